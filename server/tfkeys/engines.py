@@ -1,0 +1,86 @@
+"""Terraform and OpenTofu releases, and the one table of how they differ."""
+
+import re
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+Version = tuple[int, int, int]
+
+TERRAFORM, TOFU = "terraform", "tofu"
+OLDEST: dict[str, Version] = {TERRAFORM: (0, 13, 0), TOFU: (1, 6, 0)}
+NEWEST: dict[str, Version] = {TERRAFORM: (1, 15, 5), TOFU: (1, 11, 5)}
+
+
+class Behaviour(Enum):
+    LOOKUP_MARKS_ONLY_ITS_RESULT = auto()
+    REFINEMENTS = auto()
+    PRECISE_TRY = auto()
+    CONDITION_MARKS_RESULT = auto()
+    SENSITIVE_DYNAMIC_FOR_EACH = auto()
+    EPHEMERAL_COUNT = auto()
+    ISSENSITIVE_OF_UNKNOWN_IS_UNKNOWN = auto()
+    ISSENSITIVE_OF_MARKED_UNKNOWN_IS_UNKNOWN = auto()
+    SHORT_CIRCUIT = auto()
+    VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH = auto()
+    TOFU_FILES = auto()
+    EXCLUDE_OPTION = auto()
+    LIFECYCLE_ENABLED = auto()
+
+
+class Releases(NamedTuple):
+    """From `first` up to, but not including, `removed`."""
+
+    first: tuple[int, ...]
+    removed: tuple[int, ...] = (99,)
+
+
+ALL, NEVER = Releases((0,)), Releases((99,))
+
+# Behaviour: (Terraform, OpenTofu)
+BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
+    Behaviour.LOOKUP_MARKS_ONLY_ITS_RESULT: (Releases((0, 15, 4)), ALL),
+    Behaviour.REFINEMENTS: (Releases((1, 6)), ALL),
+    Behaviour.PRECISE_TRY: (Releases((1, 6)), ALL),
+    Behaviour.CONDITION_MARKS_RESULT: (Releases((1, 6)), ALL),
+    Behaviour.SENSITIVE_DYNAMIC_FOR_EACH: (Releases((1, 10)), Releases((1, 9))),
+    Behaviour.EPHEMERAL_COUNT: (NEVER, Releases((1, 11), (1, 12))),
+    Behaviour.ISSENSITIVE_OF_UNKNOWN_IS_UNKNOWN: (Releases((1, 10)), Releases((1, 11))),
+    Behaviour.ISSENSITIVE_OF_MARKED_UNKNOWN_IS_UNKNOWN: (NEVER, Releases((1, 11))),
+    Behaviour.SHORT_CIRCUIT: (Releases((1, 12)), Releases((1, 10))),
+    Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH: (Releases((1, 7)), ALL),
+    Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
+    Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
+    Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),
+}
+
+
+class Engine(NamedTuple):
+    product: str
+    version: Version
+
+    def __str__(self) -> str:
+        return f"{self.product}-{'.'.join(map(str, self.version))}"
+
+    def has(self, behaviour: Behaviour) -> bool:
+        return behaviour in _behaviours_of(self)
+
+    def within(self, terraform: Releases, tofu: Releases) -> bool:
+        releases = terraform if self.product == TERRAFORM else tofu
+        return releases.first <= self.version < releases.removed
+
+
+@cache
+def _behaviours_of(engine: Engine) -> frozenset[Behaviour]:
+    return frozenset(behaviour for behaviour, row in BEHAVIOURS.items() if engine.within(*row))
+
+
+def parse_engine(name: str) -> Engine:
+    """Read `terraform-1.15` or `tofu-1.11.5`. Without a patch number it is the series' first release."""
+    match = re.fullmatch(r"(terraform|tofu|opentofu)-(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?", name, re.ASCII)
+    if match:
+        product = TERRAFORM if match[1] == TERRAFORM else TOFU
+        version = (int(match[2]), int(match[3]), int(match[4] or 0))
+        if version >= OLDEST[product]:
+            return Engine(product, version)
+    raise ValueError(f"unknown engine {name!r}: use terraform-X.Y (from 0.13) or tofu-X.Y (from 1.6)")

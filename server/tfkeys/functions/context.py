@@ -1,0 +1,40 @@
+"""What built-in functions need from the world outside their arguments."""
+
+from typing import Protocol
+
+from tfkeys.engines import Engine
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.value import Value
+
+
+class OutOfReach(Exception):
+    """A path that tfkeys may not or cannot read, though Terraform might. The result is opaque."""
+
+
+class Files(Protocol):
+    """Relative paths start at the root module, as they do in Terraform. Each may raise OutOfReach."""
+
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes, or None if it does not exist."""
+
+    def walk(self, path: str) -> list[str]:
+        """The regular files at any depth under a folder, relative to it, with forward slashes."""
+
+    def absolute(self, path: str) -> str: ...
+
+
+class Context(Protocol):
+    @property
+    def engine(self) -> Engine: ...
+
+    @property
+    def files(self) -> Files: ...
+
+    def origin(self, why: Why, message: str) -> Cause:
+        """A new chain that starts at the call being evaluated."""
+
+    def render(self, template: str, variables: dict[str, Value]) -> Value:
+        """Evaluate the text of a template file."""
+
+    def spend(self, steps: int) -> None:
+        """Count work before doing it. Raises LimitError once a definition has done too much."""

@@ -1,0 +1,1 @@
+"""Text to outlines and expression trees, with ranges."""

@@ -1,0 +1,1 @@
+"""Types, and values that are known, opaque or unknown, with their marks and provenance."""

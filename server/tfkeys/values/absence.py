@@ -1,0 +1,125 @@
+"""Results that cannot be computed because an operand is unknown or opaque."""
+
+from collections.abc import Iterable
+
+from tfkeys.values.cases import either
+from tfkeys.values.numbers import Number
+from tfkeys.values.provenance import Cause
+from tfkeys.values.sets import has_uncertain_length, set_value
+from tfkeys.values.types import COLLECTIONS, NUMBER, Type
+from tfkeys.values.value import (
+    HAS_CASES,
+    HAS_MARKS,
+    HAS_OPAQUE,
+    HAS_UNKNOWN,
+    MAY_BE_UNKNOWN,
+    UNREFINED,
+    Marks,
+    Refinement,
+    Value,
+    container,
+    list_value,
+    number,
+    opaque,
+    unknown,
+)
+
+
+def first_with(flag: int, values: Iterable[Value]) -> Value | None:
+    """The first absent value, at any depth, that has `flag`."""
+    for value in values:
+        if value.flags & flag:
+            return value if value.absent else first_with(flag, value.parts)
+    return None
+
+
+def possible_unknown(values: Iterable[Value]) -> tuple[Cause, Cause] | None:
+    """An opaque input, and the cause of an unknown that the values hold in one of its cases."""
+    chooser = first_with(MAY_BE_UNKNOWN, values)
+    if chooser is None:
+        return None
+    if found := first_with(HAS_UNKNOWN, chooser.data.cases):
+        return chooser.data.cause, found.data.cause
+    return possible_unknown(chooser.data.cases)
+
+
+def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -> Value:
+    """The result of an operation that needs all of `blockers`: unknown if any part is, else opaque."""
+    if found := first_with(HAS_UNKNOWN, blockers):
+        return refined(unknown(type_, found.data.cause), refinement)
+    if possible := possible_unknown(blockers):
+        decider, cause = possible
+        return either(decider, (unknown(type_, cause, refinement), opaque(type_, decider, refinement)))
+    found = first_with(HAS_OPAQUE, blockers)
+    assert found is not None, "nothing blocks the operation"
+    return opaque(type_, found.data.cause, refinement)
+
+
+def maybe_blocked(type_: Type, decider: Value, *later: Value, refinement: Refinement = UNREFINED) -> Value:
+    """The result of an operation that needs `later` only for some values of the opaque `decider`."""
+    result = blocked(type_, decider, refinement=refinement)
+    if result.is_unknown or not any(value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for value in later):
+        return result
+    return either(result.data.cause, (blocked(type_, *later, refinement=refinement), result))
+
+
+def refined(value: Value, refinement: Refinement) -> Value:
+    """An absent value with a new refinement. Exact bounds can make it known, as they do in Terraform."""
+    if not value.absent or (value.kind == "any" and value.is_unknown):
+        return value
+    low, high = refinement.low, refinement.high
+    if refinement.not_null and high is not None and (low or (0 if value.kind in COLLECTIONS else low)) == high:
+        element = unknown if value.is_unknown else opaque
+        if value.kind == "number":
+            return number(high).marked(value.marks)
+        if high == 0:
+            return container(value.kind, value.type, {} if value.kind == "map" else ()).marked(value.marks)
+        items = [element(value.type.element, value.data.cause)] * int(high)
+        if value.kind == "list":
+            return list_value(value.type.element, items).marked(value.marks)
+        if value.kind == "set" and high == 1:
+            return set_value(value.type.element, items).marked(value.marks)
+    return Value(value.kind, value.type, value.data._replace(refinement=refinement), value.flags, 1, value.marks)
+
+
+def unrefined(value: Value) -> Value:
+    """Without the refinements of any unknown part."""
+    if not value.flags & HAS_UNKNOWN:
+        return value
+    if value.absent:
+        return value if value.data.refinement is UNREFINED else refined(value, UNREFINED)
+    return value.with_parts([unrefined(part) for part in value.parts])
+
+
+def length_bounds(value: Value) -> tuple[Number, Number | None]:
+    """The least and the most elements that a collection, tuple or object can have."""
+    if not value.absent:
+        return (1 if has_uncertain_length(value) else len(value.data)), len(value.data)
+    if value.kind in ("tuple", "object"):
+        return len(value.type.parts), len(value.type.parts)
+    return value.data.refinement.low or 0, value.data.refinement.high
+
+
+def length_of(value: Value) -> Value:
+    """The number of elements of an unmarked collection, tuple or object that is not null."""
+    low, high = length_bounds(value)
+    if (value.absent and value.kind in COLLECTIONS) or low != high:
+        return blocked(NUMBER, value, refinement=Refinement(True, "", low, high))
+    return number(low)
+
+
+def traced(value: Value, step: Cause) -> Value:
+    """The value, with `step` added to the provenance of each unknown part and each mark."""
+    if not value.flags & (HAS_UNKNOWN | HAS_MARKS | MAY_BE_UNKNOWN):
+        return value
+    marks = value.marks and Marks(*(cause and step.after(cause) for cause in value.marks))
+    data = value.data
+    if value.is_unknown:
+        data = data._replace(cause=step.after(data.cause))
+    elif value.absent and value.flags & HAS_CASES:
+        data = data._replace(cases=tuple([traced(case, step) for case in data.cases]))
+    elif type(data) is tuple:
+        data = tuple([traced(part, step) for part in data])
+    elif type(data) is dict:
+        data = {key: traced(part, step) for key, part in data.items()}
+    return Value(value.kind, value._type, data, value.flags, value.size, marks)

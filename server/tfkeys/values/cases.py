@@ -1,0 +1,117 @@
+"""Opaque values that are one of a few cases, such as the two branches of an opaque condition.
+
+A site that fails in every case is an error; one that fails in some is a warning.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tfkeys.values.errors import EvalError
+from tfkeys.values.identity import identical
+from tfkeys.values.provenance import Cause
+from tfkeys.values.types import ANY
+from tfkeys.values.value import (
+    HAS_CASES,
+    HAS_OPAQUE,
+    HAS_UNKNOWN,
+    MAY_BE_UNKNOWN,
+    NOT_NULL,
+    UNREFINED,
+    Opaque,
+    Value,
+    opaque,
+    unknown,
+)
+
+_MAX_LEAVES = 8
+_MAX_CHOICES = 3
+
+
+def has_cases(value: Value) -> bool:
+    return value.absent and bool(value.flags & HAS_CASES)
+
+
+def either(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value:
+    """A value that is one of `cases`. `cause` is the opaque input that decides which."""
+    first = cases[0]
+    if all(identical(first, case) for case in cases[1:]):
+        return first
+    type_ = first.type if all(case.kind == first.kind and case.type == first.type for case in cases) else ANY
+    refinement = NOT_NULL if all(case.never_null for case in cases) else UNREFINED
+    marks = first.marks if all(case.marks for case in cases) else None
+    if (
+        all(case.is_unknown for case in cases)
+        and type_ != ANY
+        and all(case.data.refinement == first.data.refinement for case in cases)
+    ):
+        return unknown(type_, first.data.cause, first.data.refinement).marked(marks)
+    found = [leaf for case in cases for leaf in leaves(case)]
+    plain = opaque(type_, cause, refinement)
+    if all(leaf.is_opaque and not leaf.marks for leaf in found):
+        return plain
+    if len(found) > _MAX_LEAVES:
+        # Too many to follow: keep one that could fail a site.
+        worst = next((leaf for leaf in found if leaf.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN)), None)
+        if worst is None:
+            return plain.marked(marks)
+        cases, choice = (worst, plain), None
+    flags = HAS_OPAQUE | HAS_CASES
+    if any(case.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for case in cases):
+        flags |= MAY_BE_UNKNOWN
+    data = Opaque(cause, refinement, tuple(cases), object() if choice is None else choice)
+    return Value(type_.kind, type_, data, flags, max(case.size for case in cases)).marked(marks)
+
+
+def perhaps(cause: Cause, example: Value) -> Value:
+    """An opaque value of which `example` is one possibility."""
+    type_ = ANY if example.kind in ("tuple", "object") else example.type
+    return either(cause, (example, opaque(type_, cause)))
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """Everything that the value may be, with no cases left at the top."""
+    if has_cases(value):
+        for case in value.data.cases:
+            yield from leaves(case.marked(value.marks))
+    else:
+        yield value
+
+
+def assume(value: Value, choice: object, case: int) -> Value:
+    """The value, given that `choice` goes to its `case`."""
+    if not value.flags & HAS_CASES:
+        return value
+    if not value.absent:
+        return value.with_parts([assume(part, choice, case) for part in value.parts])
+    data: Opaque = value.data
+    if data.choice is choice:
+        return assume(data.cases[case], choice, case).marked(value.marks)
+    return either(data.cause, [assume(inner, choice, case) for inner in data.cases], data.choice).marked(value.marks)
+
+
+def for_each_case(operation: Callable[..., Value], *operands: Value, _depth: int = 0) -> Value:
+    """Apply an operation that knows nothing of cases. A case that it rejects becomes plainly opaque."""
+    for operand in operands:
+        if operand.absent and operand.flags & HAS_CASES:
+            break
+    else:
+        return operation(*operands)
+    data: Opaque = operand.data
+    if _depth == _MAX_CHOICES:
+        return operation(*(_plain(item) for item in operands))
+    results = []
+    for case in range(len(data.cases)):
+        narrowed = [
+            item.data.cases[case].marked(item.marks) if has_cases(item) and item.data.choice is data.choice else item
+            for item in operands
+        ]
+        try:
+            results.append(for_each_case(operation, *narrowed, _depth=_depth + 1))
+        except EvalError:
+            results.append(opaque(ANY, data.cause))
+    return either(data.cause, results, data.choice)
+
+
+def _plain(value: Value) -> Value:
+    if not has_cases(value):
+        return value
+    return opaque(value.type, value.data.cause, value.data.refinement).marked(value.marks)

@@ -1,0 +1,152 @@
+"""Converting a value to a type."""
+
+from collections.abc import Sequence
+
+from tfkeys.values.absence import blocked, length_bounds, refined
+from tfkeys.values.cases import for_each_case, has_cases, perhaps
+from tfkeys.values.errors import EvalError
+from tfkeys.values.numbers import format_number, parse_number
+from tfkeys.values.sets import has_uncertain_length, set_value
+from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of
+from tfkeys.values.unify import convertible, element_for, unify
+from tfkeys.values.value import (
+    HAS_OPAQUE,
+    HAS_UNKNOWN,
+    Refinement,
+    Value,
+    boolean,
+    list_value,
+    map_value,
+    null,
+    number,
+    object_value,
+    opaque,
+    string,
+    tuple_value,
+    unknown,
+)
+
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def convert(value: Value, target: Type) -> Value:
+    """`value` as a `target`, with its marks. Raises EvalError where Terraform would refuse."""
+    kind = target.kind
+    if kind == "any" or (kind == value.kind and (kind in PRIMITIVES or value.type == target)):
+        return value
+    if has_cases(value):
+        return for_each_case(lambda case: convert(case, target), value)
+    if value.absent or value.is_null:
+        result = _convert_missing(value, target)
+    elif kind in PRIMITIVES:
+        result = _convert_primitive(value, kind)
+    elif kind in ("list", "set") and value.kind in SEQUENCES:
+        result = _convert_sequence(value, target)
+    elif kind == "map" and value.kind in MAPPINGS:
+        element, items = _convert_elements(value, target)
+        result = map_value(element, dict(zip(value.data, items, strict=True)))
+    elif kind == "object" and value.kind in MAPPINGS:
+        result = _convert_to_object(value, target)
+    elif kind == value.kind == "tuple" and len(value.data) == len(target.parts):
+        result = tuple_value(map(convert, value.data, target.parts))
+    else:
+        raise EvalError(f"{kind} required, not {value.kind}")
+    return result.marked(value.marks)
+
+
+def _convert_primitive(value: Value, kind: str) -> Value:
+    match value.kind, kind:
+        case "number", "string":
+            return string(format_number(value.data))
+        case "bool", "string":
+            return string("true" if value.data else "false")
+        case "string", "number":
+            return number(parse_number(value.data))
+        case "string", "bool" if value.data in _BOOLEANS:
+            return boolean(_BOOLEANS[value.data])
+    raise EvalError(f"{kind} required, not {value.kind}")
+
+
+def _convert_missing(value: Value, target: Type) -> Value:
+    if not convertible(value.type, target):
+        raise EvalError(f"{target.kind} required, not {value.kind}")
+    type_ = _resolve_any(value.type, target.without_optional())
+    if value.is_null:
+        return null(type_)
+    refinement = Refinement(value.never_null)
+    if type_.kind in COLLECTIONS and value.kind != "any":
+        low, high = length_bounds(value)
+        refinement = Refinement(value.never_null, "", min(low, 1) if type_.kind == "set" else low, high)
+    return refined((unknown if value.is_unknown else opaque)(type_, value.data.cause), refinement)
+
+
+def _resolve_any(source: Type, target: Type) -> Type:
+    """`target`, with each `any` replaced by what `source` has there."""
+    if target.kind == "any":
+        return source
+    if source.kind == "any" or not target.has_any:
+        return target
+    if target.kind in COLLECTIONS:
+        element = source.element if source.kind in COLLECTIONS else unify(source.parts)
+        return Type(target.kind, (_resolve_any(element or ANY, target.element),))
+    if source.kind == "map":
+        given = [source.element] * len(target.parts)
+    elif source.kind == "object":
+        given = [source.attributes.get(name, ANY) for name in target.names]
+    else:
+        given = list(source.parts)
+    return Type(target.kind, tuple(map(_resolve_any, given, target.parts)), target.names)
+
+
+def _convert_sequence(value: Value, target: Type) -> Value:
+    if target.kind == "set":
+        return set_value(*_convert_elements(value, target))
+    if has_uncertain_length(value) and value.flags & HAS_UNKNOWN:
+        return blocked(list_of(_resolve_any(value.type.element, target.element.without_optional())), value)
+    result = list_value(*_convert_elements(value, target))
+    if has_uncertain_length(value):
+        # Opaque elements may merge or change places.
+        outcome = blocked(result.type, value)
+        return outcome if has_cases(outcome) else perhaps(outcome.data.cause, result)
+    return result
+
+
+def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
+    wanted: Type | None = target.element
+    if value.kind in COLLECTIONS:
+        if not convertible(value.type.element, target.element):
+            raise EvalError(f"elements of type {target.element.kind} required")
+        if not value.data:
+            return (value.type.element if wanted == ANY else target.element.without_optional()), []
+    elif wanted == ANY:
+        wanted = element_for(value.type, target)
+    if wanted is None:
+        if value.flags & HAS_OPAQUE:
+            return ANY, list(value.parts)
+        raise EvalError("all elements must have the same type")
+    items = [convert(item, wanted) for item in value.parts]
+    if not items or not wanted.has_any:
+        return wanted.without_optional(), items
+    return unify_values(items)
+
+
+def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
+    """The type that all of `items` can share, and the items as that type."""
+    shared = unify([item.type for item in items])
+    if shared is None:
+        raise EvalError("all elements must have the same type")
+    converted = [convert(item, shared) for item in items]
+    # An element of no type yet does not take away what is known of the others.
+    return next((item.type for item in converted if item.kind != "any"), shared), converted
+
+
+def _convert_to_object(value: Value, target: Type) -> Value:
+    attributes = {}
+    for name, wanted in zip(target.names, target.parts, strict=True):
+        if name in value.data:
+            attributes[name] = convert(value.data[name], wanted)
+        elif name in target.optional:
+            attributes[name] = null(wanted.without_optional())
+        else:
+            raise EvalError(f"attribute {name} is required")
+    return object_value(attributes)

@@ -1,0 +1,22 @@
+"""Values from plain Python data, as JSON and YAML readers give it."""
+
+from decimal import Decimal
+from typing import Any
+
+from tfkeys.values.numbers import parse_number
+from tfkeys.values.value import NULL, Value, boolean, number, object_value, string, tuple_value
+
+
+def from_plain(data: Any) -> Value:
+    """Arrays become tuples and mappings objects. Read JSON with `parse_float=Decimal` to keep its digits."""
+    if data is None:
+        return NULL
+    if isinstance(data, str):
+        return string(data)
+    if isinstance(data, bool):
+        return boolean(data)
+    if isinstance(data, int | float | Decimal):
+        return number(parse_number(str(data)))
+    if isinstance(data, dict):
+        return object_value({key: from_plain(item) for key, item in data.items()})
+    return tuple_value([from_plain(item) for item in data])

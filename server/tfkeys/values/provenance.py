@@ -1,0 +1,68 @@
+"""Why a value is unknown, opaque or marked."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from tfkeys.syntax.places import Place
+
+
+class Why(Enum):
+    # Origins of unknown values.
+    COMPUTED = "computed attribute"
+    IMPURE = "impure function"
+    DEPENDS_ON = "depends_on"
+    PENDING_REFERENCE = "reference to a pending resource"
+    ASSUMED = "assumed"
+    # Origins of marks.
+    MARKED = "marked"
+    # Origins of opaque values.
+    UNSET_VARIABLE = "root variable with no value"
+    DATA_RESULT = "data source result"
+    PROVIDER_DEFAULT = "value that a provider chooses"
+    NO_SCHEMA = "resource type with no schema"
+    EXISTING = "imported resource"
+    ENVIRONMENT = "file or machine"
+    NOT_INSTALLED = "module not installed"
+    FAILED = "block that fails"
+    UNSUPPORTED = "not modelled"
+    LIMIT = "past a limit"
+    # Steps on the way.
+    LOCAL = "local"
+    ARGUMENT = "module argument"
+    OUTPUT = "module output"
+    ATTRIBUTE = "resource argument"
+    DEFERRED = "deferred read"
+    SPREAD = "spreads"
+
+
+class Cause:
+    """One step of a chain that leads back to an origin. Chains share their tails."""
+
+    __slots__ = ("message", "parent", "place", "subject", "why")
+
+    def __init__(
+        self, why: Why, message: str, place: Place | None = None, parent: Cause | None = None, subject: str = ""
+    ) -> None:
+        self.why = why
+        self.message = message
+        self.place = place
+        self.parent = parent
+        # The address that the step is about, from the root: `module.net.aws_vpc.main`, `local.ids`.
+        self.subject = subject
+
+    def chain(self) -> list[Cause]:
+        """The steps from the origin to this one."""
+        steps = []
+        step: Cause | None = self
+        while step:
+            steps.append(step)
+            step = step.parent
+        return steps[::-1]
+
+    @property
+    def origin(self) -> Cause:
+        return self.chain()[0]
+
+    def after(self, parent: Cause) -> Cause:
+        return Cause(self.why, self.message, self.place, parent, self.subject)

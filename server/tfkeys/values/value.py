@@ -1,0 +1,208 @@
+"""The value model. Every value, and every part of one, is known, opaque or unknown."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from tfkeys.values.errors import LimitError
+from tfkeys.values.numbers import Number
+from tfkeys.values.provenance import Cause
+from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of, object_of, tuple_of
+
+# Bits of `Value.flags`. Each says that the value, or some part of it, is so.
+HAS_UNKNOWN = 1
+HAS_OPAQUE = 2
+HAS_MARKS = 4
+HAS_CASES = 8
+MAY_BE_UNKNOWN = 16
+HAS_ABSENT = HAS_UNKNOWN | HAS_OPAQUE
+
+MAX_PARTS = 1_000_000
+MAX_STRING = 16_000_000
+
+
+class Refinement(NamedTuple):
+    """What is certain about a value that we do not have."""
+
+    not_null: bool = False
+    prefix: str = ""
+    # Inclusive bounds of a number, or of a collection's length.
+    low: Number | None = None
+    high: Number | None = None
+
+
+UNREFINED, NOT_NULL = Refinement(), Refinement(not_null=True)
+
+
+class Unknown(NamedTuple):
+    """Terraform will not have the value until apply."""
+
+    cause: Cause
+    refinement: Refinement = UNREFINED
+
+
+class Opaque(NamedTuple):
+    """Terraform will have the value at plan time, and we do not.
+
+    With `cases`, it is one of them. Two values with the same `choice` take the same case.
+    """
+
+    cause: Cause
+    refinement: Refinement = UNREFINED
+    cases: tuple[Value, ...] = ()
+    choice: object = None
+
+
+class Marks(NamedTuple):
+    sensitive: Cause | None = None
+    ephemeral: Cause | None = None
+
+
+class Value:
+    """An immutable value. Build one with the functions below.
+
+    `data` is None (null), a str, bool or Number, a tuple of values (list, set, tuple), a dict
+    of values (map, object; in no set order), an Unknown or an Opaque.
+    """
+
+    __slots__ = ("_type", "absent", "data", "flags", "kind", "marks", "size")
+
+    def __init__(
+        self, kind: str, type_: Type | None, data: Any, flags: int = 0, size: int = 1, marks: Marks | None = None
+    ) -> None:
+        self.kind = kind
+        self._type = type_
+        self.data = data
+        self.flags = flags
+        self.size = size
+        self.marks = marks
+        # Unknown or opaque as a whole. A list with an unknown element is not absent.
+        self.absent: bool = flags != 0 and (type(data) is Unknown or type(data) is Opaque)
+
+    @property
+    def type(self) -> Type:
+        # Most tuples and objects are never asked, so theirs is worked out late.
+        if self._type is None:
+            if self.kind == "tuple":
+                self._type = tuple_of([item.type for item in self.data])
+            else:
+                self._type = object_of({name: item.type for name, item in self.data.items()})
+        return self._type
+
+    @property
+    def is_null(self) -> bool:
+        return self.data is None
+
+    @property
+    def is_unknown(self) -> bool:
+        return type(self.data) is Unknown
+
+    @property
+    def is_opaque(self) -> bool:
+        return type(self.data) is Opaque
+
+    @property
+    def wholly_known(self) -> bool:
+        return not self.flags & HAS_ABSENT
+
+    @property
+    def never_null(self) -> bool:
+        return bool(self.data.refinement.not_null) if self.absent else self.data is not None
+
+    @property
+    def parts(self) -> Iterable[Value]:
+        """The elements or attribute values; nothing for a primitive, null or absent value."""
+        data = self.data
+        if type(data) is tuple:
+            return data
+        return data.values() if type(data) is dict else ()
+
+    def with_parts(self, parts: Sequence[Value]) -> Value:
+        """The same container around `parts`, which keep their types and their order."""
+        data = dict(zip(self.data, parts, strict=True)) if type(self.data) is dict else tuple(parts)
+        return container(self.kind, self._type, data).marked(self.marks)
+
+    def marked(self, marks: Marks | None) -> Value:
+        if marks is None:
+            return self
+        marks = merge_marks(self.marks, marks)
+        return Value(self.kind, self._type, self.data, self.flags | HAS_MARKS, self.size, marks)
+
+    def unmarked(self) -> Value:
+        """Without its own marks. Those of its parts stay."""
+        if self.marks is None:
+            return self
+        flags = self.flags & ~HAS_MARKS
+        for part in self.parts:
+            flags |= part.flags & HAS_MARKS
+        return Value(self.kind, self._type, self.data, flags, self.size)
+
+    def __repr__(self) -> str:
+        return f"<{self.type} {'(marked)' if self.marks else repr(self.data)}>"
+
+
+def merge_marks(first: Marks | None, second: Marks | None) -> Marks | None:
+    if first is None or second is None:
+        return first or second
+    return Marks(first.sensitive or second.sensitive, first.ephemeral or second.ephemeral)
+
+
+TRUE, FALSE = Value("bool", BOOL, True), Value("bool", BOOL, False)
+NULL = Value("any", ANY, None)
+
+
+def null(type_: Type) -> Value:
+    return Value(type_.kind, type_, None)
+
+
+def string(text: str) -> Value:
+    if len(text) > MAX_STRING:
+        raise LimitError(f"a string has more than {MAX_STRING:,} characters")
+    return Value("string", STRING, text if text.isascii() else unicodedata.normalize("NFC", text))
+
+
+def number(amount: Number) -> Value:
+    return Value("number", NUMBER, amount)
+
+
+def boolean(truth: bool) -> Value:
+    return TRUE if truth else FALSE
+
+
+def container(kind: str, type_: Type | None, data: tuple[Value, ...] | dict[str, Value]) -> Value:
+    flags, size = 0, 1
+    for part in data.values() if isinstance(data, dict) else data:
+        flags |= part.flags
+        size += part.size
+    if size > MAX_PARTS:
+        raise LimitError(f"a value has more than {MAX_PARTS:,} parts")
+    return Value(kind, type_, data, flags, size)
+
+
+def tuple_value(items: Iterable[Value]) -> Value:
+    return container("tuple", None, tuple(items))
+
+
+def object_value(attributes: dict[str, Value]) -> Value:
+    return container("object", None, attributes)
+
+
+def list_value(element: Type, items: Iterable[Value]) -> Value:
+    """A list of `items`, which already have the type `element`. For sets, see `sets.set_value`."""
+    return container("list", list_of(element), tuple(items))
+
+
+def map_value(element: Type, entries: dict[str, Value]) -> Value:
+    return container("map", map_of(element), entries)
+
+
+def unknown(type_: Type, cause: Cause, refinement: Refinement = UNREFINED) -> Value:
+    # An unknown of no type cannot be refined.
+    return Value(type_.kind, type_, Unknown(cause, UNREFINED if type_.kind == "any" else refinement), HAS_UNKNOWN)
+
+
+def opaque(type_: Type, cause: Cause, refinement: Refinement = UNREFINED) -> Value:
+    """`any` in the type of an opaque value means that we do not know the type, though Terraform will."""
+    return Value(type_.kind, type_, Opaque(cause, refinement), HAS_OPAQUE)
