@@ -23,6 +23,10 @@ class Behaviour(Enum):
     ISSENSITIVE_OF_MARKED_UNKNOWN_IS_UNKNOWN = auto()
     SHORT_CIRCUIT = auto()
     VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH = auto()
+    FUNCTION_NAMESPACES = auto()
+    UNKNOWN_RESULTS_KEEP_MARKS = auto()
+    NEGATIVE_ELEMENT_INDEX = auto()
+    NONSENSITIVE_TAKES_ANY_VALUE = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -49,6 +53,10 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.ISSENSITIVE_OF_MARKED_UNKNOWN_IS_UNKNOWN: (NEVER, Releases((1, 11))),
     Behaviour.SHORT_CIRCUIT: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH: (Releases((1, 7)), ALL),
+    Behaviour.FUNCTION_NAMESPACES: (Releases((1, 8)), Releases((1, 7))),
+    Behaviour.UNKNOWN_RESULTS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 9))),
+    Behaviour.NEGATIVE_ELEMENT_INDEX: (Releases((1, 10)), Releases((1, 10))),
+    Behaviour.NONSENSITIVE_TAKES_ANY_VALUE: (Releases((1, 7)), Releases((1, 7))),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

@@ -6,9 +6,20 @@ from tfkeys.engines import Engine
 from tfkeys.values.provenance import Cause, Why
 from tfkeys.values.value import Value
 
+# How many characters of text count as one step of work.
+TEXT_PER_STEP = 64
+
 
 class OutOfReach(Exception):
     """A path that tfkeys may not or cannot read, though Terraform might. The result is opaque."""
+
+    why = Why.ENVIRONMENT
+
+
+class NotModelled(OutOfReach):
+    """Terraform has a result that tfkeys cannot reproduce exactly."""
+
+    why = Why.UNSUPPORTED
 
 
 class Files(Protocol):

@@ -33,6 +33,21 @@ def first_with(flag: int, values: Iterable[Value]) -> Value | None:
     return None
 
 
+def opaque_cause(*values: Value) -> Cause:
+    """Why the first opaque part of the values is opaque. There must be one."""
+    found = first_with(HAS_OPAQUE, values)
+    assert found is not None, "nothing is opaque"
+    cause: Cause = found.data.cause
+    return cause
+
+
+def has_hidden_type(value: Value) -> bool:
+    """Whether some part is opaque and of a type that Terraform knows and we do not."""
+    if not value.flags & HAS_OPAQUE:
+        return False
+    return value.type.has_any if value.absent else any(map(has_hidden_type, value.parts))
+
+
 def possible_unknown(values: Iterable[Value]) -> tuple[Cause, Cause] | None:
     """An opaque input, and the cause of an unknown that the values hold in one of its cases."""
     chooser = first_with(MAY_BE_UNKNOWN, values)
@@ -50,9 +65,7 @@ def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -
     if possible := possible_unknown(blockers):
         decider, cause = possible
         return either(decider, (unknown(type_, cause, refinement), opaque(type_, decider, refinement)))
-    found = first_with(HAS_OPAQUE, blockers)
-    assert found is not None, "nothing blocks the operation"
-    return opaque(type_, found.data.cause, refinement)
+    return opaque(type_, opaque_cause(*blockers), refinement)
 
 
 def maybe_blocked(type_: Type, decider: Value, *later: Value, refinement: Refinement = UNREFINED) -> Value:

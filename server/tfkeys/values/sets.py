@@ -17,13 +17,18 @@ def set_value(element: Type, items: Iterable[Value]) -> Value:
         items = [deep_unmarked(item) for item in items]
     distinct: dict[object, Value] = {}
     for position, item in enumerate(items):
-        distinct.setdefault(_order(item) if item.wholly_known else position, item)
+        distinct.setdefault(fingerprint(item) if item.wholly_known else position, item)
     return container("set", set_of(element), tuple(sorted(distinct.values(), key=_order))).marked(marks)
 
 
 def has_uncertain_length(value: Value) -> bool:
     """Whether this is a set whose elements may yet turn out to be equal."""
     return value.kind == "set" and not value.absent and not value.wholly_known and len(value.data) > 1
+
+
+def fingerprint(item: Value) -> object:
+    """Equal for equal values that are wholly known and of one type."""
+    return _order(item)
 
 
 def _order(item: Value) -> tuple[int, str | Number]:

@@ -1,0 +1,152 @@
+"""Functions that search their arguments in order, and so may stop short of an unknown."""
+
+from collections.abc import Sequence
+
+from tfkeys.functions.arguments import LISTS, require
+from tfkeys.functions.context import Context
+from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, VALUE, Parameter, builtin, since
+from tfkeys.values.absence import blocked, has_hidden_type, length_bounds, maybe_blocked, opaque_cause, refined
+from tfkeys.values.cases import either
+from tfkeys.values.convert import convert
+from tfkeys.values.equality import equals
+from tfkeys.values.errors import EvalError
+from tfkeys.values.sets import has_uncertain_length
+from tfkeys.values.types import ANY, BOOL, NUMBER, SEQUENCES, STRING, Type, list_of
+from tfkeys.values.unify import unify
+from tfkeys.values.value import FALSE, TRUE, Value, null, number, opaque, unknown
+
+_BOOLEANS = Parameter(list_of(BOOL))
+_CANDIDATE = Parameter(ANY, NULLS | UNKNOWNS | OPAQUES | UNTYPED)
+_NEEDLE = Parameter(ANY, OPAQUES)
+
+
+@builtin("alltrue", _BOOLEANS, result=BOOL, terraform=since(0, 14))
+def alltrue(_: Context, items: Value) -> Value:
+    hidden: list[Value] = []
+    for item in items.data:
+        if item.is_opaque:
+            hidden.append(item)
+        elif item.is_unknown:
+            return maybe_blocked(BOOL, hidden[0], item) if hidden else blocked(BOOL, item)
+        elif not item.data:
+            outcome = blocked(BOOL, *hidden) if hidden else FALSE
+            return outcome if outcome.absent and outcome.data.cases else FALSE
+    return blocked(BOOL, *hidden) if hidden else TRUE
+
+
+@builtin("anytrue", _BOOLEANS, result=BOOL, terraform=since(0, 14))
+def anytrue(_: Context, items: Value) -> Value:
+    return _any(items.data)
+
+
+def _any(truths: Sequence[Value]) -> Value:
+    if any(truth.data is True for truth in truths):
+        return TRUE
+    absent = [truth for truth in truths if truth.absent]
+    if not absent:
+        return FALSE
+    hidden = next((truth for truth in absent if truth.is_opaque), None)
+    return maybe_blocked(BOOL, hidden, *absent) if hidden else blocked(BOOL, *absent)
+
+
+@builtin("contains", VALUE, _NEEDLE, result=BOOL)
+def contains(context: Context, items: Value, needle: Value) -> Value:
+    require(items, SEQUENCES)
+    context.spend(items.size)
+    return _any([equals(needle, item) for item in items.data])
+
+
+@builtin("index", VALUE, _NEEDLE, result=NUMBER)
+def index(context: Context, items: Value, needle: Value) -> Value:
+    require(items, LISTS)
+    context.spend(items.size)
+    hidden: list[Value] = []
+    for position, item in enumerate(items.data):
+        found = equals(item, needle)
+        if found.is_opaque:
+            hidden.append(found)
+        elif found.data is not False:
+            if hidden:
+                return maybe_blocked(NUMBER, hidden[0], *hidden, found)
+            return blocked(NUMBER, found) if found.absent else number(position)
+    if hidden:
+        return blocked(NUMBER, *hidden)
+    raise EvalError("item not found")
+
+
+@builtin("coalesce", rest=_CANDIDATE, result=ANY)
+def coalesce(_: Context, *candidates: Value) -> Value:
+    type_ = unify([candidate.type for candidate in candidates])
+    if type_ is None:
+        raise EvalError("all arguments must have the same type")
+    hidden = next(filter(has_hidden_type, candidates), None)
+    outcomes = []
+    for candidate in candidates:
+        if hidden and type_ != STRING:
+            # The shared type is not ours to know, and a number or bool may become a string.
+            if candidate.kind in ("number", "bool") and not candidate.is_unknown and not candidate.is_null:
+                outcomes.append(opaque(ANY, opaque_cause(hidden)))
+                break
+        else:
+            candidate = convert(candidate, type_)
+        if candidate.is_unknown:
+            outcomes.append(unknown(candidate.type if hidden else type_, candidate.data.cause))
+            break
+        if candidate.is_opaque:
+            refinement = candidate.data.refinement
+            outcomes.append(refined(candidate, refinement._replace(not_null=True)))
+            if refinement.not_null and (refinement.prefix or candidate.kind not in ("string", "any")):
+                break
+        elif not candidate.is_null and not (type_ == STRING and candidate.data == ""):
+            outcomes.append(candidate)
+            break
+    return _first_that_applies(outcomes, "every argument is null or empty")
+
+
+@builtin("coalescelist", rest=_CANDIDATE, result=ANY)
+def coalescelist(_: Context, *candidates: Value) -> Value:
+    for candidate in candidates:
+        if candidate.is_unknown:
+            break
+        if not (candidate.is_opaque and candidate.kind == "any"):
+            require(candidate, LISTS)
+    outcomes = []
+    for candidate in candidates:
+        if candidate.is_unknown:
+            outcomes.append(unknown(ANY, candidate.data.cause))
+            break
+        if candidate.is_null:
+            continue
+        low, high = length_bounds(candidate)
+        if high != 0:
+            outcomes.append(candidate)
+        if low and candidate.never_null:
+            break
+    return _first_that_applies(outcomes, "every argument is empty")
+
+
+def _first_that_applies(outcomes: list[Value], failure: str) -> Value:
+    """All but the last outcome are opaque, and may or may not be passed over."""
+    if not outcomes:
+        raise EvalError(failure)
+    return outcomes[0] if len(outcomes) == 1 else either(outcomes[0].data.cause, outcomes)
+
+
+def _only_element_type(items: Value) -> Type:
+    require(items, SEQUENCES)
+    if len(items.type.parts) > 1:
+        raise EvalError("no more than one element is allowed")
+    return items.type.parts[0] if items.type.parts else ANY
+
+
+@builtin("one", VALUE, result=_only_element_type, nullable=True, terraform=since(0, 15))
+def one(_: Context, items: Value) -> Value:
+    type_ = _only_element_type(items)
+    if has_uncertain_length(items):
+        return blocked(type_, items)
+    if len(items.data) > 1:
+        raise EvalError("no more than one element is allowed")
+    if items.data:
+        only: Value = items.data[0]
+        return only
+    return null(type_)

@@ -1,0 +1,24 @@
+"""The `to*` functions."""
+
+from tfkeys.functions.context import Context
+from tfkeys.functions.signature import MARKS, NULLS, OPAQUES, UNTYPED, Parameter, builtin
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of, set_of
+from tfkeys.values.unify import convertible
+from tfkeys.values.value import Value
+
+
+def _declare(target: Type) -> None:
+    def result(value: Value) -> Type:
+        if not convertible(value.type, target):
+            raise EvalError(f"cannot convert {value.kind} to {target.kind}")
+        return target
+
+    @builtin(f"to{target.kind}", Parameter(ANY, NULLS | OPAQUES | UNTYPED | MARKS), result=result, nullable=True)
+    def to(_: Context, value: Value) -> Value:
+        return convert(value, target)
+
+
+for _target in (STRING, NUMBER, BOOL, list_of(ANY), set_of(ANY), map_of(ANY)):
+    _declare(_target)

@@ -1,0 +1,41 @@
+"""The patterns of `fileset`: `*`, `**`, `?`, `[a-z]` and `{a,b}`."""
+
+import re
+from collections.abc import Callable
+
+from tfkeys.functions.patterns import compile_pattern
+from tfkeys.values.errors import EvalError
+
+_TOKEN = re.compile(r"(?<![^/{,])\*\*(?:/|(?![^,}]))|\[\^?(?:\\.|[^\]\\])+\]|\\.|.", re.DOTALL)
+_WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def literal_folder(pattern: str) -> tuple[str, str]:
+    """The deepest folder that is named without wildcards, and the pattern for paths under it."""
+    literal = re.split(r"[*?\[{\\]", pattern, maxsplit=1)[0]
+    cut = literal.rfind("/") + 1
+    return pattern[:cut] or ".", pattern[cut:]
+
+
+def glob_matcher(pattern: str) -> Callable[[str], bool]:
+    pieces = []
+    depth = 0
+    for token in _TOKEN.findall(pattern):
+        if token in ("[", "\\"):
+            raise EvalError("the pattern is not valid")
+        if token == "{" or (depth and token in (",", "}")):
+            depth += {"{": 1, ",": 0, "}": -1}[token]
+            pieces.append({"{": "(?:", ",": "|", "}": ")"}[token])
+        elif token.startswith("["):
+            negated = token[1] == "^"
+            members = re.findall(r"\\.|.", token[1 + negated : -1], re.DOTALL)
+            inner = "".join(member if member == "-" else _literal(member) for member in members)
+            pieces.append(f"[^/{inner}]" if negated else f"[{inner}]")
+        else:
+            pieces.append(_WILDCARDS.get(token) or _literal(token))
+    compiled = compile_pattern("(?s)" + "".join(pieces))
+    return lambda path: compiled.fullmatch(path.encode(errors="replace")) is not None
+
+
+def _literal(token: str) -> str:
+    return f"\\x{{{ord(token[-1]):x}}}"

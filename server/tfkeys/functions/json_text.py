@@ -1,0 +1,63 @@
+"""`jsonencode` and `jsondecode`."""
+
+import json
+from decimal import Decimal
+from typing import NoReturn
+
+from tfkeys.functions.context import TEXT_PER_STEP, Context
+from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, Parameter, builtin
+from tfkeys.values.absence import blocked
+from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.numbers import format_number
+from tfkeys.values.plain import from_plain
+from tfkeys.values.types import ANY, BOOL, MAPPINGS, NUMBER, SEQUENCES, STRING
+from tfkeys.values.value import Refinement, Value, string
+
+_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+_OPENERS = {"string": '"'} | dict.fromkeys(SEQUENCES, "[") | dict.fromkeys(MAPPINGS, "{")
+_TYPE_BY_OPENER = {'"': STRING} | dict.fromkeys("tf", BOOL) | dict.fromkeys("-.0123456789", NUMBER)
+
+
+@builtin("jsonencode", Parameter(ANY, NULLS | UNKNOWNS | OPAQUES | UNTYPED), result=STRING)
+def jsonencode(context: Context, value: Value) -> Value:
+    if value.wholly_known:
+        return string(encode(context, value))
+    prefix = _OPENERS.get(value.kind, "") if value.never_null else ""
+    return blocked(STRING, value, refinement=Refinement(True, prefix))
+
+
+def encode(context: Context, value: Value) -> str:
+    """The JSON of a value that is wholly known."""
+    data = value.data
+    if isinstance(data, str):
+        context.spend(len(data) // TEXT_PER_STEP)
+        return json.dumps(data, ensure_ascii=False).translate(_ESCAPES)
+    if isinstance(data, tuple):
+        context.spend(len(data))
+        return "[" + ",".join([encode(context, item) for item in data]) + "]"
+    if isinstance(data, dict):
+        context.spend(len(data))
+        entries = [f"{encode(context, string(key))}:{encode(context, data[key])}" for key in sorted(data)]
+        return "{" + ",".join(entries) + "}"
+    return json.dumps(data) if data is None or isinstance(data, bool) else format_number(data)
+
+
+@builtin("jsondecode", Parameter(STRING, UNKNOWNS), result=ANY, nullable=True)
+def jsondecode(context: Context, text: Value) -> Value:
+    if text.absent:
+        opener = text.data.refinement.prefix.strip()[:1]
+        if opener not in _TYPE_BY_OPENER and opener not in "{[n":
+            raise EvalError("the text is not valid JSON")
+        return blocked(_TYPE_BY_OPENER.get(opener, ANY), text)
+    context.spend(len(text.data) // TEXT_PER_STEP + text.data.count(","))
+    try:
+        data = json.loads(text.data, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject)
+        return from_plain(data)
+    except ValueError:
+        raise EvalError("the text is not valid JSON") from None
+    except (RecursionError, ArithmeticError):
+        raise LimitError("the JSON is too deep, or a number in it too large") from None
+
+
+def _reject(_: str) -> NoReturn:
+    raise ValueError

@@ -1,0 +1,122 @@
+"""Functions on numbers."""
+
+import math
+import re
+from collections.abc import Callable
+
+from tfkeys.functions.arguments import require, whole
+from tfkeys.functions.context import Context, NotModelled
+from tfkeys.functions.signature import AMOUNT, VALUE, WHOLE, Parameter, builtin, plain
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.numbers import Number, parse_number, rounded
+from tfkeys.values.types import ANY, NUMBER, SEQUENCES, Type, list_of
+from tfkeys.values.value import Value, list_value, number
+
+_MAX_RANGE = 1024
+_MAX_DIGITS = 2000
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+@plain("abs", AMOUNT, result=NUMBER)
+def abs_(_: Context, amount: Number) -> Number:
+    return -amount if amount < 0 else amount
+
+
+@plain("ceil", AMOUNT, result=NUMBER)
+def ceil(_: Context, amount: Number) -> int:
+    return math.ceil(amount)
+
+
+@plain("floor", AMOUNT, result=NUMBER)
+def floor(_: Context, amount: Number) -> int:
+    return math.floor(amount)
+
+
+@plain("signum", AMOUNT, result=NUMBER)
+def signum(_: Context, amount: Number) -> int:
+    return (whole(amount) > 0) - (amount < 0)
+
+
+@plain("max", AMOUNT, rest=AMOUNT, result=NUMBER)
+def max_(_: Context, *amounts: Number) -> Number:
+    return max(amounts)
+
+
+@plain("min", AMOUNT, rest=AMOUNT, result=NUMBER)
+def min_(_: Context, *amounts: Number) -> Number:
+    return min(amounts)
+
+
+@plain("log", AMOUNT, AMOUNT, result=NUMBER)
+def log(_: Context, amount: Number, base: Number) -> Number:
+    if amount < 0 or base < 0 or amount == base == 1:
+        raise EvalError("the result is not a number")
+    return _in_double_precision(lambda: math.log(float(amount)) / math.log(float(base)))
+
+
+@plain("pow", AMOUNT, AMOUNT, result=NUMBER)
+def pow_(_: Context, base: Number, power: Number) -> Number:
+    if base < 0 and power.denominator != 1:
+        raise EvalError("the result is not a number")
+    return _in_double_precision(lambda: math.pow(base, power))
+
+
+def _in_double_precision(compute: Callable[[], float]) -> Number:
+    try:
+        result = compute()
+    except (ArithmeticError, ValueError):
+        raise NotModelled("the result is infinite") from None
+    return int(result) if result.is_integer() else parse_number(repr(result))
+
+
+def _parseint_type(text: Value, _: Value) -> Type:
+    require(text, ("string",))
+    return NUMBER
+
+
+@builtin("parseint", VALUE, AMOUNT, result=_parseint_type)
+def parseint(_: Context, text: Value, base: Value) -> Value:
+    require(text, ("string",))
+    if not 2 <= whole(base.data) <= len(_DIGITS):
+        raise EvalError("the base must be from 2 to 62")
+    if len(text.data) > _MAX_DIGITS:
+        raise LimitError("a number is too large")
+    match = re.fullmatch(r"([+-]?)([0-9a-zA-Z]+)", text.data)
+    digits = [_DIGITS.index(digit) for digit in (match[2].lower() if base.data <= 36 else match[2])] if match else []
+    if not match or max(digits) >= base.data:
+        raise EvalError("the text is not an integer in that base")
+    total = 0
+    for digit in digits:
+        total = total * base.data + digit
+    return number(-total if match[1] == "-" else total)
+
+
+@builtin("range", rest=AMOUNT, result=list_of(NUMBER))
+def range_(context: Context, *arguments: Value) -> Value:
+    if not 1 <= len(arguments) <= 3:
+        raise EvalError("one, two or three arguments are required")
+    amounts = [argument.data for argument in arguments]
+    current, end = amounts[:2] if len(amounts) > 1 else (0, amounts[0])
+    step = amounts[2] if len(amounts) == 3 else -1 if end < current else 1
+    if (end > current) if step < 0 else (end < current):
+        raise EvalError("the step leads away from the end")
+    items: list[Value] = []
+    while (current > end) if step < 0 else (current < end):
+        if len(items) == _MAX_RANGE:
+            raise EvalError(f"a range has at most {_MAX_RANGE} elements")
+        items.append(number(current))
+        current = rounded(current + step)
+    context.spend(len(items))
+    return list_value(NUMBER, items)
+
+
+@builtin("sum", Parameter(ANY, WHOLE), result=NUMBER)
+def sum_(_: Context, items: Value) -> Value:
+    require(items, SEQUENCES)
+    if not items.data or any(item.is_null for item in items.data):
+        raise EvalError("a list of numbers that is not empty is required")
+    total: Number = 0
+    for item in items.data:
+        total = rounded(total + convert(item, NUMBER).data)
+    return number(total)

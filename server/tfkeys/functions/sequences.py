@@ -1,0 +1,281 @@
+"""Functions on lists and tuples."""
+
+from collections.abc import Sequence
+
+from tfkeys.engines import NEVER, Behaviour, Releases
+from tfkeys.functions.arguments import LISTS, require, whole
+from tfkeys.functions.context import Context
+from tfkeys.functions.signature import (
+    AMOUNT,
+    INNER_MARKS,
+    NULLS,
+    OPAQUES,
+    STRINGS,
+    UNKNOWNS,
+    UNTYPED,
+    Parameter,
+    builtin,
+)
+from tfkeys.values.absence import blocked, length_bounds, length_of, opaque_cause, refined
+from tfkeys.values.cases import either, for_each_case, has_cases, perhaps
+from tfkeys.values.convert import convert
+from tfkeys.values.equality import equals
+from tfkeys.values.errors import EvalError
+from tfkeys.values.graphemes import graphemes
+from tfkeys.values.sets import fingerprint, has_uncertain_length
+from tfkeys.values.types import ANY, MAPPINGS, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
+from tfkeys.values.unify import unify
+from tfkeys.values.value import (
+    HAS_OPAQUE,
+    HAS_UNKNOWN,
+    MAY_BE_UNKNOWN,
+    Marks,
+    Refinement,
+    Value,
+    list_value,
+    merge_marks,
+    number,
+    opaque,
+    tuple_value,
+)
+
+_SEQUENCE = Parameter(ANY, INNER_MARKS)
+_LIST = Parameter(list_of(ANY))
+_COUNTABLE = SEQUENCES | MAPPINGS
+
+
+def _like(model: Value, items: Sequence[Value]) -> Value:
+    return tuple_value(items) if model.kind == "tuple" else list_value(model.type.element, items)
+
+
+def _own_type(items: Value, *_: Value) -> Type:
+    return items.type
+
+
+@builtin("length", Parameter(ANY, INNER_MARKS | UNKNOWNS | OPAQUES | UNTYPED), result=NUMBER)
+def length(_: Context, value: Value) -> Value:
+    if value.kind in _COUNTABLE:
+        return length_of(value)
+    if value.kind == "any":
+        return blocked(NUMBER, value, refinement=Refinement(True, low=0 if value.is_opaque else None))
+    require(value, ("string",))
+    if value.absent:
+        return blocked(NUMBER, value, refinement=Refinement(True, low=len(graphemes(value.data.refinement.prefix))))
+    return number(len(graphemes(value.data)))
+
+
+def _element_type(items: Value, position: Value) -> Type:
+    require(items, LISTS)
+    if items.kind == "list":
+        return items.type.element
+    if position.absent:
+        return ANY
+    if not items.type.parts:
+        raise EvalError("the list is empty")
+    return items.type.parts[whole(position.data) % len(items.type.parts)]
+
+
+@builtin("element", _SEQUENCE, Parameter(NUMBER, OPAQUES), result=_element_type, nullable=True)
+def element(context: Context, items: Value, position: Value) -> Value:
+    require(items, LISTS)
+    if not items.data:
+        raise EvalError("the list is empty")
+    if position.absent:
+        return either(position.data.cause, items.data)
+    if position.data < 0 and not context.engine.has(Behaviour.NEGATIVE_ELEMENT_INDEX):
+        raise EvalError("the index must not be negative")
+    found: Value = items.data[whole(position.data) % len(items.data)]
+    return found
+
+
+def _concat_type(*sequences: Value) -> Type:
+    if all(sequence.kind == "list" for sequence in sequences) and (
+        shared := unify([sequence.type for sequence in sequences])
+    ):
+        return shared
+    parts: list[Type] = []
+    for sequence in sequences:
+        require(sequence, LISTS)
+        if sequence.kind == "list" and sequence.absent:
+            return ANY
+        parts += sequence.type.parts * (len(sequence.data) if sequence.kind == "list" else 1)
+    return tuple_of(parts)
+
+
+@builtin("concat", _SEQUENCE, rest=_SEQUENCE, result=_concat_type)
+def concat(context: Context, *sequences: Value) -> Value:
+    for sequence in sequences:
+        require(sequence, LISTS)
+    context.spend(sum([len(sequence.data) for sequence in sequences]) // 16)
+    if all(sequence.kind == "list" for sequence in sequences):
+        shared = unify([sequence.type for sequence in sequences])
+        if shared:
+            lists = [convert(sequence, shared) for sequence in sequences]
+            type_ = next((sequence.type for sequence in lists if sequence.data), shared)
+            return list_value(type_.element, [item for sequence in lists for item in sequence.data])
+    return tuple_value([item for sequence in sequences for item in sequence.data])
+
+
+@builtin("flatten", _SEQUENCE, result=ANY)
+def flatten(context: Context, items: Value) -> Value:
+    require(items, SEQUENCES)
+    context.spend(items.size // 16)
+    flat: list[Value] = []
+    gaps: list[Value] = []
+    marks = _gather(items, flat, gaps)
+    if not gaps:
+        return tuple_value(flat).marked(marks)
+    if any(gap.flags & HAS_UNKNOWN for gap in gaps):
+        return blocked(ANY, *gaps).marked(marks)
+    if any(map(has_cases, gaps)):
+        return for_each_case(lambda *parts: flatten(context, tuple_value(parts)), *flat).marked(marks)
+    cause = opaque_cause(*gaps)
+    # Each gap stands for any number of elements: one apiece is an example.
+    example = tuple_value([opaque(ANY, cause) if item in gaps else item for item in flat])
+    worth_following = example.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN)
+    return (perhaps(cause, example) if worth_following else opaque(ANY, cause)).marked(marks)
+
+
+def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
+    """Add the leaves to `flat`, and to `gaps` too if they hide how many elements they make."""
+    marks = items.marks
+    if items.absent or has_uncertain_length(items):
+        flat.append(items)
+        gaps.append(items)
+        return marks
+    for item in items.data:
+        if item.data is not None and (item.kind in SEQUENCES or item.kind == "any"):
+            marks = merge_marks(marks, _gather(item, flat, gaps))
+        else:
+            flat.append(item)
+    return marks
+
+
+@builtin("compact", Parameter(STRINGS), result=STRINGS)
+def compact(_: Context, items: Value) -> Value:
+    kept = [item for item in items.data if item.data is not None and item.data != ""]
+    if items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+        return blocked(STRINGS, items)
+    certain = [item for item in kept if not item.absent or (item.never_null and item.data.refinement.prefix)]
+    if len(certain) == len(kept):
+        return list_value(STRING, kept)
+    return blocked(STRINGS, items, refinement=Refinement(True, "", len(certain), len(kept)))
+
+
+@builtin("distinct", _LIST, result=_own_type)
+def distinct(context: Context, items: Value) -> Value:
+    context.spend(items.size)
+    if items.wholly_known:
+        first: dict[object, Value] = {}
+        for item in items.data:
+            first.setdefault(fingerprint(item), item)
+        return list_value(items.type.element, first.values())
+    if items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+        return blocked(items.type, items)
+    if len(items.data) == 1:
+        return items
+    return blocked(items.type, items, refinement=Refinement(True, "", 1, len(items.data)))
+
+
+@builtin("sort", Parameter(STRINGS, UNKNOWNS | OPAQUES), result=STRINGS)
+def sort(context: Context, items: Value) -> Value:
+    if not items.wholly_known:
+        if items.flags & HAS_UNKNOWN and not context.engine.has(Behaviour.REFINEMENTS):
+            return blocked(STRINGS, items)
+        if items.flags & MAY_BE_UNKNOWN and not items.flags & HAS_UNKNOWN:
+            return list_value(STRING, [blocked(STRING, items)] * len(items.data))
+        return refined(blocked(STRINGS, items), Refinement(True, "", *length_bounds(items)))
+    if any(item.is_null for item in items.data):
+        raise EvalError("a null cannot be sorted")
+    return list_value(STRING, sorted(items.data, key=lambda item: item.data))
+
+
+def _reverse_type(items: Value) -> Type:
+    require(items, SEQUENCES)
+    return tuple_of(items.type.parts[::-1]) if items.kind == "tuple" else list_of(items.type.element)
+
+
+@builtin("reverse", _SEQUENCE, result=_reverse_type)
+def reverse(_: Context, items: Value) -> Value:
+    require(items, SEQUENCES)
+    result = _like(items, items.data[::-1])
+    if has_uncertain_length(items) and items.flags & HAS_OPAQUE:
+        return perhaps(opaque_cause(items), result)
+    return result
+
+
+def _slice_type(items: Value, start: Value, end: Value) -> Type:
+    require(items, LISTS)
+    size = None if items.absent and items.kind == "list" else length_bounds(items)[0]
+    bounds = [whole(bound.data) for bound in (start, end) if not bound.absent]
+    if any(bound < 0 or (size is not None and bound > size) for bound in bounds) or bounds != sorted(bounds):
+        raise EvalError("the indexes are out of range")
+    if items.kind == "list":
+        return items.type
+    return tuple_of(items.type.parts[bounds[0] : bounds[1]]) if len(bounds) == 2 else ANY
+
+
+@builtin("slice", _SEQUENCE, AMOUNT, AMOUNT, result=_slice_type)
+def slice_(_: Context, items: Value, start: Value, end: Value) -> Value:
+    _slice_type(items, start, end)
+    return _like(items, items.data[start.data : end.data])
+
+
+@builtin(
+    "chunklist",
+    Parameter(list_of(ANY), INNER_MARKS),
+    Parameter(NUMBER, INNER_MARKS),
+    result=lambda items, _: list_of(items.type),
+)
+def chunklist(_: Context, items: Value, size: Value) -> Value:
+    if whole(size.data) < 0:
+        raise EvalError("the size must not be negative")
+    step = size.data or len(items.data) or 1
+    chunks = [_like(items, items.data[start : start + step]) for start in range(0, len(items.data), step)]
+    return list_value(items.type, chunks)
+
+
+def _matchkeys_type(items: Value, keys: Value, wanted: Value) -> Type:
+    if unify([keys.type, wanted.type]) is None:
+        raise EvalError("the keys and the search set must have the same type")
+    return items.type
+
+
+@builtin("matchkeys", _LIST, _LIST, _LIST, result=_matchkeys_type)
+def matchkeys(context: Context, items: Value, keys: Value, wanted: Value) -> Value:
+    type_ = _matchkeys_type(items, keys, wanted)
+    if len(items.data) != len(keys.data):
+        raise EvalError("there must be as many keys as values")
+    if not wanted.data:
+        return list_value(type_.element, ())
+    if not (items.wholly_known and keys.wholly_known):
+        return blocked(type_, items, keys)
+    if wanted.flags & HAS_OPAQUE:
+        return opaque(type_, opaque_cause(wanted))
+    context.spend(keys.size * wanted.size)
+    shared = unify([keys.type, wanted.type]) or ANY
+    candidates = convert(wanted, shared).data
+    matches = []
+    for item, key in zip(items.data, convert(keys, shared).data, strict=True):
+        for candidate in candidates:
+            found = equals(key, candidate)
+            if found.absent:
+                # Terraform gives up with an empty list, not an unknown one.
+                return list_value(type_.element, ())
+            if found.data:
+                matches.append(item)
+                break
+    return list_value(type_.element, matches)
+
+
+@builtin(
+    "list",
+    rest=Parameter(ANY, NULLS | UNKNOWNS | OPAQUES | UNTYPED),
+    result=list_of(ANY),
+    terraform=Releases((0,), (0, 15)),
+    tofu=NEVER,
+)
+def old_list(_: Context, *items: Value) -> Value:
+    if not items:
+        raise EvalError("at least one argument is required")
+    return convert(tuple_value(items), list_of(ANY))

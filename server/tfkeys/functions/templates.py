@@ -1,0 +1,29 @@
+"""`templatefile` and `templatestring`."""
+
+import re
+
+from tfkeys.functions.arguments import require
+from tfkeys.functions.context import Context
+from tfkeys.functions.files import file
+from tfkeys.functions.signature import TEXT, VALUE, builtin, since
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.types import ANY, MAPPINGS, STRING
+from tfkeys.values.value import Value
+
+
+def _render(context: Context, template: str, variables: Value) -> Value:
+    require(variables, MAPPINGS)
+    if not all(re.fullmatch(r"[^\W\d][\w-]*", name) for name in variables.data):
+        raise EvalError("a template variable's name is not an identifier")
+    return context.render(template, variables.data)
+
+
+@builtin("templatefile", TEXT, VALUE, result=ANY, nullable=True)
+def templatefile(context: Context, path: Value, variables: Value) -> Value:
+    return _render(context, file(context, path.data), variables)
+
+
+@builtin("templatestring", TEXT, VALUE, result=STRING, terraform=since(1, 9), tofu=since(1, 7))
+def templatestring(context: Context, template: Value, variables: Value) -> Value:
+    return convert(_render(context, template.data, variables), STRING)

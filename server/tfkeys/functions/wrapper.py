@@ -1,0 +1,184 @@
+"""What every call does around a function's body: conversion, nulls, marks, absent values and cases."""
+
+from collections.abc import Iterator, Sequence
+
+from tfkeys.engines import Behaviour
+from tfkeys.functions.context import Context, OutOfReach
+from tfkeys.functions.signature import (
+    INNER_MARKS,
+    MARKS,
+    NULLS,
+    OPAQUES,
+    UNKNOWNS,
+    UNTYPED,
+    WHOLE,
+    Function,
+    Parameter,
+)
+from tfkeys.values.absence import blocked, first_with, has_hidden_type, opaque_cause, refined, unrefined
+from tfkeys.values.cases import either, for_each_case
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.marks import deep_marks, deep_unmarked
+from tfkeys.values.provenance import Why
+from tfkeys.values.types import ANY, Type
+from tfkeys.values.value import (
+    HAS_ABSENT,
+    HAS_CASES,
+    HAS_MARKS,
+    HAS_UNKNOWN,
+    MAY_BE_UNKNOWN,
+    NOT_NULL,
+    UNREFINED,
+    Marks,
+    Value,
+    container,
+    merge_marks,
+    number,
+    object_value,
+    opaque,
+    string,
+    tuple_value,
+    unknown,
+)
+
+
+def apply(function: Function, arguments: Sequence[Value], context: Context) -> Value:
+    parameters = function.parameters
+    if extra := len(arguments) - len(parameters):
+        if extra < 0 or function.rest is None:
+            raise EvalError("wrong number of arguments")
+        parameters += (function.rest,) * extra
+    for argument in arguments:
+        if argument.absent and argument.flags & HAS_CASES:
+            return for_each_case(lambda *case: _apply(function, parameters, case, context), *arguments)
+    return _apply(function, parameters, arguments, context)
+
+
+def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[Value], context: Context) -> Value:
+    try:
+        arguments = []
+        unusual = 0
+        for parameter, argument in zip(parameters, given, strict=True):
+            argument = convert(argument, parameter.type)
+            if argument.data is None:
+                if not parameter.takes & NULLS:
+                    raise EvalError("an argument must not be null")
+                unusual = 1
+            unusual |= argument.flags
+            arguments.append(argument)
+        if unusual:
+            result = _call_with_care(function, parameters, arguments, context)
+        else:
+            result = function.body(context, *arguments)
+    except OutOfReach as reason:
+        type_ = function.result if isinstance(function.result, Type) else ANY
+        cause = context.origin(reason.why, str(reason) or "the file cannot be read here")
+        return opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*given))
+    except EvalError:
+        # The real type of an opaque argument may be one that works.
+        if hidden := [argument for argument in given if has_hidden_type(argument)]:
+            return opaque(ANY, opaque_cause(*hidden))
+        raise
+    if not result.flags & HAS_ABSENT:
+        return result
+    if not function.nullable:
+        result = _not_null(result)
+    return result if context.engine.has(Behaviour.REFINEMENTS) else unrefined(result)
+
+
+def _not_null(value: Value) -> Value:
+    if not value.absent or value.never_null:
+        return value
+    if value.flags & HAS_CASES:
+        cases = [_not_null(case) for case in value.data.cases]
+        return either(value.data.cause, cases, value.data.choice).marked(value.marks)
+    return refined(value, value.data.refinement._replace(not_null=True))
+
+
+def _call_with_care(
+    function: Function, parameters: Sequence[Parameter], arguments: list[Value], context: Context
+) -> Value:
+    refines = context.engine.has(Behaviour.REFINEMENTS)
+    deep: Marks | None = None
+    outer: Marks | None = None
+    stopper = None
+    untyped = False
+    for position, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):
+        takes = parameter.takes
+        if argument.flags & HAS_MARKS and not takes & MARKS:
+            if takes & INNER_MARKS:
+                outer, argument = merge_marks(outer, argument.marks), argument.unmarked()
+            else:
+                deep, argument = merge_marks(deep, deep_marks(argument)), deep_unmarked(argument)
+        if argument.is_opaque:
+            if not takes & NULLS:
+                argument = _opened(argument)
+        elif argument.kind == "any" and not takes & UNTYPED:
+            untyped = True
+        elif argument.is_unknown and not takes & UNKNOWNS:
+            stopper = stopper or argument
+        arguments[position] = argument if refines else unrefined(argument)
+
+    if untyped or stopper:
+        if untyped:
+            found = first_with(HAS_UNKNOWN, [item for item in arguments if item.kind == "any"])
+            cause = found.data.cause if found else context.origin(Why.ASSUMED, "an argument is a null with no type")
+            result = unknown(ANY, cause)
+        else:
+            assert stopper is not None
+            result = unknown(_result_type(function, arguments), stopper.data.cause)
+        return result.marked(deep) if context.engine.has(Behaviour.UNKNOWN_RESULTS_KEEP_MARKS) else result
+    return _call_body(function, parameters, arguments, context).marked(merge_marks(deep, outer))
+
+
+def _call_body(function: Function, parameters: Sequence[Parameter], arguments: list[Value], context: Context) -> Value:
+    pairs = list(zip(parameters, arguments, strict=True))
+    needed = [argument for parameter, argument in pairs if parameter.takes & WHOLE and argument.flags & HAS_ABSENT]
+    hidden = [argument for parameter, argument in pairs if argument.is_opaque and not parameter.takes & OPAQUES]
+    if not (needed or hidden):
+        return function.body(context, *arguments)
+    result = blocked(_result_type(function, arguments), *hidden, *needed)
+    if needed or not any(argument.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for argument in arguments):
+        return result
+    # Whether the unknown parts matter depends on the opaque arguments. One example is enough for a warning.
+    for attempt in range(2):
+        example = [list(_examples(item))[-attempt] if item in hidden else item for item in arguments]
+        try:
+            return either(result.data.cause, (function.body(context, *example), result))
+        except EvalError:
+            continue
+    return result
+
+
+def _result_type(function: Function, arguments: Sequence[Value]) -> Type:
+    if isinstance(function.result, Type):
+        return function.result
+    if any(argument.is_opaque and argument.kind == "any" for argument in arguments):
+        return ANY
+    return function.result(*arguments)
+
+
+def _opened(value: Value) -> Value:
+    """An opaque tuple or object that is not null has the parts that its type names."""
+    if value.kind not in ("tuple", "object"):
+        return value
+    parts = [opaque(part, value.data.cause) for part in value.type.parts]
+    if value.kind == "tuple":
+        return tuple_value(parts).marked(value.marks)
+    return object_value(dict(zip(value.type.names, parts, strict=True))).marked(value.marks)
+
+
+def _examples(value: Value) -> Iterator[Value]:
+    cause = value.data.cause
+    if value.kind in ("list", "set"):
+        yield container(value.kind, value.type, (opaque(value.type.element, cause),))
+    elif value.kind == "map":
+        yield container("map", value.type, {})
+    elif value.kind == "number":
+        yield number(1)
+    elif value.kind == "string":
+        yield string(value.data.refinement.prefix)
+    else:
+        yield tuple_value([opaque(ANY, cause)])
+        yield object_value({})
