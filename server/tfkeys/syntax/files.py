@@ -1,0 +1,101 @@
+"""A file's outline, keeping the definitions that an edit did not touch."""
+
+from tfkeys.syntax.outline import Attribute, Block, Problem, SourceFile
+from tfkeys.syntax.places import Anchor, Span
+from tfkeys.syntax.scanner import scan_item, skip_space
+from tfkeys.syntax.tokens import ParseError, TooDeep
+
+
+def parse_file(path: str, text: str, previous: SourceFile | None = None, check: bool = True) -> SourceFile:
+    """Never fails. Without `check`, only faults of the outline are found.
+
+    Unchanged definitions of `previous` are reused and their anchors moved, so it must not be used again.
+    """
+    if path.endswith(".json"):
+        from tfkeys.syntax.json_files import parse_json_file
+
+        return parse_json_file(path, text)
+    body = Block("", (), Anchor(path, 0), 0, 0)
+    problems = []
+    reusable = _Reusable(previous)
+    offset = skip_space(text, int(text.startswith("\ufeff")))
+    while offset < len(text):
+        item: Attribute | Block | None = reusable.block_at(text, offset)
+        if isinstance(item, Block):
+            end, fault = offset + item.end, None
+        else:
+            item, end, fault = scan_item(path, text, offset, check)
+            if isinstance(item, Block) and item.type == "locals":
+                item.attributes = {name: reusable.local(local) for name, local in item.attributes.items()}
+        if isinstance(item, Block):
+            body.blocks.append(item)
+        elif item and body.attributes.setdefault(item.name, item) is not item:
+            fault = ParseError(f"{item.name} is set twice", offset)
+        if fault:
+            problems.append((offset, end, problem_at(path, text, fault)))
+        offset = skip_space(text, end)
+    return SourceFile(path, text, body, _first_of_each_run(text, problems))
+
+
+def problem_at(path: str, text: str, fault: ParseError) -> Problem:
+    start = max(min(fault.offset, len(text) - 1), 0)
+    # A fault at the end of a line is shown on the last character before it.
+    while start and text[start] in "\r\n":
+        start -= 1
+    return Problem(Span(path, start, min(start + 1, len(text))), fault.message, isinstance(fault, TooDeep))
+
+
+def _first_of_each_run(text: str, problems: list[tuple[int, int, Problem]]) -> list[Problem]:
+    """A fault that directly follows another is most likely its debris."""
+    ends = {skip_space(text, end) for _, end, _ in problems}
+    return [problem for start, _, problem in problems if start not in ends or text[start].isalpha()]
+
+
+class _Reusable:
+    def __init__(self, previous: SourceFile | None) -> None:
+        self._blocks: dict[str, list[tuple[str, Block]]] = {}
+        self._locals: dict[tuple[str, int, str], Attribute] = {}
+        if previous is None:
+            return
+        blocks = previous.body.blocks
+        limits = [block.anchor.offset for block in blocks[1:]] + [len(previous.text)]
+        for block, limit in zip(blocks, limits, strict=False):
+            start = block.anchor.offset
+            # The line end is part of the text, so that anything typed after the brace counts as a change.
+            text = previous.text[start : previous.text.find("\n", start + block.end) + 1]
+            if text and not any(start <= problem.span.start <= limit for problem in previous.problems):
+                self._blocks.setdefault(text[: text.find("\n")], []).append((text, block))
+            if block.type == "locals":
+                self._locals.update({_identity(local): local for local in block.attributes.values()})
+
+    def block_at(self, text: str, offset: int) -> Block | None:
+        if not self._blocks:
+            return None
+        candidates = self._blocks.get(text[offset : text.find("\n", offset)], [])
+        for position, (old_text, block) in enumerate(candidates):
+            if not text.startswith(old_text, offset):
+                continue
+            own_anchors = list(block.attributes.values()) if block.type == "locals" else []
+            if any(self._locals.get(_identity(local)) is not local for local in own_anchors):
+                continue
+            del candidates[position]
+            for local in own_anchors:
+                del self._locals[_identity(local)]
+                local.anchor.offset += offset - block.anchor.offset
+            block.anchor.offset = offset
+            return block
+        return None
+
+    def local(self, scanned: Attribute) -> Attribute:
+        """Each local is a definition of its own, so it gets an anchor of its own."""
+        start = scanned.anchor.offset + scanned.start
+        if kept := self._locals.pop(_identity(scanned), None):
+            kept.anchor.offset = start
+            return kept
+        scanned.anchor = Anchor(scanned.anchor.path, start)
+        scanned.start, scanned.value_start = 0, scanned.value_start - scanned.start
+        return scanned
+
+
+def _identity(local: Attribute) -> tuple[str, int, str]:
+    return local.name, local.value_start - local.start, local.text

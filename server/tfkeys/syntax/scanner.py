@@ -1,0 +1,217 @@
+"""Finds blocks and attributes without parsing expressions, and carries on past a half-typed line."""
+
+import re
+
+from tfkeys.syntax.expressions import Parser, parse_expression
+from tfkeys.syntax.nodes import Broken, Literal
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.places import Anchor
+from tfkeys.syntax.templates import TemplateReader
+from tfkeys.syntax.tokens import ANY_SPACE, INLINE_SPACE, MAX_NESTING, NAME, ParseError, TooDeep, check_name
+
+_STRING = r'"(?:[^"\\\n$%]++|\\.|\$\{[^"{}\n#/]*+\}|[$%](?!\{))*+"'
+_FLAT = rf'(?:[^"()\[\]{{}}#/<\r\n]++|{_STRING}|/(?![/*])|<(?!<))'
+_RUN = re.compile(rf"(?:{_FLAT}|\({_FLAT}*+\)|\[{_FLAT}*+\]|\{{\}})*+").match
+_SPACE = re.compile(ANY_SPACE).match
+_INLINE_SPACE = re.compile(INLINE_SPACE).match
+_ITEM = re.compile(rf"({NAME}){INLINE_SPACE}(=(?![=>]){INLINE_SPACE})?").match
+_LABEL = re.compile(rf'({NAME}|"(?:[^"\\\n]|\\.)*+"){INLINE_SPACE}').match
+_INDENT = re.compile(r"[ \t]*").match
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_NEXT_DEFINITION = re.compile(
+    r'^(?:(?:resource|data|ephemeral|module|variable|output|provider|check) +"|(?:locals|terraform|import|moved) *\{)',
+    re.MULTILINE,
+)
+
+
+def _end(match: re.Match[str] | None) -> int:
+    assert match is not None, "these patterns match the empty string"
+    return match.end()
+
+
+def skip_space(text: str, offset: int) -> int:
+    return _end(_SPACE(text, offset))
+
+
+def scan_item(path: str, text: str, start: int, check: bool) -> tuple[Attribute | Block | None, int, ParseError | None]:
+    """One top-level item, where it ends, and its first fault. With `check`, expressions are parsed too."""
+    anchor = Anchor(path, start)
+    try:
+        return *_Scanner(text, anchor, check).item(start, 0), None
+    except ParseError as error:
+        # The fault may have thrown the brackets off, so go by the layout instead.
+        following = _NEXT_DEFINITION.search(text, start + 1)
+        limit = following.start() if following else len(text)
+        recovery = _Recovery(text[start:limit], Anchor(path, 0), check)
+        item, end = recovery.tolerant_item(0, 0)
+        recovery.anchor.offset = start
+        if recovery.fault is None:
+            return item, start + end, error
+        recovery.fault.offset += start
+        return item, start + end, recovery.fault
+
+
+class _Scanner:
+    def __init__(self, text: str, anchor: Anchor, check: bool) -> None:
+        self.text = text
+        self.anchor = anchor
+        self.check = check
+
+    def item(self, start: int, depth: int, one_line: bool = False) -> tuple[Attribute | Block, int]:
+        head = _ITEM(self.text, start)
+        if not head:
+            raise ParseError("expected an argument or a block", start)
+        if not head[1].isascii():
+            check_name(head[1], start)
+        item: Attribute | Block
+        if head[2]:
+            item, end = self._attribute(head[1], start, head.end())
+        elif one_line:
+            raise ParseError("a block on one line holds one argument and nothing else", start)
+        else:
+            item, end = self._block(head[1], start, head.end(), depth)
+        after = _end(_INLINE_SPACE(self.text, end))
+        if self.text[after : after + 1] not in (("}",) if one_line else ("\n", "")):
+            wanted = "`}` to close this one-line block" if one_line else "the end of the line"
+            raise ParseError(f"expected {wanted}", after)
+        return item, end
+
+    def _attribute(self, name: str, start: int, value_start: int) -> tuple[Attribute, int]:
+        end = self._skip_expression(value_start)
+        if end == value_start:
+            raise ParseError("expected an expression after `=`", start)
+        base = self.anchor.offset
+        attribute = Attribute(name, self.anchor, start - base, value_start - base, self.text[value_start:end])
+        if self.check and isinstance(tree := attribute.tree, Broken):
+            raise TooDeep(value_start) if tree.too_deep else ParseError(tree.message, value_start + tree.start)
+        return attribute, end
+
+    def _skip_expression(self, offset: int) -> int:
+        text, end = self.text, offset
+        opened: list[int] = []
+        while True:
+            after = _end(_RUN(text, offset))
+            if not opened and (run := text[offset:after].rstrip(" \t")):
+                end = offset + len(run)
+            char, offset = text[after : after + 1], after + 1
+            if char in _CLOSERS:
+                opened.append(after)
+            elif char in (")", "]", "}") and opened:
+                if char != _CLOSERS[text[opened[-1]]]:
+                    break
+                opened.pop()
+                end = offset
+            elif char in ('"', "<"):
+                parser = Parser(text, after)
+                parser.advance()
+                reader = TemplateReader(parser)
+                reader.quoted() if char == '"' else reader.heredoc()
+                end = offset = parser.end
+            elif (offset := _end((_SPACE if opened else _INLINE_SPACE)(text, after))) == after:
+                break
+        if opened:
+            raise ParseError(f"this `{text[opened[-1]]}` is not closed", opened[-1])
+        return end
+
+    def _block(self, type_: str, start: int, offset: int, depth: int) -> tuple[Block, int]:
+        text, labels, header_end = self.text, [], start + len(type_)
+        if depth > MAX_NESTING:
+            raise TooDeep(start)
+        while label := _LABEL(text, offset):
+            labels.append(_label_text(label[1], offset))
+            header_end, offset = label.end(1), label.end()
+        if not text.startswith("{", offset):
+            raise ParseError("expected `=` for an argument, or `{` for a block", start)
+        base = self.anchor.offset
+        block = Block(type_, labels, self.anchor, start - base, header_end - base)
+        first = _end(_INLINE_SPACE(text, offset + 1))
+        if text[first : first + 1] in ("\n", ""):
+            end = self._body(block, first, depth + 1)
+        elif text[first] == "}":
+            end = first + 1
+        else:
+            only, end = self.item(first, depth + 1, one_line=True)
+            _add(block, only, first)
+            end = _end(_INLINE_SPACE(text, end)) + 1
+        block.end = end - base
+        return block, end
+
+    def _body(self, block: Block, offset: int, depth: int) -> int:
+        text = self.text
+        while (offset := _end(_SPACE(text, offset))) < len(text):
+            if text[offset] == "}":
+                return offset + 1
+            item, end = self.item(offset, depth)
+            _add(block, item, offset)
+            offset = end
+        raise ParseError("this block is not closed", self.anchor.offset + block.start)
+
+
+class _Recovery(_Scanner):
+    """Scans a definition that has a fault. An item reaches as far as the lines that are indented under it."""
+
+    fault: ParseError | None = None
+
+    def tolerant_item(self, start: int, depth: int) -> tuple[Attribute | Block | None, int]:
+        head = _ITEM(self.text, start)
+        whole, limit = self.text, self._extent(start) if depth or (head and head[2]) else len(self.text)
+        # A heredoc's lines follow no layout, so one that is closed may reach further.
+        if "<<" not in whole[start:limit]:
+            self.text = whole[:limit]
+        try:
+            return self.item(start, depth)
+        except ParseError as error:
+            self.fault = self.fault or error
+            if not (head and head[2]):
+                return None, self._extent(start)
+            text = whole[head.end() : limit].rstrip()
+            return Attribute(head[1], self.anchor, start, head.end(), text, Broken(error.message).at(0, 0)), limit
+        finally:
+            self.text = whole
+
+    def _body(self, block: Block, offset: int, depth: int) -> int:
+        margin = self._margin(block.start)
+        while (offset := _end(_SPACE(self.text, offset))) < len(self.text):
+            if self.text[offset] == "}" and self._margin(offset) <= margin:
+                return offset + 1
+            item, end = self.tolerant_item(offset, depth)
+            try:
+                _add(block, item, offset)
+            except ParseError as error:
+                self.fault = self.fault or error
+            offset = end
+        self.fault = self.fault or ParseError("this block is not closed", block.start)
+        return offset
+
+    def _margin(self, offset: int) -> int:
+        line = self.text.rfind("\n", 0, offset) + 1
+        return _end(_INDENT(self.text, line)) - line
+
+    def _extent(self, start: int) -> int:
+        text, margin = self.text, self._margin(start)
+        end = text.find("\n", start)
+        while end >= 0:
+            first = _end(_INDENT(text, end + 1))
+            char, indent = text[first : first + 1], first - end - 1
+            if char not in ("\r", "\n", "#") and (indent < margin or (indent == margin and char not in ")]}")):
+                return end + 1
+            end = text.find("\n", first)
+        return len(text)
+
+
+def _label_text(written: str, offset: int) -> str:
+    if not written.startswith('"'):
+        return written
+    if "\\" not in written and "{" not in written:
+        return written[1:-1]
+    tree = parse_expression(written)
+    if not isinstance(tree, Literal):
+        raise ParseError("a block's label must be plain text", offset)
+    return str(tree.value)
+
+
+def _add(block: Block, item: Attribute | Block | None, offset: int) -> None:
+    if isinstance(item, Block):
+        block.blocks.append(item)
+    elif item and block.attributes.setdefault(item.name, item) is not item:
+        raise ParseError(f"{item.name} is set twice", offset)
