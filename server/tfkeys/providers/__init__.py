@@ -1,0 +1,1 @@
+"""What each attribute of a resource is at plan time."""

@@ -1,0 +1,92 @@
+"""The planner's one way in: what an attribute of a resource is at plan time."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tfkeys.engines import Version
+from tfkeys.providers import table
+from tfkeys.providers.builtin import BUILT_IN
+from tfkeys.providers.documents import read_document
+from tfkeys.providers.request import Phase, Request
+from tfkeys.providers.resource import Resource
+from tfkeys.providers.rules import RULES
+from tfkeys.providers.schema import MEASURED, Block, Field
+from tfkeys.providers.unlisted import unlisted_attribute
+from tfkeys.values.types import Type
+from tfkeys.values.value import Value
+
+# Where the measured providers are published. `-` is what Terraform 0.12 left in addresses.
+_OFFICIAL = ("hashicorp", "opentofu", "-", "")
+_SERVED_BY = {"google-beta": "google"}
+
+
+class Catalog:
+    def __init__(self, schemas: Sequence[Mapping[str, Any]] = ()) -> None:
+        """`schemas` are what `terraform providers schema -json` prints. Raises ValueError on anything else."""
+        self._supplied = {
+            (provider.name, *key): block
+            for document in schemas
+            for provider in read_document(document)
+            for key, block in provider.types.items()
+        }
+        self._blocks: dict[tuple[object, ...], Block | None] = {}
+
+    def attribute_names(self, request: Request) -> Sequence[str] | None:
+        """The names of the type's attributes and blocks, or None for a type in no table."""
+        block = self._block(request)
+        return None if block is None else sorted(block.fields)
+
+    def attribute(self, request: Request, name: str) -> Value:
+        """Any name has a value, since the user's release of the provider may have names that ours lacks."""
+        block = self._block(request)
+        if block is None or name not in block.fields:
+            return unlisted_attribute(request, name, type_is_listed=block is not None)
+        resource = Resource(request, block, request.body)
+        rule = RULES.get((request.type_name, name)) or RULES.get((request.provider.name, name))
+        ruled = rule(resource, name) if rule and request.phase is Phase.CREATE else None
+        return ruled or resource.attribute(name)
+
+    def validation_type(self, request: Request) -> Type | None:
+        block = self._block(request)
+        return None if block is None else block.type
+
+    def _block(self, request: Request) -> Block | None:
+        provider, type_key = request.provider, (request.mode, request.type_name)
+        key = (provider.namespace, provider.name, provider.version, *type_key)
+        if key not in self._blocks:
+            measured = BUILT_IN.get(type_key) or _measured(request)
+            supplied = None if type_key in BUILT_IN else self._supplied.get((provider.name, *type_key))
+            self._blocks[key] = _with_facts(supplied, measured) if supplied and measured else supplied or measured
+        return self._blocks[key]
+
+
+def _measured(request: Request) -> Block | None:
+    """The type as the nearest measured release has it."""
+    provider = request.provider
+    if provider.namespace.lower() not in _OFFICIAL:
+        return None
+    name = _SERVED_BY.get(provider.name, provider.name)
+    for release in _nearest_first(table.releases(name), provider.version):
+        if block := table.load(name, request.mode, request.type_name, release):
+            return block
+    return None
+
+
+def _nearest_first(releases: Sequence[Version], version: Version | None) -> Sequence[Version]:
+    if version is None:
+        return releases[::-1]
+    # Within a major version, a later release has all that an earlier one had.
+    return sorted(releases, key=lambda release: (abs(release[0] - version[0]), release < version))
+
+
+def _with_facts(supplied: Block, measured: Block) -> Block:
+    """The user's schema says which fields there are. Those that are as we measured them keep their facts."""
+    return Block({name: _field_with_facts(field, measured.fields.get(name)) for name, field in supplied.fields.items()})
+
+
+def _field_with_facts(supplied: Field, measured: Field | None) -> Field:
+    if measured is None or (supplied.flags, supplied.nesting) != (measured.flags.rstrip(MEASURED), measured.nesting):
+        return supplied
+    if isinstance(supplied.content, Block) and isinstance(measured.content, Block):
+        return measured._replace(content=_with_facts(supplied.content, measured.content))
+    return measured if supplied.content == measured.content else supplied

@@ -1,0 +1,1 @@
+"""Measures providers, and writes the table that `tfkeys.providers` ships."""

@@ -1,0 +1,59 @@
+"""Regenerate the provider table from every release in the given mirrors. See docs/providers.md."""
+
+import argparse
+import pickle
+import shutil
+import socket
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from tfkeys.engines import Version
+from tfkeys.providers import table
+from tools.provider_table.packing import Types, pack
+from tools.provider_table.release import Measurement, Release, find_releases, measure_release
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.provider_table", description=__doc__)
+    parser.add_argument("mirrors", nargs="+", type=Path, help="folders as `terraform init -plugin-dir` takes them")
+    parser.add_argument("--terraform", default="terraform", help="the program that prints the schemas")
+    parser.add_argument("--cache", type=Path, help="a folder of your own that keeps each release's measurement")
+    parser.add_argument("--output", type=Path, default=Path(table.PATH))
+    options = parser.parse_args()
+    if any(name != "lo" for _, name in socket.if_nameindex()):
+        parser.error("providers must not reach a network: run this in a network namespace with only loopback")
+    terraform = shutil.which(options.terraform) or parser.error(f"{options.terraform} is not a program")
+    releases = [release for mirror in options.mirrors for release in find_releases(mirror)]
+    if not releases:
+        parser.error("the mirrors hold no provider")
+
+    providers: dict[str, dict[Version, Types]] = defaultdict(dict)
+    for release in releases:
+        started = time.monotonic()
+        types, refusals = _measurement(release, str(Path(terraform).absolute()), options.cache)
+        providers[release.name][release.version] = types
+        resources = sum(mode == "resource" for mode, _ in types)
+        print(
+            f"{release.name} {release.number}: planned {resources - len(refusals)} of {resources} resource types, "
+            f"{len(types) - resources} other types, {time.monotonic() - started:.0f} s",
+            *(f"  {name}: {reason[:120]}" for name, reason in refusals.items()),
+            sep="\n",
+            flush=True,
+        )
+    print(f"{options.output}: {options.output.write_bytes(pack(providers)):,} bytes")
+
+
+def _measurement(release: Release, terraform: str, cache: Path | None) -> Measurement:
+    if cache is None:
+        return measure_release(release, terraform)
+    file = cache / f"{release.name}-{release.number}.pickle"
+    if not file.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps(measure_release(release, terraform)))
+    measurement: Measurement = pickle.loads(file.read_bytes())
+    return measurement
+
+
+if __name__ == "__main__":
+    main()

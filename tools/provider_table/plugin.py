@@ -1,0 +1,92 @@
+"""A running provider, asked for plans over Terraform's plugin protocol.
+
+Going round Terraform skips validation, so arguments that conflict can share a probe, and it
+makes a plan cost milliseconds.
+"""
+
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import grpc  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import msgpack  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+from tools.provider_table import wire
+from tools.provider_table.samples import Pending, Refused, Stalled
+
+_HANDSHAKE = {
+    # Public, and the same for every provider: it only tells a plugin that it was not run by hand.
+    "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+    "PLUGIN_PROTOCOL_VERSIONS": "5,6",
+}
+_SET_UP_METHODS = {"5": ("GetSchema", "Configure"), "6": ("GetProviderSchema", "ConfigureProvider")}
+_REFINED_UNKNOWN, _NULLNESS = 12, 1
+_SET_UP_SECONDS, _PLAN_SECONDS = 120, 6
+
+
+class Plugin:
+    def __init__(self, program: Path, settings: dict[str, Any], environment: Mapping[str, str]) -> None:
+        self._program, self._settings, self._environment = program, settings, environment
+        self._start()
+
+    def plan(self, type_name: str, configuration: dict[str, Any]) -> dict[str, Any]:
+        """The planned value of a new resource. Raises Refused or Stalled."""
+        given = _pack(configuration)
+        try:
+            request = {1: type_name.encode(), 2: _pack(None), 3: given, 4: given}
+            reply = self._call("PlanResourceChange", request, _PLAN_SECONDS)
+        except grpc.RpcError as error:
+            # It has panicked, or is retrying a request that can never succeed.
+            if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                self.close()
+                self._start()
+            raise Stalled(error.code().name) from None
+        _check(reply, 4)
+        packed = dict(wire.decode(dict(reply).get(1, b""))).get(1)
+        planned = packed and msgpack.unpackb(packed, ext_hook=_pending)
+        if not isinstance(planned, dict):
+            raise Refused("no planned value")
+        return planned
+
+    def close(self) -> None:
+        self._channel.close()
+        self._process.kill()
+        self._process.communicate()
+
+    def _start(self) -> None:
+        self._process = subprocess.Popen(
+            [self._program], env={**self._environment, **_HANDSHAKE}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        assert self._process.stdout
+        _, self._protocol, _, address, *_ = self._process.stdout.readline().decode().split("|")
+        options = [("grpc.max_receive_message_length", -1), ("grpc.default_authority", "localhost")]
+        self._channel = grpc.insecure_channel(f"unix:{address}", options)
+        get_schema, configure = _SET_UP_METHODS[self._protocol]
+        try:
+            # Providers that join several servers route by what this call finds.
+            self._call(get_schema, {}, _SET_UP_SECONDS)
+            _check(self._call(configure, {1: b"1.15.0", 2: _pack(self._settings)}, _SET_UP_SECONDS), 1)
+        except BaseException:
+            self.close()
+            raise
+
+    def _call(self, method: str, request: dict[int, bytes], seconds: int) -> list[tuple[int, bytes]]:
+        call = self._channel.unary_unary(f"/tfplugin{self._protocol}.Provider/{method}")
+        return list(wire.decode(call(wire.encode(request), timeout=seconds)))
+
+
+def _check(reply: list[tuple[int, bytes]], diagnostics_field: int) -> None:
+    for number, content in reply:
+        if number == diagnostics_field and (diagnostic := dict(wire.decode(content))).get(1) == b"1":
+            raise Refused((diagnostic.get(2, b"") + b": " + diagnostic.get(3, b"")).decode())
+
+
+def _pack(value: Any) -> bytes:
+    return wire.encode({1: msgpack.packb(value, default=lambda _: msgpack.ExtType(0, b"\0"))})
+
+
+def _pending(code: int, data: bytes) -> Pending:
+    if code == _REFINED_UNKNOWN and msgpack.unpackb(data, strict_map_key=False).get(_NULLNESS) is False:
+        return Pending.NOT_NULL
+    return Pending.ANYTHING
