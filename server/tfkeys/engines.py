@@ -27,6 +27,9 @@ class Behaviour(Enum):
     UNKNOWN_RESULTS_KEEP_MARKS = auto()
     NEGATIVE_ELEMENT_INDEX = auto()
     NONSENSITIVE_TAKES_ANY_VALUE = auto()
+    CONVERT_FUNCTION = auto()
+    FORMAT_TAKES_UNTYPED_VALUES = auto()
+    UNKNOWN_LOOKUPS_KEEP_MARKS = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -54,9 +57,12 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.SHORT_CIRCUIT: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH: (Releases((1, 7)), ALL),
     Behaviour.FUNCTION_NAMESPACES: (Releases((1, 8)), Releases((1, 7))),
-    Behaviour.UNKNOWN_RESULTS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 9))),
-    Behaviour.NEGATIVE_ELEMENT_INDEX: (Releases((1, 10)), Releases((1, 10))),
+    Behaviour.UNKNOWN_RESULTS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 10))),
+    Behaviour.NEGATIVE_ELEMENT_INDEX: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.NONSENSITIVE_TAKES_ANY_VALUE: (Releases((1, 7)), Releases((1, 7))),
+    Behaviour.CONVERT_FUNCTION: (Releases((1, 15)), NEVER),
+    Behaviour.FORMAT_TAKES_UNTYPED_VALUES: (Releases((1, 12)), Releases((1, 10))),
+    Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS: (Releases((1, 10)), NEVER),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

@@ -1,12 +1,14 @@
 """The `to*` functions."""
 
 from tfkeys.functions.context import Context
-from tfkeys.functions.signature import MARKS, NULLS, OPAQUES, UNTYPED, Parameter, builtin
+from tfkeys.functions.signature import INNER_MARKS, NULLS, OPAQUES, STICKY, UNTYPED, Parameter, builtin
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of, set_of
 from tfkeys.values.unify import convertible
 from tfkeys.values.value import Value
+
+_ANY = Parameter(ANY, NULLS | OPAQUES | UNTYPED | INNER_MARKS, STICKY)
 
 
 def _declare(target: Type) -> None:
@@ -15,7 +17,7 @@ def _declare(target: Type) -> None:
             raise EvalError(f"cannot convert {value.kind} to {target.kind}")
         return target
 
-    @builtin(f"to{target.kind}", Parameter(ANY, NULLS | OPAQUES | UNTYPED | MARKS), result=result, nullable=True)
+    @builtin(f"to{target.kind}", _ANY, result=result, nullable=True)
     def to(_: Context, value: Value) -> Value:
         return convert(value, target)
 

@@ -55,6 +55,15 @@ def call(name: str, arguments: Sequence[Value], context: Context) -> Value:
     return opaque(ANY, context.origin(Why.UNSUPPORTED, f"{name}() is not a function that tfkeys knows"))
 
 
+def exists(name: str, engine: Engine) -> bool:
+    if name == "convert":
+        return engine.has(Behaviour.CONVERT_FUNCTION)
+    try:
+        return _find(name, engine) is not None
+    except EvalError:
+        return False
+
+
 @lru_cache(maxsize=1024)
 def _find(name: str, engine: Engine) -> Function | None:
     if "::" in name and not engine.has(Behaviour.FUNCTION_NAMESPACES):
@@ -63,7 +72,8 @@ def _find(name: str, engine: Engine) -> Function | None:
     if name not in _FAMILY_OF:
         return None
     import_module(f"tfkeys.functions.{_FAMILY_OF[name]}")
-    function = FUNCTIONS[name]
-    if not engine.within(*function.releases):
+    function = next((function for function in FUNCTIONS[name] if engine.within(*function.releases)), None)
+    if function is None:
         raise EvalError(f"{engine} has no function {name}")
-    return function
+    parameters = tuple([parameter.on(engine) for parameter in function.parameters])
+    return function._replace(parameters=parameters, rest=function.rest and function.rest.on(engine))

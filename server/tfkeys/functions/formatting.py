@@ -5,9 +5,20 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_EVEN, Decimal
 from decimal import Context as Precision
 
+from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.json_text import encode
-from tfkeys.functions.signature import NULLS, OPAQUES, STRINGS, TEXT, UNKNOWNS, Parameter, builtin
+from tfkeys.functions.signature import (
+    NULLS,
+    OPAQUES,
+    STRINGS,
+    TEXT,
+    UNKNOWNS,
+    UNKNOWNS_IF_REFINED,
+    UNTYPED,
+    Parameter,
+    builtin,
+)
 from tfkeys.values.absence import blocked, first_with, opaque_cause
 from tfkeys.values.cases import perhaps
 from tfkeys.values.convert import convert
@@ -23,7 +34,9 @@ _VERB = re.compile(
     r"(?P<letter>[a-zA-Z]))?",
     re.ASCII,
 )
-_ARGUMENT = Parameter(ANY, NULLS | UNKNOWNS | OPAQUES)
+_UNTYPED = ((Behaviour.FORMAT_TAKES_UNTYPED_VALUES, UNTYPED),)
+_ARGUMENT = Parameter(ANY, NULLS | OPAQUES, UNKNOWNS_IF_REFINED + _UNTYPED)
+_COLUMN = Parameter(ANY, NULLS | UNKNOWNS | OPAQUES, _UNTYPED)
 _MAX_VERB = 40
 _MAX_PRECISION = 2000
 
@@ -38,16 +51,16 @@ def format_(context: Context, template: Value, *arguments: Value) -> Value:
     return blocked(STRING, *arguments, refinement=Refinement(True, prefix))
 
 
-@builtin("formatlist", TEXT, rest=_ARGUMENT, result=STRINGS)
+@builtin("formatlist", TEXT, rest=_COLUMN, result=STRINGS)
 def formatlist(context: Context, template: Value, *arguments: Value) -> Value:
     lists = [item for item in arguments if item.kind in SEQUENCES and not item.is_null]
     gaps = [item for item in lists if item.absent or has_uncertain_length(item)]
+    gaps += [item for item in arguments if item.kind == "any" and item.absent]
     sizes = {len(item.data) for item in lists if item not in gaps}
     if len(sizes) > 1:
         raise EvalError("the lists must have the same length")
     if first_with(HAS_UNKNOWN, gaps):
         return blocked(STRINGS, *gaps)
-    gaps += [item for item in arguments if item.kind == "any" and item.absent]
     columns = [item.data if item in lists and item not in gaps else None for item in arguments]
     rows = []
     for position in range(min(sizes, default=1)):

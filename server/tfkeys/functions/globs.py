@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from tfkeys.functions.context import NotModelled
 from tfkeys.functions.patterns import compile_pattern
 from tfkeys.values.errors import EvalError
 
@@ -23,6 +24,8 @@ def glob_matcher(pattern: str) -> Callable[[str], bool]:
     for token in _TOKEN.findall(pattern):
         if token in ("[", "\\"):
             raise EvalError("the pattern is not valid")
+        if depth and "/" in token:
+            raise NotModelled("engines differ on a slash between braces")
         if token == "{" or (depth and token in (",", "}")):
             depth += {"{": 1, ",": 0, "}": -1}[token]
             pieces.append({"{": "(?:", ",": "|", "}": ")"}[token])

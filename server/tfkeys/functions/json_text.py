@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NoReturn
 
 from tfkeys.functions.context import TEXT_PER_STEP, Context
-from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, Parameter, builtin
+from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
 from tfkeys.values.absence import blocked
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.numbers import format_number
@@ -18,7 +18,7 @@ _OPENERS = {"string": '"'} | dict.fromkeys(SEQUENCES, "[") | dict.fromkeys(MAPPI
 _TYPE_BY_OPENER = {'"': STRING} | dict.fromkeys("tf", BOOL) | dict.fromkeys("-.0123456789", NUMBER)
 
 
-@builtin("jsonencode", Parameter(ANY, NULLS | UNKNOWNS | OPAQUES | UNTYPED), result=STRING)
+@builtin("jsonencode", Parameter(ANY, NULLS | OPAQUES | UNTYPED, UNKNOWNS_IF_REFINED), result=STRING)
 def jsonencode(context: Context, value: Value) -> Value:
     if value.wholly_known:
         return string(encode(context, value))
@@ -42,7 +42,7 @@ def encode(context: Context, value: Value) -> str:
     return json.dumps(data) if data is None or isinstance(data, bool) else format_number(data)
 
 
-@builtin("jsondecode", Parameter(STRING, UNKNOWNS), result=ANY, nullable=True)
+@builtin("jsondecode", Parameter(STRING, 0, UNKNOWNS_IF_REFINED), result=ANY, nullable=True)
 def jsondecode(context: Context, text: Value) -> Value:
     if text.absent:
         opener = text.data.refinement.prefix.strip()[:1]

@@ -9,6 +9,7 @@ from tfkeys.functions.signature import (
     MARKS,
     NULLS,
     OPAQUES,
+    STICKY,
     STRINGS,
     UNKNOWNS,
     UNTYPED,
@@ -79,8 +80,8 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
 
 @builtin(
     "lookup",
-    _MAPPING,
-    Parameter(STRING, INNER_MARKS | OPAQUES),
+    Parameter(ANY, INNER_MARKS, STICKY),
+    Parameter(STRING, INNER_MARKS | OPAQUES, STICKY),
     rest=Parameter(ANY, ANYTHING),
     result=_lookup_type,
     nullable=True,

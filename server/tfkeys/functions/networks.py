@@ -94,7 +94,8 @@ def cidrsubnets(_: Context, text: str, *extras: Number) -> list[str]:
         subnet = _extended(prefix, extra)
         first = free + -free % subnet.size
         free = first + subnet.size
-        if free > prefix.first + prefix.size:
+        # Terraform steps back one subnet to begin with, which fails at address zero.
+        if free > prefix.first + prefix.size or not prefix.first:
             raise EvalError("the prefix has no room left")
         subnets.append(str(subnet._replace(first=first)))
     return subnets

@@ -1,13 +1,13 @@
 """Functions that add, remove and test marks."""
 
-from tfkeys.engines import Behaviour
+from tfkeys.engines import TOFU, Behaviour
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import ANYTHING, Parameter, builtin, since
-from tfkeys.values.absence import blocked
+from tfkeys.values.absence import blocked, unrefined
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Why
 from tfkeys.values.types import ANY, BOOL
-from tfkeys.values.value import HAS_MARKS, Marks, Value, boolean, null
+from tfkeys.values.value import HAS_MARKS, NOT_NULL, UNREFINED, Marks, Value, boolean, null
 
 _ANYTHING = Parameter(ANY, ANYTHING)
 
@@ -32,13 +32,15 @@ def issensitive(context: Context, value: Value) -> Value:
     if value.is_unknown and context.engine.has(
         Behaviour.ISSENSITIVE_OF_MARKED_UNKNOWN_IS_UNKNOWN if marked else Behaviour.ISSENSITIVE_OF_UNKNOWN_IS_UNKNOWN
     ):
-        return blocked(BOOL, value)
+        return blocked(BOOL, value, refinement=NOT_NULL if context.engine.product == TOFU else UNREFINED)
     # An opaque value may have marks that we cannot see.
     return blocked(BOOL, value) if value.is_opaque and not marked else boolean(marked)
 
 
 @builtin("ephemeralasnull", _ANYTHING, result=ANY, nullable=True, terraform=since(1, 10), tofu=since(1, 11))
 def ephemeralasnull(context: Context, value: Value) -> Value:
+    if context.engine.product == TOFU:
+        value = unrefined(value)
     if value.marks and value.marks.ephemeral:
         kept = Marks(sensitive=value.marks.sensitive) if value.marks.sensitive else None
         return (blocked(value.type, value) if value.is_unknown else null(value.type)).marked(kept)

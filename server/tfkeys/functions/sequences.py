@@ -12,6 +12,7 @@ from tfkeys.functions.signature import (
     OPAQUES,
     STRINGS,
     UNKNOWNS,
+    UNKNOWNS_IF_REFINED,
     UNTYPED,
     Parameter,
     builtin,
@@ -177,7 +178,7 @@ def distinct(context: Context, items: Value) -> Value:
     return blocked(items.type, items, refinement=Refinement(True, "", 1, len(items.data)))
 
 
-@builtin("sort", Parameter(STRINGS, UNKNOWNS | OPAQUES), result=STRINGS)
+@builtin("sort", Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED), result=STRINGS)
 def sort(context: Context, items: Value) -> Value:
     if not items.wholly_known:
         if items.flags & HAS_UNKNOWN and not context.engine.has(Behaviour.REFINEMENTS):

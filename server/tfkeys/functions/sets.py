@@ -6,7 +6,7 @@ from math import prod
 from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
-from tfkeys.functions.signature import INNER_MARKS, UNKNOWNS, UNTYPED, WHOLE, Parameter, builtin
+from tfkeys.functions.signature import INNER_MARKS, UNKNOWNS_IF_REFINED, UNTYPED, WHOLE, Parameter, builtin
 from tfkeys.values.absence import blocked, first_with, length_bounds, refined
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
@@ -17,7 +17,7 @@ from tfkeys.values.value import HAS_UNKNOWN, Refinement, Value, list_value, tupl
 
 _SET = Parameter(set_of(ANY), UNTYPED)
 _WHOLE_SET = Parameter(set_of(ANY), UNTYPED | WHOLE)
-_FACTOR = Parameter(ANY, INNER_MARKS | UNKNOWNS)
+_FACTOR = Parameter(ANY, INNER_MARKS, UNKNOWNS_IF_REFINED)
 # Past these sizes Terraform says nothing of the length of an unknown product.
 _MAX_BOUNDED_FACTOR, _MAX_BOUNDED_PRODUCT = 1024, 2048
 
@@ -88,7 +88,7 @@ def _product_bounds(factors: tuple[Value, ...]) -> Refinement:
     most = 1
     for factor in factors:
         high = length_bounds(factor)[1]
-        if high is None or high > _MAX_BOUNDED_FACTOR:
+        if high is None or has_uncertain_length(factor) or high > _MAX_BOUNDED_FACTOR:
             return Refinement(True)
         most *= int(high)
         if most > _MAX_BOUNDED_PRODUCT:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from tfkeys.engines import ALL, Releases
+from tfkeys.engines import ALL, Behaviour, Engine, Releases
 from tfkeys.functions.context import Context
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of
 from tfkeys.values.value import Value, boolean, list_value, number, string
@@ -19,15 +19,26 @@ INNER_MARKS = 16
 MARKS = 32
 # The body needs every part of the argument.
 WHOLE = 64
+# With INNER_MARKS: the argument's own marks reach the result even when an unknown keeps the body from running.
+STICKY_MARKS = 128
 ANYTHING = NULLS | UNKNOWNS | OPAQUES | UNTYPED | MARKS
 
 
 class Parameter(NamedTuple):
     type: Type
     takes: int = 0
+    # More bits, on the engines that have a behaviour.
+    also: tuple[tuple[Behaviour, int], ...] = ()
 
+    def on(self, engine: Engine) -> "Parameter":
+        return Parameter(self.type, self.takes | sum(bits for behaviour, bits in self.also if engine.has(behaviour)))
+
+
+STICKY = ((Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS, STICKY_MARKS),)
+UNKNOWNS_IF_REFINED = ((Behaviour.REFINEMENTS, UNKNOWNS),)
 
 TEXT, AMOUNT, VALUE = Parameter(STRING), Parameter(NUMBER), Parameter(ANY)
+PATH = Parameter(STRING, INNER_MARKS, STICKY)
 STRINGS = list_of(STRING)
 
 ResultType = Type | Callable[..., Type]
@@ -44,7 +55,8 @@ class Function(NamedTuple):
     releases: tuple[Releases, Releases]
 
 
-FUNCTIONS: dict[str, Function] = {}
+# A name has several declarations where the engines have different functions by that name.
+FUNCTIONS: dict[str, list[Function]] = {}
 
 _Body = TypeVar("_Body", bound=Callable[..., Value])
 _PlainBody = TypeVar("_PlainBody", bound=Callable[..., Any])
@@ -66,7 +78,7 @@ def builtin(
     """Declare a function whose body takes the context and values."""
 
     def declare(body: _Body) -> _Body:
-        FUNCTIONS[name] = Function(body, parameters, rest, result, nullable, (terraform, tofu))
+        FUNCTIONS.setdefault(name, []).append(Function(body, parameters, rest, result, nullable, (terraform, tofu)))
         return body
 
     return declare

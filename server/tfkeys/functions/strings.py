@@ -1,6 +1,5 @@
 """Functions on strings."""
 
-from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import whole
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import (
@@ -8,7 +7,7 @@ from tfkeys.functions.signature import (
     OPAQUES,
     STRINGS,
     TEXT,
-    UNKNOWNS,
+    UNKNOWNS_IF_REFINED,
     WHOLE,
     Parameter,
     builtin,
@@ -110,12 +109,12 @@ def join(context: Context, separator: Value, *lists: Value) -> Value:
     return string(separator.data.join(texts))
 
 
-@builtin("startswith", Parameter(STRING, UNKNOWNS | OPAQUES), TEXT, result=BOOL, terraform=since(1, 3))
-def startswith(context: Context, text: Value, prefix: Value) -> Value:
+@builtin("startswith", Parameter(STRING, OPAQUES, UNKNOWNS_IF_REFINED), TEXT, result=BOOL, terraform=since(1, 3))
+def startswith(_: Context, text: Value, prefix: Value) -> Value:
     if not text.absent:
         return boolean(text.data.startswith(prefix.data))
     start = text.data.refinement.prefix
-    if len(start.encode()) >= len(prefix.data.encode()) and context.engine.has(Behaviour.REFINEMENTS):
+    if len(start.encode()) >= len(prefix.data.encode()):
         return boolean(start.startswith(prefix.data))
     return blocked(BOOL, text)
 

@@ -2,10 +2,11 @@
 
 import re
 
+from tfkeys.engines import NEVER
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
-from tfkeys.functions.signature import TEXT, VALUE, builtin, since
+from tfkeys.functions.signature import INNER_MARKS, PATH, TEXT, VALUE, Parameter, builtin, since
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
@@ -19,11 +20,24 @@ def _render(context: Context, template: str, variables: Value) -> Value:
     return context.render(template, variables.data)
 
 
-@builtin("templatefile", TEXT, VALUE, result=ANY, nullable=True)
+@builtin("templatefile", PATH, VALUE, result=ANY, nullable=True)
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
     return _render(context, file(context, path.data), variables)
 
 
-@builtin("templatestring", TEXT, VALUE, result=STRING, terraform=since(1, 9), tofu=since(1, 7))
+@builtin("templatestring", TEXT, VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER)
 def templatestring(context: Context, template: Value, variables: Value) -> Value:
     return convert(_render(context, template.data, variables), STRING)
+
+
+@builtin(
+    "templatestring",
+    Parameter(STRING, INNER_MARKS),
+    Parameter(ANY, INNER_MARKS),
+    result=ANY,
+    nullable=True,
+    terraform=NEVER,
+    tofu=since(1, 7),
+)
+def tofu_templatestring(context: Context, template: Value, variables: Value) -> Value:
+    return _render(context, template.data, variables)

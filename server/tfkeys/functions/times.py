@@ -48,7 +48,7 @@ def _duration(text: str) -> int:
     return -total if text[0] == "-" else total
 
 
-@plain("timeadd", TEXT, TEXT)
+@plain("timeadd", TEXT, TEXT, nullable=True)
 def timeadd(_: Context, timestamp: str, duration: str) -> str:
     moment, nanoseconds = _parse(timestamp)
     try:

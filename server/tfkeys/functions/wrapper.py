@@ -9,6 +9,7 @@ from tfkeys.functions.signature import (
     MARKS,
     NULLS,
     OPAQUES,
+    STICKY_MARKS,
     UNKNOWNS,
     UNTYPED,
     WHOLE,
@@ -102,12 +103,14 @@ def _call_with_care(
     refines = context.engine.has(Behaviour.REFINEMENTS)
     deep: Marks | None = None
     outer: Marks | None = None
+    sticky: Marks | None = None
     stopper = None
     untyped = False
     for position, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):
         takes = parameter.takes
         if argument.flags & HAS_MARKS and not takes & MARKS:
             if takes & INNER_MARKS:
+                sticky = merge_marks(sticky, argument.marks) if takes & STICKY_MARKS else sticky
                 outer, argument = merge_marks(outer, argument.marks), argument.unmarked()
             else:
                 deep, argument = merge_marks(deep, deep_marks(argument)), deep_unmarked(argument)
@@ -115,7 +118,7 @@ def _call_with_care(
             if not takes & NULLS:
                 argument = _opened(argument)
         elif argument.kind == "any" and not takes & UNTYPED:
-            untyped = True
+            untyped = untyped or refines or argument.absent
         elif argument.is_unknown and not takes & UNKNOWNS:
             stopper = stopper or argument
         arguments[position] = argument if refines else unrefined(argument)
@@ -127,7 +130,7 @@ def _call_with_care(
             result = unknown(ANY, cause)
         else:
             assert stopper is not None
-            result = unknown(_result_type(function, arguments), stopper.data.cause)
+            result = unknown(_result_type(function, arguments), stopper.data.cause).marked(sticky)
         return result.marked(deep) if context.engine.has(Behaviour.UNKNOWN_RESULTS_KEEP_MARKS) else result
     return _call_body(function, parameters, arguments, context).marked(merge_marks(deep, outer))
 

@@ -101,7 +101,7 @@ def _resolve_any(source: Type, target: Type) -> Type:
 def _convert_sequence(value: Value, target: Type) -> Value:
     if target.kind == "set":
         return set_value(*_convert_elements(value, target))
-    if has_uncertain_length(value) and value.flags & HAS_UNKNOWN:
+    if has_uncertain_length(value) and value.flags & HAS_UNKNOWN and convertible(value.type, target):
         return blocked(list_of(_resolve_any(value.type.element, target.element.without_optional())), value)
     result = list_value(*_convert_elements(value, target))
     if has_uncertain_length(value):
@@ -136,8 +136,9 @@ def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
     if shared is None:
         raise EvalError("all elements must have the same type")
     converted = [convert(item, shared) for item in items]
-    # An element of no type yet does not take away what is known of the others.
-    return next((item.type for item in converted if item.kind != "any"), shared), converted
+    # An element of no type yet takes that of the others.
+    shared = next((item.type for item in converted if item.kind != "any"), shared)
+    return shared, [convert(item, shared) if item.kind == "any" else item for item in converted]
 
 
 def _convert_to_object(value: Value, target: Type) -> Value:

@@ -1,0 +1,1 @@
+"""Plans random configurations with a real engine, and compares tfkeys with it. See docs/differential.md."""
