@@ -1,0 +1,3 @@
+from tfkeys.cli.main import run
+
+run()

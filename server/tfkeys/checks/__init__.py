@@ -1,0 +1,1 @@
+"""Judged sites to findings: one model for every renderer."""

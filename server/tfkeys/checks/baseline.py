@@ -1,0 +1,47 @@
+"""The findings that a team has accepted for now. They are named by address, so moving lines changes nothing."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from tfkeys.checks.model import Finding
+
+FORMAT_VERSION = 1
+_FIELDS = ("root", "address", "code")
+
+Entry = tuple[str, ...]
+
+
+def entry_of(finding: Finding, base: str) -> Entry:
+    """`base` is the baseline's own folder, so that it means the same from any working directory."""
+    root = finding.root if finding.block else os.path.dirname(finding.blame.path)
+    address = finding.block or os.path.basename(finding.blame.path)
+    return os.path.relpath(root, base).replace(os.sep, "/"), address, finding.code
+
+
+def format_baseline(findings: Iterable[Finding], base: str) -> str:
+    entries = sorted(entry_of(finding, base) for finding in findings)
+    document = {"version": FORMAT_VERSION, "findings": [dict(zip(_FIELDS, entry, strict=True)) for entry in entries]}
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def parse_baseline(text: str) -> Counter[Entry]:
+    """Raises ValueError."""
+    try:
+        document = json.loads(text)
+        if document["version"] != FORMAT_VERSION:
+            raise ValueError(f"this tfkeys reads version {FORMAT_VERSION} of the baseline format; upgrade tfkeys")
+        return Counter(tuple(entry[field] for field in _FIELDS) for entry in document["findings"])
+    except (KeyError, TypeError, RecursionError):
+        raise ValueError("it is not a tfkeys baseline") from None
+
+
+def beyond_baseline(findings: Sequence[Finding], accepted: Counter[Entry], base: str) -> list[Finding]:
+    left, new = accepted.copy(), []
+    for finding in findings:
+        entry = entry_of(finding, base)
+        left[entry] -= 1
+        if left[entry] < 0:
+            new.append(finding)
+    return new

@@ -1,0 +1,74 @@
+"""`# tfkeys-ignore: CODE reason` and `# tfkeys-ignore-file: CODE reason`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tfkeys.checks.model import RULES, WARNING, Finding, Location, Texts, locate
+from tfkeys.config.settings import nearest
+from tfkeys.syntax.nodes import Literal, walk
+from tfkeys.syntax.outline import SourceFile
+from tfkeys.syntax.places import Span
+from tfkeys.syntax.scanner import skip_space
+
+_COMMENT = re.compile(r"(?:#|//)[ \t]*tfkeys-ignore(-file)?\b:?[ \t]*([\w-]*(?:[ \t]*,[ \t]*[\w-]+)*)")
+
+
+class Ignore(NamedTuple):
+    comment: Location
+    code: str
+    # The line that it covers; None for the whole file.
+    line: int | None
+
+
+def ignore_comment(code: str) -> str:
+    return f"# tfkeys-ignore: {code} reason"
+
+
+def ignores_in(file: SourceFile, texts: Texts) -> list[Ignore]:
+    if "tfkeys-ignore" not in file.text or file.path.endswith(".json"):
+        return []
+    found = []
+    for match in _COMMENT.finditer(file.text):
+        if _is_in_string(file, match.start()):
+            continue
+        comment = locate(texts, Span(file.path, *match.span()))
+        # On a line of its own, it covers the next line of code.
+        covered = comment.line
+        if not comment.text[: comment.column - 1].strip():
+            covered = texts.lines(file.path).position(skip_space(file.text, match.start()))[0] + 1
+        found += [Ignore(comment, code.strip(), None if match[1] else covered) for code in match[2].split(",")]
+    return found
+
+
+def _is_in_string(file: SourceFile, offset: int) -> bool:
+    for attribute in file.body.all_attributes():
+        within = offset - attribute.value_place.span.start
+        if 0 <= within < len(attribute.text):
+            return any(isinstance(node, Literal) and node.start <= within < node.end for node in walk(attribute.tree))
+    return False
+
+
+def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tuple[list[Finding], list[Finding]]:
+    """The findings that no comment covers, and one for each comment that covers none."""
+    by_place: dict[tuple[str, str, int | None], list[Ignore]] = {}
+    for ignore in ignores:
+        by_place.setdefault((ignore.code, ignore.comment.path, ignore.line), []).append(ignore)
+    kept, used = [], set()
+    for finding in findings:
+        places = [(finding.code, at.path, line) for at in (finding.blame, finding.site) for line in (at.line, None)]
+        covering = [ignore for place in places for ignore in by_place.get(place, ())]
+        used.update(covering)
+        if not covering:
+            kept.append(finding)
+    silenced = {ignore.comment.path for ignore in ignores if ignore.code == "unused-ignore"}
+    unused = [ignore for ignore in dict.fromkeys(ignores) if ignore not in used and ignore.comment.path not in silenced]
+    return kept, [Finding("unused-ignore", WARNING, _why_unused(it), it.comment, it.comment) for it in unused]
+
+
+def _why_unused(ignore: Ignore) -> str:
+    if not ignore.code:
+        return f"this comment names no rule; write `{ignore_comment('CODE')}`"
+    if ignore.code not in RULES:
+        return f"there is no rule {ignore.code!r}{nearest(ignore.code, RULES)}"
+    return f"there is no {ignore.code} finding {'in this file' if ignore.line is None else 'here'} to ignore"

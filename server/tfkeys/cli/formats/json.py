@@ -1,0 +1,54 @@
+"""`--format json`. Scripts depend on these fields: add, but never rename or remove."""
+
+import json
+from typing import Any
+
+from tfkeys.checks.model import Finding, Location
+from tfkeys.cli.check import Outcome
+from tfkeys.workspace.disk import shown
+
+
+def render(outcome: Outcome) -> None:
+    coverage = outcome.coverage
+    document = {
+        "diagnostics": [_diagnostic(finding) for finding in outcome.findings],
+        "roots": [
+            {"path": shown(report.root), "engine": report.engine, "engine_from": report.engine_reason}
+            for report in outcome.reports
+            if report.engine
+        ],
+        "summary": {
+            "sites": coverage.sites,
+            "undecided": sum(coverage.undecided.values()),
+            "undecided_by_cause": dict(coverage.undecided),
+            "modules_not_analysed": coverage.modules_not_analysed,
+            "in_baseline": outcome.accepted,
+        },
+    }
+    print(dumps(document))
+
+
+def dumps(document: Any) -> str:
+    # Escaped, the text means the same to a JSON reader and nothing to a CI runner.
+    return json.dumps(document, indent=2).replace("##[", "#\\u0023[")
+
+
+def position(location: Location) -> dict[str, Any]:
+    return {"file": shown(location.path), "line": location.line, "column": location.column}
+
+
+def _diagnostic(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+        "address": finding.address,
+        **position(finding.site),
+        "blame": position(finding.blame),
+        "behind": finding.behind and {"file": shown(finding.behind.path), "line": finding.behind.line},
+        "trace": [{**position(step.location), "message": step.message} for step in finding.trace],
+        "fixes": [{"title": remedy.title, "safety": remedy.safety} for remedy in finding.remedies],
+        "commands": finding.commands,
+        "root": shown(finding.root) if finding.root else None,
+        "environments": finding.environments,
+    }

@@ -1,0 +1,61 @@
+"""`--format sarif`: SARIF 2.1.0, with each trace as a code flow."""
+
+import os
+from typing import Any
+from urllib.parse import quote
+
+from tfkeys import __version__
+from tfkeys.checks.baseline import entry_of
+from tfkeys.checks.model import RULES, Finding, Location
+from tfkeys.cli.check import Outcome
+from tfkeys.cli.formats.json import dumps
+from tfkeys.workspace.disk import shown
+from tfkeys.workspace.manual import rule_page
+
+_LEVELS = {"error": "error", "warning": "warning"}
+
+
+def render(outcome: Outcome) -> None:
+    rules = [
+        {"id": code, "shortDescription": {"text": summary}, "help": {"text": summary, "markdown": rule_page(code)}}
+        for code, summary in RULES.items()
+    ]
+    failures = [failure for report in outcome.reports for failure in report.failures]
+    notifications = [{"level": "error", "message": _message(failure)} for failure in dict.fromkeys(failures)]
+    run = {
+        "tool": {"driver": {"name": "tfkeys", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding) for finding in outcome.findings],
+    }
+    print(dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}))
+
+
+def _result(finding: Finding) -> dict[str, Any]:
+    result = {
+        "ruleId": finding.code,
+        "ruleIndex": list(RULES).index(finding.code),
+        "level": _LEVELS.get(finding.severity, "note"),
+        "message": _message(finding.message),
+        "locations": [_location(finding.blame)],
+        "partialFingerprints": {"tfkeys/v1": " ".join(entry_of(finding, os.getcwd()))},
+    }
+    if finding.trace:
+        steps = [
+            {"location": {**_location(step.location), "message": _message(step.message)}} for step in finding.trace
+        ]
+        result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
+    if finding.site[:2] != finding.blame[:2]:
+        result["relatedLocations"] = [{**_location(finding.site), "message": _message("Terraform reports it here")}]
+    return result
+
+
+def _message(text: str) -> dict[str, str]:
+    # `[text](target)` is a link even in SARIF's plain text.
+    return {"text": text.replace("](", "\\](")}
+
+
+def _location(location: Location) -> dict[str, Any]:
+    region = {"startLine": location.line, "startColumn": location.column, "endColumn": location.end_column}
+    artifact = {"uri": quote(os.fsencode(shown(location.path)))}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}

@@ -1,0 +1,1 @@
+"""Files to modules: definitions, overrides, versions, manifests, state and settings."""

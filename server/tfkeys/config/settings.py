@@ -1,0 +1,117 @@
+"""`.tfkeys.toml`."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from tfkeys.engines import Engine, parse_engine
+
+SETTINGS_FILE = ".tfkeys.toml"
+FORMAT_VERSION = 1
+SEVERITIES = ("error", "warning", "information", "hint")
+LEVELS = (*SEVERITIES, "off")
+
+
+class Environment(NamedTuple):
+    name: str = ""
+    var_files: tuple[str, ...] = ()
+    variables: Mapping[str, Any] = {}
+    # Patterns of the roots that it is for. None means each root that has its var files.
+    roots: tuple[str, ...] = ()
+
+
+class Settings(NamedTuple):
+    folder: str = ""
+    engine: Engine | None = None
+    exclude: tuple[str, ...] = ()
+    provider_schemas: tuple[str, ...] = ()
+    rules: Mapping[str, str] = {}
+    environments: tuple[Environment, ...] = ()
+
+
+class SettingsError(ValueError):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
+    import tomllib
+
+    try:
+        document = tomllib.loads(text.removeprefix("\ufeff"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise SettingsError(
+            f"this is not valid TOML: {error}", int(line[1]) if line else text.count("\n") + 1
+        ) from None
+    top = _Section(text, (), document)
+    top.allow(("version", "engine", "exclude", "provider-schemas", "rules", "environments"))
+    if top.get("version", int, FORMAT_VERSION) != FORMAT_VERSION:
+        raise top.error("version", f"this tfkeys reads version {FORMAT_VERSION} of the file; upgrade tfkeys")
+    name = top.get("engine", str, None)
+    try:
+        engine = parse_engine(name) if name else None
+    except ValueError as error:
+        raise top.error("engine", str(error)) from None
+    rules = top.section("rules")
+    rules.allow(codes)
+    for code in rules.entries:
+        if (level := rules.get(code, str, "")) not in LEVELS:
+            raise rules.error(code, f"unknown level {level!r}{nearest(level, LEVELS)}")
+    environments = top.section("environments")
+    return Settings(
+        folder,
+        engine,
+        top.strings("exclude"),
+        top.strings("provider-schemas"),
+        rules.entries,
+        tuple(_environment(name, environments.section(name)) for name in environments.entries),
+    )
+
+
+def nearest(word: str, valid: Collection[str]) -> str:
+    import difflib
+
+    return f"; did you mean {difflib.get_close_matches(word, list(valid), 1, 0)[0]!r}?" if valid else ""
+
+
+class _Section:
+    def __init__(self, text: str, path: tuple[str, ...], entries: dict[str, Any]) -> None:
+        self._text = text
+        self._path = path
+        self.entries = entries
+
+    def allow(self, keys: Collection[str]) -> None:
+        for key in self.entries:
+            if key not in keys:
+                raise self.error(key, f"unknown key {key!r}{nearest(key, keys)}")
+
+    def get(self, key: str, kind: type, default: Any) -> Any:
+        if key in self.entries and not isinstance(self.entries[key], kind):
+            wanted = {str: "a string", int: "a number", dict: "a table", list: "a list of strings"}[kind]
+            raise self.error(key, f"{key} must be {wanted}")
+        return self.entries.get(key, default)
+
+    def strings(self, key: str) -> tuple[str, ...]:
+        items = self.get(key, list, [])
+        if not all(isinstance(item, str) for item in items):
+            raise self.error(key, f"{key} must be a list of strings")
+        return tuple(items)
+
+    def section(self, key: str) -> "_Section":
+        return _Section(self._text, (*self._path, key), self.get(key, dict, {}))
+
+    def error(self, key: str, message: str) -> SettingsError:
+        """tomllib keeps no positions, so find each part of the key's path in turn."""
+        offset = 0
+        for part in (*self._path, key):
+            pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(part)}["']?)\s*[=.\]]""", re.MULTILINE)
+            if match := pattern.search(self._text, self._text.rfind("\n", 0, offset) + 1):
+                offset = match.start(1)
+        return SettingsError(message, self._text.count("\n", 0, offset) + 1)
+
+
+def _environment(name: str, section: _Section) -> Environment:
+    section.allow(("var-files", "variables", "roots"))
+    return Environment(name, section.strings("var-files"), section.get("variables", dict, {}), section.strings("roots"))

@@ -1,0 +1,1 @@
+"""Computes what a plan would, lazily, and remembers what each result read."""

@@ -1,0 +1,153 @@
+"""References, attributes, indexes and splats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node
+from tfkeys.values.absence import blocked, length_bounds, maybe_blocked
+from tfkeys.values.cases import either, for_each_case, has_cases, perhaps
+from tfkeys.values.convert import convert, unify_values
+from tfkeys.values.errors import EvalError
+from tfkeys.values.sets import has_uncertain_length
+from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
+from tfkeys.values.value import HAS_UNKNOWN, NOT_NULL, Refinement, Value, list_value, merge_marks, tuple_value
+
+if TYPE_CHECKING:
+    from tfkeys.planning.expressions.evaluator import Evaluator
+
+# An object whose attributes we cannot list has this one, which answers for all the rest.
+OTHER_ATTRIBUTES = "(other attributes)"
+
+
+def name(evaluator: Evaluator, node: nodes.Name) -> Value:
+    return _reference(evaluator, node.name, ())
+
+
+def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
+    if type(node.source) is nodes.Name:
+        return _reference(evaluator, node.source.name, node.steps)
+    return follow(evaluator, evaluator.evaluate(node.source), node.steps)
+
+
+def _reference(evaluator: Evaluator, root: str, steps: Sequence[Node]) -> Value:
+    if root in evaluator.bindings:
+        return follow(evaluator, evaluator.bindings[root], steps)
+    if evaluator.template_depth:
+        raise EvalError(f"the template has no variable {root}")
+    value, used = evaluator.names.resolve(root, steps)
+    return follow(evaluator, value, steps[used:])
+
+
+def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
+    for step in steps:
+        if value.is_opaque:
+            evaluator.risks += 1
+        value = _step(evaluator, value, step)
+    return value
+
+
+def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
+    if type(step) is nodes.Attr:
+        if has_cases(value):
+            return for_each_case(lambda case: attribute_of(case, step.name), value)
+        return attribute_of(value, step.name)
+    if type(step) is nodes.Index:
+        key = evaluator.evaluate(step.key)
+        evaluator.risks += key.is_opaque
+        return for_each_case(_index, value, key)
+    assert isinstance(step, nodes.Splat)
+    return for_each_case(lambda case: _splat(evaluator, case, step.steps), value)
+
+
+def attribute_of(value: Value, name: str) -> Value:
+    if type(value.data) is dict:
+        found: Value | None = value.data.get(name) or value.data.get(OTHER_ATTRIBUTES)
+    elif not value.absent:
+        raise EvalError(f"{'null' if value.is_null else 'a ' + value.kind} has no attributes")
+    elif value.kind == "object":
+        found = blocked(value.type.attributes[name], value) if name in value.type.names else None
+    elif value.kind in ("map", "any"):
+        found = blocked(value.type.element if value.kind == "map" else ANY, value)
+    else:
+        raise EvalError(f"a {value.kind} has no attributes")
+    if found is None:
+        raise EvalError("there is no such attribute")
+    return found.marked(value.marks)
+
+
+def _index(collection: Value, key: Value) -> Value:
+    if collection.is_null or key.is_null:
+        raise EvalError("null cannot be indexed, nor be an index")
+    kind = collection.kind
+    if kind == "any" or (key.kind == "any" and key.is_unknown):
+        return blocked(ANY, collection if collection.absent and not key.is_unknown else key).marked(collection.marks)
+    if kind not in ("list", "tuple", "map", "object"):
+        raise EvalError(f"a {kind} has no indexes")
+    key = convert(key, NUMBER if kind in SEQUENCES else STRING)
+    # Terraform drops the marks of an object's key.
+    marks = collection.marks if kind == "object" else merge_marks(collection.marks, key.marks)
+    element = collection.type.element if kind in ("list", "map") else ANY
+    if key.is_opaque and not collection.absent:
+        options = list(collection.parts)
+        return (either(key.data.cause, options) if options else blocked(element, key)).marked(marks)
+    if key.absent:
+        return blocked(element, *([collection] if collection.absent else []), key).marked(marks)
+    if kind in ("map", "object"):
+        return attribute_of(collection, key.data).marked(marks)
+    if collection.absent and kind == "list":
+        return blocked(element, collection).marked(marks)
+    if not isinstance(key.data, int) or not 0 <= key.data < length_bounds(collection)[0]:
+        raise EvalError("there is no such element")
+    found: Value = (
+        blocked(collection.type.parts[key.data], collection) if collection.absent else collection.data[key.data]
+    )
+    return found.marked(marks)
+
+
+def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
+    marks, source = source.marks, source.unmarked()
+    if source.kind not in SEQUENCES:
+        if source.is_null:
+            return tuple_value(()).marked(marks)
+        if source.absent and (source.kind == "any" or not source.never_null):
+            return blocked(ANY, source).marked(marks)
+        source = tuple_value((source,))
+    if source.is_null:
+        raise EvalError("a null sequence cannot be splatted")
+
+    def type_after(element: Type) -> Type:
+        if not source.absent:
+            return _type_after(element, steps)
+        return follow(evaluator, blocked(element, source), steps).type
+
+    if source.absent:
+        if source.kind == "tuple":
+            return blocked(tuple_of(map(type_after, source.type.parts)), source, refinement=NOT_NULL).marked(marks)
+        bounds = Refinement(True, "", *length_bounds(source)) if evaluator.refines else NOT_NULL
+        return blocked(list_of(type_after(source.type.element)), source, refinement=bounds).marked(marks)
+    evaluator.spend(len(source.data))
+    items = [follow(evaluator, item, steps) for item in source.data]
+    if source.kind == "tuple":
+        return tuple_value(items).marked(marks)
+    result = list_value(*unify_values(items)) if items else list_value(type_after(source.type.element), ())
+    return in_uncertain_order(source, result).marked(marks)
+
+
+def _type_after(type_: Type, steps: Sequence[Node]) -> Type:
+    for step in steps:
+        if isinstance(step, nodes.Attr) and type_.kind == "object":
+            type_ = type_.attributes.get(step.name, ANY)
+        else:
+            type_ = type_.element if type_.kind in ("list", "map") and not isinstance(step, nodes.Splat) else ANY
+    return type_
+
+
+def in_uncertain_order(source: Value, result: Value) -> Value:
+    """A sequence made from a set is only one possibility if opaque elements may merge or change places."""
+    if not has_uncertain_length(source) or all(item.flags & HAS_UNKNOWN or item.wholly_known for item in source.data):
+        return result
+    hidden = next(item for item in source.data if not item.flags & HAS_UNKNOWN and not item.wholly_known)
+    return perhaps(maybe_blocked(ANY, hidden).data.cause, result)

@@ -1,0 +1,136 @@
+"""`condition ? a : b`. Both branches are evaluated, since together they decide the type."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from tfkeys.engines import Behaviour
+from tfkeys.planning.expressions.operators import bounds
+from tfkeys.syntax import nodes
+from tfkeys.values.absence import blocked, length_bounds
+from tfkeys.values.cases import assume, either, for_each_case, has_cases
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.provenance import Why
+from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
+from tfkeys.values.unify import unify
+from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque, unknown
+
+if TYPE_CHECKING:
+    from tfkeys.planning.expressions.evaluator import Evaluator
+
+
+def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
+    condition = evaluator.evaluate(node.condition)
+    evaluator.risks += condition.is_opaque
+    branches, failures = [], {}
+    for truth, branch in ((True, node.if_true), (False, node.if_false)):
+        risks = evaluator.risks
+        try:
+            branches.append(evaluator.evaluate(branch))
+        except EvalError as error:
+            # It counts only if the branch is taken. Until then it is a value of no type.
+            failures[truth] = error
+            branches.append(unknown(ANY, evaluator.cause(Why.FAILED, "this branch fails", branch)))
+        if condition.data is (not truth):
+            evaluator.risks = risks
+    return _Choice(evaluator, node, failures).decide(condition, *branches)
+
+
+class _Choice:
+    def __init__(self, evaluator: Evaluator, node: nodes.Conditional, failures: dict[bool, EvalError]) -> None:
+        self._evaluator = evaluator
+        self._node = node
+        self._failures = failures
+
+    def decide(self, condition: Value, if_true: Value, if_false: Value) -> Value:
+        if condition.is_null:
+            raise EvalError("a condition cannot be null")
+        condition = convert(condition, BOOL)
+        if condition.is_opaque:
+            result = self._every_way(condition, if_true, if_false)
+        elif condition.is_unknown:
+            result = for_each_case(lambda *branches: self._unknown(condition, *branches), if_true, if_false)
+        else:
+            result = self._known(condition.data, if_true, if_false)
+        if self._evaluator.engine.has(Behaviour.CONDITION_MARKS_RESULT):
+            return result.marked(merge_marks(condition.marks, merge_marks(if_true.marks, if_false.marks)))
+        return result
+
+    def _every_way(self, condition: Value, if_true: Value, if_false: Value) -> Value:
+        data = condition.data
+        choice = data.choice if has_cases(condition) else data
+        results = []
+        for position, case in enumerate(data.cases or (True, False)):
+            branches = assume(if_true, choice, position), assume(if_false, choice, position)
+            try:
+                results.append(self._known(case, *branches) if isinstance(case, bool) else self.decide(case, *branches))
+            except EvalError:
+                results.append(opaque(ANY, data.cause))
+        return either(data.cause, results, choice)
+
+    def _known(self, truth: bool, if_true: Value, if_false: Value) -> Value:
+        if truth in self._failures:
+            raise self._failures[truth]
+        return for_each_case(self._take, *((if_true, if_false) if truth else (if_false, if_true)))
+
+    def _take(self, taken: Value, other: Value) -> Value:
+        if other.is_opaque and other.kind == "any" and taken.kind == "tuple":
+            # Had the other branch been a set, this one would have become a set too.
+            try:
+                as_set = convert(taken, set_of(ANY))
+            except EvalError:
+                return taken
+            cause = self._evaluator.cause(Why.UNSUPPORTED, "the type of the other branch", self._node)
+            return either(cause, (taken, as_set))
+        return convert(taken, _shared_type(taken, other))
+
+    def _unknown(self, condition: Value, if_true: Value, if_false: Value) -> Value:
+        type_ = _shared_type(if_true, if_false)
+        refinement = Refinement()
+        if self._evaluator.refines:
+            if if_true.is_null and if_false.is_null:
+                return null(type_)
+            refinement = _covering(if_true, if_false)
+        result = blocked(type_, condition, refinement=refinement)
+        if if_true.is_opaque or if_false.is_opaque:
+            return _with_opaque_branch(result, if_true, if_false)
+        return self._evaluator.spread(result, "it is the condition, so the result is unknown", self._node.condition)
+
+
+def _shared_type(first: Value, second: Value) -> Type:
+    if first.kind == "any" and first.is_null:
+        return second.type
+    if second.kind == "any" and second.is_null:
+        return first.type
+    if "any" in (first.kind, second.kind):
+        return ANY
+    shared = unify((first.type, second.type))
+    if shared is None and not (first.flags | second.flags) & HAS_OPAQUE:
+        raise EvalError("the branches have different types")
+    return shared or ANY
+
+
+def _covering(first: Value, second: Value) -> Refinement:
+    """What is true of both branches."""
+    not_null = first.never_null and second.never_null
+    if first.is_null or second.is_null or first.type != second.type:
+        return Refinement(not_null)
+    if first.kind == "number":
+        ends = (*bounds(first), *bounds(second))
+        low, high = (None if isinstance(end, float) else end for end in (min(ends), max(ends)))
+        return Refinement(not_null, "", low, high)
+    if first.kind in COLLECTIONS:
+        (low, high), (other_low, other_high) = length_bounds(first), length_bounds(second)
+        most = max(math.inf if high is None else high, math.inf if other_high is None else other_high)
+        return Refinement(not_null, "", min(low, other_low), None if isinstance(most, float) else most)
+    return Refinement(not_null)
+
+
+def _with_opaque_branch(result: Value, if_true: Value, if_false: Value) -> Value:
+    """Terraform sees the opaque branch, so it may refine the result, or find the branches alike."""
+    hidden, other = (if_true, if_false) if if_true.is_opaque else (if_false, if_true)
+    if other.kind in ("string", "bool", "tuple", "object") and hidden.never_null:
+        return result
+    return either(hidden.data.cause, (result, opaque(result.type, hidden.data.cause)))

@@ -1,0 +1,87 @@
+"""Type constraints, with the defaults of their `optional()` attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node, unwrapped
+from tfkeys.values.cases import for_each_case, has_cases
+from tfkeys.values.convert import convert, unify_values
+from tfkeys.values.errors import EvalError
+from tfkeys.values.sets import set_value
+from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, Type, object_of, tuple_of
+from tfkeys.values.value import Value, object_value, tuple_value
+
+
+class Constraint(NamedTuple):
+    type: Type
+    defaults: Mapping[str, Value] = {}
+    # Only the parts that have defaults somewhere below: by attribute name, by position, or None for elements.
+    parts: Mapping[str | int | None, Constraint] = {}
+
+    def apply(self, value: Value) -> Value:
+        return convert(_with_defaults(value, self), self.type)
+
+
+def parse_constraint(node: Node, evaluate: Callable[[Node], Value]) -> Constraint:
+    node = unwrapped(node)
+    if isinstance(node, nodes.Name):
+        if node.name in PRIMITIVES or node.name == "any":
+            return Constraint(Type(node.name))
+        if node.name in ("list", "map"):
+            return Constraint(Type(node.name, (ANY,)))
+    elif isinstance(node, nodes.Call) and len(node.arguments) == 1:
+        inner = node.arguments[0]
+        if node.name in COLLECTIONS:
+            element = parse_constraint(inner, evaluate)
+            return Constraint(Type(node.name, (element.type,)), {}, _useful({None: element}))
+        if node.name == "tuple" and isinstance(inner, nodes.Tuple):
+            items = [parse_constraint(item, evaluate) for item in inner.items]
+            return Constraint(tuple_of(item.type for item in items), {}, _useful(dict(enumerate(items))))
+        if node.name == "object" and isinstance(inner, nodes.Object):
+            return _object_constraint(inner, evaluate)
+    raise EvalError("this is not a type")
+
+
+def _object_constraint(node: nodes.Object, evaluate: Callable[[Node], Value]) -> Constraint:
+    fields: dict[str | int | None, Constraint] = {}
+    optional, defaults = [], {}
+    for key, written in node.entries:
+        if not isinstance(key, nodes.Literal):
+            raise EvalError("an attribute of a type needs a plain name")
+        name, default = str(key.value), None
+        if isinstance(written, nodes.Call) and written.name == "optional" and written.arguments:
+            optional.append(name)
+            default = written.arguments[1] if len(written.arguments) > 1 else None
+            written = written.arguments[0]
+        fields[name] = field = parse_constraint(written, evaluate)
+        if default:
+            defaults[name] = convert(evaluate(default), field.type)
+    type_ = object_of({str(name): field.type for name, field in fields.items()}, optional)
+    return Constraint(type_, defaults, _useful(fields))
+
+
+def _useful(parts: Mapping[str | int | None, Constraint]) -> dict[str | int | None, Constraint]:
+    return {key: part for key, part in parts.items() if part.defaults or part.parts}
+
+
+def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
+    if constraint is None or not (constraint.defaults or constraint.parts):
+        return value
+    if has_cases(value):
+        return for_each_case(lambda case: _with_defaults(case, constraint), value)
+    parts, element = constraint.parts, constraint.parts.get(None)
+    if type(value.data) is dict:
+        given = dict(value.data)
+        for name, default in constraint.defaults.items():
+            if name not in given or given[name].is_null:
+                given[name] = default
+        filled = {name: _with_defaults(item, parts.get(name, element)) for name, item in given.items()}
+        return object_value(filled).marked(value.marks)
+    if type(value.data) is tuple:
+        items = [_with_defaults(item, parts.get(position, element)) for position, item in enumerate(value.data)]
+        result = set_value(*unify_values(items)) if value.kind == "set" and items else tuple_value(items)
+        return result.marked(value.marks)
+    return value

@@ -1,0 +1,97 @@
+"""Literals, tuples, objects and string templates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tfkeys.syntax import nodes
+from tfkeys.values.absence import blocked
+from tfkeys.values.cases import for_each_case
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.numbers import parse_number
+from tfkeys.values.types import ANY, STRING
+from tfkeys.values.value import (
+    MAX_STRING,
+    NULL,
+    Refinement,
+    Value,
+    boolean,
+    merge_marks,
+    number,
+    object_value,
+    string,
+    tuple_value,
+)
+
+if TYPE_CHECKING:
+    from tfkeys.planning.expressions.evaluator import Evaluator
+
+_MAX_PREFIX = 128
+# Any other last character of a prefix could combine with what follows it, so Terraform drops it.
+_SAFE_ENDINGS = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
+
+
+def literal(evaluator: Evaluator, node: nodes.Literal) -> Value:
+    if isinstance(node.value, str):
+        return string(node.value)
+    return NULL if node.value is None else boolean(node.value)
+
+
+def numeral(evaluator: Evaluator, node: nodes.Numeral) -> Value:
+    return number(parse_number(node.digits))
+
+
+def tuple_(evaluator: Evaluator, node: nodes.Tuple) -> Value:
+    return tuple_value([evaluator.evaluate(item) for item in node.items])
+
+
+def as_key(value: Value) -> Value:
+    if value.is_null:
+        raise EvalError("a key cannot be null")
+    return convert(value, STRING)
+
+
+def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
+    attributes, missing, marks = {}, [], None
+    for key_node, value_node in node.entries:
+        key, value = as_key(evaluator.evaluate(key_node)), evaluator.evaluate(value_node)
+        marks = merge_marks(marks, key.marks)
+        if key.absent:
+            missing.append(evaluator.spread(key, "it is a key, so the whole object is unknown", key_node))
+        else:
+            attributes[key.data] = value
+    return blocked(ANY, *missing) if missing else object_value(attributes).marked(marks)
+
+
+def template(evaluator: Evaluator, node: nodes.Template) -> Value:
+    return for_each_case(lambda *parts: _concatenate(parts), *[evaluator.evaluate(part) for part in node.parts])
+
+
+def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
+    def join(parts: Value) -> Value:
+        text = blocked(STRING, parts) if parts.absent else _concatenate(parts.data)
+        return (blocked(STRING, text) if text.absent else text).marked(parts.marks)
+
+    return for_each_case(join, evaluator.evaluate(node.loop))
+
+
+def _concatenate(parts: Sequence[Value]) -> Value:
+    texts, missing, marks = [], [], None
+    for part in parts:
+        if part.is_null:
+            raise EvalError("a template cannot include null")
+        marks = merge_marks(marks, part.marks)
+        if part.absent:
+            missing.append(part)
+        elif not missing:
+            texts.append(convert(part, STRING).data)
+    if sum(map(len, texts)) > MAX_STRING:
+        raise LimitError(f"a string has more than {MAX_STRING:,} characters")
+    text = "".join(texts)
+    if not missing:
+        return string(text).marked(marks)
+    prefix = text[:_MAX_PREFIX]
+    refinement = Refinement(True, prefix if prefix[-1:] in _SAFE_ENDINGS else prefix[:-1])
+    return blocked(STRING, *missing, refinement=refinement).marked(marks)

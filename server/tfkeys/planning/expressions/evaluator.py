@@ -1,0 +1,134 @@
+"""Evaluates one attribute's expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+from tfkeys.engines import Behaviour, Engine
+from tfkeys.functions.context import Files
+from tfkeys.planning.expressions import access, calls, conditionals, constructors, loops, operators
+from tfkeys.syntax import nodes
+from tfkeys.syntax.expressions import parse_template
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Attribute
+from tfkeys.values.absence import unrefined
+from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.types import ANY
+from tfkeys.values.value import Value, opaque
+
+Bindings = Mapping[str, Value]
+
+MAX_STEPS = 500_000
+_MAX_TEMPLATE_DEPTH = 16
+
+
+class Names(Protocol):
+    """What an expression can refer to."""
+
+    @property
+    def engine(self) -> Engine: ...
+
+    @property
+    def files(self) -> Files: ...
+
+    def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
+        """The value that a reference names, and how many of its steps were part of the name."""
+
+
+def evaluate_attribute(names: Names, attribute: Attribute, bindings: Bindings) -> Value:
+    """Never fails: what Terraform would reject, or what is past a limit, is opaque."""
+    return Evaluator(names, attribute, bindings).run()
+
+
+class Evaluator:
+    def __init__(self, names: Names, attribute: Attribute, bindings: Bindings) -> None:
+        self.names = names
+        self.engine = names.engine
+        self.refines = self.engine.has(Behaviour.REFINEMENTS)
+        self.attribute = attribute
+        self.bindings = bindings
+        # Counts operations on opaque values, which may fail in Terraform though they did not here.
+        self.risks = 0
+        # The call being evaluated. A template file's provenance points at it too.
+        self.call: Node = attribute.tree
+        self.template_depth = 0
+        self._steps = 0
+
+    def run(self, node: Node | None = None) -> Value:
+        node = node or self.attribute.tree
+        try:
+            return self.evaluate(node)
+        except EvalError as error:
+            return opaque(ANY, self.cause(Why.FAILED, f"{self.attribute.name} has another error: {error}", node))
+        except LimitError as error:
+            return opaque(ANY, self.cause(Why.LIMIT, str(error), node))
+        except RecursionError:
+            return opaque(ANY, self.cause(Why.LIMIT, "a value or an expression is nested too deeply", node))
+
+    def evaluate(self, node: Node) -> Value:
+        value = _HANDLERS[type(node)](self, node)
+        return unrefined(value) if value.absent and not self.refines else value
+
+    def cause(self, why: Why, message: str, node: Node, parent: Cause | None = None) -> Cause:
+        return Cause(why, message, self.attribute.place_of(self.call if self.template_depth else node), parent)
+
+    def spread(self, result: Value, message: str, node: Node) -> Value:
+        """If `result` is unknown as a whole, record that this node made it so."""
+        if not result.is_unknown:
+            return result
+        data = result.data._replace(cause=self.cause(Why.SPREAD, message, node, result.data.cause))
+        return Value(result.kind, result.type, data, result.flags, 1, result.marks)
+
+    # The rest is the Context of built-in functions.
+
+    @property
+    def files(self) -> Files:
+        return self.names.files
+
+    def origin(self, why: Why, message: str) -> Cause:
+        return self.cause(why, message, self.call)
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise LimitError(f"an expression takes more than {MAX_STEPS:,} steps")
+
+    def render(self, template: str, variables: dict[str, Value]) -> Value:
+        if self.template_depth == _MAX_TEMPLATE_DEPTH:
+            raise LimitError(f"templates are nested more than {_MAX_TEMPLATE_DEPTH} deep")
+        self.spend(len(template) // 100)
+        tree = parse_template(template)
+        if isinstance(tree, nodes.Broken) and not tree.too_deep:
+            raise EvalError("the template does not parse")
+        outer, self.bindings = self.bindings, variables
+        self.template_depth += 1
+        try:
+            return self.evaluate(tree)
+        finally:
+            self.bindings = outer
+            self.template_depth -= 1
+
+
+def _broken(evaluator: Evaluator, node: nodes.Broken) -> Value:
+    return opaque(ANY, evaluator.cause(Why.LIMIT if node.too_deep else Why.FAILED, node.message, node))
+
+
+_HANDLERS: dict[type, Callable[[Evaluator, Any], Value]] = {
+    nodes.Broken: _broken,
+    nodes.Parens: lambda evaluator, node: evaluator.evaluate(node.inner),
+    nodes.Literal: constructors.literal,
+    nodes.Numeral: constructors.numeral,
+    nodes.Tuple: constructors.tuple_,
+    nodes.Object: constructors.object_,
+    nodes.Template: constructors.template,
+    nodes.Joined: constructors.joined,
+    nodes.Name: access.name,
+    nodes.Traversal: access.traversal,
+    nodes.Unary: operators.unary,
+    nodes.Binary: operators.binary,
+    nodes.Conditional: conditionals.conditional,
+    nodes.For: loops.loop,
+    nodes.Call: calls.call,
+}

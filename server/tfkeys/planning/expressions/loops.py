@@ -1,0 +1,157 @@
+"""`for` expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from tfkeys.planning.expressions.access import in_uncertain_order
+from tfkeys.planning.expressions.constructors import as_key
+from tfkeys.syntax import nodes
+from tfkeys.values.absence import blocked
+from tfkeys.values.cases import either, for_each_case, has_cases, leaves, perhaps
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.types import ANY, BOOL, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
+from tfkeys.values.value import (
+    HAS_MARKS,
+    HAS_UNKNOWN,
+    MAY_BE_UNKNOWN,
+    NOT_NULL,
+    TRUE,
+    Value,
+    merge_marks,
+    number,
+    object_value,
+    opaque,
+    string,
+    tuple_value,
+)
+
+if TYPE_CHECKING:
+    from tfkeys.planning.expressions.evaluator import Evaluator
+
+
+class _Entry(NamedTuple):
+    condition: Value
+    key: Value
+    value: Value
+
+
+def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
+    """Each key and value, in Terraform's order. An opaque collection gives one stand-in for them all."""
+    if collection.absent:
+        cause = collection.data.cause
+        value = opaque(collection.type.element if collection.kind in COLLECTIONS else ANY, cause)
+        key_type = STRING if collection.kind in MAPPINGS else NUMBER if collection.kind == "list" else ANY
+        yield value if collection.kind == "set" else opaque(key_type, cause, NOT_NULL), value
+    elif collection.kind in MAPPINGS:
+        for name in sorted(collection.data):
+            yield string(name), collection.data[name]
+    else:
+        for position, item in enumerate(collection.data):
+            yield item if collection.kind == "set" else number(position), item
+
+
+def loop(evaluator: Evaluator, node: nodes.For) -> Value:
+    source = evaluator.evaluate(node.source)
+    evaluator.risks += source.is_opaque
+    return for_each_case(lambda case: _loop_over(evaluator, node, case), source)
+
+
+def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
+    if source.is_null or source.kind in PRIMITIVES:
+        raise EvalError("only a collection can be iterated")
+    if source.is_unknown:
+        return blocked(ANY, source).marked(source.marks)
+    if not source.absent:
+        result = _build(evaluator, node, _entries(evaluator, node, source))
+        ordered = result.is_unknown or (node.key and not node.groups and not node.key_name)
+        return (result if ordered else in_uncertain_order(source, result)).marked(source.marks)
+    try:
+        example = _build(evaluator, node, _entries(evaluator, node, source))
+    except EvalError:
+        return blocked(ANY, source).marked(source.marks)
+    if example.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN | HAS_MARKS):
+        return perhaps(source.data.cause, example).marked(source.marks)
+    return blocked(ANY, source, refinement=NOT_NULL).marked(source.marks)
+
+
+def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entry]:
+    entries = []
+    outer = evaluator.bindings
+    bindings = evaluator.bindings = dict(outer)
+    try:
+        for key, value in elements(source):
+            evaluator.spend(1)
+            bindings[node.value_name] = value
+            if node.key_name:
+                bindings[node.key_name] = key
+            entries.append(_entry(evaluator, node))
+    finally:
+        evaluator.bindings = outer
+    return entries
+
+
+def _entry(evaluator: Evaluator, node: nodes.For) -> _Entry:
+    condition = evaluator.evaluate(node.condition) if node.condition else TRUE
+    if condition.is_null:
+        raise EvalError("a condition cannot be null")
+    condition = convert(condition, BOOL)
+    if condition.data is False or condition.is_unknown:
+        return _Entry(condition, TRUE, TRUE)
+    try:
+        key = as_key(evaluator.evaluate(node.key)) if node.key else TRUE
+        evaluator.risks += condition.is_opaque or key.is_opaque
+        return _Entry(condition, key, key if key.is_unknown else evaluator.evaluate(node.value))
+    except EvalError:
+        if not condition.absent:
+            raise
+        evaluator.risks += 1
+        hidden = opaque(ANY, condition.data.cause)
+        return _Entry(condition, hidden, hidden)
+
+
+def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Value:
+    marks = None
+    for condition, key, _ in entries:
+        if condition.marks or key.marks:
+            marks = merge_marks(marks, merge_marks(condition.marks, None if condition.absent else key.marks))
+    for condition, key, _ in entries:
+        if condition.is_unknown and node.condition:
+            message = "it decides the filter, so the whole result is unknown"
+            return evaluator.spread(blocked(ANY, condition), message, node.condition).marked(marks)
+        if key.is_unknown and not condition.absent:
+            return _keyed(evaluator, node, [_Entry(condition, key, key)]).marked(marks)
+    kept = [entry for entry in entries if entry.condition.data is not False]
+    doubtful = [entry.condition for entry in kept if entry.condition.absent]
+    if not doubtful:
+        return _keyed(evaluator, node, kept).marked(marks)
+    data = doubtful[0].data
+    if any(leaf.is_unknown for condition in doubtful for leaf in leaves(condition)):
+        return blocked(ANY, *doubtful).marked(marks)
+    try:
+        with_all = _keyed(evaluator, node, kept)
+    except EvalError:
+        return opaque(ANY, data.cause, NOT_NULL).marked(marks)
+    if has_cases(doubtful[0]) or any(condition.data is not data for condition in doubtful):
+        return perhaps(data.cause, with_all).marked(marks)
+    without = _keyed(evaluator, node, [entry for entry in kept if not entry.condition.absent])
+    return either(data.cause, (with_all, without), data).marked(marks)
+
+
+def _keyed(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Value:
+    if not node.key:
+        return tuple_value([entry.value for entry in entries])
+    if missing := [entry.key for entry in entries if entry.key.absent]:
+        result = blocked(ANY, *missing, refinement=NOT_NULL)
+        return evaluator.spread(result, "it is a key, so the whole map is unknown", node.key)
+    if node.groups:
+        groups: dict[str, list[Value]] = {}
+        for entry in entries:
+            groups.setdefault(entry.key.data, []).append(entry.value)
+        return object_value({key: tuple_value(group) for key, group in groups.items()})
+    attributes = {entry.key.data: entry.value for entry in entries}
+    if len(attributes) < len(entries):
+        raise EvalError("two elements have the same key")
+    return object_value(attributes)

@@ -1,0 +1,139 @@
+"""Arithmetic, comparison and logic."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from tfkeys.engines import Behaviour
+from tfkeys.syntax import nodes
+from tfkeys.values.absence import blocked, maybe_blocked
+from tfkeys.values.cases import either, for_each_case
+from tfkeys.values.convert import convert
+from tfkeys.values.equality import equals
+from tfkeys.values.errors import EvalError
+from tfkeys.values.numbers import Number, rounded
+from tfkeys.values.provenance import Why
+from tfkeys.values.types import BOOL, NUMBER, Type
+from tfkeys.values.value import FALSE, NOT_NULL, TRUE, Value, boolean, merge_marks, number, opaque
+
+if TYPE_CHECKING:
+    from tfkeys.planning.expressions.evaluator import Evaluator
+
+_ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+    "%": lambda left, right: left - rounded(right * math.trunc(rounded(Fraction(left, right)))) if right else left,
+}
+_COMPARISONS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
+
+
+def unary(evaluator: Evaluator, node: nodes.Unary) -> Value:
+    return for_each_case(_not if node.operator == "!" else _negate, _operand(evaluator, node.operand))
+
+
+def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
+    symbol = node.operator
+    if symbol in ("&&", "||"):
+        return _logic(evaluator, node)
+    if symbol in ("==", "!="):
+        same = for_each_case(equals, evaluator.evaluate(node.left), evaluator.evaluate(node.right))
+        return same if symbol == "==" else for_each_case(_not, same)
+
+    def apply(left: Value, right: Value) -> Value:
+        left, right = _as(left, NUMBER), _as(right, NUMBER)
+        result = _compare(symbol, left, right) if symbol in _COMPARISONS else _calculate(evaluator, node, left, right)
+        return result.marked(merge_marks(left.marks, right.marks))
+
+    return for_each_case(apply, _operand(evaluator, node.left), _operand(evaluator, node.right))
+
+
+def _operand(evaluator: Evaluator, node: nodes.Node) -> Value:
+    value = evaluator.evaluate(node)
+    evaluator.risks += value.is_opaque
+    return value
+
+
+def _as(value: Value, type_: Type) -> Value:
+    if value.is_null:
+        raise EvalError("an operand cannot be null")
+    return convert(value, type_)
+
+
+def _not(value: Value) -> Value:
+    value = _as(value, BOOL)
+    if value.is_opaque:
+        # Keep the link to the operand, so that `x` and `!x` are never both taken as true.
+        return either(value.data.cause, (FALSE, TRUE), value.data).marked(value.marks)
+    return (blocked(BOOL, value, refinement=NOT_NULL) if value.absent else boolean(not value.data)).marked(value.marks)
+
+
+def _negate(value: Value) -> Value:
+    value = _as(value, NUMBER)
+    return (blocked(NUMBER, value, refinement=NOT_NULL) if value.absent else number(-value.data)).marked(value.marks)
+
+
+def _calculate(evaluator: Evaluator, node: nodes.Binary, left: Value, right: Value) -> Value:
+    if left.absent or right.absent:
+        return blocked(NUMBER, left, right, refinement=NOT_NULL)
+    if node.operator == "/" and right.data == 0:
+        if left.data == 0:
+            raise EvalError("zero cannot be divided by zero")
+        return opaque(NUMBER, evaluator.cause(Why.UNSUPPORTED, "infinity", node), NOT_NULL)
+    return number(rounded(_ARITHMETIC[node.operator](left.data, right.data)))
+
+
+def bounds(value: Value) -> tuple[Number | float, Number | float]:
+    if not value.absent:
+        return value.data, value.data
+    low, high = value.data.refinement.low, value.data.refinement.high
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def _compare(symbol: str, left: Value, right: Value) -> Value:
+    if not (left.absent or right.absent):
+        return boolean(_COMPARISONS[symbol](left.data, right.data))
+    (left_low, left_high), (right_low, right_high) = bounds(left), bounds(right)
+    # Terraform decides only when the ranges do not even touch, so `length(unknown) >= 0` stays unknown.
+    if left_high < right_low or left_low > right_high:
+        return boolean((left_high < right_low) == (symbol[0] == "<"))
+    hidden, other = (left, right) if left.is_opaque else (right, left)
+    if hidden.is_opaque and other.is_unknown and bounds(other) != (-math.inf, math.inf):
+        return maybe_blocked(BOOL, hidden, other, refinement=NOT_NULL)
+    return blocked(BOOL, left, right, refinement=NOT_NULL)
+
+
+def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
+    decisive = node.operator == "||"
+    short_circuits = evaluator.engine.has(Behaviour.SHORT_CIRCUIT)
+    operands, failure = [], None
+    for side in (node.left, node.right):
+        try:
+            operands.append(_as(_operand(evaluator, side), BOOL))
+        except EvalError as error:
+            failure = error
+    if failure:
+        if not (short_circuits and operands and (operands[0].absent or operands[0].data is decisive)):
+            raise failure
+        return operands[0]
+
+    def apply(left: Value, right: Value) -> Value:
+        marks = merge_marks(left.marks, right.marks)
+        has_unknown = left.is_unknown or right.is_unknown
+        if decisive in (left.data, right.data) and (short_circuits or not has_unknown):
+            return boolean(decisive).marked(marks)
+        if not (left.absent or right.absent):
+            return boolean(not decisive).marked(marks)
+        hidden, other = (left, right) if left.is_opaque else (right, left)
+        if hidden.is_opaque and not other.absent:
+            return hidden.marked(marks)
+        if hidden.is_opaque and short_circuits:
+            return maybe_blocked(BOOL, hidden, other, refinement=NOT_NULL).marked(marks)
+        return blocked(BOOL, left, right, refinement=NOT_NULL).marked(marks)
+
+    return for_each_case(apply, *operands)

@@ -1,0 +1,183 @@
+"""The instances that `count`, `for_each` or `enabled` gives a block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from tfkeys.config.addresses import Key
+from tfkeys.engines import Behaviour, Engine
+from tfkeys.planning import names
+from tfkeys.planning.expressions.evaluator import Bindings
+from tfkeys.planning.expressions.loops import elements
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.scopes import Module, Scope
+from tfkeys.planning.verdicts import PASSES, Kind, Verdict, judge, judge_case
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.values.absence import first_with
+from tfkeys.values.cases import either, for_each_case, leaves, perhaps
+from tfkeys.values.convert import convert
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
+from tfkeys.values.value import (
+    HAS_OPAQUE,
+    NOT_NULL,
+    NULL,
+    TRUE,
+    Value,
+    number,
+    object_value,
+    opaque,
+    tuple_value,
+    unknown,
+)
+
+MAX_INSTANCES = 20_000
+# The key of the one instance that stands for all those that we cannot list.
+STAND_IN = "*"
+VALIDATION = Cause(Why.ASSUMED, "validation knows no values")
+
+
+class Instance(NamedTuple):
+    bindings: Bindings
+    # The opaque input that decides whether it exists, if one does.
+    doubt: Cause | None = None
+
+
+class Expansion(NamedTuple):
+    kind: Kind | None
+    attribute: Attribute | None
+    value: Value
+    verdict: Verdict
+    instances: Mapping[Key, Instance]
+
+
+_SINGLE = Expansion(None, None, TRUE, PASSES, {None: Instance({})})
+
+
+def repetition(block: Block, engine: Engine) -> tuple[Kind, Attribute] | None:
+    if block.type not in ("resource", "data", "ephemeral", "module", "import", "provider"):
+        return None
+    if attribute := block.attributes.get("for_each"):
+        return Kind.IMPORT if block.type == "import" else Kind.FOR_EACH, attribute
+    if attribute := block.attributes.get("count"):
+        return Kind.COUNT, attribute
+    if engine.has(Behaviour.LIFECYCLE_ENABLED):
+        for lifecycle in block.nested("lifecycle"):
+            if attribute := lifecycle.attributes.get("enabled"):
+                return Kind.ENABLED, attribute
+    return None
+
+
+@memoised
+def _repetition_at(module: Module, address: str) -> tuple[Kind, Attribute] | None:
+    block = module.block(address)
+    return repetition(block, module.plan.engine) if block else None
+
+
+@memoised
+def expansion(scope: Scope, address: str) -> Expansion:
+    repeats = _repetition_at(scope.module, address)
+    if repeats is None:
+        return _SINGLE
+    kind, attribute = repeats
+    plan = scope.plan
+    value = names.evaluate(scope, attribute)
+    verdict = judge(kind, value, plan.engine, plan.validating)
+    if plan.validating:
+        bindings = _stand_in(kind, unknown(ANY, VALIDATION))[STAND_IN]
+        return Expansion(kind, attribute, value, verdict, {None: Instance(bindings)})
+    accepted = [leaf for leaf in leaves(value) if not judge_case(kind, leaf, plan.engine, False).fails]
+    if not accepted:
+        accepted = [opaque(ANY, Cause(Why.FAILED, f"{scope.prefix}{address} fails", attribute.value_place))]
+    if any(_size(kind, leaf) > MAX_INSTANCES for leaf in accepted):
+        limit = Cause(Why.LIMIT, f"it has more than {MAX_INSTANCES:,} instances", attribute.value_place)
+        value, verdict = opaque(ANY, limit), Verdict(None, limit)
+        accepted = [value]
+    return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted))
+
+
+def _size(kind: Kind, value: Value) -> int:
+    if value.absent or kind is Kind.ENABLED:
+        return 1
+    return int(convert(value, NUMBER).data) if kind is Kind.COUNT else len(value.data)
+
+
+def _instances(kind: Kind, value: Value, cases: list[Value]) -> dict[Key, Instance]:
+    listed = [_bindings_by_key(kind, case) for case in cases]
+    found: dict[Key, Instance] = {}
+    for case, by_key in zip(cases, listed, strict=True):
+        for key, bindings in by_key.items():
+            if key in found:
+                continue
+            if hidden := _hidden_key(case) if key == STAND_IN or case.absent else None:
+                found[key] = Instance(bindings, hidden.data.cause)
+            elif len(cases) == 1:
+                found[key] = Instance(bindings)
+            else:
+                cause, present = value.data.cause, [other[key] for other in listed if key in other]
+                merged = {name: either(cause, [other[name] for other in present]) for name in bindings}
+                found[key] = Instance(merged, None if len(present) == len(listed) else cause)
+    if len(cases) == 1 and cases[0].kind == "set" and not cases[0].absent and STAND_IN in found:
+        # The set has an element, though we cannot name it.
+        found[STAND_IN] = Instance(found[STAND_IN].bindings)
+    return found
+
+
+def _hidden_key(value: Value) -> Value | None:
+    return first_with(HAS_OPAQUE, [value]) if value.absent or value.kind == "set" else None
+
+
+def _bindings_by_key(kind: Kind, value: Value) -> dict[Key, Bindings]:
+    if kind is Kind.ENABLED:
+        return {None: {}} if value.absent or convert(value, BOOL).data else {}
+    if value.absent:
+        return _stand_in(kind, value)
+    if kind is Kind.COUNT:
+        return {index: {"count": object_value({"index": number(index)})} for index in range(_size(kind, value))}
+    return {
+        STAND_IN if key.absent or key.kind not in ("string", "number") else key.data: {
+            "each": object_value({"key": key, "value": item})
+        }
+        for key, item in elements(value)
+    }
+
+
+def _stand_in(kind: Kind, value: Value) -> dict[Key, Bindings]:
+    absent = unknown if value.is_unknown else opaque
+    cause = value.data.cause
+    refinement = value.data.refinement if value.is_unknown else NOT_NULL
+    if kind is Kind.COUNT:
+        return {STAND_IN: {"count": object_value({"index": absent(NUMBER, cause, refinement)})}}
+    element = value.type.element if value.kind in ("map", "set") else ANY
+    return {
+        STAND_IN: {"each": object_value({"key": absent(STRING, cause, refinement), "value": absent(element, cause)})}
+    }
+
+
+def bindings_of(scope: Scope, address: str, key: Key) -> Bindings:
+    instance = expansion(scope, address).instances.get(key)
+    return instance.bindings if instance else {}
+
+
+def gathered(scope: Scope, address: str, value_of: Callable[[Key], Value]) -> Value:
+    """A block as expressions see it: one instance, a tuple of them, or an object of them."""
+    expanded = expansion(scope, address)
+    kind = expanded.kind
+    if kind is None:
+        return value_of(None)
+    values = {key: value_of(key) for key in expanded.instances}
+
+    def gather(case: Value) -> Value:
+        if judge_case(kind, case, scope.plan.engine, False).fails:
+            assert expanded.attribute
+            return opaque(ANY, Cause(Why.FAILED, f"{scope.prefix}{address} fails", expanded.attribute.value_place))
+        found = {str(key): values[key] for key in _bindings_by_key(kind, case)}
+        if kind is Kind.ENABLED:
+            result = next(iter(found.values()), NULL)
+        else:
+            result = tuple_value(found.values()) if kind is Kind.COUNT else object_value(found)
+        hidden = _hidden_key(case)
+        return perhaps(hidden.data.cause, result) if hidden else result
+
+    return for_each_case(gather, expanded.value)

@@ -1,0 +1,75 @@
+"""Module calls as values: the outputs of their instances."""
+
+from __future__ import annotations
+
+from tfkeys.config.addresses import Key
+from tfkeys.config.module import ADDRESSES
+from tfkeys.planning import instances, names
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.scopes import Module, Scope, called_module, child_modules
+from tfkeys.planning.variables import declared_constraint, declared_marks
+from tfkeys.values.absence import traced
+from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.types import ANY
+from tfkeys.values.value import Value, object_value, opaque, unknown
+
+MAX_MODULE_INSTANCES = 20_000
+
+
+@memoised
+def module_value(scope: Scope, call: str, only: str | None) -> Value:
+    """With `only`, each instance has just that output. Two modules may read each other's outputs."""
+    if scope.plan.validating:
+        return unknown(ANY, instances.VALIDATION)
+    module = called_module(scope.module, call)
+    if not isinstance(module, Module):
+        return opaque(ANY, Cause(Why.NOT_INSTALLED, scope.prefix + call))
+    wanted = [f"output.{only}"] if only else [a for a in module.definitions.get(ADDRESSES) if a.startswith("output.")]
+
+    def outputs(key: Key) -> Value:
+        child = scope.child(module, key)
+        return object_value({address.removeprefix("output."): output_value(child, address) for address in wanted})
+
+    return instances.gathered(scope, call, outputs)
+
+
+@memoised
+def output_value(scope: Scope, address: str) -> Value:
+    block = scope.module.block(address)
+    if block is None or "value" not in block.attributes:
+        return names.undefined(address)
+    attribute = block.attributes["value"]
+    value = names.evaluate(scope, attribute)
+    try:
+        if constraint := declared_constraint(scope, block):
+            value = constraint.apply(value)
+    except EvalError:
+        return opaque(ANY, Cause(Why.FAILED, f"{address} does not have its declared type", block.header_place))
+    shown = f"{scope.module.call or 'output'}.{block.labels[0]}"
+    step = Cause(Why.OUTPUT, f"{shown} returns it", attribute.name_place, subject=scope.prefix + address)
+    return traced(value, step).marked(declared_marks(block, shown))
+
+
+@memoised
+def scopes_of(module: Module) -> tuple[tuple[Scope, Cause | None], ...]:
+    """Each instance of a module, with the opaque input that decides whether it exists, if one does."""
+    if module.parent is None:
+        return ((module.plan.root, None),)
+    found = []
+    for parent, doubt in scopes_of(module.parent):
+        for key, instance in instances.expansion(parent, module.call).instances.items():
+            found.append((parent.child(module, key), doubt or instance.doubt))
+        if len(found) > MAX_MODULE_INSTANCES:
+            raise LimitError(f"a module has more than {MAX_MODULE_INSTANCES:,} instances")
+    return tuple(found)
+
+
+def all_modules(root: Module) -> list[Module]:
+    """The module and all those that it calls, callers first."""
+    found = [root]
+    for module in found:
+        found.extend(child_modules(module))
+        if len(found) > MAX_MODULE_INSTANCES:
+            raise LimitError(f"there are more than {MAX_MODULE_INSTANCES:,} module calls")
+    return found

@@ -1,0 +1,198 @@
+"""Which resources have changes pending, and so which data sources wait until apply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tfkeys.config.addresses import Key, with_key
+from tfkeys.planning import instances, names
+from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.expressions.evaluator import Evaluator
+from tfkeys.planning.graph import (
+    Vertex,
+    ancestors,
+    attribute_targets,
+    block_references,
+    imports_of,
+    is_resource,
+    referenced,
+    upstream,
+)
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.modules import scopes_of
+from tfkeys.planning.scopes import Module, Scope
+from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.values.absence import first_with, possible_unknown
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.value import HAS_UNKNOWN
+
+
+class Wait(NamedTuple):
+    """A read waits because of `cause`; with a `doubt`, only for some values of that opaque input."""
+
+    cause: Cause
+    doubt: Cause | None = None
+
+
+class _Pending(NamedTuple):
+    address: str
+    doubt: Cause | None
+
+
+def is_imported(scope: Scope, address: str, key: Key) -> bool:
+    root = scope.plan.root
+    if scope.module.prefix + address not in imports_of(root.module):
+        return False
+    targets = _import_targets(root, scope.module.prefix + address)
+    return targets is None or scope.prefix + with_key(address, key) in targets or key == instances.STAND_IN
+
+
+@memoised
+def _import_targets(root: Scope, resource: str) -> frozenset[str] | None:
+    """The instances that are imported, or None if they could be any."""
+    found = set()
+    for module, address in imports_of(root.module)[resource]:
+        block = module.block(address)
+        assert block is not None
+        attribute = block.attributes["to"]
+        target = attribute.tree
+        assert isinstance(target, Traversal) and isinstance(target.source, Name)
+        for instance in instances.expansion(root, address).instances.values():
+            text = target.source.name
+            for step in target.steps:
+                if isinstance(step, Attr):
+                    text += f".{step.name}"
+                elif isinstance(step, Index):
+                    key = Evaluator(names.ScopeNames(root), attribute, instance.bindings).run(step.key)
+                    if not isinstance(key.data, str | int):
+                        return None
+                    text = with_key(text, key.data)
+            found.add(text)
+    return frozenset(found)
+
+
+@memoised
+def _pending_in(scope: Scope, address: str) -> _Pending | None:
+    if scope.plan.existing.get(scope.prefix + address):
+        return None
+    found, state = None, scope.plan.state or {}
+    for key, instance in instances.expansion(scope, address).instances.items():
+        if scope.prefix + with_key(address, key) in state:
+            continue
+        doubt = instance.doubt
+        if is_imported(scope, address, key):
+            doubt = Cause(Why.EXISTING, f"whether the imported {scope.prefix}{address} changes")
+        found = _Pending(scope.prefix + address, doubt)
+        if doubt is None:
+            break
+    return found
+
+
+@memoised
+def _pending_anywhere(module: Module, address: str) -> _Pending | None:
+    return _likeliest(
+        pending._replace(doubt=doubt or pending.doubt)
+        for scope, doubt in scopes_of(module)
+        if (pending := _pending_in(scope, address))
+    )
+
+
+def _likeliest(candidates: Iterable[_Pending | None]) -> _Pending | None:
+    found = None
+    for pending in candidates:
+        if pending and pending.doubt is None:
+            return pending
+        found = found or pending
+    return found
+
+
+def _pending_among(scope: Scope, vertices: Iterable[Vertex]) -> _Pending | None:
+    # Another instance of the reader's own module does not hold it up.
+    return _likeliest(
+        _pending_in(scope, vertex[1]) if vertex[0] is scope.module else _pending_anywhere(*vertex)
+        for vertex in vertices
+        if is_resource(vertex)
+    )
+
+
+def _named_by(module: Module, depends_on: Attribute | None) -> Iterator[Vertex]:
+    """Naming a resource or a data source means just that; naming anything else, all that is upstream of it."""
+    targets = attribute_targets(module, depends_on)
+    blocks = [(vertex, vertex[0].block(vertex[1])) for vertex in targets]
+    direct = [vertex for vertex, block in blocks if block and block.type in ("resource", "data", "ephemeral")]
+    yield from direct
+    yield from ancestors(vertex for vertex in targets if vertex not in direct)
+
+
+@memoised
+def _module_wait(module: Module) -> Wait | None:
+    """The `depends_on` of an enclosing call that holds up every data source in a module."""
+    if module.parent is None:
+        return Wait(module.plan.waits) if module.plan.waits else None
+    call = module.call_block
+    depends_on = call.attributes.get("depends_on") if call else None
+    vertices = _named_by(module.parent, depends_on)
+    pending = _likeliest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
+    own = None
+    if pending and depends_on:
+        message = f"{pending.address} is not created yet, so every data source in {module.call} waits"
+        own = Wait(Cause(Why.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.doubt)
+    return _surest([own, _module_wait(module.parent)])
+
+
+def _surest(waits: Iterable[Wait | None]) -> Wait | None:
+    found = None
+    for wait in waits:
+        if wait and wait.doubt is None:
+            return wait
+        found = found or wait
+    return found
+
+
+@memoised
+def deferral(scope: Scope, address: str, key: Key) -> Wait | None:
+    """Why a data source or an ephemeral resource is not read during plan, if it is not."""
+    block = scope.module.block(address)
+    assert block is not None
+    return _surest(_reasons(scope, address, key, block))
+
+
+def _reasons(scope: Scope, address: str, key: Key, block: Block) -> Iterator[Wait | None]:
+    # An unknown argument comes first: taking away a `depends_on` would not help.
+    for _, value in BlockBody(scope, block, instances.bindings_of(scope, address, key)).values():
+        if found := first_with(HAS_UNKNOWN, [value]):
+            yield Wait(found.data.cause)
+        elif possible := possible_unknown([value]):
+            yield Wait(possible[1], possible[0])
+    if block.type == "data":
+        yield _graph_wait(scope, address)
+        yield _module_wait(scope.module)
+
+
+@memoised
+def _graph_wait(scope: Scope, address: str) -> Wait | None:
+    module = scope.module
+    block = module.block(address)
+    assert block is not None
+
+    def wait(why: Why, where: Attribute, vertices: Iterable[Vertex]) -> Wait | None:
+        pending = _pending_among(scope, vertices)
+        if pending is None:
+            return None
+        message = f"{pending.address} is not created yet, so {address} waits for it"
+        return Wait(Cause(why, message, where.name_place, subject=pending.address), pending.doubt)
+
+    def reasons() -> Iterator[Wait | None]:
+        for attribute, reference in block_references(block):
+            if attribute.name != "depends_on" and (vertex := referenced(module, reference)) and vertex[0] is module:
+                yield wait(Why.PENDING_REFERENCE, attribute, [vertex])
+        if depends_on := block.attributes.get("depends_on"):
+            yield wait(Why.DEPENDS_ON, depends_on, _named_by(module, depends_on))
+        for lifecycle in block.nested("lifecycle"):
+            for check in lifecycle.blocks:
+                if condition := check.attributes.get("condition"):
+                    yield wait(Why.PENDING_REFERENCE, condition, ancestors(upstream(module, address)))
+
+    return _surest(reasons())

@@ -1,0 +1,93 @@
+"""Resources, data sources and ephemeral resources as values."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from tfkeys.config.addresses import Key, with_key
+from tfkeys.planning import instances, pending
+from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.provider_blocks import provider_of
+from tfkeys.planning.scopes import Scope
+from tfkeys.providers.request import Phase, Request
+from tfkeys.syntax.outline import Block
+from tfkeys.values.absence import traced
+from tfkeys.values.cases import either
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.plain import from_plain
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.types import ANY
+from tfkeys.values.value import Marks, Value, object_value, unknown
+
+_MESSAGES = {Why.COMPUTED: "{} is known only after apply", Why.MARKED: "the provider marks {} sensitive"}
+
+
+@memoised
+def resource_value(scope: Scope, address: str, only: str | None) -> Value:
+    """With `only`, each instance has just that attribute."""
+    block = scope.module.block(address)
+    assert block is not None
+    marks = None
+    if block.type == "ephemeral":
+        marks = Marks(ephemeral=Cause(Why.MARKED, f"{address} is ephemeral", block.header_place, subject=address))
+    if scope.plan.validating:
+        return unknown(ANY, instances.VALIDATION).marked(marks)
+    return instances.gathered(
+        scope, address, lambda key: _Instance(scope, address, key, block).value(only).marked(marks)
+    )
+
+
+class _Instance:
+    def __init__(self, scope: Scope, address: str, key: Key, block: Block) -> None:
+        self._scope = scope
+        self._address = address
+        self._key = key
+        self._block = block
+        self._wait = None if block.type == "resource" else pending.deferral(scope, address, key)
+
+    def value(self, only: str | None) -> Value:
+        scope, wait, catalog = self._scope, self._wait, self._scope.plan.catalog
+        if self._block.type == "resource":
+            exists = scope.plan.existing.get(scope.prefix + self._address)
+            phase = Phase.EXISTS if exists or pending.is_imported(scope, self._address, self._key) else Phase.CREATE
+        else:
+            phase = Phase.DEFERRED if wait else Phase.READ
+        body = BlockBody(scope, self._block, instances.bindings_of(scope, self._address, self._key))
+        provider = provider_of(scope, self._address, self._block)
+        request = Request(
+            self._block.type, self._block.labels[0], phase, body, provider, scope.plan.engine, self._origin
+        )
+        wanted = [only] if only else catalog.attribute_names(request)
+        if wanted is None:
+            wanted = ["id", "arn", *body.argument_names(), *body.block_names(), OTHER_ATTRIBUTES]
+        recorded = (scope.plan.state or {}).get(scope.prefix + with_key(self._address, self._key))
+        attributes = {}
+        for name in wanted:
+            value = catalog.attribute(request, name)
+            if wait and wait.doubt:
+                value = either(wait.doubt, (value, catalog.attribute(request._replace(phase=Phase.READ), name)), wait)
+            if value.flags and (written := self._block.attributes.get(name)):
+                step = Cause(Why.ATTRIBUTE, f"{self._address} takes it as {name}", written.name_place)
+                value = traced(value, step)
+            if recorded is not None and name in recorded and not wait and not value.wholly_known:
+                value = _as_recorded(value, recorded[name])
+            attributes[name] = value
+        return object_value(attributes)
+
+    def _origin(self, why: Why, path: str) -> Cause:
+        place, subject = self._block.header_place, self._scope.prefix + self._address
+        if why is Why.COMPUTED and self._wait:
+            message = f"{self._address} is read during apply, so its {path} is unknown"
+            return Cause(Why.DEFERRED, message, place, self._wait.cause, subject)
+        return Cause(why, _MESSAGES.get(why, "{}").format(f"{self._address}.{path}"), place, subject=subject)
+
+
+def _as_recorded(planned: Value, recorded: Any) -> Value:
+    value = from_plain(recorded)
+    with suppress(EvalError):
+        value = convert(value, planned.type)
+    return value.marked(planned.marks)

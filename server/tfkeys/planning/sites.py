@@ -1,0 +1,130 @@
+"""Every site of a root, judged: first as validation sees it, then as the plan does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfkeys.config.addresses import Key
+from tfkeys.config.module import CALLS, WITH_SITES
+from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.instances import expansion
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.modules import all_modules, scopes_of
+from tfkeys.planning.scopes import Module, Plan, Scope, Unavailable, called_module
+from tfkeys.planning.verdicts import Kind, Verdict, judge, judge_case
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.values.cases import leaves
+from tfkeys.values.errors import LimitError
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.value import Value
+
+_MAX_DYNAMIC_BLOCKS = 200_000
+
+
+class Site(NamedTuple):
+    """A site in one module instance."""
+
+    scope: Scope
+    address: str
+    kind: Kind
+    attribute: Attribute
+    value: Value
+    verdict: Verdict
+    # For a dynamic block: the resource's instance, and the opaque input that decides whether it is reached.
+    key: Key = None
+    doubt: Cause | None = None
+
+
+class ModuleSites(NamedTuple):
+    module: Module
+    validated: tuple[Site, ...]
+    # Only those that fail or are undecided. A `doubt` covers the module's instance too.
+    planned: tuple[Site, ...]
+    checked: int
+    unavailable: tuple[tuple[str, Unavailable], ...]
+
+
+@memoised
+def survey(plan: Plan) -> tuple[ModuleSites, ...]:
+    return tuple([_module_sites(module) for module in all_modules(plan.root.module)])
+
+
+@memoised
+def _module_sites(module: Module) -> ModuleSites:
+    planned, checked = [], set()
+    addresses = module.definitions.get(WITH_SITES)
+    for scope, doubt in scopes_of(module):
+        for address in addresses:
+            for site in block_sites(scope, address):
+                checked.add(site.attribute)
+                if site.verdict.fault or site.verdict.decider:
+                    planned.append(site._replace(doubt=doubt) if doubt else site)
+    called = [(call, called_module(module, call)) for call in module.definitions.get(CALLS)]
+    unavailable = tuple((call, why) for call, why in called if isinstance(why, Unavailable))
+    validated = validation_faults(module.plan.sources.validation(module.folder, module.plan.engine))
+    return ModuleSites(module, validated, tuple(planned), len(checked), unavailable)
+
+
+@memoised
+def validation_faults(scope: Scope) -> tuple[Site, ...]:
+    addresses = scope.module.definitions.get(WITH_SITES)
+    return tuple([site for address in addresses for site in block_sites(scope, address) if site.verdict.fails])
+
+
+@memoised
+def block_sites(scope: Scope, address: str) -> tuple[Site, ...]:
+    block = scope.module.block(address)
+    assert block is not None
+    expanded = expansion(scope, address)
+    found: dict[object, Site] = {}
+    # OpenTofu evaluates a provider's `for_each` before anything else, by other rules.
+    if expanded.kind and expanded.attribute and block.type != "provider":
+        found[None] = Site(scope, address, expanded.kind, expanded.attribute, expanded.value, expanded.verdict)
+    if not _has_dynamic(block):
+        return tuple(found.values())
+    visited = 0
+    for key, instance in expanded.instances.items():
+        for attribute, value, verdict, doubt in _dynamic_sites(
+            BlockBody(scope, block, instance.bindings), instance.doubt
+        ):
+            visited += 1
+            if visited > _MAX_DYNAMIC_BLOCKS:
+                raise LimitError(f"{address} has more than {_MAX_DYNAMIC_BLOCKS:,} dynamic blocks")
+            if block.type == "provider" and not scope.plan.validating:
+                doubt = Cause(Why.UNSUPPORTED, "whether the provider is used")
+            outcome = attribute, verdict.fault and verdict.fault.code, bool(verdict.decider), bool(doubt)
+            found.setdefault(outcome, Site(scope, address, Kind.DYNAMIC, attribute, value, verdict, key, doubt))
+    return tuple(found.values())
+
+
+def judged_again(site: Site, plan: Plan) -> list[Site]:
+    """The same site in another plan of the same configuration. Empty if that plan does not reach it."""
+    scope = plan.counterpart(site.scope)
+    if scope is None or not _exists(scope):
+        return []
+    return [other for other in block_sites(scope, site.address) if other.attribute is site.attribute]
+
+
+def _exists(scope: Scope) -> bool:
+    parent = scope.parent
+    return parent is None or (_exists(parent) and scope.key in expansion(parent, scope.module.call).instances)
+
+
+def _has_dynamic(block: Block) -> bool:
+    return any(inner.type == "dynamic" or _has_dynamic(inner) for inner in block.blocks)
+
+
+def _dynamic_sites(body: BlockBody, doubt: Cause | None) -> Iterator[tuple[Attribute, Value, Verdict, Cause | None]]:
+    engine, validating = body.scope.plan.engine, body.scope.plan.validating
+    for block in body.inner_blocks():
+        if block.type != "dynamic":
+            yield from _dynamic_sites(BlockBody(body.scope, block, body.bindings, nested=True), doubt)
+        elif attribute := block.attributes.get("for_each"):
+            collection = body.collection_of(block)
+            yield attribute, collection, judge(Kind.DYNAMIC, collection, engine, validating), doubt
+            for case in leaves(collection) if _has_dynamic(block) else ():
+                if not judge_case(Kind.DYNAMIC, case, engine, validating).fails:
+                    inner_doubt = doubt or (collection.data.cause if collection.is_opaque else None)
+                    for content in body.contents(block, case):
+                        yield from _dynamic_sites(content, inner_doubt)

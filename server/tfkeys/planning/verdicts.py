@@ -1,0 +1,155 @@
+"""Whether an engine accepts the value of a site."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+
+from tfkeys.engines import Behaviour, Engine
+from tfkeys.values.absence import first_with, possible_unknown
+from tfkeys.values.cases import leaves
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.provenance import Cause
+from tfkeys.values.types import BOOL, NUMBER, PRIMITIVES
+from tfkeys.values.value import HAS_OPAQUE, HAS_UNKNOWN, Value
+
+
+class Kind(Enum):
+    FOR_EACH = "for_each"
+    COUNT = "count"
+    ENABLED = "enabled"
+    DYNAMIC = "dynamic"
+    IMPORT = "import"
+
+
+class Fault(NamedTuple):
+    code: str
+    # The provenance of the unknown or the mark. An invalid value has a `detail` instead.
+    cause: Cause | None = None
+    detail: str = ""
+
+
+class Verdict(NamedTuple):
+    fault: Fault | None = None
+    # An opaque input: with a fault, the site fails for some of its values; without, it is undecided.
+    decider: Cause | None = None
+
+    @property
+    def fails(self) -> bool:
+        return self.fault is not None and self.decider is None
+
+
+PASSES = Verdict()
+
+
+def judge(kind: Kind, value: Value, engine: Engine, validating: bool) -> Verdict:
+    if value.flags == 0 or not value.absent or value.is_unknown or not value.data.cases:
+        return judge_case(kind, value, engine, validating)
+    verdicts = [judge_case(kind, leaf, engine, validating) for leaf in leaves(value)]
+    if all(verdict.fails for verdict in verdicts):
+        # An invalid type may rest on a guess, so prefer a fault that has a cause.
+        return max(verdicts, key=lambda verdict: bool(verdict.fault and verdict.fault.cause))
+    if faults := [verdict.fault for verdict in verdicts if verdict.fault]:
+        return Verdict(faults[0], value.data.cause)
+    return next((verdict for verdict in verdicts if verdict.decider), PASSES)
+
+
+def judge_case(kind: Kind, value: Value, engine: Engine, validating: bool) -> Verdict:
+    """Judge a value that has no cases."""
+    verdict = _RULES[kind](value, engine, validating)
+    if validating and verdict.fault and verdict.fault.code.startswith("unknown-"):
+        return PASSES
+    return verdict
+
+
+def _marked(value: Value, sensitive: bool = True, ephemeral: bool = True) -> Verdict | None:
+    if value.marks and sensitive and value.marks.sensitive:
+        return Verdict(Fault("sensitive-keys", value.marks.sensitive))
+    if value.marks and ephemeral and value.marks.ephemeral:
+        return Verdict(Fault("ephemeral-keys", value.marks.ephemeral))
+    return None
+
+
+def _needs_all(value: Value, code: str) -> Verdict:
+    if found := first_with(HAS_UNKNOWN, [value]):
+        return Verdict(Fault(code, found.data.cause))
+    if possible := possible_unknown([value]):
+        return Verdict(Fault(code, possible[1]), possible[0])
+    if found := first_with(HAS_OPAQUE, [value]):
+        return Verdict(None, found.data.cause)
+    return PASSES
+
+
+def _invalid(code: str, detail: str) -> Verdict:
+    return Verdict(Fault(code, None, detail))
+
+
+def _for_each(value: Value, engine: Engine, validating: bool) -> Verdict:
+    if verdict := _marked(value):
+        return verdict
+    if value.is_null:
+        return _invalid("invalid-for-each", "null")
+    checks_type = not value.is_unknown or engine.has(Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH)
+    if checks_type and value.kind not in ("map", "object", "set", "any"):
+        return _invalid("invalid-for-each", f"a {value.kind}")
+    if value.absent or (value.kind == "set" and value.flags & HAS_UNKNOWN):
+        return _needs_all(value, "unknown-for-each")
+    if value.kind != "set" or not value.data:
+        return PASSES
+    if value.type.element.kind not in ("string", "any"):
+        return _invalid("invalid-for-each", f"a set of {value.type.element.kind}s")
+    if any(item.is_null for item in value.data):
+        return _invalid("invalid-for-each", "a set that holds null")
+    return _needs_all(value, "unknown-for-each")
+
+
+def _count(value: Value, engine: Engine, validating: bool) -> Verdict:
+    try:
+        amount = convert(value, NUMBER)
+    except (EvalError, LimitError):
+        return _invalid("invalid-count", f"a {value.kind}, not a number")
+    if verdict := _marked(value, sensitive=False, ephemeral=not engine.has(Behaviour.EPHEMERAL_COUNT)):
+        return verdict
+    if amount.absent:
+        return _needs_all(amount, "unknown-count")
+    if amount.is_null:
+        return _invalid("invalid-count", "null")
+    if not isinstance(amount.data, int):
+        return _invalid("invalid-count", "not a whole number")
+    return _invalid("invalid-count", "negative") if amount.data < 0 else PASSES
+
+
+def _enabled(value: Value, engine: Engine, validating: bool) -> Verdict:
+    try:
+        truth = convert(value, BOOL)
+    except EvalError:
+        return _invalid("invalid-count", f"a {value.kind}, not a bool")
+    if truth.is_null:
+        return _invalid("invalid-count", "null")
+    return _marked(value) or _needs_all(truth, "unknown-enabled")
+
+
+def _dynamic(value: Value, engine: Engine, validating: bool) -> Verdict:
+    rejects_marks = not engine.has(Behaviour.SENSITIVE_DYNAMIC_FOR_EACH) and not (
+        value.is_unknown and value.kind == "any"
+    )
+    if rejects_marks and (verdict := _marked(value)):
+        return verdict
+    if value.is_null or value.kind in PRIMITIVES:
+        return _invalid("invalid-for-each", "null" if value.is_null else f"a {value.kind}")
+    return Verdict(None, value.data.cause) if value.is_opaque else PASSES
+
+
+def _import(value: Value, engine: Engine, validating: bool) -> Verdict:
+    if value.is_null or value.kind in PRIMITIVES:
+        return _invalid("invalid-for-each", "null" if value.is_null else f"a {value.kind}")
+    return _marked(value) or _needs_all(value, "unknown-for-each")
+
+
+_RULES: dict[Kind, Callable[[Value, Engine, bool], Verdict]] = {
+    Kind.FOR_EACH: _for_each,
+    Kind.COUNT: _count,
+    Kind.ENABLED: _enabled,
+    Kind.DYNAMIC: _dynamic,
+    Kind.IMPORT: _import,
+}

@@ -1,0 +1,1 @@
+"""Files, unsaved buffers, roots and invalidation. All file access is here."""

@@ -1,0 +1,99 @@
+"""Which folders are roots: those that no other module in the workspace calls."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from tfkeys.config.module import is_local_source
+from tfkeys.workspace.disk import Unreadable
+from tfkeys.workspace.documents import Documents
+
+_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
+
+
+class Callers:
+    """Searches text for likely calls, and parses a file only to confirm one, so a large workspace opens fast."""
+
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+        # By folder and file: the folders that it seems to call.
+        self._likely: dict[str, dict[str, set[str]]] = {}
+        self._confirmed: dict[str, set[str]] = {}
+        self._roots: list[str] | None = None
+
+    def update(self, path: str) -> None:
+        folder, text = os.path.dirname(path), None
+        try:
+            text = self._documents.text(path)
+        except Unreadable:
+            text = ""
+        files = self._likely.setdefault(folder, {})
+        before = files.pop(path, None)
+        if text is not None:
+            files[path] = _folders(folder, _SOURCE.findall(text))
+        elif not files:
+            del self._likely[folder]
+        confirmed = self._confirmed.pop(path, None)
+        if before != files.get(path) or (confirmed is not None and confirmed != self._calls(path)):
+            self._roots = None
+
+    def keep_only(self, paths: set[str]) -> None:
+        for folder, files in list(self._likely.items()):
+            for path in files.keys() - paths:
+                del files[path]
+                self._confirmed.pop(path, None)
+            if not files:
+                del self._likely[folder]
+        self._roots = None
+
+    def has(self, path: str) -> bool:
+        return path in self._likely.get(os.path.dirname(path), ())
+
+    @property
+    def roots(self) -> list[str]:
+        if self._roots is None:
+            called: set[str] = set()
+            for folder, files in self._likely.items():
+                for path, targets in files.items():
+                    if targets - called:
+                        called |= self._calls(path) - {folder}
+            roots = sorted(self._likely.keys() - called)
+            reached = self.reach(roots)
+            # Modules that only call each other have no root, and must not go unchecked.
+            for folder in sorted(self._likely):
+                if folder not in reached:
+                    roots.append(folder)
+                    reached |= self.reach([folder])
+            self._roots = sorted(roots)
+        return self._roots
+
+    def reach(self, starts: Iterable[str]) -> set[str]:
+        """The folders, and all that they seem to call at any depth."""
+        found = list(starts)
+        seen = set(found)
+        for folder in found:
+            for targets in self._likely.get(folder, {}).values():
+                found += targets - seen
+                seen |= targets
+        return seen
+
+    def callers_of(self, target: str) -> list[str]:
+        """The files that call a folder directly."""
+        paths = (path for files in self._likely.values() for path, targets in files.items() if target in targets)
+        return sorted(path for path in paths if target in self._calls(path))
+
+    def _calls(self, path: str) -> set[str]:
+        if path not in self._confirmed:
+            file = self._documents.parsed(path)
+            sources = [str(block.literal("source")) for block in file.body.nested("module")] if file else []
+            self._confirmed[path] = _folders(os.path.dirname(path), filter(is_local_source, sources))
+        return self._confirmed[path]
+
+
+def _folders(base: str, sources: Iterable[str]) -> set[str]:
+    found = set()
+    for source in set(sources):
+        with suppress(ValueError):
+            found.add(os.path.realpath(os.path.join(base, source.replace("\\", "/"))))
+    return found

@@ -1,0 +1,86 @@
+"""Finding the Terraform files under some folders."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from tfkeys.config.module import is_config_file
+from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.workspace.disk import InputError, Unreadable, lineage, read_text, repository_of
+from tfkeys.workspace.options import SettingsFiles
+
+VAR_FILE_SUFFIXES = (".tfvars", ".tfvars.json")
+_SKIPPED_FOLDERS = {"node_modules", "terraform.tfstate.d"}
+
+# Says whether a path is left out (True), taken back in (False), or not mentioned (None).
+Rule = Callable[[str], bool | None]
+
+
+def pattern_rule(base: str, patterns: Iterable[str]) -> Rule:
+    """Patterns as in `.gitignore`. A folder's path must end with a separator."""
+    import pathspec
+
+    valid: list[pathspec.Pattern] = []
+    for pattern in patterns:
+        with suppress(ValueError):
+            valid += pathspec.GitIgnoreSpec.from_lines([pattern]).patterns
+    spec = pathspec.GitIgnoreSpec(valid)
+    return lambda path: spec.check_file(path[len(base.rstrip(os.sep)) + 1 :].replace(os.sep, "/")).include
+
+
+class Discovery:
+    def __init__(self, tops: Sequence[str], settings: SettingsFiles) -> None:
+        self._settings = settings
+        # Each folder that was entered, with its files of interest.
+        self.folders: dict[str, list[str]] = {}
+        self.unreadable: list[str] = []
+        for top in tops:
+            above = lineage(top)[:0:-1] if repository_of(top) else []
+            inherited = [rule for folder in above if (rule := self._gitignore(folder))]
+            self._walk(top, inherited + self._excludes(top))
+
+    def _walk(self, top: str, inherited: list[Rule]) -> None:
+        # A folder that the user names is checked even if it is ignored.
+        pending = [(top, [rule for rule in inherited if not rule(top + os.sep)])]
+        while pending:
+            folder, rules = pending.pop()
+            try:
+                with os.scandir(folder) as listing:
+                    entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+            except OSError as error:
+                self.unreadable.append(f"{folder}: {error.strerror}")
+                continue
+            if ".gitignore" in entries and (rule := self._gitignore(folder)):
+                rules = [*rules, rule]
+            if SETTINGS_FILE in entries and folder != top:
+                rules = rules + self._excludes(folder)
+            files = self.folders[folder] = []
+            for name, is_folder in entries.items():
+                if is_folder:
+                    path = os.path.join(folder, name)
+                    if name[0] != "." and name not in _SKIPPED_FOLDERS and not _left_out(path + os.sep, rules):
+                        pending.append((path, rules))
+                elif is_config_file(name) or name.endswith((*VAR_FILE_SUFFIXES, ".hcl")):
+                    files.append(name)
+            # Terraform loads every file of a folder, ignored or not, so a folder stays or goes as a whole.
+            own = [os.path.join(folder, name) for name in files if is_config_file(name)]
+            if own and all(_left_out(path, rules) for path in own):
+                del self.folders[folder]
+
+    def _gitignore(self, folder: str) -> Rule | None:
+        with suppress(Unreadable):
+            if text := read_text(os.path.join(folder, ".gitignore")):
+                return pattern_rule(folder, text.removeprefix("\ufeff").splitlines())
+        return None
+
+    def _excludes(self, folder: str) -> list[Rule]:
+        # A faulty settings file is reported by the roots that it governs.
+        with suppress(InputError):
+            settings = self._settings.nearest(folder)
+            if settings.exclude:
+                return [pattern_rule(settings.folder, settings.exclude)]
+        return []
+
+
+def _left_out(path: str, rules: Sequence[Rule]) -> bool:
+    return next((verdict for rule in reversed(rules) if (verdict := rule(path)) is not None), False)

@@ -1,0 +1,107 @@
+"""Reading and writing files."""
+
+import os
+import stat
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+MAX_SOURCE_BYTES = 8 * 2**20
+MAX_JSON_BYTES = 256 * 2**20
+
+
+class InputError(Exception):
+    """tfkeys cannot use something that it was given. The message names it and says why."""
+
+
+class Unreadable(Exception):
+    """The message is the cause, without the path."""
+
+
+class TooLarge(Unreadable):
+    pass
+
+
+def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        status = os.stat(path)
+        # Opening a pipe would block, and a device may never end.
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("it is not a regular file")
+        if status.st_size > limit:
+            raise TooLarge(f"it is larger than {limit // 2**20} MB")
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError) as error:
+        raise Unreadable(str(getattr(error, "strerror", None) or error).lower()) from None
+
+
+def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
+    content = read_bytes(path, limit)
+    try:
+        return None if content is None else content.decode("utf-8")
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"it is not UTF-8 (byte {error.start}); if it is UTF-16 or ANSI, save it as UTF-8") from None
+
+
+def load(path: str, what: str, parse: Callable[[str], T]) -> T:
+    """Read a file that the user named. `parse` raises ValueError."""
+    try:
+        text = read_text(path, MAX_JSON_BYTES)
+        if text is None:
+            raise Unreadable("there is no such file")
+        return parse(text.removeprefix("\ufeff"))
+    except (Unreadable, ValueError, RecursionError) as error:
+        raise InputError(f"cannot use the {what} {shown(path)}: {error}") from None
+
+
+def write_atomically(path: str, text: str) -> None:
+    """Replace a file in one step. It keeps its mode, and a symlink stays a symlink."""
+    import shutil
+    import tempfile
+
+    target = os.path.realpath(path)
+    try:
+        with tempfile.TemporaryDirectory(dir=os.path.dirname(target), prefix=".tfkeys-") as scratch:
+            draft = os.path.join(scratch, "draft")
+            with open(draft, "wb") as file:
+                file.write(text.encode("utf-8"))
+                os.fsync(file.fileno())
+            if os.path.exists(target):
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+    except OSError as error:
+        raise InputError(f"cannot write {shown(path)}: {error.strerror}") from None
+
+
+def shown(path: str) -> str:
+    """Relative to the working directory, with forward slashes."""
+    same_drive = os.path.splitdrive(os.path.abspath(path))[0] == os.path.splitdrive(os.getcwd())[0]
+    return (os.path.relpath(path) if same_drive else path).replace(os.sep, "/")
+
+
+def canonical(path: str) -> str:
+    """One spelling for each file. A symlinked file keeps its own name, since its folder says whose it is."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def lineage(folder: str) -> list[str]:
+    """The folder and those above it, up to its repository's top if it is in one."""
+    found = [folder]
+    while not os.path.lexists(os.path.join(found[-1], ".git")) and os.path.dirname(found[-1]) != found[-1]:
+        found.append(os.path.dirname(found[-1]))
+    return found
+
+
+def repository_of(folder: str) -> str | None:
+    top = lineage(folder)[-1]
+    return top if os.path.lexists(os.path.join(top, ".git")) else None

@@ -1,0 +1,88 @@
+"""The text of files as it is now: unsaved buffers first, then the disk."""
+
+import os
+from collections.abc import Iterable
+
+from tfkeys.syntax.files import parse_file
+from tfkeys.syntax.lines import Lines
+from tfkeys.syntax.outline import Problem, SourceFile
+from tfkeys.syntax.places import Span
+from tfkeys.workspace.disk import TooLarge, Unreadable, is_within, read_text
+
+_DOWNLOADS = f"{os.sep}.terraform{os.sep}"
+
+
+class UnreadableFile(Problem):
+    pass
+
+
+class Documents:
+    """Implements `checks.model.Texts`."""
+
+    def __init__(self, areas: Iterable[str]) -> None:
+        # What a configuration may lead us to read.
+        self.areas = set(areas)
+        self.buffers: dict[str, str] = {}
+        self._parsed: dict[str, SourceFile | None] = {}
+        self._outdated: dict[str, SourceFile] = {}
+        self._lines: dict[str, Lines] = {}
+        self._links: dict[str, set[str]] = {}
+
+    def may_read(self, real_path: str) -> bool:
+        return any(is_within(real_path, area) for area in self.areas)
+
+    def is_downloaded(self, path: str) -> bool:
+        return _DOWNLOADS in path
+
+    def names(self, folder: str) -> set[str]:
+        """What a folder holds other than folders, counting buffers that were never saved."""
+        try:
+            with os.scandir(folder) as entries:
+                found = {entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)}
+        except OSError:
+            found = set()
+        return found | {os.path.basename(path) for path in self.buffers if os.path.dirname(path) == folder}
+
+    def text(self, path: str, named_by_user: bool = False) -> str | None:
+        """Raises Unreadable."""
+        if path in self.buffers:
+            return self.buffers[path]
+        if not os.path.islink(path):
+            return read_text(path)
+        target = os.path.realpath(path)
+        if not (named_by_user or self.may_read(target)):
+            raise Unreadable("it is a link to somewhere outside the workspace and the repository")
+        self._links.setdefault(target, set()).add(path)
+        return self.buffers[target] if target in self.buffers else read_text(path)
+
+    def parsed(self, path: str, named_by_user: bool = False) -> SourceFile | None:
+        """None if there is no such file. One that cannot be read is empty, and has a problem that says why."""
+        if path not in self._parsed:
+            previous = self._outdated.pop(path, None)
+            try:
+                text = self.text(path, named_by_user)
+            except Unreadable as error:
+                problem = UnreadableFile(Span(path, 0, 0), str(error), isinstance(error, TooLarge))
+                self._parsed[path] = parse_file("", "")._replace(path=path, problems=[problem])
+            else:
+                if previous and previous.text == text and not previous.problems:
+                    self._parsed[path] = previous
+                else:
+                    check = not self.is_downloaded(path)
+                    self._parsed[path] = None if text is None else parse_file(path, text, previous, check)
+        return self._parsed[path]
+
+    def lines(self, path: str) -> Lines:
+        if path not in self._lines:
+            file = self.parsed(path)
+            self._lines[path] = Lines(file.text if file else "")
+        return self._lines[path]
+
+    def forget(self, path: str) -> list[str]:
+        """Note that a file changed. Returns it and the links to it."""
+        paths = [path, *self._links.get(path, ())]
+        for changed in paths:
+            self._lines.pop(changed, None)
+            if file := self._parsed.pop(changed, None):
+                self._outdated[changed] = file
+        return paths

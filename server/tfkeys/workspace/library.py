@@ -1,0 +1,56 @@
+"""The modules that have been loaded, kept up to date with their files."""
+
+import os
+
+from tfkeys.config.module import definitions_of, is_config_file, visible_files
+from tfkeys.engines import Behaviour, Engine
+from tfkeys.planning.memo import Memo, Table
+from tfkeys.planning.scopes import Plan, Scope
+from tfkeys.providers.catalog import Catalog
+from tfkeys.workspace.documents import Documents
+from tfkeys.workspace.files import NoFiles
+
+
+class Library:
+    """Implements `planning.scopes.Sources`."""
+
+    def __init__(self, documents: Documents) -> None:
+        self.memo = Memo()
+        self.documents = documents
+        self.catalog = Catalog()
+        self._tables: dict[tuple[str, bool], Table] = {}
+        self._validations: dict[tuple[str, Engine], Scope] = {}
+
+    def definitions(self, folder: str, engine: Engine) -> Table:
+        key = folder, engine.has(Behaviour.TOFU_FILES)
+        if key not in self._tables:
+            self._tables[key] = Table(self.memo, self._load(*key))
+        return self._tables[key]
+
+    def locate(self, base: str, relative: str) -> str | None:
+        self.memo.depend(("layout",))
+        if "\0" in relative:
+            return None
+        folder = os.path.realpath(os.path.join(base, relative))
+        # realpath leaves a loop unresolved.
+        return folder if self.documents.may_read(folder) and not os.path.islink(folder) else None
+
+    def validation(self, folder: str, engine: Engine) -> Scope:
+        if (folder, engine) not in self._validations:
+            plan = Plan(self, folder, engine, self.catalog, NoFiles())
+            plan.validating = True
+            self._validations[folder, engine] = plan.root
+        return self._validations[folder, engine]
+
+    def refresh(self, path: str) -> None:
+        """Take in a change to a file, which `documents` has already forgotten."""
+        folder, name = os.path.split(path)
+        for key in ((folder, False), (folder, True)) if is_config_file(name) else ():
+            if key in self._tables:
+                self._tables[key].replace(self._load(*key))
+        self.memo.touch(("file", path))
+
+    def _load(self, folder: str, reads_tofu: bool) -> dict[str, object]:
+        names = visible_files(self.documents.names(folder), reads_tofu)
+        files = [self.documents.parsed(os.path.join(folder, name)) for name in names]
+        return definitions_of([file for file in files if file])

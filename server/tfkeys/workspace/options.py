@@ -1,0 +1,66 @@
+"""What the command line or the editor says, and the `.tfkeys.toml` that it overrides."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from tfkeys.checks.model import RULES
+from tfkeys.config.settings import SETTINGS_FILE, Settings, SettingsError, parse_settings
+from tfkeys.engines import Engine
+from tfkeys.workspace.disk import InputError, Unreadable, lineage, shown
+from tfkeys.workspace.documents import Documents
+
+
+class Assignment(NamedTuple):
+    name: str
+    # Text, as `-var` takes it, or plain data.
+    value: Any
+
+
+class Options(NamedTuple):
+    """A relative path is looked for in each root, and applies to those that have it."""
+
+    engine: Engine | None = None
+    # Var files and single variables. As in Terraform, the later wins.
+    inputs: tuple[str | Assignment, ...] = ()
+    states: tuple[str, ...] = ()
+    provider_schemas: tuple[str, ...] = ()
+    rules: Mapping[str, str] = {}
+    # The environments to judge. None of them means all.
+    environments: tuple[str, ...] = ()
+    process_environment: Mapping[str, str] = {}
+
+
+class SettingsFiles:
+    """Finds the nearest `.tfkeys.toml` at or above a folder."""
+
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+        self._by_folder: dict[str, Settings | InputError] = {}
+
+    def clear(self) -> None:
+        self._by_folder.clear()
+
+    def nearest(self, folder: str) -> Settings:
+        """Raises InputError."""
+        if folder not in self._by_folder:
+            paths = (os.path.join(above, SETTINGS_FILE) for above in lineage(folder))
+            path = next((path for path in paths if os.path.lexists(path)), None)
+            if path is None:
+                self._by_folder[folder] = Settings()
+            elif os.path.dirname(path) == folder:
+                self._by_folder[folder] = self._read(path)
+            else:
+                self._by_folder[folder] = self.nearest(os.path.dirname(path))
+        found = self._by_folder[folder]
+        if isinstance(found, InputError):
+            raise InputError(*found.args)
+        return found
+
+    def _read(self, path: str) -> Settings | InputError:
+        try:
+            return parse_settings(self._documents.text(path) or "", os.path.dirname(path), RULES)
+        except SettingsError as error:
+            return InputError(f"{shown(path)}:{error.line}: {error}")
+        except Unreadable as error:
+            return InputError(f"cannot read {shown(path)}: {error}")

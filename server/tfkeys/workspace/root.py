@@ -1,0 +1,212 @@
+"""One root: its engine, its inputs, and a plan for each of its environments."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from tfkeys.config.manifest import MANIFEST, parse_manifest
+from tfkeys.config.module import ADDRESSES, SETTINGS
+from tfkeys.config.settings import Environment, Settings, nearest
+from tfkeys.config.state import State, parse_state
+from tfkeys.config.versions import VERSION_FILES, detect_engine, locked_versions
+from tfkeys.engines import NEWEST, TOFU, Engine
+from tfkeys.planning.scopes import Plan
+from tfkeys.providers.catalog import Catalog
+from tfkeys.syntax.outline import SourceFile
+from tfkeys.values.plain import from_plain
+from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.types import ANY
+from tfkeys.values.value import opaque
+from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, pattern_rule
+from tfkeys.workspace.disk import InputError, Unreadable, canonical, lineage, load, shown
+from tfkeys.workspace.files import RootFiles
+from tfkeys.workspace.library import Library
+from tfkeys.workspace.options import Assignment, Options
+
+LOCK_FILE = ".terraform.lock.hcl"
+_SELECTED_WORKSPACE = os.path.join(".terraform", "environment")
+_UNREAD = opaque(ANY, Cause(Why.FAILED, "a var file cannot be read"))
+
+
+class Root:
+    def __init__(self, folder: str, library: Library, options: Options) -> None:
+        self.folder = folder
+        self._library = library
+        self._documents = library.documents
+        self._options = options
+        self.files = RootFiles(folder, library.documents, library.memo)
+        self.plans: dict[str, Plan] = {}
+        self.engine, self.engine_reason = Engine(TOFU, NEWEST[TOFU]), ""
+        self.var_files: dict[str, SourceFile] = {}
+        # Files that could not be used, each with the cause.
+        self.unreadable: dict[str, str] = {}
+        # Every file whose change, or appearance, would matter.
+        self.watched: set[str] = set()
+        self._catalog: tuple[object, Catalog] = ((), library.catalog)
+
+    def load(self, settings: Settings) -> None:
+        """Read the inputs again. Only those that differ invalidate anything. Raises InputError."""
+        self.var_files, self.unreadable, self.watched = {}, {}, set()
+        names = self._documents.names(self.folder)
+        self.engine, self.engine_reason = self._choose_engine(settings, names)
+        catalog, facts = self._load_catalog(settings), self._facts()
+        plans = {}
+        for environment, var_files in self._environments(settings):
+            plan = self.plans.get(environment.name)
+            if plan is None or plan.engine != self.engine or plan.catalog is not catalog:
+                plan = Plan(self._library, self.folder, self.engine, catalog, self.files)
+            plan.facts.replace(facts)
+            plan.inputs.replace(self._inputs(plan, names, environment, var_files))
+            plans[environment.name] = plan
+        self.plans = plans
+
+    @property
+    def selects_var_files(self) -> bool:
+        return "" not in self.plans or any(isinstance(it, str) and self._find(it) for it in self._options.inputs)
+
+    def states(self, with_local: bool) -> list[State]:
+        """The states that were given; failing those, and if asked, the root's local ones. Raises InputError."""
+        paths = [path for given in self._options.states if (path := self._find(given))]
+        if with_local and not paths:
+            others = os.path.join(self.folder, "terraform.tfstate.d")
+            folders = [self.folder, *(os.path.join(others, name) for name in _listed(others))]
+            paths = [os.path.join(folder, "terraform.tfstate") for folder in folders]
+            # Terraform leaves an empty file behind when state moves to a backend.
+            paths = [path for path in paths if os.path.isfile(path) and os.path.getsize(path)]
+            paths = [path for path in paths if self._documents.may_read(os.path.realpath(path))]
+        return [load(path, "state", parse_state) for path in paths]
+
+    def _find(self, path: str, *bases: str) -> str | None:
+        """An absolute path always applies, so that a missing file is reported."""
+        for base in (self.folder, *bases):
+            found = canonical(os.path.join(base, path))
+            self.watched.add(found)
+            if os.path.isabs(path) or os.path.lexists(found):
+                return found
+        return None
+
+    def _text(self, path: str) -> str | None:
+        self.watched.add(path)
+        try:
+            text = self._documents.text(path)
+        except Unreadable as error:
+            self.unreadable[path] = str(error)
+            return None
+        return text and text.removeprefix("\ufeff")
+
+    def _choose_engine(self, settings: Settings, names: set[str]) -> tuple[Engine, str]:
+        if self._options.engine:
+            return self._options.engine, "as asked"
+        if settings.engine:
+            return settings.engine, ".tfkeys.toml"
+        version_files: dict[str, str] = {}
+        for folder in lineage(self.folder):
+            for name in VERSION_FILES:
+                if name not in version_files and (text := self._text(os.path.join(folder, name))):
+                    version_files[name] = text
+        lock = self._text(os.path.join(self.folder, LOCK_FILE)) or ""
+        uses_tofu = any(name.endswith((".tofu", ".tofu.json")) for name in names) or '"tofu init"' in lock
+        blocks = self._library.definitions(self.folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0)))
+        return detect_engine(version_files, blocks.get(SETTINGS), uses_tofu)
+
+    def _load_catalog(self, settings: Settings) -> Catalog:
+        paths = [*self._options.provider_schemas, *(self._inside(settings, it) for it in settings.provider_schemas)]
+        self.watched.update(paths)
+        stamps = tuple((path, os.path.exists(path) and os.path.getmtime(path)) for path in paths)
+        if stamps != self._catalog[0]:
+            self._catalog = stamps, _catalog_of(stamps) if stamps else self._library.catalog
+        return self._catalog[1]
+
+    def _inside(self, settings: Settings, path: str) -> str:
+        """A path from `.tfkeys.toml`, which comes with the repository and is trusted no further."""
+        found = canonical(os.path.join(settings.folder, path))
+        if not self._documents.may_read(os.path.realpath(found)):
+            raise InputError(f"{shown(settings.folder)}/.tfkeys.toml names {path}, which is outside the repository")
+        return found
+
+    def _facts(self) -> dict[object, object]:
+        selected = self._text(os.path.join(self.folder, _SELECTED_WORKSPACE)) or ""
+        facts: dict[object, object] = {
+            "workspace": self._options.process_environment.get("TF_WORKSPACE") or selected.strip()
+        }
+        manifest = os.path.normpath(os.path.join(self.folder, MANIFEST))
+        try:
+            if (text := self._text(manifest)) is not None:
+                facts |= {("installed", key): folder for key, folder in parse_manifest(text).items()}
+        except ValueError as error:
+            self.unreadable[manifest] = f"it is corrupt ({error}); delete it and run `{self.engine.product} init`"
+        self.watched.add(lock_path := os.path.join(self.folder, LOCK_FILE))
+        if lock := self._documents.parsed(lock_path):
+            facts |= {("locked", source): version for source, version in locked_versions(lock).items()}
+        return facts
+
+    def _environments(self, settings: Settings) -> list[tuple[Environment, list[str]]]:
+        defined = [environment.name for environment in settings.environments]
+        for name in self._options.environments:
+            if name not in defined:
+                raise InputError(f"no environment {name!r} is defined in .tfkeys.toml{nearest(name, defined)}")
+        found = []
+        for environment in settings.environments:
+            if self._options.environments and environment.name not in self._options.environments:
+                continue
+            own = self.folder + os.sep
+            if environment.roots and not pattern_rule(settings.folder, environment.roots)(own):
+                continue
+            paths = [self._find(path, settings.folder) for path in environment.var_files]
+            if None in paths and environment.roots:
+                missing = environment.var_files[paths.index(None)]
+                raise InputError(f"environment {environment.name}: {shown(self.folder)} has no var file {missing}")
+            if None not in paths:
+                found.append((environment, [self._inside(settings, path) for path in paths if path]))
+        return found or [(Environment(), [])]
+
+    def _inputs(self, plan: Plan, names: set[str], environment: Environment, paths: Sequence[str]) -> dict[str, Any]:
+        inputs: dict[str, Any] = {}
+        for source in self._sources(names, environment, paths):
+            if isinstance(source, Assignment):
+                inputs[source.name] = source.value if isinstance(source.value, str) else from_plain(source.value)
+                continue
+            file = self._documents.parsed(source, named_by_user=source in self._options.inputs)
+            if file is None and source in self._options.inputs:
+                raise InputError(f"cannot use the var file {shown(source)}: there is no such file")
+            if file:
+                self.var_files[source] = file
+                if file.problems and not file.body.attributes:
+                    # It may have set any variable, so no default can be trusted.
+                    addresses = plan.root.module.definitions.get(ADDRESSES)
+                    inputs |= {address[4:]: _UNREAD for address in addresses if address.startswith("var.")}
+                inputs |= file.body.attributes
+        return inputs
+
+    def _sources(self, names: set[str], environment: Environment, paths: Sequence[str]) -> Iterator[str | Assignment]:
+        """In Terraform's order, weakest first."""
+        for name, value in self._options.process_environment.items():
+            if name.startswith("TF_VAR_"):
+                yield Assignment(name.removeprefix("TF_VAR_"), value)
+        automatic = [f"terraform{suffix}" for suffix in VAR_FILE_SUFFIXES if f"terraform{suffix}" in names]
+        automatic += sorted(name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json")))
+        yield from (os.path.join(self.folder, name) for name in automatic)
+        yield from paths
+        yield from (Assignment(*entry) for entry in environment.variables.items())
+        for given in self._options.inputs:
+            if source := self._find(given) if isinstance(given, str) else given:
+                yield source
+
+
+def _listed(folder: str) -> list[str]:
+    with suppress(OSError):
+        return sorted(os.listdir(folder))
+    return []
+
+
+@lru_cache(maxsize=4)
+def _catalog_of(stamps: tuple[tuple[str, object], ...]) -> Catalog:
+    def checked(text: str) -> Any:
+        document = json.loads(text)
+        Catalog([document])
+        return document
+
+    return Catalog([load(path, "provider schema", checked) for path, _ in stamps])

@@ -1,0 +1,54 @@
+"""Small workspaces with their expectations marked inline.
+
+A fixture is one string. `-- name --` starts a file; text before the first goes in main.tf.
+A line that should get a finding ends in a marker, and any other finding fails the test:
+
+    for_each = toset([terraform_data.a.id])  # error: unknown-for-each
+    count    = local.n                       # error: unknown-count behind
+
+The marker goes on the blamed line. Several are separated by `;`.
+"""
+
+import re
+import textwrap
+
+from tfkeys.engines import parse_engine
+from tfkeys.workspace.analysis import combined
+from tfkeys.workspace.options import Options
+from tfkeys.workspace.workspace import Workspace
+
+_MARKER = re.compile(r"(?:#|;) (error|warning|information|hint): ([a-z-]+)( behind)?")
+
+
+def write(folder, fixture):
+    """Lay out a fixture, and return its files' texts by name."""
+    first, *rest = re.split(r"^-- (.+) --\n", textwrap.dedent(fixture).lstrip("\n"), flags=re.MULTILINE)
+    files = ({"main.tf": first} if first else {}) | dict(zip(rest[::2], rest[1::2], strict=True))
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return files
+
+
+def open_workspace(folder, engine="terraform-1.15", **options):
+    return Workspace([str(folder)], Options(engine=engine and parse_engine(engine), **options))
+
+
+def findings_in(workspace):
+    reports = [workspace.report(root) for root in workspace.roots]
+    assert [failure for report in reports for failure in report.failures] == []
+    return combined(reports)
+
+
+def check(folder, fixture, engine="terraform-1.15", **options):
+    """Assert that the findings are exactly those marked, and return them."""
+    expected = {
+        (str(folder.resolve() / name), number, severity, code, bool(behind))
+        for name, text in write(folder, fixture).items()
+        for number, line in enumerate(text.split("\n"), 1)
+        for severity, code, behind in _MARKER.findall(line)
+    }
+    findings = findings_in(open_workspace(folder, engine, **options))
+    found = {(it.blame.path, it.blame.line, it.severity, it.code, it.behind is not None) for it in findings}
+    assert found == expected, f"unexpected: {sorted(found - expected)}\nmissing: {sorted(expected - found)}"
+    return findings
