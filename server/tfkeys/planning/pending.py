@@ -133,7 +133,8 @@ def _module_wait(module: Module) -> Wait | None:
         return Wait(module.plan.waits) if module.plan.waits else None
     call = module.call_block
     depends_on = call.attributes.get("depends_on") if call else None
-    vertices = _named_by(module.parent, depends_on)
+    # Unlike a data source's own, a call's `depends_on` reaches through the resources that it names.
+    vertices = ancestors(attribute_targets(module.parent, depends_on))
     pending = _likeliest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
     own = None
     if pending and depends_on:

@@ -20,11 +20,13 @@ def pattern_rule(base: str, patterns: Iterable[str]) -> Rule:
     """Patterns as in `.gitignore`. A folder's path must end with a separator."""
     import pathspec
 
-    valid: list[pathspec.Pattern] = []
+    valid = []
     for pattern in patterns:
+        # git skips a malformed pattern, where pathspec would refuse them all.
         with suppress(ValueError):
-            valid += pathspec.GitIgnoreSpec.from_lines([pattern]).patterns
-    spec = pathspec.GitIgnoreSpec(valid)
+            pathspec.GitIgnoreSpec.from_lines([pattern])
+            valid.append(pattern)
+    spec = pathspec.GitIgnoreSpec.from_lines(valid)
     return lambda path: spec.check_file(path[len(base.rstrip(os.sep)) + 1 :].replace(os.sep, "/")).include
 
 
