@@ -16,6 +16,7 @@ class Behaviour(Enum):
     LOOKUP_MARKS_ONLY_ITS_RESULT = auto()
     REFINEMENTS = auto()
     PRECISE_TRY = auto()
+    UNKNOWN_CONDITION_MARKS_RESULT = auto()
     CONDITION_MARKS_RESULT = auto()
     SENSITIVE_DYNAMIC_FOR_EACH = auto()
     EPHEMERAL_COUNT = auto()
@@ -30,6 +31,12 @@ class Behaviour(Enum):
     CONVERT_FUNCTION = auto()
     FORMAT_TAKES_UNTYPED_VALUES = auto()
     UNKNOWN_LOOKUPS_KEEP_MARKS = auto()
+    EPHEMERAL_VALUES = auto()
+    YAML_1_2_INTEGERS = auto()
+    JSON_DUPLICATES_MUST_SHARE_A_TYPE = auto()
+    TEMPLATEFILE_REJECTS_NULL = auto()
+    UNKNOWN_OBJECTS_INDEX_BY_TYPE = auto()
+    SPLATS_KEEP_MARKS = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -49,13 +56,14 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.LOOKUP_MARKS_ONLY_ITS_RESULT: (Releases((0, 15, 4)), ALL),
     Behaviour.REFINEMENTS: (Releases((1, 6)), ALL),
     Behaviour.PRECISE_TRY: (Releases((1, 6)), ALL),
-    Behaviour.CONDITION_MARKS_RESULT: (Releases((1, 6)), ALL),
+    Behaviour.UNKNOWN_CONDITION_MARKS_RESULT: (Releases((1, 6)), ALL),
+    Behaviour.CONDITION_MARKS_RESULT: (Releases((1, 10)), Releases((1, 10))),
     Behaviour.SENSITIVE_DYNAMIC_FOR_EACH: (Releases((1, 10)), Releases((1, 9))),
     Behaviour.EPHEMERAL_COUNT: (NEVER, Releases((1, 11), (1, 12))),
     Behaviour.ISSENSITIVE_OF_UNKNOWN_IS_UNKNOWN: (Releases((1, 10)), Releases((1, 11))),
     Behaviour.ISSENSITIVE_OF_MARKED_UNKNOWN_IS_UNKNOWN: (NEVER, Releases((1, 11))),
     Behaviour.SHORT_CIRCUIT: (Releases((1, 12)), Releases((1, 10))),
-    Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH: (Releases((1, 7)), ALL),
+    Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH: (Releases((1, 7)), Releases((1, 10))),
     Behaviour.FUNCTION_NAMESPACES: (Releases((1, 8)), Releases((1, 7))),
     Behaviour.UNKNOWN_RESULTS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 10))),
     Behaviour.NEGATIVE_ELEMENT_INDEX: (Releases((1, 12)), Releases((1, 10))),
@@ -63,6 +71,12 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.CONVERT_FUNCTION: (Releases((1, 15)), NEVER),
     Behaviour.FORMAT_TAKES_UNTYPED_VALUES: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS: (Releases((1, 10)), NEVER),
+    Behaviour.EPHEMERAL_VALUES: (Releases((1, 10)), Releases((1, 11))),
+    Behaviour.YAML_1_2_INTEGERS: (Releases((1, 10)), ALL),
+    Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE: (Releases((1, 12)), Releases((1, 10))),
+    Behaviour.TEMPLATEFILE_REJECTS_NULL: (Releases((1, 10)), NEVER),
+    Behaviour.UNKNOWN_OBJECTS_INDEX_BY_TYPE: (Releases((1, 13)), NEVER),
+    Behaviour.SPLATS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 9))),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

@@ -5,6 +5,8 @@ import json
 from tfkeys.values.numbers import format_number
 from tfkeys.values.value import Value
 
+ERROR = "error"
+
 
 def describe(value: Value) -> str:
     text = _unmarked(value)

@@ -23,6 +23,10 @@ class Failure(NamedTuple):
 
 
 class EngineError(Exception):
+    """The engine cannot be used."""
+
+
+class EngineCrash(EngineError):
     """The engine failed without naming a place."""
 
 
@@ -66,6 +70,6 @@ def _failures(done: subprocess.CompletedProcess[str], diagnostics: list[Any]) ->
         for found in diagnostics
         if found["severity"] == "error" and "range" in found
     ]
-    if done.returncode and not failures:
-        raise EngineError(done.stderr[:2000] or str(diagnostics)[:2000])
+    if done.returncode and (not failures or "CRASH" in done.stderr):
+        raise EngineCrash(done.stderr[:2000] or str(diagnostics)[:2000])
     return failures

@@ -17,8 +17,8 @@ VALUE_KINDS = ("str", "num", "bool", "seq", "set", "map", "obj", "objs", "objmap
 class Term(NamedTuple):
     """A rule with its holes filled.
 
-    A rule is text with `<kind>` holes, in which `@` becomes a name of its own. What follows a line `---`
-    goes to the top of the probe's file, and what follows `--- PATH` to that file.
+    A rule is text with `<kind>` holes, in which `@` becomes a name of its own, and `^` after a dot its
+    parent's. What follows a line `---` goes to the top of the probe's file, and what follows `--- PATH` to that file.
     """
 
     kind: str
@@ -65,15 +65,16 @@ def spell(term: Term, name: str) -> dict[str, str]:
     files: dict[str, str] = {}
     serial = count()
 
-    def expand(term: Term) -> str:
+    def expand(term: Term, parent: str) -> str:
         children = iter(term.children)
-        named = term.rule.replace("@", f"{name}_{next(serial)}")
-        text, *sections = _SECTION.split(_HOLE.sub(lambda _: expand(next(children)), named))
+        own = f"{name}_{next(serial)}"
+        named = term.rule.replace("@", own).replace(".^", f".{parent}")
+        text, *sections = _SECTION.split(_HOLE.sub(lambda _: expand(next(children), own), named))
         for path, content in zip(sections[::2], sections[1::2], strict=True):
             path = path or f"{name}.tf"
             files[path] = files.get(path, "") + content.rstrip("\n") + "\n"
         return text.rstrip("\n")
 
-    text = expand(term)
+    text = expand(term, name)
     files[f"{name}.tf"] = files.get(f"{name}.tf", "") + text + "\n"
     return files

@@ -26,7 +26,7 @@ class Files(Protocol):
     """Relative paths start at the root module, as they do in Terraform. Each may raise OutOfReach."""
 
     def read(self, path: str) -> bytes | None:
-        """The file's bytes, or None if it does not exist."""
+        """The file's bytes, or None if it does not exist. Raises EvalError for a folder."""
 
     def walk(self, path: str) -> list[str]:
         """The regular files at any depth under a folder, relative to it, with forward slashes."""

@@ -2,8 +2,9 @@
 
 import json
 from decimal import Decimal
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
 from tfkeys.values.absence import blocked
@@ -51,12 +52,25 @@ def jsondecode(context: Context, text: Value) -> Value:
         return blocked(_TYPE_BY_OPENER.get(opener, ANY), text)
     context.spend(len(text.data) // TEXT_PER_STEP + text.data.count(","))
     try:
-        data = json.loads(text.data, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject)
+        strict = context.engine.has(Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE)
+        hook = _checked_object if strict else None
+        data = json.loads(
+            text.data, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject, object_pairs_hook=hook
+        )
         return from_plain(data)
     except ValueError:
         raise EvalError("the text is not valid JSON") from None
     except (RecursionError, ArithmeticError):
         raise LimitError("the JSON is too deep, or a number in it too large") from None
+
+
+def _checked_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        types = {key: from_plain(item).type for key, item in entries.items()}
+        if any(from_plain(item).type != types[key] for key, item in pairs):
+            raise ValueError
+    return entries
 
 
 def _reject(_: str) -> NoReturn:

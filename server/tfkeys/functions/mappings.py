@@ -1,5 +1,7 @@
 """Functions on maps and objects."""
 
+from collections.abc import Sequence
+
 from tfkeys.engines import NEVER, Behaviour, Releases
 from tfkeys.functions.arguments import LISTS, require
 from tfkeys.functions.context import Context
@@ -122,14 +124,25 @@ def _merge_type(*mappings: Value) -> Type:
     return object_of(attributes)
 
 
+def _check_nulls(mappings: Sequence[Value]) -> None:
+    for mapping in mappings:
+        if mapping.kind == "any":
+            return
+        require(mapping, MAPPINGS)
+    first = mappings[0]
+    if all(mapping.is_null and mapping.type == first.type for mapping in mappings) and first.type.names:
+        raise EvalError("null objects of one type cannot be merged")
+
+
 @builtin("merge", rest=Parameter(ANY, NULLS | UNTYPED | MARKS), result=_merge_type)
 def merge(context: Context, *mappings: Value) -> Value:
     entries: dict[str, Value] = {}
     marks = None
     for mapping in mappings:
-        if mapping.data is not None or mapping.kind != "any":
+        if mapping.data is None:
+            _check_nulls(mappings)
+        else:
             require(mapping, MAPPINGS)
-        if mapping.data is not None:
             entries.update(mapping.data)
             marks = merge_marks(marks, mapping.marks)
     context.spend(len(entries) // 16)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from tfkeys.functions.context import TEXT_PER_STEP, Context
+from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.signature import TEXT, builtin, plain
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.types import ANY, STRING, Type, list_of, object_of, tuple_of
@@ -18,6 +18,8 @@ _REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{(\w+)\})")
 def compile_pattern(pattern: str) -> Any:
     import re2
 
+    if "\\C" in re.findall(r"\\Q.*?(?:\\E|$)|\\.", pattern):
+        raise EvalError("the regular expression is not valid")
     options = re2.Options()
     options.log_errors = False
     try:
@@ -52,6 +54,8 @@ def _match_type(pattern: Value, _: Value) -> Type:
     if not compiled.groupindex:
         return tuple_of([STRING] * compiled.groups) if compiled.groups else STRING
     if len(compiled.groupindex) < compiled.groups:
+        if len(re.findall(r"\(\?P?<", pattern.data)) > len(compiled.groupindex):
+            raise NotModelled("two groups have the same name")
         raise EvalError("named and unnamed groups cannot be mixed")
     return object_of({name.decode(): STRING for name in compiled.groupindex})
 

@@ -137,6 +137,11 @@ def flatten(context: Context, items: Value) -> Value:
     return (perhaps(cause, example) if worth_following else opaque(ANY, cause)).marked(marks)
 
 
+def _may_be_nested(item: Value) -> bool:
+    # Terraform takes an unknown of no type for a leaf if it is marked.
+    return item.kind == "any" and not (item.is_unknown and item.marks)
+
+
 def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
     """Add the leaves to `flat`, and to `gaps` too if they hide how many elements they make."""
     marks = items.marks
@@ -145,7 +150,7 @@ def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
         gaps.append(items)
         return marks
     for item in items.data:
-        if item.data is not None and (item.kind in SEQUENCES or item.kind == "any"):
+        if item.data is not None and (item.kind in SEQUENCES or _may_be_nested(item)):
             marks = merge_marks(marks, _gather(item, flat, gaps))
         else:
             flat.append(item)

@@ -2,7 +2,7 @@
 
 import re
 
-from tfkeys.engines import NEVER
+from tfkeys.engines import NEVER, Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
@@ -22,7 +22,10 @@ def _render(context: Context, template: str, variables: Value) -> Value:
 
 @builtin("templatefile", PATH, VALUE, result=ANY, nullable=True)
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
-    return _render(context, file(context, path.data), variables)
+    result = _render(context, file(context, path.data), variables)
+    if result.is_null and context.engine.has(Behaviour.TEMPLATEFILE_REJECTS_NULL):
+        raise EvalError("the template's result is null")
+    return result
 
 
 @builtin("templatestring", TEXT, VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER)

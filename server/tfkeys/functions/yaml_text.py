@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import yaml
 
+from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import NULLS, TEXT, UNTYPED, WHOLE, Parameter, builtin
@@ -32,6 +33,7 @@ _WORDS = {
 }
 _DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _RADIX = re.compile(r"0o[0-7]{1,21}|0x[0-9a-fA-F]{1,16}")
+_OLD_INTEGER = re.compile(r"[-+]?(?:0x[0-9a-fA-F]{1,15}|[1-9][0-9_]{0,17})")
 _DATE = re.compile(
     r"(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(Z|[-+]\d\d:\d\d)?)?",
     re.ASCII,
@@ -98,7 +100,7 @@ def _node(
         context.spend(anchors[event.anchor].size)
         return anchors[event.anchor]
     if isinstance(event, yaml.ScalarEvent):
-        value = _scalar(event)
+        value = _scalar(context, event)
     else:
         assert isinstance(event, yaml.CollectionStartEvent)
         is_sequence = isinstance(event, yaml.SequenceStartEvent)
@@ -121,10 +123,9 @@ def _mapping(items: list[Value], merges: set[int]) -> Value:
     for position in range(0, len(items), 2):
         key, item = items[position : position + 2]
         if position in merges:
-            for source in item.data if item.kind == "tuple" else (item,):
-                if source.kind != "object":
-                    raise EvalError("only a mapping can be merged")
-                entries.update(source.data)
+            if item.kind != "object":
+                raise EvalError("only a mapping can be merged")
+            entries.update(item.data)
         elif key.is_null:
             raise EvalError("a key must not be null")
         else:
@@ -132,14 +133,14 @@ def _mapping(items: list[Value], merges: set[int]) -> Value:
     return object_value(entries)
 
 
-def _scalar(event: yaml.ScalarEvent) -> Value:
+def _scalar(context: Context, event: yaml.ScalarEvent) -> Value:
     text, tag = event.value, (event.tag or "").removeprefix(_CORE)
-    if tag == "str" or (not tag and event.style):
+    if tag == "str" or event.style in ("'", '"') or (not tag and event.style):
         return string(text)
     if tag not in ("", "bool", "int", "float", "null", "timestamp", "binary", "!"):
         raise EvalError("the YAML tag is not supported")
     if tag:
-        value = _scalar(yaml.ScalarEvent(None, None, (True, True), text))
+        value = _scalar(context, yaml.ScalarEvent(None, None, (True, True), text))
         if value.kind != {"bool": "bool", "int": "number", "float": "number", "null": "any"}.get(tag):
             raise NotModelled("the YAML tag is not one that tfkeys reads")
         return value
@@ -149,6 +150,8 @@ def _scalar(event: yaml.ScalarEvent) -> Value:
         raise NotModelled("the number is infinite")
     if text in (".nan", ".NaN", ".NAN"):
         raise EvalError("NaN is not a number")
+    if not context.engine.has(Behaviour.YAML_1_2_INTEGERS) and _OLD_INTEGER.fullmatch(text):
+        return number(int(text.replace("_", ""), 16 if "x" in text else 10))
     if _DECIMAL.fullmatch(text):
         return number(parse_number(text))
     if _RADIX.fullmatch(text):

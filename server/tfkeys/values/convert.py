@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tfkeys.values.absence import blocked, length_bounds, refined
+from tfkeys.values.absence import blocked, has_hidden_type, length_bounds, refined
 from tfkeys.values.cases import for_each_case, has_cases, perhaps
 from tfkeys.values.errors import EvalError
 from tfkeys.values.numbers import format_number, parse_number
@@ -138,6 +138,10 @@ def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
     converted = [convert(item, shared) for item in items]
     # An element of no type yet takes that of the others.
     shared = next((item.type for item in converted if item.kind != "any"), shared)
+    if any(item.kind != "any" and item.type != shared for item in converted):
+        if not any(map(has_hidden_type, converted)):
+            raise EvalError("all elements must have the same type")
+        return ANY, converted
     return shared, [convert(item, shared) if item.kind == "any" else item for item in converted]
 
 

@@ -10,7 +10,7 @@ Number = int | Fraction
 
 _BITS = 512
 _MAX_EXPONENT = 2000
-_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?", re.ASCII)
+_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:([eEpP])([+-]?\d+))?", re.ASCII)
 
 
 def rounded(exact: Number) -> Number:
@@ -31,10 +31,14 @@ def parse_number(text: str) -> Number:
     if len(text) < 100 and text.isascii() and text.isdigit():
         return int(text)
     match = _DECIMAL.fullmatch(text)
+    if text.lstrip("+-") in ("inf", "Inf"):
+        raise LimitError("a number is infinite")
     if not match:
         raise EvalError("a number is required")
-    if len(text) > _MAX_EXPONENT or abs(int(match[1] or 0)) > _MAX_EXPONENT:
+    if len(text) > _MAX_EXPONENT or abs(int(match[2] or 0)) > _MAX_EXPONENT:
         raise LimitError("a number is too large")
+    if match[1] in ("p", "P"):
+        return rounded(Fraction(Decimal(text[: match.start(1)])) * Fraction(2) ** int(match[2]))
     return rounded(Fraction(Decimal(text)))
 
 

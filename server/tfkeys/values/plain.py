@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from tfkeys.values.numbers import parse_number
-from tfkeys.values.value import NULL, Value, boolean, number, object_value, string, tuple_value
+from tfkeys.values.value import NULL, Value, boolean, normalised, number, object_value, string, tuple_value
 
 
 def from_plain(data: Any) -> Value:
@@ -18,5 +18,5 @@ def from_plain(data: Any) -> Value:
     if isinstance(data, int | float | Decimal):
         return number(parse_number(str(data)))
     if isinstance(data, dict):
-        return object_value({key: from_plain(item) for key, item in data.items()})
+        return object_value({normalised(key): from_plain(item) for key, item in data.items()})
     return tuple_value([from_plain(item) for item in data])

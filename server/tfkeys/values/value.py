@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ HAS_ABSENT = HAS_UNKNOWN | HAS_OPAQUE
 
 MAX_PARTS = 1_000_000
 MAX_STRING = 16_000_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Refinement(NamedTuple):
@@ -160,7 +162,12 @@ def null(type_: Type) -> Value:
 def string(text: str) -> Value:
     if len(text) > MAX_STRING:
         raise LimitError(f"a string has more than {MAX_STRING:,} characters")
-    return Value("string", STRING, text if text.isascii() else unicodedata.normalize("NFC", text))
+    return Value("string", STRING, text if text.isascii() else normalised(text))
+
+
+def normalised(text: str) -> str:
+    """Text as Terraform holds it: in NFC, and without the lone surrogates that JSON escapes can spell."""
+    return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
 
 
 def number(amount: Number) -> Value:

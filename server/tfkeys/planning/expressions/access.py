@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from tfkeys.engines import Behaviour
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.values.absence import blocked, length_bounds, maybe_blocked
@@ -35,8 +36,6 @@ def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
 def _reference(evaluator: Evaluator, root: str, steps: Sequence[Node]) -> Value:
     if root in evaluator.bindings:
         return follow(evaluator, evaluator.bindings[root], steps)
-    if evaluator.template_depth:
-        raise EvalError(f"the template has no variable {root}")
     value, used = evaluator.names.resolve(root, steps)
     return follow(evaluator, value, steps[used:])
 
@@ -52,17 +51,17 @@ def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
 def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
     if type(step) is nodes.Attr:
         if has_cases(value):
-            return for_each_case(lambda case: attribute_of(case, step.name), value)
-        return attribute_of(value, step.name)
+            return for_each_case(lambda case: _attribute(evaluator, case, step.name), value)
+        return _attribute(evaluator, value, step.name)
     if type(step) is nodes.Index:
         key = evaluator.evaluate(step.key)
         evaluator.risks += key.is_opaque
-        return for_each_case(_index, value, key)
+        return for_each_case(lambda *case: _index(evaluator, *case), value, key)
     assert isinstance(step, nodes.Splat)
     return for_each_case(lambda case: _splat(evaluator, case, step.steps), value)
 
 
-def attribute_of(value: Value, name: str) -> Value:
+def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
     if type(value.data) is dict:
         found: Value | None = value.data.get(name) or value.data.get(OTHER_ATTRIBUTES)
     elif not value.absent:
@@ -75,15 +74,16 @@ def attribute_of(value: Value, name: str) -> Value:
         raise EvalError(f"a {value.kind} has no attributes")
     if found is None:
         raise EvalError("there is no such attribute")
-    return found.marked(value.marks)
+    return evaluator.with_marks(found, value.marks) if value.absent else found.marked(value.marks)
 
 
-def _index(collection: Value, key: Value) -> Value:
+def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
     if collection.is_null or key.is_null:
         raise EvalError("null cannot be indexed, nor be an index")
     kind = collection.kind
     if kind == "any" or (key.kind == "any" and key.is_unknown):
-        return blocked(ANY, collection if collection.absent and not key.is_unknown else key).marked(collection.marks)
+        result = blocked(ANY, collection if collection.absent and not key.is_unknown else key)
+        return evaluator.with_marks(result, collection.marks)
     if kind not in ("list", "tuple", "map", "object"):
         raise EvalError(f"a {kind} has no indexes")
     key = convert(key, NUMBER if kind in SEQUENCES else STRING)
@@ -93,12 +93,14 @@ def _index(collection: Value, key: Value) -> Value:
     if key.is_opaque and not collection.absent:
         options = list(collection.parts)
         return (either(key.data.cause, options) if options else blocked(element, key)).marked(marks)
-    if key.absent:
-        return blocked(element, *([collection] if collection.absent else []), key).marked(marks)
+    by_type = kind == "tuple" or (
+        kind == "object" and (collection.is_opaque or evaluator.engine.has(Behaviour.UNKNOWN_OBJECTS_INDEX_BY_TYPE))
+    )
+    if key.absent or (collection.absent and not by_type):
+        result = blocked(element, *(value for value in (collection, key) if value.absent))
+        return evaluator.with_marks(result, collection.marks if result.is_unknown else marks)
     if kind in ("map", "object"):
-        return attribute_of(collection, key.data).marked(marks)
-    if collection.absent and kind == "list":
-        return blocked(element, collection).marked(marks)
+        return _attribute(evaluator, collection, key.data).marked(marks)
     if not isinstance(key.data, int) or not 0 <= key.data < length_bounds(collection)[0]:
         raise EvalError("there is no such element")
     found: Value = (
@@ -111,9 +113,9 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
     marks, source = source.marks, source.unmarked()
     if source.kind not in SEQUENCES:
         if source.is_null:
-            return tuple_value(()).marked(marks)
+            return tuple_value(()).marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
         if source.absent and (source.kind == "any" or not source.never_null):
-            return blocked(ANY, source).marked(marks)
+            return evaluator.with_marks(blocked(ANY, source), marks, Behaviour.SPLATS_KEEP_MARKS)
         source = tuple_value((source,))
     if source.is_null:
         raise EvalError("a null sequence cannot be splatted")
@@ -125,9 +127,11 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
 
     if source.absent:
         if source.kind == "tuple":
-            return blocked(tuple_of(map(type_after, source.type.parts)), source, refinement=NOT_NULL).marked(marks)
-        bounds = Refinement(True, "", *length_bounds(source)) if evaluator.refines else NOT_NULL
-        return blocked(list_of(type_after(source.type.element)), source, refinement=bounds).marked(marks)
+            result = blocked(tuple_of(map(type_after, source.type.parts)), source, refinement=NOT_NULL)
+        else:
+            bounds = Refinement(True, "", *length_bounds(source)) if evaluator.refines else NOT_NULL
+            result = blocked(list_of(type_after(source.type.element)), source, refinement=bounds)
+        return evaluator.with_marks(result, marks, Behaviour.REFINEMENTS)
     evaluator.spend(len(source.data))
     items = [follow(evaluator, item, steps) for item in source.data]
     if source.kind == "tuple":

@@ -1,18 +1,20 @@
-"""Function calls, and `try` and `can`, which see their arguments unevaluated."""
+"""Function calls, and `try`, `can` and `convert`, which see their arguments unevaluated."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tfkeys.engines import Behaviour
+from tfkeys.engines import TERRAFORM, Behaviour
 from tfkeys.functions import dispatch
+from tfkeys.planning.expressions.constraints import parse_constraint
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.references import free_references, static_steps, traversal_of
-from tfkeys.values.absence import blocked, first_with, possible_unknown, traced
+from tfkeys.values.absence import blocked, first_with, possible_unknown, traced, unrefined
 from tfkeys.values.cases import either, for_each_case
 from tfkeys.values.errors import EvalError
+from tfkeys.values.marks import deep_marks, deep_unmarked
 from tfkeys.values.provenance import Cause, Why
 from tfkeys.values.types import ANY, BOOL, SEQUENCES
 from tfkeys.values.value import FALSE, HAS_OPAQUE, HAS_UNKNOWN, MAY_BE_UNKNOWN, TRUE, Value, opaque, unknown
@@ -27,6 +29,10 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
         return opaque(ANY, evaluator.cause(Why.UNSUPPORTED, f"{name}() with expanded arguments", node))
     if name in ("try", "can"):
         return _attempt(evaluator, node, node.arguments, is_can=name == "can")
+    if name == "convert":
+        return _convert(evaluator, node)
+    if name == "templatestring" and evaluator.engine.product == TERRAFORM and _starts_with_template(node):
+        raise EvalError("the template must be a reference to a string from elsewhere")
     arguments = [evaluator.evaluate(argument) for argument in node.arguments]
     if not (node.expands and arguments):
         return _apply(evaluator, node, arguments)
@@ -40,6 +46,26 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
 
     evaluator.risks += arguments[-1].is_opaque
     return for_each_case(expanded, arguments[-1])
+
+
+def _starts_with_template(node: nodes.Call) -> bool:
+    return bool(node.arguments) and not isinstance(node.arguments[0], nodes.Name | nodes.Traversal)
+
+
+def _convert(evaluator: Evaluator, node: nodes.Call) -> Value:
+    if not evaluator.engine.has(Behaviour.CONVERT_FUNCTION):
+        raise EvalError(f"{evaluator.engine} has no function convert")
+    if len(node.arguments) != 2 or node.expands:
+        raise EvalError("convert() takes a value and a type")
+    constraint = parse_constraint(node.arguments[1], evaluator.evaluate)
+
+    def converted(value: Value) -> Value:
+        result = constraint.apply(deep_unmarked(unrefined(value) if value.is_unknown else value))
+        return (unknown(result.type, value.data.cause) if value.is_unknown else result).marked(deep_marks(value))
+
+    value = evaluator.evaluate(node.arguments[0])
+    evaluator.risks += bool(value.flags & HAS_OPAQUE)
+    return for_each_case(converted, value)
 
 
 def _apply(evaluator: Evaluator, node: nodes.Call, arguments: Sequence[Value]) -> Value:

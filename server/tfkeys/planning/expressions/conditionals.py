@@ -13,6 +13,7 @@ from tfkeys.values.cases import assume, either, for_each_case, has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Why
+from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
 from tfkeys.values.unify import unify
 from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque, unknown
@@ -54,7 +55,8 @@ class _Choice:
             result = for_each_case(lambda *branches: self._unknown(condition, *branches), if_true, if_false)
         else:
             result = self._known(condition.data, if_true, if_false)
-        if self._evaluator.engine.has(Behaviour.CONDITION_MARKS_RESULT):
+        marking = Behaviour.UNKNOWN_CONDITION_MARKS_RESULT if condition.is_unknown else Behaviour.CONDITION_MARKS_RESULT
+        if self._evaluator.engine.has(marking):
             return result.marked(merge_marks(condition.marks, merge_marks(if_true.marks, if_false.marks)))
         return result
 
@@ -121,7 +123,7 @@ def _covering(first: Value, second: Value) -> Refinement:
         ends = (*bounds(first), *bounds(second))
         low, high = (None if isinstance(end, float) else end for end in (min(ends), max(ends)))
         return Refinement(not_null, "", low, high)
-    if first.kind in COLLECTIONS:
+    if first.kind in COLLECTIONS and not (has_uncertain_length(first) or has_uncertain_length(second)):
         (low, high), (other_low, other_high) = length_bounds(first), length_bounds(second)
         most = max(math.inf if high is None else high, math.inf if other_high is None else other_high)
         return Refinement(not_null, "", min(low, other_low), None if isinstance(most, float) else most)

@@ -10,6 +10,7 @@ from tfkeys.values.absence import blocked
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.graphemes import safe_prefix
 from tfkeys.values.numbers import parse_number
 from tfkeys.values.types import ANY, STRING
 from tfkeys.values.value import (
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
 
 _MAX_PREFIX = 128
-# Any other last character of a prefix could combine with what follows it, so Terraform drops it.
-_SAFE_ENDINGS = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
 
 
 def literal(evaluator: Evaluator, node: nodes.Literal) -> Value:
@@ -71,6 +70,8 @@ def template(evaluator: Evaluator, node: nodes.Template) -> Value:
 
 def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
     def join(parts: Value) -> Value:
+        if parts.is_unknown:
+            return blocked(STRING, parts)
         text = blocked(STRING, parts) if parts.absent else _concatenate(parts.data)
         return (blocked(STRING, text) if text.absent else text).marked(parts.marks)
 
@@ -92,6 +93,5 @@ def _concatenate(parts: Sequence[Value]) -> Value:
     text = "".join(texts)
     if not missing:
         return string(text).marked(marks)
-    prefix = text[:_MAX_PREFIX]
-    refinement = Refinement(True, prefix if prefix[-1:] in _SAFE_ENDINGS else prefix[:-1])
+    refinement = Refinement(True, safe_prefix(text.encode()[:_MAX_PREFIX].decode(errors="ignore")))
     return blocked(STRING, *missing, refinement=refinement).marked(marks)

@@ -12,11 +12,12 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_template
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.references import free_references
 from tfkeys.values.absence import unrefined
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.provenance import Cause, Why
 from tfkeys.values.types import ANY
-from tfkeys.values.value import Value, opaque
+from tfkeys.values.value import Marks, Value, opaque
 
 Bindings = Mapping[str, Value]
 
@@ -81,6 +82,12 @@ class Evaluator:
         data = result.data._replace(cause=self.cause(Why.SPREAD, message, node, result.data.cause))
         return Value(result.kind, result.type, data, result.flags, 1, result.marks)
 
+    def with_marks(
+        self, result: Value, marks: Marks | None, behaviour: Behaviour = Behaviour.UNKNOWN_RESULTS_KEEP_MARKS
+    ) -> Value:
+        """Add an operand's marks, which engines without `behaviour` lose if the result is unknown."""
+        return result if marks and result.is_unknown and not self.engine.has(behaviour) else result.marked(marks)
+
     # The rest is the Context of built-in functions.
 
     @property
@@ -102,6 +109,8 @@ class Evaluator:
         tree = parse_template(template)
         if isinstance(tree, nodes.Broken) and not tree.too_deep:
             raise EvalError("the template does not parse")
+        if any(_root_name(reference) not in variables for reference in free_references(tree)):
+            raise EvalError("the template refers to a variable that it is not given")
         outer, self.bindings = self.bindings, variables
         self.template_depth += 1
         try:
@@ -109,6 +118,11 @@ class Evaluator:
         finally:
             self.bindings = outer
             self.template_depth -= 1
+
+
+def _root_name(reference: nodes.Traversal) -> str:
+    assert isinstance(reference.source, nodes.Name)
+    return reference.source.name
 
 
 def _broken(evaluator: Evaluator, node: nodes.Broken) -> Value:

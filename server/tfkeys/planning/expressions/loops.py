@@ -12,6 +12,7 @@ from tfkeys.values.absence import blocked
 from tfkeys.values.cases import either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
+from tfkeys.values.provenance import Why
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
 from tfkeys.values.value import (
     HAS_MARKS,
@@ -26,6 +27,7 @@ from tfkeys.values.value import (
     opaque,
     string,
     tuple_value,
+    unknown,
 )
 
 if TYPE_CHECKING:
@@ -63,11 +65,13 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
     if source.is_null or source.kind in PRIMITIVES:
         raise EvalError("only a collection can be iterated")
     if source.is_unknown:
-        return blocked(ANY, source).marked(source.marks)
+        return evaluator.with_marks(blocked(ANY, source), None if source.kind == "any" else source.marks)
+    if node.condition and not source.absent and not source.data:
+        _check_condition(evaluator, node, node.condition)
     if not source.absent:
         result = _build(evaluator, node, _entries(evaluator, node, source))
         ordered = result.is_unknown or (node.key and not node.groups and not node.key_name)
-        return (result if ordered else in_uncertain_order(source, result)).marked(source.marks)
+        return evaluator.with_marks(result if ordered else in_uncertain_order(source, result), source.marks)
     try:
         example = _build(evaluator, node, _entries(evaluator, node, source))
     except EvalError:
@@ -75,6 +79,23 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
     if example.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN | HAS_MARKS):
         return perhaps(source.data.cause, example).marked(source.marks)
     return blocked(ANY, source, refinement=NOT_NULL).marked(source.marks)
+
+
+def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Node) -> None:
+    """Terraform tries the filter on unknown elements first, so it can fail though there are none."""
+    element = unknown(ANY, evaluator.cause(Why.ASSUMED, "any element", node))
+    outer = evaluator.bindings
+    evaluator.bindings = {**outer, node.value_name: element, node.key_name or node.value_name: element}
+    try:
+        _as_condition(evaluator.evaluate(condition))
+    finally:
+        evaluator.bindings = outer
+
+
+def _as_condition(value: Value) -> Value:
+    if value.is_null:
+        raise EvalError("a condition cannot be null")
+    return convert(value, BOOL)
 
 
 def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entry]:
@@ -94,10 +115,7 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entr
 
 
 def _entry(evaluator: Evaluator, node: nodes.For) -> _Entry:
-    condition = evaluator.evaluate(node.condition) if node.condition else TRUE
-    if condition.is_null:
-        raise EvalError("a condition cannot be null")
-    condition = convert(condition, BOOL)
+    condition = _as_condition(evaluator.evaluate(node.condition)) if node.condition else TRUE
     if condition.data is False or condition.is_unknown:
         return _Entry(condition, TRUE, TRUE)
     try:
@@ -120,9 +138,9 @@ def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
     for condition, key, _ in entries:
         if condition.is_unknown and node.condition:
             message = "it decides the filter, so the whole result is unknown"
-            return evaluator.spread(blocked(ANY, condition), message, node.condition).marked(marks)
+            return evaluator.with_marks(evaluator.spread(blocked(ANY, condition), message, node.condition), marks)
         if key.is_unknown and not condition.absent:
-            return _keyed(evaluator, node, [_Entry(condition, key, key)]).marked(marks)
+            return evaluator.with_marks(_keyed(evaluator, node, [_Entry(condition, key, key)]), marks)
     kept = [entry for entry in entries if entry.condition.data is not False]
     doubtful = [entry.condition for entry in kept if entry.condition.absent]
     if not doubtful:

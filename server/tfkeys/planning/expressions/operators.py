@@ -18,7 +18,7 @@ from tfkeys.values.errors import EvalError
 from tfkeys.values.numbers import Number, rounded
 from tfkeys.values.provenance import Why
 from tfkeys.values.types import BOOL, NUMBER, Type
-from tfkeys.values.value import FALSE, NOT_NULL, TRUE, Value, boolean, merge_marks, number, opaque
+from tfkeys.values.value import FALSE, NOT_NULL, TRUE, Value, boolean, merge_marks, number, opaque, unknown
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
@@ -43,12 +43,14 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
         return _logic(evaluator, node)
     if symbol in ("==", "!="):
         same = for_each_case(equals, evaluator.evaluate(node.left), evaluator.evaluate(node.right))
-        return same if symbol == "==" else for_each_case(_not, same)
+        return same if symbol == "==" else for_each_case(lambda case: _not(case).marked(case.marks), same)
 
     def apply(left: Value, right: Value) -> Value:
         left, right = _as(left, NUMBER), _as(right, NUMBER)
-        result = _compare(symbol, left, right) if symbol in _COMPARISONS else _calculate(evaluator, node, left, right)
-        return result.marked(merge_marks(left.marks, right.marks))
+        marks = merge_marks(left.marks, right.marks)
+        if symbol in _COMPARISONS:
+            return evaluator.with_marks(_compare(symbol, left, right), marks, Behaviour.REFINEMENTS)
+        return evaluator.with_marks(_calculate(evaluator, node, left, right), marks)
 
     return for_each_case(apply, _operand(evaluator, node.left), _operand(evaluator, node.right))
 
@@ -70,12 +72,14 @@ def _not(value: Value) -> Value:
     if value.is_opaque:
         # Keep the link to the operand, so that `x` and `!x` are never both taken as true.
         return either(value.data.cause, (FALSE, TRUE), value.data).marked(value.marks)
-    return (blocked(BOOL, value, refinement=NOT_NULL) if value.absent else boolean(not value.data)).marked(value.marks)
+    # Both unary operators lose the marks of an unknown.
+    return blocked(BOOL, value, refinement=NOT_NULL) if value.absent else boolean(not value.data).marked(value.marks)
 
 
 def _negate(value: Value) -> Value:
     value = _as(value, NUMBER)
-    return (blocked(NUMBER, value, refinement=NOT_NULL) if value.absent else number(-value.data)).marked(value.marks)
+    result = blocked(NUMBER, value, refinement=NOT_NULL) if value.absent else number(-value.data)
+    return result if result.is_unknown else result.marked(value.marks)
 
 
 def _calculate(evaluator: Evaluator, node: nodes.Binary, left: Value, right: Value) -> Value:
@@ -111,29 +115,41 @@ def _compare(symbol: str, left: Value, right: Value) -> Value:
 def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
     decisive = node.operator == "||"
     short_circuits = evaluator.engine.has(Behaviour.SHORT_CIRCUIT)
-    operands, failure = [], None
+    operands: list[Value] = []
+    failures: dict[int, EvalError] = {}
     for side in (node.left, node.right):
         try:
-            operands.append(_as(_operand(evaluator, side), BOOL))
+            operands.append(_operand(evaluator, side))
         except EvalError as error:
-            failure = error
-    if failure:
-        if not (short_circuits and operands and (operands[0].absent or operands[0].data is decisive)):
-            raise failure
-        return operands[0]
+            if not short_circuits:
+                raise
+            # It counts only if the other side does not decide. Until then it is unknown.
+            failures[len(operands)] = error
+            operands.append(unknown(BOOL, evaluator.cause(Why.FAILED, "this operand fails", side)))
 
     def apply(left: Value, right: Value) -> Value:
+        left, right = (convert(side, BOOL) if short_circuits else _as(side, BOOL) for side in (left, right))
         marks = merge_marks(left.marks, right.marks)
-        has_unknown = left.is_unknown or right.is_unknown
-        if decisive in (left.data, right.data) and (short_circuits or not has_unknown):
+        # Where it short-circuits, Terraform takes null for false.
+        truths = [None if side.absent else bool(side.data) for side in (left, right)]
+        if decisive in truths and (short_circuits or not (left.is_unknown or right.is_unknown)):
             return boolean(decisive).marked(marks)
+        if failures:
+            other = right if 0 in failures else left
+            if len(failures) == 1 and other.is_opaque:
+                return other.marked(marks)
+            if 0 in failures or not other.absent:
+                raise next(iter(failures.values()))
+            return blocked(BOOL, other, refinement=NOT_NULL).marked(marks)
         if not (left.absent or right.absent):
+            if left.is_null or right.is_null:
+                raise EvalError("an operand cannot be null")
             return boolean(not decisive).marked(marks)
         hidden, other = (left, right) if left.is_opaque else (right, left)
         if hidden.is_opaque and not other.absent:
             return hidden.marked(marks)
         if hidden.is_opaque and short_circuits:
             return maybe_blocked(BOOL, hidden, other, refinement=NOT_NULL).marked(marks)
-        return blocked(BOOL, left, right, refinement=NOT_NULL).marked(marks)
+        return evaluator.with_marks(blocked(BOOL, left, right, refinement=NOT_NULL), marks, Behaviour.SHORT_CIRCUIT)
 
     return for_each_case(apply, *operands)

@@ -1,0 +1,26 @@
+"""The values that tfkeys computes for the probes of a root module."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tfkeys.engines import Engine
+from tfkeys.planning.names import evaluate
+from tfkeys.values.provenance import Why
+from tfkeys.workspace.options import Options
+from tfkeys.workspace.workspace import Workspace
+from tools.differential.describe import ERROR, describe
+
+
+def predicted_inputs(root: Path, engine: Engine, names: Iterable[str]) -> dict[str, str]:
+    scope = Workspace([str(root)], Options(engine=engine)).root(str(root)).plans[""].root
+    described = {}
+    for name in names:
+        block = scope.module.block(f"terraform_data.{name}_0")
+        assert block is not None
+        value = evaluate(scope, block.attributes["input"])
+        if value.absent:
+            cause = value.data.cause
+            described[name] = ERROR if cause.why is Why.FAILED else cause.message
+        else:
+            described[name] = describe(value.data[0])
+    return described
