@@ -31,10 +31,11 @@ class Observations:
         if given == field.nothing:
             self._seen[path][UNSET].append((siblings, planned))
             return
-        if isinstance(field.content, Block) and (pair := _only_objects(field, given, planned)):
-            for name, inner in field.content.fields.items():
-                self._add(inner, (*path, name), pair[0][name], pair[1][name], pair[0])
-            # What happens inside is filed under the inner fields.
+        if isinstance(field.content, Block) and given and not isinstance(given, Pending):
+            if pair := _only_objects(field, given, planned):
+                for name, inner in field.content.fields.items():
+                    self._add(inner, (*path, name), pair[0][name], pair[1][name], pair[0])
+            # What happens inside is filed under the inner fields. Only a senseless block is dropped.
             planned = given
         self._seen[path][situation(given)].append((given, planned))
 

@@ -1,6 +1,6 @@
 """Planning one resource type in many configurations, to see what the provider does with each field."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -28,29 +28,36 @@ _HUGE, _MAX_HUGE_PLANS = 4000, 4
 _USUAL_CAUSES = ("tags", "labels", "annotations")
 
 
-def measure(root: Block, plan: Plan, telltales: Mapping[str, str]) -> Block:
+def measure(root: Block, plan: Plan, telltales: Mapping[str, str], choices: Mapping[str, Sequence[str]]) -> Block:
     """The block with its facts. Raises Refused if no configuration plans."""
     sampler = Sampler(root)
-    style, base = _least_configuration(sampler, plan)
+    style, base = _least_configuration(sampler, plan, choices)
     experiment = _Experiment(root, plan, telltales, base)
     for changes in _probes(root, sampler, style):
         experiment.run(changes)
+    for name, values in choices.items():
+        for value in values:
+            experiment.run({name: value})
     return experiment.observations.measured()
 
 
-def _least_configuration(sampler: Sampler, plan: Plan) -> tuple[Style, Configuration]:
+def _least_configuration(
+    sampler: Sampler, plan: Plan, choices: Mapping[str, Sequence[str]]
+) -> tuple[Style, Configuration]:
     """One that plans, and the style of its required arguments. Some types insist on optional ones too."""
     plain, unknown = Style.PLAIN, Style.UNKNOWN
     recipes = [Recipe(plain), Recipe(unknown), Recipe(plain, plain), Recipe(unknown, unknown)]
     recipes += [Recipe(style, style, style, depth) for depth in (0, 1) for style in (plain, unknown)]
+    attempts = [(recipe, sampler.configuration(recipe)) for recipe in recipes]
+    firsts = {name: values[0] for name, values in choices.items()}
+    attempts += [(recipe, given | {n: firsts[n] for n in firsts if given[n]}) for recipe, given in attempts if firsts]
     stalls = 0
-    for recipe in recipes:
-        given = sampler.configuration(recipe)
+    for recipe, given in attempts:
         try:
             plan(given)
         except Refused as refusal:
             stalls += isinstance(refusal, Stalled)
-            if stalls == _MAX_STALLS or recipe is recipes[-1]:
+            if stalls == _MAX_STALLS or given is attempts[-1][1]:
                 raise
             continue
         for name, bare in sampler.configuration(Recipe(recipe.required)).items():
@@ -130,6 +137,14 @@ class _Experiment:
 
         if unexplained():
             self._halve(changes)
+        # One cause can hide another.
+        self.run(
+            {
+                changed: value
+                for (changed, value), cause in zip(changes.items(), causes, strict=True)
+                if changed in _USUAL_CAUSES or not any(self.observations.has(name, cause) for name in affected)
+            }
+        )
         # What only several arguments cause together counts against the plain fact.
         self.observations.add(given, planned, dict.fromkeys(set(affected) - set(unexplained())))
 

@@ -20,7 +20,12 @@ _HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
     "PLUGIN_PROTOCOL_VERSIONS": "5,6",
 }
-_SET_UP_METHODS = {"5": ("GetSchema", "Configure"), "6": ("GetProviderSchema", "ConfigureProvider")}
+# The methods that protocol 6 renamed.
+_IN_PROTOCOL_6 = {
+    "GetSchema": "GetProviderSchema",
+    "Configure": "ConfigureProvider",
+    "ValidateResourceTypeConfig": "ValidateResourceConfig",
+}
 _REFINED_UNKNOWN, _NULLNESS = 12, 1
 _SET_UP_SECONDS, _PLAN_SECONDS = 120, 6
 
@@ -33,21 +38,17 @@ class Plugin:
     def plan(self, type_name: str, configuration: dict[str, Any]) -> dict[str, Any]:
         """The planned value of a new resource. Raises Refused or Stalled."""
         given = _pack(configuration)
-        try:
-            request = {1: type_name.encode(), 2: _pack(None), 3: given, 4: given}
-            reply = self._call("PlanResourceChange", request, _PLAN_SECONDS)
-        except grpc.RpcError as error:
-            # It has panicked, or is retrying a request that can never succeed.
-            if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
-                self.close()
-                self._start()
-            raise Stalled(error.code().name) from None
+        reply = self._ask("PlanResourceChange", {1: type_name.encode(), 2: _pack(None), 3: given, 4: given})
         _check(reply, 4)
         packed = dict(wire.decode(dict(reply).get(1, b""))).get(1)
         planned = packed and msgpack.unpackb(packed, ext_hook=_pending)
         if not isinstance(planned, dict):
             raise Refused("no planned value")
         return planned
+
+    def complaints(self, type_name: str, configuration: dict[str, Any]) -> list[str]:
+        """What validation finds wrong with a configuration. Raises Stalled."""
+        return _errors(self._ask("ValidateResourceTypeConfig", {1: type_name.encode(), 2: _pack(configuration)}), 1)
 
     def close(self) -> None:
         self._channel.close()
@@ -62,24 +63,38 @@ class Plugin:
         _, self._protocol, _, address, *_ = self._process.stdout.readline().decode().split("|")
         options = [("grpc.max_receive_message_length", -1), ("grpc.default_authority", "localhost")]
         self._channel = grpc.insecure_channel(f"unix:{address}", options)
-        get_schema, configure = _SET_UP_METHODS[self._protocol]
         try:
             # Providers that join several servers route by what this call finds.
-            self._call(get_schema, {}, _SET_UP_SECONDS)
-            _check(self._call(configure, {1: b"1.15.0", 2: _pack(self._settings)}, _SET_UP_SECONDS), 1)
+            self._call("GetSchema", {}, _SET_UP_SECONDS)
+            _check(self._call("Configure", {1: b"1.15.0", 2: _pack(self._settings)}, _SET_UP_SECONDS), 1)
         except BaseException:
             self.close()
             raise
 
+    def _ask(self, method: str, request: dict[int, bytes]) -> list[tuple[int, bytes]]:
+        try:
+            return self._call(method, request, _PLAN_SECONDS)
+        except grpc.RpcError as error:
+            # It has panicked, or is retrying a request that can never succeed.
+            if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                self.close()
+                self._start()
+            raise Stalled(error.code().name) from None
+
     def _call(self, method: str, request: dict[int, bytes], seconds: int) -> list[tuple[int, bytes]]:
+        method = _IN_PROTOCOL_6.get(method, method) if self._protocol == "6" else method
         call = self._channel.unary_unary(f"/tfplugin{self._protocol}.Provider/{method}")
         return list(wire.decode(call(wire.encode(request), timeout=seconds)))
 
 
 def _check(reply: list[tuple[int, bytes]], diagnostics_field: int) -> None:
-    for number, content in reply:
-        if number == diagnostics_field and (diagnostic := dict(wire.decode(content))).get(1) == b"1":
-            raise Refused((diagnostic.get(2, b"") + b": " + diagnostic.get(3, b"")).decode())
+    if errors := _errors(reply, diagnostics_field):
+        raise Refused(errors[0])
+
+
+def _errors(reply: list[tuple[int, bytes]], diagnostics_field: int) -> list[str]:
+    diagnostics = [dict(wire.decode(content)) for number, content in reply if number == diagnostics_field]
+    return [(found.get(2, b"") + b": " + found.get(3, b"")).decode() for found in diagnostics if found.get(1) == b"1"]
 
 
 def _pack(value: Any) -> bytes:

@@ -13,6 +13,7 @@ from tfkeys.engines import Version
 from tfkeys.providers.documents import ProviderSchema, read_document
 from tfkeys.providers.schema import Block
 from tools.provider_table import offline
+from tools.provider_table.choices import find_choices
 from tools.provider_table.measure import measure
 from tools.provider_table.plugin import Plugin
 from tools.provider_table.samples import Refused, completed
@@ -54,8 +55,9 @@ def measure_release(release: Release, terraform: str) -> Measurement:
             # Terraform itself plans a deferred data source, from its schema alone.
             for name in [name for mode, name in schema.types if mode == "resource"]:
                 try:
-                    block = measure(schema.types["resource", name], partial(plugin.plan, name), telltales)
-                    result.types["resource", name] = block
+                    block = schema.types["resource", name]
+                    choices = find_choices(block, partial(plugin.complaints, name))
+                    result.types["resource", name] = measure(block, partial(plugin.plan, name), telltales, choices)
                 except Refused as refusal:
                     result.refusals[name] = " ".join(str(refusal).split())
     return result

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from tfkeys.engines import Behaviour
+from tfkeys.engines import ALL, Behaviour, Releases
 from tfkeys.providers import schema
 from tfkeys.providers.bodies import ObjectBody, conformed, typed_argument
 from tfkeys.providers.request import Body, Phase, Request
@@ -38,17 +38,18 @@ IDENTIFIERS = ("id", "arn")
 WHY_OPAQUE = {Phase.READ: Why.DATA_RESULT, Phase.EXISTS: Why.EXISTING}
 
 _ANY_UNKNOWN = HAS_UNKNOWN | MAY_BE_UNKNOWN
+# Where a `dynamic` block over an unknown collection makes all the blocks of its type unknown.
+_UNKNOWN_BLOCKS = (Releases((1, 3)), ALL)
 
 
 class Resource:
     """One resource instance, or one object nested in it."""
 
-    def __init__(self, request: Request, block: Block, body: Body, prefix: str = "", in_set: bool = False) -> None:
+    def __init__(self, request: Request, block: Block, body: Body, prefix: str = "") -> None:
         self.request = request
         self.fields = block.fields
         self._body = body
         self._prefix = prefix
-        self._in_set = in_set
 
     def attribute(self, name: str) -> Value:
         field = self.fields[name]
@@ -95,6 +96,9 @@ class Resource:
         bodies = self._body.blocks(name)
         field = self.fields[name]
         if isinstance(bodies, Value):
+            if BLOCK not in field.flags or not self.request.engine.within(*_UNKNOWN_BLOCKS):
+                # Terraform plans one block whose arguments are unknown, and we cannot see which it has.
+                return opaque(field.type, self.origin(Why.UNSUPPORTED, name))
             hidden = blocked(field.type, bodies)
             return for_each_case(partial(self._configured, name), hidden).marked(bodies.marks)
         if not bodies:
@@ -124,8 +128,7 @@ class Resource:
         return _collection(field, items)
 
     def _nested(self, name: str, block: Block, body: Body) -> Value:
-        in_set = self._in_set or self.fields[name].nesting == "set"
-        inner = Resource(self.request, block, body, f"{self._prefix}{name}.", in_set)
+        inner = Resource(self.request, block, body, f"{self._prefix}{name}.")
         return object_value({key: inner.attribute(key) for key in block.fields})
 
     def _configured(self, name: str, value: Value) -> Value:
@@ -160,8 +163,7 @@ class Resource:
         if phase in WHY_OPAQUE or field.nesting == "group":
             return self.opaque(name)
         if phase is Phase.DEFERRED:
-            # Terraform cannot match the elements of a set with results, so it leaves them as written.
-            return self._planned(name, [schema.CONSTANT, field.nothing] if self._in_set else field.usual_when_unset)
+            return self._planned(name, field.usual_when_unset)
         if MEASURED in field.flags:
             return self._triggered(name) or self._planned(name, field.facts.get(schema.UNSET, field.usual_when_unset))
         if COMPUTED not in field.flags:

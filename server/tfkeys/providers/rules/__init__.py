@@ -18,5 +18,7 @@ RULES: dict[tuple[str, str], Rule] = {
     ("google_service_account", "member"): google_accounts.address,
     # It is made from the manifest and from the cluster's own schemas.
     ("kubernetes_manifest", "object"): Resource.opaque,
+    ("terraform_data", "input"): terraform_data.argument,
+    ("terraform_data", "triggers_replace"): terraform_data.argument,
     ("terraform_data", "output"): terraform_data.output,
 }
