@@ -37,6 +37,8 @@ class Behaviour(Enum):
     TEMPLATEFILE_REJECTS_NULL = auto()
     UNKNOWN_OBJECTS_INDEX_BY_TYPE = auto()
     SPLATS_KEEP_MARKS = auto()
+    READS_INHERIT_DEPENDS_ON_OF_MODULES = auto()
+    VALIDATES_RESOURCE_TYPES = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -77,6 +79,8 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.TEMPLATEFILE_REJECTS_NULL: (Releases((1, 10)), NEVER),
     Behaviour.UNKNOWN_OBJECTS_INDEX_BY_TYPE: (Releases((1, 13)), NEVER),
     Behaviour.SPLATS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 9))),
+    Behaviour.READS_INHERIT_DEPENDS_ON_OF_MODULES: (Releases((1, 8)), NEVER),
+    Behaviour.VALIDATES_RESOURCE_TYPES: (Releases((1, 15)), NEVER),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

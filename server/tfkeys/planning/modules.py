@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from tfkeys.config.addresses import Key
 from tfkeys.config.module import ADDRESSES
+from tfkeys.engines import Behaviour
 from tfkeys.planning import instances, names
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.scopes import Module, Scope, called_module, child_modules
+from tfkeys.planning.scopes import Module, Scope, Unavailable, called_module, child_modules
 from tfkeys.planning.variables import declared_constraint, declared_marks
+from tfkeys.planning.verdicts import Kind
 from tfkeys.values.absence import traced
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.provenance import Cause, Why
-from tfkeys.values.types import ANY
+from tfkeys.values.types import ANY, list_of, map_of, object_of
 from tfkeys.values.value import Value, object_value, opaque, unknown
 
 MAX_MODULE_INSTANCES = 20_000
@@ -20,9 +22,9 @@ MAX_MODULE_INSTANCES = 20_000
 @memoised
 def module_value(scope: Scope, call: str, only: str | None) -> Value:
     """With `only`, each instance has just that output. Two modules may read each other's outputs."""
-    if scope.plan.validating:
-        return unknown(ANY, instances.VALIDATION)
     module = called_module(scope.module, call)
+    if scope.plan.validating:
+        return _as_validated(scope, call, module, only)
     if not isinstance(module, Module):
         return opaque(ANY, Cause(Why.NOT_INSTALLED, scope.prefix + call))
     wanted = [f"output.{only}"] if only else [a for a in module.definitions.get(ADDRESSES) if a.startswith("output.")]
@@ -32,6 +34,20 @@ def module_value(scope: Scope, call: str, only: str | None) -> Value:
         return object_value({address.removeprefix("output."): output_value(child, address) for address in wanted})
 
     return instances.gathered(scope, call, outputs)
+
+
+def _as_validated(scope: Scope, call: str, module: Module | Unavailable, only: str | None) -> Value:
+    """Validation knows the names of the outputs, and that `count` gives a list and `for_each` a map."""
+    addresses = module.definitions.get(ADDRESSES) if isinstance(module, Module) and not only else ()
+    outputs = [only] if only else [a.removeprefix("output.") for a in addresses if a.startswith("output.")]
+    type_ = object_of(dict.fromkeys(outputs, ANY)) if only or isinstance(module, Module) else ANY
+    block = scope.module.block(call)
+    kind, _ = (block and instances.repetition(block, scope.plan.engine)) or (None, None)
+    if kind in (Kind.COUNT, Kind.FOR_EACH):
+        return unknown(list_of(type_) if kind is Kind.COUNT else map_of(type_), instances.VALIDATION)
+    if type_ != ANY and scope.plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES):
+        return object_value(dict.fromkeys(outputs, unknown(ANY, instances.VALIDATION)))
+    return unknown(type_, instances.VALIDATION)
 
 
 @memoised

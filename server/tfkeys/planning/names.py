@@ -98,8 +98,9 @@ def _built_in(scope: Scope, name: str) -> Value:
     if name not in ("module", "root", "cwd", "workspace"):
         raise EvalError("there is no such attribute")
     # One validation serves every root that calls the module, so it cannot depend on which does.
-    if name == "cwd" or plan.validating:
+    module = plan.validated_call or scope.module
+    if name == "cwd" or module.plan.validating:
         return opaque(STRING, Cause(Why.ENVIRONMENT, "the folder that Terraform runs in"), NOT_NULL)
     if name == "workspace":
-        return string(plan.facts.get("workspace") or "default")
-    return string(scope.module.relative_folder if name == "module" else ".")
+        return string(module.plan.facts.get("workspace") or "default")
+    return string(module.relative_folder if name == "module" else ".")

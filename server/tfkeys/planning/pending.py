@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import Key, with_key
+from tfkeys.engines import Behaviour
 from tfkeys.planning import instances, names
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.expressions.evaluator import Evaluator
 from tfkeys.planning.graph import (
+    WHOLE,
     Vertex,
     ancestors,
     attribute_targets,
@@ -127,7 +129,7 @@ def _named_by(module: Module, depends_on: Attribute | None) -> Iterator[Vertex]:
 
 
 @memoised
-def _module_wait(module: Module) -> Wait | None:
+def _module_wait(module: Module, reader: str = "") -> Wait | None:
     """The `depends_on` of an enclosing call that holds up every data source in a module."""
     if module.parent is None:
         return Wait(module.plan.waits) if module.plan.waits else None
@@ -138,7 +140,7 @@ def _module_wait(module: Module) -> Wait | None:
     pending = _likeliest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
     own = None
     if pending and depends_on:
-        message = f"{pending.address} is not created yet, so every data source in {module.call} waits"
+        message = f"{pending.address} is not created yet, so {reader or 'every data source in ' + module.call} waits"
         own = Wait(Cause(Why.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.doubt)
     return _surest([own, _module_wait(module.parent)])
 
@@ -187,8 +189,11 @@ def _graph_wait(scope: Scope, address: str) -> Wait | None:
 
     def reasons() -> Iterator[Wait | None]:
         for attribute, reference in block_references(block):
-            if attribute.name != "depends_on" and (vertex := referenced(module, reference)) and vertex[0] is module:
-                yield wait(Why.PENDING_REFERENCE, attribute, [vertex])
+            if attribute.name != "depends_on" and (vertex := referenced(module, reference)):
+                if vertex[0] is module:
+                    yield wait(Why.PENDING_REFERENCE, attribute, [vertex])
+                elif vertex[1] == WHOLE and scope.plan.engine.has(Behaviour.READS_INHERIT_DEPENDS_ON_OF_MODULES):
+                    yield _module_wait(vertex[0], f"{address}, which refers to {vertex[0].call} as a whole,")
         if depends_on := block.attributes.get("depends_on"):
             yield wait(Why.DEPENDS_ON, depends_on, _named_by(module, depends_on))
         for lifecycle in block.nested("lifecycle"):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from tfkeys.config.addresses import Key, with_key
+from tfkeys.engines import Behaviour
 from tfkeys.planning import instances, pending
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
@@ -35,10 +36,24 @@ def resource_value(scope: Scope, address: str, only: str | None) -> Value:
     if block.type == "ephemeral":
         marks = Marks(ephemeral=Cause(Why.MARKED, f"{address} is ephemeral", block.header_place, subject=address))
     if scope.plan.validating:
-        return unknown(ANY, instances.VALIDATION).marked(marks)
+        return _as_validated(scope, address, block, only).marked(marks)
     return instances.gathered(
         scope, address, lambda key: _Instance(scope, address, key, block).value(only).marked(marks)
     )
+
+
+def _as_validated(scope: Scope, address: str, block: Block, only: str | None) -> Value:
+    """Newer engines validate with the types of a single instance's attributes."""
+    plan, type_ = scope.plan, None
+    if plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES) and not instances.repetition(block, plan.engine):
+        body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
+        type_ = plan.catalog.validation_type(
+            Request(block.type, block.labels[0], Phase.CREATE, body, provider, plan.engine, Cause)
+        )
+    if type_ is None or (only and only not in type_.names):
+        return unknown(ANY, instances.VALIDATION)
+    types = type_.attributes
+    return object_value({name: unknown(types[name], instances.VALIDATION) for name in ([only] if only else types)})
 
 
 class _Instance:

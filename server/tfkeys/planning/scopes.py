@@ -50,8 +50,10 @@ class Plan:
         self.facts = Table(self.memo)
         # The addresses of resources that are taken to exist, with values that we do not have.
         self.existing = Table(self.memo)
-        # The three below are set before anything is evaluated, or not at all.
+        # The four below are set before anything is evaluated, or not at all.
         self.validating = False
+        # For a validation that is not shared between roots: the call that it is for.
+        self.validated_call: Module | None = None
         # With a state, its instances exist already and have their recorded values.
         self.state: State | None = None
         # Pretends that the root is called with `depends_on` on something pending.

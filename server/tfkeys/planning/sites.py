@@ -62,14 +62,32 @@ def _module_sites(module: Module) -> ModuleSites:
                     planned.append(site._replace(doubt=doubt) if doubt else site)
     called = [(call, called_module(module, call)) for call in module.definitions.get(CALLS)]
     unavailable = tuple((call, why) for call, why in called if isinstance(why, Unavailable))
-    validated = validation_faults(module.plan.sources.validation(module.folder, module.plan.engine))
-    return ModuleSites(module, validated, tuple(planned), len(checked), unavailable)
+    return ModuleSites(module, _validated(module), tuple(planned), len(checked), unavailable)
+
+
+def _validated(module: Module) -> tuple[Site, ...]:
+    plan = module.plan
+    sites = validation_faults(plan.sources.validation(module.folder, plan.engine))
+    if all(site.verdict.fails for site in sites):
+        return sites
+    own = Plan(plan.sources, module.folder, plan.engine, plan.catalog, plan.files)
+    own.validating, own.validated_call = True, module
+    return tuple([site for site in _validation_sites(own.root) if site.verdict.fails])
 
 
 @memoised
 def validation_faults(scope: Scope) -> tuple[Site, ...]:
-    addresses = scope.module.definitions.get(WITH_SITES)
-    return tuple([site for address in addresses for site in block_sites(scope, address) if site.verdict.fails])
+    """The sites that fail, and those that depend on files and paths, which differ from root to root."""
+    return tuple(
+        site
+        for site in _validation_sites(scope)
+        if site.verdict.fails or (site.verdict.decider and site.verdict.decider.why is Why.ENVIRONMENT)
+    )
+
+
+def _validation_sites(scope: Scope) -> Iterator[Site]:
+    for address in scope.module.definitions.get(WITH_SITES):
+        yield from block_sites(scope, address)
 
 
 @memoised
