@@ -58,6 +58,14 @@ def test_the_release_of_the_same_major_version_is_taken(version, name, present):
     assert (name in Catalog().attribute_names(request("aws_vpc", version=version))) is present
 
 
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [((4, 67, 0), None), ((5, 20, 0), ("unknown", "opaque")), ((5, 100, 0), "unknown"), ((6, 0, 0), "unknown")],
+)
+def test_an_attribute_that_turned_unknown_between_two_releases(version, expected):
+    assert plain(planned("aws_lb.name_prefix", version=version)) == expected
+
+
 def test_a_type_that_was_removed_comes_from_an_older_release():
     assert plain(planned("aws_opsworks_stack.stack_endpoint")) == "unknown"
 

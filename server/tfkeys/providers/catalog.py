@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tfkeys.engines import Version
-from tfkeys.providers import table
 from tfkeys.providers.builtin import BUILT_IN
 from tfkeys.providers.documents import read_document
+from tfkeys.providers.releases import measured_block
 from tfkeys.providers.request import Phase, Request
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.rules import RULES
@@ -14,10 +13,6 @@ from tfkeys.providers.schema import MEASURED, Block, Field
 from tfkeys.providers.unlisted import unlisted_attribute
 from tfkeys.values.types import Type
 from tfkeys.values.value import Value
-
-# Where the measured providers are published. `-` is what Terraform 0.12 left in addresses.
-_OFFICIAL = ("hashicorp", "opentofu", "-", "")
-_SERVED_BY = {"google-beta": "google"}
 
 
 class Catalog:
@@ -54,29 +49,10 @@ class Catalog:
         provider, type_key = request.provider, (request.mode, request.type_name)
         key = (provider.namespace, provider.name, provider.version, *type_key)
         if key not in self._blocks:
-            measured = BUILT_IN.get(type_key) or _measured(request)
+            measured = BUILT_IN.get(type_key) or measured_block(provider, *type_key)
             supplied = None if type_key in BUILT_IN else self._supplied.get((provider.name, *type_key))
             self._blocks[key] = _with_facts(supplied, measured) if supplied and measured else supplied or measured
         return self._blocks[key]
-
-
-def _measured(request: Request) -> Block | None:
-    """The type as the nearest measured release has it."""
-    provider = request.provider
-    if provider.namespace.lower() not in _OFFICIAL:
-        return None
-    name = _SERVED_BY.get(provider.name, provider.name)
-    for release in _nearest_first(table.releases(name), provider.version):
-        if block := table.load(name, request.mode, request.type_name, release):
-            return block
-    return None
-
-
-def _nearest_first(releases: Sequence[Version], version: Version | None) -> Sequence[Version]:
-    if version is None:
-        return releases[::-1]
-    # Within a major version, a later release has all that an earlier one had.
-    return sorted(releases, key=lambda release: (abs(release[0] - version[0]), release < version))
 
 
 def _with_facts(supplied: Block, measured: Block) -> Block:

@@ -2,7 +2,7 @@
 
 from tfkeys.providers.bodies import typed_argument
 from tfkeys.providers.resource import Resource
-from tfkeys.providers.schema import MEASURED, UNSET, WHEN_SET
+from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNSET, WHEN_SET
 from tfkeys.values.absence import blocked
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.marks import deep_unmarked
@@ -15,7 +15,7 @@ _TAGS = map_of(STRING)
 def tags_all(resource: Resource, name: str) -> Value | None:
     field = resource.fields[name]
     # The older SDK cannot plan an empty map or an empty string for a computed attribute.
-    keeps_empty = UNSET in field.facts
+    keeps_empty = field.facts.get(UNSET, PERHAPS_UNKNOWN) != PERHAPS_UNKNOWN
     follows_tags = keeps_empty or WHEN_SET + "tags" in field.facts or MEASURED not in field.flags
     if not follows_tags or "tags" not in resource.fields or not resource.given(name).is_null:
         return None
