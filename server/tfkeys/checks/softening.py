@@ -15,7 +15,7 @@ def softened(findings: Sequence[Finding], other: Plan, reason: str) -> list[Find
         site = finding.judged
         if site and finding.severity == ERROR:
             again = judged_again(site, other)
-            invalid = validation_faults(other.sources.validation(site.scope.module.folder, other.engine))
+            invalid = validation_faults(site.scope.module)
             certain = any(it.verdict.fails and not it.doubt for it in again)
             if not certain and all(it.attribute is not site.attribute for it in invalid):
                 deciders = [it.verdict.decider or it.doubt for it in again]

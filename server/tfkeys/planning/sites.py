@@ -62,12 +62,13 @@ def _module_sites(module: Module) -> ModuleSites:
                     planned.append(site._replace(doubt=doubt) if doubt else site)
     called = [(call, called_module(module, call)) for call in module.definitions.get(CALLS)]
     unavailable = tuple((call, why) for call, why in called if isinstance(why, Unavailable))
-    return ModuleSites(module, _validated(module), tuple(planned), len(checked), unavailable)
+    return ModuleSites(module, validation_faults(module), tuple(planned), len(checked), unavailable)
 
 
-def _validated(module: Module) -> tuple[Site, ...]:
+@memoised
+def validation_faults(module: Module) -> tuple[Site, ...]:
     plan = module.plan
-    sites = validation_faults(plan.sources.validation(module.folder, plan.engine))
+    sites = _shared_validation(plan.sources.validation(module.folder, plan.engine))
     if all(site.verdict.fails for site in sites):
         return sites
     own = Plan(plan.sources, module.folder, plan.engine, plan.catalog, plan.files)
@@ -76,7 +77,7 @@ def _validated(module: Module) -> tuple[Site, ...]:
 
 
 @memoised
-def validation_faults(scope: Scope) -> tuple[Site, ...]:
+def _shared_validation(scope: Scope) -> tuple[Site, ...]:
     """The sites that fail, and those that depend on files and paths, which differ from root to root."""
     return tuple(
         site
