@@ -39,6 +39,7 @@ class Behaviour(Enum):
     SPLATS_KEEP_MARKS = auto()
     READS_INHERIT_DEPENDS_ON_OF_MODULES = auto()
     VALIDATES_RESOURCE_TYPES = auto()
+    FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -81,6 +82,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.SPLATS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 9))),
     Behaviour.READS_INHERIT_DEPENDS_ON_OF_MODULES: (Releases((1, 8)), NEVER),
     Behaviour.VALIDATES_RESOURCE_TYPES: (Releases((1, 15)), NEVER),
+    Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS: (Releases((1, 10)), Releases((1, 10))),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

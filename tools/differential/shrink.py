@@ -43,6 +43,9 @@ def _smaller(term: Term, grammar: Grammar) -> Iterator[Term]:
         yield from (inner for child in term.children for inner in child.walk() if inner.kind in VALUE_KINDS)
         leaves = [rule for rule in grammar[term.kind] if not holes(rule)]
         yield from (Term(term.kind, rule) for rule in (leaves[1], leaves[min(3, len(leaves) - 1)]))
+    elif term.children:
+        yield from (inner for child in term.children for inner in child.walk() if inner.kind == term.kind)
+        yield from [Term(term.kind, rule) for rule in grammar[term.kind] if not holes(rule)][:1]
     for position, child in enumerate(term.children):
         for variant in _smaller(child, grammar):
             yield term._replace(children=(*term.children[:position], variant, *term.children[position + 1 :]))

@@ -100,7 +100,7 @@ def coalesce(_: Context, *candidates: Value) -> Value:
         elif not candidate.is_null and not (type_ == STRING and candidate.data == ""):
             outcomes.append(candidate)
             break
-    return _first_that_applies(outcomes, "every argument is null or empty")
+    return _first_that_applies(candidates, outcomes, "every argument is null or empty")
 
 
 @builtin("coalescelist", rest=_CANDIDATE, result=ANY)
@@ -122,14 +122,14 @@ def coalescelist(_: Context, *candidates: Value) -> Value:
             outcomes.append(candidate)
         if low and candidate.never_null:
             break
-    return _first_that_applies(outcomes, "every argument is empty")
+    return _first_that_applies(candidates, outcomes, "every argument is empty")
 
 
-def _first_that_applies(outcomes: list[Value], failure: str) -> Value:
+def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], failure: str) -> Value:
     """All but the last outcome are opaque, and may or may not be passed over."""
     if not outcomes:
         raise EvalError(failure)
-    return outcomes[0] if len(outcomes) == 1 else either(outcomes[0].data.cause, outcomes)
+    return outcomes[0] if len(outcomes) == 1 else either(opaque_cause(*candidates), outcomes)
 
 
 def _only_element_type(items: Value) -> Type:

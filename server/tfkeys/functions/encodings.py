@@ -8,7 +8,7 @@ from urllib.parse import quote_plus, unquote_to_bytes
 from tfkeys.engines import NEVER
 from tfkeys.functions.arguments import utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
-from tfkeys.functions.signature import TEXT, plain, since
+from tfkeys.functions.signature import MARKED_TEXT, TEXT, plain, since
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.value import MAX_STRING
 
@@ -36,7 +36,7 @@ def base64encode(context: Context, text: str) -> str:
     return to_base64(text.encode())
 
 
-@plain("base64decode", TEXT)
+@plain("base64decode", MARKED_TEXT)
 def base64decode(_: Context, text: str) -> str:
     return utf8(_from_base64(text))
 
@@ -83,7 +83,7 @@ def base64gzip(_: Context, text: str) -> str:
     return to_base64(b"\x1f\x8b\x08\0\0\0\0\0\0\xff" + body + trailer)
 
 
-@plain("base64gunzip", TEXT, terraform=NEVER, tofu=since(1, 7))
+@plain("base64gunzip", MARKED_TEXT, terraform=NEVER, tofu=since(1, 7))
 def base64gunzip(context: Context, text: str) -> str:
     decompressor = zlib.decompressobj(wbits=31)
     try:

@@ -6,7 +6,7 @@ from tfkeys.functions.arguments import utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, OutOfReach
 from tfkeys.functions.encodings import to_base64
 from tfkeys.functions.globs import glob_matcher, literal_folder
-from tfkeys.functions.signature import PATH, TEXT, builtin, plain
+from tfkeys.functions.signature import MARKED_TEXT, TEXT, builtin, plain
 from tfkeys.values.errors import EvalError
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import BOOL, STRING, set_of
@@ -49,22 +49,22 @@ def pathexpand(_: Context, path: str) -> str:
     raise OutOfReach("the home folder depends on who runs Terraform")
 
 
-@plain("file", PATH)
+@plain("file", MARKED_TEXT)
 def file(context: Context, path: str) -> str:
     return utf8(read(context, path))
 
 
-@plain("filebase64", PATH)
+@plain("filebase64", MARKED_TEXT)
 def filebase64(context: Context, path: str) -> str:
     return to_base64(read(context, path))
 
 
-@plain("fileexists", PATH, result=BOOL)
+@plain("fileexists", MARKED_TEXT, result=BOOL)
 def fileexists(context: Context, path: str) -> bool:
     return context.files.read(pathexpand(context, path)) is not None
 
 
-@builtin("fileset", PATH, PATH, result=set_of(STRING))
+@builtin("fileset", MARKED_TEXT, MARKED_TEXT, result=set_of(STRING))
 def fileset(context: Context, folder: Value, pattern: Value) -> Value:
     base = _clean(folder.data)
     start, rest = literal_folder(_clean(f"{base}/{pattern.data}"))

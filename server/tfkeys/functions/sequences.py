@@ -144,7 +144,8 @@ def _may_be_nested(item: Value) -> bool:
 
 def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
     """Add the leaves to `flat`, and to `gaps` too if they hide how many elements they make."""
-    marks = items.marks
+    # What has no type may be a leaf, which keeps its marks to itself.
+    marks = None if items.kind == "any" else items.marks
     if items.absent or has_uncertain_length(items):
         flat.append(items)
         gaps.append(items)

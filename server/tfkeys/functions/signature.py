@@ -38,7 +38,7 @@ STICKY = ((Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS, STICKY_MARKS),)
 UNKNOWNS_IF_REFINED = ((Behaviour.REFINEMENTS, UNKNOWNS),)
 
 TEXT, AMOUNT, VALUE = Parameter(STRING), Parameter(NUMBER), Parameter(ANY)
-PATH = Parameter(STRING, INNER_MARKS, STICKY)
+MARKED_TEXT = Parameter(STRING, INNER_MARKS, STICKY)
 STRINGS = list_of(STRING)
 
 ResultType = Type | Callable[..., Type]

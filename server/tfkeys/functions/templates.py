@@ -6,7 +6,7 @@ from tfkeys.engines import NEVER, Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
-from tfkeys.functions.signature import INNER_MARKS, PATH, TEXT, VALUE, Parameter, builtin, since
+from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, VALUE, Parameter, builtin, since
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
@@ -20,7 +20,7 @@ def _render(context: Context, template: str, variables: Value) -> Value:
     return context.render(template, variables.data)
 
 
-@builtin("templatefile", PATH, VALUE, result=ANY, nullable=True)
+@builtin("templatefile", MARKED_TEXT, VALUE, result=ANY, nullable=True)
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
     result = _render(context, file(context, path.data), variables)
     if result.is_null and context.engine.has(Behaviour.TEMPLATEFILE_REJECTS_NULL):
@@ -28,7 +28,7 @@ def templatefile(context: Context, path: Value, variables: Value) -> Value:
     return result
 
 
-@builtin("templatestring", TEXT, VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER)
+@builtin("templatestring", Parameter(STRING, INNER_MARKS), VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER)
 def templatestring(context: Context, template: Value, variables: Value) -> Value:
     return convert(_render(context, template.data, variables), STRING)
 

@@ -117,15 +117,18 @@ def _call_with_care(
         if argument.is_opaque:
             if not takes & NULLS:
                 argument = _opened(argument)
-        elif argument.kind == "any" and not takes & UNTYPED:
-            untyped = untyped or refines or argument.absent
-        elif argument.is_unknown and not takes & UNKNOWNS:
-            stopper = stopper or argument
+        else:
+            untyped = untyped or (argument.kind == "any" and not takes & UNTYPED)
+            stopper = stopper or (argument if argument.is_unknown and not takes & UNKNOWNS else None)
         arguments[position] = argument if refines else unrefined(argument)
 
+    if untyped and not (refines or stopper):
+        # Older engines run the body all the same.
+        result = _call_body(function, parameters, arguments, context)
+        return (blocked(ANY, result) if result.is_unknown else result).marked(merge_marks(deep, outer))
     if untyped or stopper:
         if untyped:
-            found = first_with(HAS_UNKNOWN, [item for item in arguments if item.kind == "any"])
+            found = first_with(HAS_UNKNOWN, [item for item in arguments if item.absent])
             cause = found.data.cause if found else context.origin(Why.ASSUMED, "an argument is a null with no type")
             result = unknown(ANY, cause)
         else:

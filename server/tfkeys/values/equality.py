@@ -25,7 +25,7 @@ def _equals(left: Value, right: Value) -> Value:
         return blocked(BOOL, left, right, refinement=NOT_NULL)
     if left.absent or right.absent:
         missing, known = (left, right) if left.absent else (right, left)
-        return blocked(BOOL, missing, refinement=NOT_NULL) if _may_be(missing, known) else FALSE
+        return maybe_blocked(BOOL, missing, known, refinement=NOT_NULL) if _may_be(missing, known) else FALSE
     if left.is_null or right.is_null:
         return boolean(left.is_null and right.is_null)
     if left.kind != right.kind:

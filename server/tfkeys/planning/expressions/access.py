@@ -116,7 +116,8 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
             return tuple_value(()).marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
         if source.absent and (source.kind == "any" or not source.never_null):
             return evaluator.with_marks(blocked(ANY, source), marks, Behaviour.SPLATS_KEEP_MARKS)
-        source = tuple_value((source,))
+        source = tuple_value((source.marked(marks),))
+        marks = marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None
     if source.is_null:
         raise EvalError("a null sequence cannot be splatted")
 

@@ -11,7 +11,7 @@ from tfkeys.planning.expressions.constraints import parse_constraint
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.references import free_references, static_steps, traversal_of
-from tfkeys.values.absence import blocked, first_with, possible_unknown, traced, unrefined
+from tfkeys.values.absence import blocked, first_with, possible_unknown, traced
 from tfkeys.values.cases import either, for_each_case
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
@@ -60,8 +60,9 @@ def _convert(evaluator: Evaluator, node: nodes.Call) -> Value:
     constraint = parse_constraint(node.arguments[1], evaluator.evaluate)
 
     def converted(value: Value) -> Value:
-        result = constraint.apply(deep_unmarked(unrefined(value) if value.is_unknown else value))
-        return (unknown(result.type, value.data.cause) if value.is_unknown else result).marked(deep_marks(value))
+        if value.is_unknown:
+            return blocked(constraint.type.without_optional(), value).marked(value.marks)
+        return constraint.apply(deep_unmarked(value)).marked(deep_marks(value))
 
     value = evaluator.evaluate(node.arguments[0])
     evaluator.risks += bool(value.flags & HAS_OPAQUE)

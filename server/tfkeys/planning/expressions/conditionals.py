@@ -6,9 +6,10 @@ import math
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
+from tfkeys.planning.expressions import remains
 from tfkeys.planning.expressions.operators import bounds
 from tfkeys.syntax import nodes
-from tfkeys.values.absence import blocked, length_bounds
+from tfkeys.values.absence import blocked, length_bounds, unrefined
 from tfkeys.values.cases import assume, either, for_each_case, has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
@@ -16,7 +17,7 @@ from tfkeys.values.provenance import Why
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
 from tfkeys.values.unify import unify
-from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque, unknown
+from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
@@ -31,15 +32,15 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
         try:
             branches.append(evaluator.evaluate(branch))
         except EvalError as error:
-            # It counts only if the branch is taken. Until then it is a value of no type.
+            # It counts only if the branch is taken.
             failures[truth] = error
-            branches.append(unknown(ANY, evaluator.cause(Why.FAILED, "this branch fails", branch)))
+            branches.append(remains.remains(evaluator, branch))
         if condition.data is (not truth):
             evaluator.risks = risks
-    return _Choice(evaluator, node, failures).decide(condition, *branches)
+    return Choice(evaluator, node, failures).decide(condition, *branches)
 
 
-class _Choice:
+class Choice:
     def __init__(self, evaluator: Evaluator, node: nodes.Conditional, failures: dict[bool, EvalError]) -> None:
         self._evaluator = evaluator
         self._node = node
@@ -48,7 +49,8 @@ class _Choice:
     def decide(self, condition: Value, if_true: Value, if_false: Value) -> Value:
         if condition.is_null:
             raise EvalError("a condition cannot be null")
-        condition = convert(condition, BOOL)
+        # Terraform does not look at the type of an unknown condition.
+        condition = condition if condition.is_unknown else convert(condition, BOOL)
         if condition.is_opaque:
             result = self._every_way(condition, if_true, if_false)
         elif condition.is_unknown:
@@ -86,10 +88,11 @@ class _Choice:
                 return taken
             cause = self._evaluator.cause(Why.UNSUPPORTED, "the type of the other branch", self._node)
             return either(cause, (taken, as_set))
-        return convert(taken, _shared_type(taken, other))
+        result = convert(taken, shared_type(taken, other))
+        return result if self._evaluator.refines else unrefined(result)
 
     def _unknown(self, condition: Value, if_true: Value, if_false: Value) -> Value:
-        type_ = _shared_type(if_true, if_false)
+        type_ = shared_type(if_true, if_false)
         refinement = Refinement()
         if self._evaluator.refines:
             if if_true.is_null and if_false.is_null:
@@ -101,7 +104,7 @@ class _Choice:
         return self._evaluator.spread(result, "it is the condition, so the result is unknown", self._node.condition)
 
 
-def _shared_type(first: Value, second: Value) -> Type:
+def shared_type(first: Value, second: Value) -> Type:
     if first.kind == "any" and first.is_null:
         return second.type
     if second.kind == "any" and second.is_null:

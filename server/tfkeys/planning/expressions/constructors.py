@@ -65,20 +65,20 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 
 
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
-    return for_each_case(lambda *parts: _concatenate(parts), *[evaluator.evaluate(part) for part in node.parts])
+    return for_each_case(lambda *parts: concatenate(parts), *[evaluator.evaluate(part) for part in node.parts])
 
 
 def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
     def join(parts: Value) -> Value:
         if parts.is_unknown:
             return blocked(STRING, parts)
-        text = blocked(STRING, parts) if parts.absent else _concatenate(parts.data)
+        text = blocked(STRING, parts) if parts.absent else concatenate(parts.data)
         return (blocked(STRING, text) if text.absent else text).marked(parts.marks)
 
     return for_each_case(join, evaluator.evaluate(node.loop))
 
 
-def _concatenate(parts: Sequence[Value]) -> Value:
+def concatenate(parts: Sequence[Value]) -> Value:
     texts, missing, marks = [], [], None
     for part in parts:
         if part.is_null:

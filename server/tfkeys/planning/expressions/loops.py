@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from tfkeys.engines import Behaviour
 from tfkeys.planning.expressions.access import in_uncertain_order
 from tfkeys.planning.expressions.constructors import as_key
 from tfkeys.syntax import nodes
@@ -64,10 +65,11 @@ def loop(evaluator: Evaluator, node: nodes.For) -> Value:
 def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
     if source.is_null or source.kind in PRIMITIVES:
         raise EvalError("only a collection can be iterated")
+    checks_unknown = evaluator.engine.has(Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS) and source.kind != "any"
+    if node.condition and (checks_unknown if source.is_unknown else not source.data):
+        _check_condition(evaluator, node, node.condition)
     if source.is_unknown:
         return evaluator.with_marks(blocked(ANY, source), None if source.kind == "any" else source.marks)
-    if node.condition and not source.absent and not source.data:
-        _check_condition(evaluator, node, node.condition)
     if not source.absent:
         result = _build(evaluator, node, _entries(evaluator, node, source))
         ordered = result.is_unknown or (node.key and not node.groups and not node.key_name)
