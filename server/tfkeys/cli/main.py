@@ -21,7 +21,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
 
-def _add_inputs(parser: argparse.ArgumentParser) -> None:
+def _add_inputs(parser: argparse.ArgumentParser, of_a_root: bool = True) -> None:
     add = parser.add_argument
     add("--engine", help="terraform-X.Y or tofu-X.Y; by default, the newest that the project's files allow")
     add(
@@ -40,8 +40,11 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="read root variables from a file",
     )
-    add("--environment", action="append", metavar="NAME", help="judge only this environment of .tfkeys.toml")
-    add("--state", action="append", metavar="FILE", help="a state file, or the output of `show -json`")
+    if of_a_root:
+        add("--environment", action="append", metavar="NAME", help="judge only this environment of .tfkeys.toml")
+        add("--state", action="append", metavar="FILE", help="a state file, or the output of `show -json`")
+    else:
+        parser.set_defaults(environment=None, state=None)
     add("--provider-schema", action="append", metavar="FILE", help="the output of `providers schema -json`")
 
 
@@ -80,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     inputs = commands.add_parser("inputs", help="list the inputs of a module that must be known at plan time")
     inputs.add_argument("module", metavar="MODULE", help="the module's folder")
     inputs.add_argument("--format", choices=("text", "json", "markdown"), default="text")
-    _add_inputs(inputs)
+    _add_inputs(inputs, of_a_root=False)
 
     serve = commands.add_parser("serve", help="run the language server over stdio")
     serve.add_argument("--stdio", action="store_true", help="accepted because some editors always pass it")

@@ -1,0 +1,118 @@
+"""What a module needs of an input, and how to say it."""
+
+from collections.abc import Collection, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from tfkeys.checks.fragility_parts import Choice, Choices, Part, Size
+from tfkeys.checks.model import Location
+from tfkeys.config.addresses import quoted
+from tfkeys.values.value import Value
+
+DEPENDS_ON = "depends_on"
+_MAX_CLAUSES = 3
+
+
+class What(Enum):
+    """Strongest first. The values appear in JSON output."""
+
+    VALUE = "value"
+    ELEMENTS = "elements"
+    KEYS = "keys"
+    LENGTH = "length"
+    NULLNESS = "nullness"
+    NOTHING_SENSITIVE = "nothing-sensitive"
+    NOT_SENSITIVE = "not-sensitive"
+    NO_DEPENDS_ON = "no-depends-on"
+
+    @property
+    def is_about_secrecy(self) -> bool:
+        return self in (What.NOTHING_SENSITIVE, What.NOT_SENSITIVE)
+
+
+_SUBJECTS = {
+    What.VALUE: "{}",
+    What.ELEMENTS: "every element of {}",
+    What.KEYS: "the keys of {}",
+    What.LENGTH: "the length of {}",
+    What.NULLNESS: "whether {} is null",
+    What.NOTHING_SENSITIVE: "any part of {}",
+    What.NOT_SENSITIVE: "{}",
+}
+
+
+class Place(NamedTuple):
+    location: Location
+    address: str
+    argument: str
+    # Other inputs' values with which it fails. Empty if their defaults will do.
+    when: str
+
+
+class Need(NamedTuple):
+    path: str
+    what: What
+    places: tuple[Place, ...]
+
+    def subject(self, quote: str = "") -> str:
+        return _SUBJECTS[self.what].format(f"{quote}{self.path}{quote}")
+
+    @property
+    def sentence(self) -> str:
+        if self.what is What.NO_DEPENDS_ON:
+            return "a call must not have depends_on on anything with pending changes"
+        if self.what is What.NOTHING_SENSITIVE:
+            return f"no part of {self.path} may be sensitive"
+        return f"{self.subject()} must {'not be sensitive' if self.what.is_about_secrecy else 'be known at plan time'}"
+
+
+def strongest(needs: Sequence[Need]) -> list[Need]:
+    """Without those that another implies. `needs` is sorted by path, then by strength."""
+    kept: list[Need] = []
+    for need in needs:
+        if not any(_implies(other, need) for other in kept):
+            kept.append(need)
+    return kept
+
+
+def _implies(first: Need, second: Need) -> bool:
+    if first.what.is_about_secrecy != second.what.is_about_secrecy:
+        return False
+    covers_parts = first.what in (What.VALUE, What.ELEMENTS, What.NOTHING_SENSITIVE)
+    return first.path == second.path or (covers_parts and second.path.startswith((f"{first.path}.", f"{first.path}[")))
+
+
+def summary(needs: Sequence[Need]) -> str:
+    """One sentence for an input. It mentions secrecy only if that is all there is to say."""
+    main = [need for need in strongest(needs) if need.what.is_about_secrecy == needs[0].what.is_about_secrecy]
+    first = main[0].places[0]
+    site = f"{first.address}'s {first.argument}"
+    if others := len({(place.address, place.location) for need in needs for place in need.places}) - 1:
+        site += f" and {others} more site{'s' * (others > 1)}"
+    if main[0].what is What.NO_DEPENDS_ON:
+        return f"{main[0].sentence}: it defers a data source that {site} {'need' if others else 'needs'}"
+    if len(main) == 1 or main[0].what.is_about_secrecy:
+        claim = main[0].sentence
+    else:
+        subjects = [need.subject() for need in main[:_MAX_CLAUSES]]
+        if len(main) > _MAX_CLAUSES:
+            subjects.append(f"{len(main) - _MAX_CLAUSES} more of its parts")
+        claim = f"{', '.join(subjects[:-1])} and {subjects[-1]} must be known at plan time"
+    plural = len(main) > 1 or main[0].what is What.KEYS
+    return f"{claim}: {site} {'use' if others else 'uses'} {'them' if plural else 'it'}"
+
+
+def condition(witness: Choices, secret: Collection[str]) -> str:
+    innermost = [part for part in witness if not any(part in other.lineage[:-1] for other in witness)]
+    shown = [part for part in witness if part in innermost or isinstance(witness[part], Size)]
+    return " and ".join(f"{part.path} {_described(part, witness[part], secret)}" for part in shown)
+
+
+def _described(part: Part, choice: Choice, secret: Collection[str]) -> str:
+    if isinstance(choice, Size):
+        return f"has {choice.elements} element{'s' * (choice.elements != 1)}" if choice.elements else "is empty"
+    if isinstance(choice, Value) and part.lineage[0].name not in secret:
+        if isinstance(choice.data, str):
+            return f"is {quoted(choice.data)}"
+        return "is null" if choice.is_null else f"is {str(choice.data).lower()}"
+    return "is true" if part.kind == "bool" and not isinstance(choice, Value) else "is set"

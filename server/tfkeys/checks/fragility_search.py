@@ -1,0 +1,132 @@
+"""Looks for values of a module's other inputs with which a probe makes a site fail."""
+
+from collections.abc import Generator, Iterator, Sequence
+from typing import TypeVar
+
+from tfkeys.checks.fragility_parts import PROBE, Choice, Choices, Part, Setting, Size, value_for
+from tfkeys.checks.fragility_uses import Use
+from tfkeys.planning.memo import Table
+from tfkeys.planning.modules import scopes_of
+from tfkeys.planning.scopes import Module, Plan, called_module
+from tfkeys.planning.sites import block_sites
+from tfkeys.values.types import PRIMITIVES
+from tfkeys.values.value import Value
+
+T = TypeVar("T")
+# Work that pauses after each plan of a site.
+Stepwise = Generator[None, None, T]
+
+_MAX_BACKTRACKS = 24
+
+
+class Trials:
+    """A plan of the module whose inputs change from one trial to the next."""
+
+    def __init__(self, plan: Plan, given: dict[str, object], variables: Sequence[Part], waits: bool = False) -> None:
+        self.plan = plan.variant()
+        self.plan.inputs = Table(plan.memo)
+        self.plan.waits = PROBE if waits else None
+        self.count = 0
+        self._defaults = {part.name: value_for(part, {}) for part in variables if part.required} | given
+        # A value that is the same object as last time invalidates nothing.
+        self._values: dict[frozenset[tuple[Part, Choice]], Value] = {}
+
+    def fails(self, use: Use, choices: Choices) -> Stepwise[bool]:
+        """Whether the site fails because of the probe, for some values of whatever is opaque."""
+        yield
+        self.count += 1
+        by_variable: dict[Part, list[tuple[Part, Choice]]] = {}
+        for part, choice in choices.items():
+            by_variable.setdefault(part.lineage[0], []).append((part, choice))
+        inputs = dict(self._defaults)
+        for variable, own in by_variable.items():
+            if variable in choices:
+                key = frozenset(own)
+                inputs[variable.name] = self._values.get(key) or self._values.setdefault(
+                    key, value_for(variable, choices)
+                )
+        self.plan.inputs.replace(inputs)
+        module = self.plan.root.module
+        for name in use.module.path:
+            child = called_module(module, f"module.{name}")
+            assert isinstance(child, Module)
+            module = child
+        for scope, _ in scopes_of(module)[:2]:
+            for site in block_sites(scope, use.address):
+                fault = site.verdict.fault
+                if site.attribute is use.attribute and fault and fault.cause and fault.cause.origin is PROBE:
+                    return True
+        return False
+
+
+class Search:
+    def __init__(self, trials: Trials, use: Use) -> None:
+        self._trials = trials
+        self._use = use
+        read = [part for part in use.guards | use.reads if part]
+        self._parts = list(dict.fromkeys(above for part in read for above in part.lineage))
+        self._backtracks = 0
+
+    def fails(self, choices: Choices) -> Stepwise[bool]:
+        return self._trials.fails(self._use, choices)
+
+    def witness(self, probe: Choices, size: Choices | None = None) -> Stepwise[Choices | None]:
+        """The other inputs' values, as few as will do, with which the probe fails the site."""
+        holders = {above: Setting.SAMPLE for part in probe for above in part.lineage[:-1]}
+        free = [part for part in self._parts if part not in holders and not any(it in probe for it in part.lineage)]
+        sizes = [{part: it} for part in holders for it in part.constants.values() if isinstance(it, Size)]
+        for sized in [size] if size else [{}, *sizes]:
+            fixed = {**holders, **sized, **probe}
+            for start in _starts(free):
+                if (yield from self.fails({**start, **fixed})):
+                    self._backtracks = 0
+                    if (found := (yield from self._settled(start, fixed))) is not None:
+                        return {**(yield from self._fewest(found, fixed)), **sized}
+        return None
+
+    def _settled(self, choices: Choices, fixed: Choices) -> Stepwise[Choices | None]:
+        """An opaque flag takes both branches at once. Give each a real value in turn, keeping the failure."""
+        part = next((part for part, choice in choices.items() if choice is Setting.OPAQUE), None)
+        if part is None:
+            return choices
+        without = {other: choice for other, choice in choices.items() if other is not part}
+        for attempt in [without, *({**without, part: option} for option in part.options())]:
+            if (yield from self.fails({**attempt, **fixed})):
+                if (found := (yield from self._settled(attempt, fixed))) is not None:
+                    return found
+                self._backtracks += 1
+                if self._backtracks > _MAX_BACKTRACKS:
+                    return None
+        if part.kind == "bool" or part.constants:
+            return None
+        # No made-up text suits `startswith(var.name, "x")`, though some text does.
+        found = yield from self._settled(without, {**fixed, part: Setting.OPAQUE})
+        return None if found is None else {**found, part: Setting.OPAQUE}
+
+    def _fewest(self, choices: Choices, fixed: Choices) -> Stepwise[Choices]:
+        for part in list(choices):
+            rest = {other: choice for other, choice in choices.items() if part not in other.lineage}
+            if part in choices and (yield from self.fails({**rest, **fixed})):
+                choices = rest
+        return choices
+
+
+def _starts(free: Sequence[Part]) -> Iterator[Choices]:
+    """The defaults; then with collections filled; then with everything set; then with flags going both ways."""
+    collections = {part: Setting.SAMPLE for part in free if part.kind not in PRIMITIVES}
+    outermost = {part: choice for part, choice in collections.items() if part.parent is None or part.name is None}
+    simple = [part for part in free if part not in collections]
+    flags = {part: Setting.OPAQUE for part in simple if part.kind == "bool" or part.constants}
+    unheld = [part for part in free if part.parent not in collections]
+    seen: list[Choices] = []
+    for start in (
+        {},
+        outermost,
+        dict.fromkeys(free, Setting.SAMPLE),
+        outermost | flags,
+        collections | dict.fromkeys(simple, Setting.OPAQUE),
+        dict.fromkeys(unheld, Setting.OPAQUE),
+    ):
+        if start not in seen:
+            seen.append(start)
+            yield start
