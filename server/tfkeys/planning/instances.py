@@ -172,7 +172,11 @@ def gathered(scope: Scope, address: str, value_of: Callable[[Key], Value]) -> Va
         if judge_case(kind, case, scope.plan.engine, False).fails:
             assert expanded.attribute
             return opaque(ANY, Cause(Why.FAILED, f"{scope.prefix}{address} fails", expanded.attribute.value_place))
-        found = {str(key): values[key] for key in _bindings_by_key(kind, case)}
+        keys = _bindings_by_key(kind, case)
+        if case.absent and not keys.keys() <= values.keys():
+            # Its cases were too deep to follow, and none of them has a stand-in.
+            return opaque(ANY, case.data.cause)
+        found = {str(key): values[key] for key in keys}
         if kind is Kind.ENABLED:
             result = next(iter(found.values()), NULL)
         else:
