@@ -9,6 +9,7 @@ from tfkeys.checks.model import ERROR, INFORMATION, WARNING, Coverage, Finding, 
 from tfkeys.checks.ordering import heads
 from tfkeys.config.addresses import with_key
 from tfkeys.planning.instances import STAND_IN
+from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.scopes import Module, Plan, Scope
 from tfkeys.planning.sites import ModuleSites, Site, survey
@@ -57,10 +58,18 @@ def _is_inside_failed_block(site: Site) -> bool:
     return site.verdict.fails and site.doubt is not None and site.doubt.why is Why.FAILED
 
 
-def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
+@memoised
+def _ordered(plan: Plan) -> tuple[tuple[Failure, ...], dict[int, Failure]]:
+    """The failures, and by position the one that each waits behind."""
     surveyed = survey(plan)
     failures = failures_of(surveyed)
-    behind = _behind(failures, {(entry.module, site.attribute) for entry in surveyed for site in entry.validated})
+    invalid: set[object] = {(entry.module, site.attribute) for entry in surveyed for site in entry.validated}
+    return tuple(failures), _behind(failures, invalid)
+
+
+def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
+    surveyed = survey(plan)
+    failures, behind = _ordered(plan)
     findings = []
     for position, failure in enumerate(failures):
         head = behind.get(position)

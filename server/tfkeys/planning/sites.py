@@ -122,7 +122,8 @@ def judged_again(site: Site, plan: Plan) -> list[Site]:
     scope = plan.counterpart(site.scope)
     if scope is None or not _exists(scope):
         return []
-    return [other for other in block_sites(scope, site.address) if other.attribute is site.attribute]
+    span = site.attribute.place.span
+    return [other for other in block_sites(scope, site.address) if other.attribute.place.span == span]
 
 
 def _exists(scope: Scope) -> bool:

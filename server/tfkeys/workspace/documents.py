@@ -78,6 +78,9 @@ class Documents:
             self._lines[path] = Lines(file.text if file else "")
         return self._lines[path]
 
+    def loaded(self) -> set[str]:
+        return set(self._parsed)
+
     def forget(self, path: str) -> list[str]:
         """Note that a file changed. Returns it and the links to it."""
         paths = [path, *self._links.get(path, ())]

@@ -2,7 +2,7 @@
 
 import os
 
-from tfkeys.config.module import definitions_of, is_config_file, visible_files
+from tfkeys.config.module import FILES, definitions_of, is_config_file, visible_files
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.planning.memo import Memo, Table
 from tfkeys.planning.scopes import Plan, Scope
@@ -49,6 +49,14 @@ class Library:
             if key in self._tables:
                 self._tables[key].replace(self._load(*key))
         self.memo.touch(("file", path))
+
+    def out_of_date(self) -> set[str]:
+        """The files that have joined or left a loaded module without a word."""
+        found: set[str] = set()
+        for (folder, reads_tofu), table in self._tables.items():
+            names = visible_files(self.documents.names(folder), reads_tofu)
+            found |= {os.path.join(folder, name) for name in names} ^ set(table.get(FILES))
+        return found
 
     def _load(self, folder: str, reads_tofu: bool) -> dict[str, object]:
         names = visible_files(self.documents.names(folder), reads_tofu)

@@ -8,7 +8,7 @@ from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.config.terragrunt import calls_folder
 from tfkeys.planning.memo import CellKey
-from tfkeys.planning.scopes import Module, Plan, Scope
+from tfkeys.planning.scopes import Plan, Scope
 from tfkeys.workspace.analysis import Report, Supplier, analyse
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
@@ -37,6 +37,7 @@ class Workspace:
         self.reports: dict[str, Report] = {}
         self._roots: dict[str, Root] = {}
         self._terragrunt: list[str] = []
+        self._lone: set[str] = set()
         self.discovery = Discovery([], self.settings)
         self.discover()
 
@@ -47,6 +48,8 @@ class Workspace:
     def discover(self) -> None:
         """Walk the folders again, for files that have appeared or gone."""
         self.discovery = Discovery(self.folders, self.settings)
+        for folder in self._lone:
+            self.discovery.folders.setdefault(folder, sorted(self.documents.names(folder)))
         listed = [os.path.join(folder, name) for folder, names in self.discovery.folders.items() for name in names]
         unsaved = [path for path in self.documents.buffers if os.path.dirname(path) in self.discovery.folders]
         paths = {path for path in (*listed, *unsaved) if is_config_file(os.path.basename(path))}
@@ -55,6 +58,12 @@ class Workspace:
             if not self.callers.has(path):
                 self.callers.update(path)
         self._terragrunt = sorted(path for path in listed if path.endswith(".hcl") and ".lock." not in path)
+
+    def add_lone_folder(self, folder: str) -> None:
+        """Take in the module of a file that was opened by itself, but not the folders below it."""
+        self._lone.add(folder)
+        self.documents.areas |= {folder, repository_of(folder) or folder}
+        self.layout_changed()
 
     def root(self, folder: str) -> Root:
         """A root with its inputs as they are now. Raises InputError."""
@@ -136,11 +145,27 @@ class Workspace:
     def layout_changed(self) -> None:
         """Files or folders have appeared or gone, which may change where any call or `fileset` leads."""
         self.discover()
+        self.settings.clear()
+        # An editor reports a folder that comes or goes as one change, whatever was in it.
+        for path in self.library.out_of_date():
+            self.changed(path)
         self.library.memo.touch(("layout",))
         for root in self._roots.values():
             for tree in root.files.trees:
                 self.library.memo.touch(("tree", tree))
         self.reports.clear()
+
+    def files_of_interest(self) -> set[str]:
+        """Every file that was read or looked for."""
+        found = self.documents.loaded() | {os.path.join(top, SETTINGS_FILE) for top in (*self.folders, *self.roots)}
+        for root in self._roots.values():
+            found |= root.watched | root.files.paths
+        return found | {os.path.join(at, name) for at, names in self.discovery.folders.items() for name in names}
+
+    def folders_of_interest(self) -> set[str]:
+        """Every folder in which a new file could matter."""
+        found = {folder for report in self.reports.values() for folder in report.folders}
+        return found.union(self.discovery.folders, *(root.files.trees for root in self._roots.values()))
 
     def roots_using(self, path: str) -> list[str]:
         """The roots whose findings may lie in a file, its own folder first."""
@@ -158,12 +183,5 @@ def _is_worth_keeping(key: CellKey, plans: set[Plan]) -> bool:
     owner = key[1] if len(key) > 1 else None
     if isinstance(owner, Plan):
         return owner in plans
-    # Validation is shared by all roots, and the graph is read by no memoised result.
-    if isinstance(owner, Scope):
-        return owner.plan.validating and len(key) == 2
-    return (
-        isinstance(owner, Module)
-        and owner.plan in plans
-        and key[0].__name__ == "upstream"
-        and bool(owner.definitions.get(key[2]))
-    )
+    # A module's validation is shared by all the roots that call it.
+    return isinstance(owner, Scope) and owner.plan.validating and len(key) == 2

@@ -1,0 +1,40 @@
+"""Findings as diagnostics."""
+
+from collections.abc import Iterable
+
+from lsprotocol import types
+from pygls import uris
+
+from tfkeys.checks.model import Finding
+from tfkeys.config.settings import SEVERITIES
+from tfkeys.lsp.positions import Positions
+from tfkeys.workspace.manual import rule_page_path
+
+
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """Many calls of a module can fail at one line for one reason, which is one squiggle."""
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        origin = finding.trace[0] if finding.trace else finding.message
+        # What a call's argument breaks inside a downloaded module is one cause, however many sites.
+        site = finding.site if finding.site.path == finding.blame.path else None
+        kept.setdefault((finding.code, finding.severity, finding.blame, site, origin, finding.environments), finding)
+    return list(kept.values())
+
+
+def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
+    related = [types.DiagnosticRelatedInformation(positions.location(it.location), it.message) for it in finding.trace]
+    if finding.behind:
+        message = "Terraform stops at this error first"
+        related.append(types.DiagnosticRelatedInformation(positions.location(finding.behind), message))
+    environments = f" (in {', '.join(finding.environments)})" if finding.environments else ""
+    return types.Diagnostic(
+        range=positions.range(finding.blame),
+        message=finding.message + environments,
+        severity=types.DiagnosticSeverity(SEVERITIES.index(finding.severity) + 1),
+        code=finding.code,
+        code_description=types.CodeDescription(uris.from_fs_path(rule_page_path(finding.code)) or ""),
+        source="tfkeys",
+        related_information=related or None,
+        tags=[types.DiagnosticTag.Unnecessary] if finding.code == "unused-ignore" else None,
+    )

@@ -1,0 +1,98 @@
+"""What the server tells the editor unasked. Called from the worker's thread; sends from the event loop."""
+
+import asyncio
+import traceback
+from collections.abc import Callable
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from tfkeys.lsp.diagnostics import diagnostic, distinct
+from tfkeys.lsp.positions import Positions
+from tfkeys.lsp.session import Update
+
+
+class LspEditor:
+    def __init__(self, server: LanguageServer, positions: Positions, changes: Callable[[], tuple[int, int]]) -> None:
+        """`changes` gives how many changes have arrived, and how many the model has taken in."""
+        self._server = server
+        self._positions = positions
+        self._changes = changes
+        self._loop = asyncio.get_running_loop()
+        self._published: dict[str, tuple[object, int | None]] = {}
+        self._complaints: set[str] = set()
+        self._status: object = None
+        self._progress: str | None = None
+        self._has_indexed = False
+        self.after_update: Callable[[], None] = lambda: None
+
+    def update(self, update: Update) -> None:
+        self._loop.call_soon_threadsafe(self._send, update, self._changes()[1])
+
+    def complain(self, message: str, error: Exception | None = None) -> None:
+        self._loop.call_soon_threadsafe(self._show, message, error)
+
+    def _show(self, message: str, error: Exception | None) -> None:
+        if message in self._complaints:
+            return
+        self._complaints.add(message)
+        # An exception's own text could quote a secret, so the log gets only its type and its path.
+        detail = f"\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}" if error else ""
+        self._server.window_log_message(types.LogMessageParams(types.MessageType.Error, message + detail))
+        self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"tfkeys: {message}"))
+
+    def _send(self, update: Update, applied: int) -> None:
+        # A change has arrived since, and brings an update of its own.
+        if applied != self._changes()[0]:
+            return
+        for path in dict.fromkeys([*reversed(update.versions), *update.findings, *self._published]):
+            if path in update.unsettled:
+                continue
+            findings, version = distinct(update.findings.get(path, ())), update.versions.get(path)
+            state = [finding._replace(judged=None) for finding in findings], version
+            if self._published.get(path, ([], None)) != state:
+                diagnostics = [diagnostic(finding, self._positions) for finding in findings]
+                parameters = types.PublishDiagnosticsParams(self._positions.uri(path), diagnostics, version)
+                self._server.text_document_publish_diagnostics(parameters)
+                self._published[path] = state
+            if state == ([], None):
+                self._published.pop(path, None)
+        self._send_status(update)
+        self._send_progress(update)
+        self.after_update()
+
+    def _send_status(self, update: Update) -> None:
+        status = {
+            "engines": update.engines,
+            "roots": update.total,
+            "sites": update.coverage.sites,
+            "undecided": sum(update.coverage.undecided.values()),
+            "modulesNotAnalysed": update.coverage.modules_not_analysed,
+            "busy": update.done < update.total,
+        }
+        if status != self._status:
+            self._status = status
+            self._server.protocol.notify("tfkeys/status", status)
+
+    async def begin_indexing(self) -> None:
+        window = self._server.client_capabilities.window
+        if window and window.work_done_progress:
+            token, progress = "tfkeys/indexing", self._server.work_done_progress
+            await progress.create_async(token)
+            progress.begin(token, types.WorkDoneProgressBegin("Checking Terraform roots", percentage=0))
+            self._progress = token
+            if self._has_indexed:
+                self._end_indexing(token)
+
+    def _send_progress(self, update: Update) -> None:
+        self._has_indexed |= update.done == update.total
+        if self._progress and self._has_indexed:
+            self._end_indexing(self._progress)
+        elif self._progress:
+            message, percentage = f"{update.done} of {update.total}", 100 * update.done // update.total
+            report = types.WorkDoneProgressReport(message=message, percentage=percentage)
+            self._server.work_done_progress.report(self._progress, report)
+
+    def _end_indexing(self, token: str) -> None:
+        self._server.work_done_progress.end(token, types.WorkDoneProgressEnd())
+        self._progress = None

@@ -1,0 +1,214 @@
+"""The protocol's messages, each handed to the worker."""
+
+import asyncio
+import gc
+import logging
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from tfkeys import __version__
+from tfkeys.lsp.actions import FIX_ALL, code_actions
+from tfkeys.lsp.background import Background
+from tfkeys.lsp.editor import LspEditor
+from tfkeys.lsp.hover import hover
+from tfkeys.lsp.inlays import inlay_hints
+from tfkeys.lsp.positions import Positions
+from tfkeys.lsp.session import Session
+from tfkeys.lsp.settings import EditorSettings, parse_editor_settings
+from tfkeys.lsp.worker import Worker
+
+T = TypeVar("T")
+
+_WATCHED = (
+    "**/*.{tf,tofu,tfvars,hcl,tfstate}",
+    "**/*.{tf,tofu,tfvars}.json",
+    "**/.terraform/modules/modules.json",
+    "**/{.tfkeys.toml,.gitignore,.terraform-version,.opentofu-version,.tool-versions}",
+)
+
+
+class Server(LanguageServer):
+    positions: Positions
+    editor: LspEditor
+    worker: Worker
+    session: Session
+    background: Background
+
+    def __init__(self) -> None:
+        # Full sync, since pygls counts U+2028 and form feeds as line ends when it applies an edit.
+        super().__init__("tfkeys", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        self.section: Any = None
+        self.settings: EditorSettings | None = None
+        self.folders: list[str] = []
+        self.was_shut_down = False
+
+    def configure(self, section: Any) -> None:
+        uris = list(self.workspace.folders) or [self.workspace.root_uri or ""]
+        folders = [folder for uri in uris if (folder := self.positions.remember_folder(uri))]
+        settings = parse_editor_settings(section, folders)
+        for problem in settings.problems:
+            self.editor.complain(problem)
+        if self.settings is None or (folders, settings.options) != (self.folders, self.settings.options):
+            self.worker.change("settings", partial(self.session.configure, folders, settings.options))
+        toggled = self.settings is not None and self.settings.inlay_hints != settings.inlay_hints
+        self.section, self.settings, self.folders = section, settings, folders
+        if toggled:
+            self.refresh_inlays(always=True)
+
+    async def pull_settings(self) -> None:
+        abilities = self.client_capabilities.workspace
+        if abilities and abilities.configuration:
+            asked = types.ConfigurationParams([types.ConfigurationItem(section="tfkeys")])
+            answers = await self.workspace_configuration_async(asked)
+            if answers and answers[0] is not None:
+                self.configure(answers[0])
+
+    def refresh_inlays(self, always: bool = False) -> None:
+        abilities = self.client_capabilities.workspace
+        wanted = always or (self.settings and self.settings.inlay_hints)
+        if wanted and abilities and abilities.inlay_hint and abilities.inlay_hint.refresh_support:
+            self.workspace_inlay_hint_refresh(None)
+
+    def document_changed(self, uri: str, text: str, version: int) -> None:
+        if path := self.positions.remember_document(uri):
+            self.worker.change(path, partial(self.session.set_document, path, text, version))
+
+    async def ask(self, uri: str, question: Callable[[str], T]) -> T | None:
+        path = self.positions.path(uri)
+        return await self.worker.ask(partial(question, path)) if path else None
+
+
+server = Server()
+
+
+@server.feature(types.INITIALIZE)
+def initialize(parameters: types.InitializeParams) -> None:
+    encoding = server.workspace.position_encoding or "utf-16"
+    server.positions = Positions(getattr(encoding, "value", encoding))
+    worker = server.worker = Worker(
+        lambda: server.background.step(), lambda error: server.editor.complain("internal error; see the log", error)
+    )
+    server.editor = LspEditor(server, server.positions, lambda: (worker.received, worker.applied))
+    server.editor.after_update = server.refresh_inlays
+    server.session = Session(server.editor, worker.heartbeat)
+    server.background = Background(server.session, worker)
+    server.configure(parameters.initialization_options)
+
+
+@server.feature(types.INITIALIZED)
+async def initialized(parameters: types.InitializedParams) -> None:
+    server.worker.start()
+    requests = [server.editor.begin_indexing(), server.pull_settings(), _watch_files()]
+    # An editor that refuses one of these can still be served.
+    await asyncio.gather(*requests, return_exceptions=True)
+
+
+async def _watch_files() -> None:
+    abilities = server.client_capabilities.workspace
+    if abilities and abilities.did_change_watched_files and abilities.did_change_watched_files.dynamic_registration:
+        options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(it) for it in _WATCHED])
+        registration = types.Registration("tfkeys/files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        await server.client_register_capability_async(types.RegistrationParams([registration]))
+
+
+@server.feature(types.SHUTDOWN)
+def shutdown(parameters: None) -> None:
+    server.was_shut_down = True
+    server.worker.stop()
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+async def did_change_configuration(parameters: types.DidChangeConfigurationParams) -> None:
+    if isinstance(parameters.settings, dict) and "tfkeys" in parameters.settings:
+        server.configure(parameters.settings["tfkeys"])
+    else:
+        await server.pull_settings()
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def did_change_folders(parameters: types.DidChangeWorkspaceFoldersParams) -> None:
+    server.configure(server.section)
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def did_change_files(parameters: types.DidChangeWatchedFilesParams) -> None:
+    paths = [path for change in parameters.changes if (path := server.positions.path(change.uri))]
+    layout = any(it.type != types.FileChangeType.Changed or it.uri.endswith(_LAYOUT) for it in parameters.changes)
+    server.worker.change(object(), partial(server.session.changed_on_disk, paths, layout))
+
+
+_LAYOUT = ("/.gitignore", "/.tfkeys.toml")
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def did_open(parameters: types.DidOpenTextDocumentParams) -> None:
+    document = parameters.text_document
+    server.document_changed(document.uri, document.text, document.version)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def did_change(parameters: types.DidChangeTextDocumentParams) -> None:
+    document = parameters.text_document
+    server.document_changed(document.uri, server.workspace.get_text_document(document.uri).source, document.version)
+    # pygls keeps a finished future for each notification, which would add up over a long day.
+    futures = server.protocol._request_futures
+    for key in [key for key, future in futures.items() if future.done()]:
+        del futures[key]
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def did_save(parameters: types.DidSaveTextDocumentParams) -> None:
+    if path := server.positions.path(parameters.text_document.uri):
+        server.worker.change(("saved", path), partial(server.session.changed_on_disk, [path], False))
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def did_close(parameters: types.DidCloseTextDocumentParams) -> None:
+    if path := server.positions.path(parameters.text_document.uri):
+        server.worker.change(path, partial(server.session.close_document, path))
+
+
+@server.feature(types.TEXT_DOCUMENT_HOVER)
+async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
+    def answer(path: str) -> types.Hover | None:
+        return hover(server.session, server.positions, path, parameters.position, server.background.notes)
+
+    return await server.ask(parameters.text_document.uri, answer)
+
+
+@server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL]))
+async def on_code_action(parameters: types.CodeActionParams) -> list[types.CodeAction] | None:
+    def answer(path: str) -> list[types.CodeAction]:
+        return code_actions(server.session, server.positions, path, parameters, server.client_capabilities)
+
+    return await server.ask(parameters.text_document.uri, answer)
+
+
+@server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+async def on_inlay_hint(parameters: types.InlayHintParams) -> list[types.InlayHint] | None:
+    def answer(path: str) -> list[types.InlayHint]:
+        return inlay_hints(server.session.workspace, server.positions, path, parameters.range)
+
+    return (
+        await server.ask(parameters.text_document.uri, answer)
+        if server.settings and server.settings.inlay_hints
+        else []
+    )
+
+
+def serve() -> int:
+    protocol_stream = sys.stdout.buffer
+    # Whatever else is printed must not land in the protocol.
+    sys.stdout = sys.stderr
+    # pygls logs whole messages when a handler fails, and a document may hold secrets.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    # The event loop shares the interpreter with the worker, and should not wait long for its turn.
+    sys.setswitchinterval(0.001)
+    gc.freeze()
+    server.start_io(stdout=protocol_stream)
+    return 0 if server.was_shut_down else 1

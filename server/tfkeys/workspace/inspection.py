@@ -1,0 +1,188 @@
+"""What the thing at a position is at plan time, for each call of its module."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from tfkeys.checks.display import display, display_keys, display_type, instance_count
+from tfkeys.config.addresses import with_key
+from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
+from tfkeys.planning.instances import expansion
+from tfkeys.planning.modules import all_modules, output_value, scopes_of
+from tfkeys.planning.names import local_value, split_reference
+from tfkeys.planning.probing import bindings_at, values_at
+from tfkeys.planning.scopes import Module, Scope, called_module
+from tfkeys.planning.variables import variable_value
+from tfkeys.syntax.nodes import For, Name, Node, Traversal, walk
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.places import Span
+from tfkeys.syntax.references import traversal_of
+from tfkeys.values.errors import LimitError
+from tfkeys.values.value import Value
+from tfkeys.workspace.disk import InputError
+from tfkeys.workspace.workspace import Workspace
+
+_MAX_ROOTS = 6
+_MAX_READINGS = 24
+
+
+class Reading(NamedTuple):
+    # The calls and instances in which it has this value.
+    labels: tuple[str, ...]
+    text: str
+    type: str
+
+
+class Inspection(NamedTuple):
+    span: Span
+    subject: str
+    readings: list[Reading]
+    # Whether there are calls or instances that were not looked at.
+    partial: bool = False
+    # For a variable or a module argument: the folder of the module that declares it, and its name.
+    input: tuple[str, str] | None = None
+
+
+# Gives a label's prefix, the value's text and its type.
+_Reader = Callable[[Scope], Iterator[tuple[str, str, str]]]
+
+
+def modules_in(workspace: Workspace, path: str, most: int = _MAX_ROOTS) -> Iterator[tuple[str, Module]]:
+    """The module that a file belongs to, once for each place that it is called from, with a name for the root."""
+    folder, roots = os.path.dirname(path), workspace.roots_using(path)
+    for root in roots[:most]:
+        with suppress(InputError, LimitError):
+            for environment, plan in workspace.root(root).plans.items():
+                label = " ".join(filter(None, [os.path.basename(root) if len(roots) > 1 else "", environment]))
+                yield from ((label, module) for module in all_modules(plan.root.module) if module.folder == folder)
+
+
+def inspect(workspace: Workspace, path: str, offset: int) -> Inspection | None:
+    file = workspace.documents.parsed(path)
+    if file is None:
+        return None
+    for block in file.body.blocks:
+        if _covers(block.place.span, offset):
+            return _in_block(workspace, path, block, offset)
+    for attribute in file.body.attributes.values():
+        if _covers(attribute.name_place.span, offset):
+            return _variable(workspace, attribute.name_place.span, attribute.name)
+    return None
+
+
+def _covers(span: Span, offset: int) -> bool:
+    return span.start <= offset < span.end
+
+
+def _in_block(workspace: Workspace, path: str, block: Block, offset: int) -> Inspection | None:
+    address = address_of(block) or ""
+    if _covers(block.header_place.span, offset) and address:
+        span = block.header_place.span
+        if block.type == "variable":
+            return _variable(workspace, span, block.labels[0])
+        if block.type == "output":
+            return _read(workspace, span, address, lambda scope: _one(scope, output_value(scope, address)))
+        return _read(workspace, span, address, lambda scope: _instances(scope, address))
+    attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
+    if attribute is None or attribute.name in ("provider", "providers", "ignore_changes", "iterator"):
+        return None
+    if block.type == "variable" or (attribute.name == "depends_on" and block.type != "module"):
+        return None
+    span = attribute.name_place.span
+    if not _covers(span, offset):
+        return _reference(workspace, address, attribute, offset - attribute.value_place.span.start)
+    if block.type == "locals":
+        local = f"local.{attribute.name}"
+        return _read(workspace, span, local, lambda scope: _one(scope, local_value(scope, local)))
+    if attribute.name in REPETITION and block.attributes.get(attribute.name) is attribute:
+        return _read(workspace, span, address, lambda scope: _instances(scope, address))
+    if block.type == "module" and (attribute.name == "depends_on" or attribute.name not in CALL_ARGUMENTS):
+        return _argument(workspace, span, address, attribute.name)
+    if attribute.name == "for_each":
+        return _read(workspace, span, "for_each", lambda scope: _node(scope, address, attribute, attribute.tree))
+    return None
+
+
+def _variable(workspace: Workspace, span: Span, name: str) -> Inspection | None:
+    address = f"var.{name}"
+    found = _read(workspace, span, address, lambda scope: _one(scope, variable_value(scope, address)))
+    return (found or Inspection(span, address, []))._replace(input=(os.path.dirname(span.path), name))
+
+
+def _argument(workspace: Workspace, span: Span, call: str, name: str) -> Inspection | None:
+    folders = []
+
+    def read(scope: Scope) -> Iterator[tuple[str, str, str]]:
+        module = called_module(scope.module, call)
+        if isinstance(module, Module):
+            folders.append(module.folder)
+            for key in expansion(scope, call).instances if name != "depends_on" else ():
+                child = scope.child(module, key)
+                yield from _one(child, variable_value(child, f"var.{name}"))
+
+    found = _read(workspace, span, name, read) or Inspection(span, name, [])
+    return found._replace(input=(folders[0], name)) if folders else None
+
+
+def _reference(workspace: Workspace, address: str, attribute: Attribute, offset: int) -> Inspection | None:
+    """The innermost reference at the offset, up to the step that the offset is in."""
+    tree = attribute.tree
+    around = [node for node in walk(tree) if node.start <= offset < node.end]
+    references = [it for it in around if isinstance(it, Traversal) and isinstance(it.source, Name)]
+    node: Node | None = references[-1] if references else None
+    if around and isinstance(around[-1], Name) and not (references and references[-1].source is around[-1]):
+        node = around[-1]
+    if node is None:
+        return None
+    shown = node
+    if isinstance(node, Traversal) and isinstance(node.source, Name):
+        looped = any(isinstance(it, For) and node.source.name in (it.key_name, it.value_name) for it in around)
+        least = 0 if looped else (split_reference(node.source.name, node.steps) or ("", 0))[1]
+        reached = sum(step.start <= offset for step in node.steps)
+        shown = traversal_of(node.source, node.steps[: max(least, reached)])
+    subject = " ".join(attribute.text_of(shown).split())
+    span = attribute.place_of(shown).span
+    return _read(workspace, span, subject, lambda scope: _node(scope, address, attribute, node, shown))
+
+
+def _one(scope: Scope, value: Value) -> Iterator[tuple[str, str, str]]:
+    yield scope.prefix.rstrip("."), display(value), display_type(value)
+
+
+def _node(
+    scope: Scope, address: str, attribute: Attribute, node: Node, instead: Node | None = None
+) -> Iterator[tuple[str, str, str]]:
+    for key, bindings in bindings_at(scope, address, attribute):
+        label = scope.prefix.rstrip(".") if key is None else scope.prefix + with_key(address, key)
+        for value in values_at(scope, attribute, bindings, node, instead):
+            yield label, display(value), display_type(value)
+
+
+def _instances(scope: Scope, address: str) -> Iterator[tuple[str, str, str]]:
+    expanded = expansion(scope, address)
+    if expanded.kind is None:
+        return
+    amount = instance_count(expanded)
+    if amount is None:
+        yield scope.prefix.rstrip("."), display(expanded.value), expanded.kind.value
+    else:
+        yield scope.prefix.rstrip("."), display_keys(expanded.instances), f"{amount:,} instance{'s' * (amount != 1)}"
+
+
+def _read(workspace: Workspace, span: Span, subject: str, reader: _Reader) -> Inspection | None:
+    def readings() -> Iterator[tuple[str, str, str]]:
+        for root, module in modules_in(workspace, span.path):
+            with suppress(LimitError):
+                for scope, _ in scopes_of(module):
+                    for label, text, type_ in reader(scope):
+                        yield ": ".join(filter(None, [root, label])), text, type_
+
+    found = list(islice(readings(), _MAX_READINGS + 1))
+    alike: dict[tuple[str, str], dict[str, None]] = {}
+    for label, text, type_ in found[:_MAX_READINGS]:
+        alike.setdefault((text, type_), {})[label] = None
+    partial = len(found) > _MAX_READINGS or len(workspace.roots_using(span.path)) > _MAX_ROOTS
+    merged = [Reading(tuple(filter(None, labels)), *shown) for shown, labels in alike.items()]
+    return Inspection(span, subject, merged, partial) if merged else None

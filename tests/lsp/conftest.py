@@ -1,0 +1,142 @@
+import asyncio
+import sys
+
+import pytest
+from lsprotocol import types
+from pytest_lsp import ClientServerConfig, client_capabilities
+
+from support import write
+
+PATIENCE = 60
+
+
+class Editor:
+    """A real `tfkeys serve` process, and an editor's side of the conversation."""
+
+    def __init__(self, client, folder):
+        self.client, self.folder = client, folder
+        self.texts, self.versions, self.published, self.statuses = {}, {}, {}, []
+        self.history = []
+
+    def uri(self, name):
+        return (self.folder / name).as_uri()
+
+    async def start(self, fixture="", encoding="utf-16", settings=None, folders=(".",)):
+        write(self.folder, fixture)
+        self.encoding = encoding
+        capabilities = client_capabilities("visual-studio-code")
+        capabilities.general.position_encodings = [encoding]
+        # The test client neither watches files nor answers for settings, so the server must cope alone.
+        capabilities.workspace.did_change_watched_files = None
+        capabilities.workspace.configuration = False
+        capabilities.workspace.inlay_hint = None
+        self.result = await self.client.initialize_session(
+            types.InitializeParams(
+                capabilities=capabilities,
+                initialization_options=settings,
+                workspace_folders=[types.WorkspaceFolder(self.uri(name), name) for name in folders] or None,
+            )
+        )
+
+    def open(self, name, text=None):
+        self.texts[name] = (self.folder / name).read_bytes().decode() if text is None else text
+        self.versions[name] = 1
+        item = types.TextDocumentItem(self.uri(name), "terraform", 1, self.texts[name])
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+
+    def type(self, name, text):
+        self.texts[name] = text
+        self.versions[name] += 1
+        document = types.VersionedTextDocumentIdentifier(self.versions[name], self.uri(name))
+        change = types.TextDocumentContentChangeWholeDocument(text)
+        self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+
+    def replace(self, name, old, new):
+        assert old in self.texts[name]
+        self.type(name, self.texts[name].replace(old, new))
+
+    def close(self, name):
+        del self.versions[name], self.texts[name]
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document(name)))
+
+    def document(self, name):
+        return types.TextDocumentIdentifier(self.uri(name))
+
+    async def until(self, condition):
+        async with asyncio.timeout(PATIENCE):
+            while not condition():
+                await asyncio.sleep(0.005)
+
+    async def shows(self, name, *expected):
+        """Wait until a file's current version has exactly these (line, code) pairs, hints aside."""
+
+        def shown():
+            published = self.published.get(self.uri(name))
+            if published is None or published.version != self.versions.get(name):
+                return None
+            return [it for it in published.diagnostics if it.code != "fragile-input"]
+
+        def found():
+            return None if shown() is None else [(it.range.start.line + 1, it.code) for it in shown()]
+
+        try:
+            await self.until(lambda: found() == list(expected))
+        except TimeoutError:
+            assert found() == list(expected)
+        return shown()
+
+    def position(self, name, needle, skip=0):
+        before = self.texts[name][: self.texts[name].index(needle) + skip]
+        return types.Position(before.count("\n"), self._units(before.rpartition("\n")[2]))
+
+    def _units(self, text):
+        return len(text.encode()) if self.encoding == "utf-8" else len(text.encode("utf-16-le")) // 2
+
+    def _offset(self, text, position):
+        lines = text.split("\n")
+        line = lines[position.line]
+        column = next(n for n in range(len(line) + 1) if self._units(line[:n]) == position.character)
+        return sum(len(it) + 1 for it in lines[: position.line]) + column
+
+    async def hover(self, name, needle, skip=0):
+        asked = types.HoverParams(self.document(name), self.position(name, needle, skip))
+        found = await self.client.text_document_hover_async(asked)
+        return found and found.contents.value
+
+    async def actions(self, name, needle, only=None):
+        at = self.position(name, needle)
+        asked = types.CodeActionParams(self.document(name), types.Range(at, at), types.CodeActionContext([], only))
+        return await self.client.text_document_code_action_async(asked)
+
+    def apply(self, action):
+        for change in action.edit.document_changes:
+            name = change.text_document.uri.removeprefix(self.uri(".") + "/")
+            assert change.text_document.version == self.versions.get(name)
+            if name not in self.texts:
+                self.open(name)
+            old = text = self.texts[name]
+            for edit in reversed(change.edits):
+                text = (
+                    text[: self._offset(old, edit.range.start)]
+                    + edit.new_text
+                    + text[self._offset(old, edit.range.end) :]
+                )
+            self.type(name, text)
+
+
+@pytest.fixture
+async def editor(tmp_path):
+    client = await ClientServerConfig([sys.executable, "-m", "tfkeys", "serve"]).start()
+    editor = Editor(client, tmp_path)
+
+    def record(parameters):
+        editor.published[parameters.uri] = parameters
+        editor.history.append(parameters)
+
+    client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = record
+    client.feature("tfkeys/status")(lambda status: editor.statuses.append(status))
+    yield editor
+    await client.shutdown_session()
+    await client.stop()
+    assert client._server.returncode == 0
+    assert not [message for message in client.messages if "internal error" in message.message], client.log_messages
