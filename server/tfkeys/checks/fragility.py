@@ -111,9 +111,7 @@ def _probed(search: Search, part: Part, setting: Setting, read: Sequence[Part]) 
     """What one site needs of a part and of all that is inside it."""
     secrecy = setting is Setting.SENSITIVE
     witness = yield from search.witness({part: setting})
-    # `nonsensitive()` strips a value's own mark and leaves those inside it.
-    if witness is None and not secrecy:
-        return []
+    # Even if the whole does not fail here: it may fail a module call on the way, which hides this site.
     inside = [] if part.kind in PRIMITIVES else (yield from _inside(search, part, setting, read))
     if witness is None or any(found.part is part for found in inside) or (inside and part.is_record):
         return inside

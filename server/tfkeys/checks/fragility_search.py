@@ -5,10 +5,12 @@ from typing import TypeVar
 
 from tfkeys.checks.fragility_parts import PROBE, Choice, Choices, Part, Setting, Size, value_for
 from tfkeys.checks.fragility_uses import Use
+from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import Table
 from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.scopes import Module, Plan, called_module
 from tfkeys.planning.sites import block_sites
+from tfkeys.planning.verdicts import Kind
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import Value
 
@@ -52,10 +54,12 @@ class Trials:
             assert isinstance(child, Module)
             module = child
         for scope, _ in scopes_of(module)[:2]:
-            for site in block_sites(scope, use.address):
-                fault = site.verdict.fault
-                if site.attribute is use.attribute and fault and fault.cause and fault.cause.origin is PROBE:
-                    return True
+            if use.kind is Kind.DYNAMIC:
+                faults = [it.verdict.fault for it in block_sites(scope, use.address) if it.attribute is use.attribute]
+            else:
+                faults = [expansion(scope, use.address).verdict.fault]
+            if any(fault and fault.cause and fault.cause.origin is PROBE for fault in faults):
+                return True
         return False
 
 
