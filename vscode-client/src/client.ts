@@ -1,0 +1,37 @@
+// The language client, wired so that every way of passing settings respects workspace trust.
+import * as readline from "node:readline";
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { SELECTOR } from "./documents";
+import { serverSettings } from "./settings";
+
+export function createClient(program: string, cwd: string, log: vscode.LogOutputChannel): LanguageClient {
+  // The server's log is on stderr, every line of which would be labelled an error.
+  const toLog = (input: NodeJS.ReadableStream) => {
+    readline.createInterface({ input }).on("line", (line) => log.info(line));
+  };
+  return new LanguageClient(
+    "tfkeys",
+    "tfkeys",
+    { command: program, args: ["serve"], options: { cwd } },
+    {
+      documentSelector: SELECTOR,
+      outputChannel: log,
+      stdioOptions: { stdout: toLog, stderr: toLog },
+      initializationOptions: settings,
+      middleware: {
+        workspace: {
+          configuration: ({ items }) => items.map(({ section }) => (section === "tfkeys" ? settings() : null)),
+        },
+      },
+    },
+  );
+}
+
+export function sendSettings(client: LanguageClient): Promise<void> {
+  return client.sendNotification(DidChangeConfigurationNotification.type, { settings: { tfkeys: settings() } });
+}
+
+function settings(): Record<string, unknown> {
+  return serverSettings(vscode.workspace.getConfiguration("tfkeys"), vscode.workspace.isTrusted);
+}

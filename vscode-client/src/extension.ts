@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+import { untilTerraformIsSeen } from "./documents";
+import { OwnCopy, wheelIn } from "./ownCopy";
+import { Supervisor } from "./supervisor";
+
+let running: Supervisor | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("tfkeys", { log: true });
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right);
+  item.name = "tfkeys";
+  const copy = new OwnCopy(wheelIn(context.asAbsolutePath("dist")), context.globalStorageUri.fsPath);
+  const supervisor = new Supervisor(copy, log, (label) => Object.assign(item, label).show());
+  running = supervisor;
+  const restart = () => supervisor.restart();
+
+  context.subscriptions.push(
+    log,
+    item,
+    vscode.commands.registerCommand("tfkeys.restart", restart),
+    vscode.commands.registerCommand("tfkeys.showLog", () => log.show()),
+  );
+  void untilTerraformIsSeen(context).then(() => {
+    context.subscriptions.push(
+      vscode.workspace.onDidGrantWorkspaceTrust(restart),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration("tfkeys.server.path")) {
+          void restart();
+        } else if (change.affectsConfiguration("tfkeys")) {
+          void supervisor.reconfigure();
+        }
+      }),
+    );
+    return restart();
+  });
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
