@@ -48,6 +48,10 @@ class Trials:
                     key, value_for(variable, choices)
                 )
         self.plan.inputs.replace(inputs)
+        with self.plan.memo.budget():
+            return self._is_failing(use)
+
+    def _is_failing(self, use: Use) -> bool:
         module = self.plan.root.module
         for name in use.module.path:
             child = called_module(module, f"module.{name}")

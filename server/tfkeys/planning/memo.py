@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -16,10 +17,15 @@ CellKey = tuple[Any, ...]
 _CLEAN, _DOUBTFUL, _DIRTY = range(3)
 # Past this many nested results, the stack is unwound and kept in a list: chains of locals can be very long.
 _MAX_DEPTH = 40
+MAX_TOTAL_STEPS = 5_000_000
 
 
 class Interrupted(Exception):
     """Raised by `Memo.heartbeat` to stop work. What is finished is kept."""
+
+
+class _OverBudget(Exception):
+    """Not a LimitError, which would be kept as the result of whatever happened to be running."""
 
 
 class _Unwind(BaseException):
@@ -51,6 +57,7 @@ class Memo:
         self._cells: dict[CellKey, _Cell] = {}
         self._reads: dict[_Cell, None] | None = None
         self._depth = 0
+        self._steps_left = float("inf")
         self._maybe_unread: list[_Cell] = []
 
     def __len__(self) -> int:
@@ -72,6 +79,22 @@ class Memo:
         if type(cell.value) is _Refused:
             raise LimitError(cell.value.message)
         return cell.value
+
+    @contextmanager
+    def budget(self) -> Iterator[None]:
+        """Raises LimitError if the work inside takes too many steps in all."""
+        outer, self._steps_left = self._steps_left, MAX_TOTAL_STEPS
+        try:
+            yield
+        except _OverBudget:
+            raise LimitError(f"it takes more than {MAX_TOTAL_STEPS:,} steps") from None
+        finally:
+            self._steps_left = outer
+
+    def spend(self, steps: int) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise _OverBudget
 
     def depend(self, key: CellKey) -> None:
         """Record that the running function read an input, whether or not it exists."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tfkeys.planning.expressions.evaluator import Bindings, evaluate_attribute
+from tfkeys.planning.expressions.evaluator import MAX_STEPS, Bindings, Evaluator
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax.nodes import Attr, Index, Literal, Node, Splat
@@ -16,10 +16,14 @@ from tfkeys.values.types import ANY, BOOL, STRING
 from tfkeys.values.value import NOT_NULL, Marks, Value, opaque, string, unknown
 
 _NAMESPACES = {"data": 2, "ephemeral": 2, "resource": 2}
+_STEPS_PER_ATTRIBUTE = 20
 
 
 def evaluate(scope: Scope, attribute: Attribute, bindings: Bindings | None = None) -> Value:
-    return evaluate_attribute(ScopeNames(scope), attribute, bindings or {})
+    evaluator = Evaluator(ScopeNames(scope), attribute, bindings or {})
+    value = evaluator.run()
+    scope.memo.spend(min(evaluator.steps, MAX_STEPS) + _STEPS_PER_ATTRIBUTE)
+    return value
 
 
 def split_reference(root: str, steps: Sequence[Node]) -> tuple[str, int] | None:

@@ -58,11 +58,12 @@ def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[S
         failures.append(str(error))
     for name, plan in root.plans.items():
         try:
-            modules |= {module.folder: module for module in all_modules(plan.root.module)}
-            found, covered = findings_of(plan, documents)
-            if any(finding.severity == ERROR for finding in found):
-                found = _without_trusting_defaults(found, plan, () if root.selects_var_files else suppliers())
-                found = _given_states(found, plan, states)
+            with plan.memo.budget():
+                modules |= {module.folder: module for module in all_modules(plan.root.module)}
+                found, covered = findings_of(plan, documents)
+                if any(finding.severity == ERROR for finding in found):
+                    found = _without_trusting_defaults(found, plan, () if root.selects_var_files else suppliers())
+                    found = _given_states(found, plan, states)
         except LimitError as error:
             where = Location(next(iter(plan.root.module.definitions.get(FILES)), root.folder))
             message = f"this root was not analysed: {error}"

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
 
 _MAX_PREFIX = 128
+_CHARACTERS_PER_STEP = 64
 
 
 def literal(evaluator: Evaluator, node: nodes.Literal) -> Value:
@@ -65,7 +66,11 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 
 
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
-    return for_each_case(lambda *parts: concatenate(parts), *[evaluator.evaluate(part) for part in node.parts])
+    text = for_each_case(lambda *parts: concatenate(parts), *[evaluator.evaluate(part) for part in node.parts])
+    # Long strings cost steps, or a loop over them could fill the memory.
+    if type(text.data) is str and len(text.data) > _CHARACTERS_PER_STEP:
+        evaluator.spend(len(text.data) // _CHARACTERS_PER_STEP)
+    return text
 
 
 def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:

@@ -38,11 +38,6 @@ class Names(Protocol):
         """The value that a reference names, and how many of its steps were part of the name."""
 
 
-def evaluate_attribute(names: Names, attribute: Attribute, bindings: Bindings) -> Value:
-    """Never fails: what Terraform would reject, or what is past a limit, is opaque."""
-    return Evaluator(names, attribute, bindings).run()
-
-
 class Evaluator:
     def __init__(self, names: Names, attribute: Attribute, bindings: Bindings) -> None:
         self.names = names
@@ -55,9 +50,10 @@ class Evaluator:
         # The call being evaluated. A template file's provenance points at it too.
         self.call: Node = attribute.tree
         self.template_depth = 0
-        self._steps = 0
+        self.steps = 0
 
     def run(self, node: Node | None = None) -> Value:
+        """Never fails: what Terraform would reject, or what is past a limit, is opaque."""
         node = node or self.attribute.tree
         try:
             return self.evaluate(node)
@@ -98,8 +94,8 @@ class Evaluator:
         return self.cause(why, message, self.call)
 
     def spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > MAX_STEPS:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
             raise LimitError(f"an expression takes more than {MAX_STEPS:,} steps")
 
     def render(self, template: str, variables: dict[str, Value]) -> Value:
