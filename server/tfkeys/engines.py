@@ -40,6 +40,7 @@ class Behaviour(Enum):
     READS_INHERIT_DEPENDS_ON_OF_MODULES = auto()
     VALIDATES_RESOURCE_TYPES = auto()
     FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS = auto()
+    CALLS_WAIT_FOR_NAMED_INSTANCES = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -83,6 +84,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.READS_INHERIT_DEPENDS_ON_OF_MODULES: (Releases((1, 8)), NEVER),
     Behaviour.VALIDATES_RESOURCE_TYPES: (Releases((1, 15)), NEVER),
     Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS: (Releases((1, 10)), Releases((1, 10))),
+    Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES: (Releases((1, 7)), NEVER),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

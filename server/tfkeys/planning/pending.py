@@ -26,6 +26,7 @@ from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.scopes import Module, Scope
 from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
 from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.references import free_references
 from tfkeys.values.absence import first_with, possible_unknown
 from tfkeys.values.provenance import Cause, Why
 from tfkeys.values.value import HAS_UNKNOWN
@@ -136,7 +137,10 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     call = module.call_block
     depends_on = call.attributes.get("depends_on") if call else None
     # Unlike a data source's own, a call's `depends_on` reaches through the resources that it names.
-    vertices = ancestors(attribute_targets(module.parent, depends_on))
+    references = list(free_references(depends_on.tree)) if depends_on else []
+    if not module.plan.engine.has(Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES):
+        references = [it for it in references if not any(isinstance(step, Index) for step in it.steps)]
+    vertices = ancestors(filter(None, [referenced(module.parent, reference) for reference in references]))
     pending = _likeliest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
     own = None
     if pending and depends_on:
