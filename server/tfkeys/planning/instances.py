@@ -33,6 +33,7 @@ from tfkeys.values.value import (
 )
 
 MAX_INSTANCES = 20_000
+_STEPS_PER_INSTANCE = 15
 # The key of the one instance that stands for all those that we cannot list.
 STAND_IN = "*"
 VALIDATION = Cause(Why.ASSUMED, "validation knows no values")
@@ -94,6 +95,7 @@ def expansion(scope: Scope, address: str) -> Expansion:
         limit = Cause(Why.LIMIT, f"it has more than {MAX_INSTANCES:,} instances", attribute.value_place)
         value, verdict = opaque(ANY, limit), Verdict(None, limit)
         accepted = [value]
+    scope.memo.spend(_STEPS_PER_INSTANCE * sum(_size(kind, leaf) for leaf in accepted))
     return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted))
 
 
