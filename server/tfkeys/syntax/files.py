@@ -3,7 +3,7 @@
 from tfkeys.syntax.outline import Attribute, Block, Problem, SourceFile
 from tfkeys.syntax.places import Anchor, Span
 from tfkeys.syntax.scanner import scan_item, skip_space
-from tfkeys.syntax.tokens import ParseError, TooDeep
+from tfkeys.syntax.tokens import MAX_FAULTS, ParseError, TooDeep
 
 
 def parse_file(path: str, text: str, previous: SourceFile | None = None, check: bool = True) -> SourceFile:
@@ -19,7 +19,7 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
     problems = []
     reusable = _Reusable(previous)
     offset = skip_space(text, int(text.startswith("\ufeff")))
-    while offset < len(text):
+    while offset < len(text) and len(problems) < MAX_FAULTS:
         item: Attribute | Block | None = reusable.block_at(text, offset)
         if isinstance(item, Block):
             end, fault = offset + item.end, None
@@ -32,7 +32,7 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
         elif item and body.attributes.setdefault(item.name, item) is not item:
             fault = ParseError(f"{item.name} is set twice", offset)
         if fault:
-            problems.append((offset, end, problem_at(path, text, fault)))
+            problems.append((offset, end, item is None, problem_at(path, text, fault)))
         offset = skip_space(text, end)
     return SourceFile(path, text, body, _first_of_each_run(text, problems))
 
@@ -45,10 +45,10 @@ def problem_at(path: str, text: str, fault: ParseError) -> Problem:
     return Problem(Span(path, start, min(start + 1, len(text))), fault.message, isinstance(fault, TooDeep))
 
 
-def _first_of_each_run(text: str, problems: list[tuple[int, int, Problem]]) -> list[Problem]:
-    """A fault that directly follows another is most likely its debris."""
-    ends = {skip_space(text, end) for _, end, _ in problems}
-    return [problem for start, _, problem in problems if start not in ends or text[start].isalpha()]
+def _first_of_each_run(text: str, problems: list[tuple[int, int, bool, Problem]]) -> list[Problem]:
+    """Text that is no item at all, directly after a fault, is most likely its debris."""
+    ends = {skip_space(text, end) for _, end, _, _ in problems}
+    return [problem for start, _, formless, problem in problems if not (formless and start in ends)]
 
 
 class _Reusable:

@@ -63,7 +63,9 @@ def _read(text: str) -> _Json:
     try:
         json.loads(text.replace("\ufeff", " ", 1), parse_int=str)
     except json.JSONDecodeError as error:
-        raise ParseError(f"this is not valid JSON: {error.msg.lower()}", error.pos) from None
+        raise ParseError(
+            f"this is not valid JSON: {error.msg.lower().removesuffix(' at').removesuffix(' starting')}", error.pos
+        ) from None
     root: _Json = opened[0].content[0]
     return root
 

@@ -7,7 +7,7 @@ from tfkeys.syntax.nodes import Broken, Literal
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Anchor
 from tfkeys.syntax.templates import TemplateReader
-from tfkeys.syntax.tokens import ANY_SPACE, INLINE_SPACE, MAX_NESTING, NAME, ParseError, TooDeep, check_name
+from tfkeys.syntax.tokens import ANY_SPACE, INLINE_SPACE, MAX_FAULTS, MAX_NESTING, NAME, ParseError, TooDeep, check_name
 
 _STRING = r'"(?:[^"\\\n$%]++|\\.|\$\{[^"{}\n#/]*+\}|[$%](?!\{))*+"'
 _FLAT = rf'(?:[^"()\[\]{{}}#/<\r\n]++|{_STRING}|/(?![/*])|<(?!<))'
@@ -45,7 +45,7 @@ def scan_item(path: str, text: str, start: int, check: bool) -> tuple[Attribute 
         recovery = _Recovery(text[start:limit], Anchor(path, 0), check)
         item, end = recovery.tolerant_item(0, 0)
         recovery.anchor.offset = start
-        if recovery.fault is None:
+        if recovery.fault is None or isinstance(error, TooDeep):
             return item, start + end, error
         recovery.fault.offset += start
         return item, start + end, recovery.fault
@@ -60,7 +60,8 @@ class _Scanner:
     def item(self, start: int, depth: int, one_line: bool = False) -> tuple[Attribute | Block, int]:
         head = _ITEM(self.text, start)
         if not head:
-            raise ParseError("expected an argument or a block", start)
+            unclosed = self.text.startswith("/*", start)
+            raise ParseError("this comment is not closed" if unclosed else "expected an argument or a block", start)
         if not head[1].isascii():
             check_name(head[1], start)
         item: Attribute | Block
@@ -151,8 +152,11 @@ class _Recovery(_Scanner):
     """Scans a definition that has a fault. An item reaches as far as the lines that are indented under it."""
 
     fault: ParseError | None = None
+    _faults = 0
 
     def tolerant_item(self, start: int, depth: int) -> tuple[Attribute | Block | None, int]:
+        if self._faults > MAX_FAULTS:
+            return None, len(self.text)
         head = _ITEM(self.text, start)
         whole, limit = self.text, self._extent(start) if depth or (head and head[2]) else len(self.text)
         # A heredoc's lines follow no layout, so one that is closed may reach further.
@@ -161,7 +165,7 @@ class _Recovery(_Scanner):
         try:
             return self.item(start, depth)
         except ParseError as error:
-            self.fault = self.fault or error
+            self.fault, self._faults = self.fault or error, self._faults + 1
             if not (head and head[2]):
                 return None, self._extent(start)
             text = whole[head.end() : limit].rstrip()

@@ -7,6 +7,8 @@ NAME = r"[^\W\d][\w\-\u0300-\u1fff\u3099\u309a\ufe00-\ufe0f]*+"
 INLINE_SPACE = r"(?:[ \t]++|/\*(?s:.*?)\*/|(?:#|//)[^\n]*+|\r(?=\n))*+"
 ANY_SPACE = r"(?:[ \t\r\n]++|/\*(?s:.*?)\*/|(?:#|//)[^\n]*+)*+"
 MAX_NESTING = 150
+# Each fault may cost a scan to the end of the file, so recovery gives up after this many.
+MAX_FAULTS = 30
 
 _TOKEN = (
     rf"(?:(?P<name>{NAME})"
