@@ -35,6 +35,8 @@ def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
         with open(path, "rb") as file:
             return file.read(limit)
     except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            raise Unreadable("it is a link to a file that does not exist") from None
         return None
     except (OSError, ValueError) as error:
         raise Unreadable(str(getattr(error, "strerror", None) or error).lower()) from None

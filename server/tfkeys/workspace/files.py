@@ -69,6 +69,8 @@ class RootFiles:
         if path.startswith("~") or "\0" in path:
             raise OutOfReach
         real = os.path.realpath(os.path.join(self._root, path))
-        if not self._documents.may_read(real):
+        # What is read can become an instance's key, and so be printed. These hold credentials.
+        private = ".git" in real.split(os.sep) or ".tfstate" in os.path.basename(real)
+        if private or not self._documents.may_read(real):
             raise OutOfReach
         return real

@@ -97,6 +97,11 @@ class Root:
             return None
         return text and text.removeprefix("\ufeff")
 
+    def _left_by_init(self, name: str) -> str | None:
+        """`.terraform` may be a link that came with the repository."""
+        path = os.path.join(self.folder, name)
+        return self._text(path) if self._documents.may_read(os.path.realpath(os.path.dirname(path))) else None
+
     def _choose_engine(self, settings: Settings, names: set[str]) -> tuple[Engine, str]:
         if self._options.engine:
             return self._options.engine, "as asked"
@@ -128,7 +133,7 @@ class Root:
         return found
 
     def _facts(self) -> dict[object, object]:
-        selected = self._text(os.path.join(self.folder, _SELECTED_WORKSPACE)) or ""
+        selected = self._left_by_init(_SELECTED_WORKSPACE) or ""
         facts: dict[object, object] = {
             "workspace": self._options.process_environment.get("TF_WORKSPACE") or selected.strip()
         }

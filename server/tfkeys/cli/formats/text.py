@@ -62,7 +62,10 @@ def _excerpt(finding: Finding) -> tuple[str, int, int]:
     """The blamed line, and the widths before and of the blamed part."""
     blame = finding.blame
     text, start, end = blame.text.replace("\t", " "), blame.column - 1, blame.end_column - 1
-    if finding.code in ("sensitive-keys", "ephemeral-keys") or ".tfvars" in blame.path or "sensitive(" in text:
+    if ".tfvars" in blame.path:
+        # A broken line may be the middle of a heredoc or of a bare secret, so keep only the variable's name.
+        text = re.sub(r'(^\s*[\w-]+ += )|[^\s"=,\[\]{}]', lambda match: match[1] or "*", text)
+    elif finding.code in ("sensitive-keys", "ephemeral-keys") or re.search(r"sensitive\(|\bdefault\s*=", text):
         text = re.sub(r'"((?:[^"\\]|\\.)*)("?)', lambda match: f'"{"*" * len(match[1])}{match[2]}', text)
     cut = max(start - _MAX_SOURCE // 2, 0) if len(text) > _MAX_SOURCE else 0
     text, start, end = text[cut : cut + _MAX_SOURCE], start - cut, end - cut
