@@ -23,7 +23,8 @@ def entry_of(finding: Finding, base: str) -> Entry:
 def format_baseline(findings: Iterable[Finding], base: str) -> str:
     entries = sorted(entry_of(finding, base) for finding in findings)
     document = {"version": FORMAT_VERSION, "findings": [dict(zip(_FIELDS, entry, strict=True)) for entry in entries]}
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    # A folder's name may not be UTF-8; the escape that this gives it is valid JSON.
+    return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
 
 
 def parse_baseline(text: str) -> Counter[Entry]:
@@ -33,6 +34,8 @@ def parse_baseline(text: str) -> Counter[Entry]:
         if document["version"] != FORMAT_VERSION:
             raise ValueError(f"this tfkeys reads version {FORMAT_VERSION} of the baseline format; upgrade tfkeys")
         return Counter(tuple(entry[field] for field in _FIELDS) for entry in document["findings"])
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON (line {error.lineno}); write it again with --write-baseline") from None
     except (KeyError, TypeError, RecursionError):
         raise ValueError("it is not a tfkeys baseline") from None
 

@@ -1,13 +1,14 @@
 """`# tfkeys-ignore: CODE reason` and `# tfkeys-ignore-file: CODE reason`."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tfkeys.checks.model import RULES, WARNING, Finding, Location, Texts, locate
 from tfkeys.config.settings import nearest
 from tfkeys.syntax.nodes import Literal, walk
-from tfkeys.syntax.outline import SourceFile
+from tfkeys.syntax.outline import Attribute, SourceFile
 from tfkeys.syntax.places import Span
 from tfkeys.syntax.scanner import skip_space
 
@@ -29,8 +30,10 @@ def ignores_in(file: SourceFile, texts: Texts) -> list[Ignore]:
     if "tfkeys-ignore" not in file.text or file.path.endswith(".json"):
         return []
     found = []
+    attributes = sorted(file.body.all_attributes(), key=_value_start)
     for match in _COMMENT.finditer(file.text):
-        if _is_in_string(file, match.start()):
+        before = bisect_right(attributes, match.start(), key=_value_start)
+        if before and _is_in_string(attributes[before - 1], match.start()):
             continue
         comment = locate(texts, Span(file.path, *match.span()))
         # On a line of its own, it covers the next line of code.
@@ -41,12 +44,15 @@ def ignores_in(file: SourceFile, texts: Texts) -> list[Ignore]:
     return found
 
 
-def _is_in_string(file: SourceFile, offset: int) -> bool:
-    for attribute in file.body.all_attributes():
-        within = offset - attribute.value_place.span.start
-        if 0 <= within < len(attribute.text):
-            return any(isinstance(node, Literal) and node.start <= within < node.end for node in walk(attribute.tree))
-    return False
+def _value_start(attribute: Attribute) -> int:
+    return attribute.anchor.offset + attribute.value_start
+
+
+def _is_in_string(attribute: Attribute, offset: int) -> bool:
+    within = offset - _value_start(attribute)
+    return within < len(attribute.text) and any(
+        isinstance(node, Literal) and node.start <= within < node.end for node in walk(attribute.tree)
+    )
 
 
 def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tuple[list[Finding], list[Finding]]:

@@ -112,6 +112,13 @@ def run() -> NoReturn:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = CANNOT_RUN
+    except Exception as error:
+        import traceback
+
+        # Python would exit with 1, which means "errors found", and print a message that could quote a secret.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        complain(f"internal error ({type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno})")
+        status = CANNOT_RUN
     # Otherwise the interpreter would walk the whole model once more on its way out.
     gc.freeze()
     sys.exit(status)

@@ -114,4 +114,14 @@ class _Section:
 
 def _environment(name: str, section: _Section) -> Environment:
     section.allow(("var-files", "variables", "roots"))
-    return Environment(name, section.strings("var-files"), section.get("variables", dict, {}), section.strings("roots"))
+    variables = section.section("variables")
+    for key, value in variables.entries.items():
+        if not _is_terraform_value(value):
+            raise variables.error(key, f"{key} holds a date, a time, inf or nan, which Terraform has no type for")
+    return Environment(name, section.strings("var-files"), variables.entries, section.strings("roots"))
+
+
+def _is_terraform_value(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_terraform_value, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str | int) or (isinstance(value, float) and abs(value) < float("inf"))

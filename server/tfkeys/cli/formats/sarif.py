@@ -20,11 +20,10 @@ def render(outcome: Outcome) -> None:
         {"id": code, "shortDescription": {"text": summary}, "help": {"text": summary, "markdown": rule_page(code)}}
         for code, summary in RULES.items()
     ]
-    failures = [failure for report in outcome.reports for failure in report.failures]
-    notifications = [{"level": "error", "message": _message(failure)} for failure in dict.fromkeys(failures)]
+    notifications = [{"level": "error", "message": _message(failure)} for failure in outcome.failures]
     run = {
         "tool": {"driver": {"name": "tfkeys", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": notifications}],
+        "invocations": [{"executionSuccessful": not outcome.failures, "toolExecutionNotifications": notifications}],
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding) for finding in outcome.findings],
     }
