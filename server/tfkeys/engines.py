@@ -41,6 +41,7 @@ class Behaviour(Enum):
     VALIDATES_RESOURCE_TYPES = auto()
     FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS = auto()
     CALLS_WAIT_FOR_NAMED_INSTANCES = auto()
+    UNKNOWN_DYNAMIC_HIDES_ALL_BLOCKS = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -85,6 +86,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.VALIDATES_RESOURCE_TYPES: (Releases((1, 15)), NEVER),
     Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS: (Releases((1, 10)), Releases((1, 10))),
     Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES: (Releases((1, 7)), NEVER),
+    Behaviour.UNKNOWN_DYNAMIC_HIDES_ALL_BLOCKS: (Releases((1, 3)), ALL),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from tfkeys.engines import ALL, Behaviour, Releases
+from tfkeys.engines import Behaviour
 from tfkeys.providers import schema
 from tfkeys.providers.bodies import ObjectBody, conformed, typed_argument
 from tfkeys.providers.request import Body, Phase, Request
@@ -38,8 +38,6 @@ IDENTIFIERS = ("id", "arn")
 WHY_OPAQUE = {Phase.READ: Why.DATA_RESULT, Phase.EXISTS: Why.EXISTING}
 
 _ANY_UNKNOWN = HAS_UNKNOWN | MAY_BE_UNKNOWN
-# Where a `dynamic` block over an unknown collection makes all the blocks of its type unknown.
-_UNKNOWN_BLOCKS = (Releases((1, 3)), ALL)
 
 
 class Resource:
@@ -96,7 +94,7 @@ class Resource:
         bodies = self._body.blocks(name)
         field = self.fields[name]
         if isinstance(bodies, Value):
-            if BLOCK not in field.flags or not self.request.engine.within(*_UNKNOWN_BLOCKS):
+            if BLOCK not in field.flags or not self.request.engine.has(Behaviour.UNKNOWN_DYNAMIC_HIDES_ALL_BLOCKS):
                 # Terraform plans one block whose arguments are unknown, and we cannot see which it has.
                 return opaque(field.type, self.origin(Why.UNSUPPORTED, name))
             hidden = blocked(field.type, bodies)
