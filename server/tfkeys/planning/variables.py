@@ -85,7 +85,7 @@ def variable_value(scope: Scope, address: str) -> Value:
         return constraint.apply(case)
 
     try:
-        value = for_each_case(prepared, given) if given else prepared(None)
+        value = for_each_case(prepared, given, grows=True) if given else prepared(None)
     except EvalError as error:
         value = opaque(type_, Cause(Why.FAILED, f"{address} has an unsuitable value: {error}", block.header_place))
     return (traced(value, step) if step else value).marked(declared.marks)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.values.absence import first_with, possible_unknown
-from tfkeys.values.cases import leaves
+from tfkeys.values.cases import floor_of, leaves
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.provenance import Cause
@@ -45,6 +45,10 @@ PASSES = Verdict()
 def judge(kind: Kind, value: Value, engine: Engine, validating: bool) -> Verdict:
     if value.flags == 0 or not value.absent or value.is_unknown or not value.data.cases:
         return judge_case(kind, value, engine, validating)
+    if floor := floor_of(value):
+        verdict = judge(kind, floor, engine, validating)
+        if verdict.fails and verdict.fault and verdict.fault.code == "unknown-for-each":
+            return verdict
     verdicts = [judge_case(kind, leaf, engine, validating) for leaf in leaves(value)]
     if all(verdict.fails for verdict in verdicts):
         # An invalid type may rest on a guess, so prefer a fault that has a cause.
@@ -120,6 +124,8 @@ def _count(value: Value, engine: Engine, validating: bool) -> Verdict:
 
 
 def _enabled(value: Value, engine: Engine, validating: bool) -> Verdict:
+    if validating:
+        return PASSES
     try:
         truth = convert(value, BOOL)
     except EvalError:

@@ -67,6 +67,18 @@ def perhaps(cause: Cause, example: Value) -> Value:
     return either(cause, (example, opaque(type_, cause)))
 
 
+def at_least(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value:
+    """One of `cases`, each of which has all the elements of the first. An unknown among those is certain."""
+    value = either(cause, cases, choice)
+    if not has_cases(value) or value.data.cases[0] is not cases[0]:
+        return value
+    return Value(value.kind, value.type, value.data._replace(floored=True), value.flags, value.size, value.marks)
+
+
+def floor_of(value: Value) -> Value | None:
+    return value.data.cases[0].marked(value.marks) if has_cases(value) and value.data.floored else None
+
+
 def leaves(value: Value) -> Iterator[Value]:
     """Everything that the value may be, with no cases left at the top."""
     if has_cases(value):
@@ -88,8 +100,11 @@ def assume(value: Value, choice: object, case: int) -> Value:
     return either(data.cause, [assume(inner, choice, case) for inner in data.cases], data.choice).marked(value.marks)
 
 
-def for_each_case(operation: Callable[..., Value], *operands: Value, _depth: int = 0) -> Value:
-    """Apply an operation that knows nothing of cases. A case that it rejects becomes plainly opaque."""
+def for_each_case(operation: Callable[..., Value], *operands: Value, grows: bool = False, _depth: int = 0) -> Value:
+    """Apply an operation that knows nothing of cases. A case that it rejects becomes plainly opaque.
+
+    An operation `grows` if more elements in an operand never take an element, or an unknown, out of its result.
+    """
     for operand in operands:
         if operand.absent and operand.flags & HAS_CASES:
             break
@@ -105,9 +120,11 @@ def for_each_case(operation: Callable[..., Value], *operands: Value, _depth: int
             for item in operands
         ]
         try:
-            results.append(for_each_case(operation, *narrowed, _depth=_depth + 1))
+            results.append(for_each_case(operation, *narrowed, grows=grows, _depth=_depth + 1))
         except EvalError:
             results.append(opaque(ANY, data.cause))
+    if grows and data.floored:
+        return results[0] if results[0].is_unknown else at_least(data.cause, results, data.choice)
     return either(data.cause, results, data.choice)
 
 

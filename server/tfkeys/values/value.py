@@ -55,6 +55,8 @@ class Opaque(NamedTuple):
     refinement: Refinement = UNREFINED
     cases: tuple[Value, ...] = ()
     choice: object = None
+    # Whether the first case is a floor: whichever case it is, it has at least the elements of that one.
+    floored: bool = False
 
 
 class Marks(NamedTuple):
