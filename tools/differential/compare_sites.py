@@ -28,7 +28,7 @@ def compare_sites(engine: RealEngine, probes: Mapping[str, Term]) -> Outcome:
                 scratch.drop(failing)
         failures = _in_scope(scratch, engine.plan(scratch.root))
         diagnostics = _check(engine, scratch)
-        if heads := _hiding_other_probes(diagnostics):
+        while heads := _hiding_other_probes(diagnostics):
             disagreements |= dict.fromkeys(heads, "tfkeys says that validation fails, and it passes")
             scratch.drop(heads)
             diagnostics = _check(engine, scratch)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -40,11 +41,14 @@ class RealEngine:
         product, version = self._run(Path.cwd(), "version").stdout.split()[:2]
         self.release = parse_engine(f"{product.lower()}-{version.lstrip('v')}")
 
-    def init(self, root: Path) -> None:
+    def init(self, root: Path) -> list[str]:
+        """The files that keep it from working. Some engines evaluate constant locals this early."""
         options = [f"-plugin-dir={self.plugins.resolve()}"] if self.plugins else []
         done = self._run(root, "init", "-input=false", "-no-color", *options)
-        if done.returncode:
-            raise EngineError(done.stderr)
+        files = re.findall(r"^  on (\S+) line \d+", done.stderr, re.MULTILINE)
+        if done.returncode and not files:
+            raise (EngineCrash if "CRASH" in done.stderr else EngineError)(done.stderr)
+        return files if done.returncode else []
 
     def validate(self, root: Path) -> list[Failure]:
         done = self._run(root, "validate", "-json")

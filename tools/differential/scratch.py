@@ -48,5 +48,6 @@ def scratch_root(engine: RealEngine, probes: Mapping[str, Term]) -> Iterator[Scr
     with TemporaryDirectory(prefix="tfkeys-differential-") as folder:
         scratch = Scratch(Path(folder).resolve(), probes)
         lay_out(scratch.root, engine, {path: text for files in scratch.files.values() for path, text in files.items()})
-        engine.init(scratch.root)
+        while files := engine.init(scratch.root):
+            scratch.drop(map(probe_of, files))
         yield scratch

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from tfkeys.functions.context import Context
 from tfkeys.values.errors import EvalError
 from tfkeys.values.numbers import Number
 from tfkeys.values.value import Value
@@ -19,6 +20,12 @@ def whole(amount: Number) -> int:
 def require(value: Value, kinds: Collection[str]) -> None:
     if value.kind not in kinds:
         raise EvalError(f"{' or '.join(sorted(kinds))} required, not {value.kind}")
+
+
+def spend_on_characters(context: Context, text: str) -> None:
+    """Text that is not plain ASCII is handled a character at a time."""
+    if not text.isascii() or "\r\n" in text:
+        context.spend(len(text) // 4)
 
 
 def utf8(data: bytes) -> str:

@@ -17,8 +17,9 @@ def _declare(target: Type) -> None:
             raise EvalError(f"cannot convert {value.kind} to {target.kind}")
         return target
 
-    @builtin(f"to{target.kind}", _ANY, result=result, nullable=True)
-    def to(_: Context, value: Value) -> Value:
+    @builtin(f"to{target.kind}", _ANY, result=result, nullable=True, grows=True)
+    def to(context: Context, value: Value) -> Value:
+        context.spend(value.size // 4)
         return convert(value, target)
 
 

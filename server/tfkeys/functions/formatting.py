@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_EVEN, Decimal
 from decimal import Context as Precision
 
 from tfkeys.engines import Behaviour
+from tfkeys.functions.arguments import spend_on_characters
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import (
@@ -98,6 +99,7 @@ def _render(context: Context, template: str, arguments: Sequence[Value]) -> str:
         context.spend(len(text) // TEXT_PER_STEP)
         return text
 
+    context.spend(template.count("%"))
     text = _VERB.sub(substitute, template)
     if used < len(arguments):
         raise EvalError("too many arguments for the format")
@@ -115,6 +117,8 @@ def _field(context: Context, value: Value, letter: str, flags: str, width: int, 
         return _signed(amount, *digits(abs(amount), letter, flags, precision), flags, width, letter, precision)
     if letter == "t":
         return "true" if convert(value, BOOL).data else "false"
+    if value.kind == "string" and (width or precision):
+        spend_on_characters(context, value.data)
     if letter in "sq":
         text: str = convert(value, STRING).data
         if precision:

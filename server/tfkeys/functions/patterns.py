@@ -36,7 +36,7 @@ def _matches(context: Context, compiled: Any, text: bytes) -> Iterator[Any]:
     position, previous_end = 0, -1
     context.spend(len(text) * (1 + compiled.programsize // 64) // TEXT_PER_STEP)
     while position <= len(text) and (match := compiled.search(text, position)):
-        context.spend(1 + compiled.groups + (len(text) - position) // (64 * TEXT_PER_STEP))
+        context.spend(4 + compiled.groups + (len(text) - position) // (32 * TEXT_PER_STEP))
         start, position = match.span()
         if start < position or start != previous_end:
             yield match

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tfkeys.engines import NEVER, Behaviour, Releases
-from tfkeys.functions.arguments import LISTS, require, whole
+from tfkeys.functions.arguments import LISTS, require, spend_on_characters, whole
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import (
     AMOUNT,
@@ -18,7 +18,7 @@ from tfkeys.functions.signature import (
     builtin,
 )
 from tfkeys.values.absence import blocked, length_bounds, length_of, opaque_cause, refined
-from tfkeys.values.cases import either, for_each_case, has_cases, perhaps
+from tfkeys.values.cases import at_least, either, for_each_case, has_cases, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
 from tfkeys.values.errors import EvalError
@@ -54,7 +54,7 @@ def _own_type(items: Value, *_: Value) -> Type:
 
 
 @builtin("length", Parameter(ANY, INNER_MARKS | UNKNOWNS | OPAQUES | UNTYPED), result=NUMBER)
-def length(_: Context, value: Value) -> Value:
+def length(context: Context, value: Value) -> Value:
     if value.kind in _COUNTABLE:
         return length_of(value)
     if value.kind == "any":
@@ -62,6 +62,7 @@ def length(_: Context, value: Value) -> Value:
     require(value, ("string",))
     if value.absent:
         return blocked(NUMBER, value, refinement=Refinement(True, low=len(graphemes(value.data.refinement.prefix))))
+    spend_on_characters(context, value.data)
     return number(len(graphemes(value.data)))
 
 
@@ -103,7 +104,7 @@ def _concat_type(*sequences: Value) -> Type:
     return tuple_of(parts)
 
 
-@builtin("concat", _SEQUENCE, rest=_SEQUENCE, result=_concat_type)
+@builtin("concat", _SEQUENCE, rest=_SEQUENCE, result=_concat_type, grows=True)
 def concat(context: Context, *sequences: Value) -> Value:
     for sequence in sequences:
         require(sequence, LISTS)
@@ -117,7 +118,7 @@ def concat(context: Context, *sequences: Value) -> Value:
     return tuple_value([item for sequence in sequences for item in sequence.data])
 
 
-@builtin("flatten", _SEQUENCE, result=ANY)
+@builtin("flatten", _SEQUENCE, result=ANY, grows=True)
 def flatten(context: Context, items: Value) -> Value:
     require(items, SEQUENCES)
     context.spend(items.size // 16)
@@ -129,12 +130,15 @@ def flatten(context: Context, items: Value) -> Value:
     if any(gap.flags & HAS_UNKNOWN for gap in gaps):
         return blocked(ANY, *gaps).marked(marks)
     if any(map(has_cases, gaps)):
-        return for_each_case(lambda *parts: flatten(context, tuple_value(parts)), *flat).marked(marks)
+        return for_each_case(lambda *parts: flatten(context, tuple_value(parts)), *flat, grows=True).marked(marks)
     cause = opaque_cause(*gaps)
+    context.spend(len(flat) * len(gaps) // 64)
     # Each gap stands for any number of elements: one apiece is an example.
     example = tuple_value([opaque(ANY, cause) if item in gaps else item for item in flat])
-    worth_following = example.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN)
-    return (perhaps(cause, example) if worth_following else opaque(ANY, cause)).marked(marks)
+    floor = tuple_value([item for item in flat if item not in gaps])
+    if not floor.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+        return opaque(ANY, cause).marked(marks)
+    return at_least(cause, (floor, example, opaque(ANY, cause))).marked(marks)
 
 
 def _may_be_nested(item: Value) -> bool:
@@ -158,7 +162,7 @@ def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
     return marks
 
 
-@builtin("compact", Parameter(STRINGS), result=STRINGS)
+@builtin("compact", Parameter(STRINGS), result=STRINGS, grows=True)
 def compact(_: Context, items: Value) -> Value:
     kept = [item for item in items.data if item.data is not None and item.data != ""]
     if items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
@@ -169,7 +173,7 @@ def compact(_: Context, items: Value) -> Value:
     return blocked(STRINGS, items, refinement=Refinement(True, "", len(certain), len(kept)))
 
 
-@builtin("distinct", _LIST, result=_own_type)
+@builtin("distinct", _LIST, result=_own_type, grows=True)
 def distinct(context: Context, items: Value) -> Value:
     context.spend(items.size)
     if items.wholly_known:
@@ -184,7 +188,7 @@ def distinct(context: Context, items: Value) -> Value:
     return blocked(items.type, items, refinement=Refinement(True, "", 1, len(items.data)))
 
 
-@builtin("sort", Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED), result=STRINGS)
+@builtin("sort", Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED), result=STRINGS, grows=True)
 def sort(context: Context, items: Value) -> Value:
     if not items.wholly_known:
         if items.flags & HAS_UNKNOWN and not context.engine.has(Behaviour.REFINEMENTS):

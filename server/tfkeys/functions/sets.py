@@ -37,7 +37,7 @@ def _as_shared_type(context: Context, *sets: Value) -> list[Value]:
     return [convert(item, type_) for item in sets]
 
 
-@builtin("setunion", _SET, rest=_SET, result=_shared_type)
+@builtin("setunion", _SET, rest=_SET, result=_shared_type, grows=True)
 def setunion(context: Context, *sets: Value) -> Value:
     converted = _as_shared_type(context, *sets)
     return set_value(converted[0].type.element, [item for members in converted for item in members.data])

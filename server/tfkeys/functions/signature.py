@@ -52,6 +52,8 @@ class Function(NamedTuple):
     result: ResultType
     # Whether an unknown result is left without the refinement that it is not null.
     nullable: bool
+    # See `cases.for_each_case`.
+    grows: bool
     releases: tuple[Releases, Releases]
 
 
@@ -72,13 +74,16 @@ def builtin(
     result: ResultType,
     rest: Parameter | None = None,
     nullable: bool = False,
+    grows: bool = False,
     terraform: Releases = ALL,
     tofu: Releases = ALL,
 ) -> Callable[[_Body], _Body]:
     """Declare a function whose body takes the context and values."""
 
     def declare(body: _Body) -> _Body:
-        FUNCTIONS.setdefault(name, []).append(Function(body, parameters, rest, result, nullable, (terraform, tofu)))
+        FUNCTIONS.setdefault(name, []).append(
+            Function(body, parameters, rest, result, nullable, grows, (terraform, tofu))
+        )
         return body
 
     return declare

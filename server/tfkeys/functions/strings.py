@@ -1,6 +1,6 @@
 """Functions on strings."""
 
-from tfkeys.functions.arguments import whole
+from tfkeys.functions.arguments import spend_on_characters, whole
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import (
     AMOUNT,
@@ -31,17 +31,21 @@ def _one_for_one(character: str, *mapped: str) -> str:
 
 
 @plain("upper", TEXT)
-def upper(_: Context, text: str) -> str:
+def upper(context: Context, text: str) -> str:
+    spend_on_characters(context, text)
     return text.upper() if text.isascii() else "".join([_one_for_one(c, c.upper(), c.title()) for c in text])
 
 
 @plain("lower", TEXT)
-def lower(_: Context, text: str) -> str:
+def lower(context: Context, text: str) -> str:
+    spend_on_characters(context, text)
     return text.lower() if text.isascii() else "".join([c.lower()[0] for c in text])
 
 
 @plain("title", TEXT)
-def title(_: Context, text: str) -> str:
+def title(context: Context, text: str) -> str:
+    context.spend(len(text) // 4)
+
     def ends_word(c: str) -> bool:
         return not (c.isalnum() or c == "_") if c.isascii() else c in _SPACES
 
@@ -75,12 +79,14 @@ def trimsuffix(_: Context, text: str, suffix: str) -> str:
 
 
 @plain("strrev", TEXT)
-def strrev(_: Context, text: str) -> str:
+def strrev(context: Context, text: str) -> str:
+    spend_on_characters(context, text)
     return "".join(reversed(graphemes(text)))
 
 
 @plain("substr", TEXT, AMOUNT, AMOUNT)
-def substr(_: Context, text: str, offset: Number, length: Number) -> str:
+def substr(context: Context, text: str, offset: Number, length: Number) -> str:
+    spend_on_characters(context, text)
     rest = graphemes(text)[whole(offset) :]
     # With a negative offset, a length of zero also means "to the end".
     return "".join(rest if whole(length) < 0 or (length == 0 and offset < 0) else rest[: whole(length)])
@@ -100,7 +106,7 @@ def split(context: Context, separator: str, text: str) -> list[str]:
     return text.split(separator) if separator else list(text)
 
 
-@builtin("join", TEXT, _PARTS, rest=_PARTS, result=STRING)
+@builtin("join", TEXT, _PARTS, rest=_PARTS, result=STRING, grows=True)
 def join(context: Context, separator: Value, *lists: Value) -> Value:
     texts = [item.data for items in lists for item in items.data]
     if None in texts:

@@ -65,7 +65,8 @@ def timecmp(_: Context, first: str, second: str) -> int:
 
 
 @plain("formatdate", TEXT, TEXT)
-def formatdate(_: Context, layout: str, timestamp: str) -> str:
+def formatdate(context: Context, layout: str, timestamp: str) -> str:
+    context.spend(len(layout) // 4)
     fields = _fields(_parse(timestamp)[0])
 
     def substitute(match: re.Match[str]) -> str:

@@ -17,7 +17,7 @@ from tfkeys.functions.signature import (
     Parameter,
 )
 from tfkeys.values.absence import blocked, first_with, has_hidden_type, opaque_cause, refined, unrefined
-from tfkeys.values.cases import either, for_each_case
+from tfkeys.values.cases import at_least, either, for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
@@ -43,6 +43,9 @@ from tfkeys.values.value import (
     unknown,
 )
 
+# Reading 256 characters, or converting 4 parts of a collection, is a step of work.
+_TEXT_SHIFT, _PARTS_SHIFT = 8, 2
+
 
 def apply(function: Function, arguments: Sequence[Value], context: Context) -> Value:
     parameters = function.parameters
@@ -52,15 +55,21 @@ def apply(function: Function, arguments: Sequence[Value], context: Context) -> V
         parameters += (function.rest,) * extra
     for argument in arguments:
         if argument.absent and argument.flags & HAS_CASES:
-            return for_each_case(lambda *case: _apply(function, parameters, case, context), *arguments)
+            return for_each_case(
+                lambda *case: _apply(function, parameters, case, context), *arguments, grows=function.grows
+            )
     return _apply(function, parameters, arguments, context)
 
 
 def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[Value], context: Context) -> Value:
     try:
         arguments = []
-        unusual = 0
+        unusual = work = 0
         for parameter, argument in zip(parameters, given, strict=True):
+            if type(argument.data) is str:
+                work += len(argument.data) >> _TEXT_SHIFT
+            elif parameter.type.parts:
+                work += argument.size >> _PARTS_SHIFT
             argument = convert(argument, parameter.type)
             if argument.data is None:
                 if not parameter.takes & NULLS:
@@ -68,6 +77,8 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
                 unusual = 1
             unusual |= argument.flags
             arguments.append(argument)
+        if work:
+            context.spend(work)
         if unusual:
             result = _call_with_care(function, parameters, arguments, context)
         else:
@@ -93,7 +104,9 @@ def _not_null(value: Value) -> Value:
         return value
     if value.flags & HAS_CASES:
         cases = [_not_null(case) for case in value.data.cases]
-        return either(value.data.cause, cases, value.data.choice).marked(value.marks)
+        return (at_least if value.data.floored else either)(value.data.cause, cases, value.data.choice).marked(
+            value.marks
+        )
     return refined(value, value.data.refinement._replace(not_null=True))
 
 
@@ -123,9 +136,10 @@ def _call_with_care(
         arguments[position] = argument if refines else unrefined(argument)
 
     if untyped and not (refines or stopper):
-        # Older engines run the body all the same.
-        result = _call_body(function, parameters, arguments, context)
-        return (blocked(ANY, result) if result.is_unknown else result).marked(merge_marks(deep, outer))
+        # Older engines run the body all the same, so an untyped null does no harm and marks are kept.
+        missing = [item for item in arguments if item.is_unknown]
+        result = blocked(ANY, *missing) if missing else _call_body(function, parameters, arguments, context)
+        return result.marked(merge_marks(deep, outer))
     if untyped or stopper:
         if untyped:
             found = first_with(HAS_UNKNOWN, [item for item in arguments if item.absent])
@@ -145,13 +159,21 @@ def _call_body(function: Function, parameters: Sequence[Parameter], arguments: l
     if not (needed or hidden):
         return function.body(context, *arguments)
     result = blocked(_result_type(function, arguments), *hidden, *needed)
+    for parameter, argument in pairs:
+        # A body that takes marks and needs the value passes them on, unless it is null.
+        if argument.never_null and not parameter.takes & OPAQUES:
+            result = result.marked(argument.marks)
     if needed or not any(argument.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for argument in arguments):
         return result
     # Whether the unknown parts matter depends on the opaque arguments. One example is enough for a warning.
     for attempt in range(2):
         example = [list(_examples(item))[-attempt] if item in hidden else item for item in arguments]
         try:
-            return either(result.data.cause, (function.body(context, *example), result))
+            outcomes = [function.body(context, *example), result]
+            if not function.grows:
+                return either(result.data.cause, outcomes)
+            floor = function.body(context, *[_emptied(item) if item in hidden else item for item in arguments])
+            return at_least(result.data.cause, [floor, *outcomes])
         except EvalError:
             continue
     return result
@@ -173,6 +195,10 @@ def _opened(value: Value) -> Value:
     if value.kind == "tuple":
         return tuple_value(parts).marked(value.marks)
     return object_value(dict(zip(value.type.names, parts, strict=True))).marked(value.marks)
+
+
+def _emptied(value: Value) -> Value:
+    return container(value.kind, value.type, ()) if value.kind in ("list", "set") else tuple_value(())
 
 
 def _examples(value: Value) -> Iterator[Value]:

@@ -35,7 +35,7 @@ def convert(value: Value, target: Type) -> Value:
     if kind == "any" or (kind == value.kind and (kind in PRIMITIVES or value.type == target)):
         return value
     if has_cases(value):
-        return for_each_case(lambda case: convert(case, target), value)
+        return for_each_case(lambda case: convert(case, target), value, grows=True)
     if value.absent or value.is_null:
         result = _convert_missing(value, target)
     elif kind in PRIMITIVES:

@@ -58,7 +58,7 @@ def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
         evaluator.risks += key.is_opaque
         return for_each_case(lambda *case: _index(evaluator, *case), value, key)
     assert isinstance(step, nodes.Splat)
-    return for_each_case(lambda case: _splat(evaluator, case, step.steps), value)
+    return for_each_case(lambda case: _splat(evaluator, case, step.steps), value, grows=True)
 
 
 def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:

@@ -77,7 +77,7 @@ class Choice:
     def _known(self, truth: bool, if_true: Value, if_false: Value) -> Value:
         if truth in self._failures:
             raise self._failures[truth]
-        return for_each_case(self._take, *((if_true, if_false) if truth else (if_false, if_true)))
+        return for_each_case(self._take, *((if_true, if_false) if truth else (if_false, if_true)), grows=True)
 
     def _take(self, taken: Value, other: Value) -> Value:
         if other.is_opaque and other.kind == "any" and taken.kind == "tuple":

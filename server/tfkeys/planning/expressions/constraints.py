@@ -71,7 +71,7 @@ def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
     if constraint is None or not (constraint.defaults or constraint.parts):
         return value
     if has_cases(value):
-        return for_each_case(lambda case: _with_defaults(case, constraint), value)
+        return for_each_case(lambda case: _with_defaults(case, constraint), value, grows=True)
     parts, element = constraint.parts, constraint.parts.get(None)
     if type(value.data) is dict:
         given = dict(value.data)

@@ -59,7 +59,7 @@ def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
 def loop(evaluator: Evaluator, node: nodes.For) -> Value:
     source = evaluator.evaluate(node.source)
     evaluator.risks += source.is_opaque
-    return for_each_case(lambda case: _loop_over(evaluator, node, case), source)
+    return for_each_case(lambda case: _loop_over(evaluator, node, case), source, grows=not node.key_name)
 
 
 def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:

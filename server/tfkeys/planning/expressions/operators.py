@@ -42,7 +42,9 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
     if symbol in ("&&", "||"):
         return _logic(evaluator, node)
     if symbol in ("==", "!="):
-        same = for_each_case(equals, evaluator.evaluate(node.left), evaluator.evaluate(node.right))
+        sides = evaluator.evaluate(node.left), evaluator.evaluate(node.right)
+        evaluator.spend(min(sides[0].size, sides[1].size) // 4)
+        same = for_each_case(equals, *sides)
         return same if symbol == "==" else for_each_case(lambda case: _not(case).marked(case.marks), same)
 
     def apply(left: Value, right: Value) -> Value:
