@@ -14,6 +14,8 @@ def load(engine: Engine, providers: bool) -> Grammar:
     def allowed(need: str) -> bool:
         if need in Behaviour.__members__:
             return engine.has(Behaviour[need])
+        if need == "IMPORT_FOR_EACH":
+            return engine.version >= (1, 7)
         return providers if need == "providers" else exists(need, engine)
 
     grammar: Grammar = {}

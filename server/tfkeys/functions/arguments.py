@@ -1,5 +1,6 @@
-"""Checks on arguments that several families share."""
+"""Checks and conversions that several families share."""
 
+import binascii
 from collections.abc import Collection
 
 from tfkeys.functions.context import Context
@@ -26,6 +27,10 @@ def spend_on_characters(context: Context, text: str) -> None:
     """Text that is not plain ASCII is handled a character at a time."""
     if not text.isascii() or "\r\n" in text:
         context.spend(len(text) // 4)
+
+
+def to_base64(data: bytes) -> str:
+    return binascii.b2a_base64(data, newline=False).decode()
 
 
 def utf8(data: bytes) -> str:

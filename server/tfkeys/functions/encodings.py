@@ -6,7 +6,7 @@ import zlib
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from tfkeys.engines import NEVER
-from tfkeys.functions.arguments import utf8
+from tfkeys.functions.arguments import to_base64, utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.signature import MARKED_TEXT, TEXT, plain, since
 from tfkeys.values.errors import EvalError, LimitError
@@ -17,10 +17,6 @@ _CHARSETS = re.compile(
     r"utf-8|utf-16[bl]e|us-ascii|latin1|iso-8859-(?:[1-9]|1[03-6])|windows-125[0-8]|koi8-[ru]|ibm437"
 )
 _MAX_EXACT_GZIP = 32
-
-
-def to_base64(data: bytes) -> str:
-    return binascii.b2a_base64(data, newline=False).decode()
 
 
 def _from_base64(text: str) -> bytes:

@@ -2,9 +2,8 @@
 
 import posixpath
 
-from tfkeys.functions.arguments import utf8
+from tfkeys.functions.arguments import to_base64, utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, OutOfReach
-from tfkeys.functions.encodings import to_base64
 from tfkeys.functions.globs import glob_matcher, literal_folder
 from tfkeys.functions.signature import MARKED_TEXT, TEXT, builtin, plain
 from tfkeys.values.errors import EvalError

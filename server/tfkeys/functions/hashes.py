@@ -5,8 +5,8 @@ import re
 import uuid
 from collections.abc import Callable
 
+from tfkeys.functions.arguments import to_base64
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
-from tfkeys.functions.encodings import to_base64
 from tfkeys.functions.files import read
 from tfkeys.functions.signature import TEXT, plain
 from tfkeys.values.errors import EvalError
