@@ -78,7 +78,7 @@ def _import_targets(root: Scope, resource: str) -> frozenset[str] | None:
 
 @memoised
 def _pending_in(scope: Scope, address: str) -> _Pending | None:
-    if scope.plan.existing.get(scope.prefix + address):
+    if scope.plan.simulation or scope.plan.existing.get(scope.prefix + address):
         return None
     found, state = None, scope.plan.state or {}
     for key, instance in instances.expansion(scope, address).instances.items():

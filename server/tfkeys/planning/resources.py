@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from tfkeys.config.addresses import Key, with_key
@@ -79,6 +80,9 @@ class _Instance:
         wanted = [only] if only else catalog.attribute_names(request)
         if wanted is None:
             wanted = ["id", "arn", *body.argument_names(), *body.block_names(), OTHER_ATTRIBUTES]
+        if simulation := scope.plan.simulation:
+            planned, instance = partial(catalog.attribute, request), (scope, self._address, self._key)
+            return object_value({name: simulation.attribute(*instance, name, planned) for name in wanted})
         recorded = (scope.plan.state or {}).get(scope.prefix + with_key(self._address, self._key))
         attributes = {}
         for name in wanted:
@@ -89,7 +93,7 @@ class _Instance:
                 step = Cause(Why.ATTRIBUTE, f"{self._address} takes it as {name}", written.name_place)
                 value = traced(value, step)
             if recorded is not None and name in recorded and not wait and not value.wholly_known:
-                value = _as_recorded(value, recorded[name])
+                value = as_recorded(value, recorded[name])
             attributes[name] = value
         return object_value(attributes)
 
@@ -101,7 +105,7 @@ class _Instance:
         return Cause(why, _MESSAGES.get(why, "{}").format(f"{self._address}.{path}"), place, subject=subject)
 
 
-def _as_recorded(planned: Value, recorded: Any) -> Value:
+def as_recorded(planned: Value, recorded: Any) -> Value:
     value = from_plain(recorded)
     with suppress(EvalError):
         value = convert(value, planned.type)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
 from weakref import WeakValueDictionary
 
@@ -16,6 +16,7 @@ from tfkeys.planning.memo import Memo, Table, memoised
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.outline import Block
 from tfkeys.values.provenance import Cause
+from tfkeys.values.value import Value
 
 MAX_MODULE_DEPTH = 200
 
@@ -35,6 +36,13 @@ class Sources(Protocol):
         """The scope in which a module is validated. All its callers share it."""
 
 
+class Simulation(Protocol):
+    """Plays a configuration through as if it had been applied."""
+
+    def attribute(self, scope: Scope, address: str, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
+        """An instance's attribute after apply. `planned` gives any of its attributes at plan time."""
+
+
 class Plan:
     """One root, judged with one engine and one set of inputs."""
 
@@ -50,12 +58,13 @@ class Plan:
         self.facts = Table(self.memo)
         # The addresses of resources that are taken to exist, with values that we do not have.
         self.existing = Table(self.memo)
-        # The four below are set before anything is evaluated, or not at all.
+        # Those below are set before anything is evaluated, or not at all.
         self.validating = False
         # For a validation that is not shared between roots: the call that it is for.
         self.validated_call: Module | None = None
         # With a state, its instances exist already and have their recorded values.
         self.state: State | None = None
+        self.simulation: Simulation | None = None
         # Pretends that the root is called with `depends_on` on something pending.
         self.waits: Cause | None = None
         self.root = Scope(Module(self, folder, None, ""), None, None)

@@ -1,7 +1,7 @@
 """What the thing at a position is at plan time, for each call of its module."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -49,10 +49,10 @@ class Inspection(NamedTuple):
 _Reader = Callable[[Scope], Iterator[tuple[str, str, str]]]
 
 
-def modules_in(workspace: Workspace, path: str, most: int = _MAX_ROOTS) -> Iterator[tuple[str, Module]]:
+def modules_in(workspace: Workspace, path: str, roots: Sequence[str] | None = None) -> Iterator[tuple[str, Module]]:
     """The module that a file belongs to, once for each place that it is called from, with a name for the root."""
-    folder, roots = os.path.dirname(path), workspace.roots_using(path)
-    for root in roots[:most]:
+    folder, roots = os.path.dirname(path), roots or workspace.roots_using(path)[:_MAX_ROOTS]
+    for root in roots:
         with suppress(InputError, LimitError):
             for environment, plan in workspace.root(root).plans.items():
                 label = " ".join(filter(None, [os.path.basename(root) if len(roots) > 1 else "", environment]))

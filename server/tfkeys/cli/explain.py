@@ -1,0 +1,80 @@
+"""`tfkeys explain`."""
+
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+from tfkeys.checks.display import display
+from tfkeys.checks.model import RULES, Finding
+from tfkeys.cli.arguments import open_workspace, options_from
+from tfkeys.cli.formats.text import paragraph
+from tfkeys.cli.terminal import Line, show
+from tfkeys.config.settings import nearest
+from tfkeys.workspace.analysis import combined
+from tfkeys.workspace.details import detailed
+from tfkeys.workspace.disk import InputError, canonical, is_within, repository_of
+from tfkeys.workspace.inspection import inspect
+from tfkeys.workspace.manual import rule_page
+from tfkeys.workspace.workspace import Workspace
+
+
+def run(arguments: Namespace) -> int:
+    subject: str = arguments.subject
+    if subject in RULES:
+        _show_page(rule_page(subject))
+        return 0
+    name, line = _position(subject)
+    path = canonical(name)
+    if not os.path.isfile(path):
+        raise InputError(f"{name}: no such file")
+    # A module is judged by its callers, so look for them in as much as surely belongs to the project.
+    here, folder = os.path.realpath(os.getcwd()), os.path.dirname(path).partition(f"{os.sep}.terraform{os.sep}")[0]
+    top = here if is_within(folder, here) else repository_of(folder) or folder
+    workspace = open_workspace([top], options_from(arguments))
+    reports = [workspace.report(root) for root in workspace.roots_using(path)]
+    if failure := next((failure for report in reports for failure in report.failures), None):
+        raise InputError(failure)
+    findings = [it for it in combined(reports) if (path, line) in (it.blame[:2], it.site[:2])]
+    for finding in findings:
+        show([*paragraph(detailed(workspace, finding)), *_value(finding), ()])
+    if not findings:
+        show([[(f"no finding at {name}:{line}", "")], *_values_on(workspace, path, line)])
+    return 0
+
+
+def _position(subject: str) -> tuple[str, int]:
+    match = re.fullmatch(r"(.+?):([1-9]\d{0,8})(?::\d+)?", subject, re.ASCII)
+    if match is None:
+        raise InputError(
+            f"{subject!r} is neither FILE:LINE nor a rule{nearest(subject, RULES) if '.' not in subject else ''}"
+        )
+    return match[1], int(match[2])
+
+
+def _show_page(page: str) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.write(page)
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    Console().print(Markdown(page))
+
+
+def _value(finding: Finding) -> Iterator[Line]:
+    if finding.judged:
+        first, *rest = f"{finding.judged.attribute.name} = {display(finding.judged.value)}".split("\n")
+        yield [("  at plan time: ", "cyan"), (first, "")]
+        yield from ([(f"  {line}", "")] for line in rest)
+
+
+def _values_on(workspace: Workspace, path: str, line: int) -> Iterator[Line]:
+    lines = workspace.documents.lines(path)
+    text = lines.line(line - 1)
+    found = inspect(workspace, path, lines.start(line - 1) + len(text) - len(text.lstrip()))
+    for reading in found.readings if found else ():
+        where = f" in {', '.join(reading.labels)}" if reading.labels else ""
+        yield [(f"{found.subject if found else ''}: {reading.type}{where}", "bold")]
+        yield from ([(f"  {part}", "")] for part in reading.text.split("\n"))

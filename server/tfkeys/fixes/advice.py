@@ -1,0 +1,112 @@
+"""What a person can do where no rewrite applies, said for the cause at hand."""
+
+from collections.abc import Sequence
+
+from tfkeys.checks.model import Finding
+from tfkeys.engines import Behaviour
+from tfkeys.planning.sites import Site
+from tfkeys.planning.verdicts import Kind
+from tfkeys.values.provenance import Cause, Why
+
+# By how the last step that spread the unknown begins.
+_BY_SPREAD = {
+    "it decides the filter": (
+        "Filter on something that is known at plan time, such as a key, a flag or the input that {origin} comes from. "
+        "It must pick the same elements: dropping the filter adds instances"
+    ),
+    "it is a key": "Key by a name that you choose, and keep {origin} in the value",
+    "toset()": "Use a map with keys that you choose, and keep {origin} in its values",
+    "compact()": "Keep {origin} out of compact(), which cannot tell if it is empty: compact only the known elements",
+    "transpose()": "Transpose names that you choose, and look {origin} up by name inside the block",
+    "flatten()": "Give {origin} a type before flatten(), as with tostring(), so that it cannot be a list",
+    "templatefile()": "Split or decode the template's text from file(), and put {origin} in afterwards",
+    "try()": "Use lookup() or a key test, since try() hides everything that holds {origin}",
+    "can()": "Test for the key with contains(keys(...)), since can() hides everything that holds {origin}",
+}
+
+
+def advice_for(finding: Finding) -> str | None:
+    site = finding.judged
+    fault = site.verdict.fault if site else None
+    if site is None or fault is None:
+        return None
+    if fault.cause is None:
+        return _for_invalid(finding, site, fault.detail)
+    chain = fault.cause.chain()
+    origin = _named(chain[0])
+    # Only the caller's side of a downloaded module can be changed.
+    passed = [
+        step
+        for step in chain
+        if step.why is Why.ARGUMENT and step.place and step.place.anchor.path == finding.blame.path
+    ]
+    argument = passed[-1].subject.rpartition("var.")[2] if passed and finding.blame.path != finding.site.path else None
+    if finding.code == "ephemeral-keys":
+        return (
+            f"Decide with an input that is not ephemeral: instances must be the same at apply, and {origin} may not be"
+        )
+    if finding.code == "sensitive-keys":
+        where = f" in {argument}" if argument else ""
+        return (
+            f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
+        )
+    if chain[0].why is Why.DEPENDS_ON:
+        return f"Drop the depends_on on {chain[0].subject}, and refer to it from the arguments that need it"
+    if argument:
+        return (
+            f"Pass {argument} a value that is known at plan time in place of {origin}: "
+            "build it from names that you set, or create that resource in an earlier configuration"
+        )
+    return _for_unknown(site, chain, origin)
+
+
+def _named(origin: Cause) -> str:
+    """The attribute, variable or function that an origin's message is about."""
+    return next((word for word in origin.message.split() if "." in word or "(" in word), origin.subject or "it")
+
+
+def _for_invalid(finding: Finding, site: Site, detail: str) -> str:
+    if finding.blame.path != finding.site.path:
+        return (
+            f"Change what the call passes, so that {site.address} does not get {detail} for its {site.attribute.name}"
+        )
+    if site.kind in (Kind.COUNT, Kind.ENABLED):
+        return f"Guard the {site.attribute.name} with max(), floor() or coalesce(), since it is {detail}"
+    if "null" in detail:
+        return "Use an empty collection for no instances, and compact() to take nulls out of a set"
+    return (
+        f"Make it a map with a key for each instance, as in {{ for item in ... : item.name => item }}; it is {detail}"
+    )
+
+
+def _for_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
+    if site.kind is Kind.IMPORT:
+        return f"Write the keys and ids to import as literals or variables: an import cannot wait for {origin}"
+    if chain[0].why is Why.IMPURE:
+        return f"Keep {origin} out of what decides the instances; plantimestamp() or a variable is known at plan time"
+    if read := next((step for step in chain if step.why is Why.DEFERRED), None):
+        source = read.message.partition(" ")[0]
+        return f"Use the resources themselves, or known keys, in place of {source}, whose read waits for {origin}"
+    steps = [step.message for step in chain if step.why is Why.SPREAD]
+    # A condition only passes on what an earlier step lost.
+    spreads = [message for message in steps if not message.startswith("it is the condition")]
+    if spreads and spreads[-1].startswith("it decides the filter") and "null" in site.attribute.text:
+        return f"Filter by key, or wrap {origin} in an object: whether an object is null is known, whatever it holds"
+    for start, advice in _BY_SPREAD.items():
+        if spreads and spreads[-1].startswith(start):
+            return advice.replace("{origin}", origin)
+    if spreads:
+        return f"Keep {origin} out of {spreads[-1].partition(' ')[0]}, and add it to the values afterwards"
+    if steps and site.kind is Kind.FOR_EACH:
+        return f"Move the condition on {origin} into the values, so that both branches have the same keys"
+    has_logic = "&&" in site.attribute.text or "||" in site.attribute.text
+    if steps and has_logic and not site.scope.plan.engine.has(Behaviour.SHORT_CIRCUIT):
+        return f"Test the known flag first, as in flag ? (...) : 0, since this engine's && and || wait for {origin}"
+    if steps:
+        return f"Test the flag or the input that decides whether {origin} is set, not the value itself"
+    if site.kind is Kind.FOR_EACH:
+        return (
+            f"Iterate over what you configure (its inputs, the resources behind it, or a fixed range()), "
+            f"and read {origin} only inside the block"
+        )
+    return f"Decide with a flag or a fixed number, and read {origin} only inside the block"

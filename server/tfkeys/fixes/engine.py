@@ -1,0 +1,60 @@
+"""The fixes for a finding."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from tfkeys.checks.model import Finding
+from tfkeys.fixes.advice import advice_for
+from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, Fix, Project, Proposal
+from tfkeys.fixes.rewrites import (
+    collections,
+    depends_on,
+    echoed_attribute,
+    hidden_keys,
+    known_presence,
+    lost_length,
+    rekey_loop,
+    secret_keys,
+    static_keys,
+)
+from tfkeys.fixes.verification import verified
+from tfkeys.values.errors import LimitError
+
+# For each rule, the rewrites that disturb least come first.
+_UNKNOWN = (lost_length, depends_on, hidden_keys, echoed_attribute, known_presence, rekey_loop, static_keys)
+_REWRITES = {
+    "unknown-for-each": _UNKNOWN,
+    "unknown-count": _UNKNOWN,
+    "unknown-enabled": _UNKNOWN,
+    "sensitive-keys": (secret_keys,),
+    "invalid-for-each": (collections,),
+    "invalid-count": (collections,),
+}
+
+
+def proposals_for(finding: Finding, project: Project) -> list[list[Proposal]]:
+    """For each rewrite, its alternatives. They are text alone, so they outlast any trial of another."""
+    found: list[list[Proposal]] = []
+    if site := finding.judged:
+        for rewrite in _REWRITES.get(finding.code, ()):
+            with suppress(LimitError):
+                found.append(list(rewrite.propose(site, project)))
+        # People read terraform_data's output in order to wait for it, so undoing that comes last.
+        found.append(list(echoed_attribute.propose(site, project, waiting=True)))
+    return found
+
+
+def fixes_for(finding: Finding, project: Project, safe_only: bool = False) -> Iterator[Fix]:
+    """Those that can be applied, the best first; then the display-only ones, with advice if there was no other."""
+    advice, shown, any_applies = advice_for(finding), [], False
+    for alternatives in proposals_for(finding, project):
+        wanted = (it for it in alternatives if not (safe_only and (it.risk or it.rekeys)))
+        fix = next(filter(None, (verified(proposal, finding, project) for proposal in wanted)), None)
+        if fix and fix.safety == DISPLAY_ONLY:
+            shown.append(fix)
+        elif fix and (fix.safety == SAFE or not safe_only):
+            any_applies = True
+            yield fix
+    if advice and not any_applies:
+        yield Fix(advice, DISPLAY_ONLY)
+    yield from shown[:1]

@@ -1,0 +1,48 @@
+"""An attribute that only repeats a configured value is replaced by that value."""
+
+from collections.abc import Iterator
+
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.echoes import echoed_argument
+from tfkeys.fixes.model import Project, Proposal
+from tfkeys.planning.sites import Site
+from tfkeys.syntax import nodes
+
+
+def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Proposal]:
+    """With `waiting`, only for terraform_data; without, for everything else."""
+    edits, described = [], ""
+    for cursor in Cursor.of(site).upstream():
+        address, extra = cursor.target
+        block = cursor.scope.module.block(address)
+        if not (block and extra and isinstance(cursor.node, nodes.Traversal)) or waiting != address.startswith(
+            "terraform_data."
+        ):
+            continue
+        steps = cursor.node.steps[-extra:]
+        if "count" in block.attributes or "for_each" in block.attributes:
+            steps = steps[0].steps if isinstance(steps[0], nodes.Splat) else steps[1:]
+        step = steps[0] if steps else None
+        if not isinstance(step, nodes.Attr) or not (argument := echoed_argument(block, step.name)):
+            continue
+        if step.name != "fqdn" or _is_fully_qualified(cursor, address):
+            edits.append(cursor.at(step).becomes(f".{argument}"))
+            described = described or f"use {address}.{argument} in place of its {step.name}, which repeats it"
+    if edits:
+        yield Proposal(described, edits, "assumes that the provider keeps the value as it is written")
+
+
+def _is_fully_qualified(cursor: Cursor, address: str) -> bool:
+    """Route 53 adds the zone's name to a record's unless it is there, and lowers its case."""
+
+    def argument(owner: str, name: str) -> Cursor | None:
+        block = cursor.scope.module.block(owner)
+        attribute = block.attributes.get(name) if block else None
+        return Cursor(cursor.scope, owner, attribute, attribute.tree) if attribute else None
+
+    zone_id, own = argument(address, "zone_id"), argument(address, "name")
+    zone = argument(zone_id.through_locals().target[0], "name") if zone_id else None
+    name, zone_name = own and own.value.data, zone and zone.value.data
+    if not (isinstance(name, str) and isinstance(zone_name, str)):
+        return False
+    return name == name.lower() and f".{name}".endswith(f".{zone_name.rstrip('.')}")

@@ -1,0 +1,58 @@
+"""A sensitive map is iterated by its keys alone, and a sensitive condition is disclosed by itself."""
+
+from collections.abc import Iterator
+
+from tfkeys.fixes.cursor import Cursor, member_uses
+from tfkeys.fixes.model import Project, Proposal
+from tfkeys.planning.bodies import iterator_name
+from tfkeys.planning.sites import Site
+from tfkeys.planning.verdicts import Kind
+from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Block
+
+_FIRST_WITH_NONSENSITIVE = (0, 15, 0)
+# Before this, nonsensitive() fails on a value that is not sensitive.
+_FIRST_LENIENT = (1, 7, 0)
+
+
+def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    version, root = site.scope.plan.engine.version, Cursor.of(site)
+    if version < _FIRST_WITH_NONSENSITIVE:
+        return
+
+    def disclosed(text: str) -> str:
+        return f"nonsensitive({text})" if version >= _FIRST_LENIENT else f"nonsensitive(sensitive({text}))"
+
+    conditions = [
+        condition
+        for cursor in root.upstream()
+        if isinstance(cursor.node, nodes.Conditional | nodes.For) and cursor.node.condition
+        if (condition := cursor.at(cursor.node.condition)).value.marks
+    ]
+    if conditions:
+        edits = [condition.becomes(disclosed(condition.text)) for condition in conditions]
+        yield Proposal("wrap the condition in nonsensitive()", edits, "secrecy: plans show whether it holds")
+    if site.kind is Kind.FOR_EACH and site.value.kind in ("map", "object"):
+        values = member_uses(site.scope, site.address, "each", "value")
+        if values is not None:
+            edits = [root.becomes(f"toset({disclosed(f'keys({root.text})')})")]
+            edits += [value.becomes(f"{root.operand}[each.key]") for value in values]
+            yield Proposal("iterate over the map's keys alone", edits, "secrecy: plans show the keys, not the values")
+    if site.kind is Kind.DYNAMIC and site.value.kind in ("map", "object", "list", "tuple"):
+        block = site.scope.module.block(site.address)
+        dynamic = _dynamic_of(block, site) if block else None
+        name = iterator_name(dynamic) if dynamic else ""
+        if dynamic and (values := member_uses(site.scope, site.address, name, "value")) is not None:
+            is_map = site.value.kind in ("map", "object")
+            keys = (
+                f"toset({disclosed(f'keys({root.text})')})" if is_map else f"range({disclosed(f'length({root.text})')})"
+            )
+            inside = [value for value in values if value.attribute in dynamic.all_attributes()]
+            edits = [root.becomes(keys), *(value.becomes(f"{root.operand}[{name}.key]") for value in inside)]
+            yield Proposal("iterate over the keys alone", edits, "secrecy: plans show how many blocks there are")
+
+
+def _dynamic_of(block: Block, site: Site) -> Block | None:
+    if block.attributes.get("for_each") is site.attribute:
+        return block
+    return next(filter(None, (_dynamic_of(inner, site) for inner in block.blocks)), None)

@@ -1,0 +1,184 @@
+"""A proposal becomes a fix only if the finding goes, no other appears, and every instance survives."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from tfkeys.checks.model import Finding
+from tfkeys.config.module import FILES
+from tfkeys.config.state import State
+from tfkeys.fixes.editing import applied, with_ending
+from tfkeys.fixes.matching import Mismatch, Snapshot, Unexplained, moves_between
+from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Project, Proposal
+from tfkeys.fixes.moved import chained, moved_blocks, moved_template
+from tfkeys.fixes.simulation import PLACEHOLDER, after_moves, snapshot, written_moves
+from tfkeys.planning.instances import STAND_IN
+from tfkeys.planning.scopes import Plan
+from tfkeys.planning.sites import block_sites
+from tfkeys.values.errors import LimitError
+from tfkeys.values.provenance import Why
+
+_FIRST_WITH_MOVED = (1, 1, 0)
+
+
+class _Before(NamedTuple):
+    """A root as it was: for each environment, with no state and then with each state."""
+
+    plans: Sequence[Plan]
+    states: Sequence[State]
+    snapshots: Mapping[tuple[int, int | None], Snapshot]
+    written: list[tuple[str, str]]
+
+
+class _Moves(NamedTuple):
+    certain: dict[str, str]
+    # Those whose old keys only a state would have.
+    guessed: dict[str, str]
+
+
+def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | None:
+    """None if the proposal does not work. One that works, but that we may not apply, is display-only."""
+    texts = applied(proposal.edits, project)
+    if not texts or any(path.endswith(".json") for path in texts):
+        return None
+    read_only = next(filter(None, map(project.why_read_only, texts)), None)
+    others = [root for path in texts for root in project.roots_using(path)]
+    roots = list(dict.fromkeys([finding.root, *(() if read_only else others)]))
+    folders = {os.path.dirname(path) for path in (*texts, finding.site.path)}
+    compared = roots if proposal.touches_values and not read_only else []
+    try:
+        tallies = {root: _tally(project, root) for root in roots}
+        before = {root: _before(project, root, folders) for root in compared}
+        with project.trying(texts):
+            if not _is_gone(finding, tallies[finding.root], project):
+                return None
+            if any(_tally(project, root) - tallies[root] for root in roots):
+                return None
+            moves = {root: _moves(old, folders) for root, old in before.items()}
+        if read_only:
+            return Fix(f"{read_only[0].upper()}{read_only[1:]}: {proposal.action}", DISPLAY_ONLY)
+        return _completed(proposal, finding, texts, moves, before, project)
+    except Unexplained as reason:
+        return Fix(f"By hand, {proposal.action}, with moved blocks; tfkeys will not, since {reason}", DISPLAY_ONLY)
+    except (Mismatch, LimitError):
+        return None
+
+
+def _tally(project: Project, root: str) -> Counter[tuple[str, str]]:
+    return Counter((finding.code, finding.block or finding.site.path) for finding in project.findings(root))
+
+
+def _is_gone(finding: Finding, before: Counter[tuple[str, str]], project: Project) -> bool:
+    key, site = (finding.code, finding.block), finding.judged
+    if site is None or _tally(project, finding.root)[key] >= before[key]:
+        return False
+    # A site that no longer evaluates has no finding either.
+    scope = site.scope.plan.counterpart(site.scope)
+    again = block_sites(scope, site.address) if scope else ()
+    return not any(it.verdict.decider and it.verdict.decider.why is Why.FAILED for it in again)
+
+
+def _before(project: Project, root: str, folders: Collection[str]) -> _Before:
+    plans, given = project.plans(root), project.states(root)
+    if given is None:
+        raise Unexplained("a state cannot be read")
+    written = list(dict.fromkeys(move for plan in plans for move in written_moves(plan)))
+    states = [after_moves(state, written) for state in given]
+    snapshots: dict[tuple[int, int | None], Snapshot] = {
+        (position, index): snapshot(plan, folders, {} if index is None else states[index], {})
+        for position, plan in enumerate(plans)
+        for index in (None, *range(len(states)))
+    }
+    return _Before(plans, states, snapshots, written)
+
+
+def _moves(old: _Before, folders: Collection[str]) -> _Moves:
+    def between(position: int, index: int | None) -> dict[str, str]:
+        state = {} if index is None else old.states[index]
+        new_given = partial(snapshot, old.plans[position], folders, state)
+        return moves_between(old.snapshots[position, index], new_given, state)
+
+    stateless = [between(position, None) for position in range(len(old.plans))]
+    deployments = [{was: now for was, now in moves.items() if PLACEHOLDER not in was + now} for moves in stateless]
+    for index, state in enumerate(old.states):
+        # We are not told which environment a state belongs to, so any that accounts for it will do.
+        found, reason = None, Unexplained("a state does not fit these inputs")
+        for position in range(len(old.plans)):
+            try:
+                found = between(position, index)
+                break
+            except Mismatch as error:
+                reason = Unexplained(error if isinstance(error, Unexplained) else f"against the state, {error}")
+        if found is None:
+            raise reason
+        deployments.append({was: now for was, now in found.items() if _is_deployed(was, state)})
+    if any(PLACEHOLDER in now for moves in deployments for now in moves.values()):
+        raise Unexplained("a new key depends on a value that was not given")
+    guessed = {was: now for moves in stateless for was, now in moves.items() if PLACEHOLDER in was + now}
+    return _Moves(chained(deployments, old.written), {} if old.states else guessed)
+
+
+def _is_deployed(instance: str, state: State) -> bool:
+    return instance in state or any(address.startswith(f"{instance}.") for address in state)
+
+
+def _completed(
+    proposal: Proposal,
+    finding: Finding,
+    texts: dict[str, str],
+    moves: Mapping[str, _Moves],
+    before: Mapping[str, _Before],
+    project: Project,
+) -> Fix:
+    """With its `moved` blocks, and a title that says what changes."""
+    written = unwritten = 0
+    for root, (certain, guessed) in moves.items():
+        if proposal.rekeys and root == finding.root and not (certain or guessed or before[root].states):
+            guessed = {f'{finding.address}["<old key>"]': f'{finding.address}["<new key>"]'}
+        if proposal.rekeys and root == finding.root and before[root].states:
+            _require_listed(finding, before[root])
+        if not (certain or guessed):
+            continue
+        plan = before[root].plans[0]
+        if plan.engine.version < _FIRST_WITH_MOVED:
+            raise Unexplained(f"{plan.engine} has none and needs `terraform state mv`")
+        path = _home_of_moves(plan, texts, project)
+        additions = [*moved_blocks(certain), *([moved_template(guessed)] if guessed else [])]
+        texts[path] = with_ending(texts.get(path) or project.text(path), "\n\n".join(additions))
+        written, unwritten = written + len(certain), unwritten + len(guessed)
+    risks = [proposal.risk] if proposal.risk else []
+    if unwritten:
+        risks.append("addresses change: if deployed, fill in the moved blocks")
+    elif written:
+        risks.append(f"addresses change: adds {written} moved block{'s' * (written != 1)}")
+    elif proposal.rekeys:
+        risks.append("addresses change, though none that the state has")
+    title = proposal.action[0].upper() + proposal.action[1:]
+    return Fix(f"{title} ({'; '.join(risks)})" if risks else title, UNSAFE if risks else SAFE, texts)
+
+
+def _require_listed(finding: Finding, old: _Before) -> None:
+    """New keys for deployed instances that we could not list would go without `moved` blocks."""
+    for (_, index), blocks in old.snapshots.items():
+        for address, block in blocks.items() if index is not None else ():
+            deployed = any(it.startswith(f"{address}[") for it in old.states[index or 0])
+            if (
+                deployed
+                and STAND_IN in block.instances
+                and address.endswith(finding.judged.address if finding.judged else "")
+            ):
+                raise Unexplained(f"the keys of {address} depend on a value that was not given")
+
+
+def _home_of_moves(plan: Plan, texts: Mapping[str, str], project: Project) -> str:
+    """A file of the root's that every engine reads: one that the fix edits anyway, if there is one."""
+    files = [path for path in plan.root.module.definitions.get(FILES) if not path.endswith((".json", "override.tf"))]
+    files = [path for path in files if not project.why_read_only(path)]
+    with suppress(ValueError):
+        return str(
+            min(files, key=lambda path: (path not in texts, os.path.basename(path) not in ("moved.tf", "main.tf")))
+        )
+    raise Unexplained("the root has no .tf file to put them in")
