@@ -84,7 +84,8 @@ class Part:
                 return None
             if (type_.kind in SEQUENCES and name) or (type_.kind == "object" and name not in type_.names):
                 return None
-            inner = type_.element if type_.kind in COLLECTIONS else type_.attributes.get(name or "", ANY)
+            inner = type_.element if type_.kind in COLLECTIONS else ANY
+            inner = type_.attributes[name] if name and type_.kind == "object" else inner
             self.children[name] = Part(name, inner, self)
         return self.children[name]
 
@@ -149,6 +150,7 @@ def _sample(part: Part, choices: Choices, serial: int, size: int | None) -> Valu
     if kind in PRIMITIVES:
         return TRUE if kind == "bool" else number(serial + 1) if kind == "number" else _text(part, serial)
     if part.type.kind == "tuple":
+        # Each position has a type of its own, and all take the choice for the elements.
         items = [Part(None, type_, part) for type_ in part.type.parts]
         chosen = choices.get(part.children[None], Setting.SAMPLE) if None in part.children else Setting.SAMPLE
         return tuple_value(value_for(item, {item: chosen}, serial) for item in items)

@@ -41,6 +41,7 @@ Reads = dict[Part | None, None]
 
 _MAX_ALTERNATIVES = 24
 _MAX_SIZE = 8
+_MAX_DEPTH = 40
 _SAME_SHAPE = {"try", "coalesce", "sensitive", "nonsensitive", "merge", "tomap", "concat", "coalescelist", "tolist"}
 _SAME_SHAPE |= {"toset", "distinct", "compact", "slice", "reverse", "sort", "setunion", "setsubtract"}
 _SAME_SHAPE |= {"setintersection"}
@@ -61,14 +62,31 @@ class Use(NamedTuple):
     guards: Reads
 
 
+class _Postponed(Exception):
+    """Unwinds the stack, so that a definition deep in a chain is followed first."""
+
+
 class Uses:
     def __init__(self) -> None:
         self._reads: Reads = {}
         self._known: dict[object, tuple[Flow, Reads]] = {}
         # Inside `try` and `can`, a field may be missing.
         self._tolerant = False
+        self._depth = 0
+        self._postponed: dict[object, Callable[[], Flow]] = {}
 
-    def sites_of(self, module: Module, address: str, with_dynamic: bool) -> Iterator[Use]:
+    def sites_of(self, module: Module, address: str, with_dynamic: bool) -> list[Use]:
+        while True:
+            self._reads = {}
+            try:
+                while self._postponed:
+                    self._once(*next(reversed(self._postponed.items())))
+                    self._postponed.popitem()
+                return list(self._sites(module, address, with_dynamic))
+            except _Postponed:
+                continue
+
+    def _sites(self, module: Module, address: str, with_dynamic: bool) -> Iterator[Use]:
         block = module.block(address)
         assert block is not None
         guards = self._reads = {}
@@ -94,11 +112,22 @@ class Uses:
 
     def _once(self, key: object, compute: Callable[[], Flow]) -> Flow:
         if key not in self._known:
+            if self._depth and key in self._postponed:
+                return ()
+            if self._depth == _MAX_DEPTH:
+                self._postponed[key] = compute
+                raise _Postponed
             # The placeholder ends a cycle.
             self._known[key] = (), {}
-            outer, self._reads, self._tolerant = (self._reads, self._tolerant), {}, False
-            self._known[key] = compute(), self._reads
-            self._reads, self._tolerant = outer
+            outer = self._reads, self._tolerant, self._depth
+            self._reads, self._tolerant, self._depth = {}, False, self._depth + 1
+            try:
+                self._known[key] = compute(), self._reads
+            except _Postponed:
+                del self._known[key]
+                raise
+            finally:
+                self._reads, self._tolerant, self._depth = outer
         flow, reads = self._known[key]
         self._reads.update(reads)
         return flow
