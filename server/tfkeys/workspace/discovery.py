@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
-from tfkeys.workspace.disk import InputError, Unreadable, lineage, read_text, repository_of
+from tfkeys.workspace.disk import InputError, Unreadable, lineage, read_text, repository_of, shown
 from tfkeys.workspace.options import SettingsFiles
 
 VAR_FILE_SUFFIXES = (".tfvars", ".tfvars.json")
@@ -22,12 +22,20 @@ def pattern_rule(base: str, patterns: Iterable[str]) -> Rule:
 
     valid = []
     for pattern in patterns:
-        # git skips a malformed pattern, where pathspec would refuse them all.
-        with suppress(ValueError):
+        # git skips a malformed pattern, where pathspec would refuse them all, with its regex engine's own error.
+        with suppress(Exception):
             pathspec.GitIgnoreSpec.from_lines([pattern])
             valid.append(pattern)
     spec = pathspec.GitIgnoreSpec.from_lines(valid)
-    return lambda path: spec.check_file(path[len(base.rstrip(os.sep)) + 1 :].replace(os.sep, "/")).include
+    last_match = pathspec.PathSpec(spec.patterns)
+
+    def rule(path: str) -> bool | None:
+        relative = path[len(base.rstrip(os.sep)) + 1 :].replace(os.sep, "/")
+        verdict = spec.check_file(relative).include
+        # GitIgnoreSpec is made for files, and misses that `!*/` takes a folder back in.
+        return last_match.check_file(relative).include if verdict and relative.endswith("/") else verdict
+
+    return rule
 
 
 class Discovery:
@@ -39,29 +47,29 @@ class Discovery:
         for top in tops:
             above = lineage(top)[:0:-1] if repository_of(top) else []
             inherited = [rule for folder in above if (rule := self._gitignore(folder))]
-            self._walk(top, inherited + self._excludes(top))
+            self._walk(top, _not_covering(top, inherited), _not_covering(top, self._excludes(top)))
 
-    def _walk(self, top: str, inherited: list[Rule]) -> None:
-        # A folder that the user names is checked even if it is ignored.
-        pending = [(top, [rule for rule in inherited if not rule(top + os.sep)])]
+    def _walk(self, top: str, ignores: list[Rule], excludes: list[Rule]) -> None:
+        pending = [(top, ignores, excludes)]
         while pending:
-            folder, rules = pending.pop()
+            folder, ignores, excludes = pending.pop()
             try:
                 with os.scandir(folder) as listing:
                     entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
             except OSError as error:
-                self.unreadable.append(f"{folder}: {error.strerror}")
+                self.unreadable.append(f"{shown(folder)}: {error.strerror}")
                 continue
             if ".gitignore" in entries and (rule := self._gitignore(folder)):
-                rules = [*rules, rule]
+                ignores = [*ignores, rule]
             if SETTINGS_FILE in entries and folder != top:
-                rules = rules + self._excludes(folder)
+                excludes = excludes + self._excludes(folder)
+            rules = ignores + excludes
             files = self.folders[folder] = []
             for name, is_folder in entries.items():
                 if is_folder:
                     path = os.path.join(folder, name)
                     if name[0] != "." and name not in _SKIPPED_FOLDERS and not _left_out(path + os.sep, rules):
-                        pending.append((path, rules))
+                        pending.append((path, ignores, excludes))
                 elif is_config_file(name) or name.endswith((*VAR_FILE_SUFFIXES, ".hcl")):
                     files.append(name)
             # Terraform loads every file of a folder, ignored or not, so a folder stays or goes as a whole.
@@ -82,6 +90,11 @@ class Discovery:
             if settings.exclude:
                 return [pattern_rule(settings.folder, settings.exclude)]
         return []
+
+
+def _not_covering(top: str, rules: list[Rule]) -> list[Rule]:
+    """A folder that the user names is checked even if it is ignored."""
+    return [rule for rule in rules if not rule(top + os.sep)]
 
 
 def _left_out(path: str, rules: Sequence[Rule]) -> bool:
