@@ -19,6 +19,7 @@ _LABELS |= dict.fromkeys(("module", "variable", "output", "provider", "check", "
 _ALWAYS_BLOCKS = {"dynamic", "lifecycle", "provisioner", "connection", "precondition", "postcondition"}
 # JSON does not say what is a nested block, so in these an object is both an argument and a block.
 _SCHEMA_DECIDES = {"resource", "data", "ephemeral", "provider", "terraform"}
+_EVALUATED = {"resource", "data", "ephemeral", "module", "locals"}
 # Strings that hold an expression instead of a template.
 _BARE = {"depends_on", "provider", "providers", "iterator", "replace_triggered_by"}
 _BARE_IN = {("variable", "type"), ("output", "type"), ("import", "to"), ("moved", "from"), ("moved", "to")}
@@ -44,7 +45,21 @@ def parse_json_file(path: str, text: str) -> SourceFile:
                 body.blocks += _blocks(body.anchor, key, value, text, _string(key), [])
     except ParseError as fault:
         return SourceFile(path, text, body, [problem_at(path, text, fault)])
-    return SourceFile(path, text, body)
+    return SourceFile(path, text, body, [problem_at(path, text, fault) for fault in _template_faults(body)])
+
+
+def _template_faults(body: Block) -> Iterator[ParseError]:
+    """Only where Terraform is sure to read a string as a template. Elsewhere `${` may be plain text."""
+    seen = set()
+    for block in body.blocks:
+        for attribute in block.all_attributes():
+            evaluated = block.type in _EVALUATED or (block.type, attribute.name) == ("output", "value")
+            if evaluated and attribute.name not in _BARE and "{" in attribute.text:
+                for node in nodes.walk(attribute.tree):
+                    # An object that may be a block is there twice.
+                    if isinstance(node, nodes.Broken) and (offset := attribute.value_start + node.start) not in seen:
+                        seen.add(offset)
+                        yield TooDeep(offset) if node.too_deep else ParseError(node.message, offset)
 
 
 def _read(text: str) -> _Json:
@@ -148,4 +163,6 @@ def _tree(value: _Json, base: int, reading: str) -> Node:
         tree = (parse_template if reading == "template" else parse_expression.__wrapped__)(_string(value))
         for node in nodes.walk(tree):
             node.at(node.start + value.start + 1 - base, node.end + value.start + 1 - base)
+        if isinstance(tree, nodes.Broken):
+            return tree
     return tree.at(value.start - base, value.end - base)
