@@ -1,7 +1,7 @@
 name: tfkeys
 description: Finds the for_each and count errors that a fresh Terraform plan would hit, and annotates their lines.
 branding:
-  icon: key
+  icon: check-circle
   color: purple
 
 inputs:
@@ -39,10 +39,10 @@ runs:
       run: |
         venv="$(mktemp -d "$RUNNER_TEMP/tfkeys.XXXXXX")"
         "$PYTHON" -I -m venv "$venv"
-        python="$venv/bin/python"
-        if [[ "$RUNNER_OS" == Windows ]]; then python="$venv/Scripts/python.exe"; fi
-        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "python=$python" >> "$GITHUB_OUTPUT"
+        own="$venv/bin/python"
+        if [[ "$RUNNER_OS" == Windows ]]; then own="$venv/Scripts/python.exe"; fi
+        "$own" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "python=$own" >> "$GITHUB_OUTPUT"
 
     - id: check
       name: Run tfkeys
