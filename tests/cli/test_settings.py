@@ -22,6 +22,7 @@ def configure(project, text):
         ("[environments.a.variables]\nday = 2024-01-01", "2: day holds a date"),
         ('\nengine = "terraform"', "2: unknown engine 'terraform'"),
         ("engine = 1.5", "1: engine must be a string"),
+        ('engine = ""', "1: unknown engine ''"),
         ("version = 2", "1: this tfkeys reads version 1 of the file; upgrade tfkeys"),
         ("\nengine = terraform-1.5", "2: this is not valid TOML"),
     ],

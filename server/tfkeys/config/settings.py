@@ -51,7 +51,7 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
         raise top.error("version", f"this tfkeys reads version {FORMAT_VERSION} of the file; upgrade tfkeys")
     name = top.get("engine", str, None)
     try:
-        engine = parse_engine(name) if name else None
+        engine = parse_engine(name) if name is not None else None
     except ValueError as error:
         raise top.error("engine", str(error)) from None
     rules = top.section("rules")
