@@ -1,8 +1,9 @@
-// The language client, wired so that every way of passing settings respects workspace trust.
+// The language client, wired to the log, the hover and the settings that workspace trust allows.
 import * as readline from "node:readline";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 import { SELECTOR } from "./documents";
+import { withoutRepeats } from "./repeats";
 import { serverSettings } from "./settings";
 
 export function createClient(program: string, cwd: string, log: vscode.LogOutputChannel): LanguageClient {
@@ -20,6 +21,15 @@ export function createClient(program: string, cwd: string, log: vscode.LogOutput
       stdioOptions: { stdout: toLog, stderr: toLog },
       initializationOptions: settings,
       middleware: {
+        provideHover: async (document, position, token, next) => {
+          const hover = await next(document, position, token);
+          for (const part of hover?.contents ?? []) {
+            if (part instanceof vscode.MarkdownString) {
+              part.value = withoutRepeats(part.value, diagnosticTexts(document, position));
+            }
+          }
+          return hover;
+        },
         workspace: {
           configuration: ({ items }) => items.map(({ section }) => (section === "tfkeys" ? settings() : null)),
         },
@@ -34,4 +44,12 @@ export function sendSettings(client: LanguageClient): Promise<void> {
 
 function settings(): Record<string, unknown> {
   return serverSettings(vscode.workspace.getConfiguration("tfkeys"), vscode.workspace.isTrusted);
+}
+
+function diagnosticTexts(document: vscode.TextDocument, position: vscode.Position): string[] {
+  return vscode.languages
+    .getDiagnostics(document.uri)
+    .filter(({ source, range }) => source === "tfkeys" && range.contains(position))
+    .flatMap((diagnostic) => [diagnostic, ...(diagnostic.relatedInformation ?? [])])
+    .map(({ message }) => message);
 }

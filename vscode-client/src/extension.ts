@@ -20,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("tfkeys.restart", restart),
     vscode.commands.registerCommand("tfkeys.showLog", () => log.show()),
   );
+  log.info("The server starts once there is a Terraform file, open or in the workspace");
   void untilTerraformIsSeen(context).then(() => {
     context.subscriptions.push(
       vscode.workspace.onDidGrantWorkspaceTrust(restart),
