@@ -14,7 +14,7 @@ from tfkeys.syntax.references import dotted_names
 from tfkeys.values.absence import blocked
 from tfkeys.values.provenance import Cause, Why
 from tfkeys.values.types import ANY, PRIMITIVES
-from tfkeys.values.value import Value, object_value, opaque
+from tfkeys.values.value import Marks, Value, object_value, opaque
 
 
 def iterator_name(dynamic: Block) -> str:
@@ -26,13 +26,17 @@ def iterator_name(dynamic: Block) -> str:
 class BlockBody:
     """Implements `providers.request.Body`."""
 
-    __slots__ = ("bindings", "block", "nested", "scope")
+    __slots__ = ("bindings", "block", "marks", "nested", "scope")
 
-    def __init__(self, scope: Scope, block: Block, bindings: Bindings, nested: bool = False) -> None:
+    def __init__(
+        self, scope: Scope, block: Block, bindings: Bindings, nested: bool = False, marks: Marks | None = None
+    ) -> None:
         self.scope = scope
         self.block = block
         self.bindings = bindings
         self.nested = nested
+        # The marks of a dynamic block's `for_each` go on every argument of its content.
+        self.marks = marks
 
     def argument_names(self) -> Sequence[str]:
         return [name for name in self.block.attributes if self.nested or name not in META_ARGUMENTS]
@@ -47,7 +51,7 @@ class BlockBody:
         attribute = self.block.attributes.get(name)
         if attribute is None or (name in META_ARGUMENTS and not self.nested):
             return None
-        return names.evaluate(self.scope, attribute, self.bindings)
+        return names.evaluate(self.scope, attribute, self.bindings).marked(self.marks)
 
     def blocks(self, name: str) -> Sequence[BlockBody] | Value:
         found = []
@@ -76,7 +80,7 @@ class BlockBody:
         for key, value in pairs:
             iterator = object_value({"key": key.marked(collection.marks), "value": value.marked(collection.marks)})
             for content in dynamic.nested("content"):
-                yield BlockBody(self.scope, content, {**self.bindings, name: iterator}, nested=True)
+                yield BlockBody(self.scope, content, {**self.bindings, name: iterator}, True, collection.marks)
 
     def values(self) -> Iterator[tuple[str, Value]]:
         """Every argument at any depth by its dotted path, and each `for_each` that hides nested blocks."""
