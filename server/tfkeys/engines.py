@@ -42,6 +42,7 @@ class Behaviour(Enum):
     FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS = auto()
     CALLS_WAIT_FOR_NAMED_INSTANCES = auto()
     UNKNOWN_DYNAMIC_HIDES_ALL_BLOCKS = auto()
+    IMPORTS_EXPAND_LIKE_RESOURCES = auto()
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
@@ -87,6 +88,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS: (Releases((1, 10)), Releases((1, 10))),
     Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES: (Releases((1, 7)), NEVER),
     Behaviour.UNKNOWN_DYNAMIC_HIDES_ALL_BLOCKS: (Releases((1, 3)), ALL),
+    Behaviour.IMPORTS_EXPAND_LIKE_RESOURCES: (NEVER, ALL),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),

@@ -147,9 +147,15 @@ def _dynamic(value: Value, engine: Engine, validating: bool) -> Verdict:
 
 
 def _import(value: Value, engine: Engine, validating: bool) -> Verdict:
-    if value.is_null or value.kind in PRIMITIVES:
-        return _invalid("invalid-for-each", "null" if value.is_null else f"a {value.kind}")
-    return _marked(value) or _needs_all(value, "unknown-for-each")
+    if engine.has(Behaviour.IMPORTS_EXPAND_LIKE_RESOURCES):
+        if value.kind != "tuple":
+            return _for_each(value, engine, validating)
+        return _marked(value) or (_needs_all(value, "unknown-for-each") if value.absent else PASSES)
+    if value.is_null or (validating and value.absent):
+        return PASSES
+    if value.kind in PRIMITIVES:
+        return _invalid("invalid-for-each", f"a {value.kind}")
+    return _marked(value, sensitive=False) or _needs_all(value, "unknown-for-each")
 
 
 _RULES: dict[Kind, Callable[[Value, Engine, bool], Verdict]] = {
