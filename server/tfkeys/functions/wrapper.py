@@ -72,7 +72,8 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
                 work += argument.size >> _PARTS_SHIFT
             argument = convert(argument, parameter.type)
             if argument.data is None:
-                if not parameter.takes & NULLS:
+                # Terraform checks no further than the first unknown of no type.
+                if not (parameter.takes & NULLS or any(map(_is_untyped_unknown, parameters, arguments))):
                     raise EvalError("an argument must not be null")
                 unusual = 1
             unusual |= argument.flags
@@ -97,6 +98,10 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
     if not function.nullable:
         result = _not_null(result)
     return result if context.engine.has(Behaviour.REFINEMENTS) else unrefined(result)
+
+
+def _is_untyped_unknown(parameter: Parameter, argument: Value) -> bool:
+    return argument.is_unknown and argument.kind == "any" and not parameter.takes & UNTYPED
 
 
 def _not_null(value: Value) -> Value:
