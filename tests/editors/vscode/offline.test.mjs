@@ -1,0 +1,114 @@
+// These need no network, and .ci/editors gives them none.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { EXAMPLE, inSession, which } from "./session.mjs";
+import { tellStory } from "./story.mjs";
+import { until } from "./workbench.mjs";
+
+const starts = (session) => session.log().match(/Starting tfkeys/g)?.length;
+
+test("squiggle, hover, quick fix, clear", () =>
+  inSession({}, async (session) => {
+    const workbench = await session.open("main.tf");
+    await workbench.status(/tfkeys: terraform-[\d.]+, 1 site/).waitFor();
+    await tellStory(workbench);
+  }));
+
+test("settings and changes on disk apply live, the commands work, and a code links to its rule", () =>
+  inSession({}, async (session) => {
+    const workbench = await session.open("main.tf");
+    await workbench.squiggle().waitFor();
+
+    session.write("vpc.tf", 'module "vpc" {\n  source = "terraform-aws-modules/vpc/aws"\n}\n');
+    await workbench.status("1 module not analysed").waitFor();
+    const configure = (settings) => session.write(".vscode/settings.json", JSON.stringify(settings));
+    configure({ "tfkeys.engine": "tofu-1.11", "tfkeys.rules": { "unknown-for-each": "warning" } });
+    await workbench.squiggle("warning").waitFor();
+    await workbench.status("tofu-1.11").waitFor();
+    configure({});
+    await workbench.squiggle().waitFor();
+    assert.equal(starts(session), 1);
+
+    await workbench.command("tfkeys: Restart Server");
+    await until("a second start", () => starts(session) === 2);
+    await workbench.status("1 site").waitFor();
+    await (await workbench.hover()).locator("a.code-link").click();
+    await workbench.page.locator(".tab.active", { hasText: "unknown-for-each.md" }).waitFor();
+
+    await workbench.command("tfkeys: Show Log");
+    await workbench.page.locator(".output-view .view-line", { hasText: /Starting\stfkeys/ }).first().waitFor();
+  }));
+
+test("a .tofu file with no workspace", () =>
+  inSession({ files: { "main.tofu": EXAMPLE } }, async (session) => {
+    const workbench = await session.open("main.tofu", { asFolder: false });
+    await workbench.squiggle().waitFor();
+    assert.match(await workbench.status("1 site").innerText(), /tofu-/);
+  }));
+
+test("beside an extension that gives .tf a language", () =>
+  inSession({}, async (session) => {
+    const languages = [{ id: "terraform", aliases: ["Terraform"], extensions: [".tf"] }];
+    const manifest = { publisher: "test", name: "language", version: "1.0.0", engines: { vscode: "*" } };
+    const file = `${session.extensions}/test.language-1.0.0/package.json`;
+    session.write(file, JSON.stringify({ ...manifest, contributes: { languages } }));
+    const workbench = await session.open("main.tf", { asFolder: false });
+    await workbench.squiggle().waitFor();
+    assert.match(await workbench.page.locator('[id="status.editor.mode"]').innerText(), /Terraform/);
+  }));
+
+test("another kind of project gets no server until a Terraform file is opened", () =>
+  inSession({ files: { "notes.txt": "notes" } }, async (session) => {
+    const workbench = await session.open("notes.txt");
+    await until("the extension to be active", () => session.log());
+    assert.equal(await workbench.status("tfkeys").count(), 0);
+
+    session.write("main.tf", EXAMPLE);
+    await workbench.page.getByRole("treeitem", { name: "main.tf" }).click();
+    await workbench.squiggle().waitFor();
+    assert.equal(starts(session), 1);
+  }));
+
+test("a workspace's path settings wait for trust", () =>
+  inSession({}, async (session) => {
+    const ran = `${session.folder}/ran`;
+    const wrapper = session.write("tools/tfkeys", `#!/bin/sh\n: > '${ran}'\nexec '${which("tfkeys")}' "$@"\n`, 0o755);
+    session.write("main.tf", 'variable "n" {}\nresource "terraform_data" "x" {\n  count = var.n\n}\n');
+    session.write("inputs/bad.tfvars", "n = -1\n");
+    const settings = {
+      "tfkeys.server": { path: wrapper },
+      "tfkeys.varFiles": ["inputs/bad.tfvars"],
+      "tfkeys.engine": "tofu-1.11",
+    };
+    session.write(".vscode/settings.json", JSON.stringify(settings));
+
+    const workbench = await session.open("main.tf", { trusted: false });
+    await workbench.status(/tofu-1\.11.*1 site/).and(workbench.page.locator('[aria-label*="1 undecided"]')).waitFor();
+    assert.equal(fs.existsSync(ran), false);
+
+    await workbench.command("Manage Workspace Trust");
+    await workbench.page.getByRole("button", { name: /^Trust\b/ }).first().click();
+    await workbench.page.locator('[id="status.problems"][aria-label*="Errors: 1"]').waitFor();
+    await until("the workspace's server", () => fs.existsSync(ran));
+  }));
+
+test("with no server, it says what to do, and recovers", () =>
+  inSession({ programs: [] }, async (session) => {
+    const workbench = await session.open("main.tf");
+    await workbench.notification("needs uv, or Python 3.11+").waitFor();
+    await workbench.status("no server").waitFor();
+
+    session.write(`${session.bin}/uv`, "#!/bin/sh\necho no route to the index >&2\nexit 2\n", 0o755);
+    await workbench.status("no server").click();
+    await workbench.notification("Install it").getByRole("button", { name: "Install" }).click();
+    await workbench.notification("could not install").waitFor();
+    await until("the reason in the log", () => /no route to the index[^]*pipx install/.test(session.log()));
+
+    const usePath = (file) => session.write(".vscode/settings.json", JSON.stringify({ "tfkeys.server.path": file }));
+    usePath(session.write("broken", "#!/bin/sh\nexit 1\n", 0o755));
+    await workbench.notification("could not run").waitFor();
+    await workbench.status("stopped").waitFor();
+    usePath(which("tfkeys"));
+    await workbench.squiggle().waitFor();
+  }));

@@ -1,0 +1,44 @@
+// Retakes docs/images from the example.
+import path from "node:path";
+import { inSession, REPOSITORY } from "./session.mjs";
+
+const MARGIN = 6;
+const settings = {
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.activityBar.location": "hidden",
+  "editor.fontFamily": "DejaVu Sans Mono",
+  "editor.hover.above": false,
+  "editor.renderLineHighlight": "none",
+  "editor.occurrencesHighlight": "off",
+  "editor.matchBrackets": "never",
+  "editor.renderFinalNewline": "off",
+  "editor.scrollbar.vertical": "hidden",
+  "editor.overviewRulerBorder": false,
+  "editor.cursorBlinking": "solid",
+};
+
+await inSession({ settings }, async (session) => {
+  const view = { viewport: { width: 1300, height: 2000 }, deviceScaleFactor: 1.5 };
+  const workbench = await session.open("main.tf", { view });
+  const { page } = workbench;
+  await workbench.status("1 site").waitFor();
+  await workbench.squiggle().waitFor();
+
+  const lineEnd = (text) => workbench.editor.locator(".view-line > span", { hasText: text });
+  const block = [workbench.lineNumber(19), lineEnd("aws_route_table_association")];
+  const rest = [workbench.lineNumber(23), lineEnd("main_route_table_id")];
+  await shoot(page, "squiggle", [workbench.lineNumber(15), lineEnd("aws_subnet.public.id"), ...block, ...rest]);
+  await shoot(page, "hover", [...block, await workbench.hover()]);
+  await shoot(page, "fix", [...block, ...rest, await workbench.quickFixes()]);
+});
+
+/** Crops to the smallest rectangle around `parts`. */
+async function shoot(page, name, parts) {
+  const boxes = await Promise.all(parts.map((part) => part.boundingBox()));
+  const x = Math.min(...boxes.map((box) => box.x));
+  const y = Math.min(...boxes.map((box) => box.y)) - MARGIN;
+  const width = Math.max(...boxes.map((box) => box.x + box.width)) + 2 * MARGIN - x;
+  const height = Math.max(...boxes.map((box) => box.y + box.height)) + MARGIN - y;
+  const file = path.join(REPOSITORY, "docs/images", `${name}.png`);
+  await page.screenshot({ path: file, clip: { x, y, width, height }, animations: "disabled" });
+}
