@@ -57,7 +57,8 @@ class Memo:
         self._cells: dict[CellKey, _Cell] = {}
         self._reads: dict[_Cell, None] | None = None
         self._depth = 0
-        self._steps_left = float("inf")
+        self.steps = 0
+        self._last_step = float("inf")
         self._maybe_unread: list[_Cell] = []
 
     def __len__(self) -> int:
@@ -83,17 +84,17 @@ class Memo:
     @contextmanager
     def budget(self) -> Iterator[None]:
         """Raises LimitError if the work inside takes too many steps in all."""
-        outer, self._steps_left = self._steps_left, MAX_TOTAL_STEPS
+        outer, self._last_step = self._last_step, self.steps + MAX_TOTAL_STEPS
         try:
             yield
         except _OverBudget:
             raise LimitError(f"it takes more than {MAX_TOTAL_STEPS:,} steps") from None
         finally:
-            self._steps_left = outer
+            self._last_step = outer
 
     def spend(self, steps: int) -> None:
-        self._steps_left -= steps
-        if self._steps_left < 0:
+        self.steps += steps
+        if self.steps > self._last_step:
             raise _OverBudget
 
     def depend(self, key: CellKey) -> None:
