@@ -85,7 +85,7 @@ def _applied(scope: Scope, address: str, block: Block, instance: Instance, folde
         arguments = {name: names.evaluate(scope, it, instance.bindings) for name, it in given.items()}
     else:
         arguments = dict(BlockBody(scope, block, instance.bindings).values())
-    element = deep_unmarked(each.data["value"]) if each else None
+    element = deep_unmarked(each if each.absent else each.data["value"]) if each else None
     return Applied(element, {name: deep_unmarked(value) for name, value in arguments.items()})
 
 

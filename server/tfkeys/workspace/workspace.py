@@ -37,6 +37,8 @@ class Workspace:
         self.reports: dict[str, Report] = {}
         self._roots: dict[str, Root] = {}
         self._terragrunt: list[str] = []
+        # Goes up with each change to a file.
+        self.revision = 0
         self._lone: set[str] = set()
         self.discovery = Discovery([], self.settings)
         self.discover()
@@ -87,11 +89,14 @@ class Workspace:
         return self.reports[folder]
 
     def _analyse(self, folder: str) -> Report:
+        # A called folder that has no files yet is no module, but will matter once it has.
+        called = frozenset(self.callers.reach([folder]))
         try:
             report = analyse(self.root(folder), self.documents, lambda: list(self._suppliers(folder)))
-            return report._replace(rules={**self.settings.nearest(folder).rules, **self.options.rules})
+            rules = {**self.settings.nearest(folder).rules, **self.options.rules}
+            return report._replace(rules=rules, folders=report.folders | called)
         except InputError as error:
-            return Report(folder, folders=frozenset(self.callers.reach([folder])), failures=(str(error),))
+            return Report(folder, folders=called, failures=(str(error),))
 
     def _suppliers(self, folder: str) -> Iterator[Supplier]:
         if any((file := self.documents.parsed(path)) and calls_folder(file, folder) for path in self._terragrunt):
@@ -122,6 +127,7 @@ class Workspace:
 
     def changed(self, path: str) -> None:
         """Take in a change to one file. Call `discover` too if files may have appeared or gone on disk."""
+        self.revision += 1
         for affected in self.documents.forget(path):
             folder, name = os.path.split(affected)
             self.library.refresh(affected)

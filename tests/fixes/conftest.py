@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from support import findings_in, open_workspace, write
+from tfkeys.fixes.engine import fixes_for
+from tfkeys.workspace.project import WorkspaceProject
+
+
+class Stack:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def deploy(self, instances, name="terraform.tfstate"):
+        """Write a state from {(module, type, name, key): attributes}."""
+        resources = [
+            {"mode": "managed", "type": type_, "name": label, "instances": [{"index_key": key, "attributes": values}]}
+            | ({"module": module} if module else {})
+            for (module, type_, label, key), values in instances.items()
+        ]
+        (self.folder / name).write_text(json.dumps({"version": 4, "resources": resources}))
+        return str(self.folder / name)
+
+    def fixes(self, fixture, engine="terraform-1.15", **options):
+        write(self.folder, fixture)
+        self.workspace = open_workspace(self.folder, engine, **options)
+        finding = next(it for it in findings_in(self.workspace) if it.trace and not it.behind)
+        return list(fixes_for(finding, WorkspaceProject(self.workspace)))
+
+    def fix(self, fixture, **options):
+        """Apply the best fix, which must leave nothing to find. Returns it, and the edited files' texts by name."""
+        best = self.fixes(fixture, **options)[0]
+        assert best.texts, best.title
+        for path, text in best.texts.items():
+            self.workspace.set_buffer(path, text)
+        assert findings_in(self.workspace) == []
+        return best, {path.removeprefix(f"{self.folder.resolve()}/"): text for path, text in best.texts.items()}
+
+
+@pytest.fixture
+def stack(tmp_path):
+    return Stack(tmp_path)

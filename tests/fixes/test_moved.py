@@ -1,0 +1,139 @@
+import json
+
+import pytest
+
+from tfkeys.config.addresses import quoted
+from tfkeys.syntax.expressions import parse_expression
+
+ATTACH = """
+resource "terraform_data" "a" {}
+resource "terraform_data" "b" {}
+
+resource "terraform_data" "it" {
+  for_each = toset([terraform_data.a.id, terraform_data.b.id])
+  input    = each.key
+}
+"""
+
+
+def deployment(a, b, *more):
+    sources = {
+        ("", "terraform_data", "a", None): {"id": a, "output": "s3cret"},
+        ("", "terraform_data", "b", None): {"id": b},
+    }
+    return sources | {("", "terraform_data", "it", key): {"id": f"it-{key}"} for key in (a, b, *more)}
+
+
+def moved(old, new, block="terraform_data.it"):
+    return f"moved {{\n  from = {block}[{old}]\n  to   = {block}[{new}]\n}}"
+
+
+def test_without_state_a_comment_shows_what_to_fill_in(stack):
+    fix, files = stack.fix(ATTACH)
+    assert "addresses change" in fix.title
+    assert (
+        '#   from = terraform_data.it["<terraform_data.a.id>"]\n#   to   = terraform_data.it["a"]' in files["main.tf"]
+    )
+    assert "\nmoved {" not in files["main.tf"]
+
+
+def test_a_local_state_gives_the_old_keys_and_nothing_else(stack):
+    stack.deploy(deployment("zzz", "aaa"))
+    fix, files = stack.fix(ATTACH)
+    assert "adds 2 moved blocks" in fix.title
+    assert files["main.tf"].endswith(f"""{moved('"zzz"', '"a"')}\n\n{moved('"aaa"', '"b"')}\n""")
+    assert "s3cret" not in files["main.tf"]
+
+
+def test_show_json_is_read_too(stack):
+    resources = [{"address": f"terraform_data.{name}", "values": {"id": name * 3}} for name in "ab"]
+    resources += [{"address": f'terraform_data.it["{name * 3}"]', "values": {}} for name in "ab"]
+    shown = stack.folder / "shown.json"
+    shown.write_text(json.dumps({"format_version": "1.0", "values": {"root_module": {"resources": resources}}}))
+    assert moved('"bbb"', '"b"') in stack.fix(ATTACH, states=(str(shown),))[1]["main.tf"]
+
+
+def test_several_states_are_chained(stack):
+    states = (
+        stack.deploy(deployment("dev-a", "dev-b"), "dev.json"),
+        stack.deploy(deployment("prod-a", "prod-b"), "prod.json"),
+    )
+    text = stack.fix(ATTACH, states=states)[1]["main.tf"]
+    assert moved('"dev-a"', '"prod-a"') in text
+    assert moved('"prod-a"', '"a"') in text
+
+
+def test_blocks_that_inherit_the_keys_and_module_instances_move_too(stack):
+    instances = {("", "terraform_data", "a", None): {"id": "x"}}
+    for module in ('module.m["one"]', 'module.m["two"]'):
+        instances |= {(module, "terraform_data", name, "x"): {"id": name} for name in ("it", "alarm")}
+    stack.deploy(instances)
+    text = stack.fix("""
+        resource "terraform_data" "a" {}
+        module "m" {
+          source   = "./m"
+          for_each = toset(["one", "two"])
+          id       = terraform_data.a.id
+        }
+        -- m/main.tf --
+        variable "id" {}
+        resource "terraform_data" "it" {
+          for_each = toset([var.id])
+        }
+        resource "terraform_data" "alarm" {
+          for_each = terraform_data.it
+          input    = each.value.id
+        }
+    """)[1]["main.tf"]
+    assert text.count("moved {") == 4
+    assert moved('"x"', '"id"', 'module.m["two"].terraform_data.alarm') in text
+
+
+def test_a_counted_resource_keeps_its_instances(stack):
+    stack.deploy({("", "terraform_data", "it", 0): {"id": "x"}})
+    fixture = (
+        'resource "random_pet" "p" {\n  count = 1\n}\nresource "terraform_data" "it" {\n  for_each = random_pet.p\n}\n'
+    )
+    assert moved(0, '"0"') in stack.fix(fixture)[1]["main.tf"]
+
+
+@pytest.mark.parametrize(
+    ("instances", "addition", "engine"),
+    [
+        pytest.param(deployment("x", "y", "stray"), "", "terraform-1.15", id="an instance that the inputs do not give"),
+        pytest.param(deployment("same", "same"), "", "terraform-1.15", id="two values that toset() merged"),
+        pytest.param(deployment("b", "a"), "", "terraform-1.15", id="old and new keys that overlap"),
+        pytest.param(deployment("x", "y"), moved('"w"', '"a"'), "terraform-1.15", id="a moved block with the same to"),
+        pytest.param(deployment("x", "y"), "", "terraform-1.0", id="an engine without moved"),
+    ],
+)
+def test_keys_stay_when_a_deployed_instance_could_be_lost(stack, instances, addition, engine):
+    stack.deploy(instances)
+    fixes = stack.fixes(ATTACH + addition, engine)
+    assert {fix.safety for fix in fixes} == {"display-only"}
+    assert "tfkeys will not" in fixes[-1].title
+
+
+def test_keys_stay_when_the_state_cannot_be_read(stack):
+    (stack.folder / "terraform.tfstate").write_text("{ cut off")
+    assert [fix.texts for fix in stack.fixes(ATTACH)] == [{}, {}]
+
+
+def test_a_move_that_is_written_but_not_applied_is_followed(stack):
+    instances = deployment("x", "y")
+    instances["", "terraform_data", "older", "x"] = instances.pop(("", "terraform_data", "it", "x"))
+    stack.deploy(instances)
+    earlier = "moved {\n  from = terraform_data.older\n  to   = terraform_data.it\n}\n"
+    assert moved('"x"', '"a"') in stack.fix(ATTACH + earlier)[1]["main.tf"]
+
+
+def test_old_keys_are_escaped(stack):
+    stack.deploy(deployment('${a}"\\', "%{b}\n"))
+    text = stack.fix(ATTACH)[1]["main.tf"]
+    assert moved(r'"$${a}\"\\"', '"a"') in text
+    assert moved(r'"%%{b}\n"', '"b"') in text
+
+
+@pytest.mark.parametrize("text", ["${a}", "$${a}", "$$${a}", "%{a}", "%%{a}", "$", '"\\\n\t\x1b', "é😀\u2028"])
+def test_quoted_text_reads_back(text):
+    assert parse_expression(quoted(text)).value == text
