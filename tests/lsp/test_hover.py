@@ -116,3 +116,20 @@ async def test_inlay_hints_count_instances_when_switched_on(editor):
     )
     assert await labels("main.tf") == [(13, "2 instances")]
     assert await labels("m/main.tf") == [(6, "1 to 2 instances")]
+
+
+async def test_a_fragile_input_is_hinted_at_and_shown_to_its_caller(editor):
+    await editor.start(STACK)
+    editor.open("main.tf")
+    editor.open("m/main.tf")
+
+    def hints():
+        published = editor.published.get(editor.uri("m/main.tf"))
+        return published.diagnostics if published else []
+
+    await editor.until(hints)
+    (hint,) = hints()
+    assert (hint.code, hint.severity, hint.range.start.line) == ("fragile-input", types.DiagnosticSeverity.Hint, 0)
+    assert "must be known at plan time" in await editor.hover("main.tf", 'size   = "1"')
+    editor.replace("m/main.tf", "count = var.size", "input = var.size")
+    await editor.until(lambda: not hints())

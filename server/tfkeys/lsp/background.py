@@ -1,10 +1,13 @@
-"""What the worker does when nothing is asked of it: analyse roots, then look at the disk."""
+"""What the worker does when nothing is asked of it: analyse roots, look at the disk, then find hints."""
 
-from collections.abc import Sequence
+import time
 
+from tfkeys.lsp.hints import Hints
 from tfkeys.lsp.polling import Poller
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.worker import Worker
+
+_SECONDS_OF_REST = 0.75
 
 
 class Background:
@@ -12,16 +15,27 @@ class Background:
         self._session = session
         self._worker = worker
         self._poller = Poller()
+        self._changed_at = 0.0
+        self.hints = Hints(session)
+        session.on_change = self._changed
+
+    def _changed(self, path: str | None) -> None:
+        self._changed_at = time.monotonic()
+        self.hints.forget(path)
 
     def step(self) -> float:
+        """Do a little, and give the seconds until there is more to do."""
         if self._session.step():
             return 0
+        if (rest := self._changed_at + _SECONDS_OF_REST - time.monotonic()) > 0:
+            return rest
         if not self._poller.seconds_left:
             paths, layout = self._poller.look(self._session.workspace)
             if paths or layout:
                 self._session.changed_on_disk(paths, layout)
                 return 0
-        return self._poller.seconds_left
-
-    def notes(self, folder: str, name: str) -> Sequence[str]:
-        return ()
+        self._worker.yields_to_requests = False
+        try:
+            return 0 if self.hints.step() else self._poller.seconds_left
+        finally:
+            self._worker.yields_to_requests = True

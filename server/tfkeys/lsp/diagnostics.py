@@ -15,7 +15,7 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     """Many calls of a module can fail at one line for one reason, which is one squiggle."""
     kept: dict[object, Finding] = {}
     for finding in findings:
-        origin = finding.trace[0] if finding.trace else finding.message
+        origin = finding.trace[0] if finding.block and finding.trace else finding.message
         # What a call's argument breaks inside a downloaded module is one cause, however many sites.
         site = finding.site if finding.site.path == finding.blame.path else None
         kept.setdefault((finding.code, finding.severity, finding.blame, site, origin, finding.environments), finding)

@@ -30,6 +30,8 @@ _WATCHED = (
     "**/.terraform/modules/modules.json",
     "**/{.tfkeys.toml,.gitignore,.terraform-version,.opentofu-version,.tool-versions}",
 )
+# A change to one of these can add or remove whole folders.
+_LAYOUT = ("/.gitignore", "/.tfkeys.toml")
 
 
 class Server(LanguageServer):
@@ -142,9 +144,6 @@ def did_change_files(parameters: types.DidChangeWatchedFilesParams) -> None:
     server.worker.change(object(), partial(server.session.changed_on_disk, paths, layout))
 
 
-_LAYOUT = ("/.gitignore", "/.tfkeys.toml")
-
-
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def did_open(parameters: types.DidOpenTextDocumentParams) -> None:
     document = parameters.text_document
@@ -176,7 +175,7 @@ def did_close(parameters: types.DidCloseTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
     def answer(path: str) -> types.Hover | None:
-        return hover(server.session, server.positions, path, parameters.position, server.background.notes)
+        return hover(server.session, server.positions, path, parameters.position, server.background.hints.notes)
 
     return await server.ask(parameters.text_document.uri, answer)
 

@@ -48,6 +48,8 @@ class Session:
         self._urgent: list[str] | None = None
         self._updated_at = 0.0
         self._needs_update = False
+        # Told of each file that changes, or of None when any may have.
+        self.on_change: Callable[[str | None], None] = lambda path: None
 
     def configure(self, folders: Sequence[str], options: Options) -> None:
         buffers = self.workspace.documents.buffers
@@ -56,7 +58,7 @@ class Session:
         self.workspace.library.memo.heartbeat = self._heartbeat
         for path, text in buffers.items():
             self.set_document(path, text, self.versions[path])
-        self.touched()
+        self._touched(None)
 
     def set_document(self, path: str, text: str, version: int) -> None:
         self.versions.pop(path, None)
@@ -70,22 +72,27 @@ class Session:
                 workspace.discover()
         if workspace.documents.buffers.get(path) != text:
             workspace.set_buffer(path, text)
-        self.touched()
+        self._touched(path)
 
     def close_document(self, path: str) -> None:
         self.versions.pop(path, None)
         self.workspace.set_buffer(path, None)
-        self.touched()
+        self._touched(path)
 
     def changed_on_disk(self, paths: Sequence[str], layout: bool) -> None:
         for path in paths:
             self.workspace.changed(path)
+            self._touched(path)
         if layout:
             self.workspace.layout_changed()
-        self.touched()
+            self._touched(None)
 
-    def touched(self) -> None:
+    def show_hints(self, folder: str, hints: list[Finding]) -> None:
+        self.hints[folder], self._needs_update = hints, True
+
+    def _touched(self, path: str | None) -> None:
         self._urgent, self._needs_update = None, True
+        self.on_change(path)
 
     def step(self) -> bool:
         """Analyse one root, the ones behind open files first. False if there was nothing to do."""
@@ -146,7 +153,13 @@ class Session:
             if roots and all(root in stale for root in roots):
                 unsettled.add(path)
         findings: dict[str, list[Finding]] = {path: [] for path in self.versions}
-        for finding in (*combined(reports, with_unused_ignores=not stale), *chain(*self.hints.values())):
+        # Hints go in as findings of their root, so that levels and ignore comments apply to them too.
+        hinted = [
+            workspace.reports[hint.root]._replace(findings=(hint,), ignores=())
+            for hint in chain(*self.hints.values())
+            if hint.root in workspace.reports
+        ]
+        for finding in combined([*reports, *hinted], with_unused_ignores=not stale):
             findings.setdefault(finding.blame.path, []).append(finding)
         coverage = Coverage()
         for report in reports:
