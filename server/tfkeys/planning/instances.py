@@ -102,7 +102,7 @@ def expansion(scope: Scope, address: str) -> Expansion:
 def _size(kind: Kind, value: Value) -> int:
     if value.absent or kind is Kind.ENABLED:
         return 1
-    return int(convert(value, NUMBER).data) if kind is Kind.COUNT else len(value.data)
+    return int(convert(value, NUMBER).data) if kind is Kind.COUNT else len(value.data or ())
 
 
 def _instances(kind: Kind, value: Value, cases: list[Value]) -> dict[Key, Instance]:
@@ -135,6 +135,8 @@ def _bindings_by_key(kind: Kind, value: Value) -> dict[Key, Bindings]:
         return {None: {}} if value.absent or convert(value, BOOL).data else {}
     if value.absent:
         return _stand_in(kind, value)
+    if value.is_null:
+        return {}
     if kind is Kind.COUNT:
         return {index: {"count": object_value({"index": number(index)})} for index in range(_size(kind, value))}
     return {
