@@ -1,18 +1,28 @@
-"""Whether `tfkeys check` reports exactly the sites that the engine rejects."""
+"""Whether tfkeys reports exactly the sites that the engine rejects."""
 
-import json
+import os
 import re
-import subprocess
-import sys
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import NamedTuple
 
+from tfkeys.workspace.analysis import combined
+from tfkeys.workspace.options import Options
+from tfkeys.workspace.workspace import Workspace
 from tools.differential.engine import Failure, RealEngine
 from tools.differential.outcome import Outcome
 from tools.differential.scratch import Scratch, probe_of, scratch_root
 from tools.differential.terms import Term
 
 _SITE = re.compile(r"\b(?:for_each|count|enabled) +=")
+
+
+class _Reported(NamedTuple):
+    file: str
+    line: int
+    severity: str
+    message: str
+    # The file of the error that stops Terraform first.
+    behind: str | None
 
 
 def compare_sites(engine: RealEngine, probes: Mapping[str, Term]) -> Outcome:
@@ -27,12 +37,12 @@ def compare_sites(engine: RealEngine, probes: Mapping[str, Term]) -> Outcome:
                 rejected += len({failure[:2] for failure in failures})
                 scratch.drop(failing)
         failures = _in_scope(scratch, engine.plan(scratch.root))
-        diagnostics = _check(engine, scratch)
-        while heads := _hiding_other_probes(diagnostics):
+        reported = _check(engine, scratch)
+        while heads := _hiding_other_probes(reported):
             disagreements |= dict.fromkeys(heads, "tfkeys says that validation fails, and it passes")
             scratch.drop(heads)
-            diagnostics = _check(engine, scratch)
-        disagreements |= _differences(failures, diagnostics, scratch.files, "plan")
+            reported = _check(engine, scratch)
+        disagreements |= _differences(failures, reported, scratch.files, "plan")
         rejected += len({failure[:2] for failure in failures})
         failing = {probe_of(failure.file) for failure in failures}
         # The other sites of a probe that fails may never have been reached, so they do not count.
@@ -47,29 +57,39 @@ def _in_scope(scratch: Scratch, failures: list[Failure]) -> list[Failure]:
     return [failure for failure in failures if probe_of(failure.file) in scratch.files]
 
 
-def _check(engine: RealEngine, scratch: Scratch) -> list[Any]:
-    program = [sys.executable, "-c", "from tfkeys.cli.main import run; run()"]
-    command = [*program, "check", "--format", "json", "--engine", str(engine.release), "."]
-    done = subprocess.run(command, cwd=scratch.root, capture_output=True, text=True)
-    if done.returncode not in (0, 1) or not done.stdout:
-        raise RuntimeError(f"tfkeys failed: {done.stderr[-2000:]}")
-    return [found for found in json.loads(done.stdout)["diagnostics"] if found["severity"] in ("error", "warning")]
+def _check(engine: RealEngine, scratch: Scratch) -> list[_Reported]:
+    root = str(scratch.root)
+    report = Workspace([root], Options(engine=engine.release)).report(root)
+    assert not report.failures, report.failures
+    return [
+        _Reported(
+            os.path.relpath(finding.site.path, root),
+            finding.site.line,
+            finding.severity,
+            finding.message,
+            finding.behind and os.path.relpath(finding.behind.path, root),
+        )
+        for finding in combined([report])
+        if finding.severity in ("error", "warning")
+    ]
 
 
-def _hiding_other_probes(diagnostics: list[Any]) -> set[str]:
-    pairs = [(probe_of(found["behind"]["file"]), probe_of(found["file"])) for found in diagnostics if found["behind"]]
+def _hiding_other_probes(reported: list[_Reported]) -> set[str]:
+    pairs = [(probe_of(found.behind), probe_of(found.file)) for found in reported if found.behind]
     return {head for head, hidden in pairs if head != hidden}
 
 
-def _differences(failures: list[Failure], diagnostics: list[Any], names: Iterable[str], phase: str) -> dict[str, str]:
+def _differences(
+    failures: list[Failure], reported: list[_Reported], names: Iterable[str], phase: str
+) -> dict[str, str]:
     truth = {(failure.file, failure.line): failure.message for failure in failures}
-    first = {(found["file"], found["line"]): found for found in diagnostics if not found["behind"]}
+    first = {(found.file, found.line): found for found in reported if not found.behind}
     differences = {}
     for place, message in truth.items():
-        if place not in first or first[place]["severity"] != "error":
+        if place not in first or first[place].severity != "error":
             differences[probe_of(place[0])] = f"missed in {phase}, {place[0]}:{place[1]}: {message[:200]}"
     for place, found in first.items():
         if place not in truth:
-            message = f"false {found['severity']} in {phase}, {place[0]}:{place[1]}: {found['message']}"
+            message = f"false {found.severity} in {phase}, {place[0]}:{place[1]}: {found.message}"
             differences[probe_of(place[0])] = message
     return {name: differences[name] for name in names if name in differences}

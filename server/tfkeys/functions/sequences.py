@@ -226,9 +226,16 @@ def _slice_type(items: Value, start: Value, end: Value) -> Type:
     return tuple_of(items.type.parts[bounds[0] : bounds[1]]) if len(bounds) == 2 else ANY
 
 
-@builtin("slice", _SEQUENCE, AMOUNT, AMOUNT, result=_slice_type)
-def slice_(_: Context, items: Value, start: Value, end: Value) -> Value:
+@builtin("slice", Parameter(ANY, INNER_MARKS | OPAQUES), AMOUNT, AMOUNT, result=_slice_type)
+def slice_(context: Context, items: Value, start: Value, end: Value) -> Value:
+    if items.absent and items.kind == "any":
+        return blocked(ANY, items)
     _slice_type(items, start, end)
+    if items.absent:
+        # If the list is long enough, the indexes alone give the length.
+        size = end.data - start.data
+        context.spend(size)
+        return list_value(items.type.element, [blocked(items.type.element, items) for _ in range(size)])
     return _like(items, items.data[start.data : end.data])
 
 

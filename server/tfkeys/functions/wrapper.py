@@ -63,7 +63,7 @@ def apply(function: Function, arguments: Sequence[Value], context: Context) -> V
 
 def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[Value], context: Context) -> Value:
     try:
-        arguments = []
+        arguments: list[Value] = []
         unusual = work = 0
         for parameter, argument in zip(parameters, given, strict=True):
             if type(argument.data) is str:

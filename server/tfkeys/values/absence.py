@@ -1,8 +1,8 @@
 """Results that cannot be computed because an operand is unknown or opaque."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from tfkeys.values.cases import either
+from tfkeys.values.cases import assume, either
 from tfkeys.values.numbers import Number
 from tfkeys.values.provenance import Cause
 from tfkeys.values.sets import has_uncertain_length, set_value
@@ -64,8 +64,21 @@ def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -
         return refined(unknown(type_, found.data.cause), refinement)
     if possible := possible_unknown(blockers):
         decider, cause = possible
-        return either(decider, (unknown(type_, cause, refinement), opaque(type_, decider, refinement)))
+        known = opaque(type_, decider, refinement)
+        return _only_where_unknown(blockers, either(decider, (unknown(type_, cause, refinement), known)), known)
     return opaque(type_, opaque_cause(*blockers), refinement)
+
+
+def _only_where_unknown(blockers: Sequence[Value], doubtful: Value, known: Value) -> Value:
+    """Keep the choice that the blockers hang on, since a later condition may rule its unknown cases out."""
+    chooser = first_with(MAY_BE_UNKNOWN, blockers)
+    assert chooser is not None
+    data, risky = chooser.data, HAS_UNKNOWN | MAY_BE_UNKNOWN
+    cases = [
+        doubtful if case.flags & risky or any(assume(it, data.choice, at).flags & risky for it in blockers) else known
+        for at, case in enumerate(data.cases)
+    ]
+    return either(data.cause, cases, data.choice)
 
 
 def maybe_blocked(type_: Type, decider: Value, *later: Value, refinement: Refinement = UNREFINED) -> Value:
@@ -87,7 +100,7 @@ def refined(value: Value, refinement: Refinement) -> Value:
             return number(high).marked(value.marks)
         if high == 0:
             return container(value.kind, value.type, {} if value.kind == "map" else ()).marked(value.marks)
-        items = [element(value.type.element, value.data.cause)] * int(high)
+        items = [element(value.type.element, value.data.cause) for _ in range(int(high))]
         if value.kind == "list":
             return list_value(value.type.element, items).marked(value.marks)
         if value.kind == "set" and high == 1:
@@ -117,7 +130,7 @@ def length_of(value: Value) -> Value:
     """The number of elements of an unmarked collection, tuple or object that is not null."""
     low, high = length_bounds(value)
     if (value.absent and value.kind in COLLECTIONS) or low != high:
-        return blocked(NUMBER, value, refinement=Refinement(True, "", low, high))
+        return value.derived(length_of, lambda: blocked(NUMBER, value, refinement=Refinement(True, "", low, high)))
     return number(low)
 
 

@@ -37,7 +37,7 @@ def convert(value: Value, target: Type) -> Value:
     if has_cases(value):
         return for_each_case(lambda case: convert(case, target), value, grows=True)
     if value.absent or value.is_null:
-        result = _convert_missing(value, target)
+        result = value.derived(target, lambda: _convert_missing(value, target))
     elif kind in PRIMITIVES:
         result = _convert_primitive(value, kind)
     elif kind in ("list", "set") and value.kind in SEQUENCES:

@@ -1,10 +1,12 @@
 """Terraform's `==`, which can be decided for some values that are not known."""
 
+from functools import partial
+
 from tfkeys.values.absence import blocked, first_with, length_bounds, maybe_blocked
 from tfkeys.values.cases import perhaps
 from tfkeys.values.marks import deep_marks, deep_unmarked
 from tfkeys.values.provenance import Cause, Why
-from tfkeys.values.types import BOOL, COLLECTIONS, conforms
+from tfkeys.values.types import BOOL, COLLECTIONS, PRIMITIVES, conforms
 from tfkeys.values.value import FALSE, HAS_MARKS, HAS_OPAQUE, NOT_NULL, TRUE, Value, boolean
 
 
@@ -25,7 +27,13 @@ def _equals(left: Value, right: Value) -> Value:
         return blocked(BOOL, left, right, refinement=NOT_NULL)
     if left.absent or right.absent:
         missing, known = (left, right) if left.absent else (right, left)
-        return maybe_blocked(BOOL, missing, known, refinement=NOT_NULL) if _may_be(missing, known) else FALSE
+        if not _may_be(missing, known):
+            return FALSE
+        answer = partial(maybe_blocked, BOOL, missing, known, refinement=NOT_NULL)
+        if known.is_null or known.kind in PRIMITIVES:
+            # The kind tells `true` from `1`, which Python takes for the same key.
+            return missing.derived((known.kind, known.data), answer)
+        return answer()
     if left.is_null or right.is_null:
         return boolean(left.is_null and right.is_null)
     if left.kind != right.kind:

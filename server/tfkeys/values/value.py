@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tfkeys.values.errors import LimitError
@@ -71,7 +71,7 @@ class Value:
     of values (map, object; in no set order), an Unknown or an Opaque.
     """
 
-    __slots__ = ("_type", "absent", "data", "flags", "kind", "marks", "size")
+    __slots__ = ("_derived", "_type", "absent", "data", "flags", "kind", "marks", "size")
 
     def __init__(
         self, kind: str, type_: Type | None, data: Any, flags: int = 0, size: int = 1, marks: Marks | None = None
@@ -142,6 +142,14 @@ class Value:
         for part in self.parts:
             flags |= part.flags & HAS_MARKS
         return Value(self.kind, self._type, self.data, flags, self.size)
+
+    def derived(self, question: Hashable, answer: Callable[[], Value]) -> Value:
+        """`answer()`, but the very same one each time for an opaque value, so that conditions on it agree."""
+        if not self.is_opaque:
+            return answer()
+        if not hasattr(self, "_derived"):
+            self._derived: dict[Hashable, Value] = {}
+        return self._derived.get(question) or self._derived.setdefault(question, answer())
 
     def __repr__(self) -> str:
         return f"<{self.type} {'(marked)' if self.marks else repr(self.data)}>"

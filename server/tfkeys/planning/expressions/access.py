@@ -63,11 +63,12 @@ def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
 
 def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
     if type(value.data) is dict:
-        found: Value | None = value.data.get(name) or value.data.get(OTHER_ATTRIBUTES)
+        found: Value | None = value.data.get(name) or _other_attribute(value, name)
     elif not value.absent:
         raise EvalError(f"{'null' if value.is_null else 'a ' + value.kind} has no attributes")
     elif value.kind == "object":
-        found = blocked(value.type.attributes[name], value) if name in value.type.names else None
+        type_ = value.type.attributes.get(name)
+        found = value.derived(name, lambda: blocked(type_, value)) if type_ else None
     elif value.kind in ("map", "any"):
         found = blocked(value.type.element if value.kind == "map" else ANY, value)
     else:
@@ -75,6 +76,14 @@ def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
     if found is None:
         raise EvalError("there is no such attribute")
     return evaluator.with_marks(found, value.marks) if value.absent else found.marked(value.marks)
+
+
+def _other_attribute(value: Value, name: str) -> Value | None:
+    other: Value | None = value.data.get(OTHER_ATTRIBUTES)
+    if other is None or not other.is_opaque or has_cases(other):
+        return other
+    # Each name needs a value of its own, or a condition on one would settle all the others.
+    return other.derived((OTHER_ATTRIBUTES, name), lambda: blocked(other.type, other).marked(other.marks))
 
 
 def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:

@@ -108,6 +108,9 @@ def _compare(symbol: str, left: Value, right: Value) -> Value:
     # Terraform decides only when the ranges do not even touch, so `length(unknown) >= 0` stays unknown.
     if left_high < right_low or left_low > right_high:
         return boolean((left_high < right_low) == (symbol[0] == "<"))
+    if symbol == ">" and left.is_opaque and left_low == 0 and right.data == 0:
+        # `length(x) > 0` is the usual opposite of `length(x) == 0`.
+        return _not(equals(left.unmarked(), right.unmarked()))
     hidden, other = (left, right) if left.is_opaque else (right, left)
     if hidden.is_opaque and other.is_unknown and bounds(other) != (-math.inf, math.inf):
         return maybe_blocked(BOOL, hidden, other, refinement=NOT_NULL)
