@@ -2,6 +2,7 @@ import pytest
 
 from cli.samples import DOWNLOADED
 from support import open_workspace
+from tfkeys.checks import fragility_search
 from tfkeys.workspace.fragile import fragile_inputs
 
 
@@ -188,6 +189,14 @@ def test_text_and_markdown(project):
 def test_a_module_that_is_not_installed_is_mentioned(project, name):
     project.write('module "m" {\n  source = "example/m/null"\n}\n')
     assert "module.m was not analysed: it is not installed" in project.run("inputs", ".", "--format", name).out
+
+
+def test_past_the_limit_the_simpler_sites_are_still_reported(project, monkeypatch):
+    monkeypatch.setattr(fragility_search, "MAX_STEPS", 400)
+    harder = 'resource "terraform_data" "harder" {\n  for_each = toset(var.on ? var.ids : [])\n}\n'
+    project.write(harder + module("count = var.n", n="", on="default = false", ids="type = list(string)"))
+    assert needs(project) == ["var.n value"]
+    assert "1 of 2 sites were not analysed: the trials take more than 400 steps" in project.run("inputs", ".").out
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Which inputs of a module must be known at plan time: each part is tried unknown, then sensitive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfkeys.checks.fragility_needs import DEPENDS_ON, Need, Place, What, condition, summary
@@ -11,12 +11,10 @@ from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.config.module import ADDRESSES, CALLS, WITH_SITES
 from tfkeys.engines import Behaviour
 from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import Plan, Unavailable, called_module
+from tfkeys.planning.scopes import Module, Plan, Unavailable, called_module
 from tfkeys.planning.verdicts import Kind
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import MAPPINGS, PRIMITIVES
-
-MAX_TRIALS = 100_000
 
 
 class FragileInput(NamedTuple):
@@ -45,10 +43,35 @@ class _Found(NamedTuple):
 def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
     """`plan` has the module as its root, and its inputs stand in for the defaults. Raises LimitError."""
     top = plan.root.module
-    modules, reader = all_modules(top), Uses()
+    modules = all_modules(top)
+    uses = yield from _uses_in(modules)
+    names = [address[4:] for address in top.definitions.get(ADDRESSES) if address.startswith("var.")]
+    given = {name: value for name in names if (value := plan.inputs.get(name)) is not None}
+    trials, waiting = Trials(plan, given, uses), Trials(plan, given, uses, waits=True)
+    results: dict[int, list[_Found]] = {}
+    limit = ""
+    # The simplest first, so that a limit leaves out as few as it can.
+    for position, use in sorted(enumerate(uses), key=lambda entry: len(entry[1].parts)):
+        try:
+            results[position] = yield from _at_site(use, trials, waiting)
+        except LimitError as error:
+            limit = limit or str(error)
+    not_analysed = [
+        f"{module.prefix}{call} was not analysed: {why}"
+        for module in modules
+        for call in module.definitions.get(CALLS)
+        if isinstance(why := called_module(module, call), Unavailable)
+    ]
+    if limit:
+        not_analysed.append(f"{len(uses) - len(results):,} of {len(uses):,} sites were not analysed: {limit}")
+    found = [(uses[position], it) for position in sorted(results) for it in results[position]]
+    return Fragility(list(_by_input(top, names, found, texts)), len(names), len(results), not_analysed)
+
+
+def _uses_in(modules: Sequence[Module]) -> Stepwise[list[Use]]:
     # An unknown `dynamic` block is legal, and newer engines take a sensitive one too.
-    with_dynamic = not plan.engine.has(Behaviour.SENSITIVE_DYNAMIC_FOR_EACH)
-    uses: list[Use] = []
+    with_dynamic = not modules[0].plan.engine.has(Behaviour.SENSITIVE_DYNAMIC_FOR_EACH)
+    reader, uses = Uses(), []
     for module in modules:
         for address in module.definitions.get(WITH_SITES):
             yield
@@ -56,40 +79,24 @@ def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
                 uses += reader.sites_of(module, address, with_dynamic)
             except RecursionError:
                 raise LimitError("its references are nested too deeply") from None
-    names = [address[4:] for address in top.definitions.get(ADDRESSES) if address.startswith("var.")]
-    given = {name: value for name in names if (value := plan.inputs.get(name)) is not None}
-    variables = list(dict.fromkeys(part.lineage[0] for use in uses for part in use.guards | use.reads if part))
-    trials, waiting = Trials(plan, given, variables), Trials(plan, given, variables, waits=True)
+    return uses
+
+
+def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], texts: Texts) -> Iterator[FragileInput]:
     secret = {name for name in names if (block := top.block(f"var.{name}")) and "sensitive" in block.attributes}
-    places: dict[tuple[Part | None, What], list[Place]] = {}
-    for use in uses:
+    places: dict[str | None, dict[tuple[str, What], list[Place]]] = {}
+    for use, (part, what, witness) in found:
         location = locate(texts, use.attribute.value_place.span)
-        for part, what, witness in (yield from _at_site(use, trials, waiting)):
-            argument = "dynamic block" if use.kind is Kind.DYNAMIC else use.attribute.name
-            place = Place(location, use.module.prefix + use.address, argument, condition(witness, secret))
-            places.setdefault((part, what), []).append(place)
-        if trials.count > MAX_TRIALS:
-            raise LimitError(f"its inputs need more than {MAX_TRIALS:,} trials")
-    inputs = []
-    for name in [*names, DEPENDS_ON]:
-        needs = [
-            Need(part.path if part else DEPENDS_ON, what, tuple(found))
-            for (part, what), found in places.items()
-            if (part.lineage[0].name if part else DEPENDS_ON) == name
-        ]
-        if needs:
-            needs.sort(key=lambda need: (need.what.is_about_secrecy, need.path, list(What).index(need.what)))
-            block = top.block(f"var.{name}")
-            sites = tuple(dict.fromkeys(place.location for need in needs for place in need.places))
-            declared = locate(texts, block.header_place.span) if block else None
-            inputs.append(FragileInput(name, summary(needs), sites, tuple(needs), declared))
-    not_analysed = [
-        f"{module.prefix}{call} was not analysed: {why}"
-        for module in modules
-        for call in module.definitions.get(CALLS)
-        if isinstance(why := called_module(module, call), Unavailable)
-    ]
-    return Fragility(inputs, len(names), len(uses), not_analysed)
+        argument = "dynamic block" if use.kind is Kind.DYNAMIC else use.attribute.name
+        place = Place(location, use.module.prefix + use.address, argument, condition(witness, secret))
+        name, path = (part.lineage[0].name, part.path) if part else (DEPENDS_ON, DEPENDS_ON)
+        places.setdefault(name, {}).setdefault((path, what), []).append(place)
+    for name in filter(places.__contains__, [*names, DEPENDS_ON]):
+        needs = [Need(path, what, tuple(listed)) for (path, what), listed in places[name].items()]
+        needs.sort(key=lambda need: (need.what.is_about_secrecy, need.path, list(What).index(need.what)))
+        sites = tuple(dict.fromkeys(place.location for need in needs for place in need.places))
+        block = top.block(f"var.{name}")
+        yield FragileInput(name, summary(needs), sites, tuple(needs), block and locate(texts, block.header_place.span))
 
 
 def _at_site(use: Use, trials: Trials, waiting: Trials) -> Stepwise[list[_Found]]:

@@ -11,6 +11,7 @@ from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.scopes import Module, Plan, called_module
 from tfkeys.planning.sites import block_sites
 from tfkeys.planning.verdicts import Kind
+from tfkeys.values.errors import LimitError
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import Value
 
@@ -18,38 +19,57 @@ T = TypeVar("T")
 # Work that pauses after each plan of a site.
 Stepwise = Generator[None, None, T]
 
+MAX_STEPS = 3_000_000
+_STEPS_PER_TRIAL = 30
 _MAX_BACKTRACKS = 24
 
 
 class Trials:
     """A plan of the module whose inputs change from one trial to the next."""
 
-    def __init__(self, plan: Plan, given: dict[str, object], variables: Sequence[Part], waits: bool = False) -> None:
+    def __init__(self, plan: Plan, given: dict[str, object], uses: Sequence[Use], waits: bool = False) -> None:
         self.plan = plan.variant()
         self.plan.inputs = Table(plan.memo)
         self.plan.waits = PROBE if waits else None
-        self.count = 0
+        self._steps = 0
+        # Sites that read the same parts get the same trials, so each trial answers for them all.
+        self._alike: dict[frozenset[Part | None], list[Use]] = {}
+        for use in uses:
+            self._alike.setdefault(use.parts, []).append(use)
+        self._failing: dict[object, list[Use]] = {}
+        variables = {part.lineage[0] for parts in self._alike for part in parts if part}
         self._defaults = {part.name: value_for(part, {}) for part in variables if part.required} | given
         # A value that is the same object as last time invalidates nothing.
         self._values: dict[frozenset[tuple[Part, Choice]], Value] = {}
 
     def fails(self, use: Use, choices: Choices) -> Stepwise[bool]:
-        """Whether the site fails because of the probe, for some values of whatever is opaque."""
-        yield
-        self.count += 1
+        """Whether the site fails because of the probe, for some values of whatever is opaque. Raises LimitError."""
+        key = use.parts, frozenset(choices.items())
+        if key not in self._failing:
+            if self._steps > MAX_STEPS:
+                raise LimitError(f"the trials take more than {MAX_STEPS:,} steps")
+            yield
+            memo = self.plan.memo
+            before = memo.steps
+            self.plan.inputs.replace(self._inputs(choices))
+            try:
+                with memo.budget():
+                    self._failing[key] = list(filter(self._is_failing, self._alike[use.parts]))
+            finally:
+                self._steps += memo.steps - before + _STEPS_PER_TRIAL
+        return any(other is use for other in self._failing[key])
+
+    def _inputs(self, choices: Choices) -> dict[str | None, object]:
         by_variable: dict[Part, list[tuple[Part, Choice]]] = {}
         for part, choice in choices.items():
             by_variable.setdefault(part.lineage[0], []).append((part, choice))
-        inputs = dict(self._defaults)
+        inputs: dict[str | None, object] = dict(self._defaults)
         for variable, own in by_variable.items():
             if variable in choices:
-                key = frozenset(own)
-                inputs[variable.name] = self._values.get(key) or self._values.setdefault(
-                    key, value_for(variable, choices)
-                )
-        self.plan.inputs.replace(inputs)
-        with self.plan.memo.budget():
-            return self._is_failing(use)
+                if (key := frozenset(own)) not in self._values:
+                    self._values[key] = value_for(variable, choices)
+                inputs[variable.name] = self._values[key]
+        return inputs
 
     def _is_failing(self, use: Use) -> bool:
         module = self.plan.root.module

@@ -61,6 +61,10 @@ class Use(NamedTuple):
     reads: Reads
     guards: Reads
 
+    @property
+    def parts(self) -> frozenset[Part | None]:
+        return frozenset(self.reads | self.guards)
+
 
 class _Postponed(Exception):
     """Unwinds the stack, so that a definition deep in a chain is followed first."""
