@@ -49,9 +49,8 @@ class Choice:
     def decide(self, condition: Value, if_true: Value, if_false: Value) -> Value:
         if condition.is_null:
             raise EvalError("a condition cannot be null")
-        # Terraform does not look at the type of an unknown condition, and an opaque one must stay the same choice.
-        is_untyped_input = condition.is_opaque and condition.kind == "any"
-        condition = condition if condition.is_unknown or is_untyped_input else convert(condition, BOOL)
+        # Terraform does not look at the type of an unknown condition.
+        condition = condition if condition.is_unknown else convert(condition, BOOL)
         if condition.is_opaque:
             result = self._every_way(condition, if_true, if_false)
         elif condition.is_unknown:
