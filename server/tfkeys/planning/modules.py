@@ -13,7 +13,7 @@ from tfkeys.planning.verdicts import Kind
 from tfkeys.values.absence import traced
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.provenance import Cause, Why
-from tfkeys.values.types import ANY, list_of, map_of, object_of
+from tfkeys.values.types import ANY, Type, list_of, map_of, object_of
 from tfkeys.values.value import Value, object_value, opaque, unknown
 
 MAX_MODULE_INSTANCES = 20_000
@@ -40,14 +40,21 @@ def _as_validated(scope: Scope, call: str, module: Module | Unavailable, only: s
     """Validation knows the names of the outputs, and that `count` gives a list and `for_each` a map."""
     addresses = module.definitions.get(ADDRESSES) if isinstance(module, Module) and not only else ()
     outputs = [only] if only else [a.removeprefix("output.") for a in addresses if a.startswith("output.")]
-    type_ = object_of(dict.fromkeys(outputs, ANY)) if only or isinstance(module, Module) else ANY
+    types = {name: _declared_type(scope, module, name) for name in outputs}
+    type_ = object_of(types) if only or isinstance(module, Module) else ANY
     block = scope.module.block(call)
     kind, _ = (block and instances.repetition(block, scope.plan.engine)) or (None, None)
     if kind in (Kind.COUNT, Kind.FOR_EACH):
         return unknown(list_of(type_) if kind is Kind.COUNT else map_of(type_), instances.VALIDATION)
     if type_ != ANY and scope.plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES):
-        return object_value(dict.fromkeys(outputs, unknown(ANY, instances.VALIDATION)))
+        return object_value({name: unknown(types[name], instances.VALIDATION) for name in outputs})
     return unknown(type_, instances.VALIDATION)
+
+
+def _declared_type(scope: Scope, module: Module | Unavailable, output: str) -> Type:
+    block = module.block(f"output.{output}") if isinstance(module, Module) else None
+    constraint = block and declared_constraint(scope, block)
+    return constraint.type.without_optional() if constraint else ANY
 
 
 @memoised
