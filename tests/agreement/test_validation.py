@@ -49,3 +49,13 @@ resource "terraform_data" "a" {
 def test_enabled_is_not_validated(tmp_path):
     text = 'resource "terraform_data" "a" {\n  lifecycle {\n    enabled = 0  # error: invalid-count\n  }\n}'
     check_phase(tmp_path, text, "tofu-1.11", False)
+
+
+def test_the_declared_type_of_an_output(tmp_path):
+    text = """
+module "child" { source = "./child" }
+resource "terraform_data" "a" {
+  for_each = module.child.names  # error: invalid-for-each
+}"""
+    files = '-- child/main.tf --\noutput "names" {\n  type  = list(string)\n  value = ["a"]\n}\n'
+    check_phase(tmp_path, text, "terraform-1.15", True, files)
