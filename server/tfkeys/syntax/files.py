@@ -5,6 +5,9 @@ from tfkeys.syntax.places import Anchor, Span
 from tfkeys.syntax.scanner import scan_item, skip_space
 from tfkeys.syntax.tokens import MAX_FAULTS, ParseError, TooDeep
 
+# Each local, and each argument of a call, is a definition of its own: an edit to one leaves the others valid.
+_SPLIT = ("locals", "module")
+
 
 def parse_file(path: str, text: str, previous: SourceFile | None = None, check: bool = True) -> SourceFile:
     """Never fails. Without `check`, only faults of the outline are found.
@@ -16,7 +19,7 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
 
         return parse_json_file(path, text)
     body = Block("", (), Anchor(path, 0), 0, 0)
-    problems = []
+    problems: list[tuple[int, int, bool, Problem]] = []
     reusable = _Reusable(previous)
     offset = skip_space(text, int(text.startswith("\ufeff")))
     while offset < len(text) and len(problems) < MAX_FAULTS:
@@ -25,8 +28,8 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
             end, fault = offset + item.end, None
         else:
             item, end, fault = scan_item(path, text, offset, check)
-            if isinstance(item, Block) and item.type == "locals":
-                item.attributes = {name: reusable.local(local) for name, local in item.attributes.items()}
+            if isinstance(item, Block) and item.type in _SPLIT:
+                item.attributes = {name: reusable.attribute(item, it) for name, it in item.attributes.items()}
         if isinstance(item, Block):
             body.blocks.append(item)
         elif item and body.attributes.setdefault(item.name, item) is not item:
@@ -54,7 +57,7 @@ def _first_of_each_run(text: str, problems: list[tuple[int, int, bool, Problem]]
 class _Reusable:
     def __init__(self, previous: SourceFile | None) -> None:
         self._blocks: dict[str, list[tuple[str, Block]]] = {}
-        self._locals: dict[tuple[str, int, str], Attribute] = {}
+        self._attributes: dict[object, Attribute] = {}
         if previous is None:
             return
         blocks = previous.body.blocks
@@ -65,8 +68,8 @@ class _Reusable:
             text = previous.text[start : previous.text.find("\n", start + block.end) + 1]
             if text and not any(start <= problem.span.start <= limit for problem in previous.problems):
                 self._blocks.setdefault(text[: text.find("\n")], []).append((text, block))
-            if block.type == "locals":
-                self._locals.update({_identity(local): local for local in block.attributes.values()})
+            if block.type in _SPLIT:
+                self._attributes.update({_identity(block, it): it for it in block.attributes.values()})
 
     def block_at(self, text: str, offset: int) -> Block | None:
         if not self._blocks:
@@ -75,21 +78,21 @@ class _Reusable:
         for position, (old_text, block) in enumerate(candidates):
             if not text.startswith(old_text, offset):
                 continue
-            own_anchors = list(block.attributes.values()) if block.type == "locals" else []
-            if any(self._locals.get(_identity(local)) is not local for local in own_anchors):
+            own_anchors = list(block.attributes.values()) if block.type in _SPLIT else []
+            if any(self._attributes.get(_identity(block, it)) is not it for it in own_anchors):
                 continue
             del candidates[position]
-            for local in own_anchors:
-                del self._locals[_identity(local)]
-                local.anchor.offset += offset - block.anchor.offset
+            for attribute in own_anchors:
+                del self._attributes[_identity(block, attribute)]
+                attribute.anchor.offset += offset - block.anchor.offset
             block.anchor.offset = offset
             return block
         return None
 
-    def local(self, scanned: Attribute) -> Attribute:
-        """Each local is a definition of its own, so it gets an anchor of its own."""
+    def attribute(self, block: Block, scanned: Attribute) -> Attribute:
+        """The one from before if it is unchanged; else this one, with an anchor of its own."""
         start = scanned.anchor.offset + scanned.start
-        if kept := self._locals.pop(_identity(scanned), None):
+        if kept := self._attributes.pop(_identity(block, scanned), None):
             kept.anchor.offset = start
             return kept
         scanned.anchor = Anchor(scanned.anchor.path, start)
@@ -97,5 +100,5 @@ class _Reusable:
         return scanned
 
 
-def _identity(local: Attribute) -> tuple[str, int, str]:
-    return local.name, local.value_start - local.start, local.text
+def _identity(block: Block, attribute: Attribute) -> object:
+    return *block.labels, attribute.name, attribute.value_start - attribute.start, attribute.text
