@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tfkeys.syntax import nodes
 from tfkeys.values.absence import blocked
-from tfkeys.values.cases import for_each_case
+from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
@@ -66,7 +66,10 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 
 
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
-    text = for_each_case(lambda *parts: concatenate(parts), *[evaluator.evaluate(part) for part in node.parts])
+    parts = [evaluator.evaluate(part) for part in node.parts]
+    # Several choices in one text multiply into more cases than are kept, so none is followed.
+    several = sum(map(has_cases, parts)) > 1
+    text = concatenate(parts) if several else for_each_case(lambda *cases: concatenate(cases), *parts)
     # Long strings cost steps, or a loop over them could fill the memory.
     if type(text.data) is str and len(text.data) > _CHARACTERS_PER_STEP:
         evaluator.spend(len(text.data) // _CHARACTERS_PER_STEP)
