@@ -30,7 +30,7 @@ def applied(edits: Iterable[Edit], project: Project) -> dict[str, str] | None:
         new += old[end:]
         if not _comments(old) <= _comments(new):
             return None
-        texts[path] = _aligned(new) if _aligned(old) == old else new
+        texts[path] = _realigned(old, new)
     return texts
 
 
@@ -46,6 +46,21 @@ def _masked(text: str) -> str:
         return ("#" if is_line_comment else "x") + "x" * (len(match[0]) - 1)
 
     return _OPAQUE_TEXT.sub(filler, text)
+
+
+def _realigned(old: str, new: str) -> str:
+    """Align the paragraphs that changed, if they were aligned before."""
+    before, after = _paragraphs(old), _paragraphs(new)
+    untouched = set(before) & set(after)
+    if any(_aligned(paragraph) != paragraph for paragraph in before if paragraph not in untouched):
+        return new
+    return "".join(paragraph if paragraph in untouched else _aligned(paragraph) for paragraph in after)
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Cut where no alignment can carry on: after a blank line, or a top-level line that ends in `}`."""
+    cuts = [0, *(match.end() for match in re.finditer(r"\n\r?\n|^[^\s].*\}\r?\n", _masked(text), re.MULTILINE))]
+    return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
 
 
 def _aligned(text: str) -> str:

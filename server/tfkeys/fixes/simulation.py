@@ -43,15 +43,17 @@ class AppliedBlock(NamedTuple):
     instances: dict[Key, Applied]
 
 
-def snapshot(plan: Plan, folders: Collection[str], state: State, former: FormerKeys) -> dict[str, AppliedBlock]:
-    """What the modules in `folders` configure and return, by each block's old address."""
+def snapshot(
+    plan: Plan, folders: Mapping[str, Collection[str]], state: State, former: FormerKeys
+) -> dict[str, AppliedBlock]:
+    """What the listed blocks of each folder's module configure and return, by each block's old address."""
     simulated = plan.variant()
     simulation = simulated.simulation = _Simulation(state, former)
     simulated.inputs = Table(plan.memo, _inputs(plan))
     found = {}
     for module in all_modules(simulated.root.module):
         for scope, _ in scopes_of(module) if module.folder in folders else ():
-            for address in module.definitions.get(ADDRESSES):
+            for address in folders[module.folder]:
                 block = module.block(address)
                 if block and block.type in ("resource", "data", "module", "output"):
                     listed = expansion(scope, address).instances

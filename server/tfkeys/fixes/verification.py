@@ -14,6 +14,7 @@ from tfkeys.fixes.editing import applied, with_ending
 from tfkeys.fixes.matching import Mismatch, Snapshot, Unexplained, moves_between
 from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Project, Proposal
 from tfkeys.fixes.moved import chained, moved_blocks, moved_template
+from tfkeys.fixes.reach import reach_of
 from tfkeys.fixes.simulation import PLACEHOLDER, after_moves, snapshot, written_moves
 from tfkeys.planning.instances import STAND_IN
 from tfkeys.planning.scopes import Plan
@@ -22,6 +23,9 @@ from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import Why
 
 _FIRST_WITH_MOVED = (1, 1, 0)
+
+# By folder, the blocks that a proposal could change.
+Reached = Mapping[str, Collection[str]]
 
 
 class _Before(NamedTuple):
@@ -47,9 +51,9 @@ def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | No
     read_only = next(filter(None, map(project.why_read_only, texts)), None)
     others = [root for path in texts for root in project.roots_using(path)]
     roots = list(dict.fromkeys([finding.root, *(() if read_only else others)]))
-    folders = {os.path.dirname(path) for path in (*texts, finding.site.path)}
     compared = roots if proposal.touches_values and not read_only else []
     try:
+        folders = _reached(proposal, finding, project) if compared else {}
         tallies = {root: _tally(project, root) for root in roots}
         before = {root: _before(project, root, folders) for root in compared}
         with project.trying(texts):
@@ -67,6 +71,16 @@ def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | No
         return None
 
 
+def _reached(proposal: Proposal, finding: Finding, project: Project) -> Reached:
+    paths = {os.path.dirname(path): path for path in (finding.site.path, *(edit.span.path for edit in proposal.edits))}
+    site = [finding.judged.address] if finding.judged else []
+    return {
+        folder: reach_of(proposal.edits, module, site if folder == os.path.dirname(finding.site.path) else ())
+        for folder, path in paths.items()
+        for module in project.modules_at(path)[:1]
+    }
+
+
 def _tally(project: Project, root: str) -> Counter[tuple[str, str]]:
     return Counter((finding.code, finding.block or finding.site.path) for finding in project.findings(root))
 
@@ -81,7 +95,7 @@ def _is_gone(finding: Finding, before: Counter[tuple[str, str]], project: Projec
     return not any(it.verdict.decider and it.verdict.decider.why is Why.FAILED for it in again)
 
 
-def _before(project: Project, root: str, folders: Collection[str]) -> _Before:
+def _before(project: Project, root: str, folders: Reached) -> _Before:
     plans, given = project.plans(root), project.states(root)
     if given is None:
         raise Unexplained("a state cannot be read")
@@ -95,7 +109,7 @@ def _before(project: Project, root: str, folders: Collection[str]) -> _Before:
     return _Before(plans, states, snapshots, written)
 
 
-def _moves(old: _Before, folders: Collection[str]) -> _Moves:
+def _moves(old: _Before, folders: Reached) -> _Moves:
     def between(position: int, index: int | None) -> dict[str, str]:
         state = {} if index is None else old.states[index]
         new_given = partial(snapshot, old.plans[position], folders, state)

@@ -8,7 +8,7 @@ from tfkeys.workspace.analysis import Report
 from tfkeys.workspace.workspace import Workspace
 
 # Each fix is tried by analysing its result, so a root with many findings gets advice alone for the rest.
-_MAX_TRIED = 10
+_MAX_TRIED = 5
 
 
 def with_details(workspace: Workspace, report: Report) -> Report:
