@@ -1,0 +1,1 @@
+"""Times tfkeys beside Terraform and tflint. Run `python -m tools.benchmark --help`."""
