@@ -28,9 +28,13 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=1000, help="stop once this many sites or values are compared")
     parser.add_argument("--batch", type=int, default=200, help="probes per plan")
     parser.add_argument("--depth", type=int, default=3, help="how deeply expressions nest, at most")
-    parser.add_argument("--no-shrink", action="store_true", help="show disagreements as they were generated")
+    parser.add_argument("--no-shrink", action="store_true", help="show disagreements only as they were generated")
     parser.add_argument("--keep", type=Path, help="write each disagreement under this folder, as a root module")
     return parser.parse_args()
+
+
+def _show(term: Term, message: str) -> None:
+    print(f"=== {message}", *(f"# {path}\n{text}" for path, text in spell(term, "p").items()), sep="\n", flush=True)
 
 
 def main() -> int:
@@ -50,16 +54,19 @@ def main() -> int:
         compared += outcome.compared
         rejected += outcome.rejected
         found |= {probes[name]: message for name, message in outcome.disagreements.items()}
+        for name, message in outcome.disagreements.items():
+            _show(probes[name], message)
         print(f"seed {seed}: {compared} compared, {len(found)} disagree", file=sys.stderr)
         seed += 1
     shown = {term: found[term] for term in sorted(found, key=lambda term: term.size)}
-    if not options.no_shrink:
+    if found and not options.no_shrink:
+        print("Shrinking", file=sys.stderr)
         shown = shrink(engine, compare, rules, dict(list(shown.items())[:_MAX_SHRUNK]))
     for number, (term, message) in enumerate(shown.items()):
-        files = spell(term, "p")
-        print(f"=== {message}", *(f"# {path}\n{text}" for path, text in files.items()), sep="\n")
+        if not options.no_shrink:
+            _show(term, message)
         if options.keep:
-            lay_out(options.keep / f"case-{number}", engine, files)
+            lay_out(options.keep / f"case-{number}", engine, spell(term, "p"))
     seeds = f"seeds {options.seed} to {seed - 1}"
     print(f"{engine.release}, {seeds}: {compared} compared, {rejected} rejected by the engine, {len(found)} disagree")
     return int(bool(found))
