@@ -169,6 +169,13 @@ def test_a_given_value_stands_in_for_the_default(project):
     assert needs(project, ".", "--var", "on=true")[0] == "var.id value"
 
 
+def test_a_downloaded_module_takes_given_values_too(project):
+    text = module("for_each = toset(var.on ? [var.id] : [])", id="type = string", on="type = bool\ndefault = false")
+    project.write(f"{DOWNLOADED}-- .terraform/modules/copies/main.tf --\n{text}")
+    assert needs(project, ".terraform/modules/copies")[0] == "var.id value when var.on is true"
+    assert needs(project, ".terraform/modules/copies", "--var", "on=true")[0] == "var.id value"
+
+
 def test_text_and_markdown(project):
     project.write(module("for_each = var.on ? var.ids : {}", ids="type = map(string)", on="default = false", x=""))
     assert project.run("inputs", ".").out.splitlines()[:3] == [

@@ -96,7 +96,8 @@ def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], te
         needs.sort(key=lambda need: (need.what.is_about_secrecy, need.path, list(What).index(need.what)))
         sites = tuple(dict.fromkeys(place.location for need in needs for place in need.places))
         block = top.block(f"var.{name}")
-        yield FragileInput(name, summary(needs), sites, tuple(needs), block and locate(texts, block.header_place.span))
+        declared = locate(texts, block.header_place.span) if block else None
+        yield FragileInput(name, summary(needs), sites, tuple(needs), declared)
 
 
 def _at_site(use: Use, trials: Trials, waiting: Trials) -> Stepwise[list[_Found]]:

@@ -29,6 +29,9 @@ def run(arguments: Namespace) -> int:
         workspace.documents.areas.add(downloader)
     try:
         plan = module_plan(workspace, folder)
+        if downloader and workspace.options.inputs:
+            # The options are about the module's own variables, not those of the root that downloaded it.
+            plan.inputs = next(iter(workspace.root(folder).plans.values())).inputs
         _require_readable(workspace, plan)
         found = _finished(plan, workspace)
     except LimitError as error:
