@@ -8,6 +8,14 @@ import { until } from "./workbench.mjs";
 
 const starts = (session) => session.log().match(/Starting tfkeys/g)?.length;
 
+/** VS Code starts watching some time after it shows the workspace, and misses what is written before. */
+function configure(session, settings, effect) {
+  return until("the settings to take effect", () => {
+    session.write(".vscode/settings.json", JSON.stringify(settings));
+    return effect.waitFor({ timeout: 10_000 }).then(() => true, () => false);
+  });
+}
+
 test("squiggle, hover, quick fix, clear", () =>
   inSession({}, async (session) => {
     const workbench = await session.open("main.tf");
@@ -20,14 +28,12 @@ test("settings and changes on disk apply live, the commands work, and a code lin
     const workbench = await session.open("main.tf");
     await workbench.squiggle().waitFor();
 
+    const settings = { "tfkeys.engine": "tofu-1.11", "tfkeys.rules": { "unknown-for-each": "warning" } };
+    await configure(session, settings, workbench.squiggle("warning"));
+    await workbench.status("tofu-1.11").waitFor();
+    await configure(session, {}, workbench.squiggle());
     session.write("vpc.tf", 'module "vpc" {\n  source = "terraform-aws-modules/vpc/aws"\n}\n');
     await workbench.status("1 module not analysed").waitFor();
-    const configure = (settings) => session.write(".vscode/settings.json", JSON.stringify(settings));
-    configure({ "tfkeys.engine": "tofu-1.11", "tfkeys.rules": { "unknown-for-each": "warning" } });
-    await workbench.squiggle("warning").waitFor();
-    await workbench.status("tofu-1.11").waitFor();
-    configure({});
-    await workbench.squiggle().waitFor();
     assert.equal(starts(session), 1);
 
     await workbench.command("tfkeys: Restart Server");
@@ -59,15 +65,14 @@ test("beside an extension that gives .tf a language", () =>
   }));
 
 test("another kind of project gets no server until a Terraform file is opened", () =>
-  inSession({ files: { "notes.txt": "notes" } }, async (session) => {
+  inSession({ files: { "notes.txt": "notes", "prod.tfvars": "n = 1" } }, async (session) => {
     const workbench = await session.open("notes.txt");
     await until("the extension to be active", () => session.log());
     assert.equal(await workbench.status("tfkeys").count(), 0);
 
-    session.write("main.tf", EXAMPLE);
-    await workbench.page.getByRole("treeitem", { name: "main.tf" }).click();
-    await workbench.squiggle().waitFor();
-    assert.equal(starts(session), 1);
+    await workbench.page.getByRole("treeitem", { name: "prod.tfvars" }).click();
+    await workbench.status("tfkeys").waitFor();
+    await until("the server to start", () => starts(session) === 1);
   }));
 
 test("a workspace's path settings wait for trust", () =>
@@ -105,10 +110,8 @@ test("with no server, it says what to do, and recovers", () =>
     await workbench.notification("could not install").waitFor();
     await until("the reason in the log", () => /no route to the index[^]*pipx install/.test(session.log()));
 
-    const usePath = (file) => session.write(".vscode/settings.json", JSON.stringify({ "tfkeys.server.path": file }));
-    usePath(session.write("broken", "#!/bin/sh\nexit 1\n", 0o755));
-    await workbench.notification("could not run").waitFor();
+    const broken = session.write("broken", "#!/bin/sh\nexit 1\n", 0o755);
+    await configure(session, { "tfkeys.server.path": broken }, workbench.notification("could not run"));
     await workbench.status("stopped").waitFor();
-    usePath(which("tfkeys"));
-    await workbench.squiggle().waitFor();
+    await configure(session, { "tfkeys.server.path": which("tfkeys") }, workbench.squiggle());
   }));
