@@ -189,3 +189,13 @@ def test_results_that_nothing_reads_any_more_are_forgotten(tmp_path):
         workspace.tidy()
         sizes.add(len(workspace.library.memo))
     assert len(sizes) == 1
+
+
+def test_opening_and_saving_a_file_invalidates_nothing(tmp_path):
+    text = write(tmp_path, STACK)["main.tf"]
+    path, workspace = warm(tmp_path)
+    (report,) = workspace.reports.values()
+    workspace.set_buffer(path, text)
+    workspace.changed(path)
+    workspace.layout_changed()
+    assert workspace.report(report.root) is report

@@ -80,12 +80,16 @@ class Session:
         self._touched(path)
 
     def changed_on_disk(self, paths: Sequence[str], layout: bool) -> None:
+        self._needs_update = True
         for path in paths:
             self.workspace.changed(path)
             self._touched(path)
         if layout:
+            revision = self.workspace.revision
             self.workspace.layout_changed()
-            self._touched(None)
+            self._urgent = None
+            if self.workspace.revision != revision:
+                self._touched(None)
 
     def show_hints(self, folder: str, hints: list[Finding]) -> None:
         self.hints[folder], self._needs_update = hints, True

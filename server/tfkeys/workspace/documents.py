@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
@@ -77,6 +78,12 @@ class Documents:
             file = self.parsed(path)
             self._lines[path] = Lines(file.text if file else "")
         return self._lines[path]
+
+    def is_as_parsed(self, path: str) -> bool:
+        file = self._parsed.get(path)
+        with suppress(Unreadable):
+            return file is not None and file.text != "" and file.text == self.text(path)
+        return False
 
     def loaded(self) -> set[str]:
         return set(self._parsed)

@@ -19,6 +19,7 @@ class Library:
         self.documents = documents
         self.catalog = Catalog()
         self._tables: dict[tuple[str, bool], Table] = {}
+        self._located: dict[tuple[str, str], str | None] = {}
         self._validations: dict[tuple[str, Engine], Scope] = {}
 
     def definitions(self, folder: str, engine: Engine) -> Table:
@@ -28,7 +29,21 @@ class Library:
         return self._tables[key]
 
     def locate(self, base: str, relative: str) -> str | None:
-        self.memo.depend(("layout",))
+        if (base, relative) not in self._located:
+            self._located[base, relative] = self._resolve(base, relative)
+        self.memo.depend(("source", base, relative))
+        return self._located[base, relative]
+
+    def relocate(self) -> bool:
+        """Whether any module's source now leads somewhere else, as when a link has changed."""
+        now = {source: self._resolve(*source) for source in self._located}
+        moved = [source for source, folder in now.items() if folder != self._located[source]]
+        self._located = now
+        for source in moved:
+            self.memo.touch(("source", *source))
+        return bool(moved)
+
+    def _resolve(self, base: str, relative: str) -> str | None:
         if "\0" in relative:
             return None
         folder = os.path.realpath(os.path.join(base, relative))

@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from tfkeys.config.module import is_config_file
-from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.config.settings import SETTINGS_FILE, Settings
 from tfkeys.config.terragrunt import calls_folder
 from tfkeys.planning.memo import CellKey
 from tfkeys.planning.scopes import Plan, Scope
@@ -36,6 +37,7 @@ class Workspace:
         self.warm: set[str] = set()
         self.reports: dict[str, Report] = {}
         self._roots: dict[str, Root] = {}
+        self._settings_used: dict[str, Settings | None] = {}
         self._terragrunt: list[str] = []
         # Goes up with each change to a file.
         self.revision = 0
@@ -52,7 +54,7 @@ class Workspace:
         self.discovery = Discovery(self.folders, self.settings)
         for folder in self._lone:
             self.discovery.folders.setdefault(folder, sorted(self.documents.names(folder)))
-        listed = [os.path.join(folder, name) for folder, names in self.discovery.folders.items() for name in names]
+        listed = self._listed()
         unsaved = [path for path in self.documents.buffers if os.path.dirname(path) in self.discovery.folders]
         paths = {path for path in (*listed, *unsaved) if is_config_file(os.path.basename(path))}
         self.callers.keep_only(paths)
@@ -65,6 +67,7 @@ class Workspace:
         """Take in the module of a file that was opened by itself, but not the folders below it."""
         self._lone.add(folder)
         self.documents.areas |= {folder, repository_of(folder) or folder}
+        self.reports.clear()
         self.layout_changed()
 
     def root(self, folder: str) -> Root:
@@ -72,6 +75,7 @@ class Workspace:
         if folder not in self._roots:
             self._roots[folder] = Root(folder, self.library, self.options)
         if folder not in self.reports or not self._roots[folder].plans:
+            self._settings_used[folder] = self._settings_now(folder)
             self._roots[folder].load(self.settings.nearest(folder))
         return self._roots[folder]
 
@@ -126,7 +130,10 @@ class Workspace:
         self.changed(path)
 
     def changed(self, path: str) -> None:
-        """Take in a change to one file. Call `discover` too if files may have appeared or gone on disk."""
+        """Take in a change to one file. Call `layout_changed` too if files may have appeared or gone on disk."""
+        # Opening or saving a shared module must not send all its callers through analysis again.
+        if self.documents.is_as_parsed(path):
+            return
         self.revision += 1
         for affected in self.documents.forget(path):
             folder, name = os.path.split(affected)
@@ -149,24 +156,37 @@ class Workspace:
         return bool(trees) or path in loaded.watched or path in loaded.files.paths
 
     def layout_changed(self) -> None:
-        """Files or folders have appeared or gone, which may change where any call or `fileset` leads."""
-        self.discover()
+        """Files or folders may have appeared or gone. Editors that save by renaming cause this on every save."""
+        listed, terragrunt = self._listed(), self._terragrunt
         self.settings.clear()
+        self.discover()
         # An editor reports a folder that comes or goes as one change, whatever was in it.
-        for path in self.library.out_of_date():
+        for path in (listed ^ self._listed()) | self.library.out_of_date():
             self.changed(path)
-        self.library.memo.touch(("layout",))
-        for root in self._roots.values():
+            if path.endswith(VAR_FILE_SUFFIXES):
+                self.reports = {root: it for root, it in self.reports.items() if not is_within(path, root)}
+        if self.library.relocate() or terragrunt != self._terragrunt:
+            self.reports.clear()
+        for folder, root in self._roots.items():
             for tree in root.files.trees:
                 self.library.memo.touch(("tree", tree))
-        self.reports.clear()
+            if root.files.trees or self._settings_used.get(folder) != self._settings_now(folder):
+                self.reports.pop(folder, None)
+
+    def _listed(self) -> set[str]:
+        return {os.path.join(folder, name) for folder, names in self.discovery.folders.items() for name in names}
+
+    def _settings_now(self, folder: str) -> Settings | None:
+        with suppress(InputError):
+            return self.settings.nearest(folder)
+        return None
 
     def files_of_interest(self) -> set[str]:
         """Every file that was read or looked for."""
         found = self.documents.loaded() | {os.path.join(top, SETTINGS_FILE) for top in (*self.folders, *self.roots)}
         for root in self._roots.values():
             found |= root.watched | root.files.paths
-        return found | {os.path.join(at, name) for at, names in self.discovery.folders.items() for name in names}
+        return found | self._listed()
 
     def folders_of_interest(self) -> set[str]:
         """Every folder in which a new file could matter."""
