@@ -137,3 +137,28 @@ def test_old_keys_are_escaped(stack):
 @pytest.mark.parametrize("text", ["${a}", "$${a}", "$$${a}", "%{a}", "%%{a}", "$", '"\\\n\t\x1b', "é😀\u2028"])
 def test_quoted_text_reads_back(text):
     assert parse_expression(quoted(text)).value == text
+
+
+UNLISTED = """
+variable "teams" {
+  type = set(string)
+}
+resource "terraform_data" "a" {}
+module "m" {
+  source   = "./m"
+  for_each = var.teams
+  id       = terraform_data.a.id
+}
+-- m/main.tf --
+variable "id" {}
+resource "terraform_data" "it" {
+  for_each = toset([var.id])
+}
+"""
+
+
+def test_module_instances_that_cannot_be_listed_need_their_inputs(stack):
+    stack.deploy({("", "terraform_data", "a", None): {"id": "x"}, ('module.m["web"]', "terraform_data", "it", "x"): {}})
+    assert {fix.safety for fix in stack.fixes(UNLISTED)} == {"display-only"}
+    text = stack.fix(UNLISTED + '-- terraform.tfvars --\nteams = ["web"]\n')[1]["main.tf"]
+    assert moved('"x"', '"id"', 'module.m["web"].terraform_data.it') in text

@@ -58,6 +58,12 @@ REWRITES = [
     ("toset([for s in aws_subnet.zonal : s.id])", "{ for key, s in aws_subnet.zonal : key => s.id }"),
     ("toset(aws_subnet.spare[*].id)", "{ for key, item in aws_subnet.spare : tostring(key) => item.id }"),
     ("{ for s in aws_subnet.zonal : s.id => s.arn }", "{ for key, s in aws_subnet.zonal : key => s.arn }"),
+    ("{ for id in [aws_subnet.private.id] : id => id }", "{ private = aws_subnet.private.id }"),
+    (
+        "{ for k, v in toset([aws_subnet.private.id]) : k => v if var.on }",
+        "{ for key, v in { private = aws_subnet.private.id } : key => v if var.on }",
+    ),
+    ("{ (aws_subnet.private.id) = 1, fixed = 2 }", "{ private = 1, fixed = 2 }"),
     ("{ for p in local.pools : p.id => p.id }", "{ for p in local.pools : p.name => p.id }"),
     ("{ for p in tolist(local.pools) : p.name => p.id }", "{ for p in local.pools : p.name => p.id }"),
     ("zipmap([for p in local.pools : p.name], tolist(local.pools))", "{ for p in local.pools : p.name => p }"),
@@ -286,3 +292,28 @@ def test_a_downloaded_module_is_never_edited(stack):
     assert [(fix.safety, fix.texts) for fix in fixes] == [("display-only", {})] * 2
     assert fixes[0].title.startswith("Pass ids a value that is known at plan time in place of terraform_data.a.id")
     assert fixes[1].title == "In the downloaded module itself: use a map with the static keys a"
+
+
+@pytest.mark.parametrize(("used", "safety"), [("each.value", "unsafe"), ("each.key", "display-only")])
+def test_a_callers_map_is_rekeyed_unless_the_downloaded_module_needs_its_keys(stack, used, safety):
+    best, *_ = stack.fixes(f"""
+        resource "terraform_data" "a" {{
+          for_each = toset(["x"])
+        }}
+        module "m" {{
+          source = "acme/m/aws"
+          arns   = {{ for it in terraform_data.a : it.id => it.id }}
+        }}
+        -- .terraform/modules/modules.json --
+        {{"Modules": [{{"Key": "m", "Dir": ".terraform/modules/m"}}]}}
+        -- .terraform/modules/m/main.tf --
+        variable "arns" {{}}
+        resource "terraform_data" "it" {{
+          for_each = var.arns
+          input    = {used}
+        }}
+    """)
+    assert best.safety == safety
+    assert ["{ for key, it in terraform_data.a : key => it.id }" in text for text in best.texts.values()] == (
+        [True] if safety == "unsafe" else []
+    )

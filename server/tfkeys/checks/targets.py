@@ -1,10 +1,12 @@
 """The commands that get past an error once, with no change to the code."""
 
 import shlex
+from contextlib import suppress
 
 from tfkeys.checks.model import Finding
 from tfkeys.engines import Behaviour
-from tfkeys.planning.sites import judged_again
+from tfkeys.planning.sites import Site, judged_again
+from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import Why
 
 _MAX_TARGETS = 20
@@ -14,6 +16,12 @@ def commands_for(finding: Finding) -> tuple[str, ...]:
     site = finding.judged
     if site is None or not finding.code.startswith("unknown-"):
         return ()
+    with suppress(LimitError), site.scope.memo.budget():
+        return _commands(finding, site)
+    return ()
+
+
+def _commands(finding: Finding, site: Site) -> tuple[str, ...]:
     # A value records one cause, so take each origin as applied in turn until the site plans.
     plan = site.scope.plan.variant()
     targets: dict[str, bool] = {}

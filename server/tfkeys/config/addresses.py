@@ -4,6 +4,8 @@ import re
 
 Key = str | int | None
 
+INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
+
 _SPECIAL = re.compile(r'["\\]|[$%]\{|[\x00-\x1f\x7f-\x9f\u2028\u2029]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "${": "$${", "%{": "%%{"}
 
@@ -21,6 +23,10 @@ def is_name(text: str) -> bool:
 
 def object_key(text: str) -> str:
     return text if is_name(text) and text != "for" else quoted(text)
+
+
+def without_keys(address: str) -> str:
+    return INSTANCE_KEY.sub("", address)
 
 
 def with_key(address: str, key: Key) -> str:

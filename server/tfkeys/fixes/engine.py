@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from tfkeys.checks.model import Finding
 from tfkeys.fixes.advice import advice_for
@@ -21,7 +22,7 @@ from tfkeys.fixes.verification import verified
 from tfkeys.values.errors import LimitError
 
 # For each rule, the rewrites that disturb least come first.
-_UNKNOWN = (lost_length, depends_on, hidden_keys, echoed_attribute, known_presence, rekey_loop, static_keys)
+_UNKNOWN = (lost_length, depends_on, hidden_keys, echoed_attribute, known_presence, static_keys, rekey_loop)
 _REWRITES = {
     "unknown-for-each": _UNKNOWN,
     "unknown-count": _UNKNOWN,
@@ -36,11 +37,11 @@ def proposals_for(finding: Finding, project: Project) -> list[list[Proposal]]:
     """For each rewrite, its alternatives. They are text alone, so they outlast any trial of another."""
     found: list[list[Proposal]] = []
     if site := finding.judged:
-        for rewrite in _REWRITES.get(finding.code, ()):
-            with suppress(LimitError):
-                found.append(list(rewrite.propose(site, project)))
+        proposers = [rewrite.propose for rewrite in _REWRITES.get(finding.code, ())]
         # People read terraform_data's output in order to wait for it, so undoing that comes last.
-        found.append(list(echoed_attribute.propose(site, project, waiting=True)))
+        for propose in (*proposers, partial(echoed_attribute.propose, waiting=True)):
+            with suppress(LimitError), site.scope.memo.budget():
+                found.append(list(propose(site, project)))
     return found
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from tfkeys.config.addresses import Key, with_key
+from tfkeys.config.addresses import INSTANCE_KEY, Key, with_key
 from tfkeys.config.state import State
 from tfkeys.fixes.simulation import Applied, AppliedBlock, FormerKeys
 from tfkeys.planning.instances import STAND_IN
@@ -120,7 +120,7 @@ def _deployed(address: str, state: State) -> set[str]:
     found = set()
     for instance in state:
         if instance.startswith(f"{address}["):
-            key = re.match(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]', instance[len(address) :])
+            key = INSTANCE_KEY.match(instance, len(address))
             found.add(address + (key[0] if key else ""))
     return found
 

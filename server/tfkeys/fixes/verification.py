@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tfkeys.checks.model import Finding
+from tfkeys.config.addresses import with_key, without_keys
 from tfkeys.config.module import FILES
 from tfkeys.config.state import State
 from tfkeys.fixes.editing import applied, with_ending
@@ -52,16 +53,21 @@ def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | No
     others = [root for path in texts for root in project.roots_using(path)]
     roots = list(dict.fromkeys([finding.root, *(() if read_only else others)]))
     compared = roots if proposal.touches_values and not read_only else []
+    if finding.judged is None:
+        return None
     try:
-        folders = _reached(proposal, finding, project) if compared else {}
-        tallies = {root: _tally(project, root) for root in roots}
-        before = {root: _before(project, root, folders) for root in compared}
-        with project.trying(texts):
-            if not _is_gone(finding, tallies[finding.root], project):
-                return None
-            if any(_tally(project, root) - tallies[root] for root in roots):
-                return None
-            moves = {root: _moves(old, folders) for root, old in before.items()}
+        with finding.judged.scope.memo.budget():
+            folders = _reached(proposal, finding, project) if compared else {}
+            tallies = {root: _tally(project, root) for root in roots}
+            before = {root: _before(project, root, folders) for root in compared}
+            with project.trying(texts):
+                if not _is_gone(finding, tallies[finding.root], project):
+                    return None
+                if any(_tally(project, root) - tallies[root] for root in roots):
+                    return None
+                moves = {root: _moves(old, folders) for root, old in before.items()}
+        for old in before.values() if proposal.rekeys else ():
+            _require_listed(finding.judged.address, old)
         if read_only:
             return Fix(f"{read_only[0].upper()}{read_only[1:]}: {proposal.action}", DISPLAY_ONLY)
         return _completed(proposal, finding, texts, moves, before, project)
@@ -116,7 +122,7 @@ def _moves(old: _Before, folders: Reached) -> _Moves:
         return moves_between(old.snapshots[position, index], new_given, state)
 
     stateless = [between(position, None) for position in range(len(old.plans))]
-    deployments = [{was: now for was, now in moves.items() if PLACEHOLDER not in was + now} for moves in stateless]
+    deployments = [{was: now for was, now in moves.items() if not _is_vague(was, now)} for moves in stateless]
     for index, state in enumerate(old.states):
         # We are not told which environment a state belongs to, so any that accounts for it will do.
         found, reason = None, Unexplained("a state does not fit these inputs")
@@ -131,7 +137,7 @@ def _moves(old: _Before, folders: Reached) -> _Moves:
         deployments.append({was: now for was, now in found.items() if _is_deployed(was, state)})
     if any(PLACEHOLDER in now for moves in deployments for now in moves.values()):
         raise Unexplained("a new key depends on a value that was not given")
-    guessed = {was: now for moves in stateless for was, now in moves.items() if PLACEHOLDER in was + now}
+    guessed = {was: now for moves in stateless for was, now in moves.items() if _is_vague(was, now)}
     return _Moves(chained(deployments, old.written), {} if old.states else guessed)
 
 
@@ -152,8 +158,6 @@ def _completed(
     for root, (certain, guessed) in moves.items():
         if proposal.rekeys and root == finding.root and not (certain or guessed or before[root].states):
             guessed = {f'{finding.address}["<old key>"]': f'{finding.address}["<new key>"]'}
-        if proposal.rekeys and root == finding.root and before[root].states:
-            _require_listed(finding, before[root])
         if not (certain or guessed):
             continue
         plan = before[root].plans[0]
@@ -174,17 +178,22 @@ def _completed(
     return Fix(f"{title} ({'; '.join(risks)})" if risks else title, UNSAFE if risks else SAFE, texts)
 
 
-def _require_listed(finding: Finding, old: _Before) -> None:
-    """New keys for deployed instances that we could not list would go without `moved` blocks."""
-    for (_, index), blocks in old.snapshots.items():
-        for address, block in blocks.items() if index is not None else ():
-            deployed = any(it.startswith(f"{address}[") for it in old.states[index or 0])
-            if (
-                deployed
-                and STAND_IN in block.instances
-                and address.endswith(finding.judged.address if finding.judged else "")
-            ):
-                raise Unexplained(f"the keys of {address} depend on a value that was not given")
+def _require_listed(site: str, old: _Before) -> None:
+    """A deployed instance that we could not list would get its new key without a `moved` block."""
+    for index, state in enumerate(old.states):
+        snapshots = [blocks for (_, used), blocks in old.snapshots.items() if used == index]
+        blocks = [
+            block for snapshot in snapshots for address, block in snapshot.items() if f".{address}".endswith(f".{site}")
+        ]
+        listed = tuple(f"{with_key(block.address, key)}." for block in blocks for key in block.instances)
+        places = tuple(f"{without_keys(block.address)}." for block in blocks)
+        if any(f"{without_keys(it)}.".startswith(places) and not f"{it}.".startswith(listed) for it in state):
+            raise Unexplained(f"the state has instances of {site} whose keys depend on a value that was not given")
+
+
+def _is_vague(old: str, new: str) -> bool:
+    """Whether a move names a placeholder, or a module instance that stands in for others."""
+    return PLACEHOLDER in old + new or with_key("", STAND_IN) in old
 
 
 def _home_of_moves(plan: Plan, texts: Mapping[str, str], project: Project) -> str:

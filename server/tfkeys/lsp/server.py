@@ -5,6 +5,7 @@ import gc
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.settings import EditorSettings, parse_editor_settings
 from tfkeys.lsp.worker import Worker
+from tfkeys.values.errors import LimitError
 
 T = TypeVar("T")
 
@@ -81,8 +83,13 @@ class Server(LanguageServer):
             self.worker.change(path, partial(self.session.set_document, path, text, version))
 
     async def ask(self, uri: str, question: Callable[[str], T]) -> T | None:
+        def within_limits(path: str) -> T | None:
+            with suppress(LimitError), self.session.workspace.library.memo.budget():
+                return question(path)
+            return None
+
         path = self.positions.path(uri)
-        return await self.worker.ask(partial(question, path)) if path else None
+        return await self.worker.ask(partial(within_limits, path)) if path else None
 
 
 server = Server()

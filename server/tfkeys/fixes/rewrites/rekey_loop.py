@@ -1,8 +1,10 @@
-"""A `for` that is keyed by an unknown is keyed by its source's key, or by an attribute that is known."""
+"""A map that is keyed by an unknown is keyed by its source's key, by an attribute that is known, or by a name."""
 
 from collections.abc import Iterator, Sequence
 
+from tfkeys.config.addresses import object_key, quoted
 from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
+from tfkeys.fixes.key_names import KeyNames
 from tfkeys.fixes.model import Project, Proposal
 from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
@@ -17,14 +19,51 @@ _LIKELY_NAMES = ("name", "key", "id")
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
     root = Cursor.of(site)
     for holder in _alternatives(root) if site.kind is Kind.FOR_EACH else ():
-        cursor = holder.through_locals()
-        loop = cursor.node
-        if not (isinstance(loop, nodes.For) and loop.key and not loop.groups and cursor.at(loop.key).holds_unknown):
-            continue
-        for described, key_name, key in _keys(cursor, loop):
-            rekeying = _rekeying(root, holder, cursor, loop, key_name, key)
+        cursor = _written(holder)
+        for action, rekeying in _rekeyings(root, holder, cursor):
             if edits := rekeyed(site, rekeying, project):
-                yield Proposal(f"key the for by {described}", edits, rekeys=True)
+                yield Proposal(action, edits, rekeys=True)
+
+
+def _written(cursor: Cursor) -> Cursor:
+    """Where the map is written: here, in a local, or in a caller's argument."""
+    cursor = cursor.through_locals()
+    address, extra = cursor.target
+    argument = next(cursor.definitions(), None) if address.startswith("var.") and not extra else None
+    return _written(argument) if argument else cursor
+
+
+def _rekeyings(root: Cursor, holder: Cursor, cursor: Cursor) -> Iterator[tuple[str, Rekeying]]:
+    node = cursor.node
+    if isinstance(node, nodes.For) and node.key and not node.groups and cursor.at(node.key).holds_unknown:
+        for described, key_name, key in _keys(cursor, node):
+            yield (
+                f"key the for by {described}",
+                _placed(root, holder, cursor, *_new_loop(cursor, node, key_name, key, root)),
+            )
+    elif isinstance(node, nodes.Object):
+        keys, names = [cursor.at(key) for key, _ in node.entries], KeyNames()
+        names.taken |= {key.text.strip('"') for key in keys}
+        named = {key.node: object_key(names.fresh(key)) for key in keys if key.holds_unknown}
+        former = {
+            value: cursor.at(key).text if key in named else quoted(str(cursor.at(key).value.data))
+            for key, value in node.entries
+        }
+        if named and all(key.node in named or isinstance(key.node, nodes.Literal) for key in keys):
+            texts = cursor.replaced(named), cursor.replaced({**named, **former}), None
+            yield f"use the static keys {', '.join(list(named.values())[:3])}", _placed(root, holder, cursor, *texts)
+
+
+def _placed(root: Cursor, holder: Cursor, cursor: Cursor, text: str, former: str, former_key: str | None) -> Rekeying:
+    if cursor.scope is not root.scope:
+        # The module sees only its input, so the old keys cannot be written there.
+        return Rekeying(root.text, [cursor.becomes(text)], None, former_key)
+    if holder.node is not root.bare.node:
+        former = root.replaced({holder.node: former})
+    in_local = cursor.attribute is not root.attribute
+    if in_local and holder.target[0] == cursor.address and len(uses_of(cursor.scope, cursor.address)) == 1:
+        return Rekeying(root.text, [cursor.becomes(text)], former, former_key)
+    return Rekeying(root.replaced({holder.node: text}), [], former, former_key)
 
 
 def _alternatives(cursor: Cursor) -> list[Cursor]:
@@ -69,9 +108,10 @@ def _shown(source: Cursor) -> str:
     return ".".join(dotted_names(source.node)) or "its source"
 
 
-def _rekeying(
-    root: Cursor, holder: Cursor, cursor: Cursor, loop: nodes.For, key_name: str | None, key: str
-) -> Rekeying:
+def _new_loop(
+    cursor: Cursor, loop: nodes.For, key_name: str | None, key: str, root: Cursor
+) -> tuple[str, str, str | None]:
+    """The rekeyed loop, a loop that gives the old keys, and the old key in terms of `each`."""
     assert loop.key is not None
     source, old_key, value = (cursor.at(node) for node in (loop.source, loop.key, loop.value))
     by_source_key = key == key_name
@@ -84,14 +124,13 @@ def _rekeying(
     keeps_element = value.text == loop.value_name
     if by_source_key and keeps_element and not loop.condition and source.value.kind != "set":
         text = source_text
-    element = "each.value" if keeps_element else f"{source_text}[each.key]" if by_source_key else None
-    former_key = "each.value" if value.text == old_key.text else _in_terms_of(old_key, loop, element)
-    if holder is not root and holder.node is not root.bare.node:
-        former = root.replaced({holder.node: former})
-    in_local = cursor.attribute is not root.attribute
-    if in_local and holder.target[0] == cursor.address and len(uses_of(cursor.scope, cursor.address)) == 1:
-        return Rekeying(root.text, [cursor.becomes(text)], former, former_key)
-    return Rekeying(root.replaced({holder.node: text}), [], former, former_key)
+    if value.text == old_key.text:
+        return text, former, "each.value"
+    is_here = cursor.scope is root.scope
+    element = "each.value" if keeps_element else f"{source_text}[each.key]" if by_source_key and is_here else None
+    if not is_here and any(reference.target[0] for reference in old_key.references()):
+        element = None
+    return text, former, _in_terms_of(old_key, loop, element)
 
 
 def _in_terms_of(old_key: Cursor, loop: nodes.For, element: str | None) -> str | None:

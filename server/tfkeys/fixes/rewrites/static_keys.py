@@ -1,12 +1,12 @@
 """A set of unknown values becomes a map with static keys. A known value stays its own key."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfkeys.config.addresses import object_key
 from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
+from tfkeys.fixes.key_names import KeyNames
 from tfkeys.fixes.model import Edit, Project, Proposal
 from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
@@ -23,7 +23,8 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     if site.kind is not Kind.FOR_EACH or site.value.kind not in ("set", "any"):
         return
     root = Cursor.of(site)
-    if site.value.kind == "any" and not any(it.argument_of("toset") for it in root.through_locals().walk()):
+    is_set = (it.argument_of("toset") or _is_keyed_by_element(it) for it in root.through_locals().walk())
+    if site.value.kind == "any" and not any(is_set):
         return
     for changes_inputs in (True, False):
         builder = _MapBuilder(project, changes_inputs)
@@ -50,7 +51,7 @@ class _MapBuilder:
     def __init__(self, project: Project, changes_inputs: bool) -> None:
         self._project = project
         self._changes_inputs = changes_inputs
-        self._taken: set[str] = set()
+        self._names = KeyNames()
         self._by = ""
         self.edits: list[Edit] = []
         self.renamed: dict[str, str] = {}
@@ -83,6 +84,8 @@ class _MapBuilder:
         if isinstance(node, nodes.Call) and node.name in ("concat", "setunion") and not node.expands:
             text = self._within(cursor, node.arguments, context._replace(merges=True))
             return text and "merge" + text.removeprefix(node.name)
+        if isinstance(node, nodes.For) and node.key:
+            return self._filtered(cursor, node, context)
         if isinstance(node, nodes.Conditional):
             settled = not cursor.at(node.condition).holds_unknown
             return self._within(cursor, [node.if_true, node.if_false], context) if settled else None
@@ -99,6 +102,16 @@ class _MapBuilder:
         texts = {part: text for part in parts if (text := self.keyed(cursor.at(part), context))}
         return cursor.replaced(texts) if len(texts) == len(parts) else None
 
+    def _filtered(self, cursor: Cursor, node: nodes.For, context: _Context) -> str | None:
+        """`{ for id in ids : id => id }` is a set by another name."""
+        text = self.keyed(cursor.at(node.source), context) if _is_keyed_by_element(cursor) else None
+        if text is None or node.condition is None:
+            return text
+        condition, key = cursor.at(node.condition), unused_name("key", cursor.text)
+        if node.key_name and unused_name(node.key_name, condition.text) != node.key_name:
+            return None
+        return f"{{ for {key}, {node.value_name} in {text} : {key} => {node.value_name} if {condition.text} }}"
+
     def _variable(self, cursor: Cursor, address: str, context: _Context) -> str | None:
         scope, block = cursor.scope, cursor.scope.module.block(address)
         if not (self._changes_inputs and scope.parent and block and cursor.holds_unknown):
@@ -109,9 +122,9 @@ class _MapBuilder:
             return None
         given = arguments_for(scope, address, self._project)
         given += [Cursor(scope, address, default, default.tree)] if default else []
-        taken = set(self._taken)
+        taken = set(self._names.taken)
         for argument in (it for it in given if it.text != "null"):
-            self._taken = set(taken)
+            self._names.taken = set(taken)
             if (text := self.keyed(argument, context)) is None:
                 return None
             self.edits.append(argument.becomes(text))
@@ -153,15 +166,9 @@ class _MapBuilder:
         may_be_blank = isinstance(source.node, nodes.Conditional | nodes.Call) or source.target[0].startswith("var.")
         if (context.compacts and may_be_blank) or item.value.kind not in ("string", "any"):
             return None
-        name = self._fresh(_name_for(item))
+        name = self._names.fresh(item)
         self.renamed[item.text] = name
         return f"{object_key(name)} = {item.text}", True
-
-    def _fresh(self, candidates: list[str]) -> str:
-        numbered = (f"{candidates[0]}_{number}" for number in range(2, len(self._taken) + 3))
-        name = next(name for name in (*candidates, *numbered) if name not in self._taken)
-        self._taken.add(name)
-        return name
 
     def _by_source_key(self, cursor: Cursor, context: _Context) -> str | None:
         """Keyed by the keys or positions of the collection that the elements are read from."""
@@ -184,7 +191,7 @@ class _MapBuilder:
         positional = collection.kind in ("list", "tuple")
         named = f"tostring({key})" if positional else key
         if context.merges:
-            named = f'"{self._fresh(_name_for(source))}-${{{key}}}"'
+            named = f'"{self._names.fresh(source)}-${{{key}}}"'
         shown = ".".join(dotted_names(source.node)) or "its source"
         self._by = f"keyed by position in {shown}" if positional else f"with the keys of {shown}"
         if named == key and value == item and not condition and collection.kind != "set":
@@ -192,24 +199,17 @@ class _MapBuilder:
         return f"{{ for {key}, {item} in {source.text} : {named} => {value}{condition} }}"
 
 
+def _is_keyed_by_element(cursor: Cursor) -> bool:
+    node = cursor.node
+    if not (isinstance(node, nodes.For) and node.key) or node.groups:
+        return False
+    # A set's keys are its elements.
+    source = cursor.at(node.source)
+    names = (node.value_name, node.key_name if source.value.kind == "set" else None)
+    is_sequence = source.value.kind in ("set", "list", "tuple")
+    return is_sequence and cursor.at(node.key).text in names and cursor.at(node.value).text in names
+
+
 def _own_keys(text: str, context: _Context) -> str:
     item = unused_name("item", text)
     return f"{{ for {item} in toset({f'compact({text})' if context.compacts else text}) : {item} => {item} }}"
-
-
-def _name_for(item: Cursor) -> list[str]:
-    """Names for an element, the best first: `aws_subnet.private.id` gives `private`."""
-    node = item.node
-    if isinstance(node, nodes.Template):
-        texts = [str(part.value) for part in node.parts if isinstance(part, nodes.Literal)]
-        if words := re.findall(r"[^\W_][\w-]*[^\W_]|[^\W_]", "/".join(texts)):
-            return [words[-1], "_".join(words)]
-    reference = next((it for it in item.references() if it.holds_unknown), None)
-    if reference is None:
-        return ["item"]
-    address = reference.target[0]
-    words = re.findall(r"[\w-]+", reference.text)
-    first = len(address.split(".")) - 1 if address else 0
-    own = words[first:]
-    keyed = "_".join(own[:-1]) if len(own) > 2 else own[0]
-    return [keyed, "_".join(own), "_".join(words)]
