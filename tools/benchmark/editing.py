@@ -53,7 +53,7 @@ def _edits(stack: Path) -> dict[str, tuple[Path, Callable[[int], str]]]:
     return {
         "a module argument (a node group's key)": (
             caller,
-            _changing(own, in_call + r"eks_managed_node_groups\s*=\s*\{\s*(\w+)", lambda number: f"group{number}"),
+            _changing(own, in_call + r"eks_managed_node_groups\s*=.*?(\w+)\s*=[^>]", lambda number: f"group{number}"),
         ),
         "a local in a child module (`create`)": (
             child,
@@ -73,7 +73,9 @@ def _edits(stack: Path) -> dict[str, tuple[Path, Callable[[int], str]]]:
 def keystrokes(stack: Path) -> Iterator[Row]:
     client, edits = Client(stack), _edits(stack)
     for name, (path, text_for) in edits.items():
-        _edit(client, path, path.read_text())
+        is_broken = any(it["code"] == "syntax-error" for it in _edit(client, path, text_for(_SAMPLES)))
+        if is_broken != (name == "a half-typed line"):
+            raise SystemExit(f"the edit to {name} is not what it is meant to be on this stack")
         yield f"edit to {name}", _spread([_timed(partial(_edit, client, path, text_for(n))) for n in range(_SAMPLES)])
         _edit(client, path, path.read_text())
     places = [
