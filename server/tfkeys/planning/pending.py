@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tfkeys.config.addresses import Key, with_key
 from tfkeys.engines import Behaviour
@@ -42,6 +42,19 @@ class Wait(NamedTuple):
 class _Pending(NamedTuple):
     address: str
     doubt: Cause | None
+
+
+_Doubtful = TypeVar("_Doubtful", Wait, _Pending)
+
+
+def _surest(candidates: Iterable[_Doubtful | None]) -> _Doubtful | None:
+    """The first that is certain, without looking further; else the first."""
+    found = None
+    for candidate in candidates:
+        if candidate and candidate.doubt is None:
+            return candidate
+        found = found or candidate
+    return found
 
 
 def is_imported(scope: Scope, address: str, key: Key) -> bool:
@@ -95,25 +108,16 @@ def _pending_in(scope: Scope, address: str) -> _Pending | None:
 
 @memoised
 def _pending_anywhere(module: Module, address: str) -> _Pending | None:
-    return _likeliest(
+    return _surest(
         pending._replace(doubt=doubt or pending.doubt)
         for scope, doubt in scopes_of(module)
         if (pending := _pending_in(scope, address))
     )
 
 
-def _likeliest(candidates: Iterable[_Pending | None]) -> _Pending | None:
-    found = None
-    for pending in candidates:
-        if pending and pending.doubt is None:
-            return pending
-        found = found or pending
-    return found
-
-
 def _pending_among(scope: Scope, vertices: Iterable[Vertex]) -> _Pending | None:
     # Another instance of the reader's own module does not hold it up.
-    return _likeliest(
+    return _surest(
         _pending_in(scope, vertex[1]) if vertex[0] is scope.module else _pending_anywhere(*vertex)
         for vertex in vertices
         if is_resource(vertex)
@@ -141,21 +145,12 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     if not module.plan.engine.has(Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES):
         references = [it for it in references if not any(isinstance(step, Index) for step in it.steps)]
     vertices = ancestors(filter(None, [referenced(module.parent, reference) for reference in references]))
-    pending = _likeliest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
+    pending = _surest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
     own = None
     if pending and depends_on:
         message = f"{pending.address} is not created yet, so {reader or 'every data source in ' + module.call} waits"
         own = Wait(Cause(Why.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.doubt)
     return _surest([own, _module_wait(module.parent)])
-
-
-def _surest(waits: Iterable[Wait | None]) -> Wait | None:
-    found = None
-    for wait in waits:
-        if wait and wait.doubt is None:
-            return wait
-        found = found or wait
-    return found
 
 
 @memoised
