@@ -95,3 +95,11 @@ def test_explain_prints_a_rules_page_or_the_nearest_name(file, capsys):
     assert capsys.readouterr().out.startswith("# unknown-count\n")
     assert main(["explain", "unknown-cuont"]) == 2
     assert "did you mean 'unknown-count'" in capsys.readouterr().err
+
+
+def test_a_state_is_for_the_named_root_and_not_those_below_it(file, stack):
+    write(file.parent, "-- example/main.tf --" + MIXED)
+    stack.deploy({("", "terraform_data", "a", None): {"id": "x"}, ("", "terraform_data", "unsafe", "x"): {}}, "s.json")
+    assert main(["fix", "--unsafe", "--state", "s.json"]) == 0
+    assert '\n  from = terraform_data.unsafe["x"]' in file.read_text()
+    assert '"x"' not in (file.parent / "example/main.tf").read_text()

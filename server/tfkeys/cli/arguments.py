@@ -48,5 +48,8 @@ def open_workspace(paths: Sequence[str], options: Options) -> Workspace:
     if not workspace.roots:
         raise InputError(f"no Terraform files in {', '.join(map(shown, folders))}")
     if options.states and len(workspace.roots) > 1:
-        raise InputError(f"a state belongs to one root, and there are {len(workspace.roots)}: name that root's folder")
+        # A root's own examples and unused modules are roots too, but the state is not theirs.
+        if len(folders) > 1 or folders[0] not in workspace.roots:
+            raise InputError(f"a state belongs to one root, and there are {len(workspace.roots)}: name its folder")
+        workspace.options = options._replace(state_root=folders[0])
     return workspace

@@ -69,7 +69,8 @@ class Root:
 
     def states(self, with_local: bool) -> list[State]:
         """The states that were given; failing those, and if asked, the root's local ones. Raises InputError."""
-        paths = [path for given in self._options.states if (path := self._find(given))]
+        named = self._options.states if self._options.state_root in (None, self.folder) else ()
+        paths = [path for given in named if (path := self._find(given))]
         if with_local and not paths:
             others = os.path.join(self.folder, "terraform.tfstate.d")
             folders = [self.folder, *(os.path.join(others, name) for name in _listed(others))]
