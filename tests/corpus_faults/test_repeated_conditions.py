@@ -91,3 +91,31 @@ def test_attributes_that_no_schema_lists_are_independent(tmp_path):
         }
         """,
     )
+
+
+@pytest.mark.parametrize(
+    ("repetition", "marker"),
+    [
+        ("count = var.create ? 0 : 1", ""),
+        ("for_each = var.create ? {} : { a = 1 }", ""),
+        ("count = var.create ? 1 : 0", "# warning: unknown-for-each"),
+        ("count = var.create ? 1 : 2", "# warning: unknown-for-each"),
+        ("count = var.other ? 0 : 1", "# warning: unknown-for-each"),
+    ],
+)
+def test_a_module_sees_only_the_cases_in_which_it_exists(tmp_path, repetition, marker):
+    check(
+        tmp_path,
+        f"""
+        variable "create" {{ type = bool }}
+        variable "other" {{ type = bool }}
+        module "user" {{
+          source = "./user"
+          {repetition}
+          ids = [var.create ? uuid() : "given"]
+        }}
+        -- user/main.tf --
+        variable "ids" {{}}
+        resource "terraform_data" "site" {{ for_each = toset(var.ids) }}  {marker}
+        """,
+    )

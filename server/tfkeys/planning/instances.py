@@ -15,11 +15,12 @@ from tfkeys.planning.scopes import Module, Scope
 from tfkeys.planning.verdicts import PASSES, Kind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.absence import first_with
-from tfkeys.values.cases import either, for_each_case, leaves, perhaps
+from tfkeys.values.cases import assume, either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.provenance import Cause, Why
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
 from tfkeys.values.value import (
+    HAS_CASES,
     HAS_OPAQUE,
     NOT_NULL,
     NULL,
@@ -162,6 +163,31 @@ def _stand_in(kind: Kind, value: Value) -> dict[Key, Bindings]:
 def bindings_of(scope: Scope, address: str, key: Key) -> Bindings:
     instance = expansion(scope, address).instances.get(key)
     return instance.bindings if instance else {}
+
+
+def given_instance(scope: Scope, address: str, key: Key, value: Value) -> Value:
+    """`value`, without the cases in which the block does not have this instance."""
+    chooser = expansion(scope, address).value
+    if not (value.flags & HAS_CASES and has_cases(chooser)):
+        return value
+    having = [position for position, keys in enumerate(_keys_by_case(scope, address)) if key in keys]
+    return assume(value, chooser.data.choice, having[0]) if len(having) == 1 else value
+
+
+@memoised
+def _keys_by_case(scope: Scope, address: str) -> tuple[frozenset[Key], ...]:
+    expanded = expansion(scope, address)
+    kind = expanded.kind
+    assert kind is not None
+    return tuple(
+        frozenset(
+            key
+            for leaf in leaves(case)
+            if not judge_case(kind, leaf, scope.plan.engine, False).fails
+            for key in _bindings_by_key(kind, leaf)
+        )
+        for case in expanded.value.data.cases
+    )
 
 
 def gathered(scope: Scope, address: str, value_of: Callable[[Key], Value]) -> Value:

@@ -100,6 +100,7 @@ def _given(scope: Scope, address: str, constraint: Constraint) -> tuple[Value | 
     if argument is None:
         return None, None
     value = names.evaluate(scope.parent, argument, instances.bindings_of(scope.parent, call, scope.key))
+    value = instances.given_instance(scope.parent, call, scope.key, value)
     return value, Cause(
         Why.ARGUMENT, f"it is passed to {call} as {name}", argument.name_place, subject=scope.prefix + address
     )
