@@ -4,6 +4,7 @@ import pytest
 
 from support import write
 from tfkeys.cli.main import main
+from tfkeys.syntax.second_opinion import breaks_syntax
 
 MIXED = """
 variable "readers" {
@@ -103,3 +104,10 @@ def test_a_state_is_for_the_named_root_and_not_those_below_it(file, stack):
     assert main(["fix", "--unsafe", "--state", "s.json"]) == 0
     assert '\n  from = terraform_data.unsafe["x"]' in file.read_text()
     assert '"x"' not in (file.parent / "example/main.tf").read_text()
+
+
+def test_the_second_opinion_objects_only_to_new_faults():
+    assert breaks_syntax("a = 1\n", "a = [1\n")
+    assert not breaks_syntax("a = 1\n", "a = [1]\n")
+    # Valid, but python-hcl2 cannot read it, so it has no opinion.
+    assert not breaks_syntax("é = 1\n", "é = [1]\n")

@@ -10,7 +10,6 @@ from tfkeys.cli.arguments import open_workspace, options_from
 from tfkeys.cli.check import check, without_baseline
 from tfkeys.cli.formats.text import counted, place
 from tfkeys.cli.terminal import complain, inert
-from tfkeys.fixes.model import Fix
 from tfkeys.syntax.second_opinion import breaks_syntax
 from tfkeys.workspace.disk import InputError, Unreadable, read_text, shown, write_atomically
 from tfkeys.workspace.fixing import fix_all
@@ -21,21 +20,8 @@ def run(arguments: Namespace) -> int:
     for root in workspace.roots if arguments.state else ():
         # Without its state, a fix would change keys and write no moved blocks. So stop before any is made.
         workspace.root(root).states(with_local=False)
-    originals: dict[str, str] = {}
-
-    def acceptable(fix: Fix) -> bool:
-        before = {path: workspace.documents.lines(path).text for path in fix.texts}
-        if any(breaks_syntax(before[path], text) for path, text in fix.texts.items()):
-            return False
-        originals.update(before | originals)
-        return True
-
-    made = fix_all(
-        workspace,
-        workspace.roots,
-        arguments.unsafe,
-        lambda found: without_baseline(found, arguments.baseline),
-        acceptable,
+    made, originals = fix_all(
+        workspace, workspace.roots, arguments.unsafe, lambda found: without_baseline(found, arguments.baseline)
     )
     texts = workspace.documents.buffers
     if arguments.diff:
@@ -65,6 +51,8 @@ def _write(originals: dict[str, str], texts: dict[str, str]) -> None:
             unchanged = False
         if not unchanged:
             raise InputError(f"{shown(path)} changed while it was being fixed, so nothing was written")
+        if breaks_syntax(text, texts[path]):
+            raise InputError(f"python-hcl2 cannot read the fixed {shown(path)}, so nothing was written; see --diff")
     written = []
     try:
         for path in originals:

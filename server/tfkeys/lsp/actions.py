@@ -72,13 +72,13 @@ class _Actions:
     def all_safe_fixes(self, path: str) -> Iterator[types.CodeAction]:
         workspace, warm = self._workspace, set(self._workspace.warm)
         with restoring(workspace):
-            made = fix_all(
+            _, originals = fix_all(
                 workspace,
                 workspace.roots_using(path),
                 False,
                 lambda found: [it for it in found if it.blame.path == path],
             )
-            texts = {changed: workspace.documents.buffers[changed] for _, fix in made for changed in fix.texts}
+            texts = {changed: workspace.documents.buffers[changed] for changed in originals}
         workspace.warm = warm
         if texts:
             yield types.CodeAction("Apply all safe tfkeys fixes", FIX_ALL, edit=self._edit(texts))

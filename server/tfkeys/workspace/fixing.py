@@ -15,9 +15,9 @@ def fix_all(
     roots: Sequence[str],
     unsafe: bool,
     wanted: Callable[[list[Finding]], list[Finding]],
-    acceptable: Callable[[Fix], bool] = lambda fix: True,
-) -> list[tuple[Finding, Fix]]:
-    """Each fix takes a finding away and adds none, so this ends."""
+) -> tuple[list[tuple[Finding, Fix]], dict[str, str]]:
+    """The fixes made, and each changed file's text from before. A fix adds no finding, so this ends."""
+    originals: dict[str, str] = {}
     project = WorkspaceProject(workspace)
     made: list[tuple[Finding, Fix]] = []
 
@@ -28,8 +28,9 @@ def fix_all(
             if key in tried:
                 continue
             fixes = fixes_for(finding, project, safe_only=not unsafe)
-            if fix := next((fix for fix in fixes if fix.texts and acceptable(fix)), None):
+            if fix := next((fix for fix in fixes if fix.texts), None):
                 for path, text in fix.texts.items():
+                    originals.setdefault(path, project.text(path))
                     workspace.set_buffer(path, text)
                 made.append((finding, fix))
                 return True
@@ -45,4 +46,4 @@ def fix_all(
             while fix_one(root, tried):
                 workspace.tidy()
             workspace.warm.discard(root)
-    return made
+    return made, originals
