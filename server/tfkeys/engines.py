@@ -31,7 +31,6 @@ class Behaviour(Enum):
     CONVERT_FUNCTION = auto()
     FORMAT_TAKES_UNTYPED_VALUES = auto()
     UNKNOWN_LOOKUPS_KEEP_MARKS = auto()
-    EPHEMERAL_VALUES = auto()
     YAML_1_2_INTEGERS = auto()
     JSON_DUPLICATES_MUST_SHARE_A_TYPE = auto()
     TEMPLATEFILE_REJECTS_NULL = auto()
@@ -57,7 +56,8 @@ class Releases(NamedTuple):
 
 ALL, NEVER = Releases((0,)), Releases((99,))
 
-# Behaviour: (Terraform, OpenTofu)
+# Behaviour: (Terraform, OpenTofu). tests/agreement holds what the releases on either side of each boundary do.
+# Terraform 1.6 and 1.12, and OpenTofu 1.10 and before 1.9, were not run: which side they fall on is inferred.
 BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.LOOKUP_MARKS_ONLY_ITS_RESULT: (Releases((0, 15, 4)), ALL),
     Behaviour.REFINEMENTS: (Releases((1, 6)), ALL),
@@ -77,10 +77,9 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.CONVERT_FUNCTION: (Releases((1, 15)), NEVER),
     Behaviour.FORMAT_TAKES_UNTYPED_VALUES: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS: (Releases((1, 10)), NEVER),
-    Behaviour.EPHEMERAL_VALUES: (Releases((1, 10)), Releases((1, 11))),
     Behaviour.YAML_1_2_INTEGERS: (Releases((1, 10)), ALL),
     Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE: (Releases((1, 12)), Releases((1, 10))),
-    Behaviour.TEMPLATEFILE_REJECTS_NULL: (Releases((1, 10)), NEVER),
+    Behaviour.TEMPLATEFILE_REJECTS_NULL: (Releases((1, 11)), NEVER),
     Behaviour.UNKNOWN_OBJECTS_INDEX_BY_TYPE: (Releases((1, 13)), NEVER),
     Behaviour.SPLATS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 9))),
     Behaviour.READS_INHERIT_DEPENDS_ON_OF_MODULES: (Releases((1, 8)), NEVER),

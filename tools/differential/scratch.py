@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tfkeys.engines import Behaviour
+from tfkeys.functions.dispatch import exists
 from tools.differential.engine import EngineError, RealEngine
 from tools.differential.terms import Term, spell
 
@@ -25,7 +25,7 @@ def probe_of(path: str) -> str:
 
 def lay_out(root: Path, engine: RealEngine, files: Mapping[str, str]) -> None:
     unused = ["providers.tf"] * (not any(map(_PROVIDER_TYPE.search, files.values())))
-    unused += ["ephemeral.tf"] * (not engine.release.has(Behaviour.EPHEMERAL_VALUES))
+    unused += ["ephemeral.tf"] * (not exists("ephemeralasnull", engine.release))
     shutil.copytree(FIXTURE, root, ignore=shutil.ignore_patterns(*unused), dirs_exist_ok=True)
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)

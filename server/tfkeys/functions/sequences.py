@@ -231,7 +231,6 @@ def slice_(context: Context, items: Value, start: Value, end: Value) -> Value:
     if items.absent and items.kind == "any":
         return blocked(ANY, items)
     _slice_type(items, start, end)
-    _slice_type(items, start, end)
     if items.absent:
         # If the list is long enough, the indexes alone give the length.
         size = end.data - start.data

@@ -6,7 +6,7 @@ from tfkeys.engines import NEVER, Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
-from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, VALUE, Parameter, builtin, since
+from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, UNTYPED, VALUE, Parameter, builtin, since
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
@@ -28,8 +28,11 @@ def templatefile(context: Context, path: Value, variables: Value) -> Value:
     return result
 
 
-@builtin("templatestring", Parameter(STRING, INNER_MARKS), VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER)
+@builtin(
+    "templatestring", Parameter(ANY, INNER_MARKS | UNTYPED), VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER
+)
 def templatestring(context: Context, template: Value, variables: Value) -> Value:
+    require(template, ("string",))
     return convert(_render(context, template.data, variables), STRING)
 
 

@@ -109,9 +109,8 @@ def _not_null(value: Value) -> Value:
         return value
     if value.flags & HAS_CASES:
         cases = [_not_null(case) for case in value.data.cases]
-        return (at_least if value.data.floored else either)(value.data.cause, cases, value.data.choice).marked(
-            value.marks
-        )
+        rebuild = at_least if value.data.floored else either
+        return rebuild(value.data.cause, cases, value.data.choice).marked(value.marks)
     return refined(value, value.data.refinement._replace(not_null=True))
 
 
