@@ -74,3 +74,7 @@ def test_unused_comments_can_be_allowed(project):
     project.write(f"# tfkeys-ignore-file: unknown-count\n{PLANS}")
     assert project.check("--fail-on", "warning").status == 1
     assert project.write('-- .tfkeys.toml --\nrules.unused-ignore = "off"\n').check().found == []
+
+
+def test_a_comment_for_a_hint_is_not_called_unused(project):
+    assert project.write('# tfkeys-ignore: fragile-input documented\nvariable "ids" {}\n').check().found == []

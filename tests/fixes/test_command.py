@@ -111,3 +111,12 @@ def test_the_second_opinion_objects_only_to_new_faults():
     assert not breaks_syntax("a = 1\n", "a = [1]\n")
     # Valid, but python-hcl2 cannot read it, so it has no opinion.
     assert not breaks_syntax("é = 1\n", "é = [1]\n")
+
+
+def test_check_says_when_it_did_not_try_every_fix(file, capsys):
+    site = 'resource "terraform_data" "s{}" {{\n  for_each = ["a"]\n}}\n'
+    file.write_text("".join(map(site.format, range(6))))
+    assert main(["check"]) == 1
+    printed = capsys.readouterr().out
+    assert (printed.count("fix (unsafe)"), printed.count("advice: ")) == (5, 1)
+    assert "`tfkeys fix --unsafe --diff` tries all" in printed

@@ -67,6 +67,8 @@ def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tup
         used.update(covering)
         if not covering:
             kept.append(finding)
+    # Only an editor looks for these hints, and only when it has the time.
+    used.update(ignore for ignore in ignores if ignore.code == "fragile-input")
     silenced = {ignore.comment.path for ignore in ignores if ignore.code == "unused-ignore"}
     unused = [ignore for ignore in dict.fromkeys(ignores) if ignore not in used and ignore.comment.path not in silenced]
     return kept, [Finding("unused-ignore", WARNING, _why_unused(it), it.comment, it.comment) for it in unused]

@@ -8,12 +8,12 @@ from tfkeys.workspace.analysis import Report
 from tfkeys.workspace.workspace import Workspace
 
 # Each fix is tried by analysing its result, so a root with many findings gets advice alone for the rest.
-_MAX_TRIED = 5
+MAX_TRIED = 5
 
 
 def with_details(workspace: Workspace, report: Report) -> Report:
     judged = [position for position, finding in enumerate(report.findings) if finding.judged]
-    tried = set(sorted(judged, key=lambda position: report.findings[position].behind is not None)[:_MAX_TRIED])
+    tried = set(sorted(judged, key=lambda position: report.findings[position].behind is not None)[:MAX_TRIED])
     findings = [detailed(workspace, finding, position in tried) for position, finding in enumerate(report.findings)]
     return report._replace(findings=tuple(findings))
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tfkeys.checks.model import Finding, Location, Step
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.terminal import Line, show
+from tfkeys.workspace.details import MAX_TRIED
 from tfkeys.workspace.disk import shown
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "bold cyan"}
@@ -24,6 +25,8 @@ def render(outcome: Outcome) -> None:
     several_roots = len(outcome.reports) > 1
     for group in groups.values():
         show([*paragraph(group[0], group[1:], several_roots), ()])
+    if any(sum(bool(it.trace) for it in report.findings) > MAX_TRIED for report in outcome.reports):
+        show([[(f"Fixes were tried for {MAX_TRIED} findings a root; `tfkeys fix --unsafe --diff` tries all.", "dim")]])
     show(_summary(outcome))
 
 
