@@ -120,3 +120,14 @@ def test_check_says_when_it_did_not_try_every_fix(file, capsys):
     printed = capsys.readouterr().out
     assert (printed.count("fix (unsafe)"), printed.count("advice: ")) == (5, 1)
     assert "`tfkeys fix --unsafe --diff` tries all" in printed
+
+
+def test_the_target_command_names_every_origin_that_another_does_not_imply(file, capsys):
+    file.write_text("""
+resource "terraform_data" "base" {}
+resource "terraform_data" "a" { input = terraform_data.base.id }
+resource "terraform_data" "b" {}
+resource "terraform_data" "it" { for_each = toset([terraform_data.base.id, terraform_data.a.id, terraform_data.b.id]) }
+""")
+    assert main(["check"]) == 1
+    assert "terraform apply -target=terraform_data.a -target=terraform_data.b\n" in capsys.readouterr().out

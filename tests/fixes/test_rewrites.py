@@ -1,5 +1,9 @@
 import pytest
 
+from support import findings_in
+from tfkeys.fixes.engine import fixes_for
+from tfkeys.workspace.project import WorkspaceProject
+
 SOURCES = """
 resource "aws_subnet" "private" {}
 resource "aws_subnet" "public" {}
@@ -249,6 +253,14 @@ def test_depends_on_goes_when_an_argument_already_orders_the_module(stack):
     fix, files = stack.fix(WAITING.replace("NAME", "terraform_data.network.id"))
     assert fix.title == "Remove depends_on; name already refers to terraform_data.network (loosens ordering)"
     assert files["main.tf"].endswith("  name   = terraform_data.network.id\n}\n")
+
+
+@pytest.mark.parametrize("fixture", [WAITING.replace("NAME", '"x"'), 'resource "a_b" "c" {\n  for_each = ["a"]\n}\n'])
+def test_asking_again_gives_the_same_fixes(stack, fixture):
+    first = stack.fixes(fixture)
+    (finding,) = findings_in(stack.workspace)
+    assert first[0].texts
+    assert list(fixes_for(finding, WorkspaceProject(stack.workspace))) == first
 
 
 def test_depends_on_is_narrowed_when_nothing_else_orders_the_module(stack):

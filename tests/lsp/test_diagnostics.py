@@ -113,6 +113,7 @@ async def test_init_moves_the_squiggle_to_the_callers_depends_on(editor):
     install(editor.folder)
     (found,) = await editor.shows("main.tf", (5, "unknown-for-each"))
     assert found.related_information[-1].location.uri == editor.uri(".terraform/modules/m/main.tf")
+    assert found.related_information[-1].message.endswith(" (in m)")
     editor.replace("main.tf", "  depends_on = [terraform_data.a]\n", "")
     await editor.shows("main.tf")
 

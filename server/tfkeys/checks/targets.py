@@ -4,7 +4,11 @@ import shlex
 from contextlib import suppress
 
 from tfkeys.checks.model import Finding
+from tfkeys.config.addresses import without_keys
 from tfkeys.engines import Behaviour
+from tfkeys.planning.graph import ancestors, upstream
+from tfkeys.planning.modules import all_modules
+from tfkeys.planning.scopes import Plan
 from tfkeys.planning.sites import Site, judged_again
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import Why
@@ -35,9 +39,24 @@ def _commands(finding: Finding, site: Site) -> tuple[str, ...]:
         targets = {**targets, origin.subject: True}
         plan.existing.replace(targets)
         faults = [again.verdict.fault for again in judged_again(site, plan) if again.verdict.fault]
+    targets = dict.fromkeys(_without_implied(list(targets), plan), True)
     apply = [plan.engine.product, "apply"]
     commands = [shlex.join([*apply, *(f"-target={target}" for target in targets)])]
     if plan.engine.has(Behaviour.EXCLUDE_OPTION) and not site.address.startswith("import."):
         # OpenTofu matches nothing if the address has module instance keys.
         commands.append(shlex.join([*apply, f"-exclude={finding.block}"]))
     return tuple(commands)
+
+
+def _without_implied(targets: list[str], plan: Plan) -> list[str]:
+    """`-target` takes in what its resource depends on."""
+    if len(targets) == 1:
+        return targets
+    modules = {module.prefix: module for module in all_modules(plan.root.module)}
+    vertices = {}
+    for target in targets:
+        *path, type_, name = without_keys(target).split(".")
+        if module := modules.get("".join(f"{part}." for part in path)):
+            vertices[target] = module, f"{type_}.{name}"
+    implied = set(ancestors(above for vertex in vertices.values() for above in upstream(*vertex)))
+    return [target for target in targets if target != without_keys(target) or vertices.get(target) not in implied]

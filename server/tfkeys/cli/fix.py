@@ -34,7 +34,9 @@ def run(arguments: Namespace) -> int:
         complain(
             f"{counted(len(made), 'finding')} {'would be ' * arguments.diff}fixed in {counted(len(originals), 'file')}"
         )
-    elif not arguments.unsafe:
+    elif arguments.unsafe:
+        complain("no fix applies; `tfkeys check` gives advice for what is left")
+    else:
         complain("no safe fix applies; --unsafe also makes those that change addresses, inputs, ordering or secrecy")
     if arguments.diff:
         # Nothing was written, so the errors are all still there.

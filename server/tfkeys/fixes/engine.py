@@ -19,6 +19,7 @@ from tfkeys.fixes.rewrites import (
     static_keys,
 )
 from tfkeys.fixes.verification import verified
+from tfkeys.planning.sites import up_to_date
 from tfkeys.values.errors import LimitError
 
 # For each rule, the rewrites that disturb least come first.
@@ -47,6 +48,7 @@ def proposals_for(finding: Finding, project: Project) -> list[list[Proposal]]:
 
 def fixes_for(finding: Finding, project: Project, safe_only: bool = False) -> Iterator[Fix]:
     """Those that can be applied, the best first; then the display-only ones, with advice if there was no other."""
+    finding = finding._replace(judged=finding.judged and up_to_date(finding.judged))
     advice, shown, any_applies = advice_for(finding), [], False
     for alternatives in proposals_for(finding, project):
         wanted = (it for it in alternatives if not (safe_only and (it.risk or it.rekeys)))

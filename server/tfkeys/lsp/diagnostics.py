@@ -1,11 +1,12 @@
 """Findings as diagnostics."""
 
+import os
 from collections.abc import Iterable
 
 from lsprotocol import types
 from pygls import uris
 
-from tfkeys.checks.model import Finding
+from tfkeys.checks.model import Finding, Step
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.lsp.positions import Positions
 from tfkeys.workspace.manual import rule_page_path
@@ -22,8 +23,20 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     return list(kept.values())
 
 
+def seen_from(root: str, path: str) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/").removeprefix(".terraform/modules/")
+
+
+def _related(finding: Finding, step: Step, positions: Positions) -> types.DiagnosticRelatedInformation:
+    # Editors show only a file's name, and every module has a main.tf.
+    folder = os.path.dirname(step.location.path)
+    is_elsewhere = folder != os.path.dirname(finding.blame.path)
+    where = f" (in {'the root' if folder == finding.root else seen_from(finding.root, folder)})" if is_elsewhere else ""
+    return types.DiagnosticRelatedInformation(positions.location(step.location), step.message + where)
+
+
 def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
-    related = [types.DiagnosticRelatedInformation(positions.location(it.location), it.message) for it in finding.trace]
+    related = [_related(finding, step, positions) for step in finding.trace]
     if finding.behind:
         message = "Terraform stops at this error first"
         related.append(types.DiagnosticRelatedInformation(positions.location(finding.behind), message))

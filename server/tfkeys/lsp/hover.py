@@ -1,6 +1,5 @@
 """Hovers: why a site fails, and what a name is at plan time."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from lsprotocol import types
@@ -8,7 +7,7 @@ from lsprotocol import types
 from tfkeys.checks.display import display
 from tfkeys.checks.model import Finding, Location
 from tfkeys.lsp import markdown
-from tfkeys.lsp.diagnostics import distinct
+from tfkeys.lsp.diagnostics import distinct, seen_from
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
 from tfkeys.workspace.details import detailed
@@ -46,20 +45,22 @@ def hover(
 
 def _explanation(finding: Finding, others: Sequence[Finding], positions: Positions) -> Iterator[str]:
     def link(location: Location) -> str:
-        label = os.path.relpath(location.path, finding.root).replace(os.sep, "/").removeprefix(".terraform/modules/")
+        label = seen_from(finding.root, location.path)
         return markdown.link(f"{label}:{location.line}", positions.uri(location.path), location.line)
 
     yield f"**{markdown.text(finding.message)}**"
-    yield "\n".join(f"{n}. {markdown.text(it.message)} · {link(it.location)}" for n, it in enumerate(finding.trace, 1))
-    if finding.judged:
-        yield markdown.block(f"{finding.judged.attribute.name} = {display(finding.judged.value)}", "hcl")
-    if also := {it.block: it for it in others if it.block != finding.block}:
-        yield "It also fails " + ", ".join(f"{markdown.code(it.block)} ({link(it.site)})" for it in also.values())
+    # The fixes go first, since a long chain fills a hover.
     for remedy in finding.remedies:
         heading = "Advice" if remedy.safety == "display-only" else f"Fix ({remedy.safety})"
         yield f"**{heading}:** {markdown.text(remedy.title)}"
+    yield "\n".join(f"{n}. {markdown.text(it.message)} · {link(it.location)}" for n, it in enumerate(finding.trace, 1))
+    if site := finding.judged:
+        owner = "" if finding.site.path == finding.blame.path else f"# in {site.address}\n"
+        yield markdown.block(f"{owner}{site.attribute.name} = {display(site.value)}", "hcl")
+    if also := {it.block: it for it in others if it.block != finding.block}:
+        yield "It also fails " + ", ".join(f"{markdown.code(it.block)} ({link(it.site)})" for it in also.values())
     if finding.commands:
-        yield "**Once, without a change:**\n" + markdown.block("\n".join(finding.commands), "sh")
+        yield "**To get past it once:**\n" + markdown.block("\n".join(finding.commands), "sh")
     if finding.behind:
         yield f"Terraform reports this only once {link(finding.behind)} is fixed."
 

@@ -126,6 +126,17 @@ def judged_again(site: Site, plan: Plan) -> list[Site]:
     return [other for other in block_sites(scope, site.address) if other.attribute.place.span == span]
 
 
+def up_to_date(site: Site) -> Site:
+    """Trying a fix and taking it back gives the same text new definitions, which a site from before does not know."""
+    code = site.verdict.fault and site.verdict.fault.code
+    for again in judged_again(site, site.scope.plan):
+        if again.verdict.fault and again.verdict.fault.code == code:
+            return again
+    block, span = site.scope.module.block(site.address), site.attribute.place.span
+    attributes = (it for it in block.all_attributes() if it.place.span == span) if block else iter(())
+    return site._replace(attribute=next(attributes, site.attribute))
+
+
 def _exists(scope: Scope) -> bool:
     parent = scope.parent
     return parent is None or (_exists(parent) and scope.key in expansion(parent, scope.module.call).instances)
