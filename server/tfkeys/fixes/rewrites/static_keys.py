@@ -52,14 +52,14 @@ class _MapBuilder:
         self._project = project
         self._changes_inputs = changes_inputs
         self._names = KeyNames()
-        self._by = ""
+        self._by = "whose keys are known"
         self.edits: list[Edit] = []
         self.renamed: dict[str, str] = {}
         self.inputs: list[str] = []
 
     def described(self) -> str:
         names = list(self.renamed.values())
-        return self._by or f"with the static keys {', '.join(names[:3])}{', …' if len(names) > 3 else ''}"
+        return f"with the static keys {', '.join(names[:3])}{', …' if len(names) > 3 else ''}" if names else self._by
 
     def keyed(self, cursor: Cursor, context: _Context) -> str | None:
         """An expression for a map that has the sequence's elements as its values."""
