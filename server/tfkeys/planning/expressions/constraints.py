@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
+from tfkeys.values.absence import refined
 from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import EvalError
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, Type, object_of, tuple_of
-from tfkeys.values.value import Value, object_value, tuple_value
+from tfkeys.values.value import NOT_NULL, Value, object_value, opaque, tuple_value
 
 
 class Constraint(NamedTuple):
@@ -67,6 +69,17 @@ def _useful(parts: Mapping[str | int | None, Constraint]) -> dict[str | int | No
     return {key: part for key, part in parts.items() if part.defaults or part.parts}
 
 
+def _or_default(default: Value, value: Value) -> Value:
+    if value.is_null:
+        return default
+    if not value.absent or value.never_null or default.is_null:
+        return value
+    # Should it turn out to be null, the default takes its place.
+    if value.is_opaque:
+        return opaque(value.type, value.data.cause, NOT_NULL).marked(value.marks)
+    return refined(value, value.data.refinement._replace(not_null=True))
+
+
 def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
     if constraint is None or not (constraint.defaults or constraint.parts):
         return value
@@ -76,8 +89,7 @@ def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
     if type(value.data) is dict:
         given = dict(value.data)
         for name, default in constraint.defaults.items():
-            if name not in given or given[name].is_null:
-                given[name] = default
+            given[name] = for_each_case(partial(_or_default, default), given[name]) if name in given else default
         filled = {name: _with_defaults(item, parts.get(name, element)) for name, item in given.items()}
         return object_value(filled).marked(value.marks)
     if type(value.data) is tuple:
