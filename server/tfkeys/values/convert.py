@@ -10,6 +10,7 @@ from tfkeys.values.sets import has_uncertain_length, set_value
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of
 from tfkeys.values.unify import convertible, element_for, unify
 from tfkeys.values.value import (
+    HAS_MARKS,
     HAS_OPAQUE,
     HAS_UNKNOWN,
     Refinement,
@@ -98,11 +99,19 @@ def _resolve_any(source: Type, target: Type) -> Type:
     return Type(target.kind, tuple(map(_resolve_any, given, target.parts)), target.names)
 
 
+def _bare_if_null(value: Value) -> Value:
+    """Most conversions build a null part anew, without its marks."""
+    return value.unmarked() if value.is_null else value
+
+
 def _convert_sequence(value: Value, target: Type) -> Value:
+    if value.flags & HAS_MARKS and (value.kind, target.kind) != ("tuple", "list"):
+        value = value.with_parts([_bare_if_null(item) for item in value.data])
     if target.kind == "set":
         return set_value(*_convert_elements(value, target))
     if has_uncertain_length(value) and value.flags & HAS_UNKNOWN and convertible(value.type, target):
-        return blocked(list_of(_resolve_any(value.type.element, target.element.without_optional())), value)
+        # The elements keep their own type, whatever was asked for.
+        return blocked(list_of(value.type.element), value)
     result = list_value(*_convert_elements(value, target))
     if has_uncertain_length(value):
         # Opaque elements may merge or change places.
@@ -146,10 +155,12 @@ def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
 
 
 def _convert_to_object(value: Value, target: Type) -> Value:
+    if value.flags & HAS_MARKS and value.type == target.without_optional():
+        return value
     attributes = {}
     for name, wanted in zip(target.names, target.parts, strict=True):
         if name in value.data:
-            attributes[name] = convert(value.data[name], wanted)
+            attributes[name] = _bare_if_null(convert(value.data[name], wanted))
         elif name in target.optional:
             attributes[name] = null(wanted.without_optional())
         else:
