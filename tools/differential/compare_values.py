@@ -29,6 +29,9 @@ def planned_values(engine: RealEngine, scratch: Scratch) -> dict[str, str]:
     while failures := engine.plan(scratch.root, "-out=plan"):
         for failure in failures:
             name = probe_of(failure.file)
+            if failure.message.startswith("Invalid use of ephemeral"):
+                # The expression has a value, which a resource may not take.
+                continue
             if failure.line == scratch.files[name][f"{name}.tf"].count("\n") and failure.file == f"{name}.tf":
                 described[name] = ERROR
         scratch.drop(probe_of(failure.file) for failure in failures)

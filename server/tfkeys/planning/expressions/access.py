@@ -154,8 +154,10 @@ def _type_after(type_: Type, steps: Sequence[Node]) -> Type:
     for step in steps:
         if isinstance(step, nodes.Attr) and type_.kind == "object":
             type_ = type_.attributes.get(step.name, ANY)
+        elif isinstance(step, nodes.Splat):
+            type_ = list_of(_type_after(type_.element, step.steps)) if type_.kind in ("list", "set") else ANY
         else:
-            type_ = type_.element if type_.kind in ("list", "map") and not isinstance(step, nodes.Splat) else ANY
+            type_ = type_.element if type_.kind in ("list", "map") else ANY
     return type_
 
 
