@@ -63,7 +63,7 @@ def test_an_unknown_has_its_type_and_origin_and_no_refinement():
         ("aws_vpc.tags", {}, None),
         ("aws_vpc.tags", {"a": HIDDEN}, {"a": "opaque"}),
         ("aws_vpc.tags", {"a": "1", "b": LATER}, "unknown"),
-        ("aws_vpc.tags", {"a": one_of("1", LATER)}, ("unknown", "opaque")),
+        ("aws_vpc.tags", {"a": one_of("1", LATER)}, ("opaque", ("unknown", "opaque"))),
         ("null_resource.triggers", {"a": "1", "b": LATER}, {"a": "1", "b": "unknown"}),
         ("aws_db_instance.password_wo", "secret", None),
     ],
@@ -134,7 +134,7 @@ def test_an_attribute_may_be_written_as_blocks(form):
         (Blocks(), []),
         (Blocks(hidden_by=unknown(list_of(STRING), CAUSE, NOT_NULL)), "unknown"),
         (Blocks(hidden_by=opaque(list_of(NUMBER), CAUSE)), "opaque"),
-        (Blocks(hidden_by=one_of(LATER, [])), ("unknown", "opaque")),
+        (Blocks(hidden_by=one_of(LATER, [])), (("unknown", "opaque"), "opaque")),
     ],
 )
 def test_dynamic_blocks(blocks, expected):
