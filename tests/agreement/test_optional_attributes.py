@@ -23,3 +23,19 @@ def test_an_unknown_with_a_default_is_not_null(tmp_path, engine, marker):
         }}
         """
     check(tmp_path, fixture, engine)
+
+
+def test_the_default_that_replaces_a_sensitive_null_is_not_sensitive(tmp_path):
+    fixture = """
+        module "child" {
+          source = "./child"
+          value  = sensitive(null)
+        }
+        -- child/main.tf --
+        variable "value" {
+          default  = { a = 1 }
+          nullable = false
+        }
+        resource "terraform_data" "site" { for_each = var.value }
+        """
+    check(tmp_path, fixture)

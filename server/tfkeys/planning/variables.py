@@ -80,7 +80,7 @@ def variable_value(scope: Scope, address: str) -> Value:
 
     def prepared(case: Value | None) -> Value:
         if default and (case is None or (case.is_null and not declared.nullable)):
-            return constraint.apply(names.evaluate(scope, default)).marked(case.marks if case else None)
+            return constraint.apply(names.evaluate(scope, default))
         assert case is not None
         return constraint.apply(case)
 
