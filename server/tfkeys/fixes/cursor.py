@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tfkeys.config.module import ADDRESSES
 from tfkeys.fixes.model import Edit
 from tfkeys.planning.instances import expansion
+from tfkeys.planning.memo import memoised
 from tfkeys.planning.names import split_reference, undefined
 from tfkeys.planning.probing import bindings_at, values_at
 from tfkeys.planning.scopes import Module, Scope, called_module
@@ -137,14 +138,20 @@ class Cursor(NamedTuple):
             yield from _attributes(scope, address)
 
     def upstream(self) -> Iterator[Cursor]:
-        """Every node of this expression, and of those that it gets an unknown or a mark from, nearest first."""
-        found, seen = [self], {self.attribute}
-        for cursor in found:
+        """Every node of this attribute, and of those that it gets an unknown or a mark from, nearest first."""
+        for cursor in _sources(self.scope, self.address, self.attribute):
             yield from cursor.walk()
-            for reference in cursor.references():
-                if len(found) < _MAX_UPSTREAM and any(it.flags & (_UNSETTLED | HAS_MARKS) for it in reference.values):
-                    found += [it for it in reference.definitions() if it.attribute not in seen]
-                    seen.update(it.attribute for it in found)
+
+
+@memoised
+def _sources(scope: Scope, address: str, attribute: Attribute) -> list[Cursor]:
+    found, seen = [Cursor(scope, address, attribute, attribute.tree)], {attribute}
+    for cursor in found:
+        for reference in cursor.references():
+            if len(found) < _MAX_UPSTREAM and any(it.flags & (_UNSETTLED | HAS_MARKS) for it in reference.values):
+                found += [it for it in reference.definitions() if it.attribute not in seen]
+                seen.update(it.attribute for it in found)
+    return found
 
 
 def argument_cursor(scope: Scope, name: str) -> Cursor | None:

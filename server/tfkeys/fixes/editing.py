@@ -19,7 +19,6 @@ _ASSIGN = re.compile(r"(?<![=!<>])=(?![=>])")
 def applied(edits: Iterable[Edit], project: Project) -> dict[str, str] | None:
     """Each edited file's new text. None if the edits overlap, or would lose a comment."""
     texts = {}
-    edits = [edit for edit in edits if edit.text != project.text(edit.span.path)[edit.span.start : edit.span.end]]
     for path, group in groupby(sorted(set(edits)), key=lambda edit: edit.span.path):
         old = project.text(path)
         newline = "\r\n" if "\r\n" in old else "\n"

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.echoes import echoed_argument
-from tfkeys.fixes.model import Project, Proposal
+from tfkeys.fixes.model import Edit, Project, Proposal
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
 
 def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Proposal]:
     """With `waiting`, only for terraform_data; without, for everything else."""
-    edits, described = [], ""
+    found: dict[Edit, str] = {}
     for cursor in Cursor.of(site).upstream():
         address, extra = cursor.target
         block = cursor.scope.module.block(address)
@@ -26,10 +26,11 @@ def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Pro
         if not isinstance(step, nodes.Attr) or not (argument := echoed_argument(block, step.name)):
             continue
         if step.name != "fqdn" or _is_fully_qualified(cursor, address):
-            edits.append(cursor.at(step).becomes(f".{argument}"))
-            described = described or f"use {address}.{argument} in place of its {step.name}, which repeats it"
-    if edits:
-        yield Proposal(described, edits, "assumes that the provider keeps the value as it is written")
+            action = f"use {address}.{argument} in place of its {step.name}, which repeats it"
+            found[cursor.at(step).becomes(f".{argument}")] = action
+    # What a downloaded module also repeats must not keep the caller from a fix of their own.
+    if edits := [edit for edit in found if not project.why_read_only(edit.span.path)] or list(found):
+        yield Proposal(found[edits[0]], edits, "assumes that the provider keeps the value as it is written")
 
 
 def _is_fully_qualified(cursor: Cursor, address: str) -> bool:
