@@ -33,7 +33,7 @@ def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
         if status.st_size > limit:
             raise TooLarge(f"it is larger than {limit // 2**20} MB")
         with open(path, "rb") as file:
-            return file.read(limit)
+            return file.read(status.st_size)
     except (FileNotFoundError, NotADirectoryError):
         if os.path.islink(path):
             raise Unreadable("it is a link to a file that does not exist") from None
