@@ -113,7 +113,7 @@ async def test_init_moves_the_squiggle_to_the_callers_depends_on(editor):
     install(editor.folder)
     (found,) = await editor.shows("main.tf", (5, "unknown-for-each"))
     assert found.related_information[-1].location.uri == editor.uri(".terraform/modules/m/main.tf")
-    assert found.related_information[-1].message.endswith(" (in m)")
+    assert [it.message.endswith(" (in m)") for it in found.related_information] == [False, True, False, False]
     editor.replace("main.tf", "  depends_on = [terraform_data.a]\n", "")
     await editor.shows("main.tf")
 

@@ -1,12 +1,12 @@
 """Findings as diagnostics."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 from pygls import uris
 
-from tfkeys.checks.model import Finding, Step
+from tfkeys.checks.model import Finding
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.lsp.positions import Positions
 from tfkeys.workspace.manual import rule_page_path
@@ -27,16 +27,18 @@ def seen_from(root: str, path: str) -> str:
     return os.path.relpath(path, root).replace(os.sep, "/").removeprefix(".terraform/modules/")
 
 
-def _related(finding: Finding, step: Step, positions: Positions) -> types.DiagnosticRelatedInformation:
-    # Editors show only a file's name, and every module has a main.tf.
-    folder = os.path.dirname(step.location.path)
-    is_elsewhere = folder != os.path.dirname(finding.blame.path)
-    where = f" (in {'the root' if folder == finding.root else seen_from(finding.root, folder)})" if is_elsewhere else ""
-    return types.DiagnosticRelatedInformation(positions.location(step.location), step.message + where)
+def _related(finding: Finding, positions: Positions) -> Iterator[types.DiagnosticRelatedInformation]:
+    # Editors show only a file's name, and every module has a main.tf. So say where the chain changes folder.
+    last = os.path.dirname(finding.blame.path)
+    for location, message in finding.trace:
+        if (folder := os.path.dirname(location.path)) != last:
+            message += f" (in {'the root' if folder == finding.root else seen_from(finding.root, folder)})"
+        last = folder
+        yield types.DiagnosticRelatedInformation(positions.location(location), message)
 
 
 def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
-    related = [_related(finding, step, positions) for step in finding.trace]
+    related = list(_related(finding, positions))
     if finding.behind:
         message = "Terraform stops at this error first"
         related.append(types.DiagnosticRelatedInformation(positions.location(finding.behind), message))
