@@ -8,10 +8,9 @@ from tfkeys.checks import wording
 from tfkeys.checks.model import ERROR, INFORMATION, WARNING, Coverage, Finding, Location, Step, Texts, locate
 from tfkeys.checks.ordering import heads
 from tfkeys.config.addresses import with_key
-from tfkeys.planning.instances import STAND_IN
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.modules import scopes_of
-from tfkeys.planning.scopes import Module, Plan, Scope
+from tfkeys.planning.modules import some_scopes_of
+from tfkeys.planning.scopes import Module, Plan
 from tfkeys.planning.sites import ModuleSites, Site, survey
 from tfkeys.planning.verdicts import Fault
 from tfkeys.syntax.places import Place
@@ -155,14 +154,8 @@ def _finding(failure: Failure, texts: Texts) -> Finding:
         block=failure.block,
         trace=tuple(dict.fromkeys([*steps, Step(where, wording.last_step(site, fault))])),
         root=module.plan.root.module.folder,
-        judged=site if not site.scope.plan.validating else site._replace(scope=_any_scope(module)),
+        judged=site if not site.scope.plan.validating else site._replace(scope=some_scopes_of(module)[0]),
     )
-
-
-def _any_scope(module: Module) -> Scope:
-    """A scope of the root's own plan for a site that only validation reached."""
-    scopes = scopes_of(module)
-    return scopes[0][0] if scopes or not module.parent else _any_scope(module.parent).child(module, STAND_IN)
 
 
 def _inputs_of(site: Site) -> list[str]:

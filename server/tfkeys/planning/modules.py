@@ -88,6 +88,14 @@ def scopes_of(module: Module) -> tuple[tuple[Scope, Cause | None], ...]:
     return tuple(found)
 
 
+def some_scopes_of(module: Module) -> list[Scope]:
+    """A module's instances or, if it has none, one that stands in for them."""
+    scopes = [scope for scope, _ in scopes_of(module)]
+    if scopes or module.parent is None:
+        return scopes
+    return [some_scopes_of(module.parent)[0].child(module, instances.STAND_IN)]
+
+
 def all_modules(root: Module) -> list[Module]:
     """The module and all those that it calls, callers first."""
     found = [root]

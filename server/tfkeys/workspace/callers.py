@@ -78,11 +78,6 @@ class Callers:
                 seen |= targets
         return seen
 
-    def callers_of(self, target: str) -> list[str]:
-        """The files that call a folder directly."""
-        paths = (path for files in self._likely.values() for path, targets in files.items() if target in targets)
-        return sorted(path for path in paths if target in self._calls(path))
-
     def _calls(self, path: str) -> set[str]:
         if path not in self._confirmed:
             file = self._documents.parsed(path)
