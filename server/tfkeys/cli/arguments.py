@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tfkeys.engines import parse_engine
 from tfkeys.workspace.disk import InputError, canonical, is_within, shown
-from tfkeys.workspace.options import Assignment, Options
+from tfkeys.workspace.options import Assignment, Options, terraform_environment
 from tfkeys.workspace.workspace import Workspace
 
 
@@ -27,7 +27,7 @@ def options_from(arguments: Namespace) -> Options:
         states=tuple(map(_existing, arguments.state or ())),
         provider_schemas=tuple(map(_existing, arguments.provider_schema or ())),
         environments=tuple(arguments.environment or ()),
-        process_environment={name: value for name, value in os.environ.items() if name.startswith("TF_")},
+        process_environment=terraform_environment(),
     )
 
 

@@ -16,7 +16,7 @@ from tfkeys.planning.variables import declaration
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.nodes import Broken
 from tfkeys.values.types import PRIMITIVES
-from tfkeys.workspace.analysis import Report, combined
+from tfkeys.workspace.analysis import Report, combined, total_coverage
 from tfkeys.workspace.disk import InputError, canonical, load, shown, write_atomically
 from tfkeys.workspace.workspace import Workspace
 
@@ -31,10 +31,7 @@ class Outcome(NamedTuple):
 
     @property
     def coverage(self) -> Coverage:
-        total = Coverage()
-        for report in self.reports:
-            total = total.plus(report.coverage)
-        return total
+        return total_coverage(self.reports)
 
 
 def run(arguments: Namespace) -> int:

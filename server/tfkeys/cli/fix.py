@@ -1,7 +1,6 @@
 """`tfkeys fix`."""
 
 import difflib
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from tfkeys.cli.arguments import open_workspace, options_from
 from tfkeys.cli.check import check, without_baseline
 from tfkeys.cli.formats.text import counted, place
 from tfkeys.cli.terminal import complain, inert
+from tfkeys.syntax.lines import split_lines
 from tfkeys.syntax.second_opinion import breaks_syntax
 from tfkeys.workspace.disk import InputError, Unreadable, read_text, shown, write_atomically
 from tfkeys.workspace.fixing import fix_all
@@ -68,7 +68,7 @@ def _write(originals: dict[str, str], texts: dict[str, str]) -> None:
 
 
 def _diff(path: str, old: str, new: str) -> Iterator[str]:
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
+    before, after = split_lines(old), split_lines(new)
     for line in difflib.unified_diff(before, after, f"a/{shown(path)}", f"b/{shown(path)}"):
         content = line.rstrip("\r\n")
         # A patch must be exact; only a terminal needs guarding from what the file holds.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from tfkeys.fixes.model import Edit, Project
+from tfkeys.syntax.lines import newline_of
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span
 
@@ -21,7 +22,7 @@ def applied(edits: Iterable[Edit], project: Project) -> dict[str, str] | None:
     texts = {}
     for path, group in groupby(sorted(set(edits)), key=lambda edit: edit.span.path):
         old = project.text(path)
-        newline = "\r\n" if "\r\n" in old else "\n"
+        newline = newline_of(old)
         new, end = "", 0
         for span, text in group:
             if span.start < end:
@@ -129,5 +130,5 @@ def new_block_before(block: Block, written: str, project: Project) -> Edit:
 
 def with_ending(text: str, addition: str) -> str:
     """The text, then a blank line, then the addition."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     return text.rstrip("\r\n") + newline * 2 + addition.replace("\n", newline) + newline

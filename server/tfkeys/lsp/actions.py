@@ -1,6 +1,5 @@
 """Code actions: the fixes, ignoring a finding, and all the safe fixes of a file."""
 
-import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -13,6 +12,7 @@ from tfkeys.fixes.engine import fixes_for
 from tfkeys.lsp.diagnostics import diagnostic, distinct
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
+from tfkeys.syntax.lines import newline_of, split_lines
 from tfkeys.workspace.fixing import fix_all
 from tfkeys.workspace.project import WorkspaceProject, restoring
 
@@ -61,7 +61,7 @@ class _Actions:
             and self._can_comment(blame.path)
         ):
             lines = self._workspace.documents.lines(blame.path)
-            start, newline = lines.start(blame.line - 1), "\r\n" if "\r\n" in lines.text else "\n"
+            start, newline = lines.start(blame.line - 1), newline_of(lines.text)
             indent = blame.text[: len(blame.text) - len(blame.text.lstrip())]
             text = lines.text[:start] + indent + ignore_comment(finding.code) + newline + lines.text[start:]
             yield types.CodeAction(f"Ignore this {finding.code}", QUICK_FIX, shown, edit=self._edit({blame.path: text}))
@@ -100,7 +100,7 @@ class _Actions:
     def _changed_lines(self, path: str, text: str) -> Iterator[types.TextEdit]:
         lines = self._workspace.documents.lines(path)
         # An editor's buffer has no byte order mark.
-        old, new = (re.findall(r"[^\n]*\n|[^\n]+", it.removeprefix("\ufeff")) for it in (lines.text, text))
+        old, new = (split_lines(it.removeprefix("\ufeff")) for it in (lines.text, text))
         starts = list(accumulate(map(len, old), initial=lines.start(0)))
         for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
             if change != "equal":

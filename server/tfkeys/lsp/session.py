@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from tfkeys.checks.model import Coverage, Finding
 from tfkeys.config.module import is_config_file
 from tfkeys.planning.memo import Interrupted
-from tfkeys.workspace.analysis import Report, combined
+from tfkeys.workspace.analysis import Report, combined, total_coverage
 from tfkeys.workspace.disk import is_within
 from tfkeys.workspace.options import Options
 from tfkeys.workspace.workspace import Workspace
@@ -165,9 +165,7 @@ class Session:
         ]
         for finding in combined([*reports, *hinted], with_unused_ignores=not stale):
             findings.setdefault(finding.blame.path, []).append(finding)
-        coverage = Coverage()
-        for report in reports:
-            coverage = coverage.plus(report.coverage)
+        coverage = total_coverage(reports)
         engines = sorted({report.engine for report in reports if report.engine})
         total = len(workspace.roots)
         self._editor.update(Update(findings, unsettled, dict(self.versions), engines, coverage, len(reports), total))

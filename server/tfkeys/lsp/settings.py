@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tfkeys.checks.model import RULES
 from tfkeys.config.settings import LEVELS, nearest
 from tfkeys.engines import parse_engine
-from tfkeys.workspace.options import Assignment, Options
+from tfkeys.workspace.options import Assignment, Options, terraform_environment
 
 
 class EditorSettings(NamedTuple):
@@ -52,6 +52,6 @@ def parse_editor_settings(section: Any, folders: Sequence[str]) -> EditorSetting
         provider_schemas=tuple(os.path.abspath(os.path.join(base, path)) for path in setting("providerSchemas", list)),
         rules=rules,
         environments=tuple(setting("environments", list)),
-        process_environment={name: value for name, value in os.environ.items() if name.startswith("TF_")},
+        process_environment=terraform_environment(),
     )
     return EditorSettings(options, setting("inlayHints", bool), problems)

@@ -23,3 +23,12 @@ class Lines:
 
     def line(self, line: int) -> str:
         return self.text[self.start(line) : self.start(line + 1)].rstrip("\r\n")
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def split_lines(text: str) -> list[str]:
+    """With their ends. `str.splitlines` would also cut at form feeds and U+2028."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)

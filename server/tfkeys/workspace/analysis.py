@@ -170,3 +170,10 @@ def _at_level(finding: Finding, rules: Mapping[str, str]) -> Finding:
     if level is None or (level == ERROR and finding.block and finding.trace):
         return finding
     return finding._replace(severity=level)
+
+
+def total_coverage(reports: Iterable[Report]) -> Coverage:
+    total = Coverage()
+    for report in reports:
+        total = total.plus(report.coverage)
+    return total

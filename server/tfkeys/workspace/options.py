@@ -66,3 +66,7 @@ class SettingsFiles:
             return InputError(f"{shown(path)}:{error.line}: {error}")
         except Unreadable as error:
             return InputError(f"cannot read {shown(path)}: {error}")
+
+
+def terraform_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith("TF_")}
