@@ -2,7 +2,7 @@ import pytest
 
 from cli.samples import DOWNLOADED
 from support import open_workspace
-from tfkeys.checks import fragility_search
+from tfkeys.inputs import search
 from tfkeys.workspace.fragile import fragile_inputs
 
 
@@ -199,7 +199,7 @@ def test_a_module_that_is_not_installed_is_mentioned(project, name):
 
 
 def test_past_the_limit_the_simpler_sites_are_still_reported(project, monkeypatch):
-    monkeypatch.setattr(fragility_search, "MAX_STEPS", 400)
+    monkeypatch.setattr(search, "MAX_STEPS", 400)
     harder = 'resource "terraform_data" "harder" {\n  for_each = toset(var.on ? var.ids : [])\n}\n'
     project.write(harder + module("count = var.n", n="", on="default = false", ids="type = list(string)"))
     assert needs(project) == ["var.n value"]

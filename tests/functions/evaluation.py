@@ -4,13 +4,13 @@ from tfkeys.engines import parse_engine
 from tfkeys.planning.expressions.evaluator import Evaluator
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Anchor
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, list_of, map_of
 from tfkeys.values.value import NOT_NULL, opaque, unknown
 from tfkeys.workspace.files import NoFiles
 
-COMPUTED = Cause(Why.COMPUTED, "computed")
-UNSET = Cause(Why.UNSET_VARIABLE, "unset")
+COMPUTED = Cause(CauseKind.COMPUTED, "computed")
+UNSET = Cause(CauseKind.UNSET_VARIABLE, "unset")
 INPUTS = {
     "id": unknown(STRING, COMPUTED, NOT_NULL),
     "some_text": opaque(STRING, UNSET),

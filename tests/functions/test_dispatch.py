@@ -9,7 +9,7 @@ from tfkeys.engines import parse_engine
 from tfkeys.functions.dispatch import FAMILIES, exists
 from tfkeys.functions.signature import FUNCTIONS
 from tfkeys.values.errors import EvalError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tools.differential.describe import describe
 
 
@@ -64,7 +64,7 @@ def test_arguments_are_checked(text):
 
 
 def test_a_provider_function_is_unknown_only_on_an_unknown_argument():
-    assert evaluate('provider::aws::arn_parse("a")').data.cause.why is Why.UNSUPPORTED
+    assert evaluate('provider::aws::arn_parse("a")').data.cause.kind is CauseKind.UNSUPPORTED
     assert evaluate("provider::aws::arn_parse([id])").is_unknown
 
 
@@ -73,7 +73,7 @@ def test_a_function_that_we_do_not_know_is_opaque():
 
 
 def test_an_impure_function_is_the_origin_of_its_unknown():
-    assert evaluate("upper(uuid())").data.cause.origin.why is Why.IMPURE
+    assert evaluate("upper(uuid())").data.cause.origin.kind is CauseKind.IMPURE
 
 
 @pytest.mark.parametrize(

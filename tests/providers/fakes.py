@@ -8,13 +8,13 @@ from tfkeys.providers.catalog import Catalog
 from tfkeys.providers.request import Phase, Provider, Request
 from tfkeys.values.cases import either, has_cases
 from tfkeys.values.plain import from_plain
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import STRING
 from tfkeys.values.value import Marks, Value, object_value, opaque, tuple_value, unknown
 
-LATER = unknown(STRING, Cause(Why.COMPUTED, "other.id"))
-HIDDEN = opaque(STRING, Cause(Why.UNSET_VARIABLE, "var.x"))
-SECRET = Marks(sensitive=Cause(Why.MARKED, "var.secret"))
+LATER = unknown(STRING, Cause(CauseKind.COMPUTED, "other.id"))
+HIDDEN = opaque(STRING, Cause(CauseKind.UNSET_VARIABLE, "var.x"))
+SECRET = Marks(sensitive=Cause(CauseKind.MARKED, "var.secret"))
 
 
 class Blocks:
@@ -84,7 +84,7 @@ def plain(value: Value) -> Any:
     """Absent parts become "unknown" or "opaque", and cases a tuple."""
     if has_cases(value):
         return tuple(map(plain, value.data.cases))
-    if value.absent:
+    if value.unresolved:
         return "unknown" if value.is_unknown else "opaque"
     if isinstance(value.data, dict):
         return {key: plain(item) for key, item in value.data.items()}

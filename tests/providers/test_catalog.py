@@ -8,7 +8,7 @@ import pytest
 from providers.fakes import LATER, Blocks, plain, planned, request
 from tfkeys.providers import table
 from tfkeys.providers.catalog import Catalog
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import STRING, map_of, object_of
 
 COMPUTED = {"type": "string", "computed": True}
@@ -80,7 +80,7 @@ def test_a_type_in_no_table(asked):
     assert (catalog.attribute_names(asked), catalog.validation_type(asked)) == (None, None)
     assert [plain(catalog.attribute(asked, name)) for name in ("id", "arn")] == ["unknown", "unknown"]
     other = catalog.attribute(asked, "url")
-    assert (plain(other), other.data.cause.why) == (("unknown", "opaque"), Why.NO_SCHEMA)
+    assert (plain(other), other.data.cause.kind) == (("unknown", "opaque"), CauseKind.NO_SCHEMA)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_an_argument_in_no_schema(type_name, given, expected):
 
 def test_an_unset_name_that_a_listed_type_lacks_is_opaque():
     value = planned("aws_vpc.novel")
-    assert (plain(value), value.data.cause.why) == ("opaque", Why.NO_SCHEMA)
+    assert (plain(value), value.data.cause.kind) == ("opaque", CauseKind.NO_SCHEMA)
 
 
 @pytest.mark.parametrize(

@@ -4,24 +4,24 @@ import pytest
 
 from providers.fakes import LATER, Blocks, plain, planned
 from tfkeys.providers.request import Phase
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 
 
 @pytest.mark.parametrize(
     ("path", "phase", "why"),
     [
-        ("data.aws_partition.partition", Phase.READ, Why.DATA_RESULT),
-        ("data.terraform_remote_state.outputs", Phase.READ, Why.DATA_RESULT),
-        ("data.acme_thing.id", Phase.READ, Why.DATA_RESULT),
-        ("aws_vpc.id", Phase.EXISTS, Why.EXISTING),
-        ("aws_vpc.tags_all", Phase.EXISTS, Why.EXISTING),
-        ("aws_s3_bucket.versioning", Phase.EXISTS, Why.EXISTING),
-        ("acme_thing.id", Phase.EXISTS, Why.EXISTING),
+        ("data.aws_partition.partition", Phase.READ, CauseKind.DATA_RESULT),
+        ("data.terraform_remote_state.outputs", Phase.READ, CauseKind.DATA_RESULT),
+        ("data.acme_thing.id", Phase.READ, CauseKind.DATA_RESULT),
+        ("aws_vpc.id", Phase.EXISTS, CauseKind.EXISTING),
+        ("aws_vpc.tags_all", Phase.EXISTS, CauseKind.EXISTING),
+        ("aws_s3_bucket.versioning", Phase.EXISTS, CauseKind.EXISTING),
+        ("acme_thing.id", Phase.EXISTS, CauseKind.EXISTING),
     ],
 )
 def test_what_terraform_reads_is_opaque(path, phase, why):
     value = planned(path, phase=phase)
-    assert (plain(value), value.data.cause.why) == ("opaque", why)
+    assert (plain(value), value.data.cause.kind) == ("opaque", why)
 
 
 def test_a_read_keeps_its_arguments_but_not_its_filters():
@@ -53,7 +53,7 @@ def test_a_deferred_read_leaves_computed_attributes_of_its_blocks_unknown():
 
 @pytest.mark.parametrize("phase", [Phase.READ, Phase.DEFERRED])
 def test_results_are_marked(phase):
-    assert planned("data.aws_ssm_parameter.value", phase=phase).marks.sensitive.why is Why.MARKED
+    assert planned("data.aws_ssm_parameter.value", phase=phase).marks.sensitive.kind is CauseKind.MARKED
 
 
 def test_an_imported_resource_keeps_its_arguments():

@@ -4,7 +4,7 @@ import pytest
 
 from providers.fakes import HIDDEN, LATER, SECRET, Blocks, one_of, plain, planned, request, value_of
 from tfkeys.providers.catalog import Catalog
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import NUMBER, STRING, list_of, map_of, set_of
 from tfkeys.values.value import NOT_NULL, NULL, Refinement, opaque, unknown
 
@@ -38,7 +38,7 @@ def test_unset(path, expected):
 def test_an_unknown_has_its_type_and_origin_and_no_refinement():
     value = planned("aws_vpc.id")
     assert (value.type, value.never_null) == (STRING, False)
-    assert (value.data.cause.why, value.data.cause.message) == (Why.COMPUTED, "id")
+    assert (value.data.cause.kind, value.data.cause.message) == (CauseKind.COMPUTED, "id")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_refinements_are_lost():
 
 def test_a_collection_that_turns_unknown_leads_back_to_its_element():
     cause = planned("aws_vpc.tags", {"tags": {"a": LATER}}).data.cause
-    assert [step.why for step in cause.chain()] == [Why.COMPUTED, Why.SPREAD]
+    assert [step.kind for step in cause.chain()] == [CauseKind.COMPUTED, CauseKind.SPREAD]
     assert cause.origin is CAUSE
 
 
@@ -159,7 +159,7 @@ def test_the_schema_marks_known_null_and_unknown_attributes():
         planned("aws_db_instance.password"),
         planned("aws_db_instance.password", {"password": "x"}),
     ):
-        assert value.marks.sensitive.why is Why.MARKED
+        assert value.marks.sensitive.kind is CauseKind.MARKED
 
 
 def test_a_sensitive_attribute_marks_its_set_but_not_its_list():

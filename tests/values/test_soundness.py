@@ -54,13 +54,13 @@ def admits(early, late):
 
 
 def _case_admits(early, late):
-    if late.flags & HAS_OPAQUE and late.absent:
+    if late.flags & HAS_OPAQUE and late.unresolved:
         return True
     if early.marks and not late.marks:
         return False
-    if early.absent:
+    if early.unresolved:
         return _within(early, late)
-    if late.absent or early.is_null or late.is_null:
+    if late.unresolved or early.is_null or late.is_null:
         return early.is_null and late.is_null
     if not isinstance(early.data, tuple | dict):
         # Beside an opaque value of no type, a number or a bool is taken to stay one, though it may become a string.
@@ -78,7 +78,7 @@ def _within(early, late):
     # An unknown that does not come from the withheld inputs must stay unknown.
     if early.is_unknown and early.data.cause.origin is not UNSET and not late.is_unknown:
         return False
-    if late.absent:
+    if late.unresolved:
         return True
     not_null, prefix, low, high = early.data.refinement
     if late.is_null:

@@ -111,13 +111,13 @@ def interrupt(rng, workspace):
         if not next(beats):
             raise Interrupted
 
-    workspace.library.memo.heartbeat = heartbeat
+    workspace.modules.memo.heartbeat = heartbeat
     try:
         results(workspace)
     except Interrupted:
         return
     finally:
-        workspace.library.memo.heartbeat = lambda: None
+        workspace.modules.memo.heartbeat = lambda: None
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -170,13 +170,13 @@ def test_an_edit_redoes_only_what_read_it(tmp_path):
 
     def work_after(edit):
         beats = []
-        workspace.library.memo.heartbeat = lambda: beats.append(1)
+        workspace.modules.memo.heartbeat = lambda: beats.append(1)
         workspace.set_buffer(path, edit)
         results(workspace)
         return len(beats)
 
     assert work_after("# moved down\n\n" + text) == 0
-    assert 0 < work_after(text.replace("other = 1", "other = 2")) < len(workspace.library.memo) / 3
+    assert 0 < work_after(text.replace("other = 1", "other = 2")) < len(workspace.modules.memo) / 3
 
 
 def test_results_that_nothing_reads_any_more_are_forgotten(tmp_path):
@@ -187,7 +187,7 @@ def test_results_that_nothing_reads_any_more_are_forgotten(tmp_path):
         workspace.set_buffer(path, text.replace("names", f"names{number}").replace('"a" {', f'"a{number}" {{'))
         results(workspace)
         workspace.tidy()
-        sizes.add(len(workspace.library.memo))
+        sizes.add(len(workspace.modules.memo))
     assert len(sizes) == 1
 
 

@@ -15,7 +15,7 @@ def describe(value: Value) -> str:
 
 def _unmarked(value: Value) -> str:
     data = value.data
-    if value.absent:
+    if value.unresolved:
         not_null, prefix, low, high = data.refinement
         facts = ["not null"] * not_null + [f"starts {prefix!r}"] * bool(prefix)
         facts += [f">= {low}"] * (low is not None and (low != 0 or value.kind == "number"))

@@ -9,12 +9,12 @@ from typing import Any
 import msgpack  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 from tfkeys.values.numbers import Number, parse_number
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, Type, type_from_json
 from tfkeys.values.value import Marks, Refinement, Value, container, null, number, opaque, unknown
 from tools.provider_table.wire import decode
 
-_CAUSE = Cause(Why.COMPUTED, "the plan says so")
+_CAUSE = Cause(CauseKind.COMPUTED, "the plan says so")
 # Field numbers of the plan's messages, and the keys of a refined unknown.
 _RESOURCE_CHANGES, _CHANGE, _ADDRESS, _VALUES, _SENSITIVE_PATHS = 3, 9, 13, 2, 4
 _NULLNESS, _PREFIX, _LEAST, _MOST, _SHORTEST, _LONGEST = range(1, 7)
@@ -53,7 +53,7 @@ def _key(data: bytes) -> Any:
 
 
 def _marked(value: Value, path: list[str | int]) -> Value:
-    if not path or value.absent:
+    if not path or value.unresolved:
         return value.marked(Marks(sensitive=_CAUSE))
     keys = value.data if isinstance(value.data, dict) else range(len(value.data))
     return value.with_parts([_marked(value.data[key], path[1:]) if key == path[0] else value.data[key] for key in keys])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tfkeys.engines import Engine
 from tfkeys.planning.names import evaluate
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.workspace.options import Options
 from tfkeys.workspace.workspace import Workspace
 from tools.differential.describe import ERROR, describe
@@ -18,9 +18,9 @@ def predicted_inputs(root: Path, engine: Engine, names: Iterable[str]) -> dict[s
         block = scope.module.block(f"terraform_data.{name}_0")
         assert block is not None
         value = evaluate(scope, block.attributes["input"])
-        if value.absent:
+        if value.unresolved:
             cause = value.data.cause
-            described[name] = ERROR if cause.why is Why.FAILED else cause.message
+            described[name] = ERROR if cause.kind is CauseKind.FAILED else cause.message
         else:
             described[name] = describe(value.data[0])
     return described

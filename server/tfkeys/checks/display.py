@@ -34,7 +34,7 @@ def _short(type_: Type) -> str:
 def _display(value: Value, depth: int) -> str:
     if value.marks:
         return "(sensitive value)" if value.marks.sensitive else "(ephemeral value)"
-    if value.absent:
+    if value.unresolved:
         return "(known after apply)" if value.is_unknown else f"(depends on {_cut(value.data.cause.message)})"
     data = value.data
     if data is None or isinstance(data, bool):
@@ -63,7 +63,7 @@ def _cut(text: str) -> str:
 
 def instance_count(expanded: Expansion) -> int | None:
     """None where it cannot be told, or may not be."""
-    certain = STAND_IN not in expanded.instances and not any(it.doubt for it in expanded.instances.values())
+    certain = STAND_IN not in expanded.instances and not any(it.conditional_on for it in expanded.instances.values())
     return len(expanded.instances) if certain and not expanded.verdict.fault and not expanded.value.marks else None
 
 

@@ -15,10 +15,10 @@ from tfkeys.planning.sites import ModuleSites, Site, survey
 from tfkeys.planning.verdicts import Fault
 from tfkeys.syntax.places import Place
 from tfkeys.syntax.references import dotted_names, free_references
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 
 # An opaque value of these kinds is a gap in what we know, not an input, so it is no reason to warn.
-_GAPS = (Why.FAILED, Why.UNSUPPORTED, Why.LIMIT, Why.NOT_INSTALLED)
+_GAPS = (CauseKind.FAILED, CauseKind.UNSUPPORTED, CauseKind.LIMIT, CauseKind.NOT_INSTALLED)
 _MAX_STEPS = 40
 
 
@@ -27,7 +27,7 @@ class Failure(NamedTuple):
     site: Site
     fault: Fault
     # None for an error.
-    decider: Cause | None
+    conditional_on: Cause | None
 
     @property
     def block(self) -> str:
@@ -39,22 +39,22 @@ def failures_of(surveyed: Sequence[ModuleSites]) -> list[Failure]:
     found: dict[object, Failure] = {}
     for entry in surveyed:
         for site in (*entry.validated, *entry.planned):
-            fault, decider = site.verdict.fault, site.verdict.decider or site.doubt
+            fault, conditional_on = site.verdict.fault, site.verdict.conditional_on or site.conditional_on
             if fault is None:
                 continue
-            if decider and decider.why in _GAPS and not _is_inside_failed_block(site):
+            if conditional_on and conditional_on.kind in _GAPS and not _is_inside_failed_block(site):
                 continue
             key = entry.module, site.attribute
-            if key not in found or (found[key].decider and not decider):
-                found[key] = Failure(entry.module, site, fault, decider)
-            elif found[key].site.scope.plan.validating and found[key].fault.code == fault.code and not decider:
+            if key not in found or (found[key].conditional_on and not conditional_on):
+                found[key] = Failure(entry.module, site, fault, conditional_on)
+            elif found[key].site.scope.plan.validating and found[key].fault.code == fault.code and not conditional_on:
                 # The plan knows more of the value than validation does.
                 found[key] = Failure(entry.module, site, fault, None)
     return list(found.values())
 
 
 def _is_inside_failed_block(site: Site) -> bool:
-    return site.verdict.fails and site.doubt is not None and site.doubt.why is Why.FAILED
+    return site.verdict.fails and site.conditional_on is not None and site.conditional_on.kind is CauseKind.FAILED
 
 
 @memoised
@@ -72,10 +72,10 @@ def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
     findings = []
     for position, failure in enumerate(failures):
         head = behind.get(position)
-        if failure.decider and failure.decider.why in _GAPS:
+        if failure.conditional_on and failure.conditional_on.kind in _GAPS:
             if head is None:
                 continue
-            failure = failure._replace(decider=None)
+            failure = failure._replace(conditional_on=None)
         finding = _finding(failure, texts)
         findings.append(
             finding._replace(behind=locate(texts, head.site.attribute.value_place.span)) if head else finding
@@ -85,28 +85,29 @@ def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
         (entry.module, site.attribute): cause
         for entry in surveyed
         for site in entry.planned
-        if (entry.module, site.attribute) not in reported and (cause := site.verdict.decider or site.doubt)
+        if (entry.module, site.attribute) not in reported
+        and (cause := site.verdict.conditional_on or site.conditional_on)
     }
     for (module, attribute), cause in undecided.items():
-        if cause.why is Why.LIMIT:
+        if cause.kind is CauseKind.LIMIT:
             message = f"this {attribute.name} was not analysed: {cause.message}"
             findings.append(_note("not-analysed", message, module, attribute.value_place, texts))
     findings += _unavailable(surveyed, texts)
     coverage = Coverage(
         sum(entry.checked for entry in surveyed),
-        Counter(cause.why.value for cause in undecided.values()),
+        Counter(cause.kind.value for cause in undecided.values()),
         sum(len(entry.unavailable) for entry in surveyed),
     )
     return findings, coverage
 
 
 def _behind(failures: Sequence[Failure], invalid: set[object]) -> dict[int, Failure]:
-    errors = [failure for failure in failures if failure.decider is None]
+    errors = [failure for failure in failures if failure.conditional_on is None]
     # Validation comes first. If it fails, nothing is planned.
     first = [failure for failure in errors if (failure.module, failure.site.attribute) in invalid] or errors
     reached = {(failure.module, failure.site.attribute) for failure in first}
     by_vertex = {(failure.module, failure.site.address): failure for failure in reversed(first)}
-    waiting = [f for f in failures if f.decider and f.decider.why in _GAPS] if first is errors else []
+    waiting = [f for f in failures if f.conditional_on and f.conditional_on.kind in _GAPS] if first is errors else []
     head_of = heads([(failure.module, failure.site.address) for failure in (*first, *waiting)])
     leader = next((failure for vertex, failure in reversed(by_vertex.items()) if vertex not in head_of), None)
     behind = {}
@@ -124,7 +125,7 @@ def _behind(failures: Sequence[Failure], invalid: set[object]) -> dict[int, Fail
 
 
 def _finding(failure: Failure, texts: Texts) -> Finding:
-    module, site, fault, decider = failure
+    module, site, fault, conditional_on = failure
     attribute = site.attribute
     where = locate(texts, attribute.value_place.span)
     chain = fault.cause.chain() if fault.cause else []
@@ -146,8 +147,8 @@ def _finding(failure: Failure, texts: Texts) -> Finding:
     prefix = module.prefix if site.scope.plan.validating else site.scope.prefix
     return Finding(
         code=fault.code,
-        severity=WARNING if decider else ERROR,
-        message=f"{wording.condition(decider)}, {message}" if decider else message,
+        severity=WARNING if conditional_on else ERROR,
+        message=f"{wording.condition(conditional_on)}, {message}" if conditional_on else message,
         site=where,
         blame=blame,
         address=prefix + with_key(failure.block.removeprefix(module.prefix), site.key),

@@ -11,7 +11,7 @@ from tfkeys.planning.modules import all_modules
 from tfkeys.planning.scopes import Plan
 from tfkeys.planning.sites import Site, judged_again
 from tfkeys.values.errors import LimitError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 
 _MAX_TARGETS = 20
 
@@ -32,7 +32,7 @@ def _commands(finding: Finding, site: Site) -> tuple[str, ...]:
     faults = [site.verdict.fault]
     while faults:
         origin = faults[0].cause.origin if faults[0] and faults[0].cause else None
-        if origin is None or origin.why not in (Why.COMPUTED, Why.DEPENDS_ON, Why.PENDING_REFERENCE):
+        if origin is None or origin.kind not in (CauseKind.COMPUTED, CauseKind.DEPENDS_ON, CauseKind.PENDING_REFERENCE):
             return ()
         if origin.subject in targets or len(targets) == _MAX_TARGETS or '["*"]' in origin.subject:
             return ()

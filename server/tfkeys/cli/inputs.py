@@ -4,13 +4,13 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tfkeys.checks.fragility import FragileInput, Fragility, fragility_of
-from tfkeys.checks.fragility_needs import DEPENDS_ON, Need, What, strongest
 from tfkeys.cli.arguments import open_workspace, options_from
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.formats.text import counted, place
 from tfkeys.cli.terminal import Line, inert, show
 from tfkeys.config.module import FILES
+from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
+from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
 from tfkeys.planning.modules import all_modules
 from tfkeys.planning.scopes import Plan
 from tfkeys.values.errors import LimitError
@@ -70,7 +70,7 @@ def _text(found: Fragility, plan: Plan) -> Iterator[Line]:
     for fragile in found.inputs:
         yield [(fragile.variable, "bold"), (f"  {place(fragile.declared)}" if fragile.declared else "", "dim")]
         for position_, need in enumerate(fragile.needs):
-            yield [(f"  {need.sentence}", "cyan" if need.what.is_about_secrecy else "yellow")]
+            yield [(f"  {need.sentence}", "cyan" if need.requirement.is_about_secrecy else "yellow")]
             if position_ and need.places == fragile.needs[position_ - 1].places and len(need.places) > 1:
                 yield [("    at the same sites", "")]
                 continue
@@ -112,7 +112,7 @@ def _need(need: Need) -> dict[str, Any]:
         {"address": site.address, "argument": site.argument, **position(site.location), "when": site.when or None}
         for site in need.places
     ]
-    return {"path": need.path, "need": need.what.value, "message": need.sentence, "sites": sites}
+    return {"path": need.path, "need": need.requirement.value, "message": need.sentence, "sites": sites}
 
 
 def _markdown(found: Fragility) -> Iterator[str]:
@@ -125,10 +125,10 @@ def _markdown(found: Fragility) -> Iterator[str]:
         yield "No input was found that must be known at plan time."
     for fragile in variables:
         needs = strongest(fragile.needs)
-        known, secret = ([it for it in needs if it.what.is_about_secrecy == wanted] for wanted in (False, True))
+        known, secret = ([it for it in needs if it.requirement.is_about_secrecy == wanted] for wanted in (False, True))
         yield f"| `{_cell(fragile.variable)}` | {_subjects(known)} | {_subjects(secret)} | {_users(fragile)} |"
     for fragile in found.inputs:
-        if fragile.needs[0].what is What.NO_DEPENDS_ON:
+        if fragile.needs[0].requirement is Requirement.NO_DEPENDS_ON:
             yield ""
             yield f"Do not call this module with `depends_on`: it defers a data source needed by {_users(fragile)}."
     for note in found.not_analysed:

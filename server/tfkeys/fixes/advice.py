@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from tfkeys.checks.model import Finding
 from tfkeys.engines import Behaviour
 from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import Kind
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.planning.verdicts import SiteKind
+from tfkeys.values.provenance import Cause, CauseKind
 
 # By how the last step that spread the unknown begins.
 _BY_SPREAD = {
@@ -38,7 +38,7 @@ def advice_for(finding: Finding) -> str | None:
     passed = [
         step
         for step in chain
-        if step.why is Why.ARGUMENT and step.place and step.place.anchor.path == finding.blame.path
+        if step.kind is CauseKind.ARGUMENT and step.place and step.place.anchor.path == finding.blame.path
     ]
     argument = passed[-1].subject.rpartition("var.")[2] if passed and finding.blame.path != finding.site.path else None
     if finding.code == "ephemeral-keys":
@@ -50,7 +50,7 @@ def advice_for(finding: Finding) -> str | None:
         return (
             f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
         )
-    if chain[0].why is Why.DEPENDS_ON:
+    if chain[0].kind is CauseKind.DEPENDS_ON:
         return f"Drop the depends_on on {chain[0].subject}, and refer to it from the arguments that need it"
     if argument:
         return (
@@ -70,7 +70,7 @@ def _for_invalid(finding: Finding, site: Site, detail: str) -> str:
         return (
             f"Change what the call passes, so that {site.address} does not get {detail} for its {site.attribute.name}"
         )
-    if site.kind in (Kind.COUNT, Kind.ENABLED):
+    if site.kind in (SiteKind.COUNT, SiteKind.ENABLED):
         return f"Guard the {site.attribute.name} with max(), floor() or coalesce(), since it is {detail}"
     if "null" in detail:
         return "Use an empty collection for no instances, and compact() to take nulls out of a set"
@@ -80,14 +80,14 @@ def _for_invalid(finding: Finding, site: Site, detail: str) -> str:
 
 
 def _for_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
-    if site.kind is Kind.IMPORT:
+    if site.kind is SiteKind.IMPORT:
         return f"Write the keys and ids to import as literals or variables: an import cannot wait for {origin}"
-    if chain[0].why is Why.IMPURE:
+    if chain[0].kind is CauseKind.IMPURE:
         return f"Keep {origin} out of what decides the instances; plantimestamp() or a variable is known at plan time"
-    if read := next((step for step in chain if step.why is Why.DEFERRED), None):
+    if read := next((step for step in chain if step.kind is CauseKind.DEFERRED), None):
         source = read.message.partition(" ")[0]
         return f"Use the resources themselves, or known keys, in place of {source}, whose read waits for {origin}"
-    steps = [step.message for step in chain if step.why is Why.SPREAD]
+    steps = [step.message for step in chain if step.kind is CauseKind.SPREAD]
     # A condition only passes on what an earlier step lost.
     spreads = [message for message in steps if not message.startswith("it is the condition")]
     if spreads and spreads[-1].startswith("it decides the filter") and "null" in site.attribute.text:
@@ -97,14 +97,14 @@ def _for_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
             return advice.replace("{origin}", origin)
     if spreads:
         return f"Keep {origin} out of {spreads[-1].partition(' ')[0]}, and add it to the values afterwards"
-    if steps and site.kind is Kind.FOR_EACH:
+    if steps and site.kind is SiteKind.FOR_EACH:
         return f"Move the condition on {origin} into the values, so that both branches have the same keys"
     has_logic = "&&" in site.attribute.text or "||" in site.attribute.text
     if steps and has_logic and not site.scope.plan.engine.has(Behaviour.SHORT_CIRCUIT):
         return f"Test the known flag first, as in flag ? (...) : 0, since this engine's && and || wait for {origin}"
     if steps:
         return f"Test the flag or the input that decides whether {origin} is set, not the value itself"
-    if site.kind is Kind.FOR_EACH:
+    if site.kind is SiteKind.FOR_EACH:
         return (
             f"Iterate over what you configure (its inputs, the resources behind it, or a fixed range()), "
             f"and read {origin} only inside the block"

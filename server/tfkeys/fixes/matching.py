@@ -8,7 +8,7 @@ from tfkeys.config.state import State
 from tfkeys.fixes.simulation import Applied, AppliedBlock, FormerKeys
 from tfkeys.planning.instances import STAND_IN
 from tfkeys.values.identity import identical
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.value import Value
 
 Snapshot = Mapping[str, AppliedBlock]
@@ -83,7 +83,7 @@ def _paired(old: Mapping[Key, Applied], new: Mapping[Key, Applied]) -> dict[Key,
 
 
 def _same_element(old: Value | None, new: Value | None) -> bool:
-    return old is not None and new is not None and not old.absent and _same(old, new)
+    return old is not None and new is not None and not old.unresolved and _same(old, new)
 
 
 def _require_same(address: str, old: AppliedBlock, new: AppliedBlock, keys: Mapping[Key, Key]) -> None:
@@ -96,7 +96,7 @@ def _require_same(address: str, old: AppliedBlock, new: AppliedBlock, keys: Mapp
 def _same_arguments(old: Applied, new: Applied) -> bool:
     shared = old.arguments.keys() & new.arguments.keys()
     # An old dynamic block that failed hid the blocks that the new one has.
-    hidden = any(value.absent for name, value in old.arguments.items() if name not in shared)
+    hidden = any(value.unresolved for name, value in old.arguments.items() if name not in shared)
     if old.arguments.keys() != new.arguments.keys() and not hidden:
         return False
     return all(_same(old.arguments[name], new.arguments[name]) for name in shared)
@@ -104,9 +104,11 @@ def _same_arguments(old: Applied, new: Applied) -> bool:
 
 def _same(old: Value, new: Value) -> bool:
     """What could not be worked out before is no evidence either way, but nothing may newly fail."""
-    if old.absent:
-        return not (new.absent and new.data.cause.why is Why.FAILED and old.data.cause.why is not Why.FAILED)
-    if old.wholly_known or new.absent:
+    if old.unresolved:
+        return not (
+            new.unresolved and new.data.cause.kind is CauseKind.FAILED and old.data.cause.kind is not CauseKind.FAILED
+        )
+    if old.wholly_known or new.unresolved:
         return identical(old, new)
     if old.kind != new.kind or new.is_null or len(old.data) != len(new.data):
         return False
@@ -140,4 +142,8 @@ def _moves_of_unlisted(old: AppliedBlock, new: AppliedBlock, state: State) -> di
 
 
 def _failed(instance: Applied) -> bool:
-    return instance.element is not None and instance.element.absent and instance.element.data.cause.why is Why.FAILED
+    return (
+        instance.element is not None
+        and instance.element.unresolved
+        and instance.element.data.cause.kind is CauseKind.FAILED
+    )

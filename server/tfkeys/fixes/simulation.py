@@ -87,7 +87,7 @@ def _applied(scope: Scope, address: str, block: Block, instance: Instance, folde
         arguments = {name: names.evaluate(scope, it, instance.bindings) for name, it in given.items()}
     else:
         arguments = dict(BlockBody(scope, block, instance.bindings).values())
-    element = deep_unmarked(each if each.absent else each.data["value"]) if each else None
+    element = deep_unmarked(each if each.unresolved else each.data["value"]) if each else None
     return Applied(element, {name: deep_unmarked(value) for name, value in arguments.items()})
 
 
@@ -113,7 +113,7 @@ class _Simulation:
         if (argument := echoed_argument(block, name)) and (echoed := planned(argument)).wholly_known:
             return echoed
         is_string = value.kind == "string" or (value.kind == "any" and name in ("id", "arn"))
-        return _placeholder(f"{instance}.{name}").marked(value.marks) if value.absent and is_string else value
+        return _placeholder(f"{instance}.{name}").marked(value.marks) if value.unresolved and is_string else value
 
 
 def written_moves(plan: Plan) -> list[tuple[str, str]]:

@@ -21,7 +21,7 @@ from tfkeys.planning.instances import STAND_IN
 from tfkeys.planning.scopes import Plan
 from tfkeys.planning.sites import block_sites
 from tfkeys.values.errors import LimitError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 
 _FIRST_WITH_MOVED = (1, 1, 0)
 
@@ -98,7 +98,7 @@ def _is_gone(finding: Finding, before: Counter[tuple[str, str]], project: Projec
     # A site that no longer evaluates has no finding either.
     scope = site.scope.plan.counterpart(site.scope)
     again = block_sites(scope, site.address) if scope else ()
-    return not any(it.verdict.decider and it.verdict.decider.why is Why.FAILED for it in again)
+    return not any(it.verdict.conditional_on and it.verdict.conditional_on.kind is CauseKind.FAILED for it in again)
 
 
 def _before(project: Project, root: str, folders: Reached) -> _Before:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from tfkeys.functions.arguments import LISTS, require
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, VALUE, Parameter, builtin, since
-from tfkeys.values.absence import blocked, has_hidden_type, length_bounds, maybe_blocked, opaque_cause, refined
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
@@ -13,6 +12,7 @@ from tfkeys.values.errors import EvalError
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, NUMBER, SEQUENCES, STRING, Type, list_of
 from tfkeys.values.unify import unify
+from tfkeys.values.unresolved import blocked, has_hidden_type, length_bounds, maybe_blocked, opaque_cause, refined
 from tfkeys.values.value import FALSE, TRUE, Value, null, number, opaque, unknown
 
 _BOOLEANS = Parameter(list_of(BOOL))
@@ -30,7 +30,7 @@ def alltrue(_: Context, items: Value) -> Value:
             return maybe_blocked(BOOL, hidden[0], item) if hidden else blocked(BOOL, item)
         elif not item.data:
             outcome = blocked(BOOL, *hidden) if hidden else FALSE
-            return outcome if outcome.absent and outcome.data.cases else FALSE
+            return outcome if outcome.unresolved and outcome.data.cases else FALSE
     return blocked(BOOL, *hidden) if hidden else TRUE
 
 
@@ -42,11 +42,11 @@ def anytrue(_: Context, items: Value) -> Value:
 def _any(truths: Sequence[Value]) -> Value:
     if any(truth.data is True for truth in truths):
         return TRUE
-    absent = [truth for truth in truths if truth.absent]
-    if not absent:
+    unresolved = [truth for truth in truths if truth.unresolved]
+    if not unresolved:
         return FALSE
-    hidden = next((truth for truth in absent if truth.is_opaque), None)
-    return maybe_blocked(BOOL, hidden, *absent) if hidden else blocked(BOOL, *absent)
+    hidden = next((truth for truth in unresolved if truth.is_opaque), None)
+    return maybe_blocked(BOOL, hidden, *unresolved) if hidden else blocked(BOOL, *unresolved)
 
 
 @builtin("contains", VALUE, _NEEDLE, result=BOOL)
@@ -68,7 +68,7 @@ def index(context: Context, items: Value, needle: Value) -> Value:
         elif found.data is not False:
             if hidden:
                 return maybe_blocked(NUMBER, hidden[0], *hidden, found)
-            return blocked(NUMBER, found) if found.absent else number(position)
+            return blocked(NUMBER, found) if found.unresolved else number(position)
     if hidden:
         return blocked(NUMBER, *hidden)
     raise EvalError("item not found")

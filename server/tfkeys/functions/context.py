@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from tfkeys.engines import Engine
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.value import Value
 
 # How many characters of text count as one step of work.
@@ -13,13 +13,13 @@ TEXT_PER_STEP = 64
 class OutOfReach(Exception):
     """A path that tfkeys may not or cannot read, though Terraform might. The result is opaque."""
 
-    why = Why.ENVIRONMENT
+    kind = CauseKind.ENVIRONMENT
 
 
 class NotModelled(OutOfReach):
     """Terraform has a result that tfkeys cannot reproduce exactly."""
 
-    why = Why.UNSUPPORTED
+    kind = CauseKind.UNSUPPORTED
 
 
 class Files(Protocol):
@@ -41,7 +41,7 @@ class Context(Protocol):
     @property
     def files(self) -> Files: ...
 
-    def origin(self, why: Why, message: str) -> Cause:
+    def origin(self, kind: CauseKind, message: str) -> Cause:
         """A new chain that starts at the call being evaluated."""
 
     def render(self, template: str, variables: dict[str, Value]) -> Value:

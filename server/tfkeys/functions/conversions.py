@@ -17,7 +17,7 @@ def _declare(target: Type) -> None:
             raise EvalError(f"cannot convert {value.kind} to {target.kind}")
         return target
 
-    @builtin(f"to{target.kind}", _ANY, result=result, nullable=True, grows=True)
+    @builtin(f"to{target.kind}", _ANY, result=result, nullable=True, monotonic=True)
     def to(context: Context, value: Value) -> Value:
         context.spend(value.size // 4)
         return convert(value, target)

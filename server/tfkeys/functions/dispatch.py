@@ -8,11 +8,11 @@ from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import FUNCTIONS, Function
 from tfkeys.functions.wrapper import apply
-from tfkeys.values.absence import blocked
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Value, opaque
 
 # A family is imported when one of its functions is first called, since start-up is most of a small check.
@@ -50,9 +50,9 @@ def call(name: str, arguments: Sequence[Value], context: Context) -> Value:
         return apply(function, arguments, context)
     if name.startswith("provider::"):
         # Terraform calls a provider only with arguments that it has in full.
-        result = opaque(ANY, context.origin(Why.UNSUPPORTED, f"{name}() is computed by its provider"))
+        result = opaque(ANY, context.origin(CauseKind.UNSUPPORTED, f"{name}() is computed by its provider"))
         return blocked(ANY, result, *arguments).marked(deep_marks(*arguments))
-    return opaque(ANY, context.origin(Why.UNSUPPORTED, f"{name}() is not a function that tfkeys knows"))
+    return opaque(ANY, context.origin(CauseKind.UNSUPPORTED, f"{name}() is not a function that tfkeys knows"))
 
 
 def exists(name: str, engine: Engine) -> bool:

@@ -20,7 +20,6 @@ from tfkeys.functions.signature import (
     Parameter,
     builtin,
 )
-from tfkeys.values.absence import blocked, first_with, opaque_cause
 from tfkeys.values.cases import perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
@@ -28,6 +27,7 @@ from tfkeys.values.graphemes import graphemes, safe_prefix
 from tfkeys.values.numbers import Number, format_number
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, NUMBER, SEQUENCES, STRING
+from tfkeys.values.unresolved import blocked, first_with, opaque_cause
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NOT_NULL, Refinement, Value, list_value, opaque, string
 
 _VERB = re.compile(
@@ -44,7 +44,7 @@ _MAX_PRECISION = 2000
 
 @builtin("format", Parameter(STRING, OPAQUES), rest=_ARGUMENT, result=STRING)
 def format_(context: Context, template: Value, *arguments: Value) -> Value:
-    if template.absent:
+    if template.unresolved:
         return blocked(STRING, template, *arguments)
     if all(argument.wholly_known for argument in arguments):
         return string(_render(context, template.data, arguments))
@@ -55,8 +55,8 @@ def format_(context: Context, template: Value, *arguments: Value) -> Value:
 @builtin("formatlist", TEXT, rest=_COLUMN, result=STRINGS)
 def formatlist(context: Context, template: Value, *arguments: Value) -> Value:
     lists = [item for item in arguments if item.kind in SEQUENCES and not item.is_null]
-    gaps = [item for item in lists if item.absent or has_uncertain_length(item)]
-    gaps += [item for item in arguments if item.kind == "any" and item.absent]
+    gaps = [item for item in lists if item.unresolved or has_uncertain_length(item)]
+    gaps += [item for item in arguments if item.kind == "any" and item.unresolved]
     sizes = {len(item.data) for item in lists if item not in gaps}
     if len(sizes) > 1:
         raise EvalError("the lists must have the same length")

@@ -2,7 +2,7 @@
 
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import AMOUNT, OPAQUES, TEXT, Parameter, builtin, since
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import STRING
 from tfkeys.values.value import Value, opaque, unknown
 
@@ -10,7 +10,7 @@ from tfkeys.values.value import Value, opaque, unknown
 def _declare(name: str, *parameters: Parameter, rest: Parameter | None = None) -> None:
     @builtin(name, *parameters, rest=rest, result=STRING)
     def impure(context: Context, *_: Value) -> Value:
-        return unknown(STRING, context.origin(Why.IMPURE, f"{name}() is computed during apply"))
+        return unknown(STRING, context.origin(CauseKind.IMPURE, f"{name}() is computed during apply"))
 
 
 _declare("uuid")
@@ -20,4 +20,4 @@ _declare("bcrypt", TEXT._replace(takes=OPAQUES), rest=AMOUNT._replace(takes=OPAQ
 
 @builtin("plantimestamp", result=STRING, terraform=since(1, 5))
 def plantimestamp(context: Context) -> Value:
-    return opaque(STRING, context.origin(Why.ENVIRONMENT, "plantimestamp() is the time of the plan"))
+    return opaque(STRING, context.origin(CauseKind.ENVIRONMENT, "plantimestamp() is the time of the plan"))

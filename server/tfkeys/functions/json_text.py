@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
-from tfkeys.values.absence import blocked
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.numbers import format_number
 from tfkeys.values.plain import from_plain
 from tfkeys.values.types import ANY, BOOL, MAPPINGS, NUMBER, SEQUENCES, STRING
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Refinement, Value, string
 
 _ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
@@ -45,7 +45,7 @@ def encode(context: Context, value: Value) -> str:
 
 @builtin("jsondecode", Parameter(STRING, 0, UNKNOWNS_IF_REFINED), result=ANY, nullable=True)
 def jsondecode(context: Context, text: Value) -> Value:
-    if text.absent:
+    if text.unresolved:
         opener = text.data.refinement.prefix.strip()[:1]
         if opener not in _TYPE_BY_OPENER and opener not in "{[n":
             raise EvalError("the text is not valid JSON")

@@ -19,12 +19,12 @@ from tfkeys.functions.signature import (
     Parameter,
     builtin,
 )
-from tfkeys.values.absence import blocked
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks
 from tfkeys.values.types import ANY, MAPPINGS, STRING, Type, list_of, map_of, object_of, tuple_of
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
     Value,
     list_value,
@@ -47,8 +47,8 @@ def _keys_type(mapping: Value) -> Type:
 def keys(_: Context, mapping: Value) -> Value:
     require(mapping, MAPPINGS)
     if mapping.kind == "object":
-        return tuple_value(map(string, mapping.type.names if mapping.absent else sorted(mapping.data)))
-    return blocked(STRINGS, mapping) if mapping.absent else list_value(STRING, map(string, sorted(mapping.data)))
+        return tuple_value(map(string, mapping.type.names if mapping.unresolved else sorted(mapping.data)))
+    return blocked(STRINGS, mapping) if mapping.unresolved else list_value(STRING, map(string, sorted(mapping.data)))
 
 
 def _values_type(mapping: Value) -> Type:
@@ -71,7 +71,7 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
         if default:
             convert(default[0], mapping.type.element)
         return mapping.type.element
-    if key.absent:
+    if key.unresolved:
         return ANY
     if key.data in mapping.type.names:
         return mapping.type.attributes[key.data]
@@ -92,7 +92,7 @@ def lookup(context: Context, mapping: Value, key: Value, *default: Value) -> Val
     if mapping.kind != "object" or len(default) > 1:
         type_ = _lookup_type(mapping, key, *default)
         default = tuple([convert(value, type_) for value in default])
-    if key.absent:
+    if key.unresolved:
         outcomes = [*mapping.parts, *default]
         result = either(key.data.cause, outcomes) if outcomes else None
     else:
@@ -117,7 +117,7 @@ def _merge_type(*mappings: Value) -> Type:
             continue
         if mapping.kind == "object":
             attributes.update(mapping.type.attributes)
-        elif mapping.absent:
+        elif mapping.unresolved:
             return ANY
         else:
             attributes.update(dict.fromkeys(mapping.data, mapping.type.element))

@@ -48,7 +48,7 @@ def _matches(context: Context, compiled: Any, text: bytes) -> Iterator[Any]:
 
 
 def _match_type(pattern: Value, _: Value) -> Type:
-    if pattern.absent:
+    if pattern.unresolved:
         return ANY
     compiled = compile_pattern(pattern.data)
     if not compiled.groupindex:

@@ -3,10 +3,10 @@
 from tfkeys.engines import TOFU, Behaviour
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import ANYTHING, Parameter, builtin, since
-from tfkeys.values.absence import blocked, unrefined
 from tfkeys.values.errors import EvalError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL
+from tfkeys.values.unresolved import blocked, unrefined
 from tfkeys.values.value import HAS_MARKS, NOT_NULL, UNREFINED, Marks, Value, boolean, null
 
 _ANYTHING = Parameter(ANY, ANYTHING)
@@ -14,14 +14,14 @@ _ANYTHING = Parameter(ANY, ANYTHING)
 
 @builtin("sensitive", _ANYTHING, result=ANY, nullable=True, terraform=since(0, 15))
 def sensitive(context: Context, value: Value) -> Value:
-    return value.marked(Marks(sensitive=context.origin(Why.MARKED, "sensitive() marks the value")))
+    return value.marked(Marks(sensitive=context.origin(CauseKind.MARKED, "sensitive() marks the value")))
 
 
 @builtin("nonsensitive", _ANYTHING, result=ANY, nullable=True, terraform=since(0, 15))
 def nonsensitive(context: Context, value: Value) -> Value:
     if value.marks and value.marks.sensitive:
         return value.unmarked().marked(Marks(ephemeral=value.marks.ephemeral) if value.marks.ephemeral else None)
-    if not value.absent and not context.engine.has(Behaviour.NONSENSITIVE_TAKES_ANY_VALUE):
+    if not value.unresolved and not context.engine.has(Behaviour.NONSENSITIVE_TAKES_ANY_VALUE):
         raise EvalError("the value is not sensitive")
     return value
 
@@ -44,6 +44,6 @@ def ephemeralasnull(context: Context, value: Value) -> Value:
     if value.marks and value.marks.ephemeral:
         kept = Marks(sensitive=value.marks.sensitive) if value.marks.sensitive else None
         return (blocked(value.type, value) if value.is_unknown else null(value.type)).marked(kept)
-    if value.absent or value.is_null or not value.flags & HAS_MARKS or not value.parts:
+    if value.unresolved or value.is_null or not value.flags & HAS_MARKS or not value.parts:
         return value
     return value.with_parts([ephemeralasnull(context, part) for part in value.parts])

@@ -17,7 +17,6 @@ from tfkeys.functions.signature import (
     Parameter,
     builtin,
 )
-from tfkeys.values.absence import blocked, length_bounds, length_of, opaque_cause, refined
 from tfkeys.values.cases import at_least, either, for_each_case, has_cases, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
@@ -26,6 +25,7 @@ from tfkeys.values.graphemes import graphemes
 from tfkeys.values.sets import fingerprint, has_uncertain_length
 from tfkeys.values.types import ANY, MAPPINGS, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
 from tfkeys.values.unify import unify
+from tfkeys.values.unresolved import blocked, length_bounds, length_of, opaque_cause, refined
 from tfkeys.values.value import (
     HAS_OPAQUE,
     HAS_UNKNOWN,
@@ -60,7 +60,7 @@ def length(context: Context, value: Value) -> Value:
     if value.kind == "any":
         return blocked(NUMBER, value, refinement=Refinement(True, low=0 if value.is_opaque else None))
     require(value, ("string",))
-    if value.absent:
+    if value.unresolved:
         return blocked(NUMBER, value, refinement=Refinement(True, low=len(graphemes(value.data.refinement.prefix))))
     spend_on_characters(context, value.data)
     return number(len(graphemes(value.data)))
@@ -70,7 +70,7 @@ def _element_type(items: Value, position: Value) -> Type:
     require(items, LISTS)
     if items.kind == "list":
         return items.type.element
-    if position.absent:
+    if position.unresolved:
         return ANY
     if not items.type.parts:
         raise EvalError("the list is empty")
@@ -82,7 +82,7 @@ def element(context: Context, items: Value, position: Value) -> Value:
     require(items, LISTS)
     if not items.data:
         raise EvalError("the list is empty")
-    if position.absent:
+    if position.unresolved:
         return either(position.data.cause, items.data)
     if position.data < 0 and not context.engine.has(Behaviour.NEGATIVE_ELEMENT_INDEX):
         raise EvalError("the index must not be negative")
@@ -98,13 +98,13 @@ def _concat_type(*sequences: Value) -> Type:
     parts: list[Type] = []
     for sequence in sequences:
         require(sequence, LISTS)
-        if sequence.kind == "list" and sequence.absent:
+        if sequence.kind == "list" and sequence.unresolved:
             return ANY
         parts += sequence.type.parts * (len(sequence.data) if sequence.kind == "list" else 1)
     return tuple_of(parts)
 
 
-@builtin("concat", _SEQUENCE, rest=_SEQUENCE, result=_concat_type, grows=True)
+@builtin("concat", _SEQUENCE, rest=_SEQUENCE, result=_concat_type, monotonic=True)
 def concat(context: Context, *sequences: Value) -> Value:
     for sequence in sequences:
         require(sequence, LISTS)
@@ -118,7 +118,7 @@ def concat(context: Context, *sequences: Value) -> Value:
     return tuple_value([item for sequence in sequences for item in sequence.data])
 
 
-@builtin("flatten", _SEQUENCE, result=ANY, grows=True)
+@builtin("flatten", _SEQUENCE, result=ANY, monotonic=True)
 def flatten(context: Context, items: Value) -> Value:
     require(items, SEQUENCES)
     context.spend(items.size // 16)
@@ -130,7 +130,7 @@ def flatten(context: Context, items: Value) -> Value:
     if any(gap.flags & HAS_UNKNOWN for gap in gaps):
         return blocked(ANY, *gaps).marked(marks)
     if any(map(has_cases, gaps)):
-        return for_each_case(lambda *parts: flatten(context, tuple_value(parts)), *flat, grows=True).marked(marks)
+        return for_each_case(lambda *parts: flatten(context, tuple_value(parts)), *flat, monotonic=True).marked(marks)
     cause = opaque_cause(*gaps)
     context.spend(len(flat) * len(gaps) // 64)
     # Each gap stands for any number of elements: one apiece is an example.
@@ -150,7 +150,7 @@ def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
     """Add the leaves to `flat`, and to `gaps` too if they hide how many elements they make."""
     # What has no type may be a leaf, which keeps its marks to itself.
     marks = None if items.kind == "any" else items.marks
-    if items.absent or has_uncertain_length(items):
+    if items.unresolved or has_uncertain_length(items):
         flat.append(items)
         gaps.append(items)
         return marks
@@ -162,18 +162,18 @@ def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
     return marks
 
 
-@builtin("compact", Parameter(STRINGS), result=STRINGS, grows=True)
+@builtin("compact", Parameter(STRINGS), result=STRINGS, monotonic=True)
 def compact(_: Context, items: Value) -> Value:
     kept = [item for item in items.data if item.data is not None and item.data != ""]
     if items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
         return blocked(STRINGS, items)
-    certain = [item for item in kept if not item.absent or (item.never_null and item.data.refinement.prefix)]
+    certain = [item for item in kept if not item.unresolved or (item.never_null and item.data.refinement.prefix)]
     if len(certain) == len(kept):
         return list_value(STRING, kept)
     return blocked(STRINGS, items, refinement=Refinement(True, "", len(certain), len(kept)))
 
 
-@builtin("distinct", _LIST, result=_own_type, grows=True)
+@builtin("distinct", _LIST, result=_own_type, monotonic=True)
 def distinct(context: Context, items: Value) -> Value:
     context.spend(items.size)
     if items.wholly_known:
@@ -188,7 +188,7 @@ def distinct(context: Context, items: Value) -> Value:
     return blocked(items.type, items, refinement=Refinement(True, "", 1, len(items.data)))
 
 
-@builtin("sort", Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED), result=STRINGS, grows=True)
+@builtin("sort", Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED), result=STRINGS, monotonic=True)
 def sort(context: Context, items: Value) -> Value:
     if not items.wholly_known:
         if items.flags & HAS_UNKNOWN and not context.engine.has(Behaviour.REFINEMENTS):
@@ -217,8 +217,8 @@ def reverse(_: Context, items: Value) -> Value:
 
 def _slice_type(items: Value, start: Value, end: Value) -> Type:
     require(items, LISTS)
-    size = None if items.absent and items.kind == "list" else length_bounds(items)[0]
-    bounds = [whole(bound.data) for bound in (start, end) if not bound.absent]
+    size = None if items.unresolved and items.kind == "list" else length_bounds(items)[0]
+    bounds = [whole(bound.data) for bound in (start, end) if not bound.unresolved]
     if any(bound < 0 or (size is not None and bound > size) for bound in bounds) or bounds != sorted(bounds):
         raise EvalError("the indexes are out of range")
     if items.kind == "list":
@@ -228,10 +228,10 @@ def _slice_type(items: Value, start: Value, end: Value) -> Type:
 
 @builtin("slice", Parameter(ANY, INNER_MARKS | OPAQUES), AMOUNT, AMOUNT, result=_slice_type)
 def slice_(context: Context, items: Value, start: Value, end: Value) -> Value:
-    if items.absent and items.kind == "any":
+    if items.unresolved and items.kind == "any":
         return blocked(ANY, items)
     _slice_type(items, start, end)
-    if items.absent:
+    if items.unresolved:
         # If the list is long enough, the indexes alone give the length.
         size = end.data - start.data
         context.spend(size)
@@ -277,7 +277,7 @@ def matchkeys(context: Context, items: Value, keys: Value, wanted: Value) -> Val
     for item, key in zip(items.data, convert(keys, shared).data, strict=True):
         for candidate in candidates:
             found = equals(key, candidate)
-            if found.absent:
+            if found.unresolved:
                 # Terraform gives up with an empty list, not an unknown one.
                 return list_value(type_.element, ())
             if found.data:

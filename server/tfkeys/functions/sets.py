@@ -7,12 +7,12 @@ from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import INNER_MARKS, UNKNOWNS_IF_REFINED, UNTYPED, WHOLE, Parameter, builtin
-from tfkeys.values.absence import blocked, first_with, length_bounds, refined
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.sets import fingerprint, has_uncertain_length, set_value
 from tfkeys.values.types import ANY, SEQUENCES, Type, list_of, set_of, tuple_of
 from tfkeys.values.unify import unify
+from tfkeys.values.unresolved import blocked, first_with, length_bounds, refined
 from tfkeys.values.value import HAS_UNKNOWN, Refinement, Value, list_value, tuple_value
 
 _SET = Parameter(set_of(ANY), UNTYPED)
@@ -37,7 +37,7 @@ def _as_shared_type(context: Context, *sets: Value) -> list[Value]:
     return [convert(item, type_) for item in sets]
 
 
-@builtin("setunion", _SET, rest=_SET, result=_shared_type, grows=True)
+@builtin("setunion", _SET, rest=_SET, result=_shared_type, monotonic=True)
 def setunion(context: Context, *sets: Value) -> Value:
     converted = _as_shared_type(context, *sets)
     return set_value(converted[0].type.element, [item for members in converted for item in members.data])
@@ -71,7 +71,7 @@ def _product_type(*factors: Value) -> Type:
 @builtin("setproduct", _FACTOR, _FACTOR, rest=_FACTOR, result=_product_type)
 def setproduct(context: Context, *factors: Value) -> Value:
     type_ = _product_type(*factors)
-    uncertain = [factor for factor in factors if factor.absent or has_uncertain_length(factor)]
+    uncertain = [factor for factor in factors if factor.unresolved or has_uncertain_length(factor)]
     if first_with(HAS_UNKNOWN, uncertain):
         result = blocked(type_, *uncertain)
         return refined(result, _product_bounds(factors)) if context.engine.has(Behaviour.REFINEMENTS) else result

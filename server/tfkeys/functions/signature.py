@@ -53,7 +53,7 @@ class Function(NamedTuple):
     # Whether an unknown result is left without the refinement that it is not null.
     nullable: bool
     # See `cases.for_each_case`.
-    grows: bool
+    monotonic: bool
     releases: tuple[Releases, Releases]
 
 
@@ -74,7 +74,7 @@ def builtin(
     result: ResultType,
     rest: Parameter | None = None,
     nullable: bool = False,
-    grows: bool = False,
+    monotonic: bool = False,
     terraform: Releases = ALL,
     tofu: Releases = ALL,
 ) -> Callable[[_Body], _Body]:
@@ -82,7 +82,7 @@ def builtin(
 
     def declare(body: _Body) -> _Body:
         FUNCTIONS.setdefault(name, []).append(
-            Function(body, parameters, rest, result, nullable, grows, (terraform, tofu))
+            Function(body, parameters, rest, result, nullable, monotonic, (terraform, tofu))
         )
         return body
 

@@ -14,11 +14,11 @@ from tfkeys.functions.signature import (
     plain,
     since,
 )
-from tfkeys.values.absence import blocked
 from tfkeys.values.errors import EvalError
 from tfkeys.values.graphemes import graphemes
 from tfkeys.values.numbers import Number
 from tfkeys.values.types import BOOL, STRING
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Value, boolean, string
 
 _SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -106,7 +106,7 @@ def split(context: Context, separator: str, text: str) -> list[str]:
     return text.split(separator) if separator else list(text)
 
 
-@builtin("join", TEXT, _PARTS, rest=_PARTS, result=STRING, grows=True)
+@builtin("join", TEXT, _PARTS, rest=_PARTS, result=STRING, monotonic=True)
 def join(context: Context, separator: Value, *lists: Value) -> Value:
     texts = [item.data for items in lists for item in items.data]
     if None in texts:
@@ -117,7 +117,7 @@ def join(context: Context, separator: Value, *lists: Value) -> Value:
 
 @builtin("startswith", Parameter(STRING, OPAQUES, UNKNOWNS_IF_REFINED), TEXT, result=BOOL, terraform=since(1, 3))
 def startswith(_: Context, text: Value, prefix: Value) -> Value:
-    if not text.absent:
+    if not text.unresolved:
         return boolean(text.data.startswith(prefix.data))
     start = text.data.refinement.prefix
     if len(start.encode()) >= len(prefix.data.encode()):

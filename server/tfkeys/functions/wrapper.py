@@ -1,4 +1,4 @@
-"""What every call does around a function's body: conversion, nulls, marks, absent values and cases."""
+"""What every call does around a function's body: conversion, nulls, marks, unresolved values and cases."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,18 +16,18 @@ from tfkeys.functions.signature import (
     Function,
     Parameter,
 )
-from tfkeys.values.absence import blocked, first_with, has_hidden_type, opaque_cause, refined, unrefined
 from tfkeys.values.cases import at_least, either, for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, Type
+from tfkeys.values.unresolved import blocked, first_with, has_hidden_type, opaque_cause, refined, unrefined
 from tfkeys.values.value import (
-    HAS_ABSENT,
     HAS_CASES,
     HAS_MARKS,
     HAS_UNKNOWN,
+    HAS_UNRESOLVED,
     MAY_BE_UNKNOWN,
     NOT_NULL,
     UNREFINED,
@@ -54,9 +54,9 @@ def apply(function: Function, arguments: Sequence[Value], context: Context) -> V
             raise EvalError("wrong number of arguments")
         parameters += (function.rest,) * extra
     for argument in arguments:
-        if argument.absent and argument.flags & HAS_CASES:
+        if argument.unresolved and argument.flags & HAS_CASES:
             return for_each_case(
-                lambda *case: _apply(function, parameters, case, context), *arguments, grows=function.grows
+                lambda *case: _apply(function, parameters, case, context), *arguments, monotonic=function.monotonic
             )
     return _apply(function, parameters, arguments, context)
 
@@ -86,14 +86,14 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
             result = function.body(context, *arguments)
     except OutOfReach as reason:
         type_ = function.result if isinstance(function.result, Type) else ANY
-        cause = context.origin(reason.why, str(reason) or "the file cannot be read here")
+        cause = context.origin(reason.kind, str(reason) or "the file cannot be read here")
         return opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*given))
     except EvalError:
         # The real type of an opaque argument may be one that works.
         if hidden := [argument for argument in given if has_hidden_type(argument)]:
             return opaque(ANY, opaque_cause(*hidden))
         raise
-    if not result.flags & HAS_ABSENT:
+    if not result.flags & HAS_UNRESOLVED:
         return result
     if not function.nullable:
         result = _not_null(result)
@@ -105,11 +105,11 @@ def _is_untyped_unknown(parameter: Parameter, argument: Value) -> bool:
 
 
 def _not_null(value: Value) -> Value:
-    if not value.absent or value.never_null:
+    if not value.unresolved or value.never_null:
         return value
     if value.flags & HAS_CASES:
         cases = [_not_null(case) for case in value.data.cases]
-        rebuild = at_least if value.data.floored else either
+        rebuild = at_least if value.data.has_minimum else either
         return rebuild(value.data.cause, cases, value.data.choice).marked(value.marks)
     return refined(value, value.data.refinement._replace(not_null=True))
 
@@ -146,8 +146,10 @@ def _call_with_care(
         return result.marked(merge_marks(deep, outer))
     if untyped or stopper:
         if untyped:
-            found = first_with(HAS_UNKNOWN, [item for item in arguments if item.absent])
-            cause = found.data.cause if found else context.origin(Why.ASSUMED, "an argument is a null with no type")
+            found = first_with(HAS_UNKNOWN, [item for item in arguments if item.unresolved])
+            cause = (
+                found.data.cause if found else context.origin(CauseKind.ASSUMED, "an argument is a null with no type")
+            )
             result = unknown(ANY, cause)
         else:
             assert stopper is not None
@@ -158,7 +160,7 @@ def _call_with_care(
 
 def _call_body(function: Function, parameters: Sequence[Parameter], arguments: list[Value], context: Context) -> Value:
     pairs = list(zip(parameters, arguments, strict=True))
-    needed = [argument for parameter, argument in pairs if parameter.takes & WHOLE and argument.flags & HAS_ABSENT]
+    needed = [argument for parameter, argument in pairs if parameter.takes & WHOLE and argument.flags & HAS_UNRESOLVED]
     hidden = [argument for parameter, argument in pairs if argument.is_opaque and not parameter.takes & OPAQUES]
     if not (needed or hidden):
         return function.body(context, *arguments)
@@ -174,7 +176,7 @@ def _call_body(function: Function, parameters: Sequence[Parameter], arguments: l
         example = [list(_examples(item))[-attempt] if item in hidden else item for item in arguments]
         try:
             outcomes = [function.body(context, *example), result]
-            if not function.grows:
+            if not function.monotonic:
                 return either(result.data.cause, outcomes)
             floor = function.body(context, *[_emptied(item) if item in hidden else item for item in arguments])
             return at_least(result.data.cause, [floor, *outcomes])

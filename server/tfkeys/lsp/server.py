@@ -84,7 +84,7 @@ class Server(LanguageServer):
 
     async def ask(self, uri: str, question: Callable[[str], T]) -> T | None:
         def within_limits(path: str) -> T | None:
-            with suppress(LimitError), self.session.workspace.library.memo.budget():
+            with suppress(LimitError), self.session.workspace.modules.memo.budget():
                 return question(path)
             return None
 

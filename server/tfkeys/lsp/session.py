@@ -55,7 +55,7 @@ class Session:
         buffers = self.workspace.documents.buffers
         self._folders = list(folders)
         self.workspace = Workspace(folders, options)
-        self.workspace.library.memo.heartbeat = self._heartbeat
+        self.workspace.modules.memo.heartbeat = self._heartbeat
         for path, text in buffers.items():
             self.set_document(path, text, self.versions[path])
         self._touched(None)

@@ -11,9 +11,9 @@ from tfkeys.planning.expressions.loops import elements
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax.outline import Block
 from tfkeys.syntax.references import dotted_names
-from tfkeys.values.absence import blocked
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, PRIMITIVES
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Marks, Value, object_value, opaque
 
 
@@ -62,10 +62,10 @@ class BlockBody:
                 found.append(BlockBody(self.scope, block, self.bindings, nested=True))
                 continue
             collection = self.collection_of(block)
-            if collection.absent:
+            if collection.unresolved:
                 return collection
             if collection.is_null or collection.kind in PRIMITIVES:
-                return opaque(ANY, Cause(Why.FAILED, f"the dynamic block {name} fails", block.header_place))
+                return opaque(ANY, Cause(CauseKind.FAILED, f"the dynamic block {name} fails", block.header_place))
             found += self.contents(block, collection)
         return found
 

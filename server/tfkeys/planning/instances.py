@@ -12,13 +12,13 @@ from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.expressions.loops import elements
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Module, Scope
-from tfkeys.planning.verdicts import PASSES, Kind, Verdict, judge, judge_case
+from tfkeys.planning.verdicts import PASSES, SiteKind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.values.absence import first_with
 from tfkeys.values.cases import assume, either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
+from tfkeys.values.unresolved import first_with
 from tfkeys.values.value import (
     HAS_CASES,
     HAS_OPAQUE,
@@ -37,17 +37,17 @@ MAX_INSTANCES = 20_000
 _STEPS_PER_INSTANCE = 15
 # The key of the one instance that stands for all those that we cannot list.
 STAND_IN = "*"
-VALIDATION = Cause(Why.ASSUMED, "validation knows no values")
+VALIDATION = Cause(CauseKind.ASSUMED, "validation knows no values")
 
 
 class Instance(NamedTuple):
     bindings: Bindings
     # The opaque input that decides whether it exists, if one does.
-    doubt: Cause | None = None
+    conditional_on: Cause | None = None
 
 
 class Expansion(NamedTuple):
-    kind: Kind | None
+    kind: SiteKind | None
     attribute: Attribute | None
     value: Value
     verdict: Verdict
@@ -57,22 +57,22 @@ class Expansion(NamedTuple):
 _SINGLE = Expansion(None, None, TRUE, PASSES, {None: Instance({})})
 
 
-def repetition(block: Block, engine: Engine) -> tuple[Kind, Attribute] | None:
+def repetition(block: Block, engine: Engine) -> tuple[SiteKind, Attribute] | None:
     if block.type not in ("resource", "data", "ephemeral", "module", "import", "provider"):
         return None
     if attribute := block.attributes.get("for_each"):
-        return Kind.IMPORT if block.type == "import" else Kind.FOR_EACH, attribute
+        return SiteKind.IMPORT if block.type == "import" else SiteKind.FOR_EACH, attribute
     if attribute := block.attributes.get("count"):
-        return Kind.COUNT, attribute
+        return SiteKind.COUNT, attribute
     if engine.has(Behaviour.LIFECYCLE_ENABLED):
         for lifecycle in block.nested("lifecycle"):
             if attribute := lifecycle.attributes.get("enabled"):
-                return Kind.ENABLED, attribute
+                return SiteKind.ENABLED, attribute
     return None
 
 
 @memoised
-def _repetition_at(module: Module, address: str) -> tuple[Kind, Attribute] | None:
+def _repetition_at(module: Module, address: str) -> tuple[SiteKind, Attribute] | None:
     block = module.block(address)
     return repetition(block, module.plan.engine) if block else None
 
@@ -91,29 +91,29 @@ def expansion(scope: Scope, address: str) -> Expansion:
         return Expansion(kind, attribute, value, verdict, {None: Instance(bindings)})
     accepted = [leaf for leaf in leaves(value) if not judge_case(kind, leaf, plan.engine, False).fails]
     if not accepted:
-        accepted = [opaque(ANY, Cause(Why.FAILED, f"{scope.prefix}{address} fails", attribute.value_place))]
+        accepted = [opaque(ANY, Cause(CauseKind.FAILED, f"{scope.prefix}{address} fails", attribute.value_place))]
     if any(_size(kind, leaf) > MAX_INSTANCES for leaf in accepted):
-        limit = Cause(Why.LIMIT, f"it has more than {MAX_INSTANCES:,} instances", attribute.value_place)
+        limit = Cause(CauseKind.LIMIT, f"it has more than {MAX_INSTANCES:,} instances", attribute.value_place)
         value, verdict = opaque(ANY, limit), Verdict(None, limit)
         accepted = [value]
     scope.memo.spend(_STEPS_PER_INSTANCE * sum(_size(kind, leaf) for leaf in accepted))
     return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted))
 
 
-def _size(kind: Kind, value: Value) -> int:
-    if value.absent or kind is Kind.ENABLED:
+def _size(kind: SiteKind, value: Value) -> int:
+    if value.unresolved or kind is SiteKind.ENABLED:
         return 1
-    return int(convert(value, NUMBER).data) if kind is Kind.COUNT else len(value.data or ())
+    return int(convert(value, NUMBER).data) if kind is SiteKind.COUNT else len(value.data or ())
 
 
-def _instances(kind: Kind, value: Value, cases: list[Value]) -> dict[Key, Instance]:
+def _instances(kind: SiteKind, value: Value, cases: list[Value]) -> dict[Key, Instance]:
     listed = [_bindings_by_key(kind, case) for case in cases]
     found: dict[Key, Instance] = {}
     for case, by_key in zip(cases, listed, strict=True):
         for key, bindings in by_key.items():
             if key in found:
                 continue
-            if hidden := _hidden_key(case) if key == STAND_IN or case.absent else None:
+            if hidden := _hidden_key(case) if key == STAND_IN or case.unresolved else None:
                 found[key] = Instance(bindings, hidden.data.cause)
             elif len(cases) == 1:
                 found[key] = Instance(bindings)
@@ -121,42 +121,44 @@ def _instances(kind: Kind, value: Value, cases: list[Value]) -> dict[Key, Instan
                 cause, present = value.data.cause, [other[key] for other in listed if key in other]
                 merged = {name: either(cause, [other[name] for other in present]) for name in bindings}
                 found[key] = Instance(merged, None if len(present) == len(listed) else cause)
-    if len(cases) == 1 and cases[0].kind == "set" and not cases[0].absent and STAND_IN in found:
+    if len(cases) == 1 and cases[0].kind == "set" and not cases[0].unresolved and STAND_IN in found:
         # The set has an element, though we cannot name it.
         found[STAND_IN] = Instance(found[STAND_IN].bindings)
     return found
 
 
 def _hidden_key(value: Value) -> Value | None:
-    return first_with(HAS_OPAQUE, [value]) if value.absent or value.kind == "set" else None
+    return first_with(HAS_OPAQUE, [value]) if value.unresolved or value.kind == "set" else None
 
 
-def _bindings_by_key(kind: Kind, value: Value) -> dict[Key, Bindings]:
-    if kind is Kind.ENABLED:
-        return {None: {}} if value.absent or convert(value, BOOL).data else {}
-    if value.absent:
+def _bindings_by_key(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
+    if kind is SiteKind.ENABLED:
+        return {None: {}} if value.unresolved or convert(value, BOOL).data else {}
+    if value.unresolved:
         return _stand_in(kind, value)
     if value.is_null:
         return {}
-    if kind is Kind.COUNT:
+    if kind is SiteKind.COUNT:
         return {index: {"count": object_value({"index": number(index)})} for index in range(_size(kind, value))}
     return {
-        STAND_IN if key.absent or key.kind not in ("string", "number") else key.data: {
+        STAND_IN if key.unresolved or key.kind not in ("string", "number") else key.data: {
             "each": object_value({"key": key, "value": item})
         }
         for key, item in elements(value)
     }
 
 
-def _stand_in(kind: Kind, value: Value) -> dict[Key, Bindings]:
-    absent = unknown if value.is_unknown else opaque
+def _stand_in(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
+    unresolved = unknown if value.is_unknown else opaque
     cause = value.data.cause
     refinement = value.data.refinement if value.is_unknown else NOT_NULL
-    if kind is Kind.COUNT:
-        return {STAND_IN: {"count": object_value({"index": absent(NUMBER, cause, refinement)})}}
+    if kind is SiteKind.COUNT:
+        return {STAND_IN: {"count": object_value({"index": unresolved(NUMBER, cause, refinement)})}}
     element = value.type.element if value.kind in ("map", "set") else ANY
     return {
-        STAND_IN: {"each": object_value({"key": absent(STRING, cause, refinement), "value": absent(element, cause)})}
+        STAND_IN: {
+            "each": object_value({"key": unresolved(STRING, cause, refinement), "value": unresolved(element, cause)})
+        }
     }
 
 
@@ -201,16 +203,18 @@ def gathered(scope: Scope, address: str, value_of: Callable[[Key], Value]) -> Va
     def gather(case: Value) -> Value:
         if judge_case(kind, case, scope.plan.engine, False).fails:
             assert expanded.attribute
-            return opaque(ANY, Cause(Why.FAILED, f"{scope.prefix}{address} fails", expanded.attribute.value_place))
+            return opaque(
+                ANY, Cause(CauseKind.FAILED, f"{scope.prefix}{address} fails", expanded.attribute.value_place)
+            )
         keys = _bindings_by_key(kind, case)
-        if case.absent and not keys.keys() <= values.keys():
+        if case.unresolved and not keys.keys() <= values.keys():
             # Its cases were too deep to follow, and none of them has a stand-in.
             return opaque(ANY, case.data.cause)
         found = {str(key): values[key] for key in keys}
-        if kind is Kind.ENABLED:
+        if kind is SiteKind.ENABLED:
             result = next(iter(found.values()), NULL)
         else:
-            result = tuple_value(found.values()) if kind is Kind.COUNT else object_value(found)
+            result = tuple_value(found.values()) if kind is SiteKind.COUNT else object_value(found)
         hidden = _hidden_key(case)
         return perhaps(hidden.data.cause, result) if hidden else result
 

@@ -9,11 +9,11 @@ from tfkeys.planning import instances, names
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Module, Scope, Unavailable, called_module, child_modules
 from tfkeys.planning.variables import declared_constraint, declared_marks
-from tfkeys.planning.verdicts import Kind
-from tfkeys.values.absence import traced
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.errors import EvalError, LimitError
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, Type, list_of, map_of, object_of
+from tfkeys.values.unresolved import traced
 from tfkeys.values.value import Value, object_value, opaque, unknown
 
 MAX_MODULE_INSTANCES = 20_000
@@ -26,7 +26,7 @@ def module_value(scope: Scope, call: str, only: str | None) -> Value:
     if scope.plan.validating:
         return _as_validated(scope, call, module, only)
     if not isinstance(module, Module):
-        return opaque(ANY, Cause(Why.NOT_INSTALLED, scope.prefix + call))
+        return opaque(ANY, Cause(CauseKind.NOT_INSTALLED, scope.prefix + call))
     wanted = [f"output.{only}"] if only else [a for a in module.definitions.get(ADDRESSES) if a.startswith("output.")]
 
     def outputs(key: Key) -> Value:
@@ -44,8 +44,8 @@ def _as_validated(scope: Scope, call: str, module: Module | Unavailable, only: s
     type_ = object_of(types) if only or isinstance(module, Module) else ANY
     block = scope.module.block(call)
     kind, _ = (block and instances.repetition(block, scope.plan.engine)) or (None, None)
-    if kind in (Kind.COUNT, Kind.FOR_EACH):
-        return unknown(list_of(type_) if kind is Kind.COUNT else map_of(type_), instances.VALIDATION)
+    if kind in (SiteKind.COUNT, SiteKind.FOR_EACH):
+        return unknown(list_of(type_) if kind is SiteKind.COUNT else map_of(type_), instances.VALIDATION)
     if type_ != ANY and scope.plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES):
         return object_value({name: unknown(types[name], instances.VALIDATION) for name in outputs})
     return unknown(type_, instances.VALIDATION)
@@ -68,9 +68,9 @@ def output_value(scope: Scope, address: str) -> Value:
         if constraint := declared_constraint(scope, block):
             value = constraint.apply(value)
     except EvalError:
-        return opaque(ANY, Cause(Why.FAILED, f"{address} does not have its declared type", block.header_place))
+        return opaque(ANY, Cause(CauseKind.FAILED, f"{address} does not have its declared type", block.header_place))
     shown = f"{scope.module.call or 'output'}.{block.labels[0]}"
-    step = Cause(Why.OUTPUT, f"{shown} returns it", attribute.name_place, subject=scope.prefix + address)
+    step = Cause(CauseKind.OUTPUT, f"{shown} returns it", attribute.name_place, subject=scope.prefix + address)
     return traced(value, step).marked(declared_marks(block, shown))
 
 
@@ -80,9 +80,9 @@ def scopes_of(module: Module) -> tuple[tuple[Scope, Cause | None], ...]:
     if module.parent is None:
         return ((module.plan.root, None),)
     found = []
-    for parent, doubt in scopes_of(module.parent):
+    for parent, conditional_on in scopes_of(module.parent):
         for key, instance in instances.expansion(parent, module.call).instances.items():
-            found.append((parent.child(module, key), doubt or instance.doubt))
+            found.append((parent.child(module, key), conditional_on or instance.conditional_on))
         if len(found) > MAX_MODULE_INSTANCES:
             raise LimitError(f"a module has more than {MAX_MODULE_INSTANCES:,} instances")
     return tuple(found)

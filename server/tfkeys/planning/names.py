@@ -9,10 +9,10 @@ from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax.nodes import Attr, Index, Literal, Node, Splat
 from tfkeys.syntax.outline import Attribute
-from tfkeys.values.absence import traced
 from tfkeys.values.errors import EvalError
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, STRING
+from tfkeys.values.unresolved import traced
 from tfkeys.values.value import NOT_NULL, Marks, Value, opaque, string, unknown
 
 _NAMESPACES = {"data": 2, "ephemeral": 2, "resource": 2}
@@ -68,7 +68,7 @@ class ScopeNames:
 
 def undefined(address: str) -> Value:
     """Terraform rejects the whole configuration, even inside `try`. Most likely it is being typed."""
-    return opaque(ANY, Cause(Why.FAILED, f"{address} is not defined"))
+    return opaque(ANY, Cause(CauseKind.FAILED, f"{address} is not defined"))
 
 
 @memoised
@@ -89,14 +89,14 @@ def local_value(scope: Scope, address: str) -> Value:
     attribute = scope.module.definitions.get(address)
     if attribute is None:
         return undefined(address)
-    step = Cause(Why.LOCAL, f"{address} uses it", attribute.name_place, subject=scope.prefix + address)
+    step = Cause(CauseKind.LOCAL, f"{address} uses it", attribute.name_place, subject=scope.prefix + address)
     return traced(evaluate(scope, attribute), step)
 
 
 def _built_in(scope: Scope, name: str) -> Value:
     plan = scope.plan
     if name == "applying":
-        cause = Cause(Why.MARKED, "terraform.applying is ephemeral")
+        cause = Cause(CauseKind.MARKED, "terraform.applying is ephemeral")
         value = unknown(BOOL, cause) if plan.validating else opaque(BOOL, cause, NOT_NULL)
         return value.marked(Marks(ephemeral=cause))
     if name not in ("module", "root", "cwd", "workspace"):
@@ -104,7 +104,7 @@ def _built_in(scope: Scope, name: str) -> Value:
     # One validation serves every root that calls the module, so it cannot depend on which does.
     module = plan.validated_call or scope.module
     if name == "cwd" or module.plan.validating:
-        return opaque(STRING, Cause(Why.ENVIRONMENT, "the folder that Terraform runs in"), NOT_NULL)
+        return opaque(STRING, Cause(CauseKind.ENVIRONMENT, "the folder that Terraform runs in"), NOT_NULL)
     if name == "workspace":
         return string(module.plan.facts.get("workspace") or "default")
     return string(module.relative_folder if name == "module" else ".")

@@ -27,31 +27,31 @@ from tfkeys.planning.scopes import Module, Scope
 from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import free_references
-from tfkeys.values.absence import first_with, possible_unknown
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.unresolved import first_with, possible_unknown
 from tfkeys.values.value import HAS_UNKNOWN
 
 
 class Wait(NamedTuple):
-    """A read waits because of `cause`; with a `doubt`, only for some values of that opaque input."""
+    """A read waits because of `cause`; with a `conditional_on`, only for some values of that opaque input."""
 
     cause: Cause
-    doubt: Cause | None = None
+    conditional_on: Cause | None = None
 
 
 class _Pending(NamedTuple):
     address: str
-    doubt: Cause | None
+    conditional_on: Cause | None
 
 
-_Doubtful = TypeVar("_Doubtful", Wait, _Pending)
+_Conditional = TypeVar("_Conditional", Wait, _Pending)
 
 
-def _surest(candidates: Iterable[_Doubtful | None]) -> _Doubtful | None:
+def _surest(candidates: Iterable[_Conditional | None]) -> _Conditional | None:
     """The first that is certain, without looking further; else the first."""
     found = None
     for candidate in candidates:
-        if candidate and candidate.doubt is None:
+        if candidate and candidate.conditional_on is None:
             return candidate
         found = found or candidate
     return found
@@ -97,11 +97,11 @@ def _pending_in(scope: Scope, address: str) -> _Pending | None:
     for key, instance in instances.expansion(scope, address).instances.items():
         if scope.prefix + with_key(address, key) in state:
             continue
-        doubt = instance.doubt
+        conditional_on = instance.conditional_on
         if is_imported(scope, address, key):
-            doubt = Cause(Why.EXISTING, f"whether the imported {scope.prefix}{address} changes")
-        found = _Pending(scope.prefix + address, doubt)
-        if doubt is None:
+            conditional_on = Cause(CauseKind.EXISTING, f"whether the imported {scope.prefix}{address} changes")
+        found = _Pending(scope.prefix + address, conditional_on)
+        if conditional_on is None:
             break
     return found
 
@@ -109,8 +109,8 @@ def _pending_in(scope: Scope, address: str) -> _Pending | None:
 @memoised
 def _pending_anywhere(module: Module, address: str) -> _Pending | None:
     return _surest(
-        pending._replace(doubt=doubt or pending.doubt)
-        for scope, doubt in scopes_of(module)
+        pending._replace(conditional_on=conditional_on or pending.conditional_on)
+        for scope, conditional_on in scopes_of(module)
         if (pending := _pending_in(scope, address))
     )
 
@@ -149,7 +149,9 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     own = None
     if pending and depends_on:
         message = f"{pending.address} is not created yet, so {reader or 'every data source in ' + module.call} waits"
-        own = Wait(Cause(Why.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.doubt)
+        own = Wait(
+            Cause(CauseKind.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.conditional_on
+        )
     return _surest([own, _module_wait(module.parent)])
 
 
@@ -179,25 +181,25 @@ def _graph_wait(scope: Scope, address: str) -> Wait | None:
     block = module.block(address)
     assert block is not None
 
-    def wait(why: Why, where: Attribute, vertices: Iterable[Vertex]) -> Wait | None:
+    def wait(kind: CauseKind, where: Attribute, vertices: Iterable[Vertex]) -> Wait | None:
         pending = _pending_among(scope, vertices)
         if pending is None:
             return None
         message = f"{pending.address} is not created yet, so {address} waits for it"
-        return Wait(Cause(why, message, where.name_place, subject=pending.address), pending.doubt)
+        return Wait(Cause(kind, message, where.name_place, subject=pending.address), pending.conditional_on)
 
     def reasons() -> Iterator[Wait | None]:
         for attribute, reference in block_references(block):
             if attribute.name != "depends_on" and (vertex := referenced(module, reference)):
                 if vertex[0] is module:
-                    yield wait(Why.PENDING_REFERENCE, attribute, [vertex])
+                    yield wait(CauseKind.PENDING_REFERENCE, attribute, [vertex])
                 elif vertex[1] == WHOLE and scope.plan.engine.has(Behaviour.READS_INHERIT_DEPENDS_ON_OF_MODULES):
                     yield _module_wait(vertex[0], f"{address}, which refers to {vertex[0].call} as a whole,")
         if depends_on := block.attributes.get("depends_on"):
-            yield wait(Why.DEPENDS_ON, depends_on, _named_by(module, depends_on))
+            yield wait(CauseKind.DEPENDS_ON, depends_on, _named_by(module, depends_on))
         for lifecycle in block.nested("lifecycle"):
             for check in lifecycle.blocks:
                 if condition := check.attributes.get("condition"):
-                    yield wait(Why.PENDING_REFERENCE, condition, ancestors(upstream(module, address)))
+                    yield wait(CauseKind.PENDING_REFERENCE, condition, ancestors(upstream(module, address)))
 
     return _surest(reasons())

@@ -16,16 +16,16 @@ from tfkeys.planning.provider_blocks import provider_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.request import Phase, Request
 from tfkeys.syntax.outline import Block
-from tfkeys.values.absence import traced
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.plain import from_plain
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
+from tfkeys.values.unresolved import traced
 from tfkeys.values.value import Marks, Value, object_value, unknown
 
-_MESSAGES = {Why.COMPUTED: "{} is known only after apply", Why.MARKED: "the provider marks {} sensitive"}
+_MESSAGES = {CauseKind.COMPUTED: "{} is known only after apply", CauseKind.MARKED: "the provider marks {} sensitive"}
 
 
 @memoised
@@ -35,7 +35,7 @@ def resource_value(scope: Scope, address: str, only: str | None) -> Value:
     assert block is not None
     marks = None
     if block.type == "ephemeral":
-        marks = Marks(ephemeral=Cause(Why.MARKED, f"{address} is ephemeral", block.header_place, subject=address))
+        marks = Marks(ephemeral=Cause(CauseKind.MARKED, f"{address} is ephemeral", block.header_place, subject=address))
     if scope.plan.validating:
         return _as_validated(scope, address, block, only).marked(marks)
     return instances.gathered(
@@ -87,22 +87,24 @@ class _Instance:
         attributes = {}
         for name in wanted:
             value = catalog.attribute(request, name)
-            if wait and wait.doubt:
-                value = either(wait.doubt, (value, catalog.attribute(request._replace(phase=Phase.READ), name)), wait)
+            if wait and wait.conditional_on:
+                value = either(
+                    wait.conditional_on, (value, catalog.attribute(request._replace(phase=Phase.READ), name)), wait
+                )
             if value.flags and (written := self._block.attributes.get(name)):
-                step = Cause(Why.ATTRIBUTE, f"{self._address} takes it as {name}", written.name_place)
+                step = Cause(CauseKind.ATTRIBUTE, f"{self._address} takes it as {name}", written.name_place)
                 value = traced(value, step)
             if recorded is not None and name in recorded and not wait and not value.wholly_known:
                 value = as_recorded(value, recorded[name])
             attributes[name] = value
         return object_value(attributes)
 
-    def _origin(self, why: Why, path: str) -> Cause:
+    def _origin(self, kind: CauseKind, path: str) -> Cause:
         place, subject = self._block.header_place, self._scope.prefix + self._address
-        if why is Why.COMPUTED and self._wait:
+        if kind is CauseKind.COMPUTED and self._wait:
             message = f"{self._address} is read during apply, so its {path} is unknown"
-            return Cause(Why.DEFERRED, message, place, self._wait.cause, subject)
-        return Cause(why, _MESSAGES.get(why, "{}").format(f"{self._address}.{path}"), place, subject=subject)
+            return Cause(CauseKind.DEFERRED, message, place, self._wait.cause, subject)
+        return Cause(kind, _MESSAGES.get(kind, "{}").format(f"{self._address}.{path}"), place, subject=subject)
 
 
 def as_recorded(planned: Value, recorded: Any) -> Value:

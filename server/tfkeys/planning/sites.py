@@ -12,11 +12,11 @@ from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules, scopes_of
 from tfkeys.planning.scopes import Module, Plan, Scope, Unavailable, called_module
-from tfkeys.planning.verdicts import Kind, Verdict, judge, judge_case
+from tfkeys.planning.verdicts import SiteKind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.cases import leaves
 from tfkeys.values.errors import LimitError
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.value import Value
 
 _MAX_DYNAMIC_BLOCKS = 200_000
@@ -27,19 +27,19 @@ class Site(NamedTuple):
 
     scope: Scope
     address: str
-    kind: Kind
+    kind: SiteKind
     attribute: Attribute
     value: Value
     verdict: Verdict
     # For a dynamic block: the resource's instance, and the opaque input that decides whether it is reached.
     key: Key = None
-    doubt: Cause | None = None
+    conditional_on: Cause | None = None
 
 
 class ModuleSites(NamedTuple):
     module: Module
     validated: tuple[Site, ...]
-    # Only those that fail or are undecided. A `doubt` covers the module's instance too.
+    # Only those that fail or are undecided. A `conditional_on` covers the module's instance too.
     planned: tuple[Site, ...]
     checked: int
     unavailable: tuple[tuple[str, Unavailable], ...]
@@ -54,12 +54,12 @@ def survey(plan: Plan) -> tuple[ModuleSites, ...]:
 def _module_sites(module: Module) -> ModuleSites:
     planned, checked = [], set()
     addresses = module.definitions.get(WITH_SITES)
-    for scope, doubt in scopes_of(module):
+    for scope, conditional_on in scopes_of(module):
         for address in addresses:
             for site in block_sites(scope, address):
                 checked.add(site.attribute)
-                if site.verdict.fault or site.verdict.decider:
-                    planned.append(site._replace(doubt=doubt) if doubt else site)
+                if site.verdict.fault or site.verdict.conditional_on:
+                    planned.append(site._replace(conditional_on=conditional_on) if conditional_on else site)
     called = [(call, called_module(module, call)) for call in module.definitions.get(CALLS)]
     unavailable = tuple((call, why) for call, why in called if isinstance(why, Unavailable))
     return ModuleSites(module, validation_faults(module), tuple(planned), len(checked), unavailable)
@@ -82,7 +82,8 @@ def _shared_validation(scope: Scope) -> tuple[Site, ...]:
     return tuple(
         site
         for site in _validation_sites(scope)
-        if site.verdict.fails or (site.verdict.decider and site.verdict.decider.why is Why.ENVIRONMENT)
+        if site.verdict.fails
+        or (site.verdict.conditional_on and site.verdict.conditional_on.kind is CauseKind.ENVIRONMENT)
     )
 
 
@@ -104,16 +105,23 @@ def block_sites(scope: Scope, address: str) -> tuple[Site, ...]:
         return tuple(found.values())
     visited = 0
     for key, instance in expanded.instances.items():
-        for attribute, value, verdict, doubt in _dynamic_sites(
-            BlockBody(scope, block, instance.bindings), instance.doubt
+        for attribute, value, verdict, conditional_on in _dynamic_sites(
+            BlockBody(scope, block, instance.bindings), instance.conditional_on
         ):
             visited += 1
             if visited > _MAX_DYNAMIC_BLOCKS:
                 raise LimitError(f"{address} has more than {_MAX_DYNAMIC_BLOCKS:,} dynamic blocks")
             if block.type == "provider" and not scope.plan.validating:
-                doubt = Cause(Why.UNSUPPORTED, "whether the provider is used")
-            outcome = attribute, verdict.fault and verdict.fault.code, bool(verdict.decider), bool(doubt)
-            found.setdefault(outcome, Site(scope, address, Kind.DYNAMIC, attribute, value, verdict, key, doubt))
+                conditional_on = Cause(CauseKind.UNSUPPORTED, "whether the provider is used")
+            outcome = (
+                attribute,
+                verdict.fault and verdict.fault.code,
+                bool(verdict.conditional_on),
+                bool(conditional_on),
+            )
+            found.setdefault(
+                outcome, Site(scope, address, SiteKind.DYNAMIC, attribute, value, verdict, key, conditional_on)
+            )
     return tuple(found.values())
 
 
@@ -146,16 +154,18 @@ def _has_dynamic(block: Block) -> bool:
     return any(inner.type == "dynamic" or _has_dynamic(inner) for inner in block.blocks)
 
 
-def _dynamic_sites(body: BlockBody, doubt: Cause | None) -> Iterator[tuple[Attribute, Value, Verdict, Cause | None]]:
+def _dynamic_sites(
+    body: BlockBody, conditional_on: Cause | None
+) -> Iterator[tuple[Attribute, Value, Verdict, Cause | None]]:
     engine, validating = body.scope.plan.engine, body.scope.plan.validating
     for block in body.inner_blocks():
         if block.type != "dynamic":
-            yield from _dynamic_sites(BlockBody(body.scope, block, body.bindings, nested=True), doubt)
+            yield from _dynamic_sites(BlockBody(body.scope, block, body.bindings, nested=True), conditional_on)
         elif attribute := block.attributes.get("for_each"):
             collection = body.collection_of(block)
-            yield attribute, collection, judge(Kind.DYNAMIC, collection, engine, validating), doubt
+            yield attribute, collection, judge(SiteKind.DYNAMIC, collection, engine, validating), conditional_on
             for case in leaves(collection) if _has_dynamic(block) else ():
-                if not judge_case(Kind.DYNAMIC, case, engine, validating).fails:
-                    inner_doubt = doubt or (collection.data.cause if collection.is_opaque else None)
+                if not judge_case(SiteKind.DYNAMIC, case, engine, validating).fails:
+                    inner_condition = conditional_on or (collection.data.cause if collection.is_opaque else None)
                     for content in body.contents(block, case):
-                        yield from _dynamic_sites(content, inner_doubt)
+                        yield from _dynamic_sites(content, inner_condition)

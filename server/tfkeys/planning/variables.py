@@ -11,11 +11,11 @@ from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Module, Scope
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Anchor
-from tfkeys.values.absence import traced
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.errors import EvalError, LimitError
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, PRIMITIVES
+from tfkeys.values.unresolved import traced
 from tfkeys.values.value import NOT_NULL, UNREFINED, Marks, Value, opaque, string, unknown
 
 
@@ -40,7 +40,7 @@ def declared_constraint(scope: Scope, block: Block) -> Constraint | None:
 def declared_marks(block: Block, address: str) -> Marks | None:
     marks = Marks(
         *(
-            Cause(Why.MARKED, f"{address} is declared {mark}", block.attributes[mark].place, subject=address)
+            Cause(CauseKind.MARKED, f"{address} is declared {mark}", block.attributes[mark].place, subject=address)
             if block.literal(mark) in (True, "true")
             else None
             for mark in Marks._fields
@@ -74,8 +74,8 @@ def variable_value(scope: Scope, address: str) -> Value:
     given, step = _given(scope, address, constraint)
     default = block.attributes.get("default")
     if given is None and default is None:
-        why = Why.FAILED if scope.parent else Why.UNSET_VARIABLE
-        cause = Cause(why, address, block.header_place, subject=address)
+        kind = CauseKind.FAILED if scope.parent else CauseKind.UNSET_VARIABLE
+        cause = Cause(kind, address, block.header_place, subject=address)
         return opaque(type_, cause, UNREFINED if declared.nullable else NOT_NULL).marked(declared.marks)
 
     def prepared(case: Value | None) -> Value:
@@ -85,9 +85,11 @@ def variable_value(scope: Scope, address: str) -> Value:
         return constraint.apply(case)
 
     try:
-        value = for_each_case(prepared, given, grows=True) if given else prepared(None)
+        value = for_each_case(prepared, given, monotonic=True) if given else prepared(None)
     except EvalError as error:
-        value = opaque(type_, Cause(Why.FAILED, f"{address} has an unsuitable value: {error}", block.header_place))
+        value = opaque(
+            type_, Cause(CauseKind.FAILED, f"{address} has an unsuitable value: {error}", block.header_place)
+        )
     return (traced(value, step) if step else value).marked(declared.marks)
 
 
@@ -102,7 +104,7 @@ def _given(scope: Scope, address: str, constraint: Constraint) -> tuple[Value | 
     value = names.evaluate(scope.parent, argument, instances.bindings_of(scope.parent, call, scope.key))
     value = instances.given_instance(scope.parent, call, scope.key, value)
     return value, Cause(
-        Why.ARGUMENT, f"it is passed to {call} as {name}", argument.name_place, subject=scope.prefix + address
+        CauseKind.ARGUMENT, f"it is passed to {call} as {name}", argument.name_place, subject=scope.prefix + address
     )
 
 

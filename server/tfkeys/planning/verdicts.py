@@ -5,16 +5,16 @@ from enum import Enum
 from typing import NamedTuple
 
 from tfkeys.engines import Behaviour, Engine
-from tfkeys.values.absence import first_with, possible_unknown
-from tfkeys.values.cases import floor_of, leaves
+from tfkeys.values.cases import leaves, minimum_of
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.provenance import Cause
 from tfkeys.values.types import BOOL, NUMBER, PRIMITIVES
+from tfkeys.values.unresolved import first_with, possible_unknown
 from tfkeys.values.value import HAS_OPAQUE, HAS_UNKNOWN, Value
 
 
-class Kind(Enum):
+class SiteKind(Enum):
     FOR_EACH = "for_each"
     COUNT = "count"
     ENABLED = "enabled"
@@ -32,20 +32,20 @@ class Fault(NamedTuple):
 class Verdict(NamedTuple):
     fault: Fault | None = None
     # An opaque input: with a fault, the site fails for some of its values; without, it is undecided.
-    decider: Cause | None = None
+    conditional_on: Cause | None = None
 
     @property
     def fails(self) -> bool:
-        return self.fault is not None and self.decider is None
+        return self.fault is not None and self.conditional_on is None
 
 
 PASSES = Verdict()
 
 
-def judge(kind: Kind, value: Value, engine: Engine, validating: bool) -> Verdict:
-    if value.flags == 0 or not value.absent or value.is_unknown or not value.data.cases:
+def judge(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Verdict:
+    if value.flags == 0 or not value.unresolved or value.is_unknown or not value.data.cases:
         return judge_case(kind, value, engine, validating)
-    if floor := floor_of(value):
+    if floor := minimum_of(value):
         verdict = judge(kind, floor, engine, validating)
         if verdict.fails and verdict.fault and verdict.fault.code == "unknown-for-each":
             return verdict
@@ -55,10 +55,10 @@ def judge(kind: Kind, value: Value, engine: Engine, validating: bool) -> Verdict
         return max(verdicts, key=lambda verdict: bool(verdict.fault and verdict.fault.cause))
     if faults := [verdict.fault for verdict in verdicts if verdict.fault]:
         return Verdict(faults[0], value.data.cause)
-    return next((verdict for verdict in verdicts if verdict.decider), PASSES)
+    return next((verdict for verdict in verdicts if verdict.conditional_on), PASSES)
 
 
-def judge_case(kind: Kind, value: Value, engine: Engine, validating: bool) -> Verdict:
+def judge_case(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Verdict:
     """Judge a value that has no cases."""
     verdict = _RULES[kind](value, engine, validating)
     if validating and verdict.fault and verdict.fault.code.startswith("unknown-"):
@@ -96,7 +96,7 @@ def _for_each(value: Value, engine: Engine, validating: bool) -> Verdict:
     checks_type = not value.is_unknown or engine.has(Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH)
     if checks_type and value.kind not in ("map", "object", "set", "any"):
         return _invalid("invalid-for-each", f"a {value.kind}")
-    if value.absent or (value.kind == "set" and value.flags & HAS_UNKNOWN):
+    if value.unresolved or (value.kind == "set" and value.flags & HAS_UNKNOWN):
         return _needs_all(value, "unknown-for-each")
     if value.kind != "set" or not value.data:
         return PASSES
@@ -114,7 +114,7 @@ def _count(value: Value, engine: Engine, validating: bool) -> Verdict:
         return _invalid("invalid-count", f"a {value.kind}, not a number")
     if verdict := _marked(value, sensitive=False, ephemeral=not engine.has(Behaviour.EPHEMERAL_COUNT)):
         return verdict
-    if amount.absent:
+    if amount.unresolved:
         return _needs_all(amount, "unknown-count")
     if amount.is_null:
         return _invalid("invalid-count", "null")
@@ -150,18 +150,18 @@ def _import(value: Value, engine: Engine, validating: bool) -> Verdict:
     if engine.has(Behaviour.IMPORTS_EXPAND_LIKE_RESOURCES):
         if value.kind != "tuple":
             return _for_each(value, engine, validating)
-        return _marked(value) or (_needs_all(value, "unknown-for-each") if value.absent else PASSES)
-    if value.is_null or (validating and value.absent):
+        return _marked(value) or (_needs_all(value, "unknown-for-each") if value.unresolved else PASSES)
+    if value.is_null or (validating and value.unresolved):
         return PASSES
     if value.kind in PRIMITIVES:
         return _invalid("invalid-for-each", f"a {value.kind}")
     return _marked(value, sensitive=False) or _needs_all(value, "unknown-for-each")
 
 
-_RULES: dict[Kind, Callable[[Value, Engine, bool], Verdict]] = {
-    Kind.FOR_EACH: _for_each,
-    Kind.COUNT: _count,
-    Kind.ENABLED: _enabled,
-    Kind.DYNAMIC: _dynamic,
-    Kind.IMPORT: _import,
+_RULES: dict[SiteKind, Callable[[Value, Engine, bool], Verdict]] = {
+    SiteKind.FOR_EACH: _for_each,
+    SiteKind.COUNT: _count,
+    SiteKind.ENABLED: _enabled,
+    SiteKind.DYNAMIC: _dynamic,
+    SiteKind.IMPORT: _import,
 }

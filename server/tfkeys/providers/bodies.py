@@ -6,7 +6,7 @@ from tfkeys.providers.request import Body
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import Type
 from tfkeys.values.value import Value, null, opaque
 
@@ -41,5 +41,5 @@ def conformed(value: Value, type_: Type, name: str) -> Value:
         return convert(value, type_)
     except EvalError:
         # The user's release of the provider may give the argument another type.
-        cause = Cause(Why.NO_SCHEMA, f"{name} does not have the type that the provider's schema gives it")
+        cause = Cause(CauseKind.NO_SCHEMA, f"{name} does not have the type that the provider's schema gives it")
         return opaque(type_, cause).marked(deep_marks(value))

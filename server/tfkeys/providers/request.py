@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 from tfkeys.engines import Engine, Version
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.value import Value
 
 
@@ -49,4 +49,4 @@ class Request(NamedTuple):
     provider: Provider
     engine: Engine
     # Starts the provenance of an unknown, opaque or sensitive attribute, given its dotted path.
-    origin: Callable[[Why, str], Cause]
+    origin: Callable[[CauseKind, str], Cause]

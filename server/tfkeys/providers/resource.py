@@ -9,13 +9,13 @@ from tfkeys.providers.bodies import ObjectBody, conformed, typed_argument
 from tfkeys.providers.request import Body, Phase, Request
 from tfkeys.providers.rewrites import REWRITES
 from tfkeys.providers.schema import BLOCK, COMPUTED, KEPT, MEASURED, OPAQUE, OPTIONAL, UNKNOWN, Block, Field, Outcome
-from tfkeys.values.absence import blocked, first_with, unrefined
 from tfkeys.values.cases import for_each_case, perhaps
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.plain import from_plain
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import MAPPINGS, PRIMITIVES, SEQUENCES, Type
+from tfkeys.values.unresolved import blocked, first_with, unrefined
 from tfkeys.values.value import (
     HAS_UNKNOWN,
     MAY_BE_UNKNOWN,
@@ -35,7 +35,7 @@ from tfkeys.values.value import (
 
 # Every provider leaves these unknown until it has created the object.
 IDENTIFIERS = ("id", "arn")
-WHY_OPAQUE = {Phase.READ: Why.DATA_RESULT, Phase.EXISTS: Why.EXISTING}
+OPAQUE_KINDS = {Phase.READ: CauseKind.DATA_RESULT, Phase.EXISTS: CauseKind.EXISTING}
 
 _ANY_UNKNOWN = HAS_UNKNOWN | MAY_BE_UNKNOWN
 
@@ -60,30 +60,30 @@ class Resource:
         else:
             value = for_each_case(partial(self._from_argument, name), given)
         if schema.SENSITIVE in field.flags:
-            return value.marked(Marks(sensitive=self.origin(Why.MARKED, name)))
+            return value.marked(Marks(sensitive=self.origin(CauseKind.MARKED, name)))
         return value
 
     def given(self, name: str) -> Value:
         """An argument as the provider gets it: of its type, null if not written, and with no marks."""
         return deep_unmarked(typed_argument(self._body, name, self.fields[name].type))
 
-    def origin(self, why: Why, name: str) -> Cause:
-        return self.request.origin(why, self._prefix + name)
+    def origin(self, kind: CauseKind, name: str) -> Cause:
+        return self.request.origin(kind, self._prefix + name)
 
     def unknown(self, name: str, *inputs: Value) -> Value:
         """The attribute as an unknown, which is put down to the first unknown in `inputs` if there is one."""
         found = first_with(HAS_UNKNOWN, inputs)
-        return unknown(self.fields[name].type, found.data.cause if found else self.origin(Why.COMPUTED, name))
+        return unknown(self.fields[name].type, found.data.cause if found else self.origin(CauseKind.COMPUTED, name))
 
     def opaque(self, name: str) -> Value:
-        why = WHY_OPAQUE.get(self.request.phase, Why.PROVIDER_DEFAULT)
-        return opaque(self.fields[name].type, self.origin(why, name))
+        kind = OPAQUE_KINDS.get(self.request.phase, CauseKind.PROVIDER_DEFAULT)
+        return opaque(self.fields[name].type, self.origin(kind, name))
 
     def _from_argument(self, name: str, given: Value) -> Value:
         field = self.fields[name]
         if given.is_null:
             return self._unset(name).marked(given.marks)
-        if isinstance(field.content, Block) and not given.absent:
+        if isinstance(field.content, Block) and not given.unresolved:
             value = self._from_objects(name, field.content, given.unmarked())
         else:
             value = conformed(given.unmarked(), field.type, name)
@@ -96,14 +96,14 @@ class Resource:
         if isinstance(bodies, Value):
             if BLOCK not in field.flags or not self.request.engine.has(Behaviour.UNKNOWN_DYNAMIC_HIDES_ALL_BLOCKS):
                 # Terraform plans one block whose arguments are unknown, and we cannot see which it has.
-                return opaque(field.type, self.origin(Why.UNSUPPORTED, name))
+                return opaque(field.type, self.origin(CauseKind.UNSUPPORTED, name))
             hidden = blocked(field.type, bodies)
             return for_each_case(partial(self._configured, name), hidden).marked(bodies.marks)
         if not bodies:
             return self._unset(name)
         if field.nesting == "map":
             # A `Body` does not give the labels that would be the keys.
-            return opaque(field.type, self.origin(Why.UNSUPPORTED, name))
+            return opaque(field.type, self.origin(CauseKind.UNSUPPORTED, name))
         value = _collection(field, [self._nested(name, block, body) for body in bodies])
         return self._configured(name, value.unmarked()).marked(value.marks)
 
@@ -111,7 +111,7 @@ class Resource:
         """An argument that holds objects, each of which has defaults and computed attributes as a block has."""
 
         def planned(item: Value) -> Value:
-            if item.absent or item.is_null or item.kind not in MAPPINGS:
+            if item.unresolved or item.is_null or item.kind not in MAPPINGS:
                 return conformed(item, block.type, name)
             return self._nested(name, block, ObjectBody(item.data)).marked(item.marks)
 
@@ -141,7 +141,7 @@ class Resource:
         if outcome == KEPT:
             return unrefined(value)
         if isinstance(outcome, str) and outcome in REWRITES:
-            return self.opaque(name) if value.absent else string(REWRITES[outcome](value.data))
+            return self.opaque(name) if value.unresolved else string(REWRITES[outcome](value.data))
         if outcome == UNKNOWN and value.flags & _ANY_UNKNOWN:
             return self._spread(name, value)
         return self.opaque(name) if phase is Phase.EXISTS else self._planned(name, outcome)
@@ -152,13 +152,13 @@ class Resource:
         found = first_with(HAS_UNKNOWN, [value])
         if found is None:
             return blocked(type_, value)
-        subject = self.origin(Why.COMPUTED, name)
+        subject = self.origin(CauseKind.COMPUTED, name)
         message = f"one unknown element makes the provider plan all of {self._prefix}{name} as unknown"
-        return unknown(type_, Cause(Why.SPREAD, message, subject.place, found.data.cause, subject.subject))
+        return unknown(type_, Cause(CauseKind.SPREAD, message, subject.place, found.data.cause, subject.subject))
 
     def _unset(self, name: str) -> Value:
         field, phase = self.fields[name], self.request.phase
-        if phase in WHY_OPAQUE or field.nesting == "group":
+        if phase in OPAQUE_KINDS or field.nesting == "group":
             return self.opaque(name)
         if phase is Phase.DEFERRED:
             return self._planned(name, field.usual_when_unset)
@@ -168,7 +168,7 @@ class Resource:
             return self.opaque(name)
         if OPTIONAL in field.flags and name not in IDENTIFIERS:
             # This is also how the plugin framework declares an argument with a default.
-            return perhaps(self.origin(Why.NO_SCHEMA, name), self.unknown(name))
+            return perhaps(self.origin(CauseKind.NO_SCHEMA, name), self.unknown(name))
         return self.unknown(name)
 
     def _triggered(self, name: str) -> Value | None:
@@ -194,9 +194,9 @@ class Resource:
                 return self.unknown(name)
             case schema.UNKNOWN_NOT_NULL:
                 refinement = NOT_NULL if self.request.engine.has(Behaviour.REFINEMENTS) else UNREFINED
-                return unknown(type_, self.origin(Why.COMPUTED, name), refinement)
+                return unknown(type_, self.origin(CauseKind.COMPUTED, name), refinement)
             case schema.PERHAPS_UNKNOWN:
-                return perhaps(self.origin(Why.PROVIDER_DEFAULT, name), self.unknown(name))
+                return perhaps(self.origin(CauseKind.PROVIDER_DEFAULT, name), self.unknown(name))
             case [schema.CONSTANT, constant]:
                 return conformed(from_plain(constant), type_, name)
             case [schema.SETTING, setting]:
@@ -218,7 +218,7 @@ def _situation(value: Value, field: Field) -> str:
         return schema.WHOLLY_UNKNOWN
     # Each nested object has facts of its own, so only the outermost elements count.
     parts = value.parts if isinstance(field.content, Type) else ()
-    if any(part.absent and part.flags & _ANY_UNKNOWN for part in parts):
+    if any(part.unresolved and part.flags & _ANY_UNKNOWN for part in parts):
         return schema.PARTLY_UNKNOWN
     return schema.EMPTY if value.data in ("", (), {}) else schema.KNOWN
 

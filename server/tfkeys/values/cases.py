@@ -27,7 +27,7 @@ _MAX_CHOICES = 3
 
 
 def has_cases(value: Value) -> bool:
-    return value.absent and bool(value.flags & HAS_CASES)
+    return value.unresolved and bool(value.flags & HAS_CASES)
 
 
 def either(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value:
@@ -72,11 +72,11 @@ def at_least(cause: Cause, cases: Sequence[Value], choice: object = None) -> Val
     value = either(cause, cases, choice)
     if not has_cases(value) or value.data.cases[0] is not cases[0]:
         return value
-    return Value(value.kind, value.type, value.data._replace(floored=True), value.flags, value.size, value.marks)
+    return Value(value.kind, value.type, value.data._replace(has_minimum=True), value.flags, value.size, value.marks)
 
 
-def floor_of(value: Value) -> Value | None:
-    return value.data.cases[0].marked(value.marks) if has_cases(value) and value.data.floored else None
+def minimum_of(value: Value) -> Value | None:
+    return value.data.cases[0].marked(value.marks) if has_cases(value) and value.data.has_minimum else None
 
 
 def leaves(value: Value) -> Iterator[Value]:
@@ -92,7 +92,7 @@ def assume(value: Value, choice: object, case: int) -> Value:
     """The value, given that `choice` goes to its `case`."""
     if not value.flags & HAS_CASES:
         return value
-    if not value.absent:
+    if not value.unresolved:
         return value.with_parts([assume(part, choice, case) for part in value.parts])
     data: Opaque = value.data
     if data.choice is choice:
@@ -100,13 +100,13 @@ def assume(value: Value, choice: object, case: int) -> Value:
     return either(data.cause, [assume(inner, choice, case) for inner in data.cases], data.choice).marked(value.marks)
 
 
-def for_each_case(operation: Callable[..., Value], *operands: Value, grows: bool = False, _depth: int = 0) -> Value:
+def for_each_case(operation: Callable[..., Value], *operands: Value, monotonic: bool = False, _depth: int = 0) -> Value:
     """Apply an operation that knows nothing of cases. A case that it rejects becomes plainly opaque.
 
-    An operation `grows` if more elements in an operand never take an element, or an unknown, out of its result.
+    An operation `monotonic` if more elements in an operand never take an element, or an unknown, out of its result.
     """
     for operand in operands:
-        if operand.absent and operand.flags & HAS_CASES:
+        if operand.unresolved and operand.flags & HAS_CASES:
             break
     else:
         return operation(*operands)
@@ -120,10 +120,10 @@ def for_each_case(operation: Callable[..., Value], *operands: Value, grows: bool
             for item in operands
         ]
         try:
-            results.append(for_each_case(operation, *narrowed, grows=grows, _depth=_depth + 1))
+            results.append(for_each_case(operation, *narrowed, monotonic=monotonic, _depth=_depth + 1))
         except EvalError:
             results.append(opaque(ANY, data.cause))
-    if grows and data.floored:
+    if monotonic and data.has_minimum:
         return results[0] if results[0].is_unknown else at_least(data.cause, results, data.choice)
     return either(data.cause, results, data.choice)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from tfkeys.values.absence import blocked, has_hidden_type, length_bounds, refined
 from tfkeys.values.cases import for_each_case, has_cases, perhaps
 from tfkeys.values.errors import EvalError
 from tfkeys.values.numbers import format_number, parse_number
 from tfkeys.values.sets import has_uncertain_length, set_value
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of
 from tfkeys.values.unify import convertible, element_for, unify
+from tfkeys.values.unresolved import blocked, has_hidden_type, length_bounds, refined
 from tfkeys.values.value import (
     HAS_MARKS,
     HAS_OPAQUE,
@@ -36,8 +36,8 @@ def convert(value: Value, target: Type) -> Value:
     if kind == "any" or (kind == value.kind and (kind in PRIMITIVES or value.type == target)):
         return value
     if has_cases(value):
-        return for_each_case(lambda case: convert(case, target), value, grows=True)
-    if value.absent or value.is_null:
+        return for_each_case(lambda case: convert(case, target), value, monotonic=True)
+    if value.unresolved or value.is_null:
         result = value.derived(target, lambda: _convert_missing(value, target))
     elif kind in PRIMITIVES:
         result = _convert_primitive(value, kind)

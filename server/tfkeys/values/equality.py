@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from tfkeys.values.absence import blocked, first_with, length_bounds, maybe_blocked
 from tfkeys.values.cases import perhaps
 from tfkeys.values.marks import deep_marks, deep_unmarked
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import BOOL, COLLECTIONS, PRIMITIVES, conforms
+from tfkeys.values.unresolved import blocked, first_with, length_bounds, maybe_blocked
 from tfkeys.values.value import FALSE, HAS_MARKS, HAS_OPAQUE, NOT_NULL, TRUE, Value, boolean
 
 
@@ -18,15 +18,15 @@ def equals(left: Value, right: Value) -> Value:
 
 
 def _equals(left: Value, right: Value) -> Value:
-    if left.absent and right.absent:
+    if left.unresolved and right.unresolved:
         if left.is_opaque != right.is_opaque:
             missing, hidden = (right, left) if left.is_opaque else (left, right)
             # Some values of the opaque side fall outside the unknown's type or refinement.
             if any(missing.data.refinement) or (hidden.kind != missing.kind and missing.kind != "any"):
                 return maybe_blocked(BOOL, hidden, missing, refinement=NOT_NULL)
         return blocked(BOOL, left, right, refinement=NOT_NULL)
-    if left.absent or right.absent:
-        missing, known = (left, right) if left.absent else (right, left)
+    if left.unresolved or right.unresolved:
+        missing, known = (left, right) if left.unresolved else (right, left)
         if not _may_be(missing, known):
             return FALSE
         answer = partial(maybe_blocked, BOOL, missing, known, refinement=NOT_NULL)
@@ -56,7 +56,7 @@ def _undecided(left: Value, right: Value) -> Value:
 def _has_untyped_part(value: Value) -> bool:
     if value.wholly_known:
         return False
-    return value.type.has_any if value.absent else any(map(_has_untyped_part, value.parts))
+    return value.type.has_any if value.unresolved else any(map(_has_untyped_part, value.parts))
 
 
 def _may_be(missing: Value, known: Value) -> bool:
@@ -78,7 +78,7 @@ def _may_be(missing: Value, known: Value) -> bool:
 
 def _equal_parts(left: Value, right: Value) -> Value:
     if left.kind == "set":
-        if any(item.absent for item in (*left.data, *right.data)) or (left.flags | right.flags) & HAS_OPAQUE:
+        if any(item.unresolved for item in (*left.data, *right.data)) or (left.flags | right.flags) & HAS_OPAQUE:
             return _undecided(left, right)
         if not (left.wholly_known and right.wholly_known):
             return FALSE
@@ -91,7 +91,7 @@ def _equal_parts(left: Value, right: Value) -> Value:
                 return _undecided(left, right) if result.is_opaque else result
         return TRUE
     results = [_equals(item, right.data[key]) if key in right.data else FALSE for key, item in left.data.items()]
-    undecided = [result for result in results if result.absent]
+    undecided = [result for result in results if result.unresolved]
     if not undecided:
         return boolean(all(result.data for result in results))
     if any(result.data is False for result in results):
@@ -103,4 +103,4 @@ def _equal_parts(left: Value, right: Value) -> Value:
 def _by_chance(undecided: list[Value]) -> Value:
     if all(result.is_opaque for result in undecided):
         return FALSE
-    return perhaps(Cause(Why.UNSUPPORTED, "the order in which Terraform compares the keys"), FALSE)
+    return perhaps(Cause(CauseKind.UNSUPPORTED, "the order in which Terraform compares the keys"), FALSE)

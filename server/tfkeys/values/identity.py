@@ -4,14 +4,14 @@ from tfkeys.values.value import Value
 
 
 def identical(first: Value, second: Value) -> bool:
-    """Known parts are equal, and absent parts and marks are the very same ones."""
+    """Known parts are equal, and unresolved parts and marks are the very same ones."""
     if first is second:
         return True
     if first.kind != second.kind or first.flags != second.flags or first.size != second.size:
         return False
     if first.marks != second.marks or type(first.data) is not type(second.data):
         return False
-    if first.absent:
+    if first.unresolved:
         return first.data is second.data
     if (first.kind not in ("tuple", "object") or first.is_null) and first.type != second.type:
         return False

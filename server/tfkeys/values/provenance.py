@@ -7,7 +7,7 @@ from enum import Enum
 from tfkeys.syntax.places import Place
 
 
-class Why(Enum):
+class CauseKind(Enum):
     # Origins of unknown values.
     COMPUTED = "computed attribute"
     IMPURE = "impure function"
@@ -39,12 +39,12 @@ class Why(Enum):
 class Cause:
     """One step of a chain that leads back to an origin. Chains share their tails."""
 
-    __slots__ = ("message", "parent", "place", "subject", "why")
+    __slots__ = ("kind", "message", "parent", "place", "subject")
 
     def __init__(
-        self, why: Why, message: str, place: Place | None = None, parent: Cause | None = None, subject: str = ""
+        self, kind: CauseKind, message: str, place: Place | None = None, parent: Cause | None = None, subject: str = ""
     ) -> None:
-        self.why = why
+        self.kind = kind
         self.message = message
         self.place = place
         self.parent = parent
@@ -65,4 +65,4 @@ class Cause:
         return self.chain()[0]
 
     def after(self, parent: Cause) -> Cause:
-        return Cause(self.why, self.message, self.place, parent, self.subject)
+        return Cause(self.kind, self.message, self.place, parent, self.subject)

@@ -10,7 +10,7 @@ from tfkeys.values.value import Value, container
 
 
 def set_value(element: Type, items: Iterable[Value]) -> Value:
-    """A set of `items`, which already have the type `element`. Elements with absent parts are never merged."""
+    """A set of `items`, which already have the type `element`. Elements with unresolved parts are never merged."""
     items = list(items)
     marks = deep_marks(*items)
     if marks:
@@ -23,7 +23,7 @@ def set_value(element: Type, items: Iterable[Value]) -> Value:
 
 def has_uncertain_length(value: Value) -> bool:
     """Whether this is a set whose elements may yet turn out to be equal."""
-    return value.kind == "set" and not value.absent and not value.wholly_known and len(value.data) > 1
+    return value.kind == "set" and not value.unresolved and not value.wholly_known and len(value.data) > 1
 
 
 def fingerprint(item: Value) -> object:
@@ -34,7 +34,7 @@ def fingerprint(item: Value) -> object:
 def _order(item: Value) -> tuple[int, str | Number]:
     if item.is_null:
         return 3, ""
-    if item.absent:
+    if item.unresolved:
         return 2, ""
     if item.kind in PRIMITIVES:
         return (0 if item.kind == "string" else 1), item.data
@@ -43,7 +43,7 @@ def _order(item: Value) -> tuple[int, str | Number]:
 
 def _spelling(item: Value) -> str:
     """Terraform orders structured elements as it would order these texts."""
-    if item.absent:
+    if item.unresolved:
         return "?"
     if item.is_null:
         return "~"

@@ -18,7 +18,7 @@ HAS_OPAQUE = 2
 HAS_MARKS = 4
 HAS_CASES = 8
 MAY_BE_UNKNOWN = 16
-HAS_ABSENT = HAS_UNKNOWN | HAS_OPAQUE
+HAS_UNRESOLVED = HAS_UNKNOWN | HAS_OPAQUE
 
 MAX_PARTS = 1_000_000
 MAX_STRING = 16_000_000
@@ -55,8 +55,8 @@ class Opaque(NamedTuple):
     refinement: Refinement = UNREFINED
     cases: tuple[Value, ...] = ()
     choice: object = None
-    # Whether the first case is a floor: whichever case it is, it has at least the elements of that one.
-    floored: bool = False
+    # True if every case holds at least the first case's elements.
+    has_minimum: bool = False
 
 
 class Marks(NamedTuple):
@@ -71,7 +71,7 @@ class Value:
     of values (map, object; in no set order), an Unknown or an Opaque.
     """
 
-    __slots__ = ("_derived", "_type", "absent", "data", "flags", "kind", "marks", "size")
+    __slots__ = ("_derived", "_type", "data", "flags", "kind", "marks", "size", "unresolved")
 
     def __init__(
         self, kind: str, type_: Type | None, data: Any, flags: int = 0, size: int = 1, marks: Marks | None = None
@@ -82,8 +82,8 @@ class Value:
         self.flags = flags
         self.size = size
         self.marks = marks
-        # Unknown or opaque as a whole. A list with an unknown element is not absent.
-        self.absent: bool = flags != 0 and (type(data) is Unknown or type(data) is Opaque)
+        # Unknown or opaque as a whole. A list with an unknown element is not unresolved.
+        self.unresolved: bool = flags != 0 and (type(data) is Unknown or type(data) is Opaque)
 
     @property
     def type(self) -> Type:
@@ -109,15 +109,15 @@ class Value:
 
     @property
     def wholly_known(self) -> bool:
-        return not self.flags & HAS_ABSENT
+        return not self.flags & HAS_UNRESOLVED
 
     @property
     def never_null(self) -> bool:
-        return bool(self.data.refinement.not_null) if self.absent else self.data is not None
+        return bool(self.data.refinement.not_null) if self.unresolved else self.data is not None
 
     @property
     def parts(self) -> Iterable[Value]:
-        """The elements or attribute values; nothing for a primitive, null or absent value."""
+        """The elements or attribute values; nothing for a primitive, null or unresolved value."""
         data = self.data
         if type(data) is tuple:
             return data

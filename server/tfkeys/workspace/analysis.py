@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.checks.downgrades import downgraded_to_warning
 from tfkeys.checks.findings import findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
 from tfkeys.checks.model import ERROR, INFORMATION, Coverage, Finding, Location, locate
-from tfkeys.checks.softening import softened
 from tfkeys.config.module import ADDRESSES, FILES
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.config.state import State
@@ -16,7 +16,7 @@ from tfkeys.planning.modules import all_modules
 from tfkeys.planning.scopes import Plan
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.values.errors import LimitError
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
 from tfkeys.workspace.disk import InputError
@@ -99,11 +99,13 @@ def _without_trusting_defaults(findings: list[Finding], plan: Plan, suppliers: S
             inputs[name] = plan.inputs.get(name)
             setters = [it.name for it in suppliers if it.variables is None or name in it.variables]
             if inputs[name] is None and setters:
-                inputs[name] = opaque(ANY, Cause(Why.UNSET_VARIABLE, address))
+                inputs[name] = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, address))
                 names |= dict.fromkeys(setters)
     other = plan.variant()
     other.inputs = Table(plan.memo, inputs)
-    return softened(findings, other, f"with the default of {{}}, which {' or '.join(list(names)[:3])} may replace")
+    return downgraded_to_warning(
+        findings, other, f"with the default of {{}}, which {' or '.join(list(names)[:3])} may replace"
+    )
 
 
 def _given_states(findings: list[Finding], plan: Plan, states: Sequence[State]) -> list[Finding]:
@@ -113,7 +115,7 @@ def _given_states(findings: list[Finding], plan: Plan, states: Sequence[State]) 
         deployed = plan.variant()
         deployed.state = state
         unknown = [finding for finding in findings if finding.code.startswith("unknown-")]
-        softer = iter(softened(unknown, deployed, "this plans today, but fails in a new environment"))
+        softer = iter(downgraded_to_warning(unknown, deployed, "this plans today, but fails in a new environment"))
         again = [next(softer) if finding.code.startswith("unknown-") else finding for finding in findings]
         pairs = zip(result, again, strict=True)
         result = again if result is findings else [old if old.severity == ERROR else new for old, new in pairs]

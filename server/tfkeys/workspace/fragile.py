@@ -4,7 +4,7 @@ import os
 from collections.abc import Generator, Hashable
 from typing import Any
 
-from tfkeys.checks.fragility import FragileInput, fragility_of
+from tfkeys.inputs.fragility import FragileInput, fragility_of
 from tfkeys.planning.memo import Table
 from tfkeys.planning.modules import all_modules
 from tfkeys.planning.scopes import Module, Plan

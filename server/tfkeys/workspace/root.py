@@ -17,27 +17,27 @@ from tfkeys.planning.scopes import Plan
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.values.plain import from_plain
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, pattern_rule
 from tfkeys.workspace.disk import InputError, Unreadable, canonical, lineage, load, shown
 from tfkeys.workspace.files import RootFiles
-from tfkeys.workspace.library import Library
+from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Assignment, Options
 
 LOCK_FILE = ".terraform.lock.hcl"
 _SELECTED_WORKSPACE = os.path.join(".terraform", "environment")
-_UNREAD = opaque(ANY, Cause(Why.FAILED, "a var file cannot be read"))
+_UNREAD = opaque(ANY, Cause(CauseKind.FAILED, "a var file cannot be read"))
 
 
 class Root:
-    def __init__(self, folder: str, library: Library, options: Options) -> None:
+    def __init__(self, folder: str, modules: ModuleCache, options: Options) -> None:
         self.folder = folder
-        self._library = library
-        self._documents = library.documents
+        self._modules = modules
+        self._documents = modules.documents
         self._options = options
-        self.files = RootFiles(folder, library.documents, library.memo)
+        self.files = RootFiles(folder, modules.documents, modules.memo)
         self.plans: dict[str, Plan] = {}
         self.engine, self.engine_reason = Engine(TOFU, NEWEST[TOFU]), ""
         self.var_files: dict[str, SourceFile] = {}
@@ -45,7 +45,7 @@ class Root:
         self.unreadable: dict[str, str] = {}
         # Every file whose change, or appearance, would matter.
         self.watched: set[str] = set()
-        self._catalog: tuple[object, Catalog] = ((), library.catalog)
+        self._catalog: tuple[object, Catalog] = ((), modules.catalog)
 
     def load(self, settings: Settings) -> None:
         """Read the inputs again. Only those that differ invalidate anything. Raises InputError."""
@@ -57,7 +57,7 @@ class Root:
         for environment, var_files in self._environments(settings):
             plan = self.plans.get(environment.name)
             if plan is None or plan.engine != self.engine or plan.catalog is not catalog:
-                plan = Plan(self._library, self.folder, self.engine, catalog, self.files)
+                plan = Plan(self._modules, self.folder, self.engine, catalog, self.files)
             plan.facts.replace(facts)
             plan.inputs.replace(self._inputs(plan, names, environment, var_files))
             plans[environment.name] = plan
@@ -115,7 +115,7 @@ class Root:
                     version_files[name] = text
         lock = self._text(os.path.join(self.folder, LOCK_FILE)) or ""
         uses_tofu = any(name.endswith((".tofu", ".tofu.json")) for name in names) or '"tofu init"' in lock
-        blocks = self._library.definitions(self.folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0)))
+        blocks = self._modules.definitions(self.folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0)))
         return detect_engine(version_files, blocks.get(SETTINGS), uses_tofu)
 
     def _load_catalog(self, settings: Settings) -> Catalog:
@@ -123,7 +123,7 @@ class Root:
         self.watched.update(paths)
         stamps = tuple((path, os.path.exists(path) and os.path.getmtime(path)) for path in paths)
         if stamps != self._catalog[0]:
-            self._catalog = stamps, _catalog_of(stamps) if stamps else self._library.catalog
+            self._catalog = stamps, _catalog_of(stamps) if stamps else self._modules.catalog
         return self._catalog[1]
 
     def _inside(self, settings: Settings, path: str) -> str:

@@ -15,7 +15,7 @@ from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
 from tfkeys.workspace.disk import InputError, is_within, repository_of
 from tfkeys.workspace.documents import Documents
-from tfkeys.workspace.library import Library
+from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options, SettingsFiles
 from tfkeys.workspace.root import Root
 
@@ -30,7 +30,7 @@ class Workspace:
         self.options = options
         repositories = filter(None, map(repository_of, self.folders))
         self.documents = Documents([*self.folders, *repositories, *map(os.path.realpath, also_readable)])
-        self.library = Library(self.documents)
+        self.modules = ModuleCache(self.documents)
         self.settings = SettingsFiles(self.documents)
         self.callers = Callers(self.documents)
         # Only these roots keep their intermediate results, since a large workspace has no room for all.
@@ -73,7 +73,7 @@ class Workspace:
     def root(self, folder: str) -> Root:
         """A root with its inputs as they are now. Raises InputError."""
         if folder not in self._roots:
-            self._roots[folder] = Root(folder, self.library, self.options)
+            self._roots[folder] = Root(folder, self.modules, self.options)
         if folder not in self.reports or not self._roots[folder].plans:
             self._settings_used[folder] = self._settings_now(folder)
             self._roots[folder].load(self.settings.nearest(folder))
@@ -81,7 +81,7 @@ class Workspace:
 
     def report(self, folder: str) -> Report:
         if folder not in self.reports:
-            memo = self.library.memo
+            memo = self.modules.memo
             was_fresh = not len(memo)
             report = self._analyse(folder)
             if memo.saw_cycle and not was_fresh:
@@ -119,7 +119,7 @@ class Workspace:
         self._roots = {folder: root for folder, root in self._roots.items() if folder in roots}
         self.reports = {folder: report for folder, report in self.reports.items() if folder in roots}
         plans = {plan for folder in self.warm & self._roots.keys() for plan in self._roots[folder].plans.values()}
-        self.library.memo.sweep(lambda key: _is_worth_keeping(key, plans))
+        self.modules.memo.sweep(lambda key: _is_worth_keeping(key, plans))
 
     def set_buffer(self, path: str, text: str | None) -> None:
         """An unsaved buffer's text, or None to go back to the disk."""
@@ -137,7 +137,7 @@ class Workspace:
         self.revision += 1
         for affected in self.documents.forget(path):
             folder, name = os.path.split(affected)
-            self.library.refresh(affected)
+            self.modules.refresh(affected)
             if is_config_file(name) and folder in self.discovery.folders:
                 self.callers.update(affected)
             if name == SETTINGS_FILE:
@@ -161,15 +161,15 @@ class Workspace:
         self.settings.clear()
         self.discover()
         # An editor reports a folder that comes or goes as one change, whatever was in it.
-        for path in (listed ^ self._listed()) | self.library.out_of_date():
+        for path in (listed ^ self._listed()) | self.modules.out_of_date():
             self.changed(path)
             if path.endswith(VAR_FILE_SUFFIXES):
                 self.reports = {root: it for root, it in self.reports.items() if not is_within(path, root)}
-        if self.library.relocate() or terragrunt != self._terragrunt:
+        if self.modules.relocate() or terragrunt != self._terragrunt:
             self.reports.clear()
         for folder, root in self._roots.items():
             for tree in root.files.trees:
-                self.library.memo.touch(("tree", tree))
+                self.modules.memo.touch(("tree", tree))
             if root.files.trees or self._settings_used.get(folder) != self._settings_now(folder):
                 self.reports.pop(folder, None)
 

@@ -6,7 +6,7 @@ from tfkeys.fixes.cursor import Cursor, unused_name
 from tfkeys.fixes.model import Project, Proposal
 from tfkeys.fixes.rewrites.rekey_loop import distinguishing_attributes
 from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 
 _CHOOSES_KEYS = "chooses the instances' addresses"
@@ -16,17 +16,17 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     root = Cursor.of(site)
     if site.value.is_null:
         yield from _for_null(site, root)
-    elif site.kind is Kind.FOR_EACH and site.value.kind in ("list", "tuple", "set"):
+    elif site.kind is SiteKind.FOR_EACH and site.value.kind in ("list", "tuple", "set"):
         yield from _for_sequence(site, root)
 
 
 def _for_null(site: Site, root: Cursor) -> Iterator[Proposal]:
     kind = site.value.kind
-    if site.kind is Kind.ENABLED:
+    if site.kind is SiteKind.ENABLED:
         return
-    if site.kind is Kind.COUNT:
+    if site.kind is SiteKind.COUNT:
         empty = "0"
-    elif site.kind is Kind.DYNAMIC:
+    elif site.kind is SiteKind.DYNAMIC:
         empty = "{}" if kind in ("map", "object") else "[]"
     else:
         empty = "toset([])" if kind == "set" else "{}"

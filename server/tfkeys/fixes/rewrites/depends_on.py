@@ -13,7 +13,7 @@ from tfkeys.planning.sites import Site
 from tfkeys.syntax.nodes import Tuple
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 
 _INPUT = "wait_for"
 _DECLARATION = f"""variable "{_INPUT}" {{
@@ -26,7 +26,7 @@ _DECLARATION = f"""variable "{_INPUT}" {{
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
     fault = site.verdict.fault
     origin = fault.cause.origin if fault and fault.cause else None
-    if origin is None or origin.why is not Why.DEPENDS_ON or origin.place is None:
+    if origin is None or origin.kind is not CauseKind.DEPENDS_ON or origin.place is None:
         return
     for module in all_modules(site.scope.plan.root.module):
         for address in module.definitions.get(ADDRESSES):

@@ -53,14 +53,14 @@ def _key_test(cursor: Cursor) -> str | None:
 
 def _instance_test(cursor: Cursor) -> str | None:
     """`try(resource[0], null) == null` and `can(resource[0])` only ask whether there is an instance."""
-    node, tried, absent = cursor.node, cursor.argument_of("can"), False
+    node, tried, is_missing = cursor.node, cursor.argument_of("can"), False
     if isinstance(node, nodes.Binary) and node.operator in ("==", "!=") and cursor.at(node.right).text == "null":
-        call, absent = node.left, node.operator == "=="
+        call, is_missing = node.left, node.operator == "=="
         if isinstance(call, nodes.Call) and call.name == "try" and cursor.at(call.arguments[-1]).text == "null":
             tried = cursor.at(call.arguments[0]) if len(call.arguments) == 2 else None
     address = tried.target[0] if tried else ""
     block = cursor.scope.module.block(address)
     if not (tried and block and "count" in block.attributes and tried.text in (f"{address}[0]", f"{address}[0].id")):
         return None
-    test = f"length({address}) {'==' if absent else '>'} 0"
+    test = f"length({address}) {'==' if is_missing else '>'} 0"
     return test if isinstance(node, nodes.Binary) else f"({test})"

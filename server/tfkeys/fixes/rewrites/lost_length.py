@@ -21,7 +21,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 def _without_conversion(source: Cursor) -> Iterator[Proposal]:
     source = source.through_locals()
     inner = source.argument_of("tolist")
-    if inner is None or inner.value.kind != "set" or not source.value.absent:
+    if inner is None or inner.value.kind != "set" or not source.value.unresolved:
         return
     # A local that others read too must stay a list for them; the comparison would not see every use.
     if source.node is not source.attribute.tree or len(uses_of(source.scope, source.address)) == 1:

@@ -8,7 +8,7 @@ from tfkeys.fixes.key_names import KeyNames
 from tfkeys.fixes.model import Project, Proposal
 from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 from tfkeys.syntax.references import dotted_names
 from tfkeys.values.value import Value
@@ -18,7 +18,7 @@ _LIKELY_NAMES = ("name", "key", "id")
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
     root = Cursor.of(site)
-    for holder in _alternatives(root) if site.kind is Kind.FOR_EACH else ():
+    for holder in _alternatives(root) if site.kind is SiteKind.FOR_EACH else ():
         cursor = _written(holder)
         for action, rekeying in _rekeyings(root, holder, cursor):
             if edits := rekeyed(site, rekeying, project):
@@ -77,7 +77,7 @@ def _keys(cursor: Cursor, loop: nodes.For) -> Iterator[tuple[str, str | None, st
     """A description, the loop's key variable, and the new key."""
     source = cursor.at(loop.source)
     collection, name = source.value, loop.key_name or unused_name("key", cursor.text)
-    if collection.absent or collection.is_null:
+    if collection.unresolved or collection.is_null:
         return
     if collection.kind in ("map", "object") or (collection.kind == "set" and not source.holds_unknown):
         yield f"the keys of {_shown(source)}", name, name

@@ -6,7 +6,7 @@ from tfkeys.fixes.cursor import Cursor, member_uses
 from tfkeys.fixes.model import Project, Proposal
 from tfkeys.planning.bodies import iterator_name
 from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Block
 
@@ -32,13 +32,13 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     if conditions:
         edits = [condition.becomes(disclosed(condition.text)) for condition in conditions]
         yield Proposal("wrap the condition in nonsensitive()", edits, "secrecy: plans show whether it holds")
-    if site.kind is Kind.FOR_EACH and site.value.kind in ("map", "object"):
+    if site.kind is SiteKind.FOR_EACH and site.value.kind in ("map", "object"):
         values = member_uses(site.scope, site.address, "each", "value")
         if values is not None:
             edits = [root.becomes(f"toset({disclosed(f'keys({root.text})')})")]
             edits += [value.becomes(f"{root.operand}[each.key]") for value in values]
             yield Proposal("iterate over the map's keys alone", edits, "secrecy: plans show the keys, not the values")
-    if site.kind is Kind.DYNAMIC and site.value.kind in ("map", "object", "list", "tuple"):
+    if site.kind is SiteKind.DYNAMIC and site.value.kind in ("map", "object", "list", "tuple"):
         block = site.scope.module.block(site.address)
         dynamic = _dynamic_of(block, site) if block else None
         name = iterator_name(dynamic) if dynamic else ""

@@ -10,7 +10,7 @@ from tfkeys.fixes.key_names import KeyNames
 from tfkeys.fixes.model import Edit, Project, Proposal
 from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.references import dotted_names, traversal_of
@@ -20,7 +20,7 @@ _BLANK = ('""', "null")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
-    if site.kind is not Kind.FOR_EACH or site.value.kind not in ("set", "any"):
+    if site.kind is not SiteKind.FOR_EACH or site.value.kind not in ("set", "any"):
         return
     root = Cursor.of(site)
     is_set = (it.argument_of("toset") or _is_keyed_by_element(it) for it in root.through_locals().walk())

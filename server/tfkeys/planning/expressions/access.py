@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from tfkeys.engines import Behaviour
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
-from tfkeys.values.absence import blocked, length_bounds, maybe_blocked
 from tfkeys.values.cases import either, for_each_case, has_cases, perhaps
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import EvalError
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
+from tfkeys.values.unresolved import blocked, length_bounds, maybe_blocked
 from tfkeys.values.value import HAS_UNKNOWN, NOT_NULL, Refinement, Value, list_value, merge_marks, tuple_value
 
 if TYPE_CHECKING:
@@ -58,13 +58,13 @@ def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
         evaluator.risks += key.is_opaque
         return for_each_case(lambda *case: _index(evaluator, *case), value, key)
     assert isinstance(step, nodes.Splat)
-    return for_each_case(lambda case: _splat(evaluator, case, step.steps), value, grows=True)
+    return for_each_case(lambda case: _splat(evaluator, case, step.steps), value, monotonic=True)
 
 
 def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
     if type(value.data) is dict:
         found: Value | None = value.data.get(name) or _other_attribute(value, name)
-    elif not value.absent:
+    elif not value.unresolved:
         raise EvalError(f"{'null' if value.is_null else 'a ' + value.kind} has no attributes")
     elif value.kind == "object":
         type_ = value.type.attributes.get(name)
@@ -75,7 +75,7 @@ def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
         raise EvalError(f"a {value.kind} has no attributes")
     if found is None:
         raise EvalError("there is no such attribute")
-    return evaluator.with_marks(found, value.marks) if value.absent else found.marked(value.marks)
+    return evaluator.with_marks(found, value.marks) if value.unresolved else found.marked(value.marks)
 
 
 def _other_attribute(value: Value, name: str) -> Value | None:
@@ -91,7 +91,7 @@ def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
         raise EvalError("null cannot be indexed, nor be an index")
     kind = collection.kind
     if kind == "any" or (key.kind == "any" and key.is_unknown):
-        result = blocked(ANY, collection if collection.absent and not key.is_unknown else key)
+        result = blocked(ANY, collection if collection.unresolved and not key.is_unknown else key)
         return evaluator.with_marks(result, collection.marks)
     if kind not in ("list", "tuple", "map", "object"):
         raise EvalError(f"a {kind} has no indexes")
@@ -99,21 +99,21 @@ def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
     # Terraform drops the marks of an object's key.
     marks = collection.marks if kind == "object" else merge_marks(collection.marks, key.marks)
     element = collection.type.element if kind in ("list", "map") else ANY
-    if key.is_opaque and not collection.absent:
+    if key.is_opaque and not collection.unresolved:
         options = list(collection.parts)
         return (either(key.data.cause, options) if options else blocked(element, key)).marked(marks)
     by_type = kind == "tuple" or (
         kind == "object" and (collection.is_opaque or evaluator.engine.has(Behaviour.UNKNOWN_OBJECTS_INDEX_BY_TYPE))
     )
-    if key.absent or (collection.absent and not by_type):
-        result = blocked(element, *(value for value in (collection, key) if value.absent))
+    if key.unresolved or (collection.unresolved and not by_type):
+        result = blocked(element, *(value for value in (collection, key) if value.unresolved))
         return evaluator.with_marks(result, collection.marks if result.is_unknown else marks)
     if kind in ("map", "object"):
         return _attribute(evaluator, collection, key.data).marked(marks)
     if not isinstance(key.data, int) or not 0 <= key.data < length_bounds(collection)[0]:
         raise EvalError("there is no such element")
     found: Value = (
-        blocked(collection.type.parts[key.data], collection) if collection.absent else collection.data[key.data]
+        blocked(collection.type.parts[key.data], collection) if collection.unresolved else collection.data[key.data]
     )
     return found.marked(marks)
 
@@ -123,7 +123,7 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
     if source.kind not in SEQUENCES:
         if source.is_null:
             return tuple_value(()).marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
-        if source.absent and (source.kind == "any" or not source.never_null):
+        if source.unresolved and (source.kind == "any" or not source.never_null):
             return evaluator.with_marks(blocked(ANY, source), marks, Behaviour.SPLATS_KEEP_MARKS)
         source = tuple_value((source.marked(marks),))
         marks = marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None
@@ -131,11 +131,11 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         raise EvalError("a null sequence cannot be splatted")
 
     def type_after(element: Type) -> Type:
-        if not source.absent:
+        if not source.unresolved:
             return _type_after(element, steps)
         return follow(evaluator, blocked(element, source), steps).type
 
-    if source.absent:
+    if source.unresolved:
         if source.kind == "tuple":
             result = blocked(tuple_of(map(type_after, source.type.parts)), source, refinement=NOT_NULL)
         else:

@@ -11,12 +11,12 @@ from tfkeys.planning.expressions.constraints import parse_constraint
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.references import free_references, static_steps, traversal_of
-from tfkeys.values.absence import blocked, first_with, possible_unknown, traced
 from tfkeys.values.cases import either, for_each_case
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, SEQUENCES
+from tfkeys.values.unresolved import blocked, first_with, possible_unknown, traced
 from tfkeys.values.value import FALSE, HAS_OPAQUE, HAS_UNKNOWN, MAY_BE_UNKNOWN, TRUE, Value, opaque, unknown
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def call(evaluator: Evaluator, node: nodes.Call) -> Value:
     name = node.name.removeprefix("core::")
     if name in ("try", "can") and node.expands:
-        return opaque(ANY, evaluator.cause(Why.UNSUPPORTED, f"{name}() with expanded arguments", node))
+        return opaque(ANY, evaluator.cause(CauseKind.UNSUPPORTED, f"{name}() with expanded arguments", node))
     if name in ("try", "can"):
         return _attempt(evaluator, node, node.arguments, is_can=name == "can")
     if name == "convert":
@@ -40,7 +40,7 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
     def expanded(last: Value) -> Value:
         if last.is_null or last.kind not in (*SEQUENCES, "any"):
             raise EvalError("only a list, a set or a tuple can be expanded")
-        if last.absent:
+        if last.unresolved:
             return blocked(ANY, last)
         return _apply(evaluator, node, [*arguments[:-1], *(item.marked(last.marks) for item in last.data)])
 
@@ -82,8 +82,8 @@ def _apply(evaluator: Evaluator, node: nodes.Call, arguments: Sequence[Value]) -
         return result
     if result.is_unknown and not any(argument.is_unknown for argument in arguments):
         return evaluator.spread(result, f"{node.name}() needs that part, so its whole result is unknown", node)
-    if node.name == "toset" and not result.absent and arguments[0].kind != "set":
-        step = evaluator.cause(Why.SPREAD, "toset() puts it in a set, whose elements are its keys", node)
+    if node.name == "toset" and not result.unresolved and arguments[0].kind != "set":
+        step = evaluator.cause(CauseKind.SPREAD, "toset() puts it in a set, whose elements are its keys", node)
         return traced(result, step)
     return result
 
@@ -122,7 +122,7 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
     except EvalError:
         evaluator.risks += 1
         return result
-    return either(_decider(evaluator, node, options[0], value), (result, fallback))
+    return either(_deciding_input(evaluator, node, options[0], value), (result, fallback))
 
 
 def _referenced(evaluator: Evaluator, option: Node) -> list[Value]:
@@ -135,17 +135,17 @@ def _referenced(evaluator: Evaluator, option: Node) -> list[Value]:
     return values
 
 
-def _decider(evaluator: Evaluator, node: nodes.Call, option: Node, value: Value) -> Cause:
+def _deciding_input(evaluator: Evaluator, node: nodes.Call, option: Node, value: Value) -> Cause:
     """The opaque input on which it depends whether `option` fails."""
     risks = evaluator.risks
     hidden = first_with(HAS_OPAQUE, [value]) or first_with(HAS_OPAQUE, _referenced(evaluator, option))
     evaluator.risks = risks
-    cause: Cause = hidden.data.cause if hidden else evaluator.cause(Why.UNSUPPORTED, "whether this fails", node)
+    cause: Cause = hidden.data.cause if hidden else evaluator.cause(CauseKind.UNSUPPORTED, "whether this fails", node)
     return cause
 
 
 def _too_early(evaluator: Evaluator, node: nodes.Call, values: Sequence[Value], is_can: bool) -> Value:
     result = blocked(BOOL if is_can else ANY, *values)
-    if all(value.absent for value in values):
+    if all(value.unresolved for value in values):
         return result
     return evaluator.spread(result, f"{node.name}() gives an unknown result if any part of its argument is", node)

@@ -6,17 +6,17 @@ import math
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
-from tfkeys.planning.expressions import remains
+from tfkeys.planning.expressions import failed_branches
 from tfkeys.planning.expressions.operators import bounds
 from tfkeys.syntax import nodes
-from tfkeys.values.absence import blocked, length_bounds, unrefined
 from tfkeys.values.cases import assume, either, for_each_case, has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
 from tfkeys.values.unify import unify
+from tfkeys.values.unresolved import blocked, length_bounds, unrefined
 from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
         except EvalError as error:
             # It counts only if the branch is taken.
             failures[truth] = error
-            branches.append(remains.remains(evaluator, branch))
+            branches.append(failed_branches.failed_branch_value(evaluator, branch))
         if condition.data is (not truth):
             evaluator.risks = risks
     return Choice(evaluator, node, failures).decide(condition, *branches)
@@ -77,7 +77,7 @@ class Choice:
     def _known(self, truth: bool, if_true: Value, if_false: Value) -> Value:
         if truth in self._failures:
             raise self._failures[truth]
-        return for_each_case(self._take, *((if_true, if_false) if truth else (if_false, if_true)), grows=True)
+        return for_each_case(self._take, *((if_true, if_false) if truth else (if_false, if_true)), monotonic=True)
 
     def _take(self, taken: Value, other: Value) -> Value:
         if other.is_opaque and other.kind == "any" and taken.kind == "tuple":
@@ -86,7 +86,7 @@ class Choice:
                 as_set = convert(taken, set_of(ANY))
             except EvalError:
                 return taken
-            cause = self._evaluator.cause(Why.UNSUPPORTED, "the type of the other branch", self._node)
+            cause = self._evaluator.cause(CauseKind.UNSUPPORTED, "the type of the other branch", self._node)
             return either(cause, (taken, as_set))
         result = convert(taken, shared_type(taken, other))
         return result if self._evaluator.refines else unrefined(result)

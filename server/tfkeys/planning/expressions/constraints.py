@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
-from tfkeys.values.absence import refined
 from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import EvalError
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, Type, object_of, tuple_of
+from tfkeys.values.unresolved import refined
 from tfkeys.values.value import NOT_NULL, Value, object_value, opaque, tuple_value
 
 
@@ -72,7 +72,7 @@ def _useful(parts: Mapping[str | int | None, Constraint]) -> dict[str | int | No
 def _or_default(default: Value, value: Value) -> Value:
     if value.is_null:
         return default
-    if not value.absent or value.never_null or default.is_null:
+    if not value.unresolved or value.never_null or default.is_null:
         return value
     # Should it turn out to be null, the default takes its place.
     if value.is_opaque:
@@ -84,7 +84,7 @@ def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
     if constraint is None or not (constraint.defaults or constraint.parts):
         return value
     if has_cases(value):
-        return for_each_case(lambda case: _with_defaults(case, constraint), value, grows=True)
+        return for_each_case(lambda case: _with_defaults(case, constraint), value, monotonic=True)
     parts, element = constraint.parts, constraint.parts.get(None)
     if type(value.data) is dict:
         given = dict(value.data)

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tfkeys.syntax import nodes
-from tfkeys.values.absence import blocked
 from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
 from tfkeys.values.numbers import parse_number
 from tfkeys.values.types import ANY, STRING
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
     MAX_STRING,
     NULL,
@@ -58,7 +58,7 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
     for key_node, value_node in node.entries:
         key, value = as_key(evaluator.evaluate(key_node)), evaluator.evaluate(value_node)
         marks = merge_marks(marks, key.marks)
-        if key.absent:
+        if key.unresolved:
             missing.append(evaluator.spread(key, "it is a key, so the whole object is unknown", key_node))
         else:
             attributes[key.data] = value
@@ -80,8 +80,8 @@ def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
     def join(parts: Value) -> Value:
         if parts.is_unknown:
             return blocked(STRING, parts)
-        text = blocked(STRING, parts) if parts.absent else concatenate(parts.data)
-        return (blocked(STRING, text) if text.absent else text).marked(parts.marks)
+        text = blocked(STRING, parts) if parts.unresolved else concatenate(parts.data)
+        return (blocked(STRING, text) if text.unresolved else text).marked(parts.marks)
 
     return for_each_case(join, evaluator.evaluate(node.loop))
 
@@ -92,7 +92,7 @@ def concatenate(parts: Sequence[Value]) -> Value:
         if part.is_null:
             raise EvalError("a template cannot include null")
         marks = merge_marks(marks, part.marks)
-        if part.absent:
+        if part.unresolved:
             missing.append(part)
         elif not missing:
             texts.append(convert(part, STRING).data)

@@ -13,10 +13,10 @@ from tfkeys.syntax.expressions import parse_template
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.references import free_references
-from tfkeys.values.absence import unrefined
 from tfkeys.values.errors import EvalError, LimitError
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
+from tfkeys.values.unresolved import unrefined
 from tfkeys.values.value import Marks, Value, opaque
 
 Bindings = Mapping[str, Value]
@@ -58,24 +58,24 @@ class Evaluator:
         try:
             return self.evaluate(node)
         except EvalError as error:
-            return opaque(ANY, self.cause(Why.FAILED, f"{self.attribute.name} has another error: {error}", node))
+            return opaque(ANY, self.cause(CauseKind.FAILED, f"{self.attribute.name} has another error: {error}", node))
         except LimitError as error:
-            return opaque(ANY, self.cause(Why.LIMIT, str(error), node))
+            return opaque(ANY, self.cause(CauseKind.LIMIT, str(error), node))
         except RecursionError:
-            return opaque(ANY, self.cause(Why.LIMIT, "a value or an expression is nested too deeply", node))
+            return opaque(ANY, self.cause(CauseKind.LIMIT, "a value or an expression is nested too deeply", node))
 
     def evaluate(self, node: Node) -> Value:
         value = _HANDLERS[type(node)](self, node)
-        return unrefined(value) if value.absent and not self.refines else value
+        return unrefined(value) if value.unresolved and not self.refines else value
 
-    def cause(self, why: Why, message: str, node: Node, parent: Cause | None = None) -> Cause:
-        return Cause(why, message, self.attribute.place_of(self.call if self.template_depth else node), parent)
+    def cause(self, kind: CauseKind, message: str, node: Node, parent: Cause | None = None) -> Cause:
+        return Cause(kind, message, self.attribute.place_of(self.call if self.template_depth else node), parent)
 
     def spread(self, result: Value, message: str, node: Node) -> Value:
         """If `result` is unknown as a whole, record that this node made it so."""
         if not result.is_unknown:
             return result
-        data = result.data._replace(cause=self.cause(Why.SPREAD, message, node, result.data.cause))
+        data = result.data._replace(cause=self.cause(CauseKind.SPREAD, message, node, result.data.cause))
         return Value(result.kind, result.type, data, result.flags, 1, result.marks)
 
     def with_marks(
@@ -90,8 +90,8 @@ class Evaluator:
     def files(self) -> Files:
         return self.names.files
 
-    def origin(self, why: Why, message: str) -> Cause:
-        return self.cause(why, message, self.call)
+    def origin(self, kind: CauseKind, message: str) -> Cause:
+        return self.cause(kind, message, self.call)
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -122,7 +122,7 @@ def _root_name(reference: nodes.Traversal) -> str:
 
 
 def _broken(evaluator: Evaluator, node: nodes.Broken) -> Value:
-    return opaque(ANY, evaluator.cause(Why.LIMIT if node.too_deep else Why.FAILED, node.message, node))
+    return opaque(ANY, evaluator.cause(CauseKind.LIMIT if node.too_deep else CauseKind.FAILED, node.message, node))
 
 
 _HANDLERS: dict[type, Callable[[Evaluator, Any], Value]] = {

@@ -9,12 +9,12 @@ from tfkeys.engines import Behaviour
 from tfkeys.planning.expressions.access import in_uncertain_order
 from tfkeys.planning.expressions.constructors import as_key
 from tfkeys.syntax import nodes
-from tfkeys.values.absence import blocked
 from tfkeys.values.cases import either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
     HAS_MARKS,
     HAS_UNKNOWN,
@@ -43,7 +43,7 @@ class _Entry(NamedTuple):
 
 def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
     """Each key and value, in Terraform's order. An opaque collection gives one stand-in for them all."""
-    if collection.absent:
+    if collection.unresolved:
         cause = collection.data.cause
         value = opaque(collection.type.element if collection.kind in COLLECTIONS else ANY, cause)
         key_type = STRING if collection.kind in MAPPINGS else NUMBER if collection.kind == "list" else ANY
@@ -59,7 +59,7 @@ def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
 def loop(evaluator: Evaluator, node: nodes.For) -> Value:
     source = evaluator.evaluate(node.source)
     evaluator.risks += source.is_opaque
-    return for_each_case(lambda case: _loop_over(evaluator, node, case), source, grows=not node.key_name)
+    return for_each_case(lambda case: _loop_over(evaluator, node, case), source, monotonic=not node.key_name)
 
 
 def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
@@ -70,7 +70,7 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
         _check_condition(evaluator, node, node.condition)
     if source.is_unknown:
         return evaluator.with_marks(blocked(ANY, source), None if source.kind == "any" else source.marks)
-    if not source.absent:
+    if not source.unresolved:
         result = _build(evaluator, node, _entries(evaluator, node, source))
         ordered = result.is_unknown or (node.key and not node.groups and not node.key_name)
         return evaluator.with_marks(result if ordered else in_uncertain_order(source, result), source.marks)
@@ -85,7 +85,7 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
 
 def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Node) -> None:
     """Terraform tries the filter on unknown elements first, so it can fail though there are none."""
-    element = unknown(ANY, evaluator.cause(Why.ASSUMED, "any element", node))
+    element = unknown(ANY, evaluator.cause(CauseKind.ASSUMED, "any element", node))
     outer = evaluator.bindings
     evaluator.bindings = {**outer, node.value_name: element, node.key_name or node.value_name: element}
     try:
@@ -125,7 +125,7 @@ def _entry(evaluator: Evaluator, node: nodes.For) -> _Entry:
         evaluator.risks += condition.is_opaque or key.is_opaque
         return _Entry(condition, key, key if key.is_unknown else evaluator.evaluate(node.value))
     except EvalError:
-        if not condition.absent:
+        if not condition.unresolved:
             raise
         evaluator.risks += 1
         hidden = opaque(ANY, condition.data.cause)
@@ -136,15 +136,15 @@ def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
     marks = None
     for condition, key, _ in entries:
         if condition.marks or key.marks:
-            marks = merge_marks(marks, merge_marks(condition.marks, None if condition.absent else key.marks))
+            marks = merge_marks(marks, merge_marks(condition.marks, None if condition.unresolved else key.marks))
     for condition, key, _ in entries:
         if condition.is_unknown and node.condition:
             message = "it decides the filter, so the whole result is unknown"
             return evaluator.with_marks(evaluator.spread(blocked(ANY, condition), message, node.condition), marks)
-        if key.is_unknown and not condition.absent:
+        if key.is_unknown and not condition.unresolved:
             return evaluator.with_marks(_keyed(evaluator, node, [_Entry(condition, key, key)]), marks)
     kept = [entry for entry in entries if entry.condition.data is not False]
-    doubtful = [entry.condition for entry in kept if entry.condition.absent]
+    doubtful = [entry.condition for entry in kept if entry.condition.unresolved]
     if not doubtful:
         return _keyed(evaluator, node, kept).marked(marks)
     data = doubtful[0].data
@@ -156,14 +156,14 @@ def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
         return opaque(ANY, data.cause, NOT_NULL).marked(marks)
     if has_cases(doubtful[0]) or any(condition.data is not data for condition in doubtful):
         return perhaps(data.cause, with_all).marked(marks)
-    without = _keyed(evaluator, node, [entry for entry in kept if not entry.condition.absent])
+    without = _keyed(evaluator, node, [entry for entry in kept if not entry.condition.unresolved])
     return either(data.cause, (with_all, without), data).marked(marks)
 
 
 def _keyed(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Value:
     if not node.key:
         return tuple_value([entry.value for entry in entries])
-    if missing := [entry.key for entry in entries if entry.key.absent]:
+    if missing := [entry.key for entry in entries if entry.key.unresolved]:
         result = blocked(ANY, *missing, refinement=NOT_NULL)
         return evaluator.spread(result, "it is a key, so the whole map is unknown", node.key)
     if node.groups:

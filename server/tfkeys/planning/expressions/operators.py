@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
 from tfkeys.syntax import nodes
-from tfkeys.values.absence import blocked, maybe_blocked
 from tfkeys.values.cases import either, for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
 from tfkeys.values.errors import EvalError
 from tfkeys.values.numbers import Number, rounded
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import BOOL, NUMBER, Type
+from tfkeys.values.unresolved import blocked, maybe_blocked
 from tfkeys.values.value import FALSE, NOT_NULL, TRUE, Value, boolean, merge_marks, number, opaque, unknown
 
 if TYPE_CHECKING:
@@ -75,34 +75,36 @@ def _not(value: Value) -> Value:
         # Keep the link to the operand, so that `x` and `!x` are never both taken as true.
         return either(value.data.cause, (FALSE, TRUE), value.data).marked(value.marks)
     # Both unary operators lose the marks of an unknown.
-    return blocked(BOOL, value, refinement=NOT_NULL) if value.absent else boolean(not value.data).marked(value.marks)
+    return (
+        blocked(BOOL, value, refinement=NOT_NULL) if value.unresolved else boolean(not value.data).marked(value.marks)
+    )
 
 
 def _negate(value: Value) -> Value:
     value = _as(value, NUMBER)
-    result = blocked(NUMBER, value, refinement=NOT_NULL) if value.absent else number(-value.data)
+    result = blocked(NUMBER, value, refinement=NOT_NULL) if value.unresolved else number(-value.data)
     return result if result.is_unknown else result.marked(value.marks)
 
 
 def _calculate(evaluator: Evaluator, node: nodes.Binary, left: Value, right: Value) -> Value:
-    if left.absent or right.absent:
+    if left.unresolved or right.unresolved:
         return blocked(NUMBER, left, right, refinement=NOT_NULL)
     if node.operator == "/" and right.data == 0:
         if left.data == 0:
             raise EvalError("zero cannot be divided by zero")
-        return opaque(NUMBER, evaluator.cause(Why.UNSUPPORTED, "infinity", node), NOT_NULL)
+        return opaque(NUMBER, evaluator.cause(CauseKind.UNSUPPORTED, "infinity", node), NOT_NULL)
     return number(rounded(_ARITHMETIC[node.operator](left.data, right.data)))
 
 
 def bounds(value: Value) -> tuple[Number | float, Number | float]:
-    if not value.absent:
+    if not value.unresolved:
         return value.data, value.data
     low, high = value.data.refinement.low, value.data.refinement.high
     return -math.inf if low is None else low, math.inf if high is None else high
 
 
 def _compare(symbol: str, left: Value, right: Value) -> Value:
-    if not (left.absent or right.absent):
+    if not (left.unresolved or right.unresolved):
         return boolean(_COMPARISONS[symbol](left.data, right.data))
     (left_low, left_high), (right_low, right_high) = bounds(left), bounds(right)
     # Terraform decides only when the ranges do not even touch, so `length(unknown) >= 0` stays unknown.
@@ -130,28 +132,28 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
                 raise
             # It counts only if the other side does not decide. Until then it is unknown.
             failures[len(operands)] = error
-            operands.append(unknown(BOOL, evaluator.cause(Why.FAILED, "this operand fails", side)))
+            operands.append(unknown(BOOL, evaluator.cause(CauseKind.FAILED, "this operand fails", side)))
 
     def apply(left: Value, right: Value) -> Value:
         left, right = (convert(side, BOOL) if short_circuits else _as(side, BOOL) for side in (left, right))
         marks = merge_marks(left.marks, right.marks)
         # Where it short-circuits, Terraform takes null for false.
-        truths = [None if side.absent else bool(side.data) for side in (left, right)]
+        truths = [None if side.unresolved else bool(side.data) for side in (left, right)]
         if decisive in truths and (short_circuits or not (left.is_unknown or right.is_unknown)):
             return boolean(decisive).marked(marks)
         if failures:
             other = right if 0 in failures else left
             if len(failures) == 1 and other.is_opaque:
                 return other.marked(marks)
-            if 0 in failures or not other.absent:
+            if 0 in failures or not other.unresolved:
                 raise next(iter(failures.values()))
             return blocked(BOOL, other, refinement=NOT_NULL).marked(marks)
-        if not (left.absent or right.absent):
+        if not (left.unresolved or right.unresolved):
             if left.is_null or right.is_null:
                 raise EvalError("an operand cannot be null")
             return boolean(not decisive).marked(marks)
         hidden, other = (left, right) if left.is_opaque else (right, left)
-        if hidden.is_opaque and not other.absent:
+        if hidden.is_opaque and not other.unresolved:
             return hidden.marked(marks)
         if hidden.is_opaque and short_circuits:
             return maybe_blocked(BOOL, hidden, other, refinement=NOT_NULL).marked(marks)

@@ -3,7 +3,7 @@
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.schema import WHEN_SET
 from tfkeys.values.cases import for_each_case
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import STRING
 from tfkeys.values.value import HAS_UNKNOWN, Value, object_value, unknown
@@ -15,7 +15,7 @@ def validation_options(resource: Resource, name: str) -> Value | None:
     element = resource.fields[name].type.element
 
     def option(domain: Value) -> Value:
-        fields = {key: unknown(STRING, resource.origin(Why.COMPUTED, f"{name}.{key}")) for key in element.names}
+        fields = {key: unknown(STRING, resource.origin(CauseKind.COMPUTED, f"{name}.{key}")) for key in element.names}
         return object_value(fields | {_DOMAIN: domain})
 
     def planned(method: Value, domain: Value, others: Value) -> Value:

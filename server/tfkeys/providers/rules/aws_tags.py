@@ -3,10 +3,10 @@
 from tfkeys.providers.bodies import typed_argument
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNSET, WHEN_SET
-from tfkeys.values.absence import blocked
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.types import STRING, map_of
+from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value, map_value, null
 
 _TAGS = map_of(STRING)
@@ -27,7 +27,7 @@ def tags_all(resource: Resource, name: str) -> Value | None:
             # Before release 5 the provider planned the default tags alone.
             plans_defaults = before_5 and (keeps_empty or bool(defaults.data))
             return resource.opaque(name) if plans_defaults else blocked(_TAGS, tags)
-        if tags.absent or defaults.absent or defaults.flags & HAS_UNKNOWN:
+        if tags.unresolved or defaults.unresolved or defaults.flags & HAS_UNKNOWN:
             return resource.opaque(name)
         given = (defaults.data or {}) | (tags.data or {})
         merged = {key: tag for key, tag in given.items() if not tag.is_null}

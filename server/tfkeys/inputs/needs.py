@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from tfkeys.checks.fragility_parts import Choice, Choices, Part, Size
 from tfkeys.checks.model import Location
 from tfkeys.config.addresses import quoted
+from tfkeys.inputs.parts import Choice, Choices, Part, Size
 from tfkeys.values.value import Value
 
 DEPENDS_ON = "depends_on"
 _MAX_CLAUSES = 3
 
 
-class What(Enum):
+class Requirement(Enum):
     """Strongest first. The values appear in JSON output."""
 
     VALUE = "value"
@@ -27,17 +27,17 @@ class What(Enum):
 
     @property
     def is_about_secrecy(self) -> bool:
-        return self in (What.NOTHING_SENSITIVE, What.NOT_SENSITIVE)
+        return self in (Requirement.NOTHING_SENSITIVE, Requirement.NOT_SENSITIVE)
 
 
 _SUBJECTS = {
-    What.VALUE: "{}",
-    What.ELEMENTS: "every element of {}",
-    What.KEYS: "the keys of {}",
-    What.LENGTH: "the length of {}",
-    What.NULLNESS: "whether {} is null",
-    What.NOTHING_SENSITIVE: "any part of {}",
-    What.NOT_SENSITIVE: "{}",
+    Requirement.VALUE: "{}",
+    Requirement.ELEMENTS: "every element of {}",
+    Requirement.KEYS: "the keys of {}",
+    Requirement.LENGTH: "the length of {}",
+    Requirement.NULLNESS: "whether {} is null",
+    Requirement.NOTHING_SENSITIVE: "any part of {}",
+    Requirement.NOT_SENSITIVE: "{}",
 }
 
 
@@ -51,19 +51,20 @@ class Place(NamedTuple):
 
 class Need(NamedTuple):
     path: str
-    what: What
+    requirement: Requirement
     places: tuple[Place, ...]
 
     def subject(self, quote: str = "") -> str:
-        return _SUBJECTS[self.what].format(f"{quote}{self.path}{quote}")
+        return _SUBJECTS[self.requirement].format(f"{quote}{self.path}{quote}")
 
     @property
     def sentence(self) -> str:
-        if self.what is What.NO_DEPENDS_ON:
+        if self.requirement is Requirement.NO_DEPENDS_ON:
             return "a call must not have depends_on on anything with pending changes"
-        if self.what is What.NOTHING_SENSITIVE:
+        if self.requirement is Requirement.NOTHING_SENSITIVE:
             return f"no part of {self.path} may be sensitive"
-        return f"{self.subject()} must {'not be sensitive' if self.what.is_about_secrecy else 'be known at plan time'}"
+        demand = "not be sensitive" if self.requirement.is_about_secrecy else "be known at plan time"
+        return f"{self.subject()} must {demand}"
 
 
 def strongest(needs: Sequence[Need]) -> list[Need]:
@@ -76,29 +77,31 @@ def strongest(needs: Sequence[Need]) -> list[Need]:
 
 
 def _implies(first: Need, second: Need) -> bool:
-    if first.what.is_about_secrecy != second.what.is_about_secrecy:
+    if first.requirement.is_about_secrecy != second.requirement.is_about_secrecy:
         return False
-    covers_parts = first.what in (What.VALUE, What.ELEMENTS, What.NOTHING_SENSITIVE)
+    covers_parts = first.requirement in (Requirement.VALUE, Requirement.ELEMENTS, Requirement.NOTHING_SENSITIVE)
     return first.path == second.path or (covers_parts and second.path.startswith((f"{first.path}.", f"{first.path}[")))
 
 
 def summary(needs: Sequence[Need]) -> str:
     """One sentence for an input. It mentions secrecy only if that is all there is to say."""
-    main = [need for need in strongest(needs) if need.what.is_about_secrecy == needs[0].what.is_about_secrecy]
+    main = [
+        need for need in strongest(needs) if need.requirement.is_about_secrecy == needs[0].requirement.is_about_secrecy
+    ]
     first = main[0].places[0]
     site = f"{first.address}'s {first.argument}"
     if others := len({(place.address, place.location) for need in needs for place in need.places}) - 1:
         site += f" and {others} more site{'s' * (others > 1)}"
-    if main[0].what is What.NO_DEPENDS_ON:
+    if main[0].requirement is Requirement.NO_DEPENDS_ON:
         return f"{main[0].sentence}: it defers a data source that {site} {'need' if others else 'needs'}"
-    if len(main) == 1 or main[0].what.is_about_secrecy:
+    if len(main) == 1 or main[0].requirement.is_about_secrecy:
         claim = main[0].sentence
     else:
         subjects = [need.subject() for need in main[:_MAX_CLAUSES]]
         if len(main) > _MAX_CLAUSES:
             subjects.append(f"{len(main) - _MAX_CLAUSES} more of its parts")
         claim = f"{', '.join(subjects[:-1])} and {subjects[-1]} must be known at plan time"
-    plural = len(main) > 1 or main[0].what is What.KEYS
+    plural = len(main) > 1 or main[0].requirement is Requirement.KEYS
     return f"{claim}: {site} {'use' if others else 'uses'} {'them' if plural else 'it'}"
 
 

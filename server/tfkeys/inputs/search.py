@@ -3,14 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from typing import TypeVar
 
-from tfkeys.checks.fragility_parts import PROBE, Choice, Choices, Part, Setting, Size, value_for
-from tfkeys.checks.fragility_uses import Use
+from tfkeys.inputs.parts import PROBE, Choice, Choices, Part, Setting, Size, value_for
+from tfkeys.inputs.uses import Use
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import Table
 from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.scopes import Module, Plan, called_module
 from tfkeys.planning.sites import block_sites
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import Value
@@ -78,7 +78,7 @@ class Trials:
             assert isinstance(child, Module)
             module = child
         for scope, _ in scopes_of(module)[:2]:
-            if use.kind is Kind.DYNAMIC:
+            if use.kind is SiteKind.DYNAMIC:
                 faults = [it.verdict.fault for it in block_sites(scope, use.address) if it.attribute is use.attribute]
             else:
                 faults = [expansion(scope, use.address).verdict.fault]

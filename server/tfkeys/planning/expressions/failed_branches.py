@@ -9,7 +9,7 @@ from tfkeys.planning.expressions import access, conditionals, constructors
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.values.errors import EvalError
-from tfkeys.values.provenance import Why
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
 from tfkeys.values.value import Value, object_value, tuple_value, unknown
 
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
 
 
-def remains(evaluator: Evaluator, node: Node) -> Value:
+def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
     """The value of a node that has failed, with an unknown for each part that failed."""
 
     def part(inner: Node) -> Value:
         try:
             return evaluator.evaluate(inner)
         except EvalError:
-            return remains(evaluator, inner)
+            return failed_branch_value(evaluator, inner)
 
     # Each level evaluates its parts again.
     evaluator.spend(node.end - node.start)
@@ -35,7 +35,7 @@ def remains(evaluator: Evaluator, node: Node) -> Value:
                 return tuple_value(map(part, node.items))
             case nodes.Object():
                 keys = [constructors.as_key(evaluator.evaluate(key)) for key, _ in node.entries]
-                if not any(key.absent for key in keys):
+                if not any(key.unresolved for key in keys):
                     return object_value({key.data: part(it[1]) for key, it in zip(keys, node.entries, strict=True)})
             case nodes.Template():
                 type_ = STRING
@@ -48,4 +48,4 @@ def remains(evaluator: Evaluator, node: Node) -> Value:
                 branches = part(node.if_true), part(node.if_false)
                 type_ = conditionals.shared_type(*branches)
                 return conditionals.Choice(evaluator, node, {}).decide(evaluator.evaluate(node.condition), *branches)
-    return unknown(type_, evaluator.cause(Why.FAILED, "this branch fails", node))
+    return unknown(type_, evaluator.cause(CauseKind.FAILED, "this branch fails", node))

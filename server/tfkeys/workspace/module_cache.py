@@ -11,7 +11,7 @@ from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.files import NoFiles
 
 
-class Library:
+class ModuleCache:
     """Implements `planning.scopes.Sources`."""
 
     def __init__(self, documents: Documents) -> None:

@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tfkeys.checks.fragility_parts import Part, Size
+from tfkeys.inputs.parts import Part, Size
 from tfkeys.planning.bodies import iterator_name
 from tfkeys.planning.instances import repetition
 from tfkeys.planning.names import split_reference
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.planning.variables import declaration
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.syntax.outline import Attribute, Block
@@ -56,7 +56,7 @@ class Use(NamedTuple):
 
     module: Module
     address: str
-    kind: Kind
+    kind: SiteKind
     attribute: Attribute
     reads: Reads
     guards: Reads
@@ -111,7 +111,7 @@ class Uses:
             reads = self._reads = {}
             inside = self._iterator(module, inner, bound)
             if inner.type == "dynamic" and (attribute := inner.attributes.get("for_each")):
-                yield Use(module, address, Kind.DYNAMIC, attribute, reads, guards)
+                yield Use(module, address, SiteKind.DYNAMIC, attribute, reads, guards)
             yield from self._dynamic_sites(module, address, inner, inside, guards | reads)
 
     def _once(self, key: object, compute: Callable[[], Flow]) -> Flow:
@@ -142,8 +142,8 @@ class Uses:
             return {}
         kind, attribute = repeats
         flow = self._once((module, attribute), lambda: self._flow(module, attribute.tree, {}))
-        if kind in (Kind.COUNT, Kind.ENABLED):
-            _used_as(flow, "number" if kind is Kind.COUNT else "bool")
+        if kind in (SiteKind.COUNT, SiteKind.ENABLED):
+            _used_as(flow, "number" if kind is SiteKind.COUNT else "bool")
             return {}
         return {"each": self._pair(flow)}
 

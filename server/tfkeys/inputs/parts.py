@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tfkeys.values.provenance import Cause, Why
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, STRING, Type
 from tfkeys.values.value import (
     FALSE,
@@ -24,8 +24,8 @@ from tfkeys.values.value import (
 )
 
 # The origin of whatever a probe makes unknown or sensitive.
-PROBE = Cause(Why.ASSUMED, "the caller's value")
-_EITHER_WAY = Cause(Why.UNSET_VARIABLE, "any value of an input")
+PROBE = Cause(CauseKind.ASSUMED, "the caller's value")
+_EITHER_WAY = Cause(CauseKind.UNSET_VARIABLE, "any value of an input")
 _MAX_DEPTH = 8
 
 

@@ -26,10 +26,10 @@ from tfkeys.values.value import (
 
 
 def first_with(flag: int, values: Iterable[Value]) -> Value | None:
-    """The first absent value, at any depth, that has `flag`."""
+    """The first unresolved value, at any depth, that has `flag`."""
     for value in values:
         if value.flags & flag:
-            return value if value.absent else first_with(flag, value.parts)
+            return value if value.unresolved else first_with(flag, value.parts)
     return None
 
 
@@ -45,7 +45,7 @@ def has_hidden_type(value: Value) -> bool:
     """Whether some part is opaque and of a type that Terraform knows and we do not."""
     if not value.flags & HAS_OPAQUE:
         return False
-    return value.type.has_any if value.absent else any(map(has_hidden_type, value.parts))
+    return value.type.has_any if value.unresolved else any(map(has_hidden_type, value.parts))
 
 
 def possible_unknown(values: Iterable[Value]) -> tuple[Cause, Cause] | None:
@@ -63,9 +63,9 @@ def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -
     if found := first_with(HAS_UNKNOWN, blockers):
         return refined(unknown(type_, found.data.cause), refinement)
     if possible := possible_unknown(blockers):
-        decider, cause = possible
-        known = opaque(type_, decider, refinement)
-        return _only_where_unknown(blockers, either(decider, (unknown(type_, cause, refinement), known)), known)
+        conditional_on, cause = possible
+        known = opaque(type_, conditional_on, refinement)
+        return _only_where_unknown(blockers, either(conditional_on, (unknown(type_, cause, refinement), known)), known)
     return opaque(type_, opaque_cause(*blockers), refinement)
 
 
@@ -81,17 +81,17 @@ def _only_where_unknown(blockers: Sequence[Value], doubtful: Value, known: Value
     return either(data.cause, cases, data.choice)
 
 
-def maybe_blocked(type_: Type, decider: Value, *later: Value, refinement: Refinement = UNREFINED) -> Value:
-    """The result of an operation that needs `later` only for some values of the opaque `decider`."""
-    result = blocked(type_, decider, refinement=refinement)
+def maybe_blocked(type_: Type, deciding: Value, *later: Value, refinement: Refinement = UNREFINED) -> Value:
+    """The result of an operation that needs `later` only for some values of the opaque `deciding`."""
+    result = blocked(type_, deciding, refinement=refinement)
     if result.is_unknown or not any(value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for value in later):
         return result
     return either(result.data.cause, (blocked(type_, *later, refinement=refinement), result))
 
 
 def refined(value: Value, refinement: Refinement) -> Value:
-    """An absent value with a new refinement. Exact bounds can make it known, as they do in Terraform."""
-    if not value.absent or (value.kind == "any" and value.is_unknown):
+    """An unresolved value with a new refinement. Exact bounds can make it known, as they do in Terraform."""
+    if not value.unresolved or (value.kind == "any" and value.is_unknown):
         return value
     low, high = refinement.low, refinement.high
     if refinement.not_null and high is not None and (low or (0 if value.kind in COLLECTIONS else low)) == high:
@@ -112,14 +112,14 @@ def unrefined(value: Value) -> Value:
     """Without the refinements of any unknown part."""
     if not value.flags & HAS_UNKNOWN:
         return value
-    if value.absent:
+    if value.unresolved:
         return value if value.data.refinement is UNREFINED else refined(value, UNREFINED)
     return value.with_parts([unrefined(part) for part in value.parts])
 
 
 def length_bounds(value: Value) -> tuple[Number, Number | None]:
     """The least and the most elements that a collection, tuple or object can have."""
-    if not value.absent:
+    if not value.unresolved:
         return (1 if has_uncertain_length(value) else len(value.data)), len(value.data)
     if value.kind in ("tuple", "object"):
         return len(value.type.parts), len(value.type.parts)
@@ -129,7 +129,7 @@ def length_bounds(value: Value) -> tuple[Number, Number | None]:
 def length_of(value: Value) -> Value:
     """The number of elements of an unmarked collection, tuple or object that is not null."""
     low, high = length_bounds(value)
-    if (value.absent and value.kind in COLLECTIONS) or low != high:
+    if (value.unresolved and value.kind in COLLECTIONS) or low != high:
         return value.derived(length_of, lambda: blocked(NUMBER, value, refinement=Refinement(True, "", low, high)))
     return number(low)
 
@@ -142,7 +142,7 @@ def traced(value: Value, step: Cause) -> Value:
     data = value.data
     if value.is_unknown:
         data = data._replace(cause=step.after(data.cause))
-    elif value.absent and value.flags & HAS_CASES:
+    elif value.unresolved and value.flags & HAS_CASES:
         data = data._replace(cases=tuple([traced(case, step) for case in data.cases]))
     elif type(data) is tuple:
         data = tuple([traced(part, step) for part in data])

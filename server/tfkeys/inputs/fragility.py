@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tfkeys.checks.fragility_needs import DEPENDS_ON, Need, Place, What, condition, summary
-from tfkeys.checks.fragility_parts import Choices, Part, Setting, Size
-from tfkeys.checks.fragility_search import Search, Stepwise, Trials
-from tfkeys.checks.fragility_uses import Use, Uses
 from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.config.module import ADDRESSES, CALLS, WITH_SITES
 from tfkeys.engines import Behaviour
+from tfkeys.inputs.needs import DEPENDS_ON, Need, Place, Requirement, condition, summary
+from tfkeys.inputs.parts import Choices, Part, Setting, Size
+from tfkeys.inputs.search import Search, Stepwise, Trials
+from tfkeys.inputs.uses import Use, Uses
 from tfkeys.planning.modules import all_modules
 from tfkeys.planning.scopes import Module, Plan, Unavailable, called_module
-from tfkeys.planning.verdicts import Kind
+from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import MAPPINGS, PRIMITIVES
 
@@ -36,7 +36,7 @@ class Fragility(NamedTuple):
 
 class _Found(NamedTuple):
     part: Part | None
-    what: What
+    requirement: Requirement
     witness: Choices
 
 
@@ -84,16 +84,18 @@ def _uses_in(modules: Sequence[Module]) -> Stepwise[list[Use]]:
 
 def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], texts: Texts) -> Iterator[FragileInput]:
     secret = {name for name in names if (block := top.block(f"var.{name}")) and "sensitive" in block.attributes}
-    places: dict[str | None, dict[tuple[str, What], list[Place]]] = {}
-    for use, (part, what, witness) in found:
+    places: dict[str | None, dict[tuple[str, Requirement], list[Place]]] = {}
+    for use, (part, requirement, witness) in found:
         location = locate(texts, use.attribute.value_place.span)
-        argument = "dynamic block" if use.kind is Kind.DYNAMIC else use.attribute.name
+        argument = "dynamic block" if use.kind is SiteKind.DYNAMIC else use.attribute.name
         place = Place(location, use.module.prefix + use.address, argument, condition(witness, secret))
         name, path = (part.lineage[0].name, part.path) if part else (DEPENDS_ON, DEPENDS_ON)
-        places.setdefault(name, {}).setdefault((path, what), []).append(place)
+        places.setdefault(name, {}).setdefault((path, requirement), []).append(place)
     for name in filter(places.__contains__, [*names, DEPENDS_ON]):
-        needs = [Need(path, what, tuple(listed)) for (path, what), listed in places[name].items()]
-        needs.sort(key=lambda need: (need.what.is_about_secrecy, need.path, list(What).index(need.what)))
+        needs = [Need(path, requirement, tuple(listed)) for (path, requirement), listed in places[name].items()]
+        needs.sort(
+            key=lambda need: (need.requirement.is_about_secrecy, need.path, list(Requirement).index(need.requirement))
+        )
         sites = tuple(dict.fromkeys(place.location for need in needs for place in need.places))
         block = top.block(f"var.{name}")
         declared = locate(texts, block.header_place.span) if block else None
@@ -104,14 +106,16 @@ def _at_site(use: Use, trials: Trials, waiting: Trials) -> Stepwise[list[_Found]
     found: list[_Found] = []
     search = Search(trials, use)
     read = dict.fromkeys(above for part in use.reads if part for above in part.lineage)
-    settings = [Setting.UNKNOWN] * (use.kind is not Kind.DYNAMIC) + [Setting.SENSITIVE] * (use.kind is not Kind.COUNT)
+    settings = [Setting.UNKNOWN] * (use.kind is not SiteKind.DYNAMIC) + [Setting.SENSITIVE] * (
+        use.kind is not SiteKind.COUNT
+    )
     for setting in settings:
         for part in read:
             if part.parent is None:
                 found += yield from _probed(search, part, setting, list(read))
-    if None in use.reads and use.kind is not Kind.DYNAMIC:
+    if None in use.reads and use.kind is not SiteKind.DYNAMIC:
         witness = yield from Search(waiting, use).witness({})
-        found += [] if witness is None else [_Found(None, What.NO_DEPENDS_ON, witness)]
+        found += [] if witness is None else [_Found(None, Requirement.NO_DEPENDS_ON, witness)]
     return found
 
 
@@ -124,18 +128,24 @@ def _probed(search: Search, part: Part, setting: Setting, read: Sequence[Part]) 
     if witness is None or any(found.part is part for found in inside) or (inside and part.is_record):
         return inside
     if secrecy:
-        return [_Found(part, What.NOT_SENSITIVE, witness), *inside]
+        return [_Found(part, Requirement.NOT_SENSITIVE, witness), *inside]
     beyond_null = yield from search.witness({part: Setting.UNKNOWN_NOT_NULL})
     if beyond_null is None:
-        return [_Found(part, What.NULLNESS, witness), *inside]
-    what = What.VALUE if part.kind in PRIMITIVES else What.KEYS if part.kind in MAPPINGS else What.LENGTH
-    return [_Found(part, what, beyond_null), *inside]
+        return [_Found(part, Requirement.NULLNESS, witness), *inside]
+    requirement = (
+        Requirement.VALUE
+        if part.kind in PRIMITIVES
+        else Requirement.KEYS
+        if part.kind in MAPPINGS
+        else Requirement.LENGTH
+    )
+    return [_Found(part, requirement, beyond_null), *inside]
 
 
 def _inside(search: Search, part: Part, setting: Setting, read: Sequence[Part]) -> Stepwise[list[_Found]]:
     """If every part inside it matters, that is one need, of the part itself."""
     secrecy = setting is Setting.SENSITIVE
-    whole = What.NOTHING_SENSITIVE if secrecy else What.VALUE if part.is_record else What.ELEMENTS
+    whole = Requirement.NOTHING_SENSITIVE if secrecy else Requirement.VALUE if part.is_record else Requirement.ELEMENTS
     found: list[_Found] = []
     if element := part.child(None):
         found = yield from _probed(search, element, setting, read)
@@ -157,9 +167,9 @@ def _inside(search: Search, part: Part, setting: Setting, read: Sequence[Part]) 
 
 
 def _is_total(found: _Found) -> bool:
-    if found.what is What.NOT_SENSITIVE:
+    if found.requirement is Requirement.NOT_SENSITIVE:
         return found.part is not None and found.part.kind in PRIMITIVES
-    return found.what in (What.VALUE, What.ELEMENTS, What.NOTHING_SENSITIVE)
+    return found.requirement in (Requirement.VALUE, Requirement.ELEMENTS, Requirement.NOTHING_SENSITIVE)
 
 
 def _with_least_size(search: Search, part: Part, setting: Setting, witness: Choices) -> Stepwise[Choices]:
