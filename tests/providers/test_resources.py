@@ -84,7 +84,7 @@ def test_refinements_are_lost():
 
 def test_a_collection_that_turns_unknown_leads_back_to_its_element():
     cause = planned("aws_vpc.tags", {"tags": {"a": LATER}}).data.cause
-    assert [step.kind for step in cause.chain()] == [CauseKind.COMPUTED, CauseKind.SPREAD]
+    assert [step.kind for step in cause.chain()] == [CauseKind.COMPUTED, CauseKind.PROVIDER]
     assert cause.origin is CAUSE
 
 

@@ -8,20 +8,24 @@ from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.provenance import Cause, CauseKind
 
-# By how the last step that spread the unknown begins.
-_BY_SPREAD = {
-    "it decides the filter": (
+_SPREADING = (CauseKind.FUNCTION, CauseKind.FILTER, CauseKind.KEY, CauseKind.PROVIDER)
+# By the last step that spread the unknown.
+_BY_STEP = {
+    CauseKind.FILTER: (
         "Filter on something that is known at plan time, such as a key, a flag or the input that {origin} comes from. "
         "It must pick the same elements: dropping the filter adds instances"
     ),
-    "it is a key": "Key by a name that you choose, and keep {origin} in the value",
-    "toset()": "Use a map with keys that you choose, and keep {origin} in its values",
-    "compact()": "Keep {origin} out of compact(), which cannot tell if it is empty: compact only the known elements",
-    "transpose()": "Transpose names that you choose, and look {origin} up by name inside the block",
-    "flatten()": "Give {origin} a type before flatten(), as with tostring(), so that it cannot be a list",
-    "templatefile()": "Split or decode the template's text from file(), and put {origin} in afterwards",
-    "try()": "Use lookup() or a key test, since try() hides everything that holds {origin}",
-    "can()": "Test for the key with contains(keys(...)), since can() hides everything that holds {origin}",
+    CauseKind.KEY: "Key by a name that you choose, and keep {origin} in the value",
+    CauseKind.PROVIDER: "Read the value that you configure, since the provider hides all of it once {origin} is in it",
+}
+_BY_FUNCTION = {
+    "toset": "Use a map with keys that you choose, and keep {origin} in its values",
+    "compact": "Keep {origin} out of compact(), which cannot tell if it is empty: compact only the known elements",
+    "transpose": "Transpose names that you choose, and look {origin} up by name inside the block",
+    "flatten": "Give {origin} a type before flatten(), as with tostring(), so that it cannot be a list",
+    "templatefile": "Split or decode the template's text from file(), and put {origin} in afterwards",
+    "try": "Use lookup() or a key test, since try() hides everything that holds {origin}",
+    "can": "Test for the key with contains(keys(...)), since can() hides everything that holds {origin}",
 }
 
 
@@ -61,8 +65,8 @@ def advice_for(finding: Finding) -> str | None:
 
 
 def _named(origin: Cause) -> str:
-    """The attribute, variable or function that an origin's message is about."""
-    return next((word for word in origin.message.split() if "." in word or "(" in word), origin.subject or "it")
+    """The attribute, variable or function that an origin is about."""
+    return f"{origin.name}()" if origin.name.isidentifier() else origin.name or origin.subject or "it"
 
 
 def _for_invalid(finding: Finding, site: Site, detail: str) -> str:
@@ -85,18 +89,17 @@ def _for_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
     if chain[0].kind is CauseKind.IMPURE:
         return f"Keep {origin} out of what decides the instances; plantimestamp() or a variable is known at plan time"
     if read := next((step for step in chain if step.kind is CauseKind.DEFERRED), None):
-        source = read.message.partition(" ")[0]
+        source = read.subject
         return f"Use the resources themselves, or known keys, in place of {source}, whose read waits for {origin}"
-    steps = [step.message for step in chain if step.kind is CauseKind.SPREAD]
+    steps = [step for step in chain if step.kind is CauseKind.CONDITION]
     # A condition only passes on what an earlier step lost.
-    spreads = [message for message in steps if not message.startswith("it is the condition")]
-    if spreads and spreads[-1].startswith("it decides the filter") and "null" in site.attribute.text:
+    spreads = [step for step in chain if step.kind in _SPREADING]
+    if spreads and spreads[-1].kind is CauseKind.FILTER and "null" in site.attribute.text:
         return f"Filter by key, or wrap {origin} in an object: whether an object is null is known, whatever it holds"
-    for start, advice in _BY_SPREAD.items():
-        if spreads and spreads[-1].startswith(start):
-            return advice.replace("{origin}", origin)
+    if spreads and (advice := _BY_STEP.get(spreads[-1].kind) or _BY_FUNCTION.get(spreads[-1].name)):
+        return advice.replace("{origin}", origin)
     if spreads:
-        return f"Keep {origin} out of {spreads[-1].partition(' ')[0]}, and add it to the values afterwards"
+        return f"Keep {origin} out of {spreads[-1].name}(), and add it to the values afterwards"
     if steps and site.kind is SiteKind.FOR_EACH:
         return f"Move the condition on {origin} into the values, so that both branches have the same keys"
     has_logic = "&&" in site.attribute.text or "||" in site.attribute.text

@@ -101,10 +101,11 @@ class _Instance:
 
     def _origin(self, kind: CauseKind, path: str) -> Cause:
         place, subject = self._block.header_place, self._scope.prefix + self._address
+        name = f"{self._address}.{path}"
         if kind is CauseKind.COMPUTED and self._wait:
             message = f"{self._address} is read during apply, so its {path} is unknown"
-            return Cause(CauseKind.DEFERRED, message, place, self._wait.cause, subject)
-        return Cause(kind, _MESSAGES.get(kind, "{}").format(f"{self._address}.{path}"), place, subject=subject)
+            return Cause(CauseKind.DEFERRED, message, place, self._wait.cause, subject, name)
+        return Cause(kind, _MESSAGES.get(kind, "{}").format(name), place, subject=subject, name=name)
 
 
 def as_recorded(planned: Value, recorded: Any) -> Value:

@@ -154,7 +154,7 @@ class Resource:
             return blocked(type_, value)
         subject = self.origin(CauseKind.COMPUTED, name)
         message = f"one unknown element makes the provider plan all of {self._prefix}{name} as unknown"
-        return unknown(type_, Cause(CauseKind.SPREAD, message, subject.place, found.data.cause, subject.subject))
+        return unknown(type_, Cause(CauseKind.PROVIDER, message, subject.place, found.data.cause, subject.subject))
 
     def _unset(self, name: str) -> Value:
         field, phase = self.fields[name], self.request.phase

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import Enum
 
 from tfkeys.syntax.places import Place
+from tfkeys.values.errors import EvalError
 
 
 class CauseKind(Enum):
@@ -33,16 +34,28 @@ class CauseKind(Enum):
     OUTPUT = "module output"
     ATTRIBUTE = "resource argument"
     DEFERRED = "deferred read"
-    SPREAD = "spreads"
+    # Steps at which an unknown part makes a larger value unknown.
+    FUNCTION = "function call"
+    FILTER = "filter of a for"
+    KEY = "key of a map"
+    CONDITION = "condition"
+    PROVIDER = "provider's plan"
 
 
 class Cause:
     """One step of a chain that leads back to an origin. Chains share their tails."""
 
-    __slots__ = ("kind", "message", "parent", "place", "subject")
+    __slots__ = ("error", "kind", "message", "name", "parent", "place", "subject")
 
     def __init__(
-        self, kind: CauseKind, message: str, place: Place | None = None, parent: Cause | None = None, subject: str = ""
+        self,
+        kind: CauseKind,
+        message: str,
+        place: Place | None = None,
+        parent: Cause | None = None,
+        subject: str = "",
+        name: str = "",
+        error: EvalError | None = None,
     ) -> None:
         self.kind = kind
         self.message = message
@@ -50,6 +63,10 @@ class Cause:
         self.parent = parent
         # The address that the step is about, from the root: `module.net.aws_vpc.main`, `local.ids`.
         self.subject = subject
+        # What the user wrote that this step is about: `aws_vpc.main.id`, or a function's name.
+        self.name = name
+        # For a FAILED origin: what Terraform rejects.
+        self.error = error
 
     def chain(self) -> list[Cause]:
         """The steps from the origin to this one."""
@@ -65,4 +82,4 @@ class Cause:
         return self.chain()[0]
 
     def after(self, parent: Cause) -> Cause:
-        return Cause(self.kind, self.message, self.place, parent, self.subject)
+        return Cause(self.kind, self.message, self.place, parent, self.subject, self.name, self.error)

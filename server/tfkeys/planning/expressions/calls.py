@@ -81,9 +81,11 @@ def _apply(evaluator: Evaluator, node: nodes.Call, arguments: Sequence[Value]) -
     if not flags & HAS_UNKNOWN:
         return result
     if result.is_unknown and not any(argument.is_unknown for argument in arguments):
-        return evaluator.spread(result, f"{node.name}() needs that part, so its whole result is unknown", node)
+        return evaluator.spread(
+            result, CauseKind.FUNCTION, f"{node.name}() needs that part, so its whole result is unknown", node
+        )
     if node.name == "toset" and not result.unresolved and arguments[0].kind != "set":
-        step = evaluator.cause(CauseKind.SPREAD, "toset() puts it in a set, whose elements are its keys", node)
+        step = evaluator.cause(CauseKind.FUNCTION, "toset() puts it in a set, whose elements are its keys", node)
         return traced(result, step)
     return result
 
@@ -148,4 +150,6 @@ def _too_early(evaluator: Evaluator, node: nodes.Call, values: Sequence[Value], 
     result = blocked(BOOL if is_can else ANY, *values)
     if all(value.unresolved for value in values):
         return result
-    return evaluator.spread(result, f"{node.name}() gives an unknown result if any part of its argument is", node)
+    return evaluator.spread(
+        result, CauseKind.FUNCTION, f"{node.name}() gives an unknown result if any part of its argument is", node
+    )

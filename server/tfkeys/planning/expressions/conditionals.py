@@ -101,7 +101,9 @@ class Choice:
         result = blocked(type_, condition, refinement=refinement)
         if if_true.is_opaque or if_false.is_opaque:
             return _with_opaque_branch(result, if_true, if_false)
-        return self._evaluator.spread(result, "it is the condition, so the result is unknown", self._node.condition)
+        return self._evaluator.spread(
+            result, CauseKind.CONDITION, "it is the condition, so the result is unknown", self._node.condition
+        )
 
 
 def shared_type(first: Value, second: Value) -> Type:

@@ -11,6 +11,7 @@ from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
 from tfkeys.values.numbers import parse_number
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
@@ -59,7 +60,9 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
         key, value = as_key(evaluator.evaluate(key_node)), evaluator.evaluate(value_node)
         marks = merge_marks(marks, key.marks)
         if key.unresolved:
-            missing.append(evaluator.spread(key, "it is a key, so the whole object is unknown", key_node))
+            missing.append(
+                evaluator.spread(key, CauseKind.KEY, "it is a key, so the whole object is unknown", key_node)
+            )
         else:
             attributes[key.data] = value
     return blocked(ANY, *missing) if missing else object_value(attributes).marked(marks)

@@ -58,7 +58,8 @@ class Evaluator:
         try:
             return self.evaluate(node)
         except EvalError as error:
-            return opaque(ANY, self.cause(CauseKind.FAILED, f"{self.attribute.name} has another error: {error}", node))
+            message = f"{self.attribute.name} has another error: {error}"
+            return opaque(ANY, Cause(CauseKind.FAILED, message, self.attribute.place_of(node), error=error))
         except LimitError as error:
             return opaque(ANY, self.cause(CauseKind.LIMIT, str(error), node))
         except RecursionError:
@@ -69,13 +70,15 @@ class Evaluator:
         return unrefined(value) if value.unresolved and not self.refines else value
 
     def cause(self, kind: CauseKind, message: str, node: Node, parent: Cause | None = None) -> Cause:
-        return Cause(kind, message, self.attribute.place_of(self.call if self.template_depth else node), parent)
+        node = self.call if self.template_depth else node
+        name = node.name.removeprefix("core::") if isinstance(node, nodes.Call) else ""
+        return Cause(kind, message, self.attribute.place_of(node), parent, name=name)
 
-    def spread(self, result: Value, message: str, node: Node) -> Value:
+    def spread(self, result: Value, kind: CauseKind, message: str, node: Node) -> Value:
         """If `result` is unknown as a whole, record that this node made it so."""
         if not result.is_unknown:
             return result
-        data = result.data._replace(cause=self.cause(CauseKind.SPREAD, message, node, result.data.cause))
+        data = result.data._replace(cause=self.cause(kind, message, node, result.data.cause))
         return Value(result.kind, result.type, data, result.flags, 1, result.marks)
 
     def with_marks(

@@ -140,7 +140,9 @@ def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
     for condition, key, _ in entries:
         if condition.is_unknown and node.condition:
             message = "it decides the filter, so the whole result is unknown"
-            return evaluator.with_marks(evaluator.spread(blocked(ANY, condition), message, node.condition), marks)
+            return evaluator.with_marks(
+                evaluator.spread(blocked(ANY, condition), CauseKind.FILTER, message, node.condition), marks
+            )
         if key.is_unknown and not condition.unresolved:
             return evaluator.with_marks(_keyed(evaluator, node, [_Entry(condition, key, key)]), marks)
     kept = [entry for entry in entries if entry.condition.data is not False]
@@ -165,7 +167,7 @@ def _keyed(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
         return tuple_value([entry.value for entry in entries])
     if missing := [entry.key for entry in entries if entry.key.unresolved]:
         result = blocked(ANY, *missing, refinement=NOT_NULL)
-        return evaluator.spread(result, "it is a key, so the whole map is unknown", node.key)
+        return evaluator.spread(result, CauseKind.KEY, "it is a key, so the whole map is unknown", node.key)
     if node.groups:
         groups: dict[str, list[Value]] = {}
         for entry in entries:
