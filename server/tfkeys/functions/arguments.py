@@ -4,7 +4,7 @@ import binascii
 from collections.abc import Collection
 
 from tfkeys.functions.context import Context
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import Number
 from tfkeys.values.value import Value
 
@@ -14,13 +14,13 @@ LISTS = frozenset({"list", "tuple"})
 def whole(amount: Number) -> int:
     """A number as a 64-bit integer."""
     if amount.denominator != 1 or not -(2**63) <= amount < 2**63:
-        raise EvalError("a whole number is required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a whole number is required")
     return int(amount)
 
 
 def require(value: Value, kinds: Collection[str]) -> None:
     if value.kind not in kinds:
-        raise EvalError(f"{' or '.join(sorted(kinds))} required, not {value.kind}")
+        raise EvalError(ErrorKind.FUNCTION_CALL, f"{' or '.join(sorted(kinds))} required, not {value.kind}")
 
 
 def spend_on_characters(context: Context, text: str) -> None:
@@ -37,4 +37,4 @@ def utf8(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        raise EvalError("the result is not valid UTF-8") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the result is not valid UTF-8") from None

@@ -8,7 +8,7 @@ from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, VALUE,
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, NUMBER, SEQUENCES, STRING, Type, list_of
 from tfkeys.values.unify import unify
@@ -71,14 +71,14 @@ def index(context: Context, items: Value, needle: Value) -> Value:
             return blocked(NUMBER, found) if found.unresolved else number(position)
     if hidden:
         return blocked(NUMBER, *hidden)
-    raise EvalError("item not found")
+    raise EvalError(ErrorKind.FUNCTION_CALL, "item not found")
 
 
 @builtin("coalesce", rest=_CANDIDATE, result=ANY)
 def coalesce(_: Context, *candidates: Value) -> Value:
     type_ = unify([candidate.type for candidate in candidates])
     if type_ is None:
-        raise EvalError("all arguments must have the same type")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "all arguments must have the same type")
     hidden = next(filter(has_hidden_type, candidates), None)
     outcomes = []
     for candidate in candidates:
@@ -128,14 +128,14 @@ def coalescelist(_: Context, *candidates: Value) -> Value:
 def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], failure: str) -> Value:
     """All but the last outcome are opaque, and may or may not be passed over."""
     if not outcomes:
-        raise EvalError(failure)
+        raise EvalError(ErrorKind.FUNCTION_CALL, failure)
     return outcomes[0] if len(outcomes) == 1 else either(opaque_cause(*candidates), outcomes)
 
 
 def _only_element_type(items: Value) -> Type:
     require(items, SEQUENCES)
     if len(items.type.parts) > 1:
-        raise EvalError("no more than one element is allowed")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "no more than one element is allowed")
     return items.type.parts[0] if items.type.parts else ANY
 
 
@@ -145,7 +145,7 @@ def one(_: Context, items: Value) -> Value:
     if has_uncertain_length(items):
         return blocked(type_, items)
     if len(items.data) > 1:
-        raise EvalError("no more than one element is allowed")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "no more than one element is allowed")
     if items.data:
         only: Value = items.data[0]
         return only

@@ -3,7 +3,7 @@
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import INNER_MARKS, NULLS, OPAQUES, STICKY, UNTYPED, Parameter, builtin
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of, set_of
 from tfkeys.values.unify import convertible
 from tfkeys.values.value import Value
@@ -14,7 +14,7 @@ _ANY = Parameter(ANY, NULLS | OPAQUES | UNTYPED | INNER_MARKS, STICKY)
 def _declare(target: Type) -> None:
     def result(value: Value) -> Type:
         if not convertible(value.type, target):
-            raise EvalError(f"cannot convert {value.kind} to {target.kind}")
+            raise EvalError(ErrorKind.FUNCTION_CALL, f"cannot convert {value.kind} to {target.kind}")
         return target
 
     @builtin(f"to{target.kind}", _ANY, result=result, nullable=True, monotonic=True)

@@ -9,7 +9,7 @@ from tfkeys.engines import NEVER
 from tfkeys.functions.arguments import to_base64, utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.signature import MARKED_TEXT, TEXT, plain, since
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.value import MAX_STRING
 
 # IANA names whose Python codecs give the same bytes as Terraform.
@@ -22,7 +22,7 @@ _MAX_EXACT_GZIP = 32
 def _from_base64(text: str) -> bytes:
     text = text.replace("\r", "").replace("\n", "")
     if len(text) % 4 or not re.fullmatch(r"[A-Za-z0-9+/]*={0,2}", text):
-        raise EvalError("the text is not valid base64")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid base64")
     return binascii.a2b_base64(text)
 
 
@@ -44,7 +44,7 @@ def textencodebase64(_: Context, text: str, charset: str) -> str:
             return to_base64(("\ufeff" + text).encode("utf-16be") if text else b"")
         return to_base64(text.encode(_codec(charset)))
     except UnicodeError:
-        raise EvalError("the character set cannot hold the text") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the character set cannot hold the text") from None
 
 
 @plain("textdecodebase64", TEXT, TEXT, terraform=since(0, 14))
@@ -56,7 +56,7 @@ def textdecodebase64(_: Context, text: str, charset: str) -> str:
         codec = _codec(charset)
     decoded = data.decode(codec, errors="replace")
     if "\ufffd" in decoded:
-        raise EvalError("the bytes are not text in that character set")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the bytes are not text in that character set")
     return decoded
 
 
@@ -85,12 +85,12 @@ def base64gunzip(context: Context, text: str) -> str:
     try:
         data = decompressor.decompress(_from_base64(text), MAX_STRING)
     except zlib.error:
-        raise EvalError("the bytes are not gzip") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the bytes are not gzip") from None
     context.spend(len(data) // TEXT_PER_STEP)
     if len(data) == MAX_STRING or decompressor.unused_data:
         raise LimitError("the gzip data is too long")
     if not decompressor.eof:
-        raise EvalError("the bytes are not gzip")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the bytes are not gzip")
     return _text_if_valid(data)
 
 
@@ -103,7 +103,7 @@ def urlencode(context: Context, text: str) -> str:
 @plain("urldecode", TEXT, terraform=NEVER, tofu=since(1, 7))
 def urldecode(_: Context, text: str) -> str:
     if re.search(r"%(?![0-9a-fA-F]{2})", text):
-        raise EvalError("the text has an invalid escape")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text has an invalid escape")
     return _text_if_valid(unquote_to_bytes(text.replace("+", " ")))
 
 

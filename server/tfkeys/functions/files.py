@@ -6,7 +6,7 @@ from tfkeys.functions.arguments import to_base64, utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, OutOfReach
 from tfkeys.functions.globs import glob_matcher, literal_folder
 from tfkeys.functions.signature import MARKED_TEXT, TEXT, builtin, plain
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import BOOL, STRING, set_of
 from tfkeys.values.value import Value, string
@@ -19,7 +19,7 @@ def _clean(path: str) -> str:
 def read(context: Context, path: str) -> bytes:
     data = context.files.read(pathexpand(context, path))
     if data is None:
-        raise EvalError("there is no such file")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such file")
     context.spend(len(data) // (16 * TEXT_PER_STEP))
     return data
 
@@ -44,7 +44,7 @@ def pathexpand(_: Context, path: str) -> str:
     if not path.startswith("~"):
         return path
     if path[1:2] not in "/\\":
-        raise EvalError("another user's home folder cannot be expanded")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "another user's home folder cannot be expanded")
     raise OutOfReach("the home folder depends on who runs Terraform")
 
 

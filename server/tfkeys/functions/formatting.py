@@ -22,7 +22,7 @@ from tfkeys.functions.signature import (
 )
 from tfkeys.values.cases import perhaps
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.graphemes import graphemes, safe_prefix
 from tfkeys.values.numbers import Number, format_number
 from tfkeys.values.sets import has_uncertain_length
@@ -59,7 +59,7 @@ def formatlist(context: Context, template: Value, *arguments: Value) -> Value:
     gaps += [item for item in arguments if item.kind == "any" and item.unresolved]
     sizes = {len(item.data) for item in lists if item not in gaps}
     if len(sizes) > 1:
-        raise EvalError("the lists must have the same length")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the lists must have the same length")
     if first_with(HAS_UNKNOWN, gaps):
         return blocked(STRINGS, *gaps)
     columns = [item.data if item in lists and item not in gaps else None for item in arguments]
@@ -85,13 +85,13 @@ def _render(context: Context, template: str, arguments: Sequence[Value]) -> str:
         if verb[0] == "%%":
             return "%"
         if not verb["letter"]:
-            raise EvalError("the format string is not valid")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the format string is not valid")
         if len(verb[0]) > _MAX_VERB:
             raise LimitError("a format verb is too long")
         following = int(verb["argument"] or following + 1)
         used = max(used, following)
         if following > len(arguments):
-            raise EvalError("too few arguments for the format")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "too few arguments for the format")
         width = int(verb["width"] or 0)
         precision = None if verb["precision"] is None else int(verb["precision"] or 0)
         context.spend(width // TEXT_PER_STEP)
@@ -102,13 +102,13 @@ def _render(context: Context, template: str, arguments: Sequence[Value]) -> str:
     context.spend(template.count("%"))
     text = _VERB.sub(substitute, template)
     if used < len(arguments):
-        raise EvalError("too many arguments for the format")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "too many arguments for the format")
     return text
 
 
 def _field(context: Context, value: Value, letter: str, flags: str, width: int, precision: int | None) -> str:
     if value.is_null and letter != "v":
-        raise EvalError("a null cannot be formatted")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a null cannot be formatted")
     if letter in "bdoxXeEfgG":
         if (precision or 0) > _MAX_PRECISION:
             raise LimitError("a number has too many digits")
@@ -126,7 +126,7 @@ def _field(context: Context, value: Value, letter: str, flags: str, width: int, 
         if letter == "q":
             text = encode(context, string(text))
     elif letter != "v":
-        raise EvalError("the format verb is not supported")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the format verb is not supported")
     elif value.is_null or "#" in flags or value.kind not in ("string", "number"):
         text = encode(context, value)
     elif value.kind == "number":
@@ -149,7 +149,7 @@ def _signed(amount: Number, base: str, digits: str, flags: str, width: int, lett
 
 def _integer(amount: Number, letter: str, flags: str, precision: int | None) -> tuple[str, str]:
     if amount.denominator != 1:
-        raise EvalError("a whole number is required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a whole number is required")
     base = {"b": "0b", "o": "0", "x": "0x", "X": "0X"}.get(letter, "") if "#" in flags else ""
     return base, "" if amount == 0 == precision else format(int(amount), letter).rjust(precision or 0, "0")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tfkeys.functions.context import NotModelled
 from tfkeys.functions.patterns import compile_pattern
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 
 _TOKEN = re.compile(r"(?<![^/{,])\*\*(?:/|(?![^,}]))|\[\^?(?:\\.|[^\]\\])+\]|\\.|.", re.DOTALL)
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -23,7 +23,7 @@ def glob_matcher(pattern: str) -> Callable[[str], bool]:
     depth = 0
     for token in _TOKEN.findall(pattern):
         if token in ("[", "\\"):
-            raise EvalError("the pattern is not valid")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the pattern is not valid")
         if depth and "/" in token:
             raise NotModelled("engines differ on a slash between braces")
         if token == "{" or (depth and token in (",", "}")):

@@ -9,7 +9,7 @@ from tfkeys.functions.arguments import to_base64
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.files import read
 from tfkeys.functions.signature import TEXT, plain
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 
 _NAMESPACES = {"dns": uuid.NAMESPACE_DNS, "url": uuid.NAMESPACE_URL, "oid": uuid.NAMESPACE_OID}
 _NAMESPACES["x500"] = uuid.NAMESPACE_X500
@@ -36,12 +36,12 @@ def uuidv5(_: Context, namespace: str, name: str) -> str:
     if namespace in _NAMESPACES:
         return str(uuid.uuid5(_NAMESPACES[namespace], name))
     if not re.fullmatch(rf"(?:urn:uuid:)?{_UUID}|\{{{_UUID}\}}|[0-9a-f]{{32}}", namespace.lower()):
-        raise EvalError("the namespace must be dns, url, oid, x500 or a UUID")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the namespace must be dns, url, oid, x500 or a UUID")
     return str(uuid.uuid5(uuid.UUID(namespace.lower()), name))
 
 
 @plain("rsadecrypt", TEXT, TEXT)
 def rsadecrypt(_: Context, _ciphertext: str, key: str) -> str:
     if "PRIVATE KEY-----" not in key:
-        raise EvalError("the key is not a private key")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the key is not a private key")
     raise NotModelled("tfkeys does not decrypt secrets")

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import format_number
 from tfkeys.values.plain import from_plain
 from tfkeys.values.types import ANY, BOOL, MAPPINGS, NUMBER, SEQUENCES, STRING
@@ -48,7 +48,7 @@ def jsondecode(context: Context, text: Value) -> Value:
     if text.unresolved:
         opener = text.data.refinement.prefix.strip()[:1]
         if opener not in _TYPE_BY_OPENER and opener not in "{[n":
-            raise EvalError("the text is not valid JSON")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid JSON")
         return blocked(_TYPE_BY_OPENER.get(opener, ANY), text)
     context.spend(len(text.data) // TEXT_PER_STEP + text.data.count(","))
     try:
@@ -59,7 +59,7 @@ def jsondecode(context: Context, text: Value) -> Value:
         )
         return from_plain(data)
     except ValueError:
-        raise EvalError("the text is not valid JSON") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid JSON") from None
     except (RecursionError, ArithmeticError):
         raise LimitError("the JSON is too deep, or a number in it too large") from None
 

@@ -21,7 +21,7 @@ from tfkeys.functions.signature import (
 )
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.marks import deep_marks
 from tfkeys.values.types import ANY, MAPPINGS, STRING, Type, list_of, map_of, object_of, tuple_of
 from tfkeys.values.unresolved import blocked
@@ -66,7 +66,7 @@ def values(_: Context, mapping: Value) -> Value:
 def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
     require(mapping, MAPPINGS)
     if len(default) > 1:
-        raise EvalError("no more than three arguments are allowed")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "no more than three arguments are allowed")
     if mapping.kind == "map":
         if default:
             convert(default[0], mapping.type.element)
@@ -76,7 +76,7 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
     if key.data in mapping.type.names:
         return mapping.type.attributes[key.data]
     if not default:
-        raise EvalError("the object has no such attribute")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the object has no such attribute")
     return default[0].type
 
 
@@ -98,7 +98,7 @@ def lookup(context: Context, mapping: Value, key: Value, *default: Value) -> Val
     else:
         result = mapping.data.get(key.data) or (default[0] if default else None)
     if result is None:
-        raise EvalError("there is no such key")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such key")
     if mapping.flags and not context.engine.has(Behaviour.LOOKUP_MARKS_ONLY_ITS_RESULT):
         return result.marked(deep_marks(mapping, *default))
     return result
@@ -131,7 +131,7 @@ def _check_nulls(mappings: Sequence[Value]) -> None:
         require(mapping, MAPPINGS)
     first = mappings[0]
     if all(mapping.is_null and mapping.type == first.type for mapping in mappings) and first.type.names:
-        raise EvalError("null objects of one type cannot be merged")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "null objects of one type cannot be merged")
 
 
 @builtin("merge", rest=Parameter(ANY, NULLS | UNTYPED | MARKS), result=_merge_type)
@@ -162,9 +162,9 @@ def _zipmap_type(names: Value, items: Value) -> Type:
 
 def _names(names: Value, count: int) -> list[str]:
     if len(names.data) != count:
-        raise EvalError("there must be as many keys as values")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there must be as many keys as values")
     if any(name.is_null for name in names.data):
-        raise EvalError("a key must not be null")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a key must not be null")
     return [name.data for name in names.data]
 
 
@@ -185,7 +185,7 @@ def transpose(context: Context, mapping: Value) -> Value:
     for key in sorted(mapping.data):
         members = mapping.data[key]
         if members.is_null or any(member.is_null for member in members.data):
-            raise EvalError("the lists must not be null or hold null")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the lists must not be null or hold null")
         for member in members.data:
             owners.setdefault(member.data, []).append(string(key))
     return map_value(STRINGS, {member: list_value(STRING, names) for member, names in owners.items()})
@@ -200,7 +200,7 @@ def transpose(context: Context, mapping: Value) -> Value:
 )
 def old_map(_: Context, *arguments: Value) -> Value:
     if not arguments or len(arguments) % 2:
-        raise EvalError("an even number of arguments is required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "an even number of arguments is required")
     if not all(argument.wholly_known for argument in arguments):
         return blocked(map_of(ANY), *arguments)
     names = _names(convert(tuple_value(arguments[::2]), STRINGS), len(arguments) // 2)

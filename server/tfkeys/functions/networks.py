@@ -8,7 +8,7 @@ from tfkeys.engines import NEVER
 from tfkeys.functions.arguments import whole
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import AMOUNT, STRINGS, TEXT, plain, since
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import Number
 from tfkeys.values.types import BOOL
 
@@ -41,18 +41,18 @@ def _parse(text: str) -> _Prefix:
             return _Prefix(int(network.network_address), network.prefixlen, network.max_prefixlen)
         except ValueError:
             pass
-    raise EvalError("the text is not a CIDR prefix")
+    raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not a CIDR prefix")
 
 
 def _integer(amount: Number) -> int:
     if amount.denominator != 1:
-        raise EvalError("a whole number is required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a whole number is required")
     return int(amount)
 
 
 def _extended(prefix: _Prefix, extra: Number) -> _Prefix:
     if not 0 <= prefix.length + whole(extra) <= prefix.bits:
-        raise EvalError("the address space is too small to extend the prefix")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the address space is too small to extend the prefix")
     return prefix._replace(length=prefix.length + whole(extra))
 
 
@@ -60,7 +60,7 @@ def _extended(prefix: _Prefix, extra: Number) -> _Prefix:
 def cidrhost(_: Context, text: str, host: Number) -> str:
     prefix = _parse(text)
     if not -prefix.size <= host < prefix.size:
-        raise EvalError("the prefix has no host of that number")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the prefix has no host of that number")
     return prefix.spell(prefix.first + _integer(host) % prefix.size)
 
 
@@ -68,7 +68,7 @@ def cidrhost(_: Context, text: str, host: Number) -> str:
 def cidrnetmask(_: Context, text: str) -> str:
     prefix = _parse(text)
     if prefix.bits != 32:
-        raise EvalError("only IPv4 has netmasks")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "only IPv4 has netmasks")
     return prefix.spell(2**32 - prefix.size)
 
 
@@ -79,7 +79,7 @@ def cidrsubnet(_: Context, text: str, extra: Number, position: Number) -> str:
     if extra < 0 or position < 0:
         raise NotModelled("the result of cidrsubnet() for a negative number is not defined")
     if position >= 2 ** whole(extra):
-        raise EvalError("the prefix has no subnet of that number")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the prefix has no subnet of that number")
     return str(subnet._replace(first=prefix.first + _integer(position) * subnet.size))
 
 
@@ -90,13 +90,13 @@ def cidrsubnets(_: Context, text: str, *extras: Number) -> list[str]:
     free = prefix.first
     for extra in extras:
         if not 1 <= extra <= 32:
-            raise EvalError("a prefix must be extended by 1 to 32 bits")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "a prefix must be extended by 1 to 32 bits")
         subnet = _extended(prefix, extra)
         first = free + -free % subnet.size
         free = first + subnet.size
         # Terraform steps back one subnet to begin with, which fails at address zero.
         if free > prefix.first + prefix.size or not prefix.first:
-            raise EvalError("the prefix has no room left")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the prefix has no room left")
         subnets.append(str(subnet._replace(first=first)))
     return subnets
 
@@ -106,5 +106,5 @@ def cidrcontains(_: Context, text: str, candidate: str) -> bool:
     outer = _parse(text)
     inner = _parse(candidate if "/" in candidate else f"{candidate}/{128 if ':' in candidate else 32}")
     if inner.bits != outer.bits:
-        raise EvalError("the address families differ")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the address families differ")
     return outer.first <= inner.first and inner.first + inner.size <= outer.first + outer.size

@@ -8,7 +8,7 @@ from tfkeys.functions.arguments import require, whole
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import AMOUNT, VALUE, WHOLE, Parameter, builtin, plain
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import Number, parse_number, rounded
 from tfkeys.values.types import ANY, NUMBER, SEQUENCES, Type, list_of
 from tfkeys.values.value import Value, list_value, number
@@ -51,14 +51,14 @@ def min_(_: Context, *amounts: Number) -> Number:
 @plain("log", AMOUNT, AMOUNT, result=NUMBER)
 def log(_: Context, amount: Number, base: Number) -> Number:
     if amount < 0 or base < 0 or amount == base == 1:
-        raise EvalError("the result is not a number")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the result is not a number")
     return _in_double_precision(lambda: math.log(float(amount)) / math.log(float(base)))
 
 
 @plain("pow", AMOUNT, AMOUNT, result=NUMBER)
 def pow_(_: Context, base: Number, power: Number) -> Number:
     if base < 0 and power.denominator != 1:
-        raise EvalError("the result is not a number")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the result is not a number")
     return _in_double_precision(lambda: math.pow(base, power))
 
 
@@ -79,13 +79,13 @@ def _parseint_type(text: Value, _: Value) -> Type:
 def parseint(_: Context, text: Value, base: Value) -> Value:
     require(text, ("string",))
     if not 2 <= whole(base.data) <= len(_DIGITS):
-        raise EvalError("the base must be from 2 to 62")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the base must be from 2 to 62")
     if len(text.data) > _MAX_DIGITS:
         raise LimitError("a number is too large")
     match = re.fullmatch(r"([+-]?)([0-9a-zA-Z]+)", text.data)
     digits = [_DIGITS.index(digit) for digit in (match[2].lower() if base.data <= 36 else match[2])] if match else []
     if not match or max(digits) >= base.data:
-        raise EvalError("the text is not an integer in that base")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not an integer in that base")
     total = 0
     for digit in digits:
         total = total * base.data + digit
@@ -95,16 +95,16 @@ def parseint(_: Context, text: Value, base: Value) -> Value:
 @builtin("range", rest=AMOUNT, result=list_of(NUMBER))
 def range_(context: Context, *arguments: Value) -> Value:
     if not 1 <= len(arguments) <= 3:
-        raise EvalError("one, two or three arguments are required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "one, two or three arguments are required")
     amounts = [argument.data for argument in arguments]
     current, end = amounts[:2] if len(amounts) > 1 else (0, amounts[0])
     step = amounts[2] if len(amounts) == 3 else -1 if end < current else 1
     if (end > current) if step < 0 else (end < current):
-        raise EvalError("the step leads away from the end")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the step leads away from the end")
     items: list[Value] = []
     while (current > end) if step < 0 else (current < end):
         if len(items) == _MAX_RANGE:
-            raise EvalError(f"a range has at most {_MAX_RANGE} elements")
+            raise EvalError(ErrorKind.FUNCTION_CALL, f"a range has at most {_MAX_RANGE} elements")
         items.append(number(current))
         current = rounded(current + step)
     context.spend(len(items))
@@ -115,7 +115,7 @@ def range_(context: Context, *arguments: Value) -> Value:
 def sum_(_: Context, items: Value) -> Value:
     require(items, SEQUENCES)
     if not items.data or any(item.is_null for item in items.data):
-        raise EvalError("a list of numbers that is not empty is required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a list of numbers that is not empty is required")
     total: Number = 0
     for item in items.data:
         total = rounded(total + convert(item, NUMBER).data)

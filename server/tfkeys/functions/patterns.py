@@ -7,7 +7,7 @@ from typing import Any
 
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.signature import TEXT, builtin, plain
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.types import ANY, STRING, Type, list_of, object_of, tuple_of
 from tfkeys.values.value import Value, list_value, null, object_value, string, tuple_value
 
@@ -19,7 +19,7 @@ def compile_pattern(pattern: str) -> Any:
     import re2
 
     if "\\C" in re.findall(r"\\Q.*?(?:\\E|$)|\\.", pattern):
-        raise EvalError("the regular expression is not valid")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the regular expression is not valid")
     options = re2.Options()
     options.log_errors = False
     try:
@@ -28,7 +28,7 @@ def compile_pattern(pattern: str) -> Any:
     except re2.error as error:
         if "too large" in str(error):
             raise LimitError("a regular expression is too large") from None
-        raise EvalError("the regular expression is not valid") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the regular expression is not valid") from None
 
 
 def _matches(context: Context, compiled: Any, text: bytes) -> Iterator[Any]:
@@ -56,7 +56,7 @@ def _match_type(pattern: Value, _: Value) -> Type:
     if len(compiled.groupindex) < compiled.groups:
         if len(re.findall(r"\(\?P?<", pattern.data)) > len(compiled.groupindex):
             raise NotModelled("two groups have the same name")
-        raise EvalError("named and unnamed groups cannot be mixed")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "named and unnamed groups cannot be mixed")
     return object_of({name.decode(): STRING for name in compiled.groupindex})
 
 
@@ -74,7 +74,7 @@ def regex(context: Context, pattern: Value, text: Value) -> Value:
     type_ = _match_type(pattern, text)
     for match in _matches(context, compile_pattern(pattern.data), text.data.encode()):
         return _captured(match, type_)
-    raise EvalError("the pattern does not match")
+    raise EvalError(ErrorKind.FUNCTION_CALL, "the pattern does not match")
 
 
 @builtin("regexall", TEXT, TEXT, result=lambda pattern, text: list_of(_match_type(pattern, text)))

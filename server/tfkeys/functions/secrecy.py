@@ -3,7 +3,7 @@
 from tfkeys.engines import TOFU, Behaviour
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import ANYTHING, Parameter, builtin, since
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL
 from tfkeys.values.unresolved import blocked, unrefined
@@ -22,7 +22,7 @@ def nonsensitive(context: Context, value: Value) -> Value:
     if value.marks and value.marks.sensitive:
         return value.unmarked().marked(Marks(ephemeral=value.marks.ephemeral) if value.marks.ephemeral else None)
     if not value.unresolved and not context.engine.has(Behaviour.NONSENSITIVE_TAKES_ANY_VALUE):
-        raise EvalError("the value is not sensitive")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the value is not sensitive")
     return value
 
 

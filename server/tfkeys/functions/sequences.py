@@ -20,7 +20,7 @@ from tfkeys.functions.signature import (
 from tfkeys.values.cases import at_least, either, for_each_case, has_cases, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.graphemes import graphemes
 from tfkeys.values.sets import fingerprint, has_uncertain_length
 from tfkeys.values.types import ANY, MAPPINGS, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
@@ -73,7 +73,7 @@ def _element_type(items: Value, position: Value) -> Type:
     if position.unresolved:
         return ANY
     if not items.type.parts:
-        raise EvalError("the list is empty")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the list is empty")
     return items.type.parts[whole(position.data) % len(items.type.parts)]
 
 
@@ -81,11 +81,11 @@ def _element_type(items: Value, position: Value) -> Type:
 def element(context: Context, items: Value, position: Value) -> Value:
     require(items, LISTS)
     if not items.data:
-        raise EvalError("the list is empty")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the list is empty")
     if position.unresolved:
         return either(position.data.cause, items.data)
     if position.data < 0 and not context.engine.has(Behaviour.NEGATIVE_ELEMENT_INDEX):
-        raise EvalError("the index must not be negative")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the index must not be negative")
     found: Value = items.data[whole(position.data) % len(items.data)]
     return found
 
@@ -197,7 +197,7 @@ def sort(context: Context, items: Value) -> Value:
             return list_value(STRING, [blocked(STRING, items)] * len(items.data))
         return refined(blocked(STRINGS, items), Refinement(True, "", *length_bounds(items)))
     if any(item.is_null for item in items.data):
-        raise EvalError("a null cannot be sorted")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a null cannot be sorted")
     return list_value(STRING, sorted(items.data, key=lambda item: item.data))
 
 
@@ -220,7 +220,7 @@ def _slice_type(items: Value, start: Value, end: Value) -> Type:
     size = None if items.unresolved and items.kind == "list" else length_bounds(items)[0]
     bounds = [whole(bound.data) for bound in (start, end) if not bound.unresolved]
     if any(bound < 0 or (size is not None and bound > size) for bound in bounds) or bounds != sorted(bounds):
-        raise EvalError("the indexes are out of range")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the indexes are out of range")
     if items.kind == "list":
         return items.type
     return tuple_of(items.type.parts[bounds[0] : bounds[1]]) if len(bounds) == 2 else ANY
@@ -247,7 +247,7 @@ def slice_(context: Context, items: Value, start: Value, end: Value) -> Value:
 )
 def chunklist(_: Context, items: Value, size: Value) -> Value:
     if whole(size.data) < 0:
-        raise EvalError("the size must not be negative")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the size must not be negative")
     step = size.data or len(items.data) or 1
     chunks = [_like(items, items.data[start : start + step]) for start in range(0, len(items.data), step)]
     return list_value(items.type, chunks)
@@ -255,7 +255,7 @@ def chunklist(_: Context, items: Value, size: Value) -> Value:
 
 def _matchkeys_type(items: Value, keys: Value, wanted: Value) -> Type:
     if unify([keys.type, wanted.type]) is None:
-        raise EvalError("the keys and the search set must have the same type")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the keys and the search set must have the same type")
     return items.type
 
 
@@ -263,7 +263,7 @@ def _matchkeys_type(items: Value, keys: Value, wanted: Value) -> Type:
 def matchkeys(context: Context, items: Value, keys: Value, wanted: Value) -> Value:
     type_ = _matchkeys_type(items, keys, wanted)
     if len(items.data) != len(keys.data):
-        raise EvalError("there must be as many keys as values")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there must be as many keys as values")
     if not wanted.data:
         return list_value(type_.element, ())
     if not (items.wholly_known and keys.wholly_known):
@@ -295,5 +295,5 @@ def matchkeys(context: Context, items: Value, keys: Value, wanted: Value) -> Val
 )
 def old_list(_: Context, *items: Value) -> Value:
     if not items:
-        raise EvalError("at least one argument is required")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "at least one argument is required")
     return convert(tuple_value(items), list_of(ANY))

@@ -8,7 +8,7 @@ from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import INNER_MARKS, UNKNOWNS_IF_REFINED, UNTYPED, WHOLE, Parameter, builtin
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import fingerprint, has_uncertain_length, set_value
 from tfkeys.values.types import ANY, SEQUENCES, Type, list_of, set_of, tuple_of
 from tfkeys.values.unify import unify
@@ -27,7 +27,7 @@ def _shared_type(*sets: Value) -> Type:
     types = [item.type.element for item in sets if item.data != () or item.type.element != ANY]
     element = unify(types) if types else ANY
     if element is None:
-        raise EvalError("the sets must have the same element type")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the sets must have the same element type")
     return set_of(element)
 
 
@@ -63,7 +63,7 @@ def _product_type(*factors: Value) -> Type:
         require(factor, SEQUENCES)
         element = unify(factor.type.parts) if factor.type.parts else ANY
         if element is None:
-            raise EvalError("all elements must have the same type")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "all elements must have the same type")
         elements.append(element)
     return (set_of if any(factor.kind == "set" for factor in factors) else list_of)(tuple_of(elements))
 

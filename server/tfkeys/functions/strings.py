@@ -14,7 +14,7 @@ from tfkeys.functions.signature import (
     plain,
     since,
 )
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.graphemes import graphemes
 from tfkeys.values.numbers import Number
 from tfkeys.values.types import BOOL, STRING
@@ -95,7 +95,7 @@ def substr(context: Context, text: str, offset: Number, length: Number) -> str:
 @plain("indent", AMOUNT, TEXT)
 def indent(context: Context, spaces: Number, text: str) -> str:
     if whole(spaces) < 0:
-        raise EvalError("the number of spaces must not be negative")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the number of spaces must not be negative")
     context.spend(whole(spaces) * (text.count("\n") + 1) // TEXT_PER_STEP)
     return text.replace("\n", "\n" + " " * whole(spaces))
 
@@ -110,7 +110,7 @@ def split(context: Context, separator: str, text: str) -> list[str]:
 def join(context: Context, separator: Value, *lists: Value) -> Value:
     texts = [item.data for items in lists for item in items.data]
     if None in texts:
-        raise EvalError("a null cannot be joined")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a null cannot be joined")
     context.spend((sum(map(len, texts)) + len(texts) * len(separator.data)) // TEXT_PER_STEP)
     return string(separator.data.join(texts))
 

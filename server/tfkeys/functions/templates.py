@@ -8,7 +8,7 @@ from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
 from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, UNTYPED, VALUE, Parameter, builtin, since
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
 from tfkeys.values.value import Value
 
@@ -16,7 +16,7 @@ from tfkeys.values.value import Value
 def _render(context: Context, template: str, variables: Value) -> Value:
     require(variables, MAPPINGS)
     if not all(re.fullmatch(r"[^\W\d][\w-]*", name) for name in variables.data):
-        raise EvalError("a template variable's name is not an identifier")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a template variable's name is not an identifier")
     return context.render(template, variables.data)
 
 
@@ -24,7 +24,7 @@ def _render(context: Context, template: str, variables: Value) -> Value:
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
     result = _render(context, file(context, path.data), variables)
     if result.is_null and context.engine.has(Behaviour.TEMPLATEFILE_REJECTS_NULL):
-        raise EvalError("the template's result is null")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the template's result is null")
     return result
 
 

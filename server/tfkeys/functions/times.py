@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import TEXT, plain, since
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import NUMBER
 
 _TIMESTAMP = re.compile(
@@ -26,7 +26,7 @@ def _parse(text: str) -> tuple[datetime, int]:
     """The whole seconds, and the nanoseconds past them."""
     match = _TIMESTAMP.fullmatch(text)
     if not match:
-        raise EvalError("the text is not an RFC 3339 timestamp")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not an RFC 3339 timestamp")
     year, month, day, hour, minute, second = map(int, match.groups()[:6])
     if year == 0:
         raise NotModelled("the year is out of range")
@@ -34,17 +34,17 @@ def _parse(text: str) -> tuple[datetime, int]:
     try:
         moment = datetime(year, month, day, hour, minute, second, 0, timezone(-offset if match[8] == "-" else offset))
     except ValueError:
-        raise EvalError("there is no such date or time") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such date or time") from None
     return moment, int((match[7] or "")[:9].ljust(9, "0"))
 
 
 def _duration(text: str) -> int:
     spans = text[1:] if text[:1] in ("+", "-") else text
     if spans != "0" and (not spans or _SPAN.sub("", spans)):
-        raise EvalError("the text is not a duration")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not a duration")
     total = sum(int(Fraction(amount) * _NANOSECONDS[unit]) for amount, unit in _SPAN.findall(spans))
     if total >= 2**63:
-        raise EvalError("the duration is too long")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the duration is too long")
     return -total if text[0] == "-" else total
 
 
@@ -74,7 +74,7 @@ def formatdate(context: Context, layout: str, timestamp: str) -> str:
         if token in fields:
             return fields[token]
         if match[1] or token == "'":
-            raise EvalError("the date format is not valid")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the date format is not valid")
         return token[1:-1].replace("''", "'")
 
     return _FIELD.sub(substitute, layout)

@@ -18,7 +18,7 @@ from tfkeys.functions.signature import (
 )
 from tfkeys.values.cases import at_least, either, for_each_case
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, Type
@@ -51,7 +51,7 @@ def apply(function: Function, arguments: Sequence[Value], context: Context) -> V
     parameters = function.parameters
     if extra := len(arguments) - len(parameters):
         if extra < 0 or function.rest is None:
-            raise EvalError("wrong number of arguments")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "wrong number of arguments")
         parameters += (function.rest,) * extra
     for argument in arguments:
         if argument.unresolved and argument.flags & HAS_CASES:
@@ -74,7 +74,7 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
             if argument.data is None:
                 # Terraform checks no further than the first unknown of no type.
                 if not (parameter.takes & NULLS or any(map(_is_untyped_unknown, parameters, arguments))):
-                    raise EvalError("an argument must not be null")
+                    raise EvalError(ErrorKind.FUNCTION_CALL, "an argument must not be null")
                 unusual = 1
             unusual |= argument.flags
             arguments.append(argument)

@@ -11,7 +11,7 @@ from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import NULLS, TEXT, UNTYPED, WHOLE, Parameter, builtin
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import parse_number
 from tfkeys.values.types import ANY, STRING
 from tfkeys.values.value import FALSE, NULL, TRUE, Value, number, object_value, string, tuple_value
@@ -77,13 +77,13 @@ def yamldecode(context: Context, text: Value) -> Value:
     try:
         next(events)
         if not isinstance(next(events), yaml.DocumentStartEvent):
-            raise EvalError("there is no YAML document")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "there is no YAML document")
         value = _node(context, next(events), events, {}, 0)
         next(events)
         if not isinstance(next(events), yaml.StreamEndEvent):
-            raise EvalError("there is more than one YAML document")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one YAML document")
     except yaml.YAMLError:
-        raise EvalError("the text is not valid YAML") from None
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid YAML") from None
     return value
 
 
@@ -96,7 +96,7 @@ def _node(
     assert isinstance(event, yaml.NodeEvent)
     if isinstance(event, yaml.AliasEvent):
         if event.anchor not in anchors:
-            raise EvalError("an alias names no finished anchor")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "an alias names no finished anchor")
         context.spend(anchors[event.anchor].size)
         return anchors[event.anchor]
     if isinstance(event, yaml.ScalarEvent):
@@ -105,7 +105,7 @@ def _node(
         assert isinstance(event, yaml.CollectionStartEvent)
         is_sequence = isinstance(event, yaml.SequenceStartEvent)
         if event.tag not in (None, _CORE + ("seq" if is_sequence else "map")):
-            raise EvalError("the YAML tag is not supported")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the YAML tag is not supported")
         items: list[Value] = []
         merges = set()
         while not isinstance(child := next(events), yaml.CollectionEndEvent):
@@ -124,10 +124,10 @@ def _mapping(items: list[Value], merges: set[int]) -> Value:
         key, item = items[position : position + 2]
         if position in merges:
             if item.kind != "object":
-                raise EvalError("only a mapping can be merged")
+                raise EvalError(ErrorKind.FUNCTION_CALL, "only a mapping can be merged")
             entries.update(item.data)
         elif key.is_null:
-            raise EvalError("a key must not be null")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "a key must not be null")
         else:
             entries[convert(key, STRING).data] = item
     return object_value(entries)
@@ -138,7 +138,7 @@ def _scalar(context: Context, event: yaml.ScalarEvent) -> Value:
     if tag == "str" or event.style in ("'", '"') or (not tag and event.style):
         return string(text)
     if tag not in ("", "bool", "int", "float", "null", "timestamp", "binary", "!"):
-        raise EvalError("the YAML tag is not supported")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the YAML tag is not supported")
     if tag:
         value = _scalar(context, yaml.ScalarEvent(None, None, (True, True), text))
         if value.kind != {"bool": "bool", "int": "number", "float": "number", "null": "any"}.get(tag):
@@ -149,7 +149,7 @@ def _scalar(context: Context, event: yaml.ScalarEvent) -> Value:
     if re.fullmatch(r"[-+]?\.(?:inf|Inf|INF)", text):
         raise NotModelled("the number is infinite")
     if text in (".nan", ".NaN", ".NAN"):
-        raise EvalError("NaN is not a number")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "NaN is not a number")
     if not context.engine.has(Behaviour.YAML_1_2_INTEGERS) and _OLD_INTEGER.fullmatch(text):
         return number(int(text.replace("_", ""), 16 if "x" in text else 10))
     if _DECIMAL.fullmatch(text):

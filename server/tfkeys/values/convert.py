@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tfkeys.values.cases import for_each_case, has_cases, perhaps
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import format_number, parse_number
 from tfkeys.values.sets import has_uncertain_length, set_value
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of
@@ -51,7 +51,7 @@ def convert(value: Value, target: Type) -> Value:
     elif kind == value.kind == "tuple" and len(value.data) == len(target.parts):
         result = tuple_value(map(convert, value.data, target.parts))
     else:
-        raise EvalError(f"{kind} required, not {value.kind}")
+        raise EvalError(ErrorKind.WRONG_TYPE, f"{kind} required, not {value.kind}")
     return result.marked(value.marks)
 
 
@@ -65,12 +65,12 @@ def _convert_primitive(value: Value, kind: str) -> Value:
             return number(parse_number(value.data))
         case "string", "bool" if value.data in _BOOLEANS:
             return boolean(_BOOLEANS[value.data])
-    raise EvalError(f"{kind} required, not {value.kind}")
+    raise EvalError(ErrorKind.WRONG_TYPE, f"{kind} required, not {value.kind}")
 
 
 def _convert_missing(value: Value, target: Type) -> Value:
     if not convertible(value.type, target):
-        raise EvalError(f"{target.kind} required, not {value.kind}")
+        raise EvalError(ErrorKind.WRONG_TYPE, f"{target.kind} required, not {value.kind}")
     type_ = _resolve_any(value.type, target.without_optional())
     if value.is_null:
         return null(type_)
@@ -124,7 +124,7 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
     wanted: Type | None = target.element
     if value.kind in COLLECTIONS:
         if not convertible(value.type.element, target.element):
-            raise EvalError(f"elements of type {target.element.kind} required")
+            raise EvalError(ErrorKind.WRONG_TYPE, f"elements of type {target.element.kind} required")
         if not value.data:
             return (value.type.element if wanted == ANY else target.element.without_optional()), []
     elif wanted == ANY:
@@ -132,7 +132,7 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
     if wanted is None:
         if value.flags & HAS_OPAQUE:
             return ANY, list(value.parts)
-        raise EvalError("all elements must have the same type")
+        raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type")
     items = [convert(item, wanted) for item in value.parts]
     if not items or not wanted.has_any:
         return wanted.without_optional(), items
@@ -143,13 +143,13 @@ def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
     """The type that all of `items` can share, and the items as that type."""
     shared = unify([item.type for item in items])
     if shared is None:
-        raise EvalError("all elements must have the same type")
+        raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type")
     converted = [convert(item, shared) for item in items]
     # An element of no type yet takes that of the others.
     shared = next((item.type for item in converted if item.kind != "any"), shared)
     if any(item.kind != "any" and item.type != shared for item in converted):
         if not any(map(has_hidden_type, converted)):
-            raise EvalError("all elements must have the same type")
+            raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type")
         return ANY, converted
     return shared, [convert(item, shared) if item.kind == "any" else item for item in converted]
 
@@ -164,5 +164,5 @@ def _convert_to_object(value: Value, target: Type) -> Value:
         elif name in target.optional:
             attributes[name] = null(wanted.without_optional())
         else:
-            raise EvalError(f"attribute {name} is required")
+            raise EvalError(ErrorKind.WRONG_TYPE, f"attribute {name} is required")
     return object_value(attributes)

@@ -4,7 +4,7 @@ import re
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 
 Number = int | Fraction
 
@@ -34,7 +34,7 @@ def parse_number(text: str) -> Number:
     if text.lstrip("+-") in ("inf", "Inf"):
         raise LimitError("a number is infinite")
     if not match:
-        raise EvalError("a number is required")
+        raise EvalError(ErrorKind.WRONG_TYPE, "a number is required")
     if len(text) > _MAX_EXPONENT or abs(int(match[2] or 0)) > _MAX_EXPONENT:
         raise LimitError("a number is too large")
     if match[1] in ("p", "P"):

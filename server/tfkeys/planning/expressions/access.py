@@ -10,7 +10,7 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.values.cases import either, for_each_case, has_cases, perhaps
 from tfkeys.values.convert import convert, unify_values
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
 from tfkeys.values.unresolved import blocked, length_bounds, maybe_blocked
@@ -44,7 +44,11 @@ def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
     for step in steps:
         if value.is_opaque:
             evaluator.risks += 1
-        value = _step(evaluator, value, step)
+        try:
+            value = _step(evaluator, value, step)
+        except EvalError as error:
+            evaluator.locate(error, step)
+            raise
     return value
 
 
@@ -65,16 +69,18 @@ def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
     if type(value.data) is dict:
         found: Value | None = value.data.get(name) or _other_attribute(value, name)
     elif not value.unresolved:
-        raise EvalError(f"{'null' if value.is_null else 'a ' + value.kind} has no attributes")
+        raise EvalError(
+            ErrorKind.MISSING_ATTRIBUTE, f"{'null' if value.is_null else 'a ' + value.kind} has no attributes"
+        )
     elif value.kind == "object":
         type_ = value.type.attributes.get(name)
         found = value.derived(name, lambda: blocked(type_, value)) if type_ else None
     elif value.kind in ("map", "any"):
         found = blocked(value.type.element if value.kind == "map" else ANY, value)
     else:
-        raise EvalError(f"a {value.kind} has no attributes")
+        raise EvalError(ErrorKind.MISSING_ATTRIBUTE, f"a {value.kind} has no attributes")
     if found is None:
-        raise EvalError("there is no such attribute")
+        raise EvalError(ErrorKind.MISSING_ATTRIBUTE, "there is no such attribute")
     return evaluator.with_marks(found, value.marks) if value.unresolved else found.marked(value.marks)
 
 
@@ -88,13 +94,13 @@ def _other_attribute(value: Value, name: str) -> Value | None:
 
 def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
     if collection.is_null or key.is_null:
-        raise EvalError("null cannot be indexed, nor be an index")
+        raise EvalError(ErrorKind.NULL_VALUE, "null cannot be indexed, nor be an index")
     kind = collection.kind
     if kind == "any" or (key.kind == "any" and key.is_unknown):
         result = blocked(ANY, collection if collection.unresolved and not key.is_unknown else key)
         return evaluator.with_marks(result, collection.marks)
     if kind not in ("list", "tuple", "map", "object"):
-        raise EvalError(f"a {kind} has no indexes")
+        raise EvalError(ErrorKind.INVALID_INDEX, f"a {kind} has no indexes")
     key = convert(key, NUMBER if kind in SEQUENCES else STRING)
     # Terraform drops the marks of an object's key.
     marks = collection.marks if kind == "object" else merge_marks(collection.marks, key.marks)
@@ -111,7 +117,7 @@ def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
     if kind in ("map", "object"):
         return _attribute(evaluator, collection, key.data).marked(marks)
     if not isinstance(key.data, int) or not 0 <= key.data < length_bounds(collection)[0]:
-        raise EvalError("there is no such element")
+        raise EvalError(ErrorKind.INVALID_INDEX, "there is no such element")
     found: Value = (
         blocked(collection.type.parts[key.data], collection) if collection.unresolved else collection.data[key.data]
     )
@@ -128,7 +134,7 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         source = tuple_value((source.marked(marks),))
         marks = marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None
     if source.is_null:
-        raise EvalError("a null sequence cannot be splatted")
+        raise EvalError(ErrorKind.NULL_VALUE, "a null sequence cannot be splatted")
 
     def type_after(element: Type) -> Type:
         if not source.unresolved:

@@ -12,7 +12,7 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.references import free_references, static_steps, traversal_of
 from tfkeys.values.cases import either, for_each_case
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, SEQUENCES
@@ -32,14 +32,14 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
     if name == "convert":
         return _convert(evaluator, node)
     if name == "templatestring" and evaluator.engine.product == TERRAFORM and _starts_with_template(node):
-        raise EvalError("the template must be a reference to a string from elsewhere")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the template must be a reference to a string from elsewhere")
     arguments = [evaluator.evaluate(argument) for argument in node.arguments]
     if not (node.expands and arguments):
         return _apply(evaluator, node, arguments)
 
     def expanded(last: Value) -> Value:
         if last.is_null or last.kind not in (*SEQUENCES, "any"):
-            raise EvalError("only a list, a set or a tuple can be expanded")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "only a list, a set or a tuple can be expanded")
         if last.unresolved:
             return blocked(ANY, last)
         return _apply(evaluator, node, [*arguments[:-1], *(item.marked(last.marks) for item in last.data)])
@@ -54,9 +54,9 @@ def _starts_with_template(node: nodes.Call) -> bool:
 
 def _convert(evaluator: Evaluator, node: nodes.Call) -> Value:
     if not evaluator.engine.has(Behaviour.CONVERT_FUNCTION):
-        raise EvalError(f"{evaluator.engine} has no function convert")
+        raise EvalError(ErrorKind.FUNCTION_CALL, f"{evaluator.engine} has no function convert")
     if len(node.arguments) != 2 or node.expands:
-        raise EvalError("convert() takes a value and a type")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "convert() takes a value and a type")
     constraint = parse_constraint(node.arguments[1], evaluator.evaluate)
 
     def converted(value: Value) -> Value:
@@ -94,7 +94,7 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
     if not options:
         if is_can:
             return FALSE
-        raise EvalError("no expression succeeded")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "no expression succeeded")
     risks = evaluator.risks
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
     inputs = [] if precise else _referenced(evaluator, options[0])

@@ -11,7 +11,7 @@ from tfkeys.planning.expressions.operators import bounds
 from tfkeys.syntax import nodes
 from tfkeys.values.cases import assume, either, for_each_case, has_cases
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
@@ -48,7 +48,7 @@ class Choice:
 
     def decide(self, condition: Value, if_true: Value, if_false: Value) -> Value:
         if condition.is_null:
-            raise EvalError("a condition cannot be null")
+            raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null")
         # Terraform does not look at the type of an unknown condition.
         condition = condition if condition.is_unknown else convert(condition, BOOL)
         if condition.is_opaque:
@@ -115,7 +115,7 @@ def shared_type(first: Value, second: Value) -> Type:
         return ANY
     shared = unify((first.type, second.type))
     if shared is None and not (first.flags | second.flags) & HAS_OPAQUE:
-        raise EvalError("the branches have different types")
+        raise EvalError(ErrorKind.INCONSISTENT_BRANCHES, "the branches have different types")
     return shared or ANY
 
 

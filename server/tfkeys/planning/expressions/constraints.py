@@ -10,7 +10,7 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert, unify_values
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, Type, object_of, tuple_of
 from tfkeys.values.unresolved import refined
@@ -44,7 +44,7 @@ def parse_constraint(node: Node, evaluate: Callable[[Node], Value]) -> Constrain
             return Constraint(tuple_of(item.type for item in items), {}, _useful(dict(enumerate(items))))
         if node.name == "object" and isinstance(inner, nodes.Object):
             return _object_constraint(inner, evaluate)
-    raise EvalError("this is not a type")
+    raise EvalError(ErrorKind.INVALID_TYPE_CONSTRAINT, "this is not a type")
 
 
 def _object_constraint(node: nodes.Object, evaluate: Callable[[Node], Value]) -> Constraint:
@@ -52,7 +52,7 @@ def _object_constraint(node: nodes.Object, evaluate: Callable[[Node], Value]) ->
     optional, defaults = [], {}
     for key, written in node.entries:
         if not isinstance(key, nodes.Literal):
-            raise EvalError("an attribute of a type needs a plain name")
+            raise EvalError(ErrorKind.INVALID_TYPE_CONSTRAINT, "an attribute of a type needs a plain name")
         name, default = str(key.value), None
         if isinstance(written, nodes.Call) and written.name == "optional" and written.arguments:
             optional.append(name)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tfkeys.syntax import nodes
 from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
 from tfkeys.values.numbers import parse_number
 from tfkeys.values.provenance import CauseKind
@@ -50,7 +50,7 @@ def tuple_(evaluator: Evaluator, node: nodes.Tuple) -> Value:
 
 def as_key(value: Value) -> Value:
     if value.is_null:
-        raise EvalError("a key cannot be null")
+        raise EvalError(ErrorKind.NULL_VALUE, "a key cannot be null")
     return convert(value, STRING)
 
 
@@ -93,7 +93,7 @@ def concatenate(parts: Sequence[Value]) -> Value:
     texts, missing, marks = [], [], None
     for part in parts:
         if part.is_null:
-            raise EvalError("a template cannot include null")
+            raise EvalError(ErrorKind.NULL_VALUE, "a template cannot include null")
         marks = merge_marks(marks, part.marks)
         if part.unresolved:
             missing.append(part)

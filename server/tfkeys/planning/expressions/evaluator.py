@@ -13,7 +13,7 @@ from tfkeys.syntax.expressions import parse_template
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.references import free_references
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.unresolved import unrefined
@@ -66,8 +66,17 @@ class Evaluator:
             return opaque(ANY, self.cause(CauseKind.LIMIT, "a value or an expression is nested too deeply", node))
 
     def evaluate(self, node: Node) -> Value:
-        value = _HANDLERS[type(node)](self, node)
+        try:
+            value = _HANDLERS[type(node)](self, node)
+        except EvalError as error:
+            self.locate(error, node)
+            raise
         return unrefined(value) if value.unresolved and not self.refines else value
+
+    def locate(self, error: EvalError, node: Node) -> None:
+        """Place an error at `node`, unless a part of it has failed. One in a template file goes to the call."""
+        if error.place is None:
+            error.place = self.attribute.place_of(self.call if self.template_depth else node)
 
     def cause(self, kind: CauseKind, message: str, node: Node, parent: Cause | None = None) -> Cause:
         node = self.call if self.template_depth else node
@@ -107,9 +116,9 @@ class Evaluator:
         self.spend(len(template) // 100)
         tree = parse_template(template)
         if isinstance(tree, nodes.Broken) and not tree.too_deep:
-            raise EvalError("the template does not parse")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the template does not parse")
         if any(_root_name(reference) not in variables for reference in free_references(tree)):
-            raise EvalError("the template refers to a variable that it is not given")
+            raise EvalError(ErrorKind.TEMPLATE_VARIABLE, "the template refers to a variable that it is not given")
         outer, self.bindings = self.bindings, variables
         self.template_depth += 1
         try:

@@ -11,7 +11,7 @@ from tfkeys.planning.expressions.constructors import as_key
 from tfkeys.syntax import nodes
 from tfkeys.values.cases import either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
 from tfkeys.values.unresolved import blocked
@@ -64,7 +64,7 @@ def loop(evaluator: Evaluator, node: nodes.For) -> Value:
 
 def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
     if source.is_null or source.kind in PRIMITIVES:
-        raise EvalError("only a collection can be iterated")
+        raise EvalError(ErrorKind.WRONG_TYPE, "only a collection can be iterated")
     checks_unknown = evaluator.engine.has(Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS) and source.kind != "any"
     if node.condition and (checks_unknown if source.is_unknown else not source.data):
         _check_condition(evaluator, node, node.condition)
@@ -96,7 +96,7 @@ def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Nod
 
 def _as_condition(value: Value) -> Value:
     if value.is_null:
-        raise EvalError("a condition cannot be null")
+        raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null")
     return convert(value, BOOL)
 
 
@@ -175,5 +175,5 @@ def _keyed(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
         return object_value({key: tuple_value(group) for key, group in groups.items()})
     attributes = {entry.key.data: entry.value for entry in entries}
     if len(attributes) < len(entries):
-        raise EvalError("two elements have the same key")
+        raise EvalError(ErrorKind.DUPLICATE_KEY, "two elements have the same key")
     return object_value(attributes)

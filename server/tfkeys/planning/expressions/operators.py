@@ -13,7 +13,7 @@ from tfkeys.syntax import nodes
 from tfkeys.values.cases import either, for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
-from tfkeys.values.errors import EvalError
+from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import Number, rounded
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import BOOL, NUMBER, Type
@@ -65,7 +65,7 @@ def _operand(evaluator: Evaluator, node: nodes.Node) -> Value:
 
 def _as(value: Value, type_: Type) -> Value:
     if value.is_null:
-        raise EvalError("an operand cannot be null")
+        raise EvalError(ErrorKind.NULL_VALUE, "an operand cannot be null")
     return convert(value, type_)
 
 
@@ -91,7 +91,7 @@ def _calculate(evaluator: Evaluator, node: nodes.Binary, left: Value, right: Val
         return blocked(NUMBER, left, right, refinement=NOT_NULL)
     if node.operator == "/" and right.data == 0:
         if left.data == 0:
-            raise EvalError("zero cannot be divided by zero")
+            raise EvalError(ErrorKind.WRONG_TYPE, "zero cannot be divided by zero")
         return opaque(NUMBER, evaluator.cause(CauseKind.UNSUPPORTED, "infinity", node), NOT_NULL)
     return number(rounded(_ARITHMETIC[node.operator](left.data, right.data)))
 
@@ -150,7 +150,7 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
             return blocked(BOOL, other, refinement=NOT_NULL).marked(marks)
         if not (left.unresolved or right.unresolved):
             if left.is_null or right.is_null:
-                raise EvalError("an operand cannot be null")
+                raise EvalError(ErrorKind.NULL_VALUE, "an operand cannot be null")
             return boolean(not decisive).marked(marks)
         hidden, other = (left, right) if left.is_opaque else (right, left)
         if hidden.is_opaque and not other.unresolved:
