@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tfkeys.config.addresses import quoted
 from tfkeys.syntax.expressions import parse_expression
+from tfkeys.syntax.quoting import quoted
 
 ATTACH = """
 resource "terraform_data" "a" {}

@@ -1,28 +1,185 @@
-"""Writing names, keys and addresses as HCL."""
+"""Addresses: of a definition inside its module, and of an instance from the root."""
+
+from __future__ import annotations
 
 import re
+from enum import Enum, StrEnum
+from typing import Final, NamedTuple
 
-Key = str | int | None
+from tfkeys.syntax import nodes
+from tfkeys.syntax.expressions import parse_expression
+from tfkeys.syntax.quoting import quoted
+
+
+class StandIn(Enum):
+    KEY = "*"
+
+
+# The key of the one instance that stands for all those that tfkeys cannot list. No real key equals it.
+STAND_IN: Final = StandIn.KEY
+
+# A `for_each` key, a `count` index, or None for a block that has neither.
+Key = str | int | StandIn | None
+
+
+class AddressKind(StrEnum):
+    """Each value is the keyword of the block that declares such a thing."""
+
+    RESOURCE = "resource"
+    DATA = "data"
+    EPHEMERAL = "ephemeral"
+    ACTION = "action"
+    MODULE = "module"
+    VARIABLE = "variable"
+    LOCAL = "locals"
+    OUTPUT = "output"
+    PROVIDER = "provider"
+    CHECK = "check"
+    IMPORT = "import"
+
+
+RESOURCE_KINDS = frozenset({AddressKind.RESOURCE, AddressKind.DATA, AddressKind.EPHEMERAL})
+# Those that have a type as well as a name.
+TYPED_KINDS = RESOURCE_KINDS | {AddressKind.ACTION}
+
+_PREFIXES = {kind: f"{kind}." for kind in AddressKind} | {
+    AddressKind.RESOURCE: "",
+    AddressKind.VARIABLE: "var.",
+    AddressKind.LOCAL: "local.",
+}
+
+
+class Address(NamedTuple):
+    """A definition inside its module, such as `aws_vpc.main`, `var.name` or `module.eks`."""
+
+    kind: AddressKind
+    # A provider's name includes its alias, as in `aws.west`. An import has its position for a name.
+    name: str
+    type: str = ""
+
+    def __str__(self) -> str:
+        return f"{_PREFIXES[self.kind]}{self.type}{'.' if self.type else ''}{self.name}"
+
+
+def variable_address(name: str) -> Address:
+    return Address(AddressKind.VARIABLE, name)
+
+
+def local_address(name: str) -> Address:
+    return Address(AddressKind.LOCAL, name)
+
+
+def output_address(name: str) -> Address:
+    return Address(AddressKind.OUTPUT, name)
+
+
+def call_address(name: str) -> Address:
+    return Address(AddressKind.MODULE, name)
+
+
+class ModuleStep(NamedTuple):
+    """One instance of one call, such as `module.eks["blue"]`."""
+
+    name: str
+    key: Key = None
+
+    def __str__(self) -> str:
+        return f"module.{self.name}{key_text(self.key)}"
+
+
+# From the root down. The root's own path is empty.
+ModulePath = tuple[ModuleStep, ...]
+
+
+class InstanceAddress(NamedTuple):
+    """An address from the root, such as `module.net["a"].aws_subnet.this[0]`.
+
+    Without a key it names a block's only instance or, where the context says so, the whole block.
+    """
+
+    module: ModulePath
+    block: Address
+    key: Key = None
+
+    def __str__(self) -> str:
+        return f"{path_prefix(self.module)}{self.block}{key_text(self.key)}"
+
+    @property
+    def whole_block(self) -> InstanceAddress:
+        """The block in the same module instance, without its own key."""
+        return InstanceAddress(self.module, self.block)
+
+    @property
+    def without_keys(self) -> InstanceAddress:
+        return InstanceAddress(tuple([ModuleStep(step.name) for step in self.module]), self.block)
+
+    @property
+    def has_stand_in(self) -> bool:
+        return self.key is STAND_IN or any(step.key is STAND_IN for step in self.module)
+
+    @property
+    def inner_path(self) -> ModulePath:
+        """For an instance of a module call: the path of what is inside it."""
+        return (*self.module, ModuleStep(self.block.name, self.key))
+
+
+def key_text(key: Key) -> str:
+    if key is None:
+        return ""
+    return f"[{quoted(key) if isinstance(key, str) else key.value if key is STAND_IN else key}]"
+
+
+def path_prefix(path: ModulePath) -> str:
+    """What goes before an address in a module instance, such as `module.eks["blue"].`."""
+    return "".join([f"{step}." for step in path])
+
+
+def parse_address(text: str) -> InstanceAddress | None:
+    """Read the address of a resource or a module call, as a state or a `moved` block writes it."""
+    return address_in(parse_expression(text))
+
+
+def address_in(tree: nodes.Node) -> InstanceAddress | None:
+    """None unless the expression is the address of a resource or a module call, with literal keys."""
+    if isinstance(tree, nodes.Literal) and isinstance(tree.value, str):
+        # `.tf.json` writes an address as a string.
+        tree = parse_expression(tree.value)
+    if not (isinstance(tree, nodes.Traversal) and isinstance(tree.source, nodes.Name)):
+        return None
+    parts = [ModuleStep(tree.source.name)]
+    for step in tree.steps:
+        if isinstance(step, nodes.Attr):
+            parts.append(ModuleStep(step.name))
+        elif isinstance(step, nodes.Index) and parts[-1].key is None and (key := _literal_key(step.key)) is not None:
+            parts[-1] = ModuleStep(parts[-1].name, key)
+        else:
+            return None
+    return address_from(parts)
+
+
+def address_from(parts: list[ModuleStep]) -> InstanceAddress | None:
+    """The address that some dotted names spell, each with the key that follows it."""
+    path: list[ModuleStep] = []
+    while len(parts) >= 2 and parts[0] == ModuleStep("module"):
+        path.append(parts[1])
+        parts = parts[2:]
+    if not parts:
+        return InstanceAddress(tuple(path[:-1]), call_address(path[-1].name), path[-1].key)
+    kind = AddressKind.RESOURCE
+    if len(parts) == 3 and parts[0].name in RESOURCE_KINDS:
+        kind, parts = AddressKind(parts[0].name), parts[1:]
+    if len(parts) != 2 or parts[0].key is not None:
+        return None
+    return InstanceAddress(tuple(path), Address(kind, parts[1].name, parts[0].name), parts[1].key)
+
+
+def _literal_key(node: nodes.Node) -> Key:
+    if isinstance(node, nodes.Numeral) and node.digits.isdigit() and len(node.digits) < 19:
+        return int(node.digits)
+    return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else None
+
 
 INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
-
-_SPECIAL = re.compile(r'["\\]|[$%]\{|[\x00-\x1f\x7f-\x9f\u2028\u2029]')
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "${": "$${", "%{": "%%{"}
-
-
-def quoted(text: str) -> str:
-    """A string literal that gives exactly `text`."""
-    escaped = _SPECIAL.sub(lambda match: _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04x}", text)
-    # A `$` before an escaped `$${` would pair up with it, and leave an interpolation.
-    return '"' + re.sub(r"([$%])(?=\1{2,}\{)", lambda match: f"\\u{ord(match[0]):04x}", escaped) + '"'
-
-
-def is_name(text: str) -> bool:
-    return not text.startswith("-") and text.replace("-", "_").isidentifier()
-
-
-def object_key(text: str) -> str:
-    return text if is_name(text) and text != "for" else quoted(text)
 
 
 def without_keys(address: str) -> str:
@@ -30,6 +187,4 @@ def without_keys(address: str) -> str:
 
 
 def with_key(address: str, key: Key) -> str:
-    if key is None:
-        return address
-    return f"{address}[{quoted(key) if isinstance(key, str) else key}]"
+    return address + key_text(key)

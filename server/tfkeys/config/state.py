@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from tfkeys.config.addresses import quoted, with_key
+from tfkeys.config.addresses import with_key
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.nodes import Attr, Index, Literal, Numeral, Traversal
+from tfkeys.syntax.quoting import quoted
 
 # Each resource instance's attributes, by its full address.
 State = dict[str, dict[str, Any]]

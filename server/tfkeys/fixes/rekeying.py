@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tfkeys.config.addresses import quoted
 from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
 from tfkeys.fixes.editing import new_block_before
 from tfkeys.fixes.model import Edit, Project
@@ -11,6 +10,7 @@ from tfkeys.planning.graph import imports_of
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
+from tfkeys.syntax.quoting import quoted
 from tfkeys.syntax.references import dotted_names
 
 

@@ -5,8 +5,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from tfkeys.checks.model import Location
-from tfkeys.config.addresses import quoted
 from tfkeys.inputs.parts import Choice, Choices, Part, Size
+from tfkeys.syntax.quoting import quoted
 from tfkeys.values.value import Value
 
 DEPENDS_ON = "depends_on"

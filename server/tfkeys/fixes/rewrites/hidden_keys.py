@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from tfkeys.config.addresses import quoted
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.model import Edit, Project, Proposal
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
+from tfkeys.syntax.quoting import quoted
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:

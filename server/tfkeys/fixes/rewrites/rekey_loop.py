@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfkeys.config.addresses import object_key, quoted
 from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
 from tfkeys.fixes.key_names import KeyNames
 from tfkeys.fixes.model import Project, Proposal
@@ -10,6 +9,7 @@ from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
+from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.syntax.references import dotted_names
 from tfkeys.values.value import Value
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tfkeys.config.addresses import object_key
 from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
 from tfkeys.fixes.key_names import KeyNames
@@ -13,6 +12,7 @@ from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.quoting import object_key
 from tfkeys.syntax.references import dotted_names, traversal_of
 
 _MAX_DEPTH = 40
