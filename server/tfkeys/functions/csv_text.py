@@ -1,7 +1,6 @@
 """`csvdecode`."""
 
-import re
-
+from tfkeys.backports import re
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import TEXT, builtin
 from tfkeys.values.errors import ErrorKind, EvalError

@@ -1,9 +1,9 @@
 """RFC 3339 timestamps."""
 
-import re
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
 
+from tfkeys.backports import re
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import TEXT, plain, since
 from tfkeys.values.errors import ErrorKind, EvalError

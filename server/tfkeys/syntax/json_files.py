@@ -1,10 +1,10 @@
 """`.tf.json` and `.tfvars.json` files, as the same outline that native files give."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from tfkeys.backports import re
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression, parse_template
 from tfkeys.syntax.files import problem_at

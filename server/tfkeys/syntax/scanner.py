@@ -1,7 +1,6 @@
 """Finds blocks and attributes without parsing expressions, and carries on past a half-typed line."""
 
-import re
-
+from tfkeys.backports import re
 from tfkeys.syntax.expressions import Parser, parse_expression
 from tfkeys.syntax.nodes import Broken, Literal
 from tfkeys.syntax.outline import Attribute, Block

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from tfkeys.backports import re
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Literal, Node
 from tfkeys.syntax.tokens import NAME, ParseError

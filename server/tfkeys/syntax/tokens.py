@@ -1,6 +1,6 @@
 """A cursor over the tokens of an expression."""
 
-import re
+from tfkeys.backports import re
 
 # Wider than HCL allows past the first letter; `check_name` narrows it, which is cheaper than a full class.
 NAME = r"[^\W\d][\w\-\u0300-\u1fff\u3099\u309a\ufe00-\ufe0f]*+"

@@ -1,0 +1,13 @@
+"""What Python 3.10 lacks. It is Ubuntu 22.04's only Python, and pre-commit builds a hook with the default one."""
+
+import sys
+
+if sys.version_info >= (3, 11):
+    import re
+    from enum import StrEnum
+else:
+    # Its own `re` has no possessive quantifiers, such as `*+`.
+    import regex as re
+    from backports.strenum import StrEnum
+
+__all__ = ["StrEnum", "re"]
