@@ -6,6 +6,7 @@ from collections.abc import Collection
 from tfkeys.functions.context import Context
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import Number
+from tfkeys.values.types import with_article
 from tfkeys.values.value import Value
 
 LISTS = frozenset({"list", "tuple"})
@@ -20,7 +21,8 @@ def whole(amount: Number) -> int:
 
 def require(value: Value, kinds: Collection[str]) -> None:
     if value.kind not in kinds:
-        raise EvalError(ErrorKind.FUNCTION_CALL, f"{' or '.join(sorted(kinds))} required, not {value.kind}")
+        wanted = " or ".join(map(with_article, sorted(kinds)))
+        raise EvalError(ErrorKind.FUNCTION_CALL, f"{wanted} is required, not {with_article(value.kind)}", subject=value)
 
 
 def spend_on_characters(context: Context, text: str) -> None:

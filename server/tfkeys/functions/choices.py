@@ -71,7 +71,7 @@ def index(context: Context, items: Value, needle: Value) -> Value:
             return blocked(NUMBER, found) if found.unresolved else number(position)
     if hidden:
         return blocked(NUMBER, *hidden)
-    raise EvalError(ErrorKind.FUNCTION_CALL, "item not found")
+    raise EvalError(ErrorKind.FUNCTION_CALL, "the list does not hold that value")
 
 
 @builtin("coalesce", rest=_CANDIDATE, result=ANY)
@@ -100,7 +100,7 @@ def coalesce(_: Context, *candidates: Value) -> Value:
         elif not candidate.is_null and not (type_ == STRING and candidate.data == ""):
             outcomes.append(candidate)
             break
-    return _first_that_applies(candidates, outcomes, "every argument is null or empty")
+    return _first_that_applies(candidates, outcomes, "every argument is null or an empty string")
 
 
 @builtin("coalescelist", rest=_CANDIDATE, result=ANY)
@@ -122,7 +122,7 @@ def coalescelist(_: Context, *candidates: Value) -> Value:
             outcomes.append(candidate)
         if low and candidate.never_null:
             break
-    return _first_that_applies(candidates, outcomes, "every argument is empty")
+    return _first_that_applies(candidates, outcomes, "every list is empty")
 
 
 def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], failure: str) -> Value:
@@ -135,7 +135,7 @@ def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], fail
 def _only_element_type(items: Value) -> Type:
     require(items, SEQUENCES)
     if len(items.type.parts) > 1:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "no more than one element is allowed")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one element").of_argument(0)
     return items.type.parts[0] if items.type.parts else ANY
 
 
@@ -145,7 +145,7 @@ def one(_: Context, items: Value) -> Value:
     if has_uncertain_length(items):
         return blocked(type_, items)
     if len(items.data) > 1:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "no more than one element is allowed")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one element").of_argument(0)
     if items.data:
         only: Value = items.data[0]
         return only

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from tfkeys.engines import Engine
+from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.value import Value
 
@@ -40,6 +41,10 @@ class Context(Protocol):
 
     @property
     def files(self) -> Files: ...
+
+    @property
+    def possible_errors(self) -> list[EvalError]:
+        """Where to add an error that only some values of an opaque argument meet."""
 
     def origin(self, kind: CauseKind, message: str) -> Cause:
         """A new chain that starts at the call being evaluated."""

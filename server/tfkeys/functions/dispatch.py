@@ -67,13 +67,13 @@ def exists(name: str, engine: Engine) -> bool:
 @lru_cache(maxsize=1024)
 def _find(name: str, engine: Engine) -> Function | None:
     if "::" in name and not engine.has(Behaviour.FUNCTION_NAMESPACES):
-        raise EvalError(ErrorKind.FUNCTION_CALL, f"{engine} has no function namespaces")
+        raise EvalError(ErrorKind.UNAVAILABLE_FUNCTION, f"{engine} has no function namespaces")
     name = name.removeprefix("core::")
     if name not in _FAMILY_OF:
         return None
     import_module(f"tfkeys.functions.{_FAMILY_OF[name]}")
     function = next((function for function in FUNCTIONS[name] if engine.within(*function.releases)), None)
     if function is None:
-        raise EvalError(ErrorKind.FUNCTION_CALL, f"{engine} has no function {name}")
+        raise EvalError(ErrorKind.UNAVAILABLE_FUNCTION, f"{engine} has no function {name}")
     parameters = tuple([parameter.on(engine) for parameter in function.parameters])
     return function._replace(parameters=parameters, rest=function.rest and function.rest.on(engine))

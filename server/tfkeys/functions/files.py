@@ -19,7 +19,7 @@ def _clean(path: str) -> str:
 def read(context: Context, path: str) -> bytes:
     data = context.files.read(pathexpand(context, path))
     if data is None:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such file")
+        raise EvalError(ErrorKind.MISSING_FILE, "there is no such file").of_argument(0)
     context.spend(len(data) // (16 * TEXT_PER_STEP))
     return data
 

@@ -76,7 +76,9 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
     if key.data in mapping.type.names:
         return mapping.type.attributes[key.data]
     if not default:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "the object has no such attribute")
+        raise EvalError(
+            ErrorKind.FUNCTION_CALL, "there is no such key, and no default", subject=mapping, key=key
+        ).of_argument(0)
     return default[0].type
 
 
@@ -98,7 +100,7 @@ def lookup(context: Context, mapping: Value, key: Value, *default: Value) -> Val
     else:
         result = mapping.data.get(key.data) or (default[0] if default else None)
     if result is None:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such key")
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such key, and no default", subject=mapping, key=key)
     if mapping.flags and not context.engine.has(Behaviour.LOOKUP_MARKS_ONLY_ITS_RESULT):
         return result.marked(deep_marks(mapping, *default))
     return result

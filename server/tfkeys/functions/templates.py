@@ -22,7 +22,13 @@ def _render(context: Context, template: str, variables: Value) -> Value:
 
 @builtin("templatefile", MARKED_TEXT, VALUE, result=ANY, nullable=True)
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
-    result = _render(context, file(context, path.data), variables)
+    try:
+        template = file(context, path.data)
+    except EvalError as error:
+        # Unlike an archive or a key, a template is not something that a build step writes before the plan.
+        error.kind = ErrorKind.FUNCTION_CALL
+        raise
+    result = _render(context, template, variables)
     if result.is_null and context.engine.has(Behaviour.TEMPLATEFILE_REJECTS_NULL):
         raise EvalError(ErrorKind.FUNCTION_CALL, "the template's result is null")
     return result

@@ -51,19 +51,23 @@ def apply(function: Function, arguments: Sequence[Value], context: Context) -> V
     parameters = function.parameters
     if extra := len(arguments) - len(parameters):
         if extra < 0 or function.rest is None:
-            raise EvalError(ErrorKind.FUNCTION_CALL, "wrong number of arguments")
+            takes = f"{'at least ' if function.rest else ''}{len(parameters)}"
+            raise EvalError(ErrorKind.FUNCTION_CALL, f"it takes {takes} argument{'s' * (len(parameters) != 1)}")
         parameters += (function.rest,) * extra
     for argument in arguments:
         if argument.unresolved and argument.flags & HAS_CASES:
             return for_each_case(
-                lambda *case: _apply(function, parameters, case, context), *arguments, monotonic=function.monotonic
+                lambda *case: _apply(function, parameters, case, context),
+                *arguments,
+                monotonic=function.monotonic,
+                rejected=context.possible_errors,
             )
     return _apply(function, parameters, arguments, context)
 
 
 def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[Value], context: Context) -> Value:
+    arguments: list[Value] = []
     try:
-        arguments: list[Value] = []
         unusual = work = 0
         for parameter, argument in zip(parameters, given, strict=True):
             if type(argument.data) is str:
@@ -74,7 +78,7 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
             if argument.data is None:
                 # Terraform checks no further than the first unknown of no type.
                 if not (parameter.takes & NULLS or any(map(_is_untyped_unknown, parameters, arguments))):
-                    raise EvalError(ErrorKind.FUNCTION_CALL, "an argument must not be null")
+                    raise EvalError(ErrorKind.FUNCTION_CALL, "it cannot be null", subject=argument)
                 unusual = 1
             unusual |= argument.flags
             arguments.append(argument)
@@ -88,10 +92,15 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
         type_ = function.result if isinstance(function.result, Type) else ANY
         cause = context.origin(reason.kind, str(reason) or "the file cannot be read here")
         return opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*given))
-    except EvalError:
-        # The real type of an opaque argument may be one that works.
-        if hidden := [argument for argument in given if has_hidden_type(argument)]:
-            return opaque(ANY, opaque_cause(*hidden))
+    except EvalError as error:
+        if len(arguments) < len(given):
+            error.argument = len(arguments)
+        # The real type of an opaque argument may be one that works, unless another argument is at fault.
+        suspects = given if error.argument is None else [given[error.argument]]
+        if hidden := [argument for argument in suspects if has_hidden_type(argument)]:
+            error.conditional_on = opaque_cause(*hidden)
+            context.possible_errors.append(error)
+            return opaque(ANY, error.conditional_on)
         raise
     if not result.flags & HAS_UNRESOLVED:
         return result

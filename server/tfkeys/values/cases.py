@@ -27,6 +27,7 @@ _MAX_CHOICES = 3
 
 
 def has_cases(value: Value) -> bool:
+    """Whether the value itself, and not just a part of it, is one of a few cases."""
     return value.unresolved and bool(value.flags & HAS_CASES)
 
 
@@ -62,7 +63,7 @@ def either(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value
 
 
 def perhaps(cause: Cause, example: Value) -> Value:
-    """An opaque value of which `example` is one possibility."""
+    """An opaque value that may be `example`, or anything else. The example lets a site warn of an unknown in it."""
     type_ = ANY if example.kind in ("tuple", "object") else example.type
     return either(cause, (example, opaque(type_, cause)))
 
@@ -76,6 +77,7 @@ def at_least(cause: Cause, cases: Sequence[Value], choice: object = None) -> Val
 
 
 def minimum_of(value: Value) -> Value | None:
+    """The elements that the value has in every case, if `at_least` made it."""
     return value.data.cases[0].marked(value.marks) if has_cases(value) and value.data.has_minimum else None
 
 
@@ -100,10 +102,17 @@ def assume(value: Value, choice: object, case: int) -> Value:
     return either(data.cause, [assume(inner, choice, case) for inner in data.cases], data.choice).marked(value.marks)
 
 
-def for_each_case(operation: Callable[..., Value], *operands: Value, monotonic: bool = False, _depth: int = 0) -> Value:
-    """Apply an operation that knows nothing of cases. A case that it rejects becomes plainly opaque.
+def for_each_case(
+    operation: Callable[..., Value],
+    *operands: Value,
+    monotonic: bool = False,
+    rejected: list[EvalError] | None = None,
+    _depth: int = 0,
+) -> Value:
+    """Apply an operation that knows nothing of cases. It fails only if it rejects every case.
 
-    An operation `monotonic` if more elements in an operand never take an element, or an unknown, out of its result.
+    Otherwise a case that it rejects becomes plainly opaque, and the error is added to `rejected`.
+    An operation is `monotonic` if more elements in an operand never take an element, or an unknown, out of its result.
     """
     for operand in operands:
         if operand.unresolved and operand.flags & HAS_CASES:
@@ -113,16 +122,25 @@ def for_each_case(operation: Callable[..., Value], *operands: Value, monotonic: 
     data: Opaque = operand.data
     if _depth == _MAX_CHOICES:
         return operation(*(_plain(item) for item in operands))
-    results = []
+    results, errors = [], []
     for case in range(len(data.cases)):
         narrowed = [
             item.data.cases[case].marked(item.marks) if has_cases(item) and item.data.choice is data.choice else item
             for item in operands
         ]
         try:
-            results.append(for_each_case(operation, *narrowed, monotonic=monotonic, _depth=_depth + 1))
-        except EvalError:
+            results.append(
+                for_each_case(operation, *narrowed, monotonic=monotonic, rejected=rejected, _depth=_depth + 1)
+            )
+        except EvalError as error:
+            errors.append((case, error))
             results.append(opaque(ANY, data.cause))
+    if len(errors) == len(results):
+        raise errors[0][1]
+    if rejected is not None:
+        for case, failure in errors:
+            failure.conditional_on, failure.case = data.cause, (data.choice, case)
+            rejected.append(failure)
     if monotonic and data.has_minimum:
         return results[0] if results[0].is_unknown else at_least(data.cause, results, data.choice)
     return either(data.cause, results, data.choice)

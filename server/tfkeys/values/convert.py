@@ -1,12 +1,14 @@
 """Converting a value to a type."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import repeat
 
 from tfkeys.values.cases import for_each_case, has_cases, perhaps
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import format_number, parse_number
 from tfkeys.values.sets import has_uncertain_length, set_value
-from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of
+from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of, with_article
 from tfkeys.values.unify import convertible, element_for, unify
 from tfkeys.values.unresolved import blocked, has_hidden_type, length_bounds, refined
 from tfkeys.values.value import (
@@ -40,7 +42,7 @@ def convert(value: Value, target: Type) -> Value:
     if value.unresolved or value.is_null:
         result = value.derived(target, lambda: _convert_missing(value, target))
     elif kind in PRIMITIVES:
-        result = _convert_primitive(value, kind)
+        result = _convert_primitive(value, target)
     elif kind in ("list", "set") and value.kind in SEQUENCES:
         result = _convert_sequence(value, target)
     elif kind == "map" and value.kind in MAPPINGS:
@@ -49,28 +51,50 @@ def convert(value: Value, target: Type) -> Value:
     elif kind == "object" and value.kind in MAPPINGS:
         result = _convert_to_object(value, target)
     elif kind == value.kind == "tuple" and len(value.data) == len(target.parts):
-        result = tuple_value(map(convert, value.data, target.parts))
+        result = tuple_value(_convert_parts(value, target.parts))
     else:
-        raise EvalError(ErrorKind.WRONG_TYPE, f"{kind} required, not {value.kind}")
+        raise _mismatch(value, target)
     return result.marked(value.marks)
 
 
-def _convert_primitive(value: Value, kind: str) -> Value:
-    match value.kind, kind:
+def _mismatch(value: Value, target: Type) -> EvalError:
+    if value.kind == target.kind == "tuple":
+        message = f"a tuple of length {len(target.parts)} is required"
+    elif value.kind in PRIMITIVES or target.kind in PRIMITIVES or value.data is not None:
+        message = f"{with_article(target.kind)} is required, not {with_article(value.kind)}"
+    else:
+        message = f"{target} is required, not a null of another type"
+    return EvalError(ErrorKind.WRONG_TYPE, message, subject=value)
+
+
+def _convert_parts(value: Value, targets: Iterable[Type]) -> list[Value]:
+    converted: list[Value] = []
+    try:
+        converted.extend(map(convert, value.parts, targets))
+    except EvalError as error:
+        position = len(converted)
+        error.inside(list(value.data)[position] if value.kind in MAPPINGS else position, value)
+        raise
+    return converted
+
+
+def _convert_primitive(value: Value, target: Type) -> Value:
+    match value.kind, target.kind:
         case "number", "string":
             return string(format_number(value.data))
         case "bool", "string":
             return string("true" if value.data else "false")
         case "string", "number":
-            return number(parse_number(value.data))
+            with suppress(EvalError):
+                return number(parse_number(value.data))
         case "string", "bool" if value.data in _BOOLEANS:
             return boolean(_BOOLEANS[value.data])
-    raise EvalError(ErrorKind.WRONG_TYPE, f"{kind} required, not {value.kind}")
+    raise _mismatch(value, target)
 
 
 def _convert_missing(value: Value, target: Type) -> Value:
     if not convertible(value.type, target):
-        raise EvalError(ErrorKind.WRONG_TYPE, f"{target.kind} required, not {value.kind}")
+        raise _mismatch(value, target)
     type_ = _resolve_any(value.type, target.without_optional())
     if value.is_null:
         return null(type_)
@@ -124,7 +148,7 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
     wanted: Type | None = target.element
     if value.kind in COLLECTIONS:
         if not convertible(value.type.element, target.element):
-            raise EvalError(ErrorKind.WRONG_TYPE, f"elements of type {target.element.kind} required")
+            raise EvalError(ErrorKind.WRONG_TYPE, f"each element must be {target.element}", subject=value)
         if not value.data:
             return (value.type.element if wanted == ANY else target.element.without_optional()), []
     elif wanted == ANY:
@@ -132,11 +156,14 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
     if wanted is None:
         if value.flags & HAS_OPAQUE:
             return ANY, list(value.parts)
-        raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type")
-    items = [convert(item, wanted) for item in value.parts]
+        raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type", subject=value)
+    items = _convert_parts(value, repeat(wanted))
     if not items or not wanted.has_any:
         return wanted.without_optional(), items
-    return unify_values(items)
+    try:
+        return unify_values(items)
+    except EvalError as error:
+        raise EvalError(ErrorKind.WRONG_TYPE, error.message, subject=value) from None
 
 
 def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
@@ -160,9 +187,13 @@ def _convert_to_object(value: Value, target: Type) -> Value:
     attributes = {}
     for name, wanted in zip(target.names, target.parts, strict=True):
         if name in value.data:
-            attributes[name] = _bare_if_null(convert(value.data[name], wanted))
+            try:
+                attributes[name] = _bare_if_null(convert(value.data[name], wanted))
+            except EvalError as error:
+                error.inside(name, value)
+                raise
         elif name in target.optional:
             attributes[name] = null(wanted.without_optional())
         else:
-            raise EvalError(ErrorKind.WRONG_TYPE, f"attribute {name} is required")
+            raise EvalError(ErrorKind.WRONG_TYPE, f'the attribute "{name}" is required', subject=value)
     return object_value(attributes)

@@ -1,8 +1,15 @@
 """Why an expression has no value."""
 
+from __future__ import annotations
+
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from tfkeys.syntax.places import Place
+
+if TYPE_CHECKING:
+    from tfkeys.values.provenance import Cause
+    from tfkeys.values.value import Value
 
 
 class ErrorKind(Enum):
@@ -16,6 +23,8 @@ class ErrorKind(Enum):
     WRONG_TYPE = "value of the wrong type"
     INCONSISTENT_BRANCHES = "conditional whose results share no type"
     FUNCTION_CALL = "function that rejects its arguments"
+    MISSING_FILE = "file that does not exist"
+    UNAVAILABLE_FUNCTION = "function that this release lacks"
     TEMPLATE_VARIABLE = "variable that a template is not given"
     INVALID_TYPE_CONSTRAINT = "type constraint that is not valid"
     # In a reference.
@@ -32,14 +41,54 @@ class ErrorKind(Enum):
 
 
 class EvalError(Exception):
-    """Terraform would reject the expression too, so `try` and `can` may catch it."""
+    """Terraform would reject the expression too, so `try` and `can` may catch it.
 
-    def __init__(self, kind: ErrorKind, message: str, place: Place | None = None) -> None:
+    The message never quotes a value, which could be secret. What a report may show of the values is decided later.
+    """
+
+    # The function that fails, and the position of the argument that it rejects, if it names one.
+    function = ""
+    argument: int | None = None
+    # The keys and indexes that lead to `subject`, when it is part of a larger value that does not convert.
+    path: tuple[str | int, ...] = ()
+    # True if `subject`, `key` or `path` come out of a sensitive value, whether or not they still carry its mark.
+    sensitive = False
+    # The opaque input that decides whether Terraform meets the error. None if it is certain.
+    conditional_on: Cause | None = None
+    # For an error in one case of an opaque value: its `Opaque.choice`, and the position of the case.
+    case: tuple[object, int] | None = None
+
+    def __init__(
+        self,
+        kind: ErrorKind,
+        message: str,
+        place: Place | None = None,
+        *,
+        subject: Value | None = None,
+        key: Value | None = None,
+    ) -> None:
         super().__init__(message)
         self.kind = kind
         self.message = message
         # The innermost node or step that fails. The evaluator fills it in as the error passes.
         self.place = place
+        # The offending value, and the key, index or name that it lacks or has twice.
+        self.subject = subject
+        self.key = key
+
+    def inside(self, step: str | int, whole: Value) -> EvalError:
+        """Record that the offending value lies at `step` of `whole`."""
+        self.path = (step, *self.path)
+        return self.out_of(whole)
+
+    def out_of(self, whole: Value) -> EvalError:
+        """Record that the offending value was taken out of `whole`, whose marks its parts do not carry."""
+        self.sensitive |= whole.marks is not None
+        return self
+
+    def of_argument(self, position: int) -> EvalError:
+        self.argument = position
+        return self
 
 
 class LimitError(Exception):

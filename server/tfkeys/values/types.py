@@ -71,6 +71,11 @@ def object_of(attributes: Mapping[str, Type], optional: Iterable[str] = ()) -> T
     return Type("object", tuple([attributes[name] for name in names]), names, frozenset(optional))
 
 
+def with_article(kind: str) -> str:
+    """For messages: "a list", "an object"."""
+    return {"any": "a value", "object": "an object"}.get(kind, f"a {kind}")
+
+
 def conforms(given: Type, wanted: Type) -> bool:
     """Whether `given` is `wanted`, where `any` in `wanted` stands for every type."""
     if wanted.kind == "any":

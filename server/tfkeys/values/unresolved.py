@@ -59,7 +59,10 @@ def possible_unknown(values: Iterable[Value]) -> tuple[Cause, Cause] | None:
 
 
 def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -> Value:
-    """The result of an operation that needs all of `blockers`: unknown if any part is, else opaque."""
+    """The result of an operation that cannot run, because `blockers` have parts that we do not have.
+
+    It is unknown if any of those parts is unknown, and otherwise opaque. It takes over that part's cause.
+    """
     if found := first_with(HAS_UNKNOWN, blockers):
         return refined(unknown(type_, found.data.cause), refinement)
     if possible := possible_unknown(blockers):

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from tfkeys.engines import Behaviour
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
-from tfkeys.values.cases import either, for_each_case, has_cases, perhaps
+from tfkeys.values.cases import either, has_cases, perhaps
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import has_uncertain_length
-from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
+from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of, with_article
 from tfkeys.values.unresolved import blocked, length_bounds, maybe_blocked
-from tfkeys.values.value import HAS_UNKNOWN, NOT_NULL, Refinement, Value, list_value, merge_marks, tuple_value
+from tfkeys.values.value import HAS_UNKNOWN, NOT_NULL, Refinement, Value, list_value, merge_marks, string, tuple_value
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
@@ -43,7 +43,7 @@ def _reference(evaluator: Evaluator, root: str, steps: Sequence[Node]) -> Value:
 def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
     for step in steps:
         if value.is_opaque:
-            evaluator.risks += 1
+            evaluator.unchecked_operations += 1
         try:
             value = _step(evaluator, value, step)
         except EvalError as error:
@@ -55,33 +55,40 @@ def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
 def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
     if type(step) is nodes.Attr:
         if has_cases(value):
-            return for_each_case(lambda case: _attribute(evaluator, case, step.name), value)
+            return evaluator.each_case(step, lambda case: _attribute(evaluator, case, step.name), value)
         return _attribute(evaluator, value, step.name)
     if type(step) is nodes.Index:
         key = evaluator.evaluate(step.key)
-        evaluator.risks += key.is_opaque
-        return for_each_case(lambda *case: _index(evaluator, *case), value, key)
+        evaluator.unchecked_operations += key.is_opaque
+        return evaluator.each_case(step, lambda *case: _index(evaluator, *case), value, key)
     assert isinstance(step, nodes.Splat)
-    return for_each_case(lambda case: _splat(evaluator, case, step.steps), value, monotonic=True)
+    return evaluator.each_case(step, lambda case: _splat(evaluator, case, step.steps), value, monotonic=True)
 
 
 def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
     if type(value.data) is dict:
         found: Value | None = value.data.get(name) or _other_attribute(value, name)
     elif not value.unresolved:
-        raise EvalError(
-            ErrorKind.MISSING_ATTRIBUTE, f"{'null' if value.is_null else 'a ' + value.kind} has no attributes"
-        )
+        raise _no_attributes(value, name)
     elif value.kind == "object":
         type_ = value.type.attributes.get(name)
         found = value.derived(name, lambda: blocked(type_, value)) if type_ else None
     elif value.kind in ("map", "any"):
         found = blocked(value.type.element if value.kind == "map" else ANY, value)
     else:
-        raise EvalError(ErrorKind.MISSING_ATTRIBUTE, f"a {value.kind} has no attributes")
+        raise _no_attributes(value, name)
     if found is None:
-        raise EvalError(ErrorKind.MISSING_ATTRIBUTE, "there is no such attribute")
+        if value.kind == "map":
+            raise EvalError(ErrorKind.INVALID_INDEX, "there is no such key", subject=value, key=string(name))
+        raise EvalError(ErrorKind.MISSING_ATTRIBUTE, "there is no such attribute", subject=value, key=string(name))
     return evaluator.with_marks(found, value.marks) if value.unresolved else found.marked(value.marks)
+
+
+def _no_attributes(value: Value, name: str) -> EvalError:
+    if value.is_null:
+        return EvalError(ErrorKind.NULL_VALUE, "null has no attributes", subject=value, key=string(name))
+    message = f"{with_article(value.kind)} has no attributes"
+    return EvalError(ErrorKind.MISSING_ATTRIBUTE, message, subject=value, key=string(name))
 
 
 def _other_attribute(value: Value, name: str) -> Value | None:
@@ -93,15 +100,21 @@ def _other_attribute(value: Value, name: str) -> Value | None:
 
 
 def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
-    if collection.is_null or key.is_null:
-        raise EvalError(ErrorKind.NULL_VALUE, "null cannot be indexed, nor be an index")
+    if collection.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "null cannot be indexed", subject=collection, key=key)
+    if key.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "an index cannot be null", subject=key)
     kind = collection.kind
     if kind == "any" or (key.kind == "any" and key.is_unknown):
         result = blocked(ANY, collection if collection.unresolved and not key.is_unknown else key)
         return evaluator.with_marks(result, collection.marks)
     if kind not in ("list", "tuple", "map", "object"):
-        raise EvalError(ErrorKind.INVALID_INDEX, f"a {kind} has no indexes")
-    key = convert(key, NUMBER if kind in SEQUENCES else STRING)
+        raise EvalError(ErrorKind.INVALID_INDEX, f"a {kind} cannot be indexed", subject=collection, key=key)
+    try:
+        key = convert(key, NUMBER if kind in SEQUENCES else STRING)
+    except EvalError:
+        message = f"{with_article(kind)} is indexed by {'number' if kind in SEQUENCES else 'string'}"
+        raise EvalError(ErrorKind.INVALID_INDEX, message, subject=collection, key=key) from None
     # Terraform drops the marks of an object's key.
     marks = collection.marks if kind == "object" else merge_marks(collection.marks, key.marks)
     element = collection.type.element if kind in ("list", "map") else ANY
@@ -115,9 +128,12 @@ def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
         result = blocked(element, *(value for value in (collection, key) if value.unresolved))
         return evaluator.with_marks(result, collection.marks if result.is_unknown else marks)
     if kind in ("map", "object"):
-        return _attribute(evaluator, collection, key.data).marked(marks)
+        try:
+            return _attribute(evaluator, collection, key.data).marked(marks)
+        except EvalError:
+            raise EvalError(ErrorKind.INVALID_INDEX, "there is no such key", subject=collection, key=key) from None
     if not isinstance(key.data, int) or not 0 <= key.data < length_bounds(collection)[0]:
-        raise EvalError(ErrorKind.INVALID_INDEX, "there is no such element")
+        raise EvalError(ErrorKind.INVALID_INDEX, "there is no such element", subject=collection, key=key)
     found: Value = (
         blocked(collection.type.parts[key.data], collection) if collection.unresolved else collection.data[key.data]
     )
@@ -134,7 +150,7 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         source = tuple_value((source.marked(marks),))
         marks = marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None
     if source.is_null:
-        raise EvalError(ErrorKind.NULL_VALUE, "a null sequence cannot be splatted")
+        raise EvalError(ErrorKind.NULL_VALUE, "[*] cannot be used on a null list, set or tuple", subject=source)
 
     def type_after(element: Type) -> Type:
         if not source.unresolved:
@@ -149,7 +165,11 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
             result = blocked(list_of(type_after(source.type.element)), source, refinement=bounds)
         return evaluator.with_marks(result, marks, Behaviour.REFINEMENTS)
     evaluator.spend(len(source.data))
-    items = [follow(evaluator, item, steps) for item in source.data]
+    try:
+        items = [follow(evaluator, item, steps) for item in source.data]
+    except EvalError as error:
+        error.sensitive |= marks is not None
+        raise
     if source.kind == "tuple":
         return tuple_value(items).marked(marks)
     result = list_value(*unify_values(items)) if items else list_value(type_after(source.type.element), ())

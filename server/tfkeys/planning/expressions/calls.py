@@ -11,16 +11,39 @@ from tfkeys.planning.expressions.constraints import parse_constraint
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.references import free_references, static_steps, traversal_of
-from tfkeys.values.cases import either, for_each_case
+from tfkeys.values.cases import either
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.marks import deep_marks, deep_unmarked
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, SEQUENCES
 from tfkeys.values.unresolved import blocked, first_with, possible_unknown, traced
-from tfkeys.values.value import FALSE, HAS_OPAQUE, HAS_UNKNOWN, MAY_BE_UNKNOWN, TRUE, Value, opaque, unknown
+from tfkeys.values.value import (
+    FALSE,
+    HAS_OPAQUE,
+    HAS_UNKNOWN,
+    MAY_BE_UNKNOWN,
+    TRUE,
+    Value,
+    opaque,
+    tuple_value,
+    unknown,
+)
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
+
+# Why one unknown part of an argument makes the whole result unknown.
+_WHY_ALL_UNKNOWN = {
+    "compact": "cannot tell whether this element is empty, so the length of its result is unknown",
+    "distinct": "cannot tell whether this element repeats another, so the length of its result is unknown",
+    "flatten": "cannot tell how many elements this part holds, so the length of its result is unknown",
+    "sort": "cannot tell where this element belongs, so its whole result is unknown",
+    "zipmap": "takes this element as a key, so the whole map is unknown",
+    "contains": "cannot tell whether this element matches, so its answer is unknown",
+    "index": "cannot tell whether this element matches, so its answer is unknown",
+    "length": "cannot tell whether this element of the set repeats another, so the length is unknown",
+    "tolist": "cannot tell whether this element of the set repeats another, so the length is unknown",
+}
 
 
 def call(evaluator: Evaluator, node: nodes.Call) -> Value:
@@ -39,13 +62,15 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
 
     def expanded(last: Value) -> Value:
         if last.is_null or last.kind not in (*SEQUENCES, "any"):
-            raise EvalError(ErrorKind.FUNCTION_CALL, "only a list, a set or a tuple can be expanded")
+            raise EvalError(
+                ErrorKind.FUNCTION_CALL, "only a list, a set or a tuple can be expanded with ...", subject=last
+            )
         if last.unresolved:
             return blocked(ANY, last)
         return _apply(evaluator, node, [*arguments[:-1], *(item.marked(last.marks) for item in last.data)])
 
-    evaluator.risks += arguments[-1].is_opaque
-    return for_each_case(expanded, arguments[-1])
+    evaluator.unchecked_operations += arguments[-1].is_opaque
+    return evaluator.each_case(node, expanded, arguments[-1])
 
 
 def _starts_with_template(node: nodes.Call) -> bool:
@@ -54,7 +79,7 @@ def _starts_with_template(node: nodes.Call) -> bool:
 
 def _convert(evaluator: Evaluator, node: nodes.Call) -> Value:
     if not evaluator.engine.has(Behaviour.CONVERT_FUNCTION):
-        raise EvalError(ErrorKind.FUNCTION_CALL, f"{evaluator.engine} has no function convert")
+        raise EvalError(ErrorKind.UNAVAILABLE_FUNCTION, f"{evaluator.engine} has no function convert")
     if len(node.arguments) != 2 or node.expands:
         raise EvalError(ErrorKind.FUNCTION_CALL, "convert() takes a value and a type")
     constraint = parse_constraint(node.arguments[1], evaluator.evaluate)
@@ -65,66 +90,94 @@ def _convert(evaluator: Evaluator, node: nodes.Call) -> Value:
         return constraint.apply(deep_unmarked(value)).marked(deep_marks(value))
 
     value = evaluator.evaluate(node.arguments[0])
-    evaluator.risks += bool(value.flags & HAS_OPAQUE)
-    return for_each_case(converted, value)
+    evaluator.unchecked_operations += bool(value.flags & HAS_OPAQUE)
+    return evaluator.each_case(node, converted, value)
 
 
 def _apply(evaluator: Evaluator, node: nodes.Call, arguments: Sequence[Value]) -> Value:
     if not evaluator.template_depth:
         evaluator.call = node
-    result = dispatch.call(node.name, arguments, evaluator)
+    count = len(evaluator.possible_errors)
+    try:
+        result = dispatch.call(node.name, arguments, evaluator)
+    except EvalError as error:
+        _attribute_to_call(evaluator, error, node, arguments)
+        raise
+    for possible in evaluator.possible_errors[count:]:
+        _attribute_to_call(evaluator, possible, node, arguments)
     flags = 0
     for argument in arguments:
         flags |= argument.flags
     if (flags | result.flags) & HAS_OPAQUE:
-        evaluator.risks += 1
+        evaluator.unchecked_operations += 1
     if not flags & HAS_UNKNOWN:
         return result
     if result.is_unknown and not any(argument.is_unknown for argument in arguments):
-        return evaluator.spread(
-            result, CauseKind.FUNCTION, f"{node.name}() needs that part, so its whole result is unknown", node
-        )
+        why = _WHY_ALL_UNKNOWN.get(node.name, "needs every part of its arguments, so its whole result is unknown")
+        return evaluator.spread(result, CauseKind.FUNCTION, f"{node.name}() {why}", node)
     if node.name == "toset" and not result.unresolved and arguments[0].kind != "set":
         step = evaluator.cause(CauseKind.FUNCTION, "toset() puts it in a set, whose elements are its keys", node)
         return traced(result, step)
     return result
 
 
+def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call, arguments: Sequence[Value]) -> None:
+    # A function's body sees its arguments without their marks.
+    error.sensitive |= deep_marks(*arguments) is not None
+    error.function = node.name
+    if error.place is not None:
+        # It comes from a template that the function renders.
+        return
+    if error.kind is ErrorKind.WRONG_TYPE:
+        error.kind = ErrorKind.FUNCTION_CALL
+    if error.subject is None:
+        error.subject = tuple_value(arguments) if error.argument is None else arguments[error.argument]
+    if error.argument is None:
+        error.argument = next((at for at, value in enumerate(arguments) if value is error.subject), None)
+    written = node.arguments
+    evaluator.locate(error, node if error.argument is None else written[min(error.argument, len(written) - 1)])
+
+
 def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is_can: bool) -> Value:
+    """The result of `try` or `can`, given that the arguments before `options` fail."""
     if not options:
         if is_can:
             return FALSE
-        raise EvalError(ErrorKind.FUNCTION_CALL, "no expression succeeded")
-    risks = evaluator.risks
+        error = EvalError(ErrorKind.FUNCTION_CALL, "every one of its arguments fails")
+        error.function = node.name
+        evaluator.locate(error, node)
+        raise error
+    checkpoint = evaluator.checkpoint()
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
     inputs = [] if precise else _referenced(evaluator, options[0])
     if any(value.flags & HAS_UNKNOWN for value in inputs):
-        return _too_early(evaluator, node, inputs, is_can)
+        return _unknown_attempt(evaluator, node, inputs, is_can)
     try:
         value = evaluator.evaluate(options[0])
     except EvalError:
-        evaluator.risks = risks
+        evaluator.forget_failures_since(checkpoint)
         return _attempt(evaluator, node, options[1:], is_can)
-    may_fail, evaluator.risks = evaluator.risks > risks, risks
+    may_fail = evaluator.forget_failures_since(checkpoint)
 
     def succeeded(case: Value) -> Value:
         watched = [case] if precise else inputs
         if any(item.flags & HAS_UNKNOWN for item in watched):
-            return _too_early(evaluator, node, watched, is_can)
+            return _unknown_attempt(evaluator, node, watched, is_can)
         result = TRUE if is_can else case
         if possible := possible_unknown(item for item in watched if item.flags & MAY_BE_UNKNOWN):
             return either(possible[0], (unknown(BOOL if is_can else ANY, possible[1]), result))
         return result
 
-    result = for_each_case(succeeded, value)
+    result = evaluator.each_case(node, succeeded, value)
     if not may_fail:
         return result
+    deciding_input = _deciding_input(evaluator, node, options[0], value)
     try:
         fallback = _attempt(evaluator, node, options[1:], is_can)
-    except EvalError:
-        evaluator.risks += 1
+    except EvalError as error:
+        evaluator.may_fail(error, deciding_input)
         return result
-    return either(_deciding_input(evaluator, node, options[0], value), (result, fallback))
+    return either(deciding_input, (result, fallback))
 
 
 def _referenced(evaluator: Evaluator, option: Node) -> list[Value]:
@@ -139,14 +192,14 @@ def _referenced(evaluator: Evaluator, option: Node) -> list[Value]:
 
 def _deciding_input(evaluator: Evaluator, node: nodes.Call, option: Node, value: Value) -> Cause:
     """The opaque input on which it depends whether `option` fails."""
-    risks = evaluator.risks
+    checkpoint = evaluator.checkpoint()
     hidden = first_with(HAS_OPAQUE, [value]) or first_with(HAS_OPAQUE, _referenced(evaluator, option))
-    evaluator.risks = risks
+    evaluator.forget_failures_since(checkpoint)
     cause: Cause = hidden.data.cause if hidden else evaluator.cause(CauseKind.UNSUPPORTED, "whether this fails", node)
     return cause
 
 
-def _too_early(evaluator: Evaluator, node: nodes.Call, values: Sequence[Value], is_can: bool) -> Value:
+def _unknown_attempt(evaluator: Evaluator, node: nodes.Call, values: Sequence[Value], is_can: bool) -> Value:
     result = blocked(BOOL if is_can else ANY, *values)
     if all(value.unresolved for value in values):
         return result

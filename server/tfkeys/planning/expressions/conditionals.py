@@ -9,7 +9,7 @@ from tfkeys.engines import Behaviour
 from tfkeys.planning.expressions import failed_branches
 from tfkeys.planning.expressions.operators import bounds
 from tfkeys.syntax import nodes
-from tfkeys.values.cases import assume, either, for_each_case, has_cases
+from tfkeys.values.cases import assume, either, has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
@@ -17,7 +17,7 @@ from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
 from tfkeys.values.unify import unify
 from tfkeys.values.unresolved import blocked, length_bounds, unrefined
-from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque
+from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque, tuple_value
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 
 def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
     condition = evaluator.evaluate(node.condition)
-    evaluator.risks += condition.is_opaque
+    evaluator.unchecked_operations += condition.is_opaque
     branches, failures = [], {}
     for truth, branch in ((True, node.if_true), (False, node.if_false)):
-        risks = evaluator.risks
+        checkpoint = evaluator.checkpoint()
         try:
             branches.append(evaluator.evaluate(branch))
         except EvalError as error:
@@ -36,25 +36,43 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
             failures[truth] = error
             branches.append(failed_branches.failed_branch_value(evaluator, branch))
         if condition.data is (not truth):
-            evaluator.risks = risks
+            evaluator.forget_failures_since(checkpoint)
+        elif len(evaluator.possible_errors) > checkpoint[1]:
+            errors = evaluator.possible_errors[checkpoint[1] :]
+            evaluator.possible_errors[checkpoint[1] :] = [it for it in errors if _can_meet(it, condition, truth)]
     return Choice(evaluator, node, failures).decide(condition, *branches)
 
 
+def _can_meet(error: EvalError, condition: Value, truth: bool) -> bool:
+    """False if the condition rules the error out, as in `var.on ? aws_vpc.main[0].id : null`."""
+    if condition.is_unknown:
+        return False
+    if error.case is None or not condition.is_opaque:
+        return True
+    choice, position = error.case
+    if choice is condition.data:
+        return truth is (position == 0)
+    return assume(condition, choice, position).data is not (not truth)
+
+
 class Choice:
+    """Picks between the values of a conditional's branches. `failures` holds the error of each branch that failed."""
+
     def __init__(self, evaluator: Evaluator, node: nodes.Conditional, failures: dict[bool, EvalError]) -> None:
         self._evaluator = evaluator
         self._node = node
         self._failures = failures
 
     def decide(self, condition: Value, if_true: Value, if_false: Value) -> Value:
-        if condition.is_null:
-            raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null")
         # Terraform does not look at the type of an unknown condition.
-        condition = condition if condition.is_unknown else convert(condition, BOOL)
+        if not condition.is_unknown:
+            condition = self._evaluator.checked(as_condition, condition, self._node.condition)
         if condition.is_opaque:
             result = self._every_way(condition, if_true, if_false)
         elif condition.is_unknown:
-            result = for_each_case(lambda *branches: self._unknown(condition, *branches), if_true, if_false)
+            result = self._evaluator.each_case(
+                self._node, lambda *branches: self._unknown(condition, *branches), if_true, if_false
+            )
         else:
             result = self._known(condition.data, if_true, if_false)
         marking = Behaviour.UNKNOWN_CONDITION_MARKS_RESULT if condition.is_unknown else Behaviour.CONDITION_MARKS_RESULT
@@ -65,19 +83,34 @@ class Choice:
     def _every_way(self, condition: Value, if_true: Value, if_false: Value) -> Value:
         data = condition.data
         choice = data.choice if has_cases(condition) else data
-        results = []
+        results, errors = [], []
         for position, case in enumerate(data.cases or (True, False)):
             branches = assume(if_true, choice, position), assume(if_false, choice, position)
             try:
                 results.append(self._known(case, *branches) if isinstance(case, bool) else self.decide(case, *branches))
-            except EvalError:
+            except EvalError as error:
+                errors.append((position, error))
                 results.append(opaque(ANY, data.cause))
+        if len(errors) == len(results):
+            raise errors[0][1]
+        for position, failure in errors:
+            failure.case = choice, position
+            self._evaluator.locate(failure, self._node)
+            self._evaluator.may_fail(failure, data.cause)
         return either(data.cause, results, choice)
 
     def _known(self, truth: bool, if_true: Value, if_false: Value) -> Value:
         if truth in self._failures:
             raise self._failures[truth]
-        return for_each_case(self._take, *((if_true, if_false) if truth else (if_false, if_true)), monotonic=True)
+        branches = (if_true, if_false) if truth else (if_false, if_true)
+        return self._evaluator.each_case(self._node, self._take, *branches, monotonic=True)
+
+    def _shared_type(self, first: Value, second: Value) -> Type:
+        try:
+            return shared_type(first, second)
+        except EvalError as error:
+            self._evaluator.locate(error, self._node.if_true)
+            raise
 
     def _take(self, taken: Value, other: Value) -> Value:
         if other.is_opaque and other.kind == "any" and taken.kind == "tuple":
@@ -88,11 +121,11 @@ class Choice:
                 return taken
             cause = self._evaluator.cause(CauseKind.UNSUPPORTED, "the type of the other branch", self._node)
             return either(cause, (taken, as_set))
-        result = convert(taken, shared_type(taken, other))
+        result = convert(taken, self._shared_type(taken, other))
         return result if self._evaluator.refines else unrefined(result)
 
     def _unknown(self, condition: Value, if_true: Value, if_false: Value) -> Value:
-        type_ = shared_type(if_true, if_false)
+        type_ = self._shared_type(if_true, if_false)
         refinement = Refinement()
         if self._evaluator.refines:
             if if_true.is_null and if_false.is_null:
@@ -106,6 +139,12 @@ class Choice:
         )
 
 
+def as_condition(value: Value) -> Value:
+    if value.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null", subject=value)
+    return convert(value, BOOL)
+
+
 def shared_type(first: Value, second: Value) -> Type:
     if first.kind == "any" and first.is_null:
         return second.type
@@ -115,7 +154,10 @@ def shared_type(first: Value, second: Value) -> Type:
         return ANY
     shared = unify((first.type, second.type))
     if shared is None and not (first.flags | second.flags) & HAS_OPAQUE:
-        raise EvalError(ErrorKind.INCONSISTENT_BRANCHES, "the branches have different types")
+        both = tuple_value((first, second))
+        raise EvalError(
+            ErrorKind.INCONSISTENT_BRANCHES, "the two results cannot be converted to one type", subject=both
+        )
     return shared or ANY
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tfkeys.syntax import nodes
-from tfkeys.values.cases import for_each_case, has_cases
+from tfkeys.values.cases import has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
@@ -50,14 +50,15 @@ def tuple_(evaluator: Evaluator, node: nodes.Tuple) -> Value:
 
 def as_key(value: Value) -> Value:
     if value.is_null:
-        raise EvalError(ErrorKind.NULL_VALUE, "a key cannot be null")
+        raise EvalError(ErrorKind.NULL_VALUE, "a key cannot be null", subject=value)
     return convert(value, STRING)
 
 
 def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
     attributes, missing, marks = {}, [], None
     for key_node, value_node in node.entries:
-        key, value = as_key(evaluator.evaluate(key_node)), evaluator.evaluate(value_node)
+        key = evaluator.checked(as_key, evaluator.evaluate(key_node), key_node)
+        value = evaluator.evaluate(value_node)
         marks = merge_marks(marks, key.marks)
         if key.unresolved:
             missing.append(
@@ -72,7 +73,12 @@ def template(evaluator: Evaluator, node: nodes.Template) -> Value:
     parts = [evaluator.evaluate(part) for part in node.parts]
     # Several choices in one text multiply into more cases than are kept, so none is followed.
     several = sum(map(has_cases, parts)) > 1
-    text = concatenate(parts) if several else for_each_case(lambda *cases: concatenate(cases), *parts)
+    try:
+        text = concatenate(parts) if several else evaluator.each_case(node, lambda *cases: concatenate(cases), *parts)
+    except EvalError as error:
+        at_fault = (written for written, part in zip(node.parts, parts, strict=True) if part is error.subject)
+        evaluator.locate(error, next(at_fault, node))
+        raise
     # Long strings cost steps, or a loop over them could fill the memory.
     if type(text.data) is str and len(text.data) > _CHARACTERS_PER_STEP:
         evaluator.spend(len(text.data) // _CHARACTERS_PER_STEP)
@@ -86,19 +92,22 @@ def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
         text = blocked(STRING, parts) if parts.unresolved else concatenate(parts.data)
         return (blocked(STRING, text) if text.unresolved else text).marked(parts.marks)
 
-    return for_each_case(join, evaluator.evaluate(node.loop))
+    return evaluator.each_case(node, join, evaluator.evaluate(node.loop))
 
 
 def concatenate(parts: Sequence[Value]) -> Value:
     texts, missing, marks = [], [], None
     for part in parts:
         if part.is_null:
-            raise EvalError(ErrorKind.NULL_VALUE, "a template cannot include null")
+            raise EvalError(ErrorKind.NULL_VALUE, "a string cannot include null", subject=part)
         marks = merge_marks(marks, part.marks)
         if part.unresolved:
             missing.append(part)
-        elif not missing:
-            texts.append(convert(part, STRING).data)
+            continue
+        # Terraform converts the parts that follow an unknown one too, so they can fail.
+        converted = convert(part, STRING).data
+        if not missing:
+            texts.append(converted)
     if sum(map(len, texts)) > MAX_STRING:
         raise LimitError(f"a string has more than {MAX_STRING:,} characters")
     text = "".join(texts)

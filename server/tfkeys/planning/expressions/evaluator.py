@@ -13,11 +13,12 @@ from tfkeys.syntax.expressions import parse_template
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.references import free_references
+from tfkeys.values.cases import for_each_case
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.unresolved import unrefined
-from tfkeys.values.value import Marks, Value, opaque
+from tfkeys.values.value import Marks, Value, object_value, opaque, string
 
 Bindings = Mapping[str, Value]
 
@@ -45,8 +46,11 @@ class Evaluator:
         self.refines = self.engine.has(Behaviour.REFINEMENTS)
         self.attribute = attribute
         self.bindings = bindings
-        # Counts operations on opaque values, which may fail in Terraform though they did not here.
-        self.risks = 0
+        # How many operations were given an opaque value. Each may fail in Terraform though it did not here,
+        # so a `try` around one may or may not fall back.
+        self.unchecked_operations = 0
+        # The errors that Terraform meets for some values of an opaque input. Each has its `conditional_on`.
+        self.possible_errors: list[EvalError] = []
         # The call being evaluated. A template file's provenance points at it too.
         self.call: Node = attribute.tree
         self.template_depth = 0
@@ -58,6 +62,8 @@ class Evaluator:
         try:
             return self.evaluate(node)
         except EvalError as error:
+            # The traceback would keep every frame's values alive for as long as the result is memoised.
+            error.__traceback__ = error.__context__ = None
             message = f"{self.attribute.name} has another error: {error}"
             return opaque(ANY, Cause(CauseKind.FAILED, message, self.attribute.place_of(node), error=error))
         except LimitError as error:
@@ -77,6 +83,41 @@ class Evaluator:
         """Place an error at `node`, unless a part of it has failed. One in a template file goes to the call."""
         if error.place is None:
             error.place = self.attribute.place_of(self.call if self.template_depth else node)
+
+    def checked(self, check: Callable[[Value], Value], value: Value, node: Node) -> Value:
+        """`check(value)`, where `value` is that of `node` and a failure belongs there."""
+        try:
+            return check(value)
+        except EvalError as error:
+            self.locate(error, node)
+            raise
+
+    def each_case(
+        self, node: Node, operation: Callable[..., Value], *operands: Value, monotonic: bool = False
+    ) -> Value:
+        """`cases.for_each_case`, keeping the error of each case that fails at `node`."""
+        count = len(self.possible_errors)
+        result = for_each_case(operation, *operands, monotonic=monotonic, rejected=self.possible_errors)
+        if len(self.possible_errors) > count:
+            for error in self.possible_errors[count:]:
+                self.locate(error, node)
+        return result
+
+    def may_fail(self, error: EvalError, conditional_on: Cause) -> None:
+        """Terraform meets `error` for some values of an opaque input."""
+        error.conditional_on = conditional_on
+        self.possible_errors.append(error)
+        self.unchecked_operations += 1
+
+    def checkpoint(self) -> tuple[int, int]:
+        return self.unchecked_operations, len(self.possible_errors)
+
+    def forget_failures_since(self, checkpoint: tuple[int, int]) -> bool:
+        """For what a `try` guards, or a branch that is not taken. Returns whether it could have failed."""
+        could_fail = self.checkpoint() != checkpoint
+        self.unchecked_operations = checkpoint[0]
+        del self.possible_errors[checkpoint[1] :]
+        return could_fail
 
     def cause(self, kind: CauseKind, message: str, node: Node, parent: Cause | None = None) -> Cause:
         node = self.call if self.template_depth else node
@@ -117,8 +158,11 @@ class Evaluator:
         tree = parse_template(template)
         if isinstance(tree, nodes.Broken) and not tree.too_deep:
             raise EvalError(ErrorKind.FUNCTION_CALL, "the template does not parse")
-        if any(_root_name(reference) not in variables for reference in free_references(tree)):
-            raise EvalError(ErrorKind.TEMPLATE_VARIABLE, "the template refers to a variable that it is not given")
+        for name in map(_root_name, free_references(tree)):
+            if name not in variables:
+                message = "the template uses a variable that it is not given"
+                given = object_value(variables)
+                raise EvalError(ErrorKind.TEMPLATE_VARIABLE, message, subject=given, key=string(name)).of_argument(1)
         outer, self.bindings = self.bindings, variables
         self.template_depth += 1
         try:

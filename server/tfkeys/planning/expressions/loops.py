@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.engines import Behaviour
 from tfkeys.planning.expressions.access import in_uncertain_order
+from tfkeys.planning.expressions.conditionals import as_condition
 from tfkeys.planning.expressions.constructors import as_key
 from tfkeys.syntax import nodes
-from tfkeys.values.cases import either, for_each_case, has_cases, leaves, perhaps
-from tfkeys.values.convert import convert
+from tfkeys.values.cases import either, has_cases, leaves, perhaps
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
-from tfkeys.values.types import ANY, BOOL, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
+from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
     HAS_MARKS,
@@ -58,25 +58,32 @@ def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
 
 def loop(evaluator: Evaluator, node: nodes.For) -> Value:
     source = evaluator.evaluate(node.source)
-    evaluator.risks += source.is_opaque
-    return for_each_case(lambda case: _loop_over(evaluator, node, case), source, monotonic=not node.key_name)
+    evaluator.unchecked_operations += source.is_opaque
+    return evaluator.each_case(
+        node.source, lambda case: _loop_over(evaluator, node, case), source, monotonic=not node.key_name
+    )
 
 
 def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
-    if source.is_null or source.kind in PRIMITIVES:
-        raise EvalError(ErrorKind.WRONG_TYPE, "only a collection can be iterated")
+    evaluator.checked(_as_collection, source, node.source)
     checks_unknown = evaluator.engine.has(Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS) and source.kind != "any"
     if node.condition and (checks_unknown if source.is_unknown else not source.data):
         _check_condition(evaluator, node, node.condition)
     if source.is_unknown:
         return evaluator.with_marks(blocked(ANY, source), None if source.kind == "any" else source.marks)
     if not source.unresolved:
-        result = _build(evaluator, node, _entries(evaluator, node, source))
+        try:
+            result = _build(evaluator, node, _entries(evaluator, node, source))
+        except EvalError as error:
+            error.out_of(source)
+            raise
         ordered = result.is_unknown or (node.key and not node.groups and not node.key_name)
         return evaluator.with_marks(result if ordered else in_uncertain_order(source, result), source.marks)
     try:
         example = _build(evaluator, node, _entries(evaluator, node, source))
-    except EvalError:
+    except EvalError as error:
+        # The collection may be empty.
+        evaluator.may_fail(error.out_of(source), source.data.cause)
         return blocked(ANY, source).marked(source.marks)
     if example.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN | HAS_MARKS):
         return perhaps(source.data.cause, example).marked(source.marks)
@@ -89,15 +96,17 @@ def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Nod
     outer = evaluator.bindings
     evaluator.bindings = {**outer, node.value_name: element, node.key_name or node.value_name: element}
     try:
-        _as_condition(evaluator.evaluate(condition))
+        evaluator.checked(as_condition, evaluator.evaluate(condition), condition)
     finally:
         evaluator.bindings = outer
 
 
-def _as_condition(value: Value) -> Value:
+def _as_collection(value: Value) -> Value:
     if value.is_null:
-        raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null")
-    return convert(value, BOOL)
+        raise EvalError(ErrorKind.NULL_VALUE, "a for expression cannot loop over null", subject=value)
+    if value.kind in PRIMITIVES:
+        raise EvalError(ErrorKind.WRONG_TYPE, f"a for expression cannot loop over a {value.kind}", subject=value)
+    return value
 
 
 def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entry]:
@@ -117,17 +126,19 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entr
 
 
 def _entry(evaluator: Evaluator, node: nodes.For) -> _Entry:
-    condition = _as_condition(evaluator.evaluate(node.condition)) if node.condition else TRUE
+    condition = TRUE
+    if node.condition:
+        condition = evaluator.checked(as_condition, evaluator.evaluate(node.condition), node.condition)
     if condition.data is False or condition.is_unknown:
         return _Entry(condition, TRUE, TRUE)
     try:
-        key = as_key(evaluator.evaluate(node.key)) if node.key else TRUE
-        evaluator.risks += condition.is_opaque or key.is_opaque
+        key = evaluator.checked(as_key, evaluator.evaluate(node.key), node.key) if node.key else TRUE
+        evaluator.unchecked_operations += condition.is_opaque or key.is_opaque
         return _Entry(condition, key, key if key.is_unknown else evaluator.evaluate(node.value))
-    except EvalError:
+    except EvalError as error:
         if not condition.unresolved:
             raise
-        evaluator.risks += 1
+        evaluator.may_fail(error, condition.data.cause)
         hidden = opaque(ANY, condition.data.cause)
         return _Entry(condition, hidden, hidden)
 
@@ -137,6 +148,8 @@ def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
     for condition, key, _ in entries:
         if condition.marks or key.marks:
             marks = merge_marks(marks, merge_marks(condition.marks, None if condition.unresolved else key.marks))
+    if node.key and not node.groups:
+        _check_keys(evaluator, node.key, [entry for entry in entries if entry.condition.data is True])
     for condition, key, _ in entries:
         if condition.is_unknown and node.condition:
             message = "it decides the filter, so the whole result is unknown"
@@ -154,7 +167,8 @@ def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
         return blocked(ANY, *doubtful).marked(marks)
     try:
         with_all = _keyed(evaluator, node, kept)
-    except EvalError:
+    except EvalError as error:
+        evaluator.may_fail(error, data.cause)
         return opaque(ANY, data.cause, NOT_NULL).marked(marks)
     if has_cases(doubtful[0]) or any(condition.data is not data for condition in doubtful):
         return perhaps(data.cause, with_all).marked(marks)
@@ -175,5 +189,19 @@ def _keyed(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
         return object_value({key: tuple_value(group) for key, group in groups.items()})
     attributes = {entry.key.data: entry.value for entry in entries}
     if len(attributes) < len(entries):
-        raise EvalError(ErrorKind.DUPLICATE_KEY, "two elements have the same key")
+        _check_keys(evaluator, node.key, entries)
     return object_value(attributes)
+
+
+def _check_keys(evaluator: Evaluator, node: nodes.Node, entries: list[_Entry]) -> None:
+    """Two known keys clash whatever the other keys turn out to be."""
+    seen = set()
+    for entry in entries:
+        if entry.key.unresolved:
+            continue
+        if entry.key.data in seen:
+            error = EvalError(ErrorKind.DUPLICATE_KEY, "two elements have the same key", key=entry.key)
+            error.sensitive = any(other.key.marks for other in entries)
+            evaluator.locate(error, node)
+            raise error
+        seen.add(entry.key.data)

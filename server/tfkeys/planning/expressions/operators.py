@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
@@ -34,7 +35,9 @@ _COMPARISONS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": ope
 
 
 def unary(evaluator: Evaluator, node: nodes.Unary) -> Value:
-    return for_each_case(_not if node.operator == "!" else _negate, _operand(evaluator, node.operand))
+    return evaluator.each_case(
+        node.operand, _not if node.operator == "!" else _negate, _operand(evaluator, node.operand)
+    )
 
 
 def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
@@ -48,25 +51,30 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
         return same if symbol == "==" else for_each_case(lambda case: _not(case).marked(case.marks), same)
 
     def apply(left: Value, right: Value) -> Value:
-        left, right = _as(left, NUMBER), _as(right, NUMBER)
+        left = evaluator.checked(_as_number, left, node.left)
+        right = evaluator.checked(_as_number, right, node.right)
         marks = merge_marks(left.marks, right.marks)
         if symbol in _COMPARISONS:
             return evaluator.with_marks(_compare(symbol, left, right), marks, Behaviour.REFINEMENTS)
         return evaluator.with_marks(_calculate(evaluator, node, left, right), marks)
 
-    return for_each_case(apply, _operand(evaluator, node.left), _operand(evaluator, node.right))
+    return evaluator.each_case(node, apply, _operand(evaluator, node.left), _operand(evaluator, node.right))
 
 
 def _operand(evaluator: Evaluator, node: nodes.Node) -> Value:
     value = evaluator.evaluate(node)
-    evaluator.risks += value.is_opaque
+    evaluator.unchecked_operations += value.is_opaque
     return value
 
 
 def _as(value: Value, type_: Type) -> Value:
     if value.is_null:
-        raise EvalError(ErrorKind.NULL_VALUE, "an operand cannot be null")
+        raise EvalError(ErrorKind.NULL_VALUE, "an operand cannot be null", subject=value)
     return convert(value, type_)
+
+
+def _as_number(value: Value) -> Value:
+    return _as(value, NUMBER)
 
 
 def _not(value: Value) -> Value:
@@ -134,8 +142,11 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
             failures[len(operands)] = error
             operands.append(unknown(BOOL, evaluator.cause(CauseKind.FAILED, "this operand fails", side)))
 
+    def as_bool(side: Value) -> Value:
+        return convert(side, BOOL) if short_circuits else _as(side, BOOL)
+
     def apply(left: Value, right: Value) -> Value:
-        left, right = (convert(side, BOOL) if short_circuits else _as(side, BOOL) for side in (left, right))
+        left, right = evaluator.checked(as_bool, left, node.left), evaluator.checked(as_bool, right, node.right)
         marks = merge_marks(left.marks, right.marks)
         # Where it short-circuits, Terraform takes null for false.
         truths = [None if side.unresolved else bool(side.data) for side in (left, right)]
@@ -144,13 +155,16 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
         if failures:
             other = right if 0 in failures else left
             if len(failures) == 1 and other.is_opaque:
+                evaluator.may_fail(next(iter(failures.values())), other.data.cause)
                 return other.marked(marks)
             if 0 in failures or not other.unresolved:
                 raise next(iter(failures.values()))
             return blocked(BOOL, other, refinement=NOT_NULL).marked(marks)
         if not (left.unresolved or right.unresolved):
             if left.is_null or right.is_null:
-                raise EvalError(ErrorKind.NULL_VALUE, "an operand cannot be null")
+                evaluator.checked(
+                    partial(_as, type_=BOOL), *((left, node.left) if left.is_null else (right, node.right))
+                )
             return boolean(not decisive).marked(marks)
         hidden, other = (left, right) if left.is_opaque else (right, left)
         if hidden.is_opaque and not other.unresolved:
@@ -159,4 +173,4 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
             return maybe_blocked(BOOL, hidden, other, refinement=NOT_NULL).marked(marks)
         return evaluator.with_marks(blocked(BOOL, left, right, refinement=NOT_NULL), marks, Behaviour.SHORT_CIRCUIT)
 
-    return for_each_case(apply, *operands)
+    return evaluator.each_case(node, apply, *operands)
