@@ -1,0 +1,1 @@
+"""Holds the AWS identifier formats against a real apply, on moto."""
