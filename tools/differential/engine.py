@@ -38,28 +38,28 @@ class RealEngine:
             raise EngineError(f"{program} and unshare must both be installed")
         self._program = os.path.abspath(found)
         self.plugins = plugins
-        product, version = self._run(Path.cwd(), "version").stdout.split()[:2]
+        product, version = self.run(Path.cwd(), "version").stdout.split()[:2]
         self.release = parse_engine(f"{product.lower()}-{version.lstrip('v')}")
 
     def init(self, root: Path) -> list[str]:
         """The files that keep it from working. Some engines evaluate constant locals this early."""
         options = [f"-plugin-dir={self.plugins.resolve()}"] if self.plugins else []
-        done = self._run(root, "init", "-input=false", "-no-color", *options)
+        done = self.run(root, "init", "-input=false", "-no-color", *options)
         files = re.findall(r"^  on (\S+) line \d+", done.stderr, re.MULTILINE)
         if done.returncode and not files:
             raise (EngineCrash if "CRASH" in done.stderr else EngineError)(done.stderr)
         return files if done.returncode else []
 
     def validate(self, root: Path) -> list[Failure]:
-        done = self._run(root, "validate", "-json")
+        done = self.run(root, "validate", "-json")
         return _failures(done, json.loads(done.stdout)["diagnostics"] if done.stdout.startswith("{") else [])
 
     def plan(self, root: Path, *options: str) -> list[Failure]:
-        done = self._run(root, "plan", "-json", "-input=false", "-lock=false", *options)
+        done = self.run(root, "plan", "-json", "-input=false", "-lock=false", *options)
         messages = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
         return _failures(done, [message["diagnostic"] for message in messages if "diagnostic" in message])
 
-    def _run(self, root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    def run(self, root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
         # A new network namespace has no way out; providers talk over Unix sockets.
         isolation = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
         environment = {"PATH": os.environ["PATH"], "HOME": str(root), "GOGC": "400"}
