@@ -11,7 +11,7 @@ from tfkeys.syntax.files import problem_at
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.places import Anchor
-from tfkeys.syntax.tokens import MAX_NESTING, ParseError, TooDeep
+from tfkeys.syntax.tokens import MAX_NESTING, STRAY_BYTE, ParseError, TooDeep
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[^\s,:\[\]{}\ufeff]+|[\[\]{}]')
 _LABELS = {"resource": 2, "data": 2, "ephemeral": 2}
@@ -86,7 +86,7 @@ def _read(text: str) -> _Json:
 
 
 def _string(token: _Json) -> str:
-    return str(json.loads(token.content))
+    return STRAY_BYTE.sub("\ufffd", json.loads(token.content))
 
 
 def _properties(value: _Json) -> Iterator[tuple[_Json, _Json]]:

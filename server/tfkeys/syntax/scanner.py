@@ -6,7 +6,17 @@ from tfkeys.syntax.nodes import Broken, Literal
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Anchor
 from tfkeys.syntax.templates import TemplateReader
-from tfkeys.syntax.tokens import ANY_SPACE, INLINE_SPACE, MAX_FAULTS, MAX_NESTING, NAME, ParseError, TooDeep, check_name
+from tfkeys.syntax.tokens import (
+    ANY_SPACE,
+    INLINE_SPACE,
+    MAX_FAULTS,
+    MAX_NESTING,
+    NAME,
+    ParseError,
+    TooDeep,
+    check_encoding,
+    check_name,
+)
 
 _STRING = r'"(?:[^"\\\n$%]++|\\.|\$\{[^"{}\n#/]*+\}|[$%](?!\{))*+"'
 _FLAT = rf'(?:[^"()\[\]{{}}#/<\r\n]++|{_STRING}|/(?![/*])|<(?!<))'
@@ -17,7 +27,7 @@ _ITEM = re.compile(rf"({NAME}){INLINE_SPACE}(=(?![=>]){INLINE_SPACE})?").match
 _LABEL = re.compile(rf'({NAME}|"(?:[^"\\\n]|\\.)*+"){INLINE_SPACE}').match
 _INDENT = re.compile(r"[ \t]*").match
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_NEXT_DEFINITION = re.compile(
+NEXT_DEFINITION = re.compile(
     r'^(?:(?:resource|data|ephemeral|module|variable|output|provider|check) +"|(?:locals|terraform|import|moved) *\{)',
     re.MULTILINE,
 )
@@ -39,7 +49,7 @@ def scan_item(path: str, text: str, start: int, check: bool) -> tuple[Attribute 
         return *_Scanner(text, anchor, check).item(start, 0), None
     except ParseError as error:
         # The fault may have thrown the brackets off, so go by the layout instead.
-        following = _NEXT_DEFINITION.search(text, start + 1)
+        following = NEXT_DEFINITION.search(text, start + 1)
         limit = following.start() if following else len(text)
         recovery = _Recovery(text[start:limit], Anchor(path, 0), check)
         item, end = recovery.tolerant_item(0, 0)
@@ -59,6 +69,7 @@ class _Scanner:
     def item(self, start: int, depth: int, one_line: bool = False) -> tuple[Attribute | Block, int]:
         head = _ITEM(self.text, start)
         if not head:
+            check_encoding(self.text[start : start + 1], start)
             unclosed = self.text.startswith("/*", start)
             raise ParseError("this comment is not closed" if unclosed else "expected an argument or a block", start)
         if not head[1].isascii():
@@ -121,6 +132,7 @@ class _Scanner:
             labels.append(_label_text(label[1], offset))
             header_end, offset = label.end(1), label.end()
         if not text.startswith("{", offset):
+            check_encoding(text[offset : offset + 1], offset)
             raise ParseError("expected `=` for an argument, or `{` for a block", start)
         base = self.anchor.offset
         block = Block(type_, labels, self.anchor, start - base, header_end - base)
@@ -205,6 +217,7 @@ class _Recovery(_Scanner):
 def _label_text(written: str, offset: int) -> str:
     if not written.startswith('"'):
         return written
+    check_encoding(written, offset)
     if "\\" not in written and "{" not in written:
         return written[1:-1]
     tree = parse_expression(written)

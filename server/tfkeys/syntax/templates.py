@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tfkeys.backports import re
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Literal, Node
-from tfkeys.syntax.tokens import NAME, ParseError
+from tfkeys.syntax.tokens import NAME, ParseError, check_encoding
 
 if TYPE_CHECKING:
     from tfkeys.syntax.expressions import Parser
@@ -75,6 +75,7 @@ class TemplateReader:
         match = pattern.match(self._text, self._offset)
         assert match is not None
         if raw := match[0]:
+            check_encoding(raw, self._offset)
             if pattern is _QUOTED_TEXT:
                 text = _ESCAPE.sub(self._unescape, raw)
             else:

@@ -9,15 +9,18 @@ ANY_SPACE = r"(?:[ \t\r\n]++|/\*(?s:.*?)\*/|(?:#|//)[^\n]*+)*+"
 MAX_NESTING = 150
 # Each fault may cost a scan to the end of the file, so recovery gives up after this many.
 MAX_FAULTS = 30
+NOT_UTF8 = "this is not UTF-8; save the file as UTF-8"
 
 _TOKEN = (
     rf"(?:(?P<name>{NAME})"
-    r'|(?P<plain>"[^"\\$%\n]*+")'
+    r'|(?P<plain>"[^"\\$%\n\ud800-\udfff]*+")'
     r"|(?P<number>[0-9](?:[0-9.]|[eE][+-]?[0-9])*(?<!\.))"
     r"|(?P<symbol>\.\.\.|=>|[=!<>]=|&&|\|\||::|~\}|<<|/\*|(?s:.)|\Z))"
 )
 _WITH_NEWLINES = re.compile(INLINE_SPACE + _TOKEN).match
 _WITHOUT_NEWLINES = re.compile(ANY_SPACE + _TOKEN).match
+# Decoding leaves one of these for each byte that is not UTF-8. Terraform allows such bytes only in comments.
+STRAY_BYTE = re.compile(r"[\ud800-\udfff]")
 
 
 class ParseError(Exception):
@@ -31,6 +34,11 @@ class TooDeep(ParseError):
 
     def __init__(self, offset: int) -> None:
         super().__init__(f"this is nested more than {MAX_NESTING} levels deep", offset)
+
+
+def check_encoding(text: str, offset: int) -> None:
+    if not text.isascii() and (stray := STRAY_BYTE.search(text)):
+        raise ParseError(NOT_UTF8, offset + stray.start())
 
 
 def check_name(name: str, offset: int) -> None:
@@ -91,6 +99,8 @@ class Tokens:
         return name
 
     def unexpected(self, wanted: str) -> ParseError:
+        if STRAY_BYTE.match(self.kind):
+            return ParseError(NOT_UTF8, self.start)
         described = {
             "": "the end of the text",
             "\n": "the end of the line",
