@@ -1,0 +1,97 @@
+"""The parts of a file's text that may hold a secret, and so must not be quoted."""
+
+import re
+from collections.abc import Iterator
+
+from tfkeys.syntax.files import parse_file
+from tfkeys.syntax.nodes import Broken, Call, Literal, Numeral, walk
+from tfkeys.syntax.outline import Attribute, Block, SourceFile
+from tfkeys.syntax.scanner import NEXT_DEFINITION
+
+_CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
+_VARIABLE = re.compile(r"^[ \t\ufeff]*variable\b[^{\n]*", re.MULTILINE)
+_HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
+
+
+def without_secrets(path: str, text: str, quoted_at: int) -> str:
+    """The text, of the same length, with `*` for what may be secret. `quoted_at` is the offset that a report marks."""
+    file = parse_file(path, text)
+    pieces, done = [], 0
+    for span in sorted(_spans_to_hide(file, quoted_at), key=lambda span: span.start):
+        if span.stop > done:
+            start = max(span.start, done)
+            pieces += [text[done:start], _HIDDEN.sub("*", text[start : span.stop])]
+            done = span.stop
+    return "".join(pieces) + text[done:]
+
+
+def declared_secrets(file: SourceFile) -> Iterator[range]:
+    """What the file itself marks as secret: a sensitive or ephemeral variable's default, and what sensitive() wraps."""
+    for block in file.body.nested("variable"):
+        if "default" in block.attributes and (_has_flag(block, "sensitive") or _has_flag(block, "ephemeral")):
+            yield _value_of(block.attributes["default"])
+    for attribute in file.body.all_attributes():
+        if "sensitive" in attribute.text:
+            yield from _wrapped_as_sensitive(attribute, file.path.endswith(".json"))
+
+
+def _spans_to_hide(file: SourceFile, quoted_at: int) -> Iterator[range]:
+    if not file.path.endswith(_CODE):
+        yield from _all_but_names(file)
+        return
+    yield from declared_secrets(file)
+    # An override file, or a module that it is passed to, can make any default sensitive.
+    yield from (
+        _value_of(it.attributes["default"]) for it in file.body.nested("variable") if "default" in it.attributes
+    )
+    if not file.path.endswith(".json"):
+        yield from _broken_variables(file)
+    elif file.problems and not file.body.blocks:
+        yield range(len(file.text))
+    else:
+        # JSON is often one line, so quoting a finding would quote the whole file.
+        yield from (value for it in file.body.all_attributes() if quoted_at not in (value := _value_of(it)))
+        if file.problems and not any(quoted_at in _value_of(it) for it in file.body.all_attributes()):
+            yield range(len(file.text))
+
+
+def _all_but_names(file: SourceFile) -> Iterator[range]:
+    """For a var file, whatever its suffix, and Terragrunt's files. After a fault, a name may be part of a value."""
+    fault = min((problem.span.start for problem in file.problems), default=len(file.text))
+    names = sorted((it.name_place.span for it in file.body.all_attributes()), key=lambda name: name.start)
+    start = 0
+    for name in (it for it in names if it.end <= fault):
+        yield range(start, name.start)
+        start = name.end
+    yield range(start, len(file.text))
+
+
+def _broken_variables(file: SourceFile) -> Iterator[range]:
+    """After a fault, nothing says where a default ends."""
+    for header in _VARIABLE.finditer(file.text) if file.problems else ():
+        following = NEXT_DEFINITION.search(file.text, header.end())
+        end = following.start() if following else len(file.text)
+        default = re.compile(r"\bdefault\b").search(file.text, header.start(), end)
+        if default and any(header.start() <= problem.span.start < end for problem in file.problems):
+            yield range(default.end(), end)
+
+
+def _wrapped_as_sensitive(attribute: Attribute, is_json: bool) -> Iterator[range]:
+    value = _value_of(attribute)
+    # JSON's escapes shift the offsets inside a string.
+    if is_json or isinstance(attribute.tree, Broken):
+        if call := re.search(r"\bsensitive\s*\(", attribute.text):
+            yield value[call.end() :]
+        return
+    for node in walk(attribute.tree):
+        if isinstance(node, Call) and node.name == "sensitive":
+            yield from (value[it.start : it.end] for it in walk(node) if isinstance(it, Literal | Numeral))
+
+
+def _has_flag(block: Block, name: str) -> bool:
+    return name in block.attributes and block.literal(name) is not False
+
+
+def _value_of(attribute: Attribute) -> range:
+    span = attribute.value_place.span
+    return range(span.start, span.end)
