@@ -1,4 +1,4 @@
-"""The one thread that owns the model. Changes come first, then requests, then analysis."""
+"""The one thread that owns the model. Changes come first, then their diagnostics, then requests, then the rest."""
 
 import asyncio
 import threading
@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from tfkeys.planning.memo import Interrupted
@@ -15,15 +16,36 @@ T = TypeVar("T")
 _STACK_BYTES = 128 * 2**20
 
 
+class Outdated(Exception):
+    """The document that a request is about was edited before the answer was ready."""
+
+
+@dataclass
+class _Request:
+    question: Callable[[], Any]
+    # The key of the changes that make the question pointless.
+    subject: Hashable
+    is_outdated: bool = False
+    # It stays pending while it is answered, so that it can be cancelled then too.
+    future: Future[Any] = field(default_factory=Future)
+
+
 class Worker:
-    def __init__(self, step: Callable[[], float | None], on_error: Callable[[Exception], None]) -> None:
+    def __init__(
+        self,
+        step: Callable[[], float | None],
+        on_error: Callable[[Exception], None],
+        before_answering: Callable[[], object] = lambda: None,
+    ) -> None:
         """`step` does a little background work, and gives the seconds until it has more; None for never."""
         self._step = step
         self._on_error = on_error
+        self._before_answering = before_answering
         self._wake = threading.Condition()
         self._changes: dict[Hashable, Callable[[], None]] = {}
-        self._requests: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
-        self._answering: Future[Any] | None = None
+        self._requests: deque[_Request] = deque()
+        self._answering: _Request | None = None
+        self._is_applying = False
         self._stopped = False
         # Counts changes as they arrive, and as far as the model has taken them in.
         self.received = self.applied = 0
@@ -46,21 +68,26 @@ class Worker:
             self._changes.pop(key, None)
             self._changes[key] = apply
             self.received += 1
+            for request in self._requests:
+                request.is_outdated |= request.subject == key
             self._wake.notify()
 
-    async def ask(self, question: Callable[[], T]) -> T:
-        # It stays pending while it is answered, so that it can be cancelled then too.
-        future: Future[T] = Future()
+    async def ask(self, question: Callable[[], T], subject: Hashable = None) -> T:
+        """A change with the key `subject` ends it with Outdated. Any other interrupts it, and it is asked again."""
+        request = _Request(question, subject)
         with self._wake:
-            self._requests.append((future, question))
+            self._requests.append(request)
             self._wake.notify()
-        return await asyncio.wrap_future(future)
+        answer: T = await asyncio.wrap_future(request.future)
+        return answer
 
     def heartbeat(self) -> None:
-        if self._answering:
-            if self._answering.cancelled():
-                raise Interrupted
-        elif self._changes or self._stopped or (self._requests and self.yields_to_requests):
+        """Raises Interrupted when there is something more urgent to do."""
+        if self._is_applying:
+            return
+        if self._changes or self._stopped:
+            raise Interrupted
+        if self._answering.future.cancelled() if self._answering else self._requests and self.yields_to_requests:
             raise Interrupted
 
     def _run(self) -> None:
@@ -72,13 +99,15 @@ class Worker:
                 if self._stopped:
                     return
                 changes, self._changes, self.applied = self._changes, {}, self.received
+            # A change that stopped half-way would be lost.
+            self._is_applying = True
             for apply in changes.values():
                 self._guarded(apply)
-            delay = 0
-            if self._requests and not self._changes:
-                self._answer(*self._requests.popleft())
-            elif not self._changes:
-                with suppress(Interrupted):
+            self._is_applying, delay = False, 0
+            with suppress(Interrupted):
+                if self._requests:
+                    self._answer(self._requests[0])
+                elif not self._changes:
                     delay = self._guarded(self._step)
 
     def _guarded(self, work: Callable[[], T]) -> T | None:
@@ -90,11 +119,22 @@ class Worker:
             self._on_error(error)
             return None
 
-    def _answer(self, future: Future[Any], question: Callable[[], Any]) -> None:
-        self._answering, answer = future, None
-        with suppress(Interrupted):
-            self.heartbeat()
-            answer = self._guarded(question)
-        self._answering = None
-        if future.set_running_or_notify_cancel():
-            future.set_result(answer)
+    def _answer(self, request: _Request) -> None:
+        """An interrupted request stays first in the queue."""
+        answer = None
+        if not (request.is_outdated or request.future.cancelled()):
+            self._answering = request
+            try:
+                self.heartbeat()
+                self._guarded(self._before_answering)
+                answer = self._guarded(request.question)
+            finally:
+                self._answering = None
+        with self._wake:
+            self._requests.popleft()
+        if not request.future.set_running_or_notify_cancel():
+            return
+        if request.is_outdated:
+            request.future.set_exception(Outdated())
+        else:
+            request.future.set_result(answer)
