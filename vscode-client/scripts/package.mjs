@@ -38,6 +38,6 @@ function buildWheel() {
     [process.platform === "win32" ? "python" : "python3", pipWheel],
   ];
   if (!builders.some(([program, args]) => spawnSync(program, args, { stdio: "inherit" }).status === 0)) {
-    throw new Error("Could not build the server's wheel. It takes uv, or Python 3.11+ with pip.");
+    throw new Error("Could not build the server's wheel. It takes uv, or Python 3.10+ with pip.");
   }
 }

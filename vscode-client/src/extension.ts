@@ -10,7 +10,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right);
   item.name = "tfkeys";
   const copy = new OwnCopy(wheelIn(context.asAbsolutePath("dist")), context.globalStorageUri.fsPath);
-  const supervisor = new Supervisor(copy, log, (label) => Object.assign(item, label).show());
+  const supervisor = new Supervisor(copy, log, ({ alarming, ...label }) => {
+    const backgroundColor = alarming ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    Object.assign(item, label, { backgroundColor }).show();
+  });
   running = supervisor;
   const restart = () => supervisor.restart();
 

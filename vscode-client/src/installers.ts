@@ -8,9 +8,9 @@ export interface Installer {
   install(wheel: string, environment: string, signal: AbortSignal): Promise<void>;
 }
 
-const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
+const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11", "python3.10"];
 // Debian ships Python without ensurepip, and so without a working venv.
-const IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))";
+const IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 10))";
 
 /** uv is faster, but pip stays as a second try, since only pip reads a mirror from pip.conf. */
 export async function findInstallers(searchPath: string): Promise<Installer[]> {
@@ -37,7 +37,7 @@ function withUv(program: string): Installer {
     program,
     async install(wheel, environment, signal) {
       const options = { cwd: path.dirname(environment), signal };
-      await run(program, ["venv", "--no-project", "--python", ">=3.11", environment], options);
+      await run(program, ["venv", "--no-project", "--python", ">=3.10", environment], options);
       await run(program, ["pip", "install", "--compile-bytecode", "--python", environment, wheel], options);
     },
   };

@@ -17,7 +17,7 @@ export function locateServer(places: Places): string | undefined {
   if (!setting) {
     return findOnPath("tfkeys", searchPath) ?? places.ownCopy();
   }
-  const named = setting.replace(/^~(?=[/\\])/, () => home);
+  const named = setting.replace(/^~(?=[/\\])/, () => home).replace(/^\$\{workspaceFolder\}/, ".");
   let program: string | undefined;
   if (path.isAbsolute(named)) {
     program = isProgram(named) ? named : undefined;

@@ -1,17 +1,17 @@
 // What the user is told and asked when there is no server to run.
 import * as vscode from "vscode";
-import { findInstallers } from "./installers";
+import { findInstallers, type Installer } from "./installers";
 import type { OwnCopy } from "./ownCopy";
 
-/** Resolves to whether the extension has its own copy afterwards. */
-export async function offerInstall(copy: OwnCopy, log: vscode.LogOutputChannel): Promise<boolean> {
+/** Resolves to the installers to try if the user agrees, and otherwise to none. */
+export async function offerInstall(): Promise<Installer[]> {
   const installers = await findInstallers(process.env.PATH ?? "");
   if (installers.length === 0) {
     void reportProblem(
-      "tfkeys needs uv, or Python 3.11+ with venv, to install its language server. " +
+      "tfkeys needs uv, or Python 3.10+ with venv, to install its language server. " +
         "Install either and restart the editor, or set tfkeys.server.path to a tfkeys program.",
     );
-    return false;
+    return [];
   }
   const answer = await vscode.window.showInformationMessage(
     "tfkeys needs its language server. Install it into the extension's own storage? " +
@@ -22,9 +22,11 @@ export async function offerInstall(copy: OwnCopy, log: vscode.LogOutputChannel):
   if (answer === "Set Path") {
     await openSettings();
   }
-  if (answer !== "Install") {
-    return false;
-  }
+  return answer === "Install" ? installers : [];
+}
+
+/** Resolves to whether the extension has its own copy afterwards. */
+export async function install(copy: OwnCopy, installers: Installer[], log: vscode.LogOutputChannel): Promise<boolean> {
   // Another window may have installed it while this one was asking.
   if (copy.find()) {
     return true;

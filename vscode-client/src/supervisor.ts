@@ -4,16 +4,17 @@ import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
 import { createClient, sendSettings } from "./client";
 import { locateServer } from "./locate";
-import { offerInstall, reportProblem } from "./offer";
+import { install, offerInstall, reportProblem } from "./offer";
 import type { OwnCopy } from "./ownCopy";
 import { messageOf, run } from "./programs";
 import { serverPath } from "./settings";
-import { describe, type Label, NOT_INSTALLED, STARTING, type Status, STOPPED } from "./status";
+import { describe, INSTALLING, type Label, NOT_INSTALLED, STARTING, type Status, STOPPED } from "./status";
 
 export class Supervisor {
   private client: LanguageClient | undefined;
   // Starts and stops take turns, so that two quick restarts leave one server.
   private turn = Promise.resolve();
+  private installing = false;
 
   constructor(
     private readonly copy: OwnCopy,
@@ -60,11 +61,8 @@ export class Supervisor {
       ownCopy: () => this.copy.find(),
     });
     if (!program) {
-      this.show(NOT_INSTALLED);
       // Not awaited: a question that is never answered must not hold up the next restart.
-      offerInstall(this.copy, this.log)
-        .then((installed) => (installed ? this.restart() : undefined))
-        .catch((error: unknown) => this.fail(error));
+      this.offer().catch((error: unknown) => this.fail(error));
       return;
     }
     // A version manager's shim chooses what to run by the current folder.
@@ -83,6 +81,27 @@ export class Supervisor {
     });
     this.client = client;
     await client.start();
+  }
+
+  private async offer(): Promise<void> {
+    if (this.installing) {
+      this.log.info("The server is still being installed");
+      this.show(INSTALLING);
+      return;
+    }
+    this.show(NOT_INSTALLED);
+    const installers = await offerInstall();
+    if (installers.length === 0 || this.installing) {
+      return;
+    }
+    this.installing = true;
+    this.show(INSTALLING);
+    const installed = await install(this.copy, installers, this.log).finally(() => (this.installing = false));
+    if (installed) {
+      await this.restart();
+    } else if (!this.client) {
+      this.show(NOT_INSTALLED);
+    }
   }
 
   private async end(): Promise<void> {

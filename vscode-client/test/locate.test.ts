@@ -35,6 +35,7 @@ test("the setting may be a name, start with ~/ or be relative to any workspace f
     ["tfkeys-next", "bin/tfkeys-next"],
     ["~/tools/tfkeys", "home/tools/tfkeys"],
     [".venv/bin/tfkeys", "second/.venv/bin/tfkeys"],
+    ["${workspaceFolder}/tfkeys", "first/tfkeys"],
   ] as const) {
     const program = script(top, file);
     assert.equal(locate({ setting }), program);
@@ -55,6 +56,7 @@ test("an untrusted workspace cannot supply the program through a relative settin
   script(top, "first/.venv/bin/tfkeys");
   const onPath = script(top, "bin/tfkeys");
   assert.equal(locate({ setting: ".venv/bin/tfkeys", trusted: false }), onPath);
+  assert.equal(locate({ setting: "${workspaceFolder}/.venv/bin/tfkeys", trusted: false }), onPath);
 });
 
 test("relative entries of PATH are skipped", (t) => {

@@ -20,3 +20,14 @@ test("the tooltip names every engine and counts the undecided sites", () => {
     "2 root modules, judged as tofu-1.11, terraform-1.9\n9 sites (for_each, count) checked, 3 undecided",
   );
 });
+
+test("a mistake in the settings replaces the counts, and leads to the problems", () => {
+  const problems = ["a", "b", "c", "d", "e", "f", "g"];
+  assert.deepEqual(describe({ ...clean, sites: 0, problems }), {
+    text: "$(warning) tfkeys: not checked",
+    tooltip: "a\nb\nc\nd\ne\nand 2 more",
+    command: "workbench.actions.view.problems",
+    alarming: true,
+  });
+  assert.equal(describe({ ...clean, problems }).text, "$(warning) tfkeys: not fully checked");
+});

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { EXAMPLE, inSession, which } from "./session.mjs";
 import { tellStory } from "./story.mjs";
-import { until } from "./workbench.mjs";
+import { appears, until } from "./workbench.mjs";
 
 const starts = (session) => session.log().match(/Starting tfkeys/g)?.length;
 
@@ -12,7 +12,7 @@ const starts = (session) => session.log().match(/Starting tfkeys/g)?.length;
 function configure(session, settings, effect) {
   return until("the settings to take effect", () => {
     session.write(".vscode/settings.json", JSON.stringify(settings));
-    return effect.waitFor({ timeout: 10_000 }).then(() => true, () => false);
+    return appears(effect);
   });
 }
 
@@ -53,15 +53,24 @@ test("a .tofu file with no workspace", () =>
     assert.match(await workbench.status("1 site").innerText(), /tofu-/);
   }));
 
-test("beside an extension that gives .tf a language", () =>
+test("beside an extension that owns the terraform language, and has hovers of its own", () =>
   inSession({}, async (session) => {
     const languages = [{ id: "terraform", aliases: ["Terraform"], extensions: [".tf"] }];
-    const manifest = { publisher: "test", name: "language", version: "1.0.0", engines: { vscode: "*" } };
-    const file = `${session.extensions}/test.language-1.0.0/package.json`;
-    session.write(file, JSON.stringify({ ...manifest, contributes: { languages } }));
+    const manifest = { publisher: "test", name: "language", version: "1.0.0", engines: { vscode: "*" }, main: "main.js" };
+    const folder = `${session.extensions}/test.language-1.0.0`;
+    const activationEvents = ["onLanguage:terraform"];
+    session.write(`${folder}/package.json`, JSON.stringify({ ...manifest, activationEvents, contributes: { languages } }));
+    session.write(
+      `${folder}/main.js`,
+      `exports.activate = () => require("vscode").languages.registerHoverProvider("terraform", {
+        provideHover: () => ({ contents: ["The other extension"] }),
+      });`,
+    );
     const workbench = await session.open("main.tf", { asFolder: false });
     await workbench.squiggle().waitFor();
     assert.match(await workbench.page.locator('[id="status.editor.mode"]').innerText(), /Terraform/);
+    await (await workbench.hover()).getByText("The other extension").waitFor({ state: "attached" });
+    await tellStory(workbench);
   }));
 
 test("another kind of project gets no server until a Terraform file is opened", () =>
@@ -94,20 +103,32 @@ test("a workspace's path settings wait for trust", () =>
 
     await workbench.command("Manage Workspace Trust");
     await workbench.page.getByRole("button", { name: /^Trust\b/ }).first().click();
-    await workbench.page.locator('[id="status.problems"][aria-label*="Errors: 1"]').waitFor();
+    await workbench.problems("Errors: 1").waitFor();
     await until("the workspace's server", () => fs.existsSync(ran));
   }));
 
-test("with no server, it says what to do, and recovers", () =>
+test("with no server and a failed install, it says what to do, and recovers", () =>
   inSession({ programs: [] }, async (session) => {
     const workbench = await session.open("main.tf");
-    await workbench.notification("needs uv, or Python 3.11+").waitFor();
+    await workbench.notification("needs uv, or Python 3.10+").waitFor();
     await workbench.status("no server").waitFor();
 
-    session.write(`${session.bin}/uv`, "#!/bin/sh\necho no route to the index >&2\nexit 2\n", 0o755);
+    // This uv fails once the test lets it.
+    const [tries, fail] = [`${session.folder}/tries`, `${session.folder}/fail`];
+    const wait = `until [ -e '${fail}' ]; do '${which("sleep")}' 0.2; done`;
+    const uv = `#!/bin/sh\necho try >> '${tries}'\n${wait}\necho no route to the index >&2\nexit 2\n`;
+    session.write(`${session.bin}/uv`, uv, 0o755);
     await workbench.status("no server").click();
     await workbench.notification("Install it").getByRole("button", { name: "Install" }).click();
+    await workbench.status("installing").waitFor();
+    await workbench.command("tfkeys: Restart Server");
+    await until("the restart to find the install under way", () => session.log().includes("still being installed"));
+    assert.equal(await workbench.notification("Install it").count(), 0);
+
+    session.write(fail, "");
     await workbench.notification("could not install").waitFor();
+    await workbench.status("no server").waitFor();
+    assert.equal(fs.readFileSync(tries, "utf8"), "try\n");
     await until("the reason in the log", () => /no route to the index[^]*pipx install/.test(session.log()));
 
     const broken = session.write("broken", "#!/bin/sh\nexit 1\n", 0o755);

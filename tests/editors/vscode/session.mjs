@@ -12,6 +12,7 @@ import { PATIENCE, Workbench } from "./workbench.mjs";
 export const REPOSITORY = path.join(import.meta.dirname, "../../..");
 export const EXAMPLE = fs.readFileSync(path.join(REPOSITORY, "examples/network/main.tf"), "utf8");
 
+const LAPTOP = { width: 1366, height: 768 };
 const QUIET = {
   "telemetry.telemetryLevel": "off",
   "workbench.startupEditor": "none",
@@ -69,7 +70,7 @@ export class Session {
       .join("");
   }
 
-  async open(file, { asFolder = true, trusted = true, view = { viewport: { width: 1200, height: 900 } } } = {}) {
+  async open(file, { asFolder = true, workspace, trusted = true, view = { viewport: LAPTOP } } = {}) {
     const address = await this.#serve(trusted);
     this.#browser = await chromium.launch({
       executablePath: which("chromium"),
@@ -78,7 +79,8 @@ export class Session {
     const page = await this.#browser.newPage(view);
     page.setDefaultTimeout(PATIENCE);
     const payload = JSON.stringify([["openFile", `vscode-remote://${address}${path.join(this.project, file)}`]]);
-    const query = new URLSearchParams({ ...(asFolder ? { folder: this.project } : { ew: "true" }), payload });
+    const scope = workspace ? { workspace } : asFolder ? { folder: this.project } : { ew: "true" };
+    const query = new URLSearchParams({ ...scope, payload });
     await page.goto(`http://${address}/?${query}`);
     await page.locator(".editor-instance .view-line").first().waitFor();
     return new Workbench(page);

@@ -18,7 +18,7 @@ export async function tellStory(workbench) {
   assert.match(text, /private = aws_subnet\.private\.id/);
   assert.match(text, /public = aws_subnet\.public\.id/);
   // An edit hides a squiggle at once, but only the server takes it out of the list of problems.
-  await workbench.page.locator('[id="status.problems"][aria-label*="No Problems"]').waitFor();
+  await workbench.problems("No Problems").waitFor();
 
   await workbench.page.keyboard.press("Control+z");
   await workbench.squiggle().waitFor();

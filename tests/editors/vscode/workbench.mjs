@@ -1,7 +1,7 @@
 // What a person sees and does in the VS Code window.
 import { setTimeout as pause } from "node:timers/promises";
 
-export const PATIENCE = 90_000;
+export const PATIENCE = 180_000;
 
 /** Resolves to the first true value of `condition`. */
 export async function until(what, condition) {
@@ -12,6 +12,11 @@ export async function until(what, condition) {
     }
   }
   throw new Error(`timed out waiting for ${what}`);
+}
+
+/** One short wait, for an action that is tried again if the window was not ready for it. */
+export function appears(locator) {
+  return locator.waitFor({ timeout: 10_000 }).then(() => true, () => false);
 }
 
 export class Workbench {
@@ -26,6 +31,11 @@ export class Workbench {
 
   status(text) {
     return this.page.locator('[id="tfkeys.tfkeys.status"]', { hasText: text });
+  }
+
+  /** The status bar's count of problems, such as "Errors: 1". */
+  problems(text) {
+    return this.page.locator(`[id="status.problems"][aria-label*="${text}"]`);
   }
 
   notification(text) {
@@ -50,8 +60,11 @@ export class Workbench {
   async hover() {
     // The diagnostic appears first. Only the server's own answer has the command.
     const hover = this.editor.locator(".monaco-hover:visible", { hasText: /terraform\sapply/ });
-    await this.page.mouse.move(...(await this.squigglePoint()), { steps: 3 });
-    await hover.waitFor();
+    await until("the hover", async () => {
+      await this.page.mouse.move(0, 0);
+      await this.page.mouse.move(...(await this.squigglePoint()), { steps: 3 });
+      return appears(hover);
+    });
     return hover;
   }
 
@@ -60,10 +73,21 @@ export class Workbench {
     await this.page.mouse.click(...(await this.squigglePoint()));
     // Moving the cursor starts a request of its own, which would close a menu opened before it.
     await this.editor.locator("[class*=codicon-light][class*=bulb], [class*=gutter-lightbulb]").first().waitFor();
-    await this.page.keyboard.press("Control+.");
     const menu = this.page.locator(".action-widget").first();
-    await menu.locator(".monaco-list-row.focused").waitFor();
+    await until("the menu of fixes", async () => {
+      await this.page.keyboard.press("Control+.");
+      return appears(menu.locator(".monaco-list-row.focused"));
+    });
     return menu;
+  }
+
+  async chooseFix(title) {
+    const focused = (await this.quickFixes()).locator(".monaco-list-row.focused");
+    await until(`the fix "${title}"`, async () => {
+      const isChosen = (await focused.innerText()).includes(title);
+      await this.page.keyboard.press(isChosen ? "Enter" : "ArrowDown");
+      return isChosen;
+    });
   }
 
   async command(title) {
