@@ -3,6 +3,6 @@
   description: Finds the for_each and count errors that a fresh Terraform plan would hit.
   language: python
   entry: tfkeys check
-  files: '\.(tf|tofu|tfvars)(\.json)?$|(^|/)\.tfkeys\.toml$'
+  files: '\.(tf|tofu|tfvars)(\.json)?$|\.hcl$|(^|/)\.tfkeys\.toml$'
   # A change to a module can break any root that calls it, so the changed files are not enough.
   pass_filenames: false

@@ -14,6 +14,8 @@ inputs:
     description: Judge only this environment of .tfkeys.toml.
   baseline:
     description: A file of accepted findings, from --write-baseline.
+  base:
+    description: A git revision to take as deployed, such as a pull request's base. The job summary then lists what changes.
   fail-on:
     description: The lowest level that fails the step (error, warning, information or never).
     default: error
@@ -53,19 +55,35 @@ runs:
         ENGINE: ${{ inputs.engine }}
         ENVIRONMENT: ${{ inputs.environment }}
         BASELINE: ${{ inputs.baseline }}
+        BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
-        arguments=("--fail-on=$FAIL_ON")
-        if [[ -n "$ENGINE" ]]; then arguments+=("--engine=$ENGINE"); fi
-        if [[ -n "$ENVIRONMENT" ]]; then arguments+=("--environment=$ENVIRONMENT"); fi
-        if [[ -n "$BASELINE" ]]; then arguments+=("--baseline=$BASELINE"); fi
-        arguments+=(--)
+        inputs=()
+        if [[ -n "$ENGINE" ]]; then inputs+=("--engine=$ENGINE"); fi
+        if [[ -n "$ENVIRONMENT" ]]; then inputs+=("--environment=$ENVIRONMENT"); fi
+        if [[ -n "$BASE" ]]; then inputs+=("--base=$BASE"); fi
+        inputs+=(--)
         while IFS= read -r path; do
-          if [[ -n "$path" ]]; then arguments+=("$path"); fi
+          if [[ -n "$path" ]]; then inputs+=("$path"); fi
         done <<< "$PATHS"
+        check=("$PYTHON" -I -m tfkeys check "--fail-on=$FAIL_ON")
+        if [[ -n "$BASELINE" ]]; then check+=("--baseline=$BASELINE"); fi
+
         if [[ -n "$SARIF_FILE" ]]; then
           # The run below has the same exit code, and it fails the step.
-          "$PYTHON" -I -m tfkeys check --format=sarif "${arguments[@]}" > "$SARIF_FILE" 2> /dev/null || true
+          "${check[@]}" --format=sarif "${inputs[@]}" > "$SARIF_FILE" 2> /dev/null || true
         fi
-        "$PYTHON" -I -m tfkeys check --format=github "${arguments[@]}"
+        status=0
+        "${check[@]}" --format=github "${inputs[@]}" || status=$?
+
+        if [[ -n "$BASE" ]]; then
+          changes=0
+          "$PYTHON" -I -m tfkeys diff --format=markdown "${inputs[@]}" >> "$GITHUB_STEP_SUMMARY" || changes=$?
+          if ((changes == 1)); then
+            echo "::warning title=tfkeys::This change destroys instances that a moved block would keep. See the job summary."
+          elif ((changes > 1)); then
+            status=$changes
+          fi
+        fi
+        exit "$status"
