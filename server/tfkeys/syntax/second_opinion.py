@@ -1,21 +1,38 @@
-"""python-hcl2 as an independent check on text that tfkeys is about to write."""
+"""Whether python-hcl2 can read a file. Users' other Python tools may parse with it.
+
+It rejects some valid HCL, so its answer is worth a note on a fix and never a refusal.
+"""
+
+import os
+from contextlib import suppress
+from functools import cache
 
 
 def breaks_syntax(before: str, after: str) -> bool:
-    """Whether python-hcl2 reads `before` and not `after`. It rejects some valid files, hence the comparison."""
-    return not _parses(after) and _parses(before)
+    """Whether python-hcl2 reads `before` and not `after`."""
+    return not python_hcl2_reads(after) and python_hcl2_reads(before)
 
 
-def _parses(text: str) -> bool:
+def python_hcl2_reads(text: str) -> bool:
     import hcl2
-    import hcl2.parser
-    import platformdirs
     from lark.exceptions import LarkError
 
-    # Its own cache is in site-packages, so a read-only install would rebuild the grammar on each run.
-    hcl2.parser.PARSER_FILE = platformdirs.user_cache_path("tfkeys", ensure_exists=True) / "hcl2-grammar.bin"
+    _choose_grammar_cache()
     try:
         hcl2.parses_to_tree(text.removeprefix("\ufeff"))
-    except LarkError:
+    except (LarkError, RecursionError):
         return False
     return True
+
+
+@cache
+def _choose_grammar_cache() -> None:
+    """Building the grammar takes seconds, and python-hcl2's own cache is in site-packages, which may be read-only."""
+    import hcl2.parser
+    import platformdirs
+
+    # With no home folder the path is relative, and would land in the user's project.
+    with suppress(OSError, RuntimeError):
+        if (folder := platformdirs.user_cache_path("tfkeys")).is_absolute():
+            os.makedirs(folder, exist_ok=True)
+            hcl2.parser.PARSER_FILE = folder / "hcl2-grammar.bin"
