@@ -45,6 +45,9 @@ class Behaviour(Enum):
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
+    MOVED_BLOCKS = auto()
+    IMPLIED_MODULE_MOVES = auto()
+    REMOVED_FORGETS_BY_DEFAULT = auto()
 
 
 class Releases(NamedTuple):
@@ -91,6 +94,9 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),
+    Behaviour.MOVED_BLOCKS: (Releases((1, 1)), ALL),
+    Behaviour.IMPLIED_MODULE_MOVES: (NEVER, Releases((1, 11))),
+    Behaviour.REMOVED_FORGETS_BY_DEFAULT: (NEVER, ALL),
 }
 
 

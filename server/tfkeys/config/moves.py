@@ -1,0 +1,242 @@
+"""What `moved` and `removed` blocks do to the addresses in a state."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple
+
+from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, ModuleStep, address_in, call_address
+from tfkeys.engines import Behaviour, Engine
+from tfkeys.syntax.outline import Block
+
+# The names of the calls that lead from the root to a module.
+CallPath = tuple[str, ...]
+# An address as a flat run of blocks and keys, so that "is inside" is "starts with".
+# One that ends in a block, without a key, selects all of the block's instances.
+Steps = tuple[Any, ...]
+
+
+class Move(NamedTuple):
+    """A `moved` block. Its addresses are relative to the module that it is written in."""
+
+    source: InstanceAddress
+    target: InstanceAddress
+    written_in: CallPath = ()
+    block: Block | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """With no key on either side it moves every instance, and each keeps its key."""
+        return self.source.key is None and self.target.key is None
+
+
+class Removal(NamedTuple):
+    """A `removed` block. Its address has no keys, and starts at the root."""
+
+    source: InstanceAddress
+    forgets: bool
+
+
+class Repetition(Enum):
+    NONE = auto()
+    COUNT = auto()
+    FOR_EACH = auto()
+
+
+class Declarations(NamedTuple):
+    """What a configuration says, whatever its inputs."""
+
+    engine: Engine
+    # Every resource and module call, by its address from the root without any keys.
+    blocks: Mapping[InstanceAddress, Repetition]
+    moves: Sequence[Move] = ()
+    removals: Sequence[Removal] = ()
+
+    def forgets(self, address: InstanceAddress) -> bool:
+        """Whether an undeclared instance is dropped from the state rather than destroyed."""
+        steps = steps_of(address.without_keys)
+        return any(it.forgets and steps[: len(start := steps_of(it.source))] == start for it in self.removals)
+
+
+class Statement(NamedTuple):
+    """A move as it applies in one instance of its module."""
+
+    source: Steps
+    target: Steps
+    move: Move
+    implied: bool = False
+
+
+class Moved(NamedTuple):
+    # Where each deployed instance ends up. One that stays maps to itself.
+    addresses: dict[InstanceAddress, InstanceAddress]
+    statements: list[Statement]
+    # The declared moves that moved nothing, and those of them or others that found their target taken.
+    unmatched: list[Move]
+    blocked: list[Move]
+    # Moves that wait for one another. Terraform refuses them, so nothing is moved.
+    cycle: list[Move]
+
+
+def move_in(block: Block, written_in: CallPath) -> Move | None:
+    source, target = (_address_at(block, name) for name in ("from", "to"))
+    if source is None or target is None or _is_call(source.block) != _is_call(target.block):
+        return None
+    return Move(source, target, written_in, block)
+
+
+def removal_in(block: Block, written_in: CallPath, engine: Engine) -> Removal | None:
+    source = _address_at(block, "from")
+    if source is None:
+        return None
+    said = [it.literal("destroy") for it in block.nested("lifecycle") if "destroy" in it.attributes]
+    forgets = said[0] in (False, "false") if said else engine.has(Behaviour.REMOVED_FORGETS_BY_DEFAULT)
+    return Removal(source._replace(module=(*map(ModuleStep, written_in), *source.module)).without_keys, forgets)
+
+
+def _address_at(block: Block, name: str) -> InstanceAddress | None:
+    return address_in(block.attributes[name].tree) if name in block.attributes else None
+
+
+def _is_call(block: Address) -> bool:
+    return block.kind is AddressKind.MODULE
+
+
+def steps_of(address: InstanceAddress) -> Steps:
+    calls = [part for step in address.module for part in (call_address(step.name), step.key)]
+    return (*calls, address.block, address.key)
+
+
+def address_at(steps: Steps) -> InstanceAddress:
+    blocks, keys = steps[::2], (*steps[1::2], None)
+    module = tuple([ModuleStep(call.name, key) for call, key in zip(blocks[:-1], keys, strict=False)])
+    return InstanceAddress(module, blocks[-1], keys[len(blocks) - 1])
+
+
+def starts_of(steps: Steps) -> list[Steps]:
+    """All that holds an address, from the root module down to the address itself."""
+    return [steps[:length] for length in range(len(steps) + 1)]
+
+
+def apply_moves(declarations: Declarations, deployed: Collection[InstanceAddress]) -> Moved:
+    """Move the instances of a state as Terraform does before it plans."""
+    if not declarations.moves and not any(_implied(declarations, map(steps_of, deployed), ())):
+        return Moved({address: address for address in deployed}, [], [], [], [])
+    origins = {steps_of(address): address for address in deployed}
+    modules = module_instances(origins)
+    # A move can make a module instance, in which that module's own moves then apply.
+    while True:
+        statements = statements_in(declarations.moves, modules)
+        statements += _implied(declarations, origins, statements)
+        try:
+            ordered = _ordered(statements)
+        except CycleError as error:
+            cycle = list(dict.fromkeys(statements[position].move for position in error.args[1]))
+            return Moved({address: address for address in deployed}, statements, [], [], cycle)
+        state = _State(origins)
+        for statement in ordered:
+            state.apply(statement)
+        reached = module_instances(state.visited)
+        if not any(reached[move.written_in] - modules[move.written_in] for move in declarations.moves):
+            break
+        for path, instances in reached.items():
+            modules[path] |= instances
+    addresses = {origin: address_at(steps) for steps, origin in state.origins.items()}
+    unmatched = [move for move in declarations.moves if move not in state.matched]
+    return Moved(addresses, statements, unmatched, [it for it in declarations.moves if it in state.blocked], [])
+
+
+def module_instances(addresses: Iterable[Steps]) -> defaultdict[CallPath, set[Steps]]:
+    found: defaultdict[CallPath, set[Steps]] = defaultdict(set, {(): {()}})
+    for module in {steps if _is_call(steps[-2]) else steps[:-2] for steps in addresses}:
+        for start in starts_of(module)[::2]:
+            found[tuple([call.name for call in start[::2]])].add(start)
+    return found
+
+
+def statements_in(moves: Iterable[Move], modules: Mapping[CallPath, Collection[Steps]]) -> list[Statement]:
+    found = []
+    for move in moves:
+        end = -1 if move.is_whole else None
+        source, target = steps_of(move.source)[:end], steps_of(move.target)[:end]
+        found += [Statement(module + source, module + target, move) for module in modules.get(move.written_in, ())]
+    return found
+
+
+def _implied(declarations: Declarations, deployed: Iterable[Steps], written: Iterable[Statement]) -> list[Statement]:
+    """A block that gains or loses `count` moves to or from [0], unless a `moved` block names it."""
+    named = {end if len(end) % 2 else end[:-1] for it in written for end in (it.source, it.target)}
+    if declarations.engine.has(Behaviour.IMPLIED_MODULE_MOVES):
+        deployed = dict.fromkeys(start for steps in deployed for start in starts_of(steps)[2::2])
+    found = []
+    for steps in deployed:
+        if steps[-1] not in (None, 0) or steps[:-1] in named:
+            continue
+        address = address_at(steps)
+        repetition = declarations.blocks.get(address.without_keys)
+        if repetition is (Repetition.COUNT if address.key is None else Repetition.NONE):
+            target = address._replace(key=0 if address.key is None else None)
+            found.append(Statement(steps, steps_of(target), Move(address, target), implied=True))
+    return found
+
+
+def _ordered(statements: Sequence[Statement]) -> list[Statement]:
+    """A move comes after one that brings what it touches, and before one that takes that away as part of a whole."""
+    leaving, arriving = defaultdict(list), defaultdict(list)
+    for position, statement in enumerate(statements):
+        leaving[statement.source].append(position)
+        arriving[statement.target].append(position)
+    order: TopologicalSorter[int] = TopologicalSorter()
+    for position, statement in enumerate(statements):
+        order.add(position, *arriving.get(statement.source, ()))
+        for whole in {*starts_of(statement.source)[:-1], *starts_of(statement.target)[:-1]}:
+            order.add(position, *(other for other in arriving.get(whole, ()) if other != position))
+            for other in leaving.get(whole, ()):
+                if other != position:
+                    order.add(other, position)
+    return [statements[position] for position in order.static_order()]
+
+
+class _State:
+    def __init__(self, origins: Mapping[Steps, InstanceAddress]) -> None:
+        # By present address: the one that the instance was deployed at.
+        self.origins: dict[Steps, InstanceAddress] = {}
+        self.visited: set[Steps] = set()
+        self.matched: set[Move] = set()
+        self.blocked: set[Move] = set()
+        self._inside: defaultdict[Steps, set[Steps]] = defaultdict(set)
+        for steps, origin in origins.items():
+            self._put(steps, origin)
+
+    def _put(self, steps: Steps, origin: InstanceAddress) -> None:
+        self.origins[steps] = origin
+        self.visited.add(steps)
+        for start in starts_of(steps):
+            self._inside[start].add(steps)
+
+    def apply(self, statement: Statement) -> None:
+        source, target = statement.source, statement.target
+        for group, destination in list(self._groups(statement)):
+            self.matched.add(statement.move)
+            if self._is_taken(destination, _is_call(statement.move.source.block)):
+                self.blocked.add(statement.move)
+                continue
+            for steps in group:
+                for start in starts_of(steps):
+                    self._inside[start].remove(steps)
+                self._put(target + steps[len(source) :], self.origins.pop(steps))
+
+    def _groups(self, statement: Statement) -> Iterator[tuple[list[Steps], Steps]]:
+        """What moves together or not at all, with where it goes: a module instance, a resource, or one instance."""
+        groups, of_call = defaultdict(list), _is_call(statement.move.source.block)
+        for steps in self._inside.get(statement.source, ()):
+            groups[steps[:-2] if of_call else statement.source].append(steps)
+        for start, group in groups.items():
+            yield group, statement.target + start[len(statement.source) :]
+
+    def _is_taken(self, destination: Steps, is_module: bool) -> bool:
+        inside = self._inside.get(destination, ())
+        return any(len(steps) == len(destination) + 2 for steps in inside) if is_module else bool(inside)

@@ -1,0 +1,289 @@
+"""The fewest `moved` blocks that take instances to their new addresses, and the blocks that Terraform refuses."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, ModuleStep
+from tfkeys.config.moves import (
+    CallPath,
+    Declarations,
+    Move,
+    Moved,
+    Steps,
+    address_at,
+    apply_moves,
+    module_instances,
+    starts_of,
+    statements_in,
+    steps_of,
+)
+from tfkeys.engines import Behaviour
+
+
+class Obstacle(Enum):
+    STILL_DECLARED = "Terraform refuses a `from` that is still declared"
+    TAKEN = "another deployed instance is at the new address"
+    AMBIGUOUS = "another `moved` block has the same `from` or the same `to`"
+    CYCLE = "the `moved` blocks form a cycle"
+    KEY_NOT_KNOWN = "a key depends on a value that tfkeys does not have"
+    NO_MOVED_BLOCKS = "this release of Terraform has no `moved` blocks"
+    CONFLICT = "it would conflict with another `moved` block, or with another deployment"
+
+
+class NewBlock(NamedTuple):
+    # The module that it goes in. The addresses are relative to that.
+    folder: str
+    source: InstanceAddress
+    target: InstanceAddress
+
+    def __str__(self) -> str:
+        return f"moved {{\n  from = {self.source}\n  to   = {self.target}\n}}"
+
+
+class Transition:
+    """One deployment on its way from what is deployed to what is declared."""
+
+    def __init__(
+        self,
+        declarations: Declarations,
+        deployed: Collection[InstanceAddress],
+        declared: Collection[InstanceAddress],
+        pairs: Mapping[InstanceAddress, InstanceAddress],
+        folders: Mapping[CallPath, str],
+    ) -> None:
+        """`pairs` maps deployed addresses, before any move, to the declared ones where they belong.
+
+        `folders` has the root's folder, under the empty path, and each module's that may take blocks of its own.
+        """
+        self.declarations = declarations
+        self.deployed = deployed
+        self.declared = set(declared)
+        self.pairs = pairs
+        self.folders = folders
+
+    @cached_property
+    def as_written(self) -> Moved:
+        return apply_moves(self.declarations, self.deployed)
+
+    @cached_property
+    def declared_starts(self) -> set[Steps]:
+        return {start for address in self.declared for start in starts_of(steps_of(address))}
+
+    def refused(self, moves: Sequence[Move]) -> dict[Move, Obstacle]:
+        """The moves that make the plan fail, apart from a cycle."""
+        found = {}
+        targets: dict[Steps, Steps] = {}
+        sources: dict[Steps, Steps] = {}
+        for source, target, move, _ in statements_in(moves, module_instances(map(steps_of, self.declared))):
+            if self.declares(source):
+                found[move] = Obstacle.STILL_DECLARED
+            elif targets.setdefault(source, target) != target or sources.setdefault(target, source) != source:
+                found[move] = Obstacle.AMBIGUOUS
+        return found
+
+    def declares(self, steps: Steps) -> bool:
+        if len(steps) % 2 == 0:
+            return steps in self.declared_starts
+        # A block with no instances is declared all the same, if its module has this instance.
+        in_module = len(steps) == 1 or steps[:-1] in self.declared_starts
+        return in_module and address_at(steps).without_keys in self.declarations.blocks
+
+    def moves_with(self, blocks: Sequence[NewBlock]) -> list[Move]:
+        paths = defaultdict(list)
+        for path, folder in self.folders.items():
+            paths[folder].append(path)
+        added = [Move(block.source, block.target, path) for block in blocks for path in paths[block.folder]]
+        return [*self.declarations.moves, *added]
+
+    def after(self, blocks: Sequence[NewBlock]) -> Moved | None:
+        """None if the blocks make the plan fail, or put any instance where it does not belong."""
+        moves = self.moves_with(blocks)
+        if len(moves) == len(self.declarations.moves):
+            return self.as_written
+        if self.refused(moves).keys() - self.refused(self.declarations.moves).keys():
+            return None
+        # Terraform takes unrelated moves in no set order.
+        moved, reverse = (
+            apply_moves(self.declarations._replace(moves=it), self.deployed) for it in (moves, moves[::-1])
+        )
+        if moved.cycle or moved.addresses != reverse.addresses:
+            return None
+        return moved if all(self._is_harmless(*it) for it in moved.addresses.items()) else None
+
+    def _is_harmless(self, origin: InstanceAddress, address: InstanceAddress) -> bool:
+        otherwise = self.as_written.addresses[origin]
+        if address in (otherwise, self.pairs.get(origin)) or origin.block.kind is not AddressKind.RESOURCE:
+            return True
+        # One that was to be destroyed anyway may go along with its resource.
+        forgets = self.declarations.forgets
+        return not {address, otherwise} & self.declared and forgets(address) == forgets(otherwise)
+
+    def obstacle(self, origin: InstanceAddress) -> Obstacle | None:
+        """What plainly rules out any block for a pair."""
+        source, target = self.as_written.addresses[origin], self.pairs[origin]
+        if not self.declarations.engine.has(Behaviour.MOVED_BLOCKS):
+            return Obstacle.NO_MOVED_BLOCKS
+        if self.as_written.cycle:
+            return Obstacle.CYCLE
+        if source in self.declared and origin in self.declared:
+            return Obstacle.STILL_DECLARED
+        return Obstacle.TAKEN if target in self._staying else None
+
+    @cached_property
+    def _staying(self) -> set[InstanceAddress]:
+        return {address for origin, address in self.as_written.addresses.items() if origin in self.declared}
+
+
+class Solution(NamedTuple):
+    blocks: list[NewBlock]
+    # For each transition: the pairs that no block can serve, by deployed address.
+    left: list[dict[InstanceAddress, Obstacle]]
+
+
+class _Option(NamedTuple):
+    """A block, and those that spell out the moves to and from [0] which it would switch off."""
+
+    block: NewBlock
+    companions: tuple[NewBlock, ...]
+    # Lower is better, among those that serve as many instances.
+    rank: tuple[int, ...]
+
+
+# The position of a transition, and a deployed address in it.
+_Pair = tuple[int, InstanceAddress]
+
+
+def fewest_blocks(transitions: Sequence[Transition]) -> Solution:
+    """One set of blocks for all the deployments, since they share their files. Each block is tried on all of them."""
+    search = _Search(transitions)
+    while batch := search.next_batch():
+        search.accept_what_holds(batch)
+    left: list[dict[InstanceAddress, Obstacle]] = [{} for _ in transitions]
+    for position, origin in search.unserved():
+        transition = transitions[position]
+        hidden = origin.has_stand_in or transition.pairs[origin].has_stand_in
+        left[position][origin] = transition.obstacle(origin) or (
+            Obstacle.KEY_NOT_KNOWN if hidden else Obstacle.CONFLICT
+        )
+    return Solution(sorted(search.blocks, key=_order), left)
+
+
+def _order(block: NewBlock) -> list[object]:
+    return [block.folder, *(f"{step:020}" if isinstance(step, int) else str(step) for step in steps_of(block.source))]
+
+
+class _Search:
+    def __init__(self, transitions: Sequence[Transition]) -> None:
+        self.blocks: list[NewBlock] = []
+        self._transitions = transitions
+        self._moved = [transition.as_written for transition in transitions]
+        self._tried: set[_Option] = set()
+
+    def unserved(self) -> list[_Pair]:
+        return [
+            (position, origin)
+            for position, transition in enumerate(self._transitions)
+            for origin, target in transition.pairs.items()
+            if self._moved[position].addresses[origin] != target
+        ]
+
+    def next_batch(self) -> list[_Option]:
+        """The widest options that have not been tried, no two of which serve one instance or share a target."""
+        served: defaultdict[_Option, list[_Pair]] = defaultdict(list)
+        proposers = [_Proposer(*it) for it in zip(self._transitions, self._moved, strict=True)]
+        for position, origin in self.unserved():
+            if not self._transitions[position].obstacle(origin):
+                for option in proposers[position].options(origin):
+                    served[option].append((position, origin))
+        batch, claimed = [], set[object]()
+        for option in sorted(served.keys() - self._tried, key=lambda it: (-len(served[it]), it.rank, _order(it.block))):
+            folder, source, target = option.block
+            steps = steps_of(source)[: -1 if Move(source, target).is_whole else None]
+            # What a wider block carries part of the way waits to see where it ends up.
+            claims = [*served[option], target, *((folder, start) for start in starts_of(steps))]
+            if claimed.isdisjoint(claims):
+                batch.append(option)
+                claimed |= {target, (folder, steps)}
+            claimed.update(served[option])
+        return batch
+
+    def accept_what_holds(self, batch: Sequence[_Option]) -> None:
+        added = [block for option in batch for block in (*option.companions, option.block)]
+        blocks = list(dict.fromkeys([*self.blocks, *added]))
+        outcomes = [moved for transition in self._transitions if (moved := transition.after(blocks))]
+        if len(outcomes) == len(self._transitions) and self._is_progress(outcomes, batch):
+            self.blocks, self._moved = blocks, outcomes
+        elif len(batch) > 1:
+            self.accept_what_holds(batch[: len(batch) // 2])
+            self.accept_what_holds(batch[len(batch) // 2 :])
+        self._tried.update(batch)
+
+    def _is_progress(self, outcomes: Sequence[Moved], batch: Sequence[_Option]) -> bool:
+        """Whether every new block moves something, and more instances are home with none lost."""
+        gained = 0
+        for transition, before, after in zip(self._transitions, self._moved, outcomes, strict=True):
+            if set(after.blocked) - set(before.blocked):
+                return False
+            for origin, target in transition.pairs.items():
+                was_home, is_home = before.addresses[origin] == target, after.addresses[origin] == target
+                if was_home and not is_home:
+                    return False
+                gained += is_home and not was_home
+        return gained >= len(batch)
+
+
+class _Proposer:
+    def __init__(self, transition: Transition, moved: Moved) -> None:
+        self._transition = transition
+        self._moved = moved
+        self._sources = {it.target: it.source for it in moved.statements if not it.implied}
+        self._implied = {it.source[:-1]: it for it in moved.statements if it.implied}
+
+    def options(self, origin: InstanceAddress) -> Iterator[_Option]:
+        """The blocks that would take one instance home, from its own to that of the outermost call."""
+        target, present = steps_of(self._transition.pairs[origin]), steps_of(self._moved.addresses[origin])
+        implied = self._implied.get(present[:-1])
+        # Naming a resource switches its implied move off, so a block can start from either end of that.
+        starts = [implied.source, present] if implied and implied.target == present else [present]
+        for detour, source in enumerate(starts):
+            for shared in range(min(len(source), len(target))):
+                if shared and source[-shared] != target[-shared]:
+                    break
+                yield from self._between(source[: len(source) - shared], target[: len(target) - shared], detour)
+
+    def _between(self, source: Steps, target: Steps, detour: int) -> Iterator[_Option]:
+        # Two `from`s cannot share a `to`, so this one leads to the start of the chain that is there.
+        seen = set()
+        while target in self._sources and target not in seen:
+            seen.add(target)
+            target = self._sources[target]
+        old, new = address_at(source), address_at(target)
+        is_whole = len(source) % 2 == 1
+        if STAND_IN in source + target or self._transition.declares(source) or source == target:
+            return
+        if (old.block.kind is AddressKind.MODULE) != (new.block.kind is AddressKind.MODULE):
+            return
+        if Move(old, new).is_whole and not is_whole:
+            return
+        folders = self._transition.folders
+        named = [self._implied.get(end if is_whole else end[:-1]) for end in (source, target)]
+        companions = tuple(
+            NewBlock(folders[()], it.move.source, it.move.target) for it in named if it and it.source != source
+        )
+        yield _Option(NewBlock(folders[()], old, new), companions, (detour, len(source) + len(target), 1))
+        for depth in range(1, min(len(old.module), len(new.module)) + 1):
+            folder = folders.get(tuple([step.name for step in old.module[:depth]]))
+            inner = [it._replace(module=it.module[depth:]) for it in (old, new)]
+            # A module's own block serves all its callers, so it cannot name keys that come from one of them.
+            if folder and old.module[:depth] == new.module[:depth] and not companions and _suits_any_caller(*inner):
+                yield _Option(NewBlock(folder, *inner), (), (detour, len(source) + len(target) - 4 * depth, 0))
+
+
+def _suits_any_caller(source: InstanceAddress, target: InstanceAddress) -> bool:
+    steps = (*target.module, ModuleStep("", target.key))
+    return source == source.without_keys and all(step.key in (None, 0) for step in steps)
