@@ -1,0 +1,131 @@
+"""Laying a long expression out over lines, with the indentation that `terraform fmt` gives it."""
+
+import re
+from collections.abc import Sequence
+
+from tfkeys.syntax import nodes
+from tfkeys.syntax.expressions import parse_expression
+from tfkeys.syntax.nodes import Node
+
+WIDTH = 100
+_STEP = "  "
+_BRACKETED = (nodes.Object, nodes.Tuple, nodes.For)
+
+
+def laid_out(text: str, indent: str, column: int) -> str:
+    """An expression that starts at `column`, on a line that starts with `indent`. Lines that fit stay as they are."""
+    tree = parse_expression(text)
+    # A heredoc's white space is part of its value.
+    if isinstance(tree, nodes.Broken) or "<<" in text:
+        return text
+    return _reindented(_Printer(text, tree).printed(tree, len(indent), column), indent)
+
+
+def _code_only(text: str, tree: Node) -> str:
+    """The text with its strings blanked out, so that what is left is brackets, names and comments."""
+    characters = list(text)
+    for node in nodes.walk(tree):
+        if text.startswith('"', node.start) and isinstance(node, nodes.Literal | nodes.Template | nodes.Parens):
+            characters[node.start : node.end] = re.sub(r"[^\n]", "x", text[node.start : node.end])
+    return "".join(characters)
+
+
+def _reindented(text: str, indent: str) -> str:
+    """A line that opens more brackets than it closes indents the next ones by one step, however many it opens."""
+    code = _code_only(text, parse_expression(text))
+    if "/*" in code:
+        return text
+    lines, open_brackets = [], list[int]()
+    for line, code_line in zip(text.split("\n"), code.split("\n"), strict=True):
+        brackets = re.split(r"#|//", code_line)[0]
+        opened = sum(map(brackets.count, "([{")) - sum(map(brackets.count, ")]}"))
+        while opened < 0 and open_brackets:
+            left_open = open_brackets.pop() + opened
+            opened = min(left_open, 0)
+            open_brackets += [left_open] if left_open > 0 else []
+        lines.append(indent + _STEP * len(open_brackets) + line.lstrip() if line.strip() else "")
+        open_brackets += [opened] if opened > 0 else []
+    return "\n".join(lines).removeprefix(indent)
+
+
+class _Printer:
+    """Decides where lines break. `_reindented` then indents them."""
+
+    def __init__(self, text: str, tree: Node) -> None:
+        self._text = text
+        self._code = _code_only(text, tree)
+
+    def printed(self, node: Node, indent: int, column: int) -> str:
+        text = self._text[node.start : node.end]
+        first, *rest = text.split("\n")
+        fits = column + len(first) <= WIDTH and all(len(line) <= WIDTH for line in rest)
+        if fits or re.search(r"#|//|/\*", self._code[node.start : node.end]):
+            return text
+        return self._broken(node, indent, column) or text
+
+    def _broken(self, node: Node, indent: int, column: int) -> str | None:
+        if isinstance(node, nodes.Object) and node.entries:
+            return _between("{", [self._entry(key, value, indent + 2) for key, value in node.entries], "}")
+        if isinstance(node, nodes.Tuple) and node.items:
+            return _between("[", [self._on_own_line(item, indent) + "," for item in node.items], "]")
+        if isinstance(node, nodes.For):
+            return self._loop(node, indent)
+        if isinstance(node, nodes.Call) and node.arguments:
+            return self._call(node, indent, column)
+        if isinstance(node, nodes.Conditional):
+            return self._conditional(node, indent, column)
+        if isinstance(node, nodes.Parens) and self._text[node.start] == "(":
+            if isinstance(node.inner, nodes.Conditional):
+                return self._in_three_lines(node.inner, indent)
+            return f"({self.printed(node.inner, indent, column + 1)})"
+        if isinstance(node, nodes.Traversal):
+            return self.printed(node.source, indent, column) + self._text[node.source.end : node.end]
+        return None
+
+    def _flat(self, node: Node) -> str:
+        return self._text[node.start : node.end]
+
+    def _on_own_line(self, node: Node, indent: int) -> str:
+        return self.printed(node, indent + 2, indent + 2)
+
+    def _entry(self, key: Node, value: Node, indent: int) -> str:
+        head = f"{self._flat(key)} = "
+        return head + self.printed(value, indent, indent + len(head))
+
+    def _loop(self, loop: nodes.For, indent: int) -> str:
+        inner = indent + 2
+        head = f"for {', '.join(filter(None, [loop.key_name, loop.value_name]))} in "
+        header = f"{head}{self.printed(loop.source, inner, inner + len(head))} :"
+        key = f"{self._flat(loop.key)} => " if loop.key else ""
+        beside_header = len(header) + 1 if isinstance(loop.value, _BRACKETED) else 0
+        value = self.printed(loop.value, inner, inner + beside_header + len(key))
+        body = key + value + "..." * loop.groups
+        # A value that takes several lines anyway opens on the line of the `for`.
+        opens_at_once = "\n" in value and inner + len(header) + len(body.partition("\n")[0]) < WIDTH
+        fits_one_line = inner + len(header) + len(body) < WIDTH
+        lines = [f"{header} {body}"] if opens_at_once or fits_one_line else [header, body]
+        lines += [f"if {self._flat(loop.condition)}"] if loop.condition else []
+        return _between("{", lines, "}") if loop.key else _between("[", lines, "]")
+
+    def _call(self, call: nodes.Call, indent: int, column: int) -> str:
+        opening, expands = f"{call.name}(", "..." * call.expands
+        if len(call.arguments) == 1 and isinstance(call.arguments[0], (*_BRACKETED, nodes.Call)):
+            return f"{opening}{self.printed(call.arguments[0], indent, column + len(opening))}{expands})"
+        *others, last = (self._on_own_line(argument, indent) for argument in call.arguments)
+        return _between(opening, [*(f"{text}," for text in others), last + (expands or ",")], ")")
+
+    def _conditional(self, node: nodes.Conditional, indent: int, column: int) -> str:
+        condition, if_true, if_false = map(self._flat, node.children())
+        if isinstance(node.if_true, _BRACKETED) and len(if_true) >= len(if_false):
+            return f"{condition} ? {self._broken(node.if_true, indent, column) or if_true} : {if_false}"
+        if isinstance(node.if_false, _BRACKETED) and column + len(condition) + len(if_true) + 7 <= WIDTH:
+            return f"{condition} ? {if_true} : {self._broken(node.if_false, indent, column) or if_false}"
+        return self._in_three_lines(node, indent)
+
+    def _in_three_lines(self, node: nodes.Conditional, indent: int) -> str:
+        if_true, if_false = (self.printed(it, indent + 2, indent + 4) for it in (node.if_true, node.if_false))
+        return _between("(", [self._flat(node.condition), f"? {if_true}", f": {if_false}"], ")")
+
+
+def _between(opening: str, lines: Sequence[str], closing: str) -> str:
+    return "\n".join([opening, *lines, closing])
