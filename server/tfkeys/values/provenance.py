@@ -21,6 +21,7 @@ class CauseKind(Enum):
     UNSET_VARIABLE = "root variable with no value"
     DATA_RESULT = "data source result"
     PROVIDER_DEFAULT = "value that a provider chooses"
+    TERRAGRUNT = "value that Terragrunt fetches"
     NO_SCHEMA = "resource type with no schema"
     EXISTING = "imported resource"
     ENVIRONMENT = "file or machine"

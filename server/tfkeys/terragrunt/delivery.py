@@ -1,0 +1,59 @@
+"""What a variable gets from an input. Terragrunt hands each one to Terraform as the text of `TF_VAR_name`."""
+
+import json
+from typing import Any
+
+from tfkeys.values.cases import for_each_case
+from tfkeys.values.convert import convert
+from tfkeys.values.numbers import format_number
+from tfkeys.values.types import ANY, PRIMITIVES, STRING
+from tfkeys.values.unresolved import opaque_cause
+from tfkeys.values.value import NOT_NULL, UNREFINED, Value, opaque, string
+
+_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+
+
+def received(value: Value, parses_text: bool) -> Value | str:
+    """`parses_text` is true for a variable whose declared type is not a primitive. A str is text to parse as HCL."""
+    if parses_text and isinstance(value.data, str):
+        return value.data
+    return for_each_case(_parsed if parses_text else _as_text, value)
+
+
+def becomes_text(value: Value) -> bool:
+    """Whether a variable with no type gets a string, though the input is something else."""
+    return not value.is_null and value.kind not in ("string", "any")
+
+
+def _parsed(value: Value) -> Value:
+    # We cannot tell what an opaque string will parse as.
+    if value.kind == "string" and value.unresolved:
+        return opaque(ANY, opaque_cause(value))
+    return value
+
+
+def _as_text(value: Value) -> Value:
+    # A null goes through a var file instead, and stays null.
+    if value.is_null:
+        return value
+    if value.kind in PRIMITIVES:
+        return convert(value, STRING)
+    if value.wholly_known:
+        return string(_json(value))
+    return opaque(STRING, opaque_cause(value), NOT_NULL if value.never_null else UNREFINED)
+
+
+def _json(value: Value) -> str:
+    data: Any = value.data
+    if isinstance(data, tuple):
+        return f"[{','.join(map(_json, data))}]"
+    if isinstance(data, dict):
+        return "{" + ",".join(f"{_quoted(key)}:{_json(data[key])}" for key in sorted(data)) + "}"
+    if isinstance(data, str):
+        # Terragrunt keeps Terraform from reading these as templates.
+        return _quoted(data.replace("${", "$${"))
+    return json.dumps(data) if data is None or isinstance(data, bool) else format_number(data)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).translate(_ESCAPES)

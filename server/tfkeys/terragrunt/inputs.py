@@ -1,0 +1,123 @@
+"""A unit's `inputs`: the line that sets each, how includes merge them, and what Terraform receives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from tfkeys.syntax.nodes import Attr, Call, Name, Node, Object, Traversal, unwrapped
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Place
+from tfkeys.terragrunt.evaluation import not_understood
+from tfkeys.values.cases import for_each_case
+from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.types import ANY, MAPPINGS, PRIMITIVES, SEQUENCES
+from tfkeys.values.unresolved import opaque_cause
+from tfkeys.values.value import NULL, Value, object_value, opaque, tuple_value
+
+if TYPE_CHECKING:
+    from tfkeys.terragrunt.configs import Config
+
+# How many locals in a row are followed to find the line that sets an input.
+_MAX_DEPTH = 8
+
+
+class Input(NamedTuple):
+    value: Value
+    place: Place
+
+
+class Inputs(NamedTuple):
+    named: Mapping[str, Input]
+    # An opaque value if there may be more inputs, whose names we do not have.
+    others: Value | None = None
+
+    def as_value(self) -> Value:
+        return self.others or object_value({name: it.value for name, it in self.named.items()})
+
+
+def written_inputs(config: Config) -> Inputs:
+    """Those in the file itself."""
+    body = config.file.body
+    if config.file.problems:
+        return Inputs({}, not_understood("a file does not parse"))
+    if attribute := body.attributes.get("inputs"):
+        return _entries(config, attribute, attribute.tree, 0)
+    # In JSON, `inputs` reads as a block.
+    attributes = [it for block in body.nested("inputs") for it in block.attributes.values()]
+    return Inputs({it.name: Input(_as_json(config.evaluate(it)), it.name_place) for it in attributes})
+
+
+def _entries(config: Config, attribute: Attribute, node: Node, depth: int) -> Inputs:
+    """Takes the expression apart where it can, so that one opaque part does not hide the rest or their lines."""
+    node = unwrapped(node)
+    if isinstance(node, Object):
+        keys = [config.evaluate(attribute, key).data for key, _ in node.entries]
+        if all(isinstance(key, str) for key in keys):
+            entries = zip(keys, node.entries, strict=True)
+            return Inputs(
+                {
+                    name: Input(_as_json(config.evaluate(attribute, value)), attribute.place_of(key))
+                    for name, (key, value) in entries
+                }
+            )
+    elif isinstance(node, Call) and node.name == "merge" and not node.expands:
+        inputs = Inputs({})
+        for argument in node.arguments:
+            inputs = merged_inputs(inputs, _entries(config, attribute, argument, depth), deep=False)
+        return inputs
+    elif depth < _MAX_DEPTH and (local := config.locals.get(_local_name(node))):
+        return _entries(config, local, local.tree, depth + 1)
+    value = _as_json(config.evaluate(attribute, node))
+    if value.unresolved:
+        return Inputs({}, _any_value(value))
+    entries_of_value = value.data.items() if value.kind in MAPPINGS and not value.is_null else ()
+    return Inputs({name: Input(item, attribute.place_of(node)) for name, item in entries_of_value})
+
+
+def _local_name(node: Node) -> str:
+    if isinstance(node, Traversal) and isinstance(node.source, Name) and node.source.name == "local":
+        return node.steps[0].name if len(node.steps) == 1 and isinstance(node.steps[0], Attr) else ""
+    return ""
+
+
+def merged_inputs(weaker: Inputs, stronger: Inputs, deep: bool) -> Inputs:
+    named = dict(weaker.named)
+    if stronger.others:
+        named = {name: it._replace(value=_any_value(stronger.others)) for name, it in named.items()}
+    for name, given in stronger.named.items():
+        earlier = weaker.named[name].value if name in weaker.named else weaker.others
+        named[name] = given._replace(value=_deeply_merged(earlier, given.value)) if deep and earlier else given
+    return Inputs(named, stronger.others or weaker.others)
+
+
+def _deeply_merged(weaker: Value, stronger: Value) -> Value:
+    if stronger.is_null or stronger.kind in PRIMITIVES or weaker.is_null or weaker.kind in PRIMITIVES:
+        return stronger
+    if weaker.unresolved or stronger.unresolved:
+        return _any_value(weaker if weaker.unresolved else stronger)
+    if weaker.kind == stronger.kind == "tuple":
+        return tuple_value(weaker.data + stronger.data)
+    if weaker.kind == stronger.kind == "object":
+        shared = {key: _deeply_merged(weaker.data[key], it) for key, it in stronger.data.items() if key in weaker.data}
+        return object_value(weaker.data | stronger.data | shared)
+    return stronger
+
+
+def _any_value(hidden: Value) -> Value:
+    return opaque(ANY, opaque_cause(hidden))
+
+
+def _as_json(value: Value) -> Value:
+    """Inputs travel as JSON, which has no sets, no maps, no typed nulls and no marks."""
+
+    def plain(case: Value) -> Value:
+        if case.unresolved:
+            return case if case.kind in (*PRIMITIVES, "any") else _any_value(case)
+        if case.is_null:
+            return NULL
+        if case.kind in SEQUENCES:
+            return tuple_value(map(_as_json, case.data))
+        return object_value({key: _as_json(it) for key, it in case.data.items()}) if case.kind in MAPPINGS else case
+
+    return for_each_case(plain, deep_unmarked(value))
