@@ -9,7 +9,10 @@ Version = tuple[int, int, int]
 
 TERRAFORM, TOFU = "terraform", "tofu"
 OLDEST: dict[str, Version] = {TERRAFORM: (0, 13, 0), TOFU: (1, 6, 0)}
+# The newest releases that tfkeys was held against. A project that pins none is judged as these.
 NEWEST: dict[str, Version] = {TERRAFORM: (1, 15, 5), TOFU: (1, 11, 5)}
+# The series that may be asked for: those that we know from their changelogs, and the next few.
+_LAST_SERIES = {TERRAFORM: (1, 19), TOFU: (1, 15)}
 
 
 class Behaviour(Enum):
@@ -48,6 +51,11 @@ class Behaviour(Enum):
     MOVED_BLOCKS = auto()
     IMPLIED_MODULE_MOVES = auto()
     REMOVED_FORGETS_BY_DEFAULT = auto()
+    CONTAINS_FINDS_NULL = auto()
+    MERGE_TAKES_NULL_OBJECTS = auto()
+    NULL_TESTS_IGNORE_INNER_MARKS = auto()
+    YAML_MERGES_SEQUENCES = auto()
+    IMPORTS_IN_MODULES = auto()
 
 
 class Releases(NamedTuple):
@@ -77,7 +85,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.UNKNOWN_RESULTS_KEEP_MARKS: (Releases((1, 10)), Releases((1, 10))),
     Behaviour.NEGATIVE_ELEMENT_INDEX: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.NONSENSITIVE_TAKES_ANY_VALUE: (Releases((1, 7)), Releases((1, 7))),
-    Behaviour.CONVERT_FUNCTION: (Releases((1, 15)), NEVER),
+    Behaviour.CONVERT_FUNCTION: (Releases((1, 15)), Releases((1, 13))),
     Behaviour.FORMAT_TAKES_UNTYPED_VALUES: (Releases((1, 12)), Releases((1, 10))),
     Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS: (Releases((1, 10)), NEVER),
     Behaviour.YAML_1_2_INTEGERS: (Releases((1, 10)), ALL),
@@ -97,6 +105,12 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.MOVED_BLOCKS: (Releases((1, 1)), ALL),
     Behaviour.IMPLIED_MODULE_MOVES: (NEVER, Releases((1, 11))),
     Behaviour.REMOVED_FORGETS_BY_DEFAULT: (NEVER, ALL),
+    # Not run: these come from the changelogs, as does every boundary past NEWEST above.
+    Behaviour.CONTAINS_FINDS_NULL: (Releases((1, 16)), Releases((1, 13))),
+    Behaviour.MERGE_TAKES_NULL_OBJECTS: (Releases((1, 16)), Releases((1, 13))),
+    Behaviour.NULL_TESTS_IGNORE_INNER_MARKS: (NEVER, Releases((1, 12))),
+    Behaviour.YAML_MERGES_SEQUENCES: (NEVER, Releases((1, 12))),
+    Behaviour.IMPORTS_IN_MODULES: (Releases((1, 16)), NEVER),
 }
 
 
@@ -126,6 +140,14 @@ def parse_engine(name: str) -> Engine:
     if match:
         product = TERRAFORM if match[1] == TERRAFORM else TOFU
         version = (int(match[2]), int(match[3]), int(match[4] or 0))
-        if version >= OLDEST[product]:
+        if is_release(product, version):
             return Engine(product, version)
-    raise ValueError(f"unknown engine {name!r}: use terraform-X.Y (from 0.13) or tofu-X.Y (from 1.6)")
+    examples = " or ".join(f"{product}-{major}.{minor}" for product, (major, minor, _) in NEWEST.items())
+    raise ValueError(
+        f"unknown engine {name!r}: use terraform-X.Y (from 0.13) or tofu-X.Y (from 1.6), such as {examples}"
+    )
+
+
+def is_release(product: str, version: Version) -> bool:
+    """Whether the version is of a series that exists, or soon will, and that tfkeys can judge."""
+    return version >= OLDEST[product] and version[:2] <= _LAST_SERIES[product] and not (0, 16) <= version < (1,)

@@ -4,20 +4,25 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from tfkeys.config.patterns import placeholder_fault
 from tfkeys.engines import Engine, parse_engine
 
 SETTINGS_FILE = ".tfkeys.toml"
 FORMAT_VERSION = 1
 SEVERITIES = ("error", "warning", "information", "hint")
 LEVELS = (*SEVERITIES, "off")
+# What a warning may depend on, as `warnings-as-errors` names it.
+DOUBTS = ("data-source", "variable", "provider", "terragrunt", "other")
 
 
 class Environment(NamedTuple):
     name: str = ""
     var_files: tuple[str, ...] = ()
     variables: Mapping[str, Any] = {}
-    # Patterns of the roots that it is for. None means each root that has its var files.
+    # Patterns of the roots that it is for. With none, it is for each root that has its var files.
     roots: tuple[str, ...] = ()
+    # This and the var files may hold placeholders.
+    workspace: str | None = None
 
 
 class Settings(NamedTuple):
@@ -27,6 +32,7 @@ class Settings(NamedTuple):
     provider_schemas: tuple[str, ...] = ()
     rules: Mapping[str, str] = {}
     environments: tuple[Environment, ...] = ()
+    warnings_as_errors: tuple[str, ...] = ()
 
 
 class SettingsError(ValueError):
@@ -36,17 +42,17 @@ class SettingsError(ValueError):
 
 
 def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
-    import tomllib
+    import tomli
 
     try:
-        document = tomllib.loads(text.removeprefix("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = tomli.loads(text.removeprefix("\ufeff"))
+    except (tomli.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise SettingsError(
             f"this is not valid TOML: {error}", int(line[1]) if line else text.count("\n") + 1
         ) from None
     top = _Section(text, (), document)
-    top.allow(("version", "engine", "exclude", "provider-schemas", "rules", "environments"))
+    top.allow(("version", "engine", "exclude", "provider-schemas", "rules", "environments", "warnings-as-errors"))
     if top.get("version", int, FORMAT_VERSION) != FORMAT_VERSION:
         raise top.error("version", f"this tfkeys reads version {FORMAT_VERSION} of the file; upgrade tfkeys")
     name = top.get("engine", str, None)
@@ -59,6 +65,9 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
     for code in rules.entries:
         if (level := rules.get(code, str, "")) not in LEVELS:
             raise rules.error(code, f"unknown level {level!r}{nearest(level, LEVELS)}")
+    for doubt in (raised := top.strings("warnings-as-errors")):
+        if doubt not in DOUBTS:
+            raise top.error("warnings-as-errors", f"no warning depends on {doubt!r}{nearest(doubt, DOUBTS)}")
     environments = top.section("environments")
     return Settings(
         folder,
@@ -67,6 +76,7 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
         top.strings("provider-schemas"),
         rules.entries,
         tuple(_environment(name, environments.section(name)) for name in environments.entries),
+        raised,
     )
 
 
@@ -103,7 +113,7 @@ class _Section:
         return _Section(self._text, (*self._path, key), self.get(key, dict, {}))
 
     def error(self, key: str, message: str) -> SettingsError:
-        """tomllib keeps no positions, so find each part of the key's path in turn."""
+        """tomli keeps no positions, so find each part of the key's path in turn."""
         offset = 0
         for part in (*self._path, key):
             pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(part)}["']?)\s*[=.\]]""", re.MULTILINE)
@@ -113,12 +123,18 @@ class _Section:
 
 
 def _environment(name: str, section: _Section) -> Environment:
-    section.allow(("var-files", "variables", "roots"))
+    section.allow(("var-files", "variables", "roots", "workspace"))
     variables = section.section("variables")
     for key, value in variables.entries.items():
         if not _is_terraform_value(value):
             raise variables.error(key, f"{key} holds a date, a time, inf or nan, which Terraform has no type for")
-    return Environment(name, section.strings("var-files"), variables.entries, section.strings("roots"))
+    var_files, workspace = section.strings("var-files"), section.get("workspace", str, None)
+    if workspace == "":
+        raise section.error("workspace", "workspace must not be empty")
+    for key, patterns in (("var-files", var_files), ("workspace", [workspace or ""])):
+        if fault := next(filter(None, map(placeholder_fault, patterns)), None):
+            raise section.error(key, fault)
+    return Environment(name, var_files, variables.entries, section.strings("roots"), workspace)
 
 
 def _is_terraform_value(value: object) -> bool:

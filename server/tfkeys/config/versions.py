@@ -10,7 +10,7 @@ from tfkeys.syntax.outline import Block, SourceFile
 VERSION_FILES = (".opentofu-version", ".terraform-version", ".tool-versions")
 
 # Stands for "the last release" of a series whose numbers we do not know.
-_LAST = 999
+LAST = 999
 _CONSTRAINT = re.compile(r"\s*(~>|[<>!]?=|[<>]|)\s*v?(\d{1,6}(?:\.\d{1,6}){0,2})", re.ASCII)
 _LAST_PATCH = {
     TERRAFORM: {(0, 13): 7, (0, 14): 11, (0, 15): 5}
@@ -38,12 +38,23 @@ def newest_allowed(constraints: Iterable[str]) -> Version | None:
             if operator in ("", "=", "<="):
                 limits.append(_padded(parts, 0))
             elif operator == "~>":
-                limits.append(_padded(parts[:-1] or parts, _LAST))
+                limits.append(_padded(parts[:-1] or parts, LAST))
             elif operator == "<" and any(parts):
                 while not parts[-1]:
                     parts.pop()
-                limits.append(_padded([*parts[:-1], parts[-1] - 1], _LAST))
+                limits.append(_padded([*parts[:-1], parts[-1] - 1], LAST))
     return min(limits, default=None)
+
+
+def oldest_allowed(constraints: Iterable[str]) -> Version | None:
+    """The lowest version that the constraints leave open, or None if they set no lower limit."""
+    limits = []
+    for constraint in constraints:
+        for match in filter(None, map(_CONSTRAINT.match, constraint.split(","))):
+            major, minor, patch = _padded([int(part) for part in match[2].split(".")], 0)
+            if match[1] in ("", "=", ">=", "~>", ">"):
+                limits.append((major, minor, patch + (match[1] == ">")))
+    return max(limits, default=None)
 
 
 def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], uses_tofu: bool) -> tuple[Engine, str]:
@@ -64,7 +75,7 @@ def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], u
     limit = newest_allowed(required)
     if limit is None or limit >= NEWEST[product]:
         return Engine(product, NEWEST[product]), "the newest"
-    if limit[2] == _LAST:
+    if limit[2] == LAST:
         releases = [(major, minor, patch) for (major, minor), patch in _LAST_PATCH[product].items()]
         limit = max((release for release in releases if release <= limit), default=OLDEST[product])
     return Engine(product, max(limit, OLDEST[product])), "required_version"

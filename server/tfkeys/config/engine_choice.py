@@ -1,0 +1,123 @@
+"""The engine that a project's own files ask for."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from tfkeys.config.versions import LAST, newest_allowed, oldest_allowed, parse_version
+from tfkeys.engines import NEWEST, OLDEST, TERRAFORM, TOFU, Engine, Version, is_release
+from tfkeys.syntax.outline import Block
+
+# Within one folder, the first that names an engine decides.
+VERSION_FILES = (
+    ".opentofu-version",
+    ".terraform-version",
+    "mise.local.toml",
+    "mise.toml",
+    ".mise.toml",
+    ".tool-versions",
+)
+
+_PRODUCTS = {"terraform": TERRAFORM, "opentofu": TOFU, "tofu": TOFU}
+_LAST_PATCH = {
+    TERRAFORM: {(0, 13): 7, (0, 14): 11, (0, 15): 5}
+    | {(1, minor): patch for minor, patch in enumerate((11, 9, 9, 10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 9, 0))},
+    TOFU: {(1, minor): patch for minor, patch in enumerate((3, 10, 11, 4, 7, 14, 6), 6)},
+}
+
+
+def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], uses_tofu: bool) -> tuple[Engine, str]:
+    """The newest engine that the project allows, and what decided it.
+
+    `version_files` holds texts by path, nearest first. `settings` are the root's `terraform` blocks.
+    """
+    required = _required_versions(settings)
+    for path, text in version_files.items():
+        name = os.path.basename(path)
+        if pins := _pins(name, text):
+            uses_tofu = TOFU in pins and (uses_tofu or TERRAFORM not in pins)
+            product = TOFU if uses_tofu else TERRAFORM
+            if version := _pinned_version(pins[product], product, required):
+                return Engine(product, version), name
+            break
+    product = TOFU if uses_tofu else TERRAFORM
+    lowest, highest = oldest_allowed(required), newest_allowed(required)
+    if lowest and lowest > NEWEST[product] and is_release(product, lowest):
+        return Engine(product, lowest), "required_version"
+    if highest is None or highest >= NEWEST[product]:
+        return Engine(product, NEWEST[product]), "the newest"
+    if highest[2] == LAST:
+        highest = max((release for release in _releases(product) if release <= highest), default=OLDEST[product])
+    return Engine(product, max(highest, OLDEST[product])), "required_version"
+
+
+def _required_versions(settings: Iterable[Block]) -> list[str]:
+    """They all apply, unless an override file has some: those replace the ones before."""
+    by_file: dict[str, list[str]] = {}
+    for block in settings:
+        if isinstance(constraint := block.literal("required_version"), str):
+            by_file.setdefault(block.anchor.path, []).append(constraint)
+    overrides = [path for path in by_file if re.search(r"(^|[/\\_])override\.(tf|tofu)(\.json)?$", path)]
+    return by_file[max(overrides)] if overrides else [it for constraints in by_file.values() for it in constraints]
+
+
+def _pins(name: str, text: str) -> dict[str, str]:
+    """What a version manager's file asks for, by product."""
+    if name == ".tool-versions":
+        tools = dict(re.findall(r"^(\S+)[ \t]+(\S+)", text, re.MULTILINE))
+    elif name.endswith(".toml"):
+        tools = _mise_tools(text)
+    else:
+        lines = [line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
+        tools = {name[1:].removesuffix("-version"): lines[0]} if lines else {}
+    # mise may name a tool with where it comes from, as in `aqua:hashicorp/terraform`.
+    plain = {re.split("[:/]", tool)[-1]: pin for tool, pin in tools.items()}
+    return {_PRODUCTS[tool]: pin for tool, pin in plain.items() if tool in _PRODUCTS}
+
+
+def _mise_tools(text: str) -> dict[str, str]:
+    import tomli
+
+    try:
+        tools = tomli.loads(text).get("tools")
+    except (tomli.TOMLDecodeError, RecursionError):
+        return {}
+    found = {}
+    for tool, pin in tools.items() if isinstance(tools, dict) else ():
+        # Of several versions, the first is the one on the PATH.
+        pin = pin[0] if isinstance(pin, list) and pin else pin
+        found[tool] = str(pin.get("version") if isinstance(pin, dict) else pin)
+    return found
+
+
+def _pinned_version(pin: str, product: str, required: Sequence[str]) -> Version | None:
+    """None for a pin such as `latest`, which leaves the choice to `required_version`."""
+    if pin == "min-required":
+        version = oldest_allowed(required)
+    elif pin.startswith("latest:"):
+        version = _newest_matching(pin.removeprefix("latest:"), product)
+    elif start := re.fullmatch(r"(?:prefix:|v)?(\d+(?:\.\d+)?)", pin, re.ASCII):
+        version = _newest_matching(f"^{re.escape(start[1])}\\.", product) or parse_version(start[1])
+    else:
+        version = parse_version(pin)
+    if version and version < OLDEST[product]:
+        return OLDEST[product]
+    return version if version and is_release(product, version) else None
+
+
+def _newest_matching(pattern: str, product: str) -> Version | None:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        search = re2.compile(pattern, options).search
+    except re2.error:
+        return None
+    matching = [release for release in _releases(product) if search(".".join(map(str, release)))]
+    # A release that was run is a better guess than one that we only read about.
+    return max([release for release in matching if release <= NEWEST[product]] or matching, default=None)
+
+
+def _releases(product: str) -> list[Version]:
+    return [(major, minor, patch) for (major, minor), last in _LAST_PATCH[product].items() for patch in range(last + 1)]

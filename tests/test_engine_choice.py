@@ -1,0 +1,70 @@
+import pytest
+
+from tfkeys.config.engine_choice import detect_engine
+from tfkeys.config.plan_arguments import VarFileOption, VarOption, options_from_environment
+from tfkeys.engines import parse_engine
+from tfkeys.syntax.files import parse_file
+
+
+def chosen(version_files, **constraints):
+    texts = {f"/r/{name}.tf": f'terraform {{\n  required_version = "{it}"\n}}\n' for name, it in constraints.items()}
+    blocks = [block for path, text in texts.items() for block in parse_file(path, text).body.blocks]
+    return str(detect_engine(version_files, blocks, False)[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "engine"),
+    [
+        ("mise.toml", '[tools]\nnode = "22"\nterraform = "1.5.7"\n', "terraform-1.5.7"),
+        ("mise.toml", '[tools]\nterraform = "1.9"\n', "terraform-1.9.8"),
+        ("mise.toml", '[tools]\nterraform = ["1.3.2", "1.9"]\n', "terraform-1.3.2"),
+        (".mise.toml", '[tools]\n"aqua:opentofu/opentofu" = { version = "1.8.1" }\n', "tofu-1.8.1"),
+        ("mise.toml", '[tools]\nopentofu = "latest"\n', "tofu-1.11.5"),
+        ("mise.toml", "[tools\n", "terraform-1.15.5"),
+        (".terraform-version", "latest:^1.5\r\n", "terraform-1.5.7"),
+        (".terraform-version", "latest:^0\\.14\\.[0-3]$", "terraform-0.14.3"),
+        (".terraform-version", "latest:^(", "terraform-1.15.5"),
+        (".terraform-version", "# pinned\nmin-required\n", "terraform-1.2.3"),
+        (".terraform-version", "1", "terraform-1.15.5"),
+        (".terraform-version", "0", "terraform-0.15.5"),
+        (".terraform-version", "1.16", "terraform-1.16.0"),
+        (".terraform-version", "19.0.0", "terraform-1.15.5"),
+        (".tool-versions", "terraform 1 # any\n", "terraform-1.15.5"),
+    ],
+)
+def test_version_files(name, text, engine):
+    assert chosen({f"/r/{name}": text}, main=">= 1.2.3") == engine
+
+
+def test_a_nearer_file_that_names_other_tools_does_not_hide_the_next():
+    assert chosen({"/r/a/.tool-versions": "nodejs 20\n", "/r/.tool-versions": "terraform 1.4.2\n"}) == "terraform-1.4.2"
+
+
+def test_an_override_replaces_required_version_where_another_file_adds_to_it():
+    assert chosen({}, main="~> 1.3.0", z_override="~> 1.9.0") == "terraform-1.9.8"
+    assert chosen({}, main="~> 1.3.0", other=">= 1.0") == "terraform-1.3.10"
+
+
+def test_a_root_that_needs_a_newer_release_than_was_run_gets_it():
+    assert chosen({}, main=">= 1.16") == "terraform-1.16.0"
+
+
+@pytest.mark.parametrize("name", ["terraform-19.0", "terraform-2.0", "terraform-1.150", "terraform-0.16", "tofu-1.99"])
+def test_an_engine_that_does_not_exist_is_refused(name):
+    with pytest.raises(ValueError, match="unknown engine"):
+        parse_engine(name)
+
+
+def test_tf_cli_args_are_split_as_a_shell_would_and_come_after_those_for_plan():
+    environment = {"TF_CLI_ARGS": "-no-color -var 'a=b c'", "TF_CLI_ARGS_plan": '--var-file="x y.json" -var=n=1=2'}
+    assert options_from_environment(environment) == [
+        VarFileOption("x y.json"),
+        VarOption("n", "1=2"),
+        VarOption("a", "b c"),
+    ]
+
+
+@pytest.mark.parametrize("text", ["-var 'a=b", "-var", "-var a", "-var-file="])
+def test_faulty_tf_cli_args_are_named(text):
+    with pytest.raises(ValueError, match="cannot use TF_CLI_ARGS_plan"):
+        options_from_environment({"TF_CLI_ARGS_plan": text})
