@@ -174,7 +174,8 @@ def fewest_blocks(transitions: Sequence[Transition]) -> Solution:
 
 
 def _order(block: NewBlock) -> list[object]:
-    return [block.folder, *(f"{step:020}" if isinstance(step, int) else str(step) for step in steps_of(block.source))]
+    steps = (*steps_of(block.source), *steps_of(block.target))
+    return [block.folder, *(f"{step:020}" if isinstance(step, int) else str(step) for step in steps)]
 
 
 class _Search:
