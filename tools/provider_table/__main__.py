@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tfkeys.engines import Version
 from tfkeys.providers import table
-from tools.provider_table.packing import Types, pack
+from tools.provider_table.packing import Types, pack, unpack
 from tools.provider_table.release import Measurement, Release, find_releases, measure_release
 
 
@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--terraform", default="terraform", help="the program that prints the schemas")
     parser.add_argument("--cache", type=Path, help="a folder of your own that keeps each release's measurement")
     parser.add_argument("--output", type=Path, default=Path(table.PATH))
+    parser.add_argument("--extend", action="store_true", help="keep what the packaged table has, and add to it")
     options = parser.parse_args()
     if any(name != "lo" for _, name in socket.if_nameindex()):
         parser.error("providers must not reach a network: run this in a network namespace with only loopback")
@@ -28,10 +29,11 @@ def main() -> None:
     if not releases:
         parser.error("the mirrors hold no provider")
 
-    providers: dict[str, dict[Version, Types]] = defaultdict(dict)
+    providers: dict[str, dict[Version, Types]] = defaultdict(dict, unpack() if options.extend else {})
     for release in releases:
         started = time.monotonic()
-        types, refusals = _measurement(release, str(Path(terraform).absolute()), options.cache)
+        known = providers[release.name].get(release.version)
+        types, refusals = _measurement(release, str(Path(terraform).absolute()), known, options.cache)
         providers[release.name][release.version] = types
         resources = sum(mode == "resource" for mode, _ in types)
         print(
@@ -44,13 +46,13 @@ def main() -> None:
     print(f"{options.output}: {options.output.write_bytes(pack(providers)):,} bytes")
 
 
-def _measurement(release: Release, terraform: str, cache: Path | None) -> Measurement:
+def _measurement(release: Release, terraform: str, known: Types | None, cache: Path | None) -> Measurement:
     if cache is None:
-        return measure_release(release, terraform)
+        return measure_release(release, terraform, known)
     file = cache / f"{release.name}-{release.number}.pickle"
     if not file.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(pickle.dumps(measure_release(release, terraform)))
+        file.write_bytes(pickle.dumps(measure_release(release, terraform, known)))
     measurement: Measurement = pickle.loads(file.read_bytes())
     return measurement
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tfkeys.engines import Version
+from tfkeys.providers import table
 from tfkeys.providers.schema import Block
-from tfkeys.providers.table import key_of
 from tfkeys.values.types import COLLECTIONS, Type
 
 # Larger chunks compress better, and take longer to load one type from.
@@ -23,7 +23,7 @@ def pack(providers: Mapping[str, Mapping[Version, Types]]) -> bytes:
         variants: dict[tuple[str, str], list[Block | None]] = defaultdict(list)
         for key in {key for types in by_release.values() for key in types}:
             variants[key] = [by_release[release].get(key) for release in sorted(by_release)]
-        lines |= {key_of(provider, *key): _entry(blocks) for key, blocks in variants.items()}
+        lines |= {table.key_of(provider, *key): _entry(blocks) for key, blocks in variants.items()}
     first_keys, ends, body = [], [], b""
     for keys in _chunks(lines):
         body += zlib.compress("".join(f"\n{key}\t{lines[key]}" for key in keys).encode(), 9)
@@ -31,6 +31,16 @@ def pack(providers: Mapping[str, Mapping[Version, Types]]) -> bytes:
         ends.append(len(body))
     releases = {provider: sorted(by_release) for provider, by_release in providers.items()}
     return _compact({"releases": releases, "first_keys": first_keys, "ends": ends}).encode() + b"\n" + body
+
+
+def unpack() -> dict[str, dict[Version, Types]]:
+    """Everything in the packaged table."""
+    found: dict[str, dict[Version, dict[tuple[str, str], Block]]] = defaultdict(lambda: defaultdict(dict))
+    for provider, mode, name in table.all_types():
+        for release in table.releases(provider):
+            if block := table.load(provider, mode, name, release):
+                found[provider][release][mode, name] = block
+    return {provider: dict(by_release) for provider, by_release in found.items()}
 
 
 def _chunks(lines: Mapping[str, str]) -> Iterable[list[str]]:

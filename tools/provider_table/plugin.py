@@ -37,14 +37,20 @@ class Plugin:
 
     def plan(self, type_name: str, configuration: dict[str, Any]) -> dict[str, Any]:
         """The planned value of a new resource. Raises Refused or Stalled."""
-        given = _pack(configuration)
-        reply = self._ask("PlanResourceChange", {1: type_name.encode(), 2: _pack(None), 3: given, 4: given})
+        return self.plan_update(type_name, None, configuration, configuration)[0]
+
+    def plan_update(
+        self, type_name: str, state: dict[str, Any] | None, proposed: dict[str, Any], configuration: dict[str, Any]
+    ) -> tuple[dict[str, Any], list[tuple[str, ...]]]:
+        """The planned value, and the attributes that force a replacement. Raises Refused or Stalled."""
+        request = {1: type_name.encode(), 2: _pack(state), 3: _pack(proposed), 4: _pack(configuration)}
+        reply = self._ask("PlanResourceChange", request)
         _check(reply, 4)
         packed = dict(wire.decode(dict(reply).get(1, b""))).get(1)
         planned = packed and msgpack.unpackb(packed, ext_hook=_pending)
         if not isinstance(planned, dict):
             raise Refused("no planned value")
-        return planned
+        return planned, [_attribute_names(path) for number, path in reply if number == 2]
 
     def complaints(self, type_name: str, configuration: dict[str, Any]) -> list[str]:
         """What validation finds wrong with a configuration. Raises Stalled."""
@@ -57,7 +63,11 @@ class Plugin:
 
     def _start(self) -> None:
         self._process = subprocess.Popen(
-            [self._program], env={**self._environment, **_HANDSHAKE}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            [self._program],
+            cwd=self._environment["HOME"],
+            env={**self._environment, **_HANDSHAKE},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         )
         assert self._process.stdout
         _, self._protocol, _, address, *_ = self._process.stdout.readline().decode().split("|")
@@ -85,6 +95,12 @@ class Plugin:
         method = _IN_PROTOCOL_6.get(method, method) if self._protocol == "6" else method
         call = self._channel.unary_unary(f"/tfplugin{self._protocol}.Provider/{method}")
         return list(wire.decode(call(wire.encode(request), timeout=seconds)))
+
+
+def _attribute_names(path: bytes) -> tuple[str, ...]:
+    """The steps of a path, without its indexes and keys."""
+    steps = [dict(wire.decode(step)) for _, step in wire.decode(path)]
+    return tuple(step[1].decode() for step in steps if 1 in step)
 
 
 def _check(reply: list[tuple[int, bytes]], diagnostics_field: int) -> None:

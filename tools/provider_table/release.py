@@ -15,8 +15,10 @@ from tfkeys.providers.schema import Block
 from tools.provider_table import offline
 from tools.provider_table.choices import find_choices
 from tools.provider_table.measure import measure
+from tools.provider_table.packing import Types
 from tools.provider_table.plugin import Plugin
 from tools.provider_table.samples import Refused, completed
+from tools.provider_table.updates import measure_updates
 
 
 class Release(NamedTuple):
@@ -44,22 +46,27 @@ def find_releases(mirror: Path) -> Iterator[Release]:
         yield Release(name, (major, minor, patch), mirror.resolve(), program)
 
 
-def measure_release(release: Release, terraform: str) -> Measurement:
+def measure_release(release: Release, terraform: str, known: Types | None) -> Measurement:
+    """`known` is what an earlier run found for new resources of this release. Only updates are then measured."""
     with tempfile.TemporaryDirectory() as home, offline.mock_cloud() as url:
         environment = offline.environment(url, home)
+        offline.lay_out_files(Path(home))
         schema = _schema(release, terraform, Path(home), environment)
         settings = completed(schema.configuration, offline.settings(release.name, url))
-        result = Measurement(dict(schema.types), {})
+        result = Measurement(dict(known or schema.types), {})
         telltales = offline.TELLTALES.get(release.name, {})
         with closing(Plugin(release.program, settings, environment)) as plugin:
             # Terraform itself plans a deferred data source, from its schema alone.
-            for name in [name for mode, name in schema.types if mode == "resource"]:
+            for name in [name for mode, name in result.types if mode == "resource"]:
+                block = result.types["resource", name]
+                choices = find_choices(block, partial(plugin.complaints, name))
+                create, update = partial(plugin.plan, name), partial(plugin.plan_update, name)
                 try:
-                    block = schema.types["resource", name]
-                    choices = find_choices(block, partial(plugin.complaints, name))
-                    result.types["resource", name] = measure(block, partial(plugin.plan, name), telltales, choices)
+                    block = block if known else measure(block, create, telltales, choices)
                 except Refused as refusal:
                     result.refusals[name] = " ".join(str(refusal).split())
+                else:
+                    result.types["resource", name] = measure_updates(block, create, update, choices)
     return result
 
 

@@ -11,7 +11,7 @@ Path = tuple[str, ...]
 # wafv2's and QuickSight's blocks nest into tens of thousands. The deepest go unmeasured.
 _MAX_BLOCKS = 200
 # Providers expect to own the first two, though their schemas let a user set them. The third must hold durations.
-_LEFT_ALONE = ("id", "tags_all", "timeouts")
+LEFT_ALONE = ("id", "tags_all", "timeouts")
 
 
 class Pending(Enum):
@@ -68,6 +68,8 @@ def completed(block: Block, given: dict[str, Any]) -> dict[str, Any]:
     for name, field in block.fields.items():
         if isinstance(field.content, Block) and isinstance(result[name], list):
             result[name] = [completed(field.content, item) for item in result[name]]
+        elif isinstance(field.content, Block) and isinstance(result[name], dict):
+            result[name] = completed(field.content, result[name])
         elif field.content == STRING and isinstance(result[name], bool):
             result[name] = str(result[name]).lower()
     return result
@@ -87,7 +89,7 @@ class Sampler:
     def configuration(self, recipe: Recipe) -> dict[str, Any]:
         given = self._object(self._root, (), recipe)
         for name, field in self._root.fields.items():
-            if name in _LEFT_ALONE and not is_required(field):
+            if name in LEFT_ALONE and not is_required(field):
                 given[name] = field.nothing
         return given
 
@@ -112,7 +114,7 @@ def unknown_blocks(root: Block) -> dict[str, Any]:
     return {
         name: Pending.ANYTHING
         for name, field in root.fields.items()
-        if isinstance(field.content, Block) and is_settable(field) and name not in _LEFT_ALONE
+        if isinstance(field.content, Block) and is_settable(field) and name not in LEFT_ALONE
     }
 
 
@@ -140,6 +142,8 @@ def _text(name: str, style: Style) -> str:
         return f"Odd {name}.Example."
     if style is Style.JSON:
         return f'{{ "Sample": "{name}" }}'
+    if name == "yaml_body":
+        return "{apiVersion: sample/v1, kind: Sample, metadata: {name: sample, namespace: sample-space}}"
     if name.endswith("rfc3339"):
         return "2031-02-03T04:05:06Z"
     if name.endswith(("cidr", "cidr_block", "cidr_range")):

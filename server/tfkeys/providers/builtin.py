@@ -1,15 +1,16 @@
 """The types that come with the engine, and need no provider."""
 
-from tfkeys.providers.schema import COMPUTED, MEASURED, OPTIONAL, UNKNOWN_NOT_NULL, UNSET, Block, Field
+from tfkeys.providers import schema
+from tfkeys.providers.schema import COMPUTED, MEASURED, ON_CHANGE, ON_UPDATE, OPTIONAL, UNSET, Block, Field
 from tfkeys.values.types import ANY, STRING
 
 BUILT_IN: dict[tuple[str, str], Block] = {
     ("resource", "terraform_data"): Block(
         {
-            "id": Field(COMPUTED + MEASURED, STRING, facts={UNSET: UNKNOWN_NOT_NULL}),
-            "input": Field(OPTIONAL + MEASURED, ANY),
-            "output": Field(COMPUTED + MEASURED, ANY),
-            "triggers_replace": Field(OPTIONAL + MEASURED, ANY),
+            "id": Field(COMPUTED + MEASURED, STRING, facts={UNSET: schema.UNKNOWN_NOT_NULL, ON_UPDATE: schema.KEPT}),
+            "input": Field(OPTIONAL + MEASURED, ANY, facts={ON_CHANGE: schema.IN_PLACE}),
+            "output": Field(COMPUTED + MEASURED, ANY, facts={ON_UPDATE: schema.UNKNOWN}),
+            "triggers_replace": Field(OPTIONAL + MEASURED, ANY, facts={ON_CHANGE: schema.REPLACES}),
         }
     ),
     ("data", "terraform_remote_state"): Block(

@@ -1,8 +1,9 @@
 """The planner's one way in: what an attribute of a resource is at plan time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from tfkeys.providers import updates
 from tfkeys.providers.builtin import BUILT_IN
 from tfkeys.providers.documents import read_document
 from tfkeys.providers.releases import measured_block
@@ -40,6 +41,18 @@ class Catalog:
         rule = RULES.get((request.type_name, name)) or RULES.get((request.provider.name, name))
         ruled = rule(resource, name) if rule and request.phase is Phase.CREATE else None
         return ruled or resource.attribute(name)
+
+    def forces_replacement(self, request: Request, name: str) -> bool | None:
+        """Whether a new planned value of an argument replaces the resource, or None if that is not known.
+
+        `request` holds the new configuration. `name` may be a dotted path into nested blocks.
+        """
+        block = self._block(request)
+        return None if block is None else updates.forces_replacement(block, request.body, name)
+
+    def after_update(self, request: Request, name: str, changed: Collection[str]) -> updates.AfterUpdate | None:
+        """What an attribute that is not set becomes when the arguments `changed` are updated in place, if known."""
+        return updates.after_update(self._block(request), name, changed)
 
     def validation_type(self, request: Request) -> Type | None:
         block = self._block(request)

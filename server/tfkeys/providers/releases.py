@@ -7,17 +7,32 @@ from tfkeys.providers import table
 from tfkeys.providers.request import Provider
 from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNKNOWN, UNSET, Block, Field
 
-# Where the measured providers are published. `-` is what Terraform 0.12 left in addresses.
+# Where the measured providers are or were published. `-` is what Terraform 0.12 left in addresses.
 _OFFICIAL = ("hashicorp", "opentofu", "-", "")
+_PUBLISHERS = {
+    "docker": ("kreuzwerker",),
+    "github": ("integrations",),
+    "gitlab": ("gitlabhq",),
+    "grafana": ("grafana",),
+    "keycloak": ("keycloak", "mrparkers"),
+    "kubectl": ("alekc", "gavinbunney"),
+    "oci": ("oracle",),
+    "postgresql": ("cyrilgdn",),
+}
 _SERVED_BY = {"google-beta": "google"}
+
+
+def measured_releases(namespace: str, name: str) -> Sequence[Version]:
+    """Oldest first. Someone else's provider of the same name has none."""
+    if namespace.lower() not in (*_OFFICIAL, *_PUBLISHERS.get(name, ())):
+        return ()
+    return table.releases(_SERVED_BY.get(name, name))
 
 
 def measured_block(provider: Provider, mode: str, type_name: str) -> Block | None:
     """The type as the nearest release that has it does, or None if none has."""
-    if provider.namespace.lower() not in _OFFICIAL:
-        return None
     name, version = _SERVED_BY.get(provider.name, provider.name), provider.version
-    releases = table.releases(name)
+    releases = measured_releases(provider.namespace, provider.name)
     for release in _nearest_first(releases, version):
         if block := table.load(name, mode, type_name, release):
             earlier = [other for other in releases if version and other < version < release]

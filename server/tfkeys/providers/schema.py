@@ -25,6 +25,12 @@ SETTING = "setting"  # ["setting", an argument of the provider block]
 COPY = "copy"  # ["copy", another argument of the resource]
 Outcome = str | list[Any]
 
+# Keys of `Field.facts` about a resource that exists. Where one is missing, the answer is not known.
+ON_CHANGE = "change"  # what a change of this argument does: REPLACES or IN_PLACE
+REPLACES, IN_PLACE = "replaces", "in-place"
+ON_UPDATE = "update"  # what this computed attribute becomes when others change in place: KEPT, UNKNOWN or AFTER
+AFTER = "after"  # ["after", the arguments that make it unknown, those after which it varies]; the rest keep it
+
 
 class Field(NamedTuple):
     """An attribute or a type of nested block."""

@@ -9,6 +9,7 @@ import json
 import os
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -46,6 +47,14 @@ def load(provider: str, mode: str, type_name: str, release: Version) -> Block | 
     roots, blocks = json.loads(rest.partition(b"\n")[0])
     root = roots[releases(provider).index(release)]
     return None if root is None else _decode(blocks, root, {})
+
+
+def all_types() -> Iterator[tuple[str, str, str]]:
+    """The provider, mode and name of each type."""
+    for position in range(len(_index().first_keys)):
+        for line in _chunk(position).splitlines()[1:]:
+            provider, type_name, mode = line.partition(b"\t")[0].decode().split()
+            yield provider, mode, type_name
 
 
 @cache
