@@ -135,7 +135,7 @@ def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], fail
 def _only_element_type(items: Value) -> Type:
     require(items, SEQUENCES)
     if len(items.type.parts) > 1:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one element").of_argument(0)
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one element")
     return items.type.parts[0] if items.type.parts else ANY
 
 
@@ -145,7 +145,7 @@ def one(_: Context, items: Value) -> Value:
     if has_uncertain_length(items):
         return blocked(type_, items)
     if len(items.data) > 1:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one element").of_argument(0)
+        raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one element")
     if items.data:
         only: Value = items.data[0]
         return only

@@ -117,7 +117,7 @@ def _field(context: Context, value: Value, letter: str, flags: str, width: int, 
         return _signed(amount, *digits(abs(amount), letter, flags, precision), flags, width, letter, precision)
     if letter == "t":
         return "true" if convert(value, BOOL).data else "false"
-    if value.kind == "string" and (width or precision):
+    if type(value.data) is str and (width or precision):
         spend_on_characters(context, value.data)
     if letter in "sq":
         text: str = convert(value, STRING).data

@@ -219,8 +219,11 @@ def _slice_type(items: Value, start: Value, end: Value) -> Type:
     require(items, LISTS)
     size = None if items.unresolved and items.kind == "list" else length_bounds(items)[0]
     bounds = [whole(bound.data) for bound in (start, end) if not bound.unresolved]
-    if any(bound < 0 or (size is not None and bound > size) for bound in bounds) or bounds != sorted(bounds):
-        raise EvalError(ErrorKind.FUNCTION_CALL, "the indexes are out of range")
+    for position, bound in enumerate((start, end), 1):
+        if not bound.unresolved and (bound.data < 0 or (size is not None and bound.data > size)):
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the index is outside the list").of_argument(position)
+    if bounds != sorted(bounds):
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the start is past the end").of_argument(1)
     if items.kind == "list":
         return items.type
     return tuple_of(items.type.parts[bounds[0] : bounds[1]]) if len(bounds) == 2 else ANY

@@ -110,7 +110,8 @@ def split(context: Context, separator: str, text: str) -> list[str]:
 def join(context: Context, separator: Value, *lists: Value) -> Value:
     texts = [item.data for items in lists for item in items.data]
     if None in texts:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "a null cannot be joined")
+        position = next(at for at, items in enumerate(lists, 1) if any(item.is_null for item in items.data))
+        raise EvalError(ErrorKind.FUNCTION_CALL, "a null cannot be joined").of_argument(position)
     context.spend((sum(map(len, texts)) + len(texts) * len(separator.data)) // TEXT_PER_STEP)
     return string(separator.data.join(texts))
 

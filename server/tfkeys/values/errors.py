@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -46,8 +47,9 @@ class EvalError(Exception):
     The message never quotes a value, which could be secret. What a report may show of the values is decided later.
     """
 
-    # The function that fails, and the position of the argument that it rejects, if it names one.
+    # The function that fails, what it is given, and the position of the argument that it rejects, if it names one.
     function = ""
+    arguments: Sequence[Value] = ()
     argument: int | None = None
     # The keys and indexes that lead to `subject`, when it is part of a larger value that does not convert.
     path: tuple[str | int, ...] = ()
@@ -84,6 +86,11 @@ class EvalError(Exception):
     def out_of(self, whole: Value) -> EvalError:
         """Record that the offending value was taken out of `whole`, whose marks its parts do not carry."""
         self.sensitive |= whole.marks is not None
+        return self
+
+    def bare(self) -> EvalError:
+        """Without its traceback, which would keep every frame's values alive for as long as the error is kept."""
+        self.__traceback__ = self.__context__ = None
         return self
 
     def of_argument(self, position: int) -> EvalError:

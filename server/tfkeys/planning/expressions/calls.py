@@ -25,7 +25,6 @@ from tfkeys.values.value import (
     TRUE,
     Value,
     opaque,
-    tuple_value,
     unknown,
 )
 
@@ -44,6 +43,9 @@ _WHY_ALL_UNKNOWN = {
     "length": "cannot tell whether this element of the set repeats another, so the length is unknown",
     "tolist": "cannot tell whether this element of the set repeats another, so the length is unknown",
 }
+
+# Terraform points at the argument that these reject. For most others it points at the call.
+_FAIL_AT_THEIR_ARGUMENT = frozenset(["concat", "keys", "one", "slice", "sum", "tobool", "tolist", "tomap", "tonumber", "toset", "tostring"])
 
 
 def call(evaluator: Evaluator, node: nodes.Call) -> Value:
@@ -130,10 +132,9 @@ def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call,
         return
     if error.kind is ErrorKind.WRONG_TYPE:
         error.kind = ErrorKind.FUNCTION_CALL
-    if error.subject is None:
-        error.subject = tuple_value(arguments) if error.argument is None else arguments[error.argument]
-    if error.argument is None:
-        error.argument = next((at for at, value in enumerate(arguments) if value is error.subject), None)
+    error.arguments = arguments
+    if error.argument is None and node.name in _FAIL_AT_THEIR_ARGUMENT:
+        error.argument = next((at for at, value in enumerate(arguments) if value is error.subject), 0)
     written = node.arguments
     evaluator.locate(error, node if error.argument is None else written[min(error.argument, len(written) - 1)])
 

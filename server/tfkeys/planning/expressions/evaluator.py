@@ -62,10 +62,8 @@ class Evaluator:
         try:
             return self.evaluate(node)
         except EvalError as error:
-            # The traceback would keep every frame's values alive for as long as the result is memoised.
-            error.__traceback__ = error.__context__ = None
             message = f"{self.attribute.name} has another error: {error}"
-            return opaque(ANY, Cause(CauseKind.FAILED, message, self.attribute.place_of(node), error=error))
+            return opaque(ANY, Cause(CauseKind.FAILED, message, self.attribute.place_of(node), error=error.bare()))
         except LimitError as error:
             return opaque(ANY, self.cause(CauseKind.LIMIT, str(error), node))
         except RecursionError:
