@@ -45,7 +45,9 @@ _WHY_ALL_UNKNOWN = {
 }
 
 # Terraform points at the argument that these reject. For most others it points at the call.
-_FAIL_AT_THEIR_ARGUMENT = frozenset(["concat", "keys", "one", "slice", "sum", "tobool", "tolist", "tomap", "tonumber", "toset", "tostring"])
+_FAIL_AT_THEIR_ARGUMENT = frozenset(
+    ["concat", "keys", "one", "slice", "sum", "tobool", "tolist", "tomap", "tonumber", "toset", "tostring"]
+)
 
 
 def call(evaluator: Evaluator, node: nodes.Call) -> Value:
