@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import LISTS, require
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, VALUE, Parameter, builtin, since
@@ -49,7 +50,7 @@ def _any(truths: Sequence[Value]) -> Value:
     return maybe_blocked(BOOL, hidden, *unresolved) if hidden else blocked(BOOL, *unresolved)
 
 
-@builtin("contains", VALUE, _NEEDLE, result=BOOL)
+@builtin("contains", VALUE, _NEEDLE._replace(also=((Behaviour.CONTAINS_FINDS_NULL, NULLS | UNTYPED),)), result=BOOL)
 def contains(context: Context, items: Value, needle: Value) -> Value:
     require(items, SEQUENCES)
     context.spend(items.size)

@@ -126,12 +126,14 @@ def _merge_type(*mappings: Value) -> Type:
     return object_of(attributes)
 
 
-def _check_nulls(mappings: Sequence[Value]) -> None:
+def _check_nulls(context: Context, mappings: Sequence[Value]) -> None:
     for mapping in mappings:
         if mapping.kind == "any":
             return
         require(mapping, MAPPINGS)
     first = mappings[0]
+    if context.engine.has(Behaviour.MERGE_TAKES_NULL_OBJECTS):
+        return
     if all(mapping.is_null and mapping.type == first.type for mapping in mappings) and first.type.names:
         raise EvalError(ErrorKind.FUNCTION_CALL, "null objects of one type cannot be merged")
 
@@ -142,7 +144,7 @@ def merge(context: Context, *mappings: Value) -> Value:
     marks = None
     for mapping in mappings:
         if mapping.data is None:
-            _check_nulls(mappings)
+            _check_nulls(context, mappings)
         else:
             require(mapping, MAPPINGS)
             entries.update(mapping.data)

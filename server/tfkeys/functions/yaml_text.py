@@ -112,20 +112,24 @@ def _node(
             if isinstance(child, yaml.ScalarEvent) and child.value == "<<" and not child.style:
                 merges.add(len(items))
             items.append(_node(context, child, events, anchors, depth + 1))
-        value = tuple_value(items) if is_sequence else _mapping(items, merges)
+        value = tuple_value(items) if is_sequence else _mapping(context, items, merges)
     if event.anchor:
         anchors[event.anchor] = value
     return value
 
 
-def _mapping(items: list[Value], merges: set[int]) -> Value:
+def _mapping(context: Context, items: list[Value], merges: set[int]) -> Value:
     entries: dict[str, Value] = {}
     for position in range(0, len(items), 2):
         key, item = items[position : position + 2]
         if position in merges:
-            if item.kind != "object":
+            several = item.kind == "tuple" and context.engine.has(Behaviour.YAML_MERGES_SEQUENCES)
+            merged = item.data if several else [item]
+            if any(it.kind != "object" for it in merged):
                 raise EvalError(ErrorKind.FUNCTION_CALL, "only a mapping can be merged")
-            entries.update(item.data)
+            if len({key for it in merged for key in it.data}) < sum(len(it.data) for it in merged):
+                raise NotModelled("which of two merged YAML mappings wins was not measured")
+            entries.update({key: value for it in merged for key, value in it.data.items()})
         elif key.is_null:
             raise EvalError(ErrorKind.FUNCTION_CALL, "a key must not be null")
         else:

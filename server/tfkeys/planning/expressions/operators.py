@@ -15,6 +15,7 @@ from tfkeys.values.cases import either, for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
 from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.numbers import Number, rounded
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import BOOL, NUMBER, Type
@@ -47,6 +48,8 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
     if symbol in ("==", "!="):
         sides = evaluator.evaluate(node.left), evaluator.evaluate(node.right)
         evaluator.spend(min(sides[0].size, sides[1].size) // 4)
+        if any(side.is_null for side in sides) and evaluator.engine.has(Behaviour.NULL_TESTS_IGNORE_INNER_MARKS):
+            sides = deep_unmarked(sides[0]).marked(sides[0].marks), deep_unmarked(sides[1]).marked(sides[1].marks)
         same = for_each_case(equals, *sides)
         return same if symbol == "==" else for_each_case(lambda case: _not(case).marked(case.marks), same)
 
