@@ -1,15 +1,14 @@
 """What a unit's `extra_arguments` blocks add to `terraform plan`."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import NamedTuple
 
 from tfkeys.config.plan_arguments import VarFileOption, variable_options
-from tfkeys.syntax.outline import Block
+from tfkeys.syntax.nodes import Literal, Node, Template, Tuple
+from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Place
 from tfkeys.terragrunt.configs import Config
 from tfkeys.terragrunt.evaluation import not_understood
-from tfkeys.values.cases import leaves
 from tfkeys.values.types import ANY, MAPPINGS, SEQUENCES
 from tfkeys.values.unresolved import opaque_cause
 from tfkeys.values.value import Value, opaque, string
@@ -79,16 +78,17 @@ def _arguments_of(config: Config, block: Block) -> Iterator[Argument]:
         if words.unresolved or words.kind not in SEQUENCES:
             yield _unseen(words)
         elif name == "arguments":
-            yield from _options(list(words.parts), place)
+            yield from _options(list(words.parts), block.attributes[name])
         else:
             optional = name == "optional_var_files"
             yield from (ExtraVarFile(it.data, place, optional) if _is_text(it) else _unseen(it) for it in words.parts)
 
 
-def _options(words: list[Value], place: Place) -> Iterator[Argument]:
+def _options(words: list[Value], attribute: Attribute) -> Iterator[Argument]:
+    place = attribute.name_place
     # An opaque word is read by how it starts, with a mark where the rest would be.
     hidden = next((word for word in words if not _is_text(word)), None)
-    texts = [word.data if _is_text(word) else f"{_known_start(word)}\0" for word in words]
+    texts = [it.data if _is_text(it) else f"{_written_start(attribute.tree, at)}\0" for at, it in enumerate(words)]
     follows_option = [False, *(text.lstrip("-") in ("var", "var-file") for text in texts)]
     try:
         options = variable_options(texts)
@@ -112,10 +112,11 @@ def _is_text(value: Value) -> bool:
     return isinstance(value.data, str)
 
 
-def _known_start(word: Value) -> str:
-    starts = [it.data.refinement.prefix if it.unresolved else str(it.data) for it in leaves(word)]
-    shared = takewhile(lambda characters: len(set(characters)) == 1, zip(*starts, strict=False))
-    return "".join(characters[0] for characters in shared)
+def _written_start(words: Node, position: int) -> str:
+    """The text before the first `${` of one word in a list."""
+    word = words.items[position] if isinstance(words, Tuple) else None
+    first = word.parts[0] if isinstance(word, Template) and word.parts else None
+    return str(first.value) if isinstance(first, Literal) else ""
 
 
 def _unseen(value: Value) -> UnseenArguments:
