@@ -1,0 +1,159 @@
+"""A first `.tfkeys.toml`, from what a repository shows of how it is deployed."""
+
+import json
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+# Folders that often hold code which nobody deploys.
+_UNDEPLOYED = ("examples", "example", "deprecated", "archive", "archived", "templates", "fixtures")
+# A workspace's name as the code compares it, or selects by it.
+_COMPARED = re.compile(r'terraform\.workspace\s*[!=]=\s*"([\w.-]+)"|"([\w.-]+)"\s*[!=]=\s*terraform\.workspace')
+_MAX_WORKSPACES = 4
+
+
+class Survey(NamedTuple):
+    """Paths are relative to the folder of the new file, with forward slashes. That folder itself is `.`."""
+
+    roots: Sequence[str]
+    # The var files that no deployment uses yet.
+    var_files: Sequence[str]
+    # The roots that read `terraform.workspace`, each with the names that it is known to have.
+    workspaces: Mapping[str, Sequence[str]]
+    units: int
+    engine: str
+
+
+def workspaces_named_in(text: str) -> list[str]:
+    return [first or second for first, second in _COMPARED.findall(text)]
+
+
+def starter_settings(survey: Survey) -> str:
+    paragraphs = [
+        "# Settings for tfkeys. `tfkeys init` guessed them from the files here: correct what is wrong.\nversion = 1",
+        f'# By default, the newest release that each root\'s own files allow.\n# engine = "{survey.engine}"',
+        '# Fail on a warning that depends on what a data source returns.\n# warnings-as-errors = ["data-source"]',
+    ]
+    if undeployed := [f"{name}/" for name in _UNDEPLOYED if any(name in root.split("/") for root in survey.roots)]:
+        paragraphs.append(f"# Folders in which not to look for roots.\n# exclude = {_toml(undeployed)}")
+    if survey.units:
+        paragraphs.append(
+            f"# Terragrunt units need no entry: each is judged with its own inputs. Found: {survey.units}."
+        )
+    patterns = _var_file_patterns(survey)
+    paragraphs += _var_file_environments(patterns, survey)
+    if survey.workspaces:
+        paragraphs += _workspace_environments(survey, patterns)
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _var_file_patterns(survey: Survey) -> dict[tuple[str, ...], list[str]]:
+    """Each list of globs that makes environments, with the roots that it is for."""
+    found: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for root in survey.roots:
+        by_name[posixpath.basename(root)].append(root)
+    own: dict[str, list[str]] = defaultdict(list)
+    outside = []
+    for path in survey.var_files:
+        holders = [root for root in survey.roots if root == "." or path.startswith(f"{root}/")]
+        if holders:
+            holder = max(holders, key=len)
+            own[holder].append(posixpath.relpath(path, holder))
+        else:
+            outside.append(path)
+    for root, paths in own.items():
+        for globs in _globs_for(paths):
+            found[globs].append(root)
+    for path in outside:
+        folder, stem, suffix = _split(path)
+        above, last = posixpath.split(folder)
+        if stem in by_name:
+            # One folder for each environment, with a file for each root and some that they share.
+            siblings = [_split(it) for it in outside if posixpath.dirname(posixpath.dirname(it)) == above]
+            folders = {it[0] for it in siblings}
+            names = Counter(it[1] + it[2] for it in siblings if it[1] not in by_name)
+            shared = [name for name, count in sorted(names.items()) if count == len(folders)]
+            globs = tuple(posixpath.join(above, "*", name) for name in (*shared, f"{{root}}{suffix}"))
+            found[globs] += by_name[stem]
+        elif last in by_name:
+            found[(posixpath.join(above, "{root}", f"*{suffix}"),)] += by_name[last]
+    return found
+
+
+def _globs_for(paths: Sequence[str]) -> set[tuple[str, ...]]:
+    """For the var files inside one root."""
+    found = set()
+    for path in paths:
+        folder, _, suffix = _split(path)
+        above, name = posixpath.dirname(folder), posixpath.basename(path)
+        cousins = [it for it in paths if "/" in it and posixpath.dirname(posixpath.dirname(it)) == above]
+        folders = {posixpath.dirname(it) for it in cousins}
+        in_each = [it for it, count in Counter(map(posixpath.basename, cousins)).items() if count == len(folders)]
+        if len(folders) > 1 and name in in_each and len(in_each) * len(folders) == len(cousins):
+            found.add(tuple(posixpath.join(above, "*", it) for it in sorted(in_each)))
+        else:
+            found.add((posixpath.join(folder, f"*{suffix}"),))
+    return found
+
+
+def _split(path: str) -> tuple[str, str, str]:
+    folder, name = posixpath.split(path)
+    stem, dot, rest = name.rpartition(".tfvars")
+    return folder, stem, dot + rest
+
+
+def _var_file_environments(patterns: Mapping[tuple[str, ...], list[str]], survey: Survey) -> Iterator[str]:
+    for number, (globs, roots) in enumerate(sorted(patterns.items()), 1):
+        lines = ["# Each match of * is an environment, for every root that has the files."] if number == 1 else []
+        lines += [f"[environments.var-files{f'-{number}' if number > 1 else ''}]", f"var-files = {_toml(globs)}"]
+        if any(root in survey.workspaces for root in roots):
+            lines.append("# Some of these roots read terraform.workspace. Give its name, such as:")
+            lines.append('# workspace = "{environment}"')
+        yield "\n".join(lines)
+
+
+def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], list[str]]) -> Iterator[str]:
+    with_files = {root for roots in patterns.values() for root in roots}
+    roots = sorted(survey.workspaces.keys() - with_files)
+    if not roots:
+        return
+    # A name that is made of a root's folder, in several roots, is most likely how all of them are named.
+    votes = Counter(
+        pattern for root in roots for pattern in {it for name in survey.workspaces[root] for it in _shapes(name, root)}
+    )
+    general = [pattern for pattern, count in votes.most_common() if count > 1 or len(roots) == 1]
+    chosen: dict[str, str] = {}
+    for pattern in general:
+        name = re.sub(r"\{\w+\}[-_.]?|[-_.]\{\w+\}", "", pattern)
+        if name and len(chosen) < _MAX_WORKSPACES and ("{" in pattern or len(roots) == 1):
+            chosen.setdefault(name, pattern)
+    top = posixpath.commonpath(roots)
+    where = [f"roots = {_toml([f'/{top}/'])}"] if top not in ("", ".") else []
+    yield (
+        f"# Roots that read terraform.workspace: {len(roots)}. Name each workspace that they are planned in.\n"
+        "# {root} is the root's folder, and {1}, {2}, ... are the folders on the way to it."
+    )
+    for name, pattern in chosen.items():
+        header = f"[environments.{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else _toml(name)}]"
+        yield "\n".join([header, *where, f"workspace = {_toml(pattern)}"])
+    if not chosen:
+        yield "\n".join(f"# {line}" for line in ["[environments.production]", *where, 'workspace = "production"'])
+
+
+def _shapes(workspace: str, root: str) -> list[str]:
+    """The patterns that would give this name for this root, the plainest first."""
+    folders = root.split("/")
+    placeholders = [("{root}", folders[-1]), *((f"{{{at}}}", name) for at, name in enumerate(folders[:9], 1))]
+    shapes = [
+        re.sub(rf"(?<![^-_.]){re.escape(folder)}(?![^-_.])", placeholder, workspace, count=1)
+        for placeholder, folder in placeholders
+    ]
+    return [shape for shape in shapes if shape != workspace] or [workspace]
+
+
+def _toml(value: str | Sequence[str]) -> str:
+    # JSON's strings and arrays are TOML's too.
+    return json.dumps(value, ensure_ascii=False)
