@@ -32,3 +32,13 @@ def test_too_much_work_is_refused(text):
 
 def test_a_pattern_that_would_backtrack_is_matched():
     assert evaluate('regexall("(a*)*b", replace(format("%100000s", ""), " ", "a"))').data == ()
+
+
+def test_yaml_with_more_nodes_than_an_expression_has_steps_is_read():
+    assert len(evaluate('yamldecode("[${replace(format("%510000s", ""), " ", "a,")}]")').data) == 510_000
+
+
+def test_yaml_that_merges_a_large_mapping_again_and_again_is_refused():
+    large = ", ".join(f"k{number}: 1" for number in range(2000))
+    with pytest.raises(LimitError, match="aliases"):
+        evaluate(f'yamldecode("{{a: &a {{{large}}}, b: {{{"<<: *a, " * 600}}}}}")')

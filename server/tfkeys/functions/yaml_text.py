@@ -1,12 +1,14 @@
 """`yamlencode` and `yamldecode`. PyYAML reads and writes the events; what they mean is Terraform's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
+from functools import lru_cache
+from typing import Any
 
 import yaml
 
-from tfkeys.engines import Behaviour
+from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import NULLS, TEXT, UNTYPED, WHOLE, Parameter, builtin
@@ -14,12 +16,14 @@ from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import parse_number
 from tfkeys.values.types import ANY, STRING
-from tfkeys.values.value import FALSE, NULL, TRUE, Value, number, object_value, string, tuple_value
+from tfkeys.values.value import FALSE, MAX_PARTS, NULL, TRUE, Value, number, object_value, string, tuple_value
 
 # libyaml is faster, and folds long lines where Terraform does.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _MAX_DEPTH = 100
+_LARGE_TEXT = 20_000
+_PARTS_PER_STEP = 4
 _CORE = "tag:yaml.org,2002:"
 _WORDS = {
     spelling: value
@@ -73,63 +77,96 @@ def _events(context: Context, value: Value) -> Iterator[yaml.Event]:
 @builtin("yamldecode", TEXT, result=ANY, nullable=True)
 def yamldecode(context: Context, text: Value) -> Value:
     context.spend(len(text.data) // TEXT_PER_STEP)
-    events = yaml.parse(text.data, _LOADER)
-    try:
-        next(events)
-        if not isinstance(next(events), yaml.DocumentStartEvent):
-            raise EvalError(ErrorKind.FUNCTION_CALL, "there is no YAML document")
-        value = _node(context, next(events), events, {}, 0)
-        next(events)
-        if not isinstance(next(events), yaml.StreamEndEvent):
-            raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one YAML document")
-    except yaml.YAMLError:
-        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid YAML") from None
+    decode = _decode_small if len(text.data) < _LARGE_TEXT else _decode_large
+    value = decode(text.data, context.engine)
+    context.spend(value.size // _PARTS_PER_STEP)
     return value
 
 
-def _node(
-    context: Context, event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, Value], depth: int
-) -> Value:
-    if depth > _MAX_DEPTH:
-        raise LimitError("the YAML is nested too deeply")
-    context.spend(1)
-    assert isinstance(event, yaml.NodeEvent)
-    if isinstance(event, yaml.AliasEvent):
-        if event.anchor not in anchors:
+def _decode(text: str, engine: Engine) -> Value:
+    try:
+        return _Decoder(text, engine).document()
+    except yaml.YAMLError:
+        raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid YAML") from None
+
+
+# Validation, each deployment and each trial of a fix decode the same files again.
+_decode_small, _decode_large = lru_cache(maxsize=1024)(_decode), lru_cache(maxsize=4)(_decode)
+
+
+class _Decoder:
+    def __init__(self, text: str, engine: Engine) -> None:
+        self._next: Callable[[], Any] = _LOADER(text).get_event
+        self._engine = engine
+        self._anchors: dict[str, Value] = {}
+        self._aliased_parts = 0
+        # Keys, and most values, come again and again.
+        self._plain_scalars: dict[str, Value] = {}
+
+    def document(self) -> Value:
+        self._next()
+        if not isinstance(self._next(), yaml.DocumentStartEvent):
+            raise EvalError(ErrorKind.FUNCTION_CALL, "there is no YAML document")
+        value = self._node(self._next(), 0)
+        self._next()
+        if not isinstance(self._next(), yaml.StreamEndEvent):
+            raise EvalError(ErrorKind.FUNCTION_CALL, "there is more than one YAML document")
+        return value
+
+    def _node(self, event: Any, depth: int) -> Value:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self._alias(event.anchor)
+        if kind is not yaml.ScalarEvent:
+            value = self._collection(event, depth)
+        elif event.style or event.tag:
+            value = _scalar(event, self._engine)
+        elif event.value in self._plain_scalars:
+            value = self._plain_scalars[event.value]
+        else:
+            value = self._plain_scalars[event.value] = _scalar(event, self._engine)
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _alias(self, anchor: str) -> Value:
+        if anchor not in self._anchors:
             raise EvalError(ErrorKind.FUNCTION_CALL, "an alias names no finished anchor")
-        context.spend(anchors[event.anchor].size)
-        return anchors[event.anchor]
-    if isinstance(event, yaml.ScalarEvent):
-        value = _scalar(context, event)
-    else:
-        assert isinstance(event, yaml.CollectionStartEvent)
+        self._aliased_parts += self._anchors[anchor].size
+        if self._aliased_parts > MAX_PARTS:
+            raise LimitError(f"the YAML's aliases stand for more than {MAX_PARTS:,} parts")
+        return self._anchors[anchor]
+
+    def _collection(self, event: Any, depth: int) -> Value:
+        if depth > _MAX_DEPTH:
+            raise LimitError("the YAML is nested too deeply")
         is_sequence = isinstance(event, yaml.SequenceStartEvent)
         if event.tag not in (None, _CORE + ("seq" if is_sequence else "map")):
             raise EvalError(ErrorKind.FUNCTION_CALL, "the YAML tag is not supported")
         items: list[Value] = []
         merges = set()
-        while not isinstance(child := next(events), yaml.CollectionEndEvent):
-            if isinstance(child, yaml.ScalarEvent) and child.value == "<<" and not child.style:
+        while not isinstance(child := self._next(), yaml.CollectionEndEvent):
+            item = self._node(child, depth + 1)
+            if item.data == "<<" and isinstance(child, yaml.ScalarEvent) and not child.style:
                 merges.add(len(items))
-            items.append(_node(context, child, events, anchors, depth + 1))
-        value = tuple_value(items) if is_sequence else _mapping(context, items, merges)
-    if event.anchor:
-        anchors[event.anchor] = value
-    return value
+            items.append(item)
+        return tuple_value(items) if is_sequence else _mapping(self._engine, items, merges)
 
 
-def _mapping(context: Context, items: list[Value], merges: set[int]) -> Value:
+def _mapping(engine: Engine, items: list[Value], merges: set[int]) -> Value:
     entries: dict[str, Value] = {}
     for position in range(0, len(items), 2):
-        key, item = items[position : position + 2]
+        key, item = items[position], items[position + 1]
         if position in merges:
-            several = item.kind == "tuple" and context.engine.has(Behaviour.YAML_MERGES_SEQUENCES)
+            several = item.kind == "tuple" and engine.has(Behaviour.YAML_MERGES_SEQUENCES)
             merged = item.data if several else [item]
             if any(it.kind != "object" for it in merged):
                 raise EvalError(ErrorKind.FUNCTION_CALL, "only a mapping can be merged")
             if len({key for it in merged for key in it.data}) < sum(len(it.data) for it in merged):
                 raise NotModelled("which of two merged YAML mappings wins was not measured")
             entries.update({key: value for it in merged for key, value in it.data.items()})
+        elif key.kind == "string":
+            entries[key.data] = item
         elif key.is_null:
             raise EvalError(ErrorKind.FUNCTION_CALL, "a key must not be null")
         else:
@@ -137,24 +174,26 @@ def _mapping(context: Context, items: list[Value], merges: set[int]) -> Value:
     return object_value(entries)
 
 
-def _scalar(context: Context, event: yaml.ScalarEvent) -> Value:
+def _scalar(event: yaml.ScalarEvent, engine: Engine) -> Value:
     text, tag = event.value, (event.tag or "").removeprefix(_CORE)
     if tag == "str" or event.style in ("'", '"') or (not tag and event.style):
         return string(text)
     if tag not in ("", "bool", "int", "float", "null", "timestamp", "binary", "!"):
         raise EvalError(ErrorKind.FUNCTION_CALL, "the YAML tag is not supported")
     if tag:
-        value = _scalar(context, yaml.ScalarEvent(None, None, (True, True), text))
+        value = _scalar(yaml.ScalarEvent(None, None, (True, True), text), engine)
         if value.kind != {"bool": "bool", "int": "number", "float": "number", "null": "any"}.get(tag):
             raise NotModelled("the YAML tag is not one that tfkeys reads")
         return value
     if text in _WORDS:
         return _WORDS[text]
+    if text[0].isalpha():
+        return string(text)
     if re.fullmatch(r"[-+]?\.(?:inf|Inf|INF)", text):
         raise NotModelled("the number is infinite")
     if text in (".nan", ".NaN", ".NAN"):
         raise EvalError(ErrorKind.FUNCTION_CALL, "NaN is not a number")
-    if not context.engine.has(Behaviour.YAML_1_2_INTEGERS) and _OLD_INTEGER.fullmatch(text):
+    if not engine.has(Behaviour.YAML_1_2_INTEGERS) and _OLD_INTEGER.fullmatch(text):
         return number(int(text.replace("_", ""), 16 if "x" in text else 10))
     if _DECIMAL.fullmatch(text):
         return number(parse_number(text))
