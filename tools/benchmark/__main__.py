@@ -6,11 +6,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools.benchmark import editing, generated
+from tools.benchmark import editing, generated, growth
 from tools.benchmark.editing import Row
-from tools.benchmark.processes import TFKEYS, Cost, measure, offline
-
-_CHECK = [*TFKEYS, "check", "--engine", "terraform-1.15"]
+from tools.benchmark.processes import CHECK, measure, offline
 
 
 def _copy(source: Path, scratch: Path) -> Path:
@@ -20,13 +18,9 @@ def _copy(source: Path, scratch: Path) -> Path:
     return copy
 
 
-def _shown(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
-
-
 def _beside_peers(folder: Path, peers: dict[str, list[str]], options: argparse.Namespace) -> Iterator[Row]:
-    ours = measure(_CHECK, folder, options.runs + 2)
-    yield f"cold `tfkeys check` on {folder.name}", _shown(ours)
+    ours = measure(CHECK, folder, options.runs + 2)
+    yield f"cold `tfkeys check` on {folder.name}", str(ours)
     if options.terraform:
         plugins = [f"-plugin-dir={options.plugins}"] if options.plugins else []
         measure(
@@ -40,7 +34,7 @@ def _beside_peers(folder: Path, peers: dict[str, list[str]], options: argparse.N
             # tflint exits with 2 when it has findings; a plan or a test that fails, with 1.
             theirs = measure(offline(*command), folder, options.runs, [0] if name == "validate" else [0, 1, 2])
             label = name if name == "tflint" else f"terraform {name}"
-            yield f"`{label}` on it", f"{_shown(theirs)}: {theirs.seconds / ours.seconds:.1f} times as long"
+            yield f"`{label}` on it", f"{theirs}: {theirs.seconds / ours.seconds:.1f} times as long"
 
 
 def cold(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
@@ -67,7 +61,7 @@ def monorepo(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     files = len(list(folder.rglob("*.tf")))
     yield (
         f"`tfkeys check` on 500 roots and {files:,} files",
-        _shown(measure(_CHECK, folder, 1, [0])) + " in each process",
+        f"{measure(CHECK, folder, 1, [0])} in each process",
     )
     yield from editing.in_monorepo(folder)
 
@@ -83,7 +77,7 @@ def scaling(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
         for factor in (1, 10):
             generate(folder := scratch / f"{name}-{factor}", size * factor)
             # Failing on information makes sure that no limit cut the work short.
-            costs.append(measure([*_CHECK, "--fail-on", "information"], folder, options.runs, [0]))
+            costs.append(measure([*CHECK, "--fail-on", "information"], folder, options.runs, [0]))
         small, large = costs
         slower, larger = large.seconds / small.seconds, large.megabytes / small.megabytes
         ratios = f"{slower:.1f} times the time, {larger:.1f} times the memory"
@@ -91,7 +85,7 @@ def scaling(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
 
 
 _PARTS: dict[str, Callable[[argparse.Namespace, Path], Iterator[Row]]] = {
-    part.__name__: part for part in (edits, cold, monorepo, scaling, endurance)
+    part.__name__: part for part in (edits, cold, monorepo, scaling, *growth.PARTS, endurance)
 }
 
 
@@ -104,6 +98,7 @@ def main() -> None:
         "--stack", type=path, help='a root that calls the EKS module as "eks", with its modules installed'
     )
     parser.add_argument("--sites", type=path, help="a root with many sites that plans without a cloud")
+    parser.add_argument("--fabric", type=path, help="a checkout of GoogleCloudPlatform/cloud-foundation-fabric")
     parser.add_argument("--terraform", default=shutil.which("terraform"))
     parser.add_argument("--tflint", default=shutil.which("tflint"))
     parser.add_argument("--plugins", type=path, help="a provider mirror for `terraform init`")

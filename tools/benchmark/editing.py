@@ -133,6 +133,16 @@ def endurance(stack: Path, total: int) -> Iterator[Row]:
     client.close()
 
 
+def typing_in(folder: Path, path: Path, pattern: str, template: str) -> str:
+    """How long edits take that each put the template, with another number, in place of the pattern's group."""
+    client, text_for = Client(folder), _changing(path.read_text(), pattern, template.format)
+    _edit(client, path, path.read_text())
+    client.settle()
+    seconds = [_timed(partial(_edit, client, path, text_for(number))) for number in range(_SAMPLES)]
+    client.close()
+    return _spread(seconds)
+
+
 def in_monorepo(folder: Path) -> Iterator[Row]:
     caller, module = folder / "stacks/s250/main.tf", folder / "modules/popular/main.tf"
     client = Client(folder)

@@ -107,3 +107,75 @@ def deep_modules(folder: Path, size: int) -> None:
         call = f'module "next" {{\n  source = "../m{level + 1}"\n  zones  = var.zones\n}}\n' * (level < size)
         services = "".join(_service(f"s{number}", "var.zones") for number in range(10))
         _write(folder / f"m{level}" / "main.tf", _HEAD + call + services)
+
+
+def shared_map(folder: Path, size: int) -> None:
+    """Each instance of a module is given the whole map, and looks itself up in it."""
+    variable = """variable "users" {
+  type = map(object({
+    email  = string
+    groups = optional(list(string), [])
+    admin  = optional(bool, false)
+    tags   = optional(map(string), {})
+  }))
+}
+"""
+    users = "".join(f'  u{n} = {{ email = "u{n}@example.com", groups = ["all", "g{n % 9}"] }}\n' for n in range(size))
+    call = """module "user" {
+  source   = "./user"
+  for_each = var.users
+  name     = each.key
+  users    = var.users
+}
+"""
+    site = 'resource "terraform_data" "member" {\n  for_each = toset(var.users[var.name].groups)\n}\n'
+    _write(folder / "terraform.tfvars", f"users = {{\n{users}}}\n")
+    _write(folder / "main.tf", variable + call)
+    _write(folder / "user" / "main.tf", variable + 'variable "name" {\n  type = string\n}\n' + site)
+
+
+def roots_of_a_failing_module(folder: Path, roots: int) -> None:
+    site = 'resource "terraform_data" "each" {\n  for_each = toset(var.ids)\n}\n'
+    _write(folder / "module" / "main.tf", 'variable "ids" {\n  type = list(string)\n}\n' + site)
+    call = 'module "m" {\n  source = "../../module"\n  ids    = [terraform_data.origin.id]\n}\n'
+    for number in range(roots):
+        _write(folder / "roots" / f"r{number:04}" / "main.tf", 'resource "terraform_data" "origin" {}\n' + call)
+
+
+def large_yaml(folder: Path, megabytes: float, failing: bool) -> None:
+    """A catalogue of services, with a resource for each and two more sites over them."""
+    entries, size = ["services:\n"], 0
+    while size < megabytes * 1e6:
+        n = len(entries)
+        entries.append(
+            f"  service-{n}:\n    owner: team-{n % 40}\n    description: What service {n} is for, in a line of text\n"
+            f"    port: {8000 + n % 900}\n    public: {'true' if n % 7 == 0 else 'false'}\n"
+            f"    regions: [eu-west-1, us-east-1]\n    tags:\n      tier: t{n % 3}\n      cost-centre: cc-{n % 90}\n"
+            f"    repository: https://git.example.com/platform/services/service-{n}.git\n"
+            f"    image: registry.example.com/platform/services/service-{n}:1.{n % 30}.{n % 7}\n"
+        )
+        size += len(entries[-1])
+    key = "terraform_data.service[name].id" if failing else "name"
+    _write(folder / "services.yaml", "".join(entries))
+    _write(
+        folder / "main.tf",
+        f"""locals {{
+  services = yamldecode(file("${{path.module}}/services.yaml")).services
+}}
+
+resource "terraform_data" "service" {{
+  for_each = local.services
+  input    = each.value.owner
+}}
+
+resource "terraform_data" "listener" {{
+  for_each = toset([for name, service in local.services : {key} if service.public])
+  input    = each.value
+}}
+
+resource "terraform_data" "owner" {{
+  for_each = {{ for name, service in local.services : {key} => service.owner }}
+  input    = each.value
+}}
+""",
+    )

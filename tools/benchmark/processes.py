@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 TFKEYS = [sys.executable, "-m", "tfkeys"]
+CHECK = [*TFKEYS, "check", "--engine", "terraform-1.15"]
 
 # Loopback only, so that no provider can reach a cloud or a metadata address.
 _OFFLINE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
@@ -20,6 +21,9 @@ class Cost(NamedTuple):
     seconds: float
     # The peak of the largest single process.
     megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def measure(command: Sequence[str], folder: Path, runs: int, statuses: Sequence[int] = (0, 1)) -> Cost:
