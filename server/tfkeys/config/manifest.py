@@ -1,6 +1,9 @@
 """`.terraform/modules/modules.json`: where `terraform init` put each module."""
 
 import json
+from typing import NamedTuple
+
+from tfkeys.config.module_sources import ModuleRequest, allows, canonical_source, parse_module_version
 
 MANIFEST = ".terraform/modules/modules.json"
 
@@ -9,5 +12,32 @@ def parse_manifest(text: str) -> dict[str, str]:
     """Each call path, such as `eks.kms`, with its folder relative to the root. Raises ValueError."""
     try:
         return {record["Key"]: record["Dir"].replace("\\", "/") for record in json.loads(text)["Modules"] or ()}
+    except (KeyError, TypeError, AttributeError, RecursionError):
+        raise ValueError("it is not a list of modules with a Key and a Dir") from None
+
+
+class InstalledModule(NamedTuple):
+    folder: str  # relative to the root
+    # Either is empty where the manifest does not give it. Only a registry module has a version.
+    source: str
+    version: str
+
+    def answers(self, request: ModuleRequest) -> bool:
+        """False if Terraform would ask for `init` again, because the call has changed since."""
+        if self.source and canonical_source(self.source) != canonical_source(request.source):
+            return False
+        version = parse_module_version(self.version)
+        return version is None or allows(request.constraint, version)
+
+
+def installed_modules(text: str) -> dict[str, InstalledModule]:
+    """By the names of the calls that lead to each, as in `eks.kms`. Raises ValueError."""
+    try:
+        return {
+            record["Key"].strip(): InstalledModule(
+                record["Dir"].replace("\\", "/"), record.get("Source", "").strip(), record.get("Version", "").strip()
+            )
+            for record in json.loads(text)["Modules"] or ()
+        }
     except (KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a list of modules with a Key and a Dir") from None

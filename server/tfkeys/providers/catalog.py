@@ -5,9 +5,10 @@ from typing import Any
 
 from tfkeys.providers import updates
 from tfkeys.providers.builtin import BUILT_IN
+from tfkeys.providers.cached import cached_block
 from tfkeys.providers.documents import read_document
-from tfkeys.providers.releases import measured_block
-from tfkeys.providers.request import Phase, Request
+from tfkeys.providers.releases import is_measured, measured_block
+from tfkeys.providers.request import Phase, Provider, Request
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.rules import RULES
 from tfkeys.providers.schema import MEASURED, Block, Field
@@ -63,9 +64,15 @@ class Catalog:
         key = (provider.namespace, provider.name, provider.version, *type_key)
         if key not in self._blocks:
             measured = BUILT_IN.get(type_key) or measured_block(provider, *type_key)
-            supplied = None if type_key in BUILT_IN else self._supplied.get((provider.name, *type_key))
+            supplied = None if type_key in BUILT_IN else self._users_block(provider, *type_key)
             self._blocks[key] = _with_facts(supplied, measured) if supplied and measured else supplied or measured
         return self._blocks[key]
+
+    def _users_block(self, provider: Provider, mode: str, type_name: str) -> Block | None:
+        given = self._supplied.get((provider.name, mode, type_name))
+        if given or is_measured(provider.namespace, provider.name, provider.version):
+            return given
+        return cached_block(provider, mode, type_name)
 
 
 def _with_facts(supplied: Block, measured: Block) -> Block:

@@ -32,23 +32,28 @@ def read_document(document: Any) -> list[ProviderSchema]:
 
 def _provider(address: str, schema: Mapping[str, Any]) -> ProviderSchema:
     namespace, name = ["hashicorp", *address.lower().split("/")][-2:]
-    types = {
-        (mode, type_name): _block(entry.get("block"), type_name)
+    types = {key: read_block(block, key[1]) for key, block in type_documents(schema, address).items()}
+    configuration = _object(schema.get("provider", {}), address).get("block", {})
+    return ProviderSchema(namespace, name, read_block(configuration, address), types)
+
+
+def type_documents(schema: Mapping[str, Any], address: str) -> dict[tuple[str, str], Any]:
+    """The JSON of each type of one provider, by mode and type name."""
+    return {
+        (mode, type_name): entry.get("block")
         for mode, section in _SECTIONS.items()
         for type_name, entry in _members(schema, section, address).items()
     }
-    configuration = _object(schema.get("provider", {}), address).get("block", {})
-    return ProviderSchema(namespace, name, _block(configuration, address), types)
 
 
-def _block(block: Any, where: str) -> Block:
+def read_block(block: Any, where: str) -> Block:
     fields = {}
     for name, attribute in _members(block, "attributes", where).items():
         fields[name] = _attribute(attribute, f"{where}.{name}")
     for name, nested in _members(block, "block_types", where).items():
         inner = f"{where}.{name}"
         flags = BLOCK if nested.get("min_items") else BLOCK + OPTIONAL
-        fields[name] = Field(flags, _block(nested.get("block"), inner), _nesting(nested, inner))
+        fields[name] = Field(flags, read_block(nested.get("block"), inner), _nesting(nested, inner))
     return Block(fields)
 
 
@@ -56,7 +61,7 @@ def _attribute(attribute: Mapping[str, Any], where: str) -> Field:
     flags = "".join(letter for key, letter in _FLAGS.items() if attribute.get(key))
     if "nested_type" in attribute:
         nested = attribute["nested_type"]
-        return Field(flags, _block(nested, where), _nesting(nested, where))
+        return Field(flags, read_block(nested, where), _nesting(nested, where))
     try:
         type_ = type_from_json(attribute["type"])
     except (KeyError, TypeError, ValueError, AttributeError):

@@ -22,17 +22,22 @@ _PUBLISHERS = {
 _SERVED_BY = {"google-beta": "google"}
 
 
-def measured_releases(namespace: str, name: str) -> Sequence[Version]:
+def _releases(namespace: str, name: str) -> Sequence[Version]:
     """Oldest first. Someone else's provider of the same name has none."""
     if namespace.lower() not in (*_OFFICIAL, *_PUBLISHERS.get(name, ())):
         return ()
     return table.releases(_SERVED_BY.get(name, name))
 
 
+def is_measured(namespace: str, name: str, version: Version | None) -> bool:
+    """Whether the table has a release of this major version."""
+    return any(version is None or release[0] == version[0] for release in _releases(namespace, name))
+
+
 def measured_block(provider: Provider, mode: str, type_name: str) -> Block | None:
     """The type as the nearest release that has it does, or None if none has."""
     name, version = _SERVED_BY.get(provider.name, provider.name), provider.version
-    releases = measured_releases(provider.namespace, provider.name)
+    releases = _releases(provider.namespace, provider.name)
     for release in _nearest_first(releases, version):
         if block := table.load(name, mode, type_name, release):
             earlier = [other for other in releases if version and other < version < release]

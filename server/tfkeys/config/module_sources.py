@@ -1,0 +1,98 @@
+"""Whether a downloaded module is the one that a call asks for."""
+
+import operator
+import posixpath
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_PUBLIC_REGISTRY = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
+_REGISTRY_ADDRESS = re.compile(r"(?:(?!github\.com/|bitbucket\.org/)[^/@]+\.[^/@]+/)?[\w-]+/[\w-]+/\w+(?://[^?]*)?")
+# Such as `git::ssh://git@`, which says how a package is fetched and not which one it is.
+_TRANSPORT = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^/]*@)?")
+_BUCKET_HOST = re.compile(r"([^/]+)\.(s3[^/]*\.amazonaws\.com)")
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=[?&])(?!(?:ref|rev|version|archive)=)([\w-]+=)[^&\s\"']+")
+_VERSION = re.compile(r"v?(\d{1,18}(?:\.\d{1,18}){0,2})(?:-([\w.-]+))?(?:\+[\w.-]+)?", re.ASCII)
+_BOUND = re.compile(r"\s*(~>|[<>!]?=|[<>]|)\s*(\S+)\s*")
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
+
+
+class ModuleRequest(NamedTuple):
+    """The `source` and `version` of a call, as written."""
+
+    source: str
+    constraint: str = ""
+
+    def __str__(self) -> str:
+        return f"{without_credentials(self.source)} {self.constraint}".rstrip()
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """Equal for two spellings of one request."""
+        return canonical_source(self.source), "".join(self.constraint.split())
+
+
+class ModuleVersion(NamedTuple):
+    # As many as were written.
+    numbers: tuple[int, ...]
+    prerelease: str
+
+    @property
+    def order(self) -> tuple[tuple[int, ...], bool, str]:
+        return (*self.numbers, 0, 0)[:3], not self.prerelease, self.prerelease
+
+
+def without_credentials(text: str) -> str:
+    """A source may hold a password or a key, in its user part or its query."""
+    return _CREDENTIALS.sub(lambda found: f"{found[1]}..." if found[1] else "", text)
+
+
+@lru_cache(maxsize=4096)
+def canonical_source(source: str) -> str:
+    """One spelling for each module. Terraform expands shorthands before it records a source."""
+    if _REGISTRY_ADDRESS.fullmatch(source):
+        package, _, folder = source.partition("//")
+        return f"registry::{_PUBLIC_REGISTRY.sub('', package.lower())}//{posixpath.normpath(folder or '.')}"
+    address, _, query = unquote(source).replace("\\", "/").partition("?")
+    package, _, folder = _TRANSPORT.sub("", address, count=1).partition("//")
+    # `git@host:owner/name` is `ssh://git@host/owner/name`.
+    host, *steps = (package if "://" in address else re.sub(":(?!/)", "/", package, count=1)).rstrip("/").split("/")
+    if bucket := _BUCKET_HOST.fullmatch(host):
+        host, steps = bucket[2], [bucket[1], *steps]
+    if source.startswith("github.com/"):
+        steps, folder = steps[:2], posixpath.join(*steps[2:], folder)
+    chosen = sorted(part for part in query.split("&") if part and not part.startswith(("depth=", "sshkey=")))
+    path = "/".join([host.lower(), *steps]).removesuffix(".git")
+    return f"{path}//{posixpath.normpath(folder or '.')}?{'&'.join(chosen)}"
+
+
+def parse_module_version(text: str) -> ModuleVersion | None:
+    found = _VERSION.fullmatch(text.strip())
+    return ModuleVersion(tuple(map(int, found[1].split("."))), found[2] or "") if found else None
+
+
+def allows(constraint: str, version: ModuleVersion) -> bool:
+    """A part that cannot be read rules nothing out."""
+    return all(_meets(version, sign, bound) for sign, bound in _bounds(constraint))
+
+
+def _bounds(constraint: str) -> list[tuple[str, ModuleVersion]]:
+    parts = filter(None, map(_BOUND.fullmatch, constraint.split(",")))
+    return [(part[1], bound) for part in parts if (bound := parse_module_version(part[2]))]
+
+
+def _meets(version: ModuleVersion, sign: str, bound: ModuleVersion) -> bool:
+    if sign in ("", "="):
+        return version.order == bound.order
+    # A range takes a prerelease only if it names one of the same release.
+    if version.prerelease and sign != "!=" and not (bound.prerelease and version.order[0] == bound.order[0]):
+        return False
+    if sign == "~>":
+        fixed = bound.numbers[:-1]
+        return version.order >= bound.order and version.order[0][: len(fixed)] == fixed
+    return bool(_COMPARISONS[sign](version.order, bound.order))
+
+
+def allows_later_major(constraint: str, version: ModuleVersion) -> bool:
+    return allows(constraint, ModuleVersion((version.numbers[0] + 1, 0, 0), ""))

@@ -1,0 +1,1 @@
+"""Filling the user's cache with modules and provider schemas, through their own `terraform` or `tofu`."""

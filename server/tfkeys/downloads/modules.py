@@ -1,0 +1,48 @@
+"""Installing one module into the cache, as a root of its own that calls nothing else."""
+
+import hashlib
+import json
+import os
+import re
+from contextlib import suppress
+
+from tfkeys.config.manifest import MANIFEST
+from tfkeys.config.module import is_config_file
+from tfkeys.config.module_sources import ModuleRequest
+from tfkeys.config.user_cache import cache_folder
+from tfkeys.downloads.program import DownloadError, Program, scratch_root
+
+
+def install_module(request: ModuleRequest, program: Program) -> str:
+    """Returns the version, if it has one. A copy that was there stays until the new one is whole."""
+    name = _call_name(request)
+    call = {"source": request.source} | ({"version": request.constraint} if request.constraint else {})
+    target = cache_folder("modules", f"{name}-{hashlib.sha256(repr(request.identity).encode()).hexdigest()[:12]}")
+    with scratch_root(os.path.dirname(target), {"module": {name: call}}) as root:
+        # It often fails after the download, since our call passes no inputs and no providers.
+        output = program.run(root, "get")
+        folder = re.search(rf"^- {name} in (.+)$", output.text, re.MULTILINE)
+        if not folder or not _has_configuration(os.path.join(root, folder[1])):
+            raise DownloadError("it holds no Terraform files" if output.succeeded else output.complaint)
+        downloaded = re.search(rf"^Downloading \S+ (\S+) for {name}\.\.\.$", output.text, re.MULTILINE)
+        version = downloaded[1] if downloaded else ""
+        if not os.path.exists(manifest := os.path.join(root, MANIFEST)):
+            # Newer engines record nothing after any error.
+            record = {"Key": name, "Source": request.source, "Version": version, "Dir": folder[1]}
+            with open(manifest, "w", encoding="utf-8") as file:
+                json.dump({"Modules": [record]}, file)
+        with suppress(FileNotFoundError):
+            os.rename(target, f"{root}-replaced")
+        os.rename(root, target)
+    return version
+
+
+def _call_name(request: ModuleRequest) -> str:
+    """What findings show as the module's folder, such as `vpc` for `terraform-aws-modules/vpc/aws`."""
+    package = request.identity[0].partition("//")[0]
+    name = package.split("/")[-2 if package.startswith("registry::") else -1]
+    return re.sub(r"[^a-z0-9_-]", "", name.lower())[-40:].lstrip("0123456789_-") or "module"
+
+
+def _has_configuration(folder: str) -> bool:
+    return os.path.isdir(folder) and any(map(is_config_file, os.listdir(folder)))
