@@ -109,3 +109,12 @@ def test_a_made_up_state_that_is_always_replaced_proves_nothing():
         return proposed | {"zone": "elsewhere"}, [("zone",)]
 
     assert not any(field.facts for field in measure_updates(DISK, create_disk, update, {}).fields.values())
+
+
+def test_a_type_that_insists_on_an_optional_argument():
+    def create(given):
+        if given["note"] is None:
+            raise Refused("note must be set")
+        return create_disk(given)
+
+    assert measure_updates(DISK, create, update_disk, {}).fields["zone"].facts == {"change": "replaces"}

@@ -10,7 +10,7 @@ from tfkeys.providers.schema import COMPUTED, IN_PLACE, KEPT, ON_CHANGE, ON_UPDA
 from tfkeys.values.types import STRING
 from tools.provider_table import edits
 from tools.provider_table.edits import Configuration, Setting
-from tools.provider_table.samples import Path, Pending, Refused, Stalled, has_pending
+from tools.provider_table.samples import Path, Pending, Refused, Stalled, has_pending, is_required
 
 Create = Callable[[Configuration], Configuration]
 # From the state, the proposed state and the configuration, to the plan and the paths that force a replacement.
@@ -24,7 +24,7 @@ _OTHER_EDITS = (
     (Setting.LEFT_OUT, Setting.FIRST),
     (Setting.FIRST, Setting.LEFT_OUT),
 )
-_MAX_PLANS, _MAX_STALLS = 160, 2
+_MAX_PLANS, _MAX_STALLS, _MAX_INSISTED = 160, 2, 40
 _IGNORED = "ignored"  # the provider saw no difference between two values
 
 
@@ -38,7 +38,7 @@ class _Result(NamedTuple):
 def measure_updates(root: Block, create: Create, update: Update, choices: Mapping[str, Sequence[str]]) -> Block:
     """The block with its ON_CHANGE and ON_UPDATE facts. What could not be planned gets none."""
     provider = _Provider(root, create, update, choices)
-    if provider.plan([], _CHANGE) is None:
+    if not provider.find_least_configuration():
         return root
     verdicts = _Replacements(root, provider).verdicts(choices)
     updates = _update_facts(root, provider, [path for path in edits.arguments(root) if verdicts.get(path) == IN_PLACE])
@@ -62,14 +62,26 @@ class _Provider:
         self._states: dict[str, Configuration] = {}
         self._results: dict[str, _Result | None] = {}
         self._stalls = 0
+        self._always: dict[Path, Setting] = {}
         self.blocks = {path[:length] for path in edits.arguments(root) for length in range(1, len(path))}
+
+    def find_least_configuration(self) -> bool:
+        """Some types insist on an optional argument. It is then given wherever an edit does not decide."""
+        optional = [path for path in edits.arguments(self._root) if not is_required(self._root.fields[path[0]])]
+        for always in ({}, *({path: Setting.FIRST} for path in optional[:_MAX_INSISTED])):
+            self._always, self._results = always, {}
+            if self.plan([], _CHANGE):
+                return True
+        return False
 
     def plan(self, paths: Sequence[Path], edit: Edit, **choices: Sequence[str]) -> _Result | None:
         """None if the provider refuses, or the budget is spent."""
         key = repr((paths, edit, choices))
         if key not in self._results and len(self._results) < _MAX_PLANS and self._stalls < _MAX_STALLS:
             listed = {**self._choices, **choices}
-            before, after = (edits.configuration(self._root, dict.fromkeys(paths, side), listed) for side in edit)
+            before, after = (
+                edits.configuration(self._root, self._always | dict.fromkeys(paths, side), listed) for side in edit
+            )
             try:
                 state = self._state(before)
                 reply = self._update(state, edits.proposed(self._root, state, before, after), after)

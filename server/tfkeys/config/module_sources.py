@@ -5,7 +5,6 @@ import posixpath
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote
 
 _PUBLIC_REGISTRY = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
 _REGISTRY_ADDRESS = re.compile(r"(?:(?!github\.com/|bitbucket\.org/)[^/@]+\.[^/@]+/)?[\w-]+/[\w-]+/\w+(?://[^?]*)?")
@@ -54,6 +53,8 @@ def canonical_source(source: str) -> str:
     if _REGISTRY_ADDRESS.fullmatch(source):
         package, _, folder = source.partition("//")
         return f"registry::{_PUBLIC_REGISTRY.sub('', package.lower())}//{posixpath.normpath(folder or '.')}"
+    from urllib.parse import unquote
+
     address, _, query = unquote(source).replace("\\", "/").partition("?")
     package, _, folder = _TRANSPORT.sub("", address, count=1).partition("//")
     # `git@host:owner/name` is `ssh://git@host/owner/name`.
