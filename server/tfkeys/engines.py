@@ -16,6 +16,9 @@ _LAST_SERIES = {TERRAFORM: (1, 19), TOFU: (1, 15)}
 
 
 class Behaviour(Enum):
+    # Enum hashes the name, in Python, and the evaluator asks about these all the time.
+    __hash__ = object.__hash__
+
     LOOKUP_MARKS_ONLY_ITS_RESULT = auto()
     REFINEMENTS = auto()
     PRECISE_TRY = auto()

@@ -42,6 +42,10 @@ def _reference(evaluator: Evaluator, root: str, steps: Sequence[Node]) -> Value:
 
 def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
     for step in steps:
+        # Nearly every step is this one, so it goes round the general way.
+        if type(step) is nodes.Attr and type(value.data) is dict and not value.marks and step.name in value.data:
+            value = value.data[step.name]
+            continue
         if value.is_opaque:
             evaluator.unchecked_operations += 1
         try:

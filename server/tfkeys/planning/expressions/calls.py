@@ -153,7 +153,7 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
     checkpoint = evaluator.checkpoint()
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
     inputs = [] if precise else _referenced(evaluator, options[0])
-    if any(value.flags & HAS_UNKNOWN for value in inputs):
+    if inputs and any(value.flags & HAS_UNKNOWN for value in inputs):
         return _unknown_attempt(evaluator, node, inputs, is_can)
     try:
         value = evaluator.evaluate(options[0])
@@ -161,6 +161,8 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
         evaluator.forget_failures_since(checkpoint)
         return _attempt(evaluator, node, options[1:], is_can)
     may_fail = evaluator.forget_failures_since(checkpoint)
+    if not (may_fail or inputs or value.flags):
+        return TRUE if is_can else value
 
     def succeeded(case: Value) -> Value:
         watched = [case] if precise else inputs

@@ -14,7 +14,7 @@ from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.sets import has_uncertain_length
-from tfkeys.values.types import ANY, BOOL, COLLECTIONS, Type, set_of
+from tfkeys.values.types import ANY, BOOL, COLLECTIONS, PRIMITIVES, Type, set_of
 from tfkeys.values.unify import unify
 from tfkeys.values.unresolved import blocked, length_bounds, unrefined
 from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque, tuple_value
@@ -40,7 +40,17 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
         elif len(evaluator.possible_errors) > checkpoint[1]:
             errors = evaluator.possible_errors[checkpoint[1] :]
             evaluator.possible_errors[checkpoint[1] :] = [it for it in errors if _can_meet(it, condition, truth)]
+    if not failures and (plain := _plain_choice(condition, *branches)):
+        return plain
     return Choice(evaluator, node, failures).decide(condition, *branches)
+
+
+def _plain_choice(condition: Value, if_true: Value, if_false: Value) -> Value | None:
+    """The usual case, in which all is known and unmarked, and the branch that is taken needs no conversion."""
+    if type(condition.data) is not bool or condition.flags | if_true.flags | if_false.flags:
+        return None
+    taken, other = (if_true, if_false) if condition.data else (if_false, if_true)
+    return taken if other.kind == "any" or (other.kind == taken.kind and taken.kind in PRIMITIVES) else None
 
 
 def _can_meet(error: EvalError, condition: Value, truth: bool) -> bool:

@@ -57,6 +57,9 @@ def as_key(value: Value) -> Value:
 def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
     attributes, missing, marks = {}, [], None
     for key_node, value_node in node.entries:
+        if type(key_node) is nodes.Literal and type(key_node.value) is str and key_node.value.isascii():
+            attributes[key_node.value] = evaluator.evaluate(value_node)
+            continue
         key = evaluator.checked(as_key, evaluator.evaluate(key_node), key_node)
         value = evaluator.evaluate(value_node)
         marks = merge_marks(marks, key.marks)
@@ -71,6 +74,8 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
     parts = [evaluator.evaluate(part) for part in node.parts]
+    if all(type(part.data) is str and not part.flags for part in parts):
+        return _paid_for(evaluator, concatenate(parts))
     # Several choices in one text multiply into more cases than are kept, so none is followed.
     several = sum(map(has_cases, parts)) > 1
     try:
@@ -79,7 +84,11 @@ def template(evaluator: Evaluator, node: nodes.Template) -> Value:
         at_fault = (written for written, part in zip(node.parts, parts, strict=True) if part is error.subject)
         evaluator.locate(error, next(at_fault, node))
         raise
-    # Long strings cost steps, or a loop over them could fill the memory.
+    return _paid_for(evaluator, text)
+
+
+def _paid_for(evaluator: Evaluator, text: Value) -> Value:
+    """Long strings cost steps, or a loop over them could fill the memory."""
     if type(text.data) is str and len(text.data) > _CHARACTERS_PER_STEP:
         evaluator.spend(len(text.data) // _CHARACTERS_PER_STEP)
     return text

@@ -48,6 +48,8 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
     if symbol in ("==", "!="):
         sides = evaluator.evaluate(node.left), evaluator.evaluate(node.right)
         evaluator.spend(min(sides[0].size, sides[1].size) // 4)
+        if not sides[0].flags | sides[1].flags:
+            return boolean(equals(*sides).data is (symbol == "=="))
         if any(side.is_null for side in sides) and evaluator.engine.has(Behaviour.NULL_TESTS_IGNORE_INNER_MARKS):
             sides = deep_unmarked(sides[0]).marked(sides[0].marks), deep_unmarked(sides[1]).marked(sides[1].marks)
         same = for_each_case(equals, *sides)
