@@ -3,6 +3,7 @@ import * as os from "node:os";
 import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
 import { createClient, sendSettings } from "./client";
+import type { Installer } from "./installers";
 import { locateServer } from "./locate";
 import { install, offerInstall, reportProblem } from "./offer";
 import type { OwnCopy } from "./ownCopy";
@@ -91,7 +92,14 @@ export class Supervisor {
     }
     this.show(NOT_INSTALLED);
     const installers = await offerInstall();
-    if (installers.length === 0 || this.installing) {
+    if (installers.length > 0) {
+      await this.install(installers);
+    }
+  }
+
+  private async install(installers: Installer[]): Promise<void> {
+    // The question may have been on the screen twice.
+    if (this.installing) {
       return;
     }
     this.installing = true;
