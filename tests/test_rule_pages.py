@@ -3,8 +3,8 @@ import re
 import pytest
 
 from support import check
-from tfkeys.checks.model import RULES
-from tfkeys.workspace.manual import rule_page
+from tfkeys.rules import RULES
+from tfkeys.rules.manual import rule_page
 
 EXAMPLES = [
     pytest.param(code, heading, example, id=f"{code}-{heading}")

@@ -1,9 +1,10 @@
 import pytest
 
 from cli.samples import DOWNLOADED
-from support import open_workspace
+from tfkeys.api.analysis import Analysis, Recipe
+from tfkeys.api.data import Options
+from tfkeys.api.inputs import fragile_inputs
 from tfkeys.inputs import search
-from tfkeys.workspace.fragile import fragile_inputs
 
 
 def module(site, more="", **variables):
@@ -233,7 +234,7 @@ def test_the_editor_may_pause_and_tidy_while_it_asks_about_a_downloaded_module(p
              {{"Key": "copies.inner", "Dir": ".terraform/modules/copies.inner"}}]}}
 -- .terraform/modules/copies.inner/main.tf --
 {module("count = var.n", n="")}""")
-    workspace = open_workspace(project.folder)
+    workspace = Analysis(Recipe([str(project.folder)], Options()))
     steps = fragile_inputs(workspace, str(project.folder / ".terraform/modules/copies"))
     with pytest.raises(StopIteration) as stop:
         while next(steps) is None:

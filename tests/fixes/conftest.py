@@ -4,7 +4,7 @@ import pytest
 
 from support import findings_in, open_workspace, write
 from tfkeys.fixes.engine import fixes_for
-from tfkeys.workspace.project import WorkspaceProject
+from tfkeys.fixes.project import Project
 
 
 class Stack:
@@ -25,7 +25,7 @@ class Stack:
         write(self.folder, fixture)
         self.workspace = open_workspace(self.folder, engine, **options)
         finding = next(it for it in findings_in(self.workspace) if it.trace and not it.behind)
-        return list(fixes_for(finding, WorkspaceProject(self.workspace)))
+        return list(fixes_for(finding, Project(self.workspace)))
 
     def fix(self, fixture, **options):
         """Apply the best fix, which must leave nothing to find. Returns it, and the edited files' texts by name."""

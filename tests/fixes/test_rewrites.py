@@ -2,7 +2,7 @@ import pytest
 
 from support import findings_in
 from tfkeys.fixes.engine import fixes_for
-from tfkeys.workspace.project import WorkspaceProject
+from tfkeys.fixes.project import Project
 
 SOURCES = """
 resource "aws_subnet" "private" {}
@@ -260,7 +260,7 @@ def test_asking_again_gives_the_same_fixes(stack, fixture):
     first = stack.fixes(fixture)
     (finding,) = findings_in(stack.workspace)
     assert first[0].texts
-    assert list(fixes_for(finding, WorkspaceProject(stack.workspace))) == first
+    assert list(fixes_for(finding, Project(stack.workspace))) == first
 
 
 def test_depends_on_is_narrowed_when_nothing_else_orders_the_module(stack):

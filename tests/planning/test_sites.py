@@ -1,7 +1,7 @@
 import pytest
 
 from support import check
-from tfkeys.workspace.options import Assignment
+from tfkeys.config.deployments import Assignment
 
 
 def test_values_and_types_decide_not_references(tmp_path):

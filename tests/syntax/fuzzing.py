@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from syntax.shapes import shape
-from tfkeys.config.module import definitions_of
+from tfkeys.config.module import contents_of
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.nodes import Broken, walk
 
@@ -49,7 +49,7 @@ def described(file):
 
 def examine(name, before, text):
     file = parse_file(name, text)
-    definitions_of([file, parse_file(name, text, check=False)])
+    contents_of([file, parse_file(name, text, check=False)])
     for problem in file.problems:
         assert 0 <= problem.span.start <= problem.span.end <= len(text)
     for attribute in file.body.all_attributes():

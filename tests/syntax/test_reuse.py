@@ -1,10 +1,14 @@
 """An edit keeps the definitions that it does not touch, since results are memoised by them."""
 
-from tfkeys.config.module import definitions_of
+from tfkeys.config.module import contents_of
 from tfkeys.syntax.files import parse_file
 
 TEXT = 'module "a" {\n  n = 1\n}\n\nlocals {\n  x = 2\n  y = 3\n}\n\nmodule "b" {\n  n = 4\n}\n'
 ADDRESSES = ["module.a", "local.x", "local.y", "module.b"]
+
+
+def definitions_of(files):
+    return {str(address): definition for address, definition in contents_of(files).definitions.items()}
 
 
 def replaced_by(text):

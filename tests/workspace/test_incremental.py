@@ -5,9 +5,10 @@ import random
 import pytest
 
 from support import open_workspace, write
+from tfkeys.fixes.engine import fixes_for
+from tfkeys.fixes.project import Project
 from tfkeys.planning.memo import Interrupted
 from tfkeys.workspace.analysis import combined
-from tfkeys.workspace.details import with_details
 
 VALUES = [
     '["a", "b"]',
@@ -78,7 +79,7 @@ def edited(rng, name, text):
 
 def results(workspace):
     reports = [workspace.report(root) for root in workspace.roots]
-    findings = [finding._replace(judged=None) for finding in combined(reports)]
+    findings = combined(reports)
     return workspace.roots, findings, [report.coverage for report in reports]
 
 
@@ -136,8 +137,10 @@ def test_random_edits(tmp_path, seed):
             fresh.set_buffer(path, text)
         assert results(workspace) == results(fresh)
         if rng.random() < 0.2 and workspace.roots:
-            # Trying fixes edits the buffers and puts them back.
-            with_details(workspace, workspace.report(workspace.roots[0]))
+            # Trials share the memo, and must leave no trace in it.
+            for finding in workspace.report(workspace.roots[0]).findings[:5]:
+                list(fixes_for(finding, Project(workspace)))
+            assert workspace.faults == []
         workspace.warm = {root for root in workspace.roots if rng.random() < 0.8}
         workspace.tidy()
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.deployments import Deployment
 from tfkeys.engines import Engine
-from tfkeys.planning.names import evaluate
+from tfkeys.planning.evaluation import evaluate
 from tfkeys.values.provenance import CauseKind
 from tfkeys.workspace.options import Options
 from tfkeys.workspace.workspace import Workspace
@@ -12,10 +14,10 @@ from tools.differential.describe import ERROR, describe
 
 
 def predicted_inputs(root: Path, engine: Engine, names: Iterable[str]) -> dict[str, str]:
-    scope = Workspace([str(root)], Options(engine=engine)).root(str(root)).plans[""].root
+    scope = Workspace([str(root)], Options(engine=engine)).plan(Deployment(str(root))).root
     described = {}
     for name in names:
-        block = scope.module.block(f"terraform_data.{name}_0")
+        block = scope.module.block(Address(AddressKind.RESOURCE, f"{name}_0", "terraform_data"))
         assert block is not None
         value = evaluate(scope, block.attributes["input"])
         if value.unresolved:

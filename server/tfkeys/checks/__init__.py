@@ -1,1 +1,1 @@
-"""Judged sites to findings: one model for every renderer."""
+"""A plan's errors as findings: one model for every renderer."""

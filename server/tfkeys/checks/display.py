@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from tfkeys.config.addresses import Key
-from tfkeys.planning.instances import STAND_IN, Expansion
+from tfkeys.config.addresses import STAND_IN, Key
+from tfkeys.planning.instances import Expansion
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.values.numbers import format_number
 from tfkeys.values.types import Type

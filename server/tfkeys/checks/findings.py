@@ -1,194 +1,107 @@
-"""A plan's judged sites, as findings."""
+"""A plan's errors and gaps, as findings."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfkeys.checks import wording
-from tfkeys.checks.model import ERROR, INFORMATION, WARNING, Coverage, Finding, Location, Step, Texts, locate
-from tfkeys.checks.ordering import heads
-from tfkeys.config.addresses import with_key
+from tfkeys.checks.blame import blame_for, own_call, steps_to
+from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
+from tfkeys.checks.ordering import errors_ahead
+from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of
+from tfkeys.config.addresses import AddressKind
+from tfkeys.planning.errors import PlanError
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.modules import some_scopes_of
-from tfkeys.planning.scopes import Module, Plan
-from tfkeys.planning.sites import ModuleSites, Site, survey
-from tfkeys.planning.verdicts import Fault
-from tfkeys.syntax.places import Place
-from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.planning.plan import Gap, Plan
+from tfkeys.planning.scopes import Unavailable
+from tfkeys.rules import RULE_FOR
+from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
+from tfkeys.rules.rule import WARNING, Rule
 from tfkeys.values.provenance import Cause, CauseKind
 
-# An opaque value of these kinds is a gap in what we know, not an input, so it is no reason to warn.
-_GAPS = (CauseKind.FAILED, CauseKind.UNSUPPORTED, CauseKind.LIMIT, CauseKind.NOT_INSTALLED)
-_MAX_STEPS = 40
+_CONDITIONS = {
+    CauseKind.UNSET_VARIABLE: "for some values of {}",
+    CauseKind.DATA_RESULT: "for some values of {}",
+    CauseKind.PROVIDER_DEFAULT: "for some values of {}",
+    CauseKind.NO_SCHEMA: "if the provider computes {}, which --provider-schema would settle",
+}
 
 
-class Failure(NamedTuple):
-    module: Module
-    site: Site
-    fault: Fault
-    # None for an error.
-    conditional_on: Cause | None
-
-    @property
-    def block(self) -> str:
-        return self.module.prefix + ("import" if self.site.address.startswith("import.") else self.site.address)
-
-
-def failures_of(surveyed: Sequence[ModuleSites]) -> list[Failure]:
-    """One for each site and rule in each module, whatever its instances; the surest of them."""
-    found: dict[object, Failure] = {}
-    for entry in surveyed:
-        for site in (*entry.validated, *entry.planned):
-            fault, conditional_on = site.verdict.fault, site.verdict.conditional_on or site.conditional_on
-            if fault is None:
-                continue
-            if conditional_on and conditional_on.kind in _GAPS and not _is_inside_failed_block(site):
-                continue
-            key = entry.module, site.attribute
-            if key not in found or (found[key].conditional_on and not conditional_on):
-                found[key] = Failure(entry.module, site, fault, conditional_on)
-            elif found[key].site.scope.plan.validating and found[key].fault.code == fault.code and not conditional_on:
-                # The plan knows more of the value than validation does.
-                found[key] = Failure(entry.module, site, fault, None)
-    return list(found.values())
-
-
-def _is_inside_failed_block(site: Site) -> bool:
-    return site.verdict.fails and site.conditional_on is not None and site.conditional_on.kind is CauseKind.FAILED
-
-
-@memoised
-def _ordered(plan: Plan) -> tuple[tuple[Failure, ...], dict[int, Failure]]:
-    """The failures, and by position the one that each waits behind."""
-    surveyed = survey(plan)
-    failures = failures_of(surveyed)
-    invalid: set[object] = {(entry.module, site.attribute) for entry in surveyed for site in entry.validated}
-    return tuple(failures), _behind(failures, invalid)
+class _Reported(NamedTuple):
+    error: PlanError
+    # The error that Terraform stops at first.
+    behind: PlanError | None
 
 
 def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
-    surveyed = survey(plan)
-    failures, behind = _ordered(plan)
-    findings = []
-    for position, failure in enumerate(failures):
-        head = behind.get(position)
-        if failure.conditional_on and failure.conditional_on.kind in _GAPS:
-            if head is None:
-                continue
-            failure = failure._replace(conditional_on=None)
-        finding = _finding(failure, texts)
-        findings.append(
-            finding._replace(behind=locate(texts, head.site.attribute.value_place.span)) if head else finding
-        )
-    reported = {(failure.module, failure.site.attribute) for failure in failures}
-    undecided = {
-        (entry.module, site.attribute): cause
-        for entry in surveyed
-        for site in entry.planned
-        if (entry.module, site.attribute) not in reported
-        and (cause := site.verdict.conditional_on or site.conditional_on)
-    }
-    for (module, attribute), cause in undecided.items():
-        if cause.kind is CauseKind.LIMIT:
-            message = f"this {attribute.name} was not analysed: {cause.message}"
-            findings.append(_note("not-analysed", message, module, attribute.value_place, texts))
-    findings += _unavailable(surveyed, texts)
-    coverage = Coverage(
-        sum(entry.checked for entry in surveyed),
-        Counter(cause.kind.value for cause in undecided.values()),
-        sum(len(entry.unavailable) for entry in surveyed),
-    )
-    return findings, coverage
+    reported = [it for in_block in _reported(plan).values() for it in in_block]
+    findings = [_finding(error, behind, texts) for error, behind in reported if behind or not rests_on_gap(error)]
+    spots = {spot_of(error) for error, _ in reported}
+    gaps = [gap for gap in plan.gaps if (gap.module, gap.attribute) not in spots]
+    findings += [note for gap in gaps for note in _notes(gap, texts)]
+    undecided = Counter(gap.cause.kind.value for gap in gaps if isinstance(gap.cause, Cause))
+    return findings, Coverage(plan.site_count, undecided, len(gaps) - undecided.total())
 
 
-def _behind(failures: Sequence[Failure], invalid: set[object]) -> dict[int, Failure]:
-    errors = [failure for failure in failures if failure.conditional_on is None]
-    # Validation comes first. If it fails, nothing is planned.
-    first = [failure for failure in errors if (failure.module, failure.site.attribute) in invalid] or errors
-    reached = {(failure.module, failure.site.attribute) for failure in first}
-    by_vertex = {(failure.module, failure.site.address): failure for failure in reversed(first)}
-    waiting = [f for f in failures if f.conditional_on and f.conditional_on.kind in _GAPS] if first is errors else []
-    head_of = heads([(failure.module, failure.site.address) for failure in (*first, *waiting)])
-    leader = next((failure for vertex, failure in reversed(by_vertex.items()) if vertex not in head_of), None)
-    behind = {}
-    for position, failure in enumerate(failures):
-        vertex = failure.module, failure.site.address
-        if vertex in head_of:
-            head = by_vertex.get(head_of[vertex])
-        elif (failure.module, failure.site.attribute) in reached:
-            head = None
-        else:
-            head = leader if first is not errors else by_vertex.get(vertex) if failure in waiting else None
-        if head:
-            behind[position] = head
-    return behind
-
-
-def _finding(failure: Failure, texts: Texts) -> Finding:
-    module, site, fault, conditional_on = failure
-    attribute = site.attribute
-    where = locate(texts, attribute.value_place.span)
-    chain = fault.cause.chain() if fault.cause else []
-    own = [step.place for step in chain if step.place and not texts.is_downloaded(step.place.anchor.path)]
-    if not texts.is_downloaded(where.path):
-        # The first line of a long expression may be a lone bracket, which is too small to see.
-        blame = locate(texts, attribute.place.span) if "\n" in attribute.text else where
-    elif own and own[-1].anchor.path:
-        blame = locate(texts, own[-1].span)
-    else:
-        blame = _own_call(module, texts, _inputs_of(site)) or where
-    if len(chain) > _MAX_STEPS:
-        chain = chain[: _MAX_STEPS // 2] + chain[-_MAX_STEPS // 2 :]
-    steps = [
-        Step(locate(texts, step.place.span) if step.place and step.place.anchor.path else where, step.message)
-        for step in chain
-    ]
-    message = wording.headline(site, fault, failure.block)
-    prefix = module.prefix if site.scope.plan.validating else site.scope.prefix
-    return Finding(
-        code=fault.code,
-        severity=WARNING if conditional_on else ERROR,
-        message=f"{wording.condition(conditional_on)}, {message}" if conditional_on else message,
-        site=where,
-        blame=blame,
-        address=prefix + with_key(failure.block.removeprefix(module.prefix), site.key),
-        block=failure.block,
-        trace=tuple(dict.fromkeys([*steps, Step(where, wording.last_step(site, fault))])),
-        root=module.plan.root.module.folder,
-        judged=site if not site.scope.plan.validating else site._replace(scope=some_scopes_of(module)[0]),
-    )
-
-
-def _inputs_of(site: Site) -> list[str]:
-    references = map(dotted_names, free_references(site.attribute.tree))
-    return [names[1] for names in references if names[0] == "var" and len(names) > 1]
-
-
-def _own_call(module: Module, texts: Texts, arguments: Sequence[str] = ()) -> Location | None:
-    """The call, in the user's own files, that leads to a downloaded module."""
-    for inner in module.lineage():
-        call = inner.call_block
-        if call and not texts.is_downloaded(call.anchor.path):
-            passed = [call.attributes[name] for name in arguments if name in call.attributes]
-            return locate(texts, (passed[0].name_place if passed else call.header_place).span)
+def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
+    """What a finding of this plan was made from. Findings are plain data, and do not hold on to it."""
+    for error, _ in _reported(plan).get(finding.block, ()):
+        if RULE_FOR[error.kind].code == finding.code and locate(texts, error.place.span) == finding.site:
+            return error
     return None
 
 
-def _note(code: str, message: str, module: Module, place: Place, texts: Texts) -> Finding:
-    where = locate(texts, place.span)
-    blame = (_own_call(module, texts) if texts.is_downloaded(where.path) else None) or where
-    return Finding(code, INFORMATION, message, where, blame, root=module.plan.root.module.folder)
+@memoised
+def _reported(plan: Plan) -> dict[str, list[_Reported]]:
+    """By the name of the block that has them."""
+    selected = [error for error in plan.site_errors if error.kind in RULE_FOR]
+    errors = one_for_each_spot(selected)
+    ahead = errors_ahead(errors, {spot_of(error) for error in selected if error.in_validation})
+    by_block: dict[str, list[_Reported]] = {}
+    for position, error in enumerate(errors):
+        by_block.setdefault(_block_name(error), []).append(_Reported(error, ahead.get(position)))
+    return by_block
 
 
-def _unavailable(surveyed: Sequence[ModuleSites], texts: Texts) -> Iterator[Finding]:
-    for entry in surveyed:
-        module = entry.module
-        for call, why in entry.unavailable:
-            block = module.block(call)
-            assert block is not None
-            address = module.prefix + call
-            message = f"{address} was not analysed: {why}"
-            if why.installable:
-                message += f"; run `{module.plan.engine.product} init`"
-            code = "module-not-installed" if why.installable else "not-analysed"
-            yield _note(code, message, module, block.header_place, texts)._replace(address=address, block=address)
+def _block_name(error: PlanError) -> str:
+    # An import has only its position for a name, which would not survive in a baseline.
+    return "import" if error.address.kind is AddressKind.IMPORT else str(error.block)
+
+
+def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Finding:
+    rule, block, where = RULE_FOR[error.kind], _block_name(error), locate(texts, error.place.span)
+    message = rule.message(error, block)
+    # What rests on a failed block is certain once that is fixed, and is reported as waiting behind it.
+    condition = None if rests_on_gap(error) else error.conditional_on
+    if condition:
+        message = f"{_CONDITIONS.get(condition.kind, 'depending on {}').format(condition.message)}, {message}"
+    has_instance = not error.in_validation and error.address.kind is not AddressKind.IMPORT
+    return Finding(
+        code=rule.code,
+        severity=WARNING if condition else rule.level,
+        message=message,
+        site=where,
+        blame=blame_for(error, texts),
+        address=str(error.scope.address_of(error.address, error.key)) if has_instance else block,
+        block=block,
+        trace=tuple(dict.fromkeys([*steps_to(error, texts), Step(where, rule.last_step(error))])),
+        behind=locate(texts, behind.place.span) if behind else None,
+        root=error.scope.plan.setup.folder,
+    )
+
+
+def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:
+    if isinstance(gap.cause, Unavailable):
+        call = str(gap.module.address_of(gap.address))
+        message = f"{call} was not analysed: {gap.cause}"
+        if gap.cause.installable:
+            message += f"; run `{gap.module.plan.engine.product} init`"
+        rule = MODULE_NOT_INSTALLED if gap.cause.installable else NOT_ANALYSED
+        yield _note(rule, message, gap, texts)._replace(address=call, block=call)
+    elif gap.attribute and gap.cause.kind is CauseKind.LIMIT:
+        yield _note(NOT_ANALYSED, f"this {gap.attribute.name} was not analysed: {gap.cause.message}", gap, texts)
+
+
+def _note(rule: Rule, message: str, gap: Gap, texts: Texts) -> Finding:
+    where = locate(texts, gap.place.span)
+    blame = (own_call(gap.module, texts) if texts.is_downloaded(where.path) else None) or where
+    return Finding(rule.code, rule.level, message, where, blame, root=gap.module.plan.setup.folder)

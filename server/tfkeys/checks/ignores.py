@@ -5,8 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tfkeys.checks.model import RULES, WARNING, Finding, Location, Texts, locate
+from tfkeys.checks.model import Finding, Location, Texts, locate, note
 from tfkeys.config.settings import nearest
+from tfkeys.rules import RULES
+from tfkeys.rules.notes import FRAGILE_INPUT, UNUSED_IGNORE
 from tfkeys.syntax.nodes import Literal, walk
 from tfkeys.syntax.outline import Attribute, SourceFile
 from tfkeys.syntax.places import Span
@@ -68,10 +70,10 @@ def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tup
         if not covering:
             kept.append(finding)
     # Only an editor looks for these hints, and only when it has the time.
-    used.update(ignore for ignore in ignores if ignore.code == "fragile-input")
-    silenced = {ignore.comment.path for ignore in ignores if ignore.code == "unused-ignore"}
+    used.update(ignore for ignore in ignores if ignore.code == FRAGILE_INPUT.code)
+    silenced = {ignore.comment.path for ignore in ignores if ignore.code == UNUSED_IGNORE.code}
     unused = [ignore for ignore in dict.fromkeys(ignores) if ignore not in used and ignore.comment.path not in silenced]
-    return kept, [Finding("unused-ignore", WARNING, _why_unused(it), it.comment, it.comment) for it in unused]
+    return kept, [note(UNUSED_IGNORE, _why_unused(it), it.comment) for it in unused]
 
 
 def _why_unused(ignore: Ignore) -> str:

@@ -1,31 +1,14 @@
-"""Findings, and the rules that they belong to."""
+"""Findings: plain data, which holds on to nothing of the model."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-from tfkeys.planning.sites import Site
+from tfkeys.config.deployments import Deployment
+from tfkeys.rules.rule import Rule
 from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.places import Span
-
-ERROR, WARNING, INFORMATION, HINT = "error", "warning", "information", "hint"
-
-RULES = {
-    "unknown-for-each": "The keys of a for_each are not known until apply.",
-    "unknown-count": "A count is not known until apply.",
-    "unknown-enabled": "OpenTofu's lifecycle enabled is not known until apply.",
-    "sensitive-keys": "A sensitive value decides which instances exist.",
-    "ephemeral-keys": "An ephemeral value decides which instances exist.",
-    "invalid-for-each": "A for_each is null, or is not a map or a set of strings.",
-    "invalid-count": "A count is null, negative or not a whole number.",
-    "fragile-input": "An input of a reusable module must be known at plan time.",
-    "module-not-installed": "A module was not analysed, because it is not installed.",
-    "not-analysed": "Something was left out, so the root may have errors that were not found.",
-    "syntax-error": "A file is not valid HCL.",
-    "unreadable-file": "A file that Terraform needs cannot be read.",
-    "unused-ignore": "An ignore comment silences nothing.",
-}
 
 
 class Location(NamedTuple):
@@ -63,6 +46,15 @@ class Remedy(NamedTuple):
     safety: str
 
 
+class Evaluated(NamedTuple):
+    """The attribute that fails, as it is at plan time."""
+
+    # Its block, inside its module.
+    block: str
+    name: str
+    value: str
+
+
 class Finding(NamedTuple):
     code: str
     severity: str
@@ -80,8 +72,9 @@ class Finding(NamedTuple):
     # Filled in on request, since they cost more than the finding does.
     remedies: tuple[Remedy, ...] = ()
     commands: tuple[str, ...] = ()
-    # What was judged. It does not cross to another process.
-    judged: Site | None = None
+    evaluated: Evaluated | None = None
+    # The first deployment that has it.
+    deployment: Deployment | None = None
 
 
 class Coverage(NamedTuple):
@@ -94,3 +87,8 @@ class Coverage(NamedTuple):
         causes = {**self.undecided, **other.undecided}
         undecided = {cause: self.undecided.get(cause, 0) + other.undecided.get(cause, 0) for cause in causes}
         return Coverage(self.sites + other.sites, undecided, self.modules_not_analysed + other.modules_not_analysed)
+
+
+def note(rule: Rule, message: str, where: Location) -> Finding:
+    """A finding that has one place, and no trace."""
+    return Finding(rule.code, rule.level, message, where, where)

@@ -1,11 +1,43 @@
 """Terraform's order of work: which error it reaches first, and which wait behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from tfkeys.checks.selection import Spot, rests_on_gap, spot_of
+from tfkeys.planning.errors import PlanError
 from tfkeys.planning.graph import Vertex, upstream
 
 
-def heads(failing: Sequence[Vertex]) -> dict[Vertex, Vertex]:
+def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict[int, PlanError]:
+    """By an error's position, the error that Terraform stops at before it gets there."""
+    certain = [error for error in errors if error.conditional_on is None]
+    # Validation comes first. If it fails, nothing is planned.
+    first = [error for error in certain if spot_of(error) in invalid] or certain
+    reached = set(map(spot_of, first))
+    by_vertex = {_vertex(error): error for error in reversed(first)}
+    waiting = {at for at, error in enumerate(errors) if rests_on_gap(error)} if first is certain else set()
+    head_of = _heads([_vertex(error) for error in (*first, *(errors[at] for at in sorted(waiting)))])
+    leader = next((error for vertex, error in reversed(by_vertex.items()) if vertex not in head_of), None)
+    ahead = {}
+    for position, error in enumerate(errors):
+        vertex = _vertex(error)
+        if vertex in head_of:
+            head = by_vertex.get(head_of[vertex])
+        elif spot_of(error) in reached:
+            head = None
+        elif first is not certain:
+            head = leader
+        else:
+            head = by_vertex.get(vertex) if position in waiting else None
+        if head:
+            ahead[position] = head
+    return ahead
+
+
+def _vertex(error: PlanError) -> Vertex:
+    return error.scope.module, error.address
+
+
+def _heads(failing: Sequence[Vertex]) -> dict[Vertex, Vertex]:
     """For each failing block that is downstream of another, the failing block at the head of its chain."""
     faulty = set(failing)
     if len(faulty) < 2:

@@ -3,60 +3,56 @@
 import shlex
 from contextlib import suppress
 
-from tfkeys.checks.model import Finding
-from tfkeys.config.addresses import without_keys
+from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.engines import Behaviour
+from tfkeys.planning.errors import PlanError
 from tfkeys.planning.graph import ancestors, upstream
-from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import Plan
+from tfkeys.planning.scopes import PlanContext
 from tfkeys.planning.sites import Site, judged_again
+from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import CauseKind
 
 _MAX_TARGETS = 20
+_CURED_BY_APPLYING = (CauseKind.COMPUTED, CauseKind.DEPENDS_ON, CauseKind.PENDING_REFERENCE)
 
 
-def commands_for(finding: Finding) -> tuple[str, ...]:
-    site = finding.judged
-    if site is None or not finding.code.startswith("unknown-"):
+def commands_for(error: PlanError) -> tuple[str, ...]:
+    plan, targets = error.scope.plan, []
+    if error.site and error.kind in UNKNOWN_UNTIL_APPLY:
+        with suppress(LimitError), plan.memo.budget():
+            targets = _without_implied(_targets(error.site), plan)
+    if not targets:
         return ()
-    with suppress(LimitError), site.scope.memo.budget():
-        return _commands(finding, site)
-    return ()
-
-
-def _commands(finding: Finding, site: Site) -> tuple[str, ...]:
-    # A value records one cause, so take each origin as applied in turn until the site plans.
-    plan = site.scope.plan.variant()
-    targets: dict[str, bool] = {}
-    faults = [site.verdict.fault]
-    while faults:
-        origin = faults[0].cause.origin if faults[0] and faults[0].cause else None
-        if origin is None or origin.kind not in (CauseKind.COMPUTED, CauseKind.DEPENDS_ON, CauseKind.PENDING_REFERENCE):
-            return ()
-        if origin.subject in targets or len(targets) == _MAX_TARGETS or '["*"]' in origin.subject:
-            return ()
-        targets = {**targets, origin.subject: True}
-        plan.existing.replace(targets)
-        faults = [again.verdict.fault for again in judged_again(site, plan) if again.verdict.fault]
-    targets = dict.fromkeys(_without_implied(list(targets), plan), True)
     apply = [plan.engine.product, "apply"]
     commands = [shlex.join([*apply, *(f"-target={target}" for target in targets)])]
-    if plan.engine.has(Behaviour.EXCLUDE_OPTION) and not site.address.startswith("import."):
+    if plan.engine.has(Behaviour.EXCLUDE_OPTION) and error.address.kind is not AddressKind.IMPORT:
         # OpenTofu matches nothing if the address has module instance keys.
-        commands.append(shlex.join([*apply, f"-exclude={finding.block}"]))
+        commands.append(shlex.join([*apply, f"-exclude={error.block}"]))
     return tuple(commands)
 
 
-def _without_implied(targets: list[str], plan: Plan) -> list[str]:
+def _targets(site: Site) -> list[InstanceAddress]:
+    """What must be applied first for the site to plan. Empty if nothing will do."""
+    plan, faults = site.scope.plan, [site.verdict.fault]
+    targets: list[InstanceAddress] = []
+    # A value records one cause, so take each origin as applied in turn until the site plans.
+    while faults:
+        origin = faults[0].cause.origin if faults[0] and faults[0].cause else None
+        if origin is None or origin.subject is None or origin.kind not in _CURED_BY_APPLYING:
+            return []
+        if origin.subject in targets or len(targets) == _MAX_TARGETS or origin.subject.has_stand_in:
+            return []
+        targets.append(origin.subject)
+        applied = plan.variant(plan.options._replace(existing=frozenset(targets)))
+        faults = [again.verdict.fault for again in judged_again(site, applied) if again.verdict.fault]
+    return targets
+
+
+def _without_implied(targets: list[InstanceAddress], plan: PlanContext) -> list[InstanceAddress]:
     """`-target` takes in what its resource depends on."""
-    if len(targets) == 1:
+    if len(targets) < 2:
         return targets
-    modules = {module.prefix: module for module in all_modules(plan.root.module)}
-    vertices = {}
-    for target in targets:
-        *path, type_, name = without_keys(target).split(".")
-        if module := modules.get("".join(f"{part}." for part in path)):
-            vertices[target] = module, f"{type_}.{name}"
+    vertices = {target: (scope.module, target.block) for target in targets if (scope := plan.scope_at(target.module))}
     implied = set(ancestors(above for vertex in vertices.values() for above in upstream(*vertex)))
-    return [target for target in targets if target != without_keys(target) or vertices.get(target) not in implied]
+    return [target for target in targets if target != target.without_keys or vertices.get(target) not in implied]

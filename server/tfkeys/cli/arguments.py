@@ -1,13 +1,62 @@
-"""Parsed arguments to a workspace."""
+"""The flags that several commands share, and the analysis that they ask for."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from tfkeys.engines import parse_engine
-from tfkeys.workspace.disk import InputError, canonical, is_within, shown
-from tfkeys.workspace.options import Assignment, Options, terraform_environment
-from tfkeys.workspace.workspace import Workspace
+from tfkeys.api.analysis import Analysis, Recipe
+from tfkeys.api.data import (
+    Assignment,
+    InputError,
+    Options,
+    canonical,
+    is_within,
+    parse_engine,
+    shown,
+    terraform_environment,
+)
+
+
+def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
+    add = parser.add_argument
+    add("--engine", help="terraform-X.Y or tofu-X.Y; by default, the newest that the project's files allow")
+    # One list for both, since the later of a --var and a --var-file wins.
+    add(
+        "--var",
+        dest="inputs",
+        action="append",
+        type=lambda text: ("var", text),
+        metavar="NAME=VALUE",
+        help="set a root variable",
+    )
+    add(
+        "--var-file",
+        dest="inputs",
+        action="append",
+        type=lambda text: ("file", text),
+        metavar="FILE",
+        help="read root variables from a file",
+    )
+    if of_a_root:
+        add("--environment", action="append", metavar="NAME", help="judge only this environment of .tfkeys.toml")
+        add("--state", action="append", metavar="FILE", help="a state file, or the output of `show -json`")
+    else:
+        parser.set_defaults(environment=None, state=None)
+    add("--provider-schema", action="append", metavar="FILE", help="the output of `providers schema -json`")
+
+
+def add_report_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
+    add("--format", choices=("text", "json", "sarif", "github"), default="text")
+    add("--baseline", metavar="FILE", help="leave out the findings that this file lists")
+    add(
+        "--fail-on",
+        choices=("error", "warning", "information", "never"),
+        default="error",
+        help="the lowest level that gives exit code 1 (default: error)",
+    )
+    add_input_flags(parser)
 
 
 def options_from(arguments: Namespace) -> Options:
@@ -37,19 +86,20 @@ def _existing(path: str) -> str:
     return canonical(path)
 
 
-def open_workspace(paths: Sequence[str], options: Options) -> Workspace:
+def open_analysis(paths: Sequence[str], options: Options) -> Analysis:
     """A file stands for its folder, since Terraform reads whole folders."""
     given = [_existing(path) for path in paths]
     folders = list(
         dict.fromkeys(os.path.realpath(path) if os.path.isdir(path) else os.path.dirname(path) for path in given)
     )
     here = os.path.realpath(os.getcwd())
-    workspace = Workspace(folders, options, [here] if any(is_within(folder, here) for folder in folders) else [])
-    if not workspace.roots:
+    recipe = Recipe(folders, options, [here] if any(is_within(folder, here) for folder in folders) else [])
+    analysis = Analysis(recipe)
+    if not analysis.roots:
         raise InputError(f"no Terraform files in {', '.join(map(shown, folders))}")
-    if options.states and len(workspace.roots) > 1:
+    if options.states and len(analysis.roots) > 1:
         # A root's own examples and unused modules are roots too, but the state is not theirs.
-        if len(folders) > 1 or folders[0] not in workspace.roots:
-            raise InputError(f"a state belongs to one root, and there are {len(workspace.roots)}: name its folder")
-        workspace.options = options._replace(state_root=folders[0])
-    return workspace
+        if len(folders) > 1 or folders[0] not in analysis.roots:
+            raise InputError(f"a state belongs to one root, and there are {len(analysis.roots)}: name its folder")
+        return Analysis(recipe._replace(options=options._replace(state_root=folders[0])))
+    return analysis

@@ -3,21 +3,32 @@
 import os
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from tfkeys.checks.display import display
-from tfkeys.checks.model import RULES, Finding
-from tfkeys.cli.arguments import open_workspace, options_from
+from tfkeys.api.analysis import Analysis
+from tfkeys.api.data import (
+    RULES,
+    Finding,
+    InputError,
+    canonical,
+    combined,
+    is_within,
+    nearest,
+    repository_of,
+    rule_page,
+)
+from tfkeys.api.details import detailed
+from tfkeys.api.inspection import inspect
+from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
 from tfkeys.cli.formats.text import paragraph
+from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import Line, show
-from tfkeys.config.settings import nearest
-from tfkeys.workspace.analysis import combined
-from tfkeys.workspace.details import detailed
-from tfkeys.workspace.disk import InputError, canonical, is_within, repository_of
-from tfkeys.workspace.inspection import inspect
-from tfkeys.workspace.manual import rule_page
-from tfkeys.workspace.workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("subject", metavar="FILE:LINE|CODE")
+    add_input_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -32,15 +43,16 @@ def run(arguments: Namespace) -> int:
     # A module is judged by its callers, so look for them in as much as surely belongs to the project.
     here, folder = os.path.realpath(os.getcwd()), os.path.dirname(path).partition(f"{os.sep}.terraform{os.sep}")[0]
     top = here if is_within(folder, here) else repository_of(folder) or folder
-    workspace = open_workspace([top], options_from(arguments))
-    reports = [workspace.report(root) for root in workspace.roots_using(path)]
+    analysis = open_analysis([top], options_from(arguments))
+    reports = [analysis.report(root) for root in analysis.roots_using(path)]
     if failure := next((failure for report in reports for failure in report.failures), None):
         raise InputError(failure)
     findings = [it for it in combined(reports) if (path, line) in (it.blame[:2], it.site[:2])]
-    for finding in findings:
-        show([*paragraph(detailed(workspace, finding)), *_value(finding), ()])
+    for finding in (detailed(analysis, finding) for finding in findings):
+        show([*paragraph(finding), *_value(finding), ()])
+    show_faults(analysis.take_faults(), arguments.verbose)
     if not findings:
-        show([[(f"no finding at {name}:{line}", "")], *_values_on(workspace, path, line)])
+        show([[(f"no finding at {name}:{line}", "")], *_values_on(analysis, path, line)])
     return 0
 
 
@@ -64,16 +76,16 @@ def _show_page(page: str) -> None:
 
 
 def _value(finding: Finding) -> Iterator[Line]:
-    if finding.judged:
-        first, *rest = f"{finding.judged.attribute.name} = {display(finding.judged.value)}".split("\n")
+    if finding.evaluated:
+        first, *rest = f"{finding.evaluated.name} = {finding.evaluated.value}".split("\n")
         yield [("  at plan time: ", "cyan"), (first, "")]
         yield from ([(f"  {line}", "")] for line in rest)
 
 
-def _values_on(workspace: Workspace, path: str, line: int) -> Iterator[Line]:
-    lines = workspace.documents.lines(path)
+def _values_on(analysis: Analysis, path: str, line: int) -> Iterator[Line]:
+    lines = analysis.lines(path)
     text = lines.line(line - 1)
-    found = inspect(workspace, path, lines.start(line - 1) + len(text) - len(text.lstrip()))
+    found = inspect(analysis, path, lines.start(line - 1) + len(text) - len(text.lstrip()))
     for reading in found.readings if found else ():
         where = f" in {', '.join(reading.labels)}" if reading.labels else ""
         yield [(f"{found.subject if found else ''}: {reading.type}{where}", "bold")]

@@ -2,69 +2,48 @@
 
 import difflib
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from tfkeys.cli.arguments import open_workspace, options_from
-from tfkeys.cli.check import check, without_baseline
-from tfkeys.cli.formats.text import counted, place
+from tfkeys.api.checking import without_baseline
+from tfkeys.api.data import as_saved, counted, shown, split_lines
+from tfkeys.api.fixing import all_fixes, require_states, write
+from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
+from tfkeys.cli.check import check
+from tfkeys.cli.formats.text import place
+from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import complain, inert
-from tfkeys.syntax.lines import split_lines
-from tfkeys.syntax.second_opinion import breaks_syntax
-from tfkeys.workspace.disk import InputError, Unreadable, read_text, shown, write_atomically
-from tfkeys.workspace.fixing import fix_all
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_report_flags(parser)
+    parser.add_argument("--unsafe", action="store_true", help="also change addresses, inputs, ordering or secrecy")
+    parser.add_argument("--diff", action="store_true", help="print the changes and write nothing")
 
 
 def run(arguments: Namespace) -> int:
-    workspace = open_workspace(arguments.paths, options_from(arguments))
-    for root in workspace.roots if arguments.state else ():
-        # Without its state, a fix would change keys and write no moved blocks. So stop before any is made.
-        workspace.root(root).states(with_local=False)
-    made, originals = fix_all(
-        workspace, workspace.roots, arguments.unsafe, lambda found: without_baseline(found, arguments.baseline)
+    analysis = open_analysis(arguments.paths, options_from(arguments))
+    require_states(analysis)
+    made, changes = all_fixes(
+        analysis, analysis.roots, arguments.unsafe, lambda found: without_baseline(found, arguments.baseline)
     )
-    texts = workspace.documents.buffers
+    show_faults(analysis.take_faults(), arguments.verbose)
     if arguments.diff:
-        sys.stdout.writelines(line for path in sorted(originals) for line in _diff(path, originals[path], texts[path]))
+        for path, (before, after) in sorted(changes.items()):
+            sys.stdout.writelines(_diff(path, as_saved(path, before or ""), as_saved(path, after)))
     else:
-        _write(originals, texts)
+        write(analysis, changes)
     for finding, fix in made:
         complain(f"{'would fix' if arguments.diff else 'fixed'} {place(finding.blame)}: {fix.title}")
     if made:
         complain(
-            f"{counted(len(made), 'finding')} {'would be ' * arguments.diff}fixed in {counted(len(originals), 'file')}"
+            f"{counted(len(made), 'finding')} {'would be ' * arguments.diff}fixed in {counted(len(changes), 'file')}"
         )
     elif arguments.unsafe:
         complain("no fix applies; `tfkeys check` gives advice for what is left")
     else:
         complain("no safe fix applies; --unsafe also makes those that change addresses, inputs, ordering or secrecy")
-    if arguments.diff:
-        # Nothing was written, so the errors are all still there.
-        for path in originals:
-            workspace.set_buffer(path, None)
-    return check(workspace, arguments, quiet=arguments.diff)
-
-
-def _write(originals: dict[str, str], texts: dict[str, str]) -> None:
-    for path, text in originals.items():
-        try:
-            unchanged = read_text(path) == text
-        except Unreadable:
-            unchanged = False
-        if not unchanged:
-            raise InputError(f"{shown(path)} changed while it was being fixed, so nothing was written")
-        if breaks_syntax(text, texts[path]):
-            raise InputError(f"python-hcl2 cannot read the fixed {shown(path)}, so nothing was written; see --diff")
-    written = []
-    try:
-        for path in originals:
-            write_atomically(path, texts[path])
-            written.append(path)
-    except InputError:
-        # New keys without their moved blocks would destroy instances, so it is all or nothing.
-        for path in written:
-            write_atomically(path, originals[path])
-        raise
+    return check(analysis, arguments, quiet=arguments.diff)
 
 
 def _diff(path: str, old: str, new: str) -> Iterator[str]:

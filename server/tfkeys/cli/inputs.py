@@ -1,72 +1,48 @@
 """`tfkeys inputs`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tfkeys.cli.arguments import open_workspace, options_from
+from tfkeys.api.data import counted, shown
+from tfkeys.api.inputs import (
+    DEPENDS_ON,
+    FragileInput,
+    Fragility,
+    ModuleReport,
+    Need,
+    Requirement,
+    module_report,
+    strongest,
+)
+from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
 from tfkeys.cli.formats.json import dumps, position
-from tfkeys.cli.formats.text import counted, place
+from tfkeys.cli.formats.text import place
 from tfkeys.cli.terminal import Line, inert, show
-from tfkeys.config.module import FILES
-from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
-from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
-from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import Plan
-from tfkeys.values.errors import LimitError
-from tfkeys.workspace.disk import InputError, shown
-from tfkeys.workspace.fragile import downloader_of, module_plan
-from tfkeys.workspace.workspace import Workspace
 
 _SITES_IN_A_CELL = 3
 _SITES_IN_A_LIST = 6
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("module", metavar="MODULE", help="the module's folder")
+    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    add_input_flags(parser, of_a_root=False)
+
+
 def run(arguments: Namespace) -> int:
-    workspace = open_workspace([arguments.module], options_from(arguments))
-    folder = workspace.folders[0]
-    if downloader := downloader_of(folder):
-        workspace.documents.areas.add(downloader)
-    try:
-        plan = module_plan(workspace, folder)
-        if downloader and workspace.options.inputs:
-            # The options are about the module's own variables, not those of the root that downloaded it.
-            plan.inputs = next(iter(workspace.root(folder).plans.values())).inputs
-        _require_readable(workspace, plan)
-        found = _finished(plan, workspace)
-    except LimitError as error:
-        raise InputError(f"{shown(folder)} was not analysed: {error}") from None
+    analysis = open_analysis([arguments.module], options_from(arguments))
+    report = module_report(analysis, analysis.folders[0])
     if arguments.format == "json":
-        print(dumps(_document(found, plan)))
+        print(dumps(_document(report)))
     elif arguments.format == "markdown":
-        print(*map(inert, _markdown(found)), sep="\n")
+        print(*map(inert, _markdown(report.fragility)), sep="\n")
     else:
-        show(_text(found, plan))
+        show(_text(report.fragility, report.engine))
     return 0
 
 
-def _require_readable(workspace: Workspace, plan: Plan) -> None:
-    """A list made from half a module would pass for a whole one."""
-    top, documents = plan.root.module, workspace.documents
-    if not top.definitions.get(FILES):
-        raise InputError(f"no Terraform files in {shown(top.folder)} itself: name one module's folder")
-    for path in (path for module in all_modules(top) for path in module.definitions.get(FILES)):
-        if (file := documents.parsed(path)) and file.problems:
-            line = documents.lines(path).position(file.problems[0].span.start)[0] + 1
-            raise InputError(f"{shown(path)}:{line}: {file.problems[0].message}")
-
-
-def _finished(plan: Plan, workspace: Workspace) -> Fragility:
-    steps = fragility_of(plan, workspace.documents)
-    try:
-        while True:
-            next(steps)
-    except StopIteration as stop:
-        found: Fragility = stop.value
-        return found
-
-
-def _text(found: Fragility, plan: Plan) -> Iterator[Line]:
+def _text(found: Fragility, engine: str) -> Iterator[Line]:
     for fragile in found.inputs:
         yield [(fragile.variable, "bold"), (f"  {place(fragile.declared)}" if fragile.declared else "", "dim")]
         for position_, need in enumerate(fragile.needs):
@@ -86,13 +62,14 @@ def _text(found: Fragility, plan: Plan) -> Iterator[Line]:
     yield [
         (f"{len(variables)} of {counted(found.variables, 'input')} fragile; a caller's depends_on {verdict}", "bold")
     ]
-    yield [(f"{counted(found.sites, 'site')} tried as {plan.engine}", "")]
+    yield [(f"{counted(found.sites, 'site')} tried as {engine}", "")]
 
 
-def _document(found: Fragility, plan: Plan) -> dict[str, Any]:
+def _document(report: ModuleReport) -> dict[str, Any]:
+    found = report.fragility
     return {
-        "module": shown(plan.root.module.folder),
-        "engine": str(plan.engine),
+        "module": shown(report.folder),
+        "engine": report.engine,
         "inputs": [
             {
                 "variable": fragile.variable,

@@ -3,60 +3,71 @@
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from tfkeys.workspace.analysis import Report
-from tfkeys.workspace.details import with_details
-from tfkeys.workspace.disk import shown
-from tfkeys.workspace.options import Options
-from tfkeys.workspace.workspace import Workspace
+from tfkeys.api.analysis import Analysis, Recipe
+from tfkeys.api.data import InternalError, Report
+from tfkeys.api.details import with_details
+from tfkeys.cli.terminal import complain
 
 _ROOTS_WORTH_A_POOL = 8
 _SECONDS_BEFORE_PROGRESS = 1.0
 
-_worker_workspace: Workspace | None = None
+_Result = tuple[Report, list[InternalError]]
+
+_worker_analysis: Analysis | None = None
 
 
-def reports_of(workspace: Workspace, details: bool) -> list[Report]:
-    roots = workspace.roots
+def reports_of(analysis: Analysis, details: bool, verbose: bool) -> list[Report]:
+    """Prints the internal errors that it meets."""
+    reports = []
+    for report, faults in _with_progress(_analysed(analysis, details), len(analysis.roots)):
+        reports.append(report)
+        show_faults(faults, verbose, already_said=report.failures)
+    return reports
+
+
+def show_faults(faults: Iterable[InternalError], verbose: bool, already_said: Collection[str] = ()) -> None:
+    for fault in dict.fromkeys(faults):
+        if verbose:
+            print(fault.traceback, file=sys.stderr)
+        if fault.message not in already_said:
+            complain(fault.message if verbose else f"{fault.message}; --verbose prints the traceback")
+
+
+def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
+    roots = analysis.roots
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if len(roots) < _ROOTS_WORTH_A_POOL or cores == 1:
-        return list(_with_progress((_report(workspace, root, details) for root in roots), len(roots)))
+        yield from (_report(analysis, root, details) for root in roots)
+        return
     from concurrent.futures import ProcessPoolExecutor
 
-    setup = workspace.folders, workspace.options, list(workspace.documents.areas), workspace.documents.buffers
-    with ProcessPoolExecutor(min(cores, len(roots) // 4), initializer=_start_worker, initargs=setup) as pool:
+    with ProcessPoolExecutor(
+        min(cores, len(roots) // 4), initializer=_start_worker, initargs=(analysis.recipe,)
+    ) as pool:
         # Neighbours tend to share modules, so a worker takes several at once.
-        reports = pool.map(_report_in_worker, roots, [details] * len(roots), chunksize=4)
-        return list(_with_progress(reports, len(roots)))
+        yield from pool.map(_report_in_worker, roots, [details] * len(roots), chunksize=4)
 
 
-def _start_worker(folders: list[str], options: Options, areas: list[str], buffers: dict[str, str]) -> None:
-    global _worker_workspace
-    _worker_workspace = Workspace(folders, options, areas)
-    for path, text in buffers.items():
-        _worker_workspace.set_buffer(path, text)
+def _start_worker(recipe: Recipe) -> None:
+    global _worker_analysis
+    _worker_analysis = Analysis(recipe)
 
 
-def _report_in_worker(root: str, details: bool) -> Report:
-    assert _worker_workspace is not None
-    return _report(_worker_workspace, root, details)
+def _report_in_worker(root: str, details: bool) -> _Result:
+    assert _worker_analysis is not None
+    return _report(_worker_analysis, root, details)
 
 
-def _report(workspace: Workspace, root: str, details: bool) -> Report:
-    try:
-        report = workspace.report(root)
-        report = with_details(workspace, report) if details else report
-    except Exception as error:
-        # A fault of ours in one root must not hide what the others have. Its text could quote a secret.
-        return Report(root, failures=(f"{shown(root)} was not analysed: internal error ({type(error).__name__})",))
-    finally:
-        if root != workspace.roots[-1]:
-            workspace.tidy()
-    return report._replace(findings=tuple(finding._replace(judged=None) for finding in report.findings))
+def _report(analysis: Analysis, root: str, details: bool) -> _Result:
+    report = with_details(analysis, analysis.report(root)) if details else analysis.report(root)
+    if root != analysis.roots[-1]:
+        analysis.tidy()
+    return report, analysis.take_faults()
 
 
-def _with_progress(reports: Iterable[Report], total: int) -> Iterator[Report]:
+def _with_progress(reports: Iterable[_Result], total: int) -> Iterator[_Result]:
     started, remaining = time.monotonic(), iter(reports)
     for done, report in enumerate(remaining, 1):
         yield report

@@ -1,9 +1,13 @@
 """`tfkeys serve`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from tfkeys.lsp.server import serve
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="accepted because some editors always pass it")
 
 
 def run(arguments: Namespace) -> int:
+    from tfkeys.lsp.server import serve
+
     return serve()

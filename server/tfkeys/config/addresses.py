@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from enum import Enum, StrEnum
+from enum import Enum
 from typing import Final, NamedTuple
 
+from tfkeys.backports import StrEnum
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.quoting import quoted
@@ -177,14 +177,3 @@ def _literal_key(node: nodes.Node) -> Key:
     if isinstance(node, nodes.Numeral) and node.digits.isdigit() and len(node.digits) < 19:
         return int(node.digits)
     return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else None
-
-
-INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
-
-
-def without_keys(address: str) -> str:
-    return INSTANCE_KEY.sub("", address)
-
-
-def with_key(address: str, key: Key) -> str:
-    return address + key_text(key)

@@ -1,9 +1,11 @@
 """A folder's files as one module."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from tfkeys.syntax.outline import Block, SourceFile
+from tfkeys.config.addresses import TYPED_KINDS, Address, AddressKind, local_address
+from tfkeys.syntax.outline import Attribute, Block, SourceFile
+from tfkeys.syntax.references import dotted_names
 
 CONFIG_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 REPETITION = ("for_each", "count")
@@ -11,19 +13,22 @@ META_ARGUMENTS = frozenset({*REPETITION, "depends_on", "provider"})
 META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection"})
 CALL_ARGUMENTS = frozenset({*REPETITION, "depends_on", "providers", "source", "version"})
 
-# Keys of a module's definitions that are not addresses. Each holds a tuple.
-ADDRESSES, CALLS, WITH_SITES, FILES = "addresses", "calls", "with sites", "files"
-SETTINGS, MOVES, IMPORTS = "terraform", "moved", "import"
+_LABEL_COUNTS = {kind.value: 2 if kind in TYPED_KINDS else 1 for kind in AddressKind}
+del _LABEL_COUNTS[AddressKind.LOCAL], _LABEL_COUNTS[AddressKind.IMPORT]
 
-_PREFIXES = {
-    ("resource", 2): "",
-    ("data", 2): "data.",
-    ("ephemeral", 2): "ephemeral.",
-    ("module", 1): "module.",
-    ("variable", 1): "var.",
-    ("output", 1): "output.",
-    ("provider", 1): "provider.",
-}
+# A local is an attribute of a `locals` block. Everything else is a block.
+Definition = Block | Attribute
+
+
+class ModuleContents(NamedTuple):
+    """What a module's files declare, with override files merged in."""
+
+    definitions: Mapping[Address, Definition]
+    files: tuple[str, ...]
+    # The `terraform`, `moved` and `removed` blocks, which have no address.
+    settings: tuple[Block, ...]
+    moves: tuple[Block, ...]
+    removals: tuple[Block, ...]
 
 
 def is_config_file(name: str) -> bool:
@@ -38,48 +43,58 @@ def visible_files(names: Iterable[str], reads_tofu: bool) -> list[str]:
     return sorted(found - hidden)
 
 
-def address_of(block: Block) -> str | None:
-    prefix = _PREFIXES.get((block.type, len(block.labels)))
-    if prefix is None:
+def address_of(block: Block) -> Address | None:
+    """None for a top-level block that declares nothing by name."""
+    if _LABEL_COUNTS.get(block.type) != len(block.labels):
         return None
-    alias = block.literal("alias") if block.type == "provider" else None
-    return prefix + ".".join(block.labels) + (f".{alias}" if alias else "")
+    kind = AddressKind(block.type)
+    if kind in TYPED_KINDS:
+        return Address(kind, block.labels[1], block.labels[0])
+    alias = block.literal("alias") if kind is AddressKind.PROVIDER else None
+    return Address(kind, f"{block.labels[0]}.{alias}" if alias else block.labels[0])
 
 
-def definitions_of(files: Sequence[SourceFile]) -> dict[str, Any]:
-    """Each Block, and each local's Attribute, by address, with override files merged in."""
-    found: dict[str, Any] = {}
-    unnamed: dict[str, list[Block]] = {SETTINGS: [], MOVES: [], IMPORTS: []}
-    for file in sorted(files, key=_is_override):
-        overrides = _is_override(file)
+def contents_of(files: Sequence[SourceFile]) -> ModuleContents:
+    found: dict[Address, Definition] = {}
+    unnamed: dict[str, list[Block]] = {"terraform": [], "moved": [], "removed": [], "import": []}
+    for file in sorted(files, key=lambda file: is_override_file(file.path)):
+        overrides = is_override_file(file.path)
         for block in file.body.blocks:
-            if block.type == "locals":
-                for name, local in block.attributes.items():
-                    if overrides or f"local.{name}" not in found:
-                        found[f"local.{name}"] = local
-            elif block.type in unnamed:
+            if block.type in unnamed:
                 unnamed[block.type].append(block)
-            elif (address := address_of(block)) is None:
-                continue
-            elif address not in found:
-                found[address] = block
-            elif overrides:
-                found[address] = _overridden(found[address], block)
-    found |= {f"import.{position}": block for position, block in enumerate(unnamed[IMPORTS])}
-    blocks = {address: block for address, block in found.items() if isinstance(block, Block)}
-    return {
-        **found,
-        **{key: tuple(listed) for key, listed in unnamed.items()},
-        ADDRESSES: tuple(found),
-        CALLS: tuple(address for address, block in blocks.items() if block.type == "module"),
-        WITH_SITES: tuple(address for address, block in blocks.items() if _has_sites(block)),
-        FILES: tuple(file.path for file in files),
-    }
+            for address, definition in _declared_by(block):
+                earlier = found.setdefault(address, definition)
+                if overrides and earlier is not definition:
+                    found[address] = _overridden(earlier, block) if isinstance(earlier, Block) else definition
+    found |= {Address(AddressKind.IMPORT, str(position)): block for position, block in enumerate(unnamed["import"])}
+    paths = tuple(file.path for file in files)
+    return ModuleContents(found, paths, tuple(unnamed["terraform"]), tuple(unnamed["moved"]), tuple(unnamed["removed"]))
 
 
-def _is_override(file: SourceFile) -> bool:
-    stem = file.path.replace("\\", "/").rpartition("/")[2].removesuffix(".json").rpartition(".")[0]
+def _declared_by(block: Block) -> Iterator[tuple[Address, Definition]]:
+    if block.type == "locals":
+        yield from ((local_address(name), local) for name, local in block.attributes.items())
+    elif address := address_of(block):
+        yield address, block
+        # A check may have a data source of its own.
+        for source in block.nested("data") if address.kind is AddressKind.CHECK else ():
+            yield from _declared_by(source)
+
+
+def is_override_file(path: str) -> bool:
+    stem = path.replace("\\", "/").rpartition("/")[2].removesuffix(".json").rpartition(".")[0]
     return stem == "override" or stem.endswith("_override")
+
+
+def attributes_of(definition: Definition) -> Iterator[Attribute]:
+    """Those of a block at any depth, or a local itself."""
+    return definition.all_attributes() if isinstance(definition, Block) else iter([definition])
+
+
+def iterator_name(dynamic: Block) -> str:
+    iterator = dynamic.attributes.get("iterator")
+    written = dotted_names(iterator.tree) if iterator else []
+    return written[0] if written else nested_type(dynamic)
 
 
 def nested_type(block: Block) -> str:
@@ -100,7 +115,7 @@ def _overridden(base: Block, override: Block) -> Block:
     return merged
 
 
-def _has_sites(block: Block) -> bool:
+def has_sites(block: Block) -> bool:
     attributes = block.attributes
     return "count" in attributes or "for_each" in attributes or (bool(block.blocks) and _has_nested_sites(block))
 

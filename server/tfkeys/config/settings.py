@@ -45,7 +45,7 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
     import tomli
 
     try:
-        document = tomli.loads(text.removeprefix("\ufeff"))
+        document = tomli.loads(text)
     except (tomli.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise SettingsError(

@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from tfkeys.config.addresses import with_key
-from tfkeys.syntax.expressions import parse_expression
-from tfkeys.syntax.nodes import Attr, Index, Literal, Numeral, Traversal
-from tfkeys.syntax.quoting import quoted
+from tfkeys.config.addresses import InstanceAddress, parse_address
 
-# Each resource instance's attributes, by its full address.
-State = dict[str, dict[str, Any]]
+# The attributes of each resource instance.
+State = dict[InstanceAddress, dict[str, Any]]
 
 
 def parse_state(text: str) -> State:
@@ -29,14 +26,14 @@ def parse_state(text: str) -> State:
         raise ValueError("it is neither a state file nor the output of `terraform show -json`") from None
 
 
-def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, dict[str, Any]]]:
     for resource in resources:
         parts = [resource.get("module"), resource["mode"] == "data" and "data", resource["type"], resource["name"]]
-        address = _normalised(".".join(filter(None, parts)))
+        address = _address(".".join(filter(None, parts)))
         for instance in resource["instances"]:
             if "deposed" not in instance:
                 attributes = {name: _untyped(value) for name, value in instance.get("attributes", {}).items()}
-                yield with_key(address, instance.get("index_key")), attributes
+                yield address._replace(key=instance.get("index_key")), attributes
 
 
 def _untyped(value: Any) -> Any:
@@ -44,23 +41,15 @@ def _untyped(value: Any) -> Any:
     return value["value"] if isinstance(value, dict) and value.keys() == {"value", "type"} else value
 
 
-def _shown(module: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _shown(module: dict[str, Any]) -> Iterator[tuple[InstanceAddress, dict[str, Any]]]:
     for resource in module.get("resources", []):
         if "deposed_key" not in resource:
-            yield _normalised(resource["address"]), dict(resource.get("values", {}))
+            yield _address(resource["address"]), dict(resource.get("values", {}))
     for child in module.get("child_modules", []):
         yield from _shown(child)
 
 
-def _normalised(address: str) -> str:
-    """With its keys escaped the way tfkeys writes them."""
-    tree = parse_expression(address) if "\\" in address else None
-    if not isinstance(tree, Traversal):
-        return address
-    text = address[: tree.source.end]
-    for step in tree.steps:
-        if isinstance(step, Attr):
-            text += f".{step.name}"
-        elif isinstance(step, Index) and isinstance(step.key, Literal | Numeral):
-            text += f"[{quoted(str(step.key.value)) if isinstance(step.key, Literal) else step.key.digits}]"
-    return text
+def _address(text: str) -> InstanceAddress:
+    if (address := parse_address(text)) is None:
+        raise ValueError("it lists a resource whose address is not valid")
+    return address

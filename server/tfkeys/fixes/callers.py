@@ -1,15 +1,16 @@
 """What every caller passes for a module's variable."""
 
+from tfkeys.config.addresses import Address
 from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.model import Project
+from tfkeys.fixes.project import Project
 from tfkeys.planning.modules import some_scopes_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax.places import Span
 
 
-def arguments_for(scope: Scope, variable: str, project: Project) -> list[Cursor]:
+def arguments_for(scope: Scope, variable: Address, project: Project) -> list[Cursor]:
     """One for each call that is written, in whichever of its instances shows an unknown."""
-    name, block = variable.removeprefix("var."), scope.module.block(variable)
+    name, block = variable.name, scope.module.block(variable)
     found: dict[Span, Cursor] = {}
     for module in project.modules_at(block.anchor.path) if block else ():
         call = module.call_block

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tfkeys.config.module import ADDRESSES
+from tfkeys.config.addresses import Address, AddressKind, output_address
+from tfkeys.config.module import attributes_of
+from tfkeys.config.references import Target, target_in
 from tfkeys.fixes.model import Edit
+from tfkeys.planning.evaluation import undeclared
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.names import split_reference, undefined
 from tfkeys.planning.probing import bindings_at, values_at
 from tfkeys.planning.scopes import Module, Scope, called_module
 from tfkeys.planning.sites import Site
@@ -28,7 +30,7 @@ _MAX_UPSTREAM = 60
 class Cursor(NamedTuple):
     scope: Scope
     # The definition that the attribute belongs to.
-    address: str
+    address: Address
     attribute: Attribute
     node: Node
 
@@ -64,7 +66,7 @@ class Cursor(NamedTuple):
 
     @property
     def value(self) -> Value:
-        return next(iter(self.values), undefined(self.text))
+        return next(iter(self.values), undeclared(self.text))
 
     @property
     def holds_unknown(self) -> bool:
@@ -95,46 +97,57 @@ class Cursor(NamedTuple):
         return map(self.at, free_references(self.node))
 
     @property
-    def target(self) -> tuple[str, int]:
-        """The address that it refers to, and how many steps follow that. No address if it is no reference."""
-        node = self.node
-        if isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name):
-            address, used = split_reference(node.source.name, node.steps) or ("", 0)
-            if self.scope.module.definitions.get(address):
-                return address, len(node.steps) - used
-        return "", 0
+    def target(self) -> Target | None:
+        """The definition that it refers to, and the steps that follow. None if it is no such reference."""
+        target = target_in(self.node)
+        return target if target and self.scope.module.definitions.get(target.address) else None
+
+    def refers_to(self, kind: AddressKind) -> Address | None:
+        """The address, if this is a reference to a whole definition of that kind, with no step after it."""
+        target = self.target
+        return target.address if target and target.address.kind is kind and not target.rest else None
+
+    @property
+    def target_address(self) -> Address | None:
+        return target.address if (target := self.target) else None
+
+    @property
+    def target_block(self) -> Block | None:
+        return self.scope.module.block(target.address) if (target := self.target) else None
+
+    @property
+    def rest(self) -> Sequence[Node]:
+        """The steps of a reference after its address."""
+        return target.rest if (target := self.target) else ()
 
     @property
     def head(self) -> Node:
         """The stretch of a reference that is its address."""
         assert isinstance(self.node, nodes.Traversal)
-        return Node().at(self.node.start, self.node.steps[-self.target[1] - 1].end)
+        return Node().at(self.node.start, self.node.steps[-len(self.rest) - 1].end)
 
     def through_locals(self) -> Cursor:
         cursor = self.bare
         for _ in range(_MAX_UPSTREAM):
-            address, extra = cursor.target
-            if extra or not address.startswith("local."):
+            if not cursor.refers_to(AddressKind.LOCAL):
                 break
             cursor = next(cursor.definitions()).bare
         return cursor
 
     def definitions(self) -> Iterator[Cursor]:
         """The expressions that give a reference its value."""
-        scope, (address, extra) = self.scope, self.target
-        found = scope.module.definitions.get(address)
-        if isinstance(found, Attribute):
-            yield Cursor(scope, address, found, found.tree)
-        elif address.startswith("var."):
-            yield from filter(None, [argument_cursor(scope, address.removeprefix("var."))])
-        elif address.startswith("module."):
-            assert isinstance(self.node, nodes.Traversal)
+        scope, address = self.scope, self.target_address
+        if address is None:
+            return
+        if address.kind is AddressKind.VARIABLE:
+            yield from filter(None, [argument_cursor(scope, address.name)])
+        elif address.kind is AddressKind.MODULE:
             module, keys = called_module(scope.module, address), list(expansion(scope, address).instances)
-            for step in self.node.steps[len(self.node.steps) - extra :] if keys else ():
+            for step in self.rest if keys else ():
                 if isinstance(step, nodes.Attr) and isinstance(module, Module):
-                    yield from _attributes(scope.child(module, keys[0]), f"output.{step.name}")
+                    yield from _attributes(scope.child(module, keys[0]), output_address(step.name))
                     break
-        elif address:
+        else:
             yield from _attributes(scope, address)
 
     def upstream(self) -> Iterator[Cursor]:
@@ -144,7 +157,7 @@ class Cursor(NamedTuple):
 
 
 @memoised
-def _sources(scope: Scope, address: str, attribute: Attribute) -> list[Cursor]:
+def _sources(scope: Scope, address: Address, attribute: Attribute) -> list[Cursor]:
     found, seen = [Cursor(scope, address, attribute, attribute.tree)], {attribute}
     for cursor in found:
         for reference in cursor.references():
@@ -162,26 +175,25 @@ def argument_cursor(scope: Scope, name: str) -> Cursor | None:
     return Cursor(scope.parent, scope.module.call, call.attributes[name], call.attributes[name].tree)
 
 
-def _attributes(scope: Scope, address: str) -> Iterator[Cursor]:
+def _attributes(scope: Scope, address: Address) -> Iterator[Cursor]:
     found = scope.module.definitions.get(address)
-    for attribute in found.all_attributes() if isinstance(found, Block) else filter(None, [found]):
+    for attribute in attributes_of(found) if found else ():
         yield Cursor(scope, address, attribute, attribute.tree)
 
 
-def uses_of(scope: Scope, address: str) -> list[Cursor]:
+def uses_of(scope: Scope, address: Address) -> list[Cursor]:
     """Every reference to a definition, in its own module."""
-    name = address.rpartition(".")[2]
     return [
         reference
-        for user in scope.module.definitions.get(ADDRESSES)
+        for user in scope.module.definitions.addresses
         for cursor in _attributes(scope, user)
-        if name in cursor.attribute.text
+        if address.name in cursor.attribute.text
         for reference in cursor.references()
-        if reference.target[0] == address
+        if reference.target_address == address
     ]
 
 
-def member_uses(scope: Scope, address: str, root: str, member: str) -> list[Cursor] | None:
+def member_uses(scope: Scope, address: Address, root: str, member: str) -> list[Cursor] | None:
     """The `root.member` stretches in a block, such as `each.key`. None if `root` is also used whole."""
     found = []
     for cursor in _attributes(scope, address):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from tfkeys.fixes.model import Edit, Project
+from tfkeys.fixes.model import Edit
+from tfkeys.fixes.project import Project
 from tfkeys.syntax.lines import newline_of
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span

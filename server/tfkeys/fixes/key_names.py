@@ -28,9 +28,9 @@ def _names_for(item: Cursor) -> list[str]:
     reference = next((it for it in item.references() if it.holds_unknown), None)
     if reference is None:
         return ["item"]
-    address = reference.target[0]
+    address = reference.target_address
     words = re.findall(r"[\w-]+", reference.text)
-    first = len(address.split(".")) - 1 if address else 0
+    first = len(str(address).split(".")) - 1 if address else 0
     own = words[first:]
     keyed = "_".join(own[:-1]) if len(own) > 2 else own[0]
     return [keyed, "_".join(own), "_".join(words)]

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 
-from tfkeys.config.addresses import INSTANCE_KEY, Key, with_key
-from tfkeys.config.state import State
-from tfkeys.fixes.simulation import Applied, AppliedBlock, FormerKeys
-from tfkeys.planning.instances import STAND_IN
+from tfkeys.config.addresses import STAND_IN, Key
+from tfkeys.fixes.simulation import Applied, AppliedBlock, FormerKeys, State, with_key
 from tfkeys.values.identity import identical
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.value import Value
 
+INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
 Snapshot = Mapping[str, AppliedBlock]
 
 
@@ -40,7 +39,7 @@ def moves_between(old: Snapshot, new_given: Callable[[FormerKeys], Snapshot], st
     moves: dict[str, str] = {}
     for address, block in old.items():
         if address not in new:
-            if f'["{STAND_IN}"]' in address:
+            if "[*]" in address:
                 continue
             raise Mismatch(f"{address} would go")
         keys = {was: now for now, was in former.get(address, {}).items()}

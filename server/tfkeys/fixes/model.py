@@ -1,12 +1,10 @@
-"""Fixes, and what making one needs from the workspace."""
+"""What a rewrite proposes, and the fix that it may become."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from tfkeys.checks.model import Finding
-from tfkeys.config.state import State
-from tfkeys.planning.scopes import Module, Plan
+from tfkeys.config.addresses import InstanceAddress
+from tfkeys.engines import Engine
 from tfkeys.syntax.places import Span
 
 SAFE, UNSAFE, DISPLAY_ONLY = "safe", "unsafe", "display-only"
@@ -25,6 +23,17 @@ class Proposal(NamedTuple):
     rekeys: bool = False
     # Whether it could alter any value, so that the result must be compared with the original.
     touches_values: bool = True
+    # The resources, without instance keys, that something will no longer wait for. `risk` must say so.
+    stops_waiting_for: Collection[InstanceAddress] = ()
+    # The release that the edits ask for, if they raise `required_version`.
+    engine: Engine | None = None
+
+
+class Withheld(NamedTuple):
+    """A rewrite that would cure the error, but could do harm here."""
+
+    action: str
+    reason: str
 
 
 class Fix(NamedTuple):
@@ -32,25 +41,5 @@ class Fix(NamedTuple):
     safety: str
     # Each file's whole new text. Empty for a display-only fix.
     texts: Mapping[str, str] = {}
-
-
-class Project(Protocol):
-    def text(self, path: str) -> str: ...
-
-    def why_read_only(self, path: str) -> str | None:
-        """Where a file is, if tfkeys may not edit it there: "in the downloaded module"."""
-
-    def roots_using(self, path: str) -> Sequence[str]: ...
-
-    def modules_at(self, path: str) -> Sequence[Module]:
-        """The module that a file belongs to, at every place that any root calls it."""
-
-    def plans(self, root: str) -> Sequence[Plan]: ...
-
-    def findings(self, root: str) -> Sequence[Finding]: ...
-
-    def states(self, root: str) -> Sequence[State] | None:
-        """None if the root has a state that cannot be read."""
-
-    def trying(self, texts: Mapping[str, str]) -> AbstractContextManager[None]:
-        """Inside, the files have these texts."""
+    # For a fix that is withheld: why, and what would unlock it. Advice has none.
+    reason: str = ""

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.config.addresses import local_address
 from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
 from tfkeys.fixes.editing import new_block_before
-from tfkeys.fixes.model import Edit, Project
+from tfkeys.fixes.model import Edit
+from tfkeys.fixes.project import Project
 from tfkeys.planning.graph import imports_of
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
@@ -30,7 +32,7 @@ def rekeyed(site: Site, rekeying: Rekeying, project: Project) -> list[Edit] | No
     """All the edits, or None if some use of the old keys cannot be rewritten."""
     module, block = site.scope.module, site.scope.module.block(site.address)
     assert block is not None
-    if module.prefix + site.address in imports_of(module.plan.root.module):
+    if module.address_of(site.address) in imports_of(module.plan.root.module):
         return None
     local = f"local.{block.labels[-1]}_keys"
     is_named = (
@@ -42,7 +44,7 @@ def rekeyed(site: Site, rekeying: Rekeying, project: Project) -> list[Edit] | No
         return None
     expression = rekeying.expression
     if not is_named and any(local in edit.text for edit in edits):
-        if rekeying.former is None or module.definitions.get(local):
+        if rekeying.former is None or module.definitions.get(local_address(local[6:])):
             return None
         edits.append(new_block_before(block, f"locals {{\n  {local[6:]} = {rekeying.former}\n}}", project))
         expression = local if rekeying.former == expression else expression
@@ -56,14 +58,14 @@ def _uses(site: Site, rekeying: Rekeying, former: str) -> list[Edit] | None:
         for use in uses_of(site.scope, address):
             user = site.scope.module.block(use.address)
             is_site = user is not None and user.attributes.get("for_each") is use.attribute
-            if is_site and use.node is nodes.unwrapped(use.attribute.tree) and not use.target[1]:
+            if is_site and use.node is nodes.unwrapped(use.attribute.tree) and not use.rest:
                 family += [use.address] if use.address not in family else []
-            elif use.attribute.name != "depends_on" and not (is_site and not use.target[1]):
+            elif use.attribute.name != "depends_on" and not (is_site and not use.rest):
                 uses.append(use)
     edits, untouched = [], set()
     for use in uses:
         assert isinstance(use.node, nodes.Traversal)
-        step = use.node.steps[-use.target[1]] if use.target[1] else None
+        step = use.rest[0] if use.rest else None
         index = use.at(step.key) if isinstance(step, nodes.Index) else None
         if index and index.text == "each.key" and use.address in family:
             untouched.add(index.span)
@@ -73,7 +75,7 @@ def _uses(site: Site, rekeying: Rekeying, former: str) -> list[Edit] | None:
             if index:
                 return None
         elif not use.attribute.text[: use.node.start].endswith("length(") or step:
-            view = f"{{ for key, former in {former} : former => {use.target[0]}[key] }}"
+            view = f"{{ for key, former in {former} : former => {use.target_address}[key] }}"
             edits.append(use.at(use.head).becomes(view))
     for address in family:
         keys = member_uses(site.scope, address, "each", "key")

@@ -5,19 +5,18 @@ placeholder that names it, so two versions of a configuration can be compared va
 """
 
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tfkeys.config.addresses import Key, with_key
-from tfkeys.config.module import ADDRESSES, CALL_ARGUMENTS, MOVES
-from tfkeys.config.state import State
+from tfkeys.config.addresses import Address, Key, key_text, path_prefix
+from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.fixes.echoes import echoed_argument
-from tfkeys.planning import names
 from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.instances import Instance, expansion
-from tfkeys.planning.memo import Table
 from tfkeys.planning.modules import all_modules, scopes_of
+from tfkeys.planning.plan import Plan
 from tfkeys.planning.resources import as_recorded
-from tfkeys.planning.scopes import Module, Plan, Scope, called_module
+from tfkeys.planning.scopes import Module, Scope, called_module
 from tfkeys.planning.variables import variable_value
 from tfkeys.syntax.outline import Block
 from tfkeys.values.marks import deep_unmarked
@@ -28,6 +27,13 @@ PLACEHOLDER = "\ue000"
 
 # By a block's old address: the old key of each new key.
 FormerKeys = Mapping[str, Mapping[Key, Key]]
+
+
+State = dict[str, dict[str, Any]]
+
+
+def with_key(address: str, key: Key) -> str:
+    return address + key_text(key)
 
 
 class Applied(NamedTuple):
@@ -44,12 +50,11 @@ class AppliedBlock(NamedTuple):
 
 
 def snapshot(
-    plan: Plan, folders: Mapping[str, Collection[str]], state: State, former: FormerKeys
+    plan: Plan, folders: Mapping[str, Collection[Address]], state: State, former: FormerKeys
 ) -> dict[str, AppliedBlock]:
     """What the listed blocks of each folder's module configure and return, by each block's old address."""
-    simulated = plan.variant()
-    simulation = simulated.simulation = _Simulation(state, former)
-    simulated.inputs = Table(plan.memo, _inputs(plan))
+    simulation = _Simulation(state, former)
+    simulated = plan.variant(plan.options._replace(simulation=simulation), _inputs(plan))
     found = {}
     for module in all_modules(simulated.root.module):
         for scope, _ in scopes_of(module) if module.folder in folders else ():
@@ -58,25 +63,22 @@ def snapshot(
                 if block and block.type in ("resource", "data", "module", "output"):
                     listed = expansion(scope, address).instances
                     applied = {key: _applied(scope, address, block, it, folders) for key, it in listed.items()}
-                    found[simulation.former_prefix(scope) + address] = AppliedBlock(scope.prefix + address, applied)
+                    found[simulation.former_prefix(scope) + str(address)] = AppliedBlock(
+                        str(scope.address_of(address)), applied
+                    )
     return found
 
 
-def _inputs(plan: Plan) -> dict[str, object]:
-    inputs = {}
-    for address in plan.root.module.definitions.get(ADDRESSES):
-        if address.startswith("var."):
-            value = variable_value(plan.root, address)
-            stands_in = value.is_opaque and value.kind == "string"
-            inputs[address[4:]] = _placeholder(address) if stands_in else plan.inputs.get(address[4:])
-    return inputs
+def _inputs(plan: Plan) -> dict[str, Value]:
+    values = {address: variable_value(plan.root, address) for address in plan.root.module.definitions.variables}
+    return {at.name: _placeholder(str(at)) for at, it in values.items() if it.is_opaque and it.kind == "string"}
 
 
 def _placeholder(name: str) -> Value:
     return string(f"<{PLACEHOLDER}{name}>")
 
 
-def _applied(scope: Scope, address: str, block: Block, instance: Instance, folders: Collection[str]) -> Applied:
+def _applied(scope: Scope, address: Address, block: Block, instance: Instance, folders: Collection[str]) -> Applied:
     each = instance.bindings.get("each")
     child = called_module(scope.module, address) if block.type == "module" else None
     if isinstance(child, Module) and child.folder in folders:
@@ -84,7 +86,7 @@ def _applied(scope: Scope, address: str, block: Block, instance: Instance, folde
         arguments = {}
     elif block.type == "module":
         given = {name: it for name, it in block.attributes.items() if name not in CALL_ARGUMENTS}
-        arguments = {name: names.evaluate(scope, it, instance.bindings) for name, it in given.items()}
+        arguments = {name: evaluate(scope, it, instance.bindings) for name, it in given.items()}
     else:
         arguments = dict(BlockBody(scope, block, instance.bindings).values())
     element = deep_unmarked(each if each.unresolved else each.data["value"]) if each else None
@@ -99,11 +101,11 @@ class _Simulation:
     def former_prefix(self, scope: Scope) -> str:
         return f"{self._former_address(scope.parent, scope.module.call, scope.key)}." if scope.parent else ""
 
-    def _former_address(self, scope: Scope, address: str, key: Key) -> str:
-        block = self.former_prefix(scope) + address
+    def _former_address(self, scope: Scope, address: Address, key: Key) -> str:
+        block = self.former_prefix(scope) + str(address)
         return with_key(block, self._former.get(block, {}).get(key, key))
 
-    def attribute(self, scope: Scope, address: str, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
+    def attribute(self, scope: Scope, address: Address, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
         value, block = planned(name), scope.module.block(address)
         if value.wholly_known or block is None or name in block.attributes:
             return value
@@ -119,9 +121,12 @@ class _Simulation:
 def written_moves(plan: Plan) -> list[tuple[str, str]]:
     """The `from` and `to` of the configuration's `moved` blocks, as addresses from the root."""
     return [
-        (scope.prefix + block.attributes["from"].text.strip('"'), scope.prefix + block.attributes["to"].text.strip('"'))
+        (
+            path_prefix(scope.path) + block.attributes["from"].text.strip('"'),
+            path_prefix(scope.path) + block.attributes["to"].text.strip('"'),
+        )
         for module in all_modules(plan.root.module)
-        for block in module.definitions.get(MOVES)
+        for block in module.definitions.moves
         if block.attributes.keys() >= {"from", "to"}
         for scope, _ in scopes_of(module)
     ]

@@ -8,25 +8,25 @@ from functools import partial
 from typing import NamedTuple
 
 from tfkeys.checks.model import Finding
-from tfkeys.config.addresses import with_key, without_keys
-from tfkeys.config.module import FILES
-from tfkeys.config.state import State
+from tfkeys.config.addresses import STAND_IN, Address
 from tfkeys.fixes.editing import applied, with_ending
-from tfkeys.fixes.matching import Mismatch, Snapshot, Unexplained, moves_between
-from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Project, Proposal
+from tfkeys.fixes.matching import INSTANCE_KEY, Mismatch, Snapshot, Unexplained, moves_between
+from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Proposal
 from tfkeys.fixes.moved import chained, moved_blocks, moved_template
+from tfkeys.fixes.project import Project
 from tfkeys.fixes.reach import reach_of
-from tfkeys.fixes.simulation import PLACEHOLDER, after_moves, snapshot, written_moves
-from tfkeys.planning.instances import STAND_IN
-from tfkeys.planning.scopes import Plan
+from tfkeys.fixes.simulation import PLACEHOLDER, State, after_moves, snapshot, with_key, written_moves
+from tfkeys.planning.errors import PlanError
+from tfkeys.planning.plan import Plan
 from tfkeys.planning.sites import block_sites
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import CauseKind
+from tfkeys.workspace.disk import InputError
 
 _FIRST_WITH_MOVED = (1, 1, 0)
 
 # By folder, the blocks that a proposal could change.
-Reached = Mapping[str, Collection[str]]
+Reached = Mapping[str, Collection[Address]]
 
 
 class _Before(NamedTuple):
@@ -44,7 +44,7 @@ class _Moves(NamedTuple):
     guessed: dict[str, str]
 
 
-def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | None:
+def verified(proposal: Proposal, finding: Finding, error: PlanError, project: Project) -> Fix | None:
     """None if the proposal does not work. One that works, but that we may not apply, is display-only."""
     texts = applied(proposal.edits, project)
     if not texts or any(path.endswith(".json") for path in texts):
@@ -53,21 +53,19 @@ def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | No
     others = [root for path in texts for root in project.roots_using(path)]
     roots = list(dict.fromkeys([finding.root, *(() if read_only else others)]))
     compared = roots if proposal.touches_values and not read_only else []
-    if finding.judged is None:
-        return None
     try:
-        with finding.judged.scope.memo.budget():
-            folders = _reached(proposal, finding, project) if compared else {}
+        with error.scope.memo.budget():
+            folders = _reached(proposal, finding, error, project) if compared else {}
             tallies = {root: _tally(project, root) for root in roots}
             before = {root: _before(project, root, folders) for root in compared}
-            with project.trying(texts):
-                if not _is_gone(finding, tallies[finding.root], project):
-                    return None
-                if any(_tally(project, root) - tallies[root] for root in roots):
-                    return None
-                moves = {root: _moves(old, folders) for root, old in before.items()}
+            trial = project.edited(texts)
+            if not _is_gone(finding, error, tallies[finding.root], trial):
+                return None
+            if any(_tally(trial, root) - tallies[root] for root in roots):
+                return None
+            moves = {root: _moves(old._replace(plans=_plans(trial, root)), folders) for root, old in before.items()}
         for old in before.values() if proposal.rekeys else ():
-            _require_listed(finding.judged.address, old)
+            _require_listed(str(error.address), old)
         if read_only:
             return Fix(f"{read_only[0].upper()}{read_only[1:]}: {proposal.action}", DISPLAY_ONLY)
         return _completed(proposal, finding, texts, moves, before, project)
@@ -77,9 +75,9 @@ def verified(proposal: Proposal, finding: Finding, project: Project) -> Fix | No
         return None
 
 
-def _reached(proposal: Proposal, finding: Finding, project: Project) -> Reached:
+def _reached(proposal: Proposal, finding: Finding, error: PlanError, project: Project) -> Reached:
     paths = {os.path.dirname(path): path for path in (finding.site.path, *(edit.span.path for edit in proposal.edits))}
-    site = [finding.judged.address] if finding.judged else []
+    site = [error.address]
     return {
         folder: reach_of(proposal.edits, module, site if folder == os.path.dirname(finding.site.path) else ())
         for folder, path in paths.items()
@@ -88,23 +86,35 @@ def _reached(proposal: Proposal, finding: Finding, project: Project) -> Reached:
 
 
 def _tally(project: Project, root: str) -> Counter[tuple[str, str]]:
-    return Counter((finding.code, finding.block or finding.site.path) for finding in project.findings(root))
+    return Counter(
+        (finding.code, finding.block or finding.site.path) for finding in project.snapshot.report(root).findings
+    )
 
 
-def _is_gone(finding: Finding, before: Counter[tuple[str, str]], project: Project) -> bool:
-    key, site = (finding.code, finding.block), finding.judged
-    if site is None or _tally(project, finding.root)[key] >= before[key]:
+def _is_gone(finding: Finding, error: PlanError, before: Counter[tuple[str, str]], project: Project) -> bool:
+    key, site = (finding.code, finding.block), error.site
+    if site is None or finding.deployment is None or _tally(project, finding.root)[key] >= before[key]:
         return False
     # A site that no longer evaluates has no finding either.
-    scope = site.scope.plan.counterpart(site.scope)
+    scope = project.snapshot.plan(finding.deployment).scope_at(site.scope.path)
     again = block_sites(scope, site.address) if scope else ()
     return not any(it.verdict.conditional_on and it.verdict.conditional_on.kind is CauseKind.FAILED for it in again)
 
 
+def _plans(project: Project, root: str) -> list[Plan]:
+    return [project.snapshot.plan(it) for it in project.snapshot.deployments(root)]
+
+
+def without_keys(address: str) -> str:
+    return INSTANCE_KEY.sub("", address)
+
+
 def _before(project: Project, root: str, folders: Reached) -> _Before:
-    plans, given = project.plans(root), project.states(root)
-    if given is None:
-        raise Unexplained("a state cannot be read")
+    try:
+        plans, typed = _plans(project, root), project.snapshot.root(root).states(with_local=True)
+    except InputError:
+        raise Unexplained("a state cannot be read") from None
+    given = [{str(address): values for address, values in state.items()} for state in typed]
     written = list(dict.fromkeys(move for plan in plans for move in written_moves(plan)))
     states = [after_moves(state, written) for state in given]
     snapshots: dict[tuple[int, int | None], Snapshot] = {
@@ -198,7 +208,7 @@ def _is_vague(old: str, new: str) -> bool:
 
 def _home_of_moves(plan: Plan, texts: Mapping[str, str], project: Project) -> str:
     """A file of the root's that every engine reads: one that the fix edits anyway, if there is one."""
-    files = [path for path in plan.root.module.definitions.get(FILES) if not path.endswith((".json", "override.tf"))]
+    files = [path for path in plan.root.module.definitions.files if not path.endswith((".json", "override.tf"))]
     files = [path for path in files if not project.why_read_only(path)]
     with suppress(ValueError):
         return str(

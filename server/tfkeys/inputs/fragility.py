@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfkeys.checks.model import Location, Texts, locate
-from tfkeys.config.module import ADDRESSES, CALLS, WITH_SITES
+from tfkeys.config.addresses import variable_address
 from tfkeys.engines import Behaviour
 from tfkeys.inputs.needs import DEPENDS_ON, Need, Place, Requirement, condition, summary
 from tfkeys.inputs.parts import Choices, Part, Setting, Size
 from tfkeys.inputs.search import Search, Stepwise, Trials
 from tfkeys.inputs.uses import Use, Uses
 from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import Module, Plan, Unavailable, called_module
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import Module, Unavailable, called_module
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import MAPPINGS, PRIMITIVES
@@ -45,7 +46,7 @@ def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
     top = plan.root.module
     modules = all_modules(top)
     uses = yield from _uses_in(modules)
-    names = [address[4:] for address in top.definitions.get(ADDRESSES) if address.startswith("var.")]
+    names = [address.name for address in top.definitions.variables]
     given = {name: value for name in names if (value := plan.inputs.get(name)) is not None}
     trials, waiting = Trials(plan, given, uses), Trials(plan, given, uses, waits=True)
     results: dict[int, list[_Found]] = {}
@@ -57,9 +58,9 @@ def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
         except LimitError as error:
             limit = limit or str(error)
     not_analysed = [
-        f"{module.prefix}{call} was not analysed: {why}"
+        f"{module.address_of(call)} was not analysed: {why}"
         for module in modules
-        for call in module.definitions.get(CALLS)
+        for call in module.definitions.calls
         if isinstance(why := called_module(module, call), Unavailable)
     ]
     if limit:
@@ -73,7 +74,7 @@ def _uses_in(modules: Sequence[Module]) -> Stepwise[list[Use]]:
     with_dynamic = not modules[0].plan.engine.has(Behaviour.SENSITIVE_DYNAMIC_FOR_EACH)
     reader, uses = Uses(), []
     for module in modules:
-        for address in module.definitions.get(WITH_SITES):
+        for address in module.definitions.with_sites:
             yield
             try:
                 uses += reader.sites_of(module, address, with_dynamic)
@@ -83,12 +84,14 @@ def _uses_in(modules: Sequence[Module]) -> Stepwise[list[Use]]:
 
 
 def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], texts: Texts) -> Iterator[FragileInput]:
-    secret = {name for name in names if (block := top.block(f"var.{name}")) and "sensitive" in block.attributes}
+    secret = {
+        name for name in names if (block := top.block(variable_address(name))) and "sensitive" in block.attributes
+    }
     places: dict[str | None, dict[tuple[str, Requirement], list[Place]]] = {}
     for use, (part, requirement, witness) in found:
         location = locate(texts, use.attribute.value_place.span)
         argument = "dynamic block" if use.kind is SiteKind.DYNAMIC else use.attribute.name
-        place = Place(location, use.module.prefix + use.address, argument, condition(witness, secret))
+        place = Place(location, str(use.module.address_of(use.address)), argument, condition(witness, secret))
         name, path = (part.lineage[0].name, part.path) if part else (DEPENDS_ON, DEPENDS_ON)
         places.setdefault(name, {}).setdefault((path, requirement), []).append(place)
     for name in filter(places.__contains__, [*names, DEPENDS_ON]):
@@ -97,7 +100,7 @@ def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], te
             key=lambda need: (need.requirement.is_about_secrecy, need.path, list(Requirement).index(need.requirement))
         )
         sites = tuple(dict.fromkeys(place.location for need in needs for place in need.places))
-        block = top.block(f"var.{name}")
+        block = top.block(variable_address(name))
         declared = locate(texts, block.header_place.span) if block else None
         yield FragileInput(name, summary(needs), sites, tuple(needs), declared)
 

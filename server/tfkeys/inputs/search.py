@@ -3,12 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from typing import TypeVar
 
+from tfkeys.config.addresses import call_address
 from tfkeys.inputs.parts import PROBE, Choice, Choices, Part, Setting, Size, value_for
 from tfkeys.inputs.uses import Use
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import Table
 from tfkeys.planning.modules import scopes_of
-from tfkeys.planning.scopes import Module, Plan, called_module
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import Module, RootInput, called_module
 from tfkeys.planning.sites import block_sites
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.errors import LimitError
@@ -27,10 +29,8 @@ _MAX_BACKTRACKS = 24
 class Trials:
     """A plan of the module whose inputs change from one trial to the next."""
 
-    def __init__(self, plan: Plan, given: dict[str, object], uses: Sequence[Use], waits: bool = False) -> None:
-        self.plan = plan.variant()
-        self.plan.inputs = Table(plan.memo)
-        self.plan.waits = PROBE if waits else None
+    def __init__(self, plan: Plan, given: dict[str, RootInput], uses: Sequence[Use], waits: bool = False) -> None:
+        self.plan = Plan(plan.setup, Table(plan.memo), plan.options._replace(caller_waits_for=PROBE if waits else None))
         self._steps = 0
         # Sites that read the same parts get the same trials, so each trial answers for them all.
         self._alike: dict[frozenset[Part | None], list[Use]] = {}
@@ -38,7 +38,7 @@ class Trials:
             self._alike.setdefault(use.parts, []).append(use)
         self._failing: dict[object, list[Use]] = {}
         variables = {part.lineage[0] for parts in self._alike for part in parts if part}
-        self._defaults = {part.name: value_for(part, {}) for part in variables if part.required} | given
+        self._defaults = {str(part.name): value_for(part, {}) for part in variables if part.required} | given
         # A value that is the same object as last time invalidates nothing.
         self._values: dict[frozenset[tuple[Part, Choice]], Value] = {}
 
@@ -59,22 +59,22 @@ class Trials:
                 self._steps += memo.steps - before + _STEPS_PER_TRIAL
         return any(other is use for other in self._failing[key])
 
-    def _inputs(self, choices: Choices) -> dict[str | None, object]:
+    def _inputs(self, choices: Choices) -> dict[str, RootInput]:
         by_variable: dict[Part, list[tuple[Part, Choice]]] = {}
         for part, choice in choices.items():
             by_variable.setdefault(part.lineage[0], []).append((part, choice))
-        inputs: dict[str | None, object] = dict(self._defaults)
+        inputs: dict[str, RootInput] = dict(self._defaults)
         for variable, own in by_variable.items():
             if variable in choices:
                 if (key := frozenset(own)) not in self._values:
                     self._values[key] = value_for(variable, choices)
-                inputs[variable.name] = self._values[key]
+                inputs[str(variable.name)] = self._values[key]
         return inputs
 
     def _is_failing(self, use: Use) -> bool:
         module = self.plan.root.module
-        for name in use.module.path:
-            child = called_module(module, f"module.{name}")
+        for step in use.module.path:
+            child = called_module(module, call_address(step.name))
             assert isinstance(child, Module)
             module = child
         for scope, _ in scopes_of(module)[:2]:

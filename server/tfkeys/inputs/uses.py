@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.config.addresses import Address, output_address
+from tfkeys.config.module import iterator_name
+from tfkeys.config.references import target_of
 from tfkeys.inputs.parts import Part, Size
-from tfkeys.planning.bodies import iterator_name
 from tfkeys.planning.instances import repetition
-from tfkeys.planning.names import split_reference
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.planning.variables import declaration
 from tfkeys.planning.verdicts import SiteKind
@@ -55,7 +56,7 @@ class Use(NamedTuple):
     """A site, with the parts that its expression reads and those that decide whether it is reached."""
 
     module: Module
-    address: str
+    address: Address
     kind: SiteKind
     attribute: Attribute
     reads: Reads
@@ -79,7 +80,7 @@ class Uses:
         self._depth = 0
         self._postponed: dict[object, Callable[[], Flow]] = {}
 
-    def sites_of(self, module: Module, address: str, with_dynamic: bool) -> list[Use]:
+    def sites_of(self, module: Module, address: Address, with_dynamic: bool) -> list[Use]:
         while True:
             self._reads = {}
             try:
@@ -90,7 +91,7 @@ class Uses:
             except _Postponed:
                 continue
 
-    def _sites(self, module: Module, address: str, with_dynamic: bool) -> Iterator[Use]:
+    def _sites(self, module: Module, address: Address, with_dynamic: bool) -> Iterator[Use]:
         block = module.block(address)
         assert block is not None
         guards = self._reads = {}
@@ -106,7 +107,9 @@ class Uses:
         if with_dynamic:
             yield from self._dynamic_sites(module, address, block, bound, guards | reads)
 
-    def _dynamic_sites(self, module: Module, address: str, block: Block, bound: _Bound, guards: Reads) -> Iterator[Use]:
+    def _dynamic_sites(
+        self, module: Module, address: Address, block: Block, bound: _Bound, guards: Reads
+    ) -> Iterator[Use]:
         for inner in block.blocks:
             reads = self._reads = {}
             inside = self._iterator(module, inner, bound)
@@ -162,8 +165,8 @@ class Uses:
         attribute = block.attributes[name]
         return self._once((module, attribute), lambda: self._flow(module, attribute.tree, self._each(module, block)))
 
-    def _variable(self, module: Module, address: str) -> Flow:
-        declared, name = declaration(module, address), address.removeprefix("var.")
+    def _variable(self, module: Module, address: Address) -> Flow:
+        declared, name = declaration(module, address), address.name
         if declared is None:
             return ()
         type_, default = (
@@ -187,7 +190,7 @@ class Uses:
             self._body(module, inner, self._iterator(module, inner, bound))
         return ()
 
-    def _definition(self, module: Module, address: str) -> Flow:
+    def _definition(self, module: Module, address: Address) -> Flow:
         found = module.definitions.get(address)
         if isinstance(found, Attribute):
             return self._flow(module, found.tree, {})
@@ -204,7 +207,7 @@ class Uses:
 
         def field(name: str) -> Flow:
             if isinstance(child, Module):
-                return self._argument(child, child.block(f"output.{name}"), "value")
+                return self._argument(child, child.block(output_address(name)), "value")
             for inner in found.blocks:
                 if name in (inner.type, *inner.labels):
                     self._body(module, inner, self._iterator(module, inner, bound))
@@ -221,9 +224,11 @@ class Uses:
             case nodes.Name():
                 return bound.get(node.name, ())
             case nodes.Traversal(source=nodes.Name(name=root)) if root not in bound:
-                address, used = split_reference(root, node.steps) or ("", 0)
+                if (target := target_of(root, node.steps)) is None:
+                    return ()
+                address, rest = target
                 source = self._once((module, address), lambda: self._definition(module, address))
-                return self._steps(source, node.steps[used:], flow)
+                return self._steps(source, rest, flow)
             case nodes.Traversal():
                 return self._steps(flow(node.source), node.steps, flow)
             case nodes.Conditional():

@@ -30,7 +30,7 @@ class Background:
         if (rest := self._changed_at + _SECONDS_OF_REST - time.monotonic()) > 0:
             return rest
         if not self._poller.seconds_left:
-            paths, layout = self._poller.look(self._session.workspace)
+            paths, layout = self._poller.look(self._session.analysis)
             if paths or layout:
                 self._session.changed_on_disk(paths, layout)
                 return 0

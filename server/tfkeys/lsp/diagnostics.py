@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator
 from lsprotocol import types
 from pygls import uris
 
-from tfkeys.checks.model import Finding
-from tfkeys.config.settings import SEVERITIES
+from tfkeys.api.data import SEVERITIES, UNUSED_IGNORE, Finding, rule_page_path
 from tfkeys.lsp.positions import Positions
-from tfkeys.workspace.manual import rule_page_path
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
@@ -51,5 +49,5 @@ def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
         code_description=types.CodeDescription(uris.from_fs_path(rule_page_path(finding.code)) or ""),
         source="tfkeys",
         related_information=related or None,
-        tags=[types.DiagnosticTag.Unnecessary] if finding.code == "unused-ignore" else None,
+        tags=[types.DiagnosticTag.Unnecessary] if finding.code == UNUSED_IGNORE.code else None,
     )

@@ -1,12 +1,12 @@
 """What the server tells the editor unasked. Called from the worker's thread; sends from the event loop."""
 
 import asyncio
-import traceback
 from collections.abc import Callable
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from tfkeys.api.data import InternalError
 from tfkeys.lsp.diagnostics import diagnostic, distinct
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Update
@@ -29,16 +29,20 @@ class LspEditor:
     def update(self, update: Update) -> None:
         self._loop.call_soon_threadsafe(self._send, update, self._changes()[1])
 
-    def complain(self, message: str, error: Exception | None = None) -> None:
-        self._loop.call_soon_threadsafe(self._show, message, error)
+    def complain(self, message: str) -> None:
+        self._loop.call_soon_threadsafe(self._show, message)
 
-    def _show(self, message: str, error: Exception | None) -> None:
+    def log_fault(self, fault: InternalError) -> None:
+        """Each one goes to the log, though the user is told only of the first of its kind."""
+        entry = types.LogMessageParams(types.MessageType.Error, f"{fault.message}\n{fault.traceback}")
+        self._loop.call_soon_threadsafe(self._server.window_log_message, entry)
+        self.complain(fault.message)
+
+    def _show(self, message: str) -> None:
         if message in self._complaints:
             return
         self._complaints.add(message)
-        # An exception's own text could quote a secret, so the log gets only its type and its path.
-        detail = f"\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}" if error else ""
-        self._server.window_log_message(types.LogMessageParams(types.MessageType.Error, message + detail))
+        self._server.window_log_message(types.LogMessageParams(types.MessageType.Error, message))
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"tfkeys: {message}"))
 
     def _send(self, update: Update, applied: int) -> None:
@@ -49,7 +53,7 @@ class LspEditor:
             if path in update.unsettled:
                 continue
             findings, version = distinct(update.findings.get(path, ())), update.versions.get(path)
-            state = [finding._replace(judged=None) for finding in findings], version
+            state = findings, version
             if self._published.get(path, ([], None)) != state:
                 diagnostics = [diagnostic(finding, self._positions) for finding in findings]
                 parameters = types.PublishDiagnosticsParams(self._positions.uri(path), diagnostics, version)

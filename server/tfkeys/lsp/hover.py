@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from lsprotocol import types
 
-from tfkeys.checks.display import display
-from tfkeys.checks.model import Finding, Location
+from tfkeys.api.data import DISPLAY_ONLY, Finding, Location
+from tfkeys.api.details import detailed
+from tfkeys.api.inspection import Inspection, inspect
 from tfkeys.lsp import markdown
 from tfkeys.lsp.diagnostics import distinct, seen_from
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
-from tfkeys.workspace.details import detailed
-from tfkeys.workspace.inspection import Inspection, inspect
 
 _MAX_FINDINGS = 3
 _MAX_READINGS = 6
@@ -21,8 +20,8 @@ def hover(
     session: Session, positions: Positions, path: str, at: types.Position, notes: Callable[[str, str], Sequence[str]]
 ) -> types.Hover | None:
     """`notes` gives what must be known of a module's input, by folder and name."""
-    workspace = session.workspace
-    lines = workspace.documents.lines(path)
+    analysis = session.analysis
+    lines = analysis.lines(path)
     offset = positions.offset(lines, at)
     line, column = (part + 1 for part in lines.position(offset))
 
@@ -33,8 +32,8 @@ def hover(
     sections = []
     for finding in distinct(findings)[:_MAX_FINDINGS]:
         others = [it for it in findings if it is not finding and it.trace[0] == finding.trace[0]]
-        sections.append("\n\n".join(_explanation(detailed(workspace, finding), others, positions)))
-    found = inspect(workspace, path, offset)
+        sections.append("\n\n".join(_explanation(detailed(analysis, finding), others, positions)))
+    found = inspect(analysis, path, offset)
     if found and (text := "\n\n".join(_values(found, notes(*found.input) if found.input else ()))):
         sections.append(text)
     if not sections:
@@ -51,12 +50,12 @@ def _explanation(finding: Finding, others: Sequence[Finding], positions: Positio
     yield f"**{markdown.text(finding.message)}**"
     # The fixes go first, since a long chain fills a hover.
     for remedy in finding.remedies:
-        heading = "Advice" if remedy.safety == "display-only" else f"Fix ({remedy.safety})"
+        heading = "Advice" if remedy.safety == DISPLAY_ONLY else f"Fix ({remedy.safety})"
         yield f"**{heading}:** {markdown.text(remedy.title)}"
     yield "\n".join(f"{n}. {markdown.text(it.message)} · {link(it.location)}" for n, it in enumerate(finding.trace, 1))
-    if site := finding.judged:
-        owner = "" if finding.site.path == finding.blame.path else f"# in {site.address}\n"
-        yield markdown.block(f"{owner}{site.attribute.name} = {display(site.value)}", "hcl")
+    if site := finding.evaluated:
+        owner = "" if finding.site.path == finding.blame.path else f"# in {site.block}\n"
+        yield markdown.block(f"{owner}{site.name} = {site.value}", "hcl")
     if also := {it.block: it for it in others if it.block != finding.block}:
         yield "It also fails " + ", ".join(f"{markdown.code(it.block)} ({link(it.site)})" for it in also.values())
     if finding.commands:

@@ -3,7 +3,7 @@
 import os
 import time
 
-from tfkeys.workspace.workspace import Workspace
+from tfkeys.api.analysis import Analysis
 
 _LEAST_SECONDS = 1.0
 # Looking takes at most this share of the time.
@@ -22,10 +22,10 @@ class Poller:
     def seconds_left(self) -> float:
         return max(self._due - time.monotonic(), 0.0)
 
-    def look(self, workspace: Workspace) -> tuple[list[str], bool]:
+    def look(self, analysis: Analysis) -> tuple[list[str], bool]:
         """The files that changed since the last look, and whether any appeared or went."""
         started, now = time.monotonic(), time.time_ns()
-        files, folders = workspace.files_of_interest(), workspace.folders_of_interest()
+        files, folders = analysis.paths_of_interest()
         stamps = {path: _stamp(path) for path in files | folders}
         changed = [path for path, stamp in stamps.items() if self._differs(path, stamp)]
         layout = any(path in folders or None in (stamps[path], self._stamps.get(path)) for path in changed)

@@ -5,7 +5,6 @@ import gc
 import logging
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,6 +12,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from tfkeys import __version__
+from tfkeys.api.data import internal_error
 from tfkeys.lsp.actions import FIX_ALL, code_actions
 from tfkeys.lsp.background import Background
 from tfkeys.lsp.editor import LspEditor
@@ -22,7 +22,6 @@ from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.settings import EditorSettings, parse_editor_settings
 from tfkeys.lsp.worker import Worker
-from tfkeys.values.errors import LimitError
 
 T = TypeVar("T")
 
@@ -84,9 +83,9 @@ class Server(LanguageServer):
 
     async def ask(self, uri: str, question: Callable[[str], T]) -> T | None:
         def within_limits(path: str) -> T | None:
-            with suppress(LimitError), self.session.workspace.modules.memo.budget():
-                return question(path)
-            return None
+            answer = self.session.analysis.within_limits(partial(question, path))
+            self.session.log_faults()
+            return answer
 
         path = self.positions.path(uri)
         return await self.worker.ask(partial(within_limits, path)) if path else None
@@ -100,7 +99,8 @@ def initialize(parameters: types.InitializeParams) -> None:
     encoding = server.workspace.position_encoding or "utf-16"
     server.positions = Positions(getattr(encoding, "value", encoding))
     worker = server.worker = Worker(
-        lambda: server.background.step(), lambda error: server.editor.complain("internal error; see the log", error)
+        lambda: server.background.step(),
+        lambda error: server.editor.log_fault(internal_error("a request failed", error)),
     )
     server.editor = LspEditor(server, server.positions, lambda: (worker.received, worker.applied))
     server.editor.after_update = server.refresh_inlays
@@ -162,7 +162,7 @@ def did_change(parameters: types.DidChangeTextDocumentParams) -> None:
     document = parameters.text_document
     server.document_changed(document.uri, server.workspace.get_text_document(document.uri).source, document.version)
     # pygls keeps a finished future for each notification, which would add up over a long day.
-    futures = server.protocol._request_futures
+    futures = server.protocol._request_futures  # noqa: SLF001
     for key in [key for key, future in futures.items() if future.done()]:
         del futures[key]
 
@@ -198,7 +198,7 @@ async def on_code_action(parameters: types.CodeActionParams) -> list[types.CodeA
 @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
 async def on_inlay_hint(parameters: types.InlayHintParams) -> list[types.InlayHint] | None:
     def answer(path: str) -> list[types.InlayHint]:
-        return inlay_hints(server.session.workspace, server.positions, path, parameters.range)
+        return inlay_hints(server.session.analysis, server.positions, path, parameters.range)
 
     return (
         await server.ask(parameters.text_document.uri, answer)

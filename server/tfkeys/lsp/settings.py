@@ -4,10 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tfkeys.checks.model import RULES
-from tfkeys.config.settings import LEVELS, nearest
-from tfkeys.engines import parse_engine
-from tfkeys.workspace.options import Assignment, Options, terraform_environment
+from tfkeys.api.data import LEVELS, RULES, Assignment, Options, nearest, parse_engine, terraform_environment
 
 
 class EditorSettings(NamedTuple):

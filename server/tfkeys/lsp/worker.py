@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from tfkeys.planning.memo import Interrupted
+from tfkeys.api.data import Interrupted
 
 T = TypeVar("T")
 

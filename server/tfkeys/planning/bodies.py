@@ -4,29 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from tfkeys.config.module import META_ARGUMENTS, META_BLOCKS, nested_type
-from tfkeys.planning import names
+from tfkeys.config.addresses import Address, Key
+from tfkeys.config.module import META_ARGUMENTS, META_BLOCKS, iterator_name, nested_type
+from tfkeys.planning.evaluation import Outcome, outcome_of, undeclared
 from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.expressions.loops import elements
+from tfkeys.planning.instances import attribute_outcome, bindings_of
 from tfkeys.planning.scopes import Scope
-from tfkeys.syntax.outline import Block
-from tfkeys.syntax.references import dotted_names
+from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, PRIMITIVES
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Marks, Value, object_value, opaque
 
 
-def iterator_name(dynamic: Block) -> str:
-    iterator = dynamic.attributes.get("iterator")
-    written = dotted_names(iterator.tree) if iterator else []
-    return written[0] if written else nested_type(dynamic)
-
-
 class BlockBody:
-    """Implements `providers.request.Body`."""
+    """One instance of a block, or a block nested in it. Implements `providers.request.Body`."""
 
-    __slots__ = ("bindings", "block", "marks", "nested", "scope")
+    __slots__ = ("bindings", "block", "instance", "marks", "nested", "scope")
 
     def __init__(
         self, scope: Scope, block: Block, bindings: Bindings, nested: bool = False, marks: Marks | None = None
@@ -37,6 +32,28 @@ class BlockBody:
         self.nested = nested
         # The marks of a dynamic block's `for_each` go on every argument of its content.
         self.marks = marks
+        # Set where the bindings are just those of this instance, so that its attributes can be memoised.
+        self.instance: tuple[Address, Key] | None = None
+
+    @staticmethod
+    def of(scope: Scope, address: Address, key: Key) -> BlockBody:
+        body = BlockBody(scope, scope.module.declared_block(address), bindings_of(scope, address, key))
+        body.instance = address, key
+        return body
+
+    def inner(self, block: Block) -> BlockBody:
+        """A nested block that is not dynamic."""
+        body = BlockBody(self.scope, block, self.bindings, nested=True)
+        body.instance = self.instance
+        return body
+
+    def value_of(self, attribute: Attribute) -> Value:
+        return self.outcome(attribute).value
+
+    def outcome(self, attribute: Attribute) -> Outcome:
+        if self.instance:
+            return attribute_outcome(self.scope, *self.instance, attribute)
+        return outcome_of(self.scope, attribute, self.bindings)
 
     def argument_names(self) -> Sequence[str]:
         return [name for name in self.block.attributes if self.nested or name not in META_ARGUMENTS]
@@ -51,7 +68,7 @@ class BlockBody:
         attribute = self.block.attributes.get(name)
         if attribute is None or (name in META_ARGUMENTS and not self.nested):
             return None
-        return names.evaluate(self.scope, attribute, self.bindings).marked(self.marks)
+        return self.value_of(attribute).marked(self.marks)
 
     def blocks(self, name: str) -> Sequence[BlockBody] | Value:
         found = []
@@ -59,7 +76,7 @@ class BlockBody:
             if nested_type(block) != name:
                 continue
             if block.type != "dynamic":
-                found.append(BlockBody(self.scope, block, self.bindings, nested=True))
+                found.append(self.inner(block))
                 continue
             collection = self.collection_of(block)
             if collection.unresolved:
@@ -71,7 +88,7 @@ class BlockBody:
 
     def collection_of(self, dynamic: Block) -> Value:
         attribute = dynamic.attributes.get("for_each")
-        return names.evaluate(self.scope, attribute, self.bindings) if attribute else names.undefined("for_each")
+        return self.value_of(attribute) if attribute else undeclared("for_each")
 
     def contents(self, dynamic: Block, collection: Value) -> Iterator[BlockBody]:
         """A dynamic block's content for each element; once, for a collection that we do not have."""
@@ -85,7 +102,7 @@ class BlockBody:
     def values(self) -> Iterator[tuple[str, Value]]:
         """Every argument at any depth by its dotted path, and each `for_each` that hides nested blocks."""
         for name in self.argument_names():
-            yield name, names.evaluate(self.scope, self.block.attributes[name], self.bindings)
+            yield name, self.value_of(self.block.attributes[name])
         for name in self.block_names():
             bodies = self.blocks(name)
             if isinstance(bodies, Value):

@@ -4,27 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
-from tfkeys.config.module import ADDRESSES, CALL_ARGUMENTS, IMPORTS
-from tfkeys.planning.bodies import iterator_name
+from tfkeys.config.addresses import (
+    RESOURCE_KINDS,
+    Address,
+    AddressKind,
+    InstanceAddress,
+    ModuleStep,
+    address_from,
+    output_address,
+)
+from tfkeys.config.module import CALL_ARGUMENTS, iterator_name
+from tfkeys.config.references import target_in
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.names import split_reference
 from tfkeys.planning.provider_blocks import provider_block_of
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import free_references, static_steps
 
-# A module's address is its `count`, `for_each` and `depends_on`; WHOLE, in the called module, is all of it.
-Vertex = tuple[Module, str]
-WHOLE = "(whole module)"
+# The vertex of a call stands for its `count`, `for_each` and `depends_on` alone.
+Vertex = tuple[Module, Address]
+# In a called module, this vertex stands for all of it. No call can have this name.
+WHOLE = Address(AddressKind.MODULE, "(whole module)")
 
 _NOT_REFERENCES = {"provider", "providers", "ignore_changes", "iterator", "to"}
 
 
 def is_resource(vertex: Vertex) -> bool:
     """Whether it is a managed resource."""
-    block = vertex[0].block(vertex[1])
-    return block is not None and block.type == "resource"
+    return vertex[1].kind is AddressKind.RESOURCE
 
 
 def block_references(
@@ -39,17 +47,16 @@ def block_references(
 
 
 def referenced(module: Module, reference: Traversal) -> Vertex | None:
-    assert isinstance(reference.source, Name)
-    address, used = split_reference(reference.source.name, reference.steps) or ("", 0)
-    if module.definitions.get(address) is None:
+    target = target_in(reference)
+    if target is None or module.definitions.get(target.address) is None:
         return None
-    child = called_module(module, address) if address.startswith("module.") else None
+    child = called_module(module, target.address) if target.address.kind is AddressKind.MODULE else None
     if not isinstance(child, Module):
-        return module, address
-    rest = static_steps(reference)[used:]
+        return module, target.address
+    rest = static_steps(reference)[len(reference.steps) - len(target.rest) :]
     rest = rest[1:] if rest and isinstance(rest[0], Index) else rest
-    if rest and isinstance(rest[0], Attr) and child.definitions.get(f"output.{rest[0].name}"):
-        return child, f"output.{rest[0].name}"
+    if rest and isinstance(rest[0], Attr) and child.definitions.get(output_address(rest[0].name)):
+        return child, output_address(rest[0].name)
     return child, WHOLE
 
 
@@ -62,13 +69,13 @@ def _targets(module: Module, references: Iterable[Traversal]) -> list[Vertex]:
 
 
 @memoised
-def upstream(module: Module, address: str) -> tuple[Vertex, ...]:
+def upstream(module: Module, address: Address) -> tuple[Vertex, ...]:
     """What Terraform finishes directly before this."""
     found = [(module.parent, module.call)] if module.parent else []
     definition = module.definitions.get(address)
     if address == WHOLE:
-        for inner in module.definitions.get(ADDRESSES):
-            child = called_module(module, inner) if inner.startswith("module.") else None
+        for inner in module.definitions.addresses:
+            child = called_module(module, inner) if inner.kind is AddressKind.MODULE else None
             found.append((child, WHOLE) if isinstance(child, Module) else (module, inner))
     elif isinstance(definition, Attribute):
         found += attribute_targets(module, definition)
@@ -77,7 +84,7 @@ def upstream(module: Module, address: str) -> tuple[Vertex, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _block_targets(module: Module, address: str, block: Block) -> list[Vertex]:
+def _block_targets(module: Module, address: Address, block: Block) -> list[Vertex]:
     if block.type == "variable":
         call = module.call_block
         return attribute_targets(module.parent, call.attributes.get(block.labels[0])) if module.parent and call else []
@@ -85,21 +92,23 @@ def _block_targets(module: Module, address: str, block: Block) -> list[Vertex]:
     if block.type == "module" and isinstance(called_module(module, address), Module):
         skip |= block.attributes.keys() - CALL_ARGUMENTS
     found = _targets(module, (reference for _, reference in block_references(block, skip=skip)))
-    if block.type in ("resource", "data", "ephemeral"):
+    if address.kind in RESOURCE_KINDS:
         found += filter(None, [provider_block_of(module, address)])
-        found += imports_of(module.plan.root.module).get(module.prefix + address, ())
+        found += imports_of(module.plan.root.module).get(module.address_of(address), ())
     return found
 
 
 @memoised
-def imports_of(root: Module) -> dict[str, list[Vertex]]:
+def imports_of(root: Module) -> dict[InstanceAddress, list[Vertex]]:
     """The import blocks for each resource, by its address without instance keys."""
-    found: dict[str, list[Vertex]] = {}
-    for position, block in enumerate(root.definitions.get(IMPORTS)):
-        target = block.attributes["to"].tree if "to" in block.attributes else None
+    found: dict[InstanceAddress, list[Vertex]] = {}
+    for address in root.definitions.imports:
+        attribute = root.declared_block(address).attributes.get("to")
+        target = attribute.tree if attribute else None
         if isinstance(target, Traversal) and isinstance(target.source, Name):
-            parts = [target.source.name, *(step.name for step in target.steps if isinstance(step, Attr))]
-            found.setdefault(".".join(parts), []).append((root, f"import.{position}"))
+            names = [target.source.name, *(step.name for step in target.steps if isinstance(step, Attr))]
+            if resource := address_from([ModuleStep(name) for name in names]):
+                found.setdefault(resource, []).append((root, address))
     return found
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Key
+from tfkeys.config.addresses import STAND_IN, TYPED_KINDS, Address, AddressKind, Key
 from tfkeys.engines import Behaviour, Engine
-from tfkeys.planning import names
+from tfkeys.planning.evaluation import Outcome, outcome_of
 from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.expressions.loops import elements
 from tfkeys.planning.memo import memoised
@@ -16,6 +16,7 @@ from tfkeys.planning.verdicts import PASSES, SiteKind, Verdict, judge, judge_cas
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.cases import assume, either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
 from tfkeys.values.unresolved import first_with
@@ -35,8 +36,9 @@ from tfkeys.values.value import (
 
 MAX_INSTANCES = 20_000
 _STEPS_PER_INSTANCE = 15
-# The key of the one instance that stands for all those that we cannot list.
-STAND_IN = "*"
+# What expressions see as the stand-in's key.
+_STAND_IN_NAME = "(any key)"
+_REPEATABLE = TYPED_KINDS | {AddressKind.MODULE, AddressKind.IMPORT, AddressKind.PROVIDER}
 VALIDATION = Cause(CauseKind.ASSUMED, "validation knows no values")
 
 
@@ -52,13 +54,15 @@ class Expansion(NamedTuple):
     value: Value
     verdict: Verdict
     instances: Mapping[Key, Instance]
+    # Those of the expression itself.
+    errors: tuple[EvalError, ...] = ()
 
 
 _SINGLE = Expansion(None, None, TRUE, PASSES, {None: Instance({})})
 
 
 def repetition(block: Block, engine: Engine) -> tuple[SiteKind, Attribute] | None:
-    if block.type not in ("resource", "data", "ephemeral", "module", "import", "provider"):
+    if block.type not in _REPEATABLE:
         return None
     if attribute := block.attributes.get("for_each"):
         return SiteKind.IMPORT if block.type == "import" else SiteKind.FOR_EACH, attribute
@@ -72,32 +76,36 @@ def repetition(block: Block, engine: Engine) -> tuple[SiteKind, Attribute] | Non
 
 
 @memoised
-def _repetition_at(module: Module, address: str) -> tuple[SiteKind, Attribute] | None:
+def _repetition_at(module: Module, address: Address) -> tuple[SiteKind, Attribute] | None:
     block = module.block(address)
     return repetition(block, module.plan.engine) if block else None
 
 
+def expansion(scope: Scope, address: Address) -> Expansion:
+    return _expansion(scope, address) if address.kind in _REPEATABLE else _SINGLE
+
+
 @memoised
-def expansion(scope: Scope, address: str) -> Expansion:
+def _expansion(scope: Scope, address: Address) -> Expansion:
     repeats = _repetition_at(scope.module, address)
     if repeats is None:
         return _SINGLE
     kind, attribute = repeats
     plan = scope.plan
-    value = names.evaluate(scope, attribute)
-    verdict = judge(kind, value, plan.engine, plan.validating)
-    if plan.validating:
+    value, errors = outcome_of(scope, attribute, {})
+    verdict = judge(kind, value, plan.engine, plan.options.validating)
+    if plan.options.validating:
         bindings = _stand_in(kind, unknown(ANY, VALIDATION))[STAND_IN]
-        return Expansion(kind, attribute, value, verdict, {None: Instance(bindings)})
+        return Expansion(kind, attribute, value, verdict, {None: Instance(bindings)}, errors)
     accepted = [leaf for leaf in leaves(value) if not judge_case(kind, leaf, plan.engine, False).fails]
     if not accepted:
-        accepted = [opaque(ANY, Cause(CauseKind.FAILED, f"{scope.prefix}{address} fails", attribute.value_place))]
+        accepted = [opaque(ANY, Cause(CauseKind.FAILED, f"{scope.address_of(address)} fails", attribute.value_place))]
     if any(_size(kind, leaf) > MAX_INSTANCES for leaf in accepted):
         limit = Cause(CauseKind.LIMIT, f"it has more than {MAX_INSTANCES:,} instances", attribute.value_place)
         value, verdict = opaque(ANY, limit), Verdict(None, limit)
         accepted = [value]
     scope.memo.spend(_STEPS_PER_INSTANCE * sum(_size(kind, leaf) for leaf in accepted))
-    return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted))
+    return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted), errors)
 
 
 def _size(kind: SiteKind, value: Value) -> int:
@@ -149,25 +157,27 @@ def _bindings_by_key(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
 
 
 def _stand_in(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
-    unresolved = unknown if value.is_unknown else opaque
+    make = unknown if value.is_unknown else opaque
     cause = value.data.cause
     refinement = value.data.refinement if value.is_unknown else NOT_NULL
     if kind is SiteKind.COUNT:
-        return {STAND_IN: {"count": object_value({"index": unresolved(NUMBER, cause, refinement)})}}
+        return {STAND_IN: {"count": object_value({"index": make(NUMBER, cause, refinement)})}}
     element = value.type.element if value.kind in ("map", "set") else ANY
-    return {
-        STAND_IN: {
-            "each": object_value({"key": unresolved(STRING, cause, refinement), "value": unresolved(element, cause)})
-        }
-    }
+    return {STAND_IN: {"each": object_value({"key": make(STRING, cause, refinement), "value": make(element, cause)})}}
 
 
-def bindings_of(scope: Scope, address: str, key: Key) -> Bindings:
+def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:
     instance = expansion(scope, address).instances.get(key)
     return instance.bindings if instance else {}
 
 
-def given_instance(scope: Scope, address: str, key: Key, value: Value) -> Value:
+@memoised
+def attribute_outcome(scope: Scope, address: Address, key: Key, attribute: Attribute) -> Outcome:
+    """A local, or an attribute of one instance of a block, outside its dynamic blocks."""
+    return outcome_of(scope, attribute, bindings_of(scope, address, key))
+
+
+def given_instance(scope: Scope, address: Address, key: Key, value: Value) -> Value:
     """`value`, without the cases in which the block does not have this instance."""
     chooser = expansion(scope, address).value
     if not (value.flags & HAS_CASES and has_cases(chooser)):
@@ -177,7 +187,7 @@ def given_instance(scope: Scope, address: str, key: Key, value: Value) -> Value:
 
 
 @memoised
-def _keys_by_case(scope: Scope, address: str) -> tuple[frozenset[Key], ...]:
+def _keys_by_case(scope: Scope, address: Address) -> tuple[frozenset[Key], ...]:
     expanded = expansion(scope, address)
     kind = expanded.kind
     assert kind is not None
@@ -192,7 +202,7 @@ def _keys_by_case(scope: Scope, address: str) -> tuple[frozenset[Key], ...]:
     )
 
 
-def gathered(scope: Scope, address: str, value_of: Callable[[Key], Value]) -> Value:
+def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value]) -> Value:
     """A block as expressions see it: one instance, a tuple of them, or an object of them."""
     expanded = expansion(scope, address)
     kind = expanded.kind
@@ -204,13 +214,13 @@ def gathered(scope: Scope, address: str, value_of: Callable[[Key], Value]) -> Va
         if judge_case(kind, case, scope.plan.engine, False).fails:
             assert expanded.attribute
             return opaque(
-                ANY, Cause(CauseKind.FAILED, f"{scope.prefix}{address} fails", expanded.attribute.value_place)
+                ANY, Cause(CauseKind.FAILED, f"{scope.address_of(address)} fails", expanded.attribute.value_place)
             )
         keys = _bindings_by_key(kind, case)
         if case.unresolved and not keys.keys() <= values.keys():
             # Its cases were too deep to follow, and none of them has a stand-in.
             return opaque(ANY, case.data.cause)
-        found = {str(key): values[key] for key in keys}
+        found = {_STAND_IN_NAME if key is STAND_IN else str(key): values[key] for key in keys}
         if kind is SiteKind.ENABLED:
             result = next(iter(found.values()), NULL)
         else:

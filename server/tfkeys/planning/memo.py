@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from tfkeys.values.errors import LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.identity import identical
-from tfkeys.values.value import Value
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import ANY
+from tfkeys.values.value import Value, opaque
 
 F = TypeVar("F", bound=Callable[..., Any])
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
 CellKey = tuple[Any, ...]
 
+# Up to date; something upstream has changed, which may not matter; something that it read has changed.
 _CLEAN, _DOUBTFUL, _DIRTY = range(3)
 # Past this many nested results, the stack is unwound and kept in a list: chains of locals can be very long.
 _MAX_DEPTH = 40
@@ -24,13 +29,21 @@ class Interrupted(Exception):
     """Raised by `Memo.heartbeat` to stop work. What is finished is kept."""
 
 
-class _OverBudget(Exception):
+class _OverBudget(BaseException):
     """Not a LimitError, which would be kept as the result of whatever happened to be running."""
 
 
 class _Unwind(BaseException):
     def __init__(self, innermost: _Cell) -> None:
         self.cells = [innermost]
+
+
+class _Cycle(BaseException):
+    """Passes up through the results that were being worked out, as far as the one that was asked for again."""
+
+    def __init__(self, start: _Cell) -> None:
+        self.start = start
+        self.members: list[_Cell] = []
 
 
 class _Refused(NamedTuple):
@@ -52,14 +65,14 @@ class _Cell:
 class Memo:
     def __init__(self) -> None:
         self.heartbeat: Callable[[], None] = lambda: None
-        # Which member of a cycle gives way depends on the order of work, so such results cannot be kept.
-        self.saw_cycle = False
         self._cells: dict[CellKey, _Cell] = {}
         self._reads: dict[_Cell, None] | None = None
         self._depth = 0
         self.steps = 0
         self._last_step = float("inf")
         self._maybe_unread: list[_Cell] = []
+        # A cycle that began in a part of the stack that was unwound, and has yet to be passed on to it.
+        self._open_cycle: _Cycle | None = None
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -69,8 +82,7 @@ class Memo:
         cell = self._cells.get(key) or self._add(key, _DIRTY)
         if cell.state:
             if cell.busy:
-                self.saw_cycle = True
-                raise LimitError("its references form a cycle")
+                raise _Cycle(cell)
             if self._depth:
                 self._refresh(cell)
             else:
@@ -128,9 +140,6 @@ class Memo:
             cell.value = None
         self._maybe_unread = list(kept)
 
-    def clear(self) -> None:
-        self._cells, self._maybe_unread, self.saw_cycle = {}, [], False
-
     def _add(self, key: CellKey, state: int) -> _Cell:
         cell = self._cells[key] = _Cell(key, state)
         self._maybe_unread.append(cell)
@@ -144,11 +153,17 @@ class Memo:
                     self._refresh(waiting.pop())
                 except _Unwind as unwind:
                     waiting.extend(reversed(unwind.cells))
+                except _Cycle as cycle:
+                    self._open_cycle = cycle
         finally:
+            self._open_cycle = None
             for abandoned in waiting:
                 abandoned.busy = False
 
     def _refresh(self, cell: _Cell) -> None:
+        if (cycle := self._open_cycle) and cycle.members[-1] is cell:
+            self._open_cycle = None
+            raise cycle
         if self._depth == _MAX_DEPTH:
             raise _Unwind(cell)
         cell.busy = True
@@ -156,7 +171,7 @@ class Memo:
         try:
             if cell.state == _DOUBTFUL:
                 self._verify(cell)
-            if cell.state == _DIRTY:
+            while cell.state == _DIRTY:
                 self._compute(cell)
         except _Unwind as unwind:
             unwind.cells.append(cell)
@@ -171,10 +186,14 @@ class Memo:
     def _verify(self, cell: _Cell) -> None:
         """Bring what it read up to date, in order. One that has changed makes it dirty."""
         for source in cell.reads:
-            if source.busy:
+            try:
+                if source.busy:
+                    cell.state = _DIRTY
+                elif source.state:
+                    self._refresh(source)
+            except _Cycle:
+                # Running it again finds the cycle again, and shows what it reads on the way.
                 cell.state = _DIRTY
-            elif source.state:
-                self._refresh(source)
             if cell.state == _DIRTY:
                 return
 
@@ -187,9 +206,32 @@ class Memo:
             value = function(*arguments)
         except LimitError as error:
             value = _Refused(str(error))
+        except _Cycle as cycle:
+            self._link(cell, reads)
+            cycle.members.append(cell)
+            if cycle.start is not cell:
+                raise
+            self._break(cycle.members[::-1])
+            return
         finally:
             self._reads = outer
+        self._store(cell, value, reads)
+
+    def _break(self, members: list[_Cell]) -> None:
+        """Every value in a cycle fails alike, so the result is the same whichever was asked for first.
+
+        Members that are not values are worked out again, from those failures.
+        """
+        reads = {source: None for member in members for source in member.reads}
+        values = [member for member in members if member.key[0] in _VALUE_FUNCTIONS]
+        assert values, "every reference leads through a value"
+        failure = cyclic_value()
+        for member in values:
+            self._store(member, failure, reads)
+
+    def _store(self, cell: _Cell, value: Any, reads: Collection[_Cell]) -> None:
         self._link(cell, reads)
+        cell.state = _CLEAN
         if not cell.readers or not _same(cell.value, value):
             cell.value = value
             for reader in cell.readers:
@@ -229,21 +271,58 @@ def memoised(function: F) -> F:
     return cast(F, read)
 
 
-class Table:
+_VALUE_FUNCTIONS: set[Callable[..., Value]] = set()
+
+
+def memoised_value(function: F) -> F:
+    """`memoised`, for a function that gives a Value. If it is part of a cycle of references, that value fails."""
+    _VALUE_FUNCTIONS.add(function)
+    return memoised(function)
+
+
+def cyclic_value() -> Value:
+    error = EvalError(ErrorKind.CYCLE, "its references form a cycle")
+    return opaque(ANY, Cause(CauseKind.FAILED, error.message, error=error))
+
+
+class Table(Generic[K, V]):
     """Inputs by name. Replacing its contents invalidates the readers of just the entries that differ."""
 
     __slots__ = ("_entries", "memo")
 
-    def __init__(self, memo: Memo, entries: Mapping[Any, Any] | None = None) -> None:
+    def __init__(self, memo: Memo, entries: Mapping[K, V] | None = None) -> None:
         self.memo = memo
         self._entries = entries or {}
 
-    def get(self, name: Hashable) -> Any:
+    def get(self, name: K) -> V | None:
         self.memo.depend((self, name))
         return self._entries.get(name)
 
-    def replace(self, entries: Mapping[Any, Any]) -> None:
+    def replace(self, entries: Mapping[K, V]) -> None:
         old, self._entries = self._entries, entries
         for name in old.keys() | entries.keys():
             if old.get(name) != entries.get(name):
                 self.memo.touch((self, name))
+
+    def overlaid(self, entries: Mapping[K, V]) -> Table[K, V]:
+        """A copy with some entries changed. It does not follow later changes to this one."""
+        return Table(self.memo, {**self._entries, **entries})
+
+
+class Input(Generic[V]):
+    """One input. Setting it to something else invalidates its readers."""
+
+    __slots__ = ("_value", "memo")
+
+    def __init__(self, memo: Memo, value: V) -> None:
+        self.memo = memo
+        self._value = value
+
+    def get(self) -> V:
+        self.memo.depend((self,))
+        return self._value
+
+    def set(self, value: V) -> None:
+        if value != self._value:
+            self._value = value
+            self.memo.touch((self,))

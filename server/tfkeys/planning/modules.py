@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from tfkeys.config.addresses import Key
-from tfkeys.config.module import ADDRESSES
+from tfkeys.config.addresses import STAND_IN, Address, AddressKind, Key, output_address
 from tfkeys.engines import Behaviour
-from tfkeys.planning import instances, names
-from tfkeys.planning.memo import memoised
+from tfkeys.planning import instances
+from tfkeys.planning.evaluation import undeclared
+from tfkeys.planning.memo import memoised, memoised_value
 from tfkeys.planning.scopes import Module, Scope, Unavailable, called_module, child_modules
 from tfkeys.planning.variables import declared_constraint, declared_marks
 from tfkeys.planning.verdicts import SiteKind
@@ -19,27 +19,27 @@ from tfkeys.values.value import Value, object_value, opaque, unknown
 MAX_MODULE_INSTANCES = 20_000
 
 
-@memoised
-def module_value(scope: Scope, call: str, only: str | None) -> Value:
+@memoised_value
+def module_value(scope: Scope, call: Address, only: str | None) -> Value:
     """With `only`, each instance has just that output. Two modules may read each other's outputs."""
     module = called_module(scope.module, call)
-    if scope.plan.validating:
+    if scope.plan.options.validating:
         return _as_validated(scope, call, module, only)
     if not isinstance(module, Module):
-        return opaque(ANY, Cause(CauseKind.NOT_INSTALLED, scope.prefix + call))
-    wanted = [f"output.{only}"] if only else [a for a in module.definitions.get(ADDRESSES) if a.startswith("output.")]
+        return opaque(ANY, Cause(CauseKind.NOT_INSTALLED, str(scope.address_of(call))))
+    wanted = [output_address(only)] if only else module.definitions.of_kind(AddressKind.OUTPUT)
 
     def outputs(key: Key) -> Value:
         child = scope.child(module, key)
-        return object_value({address.removeprefix("output."): output_value(child, address) for address in wanted})
+        return object_value({address.name: output_value(child, address) for address in wanted})
 
     return instances.gathered(scope, call, outputs)
 
 
-def _as_validated(scope: Scope, call: str, module: Module | Unavailable, only: str | None) -> Value:
+def _as_validated(scope: Scope, call: Address, module: Module | Unavailable, only: str | None) -> Value:
     """Validation knows the names of the outputs, and that `count` gives a list and `for_each` a map."""
-    addresses = module.definitions.get(ADDRESSES) if isinstance(module, Module) and not only else ()
-    outputs = [only] if only else [a.removeprefix("output.") for a in addresses if a.startswith("output.")]
+    addresses = module.definitions.of_kind(AddressKind.OUTPUT) if isinstance(module, Module) and not only else ()
+    outputs = [only] if only else [address.name for address in addresses]
     types = {name: _declared_type(scope, module, name) for name in outputs}
     type_ = object_of(types) if only or isinstance(module, Module) else ANY
     block = scope.module.block(call)
@@ -52,25 +52,26 @@ def _as_validated(scope: Scope, call: str, module: Module | Unavailable, only: s
 
 
 def _declared_type(scope: Scope, module: Module | Unavailable, output: str) -> Type:
-    block = module.block(f"output.{output}") if isinstance(module, Module) else None
+    block = module.block(output_address(output)) if isinstance(module, Module) else None
     constraint = block and declared_constraint(scope, block)
     return constraint.type.without_optional() if constraint else ANY
 
 
-@memoised
-def output_value(scope: Scope, address: str) -> Value:
+@memoised_value
+def output_value(scope: Scope, address: Address) -> Value:
     block = scope.module.block(address)
     if block is None or "value" not in block.attributes:
-        return names.undefined(address)
+        return undeclared(address)
     attribute = block.attributes["value"]
-    value = names.evaluate(scope, attribute)
+    value = instances.attribute_outcome(scope, address, None, attribute).value
     try:
         if constraint := declared_constraint(scope, block):
             value = constraint.apply(value)
-    except EvalError:
-        return opaque(ANY, Cause(CauseKind.FAILED, f"{address} does not have its declared type", block.header_place))
-    shown = f"{scope.module.call or 'output'}.{block.labels[0]}"
-    step = Cause(CauseKind.OUTPUT, f"{shown} returns it", attribute.name_place, subject=scope.prefix + address)
+    except EvalError as error:
+        message = f"{address} does not have its declared type"
+        return opaque(ANY, Cause(CauseKind.FAILED, message, block.header_place, error=error))
+    shown = f"{scope.module.call}.{address.name}" if scope.parent else str(address)
+    step = Cause(CauseKind.OUTPUT, f"{shown} returns it", attribute.name_place, subject=scope.address_of(address))
     return traced(value, step).marked(declared_marks(block, shown))
 
 
@@ -93,7 +94,7 @@ def some_scopes_of(module: Module) -> list[Scope]:
     scopes = [scope for scope, _ in scopes_of(module)]
     if scopes or module.parent is None:
         return scopes
-    return [some_scopes_of(module.parent)[0].child(module, instances.STAND_IN)]
+    return [some_scopes_of(module.parent)[0].child(module, STAND_IN)]
 
 
 def all_modules(root: Module) -> list[Module]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from tfkeys.config.addresses import Key, with_key
+from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, InstanceAddress, Key, ModuleStep, address_from
 from tfkeys.engines import Behaviour
-from tfkeys.planning import instances, names
+from tfkeys.planning import instances
 from tfkeys.planning.bodies import BlockBody
-from tfkeys.planning.expressions.evaluator import Evaluator
+from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.graph import (
     WHOLE,
     Vertex,
@@ -40,7 +40,7 @@ class Wait(NamedTuple):
 
 
 class _Pending(NamedTuple):
-    address: str
+    address: InstanceAddress
     conditional_on: Cause | None
 
 
@@ -57,57 +57,56 @@ def _surest(candidates: Iterable[_Conditional | None]) -> _Conditional | None:
     return found
 
 
-def is_imported(scope: Scope, address: str, key: Key) -> bool:
+def is_imported(scope: Scope, address: Address, key: Key) -> bool:
     root = scope.plan.root
-    if scope.module.prefix + address not in imports_of(root.module):
+    if scope.module.address_of(address) not in imports_of(root.module):
         return False
-    targets = _import_targets(root, scope.module.prefix + address)
-    return targets is None or scope.prefix + with_key(address, key) in targets or key == instances.STAND_IN
+    targets = _import_targets(root, scope.module.address_of(address))
+    return targets is None or scope.address_of(address, key) in targets or key == STAND_IN
 
 
 @memoised
-def _import_targets(root: Scope, resource: str) -> frozenset[str] | None:
+def _import_targets(root: Scope, resource: InstanceAddress) -> frozenset[InstanceAddress] | None:
     """The instances that are imported, or None if they could be any."""
     found = set()
     for module, address in imports_of(root.module)[resource]:
-        block = module.block(address)
-        assert block is not None
-        attribute = block.attributes["to"]
+        attribute = module.declared_block(address).attributes["to"]
         target = attribute.tree
         assert isinstance(target, Traversal) and isinstance(target.source, Name)
         for instance in instances.expansion(root, address).instances.values():
-            text = target.source.name
+            parts = [ModuleStep(target.source.name)]
             for step in target.steps:
                 if isinstance(step, Attr):
-                    text += f".{step.name}"
+                    parts.append(ModuleStep(step.name))
                 elif isinstance(step, Index):
-                    key = Evaluator(names.ScopeNames(root), attribute, instance.bindings).run(step.key)
+                    key = evaluate(root, attribute, instance.bindings, step.key)
                     if not isinstance(key.data, str | int):
                         return None
-                    text = with_key(text, key.data)
-            found.add(text)
-    return frozenset(found)
+                    parts[-1] = ModuleStep(parts[-1].name, key.data)
+            found.add(address_from(parts))
+    return frozenset(filter(None, found))
 
 
 @memoised
-def _pending_in(scope: Scope, address: str) -> _Pending | None:
-    if scope.plan.simulation or scope.plan.existing.get(scope.prefix + address):
+def _pending_in(scope: Scope, address: Address) -> _Pending | None:
+    options = scope.plan.options
+    if options.simulation or scope.address_of(address) in options.existing:
         return None
-    found, state = None, scope.plan.state or {}
+    found, state = None, options.state or {}
     for key, instance in instances.expansion(scope, address).instances.items():
-        if scope.prefix + with_key(address, key) in state:
+        if scope.address_of(address, key) in state:
             continue
         conditional_on = instance.conditional_on
         if is_imported(scope, address, key):
-            conditional_on = Cause(CauseKind.EXISTING, f"whether the imported {scope.prefix}{address} changes")
-        found = _Pending(scope.prefix + address, conditional_on)
+            conditional_on = Cause(CauseKind.EXISTING, f"whether the imported {scope.address_of(address)} changes")
+        found = _Pending(scope.address_of(address), conditional_on)
         if conditional_on is None:
             break
     return found
 
 
 @memoised
-def _pending_anywhere(module: Module, address: str) -> _Pending | None:
+def _pending_anywhere(module: Module, address: Address) -> _Pending | None:
     return _surest(
         pending._replace(conditional_on=conditional_on or pending.conditional_on)
         for scope, conditional_on in scopes_of(module)
@@ -127,8 +126,7 @@ def _pending_among(scope: Scope, vertices: Iterable[Vertex]) -> _Pending | None:
 def _named_by(module: Module, depends_on: Attribute | None) -> Iterator[Vertex]:
     """Naming a resource or a data source means just that; naming anything else, all that is upstream of it."""
     targets = attribute_targets(module, depends_on)
-    blocks = [(vertex, vertex[0].block(vertex[1])) for vertex in targets]
-    direct = [vertex for vertex, block in blocks if block and block.type in ("resource", "data", "ephemeral")]
+    direct = [vertex for vertex in targets if vertex[1].kind in RESOURCE_KINDS]
     yield from direct
     yield from ancestors(vertex for vertex in targets if vertex not in direct)
 
@@ -137,7 +135,7 @@ def _named_by(module: Module, depends_on: Attribute | None) -> Iterator[Vertex]:
 def _module_wait(module: Module, reader: str = "") -> Wait | None:
     """The `depends_on` of an enclosing call that holds up every data source in a module."""
     if module.parent is None:
-        return Wait(module.plan.waits) if module.plan.waits else None
+        return Wait(cause) if (cause := module.plan.options.caller_waits_for) else None
     call = module.call_block
     depends_on = call.attributes.get("depends_on") if call else None
     # Unlike a data source's own, a call's `depends_on` reaches through the resources that it names.
@@ -148,7 +146,8 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     pending = _surest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
     own = None
     if pending and depends_on:
-        message = f"{pending.address} is not created yet, so {reader or 'every data source in ' + module.call} waits"
+        reader = reader or f"every data source in {module.call}"
+        message = f"{pending.address} is not created yet, so {reader} waits"
         own = Wait(
             Cause(CauseKind.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.conditional_on
         )
@@ -156,16 +155,15 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
 
 
 @memoised
-def deferral(scope: Scope, address: str, key: Key) -> Wait | None:
+def deferral(scope: Scope, address: Address, key: Key) -> Wait | None:
     """Why a data source or an ephemeral resource is not read during plan, if it is not."""
-    block = scope.module.block(address)
-    assert block is not None
+    block = scope.module.declared_block(address)
     return _surest(_reasons(scope, address, key, block))
 
 
-def _reasons(scope: Scope, address: str, key: Key, block: Block) -> Iterator[Wait | None]:
+def _reasons(scope: Scope, address: Address, key: Key, block: Block) -> Iterator[Wait | None]:
     # An unknown argument comes first: taking away a `depends_on` would not help.
-    for _, value in BlockBody(scope, block, instances.bindings_of(scope, address, key)).values():
+    for _, value in BlockBody.of(scope, address, key).values():
         if found := first_with(HAS_UNKNOWN, [value]):
             yield Wait(found.data.cause)
         elif possible := possible_unknown([value]):
@@ -176,10 +174,9 @@ def _reasons(scope: Scope, address: str, key: Key, block: Block) -> Iterator[Wai
 
 
 @memoised
-def _graph_wait(scope: Scope, address: str) -> Wait | None:
+def _graph_wait(scope: Scope, address: Address) -> Wait | None:
     module = scope.module
-    block = module.block(address)
-    assert block is not None
+    block = module.declared_block(address)
 
     def wait(kind: CauseKind, where: Attribute, vertices: Iterable[Vertex]) -> Wait | None:
         pending = _pending_among(scope, vertices)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from tfkeys.config.addresses import Key
+from tfkeys.config.addresses import Address, Key
 from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.evaluation import ScopeNames, evaluate
 from tfkeys.planning.expressions.evaluator import Bindings, Evaluator
 from tfkeys.planning.instances import expansion
-from tfkeys.planning.names import ScopeNames
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax.nodes import For, Node, walk
 from tfkeys.syntax.outline import Attribute
@@ -15,15 +15,15 @@ from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import Marks, Value, merge_marks
 
 
-def bindings_at(scope: Scope, address: str, attribute: Attribute) -> Iterator[tuple[Key, Bindings]]:
+def bindings_at(scope: Scope, address: Address, attribute: Attribute) -> Iterator[tuple[Key, Bindings]]:
     """What `each`, `count` and dynamic iterators hold, each time that an attribute is evaluated."""
     block = scope.module.block(address)
     expanded = expansion(scope, address)
     if block is None or attribute is expanded.attribute:
         yield None, {}
         return
-    for key, instance in expanded.instances.items():
-        yield from ((key, bindings) for bindings in _inside(BlockBody(scope, block, instance.bindings), attribute))
+    for key in expanded.instances:
+        yield from ((key, bindings) for bindings in _inside(BlockBody.of(scope, address, key), attribute))
 
 
 def _inside(body: BlockBody, attribute: Attribute) -> Iterator[Bindings]:
@@ -33,7 +33,7 @@ def _inside(body: BlockBody, attribute: Attribute) -> Iterator[Bindings]:
         if attribute not in block.all_attributes():
             continue
         if block.type != "dynamic" or attribute in block.attributes.values():
-            yield from _inside(BlockBody(body.scope, block, body.bindings, nested=True), attribute)
+            yield from _inside(body.inner(block), attribute)
         elif not (collection := body.collection_of(block)).is_null and collection.kind not in PRIMITIVES:
             for content in body.contents(block, collection):
                 yield from _inside(content, attribute)
@@ -45,7 +45,7 @@ def values_at(
     """The values of a node, one for each turn of the loops around it; or of `instead`, were it there."""
     loops = [outer for outer in walk(attribute.tree) if isinstance(outer, For) and _is_in_body(node, outer)]
     if not loops:
-        return [Evaluator(ScopeNames(scope), attribute, bindings).run(instead or node)]
+        return [evaluate(scope, attribute, bindings, instead or node)]
     recorder = _Recorder(ScopeNames(scope), attribute, bindings)
     recorder.watched, recorder.instead, recorder.seen = node, instead or node, []
     recorder.sources, recorder.marks = [loop.source for loop in loops], None

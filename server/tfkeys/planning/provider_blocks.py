@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tfkeys.config.module import SETTINGS
+from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.versions import newest_allowed, provider_requirement
 from tfkeys.engines import Version
 from tfkeys.planning.bodies import BlockBody
@@ -20,15 +20,15 @@ def _local_name(block: Block) -> str:
     return ".".join(written) or block.labels[0].partition("_")[0]
 
 
-def provider_block_of(module: Module, address: str) -> tuple[Module, str] | None:
+def provider_block_of(module: Module, address: Address) -> tuple[Module, Address] | None:
     resource = module.block(address)
     return _configured_in(module, _local_name(resource)) if resource else None
 
 
 @memoised
-def _configured_in(module: Module, name: str) -> tuple[Module, str] | None:
-    if module.block(f"provider.{name}"):
-        return module, f"provider.{name}"
+def _configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
+    if module.block(Address(AddressKind.PROVIDER, name)):
+        return module, Address(AddressKind.PROVIDER, name)
     call = module.call_block
     if module.parent is None or call is None:
         return None
@@ -41,25 +41,26 @@ def _configured_in(module: Module, name: str) -> tuple[Module, str] | None:
 
 @memoised
 def _requirement(module: Module, name: str) -> tuple[str, Version | None]:
-    source, _ = provider_requirement(module.definitions.get(SETTINGS), name)
-    if locked := module.plan.facts.get(("locked", source)):
+    source, _ = provider_requirement(module.definitions.settings, name)
+    if locked := module.plan.facts.locked.get(source):
         return source, locked
     constraints = []
     for caller in module.lineage():
-        constraints += provider_requirement(caller.definitions.get(SETTINGS), name)[1]
-        legacy = caller.block(f"provider.{name}")
+        constraints += provider_requirement(caller.definitions.settings, name)[1]
+        legacy = caller.block(Address(AddressKind.PROVIDER, name))
         constraints += [str(legacy.literal("version"))] if legacy else []
     return source, newest_allowed(constraints)
 
 
-def provider_of(scope: Scope, address: str, block: Block) -> Provider:
+def provider_of(scope: Scope, address: Address, block: Block) -> Provider:
     def configuration() -> BlockBody | None:
-        module, provider_address = provider_block_of(scope.module, address) or (scope.module, "")
+        if (found := provider_block_of(scope.module, address)) is None:
+            return None
+        module, provider = found
         owner = scope
         while owner.parent and owner.module is not module:
             owner = owner.parent
-        found = module.block(provider_address)
-        return BlockBody(owner, found, {}) if found else None
+        return BlockBody(owner, module.declared_block(provider), {})
 
     source, version = _requirement(scope.module, _local_name(block).partition(".")[0])
     namespace, _, name = source.partition("/")

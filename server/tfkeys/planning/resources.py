@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from tfkeys.config.addresses import Key, with_key
+from tfkeys.config.addresses import Address, Key
 from tfkeys.engines import Behaviour
 from tfkeys.planning import instances, pending
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
-from tfkeys.planning.memo import memoised
+from tfkeys.planning.memo import memoised_value
 from tfkeys.planning.provider_blocks import provider_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.request import Phase, Request
@@ -28,22 +28,22 @@ from tfkeys.values.value import Marks, Value, object_value, unknown
 _MESSAGES = {CauseKind.COMPUTED: "{} is known only after apply", CauseKind.MARKED: "the provider marks {} sensitive"}
 
 
-@memoised
-def resource_value(scope: Scope, address: str, only: str | None) -> Value:
+@memoised_value
+def resource_value(scope: Scope, address: Address, only: str | None) -> Value:
     """With `only`, each instance has just that attribute."""
-    block = scope.module.block(address)
-    assert block is not None
+    block = scope.module.declared_block(address)
     marks = None
     if block.type == "ephemeral":
-        marks = Marks(ephemeral=Cause(CauseKind.MARKED, f"{address} is ephemeral", block.header_place, subject=address))
-    if scope.plan.validating:
+        cause = Cause(CauseKind.MARKED, f"{address} is ephemeral", block.header_place, name=str(address))
+        marks = Marks(ephemeral=cause)
+    if scope.plan.options.validating:
         return _as_validated(scope, address, block, only).marked(marks)
     return instances.gathered(
-        scope, address, lambda key: _Instance(scope, address, key, block).value(only).marked(marks)
+        scope, address, lambda key: ResourceInstance(scope, address, key, block).value(only).marked(marks)
     )
 
 
-def _as_validated(scope: Scope, address: str, block: Block, only: str | None) -> Value:
+def _as_validated(scope: Scope, address: Address, block: Block, only: str | None) -> Value:
     """Newer engines validate with the types of a single instance's attributes."""
     plan, type_ = scope.plan, None
     if plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES) and not instances.repetition(block, plan.engine):
@@ -57,8 +57,10 @@ def _as_validated(scope: Scope, address: str, block: Block, only: str | None) ->
     return object_value({name: unknown(types[name], instances.VALIDATION) for name in ([only] if only else types)})
 
 
-class _Instance:
-    def __init__(self, scope: Scope, address: str, key: Key, block: Block) -> None:
+class ResourceInstance:
+    """One instance of a resource, as its provider would plan it."""
+
+    def __init__(self, scope: Scope, address: Address, key: Key, block: Block) -> None:
         self._scope = scope
         self._address = address
         self._key = key
@@ -68,11 +70,11 @@ class _Instance:
     def value(self, only: str | None) -> Value:
         scope, wait, catalog = self._scope, self._wait, self._scope.plan.catalog
         if self._block.type == "resource":
-            exists = scope.plan.existing.get(scope.prefix + self._address)
+            exists = scope.address_of(self._address) in scope.plan.options.existing
             phase = Phase.EXISTS if exists or pending.is_imported(scope, self._address, self._key) else Phase.CREATE
         else:
             phase = Phase.DEFERRED if wait else Phase.READ
-        body = BlockBody(scope, self._block, instances.bindings_of(scope, self._address, self._key))
+        body = BlockBody.of(scope, self._address, self._key)
         provider = provider_of(scope, self._address, self._block)
         request = Request(
             self._block.type, self._block.labels[0], phase, body, provider, scope.plan.engine, self._origin
@@ -80,10 +82,10 @@ class _Instance:
         wanted = [only] if only else catalog.attribute_names(request)
         if wanted is None:
             wanted = ["id", "arn", *body.argument_names(), *body.block_names(), OTHER_ATTRIBUTES]
-        if simulation := scope.plan.simulation:
+        if simulation := scope.plan.options.simulation:
             planned, instance = partial(catalog.attribute, request), (scope, self._address, self._key)
             return object_value({name: simulation.attribute(*instance, name, planned) for name in wanted})
-        recorded = (scope.plan.state or {}).get(scope.prefix + with_key(self._address, self._key))
+        recorded = (scope.plan.options.state or {}).get(scope.address_of(self._address, self._key))
         attributes = {}
         for name in wanted:
             value = catalog.attribute(request, name)
@@ -100,7 +102,7 @@ class _Instance:
         return object_value(attributes)
 
     def _origin(self, kind: CauseKind, path: str) -> Cause:
-        place, subject = self._block.header_place, self._scope.prefix + self._address
+        place, subject = self._block.header_place, self._scope.address_of(self._address)
         name = f"{self._address}.{path}"
         if kind is CauseKind.COMPUTED and self._wait:
             message = f"{self._address} is read during apply, so its {path} is unknown"

@@ -1,24 +1,32 @@
-"""A root's plan, its tree of module calls, and the instances of those calls."""
+"""What a plan is made from, its tree of module calls, and the instances of those calls."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Final, NamedTuple, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
-from tfkeys.config.addresses import Key, with_key
-from tfkeys.config.module import CALLS, FILES, is_local_source
+from tfkeys.config.addresses import Address, InstanceAddress, Key, ModulePath, ModuleStep, call_address
+from tfkeys.config.module import is_local_source
 from tfkeys.config.state import State
-from tfkeys.engines import Engine
+from tfkeys.engines import Engine, Version
 from tfkeys.functions.context import Files
+from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table, memoised
 from tfkeys.providers.catalog import Catalog
-from tfkeys.syntax.outline import Block
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.provenance import Cause
 from tfkeys.values.value import Value
 
 MAX_MODULE_DEPTH = 200
+
+_Plan = TypeVar("_Plan", bound="PlanContext")
+
+# What gives a root variable its value: a line of a var file, the text of a `-var`, or the value itself.
+RootInput = Attribute | str | Value
 
 
 class Sources(Protocol):
@@ -26,8 +34,7 @@ class Sources(Protocol):
 
     memo: Memo
 
-    def definitions(self, folder: str, engine: Engine) -> Table:
-        """The folder's definitions, as `config.module.definitions_of` gives them."""
+    def definitions(self, folder: str, engine: Engine) -> Definitions: ...
 
     def locate(self, base: str, relative: str) -> str | None:
         """The real path of a module's folder, or None if it may not be read."""
@@ -39,49 +46,91 @@ class Sources(Protocol):
 class Simulation(Protocol):
     """Plays a configuration through as if it had been applied."""
 
-    def attribute(self, scope: Scope, address: str, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
+    def attribute(self, scope: Scope, address: Address, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
         """An instance's attribute after apply. `planned` gives any of its attributes at plan time."""
 
 
-class Plan:
-    """One root, judged with one engine and one set of inputs."""
+class RootFacts:
+    """What `terraform init` has left in a root."""
 
-    def __init__(self, sources: Sources, folder: str, engine: Engine, catalog: Catalog, files: Files) -> None:
-        self.sources = sources
-        self.memo = sources.memo
-        self.engine = engine
-        self.catalog = catalog
-        self.files = files
-        # By variable name: an Attribute of a var file, the text of a --var, or a Value.
-        self.inputs = Table(self.memo)
-        # ("installed", call path), ("locked", provider source) and "workspace".
-        self.facts = Table(self.memo)
-        # The addresses of resources that are taken to exist, with values that we do not have.
-        self.existing = Table(self.memo)
-        # Those below are set before anything is evaluated, or not at all.
-        self.validating = False
-        # For a validation that is not shared between roots: the call that it is for.
-        self.validated_call: Module | None = None
-        # With a state, its instances exist already and have their recorded values.
-        self.state: State | None = None
-        self.simulation: Simulation | None = None
-        # Pretends that the root is called with `depends_on` on something pending.
-        self.waits: Cause | None = None
-        self.root = Scope(Module(self, folder, None, ""), None, None)
+    def __init__(self, memo: Memo) -> None:
+        # The folder of each downloaded module, by the names of the calls that lead to it, as in `eks.kms`.
+        self.installed: Table[str, str] = Table(memo)
+        # The lock file's version of each provider, by its source.
+        self.locked: Table[str, Version] = Table(memo)
 
-    def variant(self) -> Plan:
-        """A plan of the same root with the same inputs, to change and ask "what if"."""
-        plan = Plan(self.sources, self.root.module.folder, self.engine, self.catalog, self.files)
-        plan.inputs, plan.facts = self.inputs, self.facts
-        return plan
+    def installed_folder(self, calls: Sequence[str]) -> str | None:
+        return self.installed.get(".".join(calls))
 
-    def counterpart(self, scope: Scope) -> Scope | None:
-        """This plan's scope at the address that `scope` has in another."""
-        if scope.parent is None:
-            return self.root
-        parent = self.counterpart(scope.parent)
-        module = called_module(parent.module, scope.module.call) if parent else None
-        return parent.child(module, scope.key) if parent and isinstance(module, Module) else None
+
+class RootSetup(NamedTuple):
+    """What all the deployments of a root share."""
+
+    sources: Sources
+    folder: str
+    engine: Engine
+    catalog: Catalog
+    files: Files
+    facts: RootFacts
+
+
+class PlanOptions(NamedTuple):
+    # None where nobody chose one.
+    workspace: str | None = None
+    # Work as `terraform validate` does: variables and resources have no values, and each block has one instance.
+    validating: bool = False
+    # For a validation that is not shared between roots: the call that it is for.
+    validated_call: Module | None = None
+    # Its instances exist already, and have their recorded values.
+    state: State | None = None
+    # Resources that are taken to exist, with values that we do not have.
+    existing: frozenset[InstanceAddress] = frozenset()
+    simulation: Simulation | None = None
+    # Pretends that the root is a module, called with `depends_on` on something that is not created yet.
+    caller_waits_for: Cause | None = None
+
+
+class PlanContext(ABC):
+    """What evaluation needs of a plan. `plan.Plan` completes it."""
+
+    def __init__(self, setup: RootSetup, inputs: Table[str, RootInput], options: PlanOptions) -> None:
+        self.setup: Final = setup
+        self.inputs: Final = inputs
+        self.options: Final = options
+        self.sources: Final = setup.sources
+        self.memo: Final = setup.sources.memo
+        self.engine: Final = setup.engine
+        self.catalog: Final = setup.catalog
+        self.files: Final = setup.files
+        self.facts: Final = setup.facts
+        self.root: Final = Scope(Module(self, setup.folder, None, call_address("")), None, None)
+
+    @abstractmethod
+    def resolve(self, scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
+        """The value that a reference names, and how many of its steps were part of the name.
+
+        Expressions refer to blocks, and blocks hold expressions. This is the one seam between the two.
+        """
+
+    def variant(
+        self: _Plan,
+        options: PlanOptions | None = None,
+        inputs: Mapping[str, RootInput] | None = None,
+        setup: RootSetup | None = None,
+    ) -> _Plan:
+        """Another plan, to ask "what if". `inputs` are laid over this plan's."""
+        table = self.inputs if inputs is None else self.inputs.overlaid(inputs)
+        return type(self)(setup or self.setup, table, options or self.options)
+
+    def scope_at(self, path: ModulePath) -> Scope | None:
+        """The module instance at a path, whether or not the calls give it. None if there is no such module."""
+        scope = self.root
+        for name, key in path:
+            module = called_module(scope.module, call_address(name))
+            if not isinstance(module, Module):
+                return None
+            scope = scope.child(module, key)
+        return scope
 
 
 class Module:
@@ -89,32 +138,37 @@ class Module:
 
     __slots__ = ("__weakref__", "call", "children", "definitions", "folder", "memo", "parent", "path", "plan")
 
-    def __init__(self, plan: Plan, folder: str, parent: Module | None, call: str) -> None:
+    def __init__(self, plan: PlanContext, folder: str, parent: Module | None, call: Address) -> None:
         self.plan = plan
-        self.memo = plan.memo
+        self.memo: Memo = plan.memo
         self.folder = folder
         self.parent = parent
-        # The address of the call in the parent, such as `module.eks`.
+        # The call in the parent, such as `module.eks`. The root's has no name.
         self.call = call
-        self.path: tuple[str, ...] = (*parent.path, call.removeprefix("module.")) if parent else ()
-        self.definitions = plan.sources.definitions(folder, plan.engine)
-        self.children: WeakValueDictionary[tuple[str, str], Module] | None = None
+        self.path: ModulePath = (*parent.path, ModuleStep(call.name)) if parent else ()
+        self.definitions: Definitions = plan.sources.definitions(folder, plan.engine)
+        self.children: WeakValueDictionary[tuple[Address, str], Module] | None = None
 
-    def block(self, address: str) -> Block | None:
-        found = self.definitions.get(address)
-        return found if isinstance(found, Block) else None
+    def block(self, address: Address) -> Block | None:
+        return self.definitions.block(address)
+
+    def declared_block(self, address: Address) -> Block:
+        """For an address that is known to be a block of this module."""
+        block = self.definitions.block(address)
+        assert block is not None, "no such block"
+        return block
+
+    def address_of(self, address: Address) -> InstanceAddress:
+        """From the root, without instance keys."""
+        return InstanceAddress(self.path, address)
 
     @property
     def call_block(self) -> Block | None:
         return self.parent.block(self.call) if self.parent else None
 
     @property
-    def prefix(self) -> str:
-        return "".join(f"module.{name}." for name in self.path)
-
-    @property
     def relative_folder(self) -> str:
-        return os.path.relpath(self.folder, self.plan.root.module.folder).replace(os.sep, "/")
+        return os.path.relpath(self.folder, self.plan.setup.folder).replace(os.sep, "/")
 
     def lineage(self) -> Iterator[Module]:
         """This module, its caller, and so on up to the root."""
@@ -127,7 +181,7 @@ class Module:
 class Scope:
     """One instance of a module."""
 
-    __slots__ = ("__weakref__", "_children", "key", "memo", "module", "parent", "plan", "prefix")
+    __slots__ = ("__weakref__", "_children", "key", "memo", "module", "parent", "path", "plan")
 
     def __init__(self, module: Module, parent: Scope | None, key: Key) -> None:
         self.module = module
@@ -135,9 +189,11 @@ class Scope:
         self.memo = module.memo
         self.parent = parent
         self.key = key
-        # What goes before an address in this instance, such as `module.eks["blue"].`.
-        self.prefix: str = f"{parent.prefix}{with_key(module.call, key)}." if parent else ""
+        self.path: ModulePath = (*parent.path, ModuleStep(module.call.name, key)) if parent else ()
         self._children: WeakValueDictionary[tuple[Module, Key], Scope] | None = None
+
+    def address_of(self, address: Address, key: Key = None) -> InstanceAddress:
+        return InstanceAddress(self.path, address, key)
 
     def child(self, module: Module, key: Key) -> Scope:
         """Always the same object while anything holds it, since results are memoised by scope."""
@@ -157,13 +213,13 @@ class NotInstalled(Unavailable):
 
 
 @memoised
-def called_module(module: Module, call: str) -> Module | Unavailable:
+def called_module(module: Module, call: Address) -> Module | Unavailable:
     block, plan = module.block(call), module.plan
     source = block.literal("source") if block else None
     if isinstance(source, str) and is_local_source(source):
         folder = plan.sources.locate(module.folder, source.replace("\\", "/"))
-    elif installed := plan.facts.get(("installed", ".".join((*module.path, call.removeprefix("module."))))):
-        folder = plan.sources.locate(plan.root.module.folder, installed)
+    elif installed := plan.facts.installed_folder([*(step.name for step in module.path), call.name]):
+        folder = plan.sources.locate(plan.setup.folder, installed)
     else:
         return NotInstalled("it is not installed")
     if folder is None:
@@ -172,7 +228,7 @@ def called_module(module: Module, call: str) -> Module | Unavailable:
         return Unavailable("it calls itself")
     if len(module.path) >= MAX_MODULE_DEPTH:
         return Unavailable(f"modules are nested more than {MAX_MODULE_DEPTH} deep")
-    if not plan.sources.definitions(folder, plan.engine).get(FILES):
+    if not plan.sources.definitions(folder, plan.engine).files:
         if isinstance(source, str) and is_local_source(source):
             return Unavailable("its folder is missing or has no Terraform files")
         return NotInstalled("it is not installed")
@@ -182,5 +238,5 @@ def called_module(module: Module, call: str) -> Module | Unavailable:
 
 
 def child_modules(module: Module) -> list[Module]:
-    called = [called_module(module, call) for call in module.definitions.get(CALLS)]
+    called = [called_module(module, call) for call in module.definitions.calls]
     return [child for child in called if isinstance(child, Module)]

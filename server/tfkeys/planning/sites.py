@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Key
-from tfkeys.config.module import CALLS, WITH_SITES
+from tfkeys.config.addresses import Address, Key
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules, scopes_of
-from tfkeys.planning.scopes import Module, Plan, Scope, Unavailable, called_module
+from tfkeys.planning.scopes import Module, PlanContext, PlanOptions, RootFacts, Scope, Unavailable, called_module
 from tfkeys.planning.verdicts import SiteKind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.cases import leaves
@@ -26,7 +25,7 @@ class Site(NamedTuple):
     """A site in one module instance."""
 
     scope: Scope
-    address: str
+    address: Address
     kind: SiteKind
     attribute: Attribute
     value: Value
@@ -38,29 +37,30 @@ class Site(NamedTuple):
 
 class ModuleSites(NamedTuple):
     module: Module
+    # Those that fail already in validation, where no variable has a value.
     validated: tuple[Site, ...]
-    # Only those that fail or are undecided. A `conditional_on` covers the module's instance too.
+    # Only those that fail or are undecided. A site in a module instance that may not exist is conditional on that.
     planned: tuple[Site, ...]
     checked: int
-    unavailable: tuple[tuple[str, Unavailable], ...]
+    unavailable: tuple[tuple[Address, Unavailable], ...]
 
 
 @memoised
-def survey(plan: Plan) -> tuple[ModuleSites, ...]:
+def survey(plan: PlanContext) -> tuple[ModuleSites, ...]:
     return tuple([_module_sites(module) for module in all_modules(plan.root.module)])
 
 
 @memoised
 def _module_sites(module: Module) -> ModuleSites:
     planned, checked = [], set()
-    addresses = module.definitions.get(WITH_SITES)
+    addresses = module.definitions.with_sites
     for scope, conditional_on in scopes_of(module):
         for address in addresses:
             for site in block_sites(scope, address):
                 checked.add(site.attribute)
                 if site.verdict.fault or site.verdict.conditional_on:
                     planned.append(site._replace(conditional_on=conditional_on) if conditional_on else site)
-    called = [(call, called_module(module, call)) for call in module.definitions.get(CALLS)]
+    called = [(call, called_module(module, call)) for call in module.definitions.calls]
     unavailable = tuple((call, why) for call, why in called if isinstance(why, Unavailable))
     return ModuleSites(module, validation_faults(module), tuple(planned), len(checked), unavailable)
 
@@ -71,8 +71,8 @@ def validation_faults(module: Module) -> tuple[Site, ...]:
     sites = _shared_validation(plan.sources.validation(module.folder, plan.engine))
     if all(site.verdict.fails for site in sites):
         return sites
-    own = Plan(plan.sources, module.folder, plan.engine, plan.catalog, plan.files)
-    own.validating, own.validated_call = True, module
+    setup = plan.setup._replace(folder=module.folder, facts=RootFacts(plan.memo))
+    own = plan.variant(PlanOptions(validating=True, validated_call=module), setup=setup)
     return tuple([site for site in _validation_sites(own.root) if site.verdict.fails])
 
 
@@ -88,14 +88,13 @@ def _shared_validation(scope: Scope) -> tuple[Site, ...]:
 
 
 def _validation_sites(scope: Scope) -> Iterator[Site]:
-    for address in scope.module.definitions.get(WITH_SITES):
+    for address in scope.module.definitions.with_sites:
         yield from block_sites(scope, address)
 
 
 @memoised
-def block_sites(scope: Scope, address: str) -> tuple[Site, ...]:
-    block = scope.module.block(address)
-    assert block is not None
+def block_sites(scope: Scope, address: Address) -> tuple[Site, ...]:
+    block = scope.module.declared_block(address)
     expanded = expansion(scope, address)
     found: dict[object, Site] = {}
     # OpenTofu evaluates a provider's `for_each` before anything else, by other rules.
@@ -106,16 +105,16 @@ def block_sites(scope: Scope, address: str) -> tuple[Site, ...]:
     visited = 0
     for key, instance in expanded.instances.items():
         for attribute, value, verdict, conditional_on in _dynamic_sites(
-            BlockBody(scope, block, instance.bindings), instance.conditional_on
+            BlockBody.of(scope, address, key), instance.conditional_on
         ):
             visited += 1
             if visited > _MAX_DYNAMIC_BLOCKS:
                 raise LimitError(f"{address} has more than {_MAX_DYNAMIC_BLOCKS:,} dynamic blocks")
-            if block.type == "provider" and not scope.plan.validating:
+            if block.type == "provider" and not scope.plan.options.validating:
                 conditional_on = Cause(CauseKind.UNSUPPORTED, "whether the provider is used")
             outcome = (
                 attribute,
-                verdict.fault and verdict.fault.code,
+                verdict.fault and verdict.fault.kind,
                 bool(verdict.conditional_on),
                 bool(conditional_on),
             )
@@ -125,24 +124,13 @@ def block_sites(scope: Scope, address: str) -> tuple[Site, ...]:
     return tuple(found.values())
 
 
-def judged_again(site: Site, plan: Plan) -> list[Site]:
+def judged_again(site: Site, plan: PlanContext) -> list[Site]:
     """The same site in another plan of the same configuration. Empty if that plan does not reach it."""
-    scope = plan.counterpart(site.scope)
+    scope = plan.scope_at(site.scope.path)
     if scope is None or not _exists(scope):
         return []
     span = site.attribute.place.span
     return [other for other in block_sites(scope, site.address) if other.attribute.place.span == span]
-
-
-def up_to_date(site: Site) -> Site:
-    """Trying a fix and taking it back gives the same text new definitions, which a site from before does not know."""
-    code = site.verdict.fault and site.verdict.fault.code
-    for again in judged_again(site, site.scope.plan):
-        if again.verdict.fault and again.verdict.fault.code == code:
-            return again
-    block, span = site.scope.module.block(site.address), site.attribute.place.span
-    attributes = (it for it in block.all_attributes() if it.place.span == span) if block else iter(())
-    return site._replace(attribute=next(attributes, site.attribute))
 
 
 def _exists(scope: Scope) -> bool:
@@ -157,10 +145,10 @@ def _has_dynamic(block: Block) -> bool:
 def _dynamic_sites(
     body: BlockBody, conditional_on: Cause | None
 ) -> Iterator[tuple[Attribute, Value, Verdict, Cause | None]]:
-    engine, validating = body.scope.plan.engine, body.scope.plan.validating
+    engine, validating = body.scope.plan.engine, body.scope.plan.options.validating
     for block in body.inner_blocks():
         if block.type != "dynamic":
-            yield from _dynamic_sites(BlockBody(body.scope, block, body.bindings, nested=True), conditional_on)
+            yield from _dynamic_sites(body.inner(block), conditional_on)
         elif attribute := block.attributes.get("for_each"):
             collection = body.collection_of(block)
             yield attribute, collection, judge(SiteKind.DYNAMIC, collection, engine, validating), conditional_on

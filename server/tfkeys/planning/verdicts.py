@@ -7,11 +7,13 @@ from typing import NamedTuple
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.values.cases import leaves, minimum_of
 from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause
 from tfkeys.values.types import BOOL, NUMBER, PRIMITIVES
 from tfkeys.values.unresolved import first_with, possible_unknown
 from tfkeys.values.value import HAS_OPAQUE, HAS_UNKNOWN, Value
+
+UNKNOWN_UNTIL_APPLY = frozenset({ErrorKind.UNKNOWN_FOR_EACH, ErrorKind.UNKNOWN_COUNT, ErrorKind.UNKNOWN_ENABLED})
 
 
 class SiteKind(Enum):
@@ -23,7 +25,7 @@ class SiteKind(Enum):
 
 
 class Fault(NamedTuple):
-    code: str
+    kind: ErrorKind
     # The provenance of the unknown or the mark. An invalid value has a `detail` instead.
     cause: Cause | None = None
     detail: str = ""
@@ -45,9 +47,9 @@ PASSES = Verdict()
 def judge(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Verdict:
     if value.flags == 0 or not value.unresolved or value.is_unknown or not value.data.cases:
         return judge_case(kind, value, engine, validating)
-    if floor := minimum_of(value):
-        verdict = judge(kind, floor, engine, validating)
-        if verdict.fails and verdict.fault and verdict.fault.code == "unknown-for-each":
+    if minimum := minimum_of(value):
+        verdict = judge(kind, minimum, engine, validating)
+        if verdict.fails and verdict.fault and verdict.fault.kind is ErrorKind.UNKNOWN_FOR_EACH:
             return verdict
     verdicts = [judge_case(kind, leaf, engine, validating) for leaf in leaves(value)]
     if all(verdict.fails for verdict in verdicts):
@@ -61,66 +63,66 @@ def judge(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Ver
 def judge_case(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Verdict:
     """Judge a value that has no cases."""
     verdict = _RULES[kind](value, engine, validating)
-    if validating and verdict.fault and verdict.fault.code.startswith("unknown-"):
+    if validating and verdict.fault and verdict.fault.kind in UNKNOWN_UNTIL_APPLY:
         return PASSES
     return verdict
 
 
 def _marked(value: Value, sensitive: bool = True, ephemeral: bool = True) -> Verdict | None:
     if value.marks and sensitive and value.marks.sensitive:
-        return Verdict(Fault("sensitive-keys", value.marks.sensitive))
+        return Verdict(Fault(ErrorKind.SENSITIVE_KEYS, value.marks.sensitive))
     if value.marks and ephemeral and value.marks.ephemeral:
-        return Verdict(Fault("ephemeral-keys", value.marks.ephemeral))
+        return Verdict(Fault(ErrorKind.EPHEMERAL_KEYS, value.marks.ephemeral))
     return None
 
 
-def _needs_all(value: Value, code: str) -> Verdict:
+def _needs_all(value: Value, kind: ErrorKind) -> Verdict:
     if found := first_with(HAS_UNKNOWN, [value]):
-        return Verdict(Fault(code, found.data.cause))
+        return Verdict(Fault(kind, found.data.cause))
     if possible := possible_unknown([value]):
-        return Verdict(Fault(code, possible[1]), possible[0])
+        return Verdict(Fault(kind, possible[1]), possible[0])
     if found := first_with(HAS_OPAQUE, [value]):
         return Verdict(None, found.data.cause)
     return PASSES
 
 
-def _invalid(code: str, detail: str) -> Verdict:
-    return Verdict(Fault(code, None, detail))
+def _invalid(kind: ErrorKind, detail: str) -> Verdict:
+    return Verdict(Fault(kind, None, detail))
 
 
 def _for_each(value: Value, engine: Engine, validating: bool) -> Verdict:
     if verdict := _marked(value):
         return verdict
     if value.is_null:
-        return _invalid("invalid-for-each", "null")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, "null")
     checks_type = not value.is_unknown or engine.has(Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH)
     if checks_type and value.kind not in ("map", "object", "set", "any"):
-        return _invalid("invalid-for-each", f"a {value.kind}")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, f"a {value.kind}")
     if value.unresolved or (value.kind == "set" and value.flags & HAS_UNKNOWN):
-        return _needs_all(value, "unknown-for-each")
+        return _needs_all(value, ErrorKind.UNKNOWN_FOR_EACH)
     if value.kind != "set" or not value.data:
         return PASSES
     if value.type.element.kind not in ("string", "any"):
-        return _invalid("invalid-for-each", f"a set of {value.type.element.kind}s")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, f"a set of {value.type.element.kind}s")
     if any(item.is_null for item in value.data):
-        return _invalid("invalid-for-each", "a set that holds null")
-    return _needs_all(value, "unknown-for-each")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, "a set that holds null")
+    return _needs_all(value, ErrorKind.UNKNOWN_FOR_EACH)
 
 
 def _count(value: Value, engine: Engine, validating: bool) -> Verdict:
     try:
         amount = convert(value, NUMBER)
     except (EvalError, LimitError):
-        return _invalid("invalid-count", f"a {value.kind}, not a number")
+        return _invalid(ErrorKind.INVALID_COUNT, f"a {value.kind}, not a number")
     if verdict := _marked(value, sensitive=False, ephemeral=not engine.has(Behaviour.EPHEMERAL_COUNT)):
         return verdict
     if amount.unresolved:
-        return _needs_all(amount, "unknown-count")
+        return _needs_all(amount, ErrorKind.UNKNOWN_COUNT)
     if amount.is_null:
-        return _invalid("invalid-count", "null")
+        return _invalid(ErrorKind.INVALID_COUNT, "null")
     if not isinstance(amount.data, int):
-        return _invalid("invalid-count", "not a whole number")
-    return _invalid("invalid-count", "negative") if amount.data < 0 else PASSES
+        return _invalid(ErrorKind.INVALID_COUNT, "not a whole number")
+    return _invalid(ErrorKind.INVALID_COUNT, "negative") if amount.data < 0 else PASSES
 
 
 def _enabled(value: Value, engine: Engine, validating: bool) -> Verdict:
@@ -129,10 +131,10 @@ def _enabled(value: Value, engine: Engine, validating: bool) -> Verdict:
     try:
         truth = convert(value, BOOL)
     except EvalError:
-        return _invalid("invalid-count", f"a {value.kind}, not a bool")
+        return _invalid(ErrorKind.INVALID_COUNT, f"a {value.kind}, not a bool")
     if truth.is_null:
-        return _invalid("invalid-count", "null")
-    return _marked(value) or _needs_all(truth, "unknown-enabled")
+        return _invalid(ErrorKind.INVALID_COUNT, "null")
+    return _marked(value) or _needs_all(truth, ErrorKind.UNKNOWN_ENABLED)
 
 
 def _dynamic(value: Value, engine: Engine, validating: bool) -> Verdict:
@@ -142,7 +144,7 @@ def _dynamic(value: Value, engine: Engine, validating: bool) -> Verdict:
     if rejects_marks and (verdict := _marked(value)):
         return verdict
     if value.is_null or value.kind in PRIMITIVES:
-        return _invalid("invalid-for-each", "null" if value.is_null else f"a {value.kind}")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, "null" if value.is_null else f"a {value.kind}")
     return Verdict(None, value.data.cause) if value.is_opaque else PASSES
 
 
@@ -150,12 +152,12 @@ def _import(value: Value, engine: Engine, validating: bool) -> Verdict:
     if engine.has(Behaviour.IMPORTS_EXPAND_LIKE_RESOURCES):
         if value.kind != "tuple":
             return _for_each(value, engine, validating)
-        return _marked(value) or (_needs_all(value, "unknown-for-each") if value.unresolved else PASSES)
+        return _marked(value) or (_needs_all(value, ErrorKind.UNKNOWN_FOR_EACH) if value.unresolved else PASSES)
     if value.is_null or (validating and value.unresolved):
         return PASSES
     if value.kind in PRIMITIVES:
-        return _invalid("invalid-for-each", f"a {value.kind}")
-    return _marked(value, sensitive=False) or _needs_all(value, "unknown-for-each")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, f"a {value.kind}")
+    return _marked(value, sensitive=False) or _needs_all(value, ErrorKind.UNKNOWN_FOR_EACH)
 
 
 _RULES: dict[SiteKind, Callable[[Value, Engine, bool], Verdict]] = {

@@ -21,7 +21,7 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
     body = Block("", (), Anchor(path, 0), 0, 0)
     problems: list[tuple[int, int, bool, Problem]] = []
     reusable = _Reusable(previous)
-    offset = skip_space(text, int(text.startswith("\ufeff")))
+    offset = skip_space(text, 0)
     while offset < len(text) and len(problems) < MAX_FAULTS:
         item: Attribute | Block | None = reusable.block_at(text, offset)
         if isinstance(item, Block):

@@ -13,7 +13,7 @@ from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.places import Anchor
 from tfkeys.syntax.tokens import MAX_NESTING, STRAY_BYTE, ParseError, TooDeep
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[^\s,:\[\]{}\ufeff]+|[\[\]{}]')
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[^\s,:\[\]{}]+|[\[\]{}]')
 _LABELS = {"resource": 2, "data": 2, "ephemeral": 2}
 _LABELS |= dict.fromkeys(("module", "variable", "output", "provider", "check", "dynamic", "provisioner"), 1)
 _ALWAYS_BLOCKS = {"dynamic", "lifecycle", "provisioner", "connection", "precondition", "postcondition"}
@@ -76,7 +76,7 @@ def _read(text: str) -> _Json:
         else:
             opened[-1].content.append(_Json(*token.span(), token[0]))
     try:
-        json.loads(text.replace("\ufeff", " ", 1), parse_int=str)
+        json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
         raise ParseError(
             f"this is not valid JSON: {error.msg.lower().removesuffix(' at').removesuffix(' starting')}", error.pos

@@ -9,7 +9,7 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = [int(text.startswith("\ufeff"))] + [match.end() for match in re.finditer("\n", text)]
+        self._starts = [0] + [match.end() for match in re.finditer("\n", text)]
 
     def __len__(self) -> int:
         return len(self._starts)

@@ -19,7 +19,7 @@ def python_hcl2_reads(text: str) -> bool:
 
     _choose_grammar_cache()
     try:
-        hcl2.parses_to_tree(text.removeprefix("\ufeff"))
+        hcl2.parses_to_tree(text)
     except (LarkError, RecursionError):
         return False
     return True

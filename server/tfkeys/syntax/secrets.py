@@ -9,7 +9,7 @@ from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.scanner import NEXT_DEFINITION
 
 _CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
-_VARIABLE = re.compile(r"^[ \t\ufeff]*variable\b[^{\n]*", re.MULTILINE)
+_VARIABLE = re.compile(r"^[ \t]*variable\b[^{\n]*", re.MULTILINE)
 _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
 
 

@@ -28,6 +28,8 @@ class ErrorKind(Enum):
     UNAVAILABLE_FUNCTION = "function that this release lacks"
     TEMPLATE_VARIABLE = "variable that a template is not given"
     INVALID_TYPE_CONSTRAINT = "type constraint that is not valid"
+    # In a `validation`, a precondition, a postcondition or an `assert`.
+    FAILED_CONDITION = "condition that is false"
     # In a reference.
     UNDECLARED = "undeclared name"
     CYCLE = "cycle"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
+from tfkeys.config.addresses import InstanceAddress
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import EvalError
 
@@ -54,7 +55,7 @@ class Cause:
         message: str,
         place: Place | None = None,
         parent: Cause | None = None,
-        subject: str = "",
+        subject: InstanceAddress | None = None,
         name: str = "",
         error: EvalError | None = None,
     ) -> None:
@@ -62,7 +63,7 @@ class Cause:
         self.message = message
         self.place = place
         self.parent = parent
-        # The address that the step is about, from the root: `module.net.aws_vpc.main`, `local.ids`.
+        # The definition that the step is about, such as `module.net.aws_vpc.main` or `local.ids`.
         self.subject = subject
         # What the user wrote that this step is about: `aws_vpc.main.id`, or a function's name.
         self.name = name

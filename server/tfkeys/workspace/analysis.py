@@ -4,16 +4,17 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tfkeys.checks.downgrades import downgraded_to_warning
-from tfkeys.checks.findings import findings_of
+from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
+from tfkeys.checks.findings import error_of, findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
-from tfkeys.checks.model import ERROR, INFORMATION, Coverage, Finding, Location, locate
-from tfkeys.config.module import ADDRESSES, FILES
+from tfkeys.checks.model import Coverage, Finding, Location, Texts, locate, note
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.config.state import State
-from tfkeys.planning.memo import Table
-from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import Plan
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
+from tfkeys.rules import RULES
+from tfkeys.rules.notes import NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE
+from tfkeys.rules.rule import ERROR, PlanRule
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import Cause, CauseKind
@@ -50,27 +51,31 @@ class Supplier(NamedTuple):
 def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[Supplier]]) -> Report:
     findings: list[Finding] = []
     failures, coverage = [], Coverage()
-    modules = {root.folder: next(iter(root.plans.values())).root.module}
+    modules = {root.folder: root.definitions}
     try:
         states = root.states(with_local=False)
     except InputError as error:
         states = []
         failures.append(str(error))
-    for name, plan in root.plans.items():
+    for deployment in root.deployments:
+        plan = root.plan(deployment)
         try:
             with plan.memo.budget():
-                modules |= {module.folder: module for module in all_modules(plan.root.module)}
+                modules |= {module.folder: module.definitions for module in plan.modules}
                 found, covered = findings_of(plan, documents)
                 if any(finding.severity == ERROR for finding in found):
-                    found = _without_trusting_defaults(found, plan, () if root.selects_var_files else suppliers())
-                    found = _given_states(found, plan, states)
+                    found = _without_trusting_defaults(
+                        found, plan, () if root.selects_var_files else suppliers(), documents
+                    )
+                    found = _given_states(found, plan, states, documents)
         except LimitError as error:
-            where = Location(next(iter(plan.root.module.definitions.get(FILES)), root.folder))
+            where = Location(next(iter(root.definitions.files), root.folder))
             message = f"this root was not analysed: {error}"
-            found, covered = [Finding("not-analysed", INFORMATION, message, where, where)], Coverage(0, {}, 1)
-        findings += [finding._replace(environments=(name,)) if name else finding for finding in found]
+            found, covered = [note(NOT_ANALYSED, message, where)], Coverage(0, {}, 1)
+        environments = (deployment.name,) if deployment.name else ()
+        findings += [finding._replace(environments=environments, deployment=deployment) for finding in found]
         coverage = coverage.plus(covered)
-    paths = [path for module in modules.values() for path in module.definitions.get(FILES)]
+    paths = [path for definitions in modules.values() for path in definitions.files]
     files = [file for path in paths if (file := documents.parsed(path))] + list(root.var_files.values())
     findings += [finding for file in files if file.problems for finding in _problems(file, documents)]
     findings += [_unreadable(path, cause) for path, cause in root.unreadable.items()]
@@ -83,43 +88,45 @@ def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[S
         coverage=coverage,
         ignores=tuple(ignore for file in own for ignore in ignores_in(file, documents)),
         folders=frozenset(modules),
-        environments=tuple(filter(None, root.plans)),
+        environments=tuple(deployment.name for deployment in root.deployments if deployment.name),
         failures=tuple(failures),
     )
 
 
-def _without_trusting_defaults(findings: list[Finding], plan: Plan, suppliers: Sequence[Supplier]) -> list[Finding]:
+def _without_trusting_defaults(
+    findings: list[Finding], plan: Plan, suppliers: Sequence[Supplier], texts: Texts
+) -> list[Finding]:
     if not suppliers:
         return findings
     inputs = {}
     names: dict[str, None] = {}
-    for address in plan.root.module.definitions.get(ADDRESSES):
-        if address.startswith("var."):
-            name = address.removeprefix("var.")
-            inputs[name] = plan.inputs.get(name)
-            setters = [it.name for it in suppliers if it.variables is None or name in it.variables]
-            if inputs[name] is None and setters:
-                inputs[name] = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, address))
-                names |= dict.fromkeys(setters)
-    other = plan.variant()
-    other.inputs = Table(plan.memo, inputs)
-    return downgraded_to_warning(
-        findings, other, f"with the default of {{}}, which {' or '.join(list(names)[:3])} may replace"
+    for variable in plan.root.module.definitions.variables:
+        setters = [it.name for it in suppliers if it.variables is None or variable.name in it.variables]
+        if setters and plan.inputs.get(variable.name) is None:
+            inputs[variable.name] = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(variable)))
+            names |= dict.fromkeys(setters)
+    other, reason = (
+        plan.variant(inputs=inputs),
+        f"with the default of {{}}, which {' or '.join(list(names)[:3])} may replace",
+    )
+    return no_longer_behind_warnings(
+        [downgraded_to_warning(it, error_of(it, plan, texts), other, reason) for it in findings]
     )
 
 
-def _given_states(findings: list[Finding], plan: Plan, states: Sequence[State]) -> list[Finding]:
+def _given_states(findings: list[Finding], plan: Plan, states: Sequence[State], texts: Texts) -> list[Finding]:
     """An error stays one unless it plans against every state."""
-    result = findings
-    for state in states:
-        deployed = plan.variant()
-        deployed.state = state
-        unknown = [finding for finding in findings if finding.code.startswith("unknown-")]
-        softer = iter(downgraded_to_warning(unknown, deployed, "this plans today, but fails in a new environment"))
-        again = [next(softer) if finding.code.startswith("unknown-") else finding for finding in findings]
-        pairs = zip(result, again, strict=True)
-        result = again if result is findings else [old if old.severity == ERROR else new for old, new in pairs]
-    return result
+    deployed = [plan.variant(plan.options._replace(state=state)) for state in states]
+
+    def judged(finding: Finding) -> Finding:
+        error = error_of(finding, plan, texts)
+        if error is None or error.kind not in UNKNOWN_UNTIL_APPLY:
+            return finding
+        reason = "this plans today, but fails in a new environment"
+        outcomes = [downgraded_to_warning(finding, error, other, reason) for other in deployed]
+        return finding if finding in outcomes else outcomes[0]
+
+    return no_longer_behind_warnings([judged(finding) for finding in findings]) if states else findings
 
 
 def _problems(file: SourceFile, documents: Documents) -> Iterator[Finding]:
@@ -127,19 +134,19 @@ def _problems(file: SourceFile, documents: Documents) -> Iterator[Finding]:
         where = locate(documents, problem.span)
         if problem.skipped:
             message = f"{os.path.basename(file.path)} was not analysed in full: {problem.message}"
-            yield Finding("not-analysed", INFORMATION, message, where, where)
+            yield note(NOT_ANALYSED, message, where)
         elif isinstance(problem, UnreadableFile):
             yield _unreadable(file.path, problem.message)
         elif "\0" in file.text[:2]:
             yield _unreadable(file.path, "it holds NUL bytes; if it is UTF-16, save it as UTF-8")
             return
         else:
-            yield Finding("syntax-error", ERROR, problem.message, where, where)
+            yield note(SYNTAX_ERROR, problem.message, where)
 
 
 def _unreadable(path: str, cause: str) -> Finding:
     message = f"cannot read {os.path.basename(path)}: {cause}"
-    return Finding("unreadable-file", ERROR, message, Location(path), Location(path))
+    return note(UNREADABLE_FILE, message, Location(path))
 
 
 def combined(reports: Iterable[Report], with_unused_ignores: bool = True) -> list[Finding]:
@@ -169,7 +176,7 @@ def combined(reports: Iterable[Report], with_unused_ignores: bool = True) -> lis
 def _at_level(finding: Finding, rules: Mapping[str, str]) -> Finding:
     level = rules.get(finding.code)
     # A finding that depends on an opaque input never becomes an error: it may be no fault at all.
-    if level is None or (level == ERROR and finding.block and finding.trace):
+    if level is None or (level == ERROR and isinstance(RULES[finding.code], PlanRule)):
         return finding
     return finding._replace(severity=level)
 

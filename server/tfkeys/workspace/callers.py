@@ -1,5 +1,7 @@
 """Which folders are roots: those that no other module in the workspace calls."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable
@@ -21,6 +23,13 @@ class Callers:
         self._likely: dict[str, dict[str, set[str]]] = {}
         self._confirmed: dict[str, set[str]] = {}
         self._roots: list[str] | None = None
+
+    def copy(self, documents: Documents) -> Callers:
+        """For another view of the files. Call `update` on it for each file that differs."""
+        copy = Callers(documents)
+        copy._likely = {folder: dict(files) for folder, files in self._likely.items()}
+        copy._confirmed, copy._roots = dict(self._confirmed), self._roots
+        return copy
 
     def update(self, path: str) -> None:
         folder, text = os.path.dirname(path), None

@@ -80,7 +80,7 @@ class Discovery:
     def _gitignore(self, folder: str) -> Rule | None:
         with suppress(Unreadable):
             if text := read_text(os.path.join(folder, ".gitignore")):
-                return pattern_rule(folder, text.removeprefix("\ufeff").splitlines())
+                return pattern_rule(folder, text.splitlines())
         return None
 
     def _excludes(self, folder: str) -> list[Rule]:

@@ -1,12 +1,14 @@
-"""Reading and writing files."""
+"""Reading files."""
 
 import os
 import stat
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
 
+_BYTE_ORDER_MARK = "\ufeff"
 MAX_SOURCE_BYTES = 8 * 2**20
 MAX_JSON_BYTES = 256 * 2**20
 
@@ -45,9 +47,22 @@ def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
 def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
     content = read_bytes(path, limit)
     try:
-        return None if content is None else content.decode("utf-8")
+        return None if content is None else without_byte_order_mark(content.decode("utf-8"))
     except UnicodeDecodeError as error:
         raise Unreadable(f"it is not UTF-8 (byte {error.start}); if it is UTF-16 or ANSI, save it as UTF-8") from None
+
+
+def without_byte_order_mark(text: str) -> str:
+    """No text in memory has one, whether it came from the disk or from an editor."""
+    return text.removeprefix(_BYTE_ORDER_MARK)
+
+
+def as_saved(path: str, text: str) -> str:
+    """A file's text, with the byte order mark that the file has on disk."""
+    with suppress(Unreadable):
+        if (read_bytes(path) or b"").startswith(_BYTE_ORDER_MARK.encode()):
+            return _BYTE_ORDER_MARK + text
+    return text
 
 
 def load(path: str, what: str, parse: Callable[[str], T]) -> T:
@@ -56,28 +71,9 @@ def load(path: str, what: str, parse: Callable[[str], T]) -> T:
         text = read_text(path, MAX_JSON_BYTES)
         if text is None:
             raise Unreadable("there is no such file")
-        return parse(text.removeprefix("\ufeff"))
+        return parse(text)
     except (Unreadable, ValueError, RecursionError) as error:
         raise InputError(f"cannot use the {what} {shown(path)}: {error}") from None
-
-
-def write_atomically(path: str, text: str) -> None:
-    """Replace a file in one step. It keeps its mode, and a symlink stays a symlink."""
-    import shutil
-    import tempfile
-
-    target = os.path.realpath(path)
-    try:
-        with tempfile.TemporaryDirectory(dir=os.path.dirname(target), prefix=".tfkeys-") as scratch:
-            draft = os.path.join(scratch, "draft")
-            with open(draft, "wb") as file:
-                file.write(text.encode("utf-8"))
-                os.fsync(file.fileno())
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
-    except OSError as error:
-        raise InputError(f"cannot write {shown(path)}: {error.strerror}") from None
 
 
 def shown(path: str) -> str:

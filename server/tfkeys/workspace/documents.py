@@ -1,7 +1,9 @@
 """The text of files as it is now: unsaved buffers first, then the disk."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from tfkeys.syntax.files import parse_file
@@ -24,10 +26,28 @@ class Documents:
         # What a configuration may lead us to read.
         self.areas = set(areas)
         self.buffers: dict[str, str] = {}
+        # Files that this view does not have, whether or not the disk does.
+        self.deleted: set[str] = set()
         self._parsed: dict[str, SourceFile | None] = {}
         self._outdated: dict[str, SourceFile] = {}
         self._lines: dict[str, Lines] = {}
         self._links: dict[str, set[str]] = {}
+
+    def overlaid(self, texts: Mapping[str, str | None]) -> Documents:
+        """A copy in which some files have other texts. It shares the parsed files that are left alone."""
+        copy = Documents(self.areas)
+        written = {path: text for path, text in texts.items() if text is not None}
+        copy.deleted = (self.deleted | texts.keys()) - written.keys()
+        copy.buffers = {path: text for path, text in (self.buffers | written).items() if path not in copy.deleted}
+        copy._parsed, copy._lines, copy._links = dict(self._parsed), dict(self._lines), self._links
+        for path in (path for edited in texts for path in self.with_links(edited)):
+            copy._parsed.pop(path, None)
+            copy._lines.pop(path, None)
+        return copy
+
+    def with_links(self, path: str) -> list[str]:
+        """A file, and the links through which it has been read."""
+        return [path, *self._links.get(path, ())]
 
     def may_read(self, real_path: str) -> bool:
         return any(is_within(real_path, area) for area in self.areas)
@@ -42,12 +62,13 @@ class Documents:
                 found = {entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)}
         except OSError:
             found = set()
+        found -= {os.path.basename(path) for path in self.deleted if os.path.dirname(path) == folder}
         return found | {os.path.basename(path) for path in self.buffers if os.path.dirname(path) == folder}
 
     def text(self, path: str, named_by_user: bool = False) -> str | None:
         """Raises Unreadable."""
-        if path in self.buffers:
-            return self.buffers[path]
+        if path in self.buffers or path in self.deleted:
+            return self.buffers.get(path)
         if not os.path.islink(path):
             return read_text(path)
         target = os.path.realpath(path)
@@ -90,7 +111,7 @@ class Documents:
 
     def forget(self, path: str) -> list[str]:
         """Note that a file changed. Returns it and the links to it."""
-        paths = [path, *self._links.get(path, ())]
+        paths = self.with_links(path)
         for changed in paths:
             self._lines.pop(changed, None)
             if file := self._parsed.pop(changed, None):

@@ -4,7 +4,7 @@ import os
 
 from tfkeys.functions.context import OutOfReach
 from tfkeys.planning.memo import Memo
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.workspace.disk import Unreadable, read_bytes
 from tfkeys.workspace.documents import Documents
 
@@ -43,8 +43,10 @@ class RootFiles:
         self._memo.depend(("file", real))
         if real in self._documents.buffers:
             return self._documents.buffers[real].encode("utf-8", "replace")
+        if real in self._documents.deleted:
+            return None
         if os.path.isdir(real):
-            raise EvalError("a folder is not a file")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "a folder is not a file")
         try:
             return read_bytes(real)
         except Unreadable:

@@ -1,11 +1,16 @@
 """The modules that have been loaded, kept up to date with their files."""
 
-import os
+from __future__ import annotations
 
-from tfkeys.config.module import FILES, definitions_of, is_config_file, visible_files
+import os
+from collections.abc import Iterable
+
+from tfkeys.config.module import ModuleContents, contents_of, is_config_file, visible_files
 from tfkeys.engines import Behaviour, Engine
+from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table
-from tfkeys.planning.scopes import Plan, Scope
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import PlanOptions, RootFacts, RootSetup, Scope
 from tfkeys.providers.catalog import Catalog
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.files import NoFiles
@@ -18,15 +23,27 @@ class ModuleCache:
         self.memo = Memo()
         self.documents = documents
         self.catalog = Catalog()
-        self._tables: dict[tuple[str, bool], Table] = {}
+        # By folder, and by whether `.tofu` files are read.
+        self._loaded: dict[tuple[str, bool], Definitions] = {}
         self._located: dict[tuple[str, str], str | None] = {}
         self._validations: dict[tuple[str, Engine], Scope] = {}
 
-    def definitions(self, folder: str, engine: Engine) -> Table:
+    def overlaid(self, documents: Documents, changed: Iterable[str]) -> ModuleCache:
+        """For another view of the files. It shares the memo, and the modules that have no changed file."""
+        copy = ModuleCache(documents)
+        copy.memo, copy.catalog, copy._located = self.memo, self.catalog, dict(self._located)
+        folders = {os.path.dirname(path) for path in changed if is_config_file(os.path.basename(path))}
+        copy._loaded = {key: it for key, it in self._loaded.items() if key[0] not in folders}
+        # A module's validation reads the outputs of those that it calls.
+        stale = folders | {base for (base, _), target in self._located.items() if target in folders}
+        copy._validations = {key: it for key, it in self._validations.items() if key[0] not in stale}
+        return copy
+
+    def definitions(self, folder: str, engine: Engine) -> Definitions:
         key = folder, engine.has(Behaviour.TOFU_FILES)
-        if key not in self._tables:
-            self._tables[key] = Table(self.memo, self._load(*key))
-        return self._tables[key]
+        if key not in self._loaded:
+            self._loaded[key] = Definitions(self.memo, self._load(*key))
+        return self._loaded[key]
 
     def locate(self, base: str, relative: str) -> str | None:
         if (base, relative) not in self._located:
@@ -52,28 +69,27 @@ class ModuleCache:
 
     def validation(self, folder: str, engine: Engine) -> Scope:
         if (folder, engine) not in self._validations:
-            plan = Plan(self, folder, engine, self.catalog, NoFiles())
-            plan.validating = True
-            self._validations[folder, engine] = plan.root
+            setup = RootSetup(self, folder, engine, self.catalog, NoFiles(), RootFacts(self.memo))
+            self._validations[folder, engine] = Plan(setup, Table(self.memo), PlanOptions(validating=True)).root
         return self._validations[folder, engine]
 
     def refresh(self, path: str) -> None:
         """Take in a change to a file, which `documents` has already forgotten."""
         folder, name = os.path.split(path)
         for key in ((folder, False), (folder, True)) if is_config_file(name) else ():
-            if key in self._tables:
-                self._tables[key].replace(self._load(*key))
+            if key in self._loaded:
+                self._loaded[key].replace(self._load(*key))
         self.memo.touch(("file", path))
 
     def out_of_date(self) -> set[str]:
         """The files that have joined or left a loaded module without a word."""
         found: set[str] = set()
-        for (folder, reads_tofu), table in self._tables.items():
+        for (folder, reads_tofu), definitions in self._loaded.items():
             names = visible_files(self.documents.names(folder), reads_tofu)
-            found |= {os.path.join(folder, name) for name in names} ^ set(table.get(FILES))
+            found |= {os.path.join(folder, name) for name in names} ^ set(definitions.files)
         return found
 
-    def _load(self, folder: str, reads_tofu: bool) -> dict[str, object]:
+    def _load(self, folder: str, reads_tofu: bool) -> ModuleContents:
         names = visible_files(self.documents.names(folder), reads_tofu)
         files = [self.documents.parsed(os.path.join(folder, name)) for name in names]
-        return definitions_of([file for file in files if file])
+        return contents_of([file for file in files if file])

@@ -2,19 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tfkeys.checks.model import RULES
+from tfkeys.config.deployments import Assignment
 from tfkeys.config.settings import SETTINGS_FILE, Settings, SettingsError, parse_settings
 from tfkeys.engines import Engine
+from tfkeys.rules import RULES
 from tfkeys.workspace.disk import InputError, Unreadable, lineage, shown
 from tfkeys.workspace.documents import Documents
-
-
-class Assignment(NamedTuple):
-    name: str
-    # Text, as `-var` takes it, or plain data.
-    value: Any
 
 
 class Options(NamedTuple):

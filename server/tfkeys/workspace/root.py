@@ -1,19 +1,22 @@
-"""One root: its engine, its inputs, and a plan for each of its environments."""
+"""One root: its engine, its inputs, and a plan for each of its deployments."""
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.manifest import MANIFEST, parse_manifest
-from tfkeys.config.module import ADDRESSES, SETTINGS
-from tfkeys.config.settings import Environment, Settings, nearest
+from tfkeys.config.settings import Settings, nearest
 from tfkeys.config.state import State, parse_state
 from tfkeys.config.versions import VERSION_FILES, detect_engine, locked_versions
 from tfkeys.engines import NEWEST, TOFU, Engine
-from tfkeys.planning.scopes import Plan
+from tfkeys.planning.definitions import Definitions
+from tfkeys.planning.memo import Table
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import PlanOptions, RootFacts, RootInput, RootSetup
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.values.plain import from_plain
@@ -21,10 +24,10 @@ from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, pattern_rule
-from tfkeys.workspace.disk import InputError, Unreadable, canonical, lineage, load, shown
+from tfkeys.workspace.disk import InputError, Unreadable, canonical, is_within, lineage, load, shown
 from tfkeys.workspace.files import RootFiles
 from tfkeys.workspace.module_cache import ModuleCache
-from tfkeys.workspace.options import Assignment, Options
+from tfkeys.workspace.options import Options
 
 LOCK_FILE = ".terraform.lock.hcl"
 _SELECTED_WORKSPACE = os.path.join(".terraform", "environment")
@@ -34,12 +37,19 @@ _UNREAD = opaque(ANY, Cause(CauseKind.FAILED, "a var file cannot be read"))
 class Root:
     def __init__(self, folder: str, modules: ModuleCache, options: Options) -> None:
         self.folder = folder
-        self._modules = modules
         self._documents = modules.documents
+        self._modules = modules
         self._options = options
+        # What it was loaded with. None until `load`, and again once a file that it read has changed.
+        self.settings: Settings | None = None
         self.files = RootFiles(folder, modules.documents, modules.memo)
-        self.plans: dict[str, Plan] = {}
-        self.engine, self.engine_reason = Engine(TOFU, NEWEST[TOFU]), ""
+        self.deployments: list[Deployment] = []
+        self.engine_reason = ""
+        self._setup = RootSetup(
+            modules, folder, Engine(TOFU, NEWEST[TOFU]), modules.catalog, self.files, RootFacts(modules.memo)
+        )
+        self._plans: dict[Deployment, Plan] = {}
+        # Those that its listed deployments read.
         self.var_files: dict[str, SourceFile] = {}
         # Files that could not be used, each with the cause.
         self.unreadable: dict[str, str] = {}
@@ -50,22 +60,47 @@ class Root:
     def load(self, settings: Settings) -> None:
         """Read the inputs again. Only those that differ invalidate anything. Raises InputError."""
         self.var_files, self.unreadable, self.watched = {}, {}, set()
-        names = self._documents.names(self.folder)
-        self.engine, self.engine_reason = self._choose_engine(settings, names)
-        catalog, facts = self._load_catalog(settings), self._facts()
-        plans = {}
-        for environment, var_files in self._environments(settings):
-            plan = self.plans.get(environment.name)
-            if plan is None or plan.engine != self.engine or plan.catalog is not catalog:
-                plan = Plan(self._modules, self.folder, self.engine, catalog, self.files)
-            plan.facts.replace(facts)
-            plan.inputs.replace(self._inputs(plan, names, environment, var_files))
-            plans[environment.name] = plan
-        self.plans = plans
+        engine, self.engine_reason = self._choose_engine(settings, self._documents.names(self.folder))
+        setup = self._setup._replace(engine=engine, catalog=self._load_catalog(settings))
+        kept = self._plans if setup == self._setup else {}
+        self._setup = setup
+        self._load_facts()
+        self.deployments = self._list_deployments(settings)
+        self._plans = {it: kept[it] for it in self.deployments if it in kept}
+        for deployment in self.deployments:
+            inputs, var_files = self._inputs(deployment)
+            self.var_files |= var_files
+            self._plans.setdefault(deployment, self._new_plan(deployment, {})).inputs.replace(inputs)
+        self.settings = settings
+
+    def plan(self, deployment: Deployment) -> Plan:
+        if deployment not in self._plans:
+            self._plans[deployment] = self._new_plan(deployment, self._inputs(deployment)[0])
+        return self._plans[deployment]
+
+    def _new_plan(self, deployment: Deployment, inputs: Mapping[str, RootInput]) -> Plan:
+        return Plan(self._setup, Table(self._modules.memo, inputs), PlanOptions(workspace=deployment.workspace))
+
+    @property
+    def plans(self) -> Collection[Plan]:
+        return self._plans.values()
+
+    @property
+    def engine(self) -> Engine:
+        return self._setup.engine
+
+    @property
+    def definitions(self) -> Definitions:
+        return self._modules.definitions(self.folder, self.engine)
 
     @property
     def selects_var_files(self) -> bool:
-        return "" not in self.plans or any(isinstance(it, str) and self._find(it) for it in self._options.inputs)
+        has_environments = any(deployment.name for deployment in self.deployments)
+        return has_environments or any(isinstance(it, str) and self._find(it) for it in self._options.inputs)
+
+    def reads(self, path: str) -> bool:
+        """Whether its inputs, or a function such as `file()`, looked at a file."""
+        return path in self.watched or path in self.files.paths or any(is_within(path, it) for it in self.files.trees)
 
     def states(self, with_local: bool) -> list[State]:
         """The states that were given; failing those, and if asked, the root's local ones. Raises InputError."""
@@ -92,11 +127,10 @@ class Root:
     def _text(self, path: str) -> str | None:
         self.watched.add(path)
         try:
-            text = self._documents.text(path)
+            return self._documents.text(path)
         except Unreadable as error:
             self.unreadable[path] = str(error)
             return None
-        return text and text.removeprefix("\ufeff")
 
     def _left_by_init(self, name: str) -> str | None:
         """`.terraform` may be a link that came with the repository."""
@@ -116,7 +150,7 @@ class Root:
         lock = self._text(os.path.join(self.folder, LOCK_FILE)) or ""
         uses_tofu = any(name.endswith((".tofu", ".tofu.json")) for name in names) or '"tofu init"' in lock
         blocks = self._modules.definitions(self.folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0)))
-        return detect_engine(version_files, blocks.get(SETTINGS), uses_tofu)
+        return detect_engine(version_files, blocks.settings, uses_tofu)
 
     def _load_catalog(self, settings: Settings) -> Catalog:
         paths = [*self._options.provider_schemas, *(self._inside(settings, it) for it in settings.provider_schemas)]
@@ -133,23 +167,22 @@ class Root:
             raise InputError(f"{shown(settings.folder)}/.tfkeys.toml names {path}, which is outside the repository")
         return found
 
-    def _facts(self) -> dict[object, object]:
-        selected = self._left_by_init(_SELECTED_WORKSPACE) or ""
-        facts: dict[object, object] = {
-            "workspace": self._options.process_environment.get("TF_WORKSPACE") or selected.strip()
-        }
+    def _load_facts(self) -> None:
+        installed: dict[str, str] = {}
         manifest = os.path.normpath(os.path.join(self.folder, MANIFEST))
         try:
             if (text := self._text(manifest)) is not None:
-                facts |= {("installed", key): folder for key, folder in parse_manifest(text).items()}
+                installed = parse_manifest(text)
         except ValueError as error:
             self.unreadable[manifest] = f"it is corrupt ({error}); delete it and run `{self.engine.product} init`"
+        self._setup.facts.installed.replace(installed)
         self.watched.add(lock_path := os.path.join(self.folder, LOCK_FILE))
-        if lock := self._documents.parsed(lock_path):
-            facts |= {("locked", source): version for source, version in locked_versions(lock).items()}
-        return facts
+        lock = self._documents.parsed(lock_path)
+        self._setup.facts.locked.replace(locked_versions(lock) if lock else {})
 
-    def _environments(self, settings: Settings) -> list[tuple[Environment, list[str]]]:
+    def _list_deployments(self, settings: Settings) -> list[Deployment]:
+        selected = (self._left_by_init(_SELECTED_WORKSPACE) or "").strip()
+        workspace = self._options.process_environment.get("TF_WORKSPACE") or selected or None
         defined = [environment.name for environment in settings.environments]
         for name in self._options.environments:
             if name not in defined:
@@ -166,12 +199,16 @@ class Root:
                 missing = environment.var_files[paths.index(None)]
                 raise InputError(f"environment {environment.name}: {shown(self.folder)} has no var file {missing}")
             if None not in paths:
-                found.append((environment, [self._inside(settings, path) for path in paths if path]))
-        return found or [(Environment(), [])]
+                var_files = tuple(self._inside(settings, path) for path in paths if path)
+                variables = tuple(Assignment(*entry) for entry in environment.variables.items())
+                found.append(Deployment(self.folder, environment.name, workspace, var_files, variables))
+        return found or [Deployment(self.folder, workspace=workspace)]
 
-    def _inputs(self, plan: Plan, names: set[str], environment: Environment, paths: Sequence[str]) -> dict[str, Any]:
-        inputs: dict[str, Any] = {}
-        for source in self._sources(names, environment, paths):
+    def _inputs(self, deployment: Deployment) -> tuple[dict[str, RootInput], dict[str, SourceFile]]:
+        """What gives each variable its value, and the var files that were read."""
+        inputs: dict[str, RootInput] = {}
+        var_files = {}
+        for source in self._sources(deployment):
             if isinstance(source, Assignment):
                 inputs[source.name] = source.value if isinstance(source.value, str) else from_plain(source.value)
                 continue
@@ -179,24 +216,24 @@ class Root:
             if file is None and source in self._options.inputs:
                 raise InputError(f"cannot use the var file {shown(source)}: there is no such file")
             if file:
-                self.var_files[source] = file
+                var_files[source] = file
                 if file.problems and not file.body.attributes:
                     # It may have set any variable, so no default can be trusted.
-                    addresses = plan.root.module.definitions.get(ADDRESSES)
-                    inputs |= {address[4:]: _UNREAD for address in addresses if address.startswith("var.")}
+                    inputs |= {variable.name: _UNREAD for variable in self.definitions.variables}
                 inputs |= file.body.attributes
-        return inputs
+        return inputs, var_files
 
-    def _sources(self, names: set[str], environment: Environment, paths: Sequence[str]) -> Iterator[str | Assignment]:
+    def _sources(self, deployment: Deployment) -> Iterator[str | Assignment]:
         """In Terraform's order, weakest first."""
         for name, value in self._options.process_environment.items():
             if name.startswith("TF_VAR_"):
                 yield Assignment(name.removeprefix("TF_VAR_"), value)
+        names = self._documents.names(self.folder)
         automatic = [f"terraform{suffix}" for suffix in VAR_FILE_SUFFIXES if f"terraform{suffix}" in names]
         automatic += sorted(name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json")))
         yield from (os.path.join(self.folder, name) for name in automatic)
-        yield from paths
-        yield from (Assignment(*entry) for entry in environment.variables.items())
+        yield from deployment.var_files
+        yield from deployment.variables
         for given in self._options.inputs:
             if source := self._find(given) if isinstance(given, str) else given:
                 yield source

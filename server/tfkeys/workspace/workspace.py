@@ -1,53 +1,37 @@
-"""The incremental model of some folders: their roots, and a report for each."""
+"""The snapshot that follows the disk and the editor, and what each change invalidates."""
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE, Settings
-from tfkeys.config.terragrunt import calls_folder
-from tfkeys.planning.memo import CellKey
-from tfkeys.planning.scopes import Plan, Scope
-from tfkeys.workspace.analysis import Report, Supplier, analyse
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
-from tfkeys.workspace.disk import InputError, is_within, repository_of
+from tfkeys.workspace.disk import InputError, is_within, repository_of, without_byte_order_mark
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.module_cache import ModuleCache
-from tfkeys.workspace.options import Options, SettingsFiles
-from tfkeys.workspace.root import Root
+from tfkeys.workspace.options import Options
+from tfkeys.workspace.snapshot import Snapshot
 
 # Room for the deepest expression, in the deepest module, that the limits allow.
 _RECURSION_LIMIT = 6000
 
 
-class Workspace:
+class Workspace(Snapshot):
+    """Only what the user really did comes through here. To ask "what if", use `edited`."""
+
     def __init__(self, folders: Sequence[str], options: Options, also_readable: Sequence[str] = ()) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        self.folders = [os.path.realpath(folder) for folder in folders]
-        self.options = options
-        repositories = filter(None, map(repository_of, self.folders))
-        self.documents = Documents([*self.folders, *repositories, *map(os.path.realpath, also_readable)])
-        self.modules = ModuleCache(self.documents)
-        self.settings = SettingsFiles(self.documents)
-        self.callers = Callers(self.documents)
-        # Only these roots keep their intermediate results, since a large workspace has no room for all.
-        self.warm: set[str] = set()
-        self.reports: dict[str, Report] = {}
-        self._roots: dict[str, Root] = {}
-        self._settings_used: dict[str, Settings | None] = {}
-        self._terragrunt: list[str] = []
+        tops = [os.path.realpath(folder) for folder in folders]
+        repositories = filter(None, map(repository_of, tops))
+        documents = Documents([*tops, *repositories, *map(os.path.realpath, also_readable)])
+        super().__init__(tops, options, ModuleCache(documents), Callers(documents))
         # Goes up with each change to a file.
         self.revision = 0
         self._lone: set[str] = set()
-        self.discovery = Discovery([], self.settings)
         self.discover()
-
-    @property
-    def roots(self) -> list[str]:
-        return self.callers.roots
 
     def discover(self) -> None:
         """Walk the folders again, for files that have appeared or gone."""
@@ -67,66 +51,22 @@ class Workspace:
         """Take in the module of a file that was opened by itself, but not the folders below it."""
         self._lone.add(folder)
         self.documents.areas |= {folder, repository_of(folder) or folder}
-        self.reports.clear()
+        self._outdate([*self._roots, *self.reports])
         self.layout_changed()
 
-    def root(self, folder: str) -> Root:
-        """A root with its inputs as they are now. Raises InputError."""
-        if folder not in self._roots:
-            self._roots[folder] = Root(folder, self.modules, self.options)
-        if folder not in self.reports or not self._roots[folder].plans:
-            self._settings_used[folder] = self._settings_now(folder)
-            self._roots[folder].load(self.settings.nearest(folder))
-        return self._roots[folder]
-
-    def report(self, folder: str) -> Report:
-        if folder not in self.reports:
-            memo = self.modules.memo
-            was_fresh = not len(memo)
-            report = self._analyse(folder)
-            if memo.saw_cycle and not was_fresh:
-                memo.clear()
-                report = self._analyse(folder)
-            if memo.saw_cycle:
-                memo.clear()
-            self.reports[folder] = report
-        return self.reports[folder]
-
-    def _analyse(self, folder: str) -> Report:
-        # A called folder that has no files yet is no module, but will matter once it has.
-        called = frozenset(self.callers.reach([folder]))
-        try:
-            report = analyse(self.root(folder), self.documents, lambda: list(self._suppliers(folder)))
-            rules = {**self.settings.nearest(folder).rules, **self.options.rules}
-            return report._replace(rules=rules, folders=report.folders | called)
-        except InputError as error:
-            return Report(folder, folders=called, failures=(str(error),))
-
-    def _suppliers(self, folder: str) -> Iterator[Supplier]:
-        if any((file := self.documents.parsed(path)) and calls_folder(file, folder) for path in self._terragrunt):
-            yield Supplier("Terragrunt", None)
-        root, listing = self._roots[folder], self.discovery.folders
-        for inner, names in listing.items():
-            if inner == folder or (is_within(inner, folder) and not any(map(is_config_file, names))):
-                for path in sorted(os.path.join(inner, name) for name in names if name.endswith(VAR_FILE_SUFFIXES)):
-                    root.watched.add(path)
-                    if path not in root.var_files and (file := self.documents.parsed(path)):
-                        yield Supplier(os.path.relpath(path, folder), frozenset(file.body.attributes))
-
     def tidy(self) -> None:
-        """Let go of the results that no warm root needs."""
         roots = set(self.roots)
-        self._roots = {folder: root for folder, root in self._roots.items() if folder in roots}
-        self.reports = {folder: report for folder, report in self.reports.items() if folder in roots}
-        plans = {plan for folder in self.warm & self._roots.keys() for plan in self._roots[folder].plans.values()}
-        self.modules.memo.sweep(lambda key: _is_worth_keeping(key, plans))
+        for folder in (self._roots.keys() | self.reports.keys()) - roots:
+            self._roots.pop(folder, None)
+            self.reports.pop(folder, None)
+        super().tidy()
 
     def set_buffer(self, path: str, text: str | None) -> None:
         """An unsaved buffer's text, or None to go back to the disk."""
         if text is None:
             self.documents.buffers.pop(path, None)
         else:
-            self.documents.buffers[path] = text
+            self.documents.buffers[path] = without_byte_order_mark(text)
         self.changed(path)
 
     def changed(self, path: str) -> None:
@@ -142,18 +82,15 @@ class Workspace:
                 self.callers.update(affected)
             if name == SETTINGS_FILE:
                 self.settings.clear()
-            for root in list(self.reports):
-                if name == SETTINGS_FILE or affected in self._terragrunt or self._reads(root, folder, affected):
-                    del self.reports[root]
+            # A root that has no report cannot say what it read.
+            known = self._roots.keys() | self.reports.keys()
+            self._outdate(root for root in known if root not in self.reports or self._is_affected(root, affected))
 
-    def _reads(self, root: str, folder: str, path: str) -> bool:
-        if folder in self.reports[root].folders:
-            return True
-        if root not in self._roots:
-            return False
-        loaded = self._roots[root]
-        trees = [tree for tree in loaded.files.trees if is_within(path, tree)]
-        return bool(trees) or path in loaded.watched or path in loaded.files.paths
+    def _outdate(self, folders: Iterable[str]) -> None:
+        for folder in list(folders):
+            self.reports.pop(folder, None)
+            if folder in self._roots:
+                self._roots[folder].settings = None
 
     def layout_changed(self) -> None:
         """Files or folders may have appeared or gone. Editors that save by renaming cause this on every save."""
@@ -164,14 +101,14 @@ class Workspace:
         for path in (listed ^ self._listed()) | self.modules.out_of_date():
             self.changed(path)
             if path.endswith(VAR_FILE_SUFFIXES):
-                self.reports = {root: it for root, it in self.reports.items() if not is_within(path, root)}
+                self._outdate(root for root in self._roots if is_within(path, root))
         if self.modules.relocate() or terragrunt != self._terragrunt:
-            self.reports.clear()
+            self._outdate([*self._roots, *self.reports])
         for folder, root in self._roots.items():
             for tree in root.files.trees:
                 self.modules.memo.touch(("tree", tree))
-            if root.files.trees or self._settings_used.get(folder) != self._settings_now(folder):
-                self.reports.pop(folder, None)
+            if root.files.trees or root.settings is None or root.settings != self._settings_now(folder):
+                self._outdate([folder])
 
     def _listed(self) -> set[str]:
         return {os.path.join(folder, name) for folder, names in self.discovery.folders.items() for name in names}
@@ -192,22 +129,3 @@ class Workspace:
         """Every folder in which a new file could matter."""
         found = {folder for report in self.reports.values() for folder in report.folders}
         return found.union(self.discovery.folders, *(root.files.trees for root in self._roots.values()))
-
-    def roots_using(self, path: str) -> list[str]:
-        """The roots whose findings may lie in a file, its own folder first."""
-        folder = os.path.dirname(path)
-        found = [root for root in self.roots if self._may_use(root, folder, path)]
-        return sorted(found, key=lambda root: root != folder)
-
-    def _may_use(self, root: str, folder: str, path: str) -> bool:
-        if root in self.reports:
-            return self._reads(root, folder, path)
-        return is_within(path, os.path.join(root, ".terraform")) or folder in self.callers.reach([root])
-
-
-def _is_worth_keeping(key: CellKey, plans: set[Plan]) -> bool:
-    owner = key[1] if len(key) > 1 else None
-    if isinstance(owner, Plan):
-        return owner in plans
-    # A module's validation is shared by all the roots that call it.
-    return isinstance(owner, Scope) and owner.plan.validating and len(key) == 2

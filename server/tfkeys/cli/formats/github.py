@@ -1,9 +1,9 @@
 """`--format github`: workflow commands, which annotate the blamed lines of a pull request."""
 
+from tfkeys.api.data import shown
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.terminal import inert
-from tfkeys.workspace.disk import shown
 
 _LEVELS = {"error": "error", "warning": "warning"}
 

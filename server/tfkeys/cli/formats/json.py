@@ -3,9 +3,8 @@
 import json
 from typing import Any
 
-from tfkeys.checks.model import Finding, Location
+from tfkeys.api.data import Finding, Location, shown
 from tfkeys.cli.check import Outcome
-from tfkeys.workspace.disk import shown
 
 
 def render(outcome: Outcome) -> None:

@@ -5,20 +5,22 @@ from typing import Any
 from urllib.parse import quote
 
 from tfkeys import __version__
-from tfkeys.checks.baseline import entry_of
-from tfkeys.checks.model import RULES, Finding, Location
+from tfkeys.api.checking import fingerprint
+from tfkeys.api.data import RULES, Finding, Location, rule_page, shown
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.json import dumps
-from tfkeys.workspace.disk import shown
-from tfkeys.workspace.manual import rule_page
 
 _LEVELS = {"error": "error", "warning": "warning"}
 
 
 def render(outcome: Outcome) -> None:
     rules = [
-        {"id": code, "shortDescription": {"text": summary}, "help": {"text": summary, "markdown": rule_page(code)}}
-        for code, summary in RULES.items()
+        {
+            "id": code,
+            "shortDescription": {"text": rule.summary},
+            "help": {"text": rule.summary, "markdown": rule_page(code)},
+        }
+        for code, rule in RULES.items()
     ]
     notifications = [{"level": "error", "message": _message(failure)} for failure in outcome.failures]
     run = {
@@ -37,7 +39,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         "level": _LEVELS.get(finding.severity, "note"),
         "message": _message(finding.message),
         "locations": [_location(finding.blame)],
-        "partialFingerprints": {"tfkeys/v1": " ".join(entry_of(finding, os.getcwd()))},
+        "partialFingerprints": {"tfkeys/v1": fingerprint(finding)},
     }
     if finding.trace:
         steps = [

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tfkeys.checks.model import Finding, Location, Step
+from tfkeys.api.data import DISPLAY_ONLY, Finding, Location, Step, counted, shown
+from tfkeys.api.details import MAX_TRIED
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.terminal import Line, show
-from tfkeys.workspace.details import MAX_TRIED
-from tfkeys.workspace.disk import shown
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "bold cyan"}
 _MAX_SOURCE = 160
@@ -49,7 +48,7 @@ def paragraph(finding: Finding, others: Sequence[Finding] = (), name_root: bool 
     width = min(max((len(step.message) for step in steps), default=0), _MAX_PADDING)
     for step in steps:
         yield [(f"{gutter} = ", "blue"), (step.message.ljust(width), ""), (f"  {place(step.location)}", "dim")]
-    notes = [(f"fix ({it.safety})" if it.safety != "display-only" else "advice", it.title) for it in finding.remedies]
+    notes = [(f"fix ({it.safety})" if it.safety != DISPLAY_ONLY else "advice", it.title) for it in finding.remedies]
     notes += [("once, without a change", command) for command in finding.commands]
     if finding.behind:
         notes.append(("note", f"Terraform reports this only once {place(finding.behind)} is fixed"))
@@ -77,10 +76,6 @@ def _excerpt(finding: Finding) -> tuple[str, int, int]:
     from rich.cells import cell_len
 
     return text, cell_len(text[:start]), max(cell_len(text[start:end]), 1)
-
-
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def _summary(outcome: Outcome) -> Iterator[Line]:

@@ -1,1 +1,52 @@
 """One module for each rewrite. Each has `propose(site, project)`, which yields proposals, the best first."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from tfkeys.fixes.model import Proposal, Withheld
+from tfkeys.fixes.project import Project
+from tfkeys.fixes.rewrites import (
+    collections,
+    depends_on,
+    echoed_attribute,
+    hidden_keys,
+    known_presence,
+    lost_length,
+    rekey_loop,
+    secret_keys,
+    static_keys,
+)
+from tfkeys.planning.errors import PlanError
+from tfkeys.planning.sites import Site
+from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
+from tfkeys.values.errors import ErrorKind
+
+Rewrite = Callable[[PlanError, Project], Iterable[Proposal | Withheld]]
+
+
+def _at_sites(*rewrites: Callable[[Site, Project], Iterable[Proposal | Withheld]]) -> list[Rewrite]:
+    def of_error(position: int, error: PlanError, project: Project) -> Iterable[Proposal | Withheld]:
+        return rewrites[position](error.site, project) if error.site else ()
+
+    return [partial(of_error, position) for position in range(len(rewrites))]
+
+
+_FOR_UNKNOWNS = _at_sites(
+    lost_length.propose,
+    depends_on.propose,
+    hidden_keys.propose,
+    echoed_attribute.propose,
+    known_presence.propose,
+    static_keys.propose,
+    rekey_loop.propose,
+    # People read terraform_data's output in order to wait for it, so undoing that comes last.
+    partial(echoed_attribute.propose, waiting=True),
+)
+
+# For each kind of error, the rewrites that disturb least come first.
+REWRITES: dict[ErrorKind, Sequence[Rewrite]] = {
+    **dict.fromkeys(UNKNOWN_UNTIL_APPLY, _FOR_UNKNOWNS),
+    ErrorKind.SENSITIVE_KEYS: _at_sites(secret_keys.propose),
+    ErrorKind.INVALID_FOR_EACH: _at_sites(collections.propose),
+    ErrorKind.INVALID_COUNT: _at_sites(collections.propose),
+}

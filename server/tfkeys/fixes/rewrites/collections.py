@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor, unused_name
-from tfkeys.fixes.model import Project, Proposal
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.fixes.rewrites.rekey_loop import distinguishing_attributes
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
@@ -60,7 +61,7 @@ def _for_sequence(site: Site, root: Cursor) -> Iterator[Proposal]:
         yield Proposal("make it a set, with toset()", [root.becomes(f"toset({root.text})")], _CHOOSES_KEYS)
     elif types <= {"number", "bool"}:
         yield as_map("make it a map, keyed by each value as text", item, f"tostring({item})")
-    block = site.scope.module.block(root.target[0])
+    block = root.target_block
     # A counted resource's own keys are its positions.
     if not (block and "count" in block.attributes):
         for attribute in distinguishing_attributes(elements)[:1]:

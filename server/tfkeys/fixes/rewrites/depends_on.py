@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from tfkeys.config.module import ADDRESSES, CALL_ARGUMENTS, WITH_SITES
+from tfkeys.config.addresses import Address, variable_address
+from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.fixes.editing import new_argument, new_block_before, removal
-from tfkeys.fixes.model import Edit, Project, Proposal
+from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.planning.graph import ancestors, attribute_targets
 from tfkeys.planning.instances import repetition
 from tfkeys.planning.modules import all_modules
@@ -29,7 +31,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     if origin is None or origin.kind is not CauseKind.DEPENDS_ON or origin.place is None:
         return
     for module in all_modules(site.scope.plan.root.module):
-        for address in module.definitions.get(ADDRESSES):
+        for address in module.definitions.addresses:
             block = module.block(address)
             if block and (attribute := block.attributes.get("depends_on")) and attribute.name_place == origin.place:
                 yield from _proposals(module, address, block, attribute, project)
@@ -37,7 +39,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def _proposals(
-    module: Module, address: str, block: Block, depends_on: Attribute, project: Project
+    module: Module, address: Address, block: Block, depends_on: Attribute, project: Project
 ) -> Iterator[Proposal]:
     def proposal(action: str, edits: list[Edit], risk: str) -> Proposal:
         return Proposal(action, edits, risk, touches_values=False)
@@ -64,10 +66,14 @@ def _proposals(
 
 def _narrowed(module: Module, project: Project, done: set[str]) -> list[Edit] | None:
     """Edits that make all of a module wait for its new input, but for the data sources that its sites read."""
-    blocks = {address: block for address in module.definitions.get(ADDRESSES) if (block := module.block(address))}
+    blocks = {address: block for address in module.definitions.addresses if (block := module.block(address))}
     if module.folder in done:
         return []
-    if not blocks or f"var.{_INPUT}" in blocks or any(project.why_read_only(it.anchor.path) for it in blocks.values()):
+    if (
+        not blocks
+        or variable_address(_INPUT) in blocks
+        or any(project.why_read_only(it.anchor.path) for it in blocks.values())
+    ):
         return None
     done.add(module.folder)
     deciding = set(ancestors(_read_by_sites(module)))
@@ -82,9 +88,9 @@ def _narrowed(module: Module, project: Project, done: set[str]) -> list[Edit] | 
     return edits
 
 
-def _read_by_sites(module: Module) -> Iterator[tuple[Module, str]]:
+def _read_by_sites(module: Module) -> Iterator[tuple[Module, Address]]:
     for inner in all_modules(module.plan.root.module):
-        for address in inner.definitions.get(WITH_SITES):
+        for address in inner.definitions.with_sites:
             block = inner.block(address)
             repeats = repetition(block, inner.plan.engine) if block else None
             yield from attribute_targets(inner, repeats[1] if repeats else None)

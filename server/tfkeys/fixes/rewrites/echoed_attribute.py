@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from tfkeys.config.addresses import Address
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.echoes import echoed_argument
-from tfkeys.fixes.model import Edit, Project, Proposal
+from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
@@ -13,13 +15,9 @@ def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Pro
     """With `waiting`, only for terraform_data; without, for everything else."""
     found: dict[Edit, str] = {}
     for cursor in Cursor.of(site).upstream():
-        address, extra = cursor.target
-        block = cursor.scope.module.block(address)
-        if not (block and extra and isinstance(cursor.node, nodes.Traversal)) or waiting != address.startswith(
-            "terraform_data."
-        ):
+        address, block, steps = cursor.target_address, cursor.target_block, cursor.rest
+        if not (address and block and steps) or waiting != (address.type == "terraform_data"):
             continue
-        steps = cursor.node.steps[-extra:]
         if "count" in block.attributes or "for_each" in block.attributes:
             steps = steps[0].steps if isinstance(steps[0], nodes.Splat) else steps[1:]
         step = steps[0] if steps else None
@@ -33,16 +31,16 @@ def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Pro
         yield Proposal(found[edits[0]], edits, "assumes that the provider keeps the value as it is written")
 
 
-def _is_fully_qualified(cursor: Cursor, address: str) -> bool:
+def _is_fully_qualified(cursor: Cursor, address: Address) -> bool:
     """Route 53 adds the zone's name to a record's unless it is there, and lowers its case."""
 
-    def argument(owner: str, name: str) -> Cursor | None:
-        block = cursor.scope.module.block(owner)
+    def argument(owner: Address | None, name: str) -> Cursor | None:
+        block = cursor.scope.module.block(owner) if owner else None
         attribute = block.attributes.get(name) if block else None
-        return Cursor(cursor.scope, owner, attribute, attribute.tree) if attribute else None
+        return Cursor(cursor.scope, owner, attribute, attribute.tree) if owner and attribute else None
 
     zone_id, own = argument(address, "zone_id"), argument(address, "name")
-    zone = argument(zone_id.through_locals().target[0], "name") if zone_id else None
+    zone = argument(zone_id.through_locals().target_address, "name") if zone_id else None
     name, zone_name = own and own.value.data, zone and zone.value.data
     if not (isinstance(name, str) and isinstance(zone_name, str)):
         return False

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.model import Edit, Project, Proposal
+from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import quoted
@@ -30,7 +31,7 @@ def _member(cursor: Cursor) -> tuple[str, nodes.Node] | None:
     node = cursor.node
     if not isinstance(node, nodes.Traversal) or any(isinstance(step, nodes.Splat) for step in node.steps):
         return None
-    if isinstance(node.source, nodes.Name) and cursor.target[0] and not cursor.target[1]:
+    if isinstance(node.source, nodes.Name) and cursor.target and not cursor.rest:
         return None
     return cursor.attribute.text[node.start : node.steps[-1].start].rstrip(), node.steps[-1]
 
@@ -56,10 +57,9 @@ def _instance_test(cursor: Cursor) -> str | None:
     node, tried, is_missing = cursor.node, cursor.argument_of("can"), False
     if isinstance(node, nodes.Binary) and node.operator in ("==", "!=") and cursor.at(node.right).text == "null":
         call, is_missing = node.left, node.operator == "=="
-        if isinstance(call, nodes.Call) and call.name == "try" and cursor.at(call.arguments[-1]).text == "null":
-            tried = cursor.at(call.arguments[0]) if len(call.arguments) == 2 else None
-    address = tried.target[0] if tried else ""
-    block = cursor.scope.module.block(address)
+        if isinstance(call, nodes.Call) and call.name == "try" and len(call.arguments) == 2:
+            tried = cursor.at(call.arguments[0]) if cursor.at(call.arguments[1]).text == "null" else None
+    address, block = (tried.target_address, tried.target_block) if tried else (None, None)
     if not (tried and block and "count" in block.attributes and tried.text in (f"{address}[0]", f"{address}[0].id")):
         return None
     test = f"length({address}) {'==' if is_missing else '>'} 0"

@@ -7,10 +7,12 @@ changed type makes them fail loudly instead.
 
 from collections.abc import Iterator
 
+from tfkeys.config.addresses import AddressKind
 from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor, uses_of
 from tfkeys.fixes.editing import new_argument
-from tfkeys.fixes.model import Edit, Project, Proposal
+from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Block
@@ -51,16 +53,16 @@ def _test(cursor: Cursor) -> tuple[Cursor, str, str] | None:
 
 
 def _of_variable(subject: Cursor, unset: str, test: str) -> tuple[Cursor, str, str] | None:
-    address, extra = subject.target
-    if not address.startswith("var.") or extra or (unset == _EMPTY and subject.value.kind != "string"):
+    address = subject.refers_to(AddressKind.VARIABLE)
+    if address is None or (unset == _EMPTY and subject.value.kind != "string"):
         return None
     return subject, unset, test.format(address)
 
 
 def _wrapped(variable: Cursor, unset: str, site: Site, project: Project) -> list[Edit] | None:
-    scope, address = variable.scope, variable.text
-    block = scope.module.block(address)
-    if block is None or "nullable" in block.attributes:
+    scope, address = variable.scope, variable.target_address
+    block = variable.target_block
+    if address is None or block is None or "nullable" in block.attributes:
         return None
     edits = _declaration(block, unset, project)
     for argument in arguments_for(scope, address, project):
@@ -75,9 +77,11 @@ def _wrapped(variable: Cursor, unset: str, site: Site, project: Project) -> list
         if own:
             edits.append(own[0].becomes(own[1]))
         elif use.attribute.name != "depends_on":
-            guarded = use.address == site.address and use.attribute is not site.attribute and _needs(site, address)
+            guarded = (
+                use.address == site.address and use.attribute is not site.attribute and _needs(site, variable.text)
+            )
             read = f"{address} == null ? {unset} : {address}.value"
-            whole = use.node is use.attribute.tree and not use.target[1]
+            whole = use.node is use.attribute.tree and not use.rest
             edits.append(use.at(use.head).becomes(f"{address}.value" if guarded else read if whole else f"({read})"))
     return edits
 
@@ -117,5 +121,5 @@ def _argument(argument: Cursor, unset: str) -> str | None:
         return f"{argument.operand} == {unset} ? null : {{ value = {argument.text} }}"
     # An unknown that is handed on may be unset for other inputs, and only a person can tell.
     source = argument.through_locals()
-    handed_on = source.target[0].startswith("var.") or source.text.startswith(("each.", "try(", "one(", "lookup("))
+    handed_on = source.text.startswith(("var.", "each.", "try(", "one(", "lookup("))
     return None if handed_on or isinstance(source.node, nodes.Conditional) else f"{{ value = {argument.text} }}"

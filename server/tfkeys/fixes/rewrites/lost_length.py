@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor, uses_of
 from tfkeys.fixes.editing import removal
-from tfkeys.fixes.model import Project, Proposal
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
@@ -37,6 +38,6 @@ def _without_zipmap(call: Cursor, keys: Cursor, values: Cursor, project: Project
         return
     name = loop.value_name
     edits = [call.becomes(f"{{ for {name} in {listed.text} : {names.at(loop.value).text} => {name} }}")]
-    if keys.target[0] == names.address and len(uses_of(names.scope, names.address)) == 1:
+    if keys.target_address == names.address and len(uses_of(names.scope, names.address)) == 1:
         edits.append(removal(names.attribute, project))
     yield Proposal("replace zipmap() with a for over the set", edits, "two elements with one key become an error")

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from tfkeys.config.addresses import AddressKind
 from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
 from tfkeys.fixes.key_names import KeyNames
-from tfkeys.fixes.model import Project, Proposal
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
@@ -28,8 +30,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 def _written(cursor: Cursor) -> Cursor:
     """Where the map is written: here, in a local, or in a caller's argument."""
     cursor = cursor.through_locals()
-    address, extra = cursor.target
-    argument = next(cursor.definitions(), None) if address.startswith("var.") and not extra else None
+    argument = next(cursor.definitions(), None) if cursor.refers_to(AddressKind.VARIABLE) else None
     return _written(argument) if argument else cursor
 
 
@@ -61,7 +62,7 @@ def _placed(root: Cursor, holder: Cursor, cursor: Cursor, text: str, former: str
     if holder.node is not root.bare.node:
         former = root.replaced({holder.node: former})
     in_local = cursor.attribute is not root.attribute
-    if in_local and holder.target[0] == cursor.address and len(uses_of(cursor.scope, cursor.address)) == 1:
+    if in_local and holder.target_address == cursor.address and len(uses_of(cursor.scope, cursor.address)) == 1:
         return Rekeying(root.text, [cursor.becomes(text)], former, former_key)
     return Rekeying(root.replaced({holder.node: text}), [], former, former_key)
 
@@ -128,7 +129,7 @@ def _new_loop(
         return text, former, "each.value"
     is_here = cursor.scope is root.scope
     element = "each.value" if keeps_element else f"{source_text}[each.key]" if by_source_key and is_here else None
-    if not is_here and any(reference.target[0] for reference in old_key.references()):
+    if not is_here and any(reference.target_address for reference in old_key.references()):
         element = None
     return text, former, _in_terms_of(old_key, loop, element)
 

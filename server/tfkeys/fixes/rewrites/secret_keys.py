@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from tfkeys.config.module import iterator_name
 from tfkeys.fixes.cursor import Cursor, member_uses
-from tfkeys.fixes.model import Project, Proposal
-from tfkeys.planning.bodies import iterator_name
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
 from tfkeys.fixes.key_names import KeyNames
-from tfkeys.fixes.model import Edit, Project, Proposal
+from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.project import Project
 from tfkeys.fixes.rekeying import Rekeying, rekeyed
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
@@ -76,8 +78,7 @@ class _MapBuilder:
                 return text
             # Arguments on lines of their own keep their brackets, and so their indentation.
             return "(" + cursor.replaced({inner.node: text}).partition("(")[2].replace(text + ",", text)
-        address, extra = cursor.target
-        if address.startswith("var.") and not extra and (text := self._variable(cursor, address, context)):
+        if (address := cursor.refers_to(AddressKind.VARIABLE)) and (text := self._variable(cursor, address, context)):
             return text
         if not cursor.holds_unknown:
             return _own_keys(cursor.text, context)
@@ -89,7 +90,7 @@ class _MapBuilder:
         if isinstance(node, nodes.Conditional):
             settled = not cursor.at(node.condition).holds_unknown
             return self._within(cursor, [node.if_true, node.if_false], context) if settled else None
-        if address.startswith("local.") and not extra:
+        if address := cursor.refers_to(AddressKind.LOCAL):
             definition = next(cursor.definitions())
             text = self.keyed(definition, context)
             if text is None or len(uses_of(cursor.scope, address)) > 1:
@@ -112,7 +113,7 @@ class _MapBuilder:
             return None
         return f"{{ for {key}, {node.value_name} in {text} : {key} => {node.value_name} if {condition.text} }}"
 
-    def _variable(self, cursor: Cursor, address: str, context: _Context) -> str | None:
+    def _variable(self, cursor: Cursor, address: Address, context: _Context) -> str | None:
         scope, block = cursor.scope, cursor.scope.module.block(address)
         if not (self._changes_inputs and scope.parent and block and cursor.holds_unknown):
             return None
@@ -130,7 +131,7 @@ class _MapBuilder:
             self.edits.append(argument.becomes(text))
         # With a type that differs, a caller that was not updated fails loudly.
         self.edits += [Edit(written.value_place.span, "map(string)")] if written else []
-        self.inputs.append(address.removeprefix("var."))
+        self.inputs.append(address.name)
         return cursor.text
 
     def _tuple(self, cursor: Cursor, node: nodes.Tuple, context: _Context) -> str | None:
@@ -163,7 +164,7 @@ class _MapBuilder:
                 else (f"({item.text}) = {item.text}", True)
             )
         source = item.through_locals()
-        may_be_blank = isinstance(source.node, nodes.Conditional | nodes.Call) or source.target[0].startswith("var.")
+        may_be_blank = isinstance(source.node, nodes.Conditional | nodes.Call) or source.text.startswith("var.")
         if (context.compacts and may_be_blank) or item.value.kind not in ("string", "any"):
             return None
         name = self._names.fresh(item)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from tfkeys.checks.model import Finding
 from tfkeys.engines import Behaviour
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
@@ -29,61 +28,60 @@ _BY_FUNCTION = {
 }
 
 
-def advice_for(finding: Finding) -> str | None:
-    site = finding.judged
-    fault = site.verdict.fault if site else None
-    if site is None or fault is None:
-        return None
-    if fault.cause is None:
-        return _for_invalid(finding, site, fault.detail)
-    chain = fault.cause.chain()
-    origin = _named(chain[0])
-    # Only the caller's side of a downloaded module can be changed.
-    passed = [
-        step
-        for step in chain
-        if step.kind is CauseKind.ARGUMENT and step.place and step.place.anchor.path == finding.blame.path
-    ]
-    argument = passed[-1].subject.rpartition("var.")[2] if passed and finding.blame.path != finding.site.path else None
-    if finding.code == "ephemeral-keys":
+def for_ephemeral(cause: Cause) -> str:
+    origin = _named(cause.origin)
+    return f"Decide with an input that is not ephemeral: instances must be the same at apply, and {origin} may not be"
+
+
+def for_sensitive(site: Site, cause: Cause, blamed_file: str) -> str:
+    argument = _passed_as(site, cause, blamed_file)
+    where = f" in {argument}" if argument else ""
+    origin = _named(cause.origin)
+    return f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
+
+
+def for_unknown(site: Site, cause: Cause, blamed_file: str) -> str:
+    origin = cause.origin
+    if origin.kind is CauseKind.DEPENDS_ON:
+        return f"Drop the depends_on on {origin.subject}, and refer to it from the arguments that need it"
+    if argument := _passed_as(site, cause, blamed_file):
         return (
-            f"Decide with an input that is not ephemeral: instances must be the same at apply, and {origin} may not be"
-        )
-    if finding.code == "sensitive-keys":
-        where = f" in {argument}" if argument else ""
-        return (
-            f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
-        )
-    if chain[0].kind is CauseKind.DEPENDS_ON:
-        return f"Drop the depends_on on {chain[0].subject}, and refer to it from the arguments that need it"
-    if argument:
-        return (
-            f"Pass {argument} a value that is known at plan time in place of {origin}: "
+            f"Pass {argument} a value that is known at plan time in place of {_named(origin)}: "
             "build it from names that you set, or create that resource in an earlier configuration"
         )
-    return _for_unknown(site, chain, origin)
+    return _for_own_unknown(site, cause.chain(), _named(origin))
+
+
+def _passed_as(site: Site, cause: Cause, blamed_file: str) -> str | None:
+    """The argument through which the value enters a downloaded module. Only the caller's side can be changed."""
+    passed = [
+        step.subject.block.name
+        for step in cause.chain()
+        if step.kind is CauseKind.ARGUMENT and step.subject and step.place and step.place.anchor.path == blamed_file
+    ]
+    return passed[-1] if passed and blamed_file != site.attribute.anchor.path else None
 
 
 def _named(origin: Cause) -> str:
     """The attribute, variable or function that an origin is about."""
-    return f"{origin.name}()" if origin.name.isidentifier() else origin.name or origin.subject or "it"
+    return f"{origin.name}()" if origin.name.isidentifier() else origin.name or str(origin.subject or "it")
 
 
-def _for_invalid(finding: Finding, site: Site, detail: str) -> str:
-    if finding.blame.path != finding.site.path:
+def for_invalid(site: Site, detail: str, blamed_file: str) -> str:
+    if blamed_file != site.attribute.anchor.path:
         return (
             f"Change what the call passes, so that {site.address} does not get {detail} for its {site.attribute.name}"
         )
     if site.kind in (SiteKind.COUNT, SiteKind.ENABLED):
         return f"Guard the {site.attribute.name} with max(), floor() or coalesce(), since it is {detail}"
-    if "null" in detail:
+    if site.value.is_null or any(element.is_null for element in site.value.parts):
         return "Use an empty collection for no instances, and compact() to take nulls out of a set"
     return (
         f"Make it a map with a key for each instance, as in {{ for item in ... : item.name => item }}; it is {detail}"
     )
 
 
-def _for_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
+def _for_own_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
     if site.kind is SiteKind.IMPORT:
         return f"Write the keys and ids to import as literals or variables: an import cannot wait for {origin}"
     if chain[0].kind is CauseKind.IMPURE:

@@ -1,18 +1,20 @@
 """What the thing at a position is at plan time, for each call of its module."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from tfkeys.api.analysis import Analysis
 from tfkeys.checks.display import display, display_keys, display_type, instance_count
-from tfkeys.config.addresses import with_key
+from tfkeys.config.addresses import Address, local_address, path_prefix, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
+from tfkeys.config.references import target_of
 from tfkeys.planning.instances import expansion
-from tfkeys.planning.modules import all_modules, output_value, scopes_of
-from tfkeys.planning.names import local_value, split_reference
+from tfkeys.planning.modules import output_value, scopes_of
 from tfkeys.planning.probing import bindings_at, values_at
+from tfkeys.planning.references import local_value
 from tfkeys.planning.scopes import Module, Scope, called_module
 from tfkeys.planning.variables import variable_value
 from tfkeys.syntax.nodes import For, Name, Node, Traversal, walk
@@ -21,10 +23,9 @@ from tfkeys.syntax.places import Span
 from tfkeys.syntax.references import traversal_of
 from tfkeys.values.errors import LimitError
 from tfkeys.values.value import Value
-from tfkeys.workspace.disk import InputError
-from tfkeys.workspace.workspace import Workspace
+from tfkeys.workspace.snapshot import Snapshot
 
-_MAX_ROOTS = 6
+MAX_ROOTS = 6
 _MAX_READINGS = 24
 
 
@@ -49,17 +50,8 @@ class Inspection(NamedTuple):
 _Reader = Callable[[Scope], Iterator[tuple[str, str, str]]]
 
 
-def modules_in(workspace: Workspace, path: str, roots: Sequence[str] | None = None) -> Iterator[tuple[str, Module]]:
-    """The module that a file belongs to, once for each place that it is called from, with a name for the root."""
-    folder, roots = os.path.dirname(path), roots or workspace.roots_using(path)[:_MAX_ROOTS]
-    for root in roots:
-        with suppress(InputError, LimitError):
-            for environment, plan in workspace.root(root).plans.items():
-                label = " ".join(filter(None, [os.path.basename(root) if len(roots) > 1 else "", environment]))
-                yield from ((label, module) for module in all_modules(plan.root.module) if module.folder == folder)
-
-
-def inspect(workspace: Workspace, path: str, offset: int) -> Inspection | None:
+def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
+    workspace = analysis._workspace
     file = workspace.documents.parsed(path)
     if file is None:
         return None
@@ -76,15 +68,16 @@ def _covers(span: Span, offset: int) -> bool:
     return span.start <= offset < span.end
 
 
-def _in_block(workspace: Workspace, path: str, block: Block, offset: int) -> Inspection | None:
-    address = address_of(block) or ""
-    if _covers(block.header_place.span, offset) and address:
+def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Inspection | None:
+    # A block with no name of its own has no instances, like a local.
+    address = address_of(block) or local_address("")
+    if _covers(block.header_place.span, offset) and address.name:
         span = block.header_place.span
         if block.type == "variable":
             return _variable(workspace, span, block.labels[0])
         if block.type == "output":
-            return _read(workspace, span, address, lambda scope: _one(scope, output_value(scope, address)))
-        return _read(workspace, span, address, lambda scope: _instances(scope, address))
+            return _read(workspace, span, str(address), lambda scope: _one(scope, output_value(scope, address)))
+        return _read(workspace, span, str(address), lambda scope: _instances(scope, address))
     attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
     if attribute is None or attribute.name in ("provider", "providers", "ignore_changes", "iterator"):
         return None
@@ -94,10 +87,10 @@ def _in_block(workspace: Workspace, path: str, block: Block, offset: int) -> Ins
     if not _covers(span, offset):
         return _reference(workspace, address, attribute, offset - attribute.value_place.span.start)
     if block.type == "locals":
-        local = f"local.{attribute.name}"
-        return _read(workspace, span, local, lambda scope: _one(scope, local_value(scope, local)))
+        local = local_address(attribute.name)
+        return _read(workspace, span, str(local), lambda scope: _one(scope, local_value(scope, local)))
     if attribute.name in REPETITION and block.attributes.get(attribute.name) is attribute:
-        return _read(workspace, span, address, lambda scope: _instances(scope, address))
+        return _read(workspace, span, str(address), lambda scope: _instances(scope, address))
     if block.type == "module" and (attribute.name == "depends_on" or attribute.name not in CALL_ARGUMENTS):
         return _argument(workspace, span, address, attribute.name)
     if attribute.name == "for_each":
@@ -105,13 +98,13 @@ def _in_block(workspace: Workspace, path: str, block: Block, offset: int) -> Ins
     return None
 
 
-def _variable(workspace: Workspace, span: Span, name: str) -> Inspection | None:
-    address = f"var.{name}"
-    found = _read(workspace, span, address, lambda scope: _one(scope, variable_value(scope, address)))
-    return (found or Inspection(span, address, []))._replace(input=(os.path.dirname(span.path), name))
+def _variable(workspace: Snapshot, span: Span, name: str) -> Inspection | None:
+    address = variable_address(name)
+    found = _read(workspace, span, str(address), lambda scope: _one(scope, variable_value(scope, address)))
+    return (found or Inspection(span, str(address), []))._replace(input=(os.path.dirname(span.path), name))
 
 
-def _argument(workspace: Workspace, span: Span, call: str, name: str) -> Inspection | None:
+def _argument(workspace: Snapshot, span: Span, call: Address, name: str) -> Inspection | None:
     folders = []
 
     def read(scope: Scope) -> Iterator[tuple[str, str, str]]:
@@ -120,13 +113,13 @@ def _argument(workspace: Workspace, span: Span, call: str, name: str) -> Inspect
             folders.append(module.folder)
             for key in expansion(scope, call).instances if name != "depends_on" else ():
                 child = scope.child(module, key)
-                yield from _one(child, variable_value(child, f"var.{name}"))
+                yield from _one(child, variable_value(child, variable_address(name)))
 
     found = _read(workspace, span, name, read) or Inspection(span, name, [])
     return found._replace(input=(folders[0], name)) if folders else None
 
 
-def _reference(workspace: Workspace, address: str, attribute: Attribute, offset: int) -> Inspection | None:
+def _reference(workspace: Snapshot, address: Address, attribute: Attribute, offset: int) -> Inspection | None:
     """The innermost reference at the offset, up to the step that the offset is in."""
     tree = attribute.tree
     around = [node for node in walk(tree) if node.start <= offset < node.end]
@@ -139,7 +132,8 @@ def _reference(workspace: Workspace, address: str, attribute: Attribute, offset:
     shown = node
     if isinstance(node, Traversal) and isinstance(node.source, Name):
         looped = any(isinstance(it, For) and node.source.name in (it.key_name, it.value_name) for it in around)
-        least = 0 if looped else (split_reference(node.source.name, node.steps) or ("", 0))[1]
+        target = target_of(node.source.name, node.steps)
+        least = 0 if looped else len(node.steps) - len(target.rest) if target else 1
         reached = sum(step.start <= offset for step in node.steps)
         shown = traversal_of(node.source, node.steps[: max(least, reached)])
     subject = " ".join(attribute.text_of(shown).split())
@@ -147,33 +141,42 @@ def _reference(workspace: Workspace, address: str, attribute: Attribute, offset:
     return _read(workspace, span, subject, lambda scope: _node(scope, address, attribute, node, shown))
 
 
+def _label(scope: Scope) -> str:
+    return path_prefix(scope.path).removesuffix(".")
+
+
 def _one(scope: Scope, value: Value) -> Iterator[tuple[str, str, str]]:
-    yield scope.prefix.rstrip("."), display(value), display_type(value)
+    yield _label(scope), display(value), display_type(value)
 
 
 def _node(
-    scope: Scope, address: str, attribute: Attribute, node: Node, instead: Node | None = None
+    scope: Scope, address: Address, attribute: Attribute, node: Node, instead: Node | None = None
 ) -> Iterator[tuple[str, str, str]]:
     for key, bindings in bindings_at(scope, address, attribute):
-        label = scope.prefix.rstrip(".") if key is None else scope.prefix + with_key(address, key)
+        label = _label(scope) if key is None else str(scope.address_of(address, key))
         for value in values_at(scope, attribute, bindings, node, instead):
             yield label, display(value), display_type(value)
 
 
-def _instances(scope: Scope, address: str) -> Iterator[tuple[str, str, str]]:
+def _instances(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]:
     expanded = expansion(scope, address)
     if expanded.kind is None:
         return
     amount = instance_count(expanded)
     if amount is None:
-        yield scope.prefix.rstrip("."), display(expanded.value), expanded.kind.value
+        yield _label(scope), display(expanded.value), expanded.kind.value
     else:
-        yield scope.prefix.rstrip("."), display_keys(expanded.instances), f"{amount:,} instance{'s' * (amount != 1)}"
+        yield _label(scope), display_keys(expanded.instances), f"{amount:,} instance{'s' * (amount != 1)}"
 
 
-def _read(workspace: Workspace, span: Span, subject: str, reader: _Reader) -> Inspection | None:
+def _read(workspace: Snapshot, span: Span, subject: str, reader: _Reader) -> Inspection | None:
+    roots = workspace.roots_using(span.path)
+
     def readings() -> Iterator[tuple[str, str, str]]:
-        for root, module in modules_in(workspace, span.path):
+        for deployment, module in workspace.modules_in(os.path.dirname(span.path), roots[:MAX_ROOTS]):
+            root = " ".join(
+                filter(None, [os.path.basename(deployment.root) if len(roots) > 1 else "", deployment.name])
+            )
             with suppress(LimitError):
                 for scope, _ in scopes_of(module):
                     for label, text, type_ in reader(scope):
@@ -183,6 +186,6 @@ def _read(workspace: Workspace, span: Span, subject: str, reader: _Reader) -> In
     alike: dict[tuple[str, str], dict[str, None]] = {}
     for label, text, type_ in found[:_MAX_READINGS]:
         alike.setdefault((text, type_), {})[label] = None
-    partial = len(found) > _MAX_READINGS or len(workspace.roots_using(span.path)) > _MAX_ROOTS
+    partial = len(found) > _MAX_READINGS or len(roots) > MAX_ROOTS
     merged = [Reading(tuple(filter(None, labels)), *shown) for shown, labels in alike.items()]
     return Inspection(span, subject, merged, partial) if merged else None

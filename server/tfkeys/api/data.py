@@ -1,0 +1,54 @@
+"""The plain data that the features take and give, and the small functions on it."""
+
+from tfkeys.checks.model import Coverage, Finding, Location, Step
+from tfkeys.config.deployments import Assignment
+from tfkeys.config.module import is_config_file
+from tfkeys.config.settings import LEVELS, SEVERITIES, nearest
+from tfkeys.engines import parse_engine
+from tfkeys.fixes.model import DISPLAY_ONLY, Fix
+from tfkeys.planning.memo import Interrupted
+from tfkeys.rules import RULES
+from tfkeys.rules.manual import rule_page, rule_page_path
+from tfkeys.rules.notes import UNUSED_IGNORE
+from tfkeys.syntax.lines import Lines, split_lines
+from tfkeys.wording import counted
+from tfkeys.workspace.analysis import Report, combined, total_coverage
+from tfkeys.workspace.disk import InputError, as_saved, canonical, is_within, repository_of, shown
+from tfkeys.workspace.faults import InternalError, internal_error
+from tfkeys.workspace.options import Options, terraform_environment
+
+__all__ = [
+    "DISPLAY_ONLY",
+    "LEVELS",
+    "RULES",
+    "SEVERITIES",
+    "UNUSED_IGNORE",
+    "Assignment",
+    "Coverage",
+    "Finding",
+    "Fix",
+    "InputError",
+    "InternalError",
+    "Interrupted",
+    "Lines",
+    "Location",
+    "Options",
+    "Report",
+    "Step",
+    "as_saved",
+    "canonical",
+    "combined",
+    "counted",
+    "internal_error",
+    "is_config_file",
+    "is_within",
+    "nearest",
+    "parse_engine",
+    "repository_of",
+    "rule_page",
+    "rule_page_path",
+    "shown",
+    "split_lines",
+    "terraform_environment",
+    "total_coverage",
+]

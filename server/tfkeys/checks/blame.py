@@ -1,0 +1,50 @@
+"""Which line of the user's own gets the squiggle, and the trace that leads from there."""
+
+from collections.abc import Sequence
+
+from tfkeys.checks.model import Location, Step, Texts, locate
+from tfkeys.planning.errors import PlanError
+from tfkeys.planning.scopes import Module
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.references import dotted_names, free_references
+
+_MAX_STEPS = 40
+
+
+def blame_for(error: PlanError, texts: Texts) -> Location:
+    """The error's own place or, if that is in a downloaded module, the last place on the way there that is not."""
+    attribute, where = error.attribute, locate(texts, error.place.span)
+    if not texts.is_downloaded(where.path):
+        # The first line of a long expression may be a lone bracket, which is too small to see.
+        return locate(texts, attribute.place.span) if "\n" in attribute.text else where
+    chain = error.cause.chain() if error.cause else []
+    own = [step.place for step in chain if step.place and not texts.is_downloaded(step.place.anchor.path)]
+    if own and own[-1].anchor.path:
+        return locate(texts, own[-1].span)
+    return own_call(error.scope.module, texts, _variables_in(attribute)) or where
+
+
+def own_call(module: Module, texts: Texts, arguments: Sequence[str] = ()) -> Location | None:
+    """The call, in the user's own files, that leads to a downloaded module."""
+    for inner in module.lineage():
+        call = inner.call_block
+        if call and not texts.is_downloaded(call.anchor.path):
+            passed = [call.attributes[name] for name in arguments if name in call.attributes]
+            return locate(texts, (passed[0].name_place if passed else call.header_place).span)
+    return None
+
+
+def _variables_in(attribute: Attribute) -> list[str]:
+    references = map(dotted_names, free_references(attribute.tree))
+    return [names[1] for names in references if names[0] == "var" and len(names) > 1]
+
+
+def steps_to(error: PlanError, texts: Texts) -> list[Step]:
+    """From the origin of the offending value. A long chain loses its middle."""
+    where, chain = locate(texts, error.place.span), error.cause.chain() if error.cause else []
+    if len(chain) > _MAX_STEPS:
+        chain = chain[: _MAX_STEPS // 2] + chain[-_MAX_STEPS // 2 :]
+    return [
+        Step(locate(texts, step.place.span) if step.place and step.place.anchor.path else where, step.message)
+        for step in chain
+    ]

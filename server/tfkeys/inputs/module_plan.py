@@ -1,0 +1,46 @@
+"""A plan that has a reusable module as its root."""
+
+import os
+from collections.abc import Sequence
+
+from tfkeys.planning.memo import Table
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import Module, RootFacts
+from tfkeys.workspace.files import RootFiles
+from tfkeys.workspace.snapshot import Snapshot
+
+
+def downloader_of(folder: str) -> str | None:
+    """The root whose `.terraform` holds a folder."""
+    root, found, _ = folder.partition(f"{os.sep}.terraform{os.sep}")
+    return root if found else None
+
+
+def module_plan(snapshot: Snapshot, folder: str, with_own_inputs: bool = False) -> Plan:
+    """A caller lends its engine, providers and installed modules. Raises InputError."""
+
+    def own() -> Plan:
+        return snapshot.plan(snapshot.deployments(folder)[0])
+
+    downloader = downloader_of(folder)
+    roots = [downloader] if downloader else [it for it in snapshot.roots if folder in snapshot.callers.reach([it])]
+    for _, module in snapshot.modules_in(folder, roots[:1] if folder not in roots else ()):
+        caller = module.plan
+        files = RootFiles(folder, snapshot.documents, caller.memo)
+        setup = caller.setup._replace(folder=folder, files=files, facts=_FactsFrom(module))
+        return Plan(setup, own().inputs if with_own_inputs else Table(caller.memo), caller.options)
+    return own()
+
+
+class _FactsFrom(RootFacts):
+    """A root's facts, as they look from one of its modules."""
+
+    def __init__(self, module: Module) -> None:
+        super().__init__(module.memo)
+        self._module = module
+        self.locked = module.plan.facts.locked
+
+    def installed_folder(self, calls: Sequence[str]) -> str | None:
+        plan = self._module.plan
+        installed = plan.facts.installed_folder([*(step.name for step in self._module.path), *calls])
+        return installed and os.path.join(plan.setup.folder, installed)

@@ -1,0 +1,80 @@
+"""What a reference gives in a module instance: a local, a path, or the way to a variable, a module or a resource."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.references import step_name, target_of
+from tfkeys.planning.evaluation import undeclared
+from tfkeys.planning.instances import attribute_outcome
+from tfkeys.planning.memo import memoised, memoised_value
+from tfkeys.planning.modules import module_value
+from tfkeys.planning.resources import resource_value
+from tfkeys.planning.scopes import Scope
+from tfkeys.planning.variables import variable_value
+from tfkeys.syntax.nodes import Attr, Node, Splat
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import BOOL, STRING
+from tfkeys.values.unresolved import traced
+from tfkeys.values.value import NOT_NULL, Marks, Value, opaque, string, unknown
+
+
+def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
+    """The value that a reference names, and how many of its steps were part of the name."""
+    if root in ("path", "terraform", "tofu"):
+        return _built_in(scope, step_name(steps[0]) if steps else None), 1
+    target = target_of(root, steps)
+    if target is None:
+        return undeclared(root), 0
+    address, rest = target
+    used = len(steps) - len(rest)
+    if root == "var":
+        return variable_value(scope, address), used
+    if root == "local":
+        return local_value(scope, address), used
+    if (repeated := _is_repeated(scope, address)) is None or address.kind is AddressKind.ACTION:
+        return undeclared(address), used
+    read = module_value if root == "module" else resource_value
+    return read(scope, address, _wanted_attribute(rest, repeated)), used
+
+
+@memoised
+def _is_repeated(scope: Scope, address: Address) -> bool | None:
+    """None if there is no such block."""
+    block = scope.module.block(address)
+    return None if block is None else "count" in block.attributes or "for_each" in block.attributes
+
+
+def _wanted_attribute(steps: Sequence[Node], repeated: bool) -> str | None:
+    """The one attribute or output that the steps read, so that the others need no evaluating."""
+    if repeated and steps:
+        steps = steps[0].steps if isinstance(steps[0], Splat) else steps[1:]
+    return steps[0].name if steps and isinstance(steps[0], Attr) else None
+
+
+@memoised_value
+def local_value(scope: Scope, address: Address) -> Value:
+    attribute = scope.module.definitions.local(address)
+    if attribute is None:
+        return undeclared(address)
+    step = Cause(CauseKind.LOCAL, f"{address} uses it", attribute.name_place, subject=scope.address_of(address))
+    return traced(attribute_outcome(scope, address, None, attribute).value, step)
+
+
+def _built_in(scope: Scope, name: str | None) -> Value:
+    options = scope.plan.options
+    if name == "applying":
+        cause = Cause(CauseKind.MARKED, "terraform.applying is ephemeral", name="terraform.applying")
+        value = unknown(BOOL, cause) if options.validating else opaque(BOOL, cause, NOT_NULL)
+        return value.marked(Marks(ephemeral=cause))
+    if name not in ("module", "root", "cwd", "workspace"):
+        raise EvalError(ErrorKind.UNDECLARED, "there is no such attribute")
+    # One validation serves every root that calls the module, so it cannot depend on which does.
+    module = options.validated_call or scope.module
+    if name == "cwd" or module.plan.options.validating:
+        return opaque(STRING, Cause(CauseKind.ENVIRONMENT, "the folder that Terraform runs in"), NOT_NULL)
+    if name == "workspace":
+        return string(module.plan.options.workspace or "default")
+    return string(module.relative_folder if name == "module" else ".")

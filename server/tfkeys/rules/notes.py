@@ -1,0 +1,18 @@
+"""The rules that are about files, modules and comments, and not about an error of a plan."""
+
+from tfkeys.rules.rule import ERROR, HINT, INFORMATION, WARNING, Rule
+
+FRAGILE_INPUT = Rule("fragile-input", HINT, "An input of a reusable module must be known at plan time.")
+MODULE_NOT_INSTALLED = Rule(
+    "module-not-installed", INFORMATION, "A module was not analysed, because it is not installed."
+)
+NOT_ANALYSED = Rule(
+    "not-analysed", INFORMATION, "Something was left out, so the root may have errors that were not found."
+)
+SYNTAX_ERROR = Rule("syntax-error", ERROR, "A file is not valid HCL.", can_ignore=False)
+UNREADABLE_FILE = Rule("unreadable-file", ERROR, "A file that Terraform needs cannot be read.", can_ignore=False)
+UNUSED_IGNORE = Rule(
+    "unused-ignore", WARNING, "An ignore comment silences nothing.", can_baseline=True, can_ignore=False
+)
+
+RULES = (FRAGILE_INPUT, MODULE_NOT_INSTALLED, NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE, UNUSED_IGNORE)

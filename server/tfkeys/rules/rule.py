@@ -1,0 +1,43 @@
+"""What every rule has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+
+from tfkeys.planning.errors import PlanError
+from tfkeys.values.errors import ErrorKind
+
+ERROR, WARNING, INFORMATION, HINT = "error", "warning", "information", "hint"
+
+
+class Rule:
+    def __init__(
+        self, code: str, level: str, summary: str, *, can_baseline: bool = False, can_ignore: bool = True
+    ) -> None:
+        self.code = code
+        # The level of its findings, unless the settings give another.
+        self.level = level
+        self.summary = summary
+        # Whether `--write-baseline` accepts its findings. What says that something went unchecked must stay in view.
+        self.can_baseline = can_baseline
+        # Whether an editor offers an ignore comment for it.
+        self.can_ignore = can_ignore
+
+
+class PlanRule(Rule, ABC):
+    """A rule that reports some kinds of a plan's errors."""
+
+    def __init__(self, code: str, summary: str, *kinds: ErrorKind, level: str = ERROR) -> None:
+        super().__init__(code, level, summary, can_baseline=True)
+        self.kinds: Collection[ErrorKind] = kinds
+
+    @abstractmethod
+    def message(self, error: PlanError, block: str) -> str:
+        """Why it fails, in one sentence. `block` is how to name the block that has the error."""
+
+    @abstractmethod
+    def last_step(self, error: PlanError) -> str:
+        """The end of the trace, at the place of the error."""
+
+    @abstractmethod
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        """What a person can do where no rewrite applies. For a downloaded module, `blamed_file` is its caller."""

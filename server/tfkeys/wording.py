@@ -1,0 +1,5 @@
+"""Small pieces of English that many messages need."""
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

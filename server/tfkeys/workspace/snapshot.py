@@ -1,0 +1,158 @@
+"""One view of the files, with everything that follows from it: roots, deployments, plans and reports."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import is_config_file
+from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.config.terragrunt import calls_folder
+from tfkeys.planning.memo import CellKey
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import Module, Scope
+from tfkeys.values.errors import LimitError
+from tfkeys.workspace.analysis import Report, Supplier, analyse
+from tfkeys.workspace.callers import Callers
+from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
+from tfkeys.workspace.disk import InputError, is_within
+from tfkeys.workspace.documents import Documents
+from tfkeys.workspace.faults import InternalError
+from tfkeys.workspace.module_cache import ModuleCache
+from tfkeys.workspace.options import Options, SettingsFiles
+from tfkeys.workspace.root import Root
+
+
+class Snapshot:
+    """The disk, with some files' texts laid over it. Nothing here changes a file or a text.
+
+    `edited` gives another snapshot, which shares all that its edits leave alone. It is good for as long as the
+    one that it came from, and a `Workspace` moves on with each change: so use it, and drop it.
+    """
+
+    def __init__(self, folders: Sequence[str], options: Options, modules: ModuleCache, callers: Callers) -> None:
+        self.folders = folders
+        self.options = options
+        self.modules = modules
+        self.documents: Documents = modules.documents
+        self.callers = callers
+        self.settings = SettingsFiles(self.documents)
+        self.discovery = Discovery([], self.settings)
+        self.reports: dict[str, Report] = {}
+        self.faults: list[InternalError] = []
+        # Only these roots keep their intermediate results, since a large workspace has no room for all.
+        self.warm: set[str] = set()
+        # The snapshot that this one was made from, at any remove, or else itself.
+        self.origin = self
+        self._roots: dict[str, Root] = {}
+        self._terragrunt: list[str] = []
+
+    def edited(self, texts: Mapping[str, str | None]) -> Snapshot:
+        """The same, but with other texts in some files. None stands for a file that does not exist."""
+        documents = self.documents.overlaid(texts)
+        paths = [path for edited in texts for path in self.documents.with_links(edited)]
+        trial = Snapshot(
+            self.folders, self.options, self.modules.overlaid(documents, paths), self.callers.copy(documents)
+        )
+        trial.discovery, trial.faults, trial.origin = self.discovery, self.faults, self.origin
+        trial._terragrunt = self._terragrunt
+        for path in paths:
+            folder, name = os.path.split(path)
+            # A folder that only another revision has was not discovered.
+            if is_config_file(name) and (folder in self.discovery.folders or not os.path.isdir(folder)):
+                trial.callers.update(path)
+        for root, report in self.reports.items():
+            if root in self._roots and not any(self._is_affected(root, path) for path in paths):
+                trial.reports[root], trial._roots[root] = report, self._roots[root]
+        return trial
+
+    @property
+    def roots(self) -> list[str]:
+        return self.callers.roots
+
+    def root(self, folder: str) -> Root:
+        """Any folder, taken as a root. Raises InputError."""
+        if folder not in self._roots:
+            self._roots[folder] = Root(folder, self.modules, self.options)
+        root = self._roots[folder]
+        if root.settings is None:
+            root.load(self.settings.nearest(folder))
+        return root
+
+    def deployments(self, root: str) -> Sequence[Deployment]:
+        """Those of a root that the options select. Raises InputError."""
+        return self.root(root).deployments
+
+    def plan(self, deployment: Deployment) -> Plan:
+        """Of any deployment, whether or not `deployments` lists it. Raises InputError."""
+        return self.root(deployment.root).plan(deployment)
+
+    def report(self, folder: str) -> Report:
+        if folder not in self.reports:
+            self.reports[folder] = self._analyse(folder)
+        return self.reports[folder]
+
+    def _analyse(self, folder: str) -> Report:
+        # A called folder that has no files yet is no module, but will matter once it has.
+        called = frozenset(self.callers.reach([folder]))
+        try:
+            report = analyse(self.root(folder), self.documents, lambda: list(self._suppliers(folder)))
+            rules = {**self.settings.nearest(folder).rules, **self.options.rules}
+            return report._replace(rules=rules, folders=report.folders | called)
+        except InputError as error:
+            return Report(folder, folders=called, failures=(str(error),))
+
+    def _suppliers(self, folder: str) -> Iterator[Supplier]:
+        if any((file := self.documents.parsed(path)) and calls_folder(file, folder) for path in self._terragrunt):
+            yield Supplier("Terragrunt", None)
+        root, listing = self._roots[folder], self.discovery.folders
+        for inner, names in listing.items():
+            if inner == folder or (is_within(inner, folder) and not any(map(is_config_file, names))):
+                for path in sorted(os.path.join(inner, name) for name in names if name.endswith(VAR_FILE_SUFFIXES)):
+                    root.watched.add(path)
+                    if path not in root.var_files and (file := self.documents.parsed(path)):
+                        yield Supplier(os.path.relpath(path, folder), frozenset(file.body.attributes))
+
+    def roots_using(self, path: str) -> list[str]:
+        """The roots whose findings may lie in a file, its own folder first."""
+        folder = os.path.dirname(path)
+        return sorted((root for root in self.roots if self._may_use(root, path)), key=lambda root: root != folder)
+
+    def modules_in(self, folder: str, roots: Iterable[str]) -> Iterator[tuple[Deployment, Module]]:
+        """The module in a folder, once for each place that a deployment of these roots calls it from."""
+        for root in roots:
+            with suppress(InputError, LimitError):
+                for deployment in self.deployments(root):
+                    yield from ((deployment, it) for it in self.plan(deployment).modules if it.folder == folder)
+
+    def _may_use(self, root: str, path: str) -> bool:
+        if root in self.reports:
+            return self._reads(root, path)
+        is_download = is_within(path, os.path.join(root, ".terraform"))
+        return is_download or os.path.dirname(path) in self.callers.reach([root])
+
+    def _is_affected(self, root: str, path: str) -> bool:
+        """Whether a change to a file could change the report that a root has."""
+        return os.path.basename(path) == SETTINGS_FILE or path in self._terragrunt or self._reads(root, path)
+
+    def _reads(self, root: str, path: str) -> bool:
+        if os.path.dirname(path) in self.reports[root].folders:
+            return True
+        return root in self._roots and self._roots[root].reads(path)
+
+    def tidy(self) -> None:
+        """Let go of the results that no warm root needs."""
+        snapshots = {self, self.origin}
+        plans = {plan for it in snapshots for root in it.warm & it._roots.keys() for plan in it._roots[root].plans}
+        caches = [snapshot.modules for snapshot in snapshots]
+
+        def is_worth_keeping(key: CellKey) -> bool:
+            owner = key[1] if len(key) == 2 else None
+            # A module's validation is shared by all the roots that call it.
+            if isinstance(owner, Scope):
+                return owner.plan.options.validating and owner.plan.sources in caches
+            return isinstance(owner, Plan) and owner in plans
+
+        self.modules.memo.sweep(is_worth_keeping)
