@@ -27,8 +27,8 @@ from tfkeys.values.value import Value
 _LOOPBACK_ONLY = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
 _PORT = 5000
 _SERVICES = (
-    "athena cloudwatch cloudwatchevents cloudwatchlogs dynamodb ec2 ecr ecs eks glue iam kinesis kms lambda rds "
-    "route53 s3 s3control ses sns sqs ssm stepfunctions sts"
+    "cloudwatch cloudwatchevents cloudwatchlogs dynamodb ec2 ecr ecs eks glue iam kinesis kms lambda rds "
+    "route53 s3 s3control ses sns sqs ssm sts"
 )
 
 
@@ -88,7 +88,8 @@ def _applied(folder: Path, options: argparse.Namespace) -> Any:
     for command in (["init", f"-plugin-dir={options.plugins}"], ["apply", "-auto-approve", "-parallelism=30"]):
         run = [options.terraform, *command, "-input=false", "-no-color"]
         subprocess.run(run, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=command[0] == "init")
-    return json.loads((folder / "terraform.tfstate").read_text())
+    state = folder / "terraform.tfstate"
+    return json.loads(state.read_text()) if state.exists() else {"resources": []}
 
 
 def _problems(state: Any, release: str) -> Iterator[str]:

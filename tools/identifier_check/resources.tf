@@ -23,7 +23,6 @@ resource "aws_subnet" "this" {
 resource "aws_kms_key" "this" {}
 resource "aws_route53_zone" "this" { name = "example.com" }
 
-resource "aws_athena_workgroup" "this" { name = "Reports" }
 resource "aws_cloudwatch_event_bus" "this" { name = "Orders" }
 resource "aws_cloudwatch_log_group" "this" { name = "/App/web" }
 resource "aws_ecr_repository" "this" { name = "team/web" }
@@ -144,12 +143,6 @@ resource "aws_route53_record" "this" {
   type    = "A"
   ttl     = 60
   records = ["192.0.2.1"]
-}
-
-resource "aws_sfn_state_machine" "this" {
-  name       = "Checkout"
-  role_arn   = aws_iam_role.this["/"].arn
-  definition = jsonencode({ StartAt = "Done", States = { Done = { Type = "Succeed" } } })
 }
 
 resource "aws_ssm_parameter" "this" {

@@ -17,7 +17,6 @@ _PLAIN_FUNCTION_NAME = {"function_name": "[^:]+"}
 _REGIONAL_BUCKET = "{bucket}.s3.{region}.{DNS_SUFFIX}"
 
 _OWN: Formats = {
-    "aws_athena_workgroup": {"id": "{name}", "arn": _regional("athena", "workgroup/{name}")},
     "aws_cloudwatch_event_bus": {"id": "{name}", "arn": _regional("events", "event-bus/{name}")},
     "aws_cloudwatch_event_rule": {"arn": [Format(_regional("events", "rule/{name}"), {"event_bus_name": "default"})]},
     "aws_cloudwatch_log_group": {
@@ -70,7 +69,6 @@ _OWN: Formats = {
         ],
     },
     "aws_ses_domain_identity": {"id": "{domain}", "arn": _regional("ses", "identity/{domain}")},
-    "aws_sfn_state_machine": dict.fromkeys(("id", "arn"), _regional("states", "stateMachine:{name}")),
     "aws_sns_topic": dict.fromkeys(("id", "arn"), _regional("sns", "{name}")),
     "aws_sqs_queue": {"arn": _regional("sqs", "{name}")},
     "aws_ssm_parameter": {

@@ -14,6 +14,8 @@ class Context(NamedTuple):
     attribute: str
     # The argument of the `provider` block that sets it, if there is one.
     setting: str = ""
+    # An argument of the `provider` block with which the provider does without it, so that identifiers lack it.
+    skipped_by: str = ""
 
 
 class Argument(NamedTuple):
@@ -25,7 +27,7 @@ class Argument(NamedTuple):
 Part = str | Argument | Context
 
 CONTEXTS = {
-    "ACCOUNT": Context("aws_caller_identity", "account_id"),
+    "ACCOUNT": Context("aws_caller_identity", "account_id", skipped_by="skip_requesting_account_id"),
     "PARTITION": Context("aws_partition", "partition"),
     "DNS_SUFFIX": Context("aws_partition", "dns_suffix"),
     "AWS_REGION": Context("aws_region", "name", "region"),
