@@ -13,9 +13,9 @@ from tfkeys.planning.errors import PlanError
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Gap, Plan
 from tfkeys.planning.scopes import Unavailable
-from tfkeys.rules import RULE_FOR
+from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
-from tfkeys.rules.rule import WARNING, Rule
+from tfkeys.rules.rule import WARNING, PlanRule, Rule
 from tfkeys.values.provenance import Cause, CauseKind
 
 _CONDITIONS = {
@@ -44,6 +44,8 @@ def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
 
 def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
     """What a finding of this plan was made from. Findings are plain data, and do not hold on to it."""
+    if not isinstance(RULES[finding.code], PlanRule):
+        return None
     for error, _ in _reported(plan).get(finding.block, ()):
         if RULE_FOR[error.kind].code == finding.code and locate(texts, error.place.span) == finding.site:
             return error
