@@ -1,0 +1,76 @@
+"""The workspaces that a configuration names, as in `terraform.workspace == "prod"`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Attribute, SourceFile
+from tfkeys.syntax.references import dotted_names
+
+_WORKSPACE = (["terraform", "workspace"], ["tofu", "workspace"])
+
+
+def workspaces_named_in(files: Sequence[SourceFile]) -> set[str]:
+    """The strings that the workspace is compared with, and the keys of the maps that it is looked up in.
+
+    The files are those of a root and its modules. Names are matched across them, so that a workspace is followed
+    through locals and module arguments; a name too many only asks the user about one more deployment.
+    """
+    if not any(".workspace" in file.text for file in files):
+        return set()
+    attributes = [attribute for file in files for attribute in file.body.all_attributes()]
+    definitions: dict[tuple[str, ...], list[Attribute]] = {}
+    for block in (block for file in files for block in file.body.blocks):
+        if block.type in ("locals", "module"):
+            for name, attribute in block.attributes.items():
+                definitions.setdefault(("local" if block.type == "locals" else "var", name), []).append(attribute)
+        elif block.type == "variable" and block.labels and "default" in block.attributes:
+            definitions.setdefault(("var", block.labels[0]), []).append(block.attributes["default"])
+    return {name for attribute in attributes for name in _Search(definitions).names_in(attribute.tree)}
+
+
+class _Search:
+    def __init__(self, definitions: Mapping[tuple[str, ...], Sequence[Attribute]]) -> None:
+        self._definitions = definitions
+
+    def names_in(self, tree: nodes.Node) -> Iterator[str]:
+        pending = [tree]
+        for node in pending:
+            pending += node.children()
+            for subject, options in _choices(node):
+                if self._is_workspace(subject):
+                    yield from (name for option in self._meanings(options) for name in _strings(option))
+
+    def _is_workspace(self, node: nodes.Node) -> bool:
+        return any(dotted_names(it) in _WORKSPACE for it in self._meanings(node))
+
+    def _meanings(self, node: nodes.Node) -> list[nodes.Node]:
+        """The expression, and what it stands for: a local's or a variable's value, a branch, or an argument."""
+        found, seen = [nodes.unwrapped(node)], set()
+        for it in found:
+            if (name := tuple(dotted_names(it))) in self._definitions and name not in seen:
+                seen.add(name)
+                found += [nodes.unwrapped(attribute.tree) for attribute in self._definitions[name]]
+            elif isinstance(it, nodes.Call | nodes.Conditional):
+                found += map(nodes.unwrapped, it.children())
+        return found
+
+
+def _choices(node: nodes.Node) -> Iterator[tuple[nodes.Node, nodes.Node]]:
+    """Pairs of a value, and what it is compared with or looked up in."""
+    if isinstance(node, nodes.Binary) and node.operator in ("==", "!="):
+        yield node.left, node.right
+        yield node.right, node.left
+    elif isinstance(node, nodes.Call) and node.name in ("contains", "lookup") and len(node.arguments) > 1:
+        yield node.arguments[1], node.arguments[0]
+    elif isinstance(node, nodes.Traversal):
+        for position, step in enumerate(node.steps):
+            if isinstance(step, nodes.Index):
+                yield step.key, nodes.Traversal(node.source, node.steps[:position]) if position else node.source
+
+
+def _strings(node: nodes.Node) -> list[str]:
+    if isinstance(node, nodes.Object):
+        parts: Sequence[nodes.Node] = [key for key, _ in node.entries]
+    else:
+        parts = node.children() if isinstance(node, nodes.Tuple) else [node]
+    return [it.value for it in parts if isinstance(it, nodes.Literal) and isinstance(it.value, str) and it.value]
