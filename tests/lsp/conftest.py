@@ -1,5 +1,6 @@
 import asyncio
 import sys
+import time
 
 import pytest
 from lsprotocol import types
@@ -17,6 +18,8 @@ class Editor:
         self.client, self.folder = client, folder
         self.texts, self.versions, self.published, self.statuses = {}, {}, {}, []
         self.history = []
+        self.is_shut_down = False
+        self.capabilities = client_capabilities("visual-studio-code")
 
     def uri(self, name):
         return (self.folder / name).as_uri()
@@ -24,7 +27,7 @@ class Editor:
     async def start(self, fixture="", encoding="utf-16", settings=None, folders=(".",)):
         write(self.folder, fixture)
         self.encoding = encoding
-        capabilities = client_capabilities("visual-studio-code")
+        capabilities = self.capabilities
         capabilities.general.position_encodings = [encoding]
         # The test client neither watches files nor answers for settings, so the server must cope alone.
         capabilities.workspace.did_change_watched_files = None
@@ -37,6 +40,19 @@ class Editor:
                 workspace_folders=[types.WorkspaceFolder(self.uri(name), name) for name in folders] or None,
             )
         )
+
+    def configure(self, settings):
+        self.client.workspace_did_change_configuration(types.DidChangeConfigurationParams({"tfkeys": settings}))
+
+    async def execute(self, command):
+        await self.client.workspace_execute_command_async(
+            types.ExecuteCommandParams(command.command, command.arguments)
+        )
+
+    async def shut_down(self):
+        if not self.is_shut_down:
+            self.is_shut_down = True
+            await self.client.shutdown_async(None)
 
     def open(self, name, text=None):
         self.texts[name] = (self.folder / name).read_bytes().decode() if text is None else text
@@ -63,9 +79,11 @@ class Editor:
         return types.TextDocumentIdentifier(self.uri(name))
 
     async def until(self, condition):
-        async with asyncio.timeout(PATIENCE):
-            while not condition():
-                await asyncio.sleep(0.005)
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            await asyncio.sleep(0.005)
 
     async def shows(self, name, *expected):
         """Wait until a file's current version has exactly these (line, code) pairs, hints aside."""
@@ -110,6 +128,9 @@ class Editor:
 
     def apply(self, action):
         for change in action.edit.document_changes:
+            if isinstance(change, types.CreateFile):
+                (self.folder / change.uri.removeprefix(self.uri(".") + "/")).touch(exist_ok=False)
+                continue
             name = change.text_document.uri.removeprefix(self.uri(".") + "/")
             assert change.text_document.version == self.versions.get(name)
             if name not in self.texts:
@@ -129,14 +150,31 @@ async def editor(tmp_path):
     client = await ClientServerConfig([sys.executable, "-m", "tfkeys", "serve"]).start()
     editor = Editor(client, tmp_path)
 
+    # lsprotocol takes any action that has a `command` for a bare Command.
+    converter = client.protocol._converter
+    converter.register_structure_hook(
+        types.Command | types.CodeAction,
+        lambda it, _: converter.structure(
+            it, types.Command if isinstance(it.get("command"), str) else types.CodeAction
+        ),
+    )
+
     def record(parameters):
         editor.published[parameters.uri] = parameters
         editor.history.append(parameters)
 
     client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = record
     client.feature("tfkeys/status")(lambda status: editor.statuses.append(status))
+
+    @client.feature(types.WORKSPACE_APPLY_EDIT)
+    def apply(parameters):
+        editor.apply(parameters)
+        return types.ApplyWorkspaceEditResult(applied=True)
+
     yield editor
-    await client.shutdown_session()
+    await editor.shut_down()
+    client.exit(None)
+    await client._server.wait()
     await client.stop()
     assert client._server.returncode == 0
     assert not [message for message in client.messages if "internal error" in message.message], client.log_messages

@@ -16,7 +16,7 @@ class LspEditor:
     def __init__(self, server: LanguageServer, positions: Positions, changes: Callable[[], tuple[int, int]]) -> None:
         """`changes` gives how many changes have arrived, and how many the model has taken in."""
         self._server = server
-        self._positions = positions
+        self.positions = positions
         self._changes = changes
         self._loop = asyncio.get_running_loop()
         self._published: dict[str, tuple[object, int | None]] = {}
@@ -24,6 +24,7 @@ class LspEditor:
         self._status: object = None
         self._progress: str | None = None
         self._has_indexed = False
+        self._refreshes = 0
         self.after_update: Callable[[], None] = lambda: None
 
     def update(self, update: Update) -> None:
@@ -54,13 +55,16 @@ class LspEditor:
                 continue
             findings, version = distinct(update.findings.get(path, ())), update.versions.get(path)
             state = findings, version
+            if update.refreshes != self._refreshes and findings and version is not None:
+                self._published.pop(path, None)
             if self._published.get(path, ([], None)) != state:
-                diagnostics = [diagnostic(finding, self._positions) for finding in findings]
-                parameters = types.PublishDiagnosticsParams(self._positions.uri(path), diagnostics, version)
+                diagnostics = [diagnostic(finding, self.positions) for finding in findings]
+                parameters = types.PublishDiagnosticsParams(self.positions.uri(path), diagnostics, version)
                 self._server.text_document_publish_diagnostics(parameters)
                 self._published[path] = state
             if state == ([], None):
                 self._published.pop(path, None)
+        self._refreshes = update.refreshes
         self._send_status(update)
         self._send_progress(update)
         self.after_update()

@@ -9,19 +9,23 @@ from functools import partial
 from typing import Any, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from tfkeys import __version__
 from tfkeys.api.data import internal_error
-from tfkeys.lsp.actions import FIX_ALL, code_actions
+from tfkeys.lsp.actions import FIX_ALL, Action, Menu
 from tfkeys.lsp.background import Background
+from tfkeys.lsp.commands import Command, Context, execute
 from tfkeys.lsp.editor import LspEditor
 from tfkeys.lsp.hover import hover
 from tfkeys.lsp.inlays import inlay_hints
 from tfkeys.lsp.positions import Positions
+from tfkeys.lsp.protocol import Protocol
+from tfkeys.lsp.registry import COMMANDS
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.settings import EditorSettings, parse_editor_settings
-from tfkeys.lsp.worker import Worker
+from tfkeys.lsp.worker import Outdated, Worker
 
 T = TypeVar("T")
 
@@ -36,6 +40,7 @@ _LAYOUT = ("/.gitignore", "/.tfkeys.toml")
 
 
 class Server(LanguageServer):
+    protocol: Protocol
     positions: Positions
     editor: LspEditor
     worker: Worker
@@ -44,21 +49,22 @@ class Server(LanguageServer):
 
     def __init__(self) -> None:
         # Full sync, since pygls counts U+2028 and form feeds as line ends when it applies an edit.
-        super().__init__("tfkeys", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        super().__init__("tfkeys", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
         self.section: Any = None
-        self.settings: EditorSettings | None = None
-        self.folders: list[str] = []
+        self.settings = EditorSettings()
+        self.folders: list[str] | None = None
         self.was_shut_down = False
 
     def configure(self, section: Any) -> None:
-        uris = list(self.workspace.folders) or [self.workspace.root_uri or ""]
+        # pygls has already decoded the keys of `folders`, and decoding twice would spoil a `#` or a `%20`.
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         folders = [folder for uri in uris if (folder := self.positions.remember_folder(uri))]
         settings = parse_editor_settings(section, folders)
         for problem in settings.problems:
             self.editor.complain(problem)
-        if self.settings is None or (folders, settings.options) != (self.folders, self.settings.options):
+        if (folders, settings.options) != (self.folders, self.settings.options):
             self.worker.change("settings", partial(self.session.configure, folders, settings.options))
-        toggled = self.settings is not None and self.settings.inlay_hints != settings.inlay_hints
+        toggled = self.folders is not None and self.settings.inlay_hints != settings.inlay_hints
         self.section, self.settings, self.folders = section, settings, folders
         if toggled:
             self.refresh_inlays(always=True)
@@ -73,7 +79,7 @@ class Server(LanguageServer):
 
     def refresh_inlays(self, always: bool = False) -> None:
         abilities = self.client_capabilities.workspace
-        wanted = always or (self.settings and self.settings.inlay_hints)
+        wanted = always or self.settings.inlay_hints
         if wanted and abilities and abilities.inlay_hint and abilities.inlay_hint.refresh_support:
             self.workspace_inlay_hint_refresh(None)
 
@@ -88,10 +94,22 @@ class Server(LanguageServer):
             return answer
 
         path = self.positions.path(uri)
-        return await self.worker.ask(partial(within_limits, path)) if path else None
+        try:
+            return await self.worker.ask(partial(within_limits, path), subject=path) if path else None
+        except Outdated:
+            raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value) from None
+
+    def add_command(self, command: Command) -> None:
+        async def run(*arguments: Any) -> None:
+            context = Context(self, self.editor, self.worker, self.session)
+            await execute(command, arguments, context, self.settings.trusted)
+
+        self.command(command.name)(run)
 
 
 server = Server()
+for listed in COMMANDS:
+    server.add_command(listed)
 
 
 @server.feature(types.INITIALIZE)
@@ -101,6 +119,7 @@ def initialize(parameters: types.InitializeParams) -> None:
     worker = server.worker = Worker(
         lambda: server.background.step(),
         lambda error: server.editor.log_fault(internal_error("a request failed", error)),
+        lambda: server.session.catch_up(),
     )
     server.editor = LspEditor(server, server.positions, lambda: (worker.received, worker.applied))
     server.editor.after_update = server.refresh_inlays
@@ -161,10 +180,7 @@ def did_open(parameters: types.DidOpenTextDocumentParams) -> None:
 def did_change(parameters: types.DidChangeTextDocumentParams) -> None:
     document = parameters.text_document
     server.document_changed(document.uri, server.workspace.get_text_document(document.uri).source, document.version)
-    # pygls keeps a finished future for each notification, which would add up over a long day.
-    futures = server.protocol._request_futures  # noqa: SLF001
-    for key in [key for key, future in futures.items() if future.done()]:
-        del futures[key]
+    server.protocol.forget_finished()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
@@ -188,9 +204,11 @@ async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL]))
-async def on_code_action(parameters: types.CodeActionParams) -> list[types.CodeAction] | None:
-    def answer(path: str) -> list[types.CodeAction]:
-        return code_actions(server.session, server.positions, path, parameters, server.client_capabilities)
+async def on_code_action(parameters: types.CodeActionParams) -> list[Action] | None:
+    def answer(path: str) -> list[Action]:
+        return Menu(server.session, server.positions, server.client_capabilities, server.settings).actions(
+            path, parameters
+        )
 
     return await server.ask(parameters.text_document.uri, answer)
 
@@ -200,11 +218,7 @@ async def on_inlay_hint(parameters: types.InlayHintParams) -> list[types.InlayHi
     def answer(path: str) -> list[types.InlayHint]:
         return inlay_hints(server.session.analysis, server.positions, path, parameters.range)
 
-    return (
-        await server.ask(parameters.text_document.uri, answer)
-        if server.settings and server.settings.inlay_hints
-        else []
-    )
+    return await server.ask(parameters.text_document.uri, answer) if server.settings.inlay_hints else []
 
 
 def serve() -> int:

@@ -32,6 +32,8 @@ class Update(NamedTuple):
     coverage: Coverage
     done: int
     total: int
+    # Goes up when the quick fixes may have changed, though the findings have not.
+    refreshes: int
 
 
 class Editor(Protocol):
@@ -55,6 +57,7 @@ class Session:
         self._urgent: list[str] | None = None
         self._updated_at = 0.0
         self._needs_update = False
+        self._refreshes = 0
         # Told of each file that changes, or of None when any may have.
         self.on_change: Callable[[str | None], None] = lambda path: None
 
@@ -96,6 +99,16 @@ class Session:
             self._urgent = None
             if self.analysis.revision != revision:
                 self._touched(None)
+
+    def refresh_actions(self) -> None:
+        """An editor asks for the quick fixes again only when it is sent diagnostics."""
+        self._refreshes += 1
+        self._needs_update = True
+
+    def catch_up(self) -> None:
+        """Send the diagnostics of the last edit, so that a slow request does not hold them up."""
+        if self._needs_update:
+            self.step()
 
     def show_hints(self, folder: str, hints: list[Finding]) -> None:
         self.hints[folder], self._needs_update = hints, True
@@ -172,5 +185,7 @@ class Session:
         coverage = total_coverage(reports)
         engines = sorted({report.engine for report in reports if report.engine})
         total = len(analysis.roots)
-        self._editor.update(Update(findings, unsettled, dict(self.versions), engines, coverage, len(reports), total))
+        self._editor.update(
+            Update(findings, unsettled, dict(self.versions), engines, coverage, len(reports), total, self._refreshes)
+        )
         self._updated_at, self._needs_update = time.monotonic(), False

@@ -8,10 +8,14 @@ from tfkeys.api.data import LEVELS, RULES, Assignment, Options, nearest, parse_e
 
 
 class EditorSettings(NamedTuple):
-    options: Options
-    inlay_hints: bool
+    options: Options = Options()
+    inlay_hints: bool = False
     # A faulty setting is left out and named here, so that the others still apply.
-    problems: list[str]
+    problems: Sequence[str] = ()
+    # None in an editor that has no workspace trust.
+    trusted: bool | None = None
+    # Whether the editor shows a diagnostic, with its related places, above our hover.
+    diagnostics_in_hover: bool = False
 
 
 def parse_editor_settings(section: Any, folders: Sequence[str]) -> EditorSettings:
@@ -51,4 +55,5 @@ def parse_editor_settings(section: Any, folders: Sequence[str]) -> EditorSetting
         environments=tuple(setting("environments", list)),
         process_environment=terraform_environment(),
     )
-    return EditorSettings(options, setting("inlayHints", bool), problems)
+    trusted = setting("trusted", bool) if isinstance(section, dict) and "trusted" in section else None
+    return EditorSettings(options, setting("inlayHints", bool), problems, trusted, setting("diagnosticsInHover", bool))

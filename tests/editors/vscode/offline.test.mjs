@@ -46,6 +46,51 @@ test("settings and changes on disk apply live, the commands work, and a code lin
     await workbench.page.locator(".output-view .view-line", { hasText: /Starting\stfkeys/ }).first().waitFor();
   }));
 
+const CALLER = `resource "terraform_data" "a" {}
+
+locals {
+  one   = terraform_data.a.id
+  two   = [local.one]
+  three = concat(local.two, [])
+  four  = flatten(local.three)
+}
+
+module "m" {
+  source = "../shared/m"
+  ids    = var.by_id ? local.four : []
+}
+
+variable "by_id" {
+  default = false
+}
+`;
+const MODULE = 'variable "ids" {}\nresource "terraform_data" "b" {\n  for_each = toset(var.ids)\n}\n';
+
+test("a multi-root workspace: the call is marked, its hover fits, Ignore takes a reason, and a bad setting shows", () => {
+  const files = { "live #1/main.tf": CALLER, "shared/m/main.tf": MODULE, "shared/ids.tfvars": "by_id = true\n" };
+  return inSession({ files: { ...files, ".git/HEAD": "" } }, async (session) => {
+    const folders = [{ path: "live #1" }, { path: "shared" }];
+    const settings = { "tfkeys.varFiles": ["${workspaceFolder:shared}/ids.tfvars"] };
+    const workspace = session.write("all.code-workspace", JSON.stringify({ folders, settings }));
+    const workbench = await session.open("live #1/main.tf", { workspace });
+    await workbench.problems("Errors: 2").waitFor();
+
+    const hover = await workbench.hover();
+    const [frame, command] = await Promise.all([hover, hover.getByText(/terraform\sapply/)].map((it) => it.boundingBox()));
+    assert.ok(command.y + command.height <= frame.y + frame.height, "the way past it shows without scrolling");
+
+    await workbench.chooseFix("Ignore");
+    await workbench.page.locator('[id="status.editor.selection"]', { hasText: "6 selected" }).waitFor();
+    await workbench.page.keyboard.type("deployed");
+    await workbench.problems("No Problems").waitFor();
+    assert.match(await workbench.text(), /tfkeys-ignore: unknown-for-each deployed/);
+
+    session.write("live #1/.tfkeys.toml", "engin = 1\n");
+    await workbench.status("not checked").click();
+    await workbench.page.locator(".markers-panel", { hasText: "did you mean 'engine'" }).waitFor();
+  });
+});
+
 test("a .tofu file with no workspace", () =>
   inSession({ files: { "main.tofu": EXAMPLE } }, async (session) => {
     const workbench = await session.open("main.tofu", { asFolder: false });
@@ -56,10 +101,10 @@ test("a .tofu file with no workspace", () =>
 test("beside an extension that owns the terraform language, and has hovers of its own", () =>
   inSession({}, async (session) => {
     const languages = [{ id: "terraform", aliases: ["Terraform"], extensions: [".tf"] }];
-    const manifest = { publisher: "test", name: "language", version: "1.0.0", engines: { vscode: "*" }, main: "main.js" };
+    const identity = { publisher: "test", name: "language", version: "1.0.0", engines: { vscode: "^1.91.0" } };
+    const manifest = { main: "main.js", activationEvents: ["onLanguage:terraform"], contributes: { languages } };
     const folder = `${session.extensions}/test.language-1.0.0`;
-    const activationEvents = ["onLanguage:terraform"];
-    session.write(`${folder}/package.json`, JSON.stringify({ ...manifest, activationEvents, contributes: { languages } }));
+    session.write(`${folder}/package.json`, JSON.stringify({ ...identity, ...manifest }));
     session.write(
       `${folder}/main.js`,
       `exports.activate = () => require("vscode").languages.registerHoverProvider("terraform", {
@@ -68,7 +113,7 @@ test("beside an extension that owns the terraform language, and has hovers of it
     );
     const workbench = await session.open("main.tf", { asFolder: false });
     await workbench.squiggle().waitFor();
-    assert.match(await workbench.page.locator('[id="status.editor.mode"]').innerText(), /Terraform/);
+    await workbench.page.locator('[id="status.editor.mode"]', { hasText: "Terraform" }).waitFor();
     await (await workbench.hover()).getByText("The other extension").waitFor({ state: "attached" });
     await tellStory(workbench);
   }));

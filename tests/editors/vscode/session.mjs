@@ -5,6 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 import { PATIENCE, Workbench } from "./workbench.mjs";
@@ -78,7 +79,8 @@ export class Session {
     });
     const page = await this.#browser.newPage(view);
     page.setDefaultTimeout(PATIENCE);
-    const payload = JSON.stringify([["openFile", `vscode-remote://${address}${path.join(this.project, file)}`]]);
+    const location = pathToFileURL(path.join(this.project, file)).pathname;
+    const payload = JSON.stringify([["openFile", `vscode-remote://${address}${location}`]]);
     const scope = workspace ? { workspace } : asFolder ? { folder: this.project } : { ew: "true" };
     const query = new URLSearchParams({ ...scope, payload });
     await page.goto(`http://${address}/?${query}`);

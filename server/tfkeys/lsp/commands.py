@@ -1,0 +1,90 @@
+"""What a quick fix can do besides an edit. To add one, write a `Command` and list it in `registry.py`."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from tfkeys.api.data import InputError, internal_error
+from tfkeys.lsp.editor import LspEditor
+from tfkeys.lsp.session import Session
+from tfkeys.lsp.worker import Worker
+
+T = TypeVar("T")
+
+NEEDS_TRUST = "It runs a program, so the workspace must be trusted"
+
+
+class Context(NamedTuple):
+    """A command runs on the event loop, and reaches the model only through this."""
+
+    server: LanguageServer
+    editor: LspEditor
+    worker: Worker
+    session: Session
+
+    async def ask(self, question: Callable[[Session], T]) -> T:
+        """It may be interrupted and asked again, so it must change nothing. It may raise InputError."""
+
+        def answer() -> T | InputError:
+            try:
+                return question(self.session)
+            except InputError as error:
+                return error
+
+        if isinstance(found := await self.worker.ask(answer), InputError):
+            raise found
+        return found
+
+    def change(self, apply: Callable[[Session], None]) -> None:
+        """Change the model. The editor then asks for its quick fixes again."""
+        self.worker.change(object(), partial(apply, self.session))
+        self.worker.change("refresh", self.session.refresh_actions)
+
+    def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.server.window_show_message(types.ShowMessageParams(kind, f"tfkeys: {message}"))
+
+
+class Command(NamedTuple):
+    name: str
+    # Takes a Context, then the arguments. An InputError is shown to the user.
+    run: Callable[..., Awaitable[None]]
+    # The program that it runs, if any, as the user knows it: "terraform state pull".
+    program: str = ""
+
+
+class Offer(NamedTuple):
+    """A quick fix that edits files, runs a command, or does one and then the other."""
+
+    title: str
+    command: Command | None = None
+    arguments: Sequence[Any] = ()
+    # Each file's whole new text.
+    texts: Mapping[str, str] = {}
+    # Why it cannot be chosen, if it does neither.
+    reason: str = ""
+    is_preferred: bool = False
+    # A word of the new text to leave selected, for the user to type over.
+    placeholder: str = ""
+
+
+async def execute(command: Command, arguments: Sequence[Any], context: Context, trusted: bool | None) -> None:
+    """`trusted` is None in an editor that has no workspace trust, so there the user is asked each time."""
+    try:
+        if command.program and trusted is False:
+            raise InputError(f"`{command.program}` runs only in a trusted workspace")
+        if not command.program or trusted or await _is_allowed(command, context):
+            await command.run(context, *arguments)
+    except InputError as error:
+        context.say(str(error), types.MessageType.Error)
+    except Exception as error:
+        context.editor.log_fault(internal_error(f"{command.name} failed", error))
+
+
+async def _is_allowed(command: Command, context: Context) -> bool:
+    question = f"tfkeys: run `{command.program}` in this workspace? Do so only if you trust its files."
+    run, cancel = types.MessageActionItem("Run"), types.MessageActionItem("Cancel")
+    asked = types.ShowMessageRequestParams(types.MessageType.Warning, question, [run, cancel])
+    return await context.server.window_show_message_request_async(asked) == run

@@ -1,0 +1,67 @@
+"""Files' new texts as one undoable edit, which an editor refuses if a document has moved on since."""
+
+import os
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate
+from typing import Any
+
+from lsprotocol import converters, types
+
+from tfkeys.api.data import Lines, split_lines
+from tfkeys.lsp.commands import Command, Context, Offer
+from tfkeys.lsp.positions import Positions
+from tfkeys.lsp.session import Session
+
+
+def workspace_edit(
+    offer: Offer, session: Session, positions: Positions, client: types.ClientCapabilities
+) -> types.WorkspaceEdit | None:
+    """None if it needs a new file, and the editor cannot make one."""
+    texts = offer.texts
+    edits = {path: list(_changed_lines(session.analysis.lines(path), text, positions)) for path, text in texts.items()}
+    new = [path for path in texts if path not in session.versions and not os.path.lexists(path)]
+    abilities = client.workspace.workspace_edit if client.workspace else None
+    if not (abilities and abilities.document_changes):
+        return None if new else types.WorkspaceEdit({positions.uri(path): changes for path, changes in edits.items()})
+    if new and types.ResourceOperationKind.Create not in (abilities.resource_operations or ()):
+        return None
+    identify = types.OptionalVersionedTextDocumentIdentifier
+    placeholder = offer.placeholder if abilities.snippet_edit_support else ""
+    changes = [
+        types.TextDocumentEdit(
+            identify(positions.uri(path), session.versions.get(path)), [_selecting(placeholder, it) for it in changes]
+        )
+        for path, changes in edits.items()
+    ]
+    return types.WorkspaceEdit(document_changes=[*(types.CreateFile(positions.uri(path)) for path in new), *changes])
+
+
+def _changed_lines(lines: Lines, text: str, positions: Positions) -> Iterator[types.TextEdit]:
+    old, new = split_lines(lines.text), split_lines(text)
+    starts = list(accumulate(map(len, old), initial=lines.start(0)))
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if change != "equal":
+            extent = positions.between(lines, starts[old_start], starts[old_end])
+            yield types.TextEdit(extent, "".join(new[new_start:new_end]))
+
+
+def _selecting(word: str, edit: types.TextEdit) -> types.TextEdit | types.SnippetTextEdit:
+    if not word or word not in edit.new_text:
+        return edit
+    before, _, after = re.sub(r"[$\\]", r"\\\g<0>", edit.new_text).rpartition(word)
+    return types.SnippetTextEdit(edit.range, types.StringValue(f"{before}${{1:{word}}}{after}"))
+
+
+def as_command(title: str, edit: types.WorkspaceEdit) -> types.Command:
+    """For an editor that takes only commands as quick fixes."""
+    return types.Command(title, APPLY_EDIT.name, arguments=[edit])
+
+
+async def _apply(context: Context, edit: Any) -> None:
+    structured = converters.get_converter().structure(edit, types.WorkspaceEdit)
+    await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(structured))
+
+
+APPLY_EDIT = Command("tfkeys.applyEdit", _apply)

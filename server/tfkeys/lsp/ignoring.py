@@ -1,0 +1,13 @@
+"""The quick fix that writes an ignore comment."""
+
+from collections.abc import Iterator, Sequence
+
+from tfkeys.api.data import Finding, Fix
+from tfkeys.api.fixing import with_ignore_comment
+from tfkeys.lsp.commands import Offer
+from tfkeys.lsp.session import Session
+
+
+def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
+    if text := with_ignore_comment(session.analysis, finding):
+        yield Offer(f"Ignore this {finding.code}", texts={finding.blame.path: text}, placeholder="reason")

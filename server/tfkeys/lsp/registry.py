@@ -1,0 +1,17 @@
+"""Every command, and every source of quick fixes besides the rewrites."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tfkeys.api.data import Finding, Fix
+from tfkeys.lsp import edits, ignoring
+from tfkeys.lsp.commands import Command, Offer
+from tfkeys.lsp.session import Session
+
+COMMANDS: Sequence[Command] = [
+    edits.APPLY_EDIT,
+]
+
+# Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
+OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
+    ignoring.offers,
+]

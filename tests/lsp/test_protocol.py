@@ -1,0 +1,44 @@
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidRequest
+
+FAILING = """
+resource "terraform_data" "a" {}
+
+resource "terraform_data" "b" {
+  for_each = toset([terraform_data.a.id])
+}
+"""
+
+
+@pytest.mark.parametrize("folder", ["c#", "a%20b", "100%", "a b?", "é;x"])
+async def test_a_folder_may_have_any_name(editor, folder):
+    await editor.start(f"-- {folder}/main.tf --{FAILING}", folders=[folder])
+    await editor.shows(f"{folder}/main.tf", (4, "unknown-for-each"))
+
+
+async def test_a_request_after_shutdown_is_refused(editor):
+    await editor.start(FAILING)
+    editor.open("main.tf")
+    await editor.shut_down()
+    with pytest.raises(JsonRpcInvalidRequest):
+        await editor.hover("main.tf", "toset")
+
+
+async def test_an_editor_without_code_action_literals_gets_commands_that_make_the_edit(editor):
+    editor.capabilities.text_document.code_action = None
+    await editor.start(FAILING)
+    editor.open("main.tf")
+    offered = await editor.actions("main.tf", "toset")
+    assert {type(it) for it in offered} == {types.Command}
+    await editor.execute(offered[0])
+    await editor.shows("main.tf")
+    assert "{ a = terraform_data.a.id }" in editor.texts["main.tf"]
+
+
+async def test_ignoring_selects_the_reason_in_an_editor_that_has_snippets(editor):
+    editor.capabilities.workspace.workspace_edit.snippet_edit_support = True
+    await editor.start(FAILING)
+    editor.open("main.tf")
+    (edit,) = (await editor.actions("main.tf", "toset"))[-1].edit.document_changes[0].edits
+    assert edit.snippet.value == "  # tfkeys-ignore: unknown-for-each ${1:reason}\n"
