@@ -6,7 +6,8 @@ from typing import NamedTuple
 from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.config.addresses import variable_address
 from tfkeys.engines import Behaviour
-from tfkeys.inputs.needs import DEPENDS_ON, Need, Place, Requirement, condition, summary
+from tfkeys.inputs.likelihood import likelihood
+from tfkeys.inputs.needs import DEPENDS_ON, Need, Place, Requirement, condition, strongest, summary
 from tfkeys.inputs.parts import Choices, Part, Setting, Size
 from tfkeys.inputs.search import Search, Stepwise, Trials
 from tfkeys.inputs.uses import Use, Uses
@@ -27,12 +28,22 @@ class FragileInput(NamedTuple):
     # The variable's block. None for `depends_on`.
     declared: Location | None
 
+    @property
+    def likely_needs(self) -> list[Need]:
+        """Those that a caller may well fail to meet, the likeliest first."""
+        return sorted((need for need in strongest(self.needs) if need.likelihood), key=lambda need: need.rank)
+
 
 class Fragility(NamedTuple):
     inputs: list[FragileInput]
     variables: int
     sites: int
     not_analysed: list[str]
+
+    @property
+    def likely(self) -> list[FragileInput]:
+        """The inputs that plausibly take another resource's attribute, the likeliest first."""
+        return sorted((it for it in self.inputs if it.likely_needs), key=lambda it: it.likely_needs[0].rank)
 
 
 class _Found(NamedTuple):
@@ -72,7 +83,7 @@ def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
 def _uses_in(modules: Sequence[Module]) -> Stepwise[list[Use]]:
     # An unknown `dynamic` block is legal, and newer engines take a sensitive one too.
     with_dynamic = not modules[0].plan.engine.has(Behaviour.SENSITIVE_DYNAMIC_FOR_EACH)
-    reader, uses = Uses(), []
+    reader, uses = Uses(modules[0]), []
     for module in modules:
         for address in module.definitions.with_sites:
             yield
@@ -88,14 +99,16 @@ def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], te
         name for name in names if (block := top.block(variable_address(name))) and "sensitive" in block.attributes
     }
     places: dict[str | None, dict[tuple[str, Requirement], list[Place]]] = {}
+    likelihoods: dict[tuple[str, Requirement], int] = {}
     for use, (part, requirement, witness) in found:
         location = locate(texts, use.attribute.value_place.span)
         argument = "dynamic block" if use.kind is SiteKind.DYNAMIC else use.attribute.name
         place = Place(location, str(use.module.address_of(use.address)), argument, condition(witness, secret))
         name, path = (part.lineage[0].name, part.path) if part else (DEPENDS_ON, DEPENDS_ON)
         places.setdefault(name, {}).setdefault((path, requirement), []).append(place)
+        likelihoods[path, requirement] = likelihood(part, requirement) if part else 0
     for name in filter(places.__contains__, [*names, DEPENDS_ON]):
-        needs = [Need(path, requirement, tuple(listed)) for (path, requirement), listed in places[name].items()]
+        needs = [Need(*key, tuple(listed), likelihoods[key]) for key, listed in places[name].items()]
         needs.sort(
             key=lambda need: (need.requirement.is_about_secrecy, need.path, list(Requirement).index(need.requirement))
         )

@@ -53,6 +53,13 @@ class Need(NamedTuple):
     path: str
     requirement: Requirement
     places: tuple[Place, ...]
+    # How likely a caller is to pass something unknown there: see `likelihood.likelihood`.
+    likelihood: int = 0
+
+    @property
+    def rank(self) -> tuple[int, bool, int]:
+        """The likeliest first; then those that fail with the defaults; then the outermost."""
+        return -self.likelihood, all(place.when for place in self.places), self.path.count(".")
 
     def subject(self, quote: str = "") -> str:
         return _SUBJECTS[self.requirement].format(f"{quote}{self.path}{quote}")
