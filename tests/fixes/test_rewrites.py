@@ -302,7 +302,7 @@ def test_a_downloaded_module_is_never_edited(stack):
         }
     """)
     assert [(fix.safety, fix.texts) for fix in fixes] == [("display-only", {})] * 2
-    assert fixes[0].title.startswith("Pass ids a value that is known at plan time in place of terraform_data.a.id")
+    assert fixes[0].title.startswith("The module needs this part of ids at plan time, and terraform_data.a.id is")
     assert fixes[1].title == "In the downloaded module itself: use a map with the static keys a"
 
 

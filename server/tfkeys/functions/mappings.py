@@ -23,9 +23,11 @@ from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.marks import deep_marks
+from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, MAPPINGS, STRING, Type, list_of, map_of, object_of, tuple_of
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
+    Marks,
     Value,
     list_value,
     map_value,
@@ -102,8 +104,15 @@ def lookup(context: Context, mapping: Value, key: Value, *default: Value) -> Val
     if result is None:
         raise EvalError(ErrorKind.FUNCTION_CALL, "there is no such key, and no default", subject=mapping, key=key)
     if mapping.flags and not context.engine.has(Behaviour.LOOKUP_MARKS_ONLY_ITS_RESULT):
-        return result.marked(deep_marks(mapping, *default))
+        return result.marked(_spread_by_lookup(context, deep_marks(mapping, *default), result.marks))
     return result
+
+
+def _spread_by_lookup(context: Context, marks: Marks | None, own: Marks | None) -> Marks | None:
+    if marks is None or marks.sensitive is None or own:
+        return marks
+    step = context.origin(CauseKind.FUNCTION, "before 0.15.4, lookup() is sensitive if any part of its map is")
+    return marks._replace(sensitive=step.after(marks.sensitive))
 
 
 def _merge_type(*mappings: Value) -> Type:

@@ -14,7 +14,7 @@ from tfkeys.syntax.outline import Block
 from tfkeys.syntax.references import dotted_names
 
 
-def _local_name(block: Block) -> str:
+def provider_name(block: Block) -> str:
     """`aws`, or `aws.west` for an alias."""
     written = dotted_names(block.attributes["provider"].tree) if "provider" in block.attributes else []
     return ".".join(written) or block.labels[0].partition("_")[0]
@@ -22,11 +22,11 @@ def _local_name(block: Block) -> str:
 
 def provider_block_of(module: Module, address: Address) -> tuple[Module, Address] | None:
     resource = module.block(address)
-    return _configured_in(module, _local_name(resource)) if resource else None
+    return configured_in(module, provider_name(resource)) if resource else None
 
 
 @memoised
-def _configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
+def configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
     if module.block(Address(AddressKind.PROVIDER, name)):
         return module, Address(AddressKind.PROVIDER, name)
     call = module.call_block
@@ -35,8 +35,8 @@ def _configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
     passed = call.attributes["providers"].tree if "providers" in call.attributes else None
     for key, value in passed.entries if isinstance(passed, Object) else ():
         if (key.value if isinstance(key, Literal) else ".".join(dotted_names(key))) == name:
-            return _configured_in(module.parent, ".".join(dotted_names(value)))
-    return _configured_in(module.parent, name)
+            return configured_in(module.parent, ".".join(dotted_names(value)))
+    return configured_in(module.parent, name)
 
 
 @memoised
@@ -62,6 +62,6 @@ def provider_of(scope: Scope, address: Address, block: Block) -> Provider:
             owner = owner.parent
         return BlockBody(owner, module.declared_block(provider), {})
 
-    source, version = _requirement(scope.module, _local_name(block).partition(".")[0])
+    source, version = _requirement(scope.module, provider_name(block).partition(".")[0])
     namespace, _, name = source.partition("/")
     return Provider(name, namespace, version, configuration)

@@ -1,11 +1,19 @@
 """What a person can do where no rewrite applies, said for the cause at hand."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
+from tfkeys.syntax import nodes
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import COLLECTIONS, PRIMITIVES
+
+if TYPE_CHECKING:
+    from tfkeys.planning.computed import ComputedAttribute
 
 _SPREADING = (CauseKind.FUNCTION, CauseKind.FILTER, CauseKind.KEY, CauseKind.PROVIDER)
 # By the last step that spread the unknown.
@@ -20,8 +28,8 @@ _BY_STEP = {
 _BY_FUNCTION = {
     "toset": "Use a map with keys that you choose, and keep {origin} in its values",
     "compact": "Keep {origin} out of compact(), which cannot tell if it is empty: compact only the known elements",
+    "distinct": "Apply distinct() to names that you choose, and look {origin} up by name inside the block",
     "transpose": "Transpose names that you choose, and look {origin} up by name inside the block",
-    "flatten": "Give {origin} a type before flatten(), as with tostring(), so that it cannot be a list",
     "templatefile": "Split or decode the template's text from file(), and put {origin} in afterwards",
     "try": "Use lookup() or a key test, since try() hides everything that holds {origin}",
     "can": "Test for the key with contains(keys(...)), since can() hides everything that holds {origin}",
@@ -34,22 +42,60 @@ def for_ephemeral(cause: Cause) -> str:
 
 
 def for_sensitive(site: Site, cause: Cause, blamed_file: str) -> str:
-    argument = _passed_as(site, cause, blamed_file)
+    argument, origin = _passed_as(site, cause, blamed_file), _named(cause.origin)
+    if site.scope.plan.engine.version < (0, 15, 0):
+        return f"Leave {origin} out of {argument or 'what decides the instances'}: this release has no nonsensitive()"
+    if any(step.kind is CauseKind.FUNCTION and step.name == "lookup" for step in cause.chain()):
+        return f"Keep {origin} out of the map that lookup() reads, which makes every result of it sensitive here"
+    if site.kind is SiteKind.DYNAMIC:
+        return (
+            f"Keep {origin} inside the elements of {argument or 'the collection'}: "
+            "the collection itself must not be sensitive, but what is in it may be"
+        )
     where = f" in {argument}" if argument else ""
-    origin = _named(cause.origin)
     return f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
 
 
 def for_unknown(site: Site, cause: Cause, blamed_file: str) -> str:
-    origin = cause.origin
+    origin, argument = cause.origin, _passed_as(site, cause, blamed_file)
     if origin.kind is CauseKind.DEPENDS_ON:
         return f"Drop the depends_on on {origin.subject}, and refer to it from the arguments that need it"
-    if argument := _passed_as(site, cause, blamed_file):
+    if origin.kind is CauseKind.PENDING_REFERENCE:
+        return f"Give the data source what {origin.subject} is configured with: referring to it makes the read wait"
+    if origin.kind is CauseKind.IMPURE:
+        instead = "plantimestamp() or a variable" if origin.name == "timestamp" else "a variable"
+        return f"Keep {_named(origin)} out of {argument or 'what decides the instances'}: use {instead}"
+    if argument:
+        return _for_caller(site, origin, argument)
+    return _for_own_unknown(site, cause.chain())
+
+
+def _attribute(site: Site, origin: Cause) -> ComputedAttribute | None:
+    # A clean run gives no advice, so it does not pay for importing the identifier formats.
+    from tfkeys.planning.computed import computed_attribute
+
+    return computed_attribute(site.scope.plan, origin)
+
+
+def _for_caller(site: Site, origin: Cause, argument: str) -> str:
+    name, attribute = _named(origin), _attribute(site, origin)
+    need = f"The module needs this part of {argument} at plan time"
+    if attribute and attribute.can_be_set:
+        return f"{need}: set {attribute.name} on {attribute.address}, which leaves it to the provider now"
+    if attribute and attribute.arguments:
+        unknown = [it for it in attribute.arguments if attribute.planned(it).is_unknown]
+        if not unknown:
+            return f"{need}: build {name} from that resource's {', '.join(attribute.arguments)}"
+        return f"{need}: give {attribute.address} a {unknown[0]} that a plan knows, and build {name} from it"
+    if attribute and attribute.address.type.startswith("random_"):
+        return f"{need}, and {name} is chosen at apply: pass a fixed value, or one from a variable"
+    resource = attribute.address if attribute else origin.subject
+    if site.address.type:
         return (
-            f"Pass {argument} a value that is known at plan time in place of {_named(origin)}: "
-            "build it from names that you set, or create that resource in an earlier configuration"
+            f"{need}, and {name} is assigned at apply: declare the {site.address.type} beside the call, "
+            f"with keys that you choose, or create {resource} in an earlier configuration"
         )
-    return _for_own_unknown(site, cause.chain(), _named(origin))
+    return f"{need}, and {name} is assigned at apply: create {resource} in an earlier configuration"
 
 
 def _passed_as(site: Site, cause: Cause, blamed_file: str) -> str | None:
@@ -68,46 +114,94 @@ def _named(origin: Cause) -> str:
 
 
 def for_invalid(site: Site, detail: str, blamed_file: str) -> str:
+    value, argument = site.value, site.attribute.name
     if blamed_file != site.attribute.anchor.path:
-        return (
-            f"Change what the call passes, so that {site.address} does not get {detail} for its {site.attribute.name}"
-        )
+        return f"Change what the call passes, so that {site.address} does not get {detail} for its {argument}"
     if site.kind in (SiteKind.COUNT, SiteKind.ENABLED):
-        return f"Guard the {site.attribute.name} with max(), floor() or coalesce(), since it is {detail}"
-    if site.value.is_null or any(element.is_null for element in site.value.parts):
-        return "Use an empty collection for no instances, and compact() to take nulls out of a set"
+        return _for_invalid_count(site)
+    if value.is_null:
+        return "Use an empty collection, and not null, for no instances"
+    if value.kind == "set" and any(element.is_null for element in value.parts):
+        return "Take the nulls out of the set, with compact() or a filter"
+    if value.kind in PRIMITIVES:
+        return f"Give it a collection, as in toset([...]) for one instance; it is {detail}"
+    kinds = {element.kind for element in value.parts}
+    if kinds and kinds <= {"number", "bool"}:
+        return f"Make it a set of strings, as in toset([for item in ... : tostring(item)]); it is {detail}"
+    if kinds == {"string"} and value.wholly_known:
+        return f"Wrap it in toset(), which keys each instance by its string; it is {detail}"
     return (
         f"Make it a map with a key for each instance, as in {{ for item in ... : item.name => item }}; it is {detail}"
     )
 
 
-def _for_own_unknown(site: Site, chain: Sequence[Cause], origin: str) -> str:
+def _for_invalid_count(site: Site) -> str:
+    value = site.value
+    if site.kind is SiteKind.ENABLED:
+        return "Make it a condition, as in ... != null, so that it is always true or false"
+    if value.is_null:
+        return "Use 0, and not null, for no instances, as in coalesce(..., 0)"
+    if value.kind == "bool":
+        return "Turn the condition into a number, as in ... ? 1 : 0"
+    if value.kind not in PRIMITIVES:
+        return "Count its elements with length(), or use for_each"
+    if value.kind == "string":
+        return 'Give it a number, or test the text, as in ... != "" ? 1 : 0'
+    return "Keep it at a whole number from 0 up, as in max(0, floor(...))"
+
+
+def _for_own_unknown(site: Site, chain: Sequence[Cause]) -> str:
+    origin, attribute = _named(chain[0]), _attribute(site, chain[0])
     if site.kind is SiteKind.IMPORT:
         return f"Write the keys and ids to import as literals or variables: an import cannot wait for {origin}"
-    if chain[0].kind is CauseKind.IMPURE:
-        return f"Keep {origin} out of what decides the instances; plantimestamp() or a variable is known at plan time"
     if read := next((step for step in chain if step.kind is CauseKind.DEFERRED), None):
-        source = read.subject
-        return f"Use the resources themselves, or known keys, in place of {source}, whose read waits for {origin}"
-    steps = [step for step in chain if step.kind is CauseKind.CONDITION]
+        return f"Use the resources themselves, or known keys, in place of {read.subject}, whose read waits for {origin}"
+    kind = attribute.planned(attribute.name).kind if attribute else ""
+    if attribute and attribute.can_be_set and kind in PRIMITIVES:
+        return f"Set {attribute.name} on {attribute.address}, or keep {origin} out of what decides the instances"
     # A condition only passes on what an earlier step lost.
     spreads = [step for step in chain if step.kind in _SPREADING]
-    if spreads and spreads[-1].kind is CauseKind.FILTER and "null" in site.attribute.text:
-        return f"Filter by key, or wrap {origin} in an object: whether an object is null is known, whatever it holds"
-    if spreads and (advice := _BY_STEP.get(spreads[-1].kind) or _BY_FUNCTION.get(spreads[-1].name)):
-        return advice.replace("{origin}", origin)
-    if spreads:
-        return f"Keep {origin} out of {spreads[-1].name}(), and add it to the values afterwards"
-    if steps and site.kind is SiteKind.FOR_EACH:
-        return f"Move the condition on {origin} into the values, so that both branches have the same keys"
-    has_logic = "&&" in site.attribute.text or "||" in site.attribute.text
-    if steps and has_logic and not site.scope.plan.engine.has(Behaviour.SHORT_CIRCUIT):
-        return f"Test the known flag first, as in flag ? (...) : 0, since this engine's && and || wait for {origin}"
-    if steps:
-        return f"Test the flag or the input that decides whether {origin} is set, not the value itself"
+    if spreads and kind not in COLLECTIONS:
+        return _for_spread(site, spreads[-1], origin, is_untyped=kind == "any" and _holds_one_value(attribute))
+    if kind not in COLLECTIONS and any(step.kind is CauseKind.CONDITION for step in chain):
+        return _for_condition(site, origin)
+    reason = f"Only the apply knows how many elements {origin} has. " if kind in COLLECTIONS else ""
     if site.kind is SiteKind.FOR_EACH:
         return (
-            f"Iterate over what you configure (its inputs, the resources behind it, or a fixed range()), "
-            f"and read {origin} only inside the block"
+            f"{reason}Iterate over what you configure (its inputs, the resources behind it, or a fixed range()), "
+            f"and read {'it' if reason else origin} only inside the block"
         )
-    return f"Decide with a flag or a fixed number, and read {origin} only inside the block"
+    return f"{reason}Decide with a flag or a fixed number, and read {'it' if reason else origin} only inside the block"
+
+
+def _holds_one_value(attribute: ComputedAttribute | None) -> bool:
+    """Whether an attribute of no type is sure to be a string, a number or a bool."""
+    return bool(attribute and attribute.arguments and attribute.planned(attribute.arguments[0]).kind in PRIMITIVES)
+
+
+def _for_spread(site: Site, step: Cause, origin: str, is_untyped: bool) -> str:
+    if step.kind is CauseKind.FILTER and any(map(_is_null, nodes.walk(site.attribute.tree))):
+        return f"Filter by key, or wrap {origin} in an object: whether an object is null is known, whatever it holds"
+    if step.name == "flatten":
+        if is_untyped:
+            return f"Give {origin} a type before flatten(), as with tostring(), so that it cannot be a list"
+        return (
+            f"flatten() cannot count what comes from {origin}: flatten what you configure, and look {origin} up after"
+        )
+    advice = _BY_STEP.get(step.kind) or _BY_FUNCTION.get(step.name)
+    return (
+        advice.replace("{origin}", origin) if advice else f"Keep {origin} out of {step.name}(), and add it afterwards"
+    )
+
+
+def _is_null(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Literal) and node.value is None
+
+
+def _for_condition(site: Site, origin: str) -> str:
+    if site.kind is SiteKind.FOR_EACH:
+        return f"Move the condition on {origin} into the values, so that both branches have the same keys"
+    operators = {node.operator for node in nodes.walk(site.attribute.tree) if isinstance(node, nodes.Binary)}
+    if operators & {"&&", "||"} and not site.scope.plan.engine.has(Behaviour.SHORT_CIRCUIT):
+        return f"Test the known flag first, as in flag ? (...) : 0, since this engine's && and || wait for {origin}"
+    return f"Test the flag or the input that decides whether {origin} is set, not the value itself"

@@ -6,15 +6,20 @@ from functools import partial
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.rewrites import (
+    built_identifier,
     collections,
     depends_on,
     echoed_attribute,
     hidden_keys,
     known_presence,
     lost_length,
+    never_null,
     rekey_loop,
+    required_version,
     secret_keys,
     static_keys,
+    twin_input,
+    unmarked_collection,
 )
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.sites import Site
@@ -36,17 +41,21 @@ _FOR_UNKNOWNS = _at_sites(
     depends_on.propose,
     hidden_keys.propose,
     echoed_attribute.propose,
+    built_identifier.propose,
+    twin_input.propose,
     known_presence.propose,
     static_keys.propose,
     rekey_loop.propose,
     # People read terraform_data's output in order to wait for it, so undoing that comes last.
     partial(echoed_attribute.propose, waiting=True),
+    never_null.propose,
+    required_version.propose,
 )
 
 # For each kind of error, the rewrites that disturb least come first.
 REWRITES: dict[ErrorKind, Sequence[Rewrite]] = {
     **dict.fromkeys(UNKNOWN_UNTIL_APPLY, _FOR_UNKNOWNS),
-    ErrorKind.SENSITIVE_KEYS: _at_sites(secret_keys.propose),
+    ErrorKind.SENSITIVE_KEYS: _at_sites(required_version.propose, secret_keys.propose, unmarked_collection.propose),
     ErrorKind.INVALID_FOR_EACH: _at_sites(collections.propose),
     ErrorKind.INVALID_COUNT: _at_sites(collections.propose),
 }

@@ -13,6 +13,7 @@ __all__ = [
     "Argument",
     "Context",
     "Format",
+    "Part",
     "context_in",
     "format_for",
     "formats_of",

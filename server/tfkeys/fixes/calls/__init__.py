@@ -1,0 +1,1 @@
+"""What a caller can do about a module that they cannot edit."""

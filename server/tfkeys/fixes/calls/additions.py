@@ -1,0 +1,56 @@
+"""The new blocks, arguments and expressions of one fix, gathered so that none is added twice."""
+
+import re
+from itertools import chain, count
+
+from tfkeys.config.addresses import Address
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.editing import new_argument
+from tfkeys.fixes.model import Edit
+from tfkeys.fixes.project import Project
+from tfkeys.planning.scopes import Module
+from tfkeys.syntax.outline import Block
+from tfkeys.syntax.places import Span
+
+
+class Additions:
+    """The edits of one fix, with the names that it has taken."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._replacements: dict[Edit, None] = {}
+        self._names: dict[tuple[str, Address, str], Address] = {}
+        # By folder and address: the block that each new one follows, and its text.
+        self._declared: dict[tuple[str, Address], tuple[Block, str]] = {}
+        self._arguments: dict[Block, dict[str, None]] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        inserted: dict[Span, str] = {}
+        for block, text in self._declared.values():
+            path, _, end = block.place.span
+            # A comment after the closing brace stays on its line.
+            end += len(re.split(r"\r?\n", self._project.text(path)[end:], maxsplit=1)[0])
+            span = Span(path, end, end)
+            inserted[span] = f"{inserted.get(span, '')}\n\n{text}"
+        arguments = [new_argument(call, "\n  ".join(lines), self._project) for call, lines in self._arguments.items()]
+        return [*self._replacements, *arguments, *(Edit(*entry) for entry in inserted.items())]
+
+    def replace(self, cursor: Cursor, text: str) -> None:
+        self._replacements[cursor.becomes(text)] = None
+
+    def declare(self, module: Module, address: Address, after: Block, text: str) -> None:
+        self._declared.setdefault((module.folder, address), (after, text))
+
+    def argument(self, call: Block, line: str) -> None:
+        self._arguments.setdefault(call, {})[line] = None
+
+    def unused(self, module: Module, wanted: Address, meaning: str) -> Address:
+        """An address that is free in a module. The same meaning gets the same one again."""
+        key = module.folder, wanted, meaning
+        if key not in self._names:
+            taken = {address for other, address in self._names.items() if other[0] == module.folder}
+            numbered = (wanted._replace(name=f"{wanted.name}_{number}") for number in count(2))
+            free = (it for it in chain([wanted], numbered) if it not in taken and not module.definitions.get(it))
+            self._names[key] = next(free)
+        return self._names[key]

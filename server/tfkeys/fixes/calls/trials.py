@@ -1,0 +1,41 @@
+"""Plans that show what an edit at a call would do, before the proof is asked."""
+
+from collections.abc import Sequence
+
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.fixes.editing import applied
+from tfkeys.fixes.model import Edit
+from tfkeys.fixes.project import Project
+from tfkeys.planning.graph import Vertex, ancestors
+from tfkeys.planning.pending import deferral
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import PlanContext
+
+LOOKS_NOTHING_UP = {"aws_iam_policy_document", "aws_partition", "aws_caller_identity", "aws_region", "cloudinit_config"}
+
+
+def edited_plan(plan: PlanContext, edits: Sequence[Edit], project: Project) -> Plan | None:
+    texts = applied(edits, project)
+    if not texts:
+        return None
+    return Plan(plan.setup._replace(sources=project.snapshot.edited(texts).modules), plan.inputs, plan.options)
+
+
+def early_lookup(before: PlanContext, after: Plan, resources: Sequence[InstanceAddress]) -> InstanceAddress | None:
+    """A data source that could now ask for one of the resources during plan, when it does not exist yet."""
+
+    def read_in_plan(plan: Plan) -> dict[InstanceAddress, Vertex]:
+        return {
+            it.address: (it.scope.module, it.address.block)
+            for it in plan.instances
+            if it.address.block.kind is AddressKind.DATA and it.address.block.type not in LOOKS_NOTHING_UP
+            if not deferral(it.scope, it.address.block, it.address.key)
+        }
+
+    assert isinstance(before, Plan)
+    already, wanted = read_in_plan(before), {resource.without_keys for resource in resources}
+    for address, vertex in read_in_plan(after).items():
+        is_new = address not in already or address.has_stand_in
+        if is_new and any(module.address_of(block) in wanted for module, block in ancestors([vertex])):
+            return address.without_keys
+    return None

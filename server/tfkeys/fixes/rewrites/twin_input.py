@@ -1,0 +1,15 @@
+"""A call passes its value through the module's other way in."""
+
+from collections.abc import Iterator
+
+from tfkeys.fixes.calls.twins import twin_for
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.project import Project
+from tfkeys.planning.sites import Site
+
+
+def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    if found := twin_for(site, project):
+        twin, edits = found
+        risk = "" if twin.dropped else "the new argument must be kept in step with the value"
+        yield Proposal(twin.action, edits, risk, rekeys=bool(twin.dropped))
