@@ -12,7 +12,7 @@ from tfkeys.config.addresses import AddressKind
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Gap, Plan
-from tfkeys.planning.scopes import Unavailable
+from tfkeys.planning.scopes import NotInstalled, Unavailable
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import WARNING, PlanRule, Rule
@@ -95,8 +95,8 @@ def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:
     if isinstance(gap.cause, Unavailable):
         call = str(gap.module.address_of(gap.address))
         message = f"{call} was not analysed: {gap.cause}"
-        if gap.cause.installable:
-            message += f"; run `{gap.module.plan.engine.product} init`"
+        if isinstance(gap.cause, NotInstalled):
+            message += "; run `tfkeys get`" if gap.cause.request else f"; run `{gap.module.plan.engine.product} init`"
         rule = MODULE_NOT_INSTALLED if gap.cause.installable else NOT_ANALYSED
         yield _note(rule, message, gap, texts)._replace(address=call, block=call)
     elif gap.attribute and gap.cause.kind is CauseKind.LIMIT:

@@ -21,6 +21,7 @@ _COMMANDS = {
     "fix": "rewrite what can be rewritten, then check",
     "explain": "explain a finding, a value or a rule",
     "inputs": "list the inputs of a module that must be known at plan time",
+    "get": "fetch the modules and provider schemas that a check lacks, into your cache",
     "serve": "run the language server over stdio",
 }
 

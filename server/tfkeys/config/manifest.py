@@ -8,14 +8,6 @@ from tfkeys.config.module_sources import ModuleRequest, allows, canonical_source
 MANIFEST = ".terraform/modules/modules.json"
 
 
-def parse_manifest(text: str) -> dict[str, str]:
-    """Each call path, such as `eks.kms`, with its folder relative to the root. Raises ValueError."""
-    try:
-        return {record["Key"]: record["Dir"].replace("\\", "/") for record in json.loads(text)["Modules"] or ()}
-    except (KeyError, TypeError, AttributeError, RecursionError):
-        raise ValueError("it is not a list of modules with a Key and a Dir") from None
-
-
 class InstalledModule(NamedTuple):
     folder: str  # relative to the root
     # Either is empty where the manifest does not give it. Only a registry module has a version.
@@ -30,7 +22,7 @@ class InstalledModule(NamedTuple):
         return version is None or allows(request.constraint, version)
 
 
-def installed_modules(text: str) -> dict[str, InstalledModule]:
+def parse_manifest(text: str) -> dict[str, InstalledModule]:
     """By the names of the calls that lead to each, as in `eks.kms`. Raises ValueError."""
     try:
         return {

@@ -6,6 +6,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from tfkeys.syntax.outline import Block
+
 _PUBLIC_REGISTRY = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
 _REGISTRY_ADDRESS = re.compile(r"(?:(?!github\.com/|bitbucket\.org/)[^/@]+\.[^/@]+/)?[\w-]+/[\w-]+/\w+(?://[^?]*)?")
 # Such as `git::ssh://git@`, which says how a package is fetched and not which one it is.
@@ -40,6 +42,12 @@ class ModuleVersion(NamedTuple):
     @property
     def order(self) -> tuple[tuple[int, ...], bool, str]:
         return (*self.numbers, 0, 0)[:3], not self.prerelease, self.prerelease
+
+
+def request_of(call: Block | None) -> ModuleRequest | None:
+    """None if the source is not plain text."""
+    source, version = (call.literal(name) if call else None for name in ("source", "version"))
+    return ModuleRequest(source, version if isinstance(version, str) else "") if isinstance(source, str) else None
 
 
 def without_credentials(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from tfkeys.config.manifest import InstalledModule
 from tfkeys.planning.memo import Table
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module, RootFacts
@@ -40,7 +41,7 @@ class _FactsFrom(RootFacts):
         self._module = module
         self.locked = module.plan.facts.locked
 
-    def installed_folder(self, calls: Sequence[str]) -> str | None:
+    def installed_module(self, calls: Sequence[str]) -> InstalledModule | None:
         plan = self._module.plan
-        installed = plan.facts.installed_folder([*(step.name for step in self._module.path), *calls])
-        return installed and os.path.join(plan.setup.folder, installed)
+        installed = plan.facts.installed_module([*(step.name for step in self._module.path), *calls])
+        return installed and installed._replace(folder=os.path.join(plan.setup.folder, installed.folder))

@@ -9,7 +9,9 @@ from typing import Final, NamedTuple, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from tfkeys.config.addresses import Address, InstanceAddress, Key, ModulePath, ModuleStep, call_address
+from tfkeys.config.manifest import InstalledModule
 from tfkeys.config.module import is_local_source
+from tfkeys.config.module_sources import ModuleRequest, request_of
 from tfkeys.config.state import State
 from tfkeys.engines import Engine, Version
 from tfkeys.functions.context import Files
@@ -39,6 +41,9 @@ class Sources(Protocol):
     def locate(self, base: str, relative: str) -> str | None:
         """The real path of a module's folder, or None if it may not be read."""
 
+    def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
+        """The real path of a copy that any root has installed, or that `tfkeys get` has cached."""
+
     def validation(self, folder: str, engine: Engine) -> Scope:
         """The scope in which a module is validated. All its callers share it."""
 
@@ -54,12 +59,12 @@ class RootFacts:
     """What `terraform init` has left in a root."""
 
     def __init__(self, memo: Memo) -> None:
-        # The folder of each downloaded module, by the names of the calls that lead to it, as in `eks.kms`.
-        self.installed: Table[str, str] = Table(memo)
+        # Each downloaded module, by the names of the calls that lead to it, as in `eks.kms`.
+        self.installed: Table[str, InstalledModule] = Table(memo)
         # The lock file's version of each provider, by its source.
         self.locked: Table[str, Version] = Table(memo)
 
-    def installed_folder(self, calls: Sequence[str]) -> str | None:
+    def installed_module(self, calls: Sequence[str]) -> InstalledModule | None:
         return self.installed.get(".".join(calls))
 
 
@@ -210,18 +215,17 @@ class Unavailable(str):
 
 class NotInstalled(Unavailable):
     installable = True
+    # What `tfkeys get` would fetch. None if the source is not plain text.
+    request: ModuleRequest | None = None
 
 
 @memoised
 def called_module(module: Module, call: Address) -> Module | Unavailable:
-    block, plan = module.block(call), module.plan
-    source = block.literal("source") if block else None
-    if isinstance(source, str) and is_local_source(source):
-        folder = plan.sources.locate(module.folder, source.replace("\\", "/"))
-    elif installed := plan.facts.installed_folder([*(step.name for step in module.path), call.name]):
-        folder = plan.sources.locate(plan.setup.folder, installed)
-    else:
-        return NotInstalled("it is not installed")
+    plan, request = module.plan, request_of(module.block(call))
+    if request and is_local_source(request.source):
+        folder = plan.sources.locate(module.folder, request.source.replace("\\", "/"))
+    elif isinstance(folder := _downloaded_folder(module, call, request), NotInstalled):
+        return folder
     if folder is None:
         return Unavailable("its folder is outside the workspace and the repository, or is a symlink loop")
     if any(ancestor.folder == folder for ancestor in module.lineage()):
@@ -229,12 +233,27 @@ def called_module(module: Module, call: Address) -> Module | Unavailable:
     if len(module.path) >= MAX_MODULE_DEPTH:
         return Unavailable(f"modules are nested more than {MAX_MODULE_DEPTH} deep")
     if not plan.sources.definitions(folder, plan.engine).files:
-        if isinstance(source, str) and is_local_source(source):
-            return Unavailable("its folder is missing or has no Terraform files")
-        return NotInstalled("it is not installed")
+        return Unavailable("its folder is missing or has no Terraform files")
     if module.children is None:
         module.children = WeakValueDictionary()
     return module.children.setdefault((call, folder), Module(plan, folder, module, call))
+
+
+def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | None) -> str | NotInstalled | None:
+    """The root's own copy if it is still what the call asks for, or else any other. None if it may not be read."""
+    plan, reason = module.plan, NotInstalled("it is not installed")
+    installed = plan.facts.installed_module([*(step.name for step in module.path), call.name])
+    if installed and request and not installed.answers(request):
+        reason = NotInstalled("its source or version has changed since it was installed")
+    elif installed:
+        folder = plan.sources.locate(plan.setup.folder, installed.folder)
+        if folder is None or plan.sources.definitions(folder, plan.engine).files:
+            return folder
+    # One validation serves all the roots that call a module, and each may have installed another version.
+    if request and not plan.options.validating and (copy := plan.sources.copy_of(request, plan.engine)):
+        return copy
+    reason.request = request
+    return reason
 
 
 def child_modules(module: Module) -> list[Module]:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
+from tfkeys.config.addresses import call_address
 from tfkeys.config.module import ModuleContents, contents_of, is_config_file, visible_files
+from tfkeys.config.module_sources import ModuleRequest, request_of
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import PlanOptions, RootFacts, RootSetup, Scope
 from tfkeys.providers.catalog import Catalog
+from tfkeys.workspace.copies import ModuleCopies
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.files import NoFiles
 
@@ -26,12 +29,15 @@ class ModuleCache:
         # By folder, and by whether `.tofu` files are read.
         self._loaded: dict[tuple[str, bool], Definitions] = {}
         self._located: dict[tuple[str, str], str | None] = {}
+        self._copies = ModuleCopies(documents)
+        self._borrowed: dict[tuple[ModuleRequest, Engine], str | None] = {}
         self._validations: dict[tuple[str, Engine], Scope] = {}
 
     def overlaid(self, documents: Documents, changed: Iterable[str]) -> ModuleCache:
         """For another view of the files. It shares the memo, and the modules that have no changed file."""
         copy = ModuleCache(documents)
         copy.memo, copy.catalog, copy._located = self.memo, self.catalog, dict(self._located)
+        copy._copies = self._copies
         folders = {os.path.dirname(path) for path in changed if is_config_file(os.path.basename(path))}
         copy._loaded = {key: it for key, it in self._loaded.items() if key[0] not in folders}
         # A module's validation reads the outputs of those that it calls.
@@ -51,11 +57,29 @@ class ModuleCache:
         self.memo.depend(("source", base, relative))
         return self._located[base, relative]
 
+    def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
+        if (request, engine) not in self._borrowed:
+            self._borrowed[request, engine] = self._find_copy(request, engine)
+        self.memo.depend(("source", request, engine))
+        return self._borrowed[request, engine]
+
+    def _find_copy(self, request: ModuleRequest, engine: Engine) -> str | None:
+        def read_call(folder: str, name: str) -> ModuleRequest | None:
+            return request_of(self.definitions(folder, engine).block(call_address(name)))
+
+        copy = self._copies.find(request, read_call)
+        if copy and not self.documents.may_read(copy.folder):
+            self.documents.areas.add(copy.downloads)
+        return copy and copy.folder
+
     def relocate(self) -> bool:
-        """Whether any module's source now leads somewhere else, as when a link has changed."""
+        """Whether any module's source now leads somewhere else, as when a link has changed or a copy has come."""
+        self._copies.forget()
+        borrowed = {asked: self._find_copy(*asked) for asked in self._borrowed}
         now = {source: self._resolve(*source) for source in self._located}
-        moved = [source for source, folder in now.items() if folder != self._located[source]]
-        self._located = now
+        moved: list[tuple[object, ...]] = [source for source, folder in now.items() if folder != self._located[source]]
+        moved += [asked for asked, folder in borrowed.items() if folder != self._borrowed[asked]]
+        self._located, self._borrowed = now, borrowed
         for source in moved:
             self.memo.touch(("source", *source))
         return bool(moved)

@@ -1,0 +1,30 @@
+"""`tfkeys get`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from tfkeys.api.get import get_missing
+from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
+from tfkeys.cli.terminal import complain, show
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
+    add("--update", action="store_true", help="fetch again what is in the cache already")
+    add_input_flags(parser)
+
+
+def run(arguments: Namespace) -> int:
+    recipe = open_analysis(arguments.paths, options_from(arguments)).recipe
+    fetched = failed = 0
+    for subject, failure in get_missing(recipe, arguments.update):
+        if failure:
+            complain(f"cannot fetch {subject}: {failure}")
+            failed += 1
+        else:
+            show([[("fetched ", "dim"), (subject, "")]])
+            sys.stdout.flush()
+            fetched += 1
+    show([[(f"{fetched} fetched, {failed} failed" if fetched or failed else "Nothing is missing.", "bold")]])
+    return 1 if failed else 0
