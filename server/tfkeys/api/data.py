@@ -9,7 +9,7 @@ from tfkeys.fixes.model import DISPLAY_ONLY, Fix
 from tfkeys.planning.memo import Interrupted
 from tfkeys.rules import RULES
 from tfkeys.rules.manual import rule_page, rule_page_path
-from tfkeys.rules.notes import UNUSED_IGNORE
+from tfkeys.rules.notes import MODULE_NOT_INSTALLED, UNUSED_IGNORE
 from tfkeys.syntax.lines import Lines, split_lines
 from tfkeys.wording import counted
 from tfkeys.workspace.analysis import Report, combined, total_coverage
@@ -20,6 +20,7 @@ from tfkeys.workspace.options import Options, terraform_environment
 __all__ = [
     "DISPLAY_ONLY",
     "LEVELS",
+    "MODULE_NOT_INSTALLED",
     "RULES",
     "SEVERITIES",
     "UNUSED_IGNORE",

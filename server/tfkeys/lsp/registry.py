@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.api.data import Finding, Fix
-from tfkeys.lsp import edits, ignoring
+from tfkeys.lsp import edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
 COMMANDS: Sequence[Command] = [
     edits.APPLY_EDIT,
+    getting.GET,
 ]
 
 # Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
 OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
+    getting.offers,
     ignoring.offers,
 ]
