@@ -44,6 +44,6 @@ async def test_the_quick_fix_fetches_and_the_module_is_judged(editor):
 
 async def test_nothing_runs_in_an_untrusted_workspace(editor, user_cache):
     assert not [it for it in await offered(editor, trusted=False) if it.command]
-    await editor.execute(types.Command("", "tfkeys.get", []))
+    await editor.execute(types.Command("", "tfkeys.get", arguments=[]))
     await editor.until(lambda: any("trusted" in it.message for it in editor.client.messages))
     assert not (user_cache / "modules").exists()
