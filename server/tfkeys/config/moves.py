@@ -116,6 +116,11 @@ def address_at(steps: Steps) -> InstanceAddress:
     return InstanceAddress(module, blocks[-1], keys[len(blocks) - 1])
 
 
+def in_reading_order(address: InstanceAddress) -> tuple[bool, list[str]]:
+    """A sort key: the root's own blocks first, and [2] before [10]."""
+    return bool(address.module), [f"{step:020}" if isinstance(step, int) else str(step) for step in steps_of(address)]
+
+
 def starts_of(steps: Steps) -> list[Steps]:
     """All that holds an address, from the root module down to the address itself."""
     return [steps[:length] for length in range(len(steps) + 1)]

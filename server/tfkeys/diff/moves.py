@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, ModuleStep
 from tfkeys.config.moves import (
@@ -17,6 +17,7 @@ from tfkeys.config.moves import (
     Steps,
     address_at,
     apply_moves,
+    in_reading_order,
     module_instances,
     starts_of,
     statements_in,
@@ -173,9 +174,8 @@ def fewest_blocks(transitions: Sequence[Transition]) -> Solution:
     return Solution(sorted(search.blocks, key=_order), left)
 
 
-def _order(block: NewBlock) -> list[object]:
-    steps = (*steps_of(block.source), *steps_of(block.target))
-    return [block.folder, *(f"{step:020}" if isinstance(step, int) else str(step) for step in steps)]
+def _order(block: NewBlock) -> tuple[Any, ...]:
+    return block.folder, in_reading_order(block.source), in_reading_order(block.target)
 
 
 class _Search:

@@ -1,0 +1,134 @@
+"""How an instance's configuration differs from what is deployed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tfkeys.config.references import step_name
+from tfkeys.providers.catalog import Catalog
+from tfkeys.providers.request import Body, Request
+from tfkeys.syntax import nodes
+from tfkeys.syntax.expressions import parse_expression
+from tfkeys.syntax.outline import Block
+from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, container, object_value, tuple_value
+
+# These keep each argument exactly as it is written. Any other provider may respell it, or fill in what is unset.
+_LITERAL_PROVIDERS = frozenset({"terraform", "null", "random", "time", "local"})
+
+# The way to a part of an argument, starting with the argument's name.
+Path = tuple[str, ...]
+
+
+class Difference(NamedTuple):
+    """An argument, or a type of nested block, that is not surely as it was deployed."""
+
+    name: str
+    # False if tfkeys cannot tell.
+    is_certain: bool
+    # The dotted paths of what differs inside nested blocks, where those can be told.
+    paths: tuple[str, ...] = ()
+
+
+class Configuration:
+    """The arguments of one instance, less what `ignore_changes` names."""
+
+    def __init__(self, catalog: Catalog, request: Request, ignored: Sequence[Path]) -> None:
+        self.catalog = catalog
+        self.request = request
+        self.ignored = ignored
+        self.is_literal = request.provider.name in _LITERAL_PROVIDERS
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.request.body.argument_names(), *self.request.body.block_names()]
+
+    def ignores(self, name: str) -> bool:
+        return () in self.ignored or (name,) in self.ignored
+
+    def written(self, name: str) -> Value:
+        return self.without_ignored(name, _written(self.request.body, name))
+
+    def planned(self, name: str) -> Value:
+        """As the provider would plan it for a new instance: of the schema's type, and with its defaults."""
+        return self.without_ignored(name, self.catalog.attribute(self.request, name))
+
+    def without_ignored(self, name: str, value: Value) -> Value:
+        value = deep_unmarked(value)
+        for path in self.ignored:
+            if path[:1] == (name,):
+                value = _without(value, path[1:])
+        return value
+
+    def unknown_difference(self, name: str) -> Difference | None:
+        """An argument that is unknown counts as changed, whatever it turns out to be."""
+        written = self.written(name)
+        if not written.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+            return None
+        paths = self.paths(name, written, written, lambda _, part: bool(part.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN)))
+        return Difference(name, bool(written.flags & HAS_UNKNOWN), paths)
+
+    def paths(self, name: str, old: Value, new: Value, differs: Callable[[Value, Value], bool]) -> tuple[str, ...]:
+        is_block = name in self.request.body.block_names()
+        return tuple(dict.fromkeys(_paths(name, old, new, differs))) if is_block else ()
+
+
+def _written(body: Body, name: str) -> Value:
+    if name not in body.block_names():
+        return body.argument(name) or NULL
+    blocks = body.blocks(name)
+    if isinstance(blocks, Value):
+        return blocks
+    if not blocks:
+        return NULL
+    written = [{key: _written(it, key) for key in (*it.argument_names(), *it.block_names())} for it in blocks]
+    return tuple_value(object_value({key: it for key, it in block.items() if not it.is_null}) for block in written)
+
+
+def _without(value: Value, path: Path) -> Value:
+    if not path or value.unresolved or value.is_null:
+        return value if path else NULL
+    step, rest = path[0], path[1:]
+    if isinstance(value.data, dict):
+        kept = {key: _without(it, rest) if key == step else it for key, it in value.data.items() if rest or key != step}
+        return container("object", None, kept)
+    if isinstance(value.data, tuple):
+        return tuple_value(_without(it, rest) if str(at) == step else it for at, it in enumerate(value.data))
+    return value
+
+
+def _paths(path: str, old: Value, new: Value, differs: Callable[[Value, Value], bool]) -> Iterator[str]:
+    olds, news = (it.data if isinstance(it.data, tuple) and not it.unresolved else () for it in (old, new))
+    if not news or len(olds) != len(news) or not all(isinstance(it.data, dict) for it in (*olds, *news)):
+        yield path
+        return
+    for old_block, new_block in zip(olds, news, strict=True):
+        for name in {**old_block.data, **new_block.data}:
+            parts = old_block.data.get(name, NULL), new_block.data.get(name, NULL)
+            if differs(*parts):
+                yield from _paths(f"{path}.{name}", *parts, differs)
+
+
+def ignored_by(block: Block) -> list[Path]:
+    """What `ignore_changes` names. `all` is the empty path."""
+    found: list[Path] = []
+    for lifecycle in block.nested("lifecycle"):
+        if attribute := lifecycle.attributes.get("ignore_changes"):
+            tree = attribute.tree
+            found += map(_ignored_path, tree.items) if isinstance(tree, nodes.Tuple) else [()]
+    return found
+
+
+def _ignored_path(node: nodes.Node) -> Path:
+    if isinstance(node, nodes.Literal):
+        if node.value == "*":
+            return ()
+        node = parse_expression(str(node.value))
+    source, steps = (node.source, node.steps) if isinstance(node, nodes.Traversal) else (node, ())
+    return (source.name if isinstance(source, nodes.Name) else "", *map(_step_text, steps))
+
+
+def _step_text(step: nodes.Node) -> str:
+    is_position = isinstance(step, nodes.Index) and isinstance(step.key, nodes.Numeral)
+    return step.key.digits if is_position else step_name(step) or ""  # type: ignore[attr-defined]
