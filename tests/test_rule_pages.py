@@ -15,7 +15,7 @@ EXAMPLES = [
 
 @pytest.mark.parametrize("code", RULES)
 def test_each_rule_has_a_page(code):
-    assert rule_page(code).startswith(f"# {code}\n\n{RULES[code]}\n")
+    assert rule_page(code).startswith(f"# {code}\n\n{RULES[code].summary}\n")
 
 
 @pytest.mark.parametrize(("code", "heading", "example"), EXAMPLES)

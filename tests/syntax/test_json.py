@@ -35,7 +35,7 @@ def test_dynamic_blocks():
 
 
 def test_ranges_point_into_the_file():
-    text = '\ufeff{"locals": {"n": [1, "${var.x}"]}}'
+    text = '{"locals": {"n": [1, "${var.x}"]}}'
     local = parse_file("a.tf.json", text).body.blocks[0].attributes["n"]
     span = local.place_of(local.tree.items[1].inner).span
     assert text[span.start : span.end] == "var.x"

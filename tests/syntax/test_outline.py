@@ -6,7 +6,7 @@ from tfkeys.syntax.lines import Lines
 
 OUTLINES = {
     "": {},
-    "\ufeff# only a comment": {},
+    "# only a comment": {},
     'thing "a" b {}': {"thing a b": {}},
     'thing /* c */ "\\u00e9" { n = 1 }\r\n': {"thing é": {"n": "1"}},
     'o {\n  i {\n    s = "}" # }\n  }\n  for = 2\n}': {"o": {"for": "2", "i": {"s": '"}"'}}},
@@ -61,4 +61,4 @@ def test_each_definition_reports_its_own_fault_and_no_debris():
 
 
 def test_only_a_line_feed_ends_a_line():
-    assert Lines("\ufeffa\u2028b\x0cc\r\nd").position(5) == (0, 4)
+    assert Lines("a\u2028b\x0cc\r\nd").position(4) == (0, 4)

@@ -18,6 +18,7 @@ from tfkeys.values.cases import assume, either, for_each_case, has_cases, leaves
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.terms import part_of
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
 from tfkeys.values.unresolved import first_with
 from tfkeys.values.value import (
@@ -93,6 +94,9 @@ def _expansion(scope: Scope, address: Address) -> Expansion:
     kind, attribute = repeats
     plan = scope.plan
     value, errors = outcome_of(scope, attribute, {})
+    if plan.options.simulation:
+        # It asks which instances are meant, and a mark would hide them.
+        value = value.unmarked()
     verdict = judge(kind, value, plan.engine, plan.options.validating)
     if plan.options.validating:
         bindings = _stand_in(kind, unknown(ANY, VALIDATION))[STAND_IN]
@@ -161,9 +165,11 @@ def _stand_in(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
     cause = value.data.cause
     refinement = value.data.refinement if value.is_unknown else NOT_NULL
     if kind is SiteKind.COUNT:
-        return {STAND_IN: {"count": object_value({"index": make(NUMBER, cause, refinement)})}}
-    element = value.type.element if value.kind in ("map", "set") else ANY
-    return {STAND_IN: {"each": object_value({"key": make(STRING, cause, refinement), "value": make(element, cause)})}}
+        index = part_of(value, ["key"], make(NUMBER, cause, refinement))
+        return {STAND_IN: {"count": object_value({"index": index})}}
+    key = part_of(value, ["value" if value.kind == "set" else "key"], make(STRING, cause, refinement))
+    element = part_of(value, ["value"], make(value.type.element if value.kind in ("map", "set") else ANY, cause))
+    return {STAND_IN: {"each": object_value({"key": key, "value": element})}}
 
 
 def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:

@@ -8,6 +8,7 @@ from tfkeys.values.cases import for_each_case, has_cases, perhaps
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import format_number, parse_number
 from tfkeys.values.sets import has_uncertain_length, set_value
+from tfkeys.values.terms import part_of, with_term
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, PRIMITIVES, SEQUENCES, Type, list_of, with_article
 from tfkeys.values.unify import convertible, element_for, unify
 from tfkeys.values.unresolved import blocked, has_hidden_type, length_bounds, refined
@@ -102,7 +103,11 @@ def _convert_missing(value: Value, target: Type) -> Value:
     if type_.kind in COLLECTIONS and value.kind != "any":
         low, high = length_bounds(value)
         refinement = Refinement(value.never_null, "", min(low, 1) if type_.kind == "set" else low, high)
-    return refined((unknown if value.is_unknown else opaque)(type_, value.data.cause), refinement)
+    converted = (unknown if value.is_unknown else opaque)(type_, value.data.cause)
+    if value.data.term:
+        is_itself = type_.kind in PRIMITIVES or type_ == value.type
+        converted = with_term(converted, value.data.term) if is_itself else part_of(value, type_, converted)
+    return refined(converted, refinement)
 
 
 def _resolve_any(source: Type, target: Type) -> Type:

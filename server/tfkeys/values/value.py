@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfkeys.values.errors import LimitError
 from tfkeys.values.numbers import Number
 from tfkeys.values.provenance import Cause
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of, object_of, tuple_of
+
+if TYPE_CHECKING:
+    from tfkeys.values.terms import Term
 
 # Bits of `Value.flags`. Each says that the value, or some part of it, is so.
 HAS_UNKNOWN = 1
@@ -43,6 +46,8 @@ class Unknown(NamedTuple):
 
     cause: Cause
     refinement: Refinement = UNREFINED
+    # In a symbolic plan: how it is made. See `terms`.
+    term: Term | None = None
 
 
 class Opaque(NamedTuple):
@@ -57,6 +62,7 @@ class Opaque(NamedTuple):
     choice: object = None
     # True if every case holds at least the first case's elements.
     has_minimum: bool = False
+    term: Term | None = None
 
 
 class Marks(NamedTuple):

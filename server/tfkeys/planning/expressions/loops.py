@@ -13,6 +13,7 @@ from tfkeys.syntax import nodes
 from tfkeys.values.cases import either, has_cases, leaves, perhaps
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
+from tfkeys.values.terms import part_of
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
@@ -45,9 +46,13 @@ def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
     """Each key and value, in Terraform's order. An opaque collection gives one stand-in for them all."""
     if collection.unresolved:
         cause = collection.data.cause
-        value = opaque(collection.type.element if collection.kind in COLLECTIONS else ANY, cause)
+        element_type = collection.type.element if collection.kind in COLLECTIONS else ANY
+        value = part_of(collection, ["value"], opaque(element_type, cause))
         key_type = STRING if collection.kind in MAPPINGS else NUMBER if collection.kind == "list" else ANY
-        yield value if collection.kind == "set" else opaque(key_type, cause, NOT_NULL), value
+        yield (
+            value if collection.kind == "set" else part_of(collection, ["key"], opaque(key_type, cause, NOT_NULL)),
+            value,
+        )
     elif collection.kind in MAPPINGS:
         for name in sorted(collection.data):
             yield string(name), collection.data[name]

@@ -1,0 +1,68 @@
+"""Whether two values are the same, where parts of them may be missing. "Cannot tell" is an answer of its own."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from tfkeys.values.terms import Term, fingerprint, has_placeholder, pieces_of, term_of
+from tfkeys.values.value import Value
+
+
+class Sameness(Enum):
+    SAME = auto()
+    DIFFERENT = auto()
+    CANNOT_TELL = auto()
+
+
+def sameness(first: Value, second: Value) -> Sameness:
+    """Marks do not count. A list and a tuple differ, as they do for an argument that takes any type."""
+    identity = fingerprint(first)
+    if identity is not None and identity == fingerprint(second):
+        return Sameness.SAME
+    if (texts := _pieces(first)) is not None and (others := _pieces(second)) is not None:
+        return _of_texts(texts, others)
+    if first.unresolved or second.unresolved:
+        missing, other = (first, second) if first.unresolved else (second, first)
+        return Sameness.DIFFERENT if other.is_null and missing.never_null else Sameness.CANNOT_TELL
+    if first.kind != second.kind or type(first.data) not in (tuple, dict) or second.is_null:
+        return Sameness.DIFFERENT
+    if first.kind == "set":
+        # Elements that we do not have may turn out to be equal.
+        is_settled = first.wholly_known and second.wholly_known and not any(map(has_placeholder, (first, second)))
+        return Sameness.DIFFERENT if is_settled else Sameness.CANNOT_TELL
+    if type(first.data) is dict:
+        if first.data.keys() != second.data.keys():
+            return Sameness.DIFFERENT
+        return all_of(sameness(item, second.data[key]) for key, item in first.data.items())
+    if len(first.data) != len(second.data):
+        return Sameness.DIFFERENT
+    return all_of(map(sameness, first.data, second.data))
+
+
+def all_of(answers: Iterable[Sameness]) -> Sameness:
+    """The answer for a whole, given those for its parts."""
+    found = set(answers)
+    return next((it for it in (Sameness.DIFFERENT, Sameness.CANNOT_TELL) if it in found), Sameness.SAME)
+
+
+def _pieces(value: Value) -> list[str | Term] | None:
+    """A string, as single characters and the terms of what is missing. None if it is not a string that we can read."""
+    if isinstance(value.data, str):
+        stretches: list[str | Term] = [value.data]
+    elif value.kind == "string" and (identity := term_of(value)):
+        stretches = list(identity.pieces or [identity])
+    else:
+        return None
+    pieces = [piece for it in stretches for piece in (pieces_of(it) if isinstance(it, str) else [it])]
+    return [each for piece in pieces for each in (piece if isinstance(piece, str) else [piece])]
+
+
+def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
+    """They differ if, once what they share is taken from one end, two known characters disagree there."""
+    for ends in (zip(first, second, strict=False), zip(reversed(first), reversed(second), strict=False)):
+        clash = next((pair for pair in ends if pair[0] != pair[1]), None)
+        if clash and all(isinstance(piece, str) for piece in clash):
+            return Sameness.DIFFERENT
+        # One holds all of the other, and more.
+        if clash is None and sum(isinstance(it, str) for it in first) != sum(isinstance(it, str) for it in second):
+            return Sameness.DIFFERENT
+    return Sameness.CANNOT_TELL

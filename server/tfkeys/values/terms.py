@@ -1,0 +1,132 @@
+"""Identities for values that tfkeys does not have, so that two of them can be compared.
+
+A term says how a value is made: from which origin, by which operations. Values with equal terms are equal.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tfkeys.values.value import HAS_UNRESOLVED, Value, string
+
+# From the private use area, so that no real text is mistaken for a placeholder.
+_PLACEHOLDER_START, _PLACEHOLDER_END = "\ue000", "\ue001"
+
+
+class Term(NamedTuple):
+    digest: str
+    # For a string template: its known stretches, and the terms between them.
+    pieces: tuple[str | Term, ...] = ()
+
+
+def term(*parts: object) -> Term:
+    """`parts` must have a `repr` that says all about them."""
+    from hashlib import blake2b
+
+    return Term(blake2b(repr(parts).encode(errors="surrogatepass"), digest_size=12).hexdigest())
+
+
+def term_of(value: Value) -> Term | None:
+    found: Term | None = value.data.term if value.unresolved else None
+    return found
+
+
+def derived_term(operation: object, operands: Iterable[Value]) -> Term | None:
+    """None if some part of an operand has no term."""
+    prints = [fingerprint(operand) for operand in operands]
+    return None if None in prints else term(operation, prints)
+
+
+def fingerprint(value: Value) -> object | None:
+    """Equal for values that are surely equal, whatever their marks. None if some part has no term."""
+    if value.unresolved:
+        found = term_of(value)
+        return found and ("term", found.digest)
+    data = value.data
+    if type(data) is dict:
+        parts = [fingerprint(data[key]) for key in sorted(data)]
+        return None if None in parts else (value.kind, *sorted(data), *parts)
+    if type(data) is tuple:
+        parts = [fingerprint(item) for item in data]
+        if None in parts:
+            return None
+        # The order of a set's elements is not settled while some are missing.
+        return value.kind, *(sorted(parts, key=repr) if value.kind == "set" and value.flags else parts)
+    return ("null",) if data is None else (value.kind, data)
+
+
+def template_term(parts: Iterable[str | Value]) -> Term | None:
+    """The same for the same text, however it is put together."""
+    pieces: list[str | Term] = []
+    for part in parts:
+        found = part if isinstance(part, str) else term_of(part)
+        if found is None:
+            return None
+        for piece in found.pieces or [found] if isinstance(found, Term) else filter(None, [found]):
+            if isinstance(piece, str) and pieces and isinstance(pieces[-1], str):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+    return Term(term("template", pieces).digest, tuple(pieces))
+
+
+def part_of(whole: Value, step: object, part: Value) -> Value:
+    """`part`, known as what `step` takes out of a value that we do not have."""
+    identity = term_of(whole)
+    return with_term(part, identity and step_term(identity, step))
+
+
+def with_term(value: Value, identity: Term | None) -> Value:
+    if identity is None or not value.unresolved:
+        return value
+    return Value(value.kind, value.type, value.data._replace(term=identity), value.flags, value.size, value.marks)
+
+
+def lacks_term(value: Value) -> bool:
+    if not value.flags & HAS_UNRESOLVED:
+        return False
+    return value.data.term is None if value.unresolved else any(map(lacks_term, value.parts))
+
+
+def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] = with_term) -> Value:
+    """The value, with `name` applied to each part that has no term. A part's term is its place in `whole`."""
+    if not lacks_term(value):
+        return value
+    if value.unresolved:
+        return name(value, whole)
+    steps = value.data if type(value.data) is dict else range(len(value.data))
+    return value.with_parts(
+        [identified(part, step_term(whole, step), name) for step, part in zip(steps, value.parts, strict=True)]
+    )
+
+
+def step_term(whole: Term, step: object) -> Term:
+    return term("step", whole.digest, step)
+
+
+def placeholder(identity: Term, label: str = "", descending: bool = False) -> Value:
+    """A string that stands for one that tfkeys does not have. Unlike an opaque value, it can be a key.
+
+    With `descending`, any two placeholders sort the other way round, and after ordinary text instead of before it.
+    """
+    rank = f"~{int(identity.digest, 16) ^ (16**24 - 1):024x}" if descending else f"!{identity.digest}"
+    return string(f"{rank}{_PLACEHOLDER_START}{label}{_PLACEHOLDER_END}")
+
+
+def holds_placeholder(text: object) -> bool:
+    return isinstance(text, str) and _PLACEHOLDER_START in text
+
+
+def has_placeholder(value: Value) -> bool:
+    return holds_placeholder(value.data) or any(map(has_placeholder, value.parts))
+
+
+def pieces_of(text: str) -> list[str | Term]:
+    """A string as its known stretches, and a term for each placeholder between them."""
+    first, *rest = text.split(_PLACEHOLDER_END)
+    pieces: list[str | Term] = []
+    for stretch in (first, *rest):
+        before, found, label = stretch.partition(_PLACEHOLDER_START)
+        pieces += [before[:-25], Term(before[-25:], (label,))] if found else [before]
+    return [piece for piece in pieces if piece]
