@@ -85,12 +85,13 @@ def test_an_error_that_rests_on_no_default_stays(project):
     assert project.check().status == 1
 
 
-@pytest.mark.parametrize("source", ["../../stacks//app", "${get_repo_root()}/stacks/app"])
-def test_terragrunt_may_replace_a_default(project, source):
+def test_a_unit_whose_source_is_opaque_may_replace_a_default(project):
+    source = '${run_cmd("pwd")}/stacks/app'
     project.write(files(**{"stacks/app": FLAGGED, "stacks/web": FLAGGED}))
     result = project.write(f'-- live/prod/terragrunt.hcl --\nterraform {{\n  source = "{source}"\n}}\n').check()
     assert result.found == [
+        "live/prod/terragrunt.hcl:2 information not-analysed",
         "stacks/app/main.tf:6 warning unknown-for-each",
         "stacks/web/main.tf:6 error unknown-for-each",
     ]
-    assert "which Terragrunt may replace" in result.messages[0]
+    assert "which Terragrunt may replace" in result.messages[1]

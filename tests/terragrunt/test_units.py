@@ -1,7 +1,6 @@
 """What a unit hands to Terraform. Each expectation is also held against `terragrunt`, where it is on the PATH."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -9,12 +8,11 @@ import sys
 import pytest
 
 from support import write
-from tfkeys.syntax.files import parse_file
 from tfkeys.terragrunt.delivery import received
 from tfkeys.terragrunt.extra_arguments import ExtraVarFile, UnseenArguments
 from tfkeys.terragrunt.sources import SourceKind
-from tfkeys.terragrunt.units import read_unit
-from tfkeys.workspace.disk import read_bytes
+from tfkeys.workspace.documents import Documents
+from tfkeys.workspace.units import Units
 
 needs_terragrunt = pytest.mark.skipif(not shutil.which("terragrunt"), reason="terragrunt is not installed")
 
@@ -96,28 +94,6 @@ INPUTS = {
 }
 
 
-class Disk:
-    def __init__(self, top, base=""):
-        self.top, self.base = top, base
-
-    def parsed(self, path):
-        return parse_file(path, read_bytes(path).decode()) if os.path.isfile(path) else None
-
-    exists = staticmethod(os.path.exists)
-
-    def subfolders(self, folder):
-        return sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-
-    def repository(self, folder):
-        return self.top
-
-    def seen_from(self, folder):
-        return Disk(self.top, folder)
-
-    def read(self, path):
-        return read_bytes(os.path.join(self.base, path))
-
-
 class Repository:
     def __init__(self, folder):
         self.folder = folder
@@ -132,7 +108,7 @@ class Repository:
     def unit(self, text):
         path = self.unit_folder / "terragrunt.hcl"
         path.write_text(text)
-        return read_unit(str(path), Disk(str(self.folder)))
+        return Units(Documents([str(self.folder)])).get(str(path))
 
     def run_terragrunt(self):
         """The folder, the arguments and the environment with which Terragrunt plans."""

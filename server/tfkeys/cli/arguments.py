@@ -15,6 +15,7 @@ from tfkeys.api.data import (
     shown,
     terraform_environment,
 )
+from tfkeys.api.environments import workspace_fault
 
 
 def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
@@ -38,10 +39,11 @@ def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
         help="read root variables from a file",
     )
     if of_a_root:
-        add("--environment", action="append", metavar="NAME", help="judge only this environment of .tfkeys.toml")
+        add("--environment", action="append", metavar="NAME", help="judge only the environments that match")
+        add("--workspace", metavar="NAME", help="the value of terraform.workspace; {root} is the root's folder")
         add("--state", action="append", metavar="FILE", help="a state file, or the output of `show -json`")
     else:
-        parser.set_defaults(environment=None, state=None)
+        parser.set_defaults(environment=None, workspace=None, state=None)
     add("--provider-schema", action="append", metavar="FILE", help="the output of `providers schema -json`")
 
 
@@ -64,6 +66,8 @@ def options_from(arguments: Namespace) -> Options:
         engine = parse_engine(arguments.engine) if arguments.engine is not None else None
     except ValueError as error:
         raise InputError(str(error)) from None
+    if fault := arguments.workspace is not None and workspace_fault(arguments.workspace):
+        raise InputError(f"--workspace: {fault}")
     inputs: list[str | Assignment] = []
     for kind, text in arguments.inputs or ():
         name, equals, value = text.partition("=")
@@ -77,6 +81,7 @@ def options_from(arguments: Namespace) -> Options:
         provider_schemas=tuple(map(_existing, arguments.provider_schema or ())),
         environments=tuple(arguments.environment or ()),
         process_environment=terraform_environment(),
+        workspace=arguments.workspace,
     )
 
 

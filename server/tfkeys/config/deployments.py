@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 
 class Assignment:
-    """One variable's value from outside the configuration: text, as `-var` takes it, or plain data."""
+    """One variable's value from outside: text as `-var` takes it, plain data, an Attribute or a Value."""
 
     __slots__ = ("name", "value")
 
@@ -24,9 +24,15 @@ class Deployment(NamedTuple):
     """A root with one set of inputs. Each has a state of its own, once it is deployed."""
 
     root: str
-    # The environment's name in `.tfkeys.toml`, if it has one.
+    # The environment's name, or the folder of the Terragrunt unit. Empty for a root as it stands.
     name: str = ""
     # None where nobody chose one, so that `default` is only assumed.
     workspace: str | None = None
     var_files: tuple[str, ...] = ()
     variables: tuple[Assignment, ...] = ()
+    # The table of `.tfkeys.toml` that it comes from. One with a glob makes many deployments.
+    entry: str = ""
+    # The `terragrunt.hcl` that runs it.
+    unit: str = ""
+    # False for a deployment to which `--var-file` does not apply, since it stands for another choice of files.
+    takes_given_var_files: bool = True

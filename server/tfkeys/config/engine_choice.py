@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from tfkeys.config.module import is_override_file
 from tfkeys.config.versions import LAST, newest_allowed, oldest_allowed, parse_version
 from tfkeys.engines import NEWEST, OLDEST, TERRAFORM, TOFU, Engine, Version, is_release
 from tfkeys.syntax.outline import Block
@@ -57,7 +58,7 @@ def _required_versions(settings: Iterable[Block]) -> list[str]:
     for block in settings:
         if isinstance(constraint := block.literal("required_version"), str):
             by_file.setdefault(block.anchor.path, []).append(constraint)
-    overrides = [path for path in by_file if re.search(r"(^|[/\\_])override\.(tf|tofu)(\.json)?$", path)]
+    overrides = list(filter(is_override_file, by_file))
     return by_file[max(overrides)] if overrides else [it for constraints in by_file.values() for it in constraints]
 
 

@@ -14,6 +14,7 @@ from tfkeys.syntax.places import Anchor
 from tfkeys.syntax.tokens import MAX_NESTING, STRAY_BYTE, ParseError, TooDeep
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[^\s,:\[\]{}]+|[\[\]{}]')
+_WITH_BLOCKS = (".tf.json", ".tofu.json", ".hcl.json", ".tftest.json", ".tofutest.json")
 _LABELS = {"resource": 2, "data": 2, "ephemeral": 2}
 _LABELS |= dict.fromkeys(("module", "variable", "output", "provider", "check", "dynamic", "provisioner"), 1)
 _ALWAYS_BLOCKS = {"dynamic", "lifecycle", "provisioner", "connection", "precondition", "postcondition"}
@@ -37,7 +38,8 @@ def parse_json_file(path: str, text: str) -> SourceFile:
     body = Block("", (), Anchor(path, 0), 0, 0)
     try:
         root = _read(text)
-        if path.endswith(".tfvars.json"):
+        # Terraform takes a var file of any name as JSON if it ends in `.json`.
+        if not path.endswith(_WITH_BLOCKS):
             for key, value in _properties(root):
                 body.attributes[_string(key)] = _attribute(body, key, value, text, "literal")
         else:

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from tfkeys.syntax.nodes import Name
+from tfkeys.syntax.outline import Block
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.numbers import format_number
@@ -13,8 +15,14 @@ from tfkeys.values.value import NOT_NULL, UNREFINED, Value, opaque, string
 _ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
+def parses_text(variable: Block) -> bool:
+    """Terraform reads the text as HCL only for a variable with a declared type that is not a primitive."""
+    declared = variable.attributes.get("type")
+    return declared is not None and not (isinstance(declared.tree, Name) and declared.tree.name in PRIMITIVES)
+
+
 def received(value: Value, parses_text: bool) -> Value | str:
-    """`parses_text` is true for a variable whose declared type is not a primitive. A str is text to parse as HCL."""
+    """A str is text that is still to be parsed as HCL."""
     if parses_text and isinstance(value.data, str):
         return value.data
     return for_each_case(_parsed if parses_text else _as_text, value)

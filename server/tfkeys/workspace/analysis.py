@@ -8,6 +8,7 @@ from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_war
 from tfkeys.checks.findings import error_of, findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
 from tfkeys.checks.model import Coverage, Finding, Location, Texts, locate, note
+from tfkeys.config.deployments import Deployment
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.config.state import State
 from tfkeys.planning.plan import Plan
@@ -22,7 +23,8 @@ from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
 from tfkeys.workspace.disk import InputError
 from tfkeys.workspace.documents import Documents, UnreadableFile
-from tfkeys.workspace.root import Root
+from tfkeys.workspace.root import MAX_WARM_PLANS, Root
+from tfkeys.workspace.unit_findings import for_unit, missing_module_note
 
 
 class Report(NamedTuple):
@@ -35,9 +37,13 @@ class Report(NamedTuple):
     rules: Mapping[str, str] = {}
     # The folders of its modules.
     folders: frozenset[str] = frozenset()
-    environments: tuple[str, ...] = ()
+    deployments: tuple[Deployment, ...] = ()
     # What kept tfkeys from doing all of its job.
     failures: tuple[str, ...] = ()
+
+    @property
+    def environments(self) -> list[str]:
+        return [name for deployment in self.deployments for name in (deployment.name, deployment.entry) if name]
 
 
 class Supplier(NamedTuple):
@@ -48,9 +54,12 @@ class Supplier(NamedTuple):
     variables: frozenset[str] | None
 
 
-def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[Supplier]]) -> Report:
-    findings: list[Finding] = []
-    failures, coverage = [], Coverage()
+def analyse(
+    root: Root, documents: Documents, suppliers: Callable[[], Sequence[Supplier]], tidy: Callable[[], None]
+) -> Report:
+    """`tidy` lets go of intermediate results, so that memory does not grow with the number of deployments."""
+    findings = [missing_module_note(unit, documents) for unit in root.units_without_module]
+    failures, coverage = [], Coverage(modules_not_analysed=len(findings))
     modules = {root.folder: root.definitions}
     try:
         states = root.states(with_local=False)
@@ -58,7 +67,9 @@ def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[S
         states = []
         failures.append(str(error))
     for deployment in root.deployments:
-        plan = root.plan(deployment)
+        if len(root.deployments) > MAX_WARM_PLANS:
+            tidy()
+        plan, unit = root.plan(deployment), root.unit_of(deployment)
         try:
             with plan.memo.budget():
                 modules |= {module.folder: module.definitions for module in plan.modules}
@@ -68,6 +79,8 @@ def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[S
                         found, plan, () if root.selects_var_files else suppliers(), documents
                     )
                     found = _given_states(found, plan, states, documents)
+                if unit:
+                    found = for_unit(found, unit, plan, documents)
         except LimitError as error:
             where = Location(next(iter(root.definitions.files), root.folder))
             message = f"this root was not analysed: {error}"
@@ -79,16 +92,22 @@ def analyse(root: Root, documents: Documents, suppliers: Callable[[], Sequence[S
     files = [file for path in paths if (file := documents.parsed(path))] + list(root.var_files.values())
     findings += [finding for file in files if file.problems for finding in _problems(file, documents)]
     findings += [_unreadable(path, cause) for path, cause in root.unreadable.items()]
+    hcl_files = {path for it in root.units.by_root.get(root.folder, ()) for path in (it.path, *it.included)}
+    terragrunt = [file for path in sorted(hcl_files) if (file := documents.parsed(path))]
+    findings += [finding for file in terragrunt for finding in _problems(file, documents)]
+    files += terragrunt
     own = [file for file in files if not documents.is_downloaded(file.path)]
     return Report(
         root=root.folder,
         engine=str(root.engine),
         engine_reason=root.engine_reason,
-        findings=tuple(findings),
+        findings=tuple(
+            _merged(finding if finding.root else finding._replace(root=root.folder) for finding in findings)
+        ),
         coverage=coverage,
         ignores=tuple(ignore for file in own for ignore in ignores_in(file, documents)),
         folders=frozenset(modules),
-        environments=tuple(deployment.name for deployment in root.deployments if deployment.name),
+        deployments=tuple(root.deployments),
         failures=tuple(failures),
     )
 
@@ -149,9 +168,21 @@ def _unreadable(path: str, cause: str) -> Finding:
     return note(UNREADABLE_FILE, message, Location(path))
 
 
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
+    """One of each, with all the environments that have it."""
+    merged: dict[object, Finding] = {}
+    for finding in findings:
+        key = finding.code, finding.site, finding.blame, finding.message, finding.block and finding.root
+        if earlier := merged.get(key):
+            environments = tuple(dict.fromkeys(earlier.environments + finding.environments))
+            finding = (finding if earlier.behind else earlier)._replace(environments=environments)
+        merged[key] = finding
+    return list(merged.values())
+
+
 def combined(reports: Iterable[Report], with_unused_ignores: bool = True) -> list[Finding]:
     """The findings of several roots at their configured levels, less those that comments ignore."""
-    merged: dict[object, Finding] = {}
+    findings: list[Finding] = []
     ignores: dict[Ignore, Mapping[str, str]] = {}
     rules_of: dict[str, Mapping[str, str]] = {}
     for report in reports:
@@ -159,12 +190,8 @@ def combined(reports: Iterable[Report], with_unused_ignores: bool = True) -> lis
         for finding in report.findings:
             finding = finding if finding.root else finding._replace(root=report.root)
             rules_of[finding.root] = report.rules
-            key = finding.code, finding.site, finding.blame, finding.message, finding.block and finding.root
-            if earlier := merged.get(key):
-                environments = tuple(dict.fromkeys(earlier.environments + finding.environments))
-                finding = (finding if earlier.behind else earlier)._replace(environments=environments)
-            merged[key] = finding
-    kept, unused = apply_ignores(merged.values(), list(ignores))
+            findings.append(finding)
+    kept, unused = apply_ignores(_merged(findings), list(ignores))
     leveled = [_at_level(finding, rules_of[finding.root]) for finding in kept]
     if with_unused_ignores:
         rules_at = {ignore.comment: rules for ignore, rules in ignores.items()}

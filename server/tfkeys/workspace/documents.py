@@ -12,7 +12,7 @@ from tfkeys.syntax.outline import Problem, SourceFile
 from tfkeys.syntax.places import Span
 from tfkeys.workspace.disk import TooLarge, Unreadable, is_within, read_text
 
-_DOWNLOADS = f"{os.sep}.terraform{os.sep}"
+_DOWNLOADS = (f"{os.sep}.terraform{os.sep}", f"{os.sep}.terragrunt-cache{os.sep}")
 
 
 class UnreadableFile(Problem):
@@ -25,6 +25,8 @@ class Documents:
     def __init__(self, areas: Iterable[str]) -> None:
         # What a configuration may lead us to read.
         self.areas = set(areas)
+        # Parts of a path that show a file to be downloaded.
+        self.downloads: tuple[str, ...] = _DOWNLOADS
         self.buffers: dict[str, str] = {}
         # Files that this view does not have, whether or not the disk does.
         self.deleted: set[str] = set()
@@ -36,6 +38,7 @@ class Documents:
     def overlaid(self, texts: Mapping[str, str | None]) -> Documents:
         """A copy in which some files have other texts. It shares the parsed files that are left alone."""
         copy = Documents(self.areas)
+        copy.downloads = self.downloads
         written = {path: text for path, text in texts.items() if text is not None}
         copy.deleted = (self.deleted | texts.keys()) - written.keys()
         copy.buffers = {path: text for path, text in (self.buffers | written).items() if path not in copy.deleted}
@@ -53,7 +56,17 @@ class Documents:
         return any(is_within(real_path, area) for area in self.areas)
 
     def is_downloaded(self, path: str) -> bool:
-        return _DOWNLOADS in path
+        return any(part in path for part in self.downloads)
+
+    def exists(self, path: str) -> bool:
+        return path in self.buffers or (path not in self.deleted and os.path.lexists(path))
+
+    def listing(self, folder: str) -> dict[str, bool]:
+        """The names in a folder, each with whether it is a folder. A link to a folder counts as a file."""
+        found = dict.fromkeys(self.names(folder), False)
+        with suppress(OSError), os.scandir(folder) as entries:
+            found |= {entry.name: True for entry in entries if entry.is_dir(follow_symlinks=False)}
+        return found
 
     def names(self, folder: str) -> set[str]:
         """What a folder holds other than folders, counting buffers that were never saved."""

@@ -5,7 +5,7 @@ import os
 from tfkeys.functions.context import OutOfReach
 from tfkeys.planning.memo import Memo
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
-from tfkeys.workspace.disk import Unreadable, read_bytes
+from tfkeys.workspace.disk import Unreadable, is_within, read_bytes
 from tfkeys.workspace.documents import Documents
 
 _MAX_LISTED = 100_000
@@ -65,7 +65,11 @@ class RootFiles:
             found += [os.path.relpath(file, top).replace(os.sep, "/") for file in files]
             if len(found) > _MAX_LISTED:
                 raise LimitError(f"fileset() would list more than {_MAX_LISTED:,} files")
-        return sorted(found)
+        added, deleted = (
+            {os.path.relpath(it, top).replace(os.sep, "/") for it in paths if is_within(it, top)}
+            for paths in (self._documents.buffers, self._documents.deleted)
+        )
+        return sorted({*found, *added} - deleted)
 
     def _real(self, path: str) -> str:
         if path.startswith("~") or "\0" in path:

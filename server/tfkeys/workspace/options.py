@@ -10,6 +10,7 @@ from tfkeys.engines import Engine
 from tfkeys.rules import RULES
 from tfkeys.workspace.disk import InputError, Unreadable, lineage, shown
 from tfkeys.workspace.documents import Documents
+from tfkeys.workspace.state_options import StateOptions
 
 
 class Options(NamedTuple):
@@ -23,9 +24,19 @@ class Options(NamedTuple):
     state_root: str | None = None
     provider_schemas: tuple[str, ...] = ()
     rules: Mapping[str, str] = {}
-    # The environments to judge. None of them means all.
+    # Globs of the environments to judge. With none, all are judged.
     environments: tuple[str, ...] = ()
     process_environment: Mapping[str, str] = {}
+    # It may hold placeholders, and replaces the workspace of every deployment.
+    workspace: str | None = None
+    # The git revision that is taken to be deployed.
+    base: str | None = None
+    state_options: StateOptions = StateOptions()
+
+    @property
+    def data_folder(self) -> str:
+        """Where `terraform init` puts what it downloads, from the root."""
+        return self.process_environment.get("TF_DATA_DIR") or ".terraform"
 
 
 class SettingsFiles:
@@ -42,7 +53,7 @@ class SettingsFiles:
         """Raises InputError."""
         if folder not in self._by_folder:
             paths = (os.path.join(above, SETTINGS_FILE) for above in lineage(folder))
-            path = next((path for path in paths if os.path.lexists(path)), None)
+            path = next((path for path in paths if self._documents.exists(path)), None)
             if path is None:
                 self._by_folder[folder] = Settings()
             elif os.path.dirname(path) == folder:

@@ -2,16 +2,19 @@
 
 import json
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
-from tfkeys.config.deployments import Assignment, Deployment
-from tfkeys.config.manifest import MANIFEST, parse_manifest
-from tfkeys.config.settings import Settings, nearest
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.engine_choice import VERSION_FILES, detect_engine
+from tfkeys.config.manifest import InstalledModule, parse_manifest
+from tfkeys.config.patterns import is_glob
+from tfkeys.config.settings import Settings
 from tfkeys.config.state import State, parse_state
-from tfkeys.config.versions import VERSION_FILES, detect_engine, locked_versions
+from tfkeys.config.versions import locked_versions
 from tfkeys.engines import NEWEST, TOFU, Engine
 from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Table
@@ -19,19 +22,17 @@ from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import PlanOptions, RootFacts, RootInput, RootSetup
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.outline import SourceFile
-from tfkeys.values.plain import from_plain
-from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.types import ANY
-from tfkeys.values.value import opaque
-from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, pattern_rule
-from tfkeys.workspace.disk import InputError, Unreadable, canonical, is_within, lineage, load, shown
+from tfkeys.terragrunt.units import Unit
+from tfkeys.workspace.deployments import DeploymentList, inside_repository, unknown_environment
+from tfkeys.workspace.disk import InputError, Unreadable, canonical, is_within, lineage, load
 from tfkeys.workspace.files import RootFiles
 from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options
+from tfkeys.workspace.root_inputs import RootInputs
+from tfkeys.workspace.units import CopiedFiles, Units
 
 LOCK_FILE = ".terraform.lock.hcl"
-_SELECTED_WORKSPACE = os.path.join(".terraform", "environment")
-_UNREAD = opaque(ANY, Cause(CauseKind.FAILED, "a var file cannot be read"))
+MAX_WARM_PLANS = 8
 
 
 class Root:
@@ -44,6 +45,11 @@ class Root:
         self.settings: Settings | None = None
         self.files = RootFiles(folder, modules.documents, modules.memo)
         self.deployments: list[Deployment] = []
+        self.units = Units(self._documents)
+        # The units that would run from here, if we had their modules.
+        self.units_without_module: list[Unit] = []
+        # Whether the user has said which var files apply.
+        self.selects_var_files = False
         self.engine_reason = ""
         self._setup = RootSetup(
             modules, folder, Engine(TOFU, NEWEST[TOFU]), modules.catalog, self.files, RootFacts(modules.memo)
@@ -55,35 +61,47 @@ class Root:
         self.unreadable: dict[str, str] = {}
         # Every file whose change, or appearance, would matter.
         self.watched: set[str] = set()
+        # The folders in which a glob looked for var files.
+        self.globbed: set[str] = set()
         self._catalog: tuple[object, Catalog] = ((), modules.catalog)
 
-    def load(self, settings: Settings) -> None:
+    def load(self, settings: Settings, units: Units) -> None:
         """Read the inputs again. Only those that differ invalidate anything. Raises InputError."""
         self.var_files, self.unreadable, self.watched = {}, {}, set()
-        engine, self.engine_reason = self._choose_engine(settings, self._documents.names(self.folder))
+        self.units, here = units, units.by_root.get(self.folder, [])
+        self.watched.update(*map(units.files_read_by, here))
+        running = units.running(self.folder)
+        self.units_without_module = [unit for unit in here if unit not in running]
+        engine, self.engine_reason = self._choose_engine(settings, running[0].folder if running else self.folder)
         setup = self._setup._replace(engine=engine, catalog=self._load_catalog(settings))
         kept = self._plans if setup == self._setup else {}
         self._setup = setup
         self._load_facts()
-        self.deployments = self._list_deployments(settings)
+        self.deployments = self._list_deployments(settings, running) if running or not here else []
+        self.selects_var_files = any(deployment.name for deployment in self.deployments)
         self._plans = {it: kept[it] for it in self.deployments if it in kept}
         for deployment in self.deployments:
-            inputs, var_files = self._inputs(deployment)
-            self.var_files |= var_files
-            self._plans.setdefault(deployment, self._new_plan(deployment, {})).inputs.replace(inputs)
+            inputs = self._inputs(deployment)
+            self.var_files |= inputs.var_files
+            self.selects_var_files |= inputs.has_chosen_file
+            self._plans.setdefault(deployment, self._new_plan(deployment, {})).inputs.replace(inputs.values)
         self.settings = settings
 
     def plan(self, deployment: Deployment) -> Plan:
         if deployment not in self._plans:
-            self._plans[deployment] = self._new_plan(deployment, self._inputs(deployment)[0])
+            self._plans[deployment] = self._new_plan(deployment, self._inputs(deployment).values)
         return self._plans[deployment]
 
     def _new_plan(self, deployment: Deployment, inputs: Mapping[str, RootInput]) -> Plan:
-        return Plan(self._setup, Table(self._modules.memo, inputs), PlanOptions(workspace=deployment.workspace))
+        setup, unit_folder = self._setup, os.path.dirname(deployment.unit)
+        if deployment.unit:
+            setup = setup._replace(files=CopiedFiles(self.files, unit_folder))
+        return Plan(setup, Table(self._modules.memo, inputs), PlanOptions(workspace=deployment.workspace))
 
     @property
-    def plans(self) -> Collection[Plan]:
-        return self._plans.values()
+    def warm_plans(self) -> list[Plan]:
+        """Those whose intermediate results are worth their memory while the root is being edited."""
+        return list(islice(self._plans.values(), MAX_WARM_PLANS))
 
     @property
     def engine(self) -> Engine:
@@ -93,13 +111,10 @@ class Root:
     def definitions(self) -> Definitions:
         return self._modules.definitions(self.folder, self.engine)
 
-    @property
-    def selects_var_files(self) -> bool:
-        has_environments = any(deployment.name for deployment in self.deployments)
-        return has_environments or any(isinstance(it, str) and self._find(it) for it in self._options.inputs)
-
     def reads(self, path: str) -> bool:
         """Whether its inputs, or a function such as `file()`, looked at a file."""
+        if os.path.dirname(path) in self.globbed:
+            return True
         return path in self.watched or path in self.files.paths or any(is_within(path, it) for it in self.files.trees)
 
     def states(self, with_local: bool) -> list[State]:
@@ -115,14 +130,11 @@ class Root:
             paths = [path for path in paths if self._documents.may_read(os.path.realpath(path))]
         return [load(path, "state", parse_state) for path in paths]
 
-    def _find(self, path: str, *bases: str) -> str | None:
+    def _find(self, path: str) -> str | None:
         """An absolute path always applies, so that a missing file is reported."""
-        for base in (self.folder, *bases):
-            found = canonical(os.path.join(base, path))
-            self.watched.add(found)
-            if os.path.isabs(path) or os.path.lexists(found):
-                return found
-        return None
+        found = canonical(os.path.join(self.folder, path))
+        self.watched.add(found)
+        return found if os.path.isabs(path) or os.path.lexists(found) else None
 
     def _text(self, path: str) -> str | None:
         self.watched.add(path)
@@ -137,39 +149,31 @@ class Root:
         path = os.path.join(self.folder, name)
         return self._text(path) if self._documents.may_read(os.path.realpath(os.path.dirname(path))) else None
 
-    def _choose_engine(self, settings: Settings, names: set[str]) -> tuple[Engine, str]:
+    def _choose_engine(self, settings: Settings, working_folder: str) -> tuple[Engine, str]:
+        """A version manager looks upward from the folder in which the user works."""
         if self._options.engine:
             return self._options.engine, "as asked"
         if settings.engine:
             return settings.engine, ".tfkeys.toml"
-        version_files: dict[str, str] = {}
-        for folder in lineage(self.folder):
-            for name in VERSION_FILES:
-                if name not in version_files and (text := self._text(os.path.join(folder, name))):
-                    version_files[name] = text
-        lock = self._text(os.path.join(self.folder, LOCK_FILE)) or ""
+        paths = [os.path.join(folder, name) for folder in lineage(working_folder) for name in VERSION_FILES]
+        version_files = {path: text for path in paths if (text := self._text(path))}
+        lock, names = self._text(os.path.join(working_folder, LOCK_FILE)) or "", self._documents.names(self.folder)
         uses_tofu = any(name.endswith((".tofu", ".tofu.json")) for name in names) or '"tofu init"' in lock
         blocks = self._modules.definitions(self.folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0)))
         return detect_engine(version_files, blocks.settings, uses_tofu)
 
     def _load_catalog(self, settings: Settings) -> Catalog:
-        paths = [*self._options.provider_schemas, *(self._inside(settings, it) for it in settings.provider_schemas)]
+        paths = [inside_repository(settings, path, self._documents) for path in settings.provider_schemas]
+        paths = [*self._options.provider_schemas, *paths]
         self.watched.update(paths)
         stamps = tuple((path, os.path.exists(path) and os.path.getmtime(path)) for path in paths)
         if stamps != self._catalog[0]:
             self._catalog = stamps, _catalog_of(stamps) if stamps else self._modules.catalog
         return self._catalog[1]
 
-    def _inside(self, settings: Settings, path: str) -> str:
-        """A path from `.tfkeys.toml`, which comes with the repository and is trusted no further."""
-        found = canonical(os.path.join(settings.folder, path))
-        if not self._documents.may_read(os.path.realpath(found)):
-            raise InputError(f"{shown(settings.folder)}/.tfkeys.toml names {path}, which is outside the repository")
-        return found
-
     def _load_facts(self) -> None:
-        installed: dict[str, str] = {}
-        manifest = os.path.normpath(os.path.join(self.folder, MANIFEST))
+        installed: dict[str, InstalledModule] = {}
+        manifest = os.path.normpath(os.path.join(self.folder, self._options.data_folder, "modules", "modules.json"))
         try:
             if (text := self._text(manifest)) is not None:
                 installed = parse_manifest(text)
@@ -180,63 +184,28 @@ class Root:
         lock = self._documents.parsed(lock_path)
         self._setup.facts.locked.replace(locked_versions(lock) if lock else {})
 
-    def _list_deployments(self, settings: Settings) -> list[Deployment]:
-        selected = (self._left_by_init(_SELECTED_WORKSPACE) or "").strip()
-        workspace = self._options.process_environment.get("TF_WORKSPACE") or selected or None
-        defined = [environment.name for environment in settings.environments]
-        for name in self._options.environments:
-            if name not in defined:
-                raise InputError(f"no environment {name!r} is defined in .tfkeys.toml{nearest(name, defined)}")
-        found = []
-        for environment in settings.environments:
-            if self._options.environments and environment.name not in self._options.environments:
-                continue
-            own = self.folder + os.sep
-            if environment.roots and not pattern_rule(settings.folder, environment.roots)(own):
-                continue
-            paths = [self._find(path, settings.folder) for path in environment.var_files]
-            if None in paths and environment.roots:
-                missing = environment.var_files[paths.index(None)]
-                raise InputError(f"environment {environment.name}: {shown(self.folder)} has no var file {missing}")
-            if None not in paths:
-                var_files = tuple(self._inside(settings, path) for path in paths if path)
-                variables = tuple(Assignment(*entry) for entry in environment.variables.items())
-                found.append(Deployment(self.folder, environment.name, workspace, var_files, variables))
-        return found or [Deployment(self.folder, workspace=workspace)]
+    def _list_deployments(self, settings: Settings, units: Sequence[Unit]) -> list[Deployment]:
+        environments = settings.environments
+        # Which names a glob or a unit gives shows only once every root is known.
+        if not self.units.paths and not any(is_glob(path) for it in environments for path in it.var_files):
+            for pattern in self._options.environments:
+                if fault := unknown_environment(pattern, [it.name for it in environments]):
+                    raise InputError(fault)
+        selected = (self._left_by_init(os.path.join(self._options.data_folder, "environment")) or "").strip()
+        listing = DeploymentList(self.folder, settings, self._documents)
+        self.globbed = listing.listed
+        try:
+            return listing.deployments(units, self._options, selected)
+        finally:
+            self.watched |= listing.watched
 
-    def _inputs(self, deployment: Deployment) -> tuple[dict[str, RootInput], dict[str, SourceFile]]:
-        """What gives each variable its value, and the var files that were read."""
-        inputs: dict[str, RootInput] = {}
-        var_files = {}
-        for source in self._sources(deployment):
-            if isinstance(source, Assignment):
-                inputs[source.name] = source.value if isinstance(source.value, str) else from_plain(source.value)
-                continue
-            file = self._documents.parsed(source, named_by_user=source in self._options.inputs)
-            if file is None and source in self._options.inputs:
-                raise InputError(f"cannot use the var file {shown(source)}: there is no such file")
-            if file:
-                var_files[source] = file
-                if file.problems and not file.body.attributes:
-                    # It may have set any variable, so no default can be trusted.
-                    inputs |= {variable.name: _UNREAD for variable in self.definitions.variables}
-                inputs |= file.body.attributes
-        return inputs, var_files
+    def unit_of(self, deployment: Deployment) -> Unit | None:
+        return self.units.get(deployment.unit) if deployment.unit else None
 
-    def _sources(self, deployment: Deployment) -> Iterator[str | Assignment]:
-        """In Terraform's order, weakest first."""
-        for name, value in self._options.process_environment.items():
-            if name.startswith("TF_VAR_"):
-                yield Assignment(name.removeprefix("TF_VAR_"), value)
-        names = self._documents.names(self.folder)
-        automatic = [f"terraform{suffix}" for suffix in VAR_FILE_SUFFIXES if f"terraform{suffix}" in names]
-        automatic += sorted(name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json")))
-        yield from (os.path.join(self.folder, name) for name in automatic)
-        yield from deployment.var_files
-        yield from deployment.variables
-        for given in self._options.inputs:
-            if source := self._find(given) if isinstance(given, str) else given:
-                yield source
+    def _inputs(self, deployment: Deployment) -> RootInputs:
+        inputs = RootInputs(deployment, self.unit_of(deployment), self.definitions, self._documents, self._options)
+        self.watched |= inputs.watched
+        return inputs
 
 
 def _listed(folder: str) -> list[str]:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
-from tfkeys.config.terragrunt import calls_folder
 from tfkeys.planning.memo import CellKey
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module, Scope
@@ -23,6 +22,7 @@ from tfkeys.workspace.faults import InternalError
 from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options, SettingsFiles
 from tfkeys.workspace.root import Root
+from tfkeys.workspace.units import Units
 
 
 class Snapshot:
@@ -47,7 +47,7 @@ class Snapshot:
         # The snapshot that this one was made from, at any remove, or else itself.
         self.origin = self
         self._roots: dict[str, Root] = {}
-        self._terragrunt: list[str] = []
+        self.units = Units(self.documents)
 
     def edited(self, texts: Mapping[str, str | None]) -> Snapshot:
         """The same, but with other texts in some files. None stands for a file that does not exist."""
@@ -57,7 +57,7 @@ class Snapshot:
             self.folders, self.options, self.modules.overlaid(documents, paths), self.callers.copy(documents)
         )
         trial.discovery, trial.faults, trial.origin = self.discovery, self.faults, self.origin
-        trial._terragrunt = self._terragrunt
+        trial.units = self.units.without(paths, documents)
         for path in paths:
             folder, name = os.path.split(path)
             # A folder that only another revision has was not discovered.
@@ -70,7 +70,11 @@ class Snapshot:
 
     @property
     def roots(self) -> list[str]:
-        return self.callers.roots
+        """The folders that no module calls, and those that Terragrunt runs."""
+        if not self.units.all:
+            return self.callers.roots
+        # Terraform files beside a unit are copied into its module, and make no root of their own.
+        return sorted(set(self.callers.roots) - {unit.folder for unit in self.units.all} | self.units.by_root.keys())
 
     def root(self, folder: str) -> Root:
         """Any folder, taken as a root. Raises InputError."""
@@ -78,7 +82,7 @@ class Snapshot:
             self._roots[folder] = Root(folder, self.modules, self.options)
         root = self._roots[folder]
         if root.settings is None:
-            root.load(self.settings.nearest(folder))
+            root.load(self.settings.nearest(folder), self.units)
         return root
 
     def deployments(self, root: str) -> Sequence[Deployment]:
@@ -98,14 +102,14 @@ class Snapshot:
         # A called folder that has no files yet is no module, but will matter once it has.
         called = frozenset(self.callers.reach([folder]))
         try:
-            report = analyse(self.root(folder), self.documents, lambda: list(self._suppliers(folder)))
+            report = analyse(self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self.tidy)
             rules = {**self.settings.nearest(folder).rules, **self.options.rules}
             return report._replace(rules=rules, folders=report.folders | called)
         except InputError as error:
             return Report(folder, folders=called, failures=(str(error),))
 
     def _suppliers(self, folder: str) -> Iterator[Supplier]:
-        if any((file := self.documents.parsed(path)) and calls_folder(file, folder) for path in self._terragrunt):
+        if self.units.may_run(folder) or self.units.running(folder):
             yield Supplier("Terragrunt", None)
         root, listing = self._roots[folder], self.discovery.folders
         for inner, names in listing.items():
@@ -130,12 +134,14 @@ class Snapshot:
     def _may_use(self, root: str, path: str) -> bool:
         if root in self.reports:
             return self._reads(root, path)
-        is_download = is_within(path, os.path.join(root, ".terraform"))
+        if any(path in self.units.files_read_by(unit) for unit in self.units.by_root.get(root, ())):
+            return True
+        is_download = is_within(path, os.path.join(root, self.options.data_folder))
         return is_download or os.path.dirname(path) in self.callers.reach([root])
 
     def _is_affected(self, root: str, path: str) -> bool:
         """Whether a change to a file could change the report that a root has."""
-        return os.path.basename(path) == SETTINGS_FILE or path in self._terragrunt or self._reads(root, path)
+        return os.path.basename(path) == SETTINGS_FILE or path in self.units.paths or self._reads(root, path)
 
     def _reads(self, root: str, path: str) -> bool:
         if os.path.dirname(path) in self.reports[root].folders:
@@ -145,7 +151,7 @@ class Snapshot:
     def tidy(self) -> None:
         """Let go of the results that no warm root needs."""
         snapshots = {self, self.origin}
-        plans = {plan for it in snapshots for root in it.warm & it._roots.keys() for plan in it._roots[root].plans}
+        plans = {plan for it in snapshots for root in it.warm & it._roots.keys() for plan in it._roots[root].warm_plans}
         caches = [snapshot.modules for snapshot in snapshots]
 
         def is_worth_keeping(key: CellKey) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE, Settings
+from tfkeys.terragrunt.sources import Source
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
 from tfkeys.workspace.disk import InputError, is_within, repository_of, without_byte_order_mark
@@ -14,6 +15,7 @@ from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options
 from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.workspace.units import Units
 
 # Room for the deepest expression, in the deepest module, that the limits allow.
 _RECURSION_LIMIT = 6000
@@ -27,6 +29,11 @@ class Workspace(Snapshot):
         tops = [os.path.realpath(folder) for folder in folders]
         repositories = filter(None, map(repository_of, tops))
         documents = Documents([*tops, *repositories, *map(os.path.realpath, also_readable)])
+        data_folder = os.path.normpath(options.data_folder)
+        if os.path.isabs(data_folder):
+            documents.areas.add(data_folder := os.path.realpath(data_folder))
+        if ".." not in data_folder.split(os.sep) and data_folder != ".":
+            documents.downloads += (os.path.join(os.sep, data_folder, "modules", ""),)
         super().__init__(tops, options, ModuleCache(documents), Callers(documents))
         # Goes up with each change to a file.
         self.revision = 0
@@ -45,7 +52,8 @@ class Workspace(Snapshot):
         for path in paths:
             if not self.callers.has(path):
                 self.callers.update(path)
-        self._terragrunt = sorted(path for path in listed if path.endswith(".hcl") and ".lock." not in path)
+        hcl_files = [path for path in listed if path.endswith((".hcl", ".hcl.json")) and ".lock." not in path]
+        self.units = Units(self.documents, hcl_files)
 
     def add_lone_folder(self, folder: str) -> None:
         """Take in the module of a file that was opened by itself, but not the folders below it."""
@@ -82,9 +90,18 @@ class Workspace(Snapshot):
                 self.callers.update(affected)
             if name == SETTINGS_FILE:
                 self.settings.clear()
+            self._take_units(self.units, self.units.without([affected], self.documents))
             # A root that has no report cannot say what it read.
             known = self._roots.keys() | self.reports.keys()
             self._outdate(root for root in known if root not in self.reports or self._is_affected(root, affected))
+
+    def _take_units(self, before: Units, now: Units) -> None:
+        """A unit may have left one root for another."""
+        self.units = now
+        if now is not before:
+            self._outdate(
+                root for root in before.by_root.keys() | now.by_root.keys() if _runs(before, root) != _runs(now, root)
+            )
 
     def _outdate(self, folders: Iterable[str]) -> None:
         for folder in list(folders):
@@ -94,20 +111,21 @@ class Workspace(Snapshot):
 
     def layout_changed(self) -> None:
         """Files or folders may have appeared or gone. Editors that save by renaming cause this on every save."""
-        listed, terragrunt = self._listed(), self._terragrunt
+        listed, units = self._listed(), self.units
         self.settings.clear()
         self.discover()
+        self._take_units(units, self.units)
         # An editor reports a folder that comes or goes as one change, whatever was in it.
         for path in (listed ^ self._listed()) | self.modules.out_of_date():
             self.changed(path)
             if path.endswith(VAR_FILE_SUFFIXES):
                 self._outdate(root for root in self._roots if is_within(path, root))
-        if self.modules.relocate() or terragrunt != self._terragrunt:
+        if self.modules.relocate() or units.paths != self.units.paths:
             self._outdate([*self._roots, *self.reports])
         for folder, root in self._roots.items():
             for tree in root.files.trees:
                 self.modules.memo.touch(("tree", tree))
-            if root.files.trees or root.settings is None or root.settings != self._settings_now(folder):
+            if root.files.trees or root.globbed or root.settings is None or root.settings != self._settings_now(folder):
                 self._outdate([folder])
 
     def _listed(self) -> set[str]:
@@ -128,4 +146,8 @@ class Workspace(Snapshot):
     def folders_of_interest(self) -> set[str]:
         """Every folder in which a new file could matter."""
         found = {folder for report in self.reports.values() for folder in report.folders}
-        return found.union(self.discovery.folders, *(root.files.trees for root in self._roots.values()))
+        return found.union(self.discovery.folders, *(root.files.trees | root.globbed for root in self._roots.values()))
+
+
+def _runs(units: Units, root: str) -> list[tuple[str, Source]]:
+    return [(unit.path, unit.source) for unit in units.by_root.get(root, ())]

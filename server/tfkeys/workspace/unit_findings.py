@@ -1,0 +1,96 @@
+"""What a plan's findings mean for the Terragrunt unit that runs it."""
+
+import os
+from collections.abc import Iterator
+
+from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
+from tfkeys.checks.findings import error_of
+from tfkeys.checks.model import Finding, Step, locate, note
+from tfkeys.config.addresses import variable_address
+from tfkeys.config.module import is_config_file, is_override_file
+from tfkeys.planning.errors import PlanError
+from tfkeys.planning.plan import Plan
+from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
+from tfkeys.rules.rule import ERROR, WARNING
+from tfkeys.terragrunt.delivery import becomes_text
+from tfkeys.terragrunt.sources import SourceKind
+from tfkeys.terragrunt.units import Unit
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import ANY
+from tfkeys.values.value import opaque
+from tfkeys.workspace.documents import Documents
+
+_ANY_INPUT = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, "an input"))
+
+
+def for_unit(findings: list[Finding], unit: Unit, plan: Plan, documents: Documents) -> list[Finding]:
+    added = {*_own_files(unit, plan.setup.folder, documents), *unit.generated}
+    own_names = {os.path.basename(path) for path in plan.root.module.definitions.files}
+    doubt = None
+    if replacing := sorted(name for name in added if name in own_names or is_override_file(name)):
+        doubt = f"unless {replacing[0]}, which Terragrunt adds, changes it"
+    elif unit.source.kind is SourceKind.PINNED:
+        doubt = "once the unit's ref has the module as it is here"
+    result = []
+    for finding in findings:
+        error = error_of(finding, plan, documents)
+        # One of the files that Terragrunt adds may declare it.
+        if error and error.kind is ErrorKind.UNDECLARED and added and error.scope.parent is None:
+            continue
+        if error and finding.severity == ERROR:
+            finding = _blamed_on_input(finding, error, unit, plan, documents)
+            if doubt:
+                finding = finding._replace(severity=WARNING, message=f"{doubt}, {finding.message}")
+        if documents.is_downloaded(finding.blame.path):
+            finding = finding._replace(blame=locate(documents, unit.source_place.span))
+        result.append(finding)
+    return [*no_longer_behind_warnings(result), *_added_file_notes(unit, plan.setup.folder, documents)]
+
+
+def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan, documents: Documents) -> Finding:
+    """The blame moves to an input if the block need not fail with another value for it."""
+
+    def depends_on(*names: str) -> bool:
+        other = plan.variant(inputs=dict.fromkeys(names, _ANY_INPUT))
+        return downgraded_to_warning(finding, error, other, "").severity != ERROR
+
+    root, inputs = plan.root.module, unit.inputs.named
+    declared = [name for name in inputs if root.block(variable_address(name))]
+    if not depends_on(*declared):
+        return finding
+    # A line in the unit's own file is the likelier mistake than one that it shares with others.
+    declared.sort(key=lambda name: inputs[name].place.anchor.path != unit.path)
+    name = next(filter(depends_on, declared), None)
+    if name is None:
+        return finding
+    where, message = locate(documents, inputs[name].place.span), finding.message
+    step = f"with this value for var.{name}"
+    if "type" not in root.declared_block(variable_address(name)).attributes and becomes_text(inputs[name].value):
+        step = f"Terragrunt passes inputs as text, and var.{name} has no type, so it gets a string"
+        message = f"{message}: {step}"
+    return finding._replace(blame=where, message=message, trace=(Step(where, step), *finding.trace))
+
+
+def _own_files(unit: Unit, root: str, documents: Documents) -> list[str]:
+    """The Terraform files that Terragrunt copies from the unit's folder into the module's."""
+    is_separate = unit.folder != root and unit.source.kind is not SourceKind.INSTALLED
+    return sorted(filter(is_config_file, documents.names(unit.folder))) if is_separate else []
+
+
+def _added_file_notes(unit: Unit, root: str, documents: Documents) -> Iterator[Finding]:
+    if names := _own_files(unit, root, documents):
+        message = f"{', '.join(names)} was not analysed: Terragrunt copies it into the module"
+        yield note(NOT_ANALYSED, message, locate(documents, unit.source_place.span))
+
+
+def missing_module_note(unit: Unit, documents: Documents) -> Finding:
+    """For a unit whose module we do not have."""
+    where = locate(documents, unit.source_place.span)
+    if unit.source.kind is SourceKind.NOT_INSTALLED:
+        message = "this unit was not analysed: its module is not installed; run `terragrunt init` in its folder"
+        return note(MODULE_NOT_INSTALLED, message, where)
+    reason = "its source has no Terraform files, or is outside the repository"
+    if unit.source.kind is SourceKind.OPAQUE:
+        reason = "its source cannot be worked out without running Terragrunt"
+    return note(NOT_ANALYSED, f"this unit was not analysed: {reason}", where)
