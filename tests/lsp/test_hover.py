@@ -133,3 +133,79 @@ async def test_a_fragile_input_is_hinted_at_and_shown_to_its_caller(editor):
     assert "must be known at plan time" in await editor.hover("main.tf", 'size   = "1"')
     editor.replace("m/main.tf", "count = var.size", "input = var.size")
     await editor.until(lambda: not hints())
+
+
+async def test_any_expression_shows_its_value(editor):
+    await editor.start("""
+        variable "n" {
+          default = 2
+          validation {
+            condition     = var.n < 5
+            error_message = "Too many."
+          }
+        }
+
+        locals {
+          names = concat(["a"], [upper("b")])
+          sum   = var.n * 10 + 1
+          pick  = var.n > 1 ? "many" : "one"
+          text  = "n is ${var.n}"
+          loop  = { for name in local.names : name => length(name) }
+          first = split(",", "x,y")[0]
+        }
+
+        resource "terraform_data" "a" {
+          input = "${local.pick}!"
+        }
+    """)
+    editor.open("main.tf")
+    for needle, value in [
+        ("concat", '["a", "B"]'),
+        ('"b"', '"B"'),
+        ("* 10", "20"),
+        ("+ 1", "21"),
+        ("?", '"many"'),
+        ("n is", '"n is 2"'),
+        ("for name", "{ B = 1, a = 1 }"),
+        ("length", "1"),
+        ("[0]", '"x"'),
+        ("input", '"many!"'),
+        ("< 5", "true"),
+    ]:
+        assert f"```hcl\n{value}\n```" in await editor.hover("main.tf", needle), needle
+
+
+TWO_ROOTS = "".join(
+    f'-- {root}/main.tf --\nresource "terraform_data" "{root}" {{}}\nmodule "m" {{\n  source = "../m"\n  id = terraform_data.{root}.id\n}}\n'
+    for root in ("dev", "prod")
+)
+
+
+async def test_a_module_that_two_roots_call_is_explained_once_and_names_both(editor):
+    await editor.start(
+        TWO_ROOTS + '-- m/main.tf --\nvariable "id" {}\nresource "terraform_data" "b" {\n  count = length(var.id)\n}\n'
+    )
+    editor.open("m/main.tf")
+    await editor.shows("prod/main.tf", (4, "unknown-count"))
+    await editor.shows("dev/main.tf", (4, "unknown-count"))
+    (found,) = await editor.shows("m/main.tf", (3, "unknown-count"))
+    assert found.message.endswith("(from 2 roots: dev, prod)")
+    text = await editor.hover("m/main.tf", "length")
+    parts = [
+        "cannot be planned",
+        "To get past it once",
+        "Why in dev",
+        "[dev/main.tf:1]",
+        "in prod ([prod/main.tf:4]",
+        "Terraform sees",
+    ]
+    assert [text.count(part) for part in parts] == [1] * len(parts)
+    assert sorted(parts, key=text.index) == parts
+
+
+async def test_where_the_diagnostic_shows_above_the_hover_neither_repeats_the_other(editor):
+    await editor.start(STACK, settings={"diagnosticsInHover": True})
+    editor.open("main.tf")
+    (found,) = await editor.shows("main.tf", (9, "unknown-for-each"))
+    text = await editor.hover("main.tf", "toset(values")
+    assert (found.related_information, "cannot be planned" in text, "local.ids uses it" in text) == (None, False, True)

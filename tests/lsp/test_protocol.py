@@ -42,3 +42,12 @@ async def test_ignoring_selects_the_reason_in_an_editor_that_has_snippets(editor
     editor.open("main.tf")
     (edit,) = (await editor.actions("main.tf", "toset"))[-1].edit.document_changes[0].edits
     assert edit.snippet.value == "  # tfkeys-ignore: unknown-for-each ${1:reason}\n"
+
+
+async def test_an_editor_without_markdown_gets_plain_text(editor):
+    editor.capabilities.text_document.hover.content_format = [types.MarkupKind.PlainText]
+    await editor.start(FAILING)
+    editor.open("main.tf")
+    text = await editor.hover("main.tf", "toset")
+    assert "1. terraform_data.a.id is known only after apply · main.tf:1" in text
+    assert [mark for mark in ("**", "`", "\\", "](") if mark in text] == []

@@ -123,6 +123,9 @@ class Analysis:
     def add_lone_folder(self, folder: str) -> None:
         self._workspace.add_lone_folder(folder)
 
+    def remove_lone_folder(self, folder: str) -> None:
+        self._workspace.remove_lone_folder(folder)
+
     def paths_of_interest(self) -> tuple[set[str], set[str]]:
         """The files whose change would matter, and the folders in which a new file could."""
         return self._workspace.files_of_interest(), self._workspace.folders_of_interest()

@@ -22,10 +22,10 @@ def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
     snapshot = analysis._workspace
     failures = [failure for report in reports for failure in report.failures]
     failures += [f"cannot list {folder}" for folder in snapshot.discovery.unreadable]
-    return list(dict.fromkeys(failures or [*_unused_environments(snapshot, reports), *_faulty_assignments(snapshot)]))
+    return list(dict.fromkeys(failures or [*unused_environments(snapshot, reports), *_faulty_assignments(snapshot)]))
 
 
-def _unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[str]:
+def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[str]:
     """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
     used = {(snapshot.settings.nearest(it.root).folder, name) for it in reports for name in it.environments}
     for settings in {it.folder: it for it in map(snapshot.settings.nearest, snapshot.roots)}.values():

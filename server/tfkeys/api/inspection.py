@@ -17,7 +17,7 @@ from tfkeys.planning.probing import bindings_at, values_at
 from tfkeys.planning.references import local_value
 from tfkeys.planning.scopes import Module, Scope, called_module
 from tfkeys.planning.variables import variable_value
-from tfkeys.syntax.nodes import For, Name, Node, Traversal, walk
+from tfkeys.syntax.nodes import Attr, Broken, For, Index, Literal, Name, Node, Numeral, Splat, Traversal, walk
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span
 from tfkeys.syntax.references import traversal_of
@@ -27,6 +27,7 @@ from tfkeys.workspace.snapshot import Snapshot
 
 MAX_ROOTS = 6
 _MAX_READINGS = 24
+_MAX_SUBJECT = 60
 
 
 class Reading(NamedTuple):
@@ -81,11 +82,13 @@ def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Insp
     attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
     if attribute is None or attribute.name in ("provider", "providers", "ignore_changes", "iterator"):
         return None
-    if block.type == "variable" or (attribute.name == "depends_on" and block.type != "module"):
+    # A variable's own arguments are a type, or literals that may be secret. Only its validations are evaluated.
+    is_declaration = block.type == "variable" and attribute in block.attributes.values()
+    if is_declaration or (attribute.name == "depends_on" and block.type != "module"):
         return None
     span = attribute.name_place.span
     if not _covers(span, offset):
-        return _reference(workspace, address, attribute, offset - attribute.value_place.span.start)
+        return _expression(workspace, address, attribute, offset - attribute.value_place.span.start)
     if block.type == "locals":
         local = local_address(attribute.name)
         return _read(workspace, span, str(local), lambda scope: _one(scope, local_value(scope, local)))
@@ -93,9 +96,9 @@ def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Insp
         return _read(workspace, span, str(address), lambda scope: _instances(scope, address))
     if block.type == "module" and (attribute.name == "depends_on" or attribute.name not in CALL_ARGUMENTS):
         return _argument(workspace, span, address, attribute.name)
-    if attribute.name == "for_each":
-        return _read(workspace, span, "for_each", lambda scope: _node(scope, address, attribute, attribute.tree))
-    return None
+    if _is_literal(attribute.tree):
+        return None
+    return _read(workspace, span, attribute.name, lambda scope: _node(scope, address, attribute, attribute.tree))
 
 
 def _variable(workspace: Snapshot, span: Span, name: str) -> Inspection | None:
@@ -119,26 +122,34 @@ def _argument(workspace: Snapshot, span: Span, call: Address, name: str) -> Insp
     return found._replace(input=(folders[0], name)) if folders else None
 
 
-def _reference(workspace: Snapshot, address: Address, attribute: Attribute, offset: int) -> Inspection | None:
-    """The innermost reference at the offset, up to the step that the offset is in."""
-    tree = attribute.tree
-    around = [node for node in walk(tree) if node.start <= offset < node.end]
-    references = [it for it in around if isinstance(it, Traversal) and isinstance(it.source, Name)]
-    node: Node | None = references[-1] if references else None
-    if around and isinstance(around[-1], Name) and not (references and references[-1].source is around[-1]):
-        node = around[-1]
-    if node is None:
+def _expression(workspace: Snapshot, address: Address, attribute: Attribute, offset: int) -> Inspection | None:
+    """The innermost expression at the offset that is more than a literal; of a reference, up to the step there."""
+    around = [node for node in walk(attribute.tree) if node.start <= offset < node.end]
+    whole = [node for node in around if not (_is_literal(node) or isinstance(node, Attr | Index | Splat))]
+    if not whole:
         return None
-    shown = node
-    if isinstance(node, Traversal) and isinstance(node.source, Name):
-        looped = any(isinstance(it, For) and node.source.name in (it.key_name, it.value_name) for it in around)
-        target = target_of(node.source.name, node.steps)
-        least = 0 if looped else len(node.steps) - len(target.rest) if target else 1
-        reached = sum(step.start <= offset for step in node.steps)
-        shown = traversal_of(node.source, node.steps[: max(least, reached)])
+    node = whole[-1]
+    if isinstance(node, Name) and len(whole) > 1 and isinstance(outer := whole[-2], Traversal) and outer.source is node:
+        node = outer
+    shown = _up_to(node, offset, around) if isinstance(node, Traversal) else node
     subject = " ".join(attribute.text_of(shown).split())
+    subject = subject if len(subject) <= _MAX_SUBJECT else subject[: _MAX_SUBJECT - 1] + "…"
     span = attribute.place_of(shown).span
     return _read(workspace, span, subject, lambda scope: _node(scope, address, attribute, node, shown))
+
+
+def _is_literal(node: Node) -> bool:
+    return isinstance(node, Literal | Numeral | Broken)
+
+
+def _up_to(node: Traversal, offset: int, around: list[Node]) -> Node:
+    # `local` has no value, and `local.a` has.
+    least = 0
+    if isinstance(source := node.source, Name):
+        looped = any(isinstance(it, For) and source.name in (it.key_name, it.value_name) for it in around)
+        target = target_of(source.name, node.steps)
+        least = 0 if looped else len(node.steps) - len(target.rest) if target else 1
+    return traversal_of(source, node.steps[: max(least, sum(step.start <= offset for step in node.steps))])
 
 
 def _label(scope: Scope) -> str:

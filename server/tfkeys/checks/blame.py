@@ -6,6 +6,7 @@ from tfkeys.checks.model import Location, Step, Texts, locate
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.scopes import Module
 from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Span
 from tfkeys.syntax.references import dotted_names, free_references
 
 _MAX_STEPS = 40
@@ -22,6 +23,26 @@ def blame_for(error: PlanError, texts: Texts) -> Location:
     if own and own[-1].anchor.path:
         return locate(texts, own[-1].span)
     return own_call(error.scope.module, texts, _variables_in(attribute)) or where
+
+
+def causing_argument(error: PlanError, texts: Texts) -> Location | None:
+    """For an error in a local module: the argument by which the offending value first enters a call on its way."""
+    module = error.scope.module
+    if error.in_validation or not module.call_block or texts.is_downloaded(error.place.anchor.path):
+        return None
+    arguments = [it for inner in module.lineage() if inner.call_block for it in inner.call_block.attributes.values()]
+    if error.cause:
+        places = [step.place.span for step in error.cause.chain() if step.place]
+        found = [it for place in places for it in arguments if _holds(it.place.span, place)]
+    else:
+        # A known value has no chain, so only what the expression reads directly can be told.
+        passed = module.call_block.attributes
+        found = [passed[name] for name in _variables_in(error.attribute) if name in passed]
+    return locate(texts, found[0].place.span) if found else None
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer.path == inner.path and outer.start <= inner.start < outer.end
 
 
 def own_call(module: Module, texts: Texts, arguments: Sequence[str] = ()) -> Location | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfkeys.checks.blame import blame_for, own_call, steps_to
+from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of
@@ -83,6 +83,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         message=message,
         site=where,
         blame=blame_for(error, texts),
+        call=causing_argument(error, texts),
         address=str(error.scope.address_of(error.address, error.key)) if has_instance else block,
         block=block,
         trace=tuple(dict.fromkeys([*steps_to(error, texts), Step(where, rule.last_step(error))])),

@@ -64,7 +64,8 @@ def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tup
         by_place.setdefault((ignore.code, ignore.comment.path, ignore.line), []).append(ignore)
     kept, used = [], set()
     for finding in findings:
-        places = [(finding.code, at.path, line) for at in (finding.blame, finding.site) for line in (at.line, None)]
+        marked = filter(None, (finding.blame, finding.site, finding.call))
+        places = [(finding.code, at.path, line) for at in marked for line in (at.line, None)]
         covering = [ignore for place in places for ignore in by_place.get(place, ())]
         used.update(covering)
         if not covering:

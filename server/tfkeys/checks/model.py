@@ -75,6 +75,8 @@ class Finding(NamedTuple):
     evaluated: Evaluated | None = None
     # The first deployment that has it.
     deployment: Deployment | None = None
+    # If it is blamed on a local module: the argument of the call that causes it.
+    call: Location | None = None
 
 
 class Coverage(NamedTuple):

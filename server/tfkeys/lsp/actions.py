@@ -1,22 +1,23 @@
 """Code actions: a finding's quick fixes, and all the safe fixes of a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from lsprotocol import types
 
-from tfkeys.api.data import Finding
-from tfkeys.api.fixing import all_fixes, fixes_for
+from tfkeys.api.data import Location
+from tfkeys.api.fixing import fixes_for
+from tfkeys.api.on_save import safely_fixed
 from tfkeys.lsp.commands import NEEDS_TRUST, Offer
-from tfkeys.lsp.diagnostics import diagnostic, distinct
+from tfkeys.lsp.diagnostics import diagnostic
 from tfkeys.lsp.edits import as_command, workspace_edit
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.registry import OFFERS
 from tfkeys.lsp.session import Session
-from tfkeys.lsp.settings import EditorSettings
+from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
 
 QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.tfkeys"
-_MAX_FINDINGS = 5
+_MAX_SQUIGGLES = 5
 
 Action = types.CodeAction | types.Command
 
@@ -25,7 +26,6 @@ class Menu(NamedTuple):
     session: Session
     positions: Positions
     client: types.ClientCapabilities
-    settings: EditorSettings
 
     def actions(self, path: str, asked: types.CodeActionParams) -> list[Action]:
         only = [str(getattr(kind, "value", kind)) for kind in asked.context.only or [QUICK_FIX]]
@@ -37,33 +37,38 @@ class Menu(NamedTuple):
         return list(self._as_supported(found))
 
     def _quick_fixes(self, path: str, lines: range) -> list[types.CodeAction]:
-        findings = [it for it in self.session.findings_in(path) if it.blame.path == path and it.blame.line in lines]
         by_title: dict[str, types.CodeAction] = {}
-        for finding in distinct(findings)[:_MAX_FINDINGS]:
-            shown = [diagnostic(finding, self.positions)]
-            for offer in self._offers(finding):
+        for squiggle in self._squiggles(path, lines)[:_MAX_SQUIGGLES]:
+            shown = [diagnostic(squiggle, self.positions, self.session.settings.diagnostics_in_hover)]
+            for offer in self._offers(squiggle):
                 by_title.setdefault(offer.title, self._action(offer, QUICK_FIX, shown))
         return list(by_title.values())
 
-    def _offers(self, finding: Finding) -> Iterator[Offer]:
-        fixes = fixes_for(self.session.analysis, finding)
+    def _squiggles(self, path: str, lines: Container[int]) -> list[Squiggle]:
+        def is_here(location: Location) -> bool:
+            return location.path == path and location.line in lines
+
+        findings = self.session.findings_in(path, lambda finding: any(map(is_here, marked_places(finding))))
+        return [squiggle for squiggle in squiggles_of(findings) if is_here(squiggle.location)]
+
+    def _offers(self, squiggle: Squiggle) -> Iterator[Offer]:
+        fixes = fixes_for(self.session.analysis, squiggle.first)
         for position, fix in enumerate(fixes):
             yield Offer(fix.title, texts=fix.texts, reason=fix.reason, is_preferred=position == 0)
         for source in OFFERS:
-            yield from source(self.session, finding, fixes)
+            yield from source(self.session, squiggle.first._replace(blame=squiggle.location), fixes)
 
     def _all_safe_fixes(self, path: str) -> Iterator[Offer]:
         analysis = self.session.analysis
-        roots = analysis.roots_using(path)
-        run = all_fixes(analysis, roots, False, lambda found: [it for it in found if it.blame.path == path])
-        if run.changes:
-            yield Offer("Apply all safe tfkeys fixes", texts={path: it.after for path, it in run.changes.items()})
+        squiggles = self._squiggles(path, range(len(analysis.lines(path)) + 1))
+        if texts := safely_fixed(analysis, path, [squiggle.first for squiggle in squiggles]):
+            yield Offer("Apply all safe tfkeys fixes", texts=texts)
 
     def _action(self, offer: Offer, kind: str, shown: Sequence[types.Diagnostic] | None = None) -> types.CodeAction:
         edit = workspace_edit(offer, self.session, self.positions, self.client) if offer.texts else None
         if offer.texts and not edit:
             obstacle = "It needs a new file, which this editor cannot make; run `tfkeys fix`"
-        elif offer.command and offer.command.program and self.settings.trusted is False:
+        elif offer.command and offer.command.program and self.session.settings.trusted is False:
             obstacle = NEEDS_TRUST
         elif not (edit or offer.command):
             obstacle = offer.reason or "A person must make this change"

@@ -1,49 +1,28 @@
-"""Findings as diagnostics."""
+"""Squiggles as diagnostics."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lsprotocol import types
 from pygls import uris
 
-from tfkeys.api.data import SEVERITIES, UNUSED_IGNORE, Finding, rule_page_path
+from tfkeys.api.data import SEVERITIES, UNUSED_IGNORE, Finding, Step, rule_page_path
 from tfkeys.lsp.positions import Positions
+from tfkeys.lsp.squiggles import Squiggle
+from tfkeys.paths import relative
+from tfkeys.wording import counted, some_of
+
+_MAX_OTHER_CALLS = 5
 
 
-def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """Many calls of a module can fail at one line for one reason, which is one squiggle."""
-    kept: dict[object, Finding] = {}
-    for finding in findings:
-        origin = finding.trace[0] if finding.block and finding.trace else finding.message
-        # What a call's argument breaks inside a downloaded module is one cause, however many sites.
-        site = finding.site if finding.site.path == finding.blame.path else None
-        kept.setdefault((finding.code, finding.severity, finding.blame, site, origin, finding.environments), finding)
-    return list(kept.values())
-
-
-def seen_from(root: str, path: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/").removeprefix(".terraform/modules/")
-
-
-def _related(finding: Finding, positions: Positions) -> Iterator[types.DiagnosticRelatedInformation]:
-    # Editors show only a file's name, and every module has a main.tf. So say where the chain changes folder.
-    last = os.path.dirname(finding.blame.path)
-    for location, message in finding.trace:
-        if (folder := os.path.dirname(location.path)) != last:
-            message += f" (in {'the root' if folder == finding.root else seen_from(finding.root, folder)})"
-        last = folder
-        yield types.DiagnosticRelatedInformation(positions.location(location), message)
-
-
-def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
-    related = list(_related(finding, positions))
-    if finding.behind:
-        message = "Terraform stops at this error first"
-        related.append(types.DiagnosticRelatedInformation(positions.location(finding.behind), message))
-    environments = f" (in {', '.join(finding.environments)})" if finding.environments else ""
+def diagnostic(squiggle: Squiggle, positions: Positions, brief: bool) -> types.Diagnostic:
+    """`brief` is for an editor that shows the related places above our hover, where they would hide the fix."""
+    finding = squiggle.first
+    steps = _briefly(squiggle) if brief else _in_full(squiggle, positions)
+    related = [types.DiagnosticRelatedInformation(positions.location(it.location), it.message) for it in steps]
     return types.Diagnostic(
-        range=positions.range(finding.blame),
-        message=finding.message + environments,
+        range=positions.range(squiggle.location),
+        message=headline(squiggle, positions),
         severity=types.DiagnosticSeverity(SEVERITIES.index(finding.severity) + 1),
         code=finding.code,
         code_description=types.CodeDescription(uris.from_fs_path(rule_page_path(finding.code)) or ""),
@@ -51,3 +30,41 @@ def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
         related_information=related or None,
         tags=[types.DiagnosticTag.Unnecessary] if finding.code == UNUSED_IGNORE.code else None,
     )
+
+
+def headline(squiggle: Squiggle, positions: Positions) -> str:
+    """The message, with the roots that it holds in unless that goes without saying, and the environments."""
+    roots = list(dict.fromkeys(it.root for it in squiggle.findings if it.block and it.trace))
+    environments = list(dict.fromkeys(name for it in squiggle.findings for name in it.environments))
+    notes = [f"in {some_of(environments)}"] if environments else []
+    if len(roots) > 1:
+        notes.insert(0, f"from {counted(len(roots), 'root')}: {some_of([positions.name(root) for root in roots])}")
+    return squiggle.first.message + (f" ({'; '.join(notes)})" if notes else "")
+
+
+def seen_from(root: str, path: str) -> str:
+    return relative(path, root).removeprefix(".terraform/modules/")
+
+
+def _briefly(squiggle: Squiggle) -> Iterator[Step]:
+    finding = squiggle.first
+    if finding.site.path != squiggle.location.path:
+        yield Step(finding.site, f"it fails in {_module_of(finding, finding.site.path)}")
+
+
+def _in_full(squiggle: Squiggle, positions: Positions) -> Iterator[Step]:
+    finding, here = squiggle.first, os.path.dirname(squiggle.location.path)
+    for step in finding.trace:
+        # Editors show only a file's name, and every module has a main.tf.
+        is_here = os.path.dirname(step.location.path) == here
+        yield step if is_here else step._replace(message=f"{step.message} (in {_module_of(finding, step[0].path)})")
+    for other in squiggle.findings[1 : _MAX_OTHER_CALLS + 1]:
+        if other.call and other.call != squiggle.location:
+            yield Step(other.call, f"{other.block} fails here too (in {positions.name(other.root)})")
+    if finding.behind:
+        yield Step(finding.behind, "Terraform stops at this error first")
+
+
+def _module_of(finding: Finding, path: str) -> str:
+    folder = os.path.dirname(path)
+    return "the root" if folder == finding.root else seen_from(finding.root, folder)

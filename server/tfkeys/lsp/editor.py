@@ -7,9 +7,11 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from tfkeys.api.data import InternalError
-from tfkeys.lsp.diagnostics import diagnostic, distinct
+from tfkeys.lsp.diagnostics import diagnostic
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Update
+
+_MAX_TOASTS = 3
 
 
 class LspEditor:
@@ -30,14 +32,11 @@ class LspEditor:
     def update(self, update: Update) -> None:
         self._loop.call_soon_threadsafe(self._send, update, self._changes()[1])
 
-    def complain(self, message: str) -> None:
-        self._loop.call_soon_threadsafe(self._show, message)
-
     def log_fault(self, fault: InternalError) -> None:
         """Each one goes to the log, though the user is told only of the first of its kind."""
         entry = types.LogMessageParams(types.MessageType.Error, f"{fault.message}\n{fault.traceback}")
         self._loop.call_soon_threadsafe(self._server.window_log_message, entry)
-        self.complain(fault.message)
+        self._loop.call_soon_threadsafe(self._show, fault.message)
 
     def _show(self, message: str) -> None:
         if message in self._complaints:
@@ -50,21 +49,22 @@ class LspEditor:
         # A change has arrived since, and brings an update of its own.
         if applied != self._changes()[0]:
             return
-        for path in dict.fromkeys([*reversed(update.versions), *update.findings, *self._published]):
+        for path in dict.fromkeys([*reversed(update.versions), *update.squiggles, *self._published]):
             if path in update.unsettled:
                 continue
-            findings, version = distinct(update.findings.get(path, ())), update.versions.get(path)
-            state = findings, version
-            if update.refreshes != self._refreshes and findings and version is not None:
-                self._published.pop(path, None)
-            if self._published.get(path, ([], None)) != state:
-                diagnostics = [diagnostic(finding, self.positions) for finding in findings]
+            squiggles, version = update.squiggles.get(path, []), update.versions.get(path)
+            state = squiggles, version
+            is_refreshed = update.refreshes != self._refreshes and squiggles and version is not None
+            if is_refreshed or self._published.get(path, ([], None)) != state:
+                diagnostics = [diagnostic(it, self.positions, update.diagnostics_in_hover) for it in squiggles]
                 parameters = types.PublishDiagnosticsParams(self.positions.uri(path), diagnostics, version)
                 self._server.text_document_publish_diagnostics(parameters)
                 self._published[path] = state
             if state == ([], None):
                 self._published.pop(path, None)
         self._refreshes = update.refreshes
+        for problem in update.problems[:_MAX_TOASTS]:
+            self._show(problem)
         self._send_status(update)
         self._send_progress(update)
         self.after_update()
@@ -77,6 +77,7 @@ class LspEditor:
             "undecided": sum(update.coverage.undecided.values()),
             "modulesNotAnalysed": update.coverage.modules_not_analysed,
             "busy": update.done < update.total,
+            "problems": update.problems,
         }
         if status != self._status:
             self._status = status

@@ -29,7 +29,7 @@ async def _get(context: Context) -> None:
 
 def _start_afresh(session: Session) -> None:
     """No editor watches the cache."""
-    session.configure(session.analysis.recipe.folders, session.analysis.recipe.options)
+    session.reopen(session.analysis.recipe.options)
 
 
 GET = Command("tfkeys.get", _get, program="terraform get")

@@ -1,76 +1,121 @@
-"""Hovers: why a site fails, and what a name is at plan time."""
+"""Hovers: why a site fails, and what an expression is at plan time."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from tfkeys.api.data import DISPLAY_ONLY, Finding, Location
 from tfkeys.api.details import detailed
 from tfkeys.api.inspection import Inspection, inspect
-from tfkeys.lsp import markdown
-from tfkeys.lsp.diagnostics import distinct, seen_from
+from tfkeys.lsp.diagnostics import headline, seen_from
+from tfkeys.lsp.markup import Markup
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
+from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
+from tfkeys.wording import some_of
 
-_MAX_FINDINGS = 3
+_MAX_SQUIGGLES = 3
+_MAX_OTHERS = 5
 _MAX_READINGS = 6
 
 
-def hover(
-    session: Session, positions: Positions, path: str, at: types.Position, notes: Callable[[str, str], Sequence[str]]
-) -> types.Hover | None:
-    """`notes` gives what must be known of a module's input, by folder and name."""
-    analysis = session.analysis
-    lines = analysis.lines(path)
-    offset = positions.offset(lines, at)
-    line, column = (part + 1 for part in lines.position(offset))
+class Hover(NamedTuple):
+    session: Session
+    positions: Positions
+    markup: Markup
+    # What must be known of a module's input, by the module's folder and the input's name.
+    notes: Callable[[str, str], Sequence[str]]
 
-    def is_here(location: Location) -> bool:
-        return location[:2] == (path, line) and location.column <= column <= location.end_column
+    def at(self, path: str, position: types.Position) -> types.Hover | None:
+        analysis = self.session.analysis
+        lines = analysis.lines(path)
+        offset = self.positions.offset(lines, position)
+        squiggles = self._squiggles_at(path, *(part + 1 for part in lines.position(offset)))
+        explained = [detailed(analysis, squiggle.first) for squiggle in squiggles]
+        sections = [list(self._explanation(*pair)) for pair in zip(explained, squiggles, strict=True)]
+        found = inspect(analysis, path, offset)
+        said = {finding.evaluated.value for finding in explained if finding.evaluated}
+        if found and not (found.readings and said.issuperset(reading.text for reading in found.readings)):
+            sections.append(list(self._values(found)))
+        text = f"\n\n{self.markup.rule}\n\n".join("\n\n".join(section) for section in sections if section)
+        if not text:
+            return None
+        extent = (
+            self.positions.between(lines, found.span.start, found.span.end)
+            if found
+            else self.positions.range(squiggles[0].location)
+        )
+        return types.Hover(types.MarkupContent(self.markup.kind, text), extent)
 
-    findings = [it for it in session.findings_in(path) if it.trace and (is_here(it.blame) or is_here(it.site))]
-    sections = []
-    for finding in distinct(findings)[:_MAX_FINDINGS]:
-        others = [it for it in findings if it is not finding and it.trace[0] == finding.trace[0]]
-        sections.append("\n\n".join(_explanation(detailed(analysis, finding), others, positions)))
-    found = inspect(analysis, path, offset)
-    if found and (text := "\n\n".join(_values(found, notes(*found.input) if found.input else ()))):
-        sections.append(text)
-    if not sections:
-        return None
-    extent = positions.between(lines, found.span.start, found.span.end) if found else positions.range(findings[0].blame)
-    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n---\n\n".join(sections)), extent)
+    def _squiggles_at(self, path: str, line: int, column: int) -> list[Squiggle]:
+        def is_here(location: Location) -> bool:
+            return location[:2] == (path, line) and location.column <= column <= location.end_column
 
+        findings = self.session.findings_in(path, lambda it: any(map(is_here, (*marked_places(it), it.site))))
+        squiggles = squiggles_of(finding for finding in findings if finding.trace)
+        # A site in a downloaded module has no squiggle of its own, and is explained all the same.
+        return ([it for it in squiggles if is_here(it.location)] or squiggles)[:_MAX_SQUIGGLES]
 
-def _explanation(finding: Finding, others: Sequence[Finding], positions: Positions) -> Iterator[str]:
-    def link(location: Location) -> str:
-        label = seen_from(finding.root, location.path)
-        return markdown.link(f"{label}:{location.line}", positions.uri(location.path), location.line)
+    def _explanation(self, finding: Finding, squiggle: Squiggle) -> Iterator[str]:
+        """What to do comes first, since a hover has room for about ten lines."""
+        markup = self.markup
+        if not (self.session.settings.diagnostics_in_hover and self._is_marked(squiggle)):
+            yield markup.strong(headline(squiggle, self.positions))
+        for remedy in finding.remedies:
+            heading = "Advice:" if remedy.safety == DISPLAY_ONLY else f"Fix ({remedy.safety}):"
+            yield f"{markup.strong(heading)} {markup.text(remedy.title)}"
+        if finding.commands:
+            yield f"{markup.strong('To get past it once:')} {' or '.join(map(markup.code, finding.commands))}"
+        if finding.behind:
+            yield f"Terraform reports this only once {self._link(finding, finding.behind)} is fixed."
+        yield markup.strong(f"Why{self._root_of(finding, squiggle)}:")
+        steps = (f"{markup.text(step.message)} · {self._link(finding, step.location)}" for step in finding.trace)
+        yield "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+        yield from self._others(squiggle)
+        if site := finding.evaluated:
+            owner = "" if finding.site.path == squiggle.location.path else f" in {site.block}"
+            yield markup.strong(f"What Terraform sees at plan time{owner}:")
+            yield markup.block(f"{site.name} = {site.value}", "hcl")
 
-    yield f"**{markdown.text(finding.message)}**"
-    # The fixes go first, since a long chain fills a hover.
-    for remedy in finding.remedies:
-        heading = "Advice" if remedy.safety == DISPLAY_ONLY else f"Fix ({remedy.safety})"
-        yield f"**{heading}:** {markdown.text(remedy.title)}"
-    yield "\n".join(f"{n}. {markdown.text(it.message)} · {link(it.location)}" for n, it in enumerate(finding.trace, 1))
-    if site := finding.evaluated:
-        owner = "" if finding.site.path == finding.blame.path else f"# in {site.block}\n"
-        yield markdown.block(f"{owner}{site.name} = {site.value}", "hcl")
-    if also := {it.block: it for it in others if it.block != finding.block}:
-        yield "It also fails " + ", ".join(f"{markdown.code(it.block)} ({link(it.site)})" for it in also.values())
-    if finding.commands:
-        yield "**To get past it once:**\n" + markdown.block("\n".join(finding.commands), "sh")
-    if finding.behind:
-        yield f"Terraform reports this only once {link(finding.behind)} is fixed."
+    def _is_marked(self, squiggle: Squiggle) -> bool:
+        return squiggle.location.path in self.session.versions
 
+    def _others(self, squiggle: Squiggle) -> Iterator[str]:
+        code, text = self.markup.code, self.markup.text
+        others = list({(it.root, it.block): it for it in squiggle.findings}.values())[1:]
+        listed = [
+            f"{code(it.block)} {text(self._root_of(it, squiggle))}".rstrip() + f" ({self._lead(it, squiggle)})"
+            for it in others[:_MAX_OTHERS]
+        ]
+        if listed:
+            more = f" and {len(others) - _MAX_OTHERS} more" if len(others) > _MAX_OTHERS else ""
+            yield f"It also fails {', '.join(listed)}{more}."
 
-def _values(found: Inspection, notes: Sequence[str]) -> Iterator[str]:
-    for reading in found.readings[:_MAX_READINGS]:
-        heading = f"{markdown.code(found.subject)}: {markdown.text(reading.type)}"
-        if len(found.readings) > 1 and reading.labels:
-            more = f" and {len(reading.labels) - 2} more" if len(reading.labels) > 2 else ""
-            heading += f" in {', '.join(map(markdown.code, reading.labels[:2]))}{more}"
-        yield heading + ("\n" + markdown.block(reading.text, "hcl") if reading.text else "")
-    if found.partial or len(found.readings) > _MAX_READINGS:
-        yield "Other calls and instances are not shown."
-    yield from map(markdown.text, notes)
+    def _lead(self, finding: Finding, squiggle: Squiggle) -> str:
+        """A link to the other end: from a site to its cause, and from a call to the site."""
+        if finding.site.path != squiggle.location.path:
+            return self._link(finding, finding.site)
+        return self._link(finding, finding.call or finding.trace[0].location)
+
+    def _root_of(self, finding: Finding, squiggle: Squiggle) -> str:
+        is_obvious = finding.root == os.path.dirname(squiggle.location.path) or len(self.session.analysis.roots) == 1
+        return "" if is_obvious else f" in {self.positions.name(finding.root)}"
+
+    def _link(self, finding: Finding, location: Location) -> str:
+        """Named by its folder, since every module has a main.tf."""
+        is_downloaded = self.session.analysis.is_downloaded(location.path)
+        name = seen_from(finding.root, location.path) if is_downloaded else self.positions.name(location.path)
+        return self.markup.link(f"{name}:{location.line}", self.positions.uri(location.path), location.line)
+
+    def _values(self, found: Inspection) -> Iterator[str]:
+        markup = self.markup
+        for reading in found.readings[:_MAX_READINGS]:
+            heading = f"{markup.code(found.subject)}: {markup.text(reading.type)}"
+            if len(found.readings) > 1 and reading.labels:
+                heading += f" in {some_of([markup.code(label) for label in reading.labels], 2)}"
+            yield heading + ("\n" + markup.block(reading.text, "hcl") if reading.text else "")
+        if found.partial or len(found.readings) > _MAX_READINGS:
+            yield "Other calls and instances are not shown."
+        yield from map(markup.text, self.notes(*found.input) if found.input else ())

@@ -5,6 +5,9 @@ import time
 
 from tfkeys.api.analysis import Analysis
 
+# A change to one of these can add or remove whole folders.
+LAYOUT_FILES = (".gitignore", ".tfkeys.toml")
+_LOCAL_STATE = "terraform.tfstate"
 _LEAST_SECONDS = 1.0
 # Looking takes at most this share of the time.
 _SHARE = 0.02
@@ -26,6 +29,8 @@ class Poller:
         """The files that changed since the last look, and whether any appeared or went."""
         started, now = time.monotonic(), time.time_ns()
         files, folders = analysis.paths_of_interest()
+        files |= {os.path.join(folder, name) for folder in folders for name in LAYOUT_FILES}
+        files |= {os.path.join(root, _LOCAL_STATE) for root in analysis.roots}
         stamps = {path: _stamp(path) for path in files | folders}
         changed = [path for path, stamp in stamps.items() if self._differs(path, stamp)]
         layout = any(path in folders or None in (stamps[path], self._stamps.get(path)) for path in changed)

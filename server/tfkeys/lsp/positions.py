@@ -6,6 +6,7 @@ from lsprotocol import types
 from pygls import uris
 
 from tfkeys.api.data import Lines, Location, canonical, is_within
+from tfkeys.paths import real_path, relative
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -28,14 +29,19 @@ class Positions:
 
     def remember_folder(self, uri: str) -> str | None:
         if given := uris.to_fs_path(uri) if uri.startswith("file:") else None:
-            self._folders = {**self._folders, os.path.realpath(given): given}
-        return given and os.path.realpath(given)
+            self._folders = {**self._folders, real_path(given): given}
+        return given and real_path(given)
 
     def uri(self, path: str) -> str:
         if path in self._documents:
             return self._documents[path]
         real = next((folder for folder in self._folders if is_within(path, folder)), None)
         return uris.from_fs_path(os.path.join(self._folders[real], os.path.relpath(path, real)) if real else path) or ""
+
+    def name(self, path: str) -> str:
+        """From the workspace folder that holds it, which is named too if there are several."""
+        top = next((folder for folder in self._folders if is_within(path, folder)), os.path.dirname(path))
+        return relative(path, top if len(self._folders) <= 1 and path != top else os.path.dirname(top))
 
     def offset(self, lines: Lines, position: types.Position) -> int:
         encoded = lines.line(position.line).encode(self._codec, "surrogatepass")

@@ -18,8 +18,9 @@ from tfkeys.lsp.actions import FIX_ALL, Action, Menu
 from tfkeys.lsp.background import Background
 from tfkeys.lsp.commands import Command, Context, execute
 from tfkeys.lsp.editor import LspEditor
-from tfkeys.lsp.hover import hover
+from tfkeys.lsp.hover import Hover
 from tfkeys.lsp.inlays import inlay_hints
+from tfkeys.lsp.markup import markup_for
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.protocol import Protocol
 from tfkeys.lsp.registry import COMMANDS
@@ -35,8 +36,6 @@ _WATCHED = (
     "**/.terraform/modules/modules.json",
     "**/{.tfkeys.toml,.gitignore,.terraform-version,.opentofu-version,.tool-versions}",
 )
-# A change to one of these can add or remove whole folders.
-_LAYOUT = ("/.gitignore", "/.tfkeys.toml")
 
 
 class Server(LanguageServer):
@@ -60,10 +59,8 @@ class Server(LanguageServer):
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         folders = [folder for uri in uris if (folder := self.positions.remember_folder(uri))]
         settings = parse_editor_settings(section, folders)
-        for problem in settings.problems:
-            self.editor.complain(problem)
-        if (folders, settings.options) != (self.folders, self.settings.options):
-            self.worker.change("settings", partial(self.session.configure, folders, settings.options))
+        if (folders, settings) != (self.folders, self.settings):
+            self.worker.change("settings", partial(self.session.configure, folders, settings))
         toggled = self.folders is not None and self.settings.inlay_hints != settings.inlay_hints
         self.section, self.settings, self.folders = section, settings, folders
         if toggled:
@@ -166,7 +163,7 @@ def did_change_folders(parameters: types.DidChangeWorkspaceFoldersParams) -> Non
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def did_change_files(parameters: types.DidChangeWatchedFilesParams) -> None:
     paths = [path for change in parameters.changes if (path := server.positions.path(change.uri))]
-    layout = any(it.type != types.FileChangeType.Changed or it.uri.endswith(_LAYOUT) for it in parameters.changes)
+    layout = any(it.type != types.FileChangeType.Changed for it in parameters.changes)
     server.worker.change(object(), partial(server.session.changed_on_disk, paths, layout))
 
 
@@ -198,7 +195,10 @@ def did_close(parameters: types.DidCloseTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
     def answer(path: str) -> types.Hover | None:
-        return hover(server.session, server.positions, path, parameters.position, server.background.hints.notes)
+        markup = markup_for(server.client_capabilities)
+        return Hover(server.session, server.positions, markup, server.background.hints.notes).at(
+            path, parameters.position
+        )
 
     return await server.ask(parameters.text_document.uri, answer)
 
@@ -206,9 +206,7 @@ async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL]))
 async def on_code_action(parameters: types.CodeActionParams) -> list[Action] | None:
     def answer(path: str) -> list[Action]:
-        return Menu(server.session, server.positions, server.client_capabilities, server.settings).actions(
-            path, parameters
-        )
+        return Menu(server.session, server.positions, server.client_capabilities).actions(path, parameters)
 
     return await server.ask(parameters.text_document.uri, answer)
 

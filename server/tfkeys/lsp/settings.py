@@ -1,59 +1,104 @@
 """The editor's `tfkeys` settings."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfkeys.api.data import LEVELS, RULES, Assignment, Options, nearest, parse_engine, terraform_environment
+from tfkeys.api.obstacles import Obstacle
+
+_KINDS = {str: "a string", list: "a list of strings", dict: "an object", bool: "true or false"}
+_WORKSPACE_FOLDER = re.compile(r"\$\{workspaceFolder(?::([^}]+))?\}[/\\]*")
 
 
 class EditorSettings(NamedTuple):
     options: Options = Options()
     inlay_hints: bool = False
     # A faulty setting is left out and named here, so that the others still apply.
-    problems: Sequence[str] = ()
+    problems: Sequence[Obstacle] = ()
+    # By setting, the paths that are looked for in each root.
+    files: Mapping[str, Sequence[str]] = {}
     # None in an editor that has no workspace trust.
     trusted: bool | None = None
     # Whether the editor shows a diagnostic, with its related places, above our hover.
     diagnostics_in_hover: bool = False
 
 
-def parse_editor_settings(section: Any, folders: Sequence[str]) -> EditorSettings:
-    problems = []
+def parse_editor_settings(given: Any, folders: Sequence[str]) -> EditorSettings:
+    section = _Section(given if isinstance(given, dict) else {})
+    var_files = [_expanded(path, folders) for path in section.get("varFiles", list)]
+    states = [_expanded(path, folders) for path in [section.get("stateFile", str)] if path]
+    schemas = [os.path.join(*folders[:1], _expanded(path, folders)) for path in section.get("providerSchemas", list)]
+    options = Options(
+        engine=_engine(section),
+        inputs=(*var_files, *(Assignment(*entry) for entry in section.get("variables", dict).items())),
+        states=tuple(states),
+        provider_schemas=tuple(map(os.path.abspath, schemas)),
+        rules=_rules(section),
+        environments=tuple(section.get("environments", list)),
+        process_environment=terraform_environment(),
+    )
+    settings = EditorSettings(
+        options,
+        inlay_hints=section.get("inlayHints", bool),
+        files={"varFiles": var_files, "stateFile": states},
+        trusted=section.get("trusted", bool) if "trusted" in section.values else None,
+        diagnostics_in_hover=section.get("diagnosticsInHover", bool),
+    )
+    return settings._replace(problems=[*section.problems, *section.misspelt()])
 
-    def setting(name: str, kind: type) -> Any:
-        value: Any = section.get(name) if isinstance(section, dict) else None
+
+class _Section:
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = values
+        self.problems: list[Obstacle] = []
+        self._known: set[str] = set()
+
+    def get(self, name: str, kind: type) -> Any:
+        self._known.add(name)
+        value = self.values.get(name)
         # Lua has one empty table, which may arrive as a list or as an object.
         items = value if isinstance(value, list) else ()
         if value and not (isinstance(value, kind) and all(isinstance(it, str) for it in items)):
-            wanted = {str: "a string", list: "a list of strings", dict: "an object", bool: "true or false"}[kind]
-            problems.append(f"the setting tfkeys.{name} must be {wanted}")
+            self.refuse(name, f"it must be {_KINDS[kind]}")
             return kind()
         return value or kind()
 
-    engine = None
+    def refuse(self, name: str, reason: str) -> None:
+        self.problems.append(Obstacle(f"the setting tfkeys.{name}: {reason}", name))
+
+    def misspelt(self) -> list[Obstacle]:
+        """A name that is like none of ours may be a client's own, or a later release's."""
+        guesses = {name: nearest(name, self._known) for name in sorted(self.values.keys() - self._known)}
+        return [Obstacle(f"there is no setting tfkeys.{name}{guess}", name) for name, guess in guesses.items() if guess]
+
+
+def _engine(section: _Section) -> Any:
     try:
-        engine = parse_engine(name) if (name := setting("engine", str)) else None
+        return parse_engine(name) if (name := section.get("engine", str)) else None
     except ValueError as error:
-        problems.append(f"the setting tfkeys.engine: {error}")
+        section.refuse("engine", str(error))
+        return None
+
+
+def _rules(section: _Section) -> dict[str, str]:
     rules = {}
-    for code, level in setting("rules", dict).items():
+    for code, level in section.get("rules", dict).items():
         if code not in RULES:
-            problems.append(f"the setting tfkeys.rules: there is no rule {code!r}{nearest(code, RULES)}")
+            section.refuse("rules", f"there is no rule {code!r}{nearest(code, RULES)}")
         elif level not in LEVELS:
-            problems.append(f"the setting tfkeys.rules: there is no level {level!r}{nearest(str(level), LEVELS)}")
+            section.refuse("rules", f"there is no level {level!r}{nearest(str(level), LEVELS)}")
         else:
             rules[code] = level
-    variables = [Assignment(*entry) for entry in setting("variables", dict).items()]
-    base = folders[0] if folders else ""
-    options = Options(
-        engine=engine,
-        inputs=(*setting("varFiles", list), *variables),
-        states=tuple(filter(None, [setting("stateFile", str)])),
-        provider_schemas=tuple(os.path.abspath(os.path.join(base, path)) for path in setting("providerSchemas", list)),
-        rules=rules,
-        environments=tuple(setting("environments", list)),
-        process_environment=terraform_environment(),
-    )
-    trusted = setting("trusted", bool) if isinstance(section, dict) and "trusted" in section else None
-    return EditorSettings(options, setting("inlayHints", bool), problems, trusted, setting("diagnosticsInHover", bool))
+    return rules
+
+
+def _expanded(path: str, folders: Sequence[str]) -> str:
+    """`${workspaceFolder}` is the first folder that has the file, and `${workspaceFolder:NAME}` that of the name."""
+    match = _WORKSPACE_FOLDER.match(path)
+    if not match:
+        return path
+    named = [folder for folder in folders if match[1] in (None, os.path.basename(folder))]
+    found = [os.path.normpath(os.path.join(folder, path[match.end() :])) for folder in named]
+    return next(filter(os.path.lexists, found), found[0]) if found else path

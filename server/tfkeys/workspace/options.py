@@ -1,6 +1,7 @@
 """What the command line or the editor says, and the `.tfkeys.toml` that it overrides."""
 
 import os
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -39,12 +40,18 @@ class Options(NamedTuple):
         return self.process_environment.get("TF_DATA_DIR") or ".terraform"
 
 
+class FaultySettings(InputError):
+    def __init__(self, message: str, path: str, line: int) -> None:
+        super().__init__(message)
+        self.path, self.line = path, line
+
+
 class SettingsFiles:
     """Finds the nearest `.tfkeys.toml` at or above a folder."""
 
     def __init__(self, documents: Documents) -> None:
         self._documents = documents
-        self._by_folder: dict[str, Settings | InputError] = {}
+        self._by_folder: dict[str, Settings | FaultySettings] = {}
 
     def clear(self) -> None:
         self._by_folder.clear()
@@ -61,18 +68,25 @@ class SettingsFiles:
             else:
                 self._by_folder[folder] = self.nearest(os.path.dirname(path))
         found = self._by_folder[folder]
-        if isinstance(found, InputError):
-            raise InputError(*found.args)
+        if isinstance(found, FaultySettings):
+            raise found.with_traceback(None)
         return found
 
-    def _read(self, path: str) -> Settings | InputError:
+    def _read(self, path: str) -> Settings | FaultySettings:
         try:
             return parse_settings(self._documents.text(path) or "", os.path.dirname(path), RULES)
         except SettingsError as error:
-            return InputError(f"{shown(path)}:{error.line}: {error}")
+            return FaultySettings(f"{shown(path)}:{error.line}: {error}", path, error.line)
         except Unreadable as error:
-            return InputError(f"cannot read {shown(path)}: {error}")
+            return FaultySettings(f"cannot read {shown(path)}: {error}", path, 1)
 
 
 def terraform_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.startswith("TF_")}
+    found = {name: value for name, value in os.environ.items() if name.startswith("TF_")}
+    if sys.platform == "win32":
+        import nt
+
+        # `os.environ` puts names in upper case there, but Terraform tells TF_VAR_name from TF_VAR_NAME.
+        found = {name: value for name, value in found.items() if not name.startswith("TF_VAR_")}
+        found |= {name: value for name, value in nt.environ.items() if name.startswith("TF_VAR_")}
+    return found

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE, Settings
+from tfkeys.paths import real_path
 from tfkeys.terragrunt.sources import Source
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
@@ -26,12 +27,12 @@ class Workspace(Snapshot):
 
     def __init__(self, folders: Sequence[str], options: Options, also_readable: Sequence[str] = ()) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        tops = [os.path.realpath(folder) for folder in folders]
+        tops = [real_path(folder) for folder in folders]
         repositories = filter(None, map(repository_of, tops))
-        documents = Documents([*tops, *repositories, *map(os.path.realpath, also_readable)])
+        documents = Documents([*tops, *repositories, *map(real_path, also_readable)])
         data_folder = os.path.normpath(options.data_folder)
         if os.path.isabs(data_folder):
-            documents.areas.add(data_folder := os.path.realpath(data_folder))
+            documents.areas.add(data_folder := real_path(data_folder))
         if ".." not in data_folder.split(os.sep) and data_folder != ".":
             documents.downloads += (os.path.join(os.sep, data_folder, "modules", ""),)
         super().__init__(tops, options, ModuleCache(documents), Callers(documents))
@@ -61,6 +62,11 @@ class Workspace(Snapshot):
         self.documents.areas |= {folder, repository_of(folder) or folder}
         self._outdate([*self._roots, *self.reports])
         self.layout_changed()
+
+    def remove_lone_folder(self, folder: str) -> None:
+        if folder in self._lone:
+            self._lone.remove(folder)
+            self.layout_changed()
 
     def tidy(self) -> None:
         roots = set(self.roots)

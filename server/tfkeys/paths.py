@@ -1,0 +1,29 @@
+"""Paths on every system: several drives, and disks that ignore case."""
+
+import os
+from contextlib import suppress
+
+
+def relative(path: str, start: str = os.curdir) -> str:
+    """With forward slashes. On Windows no relative path leads to another drive, so that one stays absolute."""
+    with suppress(ValueError):
+        path = os.path.relpath(path, start)
+    return path.replace(os.sep, "/")
+
+
+def real_path(path: str) -> str:
+    """The one spelling of a path: links resolved and, on a disk that ignores case, each name as it is stored."""
+    return _as_stored(os.path.realpath(path))
+
+
+def _as_stored(path: str) -> str:
+    # Where case matters, this one look settles it.
+    if path == path.swapcase() or not os.path.lexists(path.swapcase()):
+        return path
+    parent, name = os.path.split(path)
+    if not name:
+        return path
+    with suppress(OSError):
+        if name not in (names := os.listdir(parent)):
+            name = next((stored for stored in names if stored.casefold() == name.casefold()), name)
+    return os.path.join(_as_stored(parent), name)

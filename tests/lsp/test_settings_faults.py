@@ -1,0 +1,70 @@
+"""The editor never looks clean when nothing was checked."""
+
+import pytest
+from lsprotocol import types
+
+SWITCHED = """
+variable "by_id" {
+  default = false
+}
+
+resource "terraform_data" "b" {
+  count = var.by_id ? length(uuid()) : 0
+}
+"""
+
+
+async def problems(editor, count=1):
+    await editor.until(lambda: editor.statuses and len(editor.statuses[-1].problems) == count)
+    return editor.statuses[-1].problems
+
+
+async def test_a_mistake_in_the_settings_file_stays_marked_until_it_is_mended(editor):
+    await editor.start(f"{SWITCHED}-- .tfkeys.toml --\n# Ours.\nengin = 1\n")
+    (found,) = await editor.shows(".tfkeys.toml", (2, "not-analysed"))
+    assert (found.severity, "did you mean 'engine'" in found.message) == (types.DiagnosticSeverity.Error, True)
+    assert "did you mean 'engine'" in (await problems(editor))[0]
+    (editor.folder / ".tfkeys.toml").write_text('engine = "tofu-1.9"\n')
+    await editor.shows(".tfkeys.toml")
+    await problems(editor, 0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"varFiles": ["prd.tfvars"]}, "prd.tfvars"),
+        ({"varFiles": ["${workspaceFolder}/prd.tfvars"]}, "prd.tfvars"),
+        ({"stateFile": "gone.tfstate"}, "gone.tfstate"),
+        ({"variables": {"by_di": True}}, "did you mean 'by_id'"),
+        ({"environments": ["prod"]}, "prod"),
+        ({"engine": "tofo"}, "tfkeys.engine"),
+        ({"varfiles": ["a"]}, "did you mean 'varFiles'"),
+        ({"varFiles": "prod.tfvars"}, "a list of strings"),
+    ],
+)
+async def test_a_setting_that_does_nothing_is_marked_until_it_is_mended(editor, settings, said):
+    await editor.start(SWITCHED, settings=settings)
+    editor.open("main.tf")
+    (found,) = await editor.shows("main.tf", (1, "not-analysed"))
+    assert said in found.message
+    assert said in (await problems(editor))[0]
+    editor.configure({})
+    await editor.shows("main.tf")
+    await problems(editor, 0)
+
+
+async def test_the_mark_goes_on_the_setting_where_the_workspace_has_it(editor):
+    written = '{\n  "editor.tabSize": 2,\n  "tfkeys.varFiles": ["prod.tfvars"]\n}\n'
+    await editor.start(f"{SWITCHED}-- .vscode/settings.json --\n{written}", settings={"varFiles": ["prod.tfvars"]})
+    await editor.shows(".vscode/settings.json", (3, "not-analysed"))
+    (editor.folder / "prod.tfvars").write_text("by_id = true\n")
+    await editor.shows(".vscode/settings.json")
+    await editor.shows("main.tf", (6, "unknown-count"))
+
+
+@pytest.mark.parametrize("spelling", ["${workspaceFolder}", "${workspaceFolder:shared}"])
+async def test_workspace_folder_is_expanded(editor, spelling):
+    fixture = f"-- live/main.tf --{SWITCHED}-- shared/prod.tfvars --\nby_id = true\n"
+    await editor.start(fixture, settings={"varFiles": [f"{spelling}/prod.tfvars"]}, folders=("live", "shared"))
+    await editor.shows("live/main.tf", (6, "unknown-count"))
+    await problems(editor, 0)
