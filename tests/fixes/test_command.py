@@ -8,14 +8,14 @@ from tfkeys.syntax.second_opinion import breaks_syntax
 
 MIXED = """
 variable "readers" {
-  type    = map(string)
-  default = null
+  type    = list(string)
+  default = ["one", "two"]
 }
 
 resource "terraform_data" "a" {}
 
 resource "terraform_data" "safe" {
-  for_each = var.readers
+  for_each = { for it in tolist(toset([for name in var.readers : [name, terraform_data.a.id]])) : it[0] => it }
 }
 
 resource "terraform_data" "unsafe" {
@@ -33,7 +33,7 @@ def file(tmp_path, monkeypatch):
 
 def test_only_safe_fixes_are_made_unless_asked(file):
     assert main(["fix"]) == 1
-    assert "var.readers == null ? {} : var.readers" in file.read_text()
+    assert "tolist(" not in file.read_text()
     assert "toset([terraform_data.a.id])" in file.read_text()
     assert main(["fix", "--unsafe"]) == 0
     assert "{ a = terraform_data.a.id }" in file.read_text()

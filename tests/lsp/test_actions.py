@@ -69,12 +69,13 @@ async def test_one_edit_reaches_the_caller_and_asking_changes_nothing(editor):
     await editor.shows("m/main.tf", (12, "unknown-count"), (16, "invalid-for-each"))
     best = (await editor.actions("m/main.tf", "var.zone !="))[0]
     editor.apply(best)
-    await editor.shows("m/main.tf", (16, "invalid-for-each"))
-    assert "zone   = { value = random_pet.zone.id }" in editor.texts["main.tf"]
+    await editor.shows("m/main.tf", (22, "invalid-for-each"))
+    assert "create_record = true" in editor.texts["main.tf"]
 
 
 async def test_fix_all_makes_only_the_safe_fixes(editor):
-    await editor.start(ACROSS)
+    pairs = '{ for it in tolist(toset([["a", var.zone], ["b", var.zone]])) : it[0] => it }'
+    await editor.start(ACROSS.replace("for_each = var.readers", f"for_each = {pairs}"))
     editor.open("m/main.tf")
     (action,) = await editor.actions("m/main.tf", "variable", only=["source.fixAll"])
     assert action.kind == "source.fixAll.tfkeys"

@@ -4,17 +4,23 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.layout import laid_out
 from tfkeys.fixes.model import Edit
 from tfkeys.fixes.project import Project
+from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import newline_of
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span
+from tfkeys.syntax.quoting import quoted
 
 _OPAQUE_TEXT = re.compile(
     r'(?P<string>"(?:[^"\\\n]|\\.)*")|<<-?(?P<marker>[\w-]+)\r?\n(?s:.*?)^[ \t]*(?P=marker)(?=[ \t]*\r?$)'
     r"|(?P<comment>(?:#|//)[^\r\n]*|/\*(?s:.*?)\*/)",
     re.MULTILINE,
 )
+# Swapping one name for another is no reason to lay the user's expression out anew.
+_BUILDS_SOMETHING = re.compile(r"(?<![$%])\{|\n|\(.{40}")
 _ASSIGN = re.compile(r"(?<![=!<>])=(?![=>])")
 
 
@@ -24,16 +30,32 @@ def applied(edits: Iterable[Edit], project: Project) -> dict[str, str] | None:
     for path, group in groupby(sorted(set(edits)), key=lambda edit: edit.span.path):
         old = project.text(path)
         newline = newline_of(old)
-        new, end = "", 0
+        new, end, built = "", 0, []
         for span, text in group:
             if span.start < end:
                 return None
-            new, end = new + old[end : span.start] + re.sub(r"\r?\n", newline, text), span.end
-        new += old[end:]
+            new, end = new + old[end : span.start], span.end
+            start, new = len(new), new + re.sub(r"\r?\n", newline, text)
+            built += [range(start, len(new))] if _BUILDS_SOMETHING.search(text) else []
+        new = _with_layout(path, new + old[end:], built)
         if not _comments(old) <= _comments(new):
             return None
         texts[path] = _realigned(old, new)
     return texts
+
+
+def _with_layout(path: str, text: str, built: Sequence[range]) -> str:
+    """Lays out the attributes in which an expression has been built."""
+    attributes = parse_file(path, text).body.all_attributes() if built and not path.endswith(".json") else iter(())
+    for attribute in sorted(attributes, key=lambda it: it.place.span, reverse=True):
+        _, start, end = attribute.value_place.span
+        line_start = text.rfind("\n", 0, start) + 1
+        indent = text[line_start : attribute.place.span.start]
+        if not indent.strip() and any(it.start < end and start < it.stop for it in built):
+            value = laid_out(attribute.text.replace("\r\n", "\n"), indent, start - line_start)
+            value = value if value == attribute.text.replace("\r\n", "\n") else _aligned(value)
+            text = text[:start] + value.replace("\n", newline_of(text)) + text[end:]
+    return text
 
 
 def _comments(text: str) -> set[str]:
@@ -67,13 +89,27 @@ def _paragraphs(text: str) -> list[str]:
 
 def _aligned(text: str) -> str:
     """Line up the `=` signs, then the comments, of neighbouring lines, as `terraform fmt` does."""
+    text = "\n".join(_unpadded(line, masked) for line, masked in _with_masks(text))
     for find in (_assignment_column, _comment_column):
-        masked, lines, offset = _masked(text).split("\n"), [], 0
-        for line in masked:
-            lines.append((text[offset : offset + len(line)], find(line)))
-            offset += len(line) + 1
-        text = "\n".join(_lined_up(lines))
+        text = "\n".join(_lined_up([(line, find(masked)) for line, masked in _with_masks(text)]))
     return text
+
+
+def _with_masks(text: str) -> Iterator[tuple[str, str]]:
+    """Each line, with its masked copy. A heredoc is a part of the line that opens it."""
+    offset = 0
+    for masked in _masked(text).split("\n"):
+        yield text[offset : offset + len(masked)], masked
+        offset += len(masked) + 1
+
+
+def _unpadded(line: str, masked: str) -> str:
+    match = _ASSIGN.search(masked)
+    return (
+        f"{line[: match.start()].rstrip()} {line[match.start() :]}"
+        if match and masked[: match.start()].strip()
+        else line
+    )
 
 
 def _lined_up(lines: Sequence[tuple[str, int]]) -> Iterator[str]:
@@ -119,6 +155,44 @@ def new_argument(block: Block, line: str, project: Project) -> Edit:
         return Edit(Span(path, at, end - 1), ("\n" if inside.strip() else "") + f"  {line}\n")
     only = f"  {inside.strip()}\n\n" if inside.strip() else ""
     return Edit(Span(path, max(opening, start), end), f"{{\n{only}  {line}\n}}")
+
+
+def new_argument_after(attribute: Attribute, line: str, project: Project) -> Edit:
+    """Adds a line below a module call's argument, or below a local."""
+    path, start, end = attribute.place.span
+    text = project.text(path)
+    indent = text[text.rfind("\n", 0, start) + 1 : start]
+    at = _end_of_line(text, end)
+    # A block that is written on one line holds a single attribute, so it is no call.
+    return Edit(Span(path, at, at), f"\n\nlocals {{\n  {line}\n}}" if indent.strip() else f"\n{indent}{line}")
+
+
+def with_entry_after(value: Cursor, text: str, entry: str) -> str:
+    """The new text for the value of an object's attribute: `text`, and then one more attribute."""
+    before, after = value.attribute.text[: value.node.start], value.attribute.text[value.node.end :]
+    line = before.rpartition("\n")[2]
+    if "\n" in before and re.match(r"[ \t,]*(\r?\n|#|//)", after):
+        return f"{text}{',' * after.startswith(',')}\n{line[: len(line) - len(line.lstrip())]}{entry}"
+    return f"{text}, {entry}"
+
+
+def _end_of_line(text: str, offset: int) -> int:
+    return offset + len(re.split(r"\r?\n", text[offset:], maxsplit=1)[0])
+
+
+def new_block_after(block: Block, written: str, project: Project) -> Edit:
+    path, _, end = block.place.span
+    at = _end_of_line(project.text(path), end)
+    return Edit(Span(path, at, at), "\n\n" + written)
+
+
+def optional_variable(name: str, description: str, type_: str, default: str = "null") -> str:
+    lines = [f"description = {quoted(description)}", f"type        = {type_}", f"default     = {default}"]
+    return f"variable {quoted(name)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}"
+
+
+def output_block(name: str, description: str, value: str) -> str:
+    return f"output {quoted(name)} {{\n  description = {quoted(description)}\n  value       = {value}\n}}"
 
 
 def new_block_before(block: Block, written: str, project: Project) -> Edit:

@@ -79,7 +79,8 @@ class _Printer:
                 return self._in_three_lines(node.inner, indent)
             return f"({self.printed(node.inner, indent, column + 1)})"
         if isinstance(node, nodes.Traversal):
-            return self.printed(node.source, indent, column) + self._text[node.source.end : node.end]
+            source = self._broken(node.source, indent, column)
+            return source and source + self._text[node.source.end : node.end]
         return None
 
     def _flat(self, node: Node) -> str:

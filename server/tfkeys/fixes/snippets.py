@@ -95,6 +95,10 @@ def singular(name: str) -> str:
     return word if word.isidentifier() and word not in _RESERVED else "item"
 
 
+def plural(word: str) -> str:
+    return word if word.endswith("s") else f"{word}s"
+
+
 # As a loop's variable, each of these would hide something, or not parse.
 _RESERVED = frozenset(
     {"count", "data", "each", "local", "module", "path", "self", "terraform", "var"}
@@ -104,7 +108,7 @@ _RESERVED = frozenset(
 
 def unused_name(wanted: str, text: str) -> str:
     """A loop variable's name that does not appear in `text`."""
-    name = wanted
-    while re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", text):
+    name, text = wanted, re.sub(r'"[^"$%]*"', '""', text)
+    while re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\s*=[^=>])", text):
         name += "_"
     return name

@@ -12,8 +12,11 @@ from tfkeys.fixes.rewrites import (
     echoed_attribute,
     hidden_keys,
     known_presence,
+    known_shape,
+    lasting_input,
     lost_length,
     never_null,
+    presence_object,
     rekey_loop,
     required_version,
     secret_keys,
@@ -43,7 +46,9 @@ _FOR_UNKNOWNS = _at_sites(
     echoed_attribute.propose,
     built_identifier.propose,
     twin_input.propose,
+    known_shape.propose,
     known_presence.propose,
+    presence_object.propose,
     static_keys.propose,
     rekey_loop.propose,
     # People read terraform_data's output in order to wait for it, so undoing that comes last.
@@ -56,6 +61,7 @@ _FOR_UNKNOWNS = _at_sites(
 REWRITES: dict[ErrorKind, Sequence[Rewrite]] = {
     **dict.fromkeys(UNKNOWN_UNTIL_APPLY, _FOR_UNKNOWNS),
     ErrorKind.SENSITIVE_KEYS: _at_sites(required_version.propose, secret_keys.propose, unmarked_collection.propose),
+    ErrorKind.EPHEMERAL_KEYS: _at_sites(lasting_input.propose),
     ErrorKind.INVALID_FOR_EACH: _at_sites(collections.propose),
     ErrorKind.INVALID_COUNT: _at_sites(collections.propose),
 }

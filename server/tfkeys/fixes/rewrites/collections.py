@@ -1,16 +1,23 @@
-"""A null becomes an empty collection, and a list, a set of objects or a counted resource a map or a set."""
+"""A null becomes an empty collection, and a list, a set of objects or a counted resource a map or a set.
+
+Such a site has never planned as it is written, so there are no old keys to keep.
+"""
 
 from collections.abc import Iterator
 
-from tfkeys.fixes.cursor import Cursor, unused_name
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.origins import instances_in
 from tfkeys.fixes.project import Project
-from tfkeys.fixes.rewrites.rekey_loop import distinguishing_attributes
+from tfkeys.fixes.snippets import unused_name
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
+from tfkeys.values.value import Value
 
 _CHOOSES_KEYS = "chooses the instances' addresses"
+# Other attributes may happen to differ today. These are there in order to.
+_NAMING_ATTRIBUTES = ("name", "key", "id")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
@@ -31,40 +38,52 @@ def _for_null(site: Site, root: Cursor) -> Iterator[Proposal]:
         empty = "{}" if kind in ("map", "object") else "[]"
     else:
         empty = "toset([])" if kind == "set" else "{}"
-    # Choosing between an object and `{}` converts the object's values, which only a collection is safe from.
-    risk = "" if kind in ("map", "list", "set", "number") else "values of an untyped input may be converted"
-    action = f"use {empty} when it is null"
     node = root.bare.node
     nulls = [it for it in map(root.at, node.children()[1:]) if it.text == "null"]
     if isinstance(node, nodes.Conditional) and nulls:
-        yield Proposal(action, [nulls[0].becomes(empty)], risk)
+        edit = nulls[0].becomes(empty)
     elif isinstance(node, nodes.Traversal):
-        yield Proposal(action, [root.becomes(f"{root.text} == null ? {empty} : {root.text}")], risk)
+        edit = root.becomes(f"{root.text} == null ? {empty} : {root.text}")
     else:
-        yield Proposal(action, [root.becomes(f"coalesce({root.text}, {empty})")], risk)
+        edit = root.becomes(f"coalesce({root.text}, {empty})")
+    # Never safe: today a forgotten input stops the plan, and afterwards it plans to remove what that input made.
+    made = "nested blocks" if site.kind is SiteKind.DYNAMIC else "instances"
+    yield Proposal(
+        f"use {empty} when it is null", [edit], f"forgetting the input then removes the {made}, without an error"
+    )
 
 
 def _for_sequence(site: Site, root: Cursor) -> Iterator[Proposal]:
     value = site.value
     elements = list(value.parts)
     types = {it.kind for it in elements} or {part.kind for part in value.type.parts} or {"string"}
-    key, item = unused_name("key", root.text), unused_name("item", root.text)
+    index, item = unused_name("index", root.text), unused_name("item", root.text)
     source = root.argument_of("toset") or root
 
-    def as_map(action: str, names: str, key_text: str) -> Proposal:
-        text = f"{{ for {names} in {source.text} : {key_text} => {item} }}"
-        return Proposal(action, [root.becomes(text)], _CHOOSES_KEYS)
+    def as_map(action: str, names: str, collection: Cursor, key: str) -> Proposal:
+        return Proposal(
+            action, [root.becomes(f"{{ for {names} in {collection.text} : {key} => {item} }}")], _CHOOSES_KEYS
+        )
 
     if types == {"string"} and any(it.is_null for it in elements):
         yield Proposal("drop the nulls", [root.becomes(f"toset(compact({source.text}))")], "empty strings go too")
     elif types == {"string"}:
         yield Proposal("make it a set, with toset()", [root.becomes(f"toset({root.text})")], _CHOOSES_KEYS)
     elif types <= {"number", "bool"}:
-        yield as_map("make it a map, keyed by each value as text", item, f"tostring({item})")
-    block = root.target_block
-    # A counted resource's own keys are its positions.
-    if not (block and "count" in block.attributes):
-        for attribute in distinguishing_attributes(elements)[:1]:
-            yield as_map(f"make it a map, keyed by each element's {attribute}", item, f"{item}.{attribute}")
-    if source.value.kind != "set":
-        yield as_map("make it a map, keyed by position", f"{key}, {item}", f"tostring({key})")
+        numbers = root.text if value.kind == "set" else f"toset({root.text})"
+        text = f"{{ for {item} in {numbers} : tostring({item}) => {item} }}"
+        yield Proposal("make it a map, keyed by each value as text", [root.becomes(text)], _CHOOSES_KEYS)
+    elif instances_in(source):
+        # A counted resource's own keys are its positions.
+        yield as_map("make it a map, keyed by position", f"{index}, {item}", source, index)
+    elif name := next((name for name in _NAMING_ATTRIBUTES if _names_each(elements, name)), None):
+        yield as_map(f"make it a map, keyed by each element's {name}", item, root, f"{item}.{name}")
+    elif source.value.kind != "set":
+        risk = "inserting an element replaces the instances after it"
+        yield as_map("make it a map, keyed by position", f"{index}, {item}", source, index)._replace(risk=risk)
+
+
+def _names_each(elements: list[Value], attribute: str) -> bool:
+    values = [it.data.get(attribute) if isinstance(it.data, dict) and not it.marks else None for it in elements]
+    names = {it.data for it in values if it and isinstance(it.data, str) and it.data and not it.marks}
+    return bool(elements) and len(names) == len(elements)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from tfkeys.config.addresses import Address, variable_address
+from tfkeys.config.addresses import Address, AddressKind, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS
+from tfkeys.fixes.early_reads import why_it_must_wait
 from tfkeys.fixes.editing import new_argument, new_block_before, removal
-from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.model import Edit, Proposal, Withheld
 from tfkeys.fixes.project import Project
-from tfkeys.planning.graph import ancestors, attribute_targets
+from tfkeys.planning.graph import Vertex, ancestors, attribute_targets, is_resource, upstream
 from tfkeys.planning.instances import repetition
 from tfkeys.planning.modules import all_modules
 from tfkeys.planning.scopes import Module, called_module
@@ -25,7 +26,7 @@ _DECLARATION = f"""variable "{_INPUT}" {{
 }}"""
 
 
-def propose(site: Site, project: Project) -> Iterator[Proposal]:
+def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     fault = site.verdict.fault
     origin = fault.cause.origin if fault and fault.cause else None
     if origin is None or origin.kind is not CauseKind.DEPENDS_ON or origin.place is None:
@@ -40,48 +41,94 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 def _proposals(
     module: Module, address: Address, block: Block, depends_on: Attribute, project: Project
-) -> Iterator[Proposal]:
-    def proposal(action: str, edits: list[Edit], risk: str) -> Proposal:
-        return Proposal(action, edits, risk, touches_values=False)
-
-    removed = [removal(depends_on, project)]
-    if block.type != "module":
-        yield proposal(f"remove depends_on from {address}", removed, "loosens ordering: it is read before apply")
-        return
-    named = attribute_targets(module, depends_on)
-    arguments = [it for it in block.attributes.values() if it.name not in CALL_ARGUMENTS]
-    referring = [next((it for it in arguments if vertex in attribute_targets(module, it)), None) for vertex in named]
-    if referring and referring[0] and all(referring):
-        reason = f"{referring[0].name} already refers to {named[0][1]}"
-        yield proposal(f"remove depends_on; {reason}", removed, "loosens ordering")
+) -> Iterator[Proposal | Withheld]:
+    removed, named = [removal(depends_on, project)], attribute_targets(module, depends_on)
+    awaited = [vertex for vertex in ancestors(named) if is_resource(vertex)]
+    let_go = [inner.address_of(resource) for inner, resource in awaited]
+    action = f"remove depends_on from {address}"
+    if address.kind is not AddressKind.MODULE:
+        if reason := why_it_must_wait(module, address, awaited, was_told_to=True):
+            yield Withheld(action, reason)
+        else:
+            yield Proposal(action, removed, "loosens ordering: it is read before apply", stops_waiting_for=let_go)
         return
     child = called_module(module, address)
-    narrowed = _narrowed(child, project, set()) if isinstance(child, Module) else None
-    if narrowed is not None and _INPUT not in block.attributes:
+    if not isinstance(child, Module):
+        return
+    inside = [(inner, it) for inner in all_modules(child) for it in inner.definitions.addresses]
+    # What reads an argument that refers to the awaited resources goes on waiting for them.
+    loosened = [
+        vertex
+        for vertex in inside
+        if vertex[1].kind in (AddressKind.RESOURCE, AddressKind.DATA)
+        and not set(awaited) <= _waits_for(vertex, (module, address))
+    ]
+    reasons = {it: why_it_must_wait(*it, awaited) for it in loosened if it[1].kind is AddressKind.DATA}
+    deciding = set(ancestors(_read_by_sites(module.plan.root.module)))
+    if reason := next((reason for it, reason in reasons.items() if reason and it in deciding), None):
+        yield Withheld(action, reason)
+        return
+    if not any(map(is_resource, loosened)) and not any(reasons.values()):
+        yield Proposal(
+            f"{action}, whose resources wait anyway",
+            removed,
+            "loosens ordering: its data sources are read before apply",
+        )
+    elif (narrowed := _narrowed(child, deciding, project, set())) is not None and _INPUT not in block.attributes:
+        action = f"narrow depends_on to the module's resources, through the input {_INPUT}"
         edits = [Edit(depends_on.name_place.span, _INPUT), *narrowed]
-        action = f"narrow depends_on to the module's resources, through a new input, {_INPUT}"
-        yield proposal(action, edits, "loosens ordering: the data sources behind its keys no longer wait")
-    yield proposal("remove depends_on", removed, f"loses ordering: nothing else makes {address} wait")
+        yield Proposal(action, edits, "loosens ordering: the data sources behind its keys no longer wait")
+    elif argument := _argument_that_refers(module, block, named):
+        risk = f"loosens ordering: only what reads {argument} still waits for {named[0][1]}"
+        yield Proposal(f"{action}, since {argument} refers to {named[0][1]}", removed, risk, stops_waiting_for=let_go)
+    else:
+        yield Withheld(action, f"nothing else would make the resources of {address} wait, and tfkeys may not edit them")
 
 
-def _narrowed(module: Module, project: Project, done: set[str]) -> list[Edit] | None:
-    """Edits that make all of a module wait for its new input, but for the data sources that its sites read."""
+def _waits_for(start: Vertex, call: Vertex) -> set[Vertex]:
+    """What is upstream of something inside a call, other than through the call's own `depends_on`."""
+    found = [start]
+    seen = {start, call}
+    for vertex in found:
+        above = [it for it in upstream(*vertex) if it not in seen]
+        seen.update(above)
+        found += above
+    return seen
+
+
+def _argument_that_refers(module: Module, call: Block, named: list[Vertex]) -> str | None:
+    """If arguments refer to each of the resources that `depends_on` names, and those are not whole modules."""
+    arguments = [it for it in call.attributes.values() if it.name not in CALL_ARGUMENTS]
+    referring = [next((it for it in arguments if vertex in attribute_targets(module, it)), None) for vertex in named]
+    return referring[0].name if referring and referring[0] and all(referring) and all(map(is_resource, named)) else None
+
+
+def _narrowed(module: Module, deciding: set[Vertex], project: Project, done: set[str]) -> list[Edit] | None:
+    """Edits that make all of a module wait for its input, but for the data sources that its sites read."""
     blocks = {address: block for address in module.definitions.addresses if (block := module.block(address))}
     if module.folder in done:
         return []
-    if (
-        not blocks
-        or variable_address(_INPUT) in blocks
-        or any(project.why_read_only(it.anchor.path) for it in blocks.values())
-    ):
+    if not blocks or any(project.why_read_only(it.anchor.path) for it in blocks.values()):
         return None
     done.add(module.folder)
-    deciding = set(ancestors(_read_by_sites(module)))
-    first = min(blocks.values(), key=lambda block: block.type != "variable")
-    edits = [new_block_before(first, _DECLARATION, project)]
+    declared, edits = blocks.get(variable_address(_INPUT)), []
+    if declared is None:
+        edits.append(
+            new_block_before(min(blocks.values(), key=lambda it: it.type != "variable"), _DECLARATION, project)
+        )
+    elif "type" in declared.attributes and declared.attributes["type"].text != "any":
+        return None
     for address, block in blocks.items():
+        # A fix for another caller of the module may have been here already.
+        if any(f"var.{_INPUT}" in it.text for name, it in block.attributes.items() if name in (_INPUT, "depends_on")):
+            continue
         child = called_module(module, address) if block.type == "module" else None
-        if isinstance(child, Module) and (inner := _narrowed(child, project, done)) is not None:
+        holds_a_site = isinstance(child, Module) and any(
+            inner.path[: len(child.path)] == child.path and it.kind is AddressKind.DATA for inner, it in deciding
+        )
+        if isinstance(child, Module) and holds_a_site:
+            if _INPUT in block.attributes or (inner := _narrowed(child, deciding, project, done)) is None:
+                return None
             edits += [*inner, new_argument(block, f"{_INPUT} = var.{_INPUT}", project)]
         elif block.type in ("resource", "module") or (block.type == "data" and (module, address) not in deciding):
             edits.append(_waiting(block, project))
@@ -89,7 +136,7 @@ def _narrowed(module: Module, project: Project, done: set[str]) -> list[Edit] | 
 
 
 def _read_by_sites(module: Module) -> Iterator[tuple[Module, Address]]:
-    for inner in all_modules(module.plan.root.module):
+    for inner in all_modules(module):
         for address in inner.definitions.with_sites:
             block = inner.block(address)
             repeats = repetition(block, inner.plan.engine) if block else None

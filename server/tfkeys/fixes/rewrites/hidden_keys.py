@@ -1,66 +1,110 @@
-"""`try` and `can` give an unknown for a value that is only partly unknown. `lookup` and a key test do not."""
+"""`try` and `can` give an unknown for a value that is only partly unknown. `lookup` and a test for the key do not."""
 
 from collections.abc import Iterator
 
+from tfkeys.config.addresses import AddressKind
+from tfkeys.fixes.callers import given_for
 from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.draft import Draft
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.origins import entry_of
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.snippets import unused_name
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import quoted
 
+_ACTION = "replace try() or can(), which hides known keys, with a test for the key"
+_RISK = "other errors in that expression are no longer caught"
+_MAX_DEPTH = 40
+
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
-    edits: list[Edit] = []
+    draft = Draft()
     for cursor in Cursor.of(site).upstream():
-        text = _instance_test(cursor) or _key_test(cursor)
-        if text and not any(
-            it.span.path == cursor.span.path and it.span.start <= cursor.span.start < it.span.end for it in edits
-        ):
-            edits.append(cursor.becomes(text))
-    action = "replace try() or can(), which hides known keys, with a test for the key"
-    risk = "other errors in that expression are no longer caught"
+        if not draft.covers(cursor) and (text := _instance_test(cursor) or _key_test(cursor, project)):
+            draft.replace(cursor, text)
     # One at a time first, so that as little as possible is touched.
-    yield from (Proposal(action, [edit], risk) for edit in edits[:3])
-    if len(edits) > 1:
-        yield Proposal(action, edits, risk)
+    yield from (Proposal(_ACTION, [edit], _RISK) for edit in draft.edits[:3])
+    if len(draft.edits) > 1:
+        yield Proposal(_ACTION, draft.edits, _RISK)
 
 
-def _member(cursor: Cursor) -> tuple[str, nodes.Node] | None:
-    """`x.a` as the text of `x`, and the last step."""
-    node = cursor.node
-    if not isinstance(node, nodes.Traversal) or any(isinstance(step, nodes.Splat) for step in node.steps):
+def _key_test(cursor: Cursor, project: Project) -> str | None:
+    arguments = cursor.arguments_of("try", "can")
+    if len(arguments) != (1 if cursor.argument_of("can") else 2) or not any(it.is_unknown for it in cursor.values):
         return None
-    if isinstance(node.source, nodes.Name) and cursor.target and not cursor.rest:
+    read, last = arguments[0], next(reversed(arguments[0].steps), None)
+    if last is None or (read.target and not read.rest) or any(isinstance(it, nodes.Splat) for it in read.steps):
         return None
-    return cursor.attribute.text[node.start : node.steps[-1].start].rstrip(), node.steps[-1]
+    if isinstance(last, nodes.Index) and isinstance(last.key, nodes.Numeral):
+        return None
+    owner = read.without_steps(1)
+    key = quoted(last.name) if isinstance(last, nodes.Attr) else read.at(last.children()[0]).text
+    is_there = _is_always_a_map(owner, project)
+    # The keys of a map are known even when its values are not, so this `try` hides nothing.
+    keys = f"keys({owner.text})" if is_there else f"try(keys({owner.text}), [])"
+    if len(arguments) == 1:
+        return f"contains({keys}, {key})"
+    if is_there:
+        return f"lookup({owner.text}, {key}, {arguments[1].text})"
+    if arguments[1].text == "{}":
+        name = unused_name("key", cursor.attribute.text)
+        return f"{{ for {name} in try(keys({read.text}), []) : {name} => {read.text}[{name}] }}"
+    return f"contains({keys}, {key}) ? {read.text} : {arguments[1].operand}"
 
 
-def _key_test(cursor: Cursor) -> str | None:
-    node = cursor.node
-    if not isinstance(node, nodes.Call) or (node.name, len(node.arguments)) not in (("try", 2), ("can", 1)):
+def _is_always_a_map(cursor: Cursor, project: Project) -> bool:
+    """Whether it is a map or an object, and not null or missing, whatever the inputs."""
+    written = _written(cursor, project, 0)
+    return written is not None and all(
+        isinstance(it.node, nodes.Object) or (it.as_loop and it.as_loop.key) or it.arguments_of("merge")
+        for it in written
+    )
+
+
+def _written(cursor: Cursor, project: Project, depth: int) -> list[Cursor] | None:
+    """All the expressions that it can be, from any caller. None if that cannot be told, as for a root's input."""
+    cursor = cursor.through_locals()
+    node, variable, loop = cursor.node, cursor.refers_to(AddressKind.VARIABLE), cursor.declaring_loop
+    last = next(reversed(cursor.steps), None)
+    options: list[Cursor | None] | None
+    if depth > _MAX_DEPTH or (variable and cursor.scope.parent is None):
         return None
-    member = _member(cursor.at(node.arguments[0]))
-    if member is None or not any(value.is_unknown for value in cursor.values):
-        return None
-    owner, step = member
-    if isinstance(step, nodes.Index) and isinstance(step.key, nodes.Numeral):
-        return None
-    key = quoted(step.name) if isinstance(step, nodes.Attr) else cursor.at(step.children()[0]).text
-    if node.name == "can":
-        return f"contains(keys({owner}), {key})"
-    return f"lookup({owner}, {key}, {cursor.at(node.arguments[1]).text})"
+    if variable:
+        options = list(given_for(cursor.scope, variable, project))
+    elif isinstance(node, nodes.Conditional):
+        options = [cursor.at(node.if_true), cursor.at(node.if_false)]
+    elif isinstance(last, nodes.Attr) and cursor.rest:
+        owners = _written(cursor.without_steps(1), project, depth + 1)
+        options = None if owners is None else [entry_of(owner, last.name) for owner in owners]
+    elif loop and cursor.text == loop.node.value_name:
+        sources = _written(loop.source, project, depth + 1)
+        options = None if sources is None else [element for source in sources for element in _elements(source)]
+    else:
+        return [cursor]
+    found = [option and _written(option, project, depth + 1) for option in options or ()]
+    return None if options is None or None in found else [it for each in found for it in each or ()]
+
+
+def _elements(collection: Cursor) -> list[Cursor | None]:
+    node = collection.node
+    if isinstance(node, nodes.Tuple):
+        return [collection.at(item) for item in node.items]
+    if isinstance(node, nodes.Object):
+        return [collection.at(value) for _, value in node.entries]
+    return [collection.at(node.value) if isinstance(node, nodes.For) and not node.groups else None]
 
 
 def _instance_test(cursor: Cursor) -> str | None:
     """`try(resource[0], null) == null` and `can(resource[0])` only ask whether there is an instance."""
     node, tried, is_missing = cursor.node, cursor.argument_of("can"), False
     if isinstance(node, nodes.Binary) and node.operator in ("==", "!=") and cursor.at(node.right).text == "null":
-        call, is_missing = node.left, node.operator == "=="
-        if isinstance(call, nodes.Call) and call.name == "try" and len(call.arguments) == 2:
-            tried = cursor.at(call.arguments[0]) if cursor.at(call.arguments[1]).text == "null" else None
-    address, block = (tried.target_address, tried.target_block) if tried else (None, None)
-    if not (tried and block and "count" in block.attributes and tried.text in (f"{address}[0]", f"{address}[0].id")):
+        arguments, is_missing = cursor.at(node.left).arguments_of("try"), node.operator == "=="
+        tried = arguments[0] if len(arguments) == 2 and arguments[1].text == "null" else None
+    block, address = tried and tried.target_block, tried and tried.target_address
+    if not (tried and block and "count" in block.attributes):
         return None
-    test = f"length({address}) {'==' if is_missing else '>'} 0"
-    return test if isinstance(node, nodes.Binary) else f"({test})"
+    # A module's output may be null though its instance is there.
+    readings = [f"{address}[0]", *([f"{address}[0].id"] if block.type != "module" else [])]
+    return f"length({address}) {'==' if is_missing else '>'} 0" if tried.text in readings else None

@@ -1,125 +1,128 @@
-"""A test of whether an unknown input is null or empty becomes a test of an object around it.
-
-An object is known to be there even when its attribute is unknown. A flag that defaults to false
-would do too, but would silently destroy the instance for callers that are not updated; a
-changed type makes them fail loudly instead.
-"""
+"""A test of whether an unknown value is set is replaced by a condition that is known and means the same."""
 
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor, uses_of
-from tfkeys.fixes.editing import new_argument
-from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.draft import Declined, Draft
+from tfkeys.fixes.flags import Flags, flag_for
+from tfkeys.fixes.model import Proposal, Withheld
+from tfkeys.fixes.origins import is_computed
+from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence, PresenceTest, presence_tests, when_set
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
-from tfkeys.syntax.outline import Block
 
-_NULL, _EMPTY = "null", '""'
-
-
-def propose(site: Site, project: Project) -> Iterator[Proposal]:
-    seen = set()
-    for cursor in Cursor.of(site).upstream():
-        found = _test(cursor)
-        if found and cursor.scope.parent and found[0].value.is_unknown and found[0].text not in seen:
-            seen.add(found[0].text)
-            if edits := _wrapped(found[0], found[1], site, project):
-                name = found[0].text.removeprefix("var.")
-                action = f"make the input {name} an object, {{ value = ... }}, whose presence is known"
-                yield Proposal(action, edits, "the module's interface changes; its callers here are updated")
+_ACTION = "test a condition that is known in place of the value"
+_ASSUMPTION = "takes a resource's id to be never null or empty"
 
 
-def _test(cursor: Cursor) -> tuple[Cursor, str, str] | None:
-    """The variable that a node tests, the value that means "not set", and the same test on the object."""
-    node = cursor.node
-    counted = cursor.argument_of("signum")
-    if counted and (subject := counted.argument_of("length")):
-        return _of_variable(
-            subject, _EMPTY, "({} != null ? 1 : 0)" if node is not cursor.attribute.tree else "{} != null ? 1 : 0"
+def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
+    attributes = [it for it in Cursor.of(site).upstream() if it.node is it.attribute.tree]
+    tests = [test for it in attributes for test in presence_tests(it) if test.cursor.holds_unknown]
+    compacts = [it for it in Cursor.of(site).upstream() if it.argument_of("compact") and it.value.is_unknown]
+    # The site's own module first: a test further away may only shape a value, and not decide any instance.
+    own = [test for test in tests if test.cursor.scope is site.scope]
+    choices = [([it for it in own if it.cursor.attribute is site.attribute], []), (own, []), (tests, compacts)]
+    declined = None
+    for chosen in [it for position, it in enumerate(choices) if any(it) and it not in choices[:position]]:
+        try:
+            yield _proposal(*chosen, project)
+        except Declined as error:
+            declined = error
+    if declined and declined.reason:
+        yield Withheld(_ACTION, declined.reason)
+
+
+def _proposal(tests: list[PresenceTest], compacts: list[Cursor], project: Project) -> Proposal:
+    draft = Draft()
+    alike = [it for test in tests for it in _same_test_elsewhere(test)]
+    # One flag then serves several blocks, so it cannot be named after one of them.
+    wanted = flag_for(tests[0].cursor, tests[0].asks_if_set) if len(tests) == 1 and not alike else None
+    flags = Flags(draft, project, wanted)
+    for test in {it.cursor.span: it for it in (*tests, *alike)}.values():
+        is_set = Presence(test.cursor, test.blanks, flags.condition).condition(test.subject)
+        _settle(draft, test.cursor, test.rewritten(is_set))
+    for call in compacts:
+        if not draft.covers(call):
+            text = _compacted(call.at(call.node.children()[0]), Presence(call, NULL_OR_EMPTY, flags.named_condition))
+            draft.replace(call, text if _type_cannot_show(call) else f"tolist({text})")
+    if flags.names:
+        action = f"add the input {', '.join(flags.names)}, so that callers can say what the plan cannot tell"
+        return Proposal(action, draft.edits, "the module gets an optional input")
+    return Proposal(_ACTION if tests else "keep what is always set out of compact()", draft.edits, _ASSUMPTION)
+
+
+def _same_test_elsewhere(test: PresenceTest) -> list[PresenceTest]:
+    """In other blocks' `count` and `for_each`, which fail for the same reason."""
+    address = test.subject.target_address
+    uses = uses_of(test.cursor.scope, address) if address and address.kind is AddressKind.VARIABLE else []
+    sites = [
+        use
+        for use in uses
+        if use.attribute.name in ("count", "for_each") and use.attribute is not test.cursor.attribute
+    ]
+    others = (it for use in sites for it in presence_tests(use.at(use.attribute.tree)))
+    return [it for it in others if (it.subject.text, it.blanks) == (test.subject.text, test.blanks)]
+
+
+def _settle(draft: Draft, cursor: Cursor, text: str) -> None:
+    """Puts a condition in, and tidies what is around it: nobody would write `true ? 1 : 0`."""
+    parent = cursor.parent
+    node = parent.node if parent else None
+    if parent and isinstance(node, nodes.Conditional) and cursor.is_at(node.condition):
+        branches = (draft.text(parent.at(it)) for it in (node.if_true, node.if_false))
+        if text in (TRUE, FALSE) or text.startswith("!"):
+            return draft.replace(parent, choice(text, *branches))
+    if parent and text in (TRUE, FALSE):
+        if isinstance(node, nodes.Unary):
+            return _settle(draft, parent, negated(text))
+        if isinstance(node, nodes.Binary) and node.operator in ("&&", "||"):
+            other = draft.text(parent.at(node.right if cursor.is_at(node.left) else node.left))
+            return _settle(draft, parent, (both if node.operator == "&&" else either)(other, text))
+    return draft.replace(cursor, text)
+
+
+def _compacted(cursor: Cursor, presence: Presence) -> str:
+    """A list with the elements of `compact(cursor)`, whose length is known."""
+    pieces = _pieces(cursor, presence)
+    return pieces[0] if len(pieces) == 1 else f"concat({', '.join(pieces)})"
+
+
+def _pieces(cursor: Cursor, presence: Presence) -> list[str]:
+    written = cursor.through_locals()
+    node = written.node
+    if not is_computed(cursor):
+        return [f"compact({cursor.text})"]
+    if parts := written.arguments_of("concat"):
+        return [piece for part in parts for piece in _pieces(part, presence)]
+    if isinstance(node, nodes.Conditional) and not written.at(node.condition).holds_unknown:
+        return [written.replaced({it: _compacted(written.at(it), presence) for it in (node.if_true, node.if_false)})]
+    if isinstance(node, nodes.Tuple):
+        return [_piece(written.at(item), presence) for item in node.items]
+    is_splat = isinstance(next(reversed(written.steps), None), nodes.Splat)
+    element = written.at(node.value) if isinstance(node, nodes.For) else written if is_splat else None
+    if element is None or presence.condition(element) != TRUE:
+        raise Declined
+    return [cursor.text]
+
+
+def _piece(item: Cursor, presence: Presence) -> str:
+    if not is_computed(item):
+        return f"compact([{item.text}])"
+    return choice(presence.condition(item), f"[{when_set(item).text}]", "[]")
+
+
+def _type_cannot_show(call: Cursor) -> bool:
+    """compact() gives a list and concat() may give a tuple, which a resource's argument or an output could tell."""
+    is_local = call.parent is None and call.address.kind is AddressKind.LOCAL
+    reads = [use.at(use.head) for use in uses_of(call.scope, call.address)] if is_local else [call]
+    return all(
+        parent is not None
+        and (
+            isinstance(parent.node, nodes.Traversal | nodes.For)
+            or parent.arguments_of("element", "join", "length", "toset")
         )
-    if not isinstance(node, nodes.Binary):
-        return None
-    left, right = cursor.at(node.left), cursor.at(node.right)
-    if left.text in (_NULL, _EMPTY):
-        left, right = right, left
-    if node.operator in ("==", "!=") and right.text in (_NULL, _EMPTY):
-        return _of_variable(left, right.text, f"{{}} {node.operator} null")
-    if node.operator in (">", "!=", "==") and right.text == "0" and (subject := left.argument_of("length")):
-        return _of_variable(subject, _EMPTY, f"{{}} {'==' if node.operator == '==' else '!='} null")
-    return None
-
-
-def _of_variable(subject: Cursor, unset: str, test: str) -> tuple[Cursor, str, str] | None:
-    address = subject.refers_to(AddressKind.VARIABLE)
-    if address is None or (unset == _EMPTY and subject.value.kind != "string"):
-        return None
-    return subject, unset, test.format(address)
-
-
-def _wrapped(variable: Cursor, unset: str, site: Site, project: Project) -> list[Edit] | None:
-    scope, address = variable.scope, variable.target_address
-    block = variable.target_block
-    if address is None or block is None or "nullable" in block.attributes:
-        return None
-    edits = _declaration(block, unset, project)
-    for argument in arguments_for(scope, address, project):
-        if (text := _argument(argument, unset)) is None:
-            return None
-        edits.append(argument.becomes(text))
-    for use in uses_of(scope, address):
-        tests = ((it, _test(it)) for it in use.at(use.attribute.tree).walk())
-        own = next(
-            ((it, test[2]) for it, test in tests if test and test[0].node is use.node and test[1] == unset), None
-        )
-        if own:
-            edits.append(own[0].becomes(own[1]))
-        elif use.attribute.name != "depends_on":
-            guarded = (
-                use.address == site.address and use.attribute is not site.attribute and _needs(site, variable.text)
-            )
-            read = f"{address} == null ? {unset} : {address}.value"
-            whole = use.node is use.attribute.tree and not use.rest
-            edits.append(use.at(use.head).becomes(f"{address}.value" if guarded else read if whole else f"({read})"))
-    return edits
-
-
-def _needs(site: Site, address: str) -> bool:
-    """Whether the site's block has instances only when the variable is set."""
-    cursor = Cursor.of(site).bare
-    node = cursor.node
-    if isinstance(node, nodes.Conditional):
-        test = _test(cursor.at(node.condition).bare)
-        when_unset = node.if_false if test and "!=" in test[2] else node.if_true
-        return test is not None and test[0].text == address and cursor.at(when_unset).text == "0"
-    return (test := _test(cursor)) is not None and test[0].text == address and "!=" in test[2]
-
-
-def _declaration(block: Block, unset: str, project: Project) -> list[Edit]:
-    written, default = block.attributes.get("type"), block.attributes.get("default")
-    type_ = f"object({{ value = {written.text if written else 'any'} }})"
-    edits = [Edit(written.value_place.span, type_) if written else new_argument(block, f"type = {type_}", project)]
-    if default:
-        edits.append(
-            Edit(default.value_place.span, _NULL if default.text == unset else f"{{ value = {default.text} }}")
-        )
-    return edits
-
-
-def _argument(argument: Cursor, unset: str) -> str | None:
-    node = argument.bare.node
-    if argument.text == unset:
-        return _NULL
-    if isinstance(node, nodes.Conditional) and not argument.at(node.condition).holds_unknown:
-        texts = {branch: _argument(argument.at(branch), unset) for branch in (node.if_true, node.if_false)}
-        return None if None in texts.values() else argument.replaced({it: str(text) for it, text in texts.items()})
-    if isinstance(node, nodes.Literal):
-        return f"{{ value = {argument.text} }}"
-    if not argument.value.is_unknown:
-        return f"{argument.operand} == {unset} ? null : {{ value = {argument.text} }}"
-    # An unknown that is handed on may be unset for other inputs, and only a person can tell.
-    source = argument.through_locals()
-    handed_on = source.text.startswith(("var.", "each.", "try(", "one(", "lookup("))
-    return None if handed_on or isinstance(source.node, nodes.Conditional) else f"{{ value = {argument.text} }}"
+        for parent in (read.parent for read in reads)
+    )

@@ -2,42 +2,47 @@
 
 from collections.abc import Iterator
 
-from tfkeys.fixes.cursor import Cursor, uses_of
+from tfkeys.config.addresses import AddressKind
+from tfkeys.fixes.cursor import Cursor, reads_of
 from tfkeys.fixes.editing import removal
-from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.model import Proposal, Withheld
+from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
-from tfkeys.syntax import nodes
+
+_ACTION = "remove tolist(), which hides how many elements the set has"
 
 
-def propose(site: Site, project: Project) -> Iterator[Proposal]:
+def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     for cursor in Cursor.of(site).upstream():
-        if isinstance(cursor.node, nodes.For) and not cursor.node.key_name:
-            yield from _without_conversion(cursor.at(cursor.node.source))
-        elif isinstance(cursor.node, nodes.Call) and cursor.node.name == "zipmap" and len(cursor.node.arguments) == 2:
-            keys, values = map(cursor.at, cursor.node.arguments)
-            yield from _without_zipmap(cursor, keys, values, project)
+        if (inner := cursor.argument_of("tolist")) and inner.value.kind == "set" and cursor.value.is_unknown:
+            yield from _without_conversion(cursor, inner)
+        elif len(arguments := cursor.arguments_of("zipmap")) == 2:
+            yield from _without_zipmap(cursor, arguments[0], arguments[1], project)
 
 
-def _without_conversion(source: Cursor) -> Iterator[Proposal]:
-    source = source.through_locals()
-    inner = source.argument_of("tolist")
-    if inner is None or inner.value.kind != "set" or not source.value.unresolved:
+def _without_conversion(call: Cursor, inner: Cursor) -> Iterator[Proposal | Withheld]:
+    is_local = call.parent is None and call.address.kind is AddressKind.LOCAL
+    reads = reads_of(call.scope, call.address) if is_local else [call]
+    loops = [read.parent and read.parent.as_loop for read in reads]
+    # Only a `for` takes a set just as it takes a list. Its key variable would be the element, and not a position.
+    if inner.value.unresolved or not all(loop and not loop.node.key_name for loop in loops):
         return
-    # A local that others read too must stay a list for them; the comparison would not see every use.
-    if source.node is not source.attribute.tree or len(uses_of(source.scope, source.address)) == 1:
-        yield Proposal("remove tolist(), which hides how many elements the set has", [source.becomes(inner.text)])
+    if all(map(ignores_order, reads)):
+        yield Proposal(_ACTION, [call.becomes(inner.text)])
+    else:
+        yield Withheld(
+            _ACTION, "the order of the elements matters here, and a set's order changes once its values are known"
+        )
 
 
 def _without_zipmap(call: Cursor, keys: Cursor, values: Cursor, project: Project) -> Iterator[Proposal]:
     names, listed = keys.through_locals(), values.through_locals().argument_of("tolist")
-    loop = names.node
-    if not (isinstance(loop, nodes.For) and listed) or loop.key or loop.key_name or loop.condition:
+    loop = names.as_loop
+    if not (loop and listed) or loop.key or loop.node.key_name or loop.condition or loop.source.text != listed.text:
         return
-    if names.at(loop.source).text != listed.text:
-        return
-    name = loop.value_name
-    edits = [call.becomes(f"{{ for {name} in {listed.text} : {names.at(loop.value).text} => {name} }}")]
-    if keys.target_address == names.address and len(uses_of(names.scope, names.address)) == 1:
+    name = loop.node.value_name
+    edits = [call.becomes(f"{{ for {name} in {listed.text} : {loop.value.text} => {name} }}")]
+    if keys.target_address == names.address and len(reads_of(names.scope, names.address)) == 1:
         edits.append(removal(names.attribute, project))
     yield Proposal("replace zipmap() with a for over the set", edits, "two elements with one key become an error")

@@ -1,144 +1,227 @@
-"""A map that is keyed by an unknown is keyed by its source's key, by an attribute that is known, or by a name."""
+"""A map whose keys are unknown gets keys that are known: those of what it loops over, or names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.cursor import Cursor, unused_name, uses_of
-from tfkeys.fixes.key_names import KeyNames
-from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.cursor import Cursor, Loop, reads_of
+from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.key_flow import keeps_keys
+from tfkeys.fixes.keys.loops import described, is_counted, key_of
+from tfkeys.fixes.keys.proposals import proposals, table_name
+from tfkeys.fixes.keys.sequences import MapBuilder
+from tfkeys.fixes.keys.state import Context, Keying
+from tfkeys.fixes.model import Proposal, Withheld
+from tfkeys.fixes.old_keys import OldKeys
+from tfkeys.fixes.origins import collection_kind, identifies, instance_read, is_computed, step_back
 from tfkeys.fixes.project import Project
-from tfkeys.fixes.rekeying import Rekeying, rekeyed
+from tfkeys.fixes.snippets import operand, unused_name
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
-from tfkeys.syntax.quoting import object_key, quoted
-from tfkeys.syntax.references import dotted_names
-from tfkeys.values.value import Value
+from tfkeys.syntax.quoting import object_key
 
-_LIKELY_NAMES = ("name", "key", "id")
+_MAX_HOPS = 40
 
 
-def propose(site: Site, project: Project) -> Iterator[Proposal]:
+def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     root = Cursor.of(site)
-    for holder in _alternatives(root) if site.kind is SiteKind.FOR_EACH else ():
-        cursor = _written(holder)
-        for action, rekeying in _rekeyings(root, holder, cursor):
-            if edits := rekeyed(site, rekeying, project):
-                yield Proposal(action, edits, rekeys=True)
+    if site.kind is SiteKind.FOR_EACH and collection_kind(root) not in ("set", "list"):
+        yield from proposals(lambda *shared: [_Rewrite(home, *shared).run() for home in _homes(root)], project)
 
 
-def _written(cursor: Cursor) -> Cursor:
-    """Where the map is written: here, in a local, or in a caller's argument."""
-    cursor = cursor.through_locals()
-    argument = next(cursor.definitions(), None) if cursor.refers_to(AddressKind.VARIABLE) else None
-    return _written(argument) if argument else cursor
+def _parts(cursor: Cursor) -> list[Cursor]:
+    """The maps that this one has its keys from."""
+    node, loop = cursor.node, cursor.as_loop
+    if isinstance(node, nodes.Parens | nodes.Conditional):
+        return [cursor.at(it) for it in node.children()[-2:]]
+    if isinstance(node, nodes.Call) and node.name == "merge" and node.expands:
+        listed = cursor.at(node.arguments[-1]).bare.node
+        inner = (
+            [listed.value] if isinstance(listed, nodes.For) else listed.items if isinstance(listed, nodes.Tuple) else []
+        )
+        return [cursor.at(it) for it in (*node.arguments[:-1], *inner)]
+    is_over_a_map = loop and keeps_keys(loop) and collection_kind(loop.source) not in ("set", "list")
+    return [loop.source] if loop and is_over_a_map else cursor.arguments_of("merge", "tomap")
 
 
-def _rekeyings(root: Cursor, holder: Cursor, cursor: Cursor) -> Iterator[tuple[str, Rekeying]]:
-    node = cursor.node
-    if isinstance(node, nodes.For) and node.key and not node.groups and cursor.at(node.key).holds_unknown:
-        for described, key_name, key in _keys(cursor, node):
-            yield (
-                f"key the for by {described}",
-                _placed(root, holder, cursor, *_new_loop(cursor, node, key_name, key, root)),
-            )
-    elif isinstance(node, nodes.Object):
-        keys, names = [cursor.at(key) for key, _ in node.entries], KeyNames()
-        names.taken |= {key.text.strip('"') for key in keys}
-        named = {key.node: object_key(names.fresh(key)) for key in keys if key.holds_unknown}
-        former = {
-            value: cursor.at(key).text if key in named else quoted(str(cursor.at(key).value.data))
-            for key, value in node.entries
-        }
-        if named and all(key.node in named or isinstance(key.node, nodes.Literal) for key in keys):
-            texts = cursor.replaced(named), cursor.replaced({**named, **former}), None
-            yield f"use the static keys {', '.join(list(named.values())[:3])}", _placed(root, holder, cursor, *texts)
+def _leaves(cursor: Cursor) -> list[Cursor]:
+    parts = _parts(cursor)
+    return [leaf for part in parts for leaf in _leaves(part)] if parts else [cursor]
 
 
-def _placed(root: Cursor, holder: Cursor, cursor: Cursor, text: str, former: str, former_key: str | None) -> Rekeying:
-    if cursor.scope is not root.scope:
-        # The module sees only its input, so the old keys cannot be written there.
-        return Rekeying(root.text, [cursor.becomes(text)], None, former_key)
-    if holder.node is not root.bare.node:
-        former = root.replaced({holder.node: former})
-    in_local = cursor.attribute is not root.attribute
-    if in_local and holder.target_address == cursor.address and len(uses_of(cursor.scope, cursor.address)) == 1:
-        return Rekeying(root.text, [cursor.becomes(text)], former, former_key)
-    return Rekeying(root.replaced({holder.node: text}), [], former, former_key)
+def _makes_unknown_keys(cursor: Cursor) -> bool:
+    node, loop = cursor.node, cursor.as_loop
+    keys = [cursor.at(key) for key, _ in node.entries] if isinstance(node, nodes.Object) else []
+    keys += filter(None, [loop and loop.key]) if loop else cursor.arguments_of("transpose", "zipmap")[:1]
+    return any(is_computed(key.through_locals()) for key in keys)
 
 
-def _alternatives(cursor: Cursor) -> list[Cursor]:
-    node = cursor.bare.node
-    if isinstance(node, nodes.Conditional):
-        return [*_alternatives(cursor.at(node.if_true)), *_alternatives(cursor.at(node.if_false))]
-    return [cursor.bare]
+def _homes(root: Cursor) -> list[Cursor]:
+    """The attributes in which the unknown keys are made."""
+    found, homes = [root], []
+    for cursor in found:
+        leaves = _leaves(cursor)
+        homes += [cursor] if any(map(_makes_unknown_keys, leaves)) else []
+        earlier = (step_back(leaf) for leaf in leaves if leaf.value.is_unknown)
+        found += [it for it in earlier if it and it.parent is None and it not in found and len(found) < _MAX_HOPS]
+    if not homes:
+        raise Declined
+    return homes
 
 
-def _keys(cursor: Cursor, loop: nodes.For) -> Iterator[tuple[str, str | None, str]]:
-    """A description, the loop's key variable, and the new key."""
-    source = cursor.at(loop.source)
-    collection, name = source.value, loop.key_name or unused_name("key", cursor.text)
-    if collection.unresolved or collection.is_null:
-        return
-    if collection.kind in ("map", "object") or (collection.kind == "set" and not source.holds_unknown):
-        yield f"the keys of {_shown(source)}", name, name
-        return
-    if (inner := source.argument_of("values")) and not loop.key_name:
-        yield f"the keys of {_shown(inner)}", name, name
-    for attribute in distinguishing_attributes(list(collection.parts))[:1]:
-        yield f"each element's {attribute}", loop.key_name, f"{loop.value_name}.{attribute}"
-    if collection.kind != "set":
-        yield f"position in {_shown(source)}", name, f"tostring({name})"
+class _Rewrite:
+    def __init__(self, home: Cursor, keying: Keying, builder: MapBuilder) -> None:
+        self._home, self._keying, self._builder, self._draft = home, keying, builder, keying.draft
+        # To make the table of old keys from the new map: what to put in place of each of its values.
+        self._old: list[tuple[Cursor, str]] = []
+        self._from_element: list[Callable[[str], str] | None] = []
+        self._plain_copies: list[Loop] = []
+
+    def run(self) -> tuple[Cursor, OldKeys]:
+        home, leaves = self._home, [it for it in _leaves(self._home) if it.text != "{}"]
+        changing = list(filter(_makes_unknown_keys, leaves))
+        for leaf in changing:
+            self._rekey(leaf, shares_keys=len(leaves) > 1)
+        table = self._draft.copy()
+        for cursor, text in (*self._old, *((leaf, "{}") for leaf in leaves if leaf not in changing)):
+            table.replace(cursor, text)
+        table_text = table.text(home)
+        for copy in self._plain_copies:
+            self._draft.replace(copy.cursor, self._draft.text(copy.source))
+        loop = changing[0].as_loop
+        name = table_name(home, loop.key if loop and len(changing) == 1 else None)
+
+        @cache
+        def named_table() -> str:
+            if not self._old or any(
+                it.as_loop and keeps_keys(it.as_loop) for leaf in changing for it in leaf.enclosing()
+            ):
+                raise Declined
+            return self._draft.add_local(home, name, table_text, self._keying.project)
+
+        is_partial, translations = len(changing) < len(leaves), self._keying.translations
+        spellings = {it and it("each.value") for it in self._from_element}
+        from_element = self._from_element[0] if len(spellings) == 1 and not is_partial else None
+        return home, OldKeys(
+            name, named_table, translations, from_element, translations.only_lookup(home.scope), is_partial
+        )
+
+    def _rekey(self, leaf: Cursor, shares_keys: bool) -> None:
+        if any(_reads_the_key(it.as_loop) for it in leaf.enclosing() if it.as_loop and keeps_keys(it.as_loop)):
+            raise Declined
+        if loop := leaf.as_loop:
+            self._loop(loop, shares_keys)
+        elif isinstance(leaf.node, nodes.Object):
+            self._object(leaf, leaf.node)
+        elif lists := leaf.argument_of("transpose"):
+            self._transposed(lists)
+        else:
+            self._zipped(leaf, *leaf.arguments_of("zipmap"))
+
+    def _loop(self, loop: Loop, shares_keys: bool) -> None:
+        old_key = loop.key
+        assert old_key is not None
+        if loop.condition and loop.condition.holds_unknown:
+            raise Declined
+        # Within one `for`, two equal keys are an error. But `...` groups them, and merge() keeps the last.
+        context = Context(drops_repeats=loop.node.groups or any(loop.cursor.loops()), merges=shares_keys)
+        if shares_keys:
+            self._keying.repeats.add(old_key)
+        parts = self._builder.loops.parts([old_key], context)
+        if not parts:
+            raise Declined
+        label = self._keying.names.fresh(loop.source) if shares_keys else ""
+        old_text = self._draft.undo(old_key)
+        self._draft.replace(old_key, key_of(parts, label))
+        is_by_key = not label and [part.loop for part in parts] == [loop.node]
+        self._keying.translations.add_loop(loop, old_key, is_by_key)
+        self._keying.keyed_by += [] if self._keying.keyed_by else [" and ".join(it.text for it in parts)]
+        self._old += [] if loop.node.groups else [(loop.value, old_text)]
+        from_element = str if old_text == self._draft.text(loop.value) else _in_terms_of(old_key, loop.value)
+        self._from_element.append(None if loop.node.groups else from_element)
+        keeps_elements = loop.value.text == loop.node.value_name and not loop.condition and not loop.node.groups
+        if is_by_key and keeps_elements and not is_counted(loop.source):
+            self._plain_copies.append(loop)
+
+    def _object(self, cursor: Cursor, node: nodes.Object) -> None:
+        keys = [cursor.at(key) for key, _ in node.entries]
+        self._keying.names.taken |= {key.text.strip('"') for key in keys}
+        for key, (_, value) in zip(keys, node.entries, strict=True):
+            is_bare_name = isinstance(key.node, nodes.Literal) and not key.text.startswith('"')
+            self._old.append((cursor.at(value), f'"{key.text}"' if is_bare_name else key.bare.text))
+            self._from_element.append(_in_terms_of(key.bare, cursor.at(value)) if is_computed(key) else None)
+            if not is_computed(key):
+                self._keying.translations.keep(key)
+                continue
+            self._keying.repeats.add(key.bare)
+            label = self._keying.names.fresh(key, keys)
+            parts = self._builder.loops.parts([key], Context(drops_repeats=True))
+            self._keying.translations.rename(key.bare, label)
+            self._draft.replace(key, key_of(parts, label) if parts else object_key(label))
+
+    def _zipped(self, call: Cursor, keys: Cursor, values: Cursor) -> None:
+        if not is_counted(keys):
+            raise Declined
+        index = unused_name("index", call.attribute.text)
+        self._keying.keyed_by.append(described(keys, by_position=True))
+        self._keying.translations.add_lookup(call.scope, (f"element({keys.text}, ", ")"))
+        self._old.append((call, f"{{ for {index}, key in {keys.text} : {index} => key }}"))
+        self._from_element.append(None)
+        self._draft.replace(call, f"{{ for {index}, _ in {keys.text} : {index} => {values.operand}[{index}] }}")
+
+    def _transposed(self, lists: Cursor) -> None:
+        """The lists' elements become the keys. If each is an id of one block's instances, their keys can stand in."""
+        local = lists.refers_to(AddressKind.LOCAL)
+        written = lists.through_locals()
+        loop = written.as_loop
+        groups = [loop.value] if loop else [written.at(it) for it in written.node.children()[1::2]]
+        if (local and len(reads_of(lists.scope, local)) > 1) or not isinstance(written.node, nodes.Object | nodes.For):
+            raise Declined
+        lookups = set()
+        for group in groups:
+            inner = group.as_loop
+            if not inner and not isinstance(group.node, nodes.Tuple):
+                raise Declined
+            for element in [inner.value] if inner else map(group.at, group.node.children()):
+                read = instance_read(element)
+                if not (
+                    read
+                    and isinstance(read.selector, nodes.Index)
+                    and identifies(element, read.address, read.attribute)
+                ):
+                    raise Declined
+                before, after = element.replaced({read.selector.key: "\0"}).split("\0")
+                lookups.add((before, after))
+                self._draft.replace(element, element.at(read.selector.key).text)
+        if len(lookups) != 1:
+            raise Declined
+        self._keying.keyed_by.append(f"the keys of {next(iter(lookups))[0][:-1]}")
+        self._keying.translations.add_lookup(lists.scope, lookups.pop())
+        self._from_element.append(None)
 
 
-def distinguishing_attributes(elements: Sequence[Value]) -> list[str]:
-    """The attributes that are known strings, and differ from each element to the next; likely names first."""
-    if not elements or not all(isinstance(element.data, dict) and not element.marks for element in elements):
-        return []
-
-    def distinguishes(name: str) -> bool:
-        values = [element.data.get(name) for element in elements]
-        known = {it.data for it in values if it and isinstance(it.data, str) and it.data and not it.marks}
-        return len(known) == len(elements)
-
-    names = [name for name in elements[0].data if name.isidentifier() and distinguishes(name)]
-    return sorted(names, key=lambda name: (name not in _LIKELY_NAMES, not name.endswith("name"), name))
+def _reads_the_key(loop: Loop) -> bool:
+    return len(loop.reads_of(loop.node.key_name)) > 1
 
 
-def _shown(source: Cursor) -> str:
-    return ".".join(dotted_names(source.node)) or "its source"
+def _in_terms_of(old_key: Cursor, value: Cursor) -> Callable[[str], str] | None:
+    """How to spell the old key from the map's element, if that holds all that the key was made of."""
+    held = {value.text: ""}
+    for key, part in value.node.entries if isinstance(value.node, nodes.Object) else ():
+        if isinstance(key, nodes.Literal) and str(key.value).isidentifier() and any(value.at(part).references()):
+            held[value.at(part).text] = f".{key.value}"
+    found: list[Cursor] = []
+    for cursor in old_key.walk():
+        is_expression = not isinstance(cursor.node, nodes.Literal | nodes.Attr | nodes.Index | nodes.Splat)
+        if is_expression and cursor.text in held and not (found and cursor.node.start < found[-1].node.end):
+            found.append(cursor)
+    for reference in old_key.references():
+        is_covered = any(it.node.start <= reference.node.start < it.node.end for it in found)
+        if not is_covered and (reference.declaring_loop or reference.root_name in ("each", "count")):
+            return None
+    return partial(_spelled, old_key, {it.node: held[it.text] for it in found}) if found else None
 
 
-def _new_loop(
-    cursor: Cursor, loop: nodes.For, key_name: str | None, key: str, root: Cursor
-) -> tuple[str, str, str | None]:
-    """The rekeyed loop, a loop that gives the old keys, and the old key in terms of `each`."""
-    assert loop.key is not None
-    source, old_key, value = (cursor.at(node) for node in (loop.source, loop.key, loop.value))
-    by_source_key = key == key_name
-    source_text = ((by_source_key and source.argument_of("values")) or source).text
-    # Everything up to the source is written anew, so that a key variable can go in.
-    head = nodes.Node().at(loop.start + cursor.text.index("for"), loop.source.end)
-    header = f"for {', '.join(filter(None, [key_name, loop.value_name]))} in {source_text}"
-    text = cursor.replaced({head: header, loop.key: key})
-    former = cursor.replaced({head: header, loop.key: key, loop.value: old_key.text})
-    keeps_element = value.text == loop.value_name
-    if by_source_key and keeps_element and not loop.condition and source.value.kind != "set":
-        text = source_text
-    if value.text == old_key.text:
-        return text, former, "each.value"
-    is_here = cursor.scope is root.scope
-    element = "each.value" if keeps_element else f"{source_text}[each.key]" if by_source_key and is_here else None
-    if not is_here and any(reference.target_address for reference in old_key.references()):
-        element = None
-    return text, former, _in_terms_of(old_key, loop, element)
-
-
-def _in_terms_of(old_key: Cursor, loop: nodes.For, element: str | None) -> str | None:
-    """The old key's expression, reading the element from `each`."""
-    names = [it.node.children()[0] for it in old_key.references()]
-    used = [name for name in names if isinstance(name, nodes.Name) and name.name in (loop.value_name, loop.key_name)]
-    if element is None or any(name.name == loop.key_name for name in used):
-        return None
-    text = old_key.replaced(dict.fromkeys(used, element))
-    return text if old_key.operand == old_key.text else f"({text})"
+def _spelled(old_key: Cursor, steps: dict[nodes.Node, str], element: str) -> str:
+    return operand(old_key.replaced({node: element + step for node, step in steps.items()}))

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 
 from tfkeys.config.module import iterator_name
 from tfkeys.fixes.cursor import Cursor, member_uses
-from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.key_flow import keeps_keys
+from tfkeys.fixes.model import Proposal, Withheld
+from tfkeys.fixes.origins import collection_kind
 from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Block
+from tfkeys.values.value import HAS_MARKS
 
 _FIRST_WITH_NONSENSITIVE = (0, 15, 0)
 # Before this, nonsensitive() fails on a value that is not sensitive.
 _FIRST_LENIENT = (1, 7, 0)
 
 
-def propose(site: Site, project: Project) -> Iterator[Proposal]:
+def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     version, root = site.scope.plan.engine.version, Cursor.of(site)
     if version < _FIRST_WITH_NONSENSITIVE:
         return
@@ -33,6 +36,11 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     if conditions:
         edits = [condition.becomes(disclosed(condition.text)) for condition in conditions]
         yield Proposal("wrap the condition in nonsensitive()", edits, "secrecy: plans show whether it holds")
+    if _keys_are_secrets(root):
+        yield Withheld(
+            "iterate over the keys alone", "the keys are made from sensitive values, and plans would show them"
+        )
+        return
     if site.kind is SiteKind.FOR_EACH and site.value.kind in ("map", "object"):
         values = member_uses(site.scope, site.address, "each", "value")
         if values is not None:
@@ -51,6 +59,19 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
             inside = [value for value in values if value.attribute in dynamic.all_attributes()]
             edits = [root.becomes(keys), *(value.becomes(f"{root.operand}[{name}.key]") for value in inside)]
             yield Proposal("iterate over the keys alone", edits, "secrecy: plans show how many blocks there are")
+
+
+def _keys_are_secrets(root: Cursor) -> bool:
+    """As opposed to the names of a sensitive map's entries, which are marked only because the map is."""
+    for cursor in root.upstream():
+        loop = cursor.as_loop
+        keys = [cursor.at(key) for key, _ in cursor.node.entries] if isinstance(cursor.node, nodes.Object) else []
+        keys += cursor.arguments_of("transpose", "zipmap")[:1]
+        if loop and loop.key and not (keeps_keys(loop) and collection_kind(loop.source) == "map"):
+            keys.append(loop.key)
+        if any(value.flags & HAS_MARKS for key in keys if not key.argument_of("keys") for value in key.values):
+            return True
+    return False
 
 
 def _dynamic_of(block: Block, site: Site) -> Block | None:

@@ -1,0 +1,57 @@
+"""Whether a data source may be read before the resources that it now waits for have been applied."""
+
+import os
+from collections.abc import Sequence
+
+from tfkeys.config.addresses import Address
+from tfkeys.fixes.cursor import attribute_cursor
+from tfkeys.planning.graph import Vertex, ancestors, is_resource
+from tfkeys.planning.modules import some_scopes_of
+from tfkeys.planning.scopes import Module
+
+# These only work on their own arguments, or tell who and where the provider is. No resource changes their result.
+LOOKS_NOTHING_UP = frozenset(
+    {
+        *("aws_arn", "aws_availability_zones", "aws_caller_identity", "aws_canonical_user_id", "aws_default_tags"),
+        *("aws_elb_service_account", "aws_iam_policy_document", "aws_iam_session_context", "aws_partition"),
+        *("aws_region", "aws_regions", "aws_service", "aws_service_principal"),
+        *("azuread_client_config", "azurerm_client_config", "azurerm_subscription"),
+        *("google_client_config", "google_client_openid_userinfo", "google_iam_policy"),
+        *("cloudinit_config", "null_data_source", "template_cloudinit_config", "template_file", "tls_public_key"),
+    }
+)
+_FILES = ("local_file", "local_sensitive_file")
+# Without a provisioner, these change nothing outside the state.
+_ONLY_IN_STATE = ("null_resource", "terraform_data", "time_static", "random_", "tls_")
+
+
+def why_it_must_wait(
+    module: Module, address: Address, awaited: Sequence[Vertex], was_told_to: bool = False
+) -> str | None:
+    """None if it reads the same at any time. `was_told_to` if it has a `depends_on` of its own."""
+    if address.type in LOOKS_NOTHING_UP:
+        return None
+    path = attribute_cursor(some_scopes_of(module)[0], address, "filename") if address.type in _FILES else None
+    if path and not isinstance(path.value_of(f"file({path.text})").data, str):
+        return f"{address} reads a file that is not there until something has been applied"
+    for writer in (it for it in ancestors(awaited) if is_resource(it)):
+        block = writer[0].declared_block(writer[1])
+        if writer[1].type.startswith(_ONLY_IN_STATE) and not block.nested("provisioner"):
+            continue
+        if path and not _could_write(writer, str(path.value.data), was_told_to or "path.module" not in path.text):
+            continue
+        return f"{address} may read what {writer[1]} makes"
+    return None
+
+
+def _could_write(resource: Vertex, path: str, suspect_scripts: bool) -> bool:
+    """A file that a module keeps in its own folder is taken to be written only by what names it."""
+    block = resource[0].declared_block(resource[1])
+    runs_something = bool(block.nested("provisioner"))
+    if resource[1].type in _FILES:
+        written = attribute_cursor(some_scopes_of(resource[0])[0], resource[1], "filename")
+        other = written.value.data if written and not {"count", "for_each"} & block.attributes.keys() else None
+        if not isinstance(other, str) or os.path.basename(other) == os.path.basename(path):
+            return True
+    texts = [it.text for provisioner in block.nested("provisioner") for it in provisioner.all_attributes()]
+    return runs_something and (suspect_scripts or any(os.path.basename(path) in text or "${" in text for text in texts))

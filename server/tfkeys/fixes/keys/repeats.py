@@ -1,0 +1,55 @@
+"""Elements that could turn out equal. A set made one instance of those, and a map would make two."""
+
+from typing import NamedTuple
+
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.origins import alternatives, attribute_read, identifies, instance_read, step_back
+from tfkeys.fixes.presence import NULL_OR_EMPTY
+from tfkeys.syntax import nodes
+
+_MAX_DEPTH = 40
+
+
+class _Origin(NamedTuple):
+    # Two values from different places are different.
+    place: object
+    # The instance's key, or None if it could be any.
+    instance: str | None
+    text: str
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self.seen: list[_Origin] = []
+
+    def add(self, element: Cursor) -> None:
+        """Raises Declined if it could equal an element that was added before."""
+        origins = _origins(element, 0)
+        for new in origins:
+            for old in self.seen:
+                if old.place == new.place and (None in (old.instance, new.instance) or old.instance == new.instance):
+                    raise Declined(f"{old.text} and {element.text} could be equal, and would then make two instances")
+        self.seen += [origin._replace(text=element.text) for origin in origins]
+
+
+def _origins(element: Cursor, depth: int) -> list[_Origin]:
+    found = []
+    for option in (it for it in alternatives(element) if it.text not in NULL_OR_EMPTY):
+        read = attribute_read(option)
+        if read is None:
+            found.append(_Origin((option.scope.path, option.text), None, ""))
+        elif identifies(*read):
+            found.append(_Origin((read[0].scope.path, *read[1:]), _instance(option), ""))
+        elif (earlier := step_back(option)) and depth < _MAX_DEPTH:
+            found += _origins(earlier, depth + 1)
+        else:
+            # Two subnets may well have the same `vpc_id`.
+            found.append(_Origin(read[2], None, ""))
+    return found
+
+
+def _instance(reference: Cursor) -> str | None:
+    read = instance_read(reference)
+    key = read.selector.key if read and isinstance(read.selector, nodes.Index) else None
+    return reference.at(key).text.strip('"') if isinstance(key, nodes.Literal | nodes.Numeral) else None

@@ -1,0 +1,238 @@
+"""A sequence becomes a map that has the same elements as its values. An element that is known keeps its old key."""
+
+from functools import partial
+
+from tfkeys.config.addresses import AddressKind
+from tfkeys.fixes.cursor import Cursor, Loop
+from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.flags import Flags
+from tfkeys.fixes.keys.collections import Collections
+from tfkeys.fixes.keys.definitions import Definitions
+from tfkeys.fixes.keys.loops import LoopKeys, Part, is_counted, key_of, varies
+from tfkeys.fixes.keys.state import Context, Keying
+from tfkeys.fixes.origins import collection_kind, entry_of, instance_read, is_computed
+from tfkeys.fixes.parts import part_read
+from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence, presence_test, presence_tests, when_set
+from tfkeys.fixes.snippets import TRUE, braced, choice, singular, unused_name
+from tfkeys.syntax import nodes
+from tfkeys.syntax.quoting import object_key
+from tfkeys.syntax.references import dotted_names
+
+_MAX_DEPTH = 60
+_DROP_REPEATS = ("toset", "distinct", "setunion")
+_LONG_KEY = 30
+
+
+class MapBuilder:
+    """Edits `keying.draft`. Raises Declined if no keys would be right for all inputs."""
+
+    def __init__(self, keying: Keying) -> None:
+        self._keying, self._draft = keying, keying.draft
+        self.loops = LoopKeys(keying, self.make_map)
+        self.definitions = Definitions(keying, self.make_map)
+        self._collections = Collections(keying, self.loops, self.make_map)
+        self.flags = Flags(keying.draft, keying.project)
+
+    def make_map(self, cursor: Cursor, context: Context) -> None:
+        node, context = cursor.node, context._replace(depth=context.depth + 1)
+        if context.depth > _MAX_DEPTH:
+            raise Declined
+        is_splat = isinstance(next(reversed(cursor.steps), None), nodes.Splat)
+        if isinstance(node, nodes.Parens):
+            self.make_map(cursor.at(node.inner), context)
+        elif isinstance(node, nodes.Tuple) and (is_computed(cursor) or self._is_written_out(cursor, context)):
+            self._tuple(cursor, [cursor.at(item) for item in node.items], context)
+        elif not is_computed(cursor) and not self.definitions.is_computed_elsewhere(cursor):
+            self._known(cursor, context)
+        elif isinstance(node, nodes.Call):
+            self._call(cursor, node, context)
+        elif isinstance(node, nodes.Conditional):
+            self._make_known(cursor.at(node.condition))
+            self._keying.each_apart(
+                [partial(self.make_map, cursor.at(it), context) for it in (node.if_true, node.if_false)]
+            )
+        elif (loop := cursor.as_loop) and not loop.key:
+            self._loop(loop, context)
+        elif not is_splat and (part := part_read(cursor)):
+            self.definitions.make_map(cursor, part, context)
+        elif is_splat or is_counted(cursor):
+            self._collections.make_map(cursor, context)
+        elif (read := instance_read(cursor)) and read.address.kind is AddressKind.MODULE:
+            self.definitions.read_map_output(cursor, read, context)
+        else:
+            raise Declined
+
+    def _make_known(self, condition: Cursor) -> None:
+        """Only a test of whether something is set can be made known."""
+        if not condition.holds_unknown:
+            return
+        tests = [test for test in presence_tests(condition) if test.cursor.holds_unknown]
+        if not tests:
+            raise Declined
+        for test in tests:
+            is_set = Presence(test.cursor, test.blanks, self.flags.condition).condition(test.subject)
+            self._draft.replace(test.cursor, test.rewritten(is_set))
+
+    def _reserve(self, parts: list[Cursor]) -> None:
+        """A known element is its own key, so no name may be the same."""
+        for value in (part.value for part in parts):
+            self._keying.names.taken |= {it.data for it in (value, *value.parts) if isinstance(it.data, str)}
+
+    def _is_written_out(self, cursor: Cursor, context: Context) -> bool:
+        """Whether a known list reads best as an object: a loop saves writing a long value twice."""
+        items = [cursor.at(item) for item in cursor.node.children()]
+        is_short = context.keyed_by is None and all(
+            isinstance(it.node, nodes.Literal) and len(it.text) < _LONG_KEY for it in items
+        )
+        return not items or is_short
+
+    def _known(self, cursor: Cursor, context: Context) -> None:
+        if cursor.text == "null":
+            return None
+        if cursor.bare.argument_of("toset", "tolist") and cursor.bare.text.endswith("([])"):
+            return self._draft.replace(cursor, "{}")
+        self._keying.translations.keep(cursor)
+        is_flat = cursor.value.kind in ("list", "set") and cursor.value.type.element.kind == "string"
+        source = f"flatten({cursor.text})" if context.flattens and not is_flat else cursor.text
+        source = f"compact({source})" if context.compacts else source
+        if context.keyed_by and context.keyed_by.key:
+            name, key = context.keyed_by.node.value_name, context.keyed_by.key
+            if any(reference.root_name != name for reference in key.references()):
+                raise Declined
+            source = f"distinct({source})" if context.drops_repeats and collection_kind(cursor) != "set" else source
+            return self._draft.replace(cursor, f"{{ for {name} in {source} : {key.text} => {name} }}")
+        if (
+            context.keyed_by is None
+            and any(it.kind != "string" and it.kind != "any" for it in cursor.value.parts)
+            and not context.flattens
+        ):
+            raise Declined
+        items = [cursor.at(it).text for it in cursor.node.children() if isinstance(it, nodes.Literal)]
+        cannot_repeat = collection_kind(cursor) == "set" or (
+            isinstance(cursor.node, nodes.Tuple) and len(set(items)) == len(cursor.node.items)
+        )
+        source = source if cannot_repeat and source == cursor.text else f"toset({source})"
+        hint = (
+            "arn"
+            if cursor.text.lstrip("[ \r\n").startswith('"arn:')
+            else singular(next(reversed(dotted_names(cursor.node)), "item"))
+        )
+        name = unused_name(hint, source)
+        return self._draft.replace(cursor, f"{{ for {name} in {source} : {name} => {name} }}")
+
+    def _call(self, cursor: Cursor, call: nodes.Call, context: Context) -> None:
+        context = context._replace(drops_repeats=context.drops_repeats or call.name in _DROP_REPEATS)
+        if inner := cursor.argument_of("compact", "distinct", "flatten", "sort", "tolist", "toset"):
+            compacts, flattens = context.compacts or call.name == "compact", context.flattens or call.name == "flatten"
+            self.make_map(inner, context._replace(compacts=compacts, flattens=flattens))
+            self._unwrap(cursor, inner)
+        elif parts := cursor.arguments_of("concat", "setunion"):
+            self._reserve(parts)
+            for part in parts:
+                self.make_map(part, context._replace(merges=context.merges or len(parts) > 1))
+            self._draft.replace(cursor, "merge" + self._draft.text(cursor).removeprefix(call.name))
+        elif call.name in ("setproduct", "values") or is_counted(cursor):
+            self._collections.make_map(cursor, context)
+        else:
+            raise Declined
+
+    def _unwrap(self, call: Cursor, inner: Cursor) -> None:
+        around = call.replaced({inner.node: ""})
+        if "#" not in around and "//" not in around:
+            return self._draft.replace(call, self._draft.text(inner))
+        # The brackets stay, to keep the comments between them.
+        before, after = call.replaced({inner.node: "\0"}).partition("(")[2].split("\0")
+        return self._draft.replace(call, f"({before}{self._draft.text(inner)}{after.removeprefix(',')}")
+
+    def _tuple(self, cursor: Cursor, items: list[Cursor], context: Context) -> None:
+        self._reserve(items)
+        entries = [self._entry(item, items, context) for item in items]
+        if all(entries):
+            return self._draft.replace(cursor, braced(self._draft.text(cursor)[1:-1]))
+        for item in (item for item, is_entry in zip(items, entries, strict=True) if is_entry):
+            self._draft.replace(item, f"{{ {self._draft.text(item)} }}")
+        only = self._draft.text(items[0]) if len(items) == 1 else ""
+        return self._draft.replace(cursor, only or f"merge({self._draft.text(cursor)[1:-1]})")
+
+    def _entry(self, item: Cursor, beside: list[Cursor], context: Context) -> bool:
+        """Makes it `key = value` and returns True or, if it may be no element or several, a map of its own."""
+        if context.flattens and collection_kind(item) in ("list", "set"):
+            self.make_map(item, context._replace(merges=context.merges or len(beside) > 1))
+            return False
+        if context.keyed_by is None and not is_computed(item):
+            self._keying.translations.keep(item)
+            is_literal = isinstance(item.node, nodes.Literal) and item.text not in NULL_OR_EMPTY
+            if context.compacts and not is_literal:
+                self._draft.replace(item, f"{{ for item in compact([{item.text}]) : item => item }}")
+                return False
+            self._draft.replace(item, f"{item.text if is_literal else f'({item.text})'} = {item.text}")
+            return True
+        is_set = Presence(item, NULL_OR_EMPTY, self.flags.named_condition).condition(item) if context.compacts else TRUE
+        value = when_set(item) if context.compacts else item
+        if context.drops_repeats:
+            self._keying.repeats.add(value)
+        label = self._keying.names.fresh(value, [when_set(it) for it in beside])
+        parts = self._parts(value, context)
+        if not parts:
+            self._keying.translations.rename(value, label)
+        entry = f"{key_of(parts, label) if parts else object_key(label)} = {value.text}"
+        self._draft.replace(item, entry if is_set == TRUE else choice(is_set, f"{{ {entry} }}", "{}"))
+        return is_set == TRUE
+
+    def _parts(self, element: Cursor, context: Context) -> list[Part]:
+        """What tells an element from those of the other turns of the loops around it."""
+        if context.keyed_by is None:
+            return self.loops.parts([element], context)
+        reads = context.keyed_by.key.references() if context.keyed_by.key else ()
+        steps = [next(iter(it.steps), None) for it in reads if it.root_name == context.keyed_by.node.value_name]
+        telling = [entry_of(element.bare, it.name) if isinstance(it, nodes.Attr) else None for it in steps]
+        if telling and all(telling):
+            return self.loops.parts(list(filter(None, telling)), context._replace(keyed_by=None))
+        return [self.loops.turn(loop, context) for loop in reversed(list(element.loops()))]
+
+    def _loop(self, loop: Loop, context: Context) -> None:
+        draft, value = self._draft, loop.value
+        test = presence_test(loop.condition.bare) if loop.condition else None
+        if test and test.asks_if_set and test.subject.text == value.text == loop.node.value_name:
+            # It is compact() by another name.
+            self.make_map(loop.source, context._replace(compacts=True))
+            return draft.replace(loop.cursor, draft.text(loop.source))
+        if loop.condition:
+            self._make_known(loop.condition)
+        if context.flattens and collection_kind(value) in ("list", "set"):
+            self.make_map(value, context)
+            return draft.replace(loop.cursor, f"merge({draft.text(loop.cursor)}...)")
+        if context.compacts and Presence(value, NULL_OR_EMPTY).condition(value) != TRUE:
+            raise Declined
+        if context.drops_repeats and value.bare.text != loop.node.value_name:
+            self._keying.repeats.add(value)
+        parts = self._parts(value, context)
+        if not parts:
+            raise Declined
+        label = self._keying.names.fresh(loop.source) if context.merges else ""
+        self._keying.translations.add_loop(
+            loop, value, is_by_key=not label and [it.loop for it in parts] == [loop.node]
+        )
+        if context.drops_repeats and all(part.loop is not loop.node for part in parts):
+            return self._without_repeats(loop, parts, label)
+        draft.replace(value, f"{key_of(parts, label)} => {draft.text(value)}")
+        return draft.replace(loop.cursor, braced(draft.text(loop.cursor)[1:-1]))
+
+    def _without_repeats(self, loop: Loop, parts: list[Part], label: str) -> None:
+        """Two turns may give the same element, as when two services share a security group. So loop over a set."""
+        draft, value = self._draft, loop.value
+        own = [it for it in parts if it.cursor and any(ref.declaring_loop == loop for ref in it.cursor.references())]
+        if len(own) != 1 or (written := own[0].cursor) is None:
+            raise Declined(f"{value.text} could be the same for two elements, which would then make two instances")
+        source, name = draft.text(loop.source), loop.node.value_name
+        names = ", ".join(filter(None, [loop.node.key_name, name]))
+        condition = f" if {draft.text(loop.condition)}" if loop.condition else ""
+        if written.text == name and not condition:
+            picked = f"values({source})" if collection_kind(loop.source) == "map" else source
+        else:
+            picked = f"[for {names} in {source} : {written.text}{condition}]"
+            name = name if written.text == name else unused_name(singular(written.text.rpartition(".")[2]), value.text)
+        element = value.replaced({it.node: name for it in value.walk() if it.text == written.text and varies(it)})
+        key = key_of([part._replace(text=name) if part is own[0] else part for part in parts], label)
+        self._keying.keyed_by.append(f"each {name}")
+        draft.replace(loop.cursor, f"{{ for {name} in toset({picked}) : {key} => {element} }}")

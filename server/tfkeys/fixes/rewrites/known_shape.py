@@ -1,0 +1,97 @@
+"""The same values, written so that an unknown no longer hides how many of them there are. No address changes."""
+
+from collections.abc import Iterator
+
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.keys.repeats import Repeats
+from tfkeys.fixes.model import Proposal
+from tfkeys.fixes.origins import is_computed
+from tfkeys.fixes.project import Project
+from tfkeys.fixes.snippets import choice, operand
+from tfkeys.planning.sites import Site
+from tfkeys.syntax import nodes
+
+_CONVERTS = "values of different types may be converted"
+
+
+def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    for cursor in Cursor.of(site).upstream():
+        if isinstance(cursor.node, nodes.Conditional | nodes.For | nodes.Call) and cursor.value.is_unknown:
+            for rewrite in (_choice_per_element, _filter_outside, _known_side_first, _without_distinct):
+                yield from rewrite(cursor)
+
+
+def _choice_per_element(cursor: Cursor) -> Iterator[Proposal]:
+    """`unknown ? [a] : [b]` has one element either way."""
+    node = cursor.node
+    if not isinstance(node, nodes.Conditional) or not cursor.at(node.condition).holds_unknown:
+        return
+    if_true, if_false = (nodes.unwrapped(it) for it in (node.if_true, node.if_false))
+
+    def chosen(first: nodes.Node, second: nodes.Node) -> str:
+        return choice(cursor.at(node.condition).text, cursor.at(first).text, cursor.at(second).text)
+
+    if isinstance(if_true, nodes.Tuple) and isinstance(if_false, nodes.Tuple):
+        pairs = (
+            list(zip(if_true.items, if_false.items, strict=True)) if len(if_true.items) == len(if_false.items) else []
+        )
+    elif isinstance(if_true, nodes.Object) and isinstance(if_false, nodes.Object):
+        first, second = (
+            {key.value: it for key, it in side.entries if isinstance(key, nodes.Literal)}
+            for side in (if_true, if_false)
+        )
+        is_alike = first.keys() == second.keys() and len(first) == len(if_true.entries) == len(if_false.entries)
+        pairs = [(first[key], second[key]) for key in first] if is_alike else []
+    else:
+        return
+    if pairs:
+        text = cursor.at(if_true).replaced({first: chosen(first, second) for first, second in pairs})
+        yield Proposal("choose each element by itself, since both results have the same shape", [cursor.becomes(text)])
+
+
+def _filter_outside(cursor: Cursor) -> Iterator[Proposal]:
+    """A filter that is the same for every element, and false, need not look at the unknown collection."""
+    loop = cursor.as_loop
+    if not (loop and loop.condition) or any(it.declaring_loop == loop for it in loop.condition.references()):
+        return
+    if loop.condition.value.data is False:
+        unfiltered = cursor.replaced(
+            {nodes.Node().at(loop.node.value.end, loop.condition.node.end): "..." * loop.node.groups}
+        )
+        text = choice(loop.condition.text, unfiltered, "{}" if loop.key else "[]")
+        yield Proposal(f"test {loop.condition.text} before the loop, and not in it", [cursor.becomes(text)], _CONVERTS)
+
+
+def _known_side_first(cursor: Cursor) -> Iterator[Proposal]:
+    """Before Terraform 1.12, `false && unknown` is unknown. A conditional does not look at its other branch."""
+    node = cursor.node
+    test = nodes.unwrapped(node.condition) if isinstance(node, nodes.Conditional) else None
+    if not (isinstance(node, nodes.Conditional) and isinstance(test, nodes.Binary) and test.operator in ("&&", "||")):
+        return
+    sides = [cursor.at(test.left), cursor.at(test.right)]
+    known = next((side for side in sides if side.value.data is (test.operator == "||")), None)
+    if known:
+        other, if_true, if_false = sides[known is sides[0]], cursor.at(node.if_true), cursor.at(node.if_false)
+        inner = operand(choice(other.text, if_true.text, if_false.text))
+        text = choice(known.text, *((inner, if_false.text) if test.operator == "&&" else (if_true.text, inner)))
+        yield Proposal(f"test {known.text} first, by itself", [cursor.becomes(text)])
+
+
+def _without_distinct(cursor: Cursor) -> Iterator[Proposal]:
+    """The ids of different resources are distinct already."""
+    listed = cursor.argument_of("distinct")
+    written = listed.through_locals() if listed else None
+    if not (listed and written and isinstance(written.node, nodes.Tuple)):
+        return
+    items, repeats = [written.at(item) for item in written.node.items], Repeats()
+    try:
+        for item in items:
+            repeats.add(item)
+    except Declined:
+        return
+    if all(is_computed(item) and item.target_block and item.target_block.type == "resource" for item in items):
+        action = "remove distinct(), since these are the ids of different resources"
+        yield Proposal(
+            action, [cursor.becomes(f"tolist({listed.text})")], "takes different resources to have different ids"
+        )
