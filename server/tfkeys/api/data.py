@@ -16,6 +16,7 @@ from tfkeys.workspace.analysis import Report, combined, total_coverage
 from tfkeys.workspace.disk import InputError, as_saved, canonical, is_within, repository_of, shown
 from tfkeys.workspace.faults import InternalError, internal_error
 from tfkeys.workspace.options import Options, terraform_environment
+from tfkeys.workspace.state_options import Pulled, StateOptions, Who
 
 __all__ = [
     "DISPLAY_ONLY",
@@ -35,8 +36,11 @@ __all__ = [
     "Lines",
     "Location",
     "Options",
+    "Pulled",
     "Report",
+    "StateOptions",
     "Step",
+    "Who",
     "as_saved",
     "canonical",
     "combined",

@@ -9,6 +9,8 @@ from tfkeys.api.data import (
     Assignment,
     InputError,
     Options,
+    StateOptions,
+    Who,
     canonical,
     is_within,
     parse_engine,
@@ -16,6 +18,8 @@ from tfkeys.api.data import (
     terraform_environment,
 )
 from tfkeys.api.environments import workspace_fault
+
+_STATE_HELP = "a state file, or the output of `show -json`; WHO is a root's folder, an environment, or ROOT:ENVIRONMENT"
 
 
 def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
@@ -41,7 +45,7 @@ def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
     if of_a_root:
         add("--environment", action="append", metavar="NAME", help="judge only the environments that match")
         add("--workspace", metavar="NAME", help="the value of terraform.workspace; {root} is the root's folder")
-        add("--state", action="append", metavar="FILE", help="a state file, or the output of `show -json`")
+        add("--state", action="append", metavar="[WHO=]FILE", help=_STATE_HELP)
     else:
         parser.set_defaults(environment=None, workspace=None, state=None)
     add("--provider-schema", action="append", metavar="FILE", help="the output of `providers schema -json`")
@@ -74,14 +78,24 @@ def options_from(arguments: Namespace) -> Options:
         if kind == "var" and not equals:
             raise InputError("--var takes NAME=VALUE")
         inputs.append(Assignment(name, value) if kind == "var" else _existing(text))
+    states = [_owner_and_file(text) for text in arguments.state or ()]
     return Options(
         engine=engine,
         inputs=tuple(inputs),
-        states=tuple(map(_existing, arguments.state or ())),
+        states=tuple(path for who, path in states if not who.text),
+        state_options=StateOptions(named=tuple((who, path) for who, path in states if who.text)),
         provider_schemas=tuple(map(_existing, arguments.provider_schema or ())),
         environments=tuple(arguments.environment or ()),
         process_environment=terraform_environment(),
         workspace=arguments.workspace,
+    )
+
+
+def _owner_and_file(text: str) -> tuple[Who, str]:
+    """A file's own name may hold an equals sign."""
+    who, equals, path = text.partition("=")
+    return (
+        (Who(who, os.getcwd()), _existing(path)) if equals and not os.path.lexists(text) else (Who(), _existing(text))
     )
 
 
@@ -91,8 +105,11 @@ def _existing(path: str) -> str:
     return canonical(path)
 
 
-def open_analysis(paths: Sequence[str], options: Options) -> Analysis:
-    """A file stands for its folder, since Terraform reads whole folders."""
+def open_analysis(paths: Sequence[str], options: Options, strict_states: bool = True) -> Analysis:
+    """A file stands for its folder, since Terraform reads whole folders.
+
+    With `strict_states`, a state that fits several roots stops the run.
+    """
     given = [_existing(path) for path in paths]
     folders = list(
         dict.fromkeys(os.path.realpath(path) if os.path.isdir(path) else os.path.dirname(path) for path in given)
@@ -102,9 +119,10 @@ def open_analysis(paths: Sequence[str], options: Options) -> Analysis:
     analysis = Analysis(recipe)
     if not analysis.roots:
         raise InputError(f"no Terraform files in {', '.join(map(shown, folders))}")
+    if strict_states and (options.states or options.state_options.named) and len(analysis.roots) > 1:
+        from tfkeys.api.states import require_one_root_for_each_state
+
+        require_one_root_for_each_state(analysis)
     if options.states and len(analysis.roots) > 1:
-        # A root's own examples and unused modules are roots too, but the state is not theirs.
-        if len(folders) > 1 or folders[0] not in analysis.roots:
-            raise InputError(f"a state belongs to one root, and there are {len(analysis.roots)}: name its folder")
         return Analysis(recipe._replace(options=options._replace(state_root=folders[0])))
     return analysis

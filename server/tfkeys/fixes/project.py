@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from tfkeys.planning.scopes import Module
+from tfkeys.values.errors import LimitError
+from tfkeys.workspace.disk import InputError
+from tfkeys.workspace.reach import reached_by
 from tfkeys.workspace.snapshot import Snapshot
+
+_LEADING_COMMENTS = re.compile(r"(?:\s*(?:(?:#|//)[^\n]*|/\*.*?\*/))*", re.DOTALL)
+_SAYS_GENERATED = re.compile(
+    r"do not (edit|modify|change)|don't edit|[@_]generated|auto(matically)?[- ]?generated"
+    r"|generated (by|from|with|using|automatically|file|code)|file (is|was) generated",
+    re.IGNORECASE,
+)
 
 
 class Project:
@@ -26,7 +38,9 @@ class Project:
         documents = self.snapshot.documents
         if documents.is_downloaded(path) or documents.is_downloaded(os.path.realpath(path)):
             return "in the downloaded module itself"
-        # Its other callers were not looked for, and new keys would reach them unannounced.
+        header = _LEADING_COMMENTS.match(self.text(path))
+        if header and _SAYS_GENERATED.search(header[0]):
+            return "in a generated file"
         if os.path.dirname(path) not in self.snapshot.discovery.folders:
             return "in a module outside the folders being checked"
         return "in a file that is linked from elsewhere" if os.path.islink(path) else None
@@ -35,5 +49,9 @@ class Project:
         return [self.only_root] if self.only_root else self.snapshot.roots_using(path)
 
     def modules_at(self, path: str) -> Sequence[Module]:
-        """The module that a file belongs to, at every place that any root calls it."""
-        return [module for _, module in self.snapshot.modules_in(os.path.dirname(path), self.roots_using(path))]
+        """The module that a file belongs to, at every place that any deployment calls it."""
+        found = []
+        for deployment in reached_by(self.snapshot, [path], self.only_root).deployments:
+            with suppress(InputError, LimitError):
+                found += [it for it in self.snapshot.plan(deployment).modules if it.folder == os.path.dirname(path)]
+        return found

@@ -4,14 +4,34 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Collection
 
+from tfkeys.config.state import State, parse_state
 from tfkeys.workspace.disk import InputError, shown
+from tfkeys.workspace.state_options import Pulled
 
 _PROGRAMS = ("terraform", "tofu")
 _SECONDS_TO_WAIT = 120
 
 
-class Backend:
+def pull_root(root: str, program: str, wanted: Collection[str]) -> Pulled:
+    """The states of the wanted workspaces, and of any other that the backend lists."""
+    try:
+        backend = _Backend(root, program)
+        existing = backend.workspaces()
+        # Asking for a workspace that does not exist could create it.
+        states: dict[str, State] = {name: {} for name in wanted if existing and name not in existing}
+        for name in existing or sorted(wanted):
+            text = backend.pull(name)
+            states[name] = parse_state(text) if text else {}
+    except InputError as error:
+        return Pulled(failure=str(error))
+    except ValueError as error:
+        return Pulled(failure=f"the state pulled in {shown(root)} cannot be used: {error}")
+    return Pulled(states)
+
+
+class _Backend:
     """The backend that `terraform init` has set up in a root's folder."""
 
     def __init__(self, root: str, preferred_program: str) -> None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfkeys.config.module import is_config_file
-from tfkeys.terragrunt.files import UNIT_FILES
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
 from tfkeys.workspace.disk import is_within, repository_of
+from tfkeys.workspace.units import Units
 
 if TYPE_CHECKING:
     from tfkeys.workspace.snapshot import Snapshot
@@ -24,25 +25,32 @@ class Repository:
     """Ignored, excluded and hidden folders count: leaving a root out of the checks does not undeploy it."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.callers = Callers(snapshot.documents)
+        self._documents = snapshot.documents
         self.config_files: list[str] = []
         self.var_files: list[str] = []
-        self.unit_files: list[str] = []
         self.test_files: list[str] = []
+        terragrunt_files = []
         for path in sorted({*_files_under(_tops(snapshot)), *snapshot.documents.buffers}):
             name = os.path.basename(path)
             if is_config_file(name) and not snapshot.documents.is_downloaded(path):
                 self.config_files.append(path)
-                self.callers.update(path)
             elif name.endswith(VAR_FILE_SUFFIXES):
                 self.var_files.append(path)
-            elif name in UNIT_FILES:
-                self.unit_files.append(path)
             elif name.endswith(TEST_SUFFIXES):
                 self.test_files.append(path)
+            elif name.endswith((".hcl", ".hcl.json")) and ".lock." not in name:
+                terragrunt_files.append(path)
+        self.units = Units(snapshot.documents, terragrunt_files)
         self.module_folders = set(map(os.path.dirname, self.config_files))
         links = filter(os.path.islink, self.config_files + self.var_files)
         self._link_targets = {link: os.path.realpath(link) for link in links}
+
+    @cached_property
+    def callers(self) -> Callers:
+        callers = Callers(self._documents)
+        for path in self.config_files:
+            callers.update(path)
+        return callers
 
     def with_links(self, paths: Collection[str]) -> set[str]:
         """The files, and every symlink that leads to one of them."""

@@ -1,0 +1,77 @@
+"""Which deployment a state belongs to: the one that the user names, or the only one that accounts for it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.state import State
+from tfkeys.values.errors import LimitError
+from tfkeys.workspace.known_deployments import who_is
+
+if TYPE_CHECKING:
+    from tfkeys.workspace.snapshot import Snapshot
+
+_NAMES_SHOWN = 4
+
+
+class Binding(NamedTuple):
+    # Where the state comes from, as messages name it.
+    source: str
+    state: State
+    # Its one deployment or, with a problem, all those that it could belong to.
+    owners: Sequence[Deployment]
+    problem: str = ""
+
+
+def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Deployment]) -> Binding:
+    """Never the first that fits: `moved` blocks from the wrong inputs would swap instances."""
+    if len(candidates) == 1:
+        return Binding(source, state, candidates)
+    fitting = [it for it in candidates if accounts_for(snapshot, it, state)]
+    if len(fitting) == 1:
+        return Binding(source, state, fitting)
+    owners = fitting or candidates
+    names = [who_is(it) for it in owners[:_NAMES_SHOWN]] + ["another"] * (len(owners) > _NAMES_SHOWN)
+    fault = "could belong to" if fitting else "has instances that are not accounted for by"
+    return Binding(
+        source, state, owners, f"{source} {fault} {' or '.join(names)}; say whose it is with --state WHO=FILE"
+    )
+
+
+def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bool:
+    """Whether the deployment, on top of the state, may give every resource instance that is in it."""
+    plan = snapshot.plan(deployment)
+    managed = [address for address in state if address.block.kind is AddressKind.RESOURCE]
+    outermost = {it.module[0].name if it.module else it.block for it in managed}
+    definitions = plan.root.module.definitions
+    if not outermost <= {*definitions.addresses, *(call.name for call in definitions.calls)}:
+        return False
+    try:
+        with plan.memo.budget():
+            deployed = plan.variant(plan.options._replace(state=state))
+            planned = {instance.address for instance in deployed.instances}
+            analysed = {module.path: {call.name for call in module.definitions.calls} for module in deployed.modules}
+    except LimitError:
+        return True
+    open_ended = [address for address in planned if address.has_stand_in]
+
+    def is_in_a_gap(address: InstanceAddress) -> bool:
+        path = address.without_keys.module
+        return any(
+            step.name in analysed.get(path[:depth], ()) and path[: depth + 1] not in analysed
+            for depth, step in enumerate(path)
+        )
+
+    return all(
+        it in planned or is_in_a_gap(it) or any(_stands_for(pattern, it) for pattern in open_ended) for it in managed
+    )
+
+
+def _stands_for(pattern: InstanceAddress, address: InstanceAddress) -> bool:
+    if pattern.block != address.block or pattern.without_keys != address.without_keys:
+        return False
+    wanted, found = ([*(step.key for step in it.module), it.key] for it in (pattern, address))
+    return all(key is STAND_IN or key == other for key, other in zip(wanted, found, strict=True))
