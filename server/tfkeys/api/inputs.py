@@ -11,6 +11,9 @@ from tfkeys.config.module import address_of
 from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
 from tfkeys.inputs.module_plan import downloader_of, module_plan
 from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
+from tfkeys.fixes.model import Fix
+from tfkeys.inputs.search import finished
+from tfkeys.workspace.writing import Change
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.rules.notes import FRAGILE_INPUT
@@ -25,6 +28,8 @@ __all__ = [
     "ModuleReport",
     "Need",
     "Requirement",
+    "changes_of",
+    "fix_for_input",
     "fragile_inputs",
     "hints_for",
     "module_report",
@@ -41,20 +46,33 @@ class ModuleReport(NamedTuple):
 
 def module_report(analysis: Analysis, folder: str) -> ModuleReport:
     """Raises InputError."""
-    snapshot = analysis._workspace
-    if downloader := downloader_of(folder):
-        snapshot.documents.areas.add(downloader)
     try:
-        # The options are about the module's own variables, not those of the root that downloaded it.
-        plan = module_plan(snapshot, folder, with_own_inputs=bool(snapshot.options.inputs))
-        _require_readable(snapshot, plan)
-        steps = fragility_of(plan, snapshot.documents)
-        while True:
-            next(steps)
-    except StopIteration as finished:
-        return ModuleReport(folder, str(plan.engine), finished.value)
+        plan = _readable_plan(analysis._workspace, folder)
+        return ModuleReport(folder, str(plan.engine), finished(fragility_of(plan, analysis._workspace.documents)))
     except LimitError as error:
         raise InputError(f"{shown(folder)} was not analysed: {error}") from None
+
+
+def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
+    """A new input beside a fragile one. Without `texts`, its `reason` says why there is none. Raises InputError."""
+    # A report never needs the rewrites, so it does not pay for importing them.
+    from tfkeys.fixes.project import Project
+    from tfkeys.inputs.beside.fixing import fix_input
+
+    return fix_input(_readable_plan(analysis._workspace, folder), name, Project(analysis._workspace))
+
+
+def changes_of(analysis: Analysis, fix: Fix) -> dict[str, Change]:
+    return {path: Change(analysis.lines(path).text, text) for path, text in fix.texts.items()}
+
+
+def _readable_plan(snapshot: Snapshot, folder: str) -> Plan:
+    if downloader := downloader_of(folder):
+        snapshot.documents.areas.add(downloader)
+    # The options are about the module's own variables, not those of the root that downloaded it.
+    plan = module_plan(snapshot, folder, with_own_inputs=bool(snapshot.options.inputs))
+    _require_readable(snapshot, plan)
+    return plan
 
 
 def _require_readable(snapshot: Snapshot, plan: Plan) -> None:
@@ -97,10 +115,10 @@ def hints_for(analysis: Analysis, folder: str, found: Sequence[FragileInput]) ->
     if module is None or analysis.is_downloaded(folder + os.sep):
         return
     for fragile in found:
-        if block := module.block(variable_address(fragile.variable)):
+        if fragile.likely_needs and (block := module.block(variable_address(fragile.variable))):
             hint = note(FRAGILE_INPUT, fragile.summary, locate(snapshot.documents, block.header_place.span))
             steps = tuple(Step(site, "it decides the instances here") for site in fragile.sites)
-            yield hint._replace(trace=steps, root=module.plan.setup.folder)
+            yield hint._replace(address=fragile.variable, trace=steps, root=module.plan.setup.folder)
 
 
 def _first_module(snapshot: Snapshot, path: str) -> Module | None:

@@ -26,6 +26,16 @@ _STEPS_PER_TRIAL = 30
 _MAX_BACKTRACKS = 24
 
 
+def finished(steps: Stepwise[T]) -> T:
+    """Run to the end, without pausing."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
+
+
 class Trials:
     """A plan of the module whose inputs change from one trial to the next."""
 
@@ -51,7 +61,7 @@ class Trials:
             yield
             memo = self.plan.memo
             before = memo.steps
-            self.plan.inputs.replace(self._inputs(choices))
+            self.plan.inputs.replace(self.inputs_for(choices))
             try:
                 with memo.budget():
                     self._failing[key] = list(filter(self._is_failing, self._alike[use.parts]))
@@ -59,7 +69,7 @@ class Trials:
                 self._steps += memo.steps - before + _STEPS_PER_TRIAL
         return any(other is use for other in self._failing[key])
 
-    def _inputs(self, choices: Choices) -> dict[str, RootInput]:
+    def inputs_for(self, choices: Choices) -> dict[str, RootInput]:
         by_variable: dict[Part, list[tuple[Part, Choice]]] = {}
         for part, choice in choices.items():
             by_variable.setdefault(part.lineage[0], []).append((part, choice))

@@ -1,0 +1,132 @@
+"""A list of strings that becomes keys gets a twin: a map from names that the caller chooses to such strings."""
+
+from collections.abc import Iterator
+
+from tfkeys.config.addresses import Address, AddressKind, local_address, variable_address
+from tfkeys.fixes.calls.additions import Additions
+from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
+from tfkeys.fixes.layout import laid_out
+from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
+from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
+from tfkeys.inputs.parts import PROBE
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.variables import variable_value
+from tfkeys.syntax import nodes
+from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.values.plain import from_plain
+from tfkeys.values.types import STRING
+from tfkeys.values.value import object_value, unknown
+
+_SUFFIX = "_by_name"
+_FIRST, _SECOND = "10.0.0.0/16", "10.1.0.0/16"
+
+
+def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Address:
+    """`others` are inputs with which the sites have instances. Raises CannotFix."""
+    module, block = plan.root.module, plan.root.module.declared_block(old)
+    scope = plan.variant(inputs={**others, old.name: from_plain([_FIRST])}).root
+    new = variable_address(old.name + _SUFFIX)
+    description = f"More {old.name}, under names that you choose. Their values may be unknown until apply."
+    body = f'description = "{description}"\n  type        = map(string)\n  default     = {{}}'
+    additions.declare(module, new, block, f'variable "{new.name}" {{\n  {body}\n}}')
+    is_null = variable_value(plan.root, old).is_null
+    present = f"coalesce({old}, [])" if is_null else str(old)
+    feeding: list[Cursor] = []
+    for address in module.definitions.with_sites:
+        if attribute := module.declared_block(address).attributes.get("for_each"):
+            site = Cursor(scope, address, attribute, attribute.tree)
+            if ways := list(_ways_in(site, old, TRUE)):
+                feeding += [reference for reference, _ in ways]
+                _merge_into(site, old, new, ways, present, additions)
+    if not feeding:
+        raise CannotFix(f"no for_each in this module itself takes its keys from {old}")
+    merged = {reference.attribute for reference in feeding if reference.attribute.name == "for_each"}
+    for reference in uses_of(scope, old):
+        if reference.address == old or reference.attribute in merged:
+            continue
+        head = reference.at(reference.head)
+        if any(reference.span == it.span for it in feeding):
+            additions.replace(head, present)
+        else:
+            additions.replace(head, str(_all_of(reference, old, new, present, additions)))
+    return new
+
+
+def _ways_in(cursor: Cursor, old: Address, condition: str) -> Iterator[tuple[Cursor, str]]:
+    """Each reference whose elements end up in the value, and the condition on which they do."""
+    node = cursor.node
+    if cursor.target_address == old:
+        yield cursor, condition
+    elif cursor.refers_to(AddressKind.LOCAL):
+        yield from _ways_in(next(cursor.definitions()), old, condition)
+    elif isinstance(node, nodes.Conditional):
+        test = cursor.at(node.condition)
+        # A test of the input itself only keeps a null or an empty list out.
+        is_own = any(it.target_address == old for it in test.through_locals().references())
+        for branch, holds in ((node.if_true, test.text), (node.if_false, negated(test.text))):
+            yield from _ways_in(cursor.at(branch), old, condition if is_own else both(condition, holds))
+    elif isinstance(node, nodes.For):
+        names = {dotted_names(it)[0] for it in free_references(node.condition)} if node.condition else set()
+        if node.condition and not names & {node.key_name, node.value_name}:
+            condition = both(condition, cursor.at(node.condition).text)
+        yield from _ways_in(cursor.at(node.source), old, condition)
+    elif not isinstance(node, nodes.Traversal):
+        for child in node.children():
+            yield from _ways_in(cursor.at(child), old, condition)
+
+
+def _merge_into(
+    site: Cursor, old: Address, new: Address, ways: list[tuple[Cursor, str]], present: str, additions: Additions
+) -> None:
+    """An element of the old input keeps itself as its key, so that no instance moves."""
+    condition = ways[0][1]
+    for _, other in ways[1:]:
+        condition = either(condition, other)
+    text = site.replaced({it.head: present for it, _ in ways if it.attribute is site.attribute})
+    item = unused_name(singular(old.name), text)
+    keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {text} : {item} => {item} }}"
+    additions.replace(site, laid_out(f"merge({keyed}, {choice(condition, str(new), '{}')})", "  ", len("  for_each = ")))
+    block = site.scope.module.declared_block(site.address)
+    # The key of a block with the same for_each stays a key.
+    indexes = {
+        it.place_of(node.key).span
+        for it in block.all_attributes()
+        for reference in Cursor(site.scope, site.address, it, it.tree).references()
+        if reference.target_block and "for_each" in reference.target_block.attributes
+        for node in reference.rest[:1]
+        if isinstance(node, nodes.Index)
+    }
+    for key in member_uses(site.scope, site.address, "each", "key") or ():
+        if key.span not in indexes:
+            additions.replace(key, "each.value")
+
+
+def _all_of(reference: Cursor, old: Address, new: Address, present: str, additions: Additions) -> Address:
+    """A local with the elements of both inputs, for whatever else reads the old one."""
+    module = reference.scope.module
+    local = additions.unused(module, local_address(f"all_{old.name}"), "")
+    join = "setunion" if variable_value(reference.scope, old).kind == "set" else "concat"
+    line, value = f"  {local.name} = ", f"length({new}) == 0 ? {old} : {join}({present}, values({new}))"
+    text = f"locals {{\n{line}{laid_out(value, '  ', len(line))}\n}}"
+    additions.declare(module, local, module.declared_block(old), text)
+    return local
+
+
+def check(before: Plan, after: Plan, old: Address, new: Address, others: Inputs) -> None:
+    """Raises CannotFix."""
+
+    def given(**values: object) -> Inputs:
+        names = {"old": old.name, "new": new.name}
+        return {**others, **{names[which]: from_plain(value) for which, value in values.items()}}
+
+    for inputs in (given(), given(old=None), given(old=[]), given(old=[_FIRST, _SECOND])):
+        was, now = made_by(before, inputs), made_by(after, inputs)
+        # Where the old input is null, a plan that failed may now succeed.
+        if was.exact != now.exact and not (was.fails and not now.fails):
+            raise CannotFix("an existing caller would get another plan")
+    wanted = made_by(before, given(old=[_FIRST, _SECOND]))
+    same_keys = made_by(after, given(old=[_FIRST], new={_SECOND: _SECOND}))
+    own_keys = made_by(after, given(old=[_FIRST], new={"name": _SECOND}))
+    if same_keys.exact != wanted.exact or own_keys.unkeyed != wanted.unkeyed:
+        raise CannotFix(f"the module does more with the elements of {old} than use them as they are")
+    require_no_probe_error(after, {**given(old=[_FIRST]), new.name: object_value({"name": unknown(STRING, PROBE)})})
