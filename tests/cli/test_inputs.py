@@ -179,18 +179,56 @@ def test_a_downloaded_module_takes_given_values_too(project):
 
 def test_text_and_markdown(project):
     project.write(module("for_each = var.on ? var.ids : {}", ids="type = map(string)", on="default = false", x=""))
-    assert project.run("inputs", ".").out.splitlines()[:3] == [
+    assert project.run("inputs", ".", "--all").out.splitlines()[:3] == [
         "ids  main.tf:1",
         "  the keys of var.ids must be known at plan time",
         "    for_each of terraform_data.site, when var.on is true  main.tf:11",
     ]
-    assert "2 of 3 inputs fragile; a caller's depends_on broke no site" in project.run("inputs", ".").out
-    assert project.run("inputs", ".", "--format", "markdown").out.splitlines() == [
+    assert "2 of 3 inputs with a need; a caller's depends_on broke no site" in project.run("inputs", ".", "--all").out
+    assert project.run("inputs", ".", "--all", "--format", "markdown").out.splitlines() == [
         "| Input | Must be known at plan time | Must not be sensitive | Used by |",
         "|---|---|---|---|",
         "| `ids` | the keys of `ids` | `ids` | `terraform_data.site` |",
         "| `on` | `on` | `on` | `terraform_data.site` |",
     ]
+
+
+def test_by_default_only_what_may_take_an_id_is_listed_the_likeliest_first(project):
+    variables = {
+        "on": "default = true",
+        "tier": 'default = ""',
+        "flavour": 'default = ""',
+        "labels": "type = list(string)",
+        "subnets": "type = map(string)",
+        "vnet_subnet": "type = object({ id = string })",
+        "role_arns": "type = list(string)",
+    }
+    keys = 'concat(var.labels, var.role_arns, keys(var.subnets), [var.tier], var.flavour == "big" ? ["b"] : [])'
+    project.write(module(f"for_each = toset(var.on && var.vnet_subnet != null ? {keys} : [])", **variables))
+    lines = project.run("inputs", ".").out.splitlines()
+    assert [line for line in lines if "plan time" in line] == [
+        "every element of var.role_arns must be known at plan time",
+        "every element of var.labels must be known at plan time",
+    ]
+    assert "2 of 7 inputs fragile; a caller's depends_on broke no site" in lines
+    table = project.run("inputs", ".", "--format", "markdown").out.splitlines()[2:]
+    assert [row.split("`")[1] for row in table] == ["role_arns", "labels"]
+    assert [it["variable"] for it in project.run("inputs", ".", "--format", "json").json["inputs"]] == list(variables)
+
+
+def test_the_default_report_fits_one_screen(project):
+    variables = {f"set{n}_ids": "type = list(string)" for n in range(15)}
+    project.write(module(f"for_each = toset(concat({', '.join(f'var.{it}' for it in variables)}))", **variables))
+    lines = project.run("inputs", ".").out.splitlines()
+    assert len(lines) < 24
+    assert "--all lists every site, and 6 more inputs with a need" in lines
+
+
+def test_a_constant_is_found_through_locals_and_a_shape_through_any_function(project):
+    more = 'locals {\n  modes = split(",", "x,y")\n}\n'
+    site = "for_each = toset(contains(local.modes, var.mode) ? [for it in chunklist(var.ids, 1) : it[0].id] : [])"
+    project.write(module(site, more, mode='default = ""', ids="type = any"))
+    assert 'var.ids[*].id value when var.mode is "x"' in needs(project)
 
 
 @pytest.mark.parametrize("name", ["text", "json", "markdown"])

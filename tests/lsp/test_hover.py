@@ -118,8 +118,11 @@ async def test_inlay_hints_count_instances_when_switched_on(editor):
     assert await labels("m/main.tf") == [(6, "1 to 2 instances")]
 
 
+TAKES_A_ROLE = STACK.replace("number", "string").replace("var.size", 'var.size == "" ? 0 : 1').replace("size", "role")
+
+
 async def test_a_fragile_input_is_hinted_at_and_shown_to_its_caller(editor):
-    await editor.start(STACK)
+    await editor.start(TAKES_A_ROLE)
     editor.open("main.tf")
     editor.open("m/main.tf")
 
@@ -130,8 +133,11 @@ async def test_a_fragile_input_is_hinted_at_and_shown_to_its_caller(editor):
     await editor.until(hints)
     (hint,) = hints()
     assert (hint.code, hint.severity, hint.range.start.line) == ("fragile-input", types.DiagnosticSeverity.Hint, 0)
-    assert "must be known at plan time" in await editor.hover("main.tf", 'size   = "1"')
-    editor.replace("m/main.tf", "count = var.size", "input = var.size")
+    assert "must be known at plan time" in await editor.hover("main.tf", 'role   = "1"')
+    fix = (await editor.actions("m/main.tf", 'variable "role"'))[0]
+    editor.apply(fix)
+    assert 'variable "has_role"' in editor.texts["m/main.tf"]
+    editor.replace("m/main.tf", "count = ", "input = ")
     await editor.until(lambda: not hints())
 
 

@@ -2,24 +2,25 @@
 
 import os
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.checks.model import Finding, Step, locate, note
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.config.module import address_of
+from tfkeys.fixes.model import Fix
 from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
 from tfkeys.inputs.module_plan import downloader_of, module_plan
 from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
-from tfkeys.fixes.model import Fix
 from tfkeys.inputs.search import finished
-from tfkeys.workspace.writing import Change
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.rules.notes import FRAGILE_INPUT
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.disk import InputError, shown
 from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.workspace.writing import Change
 
 __all__ = [
     "DEPENDS_ON",
@@ -29,6 +30,7 @@ __all__ = [
     "Need",
     "Requirement",
     "changes_of",
+    "fix_for_hint",
     "fix_for_input",
     "fragile_inputs",
     "hints_for",
@@ -60,6 +62,14 @@ def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
     from tfkeys.inputs.beside.fixing import fix_input
 
     return fix_input(_readable_plan(analysis._workspace, folder), name, Project(analysis._workspace))
+
+
+def fix_for_hint(analysis: Analysis, finding: Finding) -> Fix | None:
+    """None for any finding but a `fragile-input` hint."""
+    if finding.code == FRAGILE_INPUT.code:
+        with suppress(InputError):
+            return fix_for_input(analysis, os.path.dirname(finding.site.path), finding.address)
+    return None
 
 
 def changes_of(analysis: Analysis, fix: Fix) -> dict[str, Change]:

@@ -3,7 +3,7 @@
 import difflib
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tfkeys.api.checking import without_baseline
 from tfkeys.api.data import as_saved, counted, shown, split_lines
@@ -29,8 +29,7 @@ def run(arguments: Namespace) -> int:
     )
     show_faults(analysis.take_faults(), arguments.verbose)
     if arguments.diff:
-        for path, (before, after) in sorted(changes.items()):
-            sys.stdout.writelines(_diff(path, as_saved(path, before or ""), as_saved(path, after)))
+        show_diff(changes)
     else:
         write(analysis, changes)
     for finding, fix in made:
@@ -44,6 +43,11 @@ def run(arguments: Namespace) -> int:
     else:
         complain("no safe fix applies; --unsafe also makes those that change addresses, inputs, ordering or secrecy")
     return check(analysis, arguments, quiet=arguments.diff)
+
+
+def show_diff(changes: Mapping[str, tuple[str | None, str]]) -> None:
+    for path, (before, after) in sorted(changes.items()):
+        sys.stdout.writelines(_diff(path, as_saved(path, before or ""), as_saved(path, after)))
 
 
 def _diff(path: str, old: str, new: str) -> Iterator[str]:

@@ -51,5 +51,3 @@ def _fix(analysis: Analysis, name: str, only_diff: bool) -> int:
         write(analysis, changes_of(analysis, fix))
     complain(f"{'would fix' if only_diff else 'fixed'} {name}: {fix.title}")
     return 0
-
-

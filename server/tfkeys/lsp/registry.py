@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.api.data import Finding, Fix
-from tfkeys.lsp import edits, getting, ignoring
+from tfkeys.lsp import authoring, edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
@@ -15,5 +15,6 @@ COMMANDS: Sequence[Command] = [
 # Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
 OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
     getting.offers,
+    authoring.offers,
     ignoring.offers,
 ]

@@ -29,7 +29,9 @@ def likeliest(found: Fragility, engine: str) -> Iterator[Line]:
     yield from _totals(found, engine, f"{len(found.likely)} of {counted(found.variables, 'input')} fragile")
     if unlisted or listed:
         more = f", and {counted(unlisted, 'more input')} with a need" if unlisted else ""
-        yield [(f"--all lists every site{more}" + "; --fix INPUT adds an input that takes unknown values" * bool(listed), "dim")]
+        yield [(f"--all lists every site{more}", "dim")]
+    if listed:
+        yield [("--fix INPUT adds an input beside it that takes unknown values", "dim")]
 
 
 def _totals(found: Fragility, engine: str, count: str) -> Iterator[Line]:

@@ -6,7 +6,7 @@ from tfkeys.config.addresses import Address, AddressKind, local_address, variabl
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
 from tfkeys.fixes.layout import laid_out
-from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
+from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, operand, singular, unused_name
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
 from tfkeys.planning.plan import Plan
@@ -84,8 +84,10 @@ def _merge_into(
         condition = either(condition, other)
     text = site.replaced({it.head: present for it, _ in ways if it.attribute is site.attribute})
     item = unused_name(singular(old.name), text)
-    keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {text} : {item} => {item} }}"
-    additions.replace(site, laid_out(f"merge({keyed}, {choice(condition, str(new), '{}')})", "  ", len("  for_each = ")))
+    keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {operand(text)} : {item} => {item} }}"
+    additions.replace(
+        site, laid_out(f"merge({keyed}, {choice(condition, str(new), '{}')})", "  ", len("  for_each = "))
+    )
     block = site.scope.module.declared_block(site.address)
     # The key of a block with the same for_each stays a key.
     indexes = {
@@ -120,9 +122,10 @@ def check(before: Plan, after: Plan, old: Address, new: Address, others: Inputs)
         return {**others, **{names[which]: from_plain(value) for which, value in values.items()}}
 
     for inputs in (given(), given(old=None), given(old=[]), given(old=[_FIRST, _SECOND])):
-        was, now = made_by(before, inputs), made_by(after, inputs)
-        # Where the old input is null, a plan that failed may now succeed.
-        if was.exact != now.exact and not (was.fails and not now.fails):
+        was = made_by(before, inputs)
+        # A null that failed may now succeed, or fail in another way.
+        is_null = variable_value(before.variant(inputs=inputs).root, old).is_null
+        if not (is_null and was.fails) and was.exact != made_by(after, inputs).exact:
             raise CannotFix("an existing caller would get another plan")
     wanted = made_by(before, given(old=[_FIRST, _SECOND]))
     same_keys = made_by(after, given(old=[_FIRST], new={_SECOND: _SECOND}))

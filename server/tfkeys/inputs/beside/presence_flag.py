@@ -43,7 +43,9 @@ def _tests_in(cursor: Cursor, old: Address) -> Iterator[Cursor]:
     node, targets = cursor.node, {reference.target_address for reference in cursor.references()}
     if old not in targets:
         return
-    is_test = isinstance(node, nodes.Binary | nodes.Unary) and targets == {old} and all(map(_is_plain, nodes.walk(node)))
+    is_test = (
+        isinstance(node, nodes.Binary | nodes.Unary) and targets == {old} and all(map(_is_plain, nodes.walk(node)))
+    )
     if is_test and isinstance(cursor.value.data, bool):
         yield cursor
     else:
