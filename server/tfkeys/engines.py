@@ -51,6 +51,7 @@ class Behaviour(Enum):
     TOFU_FILES = auto()
     EXCLUDE_OPTION = auto()
     LIFECYCLE_ENABLED = auto()
+    ROOT_OUTPUTS_DECLARE_SECRETS = auto()
     MOVED_BLOCKS = auto()
     IMPLIED_MODULE_MOVES = auto()
     REMOVED_FORGETS_BY_DEFAULT = auto()
@@ -104,6 +105,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.IMPORTS_EXPAND_LIKE_RESOURCES: (NEVER, ALL),
     Behaviour.TOFU_FILES: (NEVER, Releases((1, 8))),
     Behaviour.EXCLUDE_OPTION: (NEVER, Releases((1, 9))),
+    Behaviour.ROOT_OUTPUTS_DECLARE_SECRETS: (Releases((0, 15)), ALL),
     Behaviour.LIFECYCLE_ENABLED: (NEVER, Releases((1, 11))),
     Behaviour.MOVED_BLOCKS: (Releases((1, 1)), ALL),
     Behaviour.IMPLIED_MODULE_MOVES: (NEVER, Releases((1, 11))),

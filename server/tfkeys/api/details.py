@@ -1,7 +1,6 @@
 """The parts of a finding that cost more than finding it: its fixes, and the commands that get past it."""
 
 from tfkeys.api.analysis import Analysis
-from tfkeys.checks.display import display
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Evaluated, Finding, Remedy
 from tfkeys.checks.targets import commands_for
@@ -9,6 +8,7 @@ from tfkeys.fixes.model import DISPLAY_ONLY
 from tfkeys.planning.errors import PlanError
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.rule import PlanRule
+from tfkeys.values.display import display
 from tfkeys.workspace.analysis import Report
 from tfkeys.workspace.disk import shown
 from tfkeys.workspace.faults import noting_faults

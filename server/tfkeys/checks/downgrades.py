@@ -25,5 +25,5 @@ def downgraded_to_warning(finding: Finding, error: PlanError | None, other: Plan
 
 
 def no_longer_behind_warnings(findings: Sequence[Finding]) -> list[Finding]:
-    errors = {finding.site for finding in findings if finding.severity == ERROR}
-    return [finding if finding.behind in errors else finding._replace(behind=None) for finding in findings]
+    errors = {finding.site[:4] for finding in findings if finding.severity == ERROR}
+    return [it._replace(behind=None) if it.behind and it.behind[:4] not in errors else it for it in findings]

@@ -1,15 +1,15 @@
 """A plan's errors and gaps, as findings."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead
-from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of
+from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
 from tfkeys.config.addresses import AddressKind
-from tfkeys.planning.errors import PlanError
+from tfkeys.planning.errors import PlanError, value_errors
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Gap, Plan
 from tfkeys.planning.scopes import NotInstalled, Unavailable
@@ -32,10 +32,12 @@ class _Reported(NamedTuple):
     behind: PlanError | None
 
 
-def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
-    reported = [it for in_block in _reported(plan).values() for it in in_block]
+def findings_of(plan: Plan, texts: Texts, with_value_errors: bool = False) -> tuple[list[Finding], Coverage]:
+    """Without `with_value_errors`, only what the sites read is evaluated."""
+    by_block = _of_everything(plan) if with_value_errors else _of_sites(plan)
+    reported = [it for in_block in by_block.values() for it in in_block]
     findings = [_finding(error, behind, texts) for error, behind in reported if behind or not rests_on_gap(error)]
-    spots = {spot_of(error) for error, _ in reported}
+    spots = {spot_of(error)[:2] for error, _ in reported}
     gaps = [gap for gap in plan.gaps if (gap.module, gap.attribute) not in spots]
     findings += [note for gap in gaps for note in _notes(gap, texts)]
     undecided = Counter(gap.cause.kind.value for gap in gaps if isinstance(gap.cause, Cause))
@@ -44,18 +46,29 @@ def findings_of(plan: Plan, texts: Texts) -> tuple[list[Finding], Coverage]:
 
 def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
     """What a finding of this plan was made from. Findings are plain data, and do not hold on to it."""
-    if not isinstance(RULES[finding.code], PlanRule):
+    rule = RULES[finding.code]
+    if not isinstance(rule, PlanRule):
         return None
-    for error, _ in _reported(plan).get(finding.block, ()):
-        if RULE_FOR[error.kind].code == finding.code and locate(texts, error.place.span) == finding.site:
+    for error, _ in (_of_everything(plan) if rule.family else _of_sites(plan)).get(finding.block, ()):
+        # The finding's copy of the line may have its secrets masked.
+        if RULE_FOR[error.kind] is rule and locate(texts, error.place.span)[:4] == finding.site[:4]:
             return error
     return None
 
 
 @memoised
-def _reported(plan: Plan) -> dict[str, list[_Reported]]:
+def _of_sites(plan: Plan) -> dict[str, list[_Reported]]:
+    return _by_block(plan.site_errors)
+
+
+@memoised
+def _of_everything(plan: Plan) -> dict[str, list[_Reported]]:
+    return _by_block([*plan.site_errors, *worth_reporting(value_errors(plan))])
+
+
+def _by_block(candidates: Iterable[PlanError]) -> dict[str, list[_Reported]]:
     """By the name of the block that has them."""
-    selected = [error for error in plan.site_errors if error.kind in RULE_FOR]
+    selected = [error for error in candidates if error.kind in RULE_FOR]
     errors = one_for_each_spot(selected)
     ahead = errors_ahead(errors, {spot_of(error) for error in selected if error.in_validation})
     by_block: dict[str, list[_Reported]] = {}
@@ -77,12 +90,12 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
     if condition:
         message = f"{_CONDITIONS.get(condition.kind, 'depending on {}').format(condition.message)}, {message}"
     has_instance = not error.in_validation and error.address.kind is not AddressKind.IMPORT
-    return Finding(
+    finding = Finding(
         code=rule.code,
         severity=WARNING if condition else rule.level,
         message=message,
         site=where,
-        blame=blame_for(error, texts),
+        blame=blame_for(error, texts) if error.site else where,
         call=causing_argument(error, texts),
         address=str(error.scope.address_of(error.address, error.key)) if has_instance else block,
         block=block,
@@ -90,6 +103,12 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         behind=locate(texts, behind.place.span) if behind else None,
         root=error.scope.plan.setup.folder,
     )
+    if error.site:
+        return finding
+    # A clean run does not pay for importing the search.
+    from tfkeys.checks.value_traces import with_trace
+
+    return with_trace(finding, error, texts)
 
 
 def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:

@@ -3,13 +3,18 @@
 from collections.abc import Collection, Sequence
 
 from tfkeys.checks.selection import Spot, rests_on_gap, spot_of
+from tfkeys.config.addresses import AddressKind, variable_address
+from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.graph import Vertex, upstream
+from tfkeys.planning.scopes import Module, called_module
+from tfkeys.rules import RULE_FOR
+from tfkeys.rules.rule import ERROR
 
 
 def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict[int, PlanError]:
     """By an error's position, the error that Terraform stops at before it gets there."""
-    certain = [error for error in errors if error.conditional_on is None]
+    certain = [error for error in errors if error.conditional_on is None and RULE_FOR[error.kind].level == ERROR]
     # Validation comes first. If it fails, nothing is planned.
     first = [error for error in certain if spot_of(error) in invalid] or certain
     reached = set(map(spot_of, first))
@@ -34,7 +39,13 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
 
 
 def _vertex(error: PlanError) -> Vertex:
-    return error.scope.module, error.address
+    module, address = error.scope.module, error.address
+    # Terraform evaluates each argument of a call as the variable that it sets.
+    if address.kind is AddressKind.MODULE and error.attribute.name not in CALL_ARGUMENTS:
+        child = called_module(module, address)
+        if isinstance(child, Module):
+            return child, variable_address(error.attribute.name)
+    return module, address
 
 
 def _heads(failing: Sequence[Vertex]) -> dict[Vertex, Vertex]:

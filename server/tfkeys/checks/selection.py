@@ -1,25 +1,46 @@
 """Which of a plan's errors are worth a finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.scopes import Module
 from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Place
+from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import CauseKind
 
 # An opaque value of these kinds is a gap in what we know, not an input, so it is no reason to warn.
 _GAPS = (CauseKind.FAILED, CauseKind.UNSUPPORTED, CauseKind.LIMIT, CauseKind.NOT_INSTALLED)
 
+_BAD_REFERENCES = (ErrorKind.UNDECLARED, ErrorKind.INSTANCE_KEY)
+_LOOK_UPS = (ErrorKind.MISSING_ATTRIBUTE, ErrorKind.INVALID_INDEX, ErrorKind.FUNCTION_CALL)
+
 # Where an error is, whatever the instance.
-Spot = tuple[Module, Attribute]
+Spot = tuple[Module, Attribute, Place | None]
 
 
 def spot_of(error: PlanError) -> Spot:
-    return error.scope.module, error.attribute
+    return error.scope.module, error.attribute, None if error.site else error.place
 
 
 def rests_on_gap(error: PlanError) -> bool:
     return error.conditional_on is not None and error.conditional_on.kind in _GAPS
+
+
+def worth_reporting(value_errors: Sequence[PlanError]) -> list[PlanError]:
+    """Only the certain ones. Nearly any expression fails for some value of an opaque input."""
+    certain = [it for it in value_errors if not (it.is_hidden or it.conditional_on or _may_be_in_a_newer_schema(it))]
+    # An attribute with a bad reference is never evaluated.
+    unread = {(it.scope.module, it.attribute) for it in value_errors if it.kind in _BAD_REFERENCES and it.in_validation}
+    return [it for it in certain if it.kind in _BAD_REFERENCES or (it.scope.module, it.attribute) not in unread]
+
+
+def _may_be_in_a_newer_schema(error: PlanError) -> bool:
+    """The user's release of a provider may have attributes that ours lacks."""
+    subject = error.raised and error.raised.subject
+    if error.kind not in _LOOK_UPS or subject is None or subject.kind != "object" or subject.is_null:
+        return False
+    return error.scope.plan.catalog.has_object_with(subject.type.names)
 
 
 def one_for_each_spot(errors: Iterable[PlanError]) -> list[PlanError]:

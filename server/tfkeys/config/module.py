@@ -29,6 +29,8 @@ class ModuleContents(NamedTuple):
     settings: tuple[Block, ...]
     moves: tuple[Block, ...]
     removals: tuple[Block, ...]
+    # False if part of a file does not parse, so that a declaration may be missing here.
+    is_complete: bool = True
 
 
 def is_config_file(name: str) -> bool:
@@ -68,7 +70,8 @@ def contents_of(files: Sequence[SourceFile]) -> ModuleContents:
                     found[address] = _overridden(earlier, block) if isinstance(earlier, Block) else definition
     found |= {Address(AddressKind.IMPORT, str(position)): block for position, block in enumerate(unnamed["import"])}
     paths = tuple(file.path for file in files)
-    return ModuleContents(found, paths, tuple(unnamed["terraform"]), tuple(unnamed["moved"]), tuple(unnamed["removed"]))
+    settings, moves, removals = (tuple(unnamed[type_]) for type_ in ("terraform", "moved", "removed"))
+    return ModuleContents(found, paths, settings, moves, removals, not any(file.problems for file in files))
 
 
 def _declared_by(block: Block) -> Iterator[tuple[Address, Definition]]:

@@ -12,7 +12,7 @@ from tfkeys.config.module import CALL_ARGUMENTS, META_ARGUMENTS, nested_type
 from tfkeys.config.references import step_name
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.expressions.evaluator import Bindings
-from tfkeys.planning.instances import attribute_outcome
+from tfkeys.planning.instances import VALIDATION, attribute_outcome
 from tfkeys.planning.modules import output_value
 from tfkeys.planning.resources import ResourceInstance
 from tfkeys.planning.scopes import Scope
@@ -20,8 +20,9 @@ from tfkeys.syntax.nodes import Name
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import free_references
 from tfkeys.values.errors import EvalError
-from tfkeys.values.types import PRIMITIVES
-from tfkeys.values.value import Value, object_value
+from tfkeys.values.provenance import Cause
+from tfkeys.values.types import ANY, PRIMITIVES
+from tfkeys.values.value import Value, object_value, unknown
 
 
 class Role(Enum):
@@ -48,6 +49,8 @@ class Argument(NamedTuple):
     errors: tuple[EvalError, ...]
     # What `each`, `count`, `self` and dynamic iterators hold for it.
     bindings: Bindings
+    # In a dynamic block whose elements we cannot list: the cause. There may be none, and then it is not evaluated.
+    conditional_on: Cause | None = None
 
 
 _ROLES = dict.fromkeys(("validation", "precondition", "postcondition", "assert"), Role.CONDITION)
@@ -103,18 +106,21 @@ class _NestedBlocks:
             name = nested_type(block)
             is_meta = not path or role is not Role.CONFIGURATION
             inner_role = _ROLES.get(name, role) if is_meta and self._has_meta_block(name) else role
+            condition = None
             if block.type != "dynamic":
                 bodies = [self._with_self(body.inner(block)) if inner_role is not role else body.inner(block)]
             elif attribute := block.attributes.get("for_each"):
                 repetition = _argument(body, (*path, name), attribute, Role.REPETITION)
                 yield repetition
                 collection = repetition.value
+                condition = collection.data.cause if collection.unresolved else None
                 is_iterable = not collection.is_null and collection.kind not in PRIMITIVES
                 bodies = list(body.contents(block, collection)) if is_iterable else []
             else:
                 continue
             for inner in bodies:
-                yield from self._of_body(inner, (*path, name, counts[name]), inner_role)
+                arguments = self._of_body(inner, (*path, name, counts[name]), inner_role)
+                yield from (it._replace(conditional_on=condition) for it in arguments) if condition else arguments
                 counts[name] += 1
 
     def _has_meta_block(self, name: str) -> bool:
@@ -133,6 +139,8 @@ class _NestedBlocks:
         wanted = _read_from_self(body.block) if body.block.type != "lifecycle" else set()
         if not wanted or self._address.kind not in RESOURCE_KINDS:
             return body
+        if self._scope.plan.options.validating:
+            return BlockBody(self._scope, body.block, {**body.bindings, "self": unknown(ANY, VALIDATION)}, nested=True)
         instance = ResourceInstance(
             self._scope, self._address, self._key, self._scope.module.declared_block(self._address)
         )

@@ -16,6 +16,7 @@ class Definitions:
         self._settings: Input[tuple[Block, ...]] = Input(memo, ())
         self._moves: Input[tuple[Block, ...]] = Input(memo, ())
         self._removals: Input[tuple[Block, ...]] = Input(memo, ())
+        self._is_complete = Input(memo, True)
         self.replace(contents)
 
     def replace(self, contents: ModuleContents) -> None:
@@ -31,6 +32,7 @@ class Definitions:
         self._settings.set(contents.settings)
         self._moves.set(contents.moves)
         self._removals.set(contents.removals)
+        self._is_complete.set(contents.is_complete)
 
     def get(self, address: Address) -> Definition | None:
         return self._by_address.get(address)
@@ -83,6 +85,10 @@ class Definitions:
     @property
     def removals(self) -> tuple[Block, ...]:
         return self._removals.get()
+
+    @property
+    def is_complete(self) -> bool:
+        return self._is_complete.get()
 
     @property
     def has_backend(self) -> bool:

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key
-from tfkeys.planning.arguments import Role, arguments_of
+from tfkeys.planning.cycles import cycles_in
 from tfkeys.planning.expressions.evaluator import Bindings
-from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules, output_value, scopes_of, some_scopes_of
+from tfkeys.planning.provider_checks import unknown_configuration, users_of
+from tfkeys.planning.reference_checks import is_downloaded, reference_rejections
+from tfkeys.planning.rejections import Rejection, rejections_of
 from tfkeys.planning.scopes import Module, PlanContext, Scope
 from tfkeys.planning.sites import Site, survey
-from tfkeys.planning.variables import variable_value
+from tfkeys.planning.variable_checks import argument_rejections, given_place, type_rejections, validation_rejections
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -41,6 +43,8 @@ class PlanError(NamedTuple):
     # For an error of an expression: what the evaluator raised, and what `each` and the like held.
     raised: EvalError | None = None
     bindings: Bindings | None = None
+    # True if a plan would not say so: a failed precondition comes first, say, or only an apply evaluates it.
+    is_hidden: bool = False
 
     @property
     def block(self) -> InstanceAddress:
@@ -79,66 +83,100 @@ def _of_site(site: Site, in_validation: bool) -> PlanError:
 
 @memoised
 def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
-    """Those of every expression of every instance."""
+    """All the others: those of every definition of every module."""
     return tuple([error for module in all_modules(plan.root.module) for error in _in_module(module)])
 
 
 @memoised
 def _in_module(module: Module) -> tuple[PlanError, ...]:
-    return tuple(
-        [
-            error._replace(conditional_on=error.conditional_on or condition) if condition else error
-            for scope, condition in scopes_of(module)
-            for address in module.definitions.addresses
-            for error in block_errors(scope, address)
-        ]
-    )
-
-
-@memoised
-def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
-    """The errors of one definition's expressions, in all its instances."""
-    expanded = expansion(scope, address)
-    found = list(_of_declared_type(scope, address))
-    if expanded.attribute:
-        found += [_of_expression(scope, address, None, expanded.attribute, error, {}) for error in expanded.errors]
-    for key, instance in expanded.instances.items():
-        for argument in arguments_of(scope, address, key):
-            errors = argument.errors
-            if argument.role is Role.CONDITION and argument.path[-1] == "condition" and argument.value.data is False:
-                errors = (EvalError(ErrorKind.FAILED_CONDITION, "the condition is false"),)
-            for error in errors:
-                failure = _of_expression(scope, address, key, argument.attribute, error, argument.bindings)
-                found.append(failure._replace(conditional_on=failure.conditional_on or instance.conditional_on))
+    scopes, addresses = scopes_of(module), module.definitions.addresses
+    found = [
+        error._replace(conditional_on=error.conditional_on or condition)
+        for scope, condition in scopes
+        for address in addresses
+        for error in _planning_errors(scope, address)
+    ]
+    # A published module has passed validation, and reading the parts that no instance reaches is slow.
+    if not is_downloaded(module):
+        scope = some_scopes_of(module)[0]
+        found += [error for address in addresses for error in _validation_errors(scope, address)]
+        found += [_placed(scope, address, rejection, True) for address, rejection in cycles_in(module)]
     return tuple(found)
 
 
-def _of_expression(
-    scope: Scope, address: Address, key: Key, attribute: Attribute, error: EvalError, bindings: Bindings
-) -> PlanError:
-    place = error.place or attribute.value_place
+def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
+    """Those of one definition, in all its instances in one module instance. Cycles belong to no one definition."""
+    planning = _planning_errors(scope, address)
+    return planning if is_downloaded(scope.module) else planning + _validation_errors(scope, address)
+
+
+@memoised
+def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
+    found = rejections_of(scope, address)
+    if address.kind is AddressKind.VARIABLE:
+        found += type_rejections(scope, address)
+    elif address.kind is AddressKind.OUTPUT:
+        found += _unsuitable_output(scope, address)
+    elif address.kind is AddressKind.PROVIDER:
+        found += unknown_configuration(scope, address)
+    return tuple([_placed(scope, address, rejection, False) for rejection in found])
+
+
+@memoised
+def _validation_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
+    module = scope.module
+    found = list(_validated(module.plan.sources.validation(module.folder, module.plan.engine), address))
+    if address.kind is AddressKind.MODULE:
+        found += argument_rejections(module, address)
+    elif address.kind is AddressKind.VARIABLE:
+        found += validation_rejections(scope, address)
+    return tuple([_placed(scope, address, it, True) for it in found if not it.conditional_on])
+
+
+@memoised
+def _validated(shared: Scope, address: Address) -> tuple[Rejection, ...]:
+    """An attribute with a bad reference is not evaluated."""
+    references = reference_rejections(shared, address)
+    failed = {rejection.attribute for rejection in references}
+    return (*references, *(it for it in rejections_of(shared, address) if it.attribute not in failed))
+
+
+def _unsuitable_output(scope: Scope, address: Address) -> Iterator[Rejection]:
+    block = scope.module.declared_block(address)
+    if "type" in block.attributes and (returned := block.attributes.get("value")):
+        value = output_value(scope, address)
+        cause: Cause | None = value.data.cause if value.is_opaque else None
+        if cause and cause.error and cause.place == block.header_place:
+            yield Rejection(returned, cause.error)
+
+
+def _placed(scope: Scope, address: Address, rejection: Rejection, in_validation: bool) -> PlanError:
+    error = rejection.error
+    # Evaluation meets these too, but only the checks of references can place them, and be sure of them.
+    is_echo = error.kind in (ErrorKind.UNDECLARED, ErrorKind.CYCLE) and error.place is None
     return PlanError(
         error.kind,
         scope,
         address,
-        key,
-        attribute,
-        place,
+        rejection.key,
+        rejection.attribute,
+        given_place(scope, address) if error.kind is ErrorKind.FAILED_VALIDATION else rejection.place,
         error.message,
-        None,
-        error.conditional_on,
+        rejection.cause,
+        rejection.conditional_on,
+        in_validation,
         raised=error,
-        bindings=bindings,
+        bindings=rejection.bindings,
+        is_hidden=rejection.is_hidden or is_echo or _cannot_fail_the_plan(scope.module, address, in_validation),
     )
 
 
-def _of_declared_type(scope: Scope, address: Address) -> Iterator[PlanError]:
-    """The value of a variable or an output that does not fit its `type`."""
-    if address.kind not in (AddressKind.VARIABLE, AddressKind.OUTPUT):
-        return
-    block = scope.module.declared_block(address)
-    if declared := block.attributes.get("type"):
-        value = (variable_value if address.kind is AddressKind.VARIABLE else output_value)(scope, address)
-        cause: Cause | None = value.data.cause if value.is_opaque else None
-        if cause and cause.error and cause.place == block.header_place:
-            yield _of_expression(scope, address, None, declared, cause.error, {})
+def _cannot_fail_the_plan(module: Module, address: Address, in_validation: bool) -> bool:
+    if address.kind is AddressKind.PROVIDER:
+        return not any(users_of(module, address))
+    if address.kind is AddressKind.DATA and not in_validation:
+        # The errors of a check's own data source are only warnings.
+        checks = map(module.declared_block, module.definitions.of_kind(AddressKind.CHECK))
+        return any(module.block(address) in check.blocks for check in checks)
+    # An action is planned only if something triggers it.
+    return address.kind is AddressKind.ACTION and not in_validation

@@ -30,6 +30,10 @@ def module_value(scope: Scope, call: Address, only: str | None) -> Value:
     wanted = [output_address(only)] if only else module.definitions.of_kind(AddressKind.OUTPUT)
 
     def outputs(key: Key) -> Value:
+        if only and module.definitions.is_complete and not module.block(wanted[0]):
+            # The step that reads it will fail, and needs only the names that do exist.
+            unread = opaque(ANY, Cause(CauseKind.UNSUPPORTED, "an output that is not read"))
+            return object_value({address.name: unread for address in module.definitions.of_kind(AddressKind.OUTPUT)})
         child = scope.child(module, key)
         return object_value({address.name: output_value(child, address) for address in wanted})
 

@@ -14,7 +14,6 @@ from tfkeys.planning.resources import resource_value
 from tfkeys.planning.scopes import Scope
 from tfkeys.planning.variables import variable_value
 from tfkeys.syntax.nodes import Attr, Node, Splat
-from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import BOOL, STRING
 from tfkeys.values.unresolved import traced
@@ -70,11 +69,13 @@ def _built_in(scope: Scope, name: str | None) -> Value:
         value = unknown(BOOL, cause) if options.validating else opaque(BOOL, cause, NOT_NULL)
         return value.marked(Marks(ephemeral=cause))
     if name not in ("module", "root", "cwd", "workspace"):
-        raise EvalError(ErrorKind.UNDECLARED, "there is no such attribute")
+        return undeclared(name)
     # One validation serves every root that calls the module, so it cannot depend on which does.
     module = options.validated_call or scope.module
     if name == "cwd" or module.plan.options.validating:
         return opaque(STRING, Cause(CauseKind.ENVIRONMENT, "the folder that Terraform runs in"), NOT_NULL)
+    if name == "workspace" and module.plan.options.any_workspace:
+        return opaque(STRING, Cause(CauseKind.ASSUMED, "terraform.workspace"), NOT_NULL)
     if name == "workspace":
         return string(module.plan.options.workspace or "default")
     return string(module.relative_folder if name == "module" else ".")

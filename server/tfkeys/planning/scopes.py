@@ -17,6 +17,7 @@ from tfkeys.engines import Engine, Version
 from tfkeys.functions.context import Files
 from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table, memoised
+from tfkeys.planning.prior import Prior
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute, Block
@@ -82,6 +83,8 @@ class RootSetup(NamedTuple):
 class PlanOptions(NamedTuple):
     # None where nobody chose one.
     workspace: str | None = None
+    # Take the workspace to be any, instead of assuming `default`.
+    any_workspace: bool = False
     # Work as `terraform validate` does: variables and resources have no values, and each block has one instance.
     validating: bool = False
     # For a validation that is not shared between roots: the call that it is for.
@@ -91,6 +94,12 @@ class PlanOptions(NamedTuple):
     # Resources that are taken to exist, with values that we do not have.
     existing: frozenset[InstanceAddress] = frozenset()
     simulation: Simulation | None = None
+    # Give each value that cannot be worked out a term, so that two plans can be compared.
+    symbolic: bool = False
+    # What is deployed already. Without it, the plan is that of a new environment.
+    prior: Prior | None = None
+    # Takes the configuration itself as deployed: every instance exists, and nothing is pending.
+    is_applied: bool = False
     # Pretends that the root is a module, called with `depends_on` on something that is not created yet.
     caller_waits_for: Cause | None = None
 

@@ -14,7 +14,7 @@ from tfkeys.planning.scopes import Module, Scope
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Anchor
 from tfkeys.values.cases import for_each_case
-from tfkeys.values.errors import EvalError, LimitError
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, PRIMITIVES
 from tfkeys.values.unresolved import traced
@@ -79,19 +79,35 @@ def variable_value(scope: Scope, address: Address) -> Value:
         kind = CauseKind.FAILED if scope.parent else CauseKind.UNSET_VARIABLE
         cause = Cause(kind, str(address), block.header_place, subject=scope.address_of(address))
         return opaque(type_, cause, UNREFINED if declared.nullable else NOT_NULL).marked(declared.marks)
+    try:
+        value = accepted_value(scope, declared, given)
+    except EvalError as error:
+        message = f"{address} has an unsuitable value: {error}"
+        value = opaque(type_, Cause(CauseKind.FAILED, message, block.header_place, error=error.bare()))
+    return (traced(value, step) if step else value).marked(declared.marks)
+
+
+def accepted_value(
+    scope: Scope, declared: Declaration, given: Value | None, rejected: list[EvalError] | None = None
+) -> Value:
+    """What a variable makes of the value that it is given, or else of its default. Raises EvalError."""
+    constraint, default = declared.constraint or Constraint(ANY), declared.block.attributes.get("default")
 
     def prepared(case: Value | None) -> Value:
         if default and (case is None or (case.is_null and not declared.nullable)):
-            return constraint.apply(evaluate(scope, default))
+            case = evaluate(scope, default)
         assert case is not None
+        if case.is_null and not declared.nullable:
+            raise EvalError(ErrorKind.NULL_VALUE, "it has nullable = false, and no default to use", subject=case)
         return constraint.apply(case)
 
-    try:
-        value = for_each_case(prepared, given, monotonic=True) if given else prepared(None)
-    except EvalError as error:
-        message = f"{address} has an unsuitable value: {error}"
-        value = opaque(type_, Cause(CauseKind.FAILED, message, block.header_place, error=error))
-    return (traced(value, step) if step else value).marked(declared.marks)
+    return for_each_case(prepared, given, monotonic=True, rejected=rejected) if given else prepared(None)
+
+
+def given_value(scope: Scope, address: Address) -> Value | None:
+    """What the call or the root's inputs give a variable, before it is converted."""
+    declared = declaration(scope.module, address)
+    return _given(scope, address, declared.constraint)[0] if declared and declared.constraint else None
 
 
 def _given(scope: Scope, address: Address, constraint: Constraint) -> tuple[Value | None, Cause | None]:

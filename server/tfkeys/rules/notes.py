@@ -15,4 +15,8 @@ UNUSED_IGNORE = Rule(
     "unused-ignore", WARNING, "An ignore comment silences nothing.", can_baseline=True, can_ignore=False
 )
 
-RULES = (FRAGILE_INPUT, MODULE_NOT_INSTALLED, NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE, UNUSED_IGNORE)
+ASSUMED_INPUT = Rule(
+    "assumed-input", INFORMATION, "A root fails with an input that tfkeys only assumed, so part of it was not checked."
+)
+
+RULES = (FRAGILE_INPUT, MODULE_NOT_INSTALLED, NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE, UNUSED_IGNORE, ASSUMED_INPUT)

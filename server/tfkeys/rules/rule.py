@@ -1,7 +1,7 @@
 """What every rule has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from tfkeys.planning.errors import PlanError
 from tfkeys.values.errors import ErrorKind
@@ -21,6 +21,12 @@ class Rule:
         self.can_baseline = can_baseline
         # Whether an editor offers an ignore comment for it.
         self.can_ignore = can_ignore
+        # A name under `[rules]` that sets the level of several rules at once.
+        self.family: str | None = None
+
+    def level_in(self, levels: Mapping[str, str]) -> str | None:
+        """The level that the settings give it, if they do."""
+        return levels.get(self.code) or levels.get(self.family or "")
 
 
 class PlanRule(Rule, ABC):

@@ -28,11 +28,20 @@ class ErrorKind(Enum):
     UNAVAILABLE_FUNCTION = "function that this release lacks"
     TEMPLATE_VARIABLE = "variable that a template is not given"
     INVALID_TYPE_CONSTRAINT = "type constraint that is not valid"
-    # In a `validation`, a precondition, a postcondition or an `assert`.
-    FAILED_CONDITION = "condition that is false"
     # In a reference.
     UNDECLARED = "undeclared name"
+    INSTANCE_KEY = "missing or stray instance key"
     CYCLE = "cycle"
+    # In what a block is given, or promises.
+    VARIABLE_TYPE = "value that does not fit its variable"
+    UNKNOWN_ARGUMENT = "argument that the module does not declare"
+    MISSING_ARGUMENT = "required argument that a call lacks"
+    FAILED_VALIDATION = "variable validation that is false"
+    FAILED_CONDITION = "precondition or postcondition that is false"
+    FAILED_CHECK = "check assertion that is false"
+    SENSITIVE_OUTPUT = "root output that exposes a sensitive value"
+    UNKNOWN_IMPORT_ID = "import id that is unknown"
+    UNKNOWN_PROVIDER_CONFIG = "provider configuration that is unknown"
     # In `for_each`, `count` or `enabled`.
     UNKNOWN_FOR_EACH = "for_each whose keys are unknown"
     UNKNOWN_COUNT = "count that is unknown"
@@ -89,6 +98,21 @@ class EvalError(Exception):
         """Record that the offending value was taken out of `whole`, whose marks its parts do not carry."""
         self.sensitive |= whole.marks is not None
         return self
+
+    def nearest_name(self) -> str | None:
+        """The key of `subject` that `key` is most likely a misspelling of."""
+        from difflib import get_close_matches
+
+        subject, key = self.subject, self.key
+        if subject is None or key is None or type(key.data) is not str or subject.is_null:
+            return None
+        names = subject.data if type(subject.data) is dict else subject.type.names
+        # Names such as `var.a` and `var.b` are alike only in what they must share.
+        start = key.data[: key.data.rfind(".") + 1]
+        start = start if all(name.startswith(start) for name in names) else ""
+        by_ending = {name.removeprefix(start).lower(): name for name in names}
+        matches = get_close_matches(key.data.removeprefix(start).lower(), by_ending, 1, 0.7)
+        return by_ending[matches[0]] if matches else None
 
     def bare(self) -> EvalError:
         """Without its traceback, which would keep every frame's values alive for as long as the error is kept."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tfkeys.config.deployments import Assignment
 from tfkeys.config.settings import SETTINGS_FILE, Settings, SettingsError, parse_settings
 from tfkeys.engines import Engine
-from tfkeys.rules import RULES
+from tfkeys.rules import RULES_AND_FAMILIES
 from tfkeys.workspace.disk import InputError, Unreadable, lineage, shown
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.state_options import StateOptions
@@ -74,7 +74,7 @@ class SettingsFiles:
 
     def _read(self, path: str) -> Settings | FaultySettings:
         try:
-            return parse_settings(self._documents.text(path) or "", os.path.dirname(path), RULES)
+            return parse_settings(self._documents.text(path) or "", os.path.dirname(path), RULES_AND_FAMILIES)
         except SettingsError as error:
             return FaultySettings(f"{shown(path)}:{error.line}: {error}", path, error.line)
         except Unreadable as error:

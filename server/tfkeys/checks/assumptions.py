@@ -1,0 +1,115 @@
+"""Failures that rest on an assumed input: the workspace `default`, or a default that something may replace."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
+from tfkeys.checks.findings import error_of
+from tfkeys.checks.model import Finding, Texts
+from tfkeys.config.module import attributes_of
+from tfkeys.planning.errors import PlanError, block_errors
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.modules import scopes_of
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import Scope
+from tfkeys.rules.notes import ASSUMED_INPUT
+from tfkeys.rules.rule import WARNING
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import ANY
+from tfkeys.values.value import opaque
+from tfkeys.wording import counted
+
+
+class Supplier(NamedTuple):
+    """Something that gives a root's variables their real values: an unselected var file, or Terragrunt."""
+
+    name: str
+    # None for any variable.
+    variables: frozenset[str] | None
+
+
+class _Assumption(NamedTuple):
+    # The same plan, with the assumed inputs left open.
+    without: Plan
+    # How a warning starts, with `{}` for the variable that decides; and what the note says is assumed.
+    reason: str
+    assumed: str
+    remedy: str
+    level: str = ASSUMED_INPUT.level
+
+
+def allowing_for_assumptions(
+    findings: Sequence[Finding], plan: Plan, suppliers: Sequence[Supplier], texts: Texts
+) -> list[Finding]:
+    """A key error that rests on an assumption becomes a warning. The other failures that do become one note."""
+    kept, note = list(findings), None
+    for assumption in _assumptions(plan, suppliers):
+        judged = [(finding, error_of(finding, plan, texts)) for finding in kept]
+        assumed = [it for it, error in judged if error and not error.site and not _holds_in(assumption.without, error)]
+        kept = [
+            downgraded_to_warning(finding, error, assumption.without, assumption.reason)
+            for finding, error in judged
+            if finding not in assumed
+        ]
+        note = note or (_note(assumed, assumption) if assumed else None)
+    return no_longer_behind_warnings([*kept, note] if note else kept)
+
+
+def _assumptions(plan: Plan, suppliers: Sequence[Supplier]) -> Iterator[_Assumption]:
+    if plan.options.workspace is None and _reads_workspace(plan):
+        plan = _in_any_workspace(plan)
+        remedy = "pass --workspace, or set workspace for an environment in .tfkeys.toml"
+        reason = "in the workspace default, which is only assumed"
+        yield _Assumption(plan, reason, "the workspace default", remedy, WARNING)
+    module = plan.root.module
+    unset = [it for it in module.definitions.variables if plan.inputs.get(it.name) is None]
+    defaulted = [it for it in unset if "default" in module.declared_block(it).attributes]
+    if not suppliers and (required := [it for it in unset if it not in defaulted]):
+        suppliers = [Supplier(f"whatever sets {required[0]}", None)]
+    elif len(unset) > len(defaulted):
+        suppliers = [supplier._replace(variables=None) for supplier in suppliers]
+    setters = {it: [by.name for by in suppliers if by.variables is None or it.name in by.variables] for it in defaulted}
+    inputs = {it.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(it))) for it in defaulted if setters[it]}
+    if inputs:
+        who = " or ".join(list(dict.fromkeys(name for names in setters.values() for name in names))[:3])
+        remedy = "pass --var-file, or add an environment to .tfkeys.toml"
+        reason = f"with the default of {{}}, which {who} may replace"
+        yield _Assumption(plan.variant(inputs=inputs), reason, f"defaults that {who} may replace", remedy)
+
+
+@memoised
+def _in_any_workspace(plan: Plan) -> Plan:
+    return plan.variant(plan.options._replace(any_workspace=True))
+
+
+def _reads_workspace(plan: Plan) -> bool:
+    shared = {plan.sources.validation(module.folder, plan.engine) for module in plan.modules}
+    return any(map(_mentions_workspace, shared))
+
+
+@memoised
+def _mentions_workspace(shared: Scope) -> bool:
+    definitions = shared.module.definitions
+    found = filter(None, map(definitions.get, definitions.addresses))
+    return any("workspace" in attribute.text for definition in found for attribute in attributes_of(definition))
+
+
+def _holds_in(other: Plan, error: PlanError) -> bool:
+    """Whether some instance surely has the same error there."""
+    scope = other.scope_at(error.scope.path)
+    if error.in_validation or scope is None:
+        return True
+    return any(
+        (again.kind, again.place, again.conditional_on) == (error.kind, error.place, None)
+        for instance, condition in scopes_of(scope.module)
+        if condition is None
+        for again in block_errors(instance, error.address)
+    )
+
+
+def _note(assumed: Sequence[Finding], assumption: _Assumption) -> Finding:
+    first = next((finding for finding in assumed if not finding.behind), assumed[0])
+    fail = f"{counted(len(assumed), 'expression')} {'fails' if len(assumed) == 1 else 'fail'}"
+    message = f"this root was not checked in full: {fail} with {assumption.assumed}; {assumption.remedy}"
+    message += f". The first: {first.message}"
+    return Finding(ASSUMED_INPUT.code, assumption.level, message, first.site, first.blame, root=first.root)

@@ -1,0 +1,92 @@
+"""The blame and the trace of an error in a value."""
+
+import re
+from collections.abc import Sequence
+
+from tfkeys.checks.blame import own_call, steps_to
+from tfkeys.checks.model import Finding, Location, Step, Texts, locate
+from tfkeys.checks.origins import Origin, origins_of
+from tfkeys.planning.errors import PlanError
+from tfkeys.rules.descriptions import failing_node, is_secret, raised
+from tfkeys.syntax import nodes
+from tfkeys.values.display import one_line
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.value import HAS_MARKS
+
+# These are about names, and no value causes them.
+_ABOUT_NAMES = (ErrorKind.UNDECLARED, ErrorKind.INSTANCE_KEY, ErrorKind.UNKNOWN_ARGUMENT, ErrorKind.MISSING_ARGUMENT)
+_OF_VARIABLES = (ErrorKind.VARIABLE_TYPE, ErrorKind.FAILED_VALIDATION)
+_SPELT_OUT = r'"(?:[^"\\]|\\.)*"?|\b\d+'
+
+
+def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
+    """Fill in the blame and the trace of a finding that has only its site and its last step."""
+    origins = [] if error.cause or error.kind in _ABOUT_NAMES else origins_of(error)
+    # What goes into a sensitive value is as secret as the value, though it has no mark yet.
+    hides = is_secret(error) or any(origin.value.flags & HAS_MARKS for origin in origins)
+    steps = steps_to(error, texts) + [_step(origin, hides, texts) for origin in origins if origin.place.anchor.path]
+    steps += _arguments_on_other_lines(error, finding.site, texts)
+    last = finding.trace[-1]
+    if error.kind in _OF_VARIABLES:
+        block = error.scope.module.declared_block(error.address)
+        last = last._replace(location=locate(texts, block.header_place.span))
+    blame = _blame(error, finding.site, origins, steps, texts)
+    finding = finding._replace(blame=blame, trace=tuple(dict.fromkeys([*steps, last])))
+    return _without_literals(finding) if hides or error.kind is ErrorKind.SENSITIVE_OUTPUT else finding
+
+
+def _step(origin: Origin, hides: bool, texts: Texts) -> Step:
+    value = "(sensitive value)" if hides else one_line(origin.value)
+    return Step(locate(texts, origin.place.span), f"{origin.said} {value}")
+
+
+def _arguments_on_other_lines(error: PlanError, site: Location, texts: Texts) -> list[Step]:
+    call, failure = failing_node(error), raised(error)
+    if not isinstance(call, nodes.Call) or call.name != failure.function or is_secret(error):
+        return []
+    steps = [
+        Step(locate(texts, error.attribute.place_of(node).span), f"{call.name}() is given {one_line(value)}")
+        for node, value in zip(call.arguments, failure.arguments, strict=False)
+    ]
+    return [step for step in steps if step.location.line != site.line]
+
+
+def _blame(
+    error: PlanError, site: Location, origins: Sequence[Origin], steps: Sequence[Step], texts: Texts
+) -> Location:
+    """The site or, if that is in a downloaded module, the var file's line or the caller's argument that leads there."""
+    if not texts.is_downloaded(site.path):
+        if error.kind is ErrorKind.VARIABLE_TYPE and origins and origins[-1].place.anchor is error.place.anchor:
+            # The part of a long value that does not fit.
+            return locate(texts, origins[-1].place.span)
+        return _with_whole_reference(error, site, texts)
+    own = [it for it in origins if it.place.anchor.path and not texts.is_downloaded(it.place.anchor.path)]
+    if own:
+        return locate(texts, max(reversed(own), key=lambda origin: origin.rank).place.span)
+    own_steps = [step.location for step in steps if not texts.is_downloaded(step.location.path)]
+    return own_steps[-1] if own_steps else own_call(error.scope.module, texts) or site
+
+
+def _with_whole_reference(error: PlanError, site: Location, texts: Texts) -> Location:
+    """A step such as `[0]` is too small to see by itself."""
+    step = failing_node(error)
+    for node in nodes.walk(error.attribute.tree):
+        if isinstance(node, nodes.Traversal) and step in node.steps:
+            whole = locate(texts, error.attribute.place_of(node)._replace(end=error.place.end).span)
+            return whole if whole.line == site.line else site
+    return site
+
+
+def _without_literals(finding: Finding) -> Finding:
+    """Reports quote these lines, and one of them may spell the secret."""
+
+    def masked(location: Location) -> Location:
+        name, equals, value = location.text.partition("=") if "=" in location.text else ("", "", location.text)
+        return location._replace(text=name + equals + re.sub(_SPELT_OUT, _stars, value))
+
+    trace = tuple([step._replace(location=masked(step.location)) for step in finding.trace])
+    return finding._replace(site=masked(finding.site), blame=masked(finding.blame), trace=trace)
+
+
+def _stars(literal: re.Match[str]) -> str:
+    return re.sub(r'[^"]', "*", literal[0])

@@ -1,0 +1,154 @@
+"""References that Terraform rejects before it evaluates anything: even inside `try`, or in a branch not taken."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
+from tfkeys.config.module import is_local_source, iterator_name
+from tfkeys.config.references import step_name, target_in
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.rejections import Rejection
+from tfkeys.planning.scopes import Module, Scope
+from tfkeys.syntax.nodes import Attr, Index, Literal, Name, Numeral, Traversal
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.places import Place
+from tfkeys.syntax.references import free_references
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.value import NULL, object_value, string
+
+# By the type of their block: attributes that hold a keyword, a type or a name, and not an expression.
+_NOT_EXPRESSIONS = {
+    "variable": {"type", "default"},
+    "output": {"type"},
+    "module": {"providers"},
+    "import": {"to", "provider"},
+    "lifecycle": {"ignore_changes"},
+    "action_trigger": {"events"},
+    "provisioner": {"when", "on_failure"},
+    "dynamic": {"iterator"},
+    **{kind.value: {"provider"} for kind in TYPED_KINDS},
+}
+# These name a block, with or without an instance.
+_NAME_BLOCKS = ("depends_on", "replace_triggered_by", "actions")
+_WITH_SELF = ("provisioner", "connection", "postcondition", "action_trigger", "action")
+_BUILT_IN = {
+    "path": ("module", "root", "cwd"),
+    "terraform": ("workspace", "applying", "env"),
+    "tofu": ("workspace", "applying"),
+    "each": ("key", "value"),
+    "count": ("index",),
+}
+_NEEDS = {"each": "a block with for_each", "count": "a block with count", "self": "a provisioner or a postcondition"}
+_TYPE_KEYWORDS = ("string", "number", "bool", "any", "list", "map")
+
+
+class Reference(NamedTuple):
+    attribute: Attribute
+    node: Traversal
+    # Which of `each`, `count` and `self` have a meaning there.
+    context: Collection[str]
+
+    @property
+    def root(self) -> str:
+        assert isinstance(self.node.source, Name)
+        return self.node.source.name
+
+
+@memoised
+def references_in(shared: Scope, address: Address) -> tuple[Reference, ...]:
+    """Every reference of a definition. `shared` is the module's validation scope, which all its callers share."""
+    definition = shared.module.definitions.get(address)
+    if isinstance(definition, Attribute):
+        return tuple([Reference(definition, node, ()) for node in free_references(definition.tree)])
+    if definition is None:
+        return ()
+    context = {name for name, given in (("each", "for_each"), ("count", "count")) if given in definition.attributes}
+    return tuple(_in_block(definition, (), context, is_top=True))
+
+
+def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: bool = False) -> Iterator[Reference]:
+    skipped = _NOT_EXPRESSIONS.get(block.type, ())
+    context = context | {"self", "caller"} if block.type in _WITH_SELF else context
+    inner = {*bound, iterator_name(block)} if block.type == "dynamic" else bound
+    for name, attribute in block.attributes.items():
+        if name not in skipped:
+            is_repetition = name in ("for_each", "count")
+            names = bound if is_repetition else inner
+            for node in free_references(attribute.tree, names):
+                yield Reference(attribute, node, () if is_top and is_repetition else context)
+    for nested in block.blocks:
+        # A check's data source is a definition of its own.
+        if (block.type, nested.type) != ("check", "data"):
+            yield from _in_block(nested, inner, context)
+
+
+@memoised
+def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]:
+    module = shared.module
+    errors = [(it.attribute, error) for it in references_in(shared, address) if (error := _error_in(module, it))]
+    # The declaration may be in a part of a file that does not parse.
+    return tuple([Rejection(*it, is_hidden=not module.definitions.is_complete) for it in errors])
+
+
+def _error_in(module: Module, reference: Reference) -> EvalError | None:
+    attribute, node, root = reference.attribute, reference.node, reference.root
+    target = target_in(node)
+    if target and (definition := module.definitions.get(target.address)):
+        needs_instance = target.address.kind in RESOURCE_KINDS and attribute.name not in _NAME_BLOCKS
+        return _wrong_instance_key(reference, definition) if needs_instance and isinstance(definition, Block) else None
+    # JSON does not tell nested blocks from objects, so there any other name may be a dynamic block's iterator.
+    if attribute.anchor.path.endswith(".json") and root not in ("var", "local", "module", "data"):
+        return None
+    if target:
+        place = _place_up_to(reference, len(node.steps) - len(target.rest))
+        declared = [it for it in module.definitions.addresses if it.kind is target.address.kind]
+        return _undeclared(f"{target.address} is not declared", place, str(target.address), map(str, declared))
+    if root in _NEEDS and root not in reference.context:
+        return EvalError(ErrorKind.UNDECLARED, f"{root} has a meaning only in {_NEEDS[root]}", attribute.place_of(node))
+    if root in _BUILT_IN:
+        written = step_name(node.steps[0]) if node.steps else None
+        if written is None or written in _BUILT_IN[root]:
+            return None
+        names = [f"{root}.{name}" for name in _BUILT_IN[root]]
+        return _undeclared(f"there is no {root}.{written}", _place_up_to(reference, 1), f"{root}.{written}", names)
+    # `convert()` takes a type as its argument.
+    if root in reference.context or (root in _TYPE_KEYWORDS and "convert" in attribute.text):
+        return None
+    message = f"{root} is not declared, and is no whole reference; a string needs quotes"
+    return EvalError(ErrorKind.UNDECLARED, message, attribute.place_of(node.source))
+
+
+def _undeclared(message: str, place: Place, written: str, declared: Iterator[str] | list[str]) -> EvalError:
+    choices = object_value(dict.fromkeys(declared, NULL))
+    return EvalError(ErrorKind.UNDECLARED, message, place, subject=choices, key=string(written))
+
+
+def _place_up_to(reference: Reference, steps: int) -> Place:
+    end = reference.attribute.place_of(reference.node.steps[steps - 1]).end
+    return reference.attribute.place_of(reference.node)._replace(end=end)
+
+
+def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
+    target = target_in(reference.node)
+    assert target is not None
+    step = target.rest[0] if target.rest else None
+    repetition = next((name for name in ("count", "for_each") if name in block.attributes), None)
+    if repetition and isinstance(step, Attr):
+        example = "[0]" if repetition == "count" else '["key"]'
+        message = f"{target.address} has {repetition}, so name an instance, as in {target.address}{example}.{step.name}"
+    elif not repetition and isinstance(step, Index) and isinstance(step.key, Literal | Numeral):
+        message = f"{target.address} has neither count nor for_each, so it takes no instance key"
+    else:
+        return None
+    return EvalError(ErrorKind.INSTANCE_KEY, message, reference.attribute.place_of(reference.node))
+
+
+def is_downloaded(module: Module) -> bool:
+    """Whether a call on the way to it has a remote source."""
+    return any(call and not _has_local_source(call) for call in (it.call_block for it in module.lineage()))
+
+
+def _has_local_source(call: Block) -> bool:
+    return is_local_source(str(call.literal("source")))

@@ -1,0 +1,159 @@
+"""The rules on what blocks refer to, are given and promise."""
+
+from tfkeys.planning.errors import PlanError
+from tfkeys.rules.descriptions import is_secret, listed, path_text, raised, shown
+from tfkeys.rules.rule import WARNING
+from tfkeys.rules.values import ValueRule, did_you_mean
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.value import HAS_MARKS
+
+_MAX_AUTHORS_MESSAGE = 400
+
+
+class _OfVariable(ValueRule):
+    def last_step(self, error: PlanError) -> str:
+        return f"{error.address} refuses it"
+
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        return f"Give {error.address} a value that it accepts"
+
+
+class VariableType(_OfVariable):
+    def describe(self, error: PlanError) -> str:
+        failure = raised(error)
+        if is_secret(error):
+            return f"{error.address} does not accept its value: {error.detail}"
+        where = f"at {path_text(failure.path)}, " if failure.path else ""
+        given = shown(error, failure.subject) if failure.subject else "its value"
+        return f"{error.address} does not accept {given}: {where}{error.detail}"
+
+
+def _authors_message(error: PlanError) -> str:
+    """Terraform, too, keeps back an `error_message` that holds a sensitive value."""
+    message = raised(error).subject
+    if message is None or message.flags & HAS_MARKS or not isinstance(message.data, str):
+        return ""
+    text = " ".join(message.data.split())
+    return f": {text if len(text) <= _MAX_AUTHORS_MESSAGE else text[:_MAX_AUTHORS_MESSAGE] + '…'}"
+
+
+class FailedValidation(_OfVariable):
+    def describe(self, error: PlanError) -> str:
+        return f"{error.address} fails its validation{_authors_message(error)}"
+
+
+class FailedCondition(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        what = "an assertion" if error.kind is ErrorKind.FAILED_CHECK else "a condition"
+        return f"{what} of {error.address} is false{_authors_message(error)}"
+
+    def last_step(self, error: PlanError) -> str:
+        return "so the condition is false"
+
+
+class _WithCause(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        assert error.cause is not None
+        if error.kind is ErrorKind.SENSITIVE_OUTPUT:
+            problem = f"{error.address} exposes a sensitive value"
+        elif error.kind is ErrorKind.UNKNOWN_IMPORT_ID:
+            problem = f"the {error.attribute.name} of an import must be known at plan time"
+        else:
+            user = raised(error).key
+            assert user is not None
+            problem = f"{user.data} needs {error.address} during the plan, but its {error.attribute.name} is unknown"
+        return f"{problem}: {error.cause.origin.message}"
+
+    def last_step(self, error: PlanError) -> str:
+        if error.kind is ErrorKind.SENSITIVE_OUTPUT:
+            return f"{error.address} is not declared sensitive"
+        return f"{error.attribute.name} is needed at plan time"
+
+
+class UndeclaredName(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        return error.detail + did_you_mean(error)
+
+
+class ModuleArgument(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        if error.kind is ErrorKind.UNKNOWN_ARGUMENT:
+            return f"{error.address} has no variable {error.attribute.name}{did_you_mean(error)}"
+        missing = raised(error).subject
+        assert missing is not None
+        return (
+            f"{error.address} lacks the required argument{'s' * (len(missing.data) > 1)} {listed(list(missing.data))}"
+        )
+
+
+class Cycle(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        return f"references form a cycle: {error.detail}"
+
+    def last_step(self, error: PlanError) -> str:
+        return "and so the cycle starts again"
+
+
+RULES = (
+    VariableType(
+        "variable-type", "A variable is given a value that does not fit its type.", "", ErrorKind.VARIABLE_TYPE
+    ),
+    FailedValidation("failed-validation", "A variable's value fails its validation.", "", ErrorKind.FAILED_VALIDATION),
+    FailedCondition(
+        "failed-condition",
+        "A precondition or a postcondition is false.",
+        "Change the inputs that the condition tests",
+        ErrorKind.FAILED_CONDITION,
+    ),
+    FailedCondition(
+        "failed-check",
+        "An assertion of a check block is false.",
+        "Change the inputs that the assertion tests",
+        ErrorKind.FAILED_CHECK,
+        level=WARNING,
+    ),
+    _WithCause(
+        "sensitive-output",
+        "A root output holds a sensitive value, and is not declared sensitive.",
+        "Declare the output sensitive, or leave the sensitive part out",
+        ErrorKind.SENSITIVE_OUTPUT,
+    ),
+    UndeclaredName(
+        "undeclared-name",
+        "A reference names something that is not declared.",
+        "Correct the name, or declare it",
+        ErrorKind.UNDECLARED,
+    ),
+    ValueRule(
+        "instance-key",
+        "A reference lacks the instance key that its resource needs, or has one that it does not take.",
+        "Make the reference match the block's count or for_each",
+        ErrorKind.INSTANCE_KEY,
+    ),
+    ModuleArgument(
+        "module-argument",
+        "A module call lacks a required argument, or has one that the module does not declare.",
+        "Pass the variables that the module declares; after a change of version, run init first",
+        ErrorKind.UNKNOWN_ARGUMENT,
+        ErrorKind.MISSING_ARGUMENT,
+    ),
+    Cycle(
+        "cycle",
+        "References form a cycle.",
+        "Drop one of the references, or move it into a resource of its own",
+        ErrorKind.CYCLE,
+    ),
+    _WithCause(
+        "unknown-import-id",
+        "The id of an import block is not known until apply.",
+        "Build the id from variables, locals or data sources",
+        ErrorKind.UNKNOWN_IMPORT_ID,
+    ),
+    _WithCause(
+        "unknown-provider-config",
+        "A provider's configuration is not known until apply, and the plan needs that provider.",
+        "Create what the provider connects to in an earlier root, or make the read wait with depends_on",
+        ErrorKind.UNKNOWN_PROVIDER_CONFIG,
+        level=WARNING,
+    ),
+)

@@ -1,0 +1,93 @@
+"""What a message may say of the values in an error. Nothing that is sensitive, or part of something that is."""
+
+from collections.abc import Sequence
+
+from tfkeys.planning.errors import PlanError
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.quoting import object_key, quoted
+from tfkeys.values.display import cut, one_line
+from tfkeys.values.errors import EvalError
+from tfkeys.values.types import MAPPINGS, Type, with_article
+from tfkeys.values.unify import unify
+from tfkeys.values.value import Value
+
+_MAX_NAMES = 8
+
+
+def raised(error: PlanError) -> EvalError:
+    assert error.raised is not None, "only the errors of sites have none"
+    return error.raised
+
+
+def is_secret(error: PlanError) -> bool:
+    failure = raised(error)
+    return failure.sensitive or any(value is not None and value.marks for value in (failure.subject, failure.key))
+
+
+def shown(error: PlanError, value: Value | None) -> str:
+    return "(sensitive value)" if value is None or is_secret(error) else one_line(value)
+
+
+def nearest_name(error: PlanError) -> str | None:
+    return None if is_secret(error) else raised(error).nearest_name()
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MAX_NAMES
+    return ", ".join(cut(name) for name in names[:_MAX_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def contents(value: Value) -> str:
+    """The keys or the length of a collection, as in `it has "a", "b"`."""
+    if value.kind in MAPPINGS:
+        names = sorted(value.type.names if value.unresolved else value.data)
+        return f"it has {listed([quoted(name) for name in names])}" if names else "it is empty"
+    length = len(value.type.parts if value.unresolved else value.data)
+    return f"it has {length:,} element{'s' * (length != 1)}" if length else "it is empty"
+
+
+def path_text(path: Sequence[str | int]) -> str:
+    """As in `[1].port`."""
+    return "".join(
+        f"[{it}]" if isinstance(it, int) else f".{it}" if object_key(it) == it else f"[{quoted(it)}]" for it in path
+    )
+
+
+def failing_node(error: PlanError) -> Node | None:
+    """The innermost node or step at the error's place. None if the place is not in its attribute."""
+    return next(
+        (it for it in reversed(list(nodes.walk(error.attribute.tree))) if error.attribute.place_of(it) == error.place),
+        None,
+    )
+
+
+def offending_text(error: PlanError) -> str:
+    """The reference that gives the offending value, as it is written. Other expressions could spell out a secret."""
+    attribute, node = error.attribute, failing_node(error)
+    for outer in nodes.walk(attribute.tree) if node else ():
+        if isinstance(outer, nodes.Traversal) and isinstance(outer.source, nodes.Name) and node in outer.steps:
+            assert node is not None
+            return cut(" ".join(attribute.text[outer.start : node.start].split()))
+    if isinstance(node, nodes.Name) or (isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name)):
+        return cut(" ".join(attribute.text_of(node).split()))
+    return "the value"
+
+
+def type_clash(first: Type, second: Type) -> str:
+    """Where two types that do not unify differ."""
+    path: list[str | int] = []
+    while first.kind == second.kind and (first.names, len(first.parts)) == (second.names, len(second.parts)):
+        pairs = enumerate(zip(first.parts, second.parts, strict=True))
+        position = next((at for at, pair in pairs if unify(pair) is None), None)
+        if position is None:
+            break
+        path.append(first.names[position] if first.names else position)
+        first, second = first.parts[position], second.parts[position]
+    where = f"at {path_text(path)}, " if path else ""
+    if first.kind != second.kind:
+        return f"{where}one is {with_article(first.kind)} and the other {with_article(second.kind)}"
+    if first.kind != "object":
+        return f"{where}they differ in length, and their elements are not all of one type"
+    differing = listed(sorted(set(first.names) ^ set(second.names)))
+    return f"{where}only one has {differing}, and their attributes are not all of one type"

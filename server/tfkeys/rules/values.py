@@ -1,0 +1,170 @@
+"""The rules on expressions that fail for the values that they are given."""
+
+from tfkeys.planning.errors import PlanError
+from tfkeys.rules.descriptions import contents, is_secret, nearest_name, offending_text, raised, shown, type_clash
+from tfkeys.rules.rule import ERROR, WARNING, PlanRule
+from tfkeys.syntax.quoting import quoted
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.types import MAPPINGS, with_article
+
+# Under `[rules]`, this name sets the level of every ValueRule at once.
+FAMILY = "value-errors"
+
+
+class ValueRule(PlanRule):
+    """A rule on anything that a plan rejects besides the keys of instances."""
+
+    def __init__(self, code: str, summary: str, advice: str, *kinds: ErrorKind, level: str = ERROR) -> None:
+        super().__init__(code, summary, *kinds, level=level)
+        self.family = FAMILY
+        self._advice = advice
+
+    def describe(self, error: PlanError) -> str:
+        return error.detail
+
+    def message(self, error: PlanError, block: str) -> str:
+        path, function = error.scope.module.path, raised(error).function
+        where = f"in {'.'.join(map(str, path))}, " if path else ""
+        if function and not isinstance(self, FunctionCall):
+            where += f"in the template of {function}(), "
+        return where + self.describe(error)
+
+    def last_step(self, error: PlanError) -> str:
+        return f"{error.address} fails here"
+
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        if blamed_file != error.place.anchor.path:
+            return f"Change what is passed to {error.scope.module.path[0]}, or report it to the module's author"
+        return self._advice
+
+
+def did_you_mean(error: PlanError, quote: bool = False) -> str:
+    name = nearest_name(error)
+    return f"; did you mean {quoted(name) if quote else name}?" if name else ""
+
+
+class MissingPart(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        failure = raised(error)
+        subject, key, text = failure.subject, failure.key, "the value" if failure.function else offending_text(error)
+        assert subject is not None and key is not None
+        is_attribute = error.kind is ErrorKind.MISSING_ATTRIBUTE
+        part = "attribute" if is_attribute else "key" if subject.kind in MAPPINGS else "element"
+        if is_secret(error):
+            return f"{text} has no such {part}"
+        lacks = f"has no {part} {shown(error, key)}"
+        if subject.kind not in (MAPPINGS if is_attribute else (*MAPPINGS, "list", "tuple")):
+            return f"{text} is {with_article(subject.kind)}, which {lacks}"
+        return f"{text} {lacks}: {contents(subject)}{did_you_mean(error, quote=True)}"
+
+
+class DuplicateKey(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        return error.detail if is_secret(error) else f"two elements have the key {shown(error, raised(error).key)}"
+
+
+class NullValue(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        return f"{'a value' if raised(error).function else offending_text(error)} is null, and {error.detail}"
+
+
+class WrongType(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        subject = raised(error).subject
+        return (
+            error.detail if subject is None else f"{error.detail}: {offending_text(error)} is {shown(error, subject)}"
+        )
+
+
+class FunctionCall(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        failure = raised(error)
+        if not failure.function:
+            return error.detail
+        if is_secret(error) or not failure.arguments:
+            return f"{failure.function}() fails: {error.detail}"
+        call = f"{failure.function}({', '.join(shown(error, it) for it in failure.arguments[:_MAX_ARGUMENTS])}"
+        call += ", …)" if len(failure.arguments) > _MAX_ARGUMENTS else ")"
+        which = f" on argument {failure.argument + 1}" if failure.argument is not None and failure.arguments[1:] else ""
+        return f"{call} fails{which}: {error.detail}{did_you_mean(error, quote=True)}"
+
+
+class TemplateVariable(FunctionCall):
+    def describe(self, error: PlanError) -> str:
+        failure = raised(error)
+        assert failure.subject is not None and failure.key is not None
+        # The names of the variables are code, and no secret. A template that is itself sensitive is one.
+        if failure.arguments and failure.arguments[0].marks:
+            return error.detail
+        given = "" if is_secret(error) else f"; of the variables that it is given, {contents(failure.subject)}"
+        return f"the template uses {failure.key.data}, which {failure.function}() is not given{given}"
+
+
+class InconsistentConditional(ValueRule):
+    def describe(self, error: PlanError) -> str:
+        both = raised(error).subject
+        assert both is not None
+        if is_secret(error) or any(result.marks for result in both.parts):
+            return error.detail
+        return f"{error.detail}: {type_clash(*(result.type for result in both.parts))}"
+
+
+_MAX_ARGUMENTS = 4
+
+RULES = (
+    MissingPart(
+        "invalid-index",
+        "A map has no such key, or a list has no such element.",
+        "Add what is missing or, if it may be absent, read it with lookup(), one() or try()",
+        ErrorKind.INVALID_INDEX,
+    ),
+    MissingPart(
+        "missing-attribute",
+        "An object has no such attribute, or a module has no such output.",
+        "Add the attribute or, if it may be absent, declare it optional() or read it with try()",
+        ErrorKind.MISSING_ATTRIBUTE,
+    ),
+    DuplicateKey(
+        "duplicate-key",
+        "A for expression gives two elements the same key.",
+        "Key by something that differs for each element, or group the elements with ...",
+        ErrorKind.DUPLICATE_KEY,
+    ),
+    NullValue(
+        "null-value",
+        "A null is used where a value is needed.",
+        "Give it a value, or test it for null first, with a conditional",
+        ErrorKind.NULL_VALUE,
+    ),
+    WrongType(
+        "wrong-type",
+        "A value cannot be converted to the type that an expression needs.",
+        "Give it a value of that type, or convert it, as with join() or jsonencode()",
+        ErrorKind.WRONG_TYPE,
+    ),
+    FunctionCall(
+        "function-call",
+        "A function rejects its arguments.",
+        "Change the arguments, or make the call only where they are valid, with a conditional",
+        ErrorKind.FUNCTION_CALL,
+    ),
+    InconsistentConditional(
+        "inconsistent-conditional",
+        "The two results of a conditional cannot be converted to one type.",
+        "Give both results the same shape, or use a for expression with a filter",
+        ErrorKind.INCONSISTENT_BRANCHES,
+    ),
+    TemplateVariable(
+        "template-variable",
+        "A template uses a variable that it is not given.",
+        "Pass the variable or, if the text is meant literally, write $${ in the template",
+        ErrorKind.TEMPLATE_VARIABLE,
+    ),
+    FunctionCall(
+        "missing-file",
+        "A function reads a file that does not exist.",
+        "Correct the path, or write the file before you plan",
+        ErrorKind.MISSING_FILE,
+        level=WARNING,
+    ),
+)
