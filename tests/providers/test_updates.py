@@ -6,7 +6,7 @@ from providers.fakes import Blocks, request
 from tfkeys.providers.catalog import Catalog
 from tfkeys.providers.schema import Block, Field
 from tfkeys.providers.updates import AfterUpdate
-from tfkeys.values.types import NUMBER, STRING
+from tfkeys.values.types import BOOL, NUMBER, STRING
 from tools.provider_table.samples import Pending, Refused
 from tools.provider_table.updates import measure_updates
 
@@ -63,7 +63,7 @@ DISK = Block(
         "note": Field("o", STRING),
         "size": Field("o", NUMBER),
         "image": Field("o", STRING),
-        "broken": Field("o", STRING),
+        "broken": Field("o", BOOL),
         "revision": Field("c", NUMBER),
         "mount": Field("bo", Block({"host": Field("o", STRING), "mode": Field("o", STRING)}), "set"),
     }
@@ -111,10 +111,18 @@ def test_a_made_up_state_that_is_always_replaced_proves_nothing():
     assert not any(field.facts for field in measure_updates(DISK, create_disk, update, {}).fields.values())
 
 
-def test_a_type_that_insists_on_an_optional_argument():
+@pytest.mark.parametrize("needed", [["note"], ["note", "label"]])
+def test_a_type_that_insists_on_optional_arguments(needed):
     def create(given):
-        if given["note"] is None:
-            raise Refused("note must be set")
+        if any(given[name] is None for name in needed):
+            raise Refused("it must be set")
         return create_disk(given)
 
     assert measure_updates(DISK, create, update_disk, {}).fields["zone"].facts == {"change": "replaces"}
+
+
+def test_an_argument_that_another_hides_is_tried_alone():
+    def update(state, proposed, given):
+        return update_disk(state, proposed | ({"zone": state["zone"]} if given["note"] else {}), given)
+
+    assert measure_updates(DISK, create_disk, update, {}).fields["zone"].facts == {"change": "replaces"}

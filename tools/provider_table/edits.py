@@ -20,6 +20,7 @@ _FORMATTED = {
     "duration": "31s",
     "pem": "-----BEGIN SAMPLE-----\nsample\n-----END SAMPLE-----\n",
     "permission": "0731",
+    "policy": '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sample:Get","Resource":"*"}]}',
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tfkeys.providers import schema
 from tfkeys.providers.schema import COMPUTED, IN_PLACE, KEPT, ON_CHANGE, ON_UPDATE, REPLACES, UNKNOWN, Block, Field
-from tfkeys.values.types import STRING
+from tfkeys.values.types import BOOL, STRING
 from tools.provider_table import edits
 from tools.provider_table.edits import Configuration, Setting
 from tools.provider_table.samples import Path, Pending, Refused, Stalled, has_pending, is_required
@@ -66,13 +66,22 @@ class _Provider:
         self.blocks = {path[:length] for path in edits.arguments(root) for length in range(1, len(path))}
 
     def find_least_configuration(self) -> bool:
-        """Some types insist on an optional argument. It is then given wherever an edit does not decide."""
-        optional = [path for path in edits.arguments(self._root) if not is_required(self._root.fields[path[0]])]
-        for always in ({}, *({path: Setting.FIRST} for path in optional[:_MAX_INSISTED])):
-            self._always, self._results = always, {}
-            if self.plan([], _CHANGE):
-                return True
-        return False
+        """Some types insist on optional arguments. Those are then given wherever an edit does not decide."""
+        fields = self._root.fields
+        optional = [path for path in edits.arguments(self._root) if not is_required(fields[path[0]])]
+        if any(self._accepts(paths) for paths in ([], *([path] for path in optional[:_MAX_INSISTED]))):
+            return True
+        plain = [path for path in optional if len(path) == 1 and fields[path[0]].content != BOOL]
+        if not self._accepts(plain):
+            return False
+        for path in list(plain):
+            if self._accepts(fewer := [other for other in plain if other != path]):
+                plain = fewer
+        return self._accepts(plain)
+
+    def _accepts(self, always: list[Path]) -> bool:
+        self._always, self._results = dict.fromkeys(always, Setting.FIRST), {}
+        return self.plan([], _CHANGE) is not None
 
     def plan(self, paths: Sequence[Path], edit: Edit, **choices: Sequence[str]) -> _Result | None:
         """None if the provider refuses, or the budget is spent."""
@@ -121,6 +130,12 @@ class _Replacements:
         for edit in _OTHER_EDITS:
             for group in groups:
                 list(self._try(group, edit))
+        for path in [path for path in arguments if len(path) == 1 and _IGNORED in self._seen[path]]:
+            # Another argument may have taken its place, as a VPC's IPAM pool does that of its `cidr_block`.
+            self._seen[path].remove(_IGNORED)
+            for edit in (_CHANGE, _OTHER_EDITS[0]):
+                if not list(self._try([path], edit)):
+                    self._seen[path].add(_IGNORED)
         for path in [path for path in arguments if len(path) == 1 and self._seen[path] == {REPLACES}]:
             # It may replace only beside another argument, or only between some of its choices.
             list(self._try([path], _CHANGE))
