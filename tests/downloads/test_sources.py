@@ -3,7 +3,7 @@
 import pytest
 
 from tfkeys.config.manifest import InstalledModule
-from tfkeys.config.module_sources import ModuleRequest
+from tfkeys.config.module_sources import ModuleRequest, terragrunt_request
 
 
 def answers(written, recorded, constraint="", version=""):
@@ -23,6 +23,7 @@ def answers(written, recorded, constraint="", version=""):
         ("git@github.com:acme/net.git//a?ref=v1", "git::ssh://git@github.com/acme/net.git//a?ref=v1"),
         ("git::git@host.example:acme/net?ref=tags/1", "git::ssh://git@host.example/acme/net?ref=tags%2F1"),
         ("git::https://host.example/net?ref=v1&depth=1", "git::https://host.example/net?depth=1&ref=v1"),
+        ("github.com/acme/net//a?ref=v1", "git::https://github.com/acme/net.git?ref=v1//a"),
         ("bitbucket.org/acme/net", "git::https://bitbucket.org/acme/net.git"),
         ("bucket.s3-eu-west-1.amazonaws.com/net.zip", "s3::https://s3-eu-west-1.amazonaws.com/bucket/net.zip"),
         ("bucket.s3.eu-west-1.amazonaws.com/net.zip", "s3::https://s3.eu-west-1.amazonaws.com/bucket/net.zip"),
@@ -78,3 +79,16 @@ def test_constraints(constraint, allowed, refused):
 def test_a_request_is_shown_without_its_credentials():
     request = ModuleRequest("git::https://me:hunter2@host.example/net.git?sshkey=AAAA&ref=v1&token=t0p")
     assert str(request) == "git::https://host.example/net.git?sshkey=...&ref=v1&token=..."
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("tfr:///acme/net/aws?version=1.2.0", ("acme/net/aws", "1.2.0")),
+        ("tfr:///acme/net/aws//.?version=1.2.0", ("acme/net/aws", "1.2.0")),
+        ("tfr://host.example/acme/net/aws//modules/a?version=1", ("host.example/acme/net/aws//modules/a", "1")),
+        ("git@host.example:acme/net.git//a?ref=v1", ("git@host.example:acme/net.git//a?ref=v1", "")),
+    ],
+)
+def test_a_terragrunt_source(source, expected):
+    assert terragrunt_request(source) == expected

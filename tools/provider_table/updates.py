@@ -69,9 +69,10 @@ class _Provider:
         """Some types insist on optional arguments. Those are then given wherever an edit does not decide."""
         fields = self._root.fields
         optional = [path for path in edits.arguments(self._root) if not is_required(fields[path[0]])]
-        if any(self._accepts(paths) for paths in ([], *([path] for path in optional[:_MAX_INSISTED]))):
+        attempts: list[list[Path]] = [[], *([path] for path in optional[:_MAX_INSISTED])]
+        if any(self._accepts(paths) for paths in attempts):
             return True
-        plain = [path for path in optional if len(path) == 1 and fields[path[0]].content != BOOL]
+        plain: list[Path] = [path for path in optional if len(path) == 1 and fields[path[0]].content != BOOL]
         if not self._accepts(plain):
             return False
         for path in list(plain):

@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 from tfkeys.api.analysis import Recipe
 from tfkeys.config.module import is_local_source
-from tfkeys.config.module_sources import ModuleRequest, request_of
+from tfkeys.config.module_sources import ModuleRequest, request_of, terragrunt_request
 from tfkeys.config.user_cache import cache_folder
 from tfkeys.downloads.modules import install_module
 from tfkeys.downloads.program import DownloadError, Program, find_program
 from tfkeys.downloads.schemas import cache_schema, unmeasured_providers
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module, NotInstalled, called_module
+from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.disk import InputError, is_within, shown
+from tfkeys.workspace.root import Root
 from tfkeys.workspace.workspace import Workspace
 
 _AT_A_TIME = 4
@@ -59,18 +61,21 @@ def _jobs(recipe: Recipe, update: bool, buffers: Mapping[str, str]) -> Iterator[
     workspace = Workspace(*recipe)
     for path, text in buffers.items():
         workspace.set_buffer(path, text)
-    for root in workspace.roots:
+    for folder in workspace.roots:
         try:
-            plans = [workspace.plan(deployment) for deployment in workspace.deployments(root)]
-            wanted = [(request, plan) for plan in plans for request in _wanted_modules(plan, update)]
+            root = workspace.root(folder)
+            plans = [workspace.plan(deployment) for deployment in root.deployments]
+            wanted = [request for plan in plans for request in _wanted_modules(plan, update)]
         except (InputError, LimitError) as error:
-            yield root, _Job(f"the modules of {shown(root)}", partial(_fail, str(error)))
+            yield folder, _Job(f"the modules of {shown(folder)}", partial(_fail, str(error)))
             continue
-        for request, plan in wanted:
-            yield request.identity, _Job(str(request), partial(install_module, request, _program(plan)))
-        for provider in unmeasured_providers(os.path.join(root, ".terraform")) if plans else ():
+        sources = [unit.source for unit in root.units_without_module]
+        wanted += [terragrunt_request(it.text) for it in sources if it.kind is SourceKind.NOT_INSTALLED]
+        for request in wanted:
+            yield request.identity, _Job(str(request), partial(install_module, request, _program(root)))
+        for provider in unmeasured_providers(os.path.join(folder, recipe.options.data_folder)):
             if update or not os.path.exists(provider.schema_file):
-                job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(plans[0])))
+                job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(root)))
                 yield provider.schema_file, job
         workspace.tidy()
 
@@ -86,9 +91,9 @@ def _wanted_modules(plan: Plan, update: bool) -> Iterator[ModuleRequest]:
                 yield from [request] if request and not is_local_source(request.source) else ()
 
 
-def _program(plan: Plan) -> Program:
+def _program(root: Root) -> Program:
     try:
-        return find_program(plan.setup.folder, plan.engine)
+        return find_program(root.folder, root.engine)
     except DownloadError as error:
         raise InputError(str(error)) from None
 

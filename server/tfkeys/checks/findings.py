@@ -22,7 +22,7 @@ _CONDITIONS = {
     CauseKind.UNSET_VARIABLE: "for some values of {}",
     CauseKind.DATA_RESULT: "for some values of {}",
     CauseKind.PROVIDER_DEFAULT: "for some values of {}",
-    CauseKind.NO_SCHEMA: "if the provider computes {}, which --provider-schema would settle",
+    CauseKind.NO_SCHEMA: "if the provider computes {}, which its schema would settle (`tfkeys get`)",
 }
 
 

@@ -50,6 +50,12 @@ def request_of(call: Block | None) -> ModuleRequest | None:
     return ModuleRequest(source, version if isinstance(version, str) else "") if isinstance(source, str) else None
 
 
+def terragrunt_request(source: str) -> ModuleRequest:
+    """A unit's `source` as a call would write it. Only a registry address differs: `tfr://HOST/...?version=`."""
+    found = re.fullmatch(r"tfr:///?([^?]+)(?:\?version=([^&]*))?", source)
+    return ModuleRequest(found[1].removesuffix("//.").rstrip("/"), found[2] or "") if found else ModuleRequest(source)
+
+
 def without_credentials(text: str) -> str:
     """A source may hold a password or a key, in its user part or its query."""
     return _CREDENTIALS.sub(lambda found: f"{found[1]}..." if found[1] else "", text)
@@ -65,6 +71,9 @@ def canonical_source(source: str) -> str:
 
     address, _, query = unquote(source).replace("\\", "/").partition("?")
     package, _, folder = _TRANSPORT.sub("", address, count=1).partition("//")
+    # Terraform 1.3 records the folder after the query.
+    query, _, late_folder = query.partition("//")
+    folder = folder or late_folder
     # `git@host:owner/name` is `ssh://git@host/owner/name`.
     host, *steps = (package if "://" in address else re.sub(":(?!/)", "/", package, count=1)).rstrip("/").split("/")
     if bucket := _BUCKET_HOST.fullmatch(host):

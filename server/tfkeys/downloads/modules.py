@@ -26,10 +26,10 @@ def install_module(request: ModuleRequest, program: Program) -> str:
             raise DownloadError("it holds no Terraform files" if output.succeeded else output.complaint)
         downloaded = re.search(rf"^Downloading \S+ (\S+) for {name}\.\.\.$", output.text, re.MULTILINE)
         version = downloaded[1] if downloaded else ""
-        if not os.path.exists(manifest := os.path.join(root, MANIFEST)):
-            # Newer engines record nothing after any error.
+        if not output.succeeded:
+            # Most engines then leave it out of the manifest. What it calls is fetched by itself.
             record = {"Key": name, "Source": request.source, "Version": version, "Dir": folder[1]}
-            with open(manifest, "w", encoding="utf-8") as file:
+            with open(os.path.join(root, MANIFEST), "w", encoding="utf-8") as file:
                 json.dump({"Modules": [record]}, file)
         with suppress(FileNotFoundError):
             os.rename(target, f"{root}-replaced")

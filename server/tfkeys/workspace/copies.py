@@ -10,6 +10,7 @@ from tfkeys.config.manifest import MANIFEST, InstalledModule, parse_manifest
 from tfkeys.config.module import is_config_file, is_local_source
 from tfkeys.config.module_sources import ModuleRequest, allows_later_major, canonical_source, parse_module_version
 from tfkeys.config.user_cache import cache_folder
+from tfkeys.terragrunt.sources import CACHE_FOLDER
 from tfkeys.workspace.disk import Unreadable, is_within, read_text
 from tfkeys.workspace.documents import Documents
 
@@ -107,4 +108,8 @@ def _initialised_roots(areas: Iterable[str]) -> Iterator[str]:
             for folder, names, _ in os.walk(area):
                 if ".terraform" in names:
                     yield folder
-                names[:] = sorted(name for name in names if not name.startswith(".") and name != "node_modules")
+                names[:] = sorted(name for name in names if _may_hold_roots(name))
+
+
+def _may_hold_roots(name: str) -> bool:
+    return name == CACHE_FOLDER or not (name.startswith(".") or name == "node_modules")
