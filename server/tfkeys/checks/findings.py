@@ -22,6 +22,7 @@ _CONDITIONS = {
     CauseKind.UNSET_VARIABLE: "for some values of {}",
     CauseKind.DATA_RESULT: "for some values of {}",
     CauseKind.PROVIDER_DEFAULT: "for some values of {}",
+    CauseKind.UNSTATED_DEFAULT: "unless the provider has a default for {}, which a schema does not show",
     CauseKind.NO_SCHEMA: "if the provider computes {}, which its schema would settle (`tfkeys get`)",
 }
 

@@ -193,6 +193,7 @@ class Session:
         roots = self.analysis.roots_using(path)
         reports = [self.report(root) for root in roots if root == roots[0] or root in self.analysis.reports]
         stale = [root for root in roots if root not in self.analysis.reports and path in self._marked.get(root, ())]
+        reports += self._hint_reports()
         while not (found := list(filter(wanted, combined(reports)))) and stale:
             reports = [self.report(stale.pop(0))]
             # That root's findings have yet to be sent.

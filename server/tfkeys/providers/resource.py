@@ -168,7 +168,7 @@ class Resource:
             return self.opaque(name)
         if OPTIONAL in field.flags and name not in IDENTIFIERS:
             # This is also how the plugin framework declares an argument with a default.
-            return perhaps(self.origin(CauseKind.NO_SCHEMA, name), self.unknown(name))
+            return perhaps(self.origin(CauseKind.UNSTATED_DEFAULT, name), self.unknown(name))
         return self.unknown(name)
 
     def _triggered(self, name: str) -> Value | None:

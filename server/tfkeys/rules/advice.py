@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
+from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
@@ -85,7 +86,9 @@ def _for_caller(site: Site, origin: Cause, argument: str) -> str:
     if attribute and attribute.arguments:
         unknown = [it for it in attribute.arguments if attribute.planned(it).is_unknown]
         if not unknown:
-            return f"{need}: build {name} from that resource's {', '.join(attribute.arguments)}"
+            *others, last = attribute.arguments
+            listed = f"{', '.join(others)} and {last}" if others else last
+            return f"{need}: build {name} from that resource's {listed}"
         return f"{need}: give {attribute.address} a {unknown[0]} that a plan knows, and build {name} from it"
     if attribute and attribute.address.type.startswith("random_"):
         return f"{need}, and {name} is chosen at apply: pass a fixed value, or one from a variable"
@@ -162,7 +165,7 @@ def _for_own_unknown(site: Site, chain: Sequence[Cause]) -> str:
     # A condition only passes on what an earlier step lost.
     spreads = [step for step in chain if step.kind in _SPREADING]
     if spreads and kind not in COLLECTIONS:
-        return _for_spread(site, spreads[-1], origin, is_untyped=kind == "any" and _holds_one_value(attribute))
+        return _for_spread(site, chain, spreads[-1])
     if kind not in COLLECTIONS and any(step.kind is CauseKind.CONDITION for step in chain):
         return _for_condition(site, origin)
     reason = f"Only the apply knows how many elements {origin} has. " if kind in COLLECTIONS else ""
@@ -174,17 +177,29 @@ def _for_own_unknown(site: Site, chain: Sequence[Cause]) -> str:
     return f"{reason}Decide with a flag or a fixed number, and read {'it' if reason else origin} only inside the block"
 
 
-def _holds_one_value(attribute: ComputedAttribute | None) -> bool:
-    """Whether an attribute of no type is sure to be a string, a number or a bool."""
-    return bool(attribute and attribute.arguments and attribute.planned(attribute.arguments[0]).kind in PRIMITIVES)
+def _untyped_element(site: Site, chain: Sequence[Cause], flatten: Cause) -> str | None:
+    """An attribute of no type, such as a field of decoded JSON, that a flatten() has between its brackets."""
+    user = next((step.subject for step in chain[chain.index(flatten) :] if step.kind is CauseKind.LOCAL), None)
+    scope = (user and site.scope.plan.scope_at(user.module)) or site.scope
+    attribute = (user and scope.module.definitions.local(user.block)) or site.attribute
+    calls = (it for it in nodes.walk(attribute.tree) if attribute.place_of(it) == flatten.place)
+    lists = (it for call in calls for it in nodes.walk(call) if isinstance(it, nodes.Tuple))
+    for item in (item for it in lists for item in it.items):
+        if isinstance(item, nodes.Traversal) and isinstance(item.steps[-1], nodes.Attr):
+            value = evaluate(scope, attribute, {}, item)
+            # A plural name is likely to be a list.
+            if value.is_unknown and value.kind == "any" and not item.steps[-1].name.endswith("s"):
+                return attribute.text_of(item)
+    return None
 
 
-def _for_spread(site: Site, step: Cause, origin: str, is_untyped: bool) -> str:
+def _for_spread(site: Site, chain: Sequence[Cause], step: Cause) -> str:
+    origin = _named(chain[0])
     if step.kind is CauseKind.FILTER and any(map(_is_null, nodes.walk(site.attribute.tree))):
         return f"Filter by key, or wrap {origin} in an object: whether an object is null is known, whatever it holds"
     if step.name == "flatten":
-        if is_untyped:
-            return f"Give {origin} a type before flatten(), as with tostring(), so that it cannot be a list"
+        if item := _untyped_element(site, chain, step):
+            return f"{item} has no type yet, so flatten() takes it for a list. If it is one text, wrap it in tostring()"
         return (
             f"flatten() cannot count what comes from {origin}: flatten what you configure, and look {origin} up after"
         )

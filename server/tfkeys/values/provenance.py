@@ -24,6 +24,7 @@ class CauseKind(Enum):
     PROVIDER_DEFAULT = "value that a provider chooses"
     TERRAGRUNT = "value that Terragrunt fetches"
     NO_SCHEMA = "resource type with no schema"
+    UNSTATED_DEFAULT = "argument that may have a default"
     EXISTING = "imported resource"
     ENVIRONMENT = "file or machine"
     NOT_INSTALLED = "module not installed"

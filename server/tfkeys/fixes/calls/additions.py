@@ -1,11 +1,10 @@
 """The new blocks, arguments and expressions of one fix, gathered so that none is added twice."""
 
-import re
 from itertools import chain, count
 
 from tfkeys.config.addresses import Address
 from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.editing import new_argument
+from tfkeys.fixes.editing import new_argument, new_block_after
 from tfkeys.fixes.model import Edit
 from tfkeys.fixes.project import Project
 from tfkeys.planning.scopes import Module
@@ -28,11 +27,8 @@ class Additions:
     def edits(self) -> list[Edit]:
         inserted: dict[Span, str] = {}
         for block, text in self._declared.values():
-            path, _, end = block.place.span
-            # A comment after the closing brace stays on its line.
-            end += len(re.split(r"\r?\n", self._project.text(path)[end:], maxsplit=1)[0])
-            span = Span(path, end, end)
-            inserted[span] = f"{inserted.get(span, '')}\n\n{text}"
+            span, added = new_block_after(block, text, self._project)
+            inserted[span] = inserted.get(span, "") + added
         arguments = [new_argument(call, "\n  ".join(lines), self._project) for call, lines in self._arguments.items()]
         return [*self._replacements, *arguments, *(Edit(*entry) for entry in inserted.items())]
 

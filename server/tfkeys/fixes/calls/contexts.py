@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tfkeys.config.addresses import Address, AddressKind, variable_address
 from tfkeys.fixes.calls.additions import Additions
+from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.project import Project
 from tfkeys.planning.provider_blocks import configured_in, provider_name
 from tfkeys.planning.scopes import Module
@@ -13,15 +14,11 @@ from tfkeys.syntax.outline import Block
 from tfkeys.syntax.references import dotted_names
 
 
-class OutOfReach(Exception):
-    """The context cannot be had at plan time."""
-
-
 def name_in_caller(module: Module, provider: str) -> str:
     """What a module's caller calls one of the module's providers."""
     call = module.call_block
     if call is None or module.block(Address(AddressKind.PROVIDER, provider)):
-        raise OutOfReach
+        raise Declined
     passed = call.attributes["providers"].tree if "providers" in call.attributes else None
     for key, value in passed.entries if isinstance(passed, nodes.Object) else ():
         if (key.value if isinstance(key, nodes.Literal) else ".".join(dotted_names(key))) == provider:
@@ -35,11 +32,11 @@ class Contexts:
         self._additions = additions
 
     def expression(self, context: Context, module: Module, provider: str, near: Block) -> str:
-        """For use in a module. What it needs there is added after the block `near`. Raises OutOfReach."""
+        """For use in a module. What it needs there is added after the block `near`. Raises Declined."""
         owner, address = configured_in(module, provider) or (module, None)
         settings = owner.declared_block(address).attributes if address else {}
         if context.skipped_by in settings and settings[context.skipped_by].literal is not False:
-            raise OutOfReach
+            raise Declined(f"the provider is set to do without its {context.attribute}, by {context.skipped_by}")
         setting = settings.get(context.setting) if owner is module else None
         # google_client_config would put an access token in the state, so there even a literal is repeated.
         is_literal = setting and isinstance(setting.literal, str) and context.data_source == "google_client_config"

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from tfkeys.config.addresses import Address, AddressKind, local_address
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.calls.sources import Read
-from tfkeys.fixes.layout import laid_out
 from tfkeys.fixes.snippets import singular, unused_name
 
 # Gives the new expression, from the text of the object that has the attribute.
@@ -36,8 +35,7 @@ def respell(read: Read, spelling: Spelling, why: str, additions: Additions) -> N
     wanted = local_address(_local_name(address, attribute) + "s" * len(repeats))
     local = additions.unused(holder.scope.module, wanted, f"{address}.{attribute}")
     comment = why.format(f"each {attribute} of {address}" if repeats else f"{address}.{attribute}")
-    line = f"  {local.name} = "
-    text = f"locals {{\n  # {comment}\n{line}{laid_out(value, '  ', len(line))}\n}}"
+    text = f"locals {{\n  # {comment}\n  {local.name} = {value}\n}}"
     additions.declare(holder.scope.module, local, block, text)
     additions.replace(read.written, f"{local}{holder.text[holder.head.end - holder.node.start :]}")
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.fixes.early_reads import LOOKS_NOTHING_UP
 from tfkeys.fixes.editing import applied
 from tfkeys.fixes.model import Edit
 from tfkeys.fixes.project import Project
@@ -10,8 +11,6 @@ from tfkeys.planning.graph import Vertex, ancestors
 from tfkeys.planning.pending import deferral
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import PlanContext
-
-LOOKS_NOTHING_UP = {"aws_iam_policy_document", "aws_partition", "aws_caller_identity", "aws_region", "cloudinit_config"}
 
 
 def edited_plan(plan: PlanContext, edits: Sequence[Edit], project: Project) -> Plan | None:

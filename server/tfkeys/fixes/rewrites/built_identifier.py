@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tfkeys.config.addresses import AddressKind
 from tfkeys.fixes.calls.additions import Additions
-from tfkeys.fixes.calls.contexts import Contexts, OutOfReach, name_in_caller
+from tfkeys.fixes.calls.contexts import Contexts, name_in_caller
 from tfkeys.fixes.calls.respelling import respell
 from tfkeys.fixes.calls.sources import Read, origins_of, own_sources, reads_in, same_origin
 from tfkeys.fixes.calls.trials import early_lookup, edited_plan
+from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.planning.computed import ComputedAttribute, computed_attribute
@@ -36,7 +37,9 @@ def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
         if attribute and (members := _members(read, attribute, project)):
             try:
                 _rewrite(read, attribute, members, project, additions)
-            except OutOfReach:
+            except Declined as declined:
+                if declined.reason:
+                    yield Withheld(f"build {read.origin.name} from what is configured", declined.reason)
                 return
             built[read.origin.name] = attribute
     after = edited_plan(site.scope.plan, additions.edits, project)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address
 from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.echoes import echoed_argument
 from tfkeys.fixes.model import Edit, Proposal
 from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
+from tfkeys.providers.identifiers import formats_of
 from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Block
 
 
 def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Proposal]:
@@ -21,7 +22,7 @@ def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Pro
         if "count" in block.attributes or "for_each" in block.attributes:
             steps = steps[0].steps if isinstance(steps[0], nodes.Splat) else steps[1:]
         step = steps[0] if steps else None
-        if not isinstance(step, nodes.Attr) or not (argument := echoed_argument(block, step.name)):
+        if not isinstance(step, nodes.Attr) or not (argument := _echoed_argument(block, step.name)):
             continue
         if step.name != "fqdn" or _is_fully_qualified(cursor, address):
             action = f"use {address}.{argument} in place of its {step.name}, which repeats it"
@@ -29,6 +30,11 @@ def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Pro
     # What a downloaded module also repeats must not keep the caller from a fix of their own.
     if edits := [edit for edit in found if not project.why_read_only(edit.span.path)] or list(found):
         yield Proposal(found[edits[0]], edits, "assumes that the provider keeps the value as it is written")
+
+
+def _echoed_argument(block: Block, attribute: str) -> str | None:
+    formats = formats_of(block.labels[0], attribute) if block.type == "resource" else []
+    return next((it.echoed for it in formats if it.echoed in block.attributes), None)
 
 
 def _is_fully_qualified(cursor: Cursor, address: Address) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tfkeys.config.addresses import Address, AddressKind, local_address, variable_address
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
-from tfkeys.fixes.layout import laid_out
+from tfkeys.fixes.editing import optional_variable
 from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, operand, singular, unused_name
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
@@ -27,8 +27,7 @@ def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Addre
     scope = plan.variant(inputs={**others, old.name: from_plain([_FIRST])}).root
     new = variable_address(old.name + _SUFFIX)
     description = f"More {old.name}, under names that you choose. Their values may be unknown until apply."
-    body = f'description = "{description}"\n  type        = map(string)\n  default     = {{}}'
-    additions.declare(module, new, block, f'variable "{new.name}" {{\n  {body}\n}}')
+    additions.declare(module, new, block, optional_variable(new.name, description, "map(string)", "{}"))
     is_null = variable_value(plan.root, old).is_null
     present = f"coalesce({old}, [])" if is_null else str(old)
     feeding: list[Cursor] = []
@@ -85,9 +84,7 @@ def _merge_into(
     text = site.replaced({it.head: present for it, _ in ways if it.attribute is site.attribute})
     item = unused_name(singular(old.name), text)
     keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {operand(text)} : {item} => {item} }}"
-    additions.replace(
-        site, laid_out(f"merge({keyed}, {choice(condition, str(new), '{}')})", "  ", len("  for_each = "))
-    )
+    additions.replace(site, f"merge({keyed}, {choice(condition, str(new), '{}')})")
     block = site.scope.module.declared_block(site.address)
     # The key of a block with the same for_each stays a key.
     indexes = {
@@ -108,9 +105,8 @@ def _all_of(reference: Cursor, old: Address, new: Address, present: str, additio
     module = reference.scope.module
     local = additions.unused(module, local_address(f"all_{old.name}"), "")
     join = "setunion" if variable_value(reference.scope, old).kind == "set" else "concat"
-    line, value = f"  {local.name} = ", f"length({new}) == 0 ? {old} : {join}({present}, values({new}))"
-    text = f"locals {{\n{line}{laid_out(value, '  ', len(line))}\n}}"
-    additions.declare(module, local, module.declared_block(old), text)
+    value = f"length({new}) == 0 ? {old} : {join}({present}, values({new}))"
+    additions.declare(module, local, module.declared_block(old), f"locals {{\n  {local.name} = {value}\n}}")
     return local
 
 

@@ -11,6 +11,7 @@ from tfkeys.syntax.nodes import Node
 from tfkeys.values.cases import either, has_cases, perhaps
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.provenance import Cause
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of, with_article
 from tfkeys.values.unresolved import blocked, length_bounds, maybe_blocked
@@ -97,10 +98,29 @@ def _no_attributes(value: Value, name: str) -> EvalError:
 
 def _other_attribute(value: Value, name: str) -> Value | None:
     other: Value | None = value.data.get(OTHER_ATTRIBUTES)
-    if other is None or not other.is_opaque or has_cases(other):
+    if other is None or not other.unresolved:
         return other
+
+    def own() -> Value:
+        plain = blocked(other.type, other).marked(other.marks) if other.is_opaque and not has_cases(other) else other
+        return _named(plain, name)
+
     # Each name needs a value of its own, or a condition on one would settle all the others.
-    return other.derived((OTHER_ATTRIBUTES, name), lambda: blocked(other.type, other).marked(other.marks))
+    return other.derived((OTHER_ATTRIBUTES, name), own)
+
+
+def _named(value: Value, name: str) -> Value:
+    """What stood for any attribute, with a provenance that names this one."""
+    if not value.unresolved:
+        return value
+    cause = None
+    for step in value.data.cause.chain():
+        message, subject = (text.replace(OTHER_ATTRIBUTES, name) for text in (step.message, step.name))
+        cause = Cause(step.kind, message, step.place, cause, step.subject, subject, step.error)
+    data = value.data._replace(cause=cause)
+    if has_cases(value):
+        data = data._replace(cases=tuple([_named(case, name) for case in data.cases]))
+    return Value(value.kind, value.type, data, value.flags, 1, value.marks)
 
 
 def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
