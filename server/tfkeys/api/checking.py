@@ -13,6 +13,7 @@ from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.nodes import Broken
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.workspace.analysis import Report
+from tfkeys.workspace.deployments import matches_any, unknown_environment
 from tfkeys.workspace.disk import canonical, load
 from tfkeys.workspace.snapshot import Snapshot
 
@@ -27,9 +28,14 @@ def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
 
 def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[str]:
     """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
-    used = {(snapshot.settings.nearest(it.root).folder, name) for it in reports for name in it.environments}
-    for settings in {it.folder: it for it in map(snapshot.settings.nearest, snapshot.roots)}.values():
-        for name in snapshot.options.environments or [it.name for it in settings.environments]:
+    judged = [deployment for report in reports for deployment in report.deployments]
+    used = {(snapshot.settings.nearest(it.root).folder, it.entry) for it in judged}
+    files = {it.folder: it for it in map(snapshot.settings.nearest, snapshot.roots)}.values()
+    patterns = snapshot.options.environments
+    names = [it.name for settings in files for it in settings.environments] + [it.name for it in judged if it.name]
+    yield from filter(None, (unknown_environment(pattern, names) for pattern in patterns))
+    for settings in files:
+        for name in (it.name for it in settings.environments if matches_any([it.name], patterns)):
             if settings.folder in snapshot.folders and (settings.folder, name) not in used:
                 yield f"environment {name} applies to no root: check its var-files and roots"
 

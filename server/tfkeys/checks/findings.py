@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
+from tfkeys.checks.coverage import doubt_of, undecided_sites
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
@@ -21,6 +22,7 @@ from tfkeys.values.provenance import Cause, CauseKind
 _CONDITIONS = {
     CauseKind.UNSET_VARIABLE: "for some values of {}",
     CauseKind.DATA_RESULT: "for some values of {}",
+    CauseKind.TERRAGRUNT: "for some values of {}",
     CauseKind.PROVIDER_DEFAULT: "for some values of {}",
     CauseKind.UNSTATED_DEFAULT: "unless the provider has a default for {}, which a schema does not show",
     CauseKind.NO_SCHEMA: "if the provider computes {}, which its schema would settle (`tfkeys get`)",
@@ -42,7 +44,7 @@ def findings_of(plan: Plan, texts: Texts, with_value_errors: bool = False) -> tu
     gaps = [gap for gap in plan.gaps if (gap.module, gap.attribute) not in spots]
     findings += [note for gap in gaps for note in _notes(gap, texts)]
     undecided = Counter(gap.cause.kind.value for gap in gaps if isinstance(gap.cause, Cause))
-    return findings, Coverage(plan.site_count, undecided, len(gaps) - undecided.total())
+    return findings, Coverage(plan.site_count, undecided, len(gaps) - undecided.total(), undecided_sites(gaps, texts))
 
 
 def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
@@ -103,6 +105,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         trace=tuple(dict.fromkeys([*steps_to(error, texts), Step(where, rule.last_step(error))])),
         behind=locate(texts, behind.place.span) if behind else None,
         root=error.scope.plan.setup.folder,
+        doubt=doubt_of(condition) if condition else "",
     )
     if error.site:
         return finding
@@ -119,7 +122,8 @@ def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:
         if isinstance(gap.cause, NotInstalled):
             message += "; run `tfkeys get`" if gap.cause.request else f"; run `{gap.module.plan.engine.product} init`"
         rule = MODULE_NOT_INSTALLED if gap.cause.installable else NOT_ANALYSED
-        yield _note(rule, message, gap, texts)._replace(address=call, block=call)
+        source = str(gap.cause.request or "") if isinstance(gap.cause, NotInstalled) else ""
+        yield _note(rule, message, gap, texts)._replace(address=call, block=call, missing_source=source)
     elif gap.attribute and gap.cause.kind is CauseKind.LIMIT:
         yield _note(NOT_ANALYSED, f"this {gap.attribute.name} was not analysed: {gap.cause.message}", gap, texts)
 

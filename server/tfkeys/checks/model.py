@@ -77,6 +77,23 @@ class Finding(NamedTuple):
     deployment: Deployment | None = None
     # If it is blamed on a local module: the argument of the call that causes it.
     call: Location | None = None
+    # For a warning: the kind of value that tfkeys lacks and that decides it, as `warnings-as-errors` names it.
+    doubt: str = ""
+    # For a module that is not installed: its source and version, without credentials.
+    missing_source: str = ""
+
+
+class Undecided(NamedTuple):
+    site: Location
+    # Its block, without instance keys.
+    address: str
+    # The kind of opaque value, and which one it is.
+    cause: str
+    detail: str
+    origin: Location | None
+    # What would decide it, if anything can.
+    cure: str | None
+    environments: tuple[str, ...] = ()
 
 
 class Coverage(NamedTuple):
@@ -84,8 +101,11 @@ class Coverage(NamedTuple):
     # How many sites each kind of opaque value left undecided.
     undecided: Mapping[str, int] = {}
     modules_not_analysed: int = 0
+    # A site is listed once for a root, but counted for each environment that leaves it undecided.
+    listed: tuple[Undecided, ...] = ()
 
     def plus(self, other: Coverage) -> Coverage:
+        """Of the counts alone."""
         causes = {**self.undecided, **other.undecided}
         undecided = {cause: self.undecided.get(cause, 0) + other.undecided.get(cause, 0) for cause in causes}
         return Coverage(self.sites + other.sites, undecided, self.modules_not_analysed + other.modules_not_analysed)

@@ -31,6 +31,7 @@ class Outcome(NamedTuple):
     accepted: int = 0
     # What kept tfkeys from doing all of its job.
     failures: Sequence[str] = ()
+    verbose: bool = False
 
     @property
     def coverage(self) -> Coverage:
@@ -62,7 +63,7 @@ def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
         failures.append(str(error))
     if not quiet and any(report.engine for report in reports):
         renderer = importlib.import_module(f"tfkeys.cli.formats.{arguments.format}")
-        renderer.render(Outcome(findings, reports, len(everything) - len(findings), failures))
+        renderer.render(Outcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose))
     for failure in failures:
         complain(failure)
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on != "never" else ()

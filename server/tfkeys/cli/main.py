@@ -22,6 +22,7 @@ _COMMANDS = {
     "explain": "explain a finding, a value or a rule",
     "inputs": "list the inputs of a module that must be known at plan time",
     "get": "fetch the modules and provider schemas that a check lacks, into your cache",
+    "init": "write a first .tfkeys.toml from what the repository shows",
     "serve": "run the language server over stdio",
 }
 

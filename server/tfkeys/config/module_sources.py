@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from tfkeys.config.computed_sources import Lookup, computed_text
 from tfkeys.syntax.outline import Block
 
 _PUBLIC_REGISTRY = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
@@ -44,10 +45,11 @@ class ModuleVersion(NamedTuple):
         return (*self.numbers, 0, 0)[:3], not self.prerelease, self.prerelease
 
 
-def request_of(call: Block | None) -> ModuleRequest | None:
-    """None if the source is not plain text."""
-    source, version = (call.literal(name) if call else None for name in ("source", "version"))
-    return ModuleRequest(source, version if isinstance(version, str) else "") if isinstance(source, str) else None
+def request_of(call: Block | None, lookup: Lookup = lambda _: None) -> ModuleRequest | None:
+    """None if the source is neither plain text nor joined from what `lookup` finds."""
+    written = [call.attributes.get(name) if call else None for name in ("source", "version")]
+    source, version = (computed_text(attribute.tree, lookup) if attribute else None for attribute in written)
+    return None if source is None else ModuleRequest(source, version or "")
 
 
 def terragrunt_request(source: str) -> ModuleRequest:

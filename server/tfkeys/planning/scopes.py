@@ -9,6 +9,7 @@ from typing import Final, NamedTuple, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from tfkeys.config.addresses import Address, InstanceAddress, Key, ModulePath, ModuleStep, call_address
+from tfkeys.config.computed_sources import Lookup
 from tfkeys.config.manifest import InstalledModule
 from tfkeys.config.module import is_local_source
 from tfkeys.config.module_sources import ModuleRequest, request_of
@@ -19,7 +20,7 @@ from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table, memoised
 from tfkeys.planning.prior import Prior
 from tfkeys.providers.catalog import Catalog
-from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.nodes import Literal, Node
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.provenance import Cause
 from tfkeys.values.value import Value
@@ -230,7 +231,7 @@ class NotInstalled(Unavailable):
 
 @memoised
 def called_module(module: Module, call: Address) -> Module | Unavailable:
-    plan, request = module.plan, request_of(module.block(call))
+    plan, request = module.plan, request_of(module.block(call), _lookup_in(module))
     if request and is_local_source(request.source):
         folder = plan.sources.locate(module.folder, request.source.replace("\\", "/"))
     elif isinstance(folder := _downloaded_folder(module, call, request), NotInstalled):
@@ -246,6 +247,24 @@ def called_module(module: Module, call: Address) -> Module | Unavailable:
     if module.children is None:
         module.children = WeakValueDictionary()
     return module.children.setdefault((call, folder), Module(plan, folder, module, call))
+
+
+def _lookup_in(module: Module) -> Lookup:
+    """What the names in a call's `source` and `version` stand for."""
+
+    def lookup(address: Address) -> tuple[Node, Lookup] | None:
+        found, call = module.definitions.get(address), module.call_block
+        if not isinstance(found, Block):
+            return (found.tree, lookup) if found else None
+        if module.parent and call and address.name in call.attributes:
+            return call.attributes[address.name].tree, _lookup_in(module.parent)
+        given = (None if module.parent else module.plan.inputs.get(address.name)) or found.attributes.get("default")
+        # One validation serves every caller, whatever each passes.
+        if module.plan.options.validating or given is None or isinstance(given, Value):
+            return None
+        return Literal(given) if isinstance(given, str) else given.tree, lookup
+
+    return lookup
 
 
 def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | None) -> str | NotInstalled | None:

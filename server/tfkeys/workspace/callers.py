@@ -7,11 +7,17 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tfkeys.config.module import is_local_source
+from tfkeys.config.addresses import Address
+from tfkeys.config.computed_sources import Lookup, computed_text
+from tfkeys.config.module import contents_of, is_local_source, visible_files
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Block
 from tfkeys.workspace.disk import Unreadable
 from tfkeys.workspace.documents import Documents
 
 _SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
+# A call whose source is more than a plain string.
+_COMPUTED_SOURCE = re.compile(r'\bmodule\s+"?[\w-]+"?\s*\{(?:[^{}]|\{[^{}]*\})*?\bsource\s*=\s*(?!\s|"[^"$\n]*")')
 
 
 class Callers:
@@ -22,6 +28,8 @@ class Callers:
         # By folder and file: the folders that it seems to call.
         self._likely: dict[str, dict[str, set[str]]] = {}
         self._confirmed: dict[str, set[str]] = {}
+        # The files that may have a call with a computed source.
+        self._computing: set[str] = set()
         self._roots: list[str] | None = None
 
     def copy(self, documents: Documents) -> Callers:
@@ -29,6 +37,7 @@ class Callers:
         copy = Callers(documents)
         copy._likely = {folder: dict(files) for folder, files in self._likely.items()}
         copy._confirmed, copy._roots = dict(self._confirmed), self._roots
+        copy._computing = set(self._computing)
         return copy
 
     def update(self, path: str) -> None:
@@ -44,6 +53,13 @@ class Callers:
         elif not files:
             del self._likely[folder]
         confirmed = self._confirmed.pop(path, None)
+        self._computing.discard(path)
+        if text and _COMPUTED_SOURCE.search(text):
+            self._computing.add(path)
+        # The locals of such a source may be in any file of the folder.
+        for caller in self._computing & files.keys():
+            self._confirmed.pop(caller, None)
+            files[caller], self._roots = self._calls(caller), None
         if before != files.get(path) or (confirmed is not None and confirmed != self._calls(path)):
             self._roots = None
 
@@ -90,9 +106,23 @@ class Callers:
     def _calls(self, path: str) -> set[str]:
         if path not in self._confirmed:
             file = self._documents.parsed(path)
-            sources = [str(block.literal("source")) for block in file.body.nested("module")] if file else []
+            written = [block.attributes.get("source") for block in file.body.nested("module")] if file else []
+            lookup = self._lookup(os.path.dirname(path))
+            sources = [computed_text(source.tree, lookup) or "" for source in written if source]
             self._confirmed[path] = _folders(os.path.dirname(path), filter(is_local_source, sources))
         return self._confirmed[path]
+
+    def _lookup(self, folder: str) -> Lookup:
+        """Locals, and the defaults of variables."""
+
+        def lookup(address: Address) -> tuple[Node, Lookup] | None:
+            names = visible_files(self._documents.names(folder), reads_tofu=True)
+            files = [file for name in names if (file := self._documents.parsed(os.path.join(folder, name)))]
+            found = contents_of(files).definitions.get(address)
+            attribute = found.attributes.get("default") if isinstance(found, Block) else found
+            return (attribute.tree, lookup) if attribute else None
+
+        return lookup
 
 
 def _folders(base: str, sources: Iterable[str]) -> set[str]:

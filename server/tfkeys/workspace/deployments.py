@@ -28,12 +28,14 @@ class DeploymentList:
         """Those that the options select, or else the root as it stands. Raises InputError."""
         environments, patterns = self._settings.environments, options.environments
         # One that is not asked for must not stop the run. Which names a glob gives shows only once it is expanded.
-        wanted = [it for it in environments if _is_selected([it.name], patterns) or any(map(is_glob, it.var_files))]
+        wanted = [it for it in environments if matches_any([it.name], patterns) or any(map(is_glob, it.var_files))]
         found = [deployment for environment in wanted for deployment in self._of_environment(environment)]
         uses = Counter(deployment.name for deployment in found)
         found = [it if uses[it.name] == 1 else it._replace(name=_full_name(it)) for it in found]
         found += [deployment_of_unit(self._root, unit) for unit in units]
-        found = [it for it in found if is_selected(it, patterns)] or ([] if units else [Deployment(self._root)])
+        found = [it for it in found if matches_any([it.name, it.entry], patterns)] or (
+            [] if units else [Deployment(self._root)]
+        )
         asked = options.workspace and filled(options.workspace, self._placeholders(""))
         ambient = options.process_environment.get("TF_WORKSPACE") or selected_workspace
         return [it._replace(workspace=asked or it.workspace or ambient or None) for it in found]
@@ -105,17 +107,13 @@ def _full_name(deployment: Deployment) -> str:
     return deployment.name if deployment.name == deployment.entry else f"{deployment.entry}/{deployment.name}"
 
 
-def is_selected(deployment: Deployment, patterns: Sequence[str]) -> bool:
-    """Whether one of the patterns of `--environment` matches its name, or that of its table in `.tfkeys.toml`."""
-    return _is_selected([deployment.name, deployment.entry], patterns)
-
-
-def _is_selected(names: Sequence[str], patterns: Sequence[str]) -> bool:
+def matches_any(names: Sequence[str], patterns: Sequence[str]) -> bool:
+    """Whether the patterns of `--environment` select one of the names. With no patterns, all are selected."""
     return not patterns or any(name == it or fnmatchcase(name, it) for name in filter(None, names) for it in patterns)
 
 
 def unknown_environment(pattern: str, names: Sequence[str]) -> str | None:
     """What is wrong with a pattern of `--environment` that matches none of the names."""
-    if _is_selected(names, [pattern]):
+    if matches_any(names, [pattern]):
         return None
     return f"no environment {pattern!r} is defined in .tfkeys.toml{nearest(pattern, names)}"

@@ -8,8 +8,12 @@ from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.workspace.disk import InputError, Unreadable, lineage, read_text, repository_of, shown
 from tfkeys.workspace.options import SettingsFiles
+from tfkeys.workspace.other_tools import ATMOS_FILES
+from tfkeys.workspace.tracked import holds_tracked_module
 
 VAR_FILE_SUFFIXES = (".tfvars", ".tfvars.json")
+# Those of Terragrunt, tests, Stacks and Atmos.
+TOOL_FILE_SUFFIXES = (".hcl", ".hcl.json", *ATMOS_FILES)
 _SKIPPED_FOLDERS = {"node_modules", "terraform.tfstate.d"}
 
 # Says whether a path is left out (True), taken back in (False), or not mentioned (None).
@@ -63,18 +67,21 @@ class Discovery:
                 ignores = [*ignores, rule]
             if SETTINGS_FILE in entries and folder != top:
                 excludes = excludes + self._excludes(folder)
-            rules = ignores + excludes
             files = self.folders[folder] = []
             for name, is_folder in entries.items():
                 if is_folder:
                     path = os.path.join(folder, name)
-                    if name[0] != "." and name not in _SKIPPED_FOLDERS and not _left_out(path + os.sep, rules):
+                    if (
+                        name[0] != "."
+                        and name not in _SKIPPED_FOLDERS
+                        and not _is_skipped(path, [path + os.sep], ignores, excludes)
+                    ):
                         pending.append((path, ignores, excludes))
-                elif is_config_file(name) or name.endswith((*VAR_FILE_SUFFIXES, ".hcl")):
+                elif is_config_file(name) or name.endswith((*VAR_FILE_SUFFIXES, *TOOL_FILE_SUFFIXES)):
                     files.append(name)
             # Terraform loads every file of a folder, ignored or not, so a folder stays or goes as a whole.
             own = [os.path.join(folder, name) for name in files if is_config_file(name)]
-            if own and all(_left_out(path, rules) for path in own):
+            if own and _is_skipped(folder, own, ignores, excludes):
                 del self.folders[folder]
 
     def _gitignore(self, folder: str) -> Rule | None:
@@ -95,6 +102,13 @@ class Discovery:
 def _not_covering(top: str, rules: list[Rule]) -> list[Rule]:
     """A folder that the user names is checked even if it is ignored."""
     return [rule for rule in rules if not rule(top + os.sep)]
+
+
+def _is_skipped(folder: str, paths: Sequence[str], ignores: list[Rule], excludes: list[Rule]) -> bool:
+    """Whether the rules leave out all of some paths in a folder. What git tracks, only `exclude` can."""
+    if not all(_left_out(path, ignores + excludes) for path in paths):
+        return False
+    return all(_left_out(path, excludes) for path in paths) or not holds_tracked_module(folder)
 
 
 def _left_out(path: str, rules: Sequence[Rule]) -> bool:

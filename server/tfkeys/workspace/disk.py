@@ -95,9 +95,14 @@ def is_within(path: str, folder: str) -> bool:
 def lineage(folder: str) -> list[str]:
     """The folder and those above it, up to its repository's top if it is in one."""
     found = [folder]
-    while not os.path.lexists(os.path.join(found[-1], ".git")) and os.path.dirname(found[-1]) != found[-1]:
+    while not _is_repository(found[-1]) and os.path.dirname(found[-1]) != found[-1]:
         found.append(os.path.dirname(found[-1]))
     return found
+
+
+def _is_repository(folder: str) -> bool:
+    # A module that Terragrunt has cloned belongs to the repository of its unit.
+    return os.path.lexists(os.path.join(folder, ".git")) and ".terragrunt-cache" not in folder.split(os.sep)
 
 
 def repository_of(folder: str) -> str | None:

@@ -8,6 +8,7 @@ from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding, Step, locate, note
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.module import is_config_file, is_override_file
+from tfkeys.config.module_sources import terragrunt_request
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.plan import Plan
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
@@ -88,8 +89,9 @@ def missing_module_note(unit: Unit, documents: Documents) -> Finding:
     """For a unit whose module we do not have."""
     where = locate(documents, unit.source_place.span)
     if unit.source.kind is SourceKind.NOT_INSTALLED:
-        message = "this unit was not analysed: its module is not installed; run `terragrunt init` in its folder"
-        return note(MODULE_NOT_INSTALLED, message, where)
+        message = "this unit was not analysed: its module is not installed; run `tfkeys get`"
+        source = str(terragrunt_request(unit.source.text))
+        return note(MODULE_NOT_INSTALLED, message, where)._replace(missing_source=source)
     reason = "its source has no Terraform files, or is outside the repository"
     if unit.source.kind is SourceKind.OPAQUE:
         reason = "its source cannot be worked out without running Terragrunt"

@@ -7,22 +7,28 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from tfkeys.config.module import is_config_file
+from tfkeys.config.module_sources import terragrunt_request
 from tfkeys.config.terragrunt import calls_folder
 from tfkeys.functions.context import Files, OutOfReach
+from tfkeys.paths import real_path
 from tfkeys.planning.memo import Memo
 from tfkeys.syntax.outline import SourceFile
+from tfkeys.terragrunt.configs import Config
 from tfkeys.terragrunt.files import UNIT_FILES
+from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.terragrunt.units import Unit, read_unit
 from tfkeys.workspace.disk import canonical, is_within, repository_of
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.files import RootFiles
+from tfkeys.workspace.module_cache import ModuleCache
 
 
 class Units:
     """Each unit is read when it is first asked for, and again once a file that it read has changed."""
 
-    def __init__(self, documents: Documents, paths: Iterable[str] = ()) -> None:
-        """`paths` are the `.hcl` files to look among."""
+    def __init__(self, documents: Documents, paths: Iterable[str] = (), modules: ModuleCache | None = None) -> None:
+        """`paths` are the files to look among. `modules` may have a remote source that Terragrunt has not fetched."""
+        self._modules = modules
         self._documents = documents
         self.paths = sorted(paths)
         self._read: dict[str, tuple[Unit | None, _UnitFiles]] = {}
@@ -33,7 +39,7 @@ class Units:
         stale = {path for path, (_, files) in self._read.items() if any(map(files.has_read, changed))}
         if not stale and documents is self._documents:
             return self
-        copy = Units(documents, self.paths)
+        copy = Units(documents, self.paths, self._modules)
         copy._read = {path: entry for path, entry in self._read.items() if path not in stale}
         return copy
 
@@ -65,10 +71,17 @@ class Units:
 
     def root_of(self, unit: Unit) -> str | None:
         """The folder of the module that a unit runs. None if we do not have it."""
-        folder = unit.source.folder and os.path.realpath(unit.source.folder)
+        folder = unit.source.folder and real_path(unit.source.folder)
+        if self._modules and unit.source.kind is SourceKind.NOT_INSTALLED:
+            folder = self._modules.copy_of(terragrunt_request(unit.source.text), Config.engine)
         if folder and self._documents.may_read(folder) and any(map(is_config_file, self._documents.names(folder))):
             return folder
         return None
+
+    def home_of(self, root: str) -> str:
+        """The folder whose settings govern a root. A downloaded module takes those of the unit that runs it."""
+        is_download = root in self.by_root and self._documents.is_downloaded(root)
+        return self.by_root[root][0].folder if is_download else root
 
     def running(self, folder: str) -> list[Unit]:
         return [unit for unit in self.by_root.get(folder, ()) if self.root_of(unit)]
@@ -76,7 +89,7 @@ class Units:
     def may_run(self, folder: str) -> bool:
         """Whether a file seems to name the folder as its source, though it is no part of a unit that we resolved."""
         resolved = {path for unit in self.all if self.root_of(unit) for path in (unit.path, *unit.included)}
-        files = (self._documents.parsed(path) for path in self.paths if path not in resolved)
+        files = (self._documents.parsed(path) for path in self.paths if path not in resolved and ".hcl" in path)
         return any(file and calls_folder(file, folder) for file in files)
 
 

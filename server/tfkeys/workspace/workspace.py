@@ -10,7 +10,7 @@ from tfkeys.config.settings import SETTINGS_FILE, Settings
 from tfkeys.paths import real_path
 from tfkeys.terragrunt.sources import Source
 from tfkeys.workspace.callers import Callers
-from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
+from tfkeys.workspace.discovery import TOOL_FILE_SUFFIXES, VAR_FILE_SUFFIXES, Discovery
 from tfkeys.workspace.disk import InputError, is_within, repository_of, without_byte_order_mark
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.module_cache import ModuleCache
@@ -53,8 +53,8 @@ class Workspace(Snapshot):
         for path in paths:
             if not self.callers.has(path):
                 self.callers.update(path)
-        hcl_files = [path for path in listed if path.endswith((".hcl", ".hcl.json")) and ".lock." not in path]
-        self.units = Units(self.documents, hcl_files)
+        hcl_files = [path for path in listed if path.endswith(TOOL_FILE_SUFFIXES) and ".lock." not in path]
+        self.units = Units(self.documents, hcl_files, self.modules)
 
     def add_lone_folder(self, folder: str) -> None:
         """Take in the module of a file that was opened by itself, but not the folders below it."""
@@ -126,7 +126,9 @@ class Workspace(Snapshot):
             self.changed(path)
             if path.endswith(VAR_FILE_SUFFIXES):
                 self._outdate(root for root in self._roots if is_within(path, root))
-        if self.modules.relocate() or units.paths != self.units.paths:
+        if has_moved := self.modules.relocate():
+            self.units = Units(self.documents, self.units.paths, self.modules)
+        if has_moved or units.paths != self.units.paths:
             self._outdate([*self._roots, *self.reports])
         for folder, root in self._roots.items():
             for tree in root.files.trees:

@@ -16,6 +16,20 @@ def render(outcome: Outcome) -> None:
             for report in outcome.reports
             if report.engine
         ],
+        "undecided": [
+            {
+                **position(site.site),
+                "address": site.address,
+                "cause": site.cause,
+                "detail": site.detail,
+                "cure": site.cure,
+                "origin": site.origin and position(site.origin),
+                "root": shown(report.root),
+                "environments": site.environments,
+            }
+            for report in outcome.reports
+            for site in report.coverage.listed
+        ],
         "summary": {
             "sites": coverage.sites,
             "undecided": sum(coverage.undecided.values()),
@@ -50,4 +64,5 @@ def _diagnostic(finding: Finding) -> dict[str, Any]:
         "commands": finding.commands,
         "root": shown(finding.root) if finding.root else None,
         "environments": finding.environments,
+        "missing_source": finding.missing_source or None,
     }

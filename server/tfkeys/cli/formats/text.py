@@ -1,12 +1,16 @@
 """`--format text`."""
 
+import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from tfkeys.api.data import DISPLAY_ONLY, Finding, Location, Step, counted, shown
+from tfkeys.api.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, is_config_file, shown
 from tfkeys.api.details import MAX_TRIED
 from tfkeys.cli.check import Outcome
+from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "bold cyan"}
@@ -15,15 +19,21 @@ _MAX_PADDING = 72
 
 
 def render(outcome: Outcome) -> None:
-    # Findings with one cause are one paragraph: the first in full, then the other sites.
-    groups: dict[object, list[Finding]] = {}
-    for finding in outcome.findings:
-        cause = finding.trace[0] if len(finding.trace) > 1 else finding.site
-        key = finding.root, finding.blame, finding.code, finding.severity, finding.environments, cause
-        groups.setdefault(key, []).append(finding)
-    several_roots = len(outcome.reports) > 1
-    for group in groups.values():
-        show([*paragraph(group[0], group[1:], several_roots), ()])
+    # A terminal shows the end of the output, and a log is read from its start.
+    groups = by_cause(outcome.findings)
+    groups.sort(
+        key=lambda it: (SEVERITIES.index(it[0].severity), bool(it[0].missing_source)), reverse=sys.stdout.isatty()
+    )
+    if outcome.verbose and sys.stdout.isatty():
+        show(_undecided(outcome))
+    for is_missing_module, run in groupby(groups, key=lambda group: bool(group[0].missing_source)):
+        if is_missing_module:
+            show([*(line for group in run for line in _missing_module(group, outcome.verbose)), ()])
+            continue
+        for first, *others in run:
+            show([*paragraph(first, others, len(outcome.reports) > 1, outcome.verbose), ()])
+    if outcome.verbose and not sys.stdout.isatty():
+        show(_undecided(outcome))
     if any(sum(bool(it.trace) for it in report.findings) > MAX_TRIED for report in outcome.reports):
         show([[(f"Fixes were tried for {MAX_TRIED} findings a root; `tfkeys fix --unsafe --diff` tries all.", "dim")]])
     show(_summary(outcome))
@@ -33,7 +43,9 @@ def place(location: Location) -> str:
     return f"{shown(location.path).removeprefix('.terraform/modules/')}:{location.line}"
 
 
-def paragraph(finding: Finding, others: Sequence[Finding] = (), name_root: bool = False) -> Iterator[Line]:
+def paragraph(
+    finding: Finding, others: Sequence[Finding] = (), name_root: bool = False, verbose: bool = False
+) -> Iterator[Line]:
     style, blame = _STYLES[finding.severity], finding.blame
     yield [(f"{finding.severity}[{finding.code}]", style), (f": {finding.message}", "bold")]
     gutter = " " * len(str(blame.line))
@@ -44,7 +56,11 @@ def paragraph(finding: Finding, others: Sequence[Finding] = (), name_root: bool 
         source, before, marked = _excerpt(finding)
         yield [(f"{blame.line} | ", "blue"), (source, "")]
         yield [(f"{gutter} | ", "blue"), (" " * before + "^" * marked + f" {label}", style)]
-    steps += [Step(other.site, f"{other.address} fails for the same reason") for other in others]
+    group = [finding, *others]
+    # The same block in another root is covered by naming that root.
+    sites = list({(it.block, it.site): it for it in reversed(group) if it.block}.values())[::-1]
+    sites = [it for it in sites if (it.block, it.site) != (finding.block, finding.site)]
+    steps += [Step(other.site, f"{other.address} fails for the same reason") for other in sites]
     width = min(max((len(step.message) for step in steps), default=0), _MAX_PADDING)
     for step in steps:
         yield [(f"{gutter} = ", "blue"), (step.message.ljust(width), ""), (f"  {place(step.location)}", "dim")]
@@ -52,19 +68,39 @@ def paragraph(finding: Finding, others: Sequence[Finding] = (), name_root: bool 
     notes += [("once, without a change", command) for command in finding.commands]
     if finding.behind:
         notes.append(("note", f"Terraform reports this only once {place(finding.behind)} is fixed"))
-    if finding.environments:
-        notes.append(("environments", ", ".join(finding.environments)))
+    if environments := [name for it in group for name in it.environments]:
+        notes.append(("environments", some_of(environments, verbose)))
     if name_root and finding.block:
-        notes.append(("root", shown(finding.root)))
+        roots = list(dict.fromkeys(shown(it.root) for it in group))
+        notes.append(("root" if len(roots) == 1 else counted(len(roots), "root"), some_of(roots, verbose)))
     for heading, text in notes:
         yield [(f"  {heading}: ", "green" if heading.startswith("fix") else "cyan"), (text, "")]
+
+
+def _missing_module(group: Sequence[Finding], verbose: bool) -> Iterator[Line]:
+    """One line for a source, however many calls it has."""
+    first, places = group[0], list(dict.fromkeys(place(finding.blame) for finding in group))
+    where = ", ".join(places) if verbose or len(places) == 1 else f"{places[0]} and {len(places) - 1:,} more"
+    heading = f"{first.severity}[{first.code}]", _STYLES[first.severity]
+    yield [heading, (f": {first.missing_source} is not installed", ""), (f"  {where}", "dim")]
+
+
+def _undecided(outcome: Outcome) -> Iterator[Line]:
+    for report in outcome.reports:
+        for site in report.coverage.listed:
+            where = [shown(report.root)] if len(outcome.reports) > 1 else []
+            context = f" ({', '.join([*where, *site.environments])})" if where or site.environments else ""
+            what = f": {site.address}{context}: {site.cause}: {site.detail}"
+            yield [("undecided", "bold"), (what, ""), (f"  {place(site.site)}", "dim")]
+    if outcome.coverage.undecided:
+        yield ()
 
 
 def _excerpt(finding: Finding) -> tuple[str, int, int]:
     """The blamed line, and the widths before and of the blamed part."""
     blame = finding.blame
     text, start, end = blame.text.replace("\t", " "), blame.column - 1, blame.end_column - 1
-    if ".tfvars" in blame.path:
+    if not (is_config_file(os.path.basename(blame.path)) or blame.path.endswith(".hcl")):
         # A broken line may be the middle of a heredoc or of a bare secret, so keep only the variable's name.
         text = re.sub(r'(^\s*[\w-]+ += )|[^\s"=,\[\]{}]', lambda match: match[1] or "*", text)
     elif finding.code in ("sensitive-keys", "ephemeral-keys") or re.search(r"sensitive\(|\bdefault\s*=", text):
@@ -89,3 +125,11 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
     undecided = sum(coverage.undecided.values())
     skipped = counted(coverage.modules_not_analysed, "module")
     yield [(f"{counted(coverage.sites, 'site')} checked, {undecided:,} undecided, {skipped} not analysed", "")]
+    if undecided:
+        cause = max(coverage.undecided, key=coverage.undecided.__getitem__)
+        sites = (site for report in outcome.reports for site in report.coverage.listed)
+        cure = next((f"; {site.cure}" for site in sites if site.cause == cause and site.cure), "")
+        listing = "" if outcome.verbose else " --verbose lists them."
+        yield [(f"Largest cause of undecided sites: {cause} ({coverage.undecided[cause]:,}){cure}.{listing}", "dim")]
+    if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
+        yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]

@@ -1,0 +1,48 @@
+"""The sites that could not be decided: where they are, why, and what would decide them."""
+
+from collections.abc import Iterable
+
+from tfkeys.checks.model import Texts, Undecided, locate
+from tfkeys.planning.plan import Gap
+from tfkeys.values.provenance import Cause, CauseKind
+
+_CURES = {
+    CauseKind.UNSET_VARIABLE: "pass --var-file, or define environments with `tfkeys init`",
+    CauseKind.DATA_RESULT: "only a real plan has these, and they are known by then",
+    CauseKind.PROVIDER_DEFAULT: "set the argument, or leave it to a real plan",
+    CauseKind.TERRAGRUNT: "only a real run has these, and they are known by then",
+    CauseKind.NO_SCHEMA: "install the provider with `init`, then run `tfkeys get`",
+    CauseKind.EXISTING: "pass --state",
+    CauseKind.NOT_INSTALLED: "run `tfkeys get`",
+    CauseKind.FAILED: "fix what fails, or name the right workspace and var files with `tfkeys init`",
+}
+_DOUBTS = {
+    CauseKind.DATA_RESULT: "data-source",
+    CauseKind.UNSET_VARIABLE: "variable",
+    CauseKind.PROVIDER_DEFAULT: "provider",
+    CauseKind.NO_SCHEMA: "provider",
+    CauseKind.TERRAGRUNT: "terragrunt",
+}
+
+
+def doubt_of(condition: Cause) -> str:
+    """The name that `warnings-as-errors` has for what a warning depends on."""
+    return _DOUBTS.get(condition.kind, "other")
+
+
+def merged_across_environments(sites: Iterable[Undecided]) -> tuple[Undecided, ...]:
+    environments: dict[Undecided, list[str]] = {}
+    for site in sites:
+        environments.setdefault(site._replace(environments=()), []).extend(site.environments)
+    return tuple(site._replace(environments=tuple(names)) for site, names in environments.items())
+
+
+def undecided_sites(gaps: Iterable[Gap], texts: Texts) -> tuple[Undecided, ...]:
+    found = []
+    for gap in gaps:
+        if isinstance(cause := gap.cause, Cause):
+            origin = locate(texts, cause.place.span) if cause.place and cause.place.anchor.path else None
+            address = str(gap.module.address_of(gap.address))
+            site = locate(texts, gap.place.span)
+            found.append(Undecided(site, address, cause.kind.value, cause.message, origin, _CURES.get(cause.kind)))
+    return tuple(found)

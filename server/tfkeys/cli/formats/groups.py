@@ -1,0 +1,32 @@
+"""Findings that have one cause, so that a report can say it once."""
+
+from collections.abc import Iterable, Sequence
+
+from tfkeys.api.data import Finding
+
+_MAX_NAMED = 5
+
+
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """In the order of their first findings. A group may span roots and environments."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.code, finding.severity, _cause(finding)), []).append(finding)
+    return list(groups.values())
+
+
+def _cause(finding: Finding) -> object:
+    if finding.missing_source:
+        return finding.missing_source
+    if len(finding.trace) < 2:
+        return finding.blame, finding.site, not finding.trace and finding.message
+    # Roots that were copied from one template each have their own line for it, with the same text.
+    origin = finding.trace[0]
+    return finding.blame, origin.message, origin.location.text.strip()
+
+
+def some_of(names: Iterable[str], everything: bool) -> str:
+    distinct: Sequence[str] = list(dict.fromkeys(names))
+    if everything or len(distinct) <= _MAX_NAMED + 1:
+        return ", ".join(distinct)
+    return f"{', '.join(distinct[:_MAX_NAMED])} and {len(distinct) - _MAX_NAMED:,} more, which --verbose names"
