@@ -103,3 +103,25 @@ def test_a_look_up_in_the_cloud_goes_on_waiting(tmp_path):
         [],
         ["data.aws_subnets.it may read what aws_vpc.network makes"],
     )
+
+
+def test_an_argument_that_refers_to_the_writer_does_not_defer_the_read(tmp_path):
+    inner = module(reading("var.name").replace("MORE", ""))
+    fixture = WRITES.replace("NAME", "made.txt") + call("local_file.first.filename", "local_file.first") + inner
+    proposals, (reason,) = unproved(tmp_path, depends_on, fixture)
+    assert proposals == []
+    assert "not there until" in reason
+
+
+@pytest.mark.parametrize(("count", "goes"), [(0, True), (1, False)])
+def test_a_look_up_in_a_downloaded_module_goes_on_waiting_even_if_no_site_reads_it(tmp_path, count, goes):
+    inner = f'variable "name" {{}}\ndata "aws_subnets" "it" {{\n  count = {count}\n}}\n{PARTITION}}}\n'
+    fixture = NETWORK + call("aws_vpc.network.id", source="acme/m/aws") + DOWNLOADED + inner
+    assert len(unproved(tmp_path, depends_on, fixture)[0]) == goes
+
+
+@pytest.mark.parametrize(("awaited", "goes"), [("aws_vpc", True), ("aws_ami_copy", False)])
+def test_a_catalogue_waits_only_for_what_can_add_to_it(tmp_path, awaited, goes):
+    body = 'data "aws_ami" "it" {}\nresource "terraform_data" "it" {\n  for_each = toset([data.aws_ami.it.id])\n}\n'
+    fixture = f'resource "{awaited}" "first" {{}}\n' + call(awaited=f"{awaited}.first") + module(body)
+    assert len(unproved(tmp_path, depends_on, fixture)[0]) == goes

@@ -6,7 +6,15 @@ from fixes.rewriting import SOURCES, holds, site, unproved
 from support import findings_in
 from tfkeys.fixes.engine import fixes_for
 from tfkeys.fixes.project import Project
-from tfkeys.fixes.rewrites import collections, hidden_keys, known_shape, lasting_input, lost_length, secret_keys
+from tfkeys.fixes.rewrites import (
+    collections,
+    hidden_keys,
+    known_shape,
+    lasting_input,
+    lost_length,
+    secret_keys,
+    template_keys,
+)
 
 VALUES = (
     SOURCES
@@ -205,3 +213,48 @@ def test_a_callers_map_is_rekeyed_unless_the_downloaded_module_needs_its_keys(st
     assert ["{ for zone, it in aws_subnet.zonal : zone => it.id }" in text for text in best.texts.values()] == [
         True
     ] * is_fixed
+
+
+def test_tolist_stays_for_an_input_that_may_be_a_tuple(tmp_path):
+    call = 'module "m" {\n  source = "./m"\n  pools  = local.pools\n}\n-- m/main.tf --\nvariable "pools" {}\n'
+    assert unproved(tmp_path, lost_length, VALUES + call + site("{ for p in tolist(var.pools) : p.name => p }")) == (
+        [],
+        [],
+    )
+
+
+RENDERED = 'templatefile("${path.module}/it.yaml", { id = aws_subnet.private.id })'
+
+
+@pytest.mark.parametrize(
+    ("for_each", "template", "after"),
+    [
+        (
+            "yamldecode(local.text).queues",
+            "queues:\n  a: ${id}\n",
+            "{ for key in keys(local.it_outline) : key => yamldecode(local.text).queues[key] }",
+        ),
+        (
+            '{ for text in split("---", local.text) : yamldecode(text).name => text }',
+            "name: a\nid: ${id}\n---\nname: b\n",
+            '{ for key, text in local.it_outline : yamldecode(text).name => split("---", local.text)[key] }',
+        ),
+    ],
+)
+def test_keys_come_from_the_template_without_its_unknown_values(stack, for_each, template, after):
+    fixture = f"{SOURCES}locals {{\n  text = {RENDERED}\n}}\n{site(for_each, '  input = each.value')}-- it.yaml --\n{template}"
+    _, files = stack.fix(fixture)
+    holds(files["main.tf"], after, '{ id = "known-after-apply" }')
+
+
+@pytest.mark.parametrize(
+    ("rendered", "template"),
+    [
+        (RENDERED, "${id}: a\n"),
+        (RENDERED, 'a: 1\n%{ if id == "x" }b: 2%{ endif }\n'),
+        (RENDERED.replace("e.id", "e.owner_id"), "a: ${id}\n"),
+    ],
+)
+def test_not_if_an_unknown_value_could_decide_the_keys(tmp_path, rendered, template):
+    fixture = f"{SOURCES}{site(f'yamldecode({rendered})')}-- it.yaml --\n{template}"
+    assert unproved(tmp_path, template_keys, fixture) == ([], [])

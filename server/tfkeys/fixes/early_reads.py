@@ -20,6 +20,16 @@ LOOKS_NOTHING_UP = frozenset(
         *("cloudinit_config", "null_data_source", "template_cloudinit_config", "template_file", "tls_public_key"),
     }
 )
+# These mostly read the cloud's own catalogues. Only resources whose types start like this can add to them.
+_CATALOGUES = {
+    "aws_ami": ("aws_ami", "aws_imagebuilder_"),
+    "aws_ec2_instance_type": (),
+    "aws_eks_addon_version": (),
+    "aws_ssm_parameter": ("aws_ssm_parameter", "aws_cloudformation_"),
+    "google_compute_image": ("google_compute_image", "google_project"),
+    "google_compute_zones": ("google_project",),
+    "google_container_engine_versions": ("google_project",),
+}
 _FILES = ("local_file", "local_sensitive_file")
 # Without a provisioner, these change nothing outside the state.
 _ONLY_IN_STATE = ("null_resource", "terraform_data", "time_static", "random_", "tls_")
@@ -37,6 +47,9 @@ def why_it_must_wait(
     for writer in (it for it in ancestors(awaited) if is_resource(it)):
         block = writer[0].declared_block(writer[1])
         if writer[1].type.startswith(_ONLY_IN_STATE) and not block.nested("provisioner"):
+            continue
+        makers = _CATALOGUES.get(address.type)
+        if makers is not None and not (was_told_to or writer[1].type.startswith(makers) or block.nested("provisioner")):
             continue
         if path and not _could_write(writer, str(path.value.data), was_told_to or "path.module" not in path.text):
             continue

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, output_address
 from tfkeys.fixes.cursor import Cursor, argument_cursor, attribute_cursor, child_scope
+from tfkeys.providers.fixed_lengths import FIXED_LENGTHS
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Block
 
@@ -198,6 +199,13 @@ def alternatives(cursor: Cursor, depth: int = 0) -> Iterator[Cursor]:
 def _reads_output(cursor: Cursor) -> bool:
     address = cursor.target_address
     return address is not None and address.kind is AddressKind.MODULE
+
+
+def fixed_length(cursor: Cursor) -> int | None:
+    """For a list that the service always gives the same number of elements."""
+    read = instance_read(written_at(cursor))
+    is_one_list = read and not read.goes_deeper and not isinstance(read.selector, nodes.Splat)
+    return FIXED_LENGTHS.get((read.address.type, read.attribute)) if read and is_one_list else None
 
 
 def collection_kind(cursor: Cursor) -> str:

@@ -10,7 +10,7 @@ from tfkeys.fixes.keys.collections import Collections
 from tfkeys.fixes.keys.definitions import Definitions
 from tfkeys.fixes.keys.loops import LoopKeys, Part, is_counted, key_of, varies
 from tfkeys.fixes.keys.state import Context, Keying
-from tfkeys.fixes.origins import collection_kind, entry_of, instance_read, is_computed
+from tfkeys.fixes.origins import collection_kind, entry_of, fixed_length, instance_read, is_computed
 from tfkeys.fixes.parts import part_read
 from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence, presence_test, presence_tests, when_set
 from tfkeys.fixes.snippets import TRUE, braced, choice, singular, unused_name
@@ -53,6 +53,12 @@ class MapBuilder:
             )
         elif (loop := cursor.as_loop) and not loop.key:
             self._loop(loop, context)
+        elif length := fixed_length(cursor):
+            self._keying.keyed_by.append(f"the positions in {cursor.text}, which always has {length} elements")
+            self._keying.translations.add_lookup(cursor.scope, None)
+            name, label = unused_name("index", cursor.text), self._keying.names.fresh(cursor) if context.merges else ""
+            key = key_of([*self.loops.parts([cursor], context), Part(name)], label)
+            self._draft.replace(cursor, f"{{ for {name} in range({length}) : {key} => {cursor.text}[{name}] }}")
         elif not is_splat and (part := part_read(cursor)):
             self.definitions.make_map(cursor, part, context)
         elif is_splat or is_counted(cursor):

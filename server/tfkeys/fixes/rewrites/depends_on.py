@@ -9,8 +9,8 @@ from tfkeys.fixes.editing import new_argument, new_block_before, removal
 from tfkeys.fixes.model import Edit, Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.planning.graph import Vertex, ancestors, attribute_targets, is_resource, upstream
-from tfkeys.planning.instances import repetition
-from tfkeys.planning.modules import all_modules
+from tfkeys.planning.instances import expansion, repetition
+from tfkeys.planning.modules import all_modules, scopes_of
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.planning.sites import Site
 from tfkeys.syntax.nodes import Tuple
@@ -56,19 +56,14 @@ def _proposals(
     if not isinstance(child, Module):
         return
     inside = [(inner, it) for inner in all_modules(child) for it in inner.definitions.addresses]
-    # What reads an argument that refers to the awaited resources goes on waiting for them.
-    loosened = [
-        vertex
-        for vertex in inside
-        if vertex[1].kind in (AddressKind.RESOURCE, AddressKind.DATA)
-        and not set(awaited) <= _waits_for(vertex, (module, address))
-    ]
-    reasons = {it: why_it_must_wait(*it, awaited) for it in loosened if it[1].kind is AddressKind.DATA}
+    # A resource that reads an argument which refers to the awaited resources goes on waiting for them.
+    stop_waiting = any(is_resource(it) and not set(awaited) <= _waits_for(it, (module, address)) for it in inside)
+    reasons = {it: why_it_must_wait(*it, awaited) for it in inside if _would_be_read_early(it, project)}
     deciding = set(ancestors(_read_by_sites(module.plan.root.module)))
     if reason := next((reason for it, reason in reasons.items() if reason and it in deciding), None):
         yield Withheld(action, reason)
         return
-    if not any(map(is_resource, loosened)) and not any(reasons.values()):
+    if not stop_waiting and not any(reasons.values()):
         yield Proposal(
             f"{action}, whose resources wait anyway",
             removed,
@@ -78,11 +73,23 @@ def _proposals(
         action = f"narrow depends_on to the module's resources, through the input {_INPUT}"
         edits = [Edit(depends_on.name_place.span, _INPUT), *narrowed]
         yield Proposal(action, edits, "loosens ordering: the data sources behind its keys no longer wait")
+    elif reason := next(filter(None, reasons.values()), None):
+        yield Withheld(action, reason)
     elif argument := _argument_that_refers(module, block, named):
         risk = f"loosens ordering: only what reads {argument} still waits for {named[0][1]}"
         yield Proposal(f"{action}, since {argument} refers to {named[0][1]}", removed, risk, stops_waiting_for=let_go)
     else:
         yield Withheld(action, f"nothing else would make the resources of {address} wait, and tfkeys may not edit them")
+
+
+def _would_be_read_early(vertex: Vertex, project: Project) -> bool:
+    """A data source is deferred only by a resource that it refers to itself. One behind a variable does not count."""
+    module, address = vertex
+    if address.kind is not AddressKind.DATA or any(map(is_resource, upstream(*vertex))):
+        return False
+    # A published module has many that are switched off, and the fix changes this call of it alone.
+    is_published = project.why_read_only(module.declared_block(address).anchor.path)
+    return not is_published or any(expansion(scope, address).instances for scope, _ in scopes_of(module))
 
 
 def _waits_for(start: Vertex, call: Vertex) -> set[Vertex]:

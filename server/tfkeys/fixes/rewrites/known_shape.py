@@ -75,7 +75,9 @@ def _known_side_first(cursor: Cursor) -> Iterator[Proposal]:
         other, if_true, if_false = sides[known is sides[0]], cursor.at(node.if_true), cursor.at(node.if_false)
         inner = operand(choice(other.text, if_true.text, if_false.text))
         text = choice(known.text, *((inner, if_false.text) if test.operator == "&&" else (if_true.text, inner)))
-        yield Proposal(f"test {known.text} first, by itself", [cursor.becomes(text)])
+        yield Proposal(
+            f"test {known.text} first, by itself", [cursor.becomes(text)], "errors in the other side may go unseen"
+        )
 
 
 def _without_distinct(cursor: Cursor) -> Iterator[Proposal]:

@@ -7,6 +7,8 @@ from tfkeys.fixes.cursor import Cursor, reads_of
 from tfkeys.fixes.editing import removal
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.order import ignores_order
+from tfkeys.fixes.origins import instance_read
+from tfkeys.fixes.parts import declared_type, part_read
 from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 
@@ -26,7 +28,11 @@ def _without_conversion(call: Cursor, inner: Cursor) -> Iterator[Proposal | With
     reads = reads_of(call.scope, call.address) if is_local else [call]
     loops = [read.parent and read.parent.as_loop for read in reads]
     # Only a `for` takes a set just as it takes a list. Its key variable would be the element, and not a position.
-    if inner.value.unresolved or not all(loop and not loop.node.key_name for loop in loops):
+    if (
+        inner.value.unresolved
+        or not _is_always_a_set(inner)
+        or not all(loop and not loop.node.key_name for loop in loops)
+    ):
         return
     if all(map(ignores_order, reads)):
         yield Proposal(_ACTION, [call.becomes(inner.text)])
@@ -34,6 +40,18 @@ def _without_conversion(call: Cursor, inner: Cursor) -> Iterator[Proposal | With
         yield Withheld(
             _ACTION, "the order of the elements matters here, and a set's order changes once its values are known"
         )
+
+
+def _is_always_a_set(cursor: Cursor) -> bool:
+    """Of another caller's tuple, tolist() would also convert the elements to one type."""
+    written = cursor.through_locals()
+    part = part_read(written)
+    declared = declared_type(written.scope, part) if part else None
+    return bool(
+        written.arguments_of("setunion", "toset")
+        or instance_read(written)
+        or (declared and declared.argument_of("set"))
+    )
 
 
 def _without_zipmap(call: Cursor, keys: Cursor, values: Cursor, project: Project) -> Iterator[Proposal]:

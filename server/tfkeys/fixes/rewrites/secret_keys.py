@@ -33,8 +33,9 @@ def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
         if isinstance(cursor.node, nodes.Conditional | nodes.For) and cursor.node.condition
         if (condition := cursor.at(cursor.node.condition)).value.marks
     ]
-    if conditions:
-        edits = [condition.becomes(disclosed(condition.text)) for condition in conditions]
+    # One further away may only choose a value, and that value should stay sensitive.
+    for chosen in [[it] for it in conditions[:3]] + [conditions] * (len(conditions) > 1):
+        edits = [condition.becomes(disclosed(condition.text)) for condition in chosen]
         yield Proposal("wrap the condition in nonsensitive()", edits, "secrecy: plans show whether it holds")
     if _keys_are_secrets(root):
         yield Withheld(
