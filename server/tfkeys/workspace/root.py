@@ -77,7 +77,9 @@ class Root:
         kept = self._plans if setup == self._setup else {}
         self._setup = setup
         self._load_facts()
-        self.deployments = self._list_deployments(settings, running) if running or not here else []
+        # The folder of a unit whose module we lack may have nothing to plan.
+        is_empty = bool(here) and not self.definitions.files
+        self.deployments = [] if is_empty else self._list_deployments(settings, running)
         self.selects_var_files = any(deployment.name for deployment in self.deployments)
         self._plans = {it: kept[it] for it in self.deployments if it in kept}
         for deployment in self.deployments:
