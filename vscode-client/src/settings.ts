@@ -11,12 +11,14 @@ export const SERVER_SETTINGS = [
   "varFiles",
   "variables",
   "stateFile",
+  "states",
+  "notDeployed",
   "providerSchemas",
   "environments",
   "rules",
   "inlayHints",
 ];
-export const PATH_SETTINGS = ["server.path", "varFiles", "stateFile", "providerSchemas"];
+export const PATH_SETTINGS = ["server.path", "varFiles", "stateFile", "states", "providerSchemas"];
 
 export function serverSettings(section: Section, trusted: boolean): Record<string, unknown> {
   return Object.fromEntries(SERVER_SETTINGS.map((name) => [name, read(section, name, trusted)]));

@@ -1,13 +1,16 @@
 """`tfkeys fix`."""
 
 import difflib
+import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from tfkeys.api.analysis import Analysis
 from tfkeys.api.checking import without_baseline
-from tfkeys.api.data import as_saved, counted, shown, split_lines
-from tfkeys.api.fixing import all_fixes, require_states, write
+from tfkeys.api.data import Finding, Who, as_saved, combined, counted, shown, split_lines
+from tfkeys.api.fixing import all_fixes, write
+from tfkeys.api.states import pull_states, require_usable_states, unsettled_deployments
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
 from tfkeys.cli.check import check
 from tfkeys.cli.formats.text import place
@@ -19,14 +22,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_report_flags(parser)
     parser.add_argument("--unsafe", action="store_true", help="also change addresses, inputs, ordering or secrecy")
     parser.add_argument("--diff", action="store_true", help="print the changes and write nothing")
+    parser.add_argument("--pull-state", action="store_true", help="run `terraform state pull` for each deployment")
+    parser.add_argument(
+        "--not-deployed",
+        action="append",
+        nargs="?",
+        const="",
+        metavar="WHO",
+        help="a backend holds no state yet: that of this root or environment, or of every one",
+    )
 
 
 def run(arguments: Namespace) -> int:
-    analysis = open_analysis(arguments.paths, options_from(arguments))
-    require_states(analysis)
-    made, changes = all_fixes(
-        analysis, analysis.roots, arguments.unsafe, lambda found: without_baseline(found, arguments.baseline)
-    )
+    def wanted(findings: list[Finding]) -> list[Finding]:
+        return without_baseline(findings, arguments.baseline)
+
+    analysis = _open(arguments)
+    if arguments.pull_state:
+        analysis = _with_pulled_states(analysis, wanted(combined(map(analysis.report, analysis.roots))))
+    # Without its state, a fix would change keys and write no moved blocks. So stop before any is made.
+    require_usable_states(analysis)
+    made, changes, withheld = all_fixes(analysis, analysis.roots, arguments.unsafe, wanted)
     show_faults(analysis.take_faults(), arguments.verbose)
     if arguments.diff:
         show_diff(changes)
@@ -34,6 +50,8 @@ def run(arguments: Namespace) -> int:
         write(analysis, changes)
     for finding, fix in made:
         complain(f"{'would fix' if arguments.diff else 'fixed'} {place(finding.blame)}: {fix.title}")
+    for line in dict.fromkeys(f"withheld {place(finding.blame)}: {fix.reason}" for finding, fix in withheld):
+        complain(line)
     if made:
         complain(
             f"{counted(len(made), 'finding')} {'would be ' * arguments.diff}fixed in {counted(len(changes), 'file')}"
@@ -42,7 +60,25 @@ def run(arguments: Namespace) -> int:
         complain("no fix applies; `tfkeys check` gives advice for what is left")
     else:
         complain("no safe fix applies; --unsafe also makes those that change addresses, inputs, ordering or secrecy")
-    return check(analysis, arguments, quiet=arguments.diff)
+    status = check(analysis, arguments, quiet=arguments.diff)
+    failures = [it.failure for it in analysis.recipe.options.state_options.pulled.values() if it.failure]
+    for failure in dict.fromkeys(failures):
+        complain(failure)
+    return 2 if failures else status
+
+
+def _open(arguments: Namespace) -> Analysis:
+    options = options_from(arguments)
+    not_deployed = tuple(Who(text, os.getcwd()) for text in arguments.not_deployed or ())
+    options = options._replace(state_options=options.state_options._replace(not_deployed=not_deployed))
+    # A state that could be one root's or another's withholds their fixes, which is no failure of the run.
+    return open_analysis(arguments.paths, options, strict_states=False)
+
+
+def _with_pulled_states(analysis: Analysis, findings: Sequence[Finding]) -> Analysis:
+    recipe = analysis.recipe
+    states = recipe.options.state_options._replace(pulled=pull_states(unsettled_deployments(analysis, findings)))
+    return Analysis(recipe._replace(options=recipe.options._replace(state_options=states)))
 
 
 def show_diff(changes: Mapping[str, tuple[str | None, str]]) -> None:

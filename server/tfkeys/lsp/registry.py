@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.api.data import Finding, Fix
-from tfkeys.lsp import authoring, edits, getting, ignoring
+from tfkeys.lsp import authoring, deployments, edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
 COMMANDS: Sequence[Command] = [
     edits.APPLY_EDIT,
     getting.GET,
+    deployments.PULL_STATE,
+    deployments.NOT_DEPLOYED,
 ]
 
 # Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
 OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
     getting.offers,
+    deployments.offers,
     authoring.offers,
     ignoring.offers,
 ]

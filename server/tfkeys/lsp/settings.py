@@ -5,7 +5,17 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfkeys.api.data import LEVELS, RULES, Assignment, Options, nearest, parse_engine, terraform_environment
+from tfkeys.api.data import (
+    LEVELS,
+    RULES,
+    Assignment,
+    Options,
+    StateOptions,
+    Who,
+    nearest,
+    parse_engine,
+    terraform_environment,
+)
 from tfkeys.api.obstacles import Obstacle
 
 _KINDS = {str: "a string", list: "a list of strings", dict: "an object", bool: "true or false"}
@@ -38,6 +48,7 @@ def parse_editor_settings(given: Any, folders: Sequence[str]) -> EditorSettings:
         rules=_rules(section),
         environments=tuple(section.get("environments", list)),
         process_environment=terraform_environment(),
+        state_options=_state_options(section, folders),
     )
     settings = EditorSettings(
         options,
@@ -80,6 +91,17 @@ def _engine(section: _Section) -> Any:
     except ValueError as error:
         section.refuse("engine", str(error))
         return None
+
+
+def _state_options(section: _Section, folders: Sequence[str]) -> StateOptions:
+    base = folders[0] if folders else ""
+    named = []
+    for who, path in section.get("states", dict).items():
+        if who and path and isinstance(path, str):
+            named.append((Who(who, base), os.path.abspath(os.path.join(base, _expanded(path, folders)))))
+        else:
+            section.refuse("states", f"{who!r} must be a root or an environment, with the path of its state")
+    return StateOptions(tuple(named), tuple(Who(who, base) for who in section.get("notDeployed", list) if who))
 
 
 def _rules(section: _Section) -> dict[str, str]:

@@ -4,12 +4,17 @@ It rejects some valid HCL, so its answer is worth a note on a fix and never a re
 """
 
 import os
+import re
 from contextlib import suppress
 from functools import cache
 
 
 def breaks_syntax(before: str, after: str) -> bool:
     """Whether python-hcl2 reads `before` and not `after`."""
+    # It is slow, and an editor is waiting. So try first the top-level blocks that have changed.
+    old, new = (set(re.split(r"(?<=\n})\r?\n", text)) for text in (before, after))
+    if all(python_hcl2_reads(f"{block}\n") for block in new - old):
+        return False
     return not python_hcl2_reads(after) and python_hcl2_reads(before)
 
 
