@@ -18,6 +18,7 @@ from tfkeys.api.data import (
     terraform_environment,
 )
 from tfkeys.api.environments import workspace_fault
+from tfkeys.paths import real_path
 
 _STATE_HELP = "a state file, or the output of `show -json`; WHO is a root's folder, an environment, or ROOT:ENVIRONMENT"
 
@@ -111,10 +112,8 @@ def open_analysis(paths: Sequence[str], options: Options, strict_states: bool = 
     With `strict_states`, a state that fits several roots stops the run.
     """
     given = [_existing(path) for path in paths]
-    folders = list(
-        dict.fromkeys(os.path.realpath(path) if os.path.isdir(path) else os.path.dirname(path) for path in given)
-    )
-    here = os.path.realpath(os.getcwd())
+    folders = list(dict.fromkeys(real_path(path) if os.path.isdir(path) else os.path.dirname(path) for path in given))
+    here = real_path(os.getcwd())
     recipe = Recipe(folders, options, [here] if any(is_within(folder, here) for folder in folders) else [])
     analysis = Analysis(recipe)
     if not analysis.roots:

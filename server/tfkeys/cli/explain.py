@@ -24,6 +24,7 @@ from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
 from tfkeys.cli.formats.text import paragraph
 from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import Line, show
+from tfkeys.paths import real_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> int:
     if not os.path.isfile(path):
         raise InputError(f"{name}: no such file")
     # A module is judged by its callers, so look for them in as much as surely belongs to the project.
-    here, folder = os.path.realpath(os.getcwd()), os.path.dirname(path).partition(f"{os.sep}.terraform{os.sep}")[0]
+    here, folder = real_path(os.getcwd()), os.path.dirname(path).partition(f"{os.sep}.terraform{os.sep}")[0]
     top = here if is_within(folder, here) else repository_of(folder) or folder
     analysis = open_analysis([top], options_from(arguments))
     reports = [analysis.report(root) for root in analysis.roots_using(path)]

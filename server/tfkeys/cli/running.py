@@ -43,16 +43,37 @@ def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(
-        min(cores, len(roots) // 4), initializer=_start_worker, initargs=(analysis.recipe,)
-    ) as pool:
-        # Neighbours tend to share modules, so a worker takes several at once.
-        yield from pool.map(_report_in_worker, roots, [details] * len(roots), chunksize=4)
+    from multiprocessing import active_children
+
+    with ProcessPoolExecutor(min(cores, len(roots) // 4), None, _start_worker, (analysis.recipe,)) as pool:
+        try:
+            # Neighbours tend to share modules, so a worker takes several at once.
+            yield from pool.map(_report_in_worker, roots, [details] * len(roots), chunksize=4)
+        except KeyboardInterrupt:
+            # Leaving the pool would wait for the roots that are under way.
+            for worker in active_children():
+                worker.kill()
+            raise
 
 
 def _start_worker(recipe: Recipe) -> None:
+    import signal
+    import threading
+
     global _worker_analysis
+    # Ctrl-C reaches every process of the terminal, and the parent answers for all.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     _worker_analysis = Analysis(recipe)
+
+
+def _end_with_parent() -> None:
+    """However it ends. A pool's workers would otherwise wait for more work for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _report_in_worker(root: str, details: bool) -> _Result:

@@ -10,6 +10,7 @@ from tfkeys.config.manifest import MANIFEST, InstalledModule, parse_manifest
 from tfkeys.config.module import is_config_file, is_local_source
 from tfkeys.config.module_sources import ModuleRequest, allows_later_major, canonical_source, parse_module_version
 from tfkeys.config.user_cache import cache_folder
+from tfkeys.paths import real_path
 from tfkeys.terragrunt.sources import CACHE_FOLDER
 from tfkeys.workspace.disk import Unreadable, is_within, read_text
 from tfkeys.workspace.documents import Documents
@@ -79,15 +80,13 @@ def _copies_in(root: str) -> Iterator[Copy]:
     path = os.path.normpath(os.path.join(root, MANIFEST))
     try:
         # A link, which may have come with the repository, could lead anywhere.
-        text = read_text(path) if os.path.realpath(path) == path else None
+        text = read_text(path) if real_path(path) == path else None
         modules, installed_at = parse_manifest(text or ""), os.path.getmtime(path)
     except (Unreadable, ValueError, OSError):
         # A manifest that is corrupt is reported for its own root.
         return
     downloads = os.path.dirname(path)
-    folders = {
-        key: os.path.realpath(os.path.join(root, it.folder)) for key, it in modules.items() if "\0" not in it.folder
-    }
+    folders = {key: real_path(os.path.join(root, it.folder)) for key, it in modules.items() if "\0" not in it.folder}
     for key, folder in folders.items():
         module = modules[key]
         if module.source and not is_local_source(module.source) and is_within(folder, downloads):

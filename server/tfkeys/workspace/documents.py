@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from tfkeys.paths import real_path
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.outline import Problem, SourceFile
@@ -84,7 +85,7 @@ class Documents:
             return self.buffers.get(path)
         if not os.path.islink(path):
             return read_text(path)
-        target = os.path.realpath(path)
+        target = real_path(path)
         if not (named_by_user or self.may_read(target)):
             raise Unreadable("it is a link to somewhere outside the workspace and the repository")
         self._links.setdefault(target, set()).add(path)

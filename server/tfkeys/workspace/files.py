@@ -3,6 +3,7 @@
 import os
 
 from tfkeys.functions.context import OutOfReach
+from tfkeys.paths import real_path
 from tfkeys.planning.memo import Memo
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.workspace.disk import Unreadable, is_within, read_bytes
@@ -74,7 +75,7 @@ class RootFiles:
     def _real(self, path: str) -> str:
         if path.startswith("~") or "\0" in path:
             raise OutOfReach
-        real = os.path.realpath(os.path.join(self._root, path))
+        real = real_path(os.path.join(self._root, path))
         # What is read can become an instance's key, and so be printed. These hold credentials.
         private = ".git" in real.split(os.sep) or ".tfstate" in os.path.basename(real)
         if private or not self._documents.may_read(real):

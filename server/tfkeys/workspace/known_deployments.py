@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.workspace_names import workspaces_named_in
+from tfkeys.paths import real_path
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.terragrunt.units import Unit
 from tfkeys.workspace.deployments import DeploymentList, deployment_of_unit
@@ -84,13 +85,13 @@ def who_is(deployment: Deployment, alone: bool = False) -> str:
 
 def folder_in(who: Who) -> str | None:
     """The folder that a WHO names, alone or before a colon."""
-    paths = (os.path.realpath(os.path.join(who.base, it)) for it in (who.text, who.text.rpartition(":")[0]) if it)
+    paths = (real_path(os.path.join(who.base, it)) for it in (who.text, who.text.rpartition(":")[0]) if it)
     return next(filter(os.path.isdir, paths), None)
 
 
 def is_named_by(who: Who, deployment: Deployment) -> bool:
     def is_its_folder(text: str) -> bool:
-        path = os.path.realpath(os.path.join(who.base, text))
+        path = real_path(os.path.join(who.base, text))
         return bool(text) and path in (deployment.root, os.path.dirname(deployment.unit))
 
     name = deployment.name or workspace_of(deployment)
@@ -109,13 +110,13 @@ def _for_var_files(
     snapshot: Snapshot, repository: Repository, folder: str, listed: list[Deployment]
 ) -> Iterator[Deployment]:
     root = snapshot.root(folder)
-    selected = {os.path.realpath(path) for it in listed for path in (*it.var_files, *root.var_files)}
+    selected = {real_path(path) for it in listed for path in (*it.var_files, *root.var_files)}
     declared = {variable.name for variable in root.definitions.variables}
     units = {unit.folder for unit in repository.units.all}
     paths = []
     for path in repository.var_files if declared else ():
         # A backend's settings are often kept in a .tfvars file too.
-        if os.path.realpath(path) in selected or "backend" in os.path.basename(path) or os.path.dirname(path) in units:
+        if real_path(path) in selected or "backend" in os.path.basename(path) or os.path.dirname(path) in units:
             continue
         owner = repository.module_around(path)
         if owner == folder or (os.path.dirname(path) != owner and (owner is None or is_within(folder, owner))):

@@ -9,6 +9,7 @@ from tfkeys.config.addresses import call_address
 from tfkeys.config.module import ModuleContents, contents_of, is_config_file, visible_files
 from tfkeys.config.module_sources import ModuleRequest, request_of
 from tfkeys.engines import Behaviour, Engine
+from tfkeys.paths import real_path
 from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table
 from tfkeys.planning.plan import Plan
@@ -87,7 +88,7 @@ class ModuleCache:
     def _resolve(self, base: str, relative: str) -> str | None:
         if "\0" in relative:
             return None
-        folder = os.path.realpath(os.path.join(base, relative))
+        folder = real_path(os.path.join(base, relative))
         # realpath leaves a loop unresolved.
         return folder if self.documents.may_read(folder) and not os.path.islink(folder) else None
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfkeys.config.module import is_config_file
+from tfkeys.paths import real_path
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
 from tfkeys.workspace.disk import is_within, repository_of
@@ -43,7 +44,7 @@ class Repository:
         self.units = Units(snapshot.documents, terragrunt_files)
         self.module_folders = set(map(os.path.dirname, self.config_files))
         links = filter(os.path.islink, self.config_files + self.var_files)
-        self._link_targets = {link: os.path.realpath(link) for link in links}
+        self._link_targets = {link: real_path(link) for link in links}
 
     @cached_property
     def callers(self) -> Callers:
@@ -54,7 +55,7 @@ class Repository:
 
     def with_links(self, paths: Collection[str]) -> set[str]:
         """The files, and every symlink that leads to one of them."""
-        targets = set(map(os.path.realpath, paths))
+        targets = set(map(real_path, paths))
         return {*paths, *targets, *(link for link, target in self._link_targets.items() if target in targets)}
 
     def folders_calling(self, folders: Collection[str]) -> list[str]:
@@ -71,7 +72,7 @@ def _tops(snapshot: Snapshot) -> set[str]:
     named = {*snapshot.folders, *snapshot.roots}
     tops = {repository_of(folder) or folder for folder in named}
     if not all(map(repository_of, snapshot.folders)):
-        home = os.path.realpath(os.path.expanduser("~"))
+        home = real_path(os.path.expanduser("~"))
         tops |= {area for area in snapshot.documents.areas if not is_within(home, area)}
     return {top for top in tops if not any(top != other and is_within(top, other) for other in tops)}
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State
+from tfkeys.paths import real_path
 from tfkeys.workspace.binding import Binding, accounts_for, bind
 from tfkeys.workspace.disk import InputError, is_within, shown
 from tfkeys.workspace.known_deployments import (
@@ -212,7 +213,7 @@ class Ledger:
 
     def _is_said_not_deployed(self, deployment: Deployment) -> bool:
         def covers(who: Who) -> bool:
-            folder = os.path.realpath(os.path.join(who.base, who.text))
+            folder = real_path(os.path.join(who.base, who.text))
             holds_roots = folder not in self.repository.module_folders and is_within(
                 deployment.unit or deployment.root, folder
             )

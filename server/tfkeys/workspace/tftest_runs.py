@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_local_source
+from tfkeys.paths import real_path
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import dotted_names, free_references
@@ -31,7 +32,7 @@ def runs_in(path: str, repository: Repository, documents: Documents) -> Iterator
             sources = [str(block.literal("source")) for block in run.nested("module")]
             if sources and not is_local_source(sources[0]):
                 continue
-            folder = os.path.realpath(os.path.join(home, *sources[:1]))
+            folder = real_path(os.path.join(home, *sources[:1]))
             blocks = [*file.body.nested("variables"), *run.nested("variables")]
             inputs = {name: attribute for block in blocks for name, attribute in block.attributes.items()}
             variables = tuple(Assignment(name, it) for name, it in inputs.items() if _is_constant(it))

@@ -1,14 +1,40 @@
 """`--format github`: workflow commands, which annotate the blamed lines of a pull request."""
 
-from tfkeys.api.data import shown
+import os
+from collections import Counter
+
+from tfkeys.api.data import Finding, counted, shown
 from tfkeys.cli.check import Outcome
+from tfkeys.cli.formats.job_summary import job_summary
 from tfkeys.cli.formats.text import place
-from tfkeys.cli.terminal import inert
+from tfkeys.cli.terminal import complain, inert
 
 _LEVELS = {"error": "error", "warning": "warning"}
+# GitHub shows no more than this many annotations of each level for a step.
+_MAX_SHOWN = 10
 
 
 def render(outcome: Outcome) -> None:
+    levels = Counter(map(_level, outcome.findings))
+    total = ", ".join(counted(levels[level], level) for level in ("error", "warning", "notice"))
+    # First, or it could be one of those that are left out.
+    if max(levels.values(), default=0) > _MAX_SHOWN:
+        print(f"::notice title=tfkeys::{total} in all. GitHub marks ten of each level; the job summary has the rest.")
+    _annotate(outcome)
+    complain(total)
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with open(path, "a", encoding="utf-8") as file:
+                file.write(job_summary(outcome, total))
+        except OSError as error:
+            complain(f"cannot write the job summary: {error.strerror}")
+
+
+def _level(finding: Finding) -> str:
+    return _LEVELS.get(finding.severity, "notice")
+
+
+def _annotate(outcome: Outcome) -> None:
     for finding in outcome.findings:
         blame = finding.blame
         properties = {
@@ -23,7 +49,7 @@ def render(outcome: Outcome) -> None:
         if finding.environments:
             lines.append(f"environments: {', '.join(finding.environments)}")
         listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
-        print(f"::{_LEVELS.get(finding.severity, 'notice')} {listed}::{'%0A'.join(map(_data, lines))}")
+        print(f"::{_level(finding)} {listed}::{'%0A'.join(map(_data, lines))}")
 
 
 def _data(text: str) -> str:

@@ -7,8 +7,10 @@ from urllib.parse import quote
 from tfkeys import __version__
 from tfkeys.api.checking import fingerprint
 from tfkeys.api.data import RULES, Finding, Location, rule_page, shown
+from tfkeys.api.excerpts import text_around
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.json import dumps
+from tfkeys.cli.formats.line_hashes import line_hashes
 
 _LEVELS = {"error": "error", "warning": "warning"}
 
@@ -23,23 +25,26 @@ def render(outcome: Outcome) -> None:
         for code, rule in RULES.items()
     ]
     notifications = [{"level": "error", "message": _message(failure)} for failure in outcome.failures]
+    files = {finding.blame.path: finding.blame for finding in outcome.findings if finding.blame.text}
+    hashes = {path: line_hashes(text_around(location)) for path, location in files.items()}
     run = {
         "tool": {"driver": {"name": "tfkeys", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": not outcome.failures, "toolExecutionNotifications": notifications}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding) for finding in outcome.findings],
+        "results": [_result(finding, hashes.get(finding.blame.path, [])) for finding in outcome.findings],
     }
     print(dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}))
 
 
-def _result(finding: Finding) -> dict[str, Any]:
+def _result(finding: Finding, hashes: list[str]) -> dict[str, Any]:
+    line_hash = (hashes[finding.blame.line - 1 :] or line_hashes(finding.blame.text))[0]
     result = {
         "ruleId": finding.code,
         "ruleIndex": list(RULES).index(finding.code),
         "level": _LEVELS.get(finding.severity, "note"),
         "message": _message(finding.message),
         "locations": [_location(finding.blame)],
-        "partialFingerprints": {"tfkeys/v1": fingerprint(finding)},
+        "partialFingerprints": {"tfkeys/v1": fingerprint(finding), "primaryLocationLineHash": line_hash},
     }
     if finding.trace:
         steps = [
@@ -52,8 +57,8 @@ def _result(finding: Finding) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    # `[text](target)` is a link even in SARIF's plain text.
-    return {"text": text.replace("](", "\\](")}
+    # `[text](target)` is a link even in SARIF's plain text, and `{0}` is a placeholder.
+    return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}
 
 
 def _location(location: Location) -> dict[str, Any]:

@@ -1,0 +1,31 @@
+"""Source text for reports to quote, less what may be secret."""
+
+from contextlib import suppress
+
+from tfkeys.checks.model import Location
+from tfkeys.syntax.files import parse_file
+from tfkeys.syntax.lines import Lines
+from tfkeys.syntax.secrets import declared_secrets, without_secrets
+from tfkeys.workspace.disk import Unreadable, read_text
+
+
+def text_around(location: Location) -> str:
+    """The whole file, if the analysis could read it."""
+    with suppress(Unreadable):
+        return (location.text and read_text(location.path)) or ""
+    return ""
+
+
+def quotable_line(location: Location) -> str:
+    lines, line = Lines(text_around(location)), location.line - 1
+    # The file has changed since it was analysed, so nothing says which parts are safe.
+    if lines.line(line) != location.text:
+        return "*" * len(location.text)
+    return Lines(without_secrets(location.path, lines.text, lines.start(line) + location.column - 1)).line(line)
+
+
+def secret_lines(path: str, text: str) -> set[int]:
+    """The lines, from 0, that hold what the file declares to be secret."""
+    lines = Lines(text)
+    spans = declared_secrets(parse_file(path, text))
+    return {line for it in spans for line in range(lines.position(it.start)[0], lines.position(it.stop)[0] + 1)}
