@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 from tools.differential import grammar
+from tools.differential.compare_errors import compare_errors
 from tools.differential.compare_sites import compare_sites
 from tools.differential.compare_values import compare_values
 from tools.differential.engine import EngineError, RealEngine
@@ -16,6 +17,8 @@ from tools.differential.shrink import shrink
 from tools.differential.terms import Generator, Term, spell
 
 _MAX_SHRUNK = 12
+# By the kind of rule that their probes start from.
+_COMPARISONS = {"probe": compare_sites, "value": compare_values, "error_probe": compare_errors}
 
 
 def _options() -> argparse.Namespace:
@@ -23,9 +26,13 @@ def _options() -> argparse.Namespace:
     default = "terraform" if shutil.which("terraform") else "tofu"
     parser.add_argument("--engine", default=default, help="a terraform or tofu program (default: the one on PATH)")
     parser.add_argument("--plugins", type=Path, help="a provider mirror with random, null, time, local and tls")
-    parser.add_argument("--values", action="store_true", help="compare whole values instead of verdicts on sites")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--values", action="store_true", help="compare whole values instead of verdicts on sites")
+    mode.add_argument("--errors", action="store_true", help="compare every kind of error, in every kind of block")
     parser.add_argument("--seed", type=int, default=1, help="of the first batch; each batch takes the next")
-    parser.add_argument("--count", type=int, default=1000, help="stop once this many sites or values are compared")
+    parser.add_argument(
+        "--count", type=int, default=1000, help="stop once this many sites, values or probes are compared"
+    )
     parser.add_argument("--batch", type=int, default=200, help="probes per plan")
     parser.add_argument("--depth", type=int, default=3, help="how deeply expressions nest, at most")
     parser.add_argument("--no-shrink", action="store_true", help="show disagreements only as they were generated")
@@ -41,8 +48,8 @@ def main() -> int:
     options = _options()
     engine = RealEngine(options.engine, options.plugins)
     rules = grammar.load(engine.release, providers=options.plugins is not None)
-    compare = despite_crashes(compare_values if options.values else compare_sites)
-    start = "value" if options.values else "probe"
+    start = "value" if options.values else "error_probe" if options.errors else "probe"
+    compare = despite_crashes(_COMPARISONS[start])
     found: dict[Term, str] = {}
     compared = rejected = 0
     seed = options.seed

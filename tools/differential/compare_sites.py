@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from tfkeys.workspace.analysis import combined
-from tfkeys.workspace.options import Options
-from tfkeys.workspace.workspace import Workspace
 from tools.differential.engine import Failure, RealEngine
 from tools.differential.outcome import Outcome
+from tools.differential.prediction import findings_in
 from tools.differential.scratch import Scratch, probe_of, scratch_root
 from tools.differential.terms import Term
 
@@ -59,8 +57,6 @@ def _in_scope(scratch: Scratch, failures: list[Failure]) -> list[Failure]:
 
 def _check(engine: RealEngine, scratch: Scratch) -> list[_Reported]:
     root = str(scratch.root)
-    report = Workspace([root], Options(engine=engine.release)).report(root)
-    assert not report.failures, report.failures
     return [
         _Reported(
             os.path.relpath(finding.site.path, root),
@@ -69,7 +65,7 @@ def _check(engine: RealEngine, scratch: Scratch) -> list[_Reported]:
             finding.message,
             finding.behind and os.path.relpath(finding.behind.path, root),
         )
-        for finding in combined([report])
+        for finding in findings_in(scratch.root, engine.release)
         if finding.severity in ("error", "warning")
     ]
 

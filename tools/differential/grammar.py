@@ -20,7 +20,7 @@ def load(engine: Engine, providers: bool) -> Grammar:
 
     grammar: Grammar = {}
     kinds: list[str] = []
-    for name in ("expressions.txt", "sites.txt"):
+    for name in ("expressions.txt", "sites.txt", "errors.txt"):
         text = Path(__file__).with_name(name).read_text(encoding="utf-8")
         for entry in re.findall(r"^[^#\s].*(?:\n  .*)*", text, re.MULTILINE):
             if heading := re.fullmatch(r"\[([a-z_ ]+)\]", entry):

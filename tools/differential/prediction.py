@@ -1,16 +1,25 @@
-"""The values that tfkeys computes for the probes of a root module."""
+"""The findings and the values that tfkeys has for the probes of a root module."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
+from tfkeys.checks.model import Finding
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.deployments import Deployment
 from tfkeys.engines import Engine
 from tfkeys.planning.evaluation import evaluate
 from tfkeys.values.provenance import CauseKind
+from tfkeys.workspace.analysis import combined
 from tfkeys.workspace.options import Options
 from tfkeys.workspace.workspace import Workspace
 from tools.differential.describe import ERROR, describe
+
+
+def findings_in(root: Path, engine: Engine) -> list[Finding]:
+    workspace = Workspace([str(root)], Options(engine=engine))
+    report = workspace.report(str(root))
+    assert not report.failures, report.failures
+    return combined([report])
 
 
 def predicted_inputs(root: Path, engine: Engine, names: Iterable[str]) -> dict[str, str]:

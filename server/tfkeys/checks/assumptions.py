@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
+from tfkeys.checks.downgrades import downgraded_to_warning, holds_in, no_longer_behind_warnings
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding, Texts
 from tfkeys.config.module import attributes_of
-from tfkeys.planning.errors import PlanError, block_errors
+from tfkeys.planning.errors import PlanError
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Scope
 from tfkeys.rules.notes import ASSUMED_INPUT
 from tfkeys.rules.rule import WARNING
+from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
@@ -43,9 +43,13 @@ def allowing_for_assumptions(
 ) -> list[Finding]:
     """A key error that rests on an assumption becomes a warning. The other failures that do become one note."""
     kept, note = list(findings), None
+    if any(supplier.variables is None for supplier in suppliers):
+        # A caller that we cannot evaluate may generate files, with more declarations.
+        kept = [it for it in kept if not _is_undeclared_in_root(error_of(it, plan, texts))]
     for assumption in _assumptions(plan, suppliers):
         judged = [(finding, error_of(finding, plan, texts)) for finding in kept]
-        assumed = [it for it, error in judged if error and not error.site and not _holds_in(assumption.without, error)]
+        certain = [(it, error) for it, error in judged if error and not (error.site or error.conditional_on)]
+        assumed = [it for it, error in certain if not holds_in(assumption.without, error)]
         kept = [
             downgraded_to_warning(finding, error, assumption.without, assumption.reason)
             for finding, error in judged
@@ -53,6 +57,10 @@ def allowing_for_assumptions(
         ]
         note = note or (_note(assumed, assumption) if assumed else None)
     return no_longer_behind_warnings([*kept, note] if note else kept)
+
+
+def _is_undeclared_in_root(error: PlanError | None) -> bool:
+    return error is not None and error.kind is ErrorKind.UNDECLARED and error.scope.parent is None
 
 
 def _assumptions(plan: Plan, suppliers: Sequence[Supplier]) -> Iterator[_Assumption]:
@@ -92,19 +100,6 @@ def _mentions_workspace(shared: Scope) -> bool:
     definitions = shared.module.definitions
     found = filter(None, map(definitions.get, definitions.addresses))
     return any("workspace" in attribute.text for definition in found for attribute in attributes_of(definition))
-
-
-def _holds_in(other: Plan, error: PlanError) -> bool:
-    """Whether some instance surely has the same error there."""
-    scope = other.scope_at(error.scope.path)
-    if error.in_validation or scope is None:
-        return True
-    return any(
-        (again.kind, again.place, again.conditional_on) == (error.kind, error.place, None)
-        for instance, condition in scopes_of(scope.module)
-        if condition is None
-        for again in block_errors(instance, error.address)
-    )
 
 
 def _note(assumed: Sequence[Finding], assumption: _Assumption) -> Finding:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tfkeys.checks.model import Finding
-from tfkeys.planning.errors import PlanError
+from tfkeys.planning.errors import PlanError, block_errors
+from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.sites import judged_again, validation_faults
 from tfkeys.rules.rule import ERROR, WARNING
@@ -12,16 +13,34 @@ from tfkeys.values.provenance import CauseKind
 
 def downgraded_to_warning(finding: Finding, error: PlanError | None, other: Plan, reason: str) -> Finding:
     """A warning, if the error is not one in `other`. `{}` in the reason is the input that decides."""
-    site = error.site if error else None
-    if site is None or finding.severity != ERROR:
+    if error is None or finding.severity != ERROR:
         return finding
+    if (site := error.site) is None:
+        return finding if holds_in(other, error) else _as_warning(finding, reason, "a variable")
     again = judged_again(site, other)
     is_certain = any(it.verdict.fails and not it.conditional_on for it in again)
     if is_certain or any(it.attribute is site.attribute for it in validation_faults(site.scope.module)):
         return finding
     conditions = [it.verdict.conditional_on or it.conditional_on for it in again]
     named = next((it.message for it in conditions if it and it.kind is CauseKind.UNSET_VARIABLE), "a variable")
-    return finding._replace(severity=WARNING, message=f"{reason.replace('{}', named)}: {finding.message}")
+    return _as_warning(finding, reason, named)
+
+
+def _as_warning(finding: Finding, reason: str, variable: str) -> Finding:
+    return finding._replace(severity=WARNING, message=f"{reason.replace('{}', variable)}: {finding.message}")
+
+
+def holds_in(other: Plan, error: PlanError) -> bool:
+    """Whether some instance surely has the same error there."""
+    scope = other.scope_at(error.scope.path)
+    if error.in_validation or scope is None:
+        return True
+    return any(
+        (again.kind, again.place, again.conditional_on) == (error.kind, error.place, None)
+        for instance, condition in scopes_of(scope.module)
+        if condition is None
+        for again in block_errors(instance, error.address)
+    )
 
 
 def no_longer_behind_warnings(findings: Sequence[Finding]) -> list[Finding]:

@@ -29,10 +29,15 @@ def rests_on_gap(error: PlanError) -> bool:
 
 def worth_reporting(value_errors: Sequence[PlanError]) -> list[PlanError]:
     """Only the certain ones. Nearly any expression fails for some value of an opaque input."""
-    certain = [it for it in value_errors if not (it.is_hidden or it.conditional_on or _may_be_in_a_newer_schema(it))]
+    certain = [it for it in value_errors if not (it.is_hidden or _is_speculative(it) or _may_be_in_a_newer_schema(it))]
     # An attribute with a bad reference is never evaluated.
     unread = {(it.scope.module, it.attribute) for it in value_errors if it.kind in _BAD_REFERENCES and it.in_validation}
     return [it for it in certain if it.kind in _BAD_REFERENCES or (it.scope.module, it.attribute) not in unread]
+
+
+def _is_speculative(error: PlanError) -> bool:
+    """An exposed secret is worth a warning even where it is not certain."""
+    return error.conditional_on is not None and (error.kind is not ErrorKind.SENSITIVE_OUTPUT or rests_on_gap(error))
 
 
 def _may_be_in_a_newer_schema(error: PlanError) -> bool:
