@@ -6,11 +6,10 @@ from typing import NamedTuple
 from tfkeys.checks.downgrades import downgraded_to_warning, holds_in, no_longer_behind_warnings
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding, Texts
-from tfkeys.config.module import attributes_of
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import Scope
+from tfkeys.planning.validation import reads_workspace
 from tfkeys.rules.notes import ASSUMED_INPUT
 from tfkeys.rules.rule import WARNING
 from tfkeys.values.errors import ErrorKind
@@ -64,7 +63,7 @@ def _is_undeclared_in_root(error: PlanError | None) -> bool:
 
 
 def _assumptions(plan: Plan, suppliers: Sequence[Supplier]) -> Iterator[_Assumption]:
-    if plan.options.workspace is None and _reads_workspace(plan):
+    if plan.options.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
         remedy = "pass --workspace, or set workspace for an environment in .tfkeys.toml"
         reason = "in the workspace default, which is only assumed"
@@ -88,18 +87,6 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier]) -> Iterator[_Assumpt
 @memoised
 def _in_any_workspace(plan: Plan) -> Plan:
     return plan.variant(plan.options._replace(any_workspace=True))
-
-
-def _reads_workspace(plan: Plan) -> bool:
-    shared = {plan.sources.validation(module.folder, plan.engine) for module in plan.modules}
-    return any(map(_mentions_workspace, shared))
-
-
-@memoised
-def _mentions_workspace(shared: Scope) -> bool:
-    definitions = shared.module.definitions
-    found = filter(None, map(definitions.get, definitions.addresses))
-    return any("workspace" in attribute.text for definition in found for attribute in attributes_of(definition))
 
 
 def _note(assumed: Sequence[Finding], assumption: _Assumption) -> Finding:

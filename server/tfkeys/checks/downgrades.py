@@ -8,6 +8,7 @@ from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.sites import judged_again, validation_faults
 from tfkeys.rules.rule import ERROR, WARNING
+from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import CauseKind
 
 
@@ -19,7 +20,8 @@ def downgraded_to_warning(finding: Finding, error: PlanError | None, other: Plan
         return finding if holds_in(other, error) else _as_warning(finding, reason, "a variable")
     again = judged_again(site, other)
     is_certain = any(it.verdict.fails and not it.conditional_on for it in again)
-    if is_certain or any(it.attribute is site.attribute for it in validation_faults(site.scope.module)):
+    scope = other.scope_at(site.scope.path) or site.scope
+    if is_certain or any(it.attribute is site.attribute for it in validation_faults(scope.module)):
         return finding
     conditions = [it.verdict.conditional_on or it.conditional_on for it in again]
     named = next((it.message for it in conditions if it and it.kind is CauseKind.UNSET_VARIABLE), "a variable")
@@ -33,14 +35,17 @@ def _as_warning(finding: Finding, reason: str, variable: str) -> Finding:
 def holds_in(other: Plan, error: PlanError) -> bool:
     """Whether some instance surely has the same error there."""
     scope = other.scope_at(error.scope.path)
-    if error.in_validation or scope is None:
+    if error.kind is ErrorKind.CYCLE or scope is None:
         return True
-    return any(
-        (again.kind, again.place, again.conditional_on) == (error.kind, error.place, None)
-        for instance, condition in scopes_of(scope.module)
-        if condition is None
-        for again in block_errors(instance, error.address)
-    )
+    # Validation's errors need no instance.
+    if any(_is_again(it, error) and it.in_validation for it in block_errors(scope, error.address)):
+        return True
+    certain = [instance for instance, condition in scopes_of(scope.module) if condition is None]
+    return any(_is_again(it, error) for instance in certain for it in block_errors(instance, error.address))
+
+
+def _is_again(other: PlanError, error: PlanError) -> bool:
+    return (other.kind, other.place, other.conditional_on) == (error.kind, error.place, None)
 
 
 def no_longer_behind_warnings(findings: Sequence[Finding]) -> list[Finding]:

@@ -15,6 +15,7 @@ from tfkeys.planning.reference_checks import is_downloaded, reference_rejections
 from tfkeys.planning.rejections import Rejection, rejections_of
 from tfkeys.planning.scopes import Module, PlanContext, Scope
 from tfkeys.planning.sites import Site, survey
+from tfkeys.planning.validation import validation_scope
 from tfkeys.planning.variable_checks import argument_rejections, given_place, type_rejections, validation_rejections
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
@@ -125,7 +126,15 @@ def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 @memoised
 def _validation_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     module = scope.module
-    found = list(_validated(module.plan.sources.validation(module.folder, module.plan.engine), address))
+    found = [*reference_rejections(module.plan.sources.validation(module.folder, module.plan.engine), address)]
+    # An attribute with a bad reference is not evaluated. A module is validated as a root, which it may not be.
+    failed = {rejection.attribute for rejection in found}
+    found += [
+        rejection
+        for rejection in _validated(validation_scope(module), address)
+        if rejection.attribute not in failed
+        and not (module.parent and rejection.error.kind is ErrorKind.SENSITIVE_OUTPUT)
+    ]
     if address.kind is AddressKind.MODULE:
         found += argument_rejections(module, address)
     elif address.kind is AddressKind.VARIABLE:
@@ -134,11 +143,8 @@ def _validation_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 
 
 @memoised
-def _validated(shared: Scope, address: Address) -> tuple[Rejection, ...]:
-    """An attribute with a bad reference is not evaluated."""
-    references = reference_rejections(shared, address)
-    failed = {rejection.attribute for rejection in references}
-    return (*references, *(it for it in rejections_of(shared, address) if it.attribute not in failed))
+def _validated(validation: Scope, address: Address) -> tuple[Rejection, ...]:
+    return tuple(rejections_of(validation, address))
 
 
 def _unsuitable_output(scope: Scope, address: Address) -> Iterator[Rejection]:

@@ -30,7 +30,7 @@ def module_value(scope: Scope, call: Address, only: str | None) -> Value:
     wanted = [output_address(only)] if only else module.definitions.of_kind(AddressKind.OUTPUT)
 
     def outputs(key: Key) -> Value:
-        if only and module.definitions.is_complete and not module.block(wanted[0]):
+        if _lacks_output(module, only):
             # The step that reads it will fail, and needs only the names that do exist.
             unread = opaque(ANY, Cause(CauseKind.UNSUPPORTED, "an output that is not read"))
             return object_value({address.name: unread for address in module.definitions.of_kind(AddressKind.OUTPUT)})
@@ -40,8 +40,14 @@ def module_value(scope: Scope, call: Address, only: str | None) -> Value:
     return instances.gathered(scope, call, outputs)
 
 
+def _lacks_output(module: Module, name: str | None) -> bool:
+    return name is not None and module.definitions.is_complete and not module.block(output_address(name))
+
+
 def _as_validated(scope: Scope, call: Address, module: Module | Unavailable, only: str | None) -> Value:
     """Validation knows the names of the outputs, and that `count` gives a list and `for_each` a map."""
+    if isinstance(module, Module) and _lacks_output(module, only):
+        only = None
     addresses = module.definitions.of_kind(AddressKind.OUTPUT) if isinstance(module, Module) and not only else ()
     outputs = [only] if only else [address.name for address in addresses]
     types = {name: _declared_type(scope, module, name) for name in outputs}

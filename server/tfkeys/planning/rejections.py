@@ -56,25 +56,25 @@ class _Stage(IntEnum):
 def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
     """Those of all the definition's instances."""
     expanded = expansion(scope, address)
+    # Validation looks at every expression of a block, whatever fails, but takes an output just as the plan does.
+    is_planned = not scope.plan.options.validating or address.kind is AddressKind.OUTPUT
     found = []
     if expanded.attribute:
         found += [Rejection(expanded.attribute, it, conditional_on=it.conditional_on) for it in expanded.errors]
     for key, instance in expanded.instances.items():
-        staged = list(_of_instance(scope, address, key))
+        staged = list(_of_instance(scope, address, key, is_planned))
         if not staged:
             continue
         last = min((stage for stage, it in staged if not it.conditional_on), default=_Stage.APPLY)
         for stage, it in staged:
-            # Validation looks at every expression, whatever fails.
-            is_hidden = not scope.plan.options.validating and (stage > last or stage is _Stage.APPLY)
+            is_hidden = is_planned and (stage > last or stage is _Stage.APPLY)
             condition = it.conditional_on or instance.conditional_on
             found.append(it._replace(key=key, conditional_on=condition, is_hidden=is_hidden))
     return found
 
 
-def _of_instance(scope: Scope, address: Address, key: Key) -> Iterator[tuple[_Stage, Rejection]]:
+def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> Iterator[tuple[_Stage, Rejection]]:
     arguments = list(arguments_of(scope, address, key))
-    is_planned = not scope.plan.options.validating
     for argument in arguments:
         errors = _with_all_errors(scope, argument) if argument.errors else ()
         if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":

@@ -10,7 +10,8 @@ from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules, scopes_of
-from tfkeys.planning.scopes import Module, PlanContext, PlanOptions, RootFacts, Scope, Unavailable, called_module
+from tfkeys.planning.scopes import Module, PlanContext, Scope, Unavailable, called_module
+from tfkeys.planning.validation import own_validation
 from tfkeys.planning.verdicts import SiteKind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.cases import leaves
@@ -71,9 +72,7 @@ def validation_faults(module: Module) -> tuple[Site, ...]:
     sites = _shared_validation(plan.sources.validation(module.folder, plan.engine))
     if all(site.verdict.fails for site in sites):
         return sites
-    setup = plan.setup._replace(folder=module.folder, facts=RootFacts(plan.memo))
-    own = plan.variant(PlanOptions(validating=True, validated_call=module), setup=setup)
-    return tuple([site for site in _validation_sites(own.root) if site.verdict.fails])
+    return tuple([site for site in _validation_sites(own_validation(module)) if site.verdict.fails])
 
 
 @memoised

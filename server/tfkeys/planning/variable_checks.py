@@ -11,6 +11,7 @@ from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.rejections import Rejection, condition_errors
 from tfkeys.planning.scopes import Module, Scope, called_module
+from tfkeys.planning.validation import validation_scope
 from tfkeys.planning.variables import Declaration, accepted_value, declaration, given_value, variable_value
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
@@ -64,15 +65,14 @@ def validation_rejections(scope: Scope, address: Address) -> Iterator[Rejection]
     module, given = scope.module, given_attribute(scope, address)
     if module.parent is None or given is None or (declared := declaration(module, address)) is None:
         return
-    sources, engine = module.plan.sources, module.plan.engine
-    passed = instances.attribute_outcome(sources.validation(module.parent.folder, engine), module.call, None, given)
+    passed = instances.attribute_outcome(validation_scope(module.parent), module.call, None, given)
     value, refused = _refused(scope, address, declared, passed.value)
     yield from refused
     if value is None or not (validations := declared.block.nested("validation")):
         return
     others = {it.name: unknown(ANY, instances.VALIDATION) for it in module.definitions.variables}
     bindings = {"var": object_value({**others, address.name: value.marked(declared.marks)})}
-    shared = sources.validation(module.folder, engine)
+    shared = validation_scope(module)
     for block in validations:
         if (condition := block.attributes.get("condition")) and (text := block.attributes.get("error_message")):
             result, message = evaluate(shared, condition, bindings), evaluate(shared, text, bindings)

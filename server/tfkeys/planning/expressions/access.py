@@ -11,17 +11,28 @@ from tfkeys.syntax.nodes import Node
 from tfkeys.values.cases import either, has_cases, perhaps
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import ErrorKind, EvalError
-from tfkeys.values.provenance import Cause
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of, with_article
 from tfkeys.values.unresolved import blocked, length_bounds, maybe_blocked
-from tfkeys.values.value import HAS_UNKNOWN, NOT_NULL, Refinement, Value, list_value, merge_marks, string, tuple_value
+from tfkeys.values.value import (
+    HAS_UNKNOWN,
+    NOT_NULL,
+    Refinement,
+    Value,
+    list_value,
+    merge_marks,
+    string,
+    tuple_value,
+    unknown,
+)
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
 
 # An object whose attributes we cannot list has this one, which answers for all the rest.
 OTHER_ATTRIBUTES = "(other attributes)"
+_ANY_ELEMENT = Cause(CauseKind.ASSUMED, "any element")
 
 
 def name(evaluator: Evaluator, node: nodes.Name) -> Value:
@@ -177,9 +188,9 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         raise EvalError(ErrorKind.NULL_VALUE, "[*] cannot be used on a null list, set or tuple", subject=source)
 
     def type_after(element: Type) -> Type:
-        if not source.unresolved:
-            return _type_after(element, steps)
-        return follow(evaluator, blocked(element, source), steps).type
+        # Terraform takes the steps on an unknown element, so they can fail though the list is empty.
+        example = blocked(element, source) if source.unresolved else unknown(element, _ANY_ELEMENT)
+        return follow(evaluator, example, steps).type
 
     if source.unresolved:
         if source.kind == "tuple":
@@ -198,17 +209,6 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         return tuple_value(items).marked(marks)
     result = list_value(*unify_values(items)) if items else list_value(type_after(source.type.element), ())
     return in_uncertain_order(source, result).marked(marks)
-
-
-def _type_after(type_: Type, steps: Sequence[Node]) -> Type:
-    for step in steps:
-        if isinstance(step, nodes.Attr) and type_.kind == "object":
-            type_ = type_.attributes.get(step.name, ANY)
-        elif isinstance(step, nodes.Splat):
-            type_ = list_of(_type_after(type_.element, step.steps)) if type_.kind in ("list", "set") else ANY
-        else:
-            type_ = type_.element if type_.kind in ("list", "map") else ANY
-    return type_
 
 
 def in_uncertain_order(source: Value, result: Value) -> Value:

@@ -73,7 +73,9 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
     evaluator.checked(_as_collection, source, node.source)
     checks_unknown = evaluator.engine.has(Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS) and source.kind != "any"
     if node.condition and (checks_unknown if source.is_unknown else not source.data):
-        _check_condition(evaluator, node, node.condition)
+        marks = _check_condition(evaluator, node, node.condition).marks
+        if evaluator.engine.has(Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS):
+            source = source.marked(marks)
     if source.is_unknown:
         return evaluator.with_marks(blocked(ANY, source), None if source.kind == "any" else source.marks)
     if not source.unresolved:
@@ -95,13 +97,13 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
     return blocked(ANY, source, refinement=NOT_NULL).marked(source.marks)
 
 
-def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Node) -> None:
+def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Node) -> Value:
     """Terraform tries the filter on unknown elements first, so it can fail though there are none."""
     element = unknown(ANY, evaluator.cause(CauseKind.ASSUMED, "any element", node))
     outer = evaluator.bindings
     evaluator.bindings = {**outer, node.value_name: element, node.key_name or node.value_name: element}
     try:
-        evaluator.checked(as_condition, evaluator.evaluate(condition), condition)
+        return evaluator.checked(as_condition, evaluator.evaluate(condition), condition)
     finally:
         evaluator.bindings = outer
 

@@ -1,0 +1,36 @@
+"""The scope in which a module is validated: with no inputs, and before anything is planned."""
+
+import re
+
+from tfkeys.config.module import attributes_of
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.scopes import Module, PlanOptions, RootFacts, Scope
+
+_READS_FILES = re.compile(r"file\w*\s*\(")
+_READS_WORKSPACE = re.compile(r"(?:terraform|tofu)\W+workspace")
+
+
+@memoised
+def validation_scope(module: Module) -> Scope:
+    """All the callers of a module share one, unless it reads files or the workspace, which differ from root to root."""
+    shared = module.plan.sources.validation(module.folder, module.plan.engine)
+    return own_validation(module) if _mentions(shared, _READS_FILES) or reads_workspace(module) else shared
+
+
+@memoised
+def own_validation(module: Module) -> Scope:
+    """One that has the files, the paths and the workspace of this module's root."""
+    plan = module.plan
+    setup = plan.setup._replace(folder=module.folder, facts=RootFacts(plan.memo))
+    return plan.variant(PlanOptions(validating=True, validated_call=module), setup=setup).root
+
+
+def reads_workspace(module: Module) -> bool:
+    return _mentions(module.plan.sources.validation(module.folder, module.plan.engine), _READS_WORKSPACE)
+
+
+@memoised
+def _mentions(shared: Scope, pattern: re.Pattern[str]) -> bool:
+    definitions = shared.module.definitions
+    found = filter(None, map(definitions.get, definitions.addresses))
+    return any(pattern.search(attribute.text) for definition in found for attribute in attributes_of(definition))
