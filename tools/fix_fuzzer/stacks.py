@@ -147,7 +147,7 @@ class _Builder:
         self._stack.files[".tfkeys.toml"] = settings
 
     def _var_files(self) -> None:
-        self._remote("app", "app")
+        self._remote("app", self._random.choice(("app", "app:default", "app:default")))
         if inputs := self._inputs():
             self._stack.files["app/prod.tfvars"] = inputs
             self._remote("app", "app:prod", inputs_file="app/prod.tfvars")

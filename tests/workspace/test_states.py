@@ -1,0 +1,138 @@
+import pytest
+
+from support import open_workspace, write
+from tfkeys.config.state import parse_state
+from tfkeys.workspace.disk import InputError
+from tfkeys.workspace.known_deployments import who_is
+from tfkeys.workspace.reach import reached_by
+from tfkeys.workspace.state_options import Pulled, StateOptions, Who
+from tfkeys.workspace.states import deployed
+from workspace.deployed import BACKEND, ENVIRONMENTS, ZONED, call, zoned_state
+
+REMOTE = ZONED + BACKEND
+
+
+@pytest.fixture
+def zones(tmp_path, monkeypatch):
+    """For each deployment: the zones in its state, "doubt" if it may have one, or "ask" if one cannot be bound."""
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def state_file(letters):
+        (tmp_path / f"{letters}.json").write_text(zoned_state(letters))
+        return str(tmp_path / f"{letters}.json")
+
+    def of(workspace, deployment):
+        try:
+            state = deployed(workspace, deployment).state
+        except InputError as error:
+            return "ask" if "--state WHO=FILE" in str(error) else str(error)
+        return "doubt" if state is None else "".join(it.key for it in state if it.block.name == "net")
+
+    def zones(fixture, given=(), named=(), not_deployed=(), pulled=None, edited="main.tf"):
+        write(tmp_path, fixture)
+        options = StateOptions(
+            tuple((Who(who, str(tmp_path)), state_file(letters)) for who, letters in named),
+            tuple(Who(who, str(tmp_path)) for who in not_deployed),
+            {str(tmp_path): Pulled({name: parse_state(zoned_state(it)) for name, it in pulled.items()})}
+            if pulled
+            else {},
+        )
+        workspace = open_workspace(tmp_path, states=tuple(map(state_file, given)), state_options=options)
+        reached = reached_by(workspace, [str(tmp_path / edited)])
+        return reached.obstacles or {who_is(it): of(workspace, it) for it in reached.deployments}
+
+    return zones
+
+
+def test_without_a_backend_the_local_states_are_the_whole_truth(zones):
+    assert zones(ZONED) == {".:default": ""}
+    assert zones(f"-- terraform.tfstate --\n{zoned_state('a')}") == {".:default": "a"}
+
+
+@pytest.mark.parametrize(
+    "sign", [BACKEND, "terraform {\n  cloud {}\n}\n", '-- .terraform/terraform.tfstate --\n{"backend": {}}\n']
+)
+def test_a_local_state_beside_a_backend_proves_nothing(zones, sign):
+    assert zones(f"{ZONED}{sign}-- terraform.tfstate --\n{zoned_state('a')}") == {".:default": "doubt"}
+
+
+def test_a_local_state_that_cannot_be_read_is_an_obstacle(zones):
+    assert "cannot use the state terraform.tfstate" in zones(f"{ZONED}-- terraform.tfstate --\n[1")[0]
+
+
+def test_a_state_goes_to_the_one_deployment_that_accounts_for_it(zones):
+    assert zones(REMOTE + ENVIRONMENTS, given=["bcd"]) == {".:prod": "doubt", ".:staging": "bcd"}
+
+
+@pytest.mark.parametrize("letters", ["bc", "z"], ids=["both", "neither"])
+def test_never_to_the_first_that_fits(zones, letters):
+    assert zones(REMOTE + ENVIRONMENTS, given=[letters]) == {".:prod": "ask", ".:staging": "ask"}
+
+
+@pytest.mark.parametrize("who", ["staging", ".:staging", "./:staging"])
+def test_naming_its_deployment_settles_it(zones, who):
+    assert zones(REMOTE + ENVIRONMENTS, named=[(who, "bc")]) == {".:prod": "doubt", ".:staging": "bc"}
+
+
+def test_ruling_the_other_out_settles_it(zones):
+    assert zones(REMOTE + ENVIRONMENTS, given=["bc"], not_deployed=["prod"]) == {".:prod": "", ".:staging": "bc"}
+
+
+def test_a_state_is_the_deployed_folders_and_not_its_examples(zones):
+    found = zones(f"{ZONED}-- examples/basic/main.tf --\n{call('../..')}", given=["a"])
+    assert found == {".:default": "a", "examples/basic:default": ""}
+
+
+def test_a_state_that_fits_two_roots_goes_to_neither(zones):
+    fixture = f"-- one/main.tf --\n{REMOTE}-- two/main.tf --\n{REMOTE}"
+    assert zones(fixture, given=["a"], edited="one/main.tf") == {"one:default": "ask"}
+    assert zones(fixture, named=[("two", "a")], edited="one/main.tf") == {"one:default": "doubt"}
+
+
+def test_one_set_of_inputs_may_have_several_states(zones):
+    assert zones(REMOTE, given=["a", "b"]) == {".:default": "a", ".:b.json": "b"}
+
+
+def test_a_workspace_goes_with_the_var_file_of_its_name(zones):
+    fixture = f'{ZONED}-- prod.tfvars --\nzones = ["a", "b"]\n-- terraform.tfstate.d/prod/terraform.tfstate --\n'
+    assert zones(fixture + zoned_state("a")) == {".:default": "", ".:prod": "a"}
+
+
+def test_a_root_that_cannot_run_without_a_var_file_needs_no_state_of_its_own(zones):
+    fixture = REMOTE.replace('  default = ["a"]\n', "") + '-- prod.tfvars --\nzones = ["a"]\n'
+    assert zones(fixture) == {".:default": "", ".:prod": "doubt"}
+
+
+@pytest.mark.parametrize(
+    ("who", "expected"),
+    [("", ["", ""]), (".", ["", "doubt"]), ("stacks", ["doubt", ""]), ("stacks/prod", ["doubt", ""])],
+)
+def test_not_deployed_covers_only_whom_it_names(zones, who, expected):
+    fixture = f"{call('./it')}{BACKEND}-- stacks/prod/main.tf --\n{call('../../it')}{BACKEND}-- it/main.tf --\n{ZONED}"
+    assert list(zones(fixture, not_deployed=[who], edited="it/main.tf").values()) == expected
+
+
+def test_a_terragrunt_unit_counts_as_deployed(zones):
+    fixture = f'-- it/main.tf --\n{ZONED}-- live/terragrunt.hcl --\nterraform {{\n  source = "../it"\n}}\n'
+    assert zones(fixture, edited="it/main.tf") == {"live": "doubt"}
+    assert zones(fixture, named=[("live", "a")], edited="it/main.tf") == {"live": "a"}
+    assert zones(fixture, not_deployed=["live"], edited="it/main.tf") == {"live": ""}
+
+
+def test_a_pulled_workspace_that_nothing_names_is_a_deployment(zones):
+    assert zones(REMOTE, pulled={"default": "", "blue": "a"}) == {".:default": "", ".:blue": "a"}
+
+
+def test_one_pull_does_not_speak_for_two_environments(zones):
+    assert zones(REMOTE + ENVIRONMENTS, pulled={"default": "abc"}) == {".:prod": "abc", ".:staging": "doubt"}
+    assert zones(REMOTE + ENVIRONMENTS, pulled={"default": ""}) == {".:prod": "doubt", ".:staging": "doubt"}
+
+
+def test_an_apply_is_seen_though_no_source_changed(tmp_path):
+    write(tmp_path, ZONED)
+    workspace = open_workspace(tmp_path)
+    (deployment,) = workspace.deployments(str(tmp_path))
+    assert deployed(workspace, deployment).state == {}
+    (tmp_path / "terraform.tfstate").write_text(zoned_state("a"))
+    assert len(deployed(workspace, deployment).state) == 2
