@@ -53,6 +53,6 @@ def project(tmp_path, monkeypatch, capsys):
     folder = tmp_path.resolve() / "project"
     (folder / ".git").mkdir(parents=True)
     monkeypatch.chdir(folder)
-    for name in [name for name in os.environ if name.startswith("TF_")]:
+    for name in [name for name in os.environ if name.startswith(("TF_", "GITHUB_STEP_SUMMARY"))]:
         monkeypatch.delenv(name)
     return Project(folder, capsys)

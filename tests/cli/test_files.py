@@ -56,6 +56,15 @@ def test_a_project_reached_through_a_link(project):
     assert project.check("../alias").found == ["main.tf:3 error unknown-for-each"]
 
 
+def test_a_stray_byte_in_a_comment_is_read_and_survives_a_fix(project):
+    path = project.folder / "main.tf"
+    path.write_bytes(FAILS.replace(".id])", ".id]) # l’été").encode("cp1252"))
+    assert project.check().found == ["main.tf:3 error unknown-for-each"]
+    assert "# l\ufffd\ufffdt\ufffd" in project.run("check").out
+    assert project.run("fix", "--unsafe").status == 0
+    assert "# l’été".encode("cp1252") in path.read_bytes()
+
+
 def encoded(encoding):
     return lambda path: path.write_bytes(f"# é\n{FAILS}".encode(encoding))
 
@@ -63,12 +72,11 @@ def encoded(encoding):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (encoded("utf-16"), "it is not UTF-8"),
-        (encoded("latin-1"), "it is not UTF-8"),
+        (encoded("utf-16"), "it holds NUL bytes; if it is UTF-16"),
         (lambda path: path.write_bytes(FAILS.encode("utf-16-le")), "it holds NUL bytes; if it is UTF-16"),
         (lambda path: path.symlink_to(path.name), "too many levels of symbolic links"),
         (lambda path: path.symlink_to("gone"), "it is a link to a file that does not exist"),
-        (os.mkfifo, "it is not a regular file"),
+        (lambda path: os.mkfifo(path), "it is not a regular file"),
     ],
 )
 @pytest.mark.parametrize("name", ["bad.tf", "terraform.tfvars"])
@@ -80,7 +88,7 @@ def test_an_unreadable_file_is_named_and_other_roots_are_checked(project, make, 
     assert result.messages[0].startswith(f"cannot read {name}: {cause}")
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may read anything")
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="root may read anything")
 def test_permissions(project):
     project.write(files(bad=FAILS, closed=FAILS, ok=FAILS))
     os.chmod("bad/main.tf", 0)

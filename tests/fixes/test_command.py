@@ -86,9 +86,9 @@ def test_explain_prints_the_chain_the_value_and_the_way_out(file, capsys):
     printed = capsys.readouterr().out
     assert "terraform_data.a.id is known only after apply" in printed
     assert "at plan time: for_each = [(known after apply)]" in printed
-    assert "terraform apply -target=terraform_data.a" in printed
+    assert "terraform apply -target terraform_data.a" in printed
     assert main(["explain", "main.tf:13", "--engine", "tofu-1.9"]) == 0
-    assert "tofu apply -exclude=terraform_data.unsafe" in capsys.readouterr().out
+    assert "tofu apply -exclude terraform_data.unsafe" in capsys.readouterr().out
 
 
 def test_explain_prints_a_rules_page_or_the_nearest_name(file, capsys):
@@ -130,4 +130,4 @@ resource "terraform_data" "b" {}
 resource "terraform_data" "it" { for_each = toset([terraform_data.base.id, terraform_data.a.id, terraform_data.b.id]) }
 """)
     assert main(["check"]) == 1
-    assert "terraform apply -target=terraform_data.a -target=terraform_data.b\n" in capsys.readouterr().out
+    assert "terraform apply -target terraform_data.a -target terraform_data.b\n" in capsys.readouterr().out

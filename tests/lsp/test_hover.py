@@ -43,7 +43,7 @@ async def test_a_failing_site_is_explained_from_its_origin(editor):
     text = await editor.hover("main.tf", "toset(values")
     assert f"1. terraform\\_data.a.id is known only after apply · [main.tf:1]({editor.uri('main.tf')}#L1)" in text
     assert "for_each = [(known after apply)]" in text
-    assert "terraform apply -target=terraform_data.a" in text
+    assert "terraform apply -target terraform_data.a" in text
 
 
 async def test_names_show_their_plan_time_values(editor):

@@ -25,10 +25,11 @@ def commands_for(error: PlanError) -> tuple[str, ...]:
     if not targets:
         return ()
     apply = [plan.engine.product, "apply"]
-    commands = [shlex.join([*apply, *(f"-target={target}" for target in targets)])]
+    # PowerShell would cut `-target=a.b` at the dot.
+    commands = [shlex.join([*apply, *(word for target in targets for word in ("-target", str(target)))])]
     if plan.engine.has(Behaviour.EXCLUDE_OPTION) and error.address.kind is not AddressKind.IMPORT:
         # OpenTofu matches nothing if the address has module instance keys.
-        commands.append(shlex.join([*apply, f"-exclude={error.block}"]))
+        commands.append(shlex.join([*apply, "-exclude", str(error.block)]))
     return tuple(commands)
 
 

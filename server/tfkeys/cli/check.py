@@ -61,7 +61,7 @@ def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
         findings = without_baseline(everything, arguments.baseline)
     except InputError as error:
         failures.append(str(error))
-    if not quiet and any(report.engine for report in reports):
+    if not quiet and (arguments.format == "sarif" or any(report.engine for report in reports)):
         renderer = importlib.import_module(f"tfkeys.cli.formats.{arguments.format}")
         renderer.render(Outcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose))
     for failure in failures:

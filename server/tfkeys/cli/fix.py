@@ -1,21 +1,20 @@
 """`tfkeys fix`."""
 
-import difflib
 import os
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.api.checking import without_baseline
-from tfkeys.api.data import Finding, Who, as_saved, combined, counted, shown, split_lines
+from tfkeys.api.data import Finding, Who, combined, counted
 from tfkeys.api.fixing import all_fixes, write
 from tfkeys.api.states import pull_states, require_usable_states, unsettled_deployments
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
 from tfkeys.cli.check import check
 from tfkeys.cli.formats.text import place
+from tfkeys.cli.patches import print_patch
 from tfkeys.cli.running import show_faults
-from tfkeys.cli.terminal import complain, inert
+from tfkeys.cli.terminal import complain
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,7 +44,7 @@ def run(arguments: Namespace) -> int:
     made, changes, withheld = all_fixes(analysis, analysis.roots, arguments.unsafe, wanted)
     show_faults(analysis.take_faults(), arguments.verbose)
     if arguments.diff:
-        show_diff(changes)
+        print_patch(changes)
     else:
         write(analysis, changes)
     for finding, fix in made:
@@ -79,18 +78,3 @@ def _with_pulled_states(analysis: Analysis, findings: Sequence[Finding]) -> Anal
     recipe = analysis.recipe
     states = recipe.options.state_options._replace(pulled=pull_states(unsettled_deployments(analysis, findings)))
     return Analysis(recipe._replace(options=recipe.options._replace(state_options=states)))
-
-
-def show_diff(changes: Mapping[str, tuple[str | None, str]]) -> None:
-    for path, (before, after) in sorted(changes.items()):
-        sys.stdout.writelines(_diff(path, as_saved(path, before or ""), as_saved(path, after)))
-
-
-def _diff(path: str, old: str, new: str) -> Iterator[str]:
-    before, after = split_lines(old), split_lines(new)
-    for line in difflib.unified_diff(before, after, f"a/{shown(path)}", f"b/{shown(path)}"):
-        content = line.rstrip("\r\n")
-        # A patch must be exact; only a terminal needs guarding from what the file holds.
-        yield (inert(content) if sys.stdout.isatty() else content) + (
-            line[len(content) :] or "\n\\ No newline at end of file\n"
-        )

@@ -39,14 +39,14 @@ def run(arguments: Namespace) -> int:
 def _fix(analysis: Analysis, name: str, only_diff: bool) -> int:
     # A report never writes, so it does not pay for importing these.
     from tfkeys.api.fixing import write
-    from tfkeys.cli.fix import show_diff
+    from tfkeys.cli.patches import print_patch
 
     fix = fix_for_input(analysis, analysis.folders[0], name)
     if not fix.texts:
         complain(f"{name} was not fixed: {fix.reason}")
         return 1
     if only_diff:
-        show_diff(changes_of(analysis, fix))
+        print_patch(changes_of(analysis, fix))
     else:
         write(analysis, changes_of(analysis, fix))
     complain(f"{'would fix' if only_diff else 'fixed'} {name}: {fix.title}")

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NoReturn
 
 from tfkeys import __version__
@@ -47,12 +48,23 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        parsed = _parser(sys.argv[1:] if arguments is None else arguments).parse_args(arguments)
+        parsed = _parser(arguments).parse_args(arguments)
         return int(parsed.run(parsed))
     except InputError as error:
-        complain(str(error))
-        return CANNOT_RUN
+        return _cannot_run(str(error), arguments)
+
+
+def _cannot_run(cause: str, arguments: Sequence[str]) -> int:
+    complain(cause)
+    # A workflow uploads the file whatever the exit code, and an empty one would hide the cause behind its own error.
+    if "--format=sarif" in arguments or ("--format", "sarif") in pairwise(arguments):
+        from tfkeys.cli.check import Outcome
+        from tfkeys.cli.formats import sarif
+
+        sarif.render(Outcome([], [], failures=[cause]))
+    return CANNOT_RUN
 
 
 def run() -> NoReturn:
@@ -63,8 +75,6 @@ def run() -> NoReturn:
     try:
         status = main()
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        status = 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = CANNOT_RUN
@@ -73,10 +83,10 @@ def run() -> NoReturn:
 
         # Python would exit with 1, which means "errors found", and print a message that could quote a secret.
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        complain(f"internal error ({type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno})")
+        place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+        status = _cannot_run(f"internal error ({type(error).__name__} at {place})", sys.argv)
         if "--verbose" in sys.argv:
             print(internal_error("", error).traceback, file=sys.stderr)
-        status = CANNOT_RUN
     # Otherwise the interpreter would walk the whole model once more on its way out.
     gc.freeze()
     sys.exit(status)

@@ -54,10 +54,13 @@ def _briefly(squiggle: Squiggle) -> Iterator[Step]:
 
 def _in_full(squiggle: Squiggle, positions: Positions) -> Iterator[Step]:
     finding, here = squiggle.first, os.path.dirname(squiggle.location.path)
+    last = here
     for step in finding.trace:
         # Editors show only a file's name, and every module has a main.tf.
-        is_here = os.path.dirname(step.location.path) == here
-        yield step if is_here else step._replace(message=f"{step.message} (in {_module_of(finding, step[0].path)})")
+        folder = os.path.dirname(step.location.path)
+        where = f"{'still in' if folder == last else 'in'} {_module_of(finding, step.location.path)}"
+        yield step if folder == here == last else step._replace(message=f"{step.message} ({where})")
+        last = folder
     for other in squiggle.findings[1 : _MAX_OTHER_CALLS + 1]:
         if other.call and other.call != squiggle.location:
             yield Step(other.call, f"{other.block} fails here too (in {positions.name(other.root)})")

@@ -77,7 +77,7 @@ class _Section:
         return value or kind()
 
     def refuse(self, name: str, reason: str) -> None:
-        self.problems.append(Obstacle(f"the setting tfkeys.{name}: {reason}", name))
+        self.problems.append(Obstacle(f"the setting tfkeys.{name}: {reason}", name, hides_errors=name != "rules"))
 
     def misspelt(self) -> list[Obstacle]:
         """A name that is like none of ours may be a client's own, or a later release's."""

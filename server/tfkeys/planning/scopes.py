@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Final, NamedTuple, Protocol, TypeVar
@@ -16,6 +15,7 @@ from tfkeys.config.module_sources import ModuleRequest, request_of
 from tfkeys.config.state import State
 from tfkeys.engines import Engine, Version
 from tfkeys.functions.context import Files
+from tfkeys.paths import relative
 from tfkeys.planning.definitions import Definitions
 from tfkeys.planning.memo import Memo, Table, memoised
 from tfkeys.planning.prior import Prior
@@ -183,7 +183,7 @@ class Module:
 
     @property
     def relative_folder(self) -> str:
-        return os.path.relpath(self.folder, self.plan.setup.folder).replace(os.sep, "/")
+        return relative(self.folder, self.plan.setup.folder)
 
     def lineage(self) -> Iterator[Module]:
         """This module, its caller, and so on up to the root."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from tfkeys.config.addresses import Address
 from tfkeys.config.computed_sources import Lookup, computed_text
 from tfkeys.config.module import contents_of, is_local_source, visible_files
+from tfkeys.paths import real_path
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Block
 from tfkeys.workspace.disk import Unreadable
@@ -129,5 +130,5 @@ def _folders(base: str, sources: Iterable[str]) -> set[str]:
     found = set()
     for source in set(sources):
         with suppress(ValueError):
-            found.add(os.path.realpath(os.path.join(base, source.replace("\\", "/"))))
+            found.add(real_path(os.path.join(base, source.replace("\\", "/"))))
     return found

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.patterns import Match, combinations, filled, glob_matches, is_glob, placeholders_of
 from tfkeys.config.settings import Environment, Settings, nearest
+from tfkeys.paths import real_path
 from tfkeys.terragrunt.units import Unit
 from tfkeys.workspace.discovery import pattern_rule
 from tfkeys.workspace.disk import InputError, canonical, repository_of, shown
@@ -74,7 +75,7 @@ class DeploymentList:
         return {}
 
     def _listing(self, folder: str) -> dict[str, bool]:
-        self.listed.add(folder := os.path.realpath(folder))
+        self.listed.add(folder := real_path(folder))
         return self._documents.listing(folder) if self._documents.may_read(folder) else {}
 
     def _is_automatic(self, path: str) -> bool:
@@ -91,7 +92,7 @@ def automatic_var_files(names: Sequence[str] | set[str]) -> list[str]:
 def inside_repository(settings: Settings, path: str, documents: Documents) -> str:
     """A path from `.tfkeys.toml`, which comes with the repository and is trusted no further."""
     found = canonical(os.path.join(settings.folder, path))
-    if not documents.may_read(os.path.realpath(found)):
+    if not documents.may_read(real_path(found)):
         raise InputError(f"{shown(settings.folder)}/.tfkeys.toml names {path}, which is outside the repository")
     return found
 

@@ -1,14 +1,14 @@
 """`--format text`."""
 
-import os
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tfkeys.api.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, is_config_file, shown
+from tfkeys.api.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, shown
 from tfkeys.api.details import MAX_TRIED
+from tfkeys.api.excerpts import quotable_line
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
@@ -99,11 +99,8 @@ def _undecided(outcome: Outcome) -> Iterator[Line]:
 def _excerpt(finding: Finding) -> tuple[str, int, int]:
     """The blamed line, and the widths before and of the blamed part."""
     blame = finding.blame
-    text, start, end = blame.text.replace("\t", " "), blame.column - 1, blame.end_column - 1
-    if not (is_config_file(os.path.basename(blame.path)) or blame.path.endswith(".hcl")):
-        # A broken line may be the middle of a heredoc or of a bare secret, so keep only the variable's name.
-        text = re.sub(r'(^\s*[\w-]+ += )|[^\s"=,\[\]{}]', lambda match: match[1] or "*", text)
-    elif finding.code in ("sensitive-keys", "ephemeral-keys") or re.search(r"sensitive\(|\bdefault\s*=", text):
+    text, start, end = quotable_line(blame).replace("\t", " "), blame.column - 1, blame.end_column - 1
+    if finding.code in ("sensitive-keys", "ephemeral-keys"):
         text = re.sub(r'"((?:[^"\\]|\\.)*)("?)', lambda match: f'"{"*" * len(match[1])}{match[2]}', text)
     cut = max(start - _MAX_SOURCE // 2, 0) if len(text) > _MAX_SOURCE else 0
     text, start, end = text[cut : cut + _MAX_SOURCE], start - cut, end - cut
