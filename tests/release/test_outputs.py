@@ -106,7 +106,7 @@ def test_the_fields_of_check(tfkeys):
     assert_has(document, CHECK)
     (found,) = document["diagnostics"]
     assert (found["root"], found["environments"], found["fixes"][0]["safety"]) == (".", ["prod"], "unsafe")
-    assert found["commands"] == ["terraform apply -target=terraform_data.source"]
+    assert found["commands"] == ["terraform apply -target terraform_data.source"]
     assert document["roots"][0]["engine"] == "terraform-1.9.0"
 
 

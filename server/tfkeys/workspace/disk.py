@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from tfkeys.paths import real_path, relative
+
 T = TypeVar("T")
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -46,10 +48,8 @@ def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
 
 def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
     content = read_bytes(path, limit)
-    try:
-        return None if content is None else without_byte_order_mark(content.decode("utf-8"))
-    except UnicodeDecodeError as error:
-        raise Unreadable(f"it is not UTF-8 (byte {error.start}); if it is UTF-16 or ANSI, save it as UTF-8") from None
+    # Terraform allows any byte in a comment. This way, writing the text back gives the same bytes.
+    return None if content is None else without_byte_order_mark(content.decode("utf-8", "surrogateescape"))
 
 
 def without_byte_order_mark(text: str) -> str:
@@ -78,14 +78,13 @@ def load(path: str, what: str, parse: Callable[[str], T]) -> T:
 
 def shown(path: str) -> str:
     """Relative to the working directory, with forward slashes."""
-    same_drive = os.path.splitdrive(os.path.abspath(path))[0] == os.path.splitdrive(os.getcwd())[0]
-    return (os.path.relpath(path) if same_drive else path).replace(os.sep, "/")
+    return relative(path)
 
 
 def canonical(path: str) -> str:
     """One spelling for each file. A symlinked file keeps its own name, since its folder says whose it is."""
     folder, name = os.path.split(os.path.abspath(path))
-    return os.path.join(os.path.realpath(folder), name)
+    return os.path.join(real_path(folder), name)
 
 
 def is_within(path: str, folder: str) -> bool:
