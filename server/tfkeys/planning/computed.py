@@ -63,7 +63,10 @@ class ComputedAttribute(NamedTuple):
 
     def _inherited(self, name: str) -> Part:
         formats = [] if name in self.block.attributes else formats_of(self.address.type, name)
-        return formats[0].parts[0] if formats and isinstance(formats[0].parts[0], Context) else Argument(name)
+        context, version = formats[0].parts[0] if formats else None, self.provider.version
+        if not isinstance(context, Context) or (version and context.own_since and version >= context.own_since):
+            return Argument(name)
+        return context
 
     def _text_of(self, name: str) -> object:
         if isinstance(part := self._inherited(name), Context):

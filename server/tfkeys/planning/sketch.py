@@ -18,7 +18,7 @@ class _NamedAttributes:
         return string(f"<{scope.module.address_of(address)}.{name}>") if is_text else value
 
 
-def as_applied(plan: PlanContext) -> Plan:
+def with_named_unknowns(plan: PlanContext) -> Plan:
     return Plan(plan.setup, plan.inputs, plan.options._replace(simulation=_NamedAttributes()))
 
 

@@ -16,7 +16,7 @@ from tfkeys.fixes.project import Project
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Scope
 from tfkeys.planning.sites import Site, block_sites
-from tfkeys.planning.sketch import as_applied, sketch_of
+from tfkeys.planning.sketch import sketch_of, with_named_unknowns
 from tfkeys.planning.variables import variable_value
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import object_key
@@ -58,8 +58,8 @@ def twin_for(site: Site, project: Project) -> tuple[Twin, list[Edit]] | None:
         edits = twin.edits(callee, project)
         trial = edited_plan(plan, edits, project)
         if trial and _fails_less(site, trial):
-            wanted = wanted or _made(as_applied(plan), callee)
-            if _made(as_applied(trial), callee) == wanted:
+            wanted = wanted or _made(with_named_unknowns(plan), callee)
+            if _made(with_named_unknowns(trial), callee) == wanted:
                 return twin, edits
     return None
 

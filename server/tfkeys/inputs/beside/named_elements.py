@@ -6,7 +6,7 @@ from tfkeys.config.addresses import Address, AddressKind, local_address, variabl
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
 from tfkeys.fixes.editing import optional_variable
-from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, operand, singular, unused_name
+from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
 from tfkeys.planning.plan import Plan
@@ -34,6 +34,7 @@ def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Addre
     for address in module.definitions.with_sites:
         if attribute := module.declared_block(address).attributes.get("for_each"):
             site = Cursor(scope, address, attribute, attribute.tree)
+            site = _taken_branch(site, old, additions)
             if ways := list(_ways_in(site, old, TRUE)):
                 feeding += [reference for reference, _ in ways]
                 _merge_into(site, old, new, ways, present, additions)
@@ -51,6 +52,21 @@ def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Addre
     return new
 
 
+def _taken_branch(site: Cursor, old: Address, additions: Additions) -> Cursor:
+    """`set` for `flag ? set : []`, whose other branch becomes an empty map. Otherwise the whole."""
+    node = site.node
+    if not isinstance(node, nodes.Conditional) or site.at(node.if_false).text not in ("[]", "toset([])", "{}"):
+        return site
+    if _tests(site.at(node.condition), old) or not any(_ways_in(site.at(node.if_true), old, TRUE)):
+        return site
+    additions.replace(site.at(node.if_false), "{}")
+    return site.at(node.if_true)
+
+
+def _tests(condition: Cursor, old: Address) -> bool:
+    return any(it.target_address == old for it in condition.through_locals().references())
+
+
 def _ways_in(cursor: Cursor, old: Address, condition: str) -> Iterator[tuple[Cursor, str]]:
     """Each reference whose elements end up in the value, and the condition on which they do."""
     node = cursor.node
@@ -61,7 +77,7 @@ def _ways_in(cursor: Cursor, old: Address, condition: str) -> Iterator[tuple[Cur
     elif isinstance(node, nodes.Conditional):
         test = cursor.at(node.condition)
         # A test of the input itself only keeps a null or an empty list out.
-        is_own = any(it.target_address == old for it in test.through_locals().references())
+        is_own = _tests(test, old)
         for branch, holds in ((node.if_true, test.text), (node.if_false, negated(test.text))):
             yield from _ways_in(cursor.at(branch), old, condition if is_own else both(condition, holds))
     elif isinstance(node, nodes.For):
@@ -83,7 +99,7 @@ def _merge_into(
         condition = either(condition, other)
     text = site.replaced({it.head: present for it, _ in ways if it.attribute is site.attribute})
     item = unused_name(singular(old.name), text)
-    keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {operand(text)} : {item} => {item} }}"
+    keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {text} : {item} => {item} }}"
     additions.replace(site, f"merge({keyed}, {choice(condition, str(new), '{}')})")
     block = site.scope.module.declared_block(site.address)
     # The key of a block with the same for_each stays a key.

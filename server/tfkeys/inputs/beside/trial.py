@@ -11,7 +11,7 @@ from tfkeys.inputs.uses import Use, Uses
 from tfkeys.planning.modules import output_value
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import RootInput
-from tfkeys.planning.sketch import as_applied, sketch_of, sketch_of_value
+from tfkeys.planning.sketch import sketch_of, sketch_of_value, with_named_unknowns
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import FALSE, TRUE
 
@@ -31,7 +31,7 @@ class Made(NamedTuple):
 
 
 def made_by(plan: Plan, inputs: Inputs) -> Made:
-    applied = as_applied(plan.variant(inputs=inputs))
+    applied = with_named_unknowns(plan.variant(inputs=inputs))
     instances = [(it.address, sketch_of(it)) for it in applied.instances]
     errors = [(error.block, error.kind) for error in applied.errors if error.conditional_on is None]
     names = applied.root.module.definitions.of_kind(AddressKind.OUTPUT)

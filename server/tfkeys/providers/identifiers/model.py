@@ -16,6 +16,8 @@ class Context(NamedTuple):
     setting: str = ""
     # An argument of the `provider` block with which the provider does without it, so that identifiers lack it.
     skipped_by: str = ""
+    # From this release of the provider, each resource has it as an attribute that a plan knows.
+    own_since: Version | None = None
 
 
 class Argument(NamedTuple):
@@ -30,7 +32,7 @@ CONTEXTS = {
     "ACCOUNT": Context("aws_caller_identity", "account_id", skipped_by="skip_requesting_account_id"),
     "PARTITION": Context("aws_partition", "partition"),
     "DNS_SUFFIX": Context("aws_partition", "dns_suffix"),
-    "AWS_REGION": Context("aws_region", "name", "region"),
+    "AWS_REGION": Context("aws_region", "name", "region", own_since=(6, 0, 0)),
     "PROJECT": Context("google_client_config", "project", "project"),
     "SUBSCRIPTION": Context("azurerm_client_config", "subscription_id"),
 }
