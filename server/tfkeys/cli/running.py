@@ -42,7 +42,6 @@ def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
         yield from (_report(analysis, root, details) for root in roots)
         return
     from concurrent.futures import ProcessPoolExecutor
-
     from multiprocessing import active_children
 
     with ProcessPoolExecutor(min(cores, len(roots) // 4), None, _start_worker, (analysis.recipe,)) as pool:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding
-from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, Fix, Proposal, Withheld
+from tfkeys.fixes.calls.ways_around import ways_around
+from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, Fix, Proposal, Withheld, withheld
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.proof.verification import verified
 from tfkeys.fixes.rewrites import REWRITES, Rewrite
-from tfkeys.fixes.verification import verified
 from tfkeys.planning.errors import PlanError
 from tfkeys.rules import RULE_FOR
 from tfkeys.values.errors import LimitError
@@ -24,35 +26,47 @@ def fixes_for(finding: Finding, project: Project, safe_only: bool = False) -> It
         return
     consequence = f"a fix for {shown(finding.blame.path)}:{finding.blame.line} was not worked out"
 
-    def first_that_works(proposals: Iterable[Proposal]) -> Fix | None:
-        with noting_faults(snapshot.faults, consequence):
-            return next(filter(None, (verified(proposal, finding, error, project) for proposal in proposals)), None)
-        return None
+    def outcomes(proposals: Iterable[Proposal | Withheld]) -> Iterator[Fix]:
+        """Up to the first that can be applied."""
+        for proposal in proposals:
+            fix = withheld(*proposal) if isinstance(proposal, Withheld) else None
+            with noting_faults(snapshot.faults, consequence):
+                fix = verified(proposal, finding, error, project) if isinstance(proposal, Proposal) else fix
+            if fix:
+                yield fix
+                if fix.texts:
+                    return
 
     foreign: list[Proposal] = []
-    withheld, any_applies = [], False
+    refused: list[Fix] = []
+    any_applies = False
     for rewrite in REWRITES.get(error.kind, ()):
-        own: list[Proposal] = []
+        own: list[Proposal | Withheld] = []
         with noting_faults(snapshot.faults, consequence):
             for proposal in _proposals(rewrite, error, project):
                 if isinstance(proposal, Withheld):
-                    title = f"Withheld, since {proposal.reason}: {proposal.action}"
-                    withheld.append(Fix(title, DISPLAY_ONLY, reason=proposal.reason))
+                    own.append(proposal)
                 elif not (safe_only and (proposal.risk or proposal.rekeys)):
                     is_foreign = any(project.why_read_only(edit.span.path) for edit in proposal.edits)
                     (foreign if is_foreign else own).append(proposal)
-        fix = first_that_works(own)
-        if fix and fix.safety == DISPLAY_ONLY:
-            withheld.append(fix)
-        elif fix and (fix.safety == SAFE or not safe_only):
-            any_applies = True
-            yield fix
+        for fix in outcomes(own):
+            if not fix.texts:
+                refused.append(fix)
+            elif fix.safety == SAFE or not safe_only:
+                any_applies = True
+                yield fix
+    ways: list[str] = []
+    if error.site and not safe_only:
+        with noting_faults(snapshot.faults, consequence), suppress(LimitError), error.scope.memo.budget():
+            ways = list(ways_around(error.site, project, any_applies))
+    yield from (Fix(way, DISPLAY_ONLY) for way in ways)
     if not any_applies:
         yield Fix(RULE_FOR[error.kind].advice(error, finding.blame.path), DISPLAY_ONLY)
-    if withheld:
-        yield withheld[0]
+    if refused:
+        # One that only waits for a state is the nearest to being made.
+        yield max(refused, key=lambda fix: fix.needs_state)
     elif not any_applies or project.why_read_only(finding.site.path):
-        yield from filter(None, [first_that_works(foreign)])
+        yield from islice(outcomes(foreign), 1)
 
 
 def _proposals(rewrite: Rewrite, error: PlanError, project: Project) -> list[Proposal | Withheld]:

@@ -21,8 +21,6 @@ class Proposal(NamedTuple):
     # What it changes besides the error. With neither this nor new keys, it is safe.
     risk: str = ""
     rekeys: bool = False
-    # Whether it could alter any value, so that the result must be compared with the original.
-    touches_values: bool = True
     # The resources, without instance keys, that something will no longer wait for. `risk` must say so.
     stops_waiting_for: Collection[InstanceAddress] = ()
     # The release that the edits ask for, if they raise `required_version`.
@@ -43,3 +41,9 @@ class Fix(NamedTuple):
     texts: Mapping[str, str] = {}
     # For a fix that is withheld: why, and what would unlock it. Advice has none.
     reason: str = ""
+    # Whether all that withholds it is a deployment whose state tfkeys does not have.
+    needs_state: bool = False
+
+
+def withheld(action: str, reason: str) -> Fix:
+    return Fix(f"Withheld, since {reason}: {action}", DISPLAY_ONLY, reason=reason)

@@ -1,43 +1,83 @@
-"""Writing `moved` blocks."""
+"""Putting `moved` blocks into a root's files."""
 
-from collections.abc import Collection, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 
-from tfkeys.fixes.matching import Unexplained
-from tfkeys.fixes.simulation import PLACEHOLDER
+from tfkeys.config.addresses import AddressKind, InstanceAddress, Key, ModuleStep
+from tfkeys.config.module import is_override_file
+from tfkeys.diff.moves import NewBlock
+from tfkeys.diff.pairing import Pairs
+from tfkeys.fixes.editing import with_ending
+from tfkeys.fixes.project import Project
+from tfkeys.fixes.proof import Refusal
+from tfkeys.planning.plan import Plan
+from tfkeys.values.terms import pieces_of
+from tfkeys.workspace.disk import shown
+from tfkeys.workspace.states import ledger_of
 
 _MAX_TEMPLATES = 6
 
 
-def chained(by_deployment: Sequence[Mapping[str, str]], written: Collection[tuple[str, str]]) -> dict[str, str]:
-    """One set of moves that serves several deployments, each of which has its own old keys.
-
-    Two `from`s cannot share a `to`, so they are chained: one deployment's key moves to the other's first.
-    """
-    sources: dict[str, list[str]] = {}
-    targets: dict[str, str] = {}
-    for moves in by_deployment:
-        for old, new in moves.items():
-            if targets.setdefault(old, new) != new:
-                raise Unexplained("one old key would need two new keys, in different environments")
-            if old not in sources.setdefault(new, []):
-                sources[new].append(old)
-    if any(old in targets or new in sources for old, new in written):
-        raise Unexplained("a moved block that is already there names the same instance")
-    return {old: new for target, olds in sources.items() for old, new in zip(olds, [*olds[1:], target], strict=True)}
+def with_moved_blocks(
+    texts: Mapping[str, str], blocks: Sequence[NewBlock], plans: Sequence[Plan], project: Project
+) -> Mapping[str, str]:
+    """The edited texts, with each block at the end of a file of its folder. Raises Refusal."""
+    for folder in dict.fromkeys(block.folder for block in blocks):
+        plan = next(plan for plan in plans if plan.setup.folder == folder)
+        texts = _appended(texts, plan, "\n\n".join(str(it) for it in blocks if it.folder == folder), project)
+    return texts
 
 
-def moved_blocks(moves: Mapping[str, str]) -> list[str]:
-    return [f"moved {{\n  from = {old}\n  to   = {new}\n}}" for old, new in sorted(moves.items(), key=lambda it: it[1])]
-
-
-def moved_template(moves: Mapping[str, str]) -> str:
-    """For old keys that only a state has."""
-    blocks = moved_blocks(moves)
+def with_moved_template(texts: Mapping[str, str], plan: Plan, pairs: Pairs, project: Project) -> Mapping[str, str]:
+    """For a root with a backend that is said not to be deployed: what to fill in, should that be wrong."""
+    managed = [(old, new) for old, new in pairs.items() if old.block.kind is AddressKind.RESOURCE]
+    blocks = [str(NewBlock("", _readable(old), _readable(new))) for old, new in managed]
     lines = [
         "If this is already deployed, fill in each old key (see `terraform state list`) and",
         "uncomment. Without these blocks, Terraform destroys and recreates the instances.",
-        *"\n".join(blocks[:_MAX_TEMPLATES]).replace(PLACEHOLDER, "").split("\n"),
+        *"\n".join(blocks[:_MAX_TEMPLATES]).split("\n"),
+        *([f"And so on for the other {len(blocks) - _MAX_TEMPLATES}."] if blocks[_MAX_TEMPLATES:] else []),
     ]
-    if len(blocks) > _MAX_TEMPLATES:
-        lines.append(f"And so on for the other {len(blocks) - _MAX_TEMPLATES}.")
-    return "\n".join(f"# {line}" for line in lines)
+    comment = "\n".join(f"# {line}" for line in lines)
+    is_there = any(lines[0] in texts.get(path, "") for path in plan.root.module.definitions.files)
+    return _appended(texts, plan, comment, project) if blocks and not is_there else texts
+
+
+def _readable(address: InstanceAddress) -> InstanceAddress:
+    def key(old: Key) -> Key:
+        if not isinstance(old, str):
+            return old
+        return "".join(it if isinstance(it, str) else f"<{it.pieces[0] or 'computed'}>" for it in pieces_of(old))
+
+    return InstanceAddress(
+        tuple(ModuleStep(it.name, key(it.key)) for it in address.module), address.block, key(address.key)
+    )
+
+
+def _appended(texts: Mapping[str, str], plan: Plan, addition: str, project: Project) -> Mapping[str, str]:
+    path = _home_of_moves(plan, texts, project)
+    return {**texts, path: with_ending(texts.get(path) or project.text(path), addition)}
+
+
+def _home_of_moves(plan: Plan, texts: Mapping[str, str], project: Project) -> str:
+    """Where the root keeps its `moved` blocks, or else a file that the fix edits anyway."""
+    definitions = plan.root.module.definitions
+    with_moves = {block.anchor.path for block in definitions.moves}
+    # Terraform rejects a `moved` block in an override file, and other roots read a file that they link to.
+    files = [
+        path
+        for path in definitions.files
+        if not (path.endswith(".json") or is_override_file(path) or project.why_read_only(path))
+        and len(ledger_of(project.snapshot).repository.with_links([path])) == 1
+    ]
+    if not files:
+        raise Refusal(f"{shown(plan.setup.folder)} has no file of its own for the moved blocks: add an empty moved.tf")
+    return min(
+        files,
+        key=lambda path: (
+            os.path.basename(path) != "moved.tf",
+            path not in with_moves,
+            path not in texts,
+            os.path.basename(path) != "main.tf",
+        ),
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfkeys.planning.expressions.evaluator import MAX_STEPS, Bindings, Evaluator
 from tfkeys.planning.scopes import Scope
+from tfkeys.planning.symbolic import SymbolicEvaluator
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -26,7 +27,11 @@ class Outcome(NamedTuple):
 
 def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Node | None = None) -> Outcome:
     """Evaluate an attribute or, with `node`, a part of it. It never raises."""
-    evaluator = Evaluator(ScopeNames(scope), attribute, bindings)
+    names = ScopeNames(scope)
+    is_symbolic = scope.plan.options.symbolic
+    evaluator = (
+        SymbolicEvaluator(scope, names, attribute, bindings) if is_symbolic else Evaluator(names, attribute, bindings)
+    )
     value = evaluator.run(node)
     scope.memo.spend(min(evaluator.steps, MAX_STEPS) + _STEPS_PER_ATTRIBUTE)
     errors = tuple(evaluator.possible_errors)

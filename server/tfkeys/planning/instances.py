@@ -131,7 +131,9 @@ def _instances(kind: SiteKind, value: Value, cases: list[Value]) -> dict[Key, In
                 found[key] = Instance(bindings)
             else:
                 cause, present = value.data.cause, [other[key] for other in listed if key in other]
-                merged = {name: either(cause, [other[name] for other in present]) for name in bindings}
+                # With the same choice, `each` takes the same case as whatever else hangs on the condition.
+                choice = value.data.choice if list(value.data.cases) == cases and len(present) == len(cases) else None
+                merged = {name: either(cause, [other[name] for other in present], choice) for name in bindings}
                 found[key] = Instance(merged, None if len(present) == len(listed) else cause)
     if len(cases) == 1 and cases[0].kind == "set" and not cases[0].unresolved and STAND_IN in found:
         # The set has an element, though we cannot name it.

@@ -25,6 +25,4 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
         if (limit := newest_allowed([str(required.literal)])) and limit < engine.version
     ]
     risk = f"needs {engine_name(engine)} or later, and drops the upper limit"
-    yield Proposal(
-        f"raise required_version to {dotted(engine.version)}", edits, risk, touches_values=False, engine=engine
-    )
+    yield Proposal(f"raise required_version to {dotted(engine.version)}", edits, risk, engine=engine)

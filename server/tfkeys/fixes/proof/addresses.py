@@ -1,0 +1,111 @@
+"""Each deployed instance whose key changes needs a `moved` block, and so a state that says what its key is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress
+from tfkeys.config.moves import apply_moves
+from tfkeys.config.state import State
+from tfkeys.diff.applied import as_applied
+from tfkeys.diff.comparison import Comparison
+from tfkeys.diff.moves import NewBlock, Transition, fewest_blocks
+from tfkeys.diff.pairing import Pairs
+from tfkeys.fixes.proof import Refusal, StateNeeded
+from tfkeys.fixes.proof.behaviour import Behaviour, compared, never_planned
+from tfkeys.fixes.proof.trial import Trial
+from tfkeys.planning.moves import declarations_of
+from tfkeys.planning.plan import Plan
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.terms import holds_placeholder
+from tfkeys.workspace.states import Deployed
+
+
+class Move(NamedTuple):
+    """What a fix does to the instances of one deployment."""
+
+    trial: Trial
+    state: State
+    # From addresses in the state.
+    pairs: Pairs
+    # The new code, played through on top of the state.
+    applied: Plan
+
+
+def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: ErrorKind | None) -> Move:
+    """Raises Refusal if some instance could be lost."""
+    if deployed.state is None and behaviour.rekeyed:
+        raise StateNeeded(deployed.doubt)
+    if not deployed.state:
+        return Move(trial, {}, {}, as_applied(trial.today.of(trial.new), {}))
+    # Moves that are written already, and not yet applied, come first.
+    moved = apply_moves(declarations_of(trial.old), deployed.state).addresses
+    state = {moved[address]: attributes for address, attributes in deployed.state.items()}
+    comparison = compared(trial, trial.today, cured, state)
+    pairs = comparison.pairs | _from_count(comparison, state, cured)
+    if behaviour.rekeyed or pairs:
+        _require_accounted_for(trial, state, comparison, pairs, behaviour.rekeyed | never_planned(comparison, cured))
+    managed = {was: pairs[now] for was, now in moved.items() if now in pairs and now.block.kind is AddressKind.RESOURCE}
+    for target in managed.values():
+        if any(holds_placeholder(key) for key in (target.key, *(step.key for step in target.module))):
+            raise Refusal(f"the new keys of {target.without_keys} depend on a value that tfkeys was not given")
+    former = {now: was for was, now in pairs.items()}
+    return Move(trial, deployed.state, managed, as_applied(trial.today.of(trial.new), state, former))
+
+
+def _from_count(comparison: Comparison, state: State, cured: ErrorKind | None) -> Pairs:
+    """A block that never planned as it is written may have been deployed while it still had `count`."""
+    unlisted = never_planned(comparison, cured)
+    counted = [it for it in state if isinstance(it.key, int) and it.without_keys in unlisted]
+    return {old: new for old in counted if (new := old._replace(key=str(old.key))) in comparison.new}
+
+
+def _require_accounted_for(
+    trial: Trial, state: State, comparison: Comparison, pairs: Pairs, rekeyed: frozenset[InstanceAddress]
+) -> None:
+    """A state with instances that the inputs do not give may be another deployment's, or the inputs may be wrong."""
+    given = {instance.address for instance in as_applied(trial.today.of(trial.old), state).instances}
+    # Where its instances cannot be listed and its keys stay, a block accounts for any.
+    unlisted = {it.without_keys for it in given if _is_vague(it)} - rekeyed
+    forgets = declarations_of(trial.old).forgets
+    for address in state:
+        is_there = address in given or address in pairs or address in comparison.new or address.without_keys in unlisted
+        if address.block.kind is AddressKind.RESOURCE and not (is_there or forgets(address)):
+            raise Refusal(
+                f"the state has instances of {address.without_keys} that these inputs do not give: "
+                "pass the var file or workspace that it was applied with, or apply first"
+            )
+
+
+def _is_vague(address: InstanceAddress) -> bool:
+    return any(key is STAND_IN or holds_placeholder(key) for key in (address.key, *(it.key for it in address.module)))
+
+
+def moved_blocks(moves: Sequence[Move]) -> list[NewBlock]:
+    """The fewest that serve every deployment, since those of one root share its files. Raises Refusal."""
+    if not any(move.pairs or declarations_of(move.trial.new).moves for move in moves):
+        return []
+    roots = {move.trial.deployment.root for move in moves}
+    transitions = [_transition(move, roots) for move in moves]
+    for move, transition in zip(moves, transitions, strict=True):
+        _require_written_moves_hold(move, transition)
+    solution = fewest_blocks(transitions)
+    for address, obstacle in (entry for left in solution.left for entry in left.items()):
+        raise Refusal(f"no moved block can keep {address.without_keys}: {obstacle.value}")
+    return solution.blocks
+
+
+def _transition(move: Move, roots: set[str]) -> Transition:
+    declared = [instance.address for instance in move.applied.instances]
+    # One deployment's root may be a module of another, which then gets its blocks too.
+    folders = {tuple(step.name for step in it.path): it.folder for it in move.applied.modules if it.folder in roots}
+    return Transition(declarations_of(move.trial.new), list(move.state), declared, move.pairs, folders)
+
+
+def _require_written_moves_hold(move: Move, transition: Transition) -> None:
+    """A new key must not be one that a `moved` block moves away from."""
+    if refused := transition.refused(transition.declarations.moves):
+        before = as_applied(move.trial.today.of(move.trial.old), {})
+        declarations = declarations_of(move.trial.old)
+        old = Transition(declarations, [], [it.address for it in before.instances], {}, {})
+        if len(refused) > len(old.refused(declarations.moves)):
+            raise Refusal("a moved block that is already there names one of the new keys as its `from`")

@@ -1,0 +1,82 @@
+"""The error must go, and no other may appear: of any kind, in any block that the edit reaches."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.fixes.proof import Refusal
+from tfkeys.fixes.proof.scenarios import Scenario
+from tfkeys.fixes.proof.trial import Trial, vertices_at
+from tfkeys.planning.errors import PlanError, block_errors
+from tfkeys.planning.graph import Vertex
+from tfkeys.planning.modules import scopes_of, some_scopes_of
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.sites import block_sites
+from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.values.errors import ErrorKind
+
+# How many attributes of each block have each kind of error.
+_Tally = Counter[tuple[InstanceAddress, ErrorKind]]
+
+_ALLOWED_AT_DESTROY = (["self"], ["path"], ["terraform"], ["each", "key"], ["count", "index"])
+
+
+def is_cured(trial: Trial, error: PlanError) -> bool:
+    """Whether the deployment has fewer such errors at the block. True if it had none."""
+    blocks = frozenset({error.block})
+    before, after = (_tally(plan, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
+    return after < before or not after
+
+
+def require_no_new_error(trial: Trial) -> None:
+    blocks = trial.reach.everything
+    _refuse(_tally(trial.new, blocks) - _tally(trial.old, blocks), "")
+    for vertex in vertices_at(trial.new, trial.reach.edited):
+        _require_self_contained_destroy(vertex)
+
+
+def require_no_new_error_with(trial: Trial, variations: Iterable[Scenario]) -> None:
+    blocks = trial.reach.everything
+    for scenario in variations:
+        if after := _tally(scenario.of(trial.new), blocks):
+            _refuse(after - _tally(scenario.of(trial.old), blocks), f" {scenario.description}")
+
+
+def _refuse(appeared: _Tally, when: str) -> None:
+    for block, kind in appeared:
+        raise Refusal(f"{block} would then have another error{when} ({kind.value})")
+
+
+def _tally(plan: Plan, blocks: frozenset[InstanceAddress]) -> _Tally:
+    found = {
+        (module.address_of(address), kind, place)
+        for module, address in vertices_at(plan, blocks)
+        for kind, place in _errors_at((module, address))
+    }
+    return Counter((block, kind) for block, kind, _ in found)
+
+
+def _errors_at(vertex: Vertex) -> Iterator[tuple[ErrorKind, object]]:
+    module, address = vertex
+    has_instances = bool(scopes_of(module))
+    for scope in some_scopes_of(module):
+        yield from ((it.kind, it.attribute) for it in block_errors(scope, address) if has_instances or it.in_validation)
+    if address in module.definitions.with_sites:
+        validation = module.plan.sources.validation(module.folder, module.plan.engine)
+        sites = [site for site in block_sites(validation, address) if site.verdict.fails]
+        sites += [site for scope, _ in scopes_of(module) for site in block_sites(scope, address)]
+        yield from ((site.verdict.fault.kind, site.attribute) for site in sites if site.verdict.fault)
+
+
+def _require_self_contained_destroy(vertex: Vertex) -> None:
+    """Terraform runs a destroy provisioner from the state alone, so it rejects any other reference in one."""
+    module, address = vertex
+    block = module.declared_block(address) if address.kind is AddressKind.RESOURCE else None
+    provisioners = block.nested("provisioner") if block else []
+    at_destroy = [it for it in provisioners if "when" in it.attributes and "destroy" in it.attributes["when"].text]
+    for part in at_destroy + (block.nested("connection") if block and at_destroy else []):
+        for attribute in part.all_attributes():
+            for reference in free_references(attribute.tree) if attribute.name not in ("when", "on_failure") else ():
+                names = dotted_names(reference)
+                if not any(names[: len(allowed)] == allowed for allowed in _ALLOWED_AT_DESTROY):
+                    raise Refusal(f"the destroy provisioner of {module.address_of(address)} may read only its own key")

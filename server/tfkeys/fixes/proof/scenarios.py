@@ -1,0 +1,189 @@
+"""The inputs that a fix is tried with besides today's: flags both ways, null, empty, duplicates and more."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from enum import Enum
+from itertools import combinations
+from typing import NamedTuple
+
+from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.module import attributes_of
+from tfkeys.planning.graph import Vertex
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.variables import declaration, variable_value
+from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Attribute
+from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.terms import placeholder, term
+from tfkeys.values.types import COLLECTIONS, Type
+from tfkeys.values.value import TRUE, Value, boolean, null, number, object_value, string, tuple_value
+
+_MAX_LITERALS = 6
+_MAX_DEPTH = 3
+# With more flags than this, they are flipped one at a time and all at once, but not in every combination.
+_MAX_COMBINED_FLAGS = 4
+
+
+class Change(Enum):
+    """Each value ends the sentence "with var.x ..."."""
+
+    FLIPPED = "the other way"
+    NULL = "null"
+    SET = "set"
+    EMPTY = "empty"
+    OTHER = "set to another value"
+    DUPLICATE = "holding a duplicate"
+    INSERTED = "given another element at its front"
+
+
+class Scenario(NamedTuple):
+    # Such as "with var.zones empty". It never quotes a value.
+    description: str
+    inputs: Mapping[str, Value]
+    change: Change | None = None
+    workspace: str | None = None
+
+    def of(self, plan: Plan) -> Plan:
+        return plan.variant(plan.options._replace(workspace=self.workspace or plan.options.workspace), self.inputs)
+
+
+def stand_in_inputs(plan: Plan, upstream: Collection[Vertex]) -> dict[str, Value]:
+    """Made-up values for the root variables that tfkeys does not have in full, so that their keys can be listed."""
+    values = {address: variable_value(plan.root, address) for address in _root_variables(upstream)}
+    return {address.name: _filled(it, str(address)) for address, it in values.items() if not it.wholly_known}
+
+
+def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> Iterator[Scenario]:
+    """Each root input upstream of an edit, changed in turn. The variables in `fixed` are left as they are."""
+    literals, flags = _compared_literals(upstream), {}
+    for address in _root_variables(upstream):
+        declared = declaration(plan.root.module, address)
+        if address.name in fixed or declared is None:
+            continue
+        value = deep_unmarked(variable_value(plan.root, address))
+        for change, other in _others(value, str(address), literals, declared.nullable, 0):
+            yield Scenario(f"with {address} {change.value}", {address.name: other}, change)
+        if isinstance(value.data, bool):
+            flags[address.name] = boolean(not value.data)
+    for size in range(2, len(flags) + 1) if len(flags) <= _MAX_COMBINED_FLAGS else [len(flags)]:
+        for names in combinations(flags, size):
+            listed = " and ".join(f"var.{name}" for name in names)
+            yield Scenario(f"with {listed} {Change.FLIPPED.value}", {name: flags[name] for name in names})
+    if any(".workspace" in attribute.text for attribute in _attributes(upstream)):
+        for name in dict.fromkeys([*literals, "default", "another"]):
+            if name and name != (plan.options.workspace or "default"):
+                yield Scenario("in another workspace", {}, workspace=name)
+
+
+def _root_variables(upstream: Collection[Vertex]) -> list[Address]:
+    return [address for module, address in upstream if module.parent is None and address.kind is AddressKind.VARIABLE]
+
+
+def _attributes(upstream: Collection[Vertex]) -> Iterator[Attribute]:
+    for module, address in upstream:
+        if definition := module.definitions.get(address):
+            yield from attributes_of(definition)
+        if address.kind is AddressKind.VARIABLE and (call := module.call_block) and address.name in call.attributes:
+            yield call.attributes[address.name]
+
+
+def _compared_literals(upstream: Collection[Vertex]) -> list[str]:
+    """The strings that the code tests for, since those are the ones that take another branch."""
+    found: dict[str, None] = {}
+    for attribute in _attributes(upstream):
+        for node in nodes.walk(attribute.tree) if "=" in attribute.text or "(" in attribute.text else ():
+            is_test = isinstance(node, nodes.Binary) or (isinstance(node, nodes.Call) and node.name in _TESTS)
+            for operand in node.children() if is_test else ():
+                items = operand.items if isinstance(operand, nodes.Tuple) else [operand]
+                found |= {it.value: None for it in items if isinstance(it, nodes.Literal) and isinstance(it.value, str)}
+    return [text for text in found if text][:_MAX_LITERALS]
+
+
+_TESTS = ("contains", "startswith", "endswith", "strcontains")
+
+
+def _filled(value: Value, name: str) -> Value:
+    if value.unresolved:
+        return value if value.type.has_any else _sample(value.type, name)
+    return (
+        value
+        if value.wholly_known
+        else value.with_parts([_filled(it, f"{name}[{at}]") for at, it in enumerate(value.parts)])
+    )
+
+
+def _sample(type_: Type, name: str) -> Value:
+    if type_.kind in ("bool", "number"):
+        return TRUE if type_.kind == "bool" else number(2)
+    if type_.kind == "object":
+        return object_value({key: _sample(part, f"{name}.{key}") for key, part in type_.attributes.items()})
+    if type_.kind == "tuple":
+        return tuple_value(_sample(part, f"{name}[{at}]") for at, part in enumerate(type_.parts))
+    if type_.kind not in COLLECTIONS:
+        return placeholder(term(name), name)
+    items = [_sample(type_.element, f"{name}[{at}]") for at in range(3)]
+    if type_.kind == "map":
+        return object_value({placeholder(term(name, at), f"a key of {name}").data: it for at, it in enumerate(items)})
+    # Out of order, so that sorting them shows.
+    low, middle, high = sorted(items, key=lambda item: str(item.data))
+    return tuple_value([middle, low, high])
+
+
+def _others(
+    value: Value, name: str, literals: Sequence[str], nullable: bool, depth: int
+) -> Iterator[tuple[Change, Value]]:
+    """Values of the same type that could take another branch, each differing in one part."""
+    if value.unresolved or depth > _MAX_DEPTH:
+        return
+    if value.is_null:
+        if not value.type.has_any:
+            yield Change.SET, _sample(value.type, name)
+        if value.kind in ("string", "bool"):
+            yield Change.SET, string("") if value.kind == "string" else boolean(False)
+        return
+    if nullable:
+        yield Change.NULL, null(value.type)
+    if value.kind == "bool":
+        yield Change.FLIPPED, boolean(not value.data)
+    elif value.kind == "number":
+        yield from ((Change.OTHER, number(it)) for it in dict.fromkeys([0, 1, value.data + 1]) if it != value.data)
+    elif value.kind == "string":
+        yield (Change.EMPTY, string("")) if value.data else (Change.SET, _sample(value.type, name))
+        yield from ((Change.OTHER, string(text)) for text in literals if text != value.data)
+    else:
+        yield from _other_containers(value, name, literals, depth)
+
+
+def _other_containers(value: Value, name: str, literals: Sequence[str], depth: int) -> Iterator[tuple[Change, Value]]:
+    is_mapping = isinstance(value.data, dict)
+    entries = list(value.data.items() if is_mapping else enumerate(value.data))
+
+    def of(changed: Sequence[tuple[object, Value]]) -> Value:
+        return (
+            object_value({str(key): it for key, it in changed}) if is_mapping else tuple_value(it for _, it in changed)
+        )
+
+    is_record = value.kind == "object"
+    if not entries:
+        if value.kind in COLLECTIONS and not value.type.has_any:
+            yield Change.SET, _sample(value.type, name)
+        return
+    if not is_record:
+        first = entries[0][1]
+        yield Change.EMPTY, of([])
+        yield Change.DUPLICATE, of([*entries, ("tfkeys-duplicate", first)])
+        yield Change.INSERTED, of([("0-tfkeys", _another(first, name)), *entries])
+    for at, (key, part) in enumerate(entries if is_record else entries[:1]):
+        for change, other in _others(part, f"{name}.{key}", literals, is_record, depth + 1):
+            yield change, of([*entries[:at], (key, other), *entries[at + 1 :]])
+
+
+def _another(like: Value, name: str) -> Value:
+    """An element of the same shape that equals no real one."""
+    if like.unresolved or like.is_null or like.kind == "bool":
+        return like
+    if like.kind in ("string", "number"):
+        return (
+            placeholder(term(name, "inserted", like.data), name) if like.kind == "string" else number(like.data + 7919)
+        )
+    parts = [_another(part, name) for part in like.parts]
+    return object_value(dict(zip(like.data, parts, strict=True))) if isinstance(like.data, dict) else tuple_value(parts)

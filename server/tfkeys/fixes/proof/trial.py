@@ -1,0 +1,49 @@
+"""One deployment, before and after a proposal."""
+
+from functools import cached_property
+
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.config.deployments import Deployment
+from tfkeys.diff.reach import reach_of
+from tfkeys.fixes.proof.scenarios import Scenario, stand_in_inputs, variations
+from tfkeys.planning.graph import Vertex, ancestors
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.scopes import Module
+
+
+class Trial:
+    def __init__(self, deployment: Deployment, old: Plan, new: Plan) -> None:
+        self.deployment = deployment
+        self.old = old
+        self.new = new
+        self.reach = reach_of(old, new)
+
+    @cached_property
+    def upstream(self) -> list[Vertex]:
+        """All that decides what the edit reaches, in the old code."""
+        return list(ancestors(vertices_at(self.old, self.reach.values)))
+
+    @cached_property
+    def compared(self) -> frozenset[InstanceAddress]:
+        """With the variables upstream, whose validations say which inputs are allowed at all."""
+        variables = [module.address_of(it) for module, it in self.upstream if it.kind is AddressKind.VARIABLE]
+        return self.reach.values.union(variables)
+
+    @cached_property
+    def today(self) -> Scenario:
+        return Scenario("", stand_in_inputs(self.old, self.upstream))
+
+    @cached_property
+    def variations(self) -> list[Scenario]:
+        # The two versions give a reshaped root variable different types, so no one value suits both.
+        reshaped = [
+            it.block.name for it in self.reach.edited if not it.module and it.block.kind is AddressKind.VARIABLE
+        ]
+        return list(variations(self.today.of(self.old), self.upstream, reshaped))
+
+
+def vertices_at(plan: Plan, blocks: frozenset[InstanceAddress]) -> list[Vertex]:
+    """Those of the blocks that the plan has, in the order in which they are declared."""
+    paths = {block.module for block in blocks}
+    modules: list[Module] = [module for module in plan.modules if module.path in paths]
+    return [(it, address) for it in modules for address in it.definitions.addresses if it.address_of(address) in blocks]
