@@ -45,9 +45,9 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
     ]
     workspaces = {}
     for root in roots:
-        if texts := [text for text in _texts_under(snapshot, root) if "terraform.workspace" in text]:
+        if "terraform.workspace" in (text := "\n".join(_texts_under(snapshot, root))):
             local_states = snapshot.documents.listing(os.path.join(root, "terraform.tfstate.d"))
-            workspaces[relative(root)] = [*local_states, *(it for text in texts for it in workspaces_named_in(text))]
+            workspaces[relative(root)] = [*local_states, *workspaces_named_in(text, relative(root))]
     engine = str(Engine(TERRAFORM, NEWEST[TERRAFORM]))
     return Survey(
         list(map(relative, roots)), sorted(map(relative, var_files)), workspaces, len(snapshot.units.all), engine

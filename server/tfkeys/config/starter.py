@@ -4,13 +4,14 @@ import json
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 # Folders that often hold code which nobody deploys.
 _UNDEPLOYED = ("examples", "example", "deprecated", "archive", "archived", "templates", "fixtures")
 # A workspace's name as the code compares it, or selects by it.
 _COMPARED = re.compile(r'terraform\.workspace\s*[!=]=\s*"([\w.-]+)"|"([\w.-]+)"\s*[!=]=\s*terraform\.workspace')
+_ENDING = re.compile(r'(?:==|,) *"([-_][a-z]+)"')
 _MAX_WORKSPACES = 4
 
 
@@ -26,8 +27,12 @@ class Survey(NamedTuple):
     engine: str
 
 
-def workspaces_named_in(text: str) -> list[str]:
-    return [first or second for first, second in _COMPARED.findall(text)]
+def workspaces_named_in(text: str, root: str) -> list[str]:
+    """Code that tests only how the name ends has the rest of it elsewhere, which is mostly a folder's name."""
+    starts = [folder for folder in root.split("/") if re.search(rf'name\s*=\s*"{re.escape(folder)}"', text)]
+    endings = [it for line in text.splitlines() if "terraform.workspace" in line for it in _ENDING.findall(line)]
+    whole = [first or second for first, second in _COMPARED.findall(text)]
+    return whole + [start + ending for start in starts[:1] for ending in endings]
 
 
 def starter_settings(survey: Survey) -> str:
@@ -59,7 +64,7 @@ def _var_file_patterns(survey: Survey) -> dict[tuple[str, ...], list[str]]:
     outside = []
     for path in survey.var_files:
         holders = [root for root in survey.roots if root == "." or path.startswith(f"{root}/")]
-        if holders:
+        if holders and not _is_shared_folder(max(holders, key=len), survey.var_files, by_name):
             holder = max(holders, key=len)
             own[holder].append(posixpath.relpath(path, holder))
         else:
@@ -81,6 +86,12 @@ def _var_file_patterns(survey: Survey) -> dict[tuple[str, ...], list[str]]:
         elif last in by_name:
             found[(posixpath.join(above, "{root}", f"*{suffix}"),)] += by_name[last]
     return found
+
+
+def _is_shared_folder(folder: str, var_files: Sequence[str], root_names: Collection[str]) -> bool:
+    """A folder of var files for other roots may have a Terraform file too, and so pass for a root."""
+    stems = {_split(path)[1] for path in var_files if path.startswith(f"{folder}/")}
+    return 2 * len(stems & set(root_names)) > len(stems) > 1
 
 
 def _globs_for(paths: Sequence[str]) -> set[tuple[str, ...]]:
@@ -109,10 +120,22 @@ def _var_file_environments(patterns: Mapping[tuple[str, ...], list[str]], survey
     for number, (globs, roots) in enumerate(sorted(patterns.items()), 1):
         lines = ["# Each match of * is an environment, for every root that has the files."] if number == 1 else []
         lines += [f"[environments.var-files{f'-{number}' if number > 1 else ''}]", f"var-files = {_toml(globs)}"]
-        if any(root in survey.workspaces for root in roots):
+        if workspace := _workspace_named_after_files(roots, survey):
+            lines.append(f"workspace = {_toml(workspace)}")
+        elif any(root in survey.workspaces for root in roots):
             lines.append("# Some of these roots read terraform.workspace. Give its name, such as:")
             lines.append('# workspace = "{environment}"')
         yield "\n".join(lines)
+
+
+def _workspace_named_after_files(roots: Sequence[str], survey: Survey) -> str | None:
+    """The pattern, if a known workspace ends in the name of a var file or of its folder."""
+    names = {part.removesuffix(".tfvars") for path in survey.var_files for part in path.split("/")}
+    for shape in (_shapes(name, root)[0] for root in roots for name in survey.workspaces.get(root, ())):
+        ending = re.sub(r"^\{\w+\}[-_.]", "", shape)
+        if ending in names:
+            return shape.removesuffix(ending) + "{environment}"
+    return None
 
 
 def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], list[str]]) -> Iterator[str]:
@@ -130,7 +153,7 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
         name = re.sub(r"\{\w+\}[-_.]?|[-_.]\{\w+\}", "", pattern)
         if name and len(chosen) < _MAX_WORKSPACES and ("{" in pattern or len(roots) == 1):
             chosen.setdefault(name, pattern)
-    top = posixpath.commonpath(roots)
+    top = posixpath.commonpath([root for root in roots if _fits(root, chosen.values(), survey)] or roots)
     where = [f"roots = {_toml([f'/{top}/'])}"] if top not in ("", ".") else []
     yield (
         f"# Roots that read terraform.workspace: {len(roots)}. Name each workspace that they are planned in.\n"
@@ -141,6 +164,10 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
         yield "\n".join([header, *where, f"workspace = {_toml(pattern)}"])
     if not chosen:
         yield "\n".join(f"# {line}" for line in ["[environments.production]", *where, 'workspace = "production"'])
+
+
+def _fits(root: str, patterns: Collection[str], survey: Survey) -> bool:
+    return any(shape in patterns for name in survey.workspaces[root] for shape in _shapes(name, root))
 
 
 def _shapes(workspace: str, root: str) -> list[str]:
