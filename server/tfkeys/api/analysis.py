@@ -42,6 +42,11 @@ class Analysis:
     def roots(self) -> Sequence[str]:
         return self._workspace.roots
 
+    @property
+    def judged_roots(self) -> Sequence[str]:
+        """With a base revision, only those that the change reaches. Raises InputError."""
+        return base.reached_roots if (base := self._workspace.base) else self.roots
+
     def roots_using(self, path: str) -> Sequence[str]:
         return self._workspace.roots_using(path)
 

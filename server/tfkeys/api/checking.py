@@ -23,7 +23,16 @@ def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
     snapshot = analysis._workspace
     failures = [failure for report in reports for failure in report.failures]
     failures += [f"cannot list {folder}" for folder in snapshot.discovery.unreadable]
+    if snapshot.options.base is not None:
+        # The roots that were not analysed may use any environment.
+        return list(dict.fromkeys(failures or [*_unknown_environments(snapshot), *_faulty_assignments(snapshot)]))
     return list(dict.fromkeys(failures or [*unused_environments(snapshot, reports), *_faulty_assignments(snapshot)]))
+
+
+def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
+    for pattern in snapshot.options.environments:
+        names = [it.name for root in snapshot.roots for it in snapshot.deployments(root) if it.name]
+        yield from filter(None, [unknown_environment(pattern, names)])
 
 
 def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[str]:

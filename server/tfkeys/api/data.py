@@ -1,7 +1,7 @@
 """The plain data that the features take and give, and the small functions on it."""
 
 from tfkeys.checks.model import Coverage, Finding, Location, Step
-from tfkeys.config.deployments import Assignment
+from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import LEVELS, SEVERITIES, nearest
 from tfkeys.engines import parse_engine
@@ -28,6 +28,7 @@ __all__ = [
     "UNUSED_IGNORE",
     "Assignment",
     "Coverage",
+    "Deployment",
     "Finding",
     "Fix",
     "InputError",

@@ -45,6 +45,7 @@ def beyond_baseline(findings: Sequence[Finding], accepted: Counter[Entry], base:
     for finding in findings:
         entry = entry_of(finding, base)
         left[entry] -= 1
-        if left[entry] < 0:
+        # A baseline accepts what would fail in a new environment, and not a plan that fails today.
+        if left[entry] < 0 or finding.fails_now:
             new.append(finding)
     return new

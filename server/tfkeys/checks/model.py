@@ -75,6 +75,8 @@ class Finding(NamedTuple):
     evaluated: Evaluated | None = None
     # The first deployment that has it.
     deployment: Deployment | None = None
+    # Whether it fails on top of what the user says is deployed, and not only in a new environment.
+    fails_now: bool = False
     # If it is blamed on a local module: the argument of the call that causes it.
     call: Location | None = None
     # For a warning: the kind of value that tfkeys lacks and that decides it, as `warnings-as-errors` names it.

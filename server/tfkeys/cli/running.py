@@ -21,7 +21,7 @@ _worker_analysis: Analysis | None = None
 def reports_of(analysis: Analysis, details: bool, verbose: bool) -> list[Report]:
     """Prints the internal errors that it meets."""
     reports = []
-    for report, faults in _with_progress(_analysed(analysis, details), len(analysis.roots)):
+    for report, faults in _with_progress(_analysed(analysis, details), len(analysis.judged_roots)):
         reports.append(report)
         show_faults(faults, verbose, already_said=report.failures)
     return reports
@@ -36,7 +36,7 @@ def show_faults(faults: Iterable[InternalError], verbose: bool, already_said: Co
 
 
 def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
-    roots = analysis.roots
+    roots = analysis.judged_roots
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if len(roots) < _ROOTS_WORTH_A_POOL or cores == 1:
         yield from (_report(analysis, root, details) for root in roots)
@@ -82,7 +82,7 @@ def _report_in_worker(root: str, details: bool) -> _Result:
 
 def _report(analysis: Analysis, root: str, details: bool) -> _Result:
     report = with_details(analysis, analysis.report(root)) if details else analysis.report(root)
-    if root != analysis.roots[-1]:
+    if root != analysis.judged_roots[-1]:
         analysis.tidy()
     return report, analysis.take_faults()
 

@@ -32,6 +32,14 @@ class Move(NamedTuple):
         """With no key on either side it moves every instance, and each keeps its key."""
         return self.source.key is None and self.target.key is None
 
+    @property
+    def from_root(self) -> tuple[InstanceAddress, InstanceAddress]:
+        """Its source and target, behind the calls that lead to its module."""
+        calls = tuple(map(ModuleStep, self.written_in))
+        return self.source._replace(module=calls + self.source.module), self.target._replace(
+            module=calls + self.target.module
+        )
+
 
 class Removal(NamedTuple):
     """A `removed` block. Its address has no keys, and starts at the root."""

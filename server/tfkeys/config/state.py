@@ -11,6 +11,16 @@ from tfkeys.config.addresses import InstanceAddress, parse_address
 State = dict[InstanceAddress, dict[str, Any]]
 
 
+class Recorded(dict[str, Any]):
+    """An instance's attributes, with what else a state says of it."""
+
+    def __init__(self, attributes: dict[str, Any], is_tainted: bool, provider_alias: str | None = None) -> None:
+        super().__init__(attributes)
+        self.is_tainted = is_tainted
+        # Empty for the default configuration. None if the state does not say, as `show -json` does not.
+        self.provider_alias = provider_alias
+
+
 def parse_state(text: str) -> State:
     """Read `terraform.tfstate`, `state pull` or `show -json`. Raises ValueError, which quotes nothing."""
     try:
@@ -30,10 +40,14 @@ def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, 
     for resource in resources:
         parts = [resource.get("module"), resource["mode"] == "data" and "data", resource["type"], resource["name"]]
         address = _address(".".join(filter(None, parts)))
+        alias = resource["provider"].partition('"]')[2].removeprefix(".") if "provider" in resource else None
         for instance in resource["instances"]:
             if "deposed" not in instance:
                 attributes = {name: _untyped(value) for name, value in instance.get("attributes", {}).items()}
-                yield address._replace(key=instance.get("index_key")), attributes
+                yield (
+                    address._replace(key=instance.get("index_key")),
+                    Recorded(attributes, instance.get("status") == "tainted", alias),
+                )
 
 
 def _untyped(value: Any) -> Any:
@@ -44,7 +58,7 @@ def _untyped(value: Any) -> Any:
 def _shown(module: dict[str, Any]) -> Iterator[tuple[InstanceAddress, dict[str, Any]]]:
     for resource in module.get("resources", []):
         if "deposed_key" not in resource:
-            yield _address(resource["address"]), dict(resource.get("values", {}))
+            yield _address(resource["address"]), Recorded(resource.get("values", {}), bool(resource.get("tainted")))
     for child in module.get("child_modules", []):
         yield from _shown(child)
 

@@ -33,6 +33,9 @@ class Obstacle(Enum):
     CYCLE = "the `moved` blocks form a cycle"
     KEY_NOT_KNOWN = "a key depends on a value that tfkeys does not have"
     NO_MOVED_BLOCKS = "this release of Terraform has no `moved` blocks"
+    DOWNLOADED = "its root is a downloaded module"
+    OTHER_STATES = "the root's other deployments may use the old key for something else; give their states too"
+    READS_LOST = "it reads an instance that cannot be kept"
     CONFLICT = "it would conflict with another `moved` block, or with another deployment"
 
 
@@ -66,6 +69,8 @@ class Transition:
         self.declared = set(declared)
         self.pairs = pairs
         self.folders = folders
+        # Pairs that must get no block, for a reason that the addresses do not show.
+        self.ruled_out: Mapping[InstanceAddress, Obstacle] = {}
 
     @cached_property
     def as_written(self) -> Moved:
@@ -118,7 +123,8 @@ class Transition:
 
     def _is_harmless(self, origin: InstanceAddress, address: InstanceAddress) -> bool:
         otherwise = self.as_written.addresses[origin]
-        if address in (otherwise, self.pairs.get(origin)) or origin.block.kind is not AddressKind.RESOURCE:
+        goal = None if origin in self.ruled_out else self.pairs.get(origin)
+        if address in (otherwise, goal) or origin.block.kind is not AddressKind.RESOURCE:
             return True
         # One that was to be destroyed anyway may go along with its resource.
         forgets = self.declarations.forgets
@@ -127,6 +133,8 @@ class Transition:
     def obstacle(self, origin: InstanceAddress) -> Obstacle | None:
         """What plainly rules out any block for a pair."""
         source, target = self.as_written.addresses[origin], self.pairs[origin]
+        if origin in self.ruled_out:
+            return self.ruled_out[origin]
         if not self.declarations.engine.has(Behaviour.MOVED_BLOCKS):
             return Obstacle.NO_MOVED_BLOCKS
         if self.as_written.cycle:

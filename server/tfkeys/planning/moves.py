@@ -1,10 +1,10 @@
 """What a plan's modules declare about addresses: their blocks, moves and removals."""
 
-from tfkeys.config.addresses import AddressKind
+from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.moves import Declarations, Repetition, move_in, removal_in
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import PlanContext
+from tfkeys.planning.scopes import PlanContext, Unavailable, called_module
 from tfkeys.syntax.outline import Block
 
 
@@ -25,3 +25,13 @@ def _repetition(block: Block) -> Repetition:
     if "for_each" in block.attributes:
         return Repetition.FOR_EACH
     return Repetition.COUNT if "count" in block.attributes else Repetition.NONE
+
+
+def unavailable_calls(plan: PlanContext) -> dict[InstanceAddress, Unavailable]:
+    """The calls whose blocks are not among the declarations, each with the reason."""
+    calls = ((module, call) for module in all_modules(plan.root.module) for call in module.definitions.calls)
+    return {
+        module.address_of(call): why
+        for module, call in calls
+        if isinstance(why := called_module(module, call), Unavailable)
+    }

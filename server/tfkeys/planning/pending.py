@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, InstanceAddress, Key, ModuleStep, address_from
+from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, InstanceAddress, Key
 from tfkeys.engines import Behaviour
 from tfkeys.planning import instances
 from tfkeys.planning.bodies import BlockBody
-from tfkeys.planning.evaluation import evaluate
+from tfkeys.planning.changes import Action, arrivals, change_of
 from tfkeys.planning.graph import (
     WHOLE,
     Vertex,
     ancestors,
     attribute_targets,
     block_references,
-    imports_of,
     is_resource,
     referenced,
     upstream,
@@ -24,7 +23,7 @@ from tfkeys.planning.graph import (
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.scopes import Module, Scope
-from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
+from tfkeys.syntax.nodes import Index
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import free_references
 from tfkeys.values.provenance import Cause, CauseKind
@@ -41,8 +40,12 @@ class Wait(NamedTuple):
 
 class _Pending(NamedTuple):
     address: InstanceAddress
+    # Such as "is not created yet".
+    status: str
     conditional_on: Cause | None
 
+
+_PENDING = {Action.CREATE: "is not created yet", Action.REPLACE: "is being replaced", Action.UPDATE: "is being updated"}
 
 _Conditional = TypeVar("_Conditional", Wait, _Pending)
 
@@ -57,52 +60,25 @@ def _surest(candidates: Iterable[_Conditional | None]) -> _Conditional | None:
     return found
 
 
-def is_imported(scope: Scope, address: Address, key: Key) -> bool:
-    root = scope.plan.root
-    if scope.module.address_of(address) not in imports_of(root.module):
-        return False
-    targets = _import_targets(root, scope.module.address_of(address))
-    return targets is None or scope.address_of(address, key) in targets or key == STAND_IN
-
-
-@memoised
-def _import_targets(root: Scope, resource: InstanceAddress) -> frozenset[InstanceAddress] | None:
-    """The instances that are imported, or None if they could be any."""
-    found = set()
-    for module, address in imports_of(root.module)[resource]:
-        attribute = module.declared_block(address).attributes["to"]
-        target = attribute.tree
-        assert isinstance(target, Traversal) and isinstance(target.source, Name)
-        for instance in instances.expansion(root, address).instances.values():
-            parts = [ModuleStep(target.source.name)]
-            for step in target.steps:
-                if isinstance(step, Attr):
-                    parts.append(ModuleStep(step.name))
-                elif isinstance(step, Index):
-                    key = evaluate(root, attribute, instance.bindings, step.key)
-                    if not isinstance(key.data, str | int):
-                        return None
-                    parts[-1] = ModuleStep(parts[-1].name, key.data)
-            found.add(address_from(parts))
-    return frozenset(filter(None, found))
-
-
 @memoised
 def _pending_in(scope: Scope, address: Address) -> _Pending | None:
     options = scope.plan.options
-    if options.simulation or scope.address_of(address) in options.existing:
+    if options.simulation or options.is_applied:
         return None
-    found, state = None, options.state or {}
-    for key, instance in instances.expansion(scope, address).instances.items():
-        if scope.address_of(address, key) in state:
-            continue
-        conditional_on = instance.conditional_on
-        if is_imported(scope, address, key):
-            conditional_on = Cause(CauseKind.EXISTING, f"whether the imported {scope.address_of(address)} changes")
-        found = _Pending(scope.address_of(address), conditional_on)
-        if conditional_on is None:
-            break
-    return found
+    return _surest(_pending_instances(scope, address))
+
+
+def _pending_instances(scope: Scope, address: Address) -> Iterator[_Pending]:
+    block, declared = scope.address_of(address), instances.expansion(scope, address).instances
+    for key, instance in declared.items():
+        change = change_of(scope, address, key)
+        if change.surely is not Action.NONE:
+            yield _Pending(block, _PENDING[change.surely], instance.conditional_on)
+        elif change.at_most is not Action.NONE:
+            yield _Pending(block, "may change", change.doubt(scope.address_of(address, key)))
+    deployed = arrivals(scope.plan).keys.get(block, ()) if scope.plan.options.prior else ()
+    if STAND_IN not in (*declared, *deployed) and any(key not in declared for key in deployed):
+        yield _Pending(block, "loses an instance", None)
 
 
 @memoised
@@ -147,7 +123,7 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     own = None
     if pending and depends_on:
         reader = reader or f"every data source in {module.call}"
-        message = f"{pending.address} is not created yet, so {reader} waits"
+        message = f"{pending.address} {pending.status}, so {reader} waits"
         own = Wait(
             Cause(CauseKind.DEPENDS_ON, message, depends_on.name_place, subject=pending.address), pending.conditional_on
         )
@@ -182,7 +158,7 @@ def _graph_wait(scope: Scope, address: Address) -> Wait | None:
         pending = _pending_among(scope, vertices)
         if pending is None:
             return None
-        message = f"{pending.address} is not created yet, so {address} waits for it"
+        message = f"{pending.address} {pending.status}, so {address} waits for it"
         return Wait(Cause(kind, message, where.name_place, subject=pending.address), pending.conditional_on)
 
     def reasons() -> Iterator[Wait | None]:

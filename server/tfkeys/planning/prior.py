@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from tfkeys.config.addresses import InstanceAddress
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 class Prior(ABC):
     """A state, or another revision taken as applied. Its addresses are those from before any move."""
+
+    # To ask "what if": where some instances go, by deployed address, whatever the `moved` blocks say.
+    assumed_moves: Mapping[InstanceAddress, InstanceAddress] = {}
 
     @property
     @abstractmethod

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, InstanceAddress
 from tfkeys.planning import pending
 from tfkeys.planning.arguments import arguments_of
+from tfkeys.planning.imports import is_imported
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.modules import all_modules, scopes_of
 from tfkeys.planning.provider_blocks import provider_block_of
@@ -48,7 +49,7 @@ def _needing_the_api(module: Module, provider: Address) -> Iterator[InstanceAddr
         for scope, condition in scopes_of(inner):
             for key, instance in expansion(scope, address).instances.items():
                 if address.kind is AddressKind.RESOURCE:
-                    needs = address.type in _PLANS_ONLINE or pending.is_imported(scope, address, key)
+                    needs = address.type in _PLANS_ONLINE or is_imported(scope, address, key)
                 else:
                     needs = address.type not in _READS_OFFLINE and not pending.deferral(scope, address, key)
                 if needs and not (condition or instance.conditional_on):

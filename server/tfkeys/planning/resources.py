@@ -10,22 +10,25 @@ from tfkeys.config.addresses import Address, Key
 from tfkeys.engines import Behaviour
 from tfkeys.planning import instances, pending
 from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.changes import Action, change_of
+from tfkeys.planning.differences import ignored_by
 from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
-from tfkeys.planning.memo import memoised_value
-from tfkeys.planning.provider_blocks import provider_of
+from tfkeys.planning.memo import memoised, memoised_value
+from tfkeys.planning.provider_blocks import provider_block_of, provider_of
+from tfkeys.planning.requests import attribute_origin, request_for
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.request import Phase, Request
+from tfkeys.providers.updates import AfterUpdate
 from tfkeys.syntax.outline import Block
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.plain import from_plain
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.terms import Term, derived_term, identified, term, with_term
 from tfkeys.values.types import ANY
 from tfkeys.values.unresolved import traced
-from tfkeys.values.value import Marks, Value, object_value, unknown
-
-_MESSAGES = {CauseKind.COMPUTED: "{} is known only after apply", CauseKind.MARKED: "the provider marks {} sensitive"}
+from tfkeys.values.value import Marks, Value, object_value, opaque, unknown
 
 
 @memoised_value
@@ -65,49 +68,106 @@ class ResourceInstance:
         self._address = address
         self._key = key
         self._block = block
+        self._catalog = scope.plan.catalog
         self._wait = None if block.type == "resource" else pending.deferral(scope, address, key)
+        self._change = change_of(scope, address, key)
 
     def value(self, only: str | None) -> Value:
-        scope, wait, catalog = self._scope, self._wait, self._scope.plan.catalog
+        scope, wait = self._scope, self._wait
         if self._block.type == "resource":
-            exists = scope.address_of(self._address) in scope.plan.options.existing
-            phase = Phase.EXISTS if exists or pending.is_imported(scope, self._address, self._key) else Phase.CREATE
+            phase = Phase.CREATE if self._change.surely >= Action.REPLACE else Phase.EXISTS
         else:
             phase = Phase.DEFERRED if wait else Phase.READ
-        body = BlockBody.of(scope, self._address, self._key)
-        provider = provider_of(scope, self._address, self._block)
-        request = Request(
-            self._block.type, self._block.labels[0], phase, body, provider, scope.plan.engine, self._origin
-        )
-        wanted = [only] if only else catalog.attribute_names(request)
+        request = request_for(scope, self._address, self._key, phase, self._origin)
+        wanted = [only] if only else self._catalog.attribute_names(request)
         if wanted is None:
-            wanted = ["id", "arn", *body.argument_names(), *body.block_names(), OTHER_ATTRIBUTES]
+            wanted = ["id", "arn", *request.body.argument_names(), *request.body.block_names(), OTHER_ATTRIBUTES]
         if simulation := scope.plan.options.simulation:
-            planned, instance = partial(catalog.attribute, request), (scope, self._address, self._key)
+            planned, instance = partial(self._catalog.attribute, request), (scope, self._address, self._key)
             return object_value({name: simulation.attribute(*instance, name, planned) for name in wanted})
-        recorded = (scope.plan.options.state or {}).get(scope.address_of(self._address, self._key))
-        attributes = {}
-        for name in wanted:
-            value = catalog.attribute(request, name)
-            if wait and wait.conditional_on:
-                value = either(
-                    wait.conditional_on, (value, catalog.attribute(request._replace(phase=Phase.READ), name)), wait
-                )
-            if value.flags and (written := self._block.attributes.get(name)):
-                step = Cause(CauseKind.ATTRIBUTE, f"{self._address} takes it as {name}", written.name_place)
-                value = traced(value, step)
-            if recorded is not None and name in recorded and not wait and not value.wholly_known:
-                value = as_recorded(value, recorded[name])
-            attributes[name] = value
-        return object_value(attributes)
+        return object_value({name: self._attribute(request, name) for name in wanted})
+
+    def _attribute(self, request: Request, name: str) -> Value:
+        wait = self._wait
+        if request.phase is Phase.EXISTS:
+            value = self._of_existing(request, name)
+        elif request.phase is Phase.READ:
+            value = self._as_read(request, name)
+        else:
+            value = self._catalog.attribute(request, name)
+        if wait and wait.conditional_on:
+            value = either(wait.conditional_on, (value, self._as_read(request._replace(phase=Phase.READ), name)), wait)
+        if value.flags and (written := self._block.attributes.get(name)):
+            return traced(value, Cause(CauseKind.ATTRIBUTE, f"{self._address} takes it as {name}", written.name_place))
+        return value
+
+    def _as_read(self, request: Request, name: str) -> Value:
+        """With the same arguments, a data source is taken to give what it gave before."""
+        value = self._catalog.attribute(request, name)
+        if value.wholly_known:
+            return value
+        if self._scope.plan.options.symbolic:
+            return _with_identity(value, term(_question(self._scope, self._address, self._key), name))
+        is_asked_anew = any(it.is_certain for it in self._change.differences)
+        return value if is_asked_anew else self._deployed(name, value) or value
+
+    def _deployed(self, name: str, like: Value) -> Value | None:
+        prior, origin = self._scope.plan.options.prior, self._change.origin
+        return prior.attribute(origin, name, like) if prior and origin else None
+
+    def _of_existing(self, request: Request, name: str) -> Value:
+        change = self._change
+        value = kept = self._catalog.attribute(request, name)
+        if change.origin is None and change.at_most is not Action.CREATE:
+            if self._scope.plan.options.symbolic:
+                return _with_identity(value, term(self._scope.address_of(self._address, self._key), name))
+            return value
+        changed = [it.name for it in change.differences]
+        is_ignored = any(path[:1] in ((), (name,)) for path in ignored_by(self._block))
+        if name not in changed and (is_ignored or not value.wholly_known):
+            # What `ignore_changes` names keeps its deployed value, even if the new one is unknown.
+            fallback = opaque(value.type, self._origin(CauseKind.EXISTING, name)) if is_ignored else value
+            kept = self._deployed(name, value) or fallback.marked(value.marks)
+        if change.at_most is Action.NONE:
+            return kept
+        created = self._catalog.attribute(request._replace(phase=Phase.CREATE), name)
+        doubt = change.doubt(self._scope.address_of(self._address, self._key))
+        if changed and not is_ignored and name not in (*changed, *self._block.attributes):
+            certain = [it.name for it in change.differences if it.is_certain]
+            if certain and self._catalog.after_update(request, name, certain) is AfterUpdate.UNKNOWN:
+                return created
+            if self._catalog.after_update(request, name, changed) is not AfterUpdate.KEPT:
+                if change.at_most is Action.UPDATE:
+                    doubt = Cause(CauseKind.EXISTING, f"whether the update of {self._address} keeps its {name}")
+                return either(doubt, (created, kept), change)
+        return kept if change.at_most is Action.UPDATE else either(doubt, (created, kept), change)
 
     def _origin(self, kind: CauseKind, path: str) -> Cause:
-        place, subject = self._block.header_place, self._scope.address_of(self._address)
-        name = f"{self._address}.{path}"
-        if kind is CauseKind.COMPUTED and self._wait:
+        cause = attribute_origin(self._scope, self._address, kind, path)
+        if kind is not CauseKind.COMPUTED:
+            return cause
+        if self._wait:
             message = f"{self._address} is read during apply, so its {path} is unknown"
-            return Cause(CauseKind.DEFERRED, message, place, self._wait.cause, subject, name)
-        return Cause(kind, _MESSAGES.get(kind, "{}").format(name), place, subject=subject, name=name)
+            return Cause(CauseKind.DEFERRED, message, cause.place, self._wait.cause, cause.subject, cause.name)
+        if self._change.origin and self._change.reason:
+            verb = "updated" if Action.UPDATE in (self._change.surely, self._change.at_most) else "replaced"
+            cause.message += f": it {'is' if self._change.surely else 'may be'} {verb}, since {self._change.reason}"
+        return cause
+
+
+def _with_identity(value: Value, identity: Term) -> Value:
+    return identified(value, identity, lambda part, its: with_term(part, its) if part.is_opaque else part)
+
+
+@memoised
+def _question(scope: Scope, address: Address, key: Key) -> Term:
+    """What a data source asks, whatever it is called."""
+    arguments = dict(BlockBody.of(scope, address, key).values())
+    provider = provider_block_of(scope.module, address)
+    asked = derived_term(
+        (address.type, provider and provider[1], sorted(arguments)), (arguments[name] for name in sorted(arguments))
+    )
+    return asked or term(id(scope), address, key)
 
 
 def as_recorded(planned: Value, recorded: Any) -> Value:

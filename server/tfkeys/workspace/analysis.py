@@ -10,9 +10,8 @@ from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
 from tfkeys.checks.model import Coverage, Finding, Location, Texts, locate, note
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.settings import SEVERITIES
-from tfkeys.config.state import State
 from tfkeys.planning.plan import Plan
-from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
+from tfkeys.planning.prior import Prior
 from tfkeys.rules import RULES
 from tfkeys.rules.notes import NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE
 from tfkeys.rules.rule import ERROR, PlanRule
@@ -55,30 +54,40 @@ class Supplier(NamedTuple):
 
 
 def analyse(
-    root: Root, documents: Documents, suppliers: Callable[[], Sequence[Supplier]], tidy: Callable[[], None]
+    root: Root,
+    documents: Documents,
+    suppliers: Callable[[], Sequence[Supplier]],
+    priors: Callable[[Deployment], Sequence[Prior]],
+    tidy: Callable[[], None],
 ) -> Report:
     """`tidy` lets go of intermediate results, so that memory does not grow with the number of deployments."""
     findings = [missing_module_note(unit, documents) for unit in root.units_without_module]
     failures, coverage = [], Coverage(modules_not_analysed=len(findings))
     modules = {root.folder: root.definitions}
-    try:
-        states = root.states(with_local=False)
-    except InputError as error:
-        states = []
-        failures.append(str(error))
+
+    def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
+        found, covered = findings_of(plan, documents)
+        if any(finding.severity == ERROR for finding in found):
+            found = _without_trusting_defaults(found, plan, () if root.selects_var_files else suppliers(), documents)
+        return found, covered
+
     for deployment in root.deployments:
         if len(root.deployments) > MAX_WARM_PLANS:
             tidy()
         plan, unit = root.plan(deployment), root.unit_of(deployment)
         try:
+            deployed = priors(deployment)
+        except InputError as error:
+            deployed = []
+            failures.append(str(error))
+        try:
             with plan.memo.budget():
                 modules |= {module.folder: module.definitions for module in plan.modules}
-                found, covered = findings_of(plan, documents)
-                if any(finding.severity == ERROR for finding in found):
-                    found = _without_trusting_defaults(
-                        found, plan, () if root.selects_var_files else suppliers(), documents
-                    )
-                    found = _given_states(found, plan, states, documents)
+                found, covered = judged(plan)
+                if deployed:
+                    from tfkeys.checks.deployed import against_deployed
+
+                    found = against_deployed(found, plan, deployed, lambda other: judged(other)[0])
                 if unit:
                     found = for_unit(found, unit, plan, documents)
         except LimitError as error:
@@ -131,21 +140,6 @@ def _without_trusting_defaults(
     return no_longer_behind_warnings(
         [downgraded_to_warning(it, error_of(it, plan, texts), other, reason) for it in findings]
     )
-
-
-def _given_states(findings: list[Finding], plan: Plan, states: Sequence[State], texts: Texts) -> list[Finding]:
-    """An error stays one unless it plans against every state."""
-    deployed = [plan.variant(plan.options._replace(state=state)) for state in states]
-
-    def judged(finding: Finding) -> Finding:
-        error = error_of(finding, plan, texts)
-        if error is None or error.kind not in UNKNOWN_UNTIL_APPLY:
-            return finding
-        reason = "this plans today, but fails in a new environment"
-        outcomes = [downgraded_to_warning(finding, error, other, reason) for other in deployed]
-        return finding if finding in outcomes else outcomes[0]
-
-    return no_longer_behind_warnings([judged(finding) for finding in findings]) if states else findings
 
 
 def _problems(file: SourceFile, documents: Documents) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State
+from tfkeys.planning.prior_state import PriorState
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.known_deployments import who_is
 
@@ -51,7 +52,7 @@ def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bo
         return False
     try:
         with plan.memo.budget():
-            deployed = plan.variant(plan.options._replace(state=state))
+            deployed = plan.variant(plan.options._replace(prior=PriorState(state)))
             planned = {instance.address for instance in deployed.instances}
             analysed = {module.path: {call.name for call in module.definitions.calls} for module in deployed.modules}
     except LimitError:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.planning.memo import CellKey
 from tfkeys.planning.plan import Plan
+from tfkeys.planning.prior import Prior
 from tfkeys.planning.scopes import Module, Scope
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.analysis import Report, Supplier, analyse
@@ -23,6 +26,9 @@ from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options, SettingsFiles
 from tfkeys.workspace.root import Root
 from tfkeys.workspace.units import Units
+
+if TYPE_CHECKING:
+    from tfkeys.workspace.base import Base
 
 
 class Snapshot:
@@ -102,11 +108,33 @@ class Snapshot:
         # A called folder that has no files yet is no module, but will matter once it has.
         called = frozenset(self.callers.reach([folder]))
         try:
-            report = analyse(self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self.tidy)
+            report = analyse(
+                self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self._priors, self.tidy
+            )
             rules = {**self.settings.nearest(folder).rules, **self.options.rules}
             return report._replace(rules=rules, folders=report.folders | called)
         except InputError as error:
             return Report(folder, folders=called, failures=(str(error),))
+
+    @cached_property
+    def base(self) -> Base | None:
+        """The revision that the options take as deployed. Raises InputError."""
+        if self.options.base is None:
+            return None
+        from tfkeys.workspace.base import Base, differences_from
+
+        return Base(self, *differences_from(self.options.base, self.folders))
+
+    def _priors(self, deployment: Deployment) -> list[Prior]:
+        """What the user says is deployed. Raises InputError."""
+        if self.base:
+            return [self.base.prior(deployment)]
+        if not (self.options.states or self.options.state_options.named):
+            return []
+        from tfkeys.planning.prior_state import PriorState
+        from tfkeys.workspace.states import given_states
+
+        return [PriorState(state) for state in given_states(self, deployment)]
 
     def _suppliers(self, folder: str) -> Iterator[Supplier]:
         if self.units.may_run(folder) or self.units.running(folder):

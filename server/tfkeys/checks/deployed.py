@@ -1,0 +1,49 @@
+"""Findings on top of what is deployed: an error is what fails now, and the rest would fail in a new environment."""
+
+from collections.abc import Callable, Sequence
+
+from tfkeys.checks.downgrades import no_longer_behind_warnings
+from tfkeys.checks.model import Finding
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.prior import Prior
+from tfkeys.planning.prior_revision import PriorRevision
+from tfkeys.rules.rule import ERROR, WARNING
+
+
+def against_deployed(
+    fresh: Sequence[Finding], plan: Plan, priors: Sequence[Prior], findings_in: Callable[[Plan], Sequence[Finding]]
+) -> list[Finding]:
+    """`fresh` are the findings of `plan` in a new environment. An error stays one unless it plans on every prior."""
+    if not any(finding.trace for finding in fresh):
+        # What is deployed only makes more values known, and so leaves nothing new unknown.
+        return list(fresh)
+    found = {_spot(it): _downgraded(it, "this plans today, but fails in a new environment") for it in fresh}
+    for prior in priors:
+        for finding in findings_in(on_top_of(plan, prior)):
+            if finding.severity == ERROR:
+                found[_spot(finding)] = _failing_now(finding, prior, findings_in)
+            elif _spot(finding) not in found or found[_spot(finding)].severity != ERROR:
+                found[_spot(finding)] = finding
+    return no_longer_behind_warnings(list(found.values()))
+
+
+def on_top_of(plan: Plan, prior: Prior) -> Plan:
+    return plan.variant(plan.options._replace(prior=prior, symbolic=isinstance(prior, PriorRevision)))
+
+
+def _failing_now(finding: Finding, prior: Prior, findings_in: Callable[[Plan], Sequence[Finding]]) -> Finding:
+    if isinstance(prior, PriorRevision):
+        earlier = [it for it in findings_in(prior.plan) if it.severity == ERROR]
+        if any((it.code, it.block, it.message) == (finding.code, finding.block, finding.message) for it in earlier):
+            return _downgraded(finding, "this failed before the change too")
+    return finding._replace(fails_now=True)
+
+
+def _spot(finding: Finding) -> object:
+    return finding.code, finding.block, finding.site
+
+
+def _downgraded(finding: Finding, reason: str) -> Finding:
+    if finding.severity != ERROR:
+        return finding
+    return finding._replace(severity=WARNING, message=f"{reason}: {finding.message}")

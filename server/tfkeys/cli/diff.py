@@ -1,0 +1,40 @@
+"""`tfkeys diff`."""
+
+from argparse import ArgumentParser, Namespace
+
+from tfkeys.api.data import InputError
+from tfkeys.api.diffing import diff_of, write_moved
+from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
+from tfkeys.cli.formats.changes import RENDERERS
+from tfkeys.cli.running import show_faults
+from tfkeys.cli.terminal import complain
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
+    add("--base", metavar="REV", help="the git revision to take as deployed (default: HEAD, unless a state is given)")
+    add("--write-moved", action="store_true", help="write the moved blocks that keep instances")
+    add("--format", choices=RENDERERS, default="text")
+    add_input_flags(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.base is not None and arguments.state:
+        raise InputError("--base and --state each say what is deployed: give one of them")
+    base = None if arguments.state else "HEAD" if arguments.base is None else arguments.base
+    options = options_from(arguments)._replace(base=base)
+    analysis = open_analysis(arguments.paths, options)
+    diff, written = diff_of(analysis), None
+    failures = list(diff.failures)
+    if arguments.write_moved and failures:
+        failures.append("no moved blocks were written, since they could not be tried on every deployment")
+    elif arguments.write_moved and (written := diff.blocks):
+        write_moved(analysis, written)
+        analysis = open_analysis(arguments.paths, options)
+        diff = diff_of(analysis)
+    RENDERERS[arguments.format](diff, written or ())
+    show_faults(analysis.take_faults(), arguments.verbose, already_said=failures)
+    for failure in failures:
+        complain(failure)
+    return 2 if failures else int(bool(diff.blocks))

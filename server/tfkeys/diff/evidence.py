@@ -1,0 +1,146 @@
+"""Why a deployed instance and a declared one may be the same thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, ModulePath
+from tfkeys.config.module import META_ARGUMENTS
+from tfkeys.planning.arguments import Role, arguments_of
+from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.changes import configuration_of
+from tfkeys.planning.evaluation import evaluate
+from tfkeys.planning.graph import block_references
+from tfkeys.planning.instances import bindings_of, expansion
+from tfkeys.planning.prior import Prior
+from tfkeys.planning.prior_revision import PriorRevision
+from tfkeys.planning.prior_state import PriorState
+from tfkeys.planning.provider_blocks import provider_block_of
+from tfkeys.planning.scopes import Scope
+from tfkeys.syntax import nodes
+from tfkeys.syntax.references import dotted_names
+from tfkeys.values.terms import fingerprint
+from tfkeys.values.value import HAS_UNKNOWN, Value, string
+
+
+class Evidence(IntEnum):
+    """What speaks for a pair, beyond equal arguments. Those alone would give Bob the `random_password` of Alice."""
+
+    NONE = 0
+    # Its arguments are made from its element, and no other instance of the block has them.
+    OWN_ARGUMENTS = 1
+    # The old key and the new one stand for the same element, or for the same instance of a module.
+    SAME_ELEMENT = 2
+    SAME_KEYS = 3
+
+
+def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    configuration = configuration_of(scope, address.block, address.key)
+    # What is ignored still tells two instances apart, unless it is unknown or may have drifted.
+    configuration.ignored = [
+        path
+        for path in configuration.ignored
+        if path and (isinstance(prior, PriorState) or _is_unknown(configuration.request.body.argument(path[0])))
+    ]
+    if prior.is_tainted(origin) or prior.differences(origin, configuration):
+        return False
+    if isinstance(prior, PriorRevision):
+        if origin.has_stand_in and not prior.surely_has(origin, scope.plan, address):
+            return False
+        return _surroundings(prior.instances[origin].scope, origin) == _surroundings(scope, address)
+    assert isinstance(prior, PriorState)
+    provider = provider_block_of(scope.module, address.block)
+    return prior.provider_alias(origin) in (None, provider[1].name.partition(".")[2] if provider else "")
+
+
+def _is_unknown(value: Value | None) -> bool:
+    return value is not None and bool(value.flags & HAS_UNKNOWN)
+
+
+def _surroundings(scope: Scope, address: InstanceAddress) -> list[object]:
+    """The provider configuration, which says where the instance is, and what its provisioners run."""
+    found: list[object] = []
+    if provider := provider_block_of(scope.module, address.block):
+        found.append((provider[0].path, provider[1]))
+    if scope.module.declared_block(address.block).nested("provisioner"):
+        for it in arguments_of(scope, address.block, address.key):
+            if it.role is Role.PROVISIONER:
+                found.append(
+                    (it.path, it.attribute.text if "self" in it.bindings else fingerprint(it.value) or object())
+                )
+    return found
+
+
+def key_evidence(
+    prior: Prior,
+    origin: InstanceAddress,
+    scope: Scope,
+    address: InstanceAddress,
+    modules: set[tuple[ModulePath, ModulePath]],
+) -> Evidence:
+    """`modules` are the old and new module instances of the pairs so far."""
+    old_scope = prior.instances[origin].scope if isinstance(prior, PriorRevision) else None
+    old, new = list(_keyed_steps(old_scope, origin)), list(_keyed_steps(scope, address))
+    if origin.module != address.module and (origin.module, address.module) in modules:
+        old, new = ([it for it in steps if it[1].kind is not AddressKind.MODULE] for steps in (old, new))
+        if [it[2] for it in old] == [it[2] for it in new]:
+            return Evidence.SAME_ELEMENT
+    lost = [it for it in old if it[2] not in [other[2] for other in new]]
+    gained = [it for it in new if it[2] not in [other[2] for other in old]]
+    # A block that gains or loses `count` keeps its only instance.
+    if not (lost and gained) and all(_is_only_instance(*it) for it in (*lost, *gained)):
+        return Evidence.SAME_KEYS
+    if lost and gained and all(any(_stand_for_one_element(was, now) for now in gained) for was in lost):
+        return Evidence.SAME_ELEMENT
+    return Evidence.NONE
+
+
+_Step = tuple[Scope | None, Address, Key]
+
+
+def _keyed_steps(scope: Scope | None, address: InstanceAddress) -> Iterator[_Step]:
+    """Each block on the way to an instance that has a key, with the module instance that holds it."""
+    if address.key is not None:
+        yield scope, address.block, address.key
+    for step in reversed(address.module):
+        scope = scope.parent if scope else None
+        if step.key is not None:
+            yield scope, Address(AddressKind.MODULE, step.name), step.key
+
+
+def _is_only_instance(scope: Scope | None, address: Address, key: Key) -> bool:
+    return key == 0 and (scope is None or len(expansion(scope, address).instances) == 1)
+
+
+def _stand_for_one_element(old: _Step, new: _Step) -> bool:
+    (old_names, old_value), (new_names, new_value) = _element(*old), _element(*new)
+    # Equal values under two keys say little: Alice and Bob may both be "admin".
+    return bool(old_names & {*new_names, new_value} or old_value in new_names)
+
+
+def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[object], object]:
+    """What identifies an instance's element (its key, or what a counted list holds there), and its `each.value`."""
+    names, value = {fingerprint(string(str(key)))}, None
+    if scope and (each := bindings_of(scope, address, key).get("each")):
+        value = None if each.unresolved else fingerprint(each.data["value"])
+    elif scope and isinstance(key, int) and (count := expansion(scope, address).attribute):
+        lengths = (it for it in nodes.walk(count.tree) if isinstance(it, nodes.Call) and it.name == "length")
+        for counted in (evaluate(scope, count, None, argument) for it in lengths for argument in it.arguments):
+            if counted.kind in ("list", "tuple") and not counted.unresolved and key < len(counted.data or ()):
+                names.add(fingerprint(counted.data[key]))
+    return names - {None}, value
+
+
+def has_own_arguments(origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """Whether its arguments may name it: they are made from what has changed its key, and are more than sizes."""
+    references = block_references(scope.module.declared_block(address.block))
+    roots = {dotted_names(it)[0] for attribute, it in references if attribute.name not in META_ARGUMENTS}
+    is_rekeyed_itself = origin.key not in (None, address.key) and address.key is not None
+    values = (value for _, value in BlockBody.of(scope, address.block, address.key).values())
+    is_made_from_key = roots & {"each", "count"} if is_rekeyed_itself else roots or origin.key is None
+    return bool(is_made_from_key) and any(map(_holds_text, values))
+
+
+def _holds_text(value: Value) -> bool:
+    return value.unresolved or isinstance(value.data, str) or any(map(_holds_text, value.parts))

@@ -1,0 +1,127 @@
+"""Another revision of the configuration as what is deployed: applied, up to date, and with no drift."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cached_property
+
+from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
+from tfkeys.planning.changes import configuration_of
+from tfkeys.planning.differences import Configuration, Difference
+from tfkeys.planning.instances import Expansion, expansion
+from tfkeys.planning.plan import Plan, PlannedInstance
+from tfkeys.planning.prior import Prior
+from tfkeys.planning.resources import ResourceInstance
+from tfkeys.planning.scopes import PlanContext, Scope
+from tfkeys.providers.respelling import as_providers_see
+from tfkeys.values.sameness import Sameness, sameness
+from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
+
+
+class PriorRevision(Prior):
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan.variant(plan.options._replace(is_applied=True, symbolic=True))
+
+    @cached_property
+    def instances(self) -> dict[InstanceAddress, PlannedInstance]:
+        return {it.address: it for it in self.plan.instances if it.address.block.kind is not AddressKind.EPHEMERAL}
+
+    @property
+    def addresses(self) -> Collection[InstanceAddress]:
+        return self.instances.keys()
+
+    def attribute(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
+        scope = self.instances[origin].scope
+        instance = ResourceInstance(scope, origin.block, origin.key, scope.module.declared_block(origin.block))
+        value: Value = instance.value(name).data[name]
+        # Such as the result of `timestamp()`, which the apply settled.
+        return None if value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) else value.marked(like.marks)
+
+    def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
+        old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
+        old.ignored = configuration.ignored
+        compared = (name for name in sorted({*old.names, *configuration.names}) if not configuration.ignores(name))
+        return [found for name in compared if (found := _difference(name, old, configuration))]
+
+    def may_have(self, address: InstanceAddress) -> bool:
+        if self.plan.scope_at(address.module) is None:
+            # Inside a call that the revision has, whose module is not at hand.
+            return self._declares_unavailable_call(address)
+        listed = self._by_block.get(address.without_keys, ())
+        return any(may_be_one(origin, address) for origin in listed)
+
+    def _declares_unavailable_call(self, address: InstanceAddress) -> bool:
+        for depth, step in enumerate(address.module):
+            scope = self.plan.scope_at(address.module[:depth])
+            if scope and self.plan.scope_at(address.module[: depth + 1]) is None:
+                return scope.module.block(call_address(step.name)) is not None
+        return False
+
+    @cached_property
+    def _by_block(self) -> dict[InstanceAddress, list[InstanceAddress]]:
+        found: dict[InstanceAddress, list[InstanceAddress]] = {}
+        for address in self.instances:
+            found.setdefault(address.without_keys, []).append(address)
+        return found
+
+    def surely_has(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
+        return _are_among(*self._conditions(origin, plan, address))
+
+    def surely_keeps(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
+        """False if an opaque value decides whether `plan` declares `address` whenever `origin` is there."""
+        return _are_among(*reversed(self._conditions(origin, plan, address)))
+
+    def _conditions(
+        self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress
+    ) -> list[list[Expansion]]:
+        scope = plan.scope_at(address.module)
+        assert scope is not None
+        return [_undecided(self.instances[origin].scope, origin), _undecided(scope, address)]
+
+
+def _are_among(some: list[Expansion], others: list[Expansion]) -> bool:
+    return all(any(sameness(it.value, other.value) is Sameness.SAME for other in others) for it in some)
+
+
+def may_be_one(first: InstanceAddress, second: InstanceAddress) -> bool:
+    """Whether two addresses are the same but for keys that are not known."""
+    if first.block != second.block or first.without_keys != second.without_keys:
+        return False
+    keys = [[it.key, *(step.key for step in it.module)] for it in (first, second)]
+    return all(one == other or STAND_IN in (one, other) for one, other in zip(*keys, strict=True))
+
+
+def _undecided(scope: Scope, address: InstanceAddress) -> list[Expansion]:
+    """The `count` and `for_each` on the way to an instance that an opaque value decides."""
+    found = [(expansion(scope, address.block), address.key)]
+    while scope.parent:
+        found.append((expansion(scope.parent, scope.module.call), scope.key))
+        scope = scope.parent
+    return [it for it, key in found if key is STAND_IN or (key in it.instances and it.instances[key].conditional_on)]
+
+
+def _difference(name: str, old: Configuration, new: Configuration) -> Difference | None:
+    if found := new.unknown_difference(name):
+        return found
+    written = old.written(name), new.written(name)
+    outcome = sameness(*written)
+    if outcome is not Sameness.SAME:
+        outcome = _as_planned(old.planned(name), new.planned(name), written, new.is_literal) or outcome
+    if outcome is Sameness.SAME:
+        return None
+    paths = new.paths(name, *written, lambda was, now: sameness(was, now) is not Sameness.SAME)
+    return Difference(name, outcome is Sameness.DIFFERENT, paths)
+
+
+def _as_planned(old: Value, new: Value, written: tuple[Value, Value], is_literal: bool) -> Sameness | None:
+    """What is written differently may plan the same: a default spelled out, or a list for a set."""
+    if old.wholly_known and new.wholly_known:
+        outcome = sameness(old, new)
+        return outcome if is_literal or outcome is Sameness.SAME else as_providers_see(old, new)
+    if any(it.is_null and not planned.wholly_known for it, planned in zip(written, (old, new), strict=True)):
+        return Sameness.CANNOT_TELL
+    olds, news = (() if it.unresolved else tuple(it.parts) for it in written)
+    is_reordered = news and len(olds) == len(news)
+    if new.kind == "set" and is_reordered and all(any(sameness(a, b) is Sameness.SAME for a in olds) for b in news):
+        return Sameness.SAME
+    return None

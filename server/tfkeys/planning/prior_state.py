@@ -1,0 +1,111 @@
+"""A state as what is deployed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Any
+
+from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.state import Recorded, State
+from tfkeys.planning.differences import Configuration, Difference
+from tfkeys.planning.prior import Prior
+from tfkeys.planning.resources import as_recorded
+from tfkeys.providers.respelling import as_providers_see
+from tfkeys.values.plain import from_plain
+from tfkeys.values.sameness import Sameness
+from tfkeys.values.value import HAS_OPAQUE, NULL, Value
+
+
+class PriorState(Prior):
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    @property
+    def addresses(self) -> Collection[InstanceAddress]:
+        return self.state.keys()
+
+    def attribute(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
+        return as_recorded(like, self.state[origin][name]) if name in self.state[origin] else None
+
+    def is_tainted(self, origin: InstanceAddress) -> bool:
+        return isinstance(recorded := self.state[origin], Recorded) and recorded.is_tainted
+
+    def provider_alias(self, origin: InstanceAddress) -> str | None:
+        return recorded.provider_alias if isinstance(recorded := self.state[origin], Recorded) else None
+
+    def may_have(self, address: InstanceAddress) -> bool:
+        return address.has_stand_in and address.without_keys in self._blocks
+
+    @cached_property
+    def _blocks(self) -> set[InstanceAddress]:
+        return {address.without_keys for address in self.state}
+
+    def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
+        recorded, names = self.state[origin], configuration.names
+        # Elsewhere a value in the state that no argument sets may as well be the cloud's own default.
+        if configuration.is_literal:
+            names = list({*names, *recorded})
+        compared = (name for name in sorted(names) if not configuration.ignores(name))
+        return [found for name in compared if (found := _difference(name, recorded, configuration))]
+
+
+def _difference(name: str, recorded: dict[str, Any], configuration: Configuration) -> Difference | None:
+    if found := configuration.unknown_difference(name):
+        return found
+    if name not in recorded:
+        return None
+    written, planned = configuration.written(name), configuration.planned(name)
+    if written.is_null and not planned.wholly_known:
+        return None
+    old, is_literal = configuration.without_ignored(name, from_plain(recorded[name])), configuration.is_literal
+    # Without a schema's type, such as that of a set, only equality means anything.
+    sameness = _against(written if planned.unresolved else planned, old, is_literal)
+    if (planned.unresolved and sameness is Sameness.DIFFERENT) or (
+        written.flags & HAS_OPAQUE and sameness is Sameness.SAME
+    ):
+        return Difference(name, False)
+    if sameness is Sameness.SAME:
+        return None
+    paths = configuration.paths(
+        name, old, planned, lambda was, now: _against(now, was, is_literal) is not Sameness.SAME
+    )
+    return Difference(name, sameness is Sameness.DIFFERENT, paths)
+
+
+def _against(planned: Value, recorded: Value, is_literal: bool) -> Sameness:
+    """Whether a recorded value has all that is known of a planned one."""
+    new, old = planned.data, recorded.data
+    if planned.unresolved or (not is_literal and (new is None or (new == () and old is None))):
+        return Sameness.SAME
+    if isinstance(new, dict) and isinstance(old, dict):
+        parts = [_against(it, old.get(name, NULL), is_literal) for name, it in new.items()]
+        if is_literal and new.keys() != old.keys():
+            parts.append(Sameness.DIFFERENT)
+        elif planned.kind == "map" and old.keys() - new.keys():
+            # The provider may have added them, as it does default tags.
+            parts.append(Sameness.CANNOT_TELL)
+        return _worst(parts)
+    if isinstance(new, tuple) and isinstance(old, tuple):
+        if len(new) != len(old):
+            # A provider reports nested blocks that nobody wrote.
+            has_objects = any(it.kind == "object" for it in old)
+            is_doubtful = (has_objects and not is_literal and len(new) < len(old)) or not planned.wholly_known
+            return Sameness.CANNOT_TELL if is_doubtful else Sameness.DIFFERENT
+        if planned.kind == "set":
+            return _worst(_best(_against(it, other, is_literal) for other in old) for it in new)
+        return _worst(_against(it, other, is_literal) for it, other in zip(new, old, strict=True))
+    if new == old and isinstance(new, bool) == isinstance(old, bool):
+        return Sameness.SAME
+    return Sameness.DIFFERENT if is_literal else as_providers_see(recorded, planned)
+
+
+_BY_DISTANCE = [Sameness.SAME, Sameness.CANNOT_TELL, Sameness.DIFFERENT]
+
+
+def _worst(parts: Iterable[Sameness]) -> Sameness:
+    return max(parts, key=_BY_DISTANCE.index, default=Sameness.SAME)
+
+
+def _best(parts: Iterable[Sameness]) -> Sameness:
+    return min(parts, key=_BY_DISTANCE.index)

@@ -1,0 +1,27 @@
+"""The question that a resource instance puts to its provider."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tfkeys.config.addresses import Address, Key
+from tfkeys.planning.bodies import BlockBody
+from tfkeys.planning.provider_blocks import provider_of
+from tfkeys.planning.scopes import Scope
+from tfkeys.providers.request import Phase, Request
+from tfkeys.values.provenance import Cause, CauseKind
+
+_MESSAGES = {CauseKind.COMPUTED: "{} is known only after apply", CauseKind.MARKED: "the provider marks {} sensitive"}
+
+
+def request_for(
+    scope: Scope, address: Address, key: Key, phase: Phase, origin: Callable[[CauseKind, str], Cause] | None = None
+) -> Request:
+    block = scope.module.declared_block(address)
+    body, provider = BlockBody.of(scope, address, key), provider_of(scope, address, block)
+    origin = origin or partial(attribute_origin, scope, address)
+    return Request(block.type, address.type, phase, body, provider, scope.plan.engine, origin)
+
+
+def attribute_origin(scope: Scope, address: Address, kind: CauseKind, path: str) -> Cause:
+    name, place = f"{address}.{path}", scope.module.declared_block(address).header_place
+    return Cause(kind, _MESSAGES.get(kind, "{}").format(name), place, subject=scope.address_of(address), name=name)
