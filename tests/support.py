@@ -12,6 +12,7 @@ The marker goes on the blamed line. Several are separated by `;`.
 import re
 import textwrap
 
+from second_reader import assert_same_outline
 from tfkeys.engines import parse_engine
 from tfkeys.workspace.analysis import combined
 from tfkeys.workspace.options import Options
@@ -42,9 +43,12 @@ def findings_in(workspace):
 
 def check(folder, fixture, engine="terraform-1.15", **options):
     """Assert that the findings are exactly those marked, and return them."""
+    files = write(folder, fixture)
+    for name, text in files.items():
+        assert_same_outline(name, text)
     expected = {
         (str(folder.resolve() / name), number, severity, code, bool(behind))
-        for name, text in write(folder, fixture).items()
+        for name, text in files.items()
         for number, line in enumerate(text.split("\n"), 1)
         for severity, code, behind in _MARKER.findall(line)
     }

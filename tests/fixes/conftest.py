@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from second_reader import assert_still_read
 from support import findings_in, open_workspace, write
 from tfkeys.fixes.engine import fixes_for
 from tfkeys.fixes.project import Project
@@ -25,7 +26,11 @@ class Stack:
         write(self.folder, fixture)
         self.workspace = open_workspace(self.folder, engine, **options)
         finding = next(it for it in findings_in(self.workspace) if it.trace and not it.behind)
-        return list(fixes_for(finding, Project(self.workspace)))
+        project = Project(self.workspace)
+        fixes = list(fixes_for(finding, project))
+        for path, text in (entry for fix in fixes for entry in fix.texts.items()):
+            assert_still_read(path, project.text(path), text)
+        return fixes
 
     def fix(self, fixture, **options):
         """Apply the best fix, which must leave nothing to find. Returns it, and the edited files' texts by name."""
