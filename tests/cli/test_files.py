@@ -72,7 +72,7 @@ def encoded(encoding):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (encoded("utf-16"), "it holds NUL bytes; if it is UTF-16"),
+        (encoded("utf-16"), "it is not UTF-8 but UTF-16"),
         (lambda path: path.write_bytes(FAILS.encode("utf-16-le")), "it holds NUL bytes; if it is UTF-16"),
         (lambda path: path.symlink_to(path.name), "too many levels of symbolic links"),
         (lambda path: path.symlink_to("gone"), "it is a link to a file that does not exist"),

@@ -1,5 +1,6 @@
 """Reading files."""
 
+import codecs
 import os
 import stat
 from collections.abc import Callable
@@ -48,6 +49,8 @@ def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
 
 def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
     content = read_bytes(path, limit)
+    if content and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise Unreadable("it is not UTF-8 but UTF-16; save it as UTF-8")
     # Terraform allows any byte in a comment. This way, writing the text back gives the same bytes.
     return None if content is None else without_byte_order_mark(content.decode("utf-8", "surrogateescape"))
 
