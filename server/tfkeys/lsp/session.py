@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple, Protocol
 
 from tfkeys.api.analysis import Analysis, Recipe
@@ -25,6 +25,8 @@ from tfkeys.lsp.settings import EditorSettings
 from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
 
 _SECONDS_BETWEEN_UPDATES = 0.3
+# An update takes longer with each root that is done, so they come less often: this many times what the last took.
+_WORK_PER_UPDATE = 20
 
 
 class Update(NamedTuple):
@@ -66,7 +68,7 @@ class Session:
         self._marked: dict[str, set[str]] = {}
         self._idle_settings: list[Obstacle] = []
         self._urgent: list[str] | None = None
-        self._updated_at = 0.0
+        self._update_due_at = self._tidy_due_at = 0.0
         self._needs_update = False
         self._refreshes = 0
         # Told of each file that changes, or of None when any may have.
@@ -167,16 +169,19 @@ class Session:
         if self._urgent is None:
             self._urgent = self._roots_of_open_files()
             analysis.keep_warm(self._urgent)
-        stale = [root for root in dict.fromkeys([*self._urgent, *analysis.roots]) if root not in analysis.reports]
-        if not (stale or self._needs_update):
+        stale = filterfalse(analysis.reports.__contains__, chain(self._urgent, analysis.roots))
+        root = next(stale, None)
+        if not (root or self._needs_update):
             return False
-        if stale:
-            self.report(stale[0])
-        was_urgent = bool(stale) and stale[0] in self._urgent
-        is_due = time.monotonic() - self._updated_at > _SECONDS_BETWEEN_UPDATES
-        if was_urgent or is_due or self._needs_update or len(stale) == 1:
+        if root:
+            self.report(root)
+        is_last = next(stale, None) is None
+        if is_last or root in self._urgent or self._needs_update or time.monotonic() > self._update_due_at:
             self._update()
-        analysis.tidy()
+        # Tidying looks at every root, so after each of thousands it would take longer than they do.
+        if is_last or root in self._urgent or time.monotonic() > self._tidy_due_at:
+            analysis.tidy()
+            self._tidy_due_at = time.monotonic() + _SECONDS_BETWEEN_UPDATES
         return True
 
     def report(self, root: str) -> Report:
@@ -211,7 +216,7 @@ class Session:
         return list(dict.fromkeys([*marking[:1], *own, *marking]))
 
     def _update(self) -> None:
-        analysis = self.analysis
+        analysis, started = self.analysis, time.monotonic()
         reports = [analysis.reports[root] for root in analysis.roots if root in analysis.reports]
         stale = {root for root in analysis.roots if root not in analysis.reports}
         if not stale:
@@ -237,7 +242,8 @@ class Session:
             self.settings.diagnostics_in_hover,
         )
         self._editor.update(update)
-        self._updated_at, self._needs_update = time.monotonic(), False
+        now, self._needs_update = time.monotonic(), False
+        self._update_due_at = now + max(_SECONDS_BETWEEN_UPDATES, _WORK_PER_UPDATE * (now - started))
 
     def _hint_reports(self) -> list[Report]:
         """Hints go in as findings of their root, so that levels and ignore comments apply to them too."""

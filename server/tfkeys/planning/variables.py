@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address
+from tfkeys.config.addresses import Address, variable_address
 from tfkeys.planning import instances
 from tfkeys.planning.evaluation import ScopeNames, evaluate, undeclared
 from tfkeys.planning.expressions.constraints import Constraint, parse_constraint
@@ -19,6 +19,8 @@ from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, PRIMITIVES
 from tfkeys.values.unresolved import traced
 from tfkeys.values.value import NOT_NULL, UNREFINED, Marks, Value, opaque, string, unknown
+
+_LARGE_VALUE, _PARTS_PER_STEP = 100, 3
 
 
 class Declaration(NamedTuple):
@@ -84,6 +86,8 @@ def variable_value(scope: Scope, address: Address) -> Value:
     except EvalError as error:
         message = f"{address} has an unsuitable value: {error}"
         value = opaque(type_, Cause(CauseKind.FAILED, message, block.header_place, error=error.bare()))
+    if step and value.flags:
+        scope.memo.spend(value.size // _PARTS_PER_STEP**2)
     return (traced(value, step) if step else value).marked(declared.marks)
 
 
@@ -99,9 +103,20 @@ def accepted_value(
         assert case is not None
         if case.is_null and not declared.nullable:
             raise EvalError(ErrorKind.NULL_VALUE, "it has nullable = false, and no default to use", subject=case)
-        return constraint.apply(case)
+        if case.size < _LARGE_VALUE or constraint.type == ANY:
+            return constraint.apply(case)
+        shared = scope.plan.sources.validation(scope.module.folder, scope.plan.engine)
+        return _converted(shared, variable_address(declared.block.labels[0]), case)
 
     return for_each_case(prepared, given, monotonic=True, rejected=rejected) if given else prepared(None)
+
+
+@memoised
+def _converted(shared: Scope, address: Address, value: Value) -> Value:
+    """All the instances of a module are often given the very same map. They share one converted copy."""
+    declared = _declaration(shared, address)
+    shared.memo.spend(value.size // _PARTS_PER_STEP)
+    return declared.constraint.apply(value) if declared and declared.constraint else value
 
 
 def given_value(scope: Scope, address: Address) -> Value | None:
