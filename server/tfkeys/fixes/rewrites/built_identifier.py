@@ -20,7 +20,7 @@ from tfkeys.values.provenance import Cause
 from tfkeys.values.value import HAS_MARKS, HAS_UNKNOWN
 
 _WHY = "The same as {}, but known at plan time."
-_RISK = "what uses it is no longer updated when the resource is replaced under the same name"
+_RISK = "hides a replacement from dependents"
 # A longer string is written with format(), which can take a line for each part.
 _MAX_TEMPLATE = 90
 

@@ -35,8 +35,8 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     for read in reads:
         respell(read, partial(_formatted, read.step.name), _WHY, additions)
     if reads:
-        action = f"pass {reads[0].origin.name} through format(), so that a plan knows that it is not null"
-        yield Proposal(action, additions.edits, "the apply fails if it is null after all")
+        action = f"pass {reads[0].origin.name} through format(), so that a plan knows it too"
+        yield Proposal(action, additions.edits, "assumes that it is never null")
 
 
 def _formatted(attribute: str, holder: str) -> str:

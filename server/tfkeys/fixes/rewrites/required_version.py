@@ -24,5 +24,5 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
         if (required := block.attributes.get("required_version"))
         if (limit := newest_allowed([str(required.literal)])) and limit < engine.version
     ]
-    risk = f"needs {engine_name(engine)} or later, and drops the upper limit"
-    yield Proposal(f"raise required_version to {dotted(engine.version)}", edits, risk, engine=engine)
+    risk = f"needs {engine_name(engine)} or later"
+    yield Proposal(f"set required_version to >= {dotted(engine.version)}", edits, risk, engine=engine)

@@ -11,5 +11,5 @@ from tfkeys.planning.sites import Site
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
     if found := twin_for(site, project):
         twin, edits = found
-        risk = "" if twin.dropped else "the new argument must be kept in step with the value"
+        risk = "" if twin.dropped else "must be kept in step with the value"
         yield Proposal(twin.action, edits, risk, rekeys=bool(twin.dropped))

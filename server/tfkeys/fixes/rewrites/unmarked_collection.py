@@ -25,9 +25,9 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
     for part in marked[:_MAX_PROPOSALS]:
         is_map = part.node.key is not None if isinstance(part.node, nodes.For) else part.value.kind in _MAPS
         if edits := _in_loop(part) if isinstance(part.node, nodes.For) else _around(part, is_map):
-            shown = "its keys" if is_map else "how many elements it has"
+            shown = "the keys" if is_map else "the number of elements"
             action = "unmark only the collection that the block iterates over, and keep each element sensitive"
-            yield Proposal(action, edits, f"secrecy: plans show {shown}")
+            yield Proposal(action, edits, f"shows {shown} in plans")
 
 
 def _marked_parts(cursor: Cursor) -> Iterator[Cursor]:
