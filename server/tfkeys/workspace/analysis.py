@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.checks.coverage import merged_across_environments
 from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
 from tfkeys.checks.findings import error_of, findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
-from tfkeys.checks.model import Coverage, Finding, Location, Texts, locate, note
+from tfkeys.checks.model import Coverage, Finding, Location, Texts, Undecided, locate, note
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.planning.plan import Plan
@@ -22,6 +23,7 @@ from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
 from tfkeys.workspace.disk import InputError
 from tfkeys.workspace.documents import Documents, UnreadableFile
+from tfkeys.workspace.other_tools import tool_notes
 from tfkeys.workspace.root import MAX_WARM_PLANS, Root
 from tfkeys.workspace.unit_findings import for_unit, missing_module_note
 
@@ -39,10 +41,6 @@ class Report(NamedTuple):
     deployments: tuple[Deployment, ...] = ()
     # What kept tfkeys from doing all of its job.
     failures: tuple[str, ...] = ()
-
-    @property
-    def environments(self) -> list[str]:
-        return [name for deployment in self.deployments for name in (deployment.name, deployment.entry) if name]
 
 
 class Supplier(NamedTuple):
@@ -64,6 +62,7 @@ def analyse(
     findings = [missing_module_note(unit, documents) for unit in root.units_without_module]
     failures, coverage = [], Coverage(modules_not_analysed=len(findings))
     modules = {root.folder: root.definitions}
+    undecided: list[Undecided] = []
 
     def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
         found, covered = findings_of(plan, documents)
@@ -97,10 +96,14 @@ def analyse(
         environments = (deployment.name,) if deployment.name else ()
         findings += [finding._replace(environments=environments, deployment=deployment) for finding in found]
         coverage = coverage.plus(covered)
+        undecided += [site._replace(environments=environments) for site in covered.listed]
+    raised = root.settings.warnings_as_errors if root.settings else ()
+    findings = [it._replace(severity=ERROR) if it.doubt in raised else it for it in findings]
     paths = [path for definitions in modules.values() for path in definitions.files]
     files = [file for path in paths if (file := documents.parsed(path))] + list(root.var_files.values())
     findings += [finding for file in files if file.problems for finding in _problems(file, documents)]
     findings += [_unreadable(path, cause) for path, cause in root.unreadable.items()]
+    findings += tool_notes(root.units.paths)
     hcl_files = {path for it in root.units.by_root.get(root.folder, ()) for path in (it.path, *it.included)}
     terragrunt = [file for path in sorted(hcl_files) if (file := documents.parsed(path))]
     findings += [finding for file in terragrunt for finding in _problems(file, documents)]
@@ -113,7 +116,7 @@ def analyse(
         findings=tuple(
             _merged(finding if finding.root else finding._replace(root=root.folder) for finding in findings)
         ),
-        coverage=coverage,
+        coverage=coverage._replace(listed=merged_across_environments(undecided)),
         ignores=tuple(ignore for file in own for ignore in ignores_in(file, documents)),
         folders=frozenset(modules),
         deployments=tuple(root.deployments),

@@ -24,6 +24,7 @@ from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.faults import InternalError
 from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options, SettingsFiles
+from tfkeys.workspace.other_tools import setup_modules, unanalysed_tools
 from tfkeys.workspace.root import Root
 from tfkeys.workspace.units import Units
 
@@ -77,10 +78,11 @@ class Snapshot:
     @property
     def roots(self) -> list[str]:
         """The folders that no module calls, and those that Terragrunt runs."""
-        if not self.units.all:
+        if not self.units.paths:
             return self.callers.roots
         # Terraform files beside a unit are copied into its module, and make no root of their own.
-        return sorted(set(self.callers.roots) - {unit.folder for unit in self.units.all} | self.units.by_root.keys())
+        parts = {unit.folder for unit in self.units.all} | setup_modules(self.units.paths, self.documents)
+        return sorted(set(self.callers.roots) - parts | self.units.by_root.keys())
 
     def root(self, folder: str) -> Root:
         """Any folder, taken as a root. Raises InputError."""
@@ -88,7 +90,7 @@ class Snapshot:
             self._roots[folder] = Root(folder, self.modules, self.options)
         root = self._roots[folder]
         if root.settings is None:
-            root.load(self.settings.nearest(folder), self.units)
+            root.load(self.settings.nearest(self.units.home_of(folder)), self.units)
         return root
 
     def deployments(self, root: str) -> Sequence[Deployment]:
@@ -111,7 +113,7 @@ class Snapshot:
             report = analyse(
                 self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self._priors, self.tidy
             )
-            rules = {**self.settings.nearest(folder).rules, **self.options.rules}
+            rules = {**self.settings.nearest(self.units.home_of(folder)).rules, **self.options.rules}
             return report._replace(rules=rules, folders=report.folders | called)
         except InputError as error:
             return Report(folder, folders=called, failures=(str(error),))
@@ -139,6 +141,7 @@ class Snapshot:
     def _suppliers(self, folder: str) -> Iterator[Supplier]:
         if self.units.may_run(folder) or self.units.running(folder):
             yield Supplier("Terragrunt", None)
+        yield from (Supplier(tool, None) for tool in unanalysed_tools(self.units.paths))
         root, listing = self._roots[folder], self.discovery.folders
         for inner, names in listing.items():
             if inner == folder or (is_within(inner, folder) and not any(map(is_config_file, names))):

@@ -1,0 +1,71 @@
+"""Undecided sites, raised warnings, and one paragraph for one cause."""
+
+import sys
+
+from support import open_workspace
+
+ZONES = """
+data "aws_availability_zones" "all" {}
+resource "terraform_data" "subnet" {
+  count = length(data.aws_availability_zones.all.names)
+}
+resource "terraform_data" "route" {
+  for_each = toset(terraform_data.subnet[*].id)
+}
+"""
+UNSET = 'variable "n" {}\nresource "terraform_data" "a" {\n  count = var.n\n}\nresource "terraform_data" "b" {\n  count = var.n\n}\n'
+
+
+def test_each_undecided_site_is_listed_with_its_place_and_cause(project):
+    project.write(f"{UNSET}-- zones.tf --{ZONES}")
+    document = project.check().json
+    listed = [(it["file"], it["line"], it["address"], it["cause"], it["detail"]) for it in document["undecided"]]
+    assert listed[0] == ("main.tf", 3, "terraform_data.a", "root variable with no value", "var.n")
+    assert len(listed) == document["summary"]["undecided"] == 3
+    assert "terraform_data.b: root variable with no value: var.n  main.tf:6" in project.run("check", "--verbose").out
+    plain = project.run("check").out
+    assert "terraform_data.b" not in plain
+    assert "root variable with no value (2); pass --var-file" in plain
+
+
+def test_a_warning_is_raised_only_by_the_name_of_what_it_depends_on(project):
+    assert project.write(ZONES).check().found == ["main.tf:6 warning unknown-for-each"]
+    assert project.write('-- .tfkeys.toml --\nwarnings-as-errors = ["variable"]').check().status == 0
+    assert project.write('-- .tfkeys.toml --\nwarnings-as-errors = ["data-source"]').check().status == 1
+    assert (
+        "did you mean 'data-source'" in project.write('-- .tfkeys.toml --\nwarnings-as-errors = ["data"]').check().err
+    )
+
+
+def estate(size):
+    call = 'resource "terraform_data" "x" {}\nmodule "m" {\n  source = "../m"\n  id = terraform_data.x.id\n}\nmodule "r" {\n  source = "a/b/c"\n}\n'
+    shared = '-- m/main.tf --\nvariable "id" {}\nresource "terraform_data" "a" {\n  for_each = toset([var.id])\n}\n'
+    return shared + "".join(f"-- r{number}/main.tf --\n{call}" for number in range(size))
+
+
+def test_one_cause_in_many_roots_is_one_paragraph_and_many_json_entries(project):
+    text = project.write(estate(7)).run("check").out
+    assert text.count("error[unknown-for-each]") == text.count("[module-not-installed]") == 1
+    assert "7 roots: r0, r1, r2, r3, r4 and 2 more" in text
+    assert "a/b/c is not installed  r0/main.tf:6 and 6 more" in text
+    assert "r5, r6" in project.run("check", "--verbose").out
+    assert len(project.check().found) == 14
+
+
+def test_errors_come_first_in_a_log_and_last_on_a_terminal(project, monkeypatch):
+    text = project.write(estate(2)).run("check").out
+    assert text.index("unknown-for-each") < text.index("module-not-installed")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    text = project.run("check").out
+    assert text.index("unknown-for-each") > text.index("module-not-installed")
+
+
+def test_what_is_remembered_does_not_grow_with_environments(project):
+    def remembered(environments):
+        project.write(UNSET + '-- .tfkeys.toml --\n[environments.a]\nvar-files = ["*.tfvars"]\n')
+        project.write("".join(f"-- {number}.tfvars --\nn = 3\n" for number in range(environments)))
+        workspace = open_workspace(project.folder)
+        assert len(workspace.report(str(project.folder)).deployments) == environments
+        return len(workspace.modules.memo)
+
+    assert remembered(20) == remembered(60)
