@@ -43,6 +43,11 @@ class Analysis:
         return self._workspace.roots
 
     @property
+    def base(self) -> str | None:
+        """What to call the revision that is taken as deployed. Raises InputError."""
+        return base.label if (base := self._workspace.base) else None
+
+    @property
     def judged_roots(self) -> Sequence[str]:
         """With a base revision, only those that the change reaches. Raises InputError."""
         return base.reached_roots if (base := self._workspace.base) else self.roots

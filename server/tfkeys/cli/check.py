@@ -32,6 +32,9 @@ class Outcome(NamedTuple):
     # What kept tfkeys from doing all of its job.
     failures: Sequence[str] = ()
     verbose: bool = False
+    # With a base revision: what it is called, and how many roots there are, reached by the change or not.
+    base: str | None = None
+    roots: int = 0
 
     @property
     def coverage(self) -> Coverage:
@@ -40,11 +43,16 @@ class Outcome(NamedTuple):
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_report_flags(parser)
+    parser.add_argument("--base", metavar="REV", help="take a git revision as deployed, and judge the change since")
     parser.add_argument("--write-baseline", metavar="FILE", help="accept today's findings by listing them in a file")
 
 
 def run(arguments: Namespace) -> int:
-    analysis = open_analysis(arguments.paths, options_from(arguments))
+    if arguments.base is not None and arguments.state:
+        raise InputError("--base and --state each say what is deployed: give one of them")
+    if arguments.base is not None and arguments.write_baseline:
+        raise InputError("a baseline lists the findings of every root, so --write-baseline does not take --base")
+    analysis = open_analysis(arguments.paths, options_from(arguments)._replace(base=arguments.base))
     if arguments.write_baseline:
         return _write_baseline(analysis, canonical(arguments.write_baseline), arguments.verbose)
     return check(analysis, arguments)
@@ -54,16 +62,16 @@ def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
     reports = reports_of(analysis, details=not quiet, verbose=arguments.verbose)
     failures = failures_of(analysis, reports)
     # A comment may be there for an environment or a root that this run did not judge.
-    everything = findings = combined(
-        reports, with_unused_ignores=not (failures or analysis.recipe.options.environments)
-    )
+    is_partial = failures or analysis.recipe.options.environments or analysis.base
+    everything = findings = combined(reports, with_unused_ignores=not is_partial)
     try:
         findings = without_baseline(everything, arguments.baseline)
     except InputError as error:
         failures.append(str(error))
-    if not quiet and (arguments.format == "sarif" or any(report.engine for report in reports)):
+    if not quiet and (arguments.format == "sarif" or analysis.base or any(report.engine for report in reports)):
         renderer = importlib.import_module(f"tfkeys.cli.formats.{arguments.format}")
-        renderer.render(Outcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose))
+        outcome = Outcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose)
+        renderer.render(outcome._replace(base=analysis.base, roots=len(analysis.roots)))
     for failure in failures:
         complain(failure)
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on != "never" else ()

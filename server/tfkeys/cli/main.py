@@ -20,6 +20,8 @@ CANNOT_RUN = 2
 _COMMANDS = {
     "check": "report what would fail in a fresh plan",
     "fix": "rewrite what can be rewritten, then check",
+    "list": "print the address of every instance",
+    "diff": "print what a change would destroy, create and move",
     "explain": "explain a finding, a value or a rule",
     "inputs": "list the inputs of a module that must be known at plan time",
     "get": "fetch the modules and provider schemas that a check lacks, into your cache",

@@ -16,6 +16,7 @@ from tfkeys.planning.moves import declarations_of
 from tfkeys.planning.prior import Prior
 from tfkeys.syntax.lines import newline_of
 from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.workspace.states import ledger_of
 
 
 class Compared:
@@ -77,7 +78,7 @@ def _placed(snapshot: Snapshot, block: NewBlock) -> MovedBlock:
     name = "moved.tofu" if "moved.tofu" in snapshot.documents.names(block.folder) else "moved.tf"
     path = os.path.join(block.folder, name)
     # Other modules read a linked file too.
-    while os.path.islink(path) or len(snapshot.documents.with_links(path)) > 1:
+    while os.path.islink(path) or len(ledger_of(snapshot).repository.with_links([path])) > 1:
         path = os.path.join(block.folder, f"own_{os.path.basename(path)}")
     return MovedBlock(path, str(block.source), str(block.target), str(block))
 

@@ -8,14 +8,12 @@ from typing import NamedTuple
 from tfkeys.config.references import step_name
 from tfkeys.providers.catalog import Catalog
 from tfkeys.providers.request import Body, Request
+from tfkeys.providers.respelling import keeps_arguments_as_written
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, container, object_value, tuple_value
-
-# These keep each argument exactly as it is written. Any other provider may respell it, or fill in what is unset.
-_LITERAL_PROVIDERS = frozenset({"terraform", "null", "random", "time", "local"})
 
 # The way to a part of an argument, starting with the argument's name.
 Path = tuple[str, ...]
@@ -38,7 +36,7 @@ class Configuration:
         self.catalog = catalog
         self.request = request
         self.ignored = ignored
-        self.is_literal = request.provider.name in _LITERAL_PROVIDERS
+        self.is_literal = keeps_arguments_as_written(request.provider)
 
     @property
     def names(self) -> list[str]:

@@ -18,6 +18,7 @@ from tfkeys.planning.provider_blocks import provider_block_of, provider_of
 from tfkeys.planning.requests import attribute_origin, request_for
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.request import Phase, Request
+from tfkeys.providers.respelling import keeps_arguments_as_written
 from tfkeys.providers.updates import AfterUpdate
 from tfkeys.syntax.outline import Block
 from tfkeys.values.cases import either
@@ -119,9 +120,7 @@ class ResourceInstance:
         change = self._change
         value = kept = self._catalog.attribute(request, name)
         if change.origin is None and change.at_most is not Action.CREATE:
-            if self._scope.plan.options.symbolic:
-                return _with_identity(value, term(self._scope.address_of(self._address, self._key), name))
-            return value
+            return self._as_applied(request, name, value) if self._scope.plan.options.is_applied else value
         changed = [it.name for it in change.differences]
         is_ignored = any(path[:1] in ((), (name,)) for path in ignored_by(self._block))
         if name not in changed and (is_ignored or not value.wholly_known):
@@ -141,6 +140,19 @@ class ResourceInstance:
                     doubt = Cause(CauseKind.EXISTING, f"whether the update of {self._address} keeps its {name}")
                 return either(doubt, (created, kept), change)
         return kept if change.at_most is Action.UPDATE else either(doubt, (created, kept), change)
+
+    def _as_applied(self, request: Request, name: str, value: Value) -> Value:
+        """What follows from the configuration, such as an id that is the name, or else a value with an identity."""
+        if value.unresolved and name not in self._block.attributes:
+            from tfkeys.providers.identifiers import spelled
+
+            created = self._catalog.attribute(request._replace(phase=Phase.CREATE), name)
+            if created.wholly_known and keeps_arguments_as_written(request.provider):
+                return created
+            own, version = partial(self._of_existing, request), request.provider.version
+            if found := spelled(request.type_name, name, own, lambda *_: value, version):
+                return found.unmarked().marked(value.marks)
+        return _with_identity(value, term(self._scope.address_of(self._address, self._key), name))
 
     def _origin(self, kind: CauseKind, path: str) -> Cause:
         cause = attribute_origin(self._scope, self._address, kind, path)

@@ -12,7 +12,6 @@ from tfkeys.config.computed_sources import Lookup
 from tfkeys.config.manifest import InstalledModule
 from tfkeys.config.module import is_local_source
 from tfkeys.config.module_sources import ModuleRequest, request_of
-from tfkeys.config.state import State
 from tfkeys.engines import Engine, Version
 from tfkeys.functions.context import Files
 from tfkeys.paths import relative
@@ -90,8 +89,6 @@ class PlanOptions(NamedTuple):
     validating: bool = False
     # For a validation that is not shared between roots: the call that it is for.
     validated_call: Module | None = None
-    # Its instances exist already, and have their recorded values.
-    state: State | None = None
     # Resources that are taken to exist, with values that we do not have.
     existing: frozenset[InstanceAddress] = frozenset()
     simulation: Simulation | None = None

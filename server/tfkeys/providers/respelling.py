@@ -2,10 +2,16 @@
 
 import re
 
+from tfkeys.providers.request import Provider
 from tfkeys.values.sameness import Sameness
 from tfkeys.values.value import Value
 
 _HASH = re.compile(r"[0-9a-f]{32,}")
+
+
+def keeps_arguments_as_written(provider: Provider) -> bool:
+    """Any other provider may respell an argument, or fill in one that is unset."""
+    return provider.name in ("terraform", "null", "random", "time", "local")
 
 
 def as_providers_see(old: Value, new: Value) -> Sameness:

@@ -36,6 +36,11 @@ def render(outcome: Outcome) -> None:
             "undecided_by_cause": dict(coverage.undecided),
             "modules_not_analysed": coverage.modules_not_analysed,
             "in_baseline": outcome.accepted,
+            **(
+                {"base": outcome.base, "roots_not_reached": outcome.roots - len(outcome.reports)}
+                if outcome.base
+                else {}
+            ),
         },
     }
     print(dumps(document))

@@ -118,7 +118,10 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         found += f", {outcome.accepted:,} more in the baseline"
     engines = Counter(f"{report.engine} ({report.engine_reason})" for report in outcome.reports if report.engine)
     judged = ", ".join(f"{counted(roots, 'root')} as {engine}" for engine, roots in engines.most_common())
-    yield [(found, _STYLES["error"] if severities["error"] else "bold green"), (f" in {judged}", "")]
+    yield [(found, _STYLES["error"] if severities["error"] else "bold green"), (judged and f" in {judged}", "")]
+    if outcome.base:
+        reached = f"{len(outcome.reports):,} of {counted(outcome.roots, 'root')}"
+        yield [(f"Taking {outcome.base} as deployed. Analysed the {reached} that the change reaches.", "")]
     undecided = sum(coverage.undecided.values())
     skipped = counted(coverage.modules_not_analysed, "module")
     yield [(f"{counted(coverage.sites, 'site')} checked, {undecided:,} undecided, {skipped} not analysed", "")]
