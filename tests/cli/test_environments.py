@@ -108,7 +108,7 @@ def test_a_glob_reaches_any_depth_and_two_tables_keep_their_names_apart(project)
         (SHARED + "-- vars/common.tf --\n", [("stacks/a", "dev"), ("stacks/b", "prod")]),
         (
             "".join(
-                root(it, 'trimprefix(terraform.workspace, local.app) == "-live"', f'locals {{\n  app = "{it}"\n}}')
+                root(it, 'trimprefix(terraform.workspace, local.name) == "-live"', f'locals {{\n  name = "{it}"\n}}')
                 for it in "ab"
             ),
             [("a", "live"), ("b", "live")],
