@@ -34,8 +34,8 @@ class Stack:
 
     def fix(self, fixture, **options):
         """Apply the best fix, which must leave nothing to find. Returns it, and the edited files' texts by name."""
-        best = self.fixes(fixture, **options)[0]
-        assert best.texts, best.title
+        best, *others = self.fixes(fixture, **options)
+        assert best.texts, [fix.title for fix in others] or best.title
         for path, text in best.texts.items():
             self.workspace.set_buffer(path, text)
         assert findings_in(self.workspace) == []

@@ -4,6 +4,7 @@ import pytest
 
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.quoting import quoted
+from tfkeys.workspace.state_options import StateOptions, Who
 
 ATTACH = """
 resource "terraform_data" "a" {}
@@ -14,6 +15,7 @@ resource "terraform_data" "it" {
   input    = each.key
 }
 """
+BACKEND = 'terraform {\n  backend "s3" {}\n}\n'
 
 
 def deployment(a, b, *more):
@@ -28,19 +30,32 @@ def moved(old, new, block="terraform_data.it"):
     return f"moved {{\n  from = {block}[{old}]\n  to   = {block}[{new}]\n}}"
 
 
-def test_without_state_a_comment_shows_what_to_fill_in(stack):
+def test_a_root_that_is_not_deployed_gets_no_moved_blocks_and_the_title_says_the_risk(stack):
     fix, files = stack.fix(ATTACH)
-    assert "addresses change" in fix.title
+    assert fix.title.startswith("Replaces deployed instances, if any: ")
+    assert "moved" not in files["main.tf"]
+
+
+def test_a_backend_that_is_said_to_hold_nothing_gets_a_comment_to_fill_in(stack):
+    nowhere = StateOptions(not_deployed=(Who("", ""),))
+    _, files = stack.fix(ATTACH + BACKEND, state_options=nowhere)
     assert (
         '#   from = terraform_data.it["<terraform_data.a.id>"]\n#   to   = terraform_data.it["a"]' in files["main.tf"]
     )
     assert "\nmoved {" not in files["main.tf"]
 
 
+def test_a_backend_without_its_state_withholds_new_keys(stack):
+    fixes = stack.fixes(ATTACH + BACKEND)
+    assert [fix.texts for fix in fixes] == [{}, {}]
+    assert fixes[-1].needs_state
+    assert "--pull-state" in fixes[-1].reason
+
+
 def test_a_local_state_gives_the_old_keys_and_nothing_else(stack):
     stack.deploy(deployment("zzz", "aaa"))
     fix, files = stack.fix(ATTACH)
-    assert "adds 2 moved blocks" in fix.title
+    assert fix.title.startswith("Keeps 2 instances with 2 moved blocks: ")
     assert files["main.tf"].endswith(f"""{moved('"zzz"', '"a"')}\n\n{moved('"aaa"', '"b"')}\n""")
     assert "s3cret" not in files["main.tf"]
 
@@ -59,8 +74,8 @@ def test_several_states_are_chained(stack):
         stack.deploy(deployment("prod-a", "prod-b"), "prod.json"),
     )
     text = stack.fix(ATTACH, states=states)[1]["main.tf"]
-    assert moved('"dev-a"', '"prod-a"') in text
-    assert moved('"prod-a"', '"a"') in text
+    assert moved('"prod-a"', '"dev-a"') in text
+    assert moved('"dev-a"', '"a"') in text
 
 
 def test_blocks_that_inherit_the_keys_and_module_instances_move_too(stack):
@@ -103,7 +118,8 @@ def test_a_counted_resource_keeps_its_instances(stack):
         pytest.param(deployment("x", "y", "stray"), "", "terraform-1.15", id="an instance that the inputs do not give"),
         pytest.param(deployment("same", "same"), "", "terraform-1.15", id="two values that toset() merged"),
         pytest.param(deployment("b", "a"), "", "terraform-1.15", id="old and new keys that overlap"),
-        pytest.param(deployment("x", "y"), moved('"w"', '"a"'), "terraform-1.15", id="a moved block with the same to"),
+        pytest.param(deployment("x", "y"), moved('"a"', '"w"'), "terraform-1.15", id="a moved block from a new key"),
+        pytest.param({("", "terraform_data", "elsewhere", None): {}}, "", "terraform-1.15", id="another root's state"),
         pytest.param(deployment("x", "y"), "", "terraform-1.0", id="an engine without moved"),
     ],
 )
@@ -111,7 +127,18 @@ def test_keys_stay_when_a_deployed_instance_could_be_lost(stack, instances, addi
     stack.deploy(instances)
     fixes = stack.fixes(ATTACH + addition, engine)
     assert {fix.safety for fix in fixes} == {"display-only"}
-    assert "tfkeys will not" in fixes[-1].title
+    assert fixes[-1].title.startswith(f"Withheld, since {fixes[-1].reason}: ")
+
+
+def test_a_new_block_leads_into_one_that_has_the_same_target(stack):
+    stack.deploy(deployment("x", "y"))
+    assert moved('"x"', '"w"') in stack.fix(ATTACH + moved('"w"', '"a"'))[1]["main.tf"]
+
+
+def test_moved_blocks_go_in_no_override_file(stack):
+    stack.deploy(deployment("x", "y"))
+    _, files = stack.fix(f"-- a_override.tf --\n\n-- stack.tf --\n{ATTACH}-- z.tf --\n")
+    assert list(files) == ["stack.tf"]
 
 
 def test_keys_stay_when_the_state_cannot_be_read(stack):
@@ -121,7 +148,8 @@ def test_keys_stay_when_the_state_cannot_be_read(stack):
 
 def test_a_move_that_is_written_but_not_applied_is_followed(stack):
     instances = deployment("x", "y")
-    instances["", "terraform_data", "older", "x"] = instances.pop(("", "terraform_data", "it", "x"))
+    for key in "xy":
+        instances["", "terraform_data", "older", key] = instances.pop(("", "terraform_data", "it", key))
     stack.deploy(instances)
     earlier = "moved {\n  from = terraform_data.older\n  to   = terraform_data.it\n}\n"
     assert moved('"x"', '"a"') in stack.fix(ATTACH + earlier)[1]["main.tf"]

@@ -11,7 +11,7 @@ from tfkeys.fixes.editing import with_ending
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.proof import Refusal
 from tfkeys.planning.plan import Plan
-from tfkeys.values.terms import pieces_of
+from tfkeys.values.terms import readable
 from tfkeys.workspace.disk import shown
 from tfkeys.workspace.states import ledger_of
 
@@ -22,6 +22,8 @@ def with_moved_blocks(
     texts: Mapping[str, str], blocks: Sequence[NewBlock], plans: Sequence[Plan], project: Project
 ) -> Mapping[str, str]:
     """The edited texts, with each block at the end of a file of its folder. Raises Refusal."""
+    # By their new addresses, which a reader knows; the old ones are mostly ids.
+    blocks = sorted(blocks, key=lambda block: str(block.target))
     for folder in dict.fromkeys(block.folder for block in blocks):
         plan = next(plan for plan in plans if plan.setup.folder == folder)
         texts = _appended(texts, plan, "\n\n".join(str(it) for it in blocks if it.folder == folder), project)
@@ -45,9 +47,7 @@ def with_moved_template(texts: Mapping[str, str], plan: Plan, pairs: Pairs, proj
 
 def _readable(address: InstanceAddress) -> InstanceAddress:
     def key(old: Key) -> Key:
-        if not isinstance(old, str):
-            return old
-        return "".join(it if isinstance(it, str) else f"<{it.pieces[0] or 'computed'}>" for it in pieces_of(old))
+        return readable(old) if isinstance(old, str) else old
 
     return InstanceAddress(
         tuple(ModuleStep(it.name, key(it.key)) for it in address.module), address.block, key(address.key)

@@ -30,51 +30,18 @@ from tfkeys.values.terms import (
     term_of,
     with_term,
 )
-from tfkeys.values.types import ANY, STRING
-from tfkeys.values.value import NOT_NULL, UNREFINED, Opaque, Value, opaque, string
+from tfkeys.values.types import ANY, STRING, Type
+from tfkeys.values.value import NOT_NULL, UNREFINED, Value, opaque, string
 
+# These take a text apart. What they find around a placeholder is there whatever it stands for.
+_PARSERS = frozenset({"csvdecode", "jsondecode", "split", "yamldecode"})
 # These look inside a string, so what they would make of a placeholder says nothing about the real one.
-_READS_TEXT = frozenset(
-    [
-        "base64decode",
-        "basename",
-        "chomp",
-        "cidrcontains",
-        "cidrhost",
-        "cidrnetmask",
-        "cidrsubnet",
-        "cidrsubnets",
-        "csvdecode",
-        "dirname",
-        "endswith",
-        "file",
-        "filebase64",
-        "fileexists",
-        "formatdate",
-        "jsondecode",
-        "lower",
-        "parseint",
-        "regex",
-        "regexall",
-        "replace",
-        "split",
-        "startswith",
-        "strcontains",
-        "strrev",
-        "substr",
-        "timeadd",
-        "timecmp",
-        "title",
-        "tobool",
-        "tonumber",
-        "trim",
-        "trimprefix",
-        "trimspace",
-        "trimsuffix",
-        "upper",
-        "yamldecode",
-    ]
-)
+_READS_TEXT = _PARSERS | {
+    *("base64decode", "basename", "chomp", "cidrcontains", "cidrhost", "cidrnetmask", "cidrsubnet", "cidrsubnets"),
+    *("dirname", "endswith", "file", "filebase64", "fileexists", "formatdate", "lower", "parseint", "regex"),
+    *("regexall", "replace", "startswith", "strcontains", "strrev", "substr", "timeadd", "timecmp", "title"),
+    *("tobool", "tonumber", "trim", "trimprefix", "trimspace", "trimsuffix", "upper"),
+}
 _FAILED = string("(fails)")
 
 
@@ -115,23 +82,32 @@ class SymbolicEvaluator(Evaluator):
         return value
 
     def _operation(self, node: Node) -> Value:
-        reads_text = isinstance(node, nodes.Call) and node.name.removeprefix("core::") in _READS_TEXT
         try:
             value = super().evaluate(node)
         except EvalError:
-            if not (reads_text and any(map(has_placeholder, self._operands))):
+            if not self._reads_placeholder(node):
                 raise
-            value = opaque(ANY, self.cause(CauseKind.UNSUPPORTED, "a value after apply", node))
-        if reads_text and any(map(has_placeholder, self._operands)):
-            cause = self.cause(CauseKind.UNSUPPORTED, "a value after apply", node)
-            type_ = ANY if value.kind in ("tuple", "object") else value.type
-            value = opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*self._operands))
+            value = self._after_apply(node, ANY)
+        else:
+            if self._reads_placeholder(node) and not self._parsed_around_placeholders(node, value):
+                value = self._after_apply(node, ANY if value.kind in ("tuple", "object") else value.type)
         if isinstance(node, nodes.Name) or not lacks_term(value):
             return value
         if isinstance(node, nodes.Template):
             texts = [part if part.unresolved else convert(part, STRING).data for part in self._operands]
             return self._named(value, template_term(texts))
         return self._named(value, derived_term(_label(node), self._operands))
+
+    def _reads_placeholder(self, node: Node) -> bool:
+        return _function_of(node) in _READS_TEXT and any(map(has_placeholder, self._operands))
+
+    def _parsed_around_placeholders(self, node: Node, result: Value) -> bool:
+        """Whether the known text gave the result its shape, and not a placeholder that may stand for a whole list."""
+        return _function_of(node) in _PARSERS and len(list(result.parts)) > (_function_of(node) == "split")
+
+    def _after_apply(self, node: Node, type_: Type) -> Value:
+        cause = self.cause(CauseKind.UNSUPPORTED, "a value after apply", node)
+        return opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*self._operands))
 
     def _traversal(self, node: nodes.Traversal) -> Value:
         """One step at a time, so that `a.b.c` has the same term whether or not a local holds `a.b`."""
@@ -170,16 +146,9 @@ class SymbolicEvaluator(Evaluator):
             is_plain_text = part.kind == "string" and not has_cases(part) and (part.never_null or is_element)
             if is_plain_text and not identity.pieces and isinstance(self._simulation, MakesUpStrings):
                 return self._simulation.placeholder(identity).marked(part.marks)
-            return with_term(part, _by_cases(part) or identity)
+            return with_term(part, identity)
 
         return identified(value, whole, name) if whole else value
-
-
-def _by_cases(value: Value) -> Term | None:
-    """So that `(on ? [a] : [b])[0]` equals `on ? a : b`."""
-    condition = value.data.choice if has_cases(value) else None
-    is_named = isinstance(condition, Opaque) and condition.term
-    return derived_term(("cases", is_named), value.data.cases) if is_named else None
 
 
 def _if_opaque(value: Value, identity: Term) -> Value:
@@ -187,11 +156,15 @@ def _if_opaque(value: Value, identity: Term) -> Value:
     return with_term(value, identity) if value.is_opaque and value.data.cause.kind is not CauseKind.FAILED else value
 
 
+def _function_of(node: Node) -> str | None:
+    return node.name.removeprefix("core::") if isinstance(node, nodes.Call) else None
+
+
 def _label(node: Node) -> object:
     """All that decides what a node makes of its operands."""
     match node:
         case nodes.Call():
-            return node.name.removeprefix("core::"), node.expands
+            return _function_of(node), node.expands
         case nodes.Unary() | nodes.Binary():
             return node.operator
         case nodes.For():

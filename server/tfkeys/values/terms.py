@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from tfkeys.values.value import HAS_UNRESOLVED, Value, string
+from tfkeys.values.value import HAS_UNRESOLVED, Opaque, Value, string
 
 # From the private use area, so that no real text is mistaken for a placeholder.
 _PLACEHOLDER_START, _PLACEHOLDER_END = "\ue000", "\ue001"
@@ -41,7 +41,7 @@ def derived_term(operation: object, operands: Iterable[Value]) -> Term | None:
 def fingerprint(value: Value) -> object | None:
     """Equal for values that are surely equal, whatever their marks. None if some part has no term."""
     if value.unresolved:
-        found = term_of(value)
+        found = _by_cases(value) or term_of(value)
         return found and ("term", found.digest)
     data = value.data
     if type(data) is dict:
@@ -54,6 +54,14 @@ def fingerprint(value: Value) -> object | None:
         # The order of a set's elements is not settled while some are missing.
         return value.kind, *(sorted(parts, key=repr) if value.kind == "set" and value.flags else parts)
     return ("null",) if data is None else (value.kind, data)
+
+
+def _by_cases(value: Value) -> Term | None:
+    """For one of some cases: the condition and the cases, so that `(on ? [a] : [b])[0]` equals `on ? a : b`."""
+    condition = value.data.choice if value.is_opaque else None
+    if isinstance(condition, Opaque) and condition.term:
+        return derived_term(("cases", condition.term), value.data.cases)
+    return None
 
 
 def template_term(parts: Iterable[str | Value]) -> Term | None:
@@ -108,10 +116,11 @@ def step_term(whole: Term, step: object) -> Term:
 def placeholder(identity: Term, label: str = "", descending: bool = False) -> Value:
     """A string that stands for one that tfkeys does not have. Unlike an opaque value, it can be a key.
 
-    With `descending`, any two placeholders sort the other way round, and after ordinary text instead of before it.
+    With `descending`, any two placeholders sort the other way round, and after most other text instead of before it.
     """
-    rank = f"~{int(identity.digest, 16) ^ (16**24 - 1):024x}" if descending else f"!{identity.digest}"
-    return string(f"{rank}{_PLACEHOLDER_START}{label}{_PLACEHOLDER_END}")
+    rank = f"z{int(identity.digest, 16) ^ (16**24 - 1):024x}" if descending else f"0{identity.digest}"
+    # With no punctuation in it, it passes through JSON, YAML and split() in one piece.
+    return string(f"{rank}{_PLACEHOLDER_START}{label.encode(errors='replace').hex()}{_PLACEHOLDER_END}")
 
 
 def holds_placeholder(text: object) -> bool:
@@ -120,6 +129,14 @@ def holds_placeholder(text: object) -> bool:
 
 def has_placeholder(value: Value) -> bool:
     return holds_placeholder(value.data) or any(map(has_placeholder, value.parts))
+
+
+def readable(text: str) -> str:
+    """With each placeholder as its label in angle brackets."""
+    pieces = pieces_of(text)
+    return "".join(
+        it if isinstance(it, str) else f"<{bytes.fromhex(str(it.pieces[0])).decode() or 'computed'}>" for it in pieces
+    )
 
 
 def pieces_of(text: str) -> list[str | Term]:
