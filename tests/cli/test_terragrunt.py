@@ -117,6 +117,20 @@ def test_an_override_that_terragrunt_adds_makes_an_error_a_warning(project):
     ]
 
 
+@pytest.mark.parametrize(("contents", "severity"), [("terraform {}", "error"), ("locals {}", "warning")])
+def test_a_generated_override_counts_only_if_it_could_change_a_value(project, contents, severity):
+    generate = f'generate "a" {{\n  path = "a_override.tf"\n  contents = "{contents}"\n}}\n'
+    result = project.write(MODULE + unit("dev", "by_id = true") + generate).check()
+    assert result.found == [f"live/dev/terragrunt.hcl:5 {severity} unknown-for-each"]
+
+
+def test_a_name_that_a_generated_file_may_declare_is_no_error(project):
+    project.write('-- modules/app/main.tf --\noutput "a" {\n  value = local.generated\n}\n' + unit("dev"))
+    assert project.check().status == 1
+    generate = 'generate "a" {\n  path = "a.tf"\n  contents = run_cmd("x")\n}\n'
+    assert project.write(unit("dev") + generate).check().found == []
+
+
 def test_the_module_sees_the_files_beside_its_unit(project):
     module = '-- modules/app/main.tf --\nresource "terraform_data" "a" {\n  count = trimspace(file("n.txt"))\n}\n'
     result = project.write(module + unit("dev") + unit("new") + "-- live/dev/n.txt --\n-1\n").check()

@@ -13,6 +13,7 @@ from tfkeys.planning.errors import PlanError
 from tfkeys.planning.plan import Plan
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import ERROR, WARNING
+from tfkeys.syntax.files import parse_file
 from tfkeys.terragrunt.delivery import becomes_text
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.terragrunt.units import Unit
@@ -29,7 +30,8 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, documents: Documen
     added = {*_own_files(unit, plan.setup.folder, documents), *unit.generated}
     own_names = {os.path.basename(path) for path in plan.root.module.definitions.files}
     doubt = None
-    if replacing := sorted(name for name in added if name in own_names or is_override_file(name)):
+    overrides = {name for name in filter(is_override_file, added) if not _only_configures(unit.generated.get(name))}
+    if replacing := sorted(overrides | (added & own_names)):
         doubt = f"unless {replacing[0]}, which Terragrunt adds, changes it"
     elif unit.source.kind is SourceKind.PINNED:
         doubt = "once the unit's ref has the module as it is here"
@@ -71,6 +73,11 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
         step = f"Terragrunt passes inputs as text, and var.{name} has no type, so it gets a string"
         message = f"{message}: {step}"
     return finding._replace(blame=where, message=message, trace=(Step(where, step), *finding.trace))
+
+
+def _only_configures(text: str | None) -> bool:
+    """Whether a generated file is known to hold nothing but versions, a backend or providers."""
+    return text is not None and all(it.type in ("terraform", "provider") for it in parse_file("", text).body.blocks)
 
 
 def _own_files(unit: Unit, root: str, documents: Documents) -> list[str]:
