@@ -6,8 +6,13 @@ if sys.version_info >= (3, 11):
     import re
     from enum import StrEnum
 else:
+    from enum import Enum
+
     # Its own `re` has no possessive quantifiers, such as `*+`.
     import regex as re
-    from backports.strenum import StrEnum
+
+    class StrEnum(str, Enum):
+        __str__ = str.__str__
+
 
 __all__ = ["StrEnum", "re"]
