@@ -169,7 +169,7 @@ def test_state_is_never_printed(project, end):
     assert SECRET not in everything_printed(project, "--state", "s.json")
 
 
-@pytest.mark.parametrize("command", [["check", "--format", name] for name in FORMATS] + [["inputs"]])
+@pytest.mark.parametrize("command", [["check", "--format", name] for name in FORMATS] + [["inputs", "--all"]])
 def test_escapes_and_workflow_commands_stay_text(project, command):
     folder = "\x1b[2J\n::stop-commands::x ##[error]"
     keys = '["\\u001b]0;title\\u0007\\n::add-mask::x\\r##[error]"]'
@@ -178,7 +178,7 @@ def test_escapes_and_workflow_commands_stay_text(project, command):
     (project.folder / folder / "m/main.tf").write_text(
         'variable "a" {\n  default = "a"\n}\n' + FAILS.replace(".id])", ".id, var.a]) # \x1b[31m\x9b\u202e\r::debug::x")
     )
-    result = project.run(*command, f"{folder}/m" if command == ["inputs"] else folder)
+    result = project.run(*command, f"{folder}/m" if command[0] == "inputs" else folder)
     printed = result.out + result.err
     assert "stop-commands" in printed
     assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|##\[|^\s*::(?!error file=)", printed, re.MULTILINE)

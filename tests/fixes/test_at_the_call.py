@@ -284,7 +284,7 @@ SUBNET = 'resource "aws_subnet" "nodes" {}\n'
 )  # fmt: skip
 def test_the_modules_other_way_in_is_found_by_what_it_makes(stack, module, arguments, expected):
     fixes = stack.fixes(SUBNET + call(arguments) + downloaded("m", module))
-    ways = [fix.title.partition("way in: ")[2] for fix in fixes if "another way in" in fix.title]
+    ways = [fix.title[fix.title.index("pass ") :] for fix in fixes if ": pass " in fix.title and not fix.reason]
     assert ways == ([expected] if expected else [])
 
 

@@ -32,6 +32,8 @@ class Twin(NamedTuple):
     # The arguments to pass, as written, and the one that they take the place of.
     passed: Mapping[str, str]
     dropped: str = ""
+    # Whether the failing block itself still makes the instances.
+    keeps_block: bool = True
 
     @property
     def action(self) -> str:
@@ -109,10 +111,11 @@ def _candidates(site: Site, callee: Scope, argument: Cursor) -> Iterator[Twin]:
         for other in unset:
             for text in _shapes(callee, other, argument, sibling):
                 for dropped in (name, *switches):
-                    yield Twin({other: text}, dropped)
+                    yield Twin({other: text}, dropped, sibling is site)
                     for count in counts:
                         yield from (
-                            Twin({other: text, count: it}, dropped) for it in _settings(callee, count, argument)
+                            Twin({other: text, count: it}, dropped, sibling is site)
+                            for it in _settings(callee, count, argument)
                         )
 
 

@@ -23,6 +23,10 @@ def engine_name(engine: Engine) -> str:
     return f"{_PRODUCTS[engine.product]} {dotted(engine.version)}"
 
 
+def is_same_series(first: Engine, second: Engine) -> bool:
+    return first.version[:2] == second.version[:2]
+
+
 def first_engine_that_plans(site: Site) -> Engine | None:
     """The oldest release of the site's own engine from which on it plans."""
     setup = site.scope.plan.setup
@@ -37,9 +41,11 @@ def first_engine_that_plans(site: Site) -> Engine | None:
     return later[bisect_left(later, True, key=plans)] if later and plans(later[-1]) else None
 
 
-def upgrades_for(site: Site) -> Iterator[str]:
+def upgrades_for(site: Site, has_fix: bool) -> Iterator[str]:
     """Advice, one sentence for each upgrade that cures the site."""
-    if engine := first_engine_that_plans(site):
+    engine = first_engine_that_plans(site)
+    # Within a series, the fix has said so.
+    if engine and not (has_fix and is_same_series(engine, site.scope.plan.engine)):
         yield f"Upgrade to {engine_name(engine)} or later, which plans this as it is"
     yield from _provider_upgrade(site)
 

@@ -41,7 +41,8 @@ def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
                 if declined.reason:
                     yield Withheld(f"build {read.origin.name} from what is configured", declined.reason)
                 return
-            built[read.origin.name] = attribute
+            is_output = read.cursor.scope.module is not attribute.scope.module
+            built[f"{read.holder.target_address}.{read.step.name}" if is_output else read.origin.name] = attribute
     after = edited_plan(site.scope.plan, additions.edits, project)
     if after is None:
         return

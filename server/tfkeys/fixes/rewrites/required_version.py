@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfkeys.config.versions import newest_allowed
-from tfkeys.fixes.calls.upgrades import dotted, engine_name, first_engine_that_plans
+from tfkeys.fixes.calls.upgrades import dotted, engine_name, first_engine_that_plans, is_same_series
 from tfkeys.fixes.model import Edit, Proposal
 from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
@@ -16,7 +16,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
         return
     engine = first_engine_that_plans(site)
     # A move to another series needs its upgrade guide read, so that is only advised.
-    if engine is None or engine.version[:2] != plan.engine.version[:2]:
+    if engine is None or not is_same_series(engine, plan.engine):
         return
     edits = [
         Edit(required.value_place.span, f'">= {dotted(engine.version)}"')

@@ -9,7 +9,8 @@ from tfkeys.planning.sites import Site
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
-    if found := twin_for(site, project):
+    # Instances of another block cannot be paired with the old ones, so that is only advised.
+    if (found := twin_for(site, project)) and found[0].keeps_block:
         twin, edits = found
         risk = "" if twin.dropped else "must be kept in step with the value"
         yield Proposal(twin.action, edits, risk, rekeys=bool(twin.dropped))
