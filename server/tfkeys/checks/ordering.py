@@ -17,7 +17,7 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
     certain = [error for error in errors if error.conditional_on is None and RULE_FOR[error.kind].level == ERROR]
     # Validation comes first. If it fails, nothing is planned.
     first = [error for error in certain if spot_of(error) in invalid] or certain
-    reached = set(map(spot_of, first))
+    reached = {*map(spot_of, first), *invalid}
     by_vertex = {_vertex(error): error for error in reversed(first)}
     waiting = {at for at, error in enumerate(errors) if rests_on_gap(error)} if first is certain else set()
     head_of = _heads([_vertex(error) for error in (*first, *(errors[at] for at in sorted(waiting)))])

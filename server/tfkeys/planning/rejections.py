@@ -11,7 +11,7 @@ from tfkeys.engines import Behaviour
 from tfkeys.planning.arguments import Argument, Role, arguments_of
 from tfkeys.planning.evaluation import ScopeNames
 from tfkeys.planning.expressions.all_errors import all_errors
-from tfkeys.planning.expressions.conditionals import as_condition
+from tfkeys.planning.expressions.constructors import as_condition
 from tfkeys.planning.expressions.evaluator import Bindings, Evaluator
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.scopes import Scope

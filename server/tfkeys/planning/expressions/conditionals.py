@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
 from tfkeys.planning.expressions import failed_branches
+from tfkeys.planning.expressions.constructors import as_condition
 from tfkeys.planning.expressions.operators import bounds
 from tfkeys.syntax import nodes
 from tfkeys.values.cases import assume, either, has_cases
@@ -14,7 +15,7 @@ from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.sets import has_uncertain_length
-from tfkeys.values.types import ANY, BOOL, COLLECTIONS, PRIMITIVES, Type, set_of
+from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, Type, set_of
 from tfkeys.values.unify import unify
 from tfkeys.values.unresolved import blocked, length_bounds, unrefined
 from tfkeys.values.value import HAS_OPAQUE, Refinement, Value, merge_marks, null, opaque, tuple_value
@@ -147,12 +148,6 @@ class Choice:
         return self._evaluator.spread(
             result, CauseKind.CONDITION, "it is the condition, so the result is unknown", self._node.condition
         )
-
-
-def as_condition(value: Value) -> Value:
-    if value.is_null:
-        raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null", subject=value)
-    return convert(value, BOOL)
 
 
 def shared_type(first: Value, second: Value) -> Type:

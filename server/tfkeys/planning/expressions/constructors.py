@@ -12,7 +12,7 @@ from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
 from tfkeys.values.numbers import parse_number
 from tfkeys.values.provenance import CauseKind
-from tfkeys.values.types import ANY, STRING
+from tfkeys.values.types import ANY, BOOL, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
     MAX_STRING,
@@ -52,6 +52,12 @@ def as_key(value: Value) -> Value:
     if value.is_null:
         raise EvalError(ErrorKind.NULL_VALUE, "a key cannot be null", subject=value)
     return convert(value, STRING)
+
+
+def as_condition(value: Value) -> Value:
+    if value.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null", subject=value)
+    return convert(value, BOOL)
 
 
 def object_(evaluator: Evaluator, node: nodes.Object) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from tfkeys.planning.expressions import access, conditionals, constructors
+from tfkeys.planning.expressions import access, conditionals, constructors, loops
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.values.errors import EvalError
@@ -42,6 +42,8 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
                 return constructors.concatenate([it for it in map(part, node.parts) if not it.is_null])
             case nodes.Traversal() if not isinstance(node.source, nodes.Name):
                 return access.follow(evaluator, part(node.source), node.steps)
+            case nodes.For():
+                return loops.loop(evaluator, node, part)
             case nodes.Unary() | nodes.Binary():
                 type_ = NUMBER if node.operator in ("+", "-", "*", "/", "%") else BOOL
             case nodes.Conditional():

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.engines import Behaviour
 from tfkeys.planning.expressions.access import in_uncertain_order
-from tfkeys.planning.expressions.conditionals import as_condition
-from tfkeys.planning.expressions.constructors import as_key
+from tfkeys.planning.expressions.constructors import as_condition, as_key
 from tfkeys.syntax import nodes
 from tfkeys.values.cases import either, has_cases, leaves, perhaps
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -34,6 +33,8 @@ from tfkeys.values.value import (
 
 if TYPE_CHECKING:
     from tfkeys.planning.expressions.evaluator import Evaluator
+
+_Evaluate = Callable[[nodes.Node], Value]
 
 
 class _Entry(NamedTuple):
@@ -61,15 +62,16 @@ def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
             yield item if collection.kind == "set" else number(position), item
 
 
-def loop(evaluator: Evaluator, node: nodes.For) -> Value:
+def loop(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate | None = None) -> Value:
+    """`value_of` evaluates each element of the result, in place of the evaluator."""
     source = evaluator.evaluate(node.source)
     evaluator.unchecked_operations += source.is_opaque
     return evaluator.each_case(
-        node.source, lambda case: _loop_over(evaluator, node, case), source, monotonic=not node.key_name
+        node.source, lambda case: _loop_over(evaluator, node, case, value_of), source, monotonic=not node.key_name
     )
 
 
-def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
+def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Evaluate | None) -> Value:
     evaluator.checked(_as_collection, source, node.source)
     checks_unknown = evaluator.engine.has(Behaviour.FILTERS_CHECKED_ON_UNKNOWN_COLLECTIONS) and source.kind != "any"
     if node.condition and (checks_unknown if source.is_unknown else not source.data):
@@ -80,14 +82,14 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value) -> Value:
         return evaluator.with_marks(blocked(ANY, source), None if source.kind == "any" else source.marks)
     if not source.unresolved:
         try:
-            result = _build(evaluator, node, _entries(evaluator, node, source))
+            result = _build(evaluator, node, _entries(evaluator, node, source, value_of))
         except EvalError as error:
             error.out_of(source)
             raise
         ordered = result.is_unknown or (node.key and not node.groups and not node.key_name)
         return evaluator.with_marks(result if ordered else in_uncertain_order(source, result), source.marks)
     try:
-        example = _build(evaluator, node, _entries(evaluator, node, source))
+        example = _build(evaluator, node, _entries(evaluator, node, source, value_of))
     except EvalError as error:
         # The collection may be empty.
         evaluator.may_fail(error.out_of(source), source.data.cause)
@@ -116,7 +118,7 @@ def _as_collection(value: Value) -> Value:
     return value
 
 
-def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entry]:
+def _entries(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Evaluate | None) -> list[_Entry]:
     entries = []
     outer = evaluator.bindings
     bindings = evaluator.bindings = dict(outer)
@@ -126,13 +128,13 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value) -> list[_Entr
             bindings[node.value_name] = value
             if node.key_name:
                 bindings[node.key_name] = key
-            entries.append(_entry(evaluator, node))
+            entries.append(_entry(evaluator, node, value_of or evaluator.evaluate))
     finally:
         evaluator.bindings = outer
     return entries
 
 
-def _entry(evaluator: Evaluator, node: nodes.For) -> _Entry:
+def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate) -> _Entry:
     condition = TRUE
     if node.condition:
         condition = evaluator.checked(as_condition, evaluator.evaluate(node.condition), node.condition)
@@ -141,7 +143,7 @@ def _entry(evaluator: Evaluator, node: nodes.For) -> _Entry:
     try:
         key = evaluator.checked(as_key, evaluator.evaluate(node.key), node.key) if node.key else TRUE
         evaluator.unchecked_operations += condition.is_opaque or key.is_opaque
-        return _Entry(condition, key, key if key.is_unknown else evaluator.evaluate(node.value))
+        return _Entry(condition, key, key if key.is_unknown else value_of(node.value))
     except EvalError as error:
         if not condition.unresolved:
             raise
