@@ -7,6 +7,7 @@ from tfkeys.checks.model import Finding
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.prior import Prior
 from tfkeys.planning.prior_revision import PriorRevision
+from tfkeys.rules import RULES
 from tfkeys.rules.rule import ERROR, WARNING
 
 
@@ -18,10 +19,12 @@ def against_deployed(
         # What is deployed only makes more values known, and so leaves nothing new unknown.
         return list(fresh)
     found = {_spot(it): _downgraded(it, "this plans today, but fails in a new environment") for it in fresh}
+    # On top of a state, an error in a value shows none of its values. The fresh plan's finding can.
+    in_full = {_spot(it): it for it in fresh if RULES[it.code].family and it.severity == ERROR}
     for prior in priors:
         for finding in findings_in(on_top_of(plan, prior)):
             if finding.severity == ERROR:
-                found[_spot(finding)] = _failing_now(finding, prior, findings_in)
+                found[_spot(finding)] = _failing_now(in_full.get(_spot(finding), finding), prior, findings_in)
             elif _spot(finding) not in found or found[_spot(finding)].severity != ERROR:
                 found[_spot(finding)] = finding
     return no_longer_behind_warnings(list(found.values()))
@@ -40,7 +43,7 @@ def _failing_now(finding: Finding, prior: Prior, findings_in: Callable[[Plan], S
 
 
 def _spot(finding: Finding) -> object:
-    return finding.code, finding.block, finding.site
+    return finding.code, finding.block, finding.site[:4]
 
 
 def _downgraded(finding: Finding, reason: str) -> Finding:

@@ -35,7 +35,7 @@ class _Reported(NamedTuple):
     behind: PlanError | None
 
 
-def findings_of(plan: Plan, texts: Texts, with_value_errors: bool = True) -> tuple[list[Finding], Coverage]:
+def findings_of(plan: Plan, texts: Texts, with_value_errors: bool) -> tuple[list[Finding], Coverage]:
     """Without `with_value_errors`, only what the sites read is evaluated."""
     by_block = _of_everything(plan) if with_value_errors else _of_sites(plan)
     reported = [it for in_block in by_block.values() for it in in_block]

@@ -10,6 +10,7 @@ from tfkeys.planning.graph import Vertex, upstream
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.rules import RULE_FOR
 from tfkeys.rules.rule import ERROR
+from tfkeys.values.errors import ErrorKind
 
 
 def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict[int, PlanError]:
@@ -41,7 +42,8 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
 def _vertex(error: PlanError) -> Vertex:
     module, address = error.scope.module, error.address
     # Terraform evaluates each argument of a call as the variable that it sets.
-    if address.kind is AddressKind.MODULE and error.attribute.name not in CALL_ARGUMENTS:
+    is_argument = error.attribute.name not in CALL_ARGUMENTS and error.kind is not ErrorKind.UNKNOWN_ARGUMENT
+    if address.kind is AddressKind.MODULE and is_argument:
         child = called_module(module, address)
         if isinstance(child, Module):
             return child, variable_address(error.attribute.name)

@@ -31,7 +31,11 @@ def worth_reporting(value_errors: Sequence[PlanError]) -> list[PlanError]:
     """Only the certain ones. Nearly any expression fails for some value of an opaque input."""
     certain = [it for it in value_errors if not (it.is_hidden or _is_speculative(it) or _may_be_in_a_newer_schema(it))]
     # An attribute with a bad reference is never evaluated.
-    unread = {(it.scope.module, it.attribute) for it in value_errors if it.kind in _BAD_REFERENCES and it.in_validation}
+    unread = {
+        (it.scope.module, it.attribute)
+        for it in value_errors
+        if it.kind in _BAD_REFERENCES and it.raised and it.raised.place
+    }
     return [it for it in certain if it.kind in _BAD_REFERENCES or (it.scope.module, it.attribute) not in unread]
 
 

@@ -21,7 +21,8 @@ def whole(amount: Number) -> int:
 
 def require(value: Value, kinds: Collection[str]) -> None:
     if value.kind not in kinds:
-        wanted = " or ".join(map(with_article, sorted(kinds)))
+        *others, last = map(with_article, sorted(kinds))
+        wanted = f"{', '.join(others)} or {last}" if others else last
         raise EvalError(ErrorKind.FUNCTION_CALL, f"{wanted} is required, not {with_article(value.kind)}", subject=value)
 
 

@@ -59,7 +59,7 @@ def length(context: Context, value: Value) -> Value:
         return length_of(value)
     if value.kind == "any":
         return blocked(NUMBER, value, refinement=Refinement(True, low=0 if value.is_opaque else None))
-    require(value, ("string",))
+    require(value, (*_COUNTABLE, "string"))
     if value.unresolved:
         return blocked(NUMBER, value, refinement=Refinement(True, low=len(graphemes(value.data.refinement.prefix))))
     spend_on_characters(context, value.data)

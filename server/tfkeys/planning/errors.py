@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key
+from tfkeys.config.addresses import TYPED_KINDS, Address, AddressKind, InstanceAddress, Key
 from tfkeys.planning.cycles import cycles_in
 from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules, output_value, scopes_of, some_scopes_of
 from tfkeys.planning.provider_checks import unknown_configuration, users_of
-from tfkeys.planning.reference_checks import is_downloaded, reference_rejections
+from tfkeys.planning.reference_checks import is_downloaded, reached_references, reference_rejections
 from tfkeys.planning.rejections import Rejection, rejections_of
 from tfkeys.planning.scopes import Module, PlanContext, Scope
 from tfkeys.planning.sites import Site, survey
@@ -114,6 +114,8 @@ def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 @memoised
 def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     found = rejections_of(scope, address)
+    if address.kind in TYPED_KINDS and not is_downloaded(scope.module):
+        found += reached_references(scope, address)
     if address.kind is AddressKind.VARIABLE:
         found += type_rejections(scope, address)
     elif address.kind is AddressKind.OUTPUT:
@@ -133,13 +135,16 @@ def _validation_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
         rejection
         for rejection in _validated(validation_scope(module), address)
         if rejection.attribute not in failed
+        and not rejection.conditional_on
         and not (module.parent and rejection.error.kind is ErrorKind.SENSITIVE_OUTPUT)
     ]
     if address.kind is AddressKind.MODULE:
         found += argument_rejections(module, address)
     elif address.kind is AddressKind.VARIABLE:
-        found += validation_rejections(scope, address)
-    return tuple([_placed(scope, address, it, True) for it in found if not it.conditional_on])
+        found += [it for it in validation_rejections(scope, address) if not it.conditional_on]
+    elif address.kind in TYPED_KINDS:
+        found += reached_references(validation_scope(module), address)
+    return tuple([_placed(scope, address, it, not it.conditional_on) for it in found])
 
 
 @memoised

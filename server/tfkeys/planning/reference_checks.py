@@ -8,6 +8,8 @@ from typing import NamedTuple
 from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
 from tfkeys.config.module import is_local_source, iterator_name
 from tfkeys.config.references import step_name, target_in
+from tfkeys.planning.arguments import arguments_of
+from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.rejections import Rejection
 from tfkeys.planning.scopes import Module, Scope
@@ -16,6 +18,8 @@ from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Place
 from tfkeys.syntax.references import free_references
 from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.numbers import parse_number
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.value import NULL, object_value, string
 
 # By the type of their block: attributes that hold a keyword, a type or a name, and not an expression.
@@ -41,6 +45,8 @@ _BUILT_IN = {
     "count": ("index",),
 }
 _NEEDS = {"each": "a block with for_each", "count": "a block with count", "self": "a provisioner or a postcondition"}
+# Terraform checks the references in a dynamic block's content only as it makes a block of it.
+_IF_IT_HAS_ELEMENTS = Cause(CauseKind.UNSUPPORTED, "whether the dynamic block has elements")
 _TYPE_KEYWORDS = ("string", "number", "bool", "any", "list", "map")
 
 
@@ -49,6 +55,7 @@ class Reference(NamedTuple):
     node: Traversal
     # Which of `each`, `count` and `self` have a meaning there.
     context: Collection[str]
+    in_dynamic_content: bool = False
 
     @property
     def root(self) -> str:
@@ -81,15 +88,39 @@ def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: b
     for nested in block.blocks:
         # A check's data source is a definition of its own.
         if (block.type, nested.type) != ("check", "data"):
-            yield from _in_block(nested, inner, context)
+            references = _in_block(nested, inner, context)
+            is_content = (block.type, nested.type) == ("dynamic", "content")
+            yield from (it._replace(in_dynamic_content=True) for it in references) if is_content else references
 
 
 @memoised
 def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]:
     module = shared.module
-    errors = [(it.attribute, error) for it in references_in(shared, address) if (error := _error_in(module, it))]
-    # The declaration may be in a part of a file that does not parse.
-    return tuple([Rejection(*it, is_hidden=not module.definitions.is_complete) for it in errors])
+    return tuple(
+        [
+            # The declaration may be in a part of a file that does not parse.
+            Rejection(
+                reference.attribute,
+                error,
+                conditional_on=_IF_IT_HAS_ELEMENTS if reference.in_dynamic_content else None,
+                is_hidden=not module.definitions.is_complete,
+            )
+            for reference in references_in(shared, address)
+            if (error := _error_in(module, reference))
+        ]
+    )
+
+
+def reached_references(scope: Scope, address: Address) -> Iterator[Rejection]:
+    """Those in the content of a dynamic block, for each instance in which the block has elements."""
+    shared = scope.plan.sources.validation(scope.module.folder, scope.plan.engine)
+    if not (waiting := [it for it in reference_rejections(shared, address) if it.conditional_on]):
+        return
+    for key, instance in expansion(scope, address).instances.items():
+        reached = {it.attribute for it in arguments_of(scope, address, key) if not it.conditional_on}
+        for rejection in waiting:
+            if rejection.attribute in reached:
+                yield rejection._replace(key=key, conditional_on=instance.conditional_on)
 
 
 def _error_in(module: Module, reference: Reference) -> EvalError | None:
@@ -140,6 +171,8 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
         message = f"{target.address} has {repetition}, so name an instance, as in {target.address}{example}.{step.name}"
     elif not repetition and isinstance(step, Index) and isinstance(step.key, Literal | Numeral):
         message = f"{target.address} has neither count nor for_each, so it takes no instance key"
+    elif isinstance(step, Index) and isinstance(step.key, Numeral) and parse_number(step.key.digits).denominator != 1:
+        message = f"an instance of {target.address} is named by a whole number or a string"
     else:
         return None
     return EvalError(ErrorKind.INSTANCE_KEY, message, reference.attribute.place_of(reference.node))

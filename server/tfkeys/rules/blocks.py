@@ -1,7 +1,7 @@
 """The rules on what blocks refer to, are given and promise."""
 
 from tfkeys.planning.errors import PlanError
-from tfkeys.rules.descriptions import is_secret, listed, path_text, raised, shown
+from tfkeys.rules.descriptions import is_secret, listed, may_be_from_state, path_text, raised, shown
 from tfkeys.rules.rule import WARNING
 from tfkeys.rules.values import ValueRule, did_you_mean
 from tfkeys.values.errors import ErrorKind
@@ -31,7 +31,7 @@ class VariableType(_OfVariable):
 def _authors_message(error: PlanError) -> str:
     """Terraform, too, keeps back an `error_message` that holds a sensitive value."""
     message = raised(error).subject
-    if message is None or message.flags & HAS_MARKS or not isinstance(message.data, str):
+    if message is None or message.flags & HAS_MARKS or may_be_from_state(error) or not isinstance(message.data, str):
         return ""
     text = " ".join(message.data.split())
     return f": {text if len(text) <= _MAX_AUTHORS_MESSAGE else text[:_MAX_AUTHORS_MESSAGE] + '…'}"

@@ -20,9 +20,19 @@ def raised(error: PlanError) -> EvalError:
     return error.raised
 
 
+def may_be_from_state(error: PlanError) -> bool:
+    """A value does not say whether it was read from a state, and nothing from one may be shown."""
+    options = error.scope.plan.options
+    return options.prior is not None and not options.symbolic and not error.in_validation
+
+
 def is_secret(error: PlanError) -> bool:
     failure = raised(error)
-    return failure.sensitive or any(value is not None and value.marks for value in (failure.subject, failure.key))
+    return (
+        failure.sensitive
+        or may_be_from_state(error)
+        or any(value is not None and value.marks for value in (failure.subject, failure.key))
+    )
 
 
 def shown(error: PlanError, value: Value | None) -> str:

@@ -165,6 +165,10 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
     items = _convert_parts(value, repeat(wanted))
     if not items or not wanted.has_any:
         return wanted.without_optional(), items
+    # Unlike a list, a set does not look for a type that its converted elements could share.
+    must_match = (value.kind, target.kind) == ("tuple", "set") and target.element != ANY
+    if must_match and not value.flags & HAS_OPAQUE and len({item.type for item in items} - {ANY}) > 1:
+        raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type", subject=value)
     try:
         return unify_values(items)
     except EvalError as error:

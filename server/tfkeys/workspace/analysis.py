@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.checks.assumptions import Supplier, allowing_for_assumptions
 from tfkeys.checks.coverage import merged_across_environments
-from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
-from tfkeys.checks.findings import error_of, findings_of
+from tfkeys.checks.findings import findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
-from tfkeys.checks.model import Coverage, Finding, Location, Texts, Undecided, locate, note
+from tfkeys.checks.model import Coverage, Finding, Location, Undecided, locate, note
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.planning.plan import Plan
@@ -18,9 +18,6 @@ from tfkeys.rules.notes import NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE
 from tfkeys.rules.rule import ERROR, PlanRule
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.values.errors import LimitError
-from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.types import ANY
-from tfkeys.values.value import opaque
 from tfkeys.workspace.disk import InputError
 from tfkeys.workspace.documents import Documents, UnreadableFile
 from tfkeys.workspace.other_tools import tool_notes
@@ -43,31 +40,25 @@ class Report(NamedTuple):
     failures: tuple[str, ...] = ()
 
 
-class Supplier(NamedTuple):
-    """Something that gives a root's variables their real values: an unselected var file, or Terragrunt."""
-
-    name: str
-    # None for any variable.
-    variables: frozenset[str] | None
-
-
 def analyse(
     root: Root,
     documents: Documents,
     suppliers: Callable[[], Sequence[Supplier]],
     priors: Callable[[Deployment], Sequence[Prior]],
     tidy: Callable[[], None],
+    levels: Mapping[str, str],
 ) -> Report:
     """`tidy` lets go of intermediate results, so that memory does not grow with the number of deployments."""
     findings = [missing_module_note(unit, documents) for unit in root.units_without_module]
     failures, coverage = [], Coverage(modules_not_analysed=len(findings))
+    with_value_errors = any(rule.family and rule.level_in(levels) != "off" for rule in RULES.values())
     modules = {root.folder: root.definitions}
     undecided: list[Undecided] = []
 
     def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
-        found, covered = findings_of(plan, documents)
-        if any(finding.severity == ERROR for finding in found):
-            found = _without_trusting_defaults(found, plan, () if root.selects_var_files else suppliers(), documents)
+        found, covered = findings_of(plan, documents, with_value_errors)
+        if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
+            found = allowing_for_assumptions(found, plan, () if root.selects_var_files else suppliers(), documents)
         return found, covered
 
     for deployment in root.deployments:
@@ -124,27 +115,6 @@ def analyse(
     )
 
 
-def _without_trusting_defaults(
-    findings: list[Finding], plan: Plan, suppliers: Sequence[Supplier], texts: Texts
-) -> list[Finding]:
-    if not suppliers:
-        return findings
-    inputs = {}
-    names: dict[str, None] = {}
-    for variable in plan.root.module.definitions.variables:
-        setters = [it.name for it in suppliers if it.variables is None or variable.name in it.variables]
-        if setters and plan.inputs.get(variable.name) is None:
-            inputs[variable.name] = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(variable)))
-            names |= dict.fromkeys(setters)
-    other, reason = (
-        plan.variant(inputs=inputs),
-        f"with the default of {{}}, which {' or '.join(list(names)[:3])} may replace",
-    )
-    return no_longer_behind_warnings(
-        [downgraded_to_warning(it, error_of(it, plan, texts), other, reason) for it in findings]
-    )
-
-
 def _problems(file: SourceFile, documents: Documents) -> Iterator[Finding]:
     for problem in file.problems:
         where = locate(documents, problem.span)
@@ -198,7 +168,7 @@ def combined(reports: Iterable[Report], with_unused_ignores: bool = True) -> lis
 
 
 def _at_level(finding: Finding, rules: Mapping[str, str]) -> Finding:
-    level = rules.get(finding.code)
+    level = RULES[finding.code].level_in(rules)
     # A finding that depends on an opaque input never becomes an error: it may be no fault at all.
     if level is None or (level == ERROR and isinstance(RULES[finding.code], PlanRule)):
         return finding

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tfkeys.checks.assumptions import Supplier
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
@@ -16,7 +17,7 @@ from tfkeys.planning.plan import Plan
 from tfkeys.planning.prior import Prior
 from tfkeys.planning.scopes import Module, Scope
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.analysis import Report, Supplier, analyse
+from tfkeys.workspace.analysis import Report, analyse
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES, Discovery
 from tfkeys.workspace.disk import InputError, is_within
@@ -110,8 +111,9 @@ class Snapshot:
         # A called folder that has no files yet is no module, but will matter once it has.
         called = frozenset(self.callers.reach([folder]))
         try:
+            rules = {**self.settings.nearest(folder).rules, **self.options.rules}
             report = analyse(
-                self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self._priors, self.tidy
+                self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self._priors, self.tidy, rules
             )
             rules = {**self.settings.nearest(self.units.home_of(folder)).rules, **self.options.rules}
             return report._replace(rules=rules, folders=report.folders | called)
