@@ -20,12 +20,25 @@ export function createClient(program: string, cwd: string, log: vscode.LogOutput
       stdioOptions: { stdout: toLog, stderr: toLog },
       initializationOptions: settings,
       middleware: {
+        provideCodeActions: async (document, range, context, token, next) =>
+          (await next(document, range, context, token))?.map(madeVisible),
         workspace: {
           configuration: ({ items }) => items.map(({ section }) => (section === "tfkeys" ? settings() : null)),
         },
       },
     },
   );
+}
+
+/** VS Code leaves a disabled action out of the Quick Fix menu. So it stays enabled, and choosing it gives the reason. */
+function madeVisible(action: vscode.CodeAction | vscode.Command): vscode.CodeAction | vscode.Command {
+  if (!("disabled" in action) || !action.disabled) {
+    return action;
+  }
+  const { title, kind, diagnostics, disabled } = action;
+  const message = title.includes(disabled.reason) ? title : `${title}. ${disabled.reason}.`;
+  const command = { title, command: "tfkeys.showReason", arguments: [message] };
+  return Object.assign(new vscode.CodeAction(title, kind), { diagnostics, command });
 }
 
 export function sendSettings(client: LanguageClient): Promise<void> {

@@ -22,6 +22,10 @@ export function activate(context: vscode.ExtensionContext): void {
     item,
     vscode.commands.registerCommand("tfkeys.restart", restart),
     vscode.commands.registerCommand("tfkeys.showLog", () => log.show()),
+    // Only a modal message shows text as it is. A notification would make links of `[a](b)` in a user's names.
+    vscode.commands.registerCommand("tfkeys.showReason", (detail: string) =>
+      vscode.window.showInformationMessage("tfkeys cannot make this change", { modal: true, detail }),
+    ),
   );
   log.info("The server starts once there is a Terraform file, open or in the workspace");
   void untilTerraformIsSeen(context).then(() => {

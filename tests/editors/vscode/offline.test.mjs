@@ -91,6 +91,17 @@ test("a multi-root workspace: the call is marked, its hover fits, Ignore takes a
   });
 });
 
+const DEPLOYED = `terraform {\n  backend "s3" {}\n}\n${EXAMPLE}`;
+
+test("a withheld fix is in the menu, and choosing it gives its reason", () =>
+  inSession({ files: { "main.tf": DEPLOYED } }, async (session) => {
+    const workbench = await session.open("main.tf");
+    await workbench.squiggle().waitFor();
+    await workbench.chooseFix("Withheld");
+    await workbench.page.locator(".monaco-dialog-box", { hasText: "state" }).waitFor();
+    assert.match(await workbench.text(), /toset\(local\.subnet_ids\)/);
+  }));
+
 test("a .tofu file with no workspace", () =>
   inSession({ files: { "main.tofu": EXAMPLE } }, async (session) => {
     const workbench = await session.open("main.tofu", { asFolder: false });
@@ -168,7 +179,7 @@ test("with no server and a failed install, it says what to do, and recovers", ()
     await workbench.status("installing").waitFor();
     await workbench.command("tfkeys: Restart Server");
     await until("the restart to find the install under way", () => session.log().includes("still being installed"));
-    assert.equal(await workbench.notification("Install it").count(), 0);
+    assert.equal(await workbench.notification("Install it into").count(), 0);
 
     session.write(fail, "");
     await workbench.notification("could not install").waitFor();

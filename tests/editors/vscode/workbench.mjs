@@ -91,8 +91,13 @@ export class Workbench {
   }
 
   async command(title) {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
+    const input = this.page.locator(".quick-input-box input");
+    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first();
+    // The palette closes if anything takes the focus while the window is still starting.
+    await until(`the command "${title}"`, async () => {
+      await this.page.keyboard.press("F1");
+      const briefly = { timeout: 20_000 };
+      return input.fill(`>${title}`, briefly).then(() => row.click(briefly)).then(() => true, () => false);
+    });
   }
 }
