@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools.benchmark import editing, generated, growth
+from tools.benchmark import editing, generated, growth, shared_module
 from tools.benchmark.editing import Row
 from tools.benchmark.processes import CHECK, measure, offline
 
@@ -51,6 +51,10 @@ def edits(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     yield from editing.keystrokes(options.stack) if options.stack else ()
 
 
+def callers(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
+    return shared_module.requests(scratch / "callers")
+
+
 def endurance(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     yield from editing.endurance(options.stack, options.edits) if options.stack else ()
 
@@ -85,7 +89,7 @@ def scaling(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
 
 
 _PARTS: dict[str, Callable[[argparse.Namespace, Path], Iterator[Row]]] = {
-    part.__name__: part for part in (edits, cold, monorepo, scaling, *growth.PARTS, endurance)
+    part.__name__: part for part in (edits, callers, cold, monorepo, scaling, *growth.PARTS, endurance)
 }
 
 

@@ -43,9 +43,12 @@ class Client:
             if wanted(message):
                 return message
 
-    def request(self, method: str, parameters: Any) -> Any:
+    def send_request(self, method: str, parameters: Any) -> None:
         self._requests += 1
         self._send({"id": self._requests, "method": method, "params": parameters})
+
+    def request(self, method: str, parameters: Any) -> Any:
+        self.send_request(method, parameters)
         return self.wait_for(lambda message: message.get("id") == self._requests and "method" not in message)["result"]
 
     def type(self, path: Path, text: str) -> None:
@@ -73,6 +76,16 @@ class Client:
         self.request("textDocument/inlayHint", {"textDocument": {"uri": "untitled:none"}, "range": span_at(0, 0)})
         if self.busy:
             self.wait_for(lambda _: not self.busy)
+
+    def cpu_seconds(self) -> float:
+        threads = Path(f"/proc/{self._process.pid}/task").iterdir()
+        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+    def wait_for_cpu(self, seconds: float) -> None:
+        """Until the server has worked that long, or ten seconds have passed."""
+        target, deadline = self.cpu_seconds() + seconds, time.monotonic() + 10
+        while self.cpu_seconds() < target and time.monotonic() < deadline:
+            time.sleep(0.005)
 
     def megabytes(self, field: str = "VmRSS") -> float:
         status = Path(f"/proc/{self._process.pid}/status").read_text()

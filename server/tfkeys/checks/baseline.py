@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tfkeys.checks.model import Finding
+from tfkeys.paths import relative
 
 FORMAT_VERSION = 1
 _FIELDS = ("root", "address", "code")
@@ -17,7 +18,7 @@ def entry_of(finding: Finding, base: str) -> Entry:
     """`base` is the baseline's own folder, so that it means the same from any working directory."""
     root = finding.root if finding.block else os.path.dirname(finding.blame.path)
     address = finding.block or os.path.basename(finding.blame.path)
-    return os.path.relpath(root, base).replace(os.sep, "/"), address, finding.code
+    return relative(root, base), address, finding.code
 
 
 def format_baseline(findings: Iterable[Finding], base: str) -> str:

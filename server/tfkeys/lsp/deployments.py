@@ -7,6 +7,7 @@ from tfkeys.api.data import Finding, Fix, InputError, StateOptions, Who, combine
 from tfkeys.api.states import Unsettled, pull_states, unsettled_deployments
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.session import Session
+from tfkeys.lsp.squiggles import marked_places
 
 # An editor stays open across applies, after which neither answer holds.
 _MINUTES_REMEMBERED = 10
@@ -16,7 +17,9 @@ _NAMES_SHOWN = 3
 async def _pull(context: Context, root: str, path: str) -> None:
     def unsettled(session: Session) -> list[Unsettled]:
         findings = combined([session.report(root)]) if root in session.analysis.roots else []
-        return unsettled_deployments(session.analysis, [it for it in findings if it.blame.path == path])
+        return unsettled_deployments(
+            session.analysis, [it for it in findings if path in (at.path for at in marked_places(it))]
+        )
 
     pulled = await asyncio.to_thread(pull_states, await context.ask(unsettled))
     _remember(context, lambda options: options._replace(pulled={**options.pulled, **pulled}))
