@@ -2,6 +2,7 @@
 
 import re
 
+from second_reader import assert_still_read
 from support import findings_in, open_workspace, write
 from tfkeys.checks.findings import error_of
 from tfkeys.fixes.editing import applied
@@ -62,5 +63,7 @@ def unproved(folder, rewrite, fixture, engine="terraform-1.15"):
     project, error = Project(workspace), error_of(finding, workspace.plan(finding.deployment), workspace.documents)
     found = list(rewrite.propose(error.site, project))
     texts = [applied(it.edits, project) for it in found if isinstance(it, Proposal)]
+    for path, text in (entry for it in texts for entry in it.items()):
+        assert_still_read(path, project.text(path), text)
     files = [{path.removeprefix(f"{folder.resolve()}/"): text for path, text in it.items()} for it in texts]
     return files, [it.reason for it in found if isinstance(it, Withheld)]

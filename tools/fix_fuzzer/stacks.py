@@ -154,6 +154,8 @@ class _Builder:
 
     def _linked(self) -> None:
         self._stack.links["dev/main.tf"] = "app/main.tf"
+        if self._random.random() < 0.85:
+            self._stack.files |= {f"{root}/versions.tf": "terraform {}\n" for root in ("app", "dev")}
         self._stack.files["dev/terraform.tfvars"] = self._inputs()
         self._stack.deployments += [
             Deployment("app", StateIs.LOCAL),

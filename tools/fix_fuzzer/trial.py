@@ -72,14 +72,13 @@ def _sources(top: Path) -> dict[Path, bytes]:
 
 def try_batch(engine: RealEngine, fixer: Fixer, stacks: Sequence[Stack], scratch: Path) -> dict[int, Outcome]:
     """Each stack's outcome, by its seed. Its fixed files are left in `scratch/SEED`."""
-    members, seeds = {}, {}
+    members, seeds, originals = {}, {}, scratch / "originals"
     for stack in stacks:
         stack.lay_out(scratch / str(stack.seed))
+        stack.lay_out(originals / str(stack.seed))
         for position, deployment in enumerate(stack.deployments):
             name = member_name(stack.seed, position)
             members[name], seeds[name] = Member(scratch / str(stack.seed), deployment), stack.seed
-    unfixed = Harness(engine, scratch / "unfixed", members)
-    unfixed.plan()
     deployed = Harness(engine, scratch / "deployed", members)
     deployed.deploy()
     state = deployed.state()
@@ -89,14 +88,14 @@ def try_batch(engine: RealEngine, fixer: Fixer, stacks: Sequence[Stack], scratch
         if stack.seed not in outcomes:
             outcomes[stack.seed] = fixer.fix(stack, scratch / str(stack.seed), state)
     fixed = {name: member for name, member in members.items() if outcomes[seeds[name]].verdict is Verdict.FIXED}
-    for name, harm in _harms(engine, scratch, fixed, state, set(unfixed.errors)):
+    for name, harm in _harms(engine, scratch, fixed, state, originals):
         if outcomes[seeds[name]].verdict is Verdict.FIXED:
             outcomes[seeds[name]] = Outcome(Verdict.HARMED, f"{harm}\n  in {members[name].deployment}")
     return outcomes
 
 
 def _harms(
-    engine: RealEngine, scratch: Path, fixed: Mapping[str, Member], state: Mapping[str, Any], failed_before: set[str]
+    engine: RealEngine, scratch: Path, fixed: Mapping[str, Member], state: Mapping[str, Any], originals: Path
 ) -> Iterator[tuple[str, str]]:
     again = Harness(engine, scratch / "again", fixed)
     again.start_from(state)
@@ -109,9 +108,12 @@ def _harms(
 
     fresh = Harness(engine, scratch / "fresh", fixed)
     fresh.apply()
+    failing = {name: fixed[name]._replace(top=originals / fixed[name].top.name) for name in fresh.errors}
+    unfixed = Harness(engine, scratch / "unfixed", failing)
+    unfixed.plan()
     for name, error in fresh.errors.items():
         # A fix need not mend every caller. It must not break one that planned, nor bring another kind of error.
-        if name not in failed_before or "until apply" not in error:
+        if name not in unfixed.errors or "until apply" not in error:
             yield name, f"a fresh apply fails: {error}"
 
 

@@ -122,6 +122,4 @@ def open_analysis(paths: Sequence[str], options: Options, strict_states: bool = 
         from tfkeys.api.states import require_one_root_for_each_state
 
         require_one_root_for_each_state(analysis)
-    if options.states and len(analysis.roots) > 1:
-        return Analysis(recipe._replace(options=options._replace(state_root=folders[0])))
     return analysis

@@ -102,7 +102,9 @@ def is_named_by(who: Who, deployment: Deployment) -> bool:
 def _environments(snapshot: Snapshot, folder: str) -> list[Deployment]:
     """All of them: an edit reaches those that `--environment` leaves out too."""
     listing = DeploymentList(folder, snapshot.settings.nearest(folder), snapshot.documents)
-    listed = listing.deployments([], snapshot.options._replace(environments=()), None)
+    listed = listing.deployments(
+        [], snapshot.options._replace(environments=()), snapshot.root(folder).selected_workspace
+    )
     return listed if folder in snapshot.roots else [it._replace(takes_given_var_files=False) for it in listed]
 
 

@@ -21,8 +21,6 @@ class Options(NamedTuple):
     # Var files and single variables. As in Terraform, the later wins.
     inputs: tuple[str | Assignment, ...] = ()
     states: tuple[str, ...] = ()
-    # The one root that the states belong to. None means each root that has them.
-    state_root: str | None = None
     provider_schemas: tuple[str, ...] = ()
     rules: Mapping[str, str] = {}
     # Globs of the environments to judge. With none, all are judged.

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -13,7 +12,6 @@ from tfkeys.config.engine_choice import VERSION_FILES, detect_engine
 from tfkeys.config.manifest import InstalledModule, parse_manifest
 from tfkeys.config.patterns import is_glob
 from tfkeys.config.settings import Settings
-from tfkeys.config.state import State, parse_state
 from tfkeys.config.versions import locked_versions
 from tfkeys.engines import NEWEST, TOFU, Engine
 from tfkeys.planning.definitions import Definitions
@@ -24,7 +22,7 @@ from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.terragrunt.units import Unit
 from tfkeys.workspace.deployments import DeploymentList, inside_repository, unknown_environment
-from tfkeys.workspace.disk import InputError, Unreadable, canonical, is_within, lineage, load
+from tfkeys.workspace.disk import InputError, Unreadable, is_within, lineage, load
 from tfkeys.workspace.files import RootFiles
 from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options
@@ -113,30 +111,15 @@ class Root:
     def definitions(self) -> Definitions:
         return self._modules.definitions(self.folder, self.engine)
 
+    @property
+    def selected_workspace(self) -> str:
+        return (self._left_by_init(os.path.join(self._options.data_folder, "environment")) or "").strip()
+
     def reads(self, path: str) -> bool:
         """Whether its inputs, or a function such as `file()`, looked at a file."""
         if os.path.dirname(path) in self.globbed:
             return True
         return path in self.watched or path in self.files.paths or any(is_within(path, it) for it in self.files.trees)
-
-    def states(self, with_local: bool) -> list[State]:
-        """The states that were given; failing those, and if asked, the root's local ones. Raises InputError."""
-        named = self._options.states if self._options.state_root in (None, self.folder) else ()
-        paths = [path for given in named if (path := self._find(given))]
-        if with_local and not paths:
-            others = os.path.join(self.folder, "terraform.tfstate.d")
-            folders = [self.folder, *(os.path.join(others, name) for name in _listed(others))]
-            paths = [os.path.join(folder, "terraform.tfstate") for folder in folders]
-            # Terraform leaves an empty file behind when state moves to a backend.
-            paths = [path for path in paths if os.path.isfile(path) and os.path.getsize(path)]
-            paths = [path for path in paths if self._documents.may_read(os.path.realpath(path))]
-        return [load(path, "state", parse_state) for path in paths]
-
-    def _find(self, path: str) -> str | None:
-        """An absolute path always applies, so that a missing file is reported."""
-        found = canonical(os.path.join(self.folder, path))
-        self.watched.add(found)
-        return found if os.path.isabs(path) or os.path.lexists(found) else None
 
     def _text(self, path: str) -> str | None:
         self.watched.add(path)
@@ -193,11 +176,10 @@ class Root:
             for pattern in self._options.environments:
                 if fault := unknown_environment(pattern, [it.name for it in environments]):
                     raise InputError(fault)
-        selected = (self._left_by_init(os.path.join(self._options.data_folder, "environment")) or "").strip()
         listing = DeploymentList(self.folder, settings, self._documents)
         self.globbed = listing.listed
         try:
-            return listing.deployments(units, self._options, selected)
+            return listing.deployments(units, self._options, self.selected_workspace)
         finally:
             self.watched |= listing.watched
 
@@ -208,12 +190,6 @@ class Root:
         inputs = RootInputs(deployment, self.unit_of(deployment), self.definitions, self._documents, self._options)
         self.watched |= inputs.watched
         return inputs
-
-
-def _listed(folder: str) -> list[str]:
-    with suppress(OSError):
-        return sorted(os.listdir(folder))
-    return []
 
 
 @lru_cache(maxsize=4)
