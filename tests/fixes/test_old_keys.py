@@ -60,10 +60,8 @@ def test_blocks_with_one_for_each_that_read_each_other_change_together(stack):
     holds(files["main.tf"], "input = terraform_data.it[each.key].id")
 
 
-def test_a_cascade_through_modules_is_one_fix(tmp_path):
-    (files, *_), _ = unproved(
-        tmp_path,
-        static_keys,
+def test_a_cascade_through_modules_is_one_fix(stack):
+    _, files = stack.fix(
         SOURCES
         + 'module "nat" {\n  source = "./nat"\n  subnet_ids = [for s in aws_subnet.zonal : s.id]\n}\n'
         + 'module "alarms" {\n  source = "./alarms"\n  gateways = module.nat.gateways\n}\n'
@@ -77,6 +75,19 @@ def test_a_cascade_through_modules_is_one_fix(tmp_path):
     holds(files["main.tf"], 'module.nat.gateways["a"]', "subnet_ids = module.nat.subnet_ids")
     holds(files["nat/main.tf"], '"Gateway by subnet key"', "k => it.id")
     holds(files["alarms/main.tf"], "input = lookup(var.subnet_ids, each.key, each.key)")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("toset([for it in terraform_data.it : it.id])", "{ for key, it in terraform_data.it : key => it.id }"),
+        ("toset(keys(terraform_data.it))", "{ for key in keys(terraform_data.it) : key => local.private_ids[key] }"),
+        ('merge([for k, it in terraform_data.it : { for p in var.ports : "${k}-${p}" => p }]...)', '"${k}/${p}" => p'),
+    ],
+)
+def test_an_error_that_the_first_one_hid_is_fixed_with_it(stack, before, after):
+    _, files = stack.fix(SOURCES + site(NAMED) + site(before, "  input = each.value", "next"))
+    holds(files["main.tf"], after)
 
 
 ON_DESTROY = '  provisioner "local-exec" {\n    when    = destroy\n    command = "drain ${each.key}"\n  }'

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixes.rewriting import SOURCES, holds, unproved
+from fixes.rewriting import SOURCES, holds, site, unproved
 from tfkeys.fixes.rewrites import known_presence, presence_object
 
 KEYS = """
@@ -148,6 +148,12 @@ def test_an_optional_attribute_gets_a_flag_beside_it(stack):
 def test_within_one_module_the_condition_itself_is_tested(stack, before, after):
     _, files = stack.fix(SOURCES + counted(before))
     holds(files["main.tf"], f"count = {after} }}")
+
+
+def test_a_filter_over_a_map_that_is_written_out_answers_for_each_unknown_value(stack):
+    ids = 'locals {\n  ids = { a = aws_subnet.private.id, b = var.off ? aws_subnet.public.id : "", c = var.zones[0] }\n}\n'
+    _, files = stack.fix(SOURCES + ids + site('{ for k, v in local.ids : k => v if v != "" }'))
+    holds(files["main.tf"], 'if lookup({ a = true, b = var.off }, k, v != "")')
 
 
 def test_a_compacted_list_of_inputs_keeps_its_positions_and_its_type(stack):

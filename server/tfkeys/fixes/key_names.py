@@ -77,6 +77,8 @@ def _names_for_reference(reference: Cursor) -> list[str]:
     attribute = words[-1] if words else ""
     with_type = "_".join(filter(None, [instance, address.type.partition("_")[2]]))
     with_attribute = "_".join(filter(None, [instance, without_identifier(attribute)]))
+    if address.kind is AddressKind.MODULE and attribute.endswith("s") and attribute not in ("ids", "arns"):
+        return [without_identifier(attribute), with_attribute]
     return [instance, *([with_attribute, with_type] if attribute not in ("id", "arn") else [with_type, with_attribute])]
 
 

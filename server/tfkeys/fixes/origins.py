@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, output_address
@@ -103,6 +103,17 @@ def written_at(cursor: Cursor) -> Cursor:
     return cursor
 
 
+def object_built_for(
+    source: Cursor, through: Sequence[str] = ("distinct", "flatten", "tolist", "toset")
+) -> Cursor | None:
+    """The one `{ ... }` that makes all of a list's elements, if loops in this module make them."""
+    source = source.through_locals()
+    loop = source.as_loop
+    if inner := source.argument_of(*through) or (loop.value if loop and not loop.key else None):
+        return object_built_for(inner, through)
+    return source if isinstance(source.node, nodes.Object) and any(source.loops()) else None
+
+
 def is_computed(cursor: Cursor) -> bool:
     """Whether it holds a value that only the apply gives, with today's inputs or on another branch."""
     pending, seen = [cursor], {cursor.span}
@@ -127,6 +138,10 @@ def _value_references(cursor: Cursor) -> Iterator[Cursor]:
             yield cursor
         elif not cursor.steps and cursor.root_name == loop.node.value_name:
             yield from _value_references(loop.source)
+        elif (built := object_built_for(loop.source)) and isinstance(
+            step := next(iter(cursor.steps), None), nodes.Attr
+        ):
+            yield from (it for value in filter(None, [entry_of(built, step.name)]) for it in _value_references(value))
         return
     if isinstance(node, nodes.Conditional):
         children = children[1:]
@@ -163,6 +178,10 @@ def attribute_read(cursor: Cursor) -> tuple[Cursor, Address, str] | None:
         source, step = cursor.without_steps(len(cursor.steps)), next(iter(step.steps), None)
     elif loop and cursor.root_name == loop.node.value_name:
         source = loop.source
+    elif cursor.text.startswith("each.value.") and (
+        repeated := attribute_cursor(cursor.scope, cursor.address, "for_each")
+    ):
+        source, step = repeated, cursor.steps[1]
     else:
         return None
     instances = instances_in(source)

@@ -37,7 +37,7 @@ class PresenceTest(NamedTuple):
     blanks: Blanks
     # Whether it holds when the subject is set, as opposed to when it is not.
     asks_if_set: bool
-    # `signum(length(x))` gives 1 or 0.
+    # `signum(length(x))` and `length(x[*])` give 1 or 0.
     counts: bool = False
 
     def rewritten(self, is_set: str) -> str:
@@ -50,6 +50,9 @@ def presence_test(cursor: Cursor) -> PresenceTest | None:
     counted = cursor.argument_of("signum")
     if counted and (subject := _string_in_length(counted)):
         return PresenceTest(cursor, subject, frozenset({EMPTY}), asks_if_set=True, counts=True)
+    listed = cursor.argument_of("length")
+    if listed and listed.text.endswith("[*]") and listed.without_steps(1).value.kind == "string":
+        return PresenceTest(cursor, listed.without_steps(1), frozenset({NULL}), asks_if_set=True, counts=True)
     if not isinstance(node, nodes.Binary):
         return None
     left, right = cursor.at(node.left).bare, cursor.at(node.right).bare
@@ -116,9 +119,24 @@ class Presence:
         read = attribute_read(cursor)
         if read and read[1].kind is not AddressKind.MODULE and read[2] in _ALWAYS_SET and cursor.text.endswith(read[2]):
             return TRUE
+        if by_key := self._by_key(cursor, depth):
+            return by_key
         if (earlier := step_back(cursor)) and not (is_input and cursor.root_name == "var"):
             return self.condition(earlier, depth)
         raise Declined(f"tfkeys cannot tell whether {cursor.text} will be {' or '.join(sorted(self._blanks))}")
+
+    def _by_key(self, element: Cursor, depth: int) -> str | None:
+        """For a loop over a map that is written out: an answer for each unknown value, and the old test for the rest."""
+        loop = element.declaring_loop
+        if not (loop and loop.node.key_name and element.text == loop.node.value_name and self._is_visible(element)):
+            return None
+        written = loop.source.through_locals()
+        entries = written.node.entries if isinstance(written.node, nodes.Object) else ()
+        computed = [(written.at(key), written.at(value)) for key, value in entries if is_computed(written.at(value))]
+        answers = ", ".join(f"{key.text} = {self.condition(value, depth)}" for key, value in computed)
+        return (
+            f"lookup({{ {answers} }}, {loop.node.key_name}, {is_set(element.text, self._blanks)})" if answers else None
+        )
 
     def _is_set_text(self, cursor: Cursor) -> bool:
         if not isinstance(cursor.node, nodes.Template):

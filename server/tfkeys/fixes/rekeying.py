@@ -43,6 +43,9 @@ class Rekeying:
         self._seen.add(cursor.span)
         if is_for_each(cursor):
             self._take_keys(cursor.scope, cursor.address, keys)
+        elif (as_set := _set_of_keys(cursor)) and is_for_each(as_set) and not keys.is_partial:
+            self._draft.replace(as_set, f"{{ for key in keys({cursor.text}) : key => {keys.of('key')} }}")
+            self._take_keys(cursor.scope, cursor.address, keys._replace(from_element=str))
         elif not reaches_a_for_each(cursor, self._project):
             self._readers.append((cursor, keys))
         else:
@@ -143,7 +146,7 @@ class Rekeying:
             if index:
                 raise Declined(f"replace_triggered_by in {read.address} names an instance by its old key")
             return None
-        if loop and read.is_at(loop.node.source) and not loop.node.groups and (loop.key or ignores_order(loop.cursor)):
+        if loop and read.is_at(loop.node.source) and not loop.node.groups and _hides_its_order(loop):
             return self._restore_in_loop(loop, keys)
         if self._draft.covers(read):
             raise Declined
@@ -156,6 +159,24 @@ class Rekeying:
         if read.address.kind is not AddressKind.OUTPUT and read.address.kind is not AddressKind.VARIABLE:
             view = self._draft.add_local(read, f"{noun}_by_{singular(keys.name)}", view, self._project)
         return self._draft.replace(read, view)
+
+
+def _hides_its_order(loop: Loop) -> bool:
+    """A map has no order. Nor do merged maps, if the loop's key is a part of all their keys."""
+    inner, parent = loop.value.as_loop, loop.cursor.parent
+    is_merged = parent and isinstance(parent.node, nodes.Call) and parent.node.name == "merge"
+    if is_merged and inner and inner.key and any(it.text == loop.node.key_name for it in inner.key.references()):
+        return True
+    return loop.key is not None or ignores_order(loop.cursor)
+
+
+def _set_of_keys(cursor: Cursor) -> Cursor | None:
+    listed = cursor.parent
+    return (
+        listed.parent
+        if listed and listed.argument_of("keys") and listed.parent and listed.parent.argument_of("toset")
+        else None
+    )
 
 
 def _index_after(read: Cursor) -> Cursor | None:

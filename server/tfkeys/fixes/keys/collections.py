@@ -7,6 +7,7 @@ from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.key_names import noun_for
 from tfkeys.fixes.keys.loops import LoopKeys, Part, described, is_counted, key_name_for, key_of
 from tfkeys.fixes.keys.products import one_for_each_instance
+from tfkeys.fixes.keys.repeats import has_distinct_values
 from tfkeys.fixes.keys.state import Context, Keying, MakeMap
 from tfkeys.fixes.origins import (
     IDENTIFIERS,
@@ -117,13 +118,7 @@ class Collections:
 
     def _require_distinct_values(self, collection: Cursor, context: Context) -> None:
         written = written_at(collection)
-        loop = written.as_loop
-        if not context.drops_repeats or instances_in(written):
-            return
-        if isinstance(written.node, nodes.Object):
-            for _, value in written.node.entries:
-                self._keying.repeats.add(written.at(value))
-        elif not (loop and instances_in(loop.source) and (read := attribute_read(loop.value)) and identifies(*read)):
+        if context.drops_repeats and not instances_in(written) and not has_distinct_values(written):
             raise Declined(f"{collection.text} could hold one value twice, which would then make two instances")
 
 

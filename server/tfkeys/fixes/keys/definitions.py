@@ -144,7 +144,7 @@ class Definitions:
         self._draft.add(new_block_after(scope.module.declared_block(variable), written, keying.project))
         computed = filter(is_computed, arguments_for(scope, variable, keying.project))
         keying.each_apart(partial(self._pass_map, argument, name, context) for argument in computed)
-        keying.risks.append(f"the module gets the optional input {name}")
+        keying.risks.append(f"adds the optional input {name}")
         return name
 
     def _pass_map(self, argument: Cursor, name: str, context: Context) -> None:

@@ -13,6 +13,7 @@ from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.editing import with_entry_after
 from tfkeys.fixes.key_names import without_identifier
 from tfkeys.fixes.keys.products import combine_keys, factors_of, position_read
+from tfkeys.fixes.keys.repeats import has_distinct_values
 from tfkeys.fixes.keys.state import Context, Keying, MakeMap
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.origins import (
@@ -25,6 +26,7 @@ from tfkeys.fixes.origins import (
     instance_read,
     instances_in,
     is_computed,
+    object_built_for,
     written_at,
 )
 from tfkeys.fixes.snippets import joined_key, separator_for, singular, unused_name
@@ -88,6 +90,11 @@ class LoopKeys:
                 raise _may_repeat(cursor)
             self._keying.keyed_by.append(f"the keys of {read.address}")
             yield from self._parts(cursor.at(read.selector.key), context)
+        elif isinstance(last := next(reversed(cursor.steps), None), nodes.Index) and has_distinct_values(
+            cursor.without_steps(1)
+        ):
+            self._keying.keyed_by.append(described(cursor.without_steps(1), by_position=False))
+            yield from self._parts(cursor.at(last.key), context)
         elif isinstance(node, nodes.Traversal) and not context.drops_repeats:
             yield from (part for step in node.steps for part in self._parts(cursor.at(step), context))
         else:
@@ -97,11 +104,11 @@ class LoopKeys:
         step = next(iter(cursor.steps), None)
         if factors_of(loop) and (position := position_read(cursor)) is not None:
             return [Part(combine_keys(self._keying, self._make_map, loop, position, context))]
-        built = _objects_built_for(loop.source) if self._keying.adds_attributes else []
-        if len(built) == 1 and len(cursor.steps) == 1 and isinstance(step, nodes.Attr):
-            value = entry_of(built[0], step.name)
+        built = object_built_for(loop.source, ("flatten", "tolist")) if self._keying.adds_attributes else None
+        if built and len(cursor.steps) == 1 and isinstance(step, nodes.Attr):
+            value = entry_of(built, step.name)
             if value and varies(value):
-                return self._through_attribute(built[0], value, step.name, loop, context)
+                return self._through_attribute(built, value, step.name, loop, context)
         if context.drops_repeats and isinstance(step, nodes.Attr):
             read = attribute_read(cursor)
             if not (identifies(*read) if read else step.name in IDENTIFIERS) or len(cursor.steps) > 1:
@@ -162,6 +169,7 @@ class LoopKeys:
                 for read in loop.reads_of(loop.node.key_name):
                     keying.draft.replace(read.without_steps(len(read.steps)), loop.node.value_name)
                 keyed_by = _old_keys_from(loop)
+                keying.over_new_maps.add(loop.cursor.span)
                 self._make_map(
                     source, context._replace(compacts=False, flattens=False, merges=False, keyed_by=keyed_by)
                 )
@@ -204,18 +212,6 @@ def _may_repeat(cursor: Cursor) -> Declined:
     return Declined(f"{cursor.text} could be the same for two elements, which would then make two instances")
 
 
-def _objects_built_for(source: Cursor) -> list[Cursor]:
-    """The `{ ... }` that the elements are made by, if loops in this module make them."""
-    source = source.through_locals()
-    loop = source.as_loop
-    inner = source.argument_of("distinct", "flatten", "tolist", "toset") or (
-        loop.value if loop and not loop.key else None
-    )
-    if inner:
-        return _objects_built_for(inner)
-    return [source] if isinstance(source.node, nodes.Object) and any(source.loops()) else []
-
-
 def is_counted(cursor: Cursor) -> bool:
     """Whether each position stands for one instance of a block with `count`, so that it is as stable as an id."""
     read = attribute_read(cursor)
@@ -223,6 +219,8 @@ def is_counted(cursor: Cursor) -> bool:
     written = written_at(output or cursor)
     if inner := written.argument_of("tolist") or next(iter(written.arguments_of("try")), None):
         return is_counted(inner)
+    if len(sliced := written.arguments_of("slice")) == 3 and sliced[1].text == "0":
+        return is_counted(sliced[0])
     loop = written.as_loop
     if loop and not loop.key and not loop.condition:
         read = attribute_read(loop.value)
@@ -250,4 +248,5 @@ def described(source: Cursor, by_position: bool) -> str:
 
 
 def _shown(source: Cursor) -> str:
-    return ".".join(dotted_names((source.argument_of("values") or source).node)) or "its source"
+    first = next(source.references(), source)
+    return ".".join(dotted_names(first.node)) or "its source"

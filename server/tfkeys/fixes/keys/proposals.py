@@ -47,7 +47,7 @@ def _proposal(rewrite: Rewrite, keying: Keying) -> Proposal:
     for cursor, old_keys in rekeyed:
         rekeying.follow(cursor, old_keys)
     rekeying.finish()
-    flags = [f"the module gets the optional input {name}" for name in builder.flags.names]
+    flags = [f"adds the optional input {name}" for name in builder.flags.names]
     risks = dict.fromkeys([*keying.risks[-1:], *flags, *rekeying.risks])
     return Proposal(f"key the instances by {keying.description}", keying.draft.edits, "; ".join(risks), rekeys=True)
 
@@ -83,5 +83,7 @@ def table_name(cursor: Cursor, old_key: Cursor | None = None) -> str:
     if len(reads) == 1:
         ((address, attribute),) = reads
         return attribute if attribute.endswith("s") else f"{noun_for(address)}_{attribute}s"
+    if len(attributes) == 1 and cursor.attribute.name not in ("for_each", "value"):
+        return f"{cursor.attribute.name.removesuffix('s')}_{attributes.pop()}s"
     owner = noun_for(cursor.address)
     return f"{owner}_target_{attributes.pop()}s" if len(attributes) == 1 else f"{owner}_old_keys"

@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined
-from tfkeys.fixes.origins import alternatives, attribute_read, identifies, instance_read, step_back
+from tfkeys.fixes.origins import (
+    alternatives,
+    attribute_read,
+    identifies,
+    instance_read,
+    instances_in,
+    step_back,
+    written_at,
+)
 from tfkeys.fixes.presence import NULL_OR_EMPTY
 from tfkeys.syntax import nodes
 
@@ -31,6 +39,23 @@ class Repeats:
                 if old.place == new.place and (None in (old.instance, new.instance) or old.instance == new.instance):
                     raise Declined(f"{old.text} and {element.text} could be equal, and would then make two instances")
         self.seen += [origin._replace(text=element.text) for origin in origins]
+
+
+def has_distinct_values(collection: Cursor) -> bool:
+    """Whether it is a map in which no two keys can have one value."""
+    written = written_at(collection)
+    loop, repeats = written.as_loop, Repeats()
+    if loop and loop.key and instances_in(loop.source):
+        read = attribute_read(loop.value)
+        return read is not None and loop.value.declaring_loop == loop and identifies(*read)
+    if not isinstance(written.node, nodes.Object):
+        return False
+    try:
+        for _, value in written.node.entries:
+            repeats.add(written.at(value))
+    except Declined:
+        return False
+    return True
 
 
 def _origins(element: Cursor, depth: int) -> list[_Origin]:

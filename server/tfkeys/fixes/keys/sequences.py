@@ -137,6 +137,12 @@ class MapBuilder:
             for part in parts:
                 self.make_map(part, context._replace(merges=context.merges or len(parts) > 1))
             self._draft.replace(cursor, "merge" + self._draft.text(cursor).removeprefix(call.name))
+        elif (options := cursor.arguments_of("coalesce")) and options[-1].text in ("[]", "toset([])"):
+            self._keying.each_apart(partial(self.make_map, option, context) for option in options)
+        elif len(formatted := cursor.arguments_of("formatlist")) == 2 and isinstance(formatted[0].node, nodes.Literal):
+            self.make_map(formatted[1], context._replace(compacts=False))
+            source = self._draft.text(formatted[1])
+            self._draft.replace(cursor, f"{{ for key, item in {source} : key => format({formatted[0].text}, item) }}")
         elif call.name in ("setproduct", "values") or is_counted(cursor):
             self._collections.make_map(cursor, context)
         else:

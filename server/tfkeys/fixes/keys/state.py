@@ -59,6 +59,8 @@ class Keying:
         self.translations = Translations()
         # The key variable of each loop whose own key is used.
         self.key_names: dict[Span, str] = {}
+        # The loops whose source was a sequence, and is now a map.
+        self.over_new_maps: set[Span] = set()
         self.converted: dict[tuple[str, ValuePart], Converted] = {}
         self.added_inputs: set[tuple[str, Address]] = set()
         # The references that already expect a map.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from tfkeys.fixes.cascades import with_cascades
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.rewrites import (
@@ -41,6 +42,7 @@ def _at_sites(*rewrites: Callable[[Site, Project], Iterable[Proposal | Withheld]
     return [partial(of_error, position) for position in range(len(rewrites))]
 
 
+_FOLLOWERS = (static_keys.propose, rekey_loop.propose, known_presence.propose)
 _FOR_UNKNOWNS = _at_sites(
     lost_length.propose,
     depends_on.propose,
@@ -51,10 +53,10 @@ _FOR_UNKNOWNS = _at_sites(
     known_shape.propose,
     fixed_length.propose,
     template_keys.propose,
-    known_presence.propose,
+    with_cascades(known_presence.propose, _FOLLOWERS),
     presence_object.propose,
-    static_keys.propose,
-    rekey_loop.propose,
+    with_cascades(static_keys.propose, _FOLLOWERS),
+    with_cascades(rekey_loop.propose, _FOLLOWERS),
     # People read terraform_data's output in order to wait for it, so undoing that comes last.
     partial(echoed_attribute.propose, waiting=True),
     never_null.propose,

@@ -49,8 +49,8 @@ def _proposal(tests: list[PresenceTest], compacts: list[Cursor], project: Projec
             text = _compacted(call.at(call.node.children()[0]), Presence(call, NULL_OR_EMPTY, flags.named_condition))
             draft.replace(call, text if _type_cannot_show(call) else f"tolist({text})")
     if flags.names:
-        action = f"add the input {', '.join(flags.names)}, so that callers can say what the plan cannot tell"
-        return Proposal(action, draft.edits, "the module gets an optional input")
+        action = f"let callers say with {', '.join(flags.names)} what the plan cannot tell"
+        return Proposal(action, draft.edits, "adds an optional input")
     return Proposal(_ACTION if tests else "keep what is always set out of compact()", draft.edits, _ASSUMPTION)
 
 

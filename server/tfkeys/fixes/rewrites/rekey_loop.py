@@ -141,7 +141,8 @@ class _Rewrite:
         from_element = str if old_text == self._draft.text(loop.value) else _in_terms_of(old_key, loop.value)
         self._from_element.append(None if loop.node.groups else from_element)
         keeps_elements = loop.value.text == loop.node.value_name and not loop.condition and not loop.node.groups
-        if is_by_key and keeps_elements and not is_counted(loop.source):
+        is_a_map = collection_kind(loop.source) == "map" or loop.cursor.span in self._keying.over_new_maps
+        if is_by_key and keeps_elements and is_a_map:
             self._plain_copies.append(loop)
 
     def _object(self, cursor: Cursor, node: nodes.Object) -> None:
