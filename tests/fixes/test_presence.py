@@ -147,7 +147,8 @@ def test_an_optional_attribute_gets_a_flag_beside_it(stack):
 )
 def test_within_one_module_the_condition_itself_is_tested(stack, before, after):
     _, files = stack.fix(SOURCES + counted(before))
-    holds(files["main.tf"], f"count = {after} }}")
+    waits = "" if "aws_subnet.private" in after else "depends_on = [aws_subnet.private]"
+    holds(files["main.tf"], f"count = {after} {waits} }}")
 
 
 def test_a_filter_over_a_map_that_is_written_out_answers_for_each_unknown_value(stack):

@@ -22,15 +22,12 @@ VALUES = (
 resource "aws_s3_bucket" "logs" {
   bucket = "logs"
 }
-variable "nothing" {
-  type    = map(string)
-  default = null
-}
 variable "secrets" {
   sensitive = true
   default   = { db = "one" }
 }
 locals {
+  nothing  = null
   settings = { queues = { jobs = aws_subnet.private.id } }
   maybe    = var.on ? local.settings : null
   pools    = toset([{ name = "a", id = aws_subnet.private.id }, { name = "b", id = "x" }])
@@ -59,7 +56,7 @@ UNSAFE = [
     ("[80, 443]", "{ for item in toset([80, 443]) : tostring(item) => item }"),
     ('[{ name = "a" }, { name = "b" }]', '{ for item in [{ name = "a" }, { name = "b" }] : item.name => item }'),
     ("aws_subnet.spare", "{ for index, item in aws_subnet.spare : index => item }"),
-    ("var.nothing", "var.nothing == null ? {} : var.nothing"),
+    ("local.nothing", "local.nothing == null ? {} : local.nothing"),
     ("var.off ? { a = 1 } : null", "var.off ? { a = 1 } : {}"),
     ("var.secrets", "toset(nonsensitive(keys(var.secrets)))"),
 ]
@@ -133,7 +130,7 @@ def test_an_attribute_that_only_happens_to_differ_is_no_key(tmp_path):
 
 
 def test_a_filter_that_is_the_same_for_all_elements_moves_out_of_the_loop(tmp_path):
-    loop = "{ for name, tag in tomap(jsondecode(aws_subnet.private.id)) : name => tag"
+    loop = "{ for name, tag in jsondecode(aws_subnet.private.id) : name => tag"
     (files,), _ = unproved(tmp_path, known_shape, VALUES + site(f"{loop} if var.off }}"))
     holds(files["main.tf"], f"var.off ? {loop} }} : {{}}")
     assert unproved(tmp_path, known_shape, VALUES + site(f"{loop} if var.off && tag }}")) == ([], [])

@@ -10,6 +10,7 @@ from tfkeys.fixes.model import Edit
 from tfkeys.fixes.project import Project
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import newline_of
+from tfkeys.syntax.nodes import Tuple
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span
 from tfkeys.syntax.quoting import quoted
@@ -155,6 +156,18 @@ def new_argument(block: Block, line: str, project: Project) -> Edit:
         return Edit(Span(path, at, end - 1), ("\n" if inside.strip() else "") + f"  {line}\n")
     only = f"  {inside.strip()}\n\n" if inside.strip() else ""
     return Edit(Span(path, max(opening, start), end), f"{{\n{only}  {line}\n}}")
+
+
+def added_dependencies(block: Block, addresses: Sequence[str], project: Project) -> Edit:
+    written = block.attributes.get("depends_on")
+    if written is None or not isinstance(written.tree, Tuple):
+        return new_argument(block, f"depends_on = [{', '.join(addresses)}]", project)
+    if not written.tree.items:
+        return Edit(written.value_place.span, f"[{', '.join(addresses)}]")
+    path, start, _ = written.place_of(written.tree.items[0]).span
+    gap = written.text[1 : written.tree.items[0].start]
+    separator = gap[gap.rindex("\n") :] if "\n" in gap else " "
+    return Edit(Span(path, start, start), "".join(f"{address},{separator}" for address in addresses))
 
 
 def new_argument_after(attribute: Attribute, line: str, project: Project) -> Edit:

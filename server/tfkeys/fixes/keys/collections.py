@@ -65,7 +65,7 @@ class Collections:
         loops: list[_Iteration] = []
         for factor in factors:
             taken = " ".join([self._names_in_reach(cursor), *(loop.header for loop in loops)])
-            loops.append(self._iteration(factor, context._replace(drops_repeats=False, keyed_by=None), taken, False))
+            loops.append(self._iteration(factor, context._replace(keyed_by=None), taken))
         label = self._keying.names.fresh(cursor) if context.merges else ""
         key = key_of([*self._loops.parts(factors, context._replace(keyed_by=None)), *(it.key for it in loops)], label)
         text = f"{{ {loops[-1].header} : {key} => [{', '.join(loop.element for loop in loops)}] }}"
@@ -73,7 +73,7 @@ class Collections:
             text = f"merge([{loop.header} : {text}]...)"
         return text
 
-    def _iteration(self, cursor: Cursor, context: Context, taken: str, is_whole_key: bool) -> _Iteration:
+    def _iteration(self, cursor: Cursor, context: Context, taken: str, is_whole_key: bool = False) -> _Iteration:
         keying, last = self._keying, next(reversed(cursor.steps), None)
         source, suffix = cursor, ""
         if isinstance(last, nodes.Splat):
@@ -91,7 +91,10 @@ class Collections:
             if not all(element.kind in PRIMITIVES for element in cursor.value.parts):
                 raise Declined(f"the elements of {cursor.text} have no keys of their own")
             samples = [element.data for element in cursor.value.parts]
-            return _Iteration(f"for {name} in {cursor.text}", Part(name, samples=samples), name)
+            listed = (
+                f"toset({cursor.text})" if context.drops_repeats and collection_kind(cursor) != "set" else cursor.text
+            )
+            return _Iteration(f"for {name} in {listed}", Part(name, samples=samples), name)
         by_position = is_counted(source)
         if whole or by_position:
             if whole and not suffix:

@@ -27,6 +27,7 @@ from tfkeys.fixes.rewrites import (
     twin_input,
     unmarked_collection,
 )
+from tfkeys.fixes.waits import keeping_waits
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
@@ -51,12 +52,12 @@ _FOR_UNKNOWNS = _at_sites(
     built_identifier.propose,
     twin_input.propose,
     known_shape.propose,
-    fixed_length.propose,
+    keeping_waits(fixed_length.propose),
     template_keys.propose,
-    with_cascades(known_presence.propose, _FOLLOWERS),
+    with_cascades(keeping_waits(known_presence.propose), _FOLLOWERS),
     presence_object.propose,
     with_cascades(static_keys.propose, _FOLLOWERS),
-    with_cascades(rekey_loop.propose, _FOLLOWERS),
+    with_cascades(keeping_waits(rekey_loop.propose), _FOLLOWERS),
     # People read terraform_data's output in order to wait for it, so undoing that comes last.
     partial(echoed_attribute.propose, waiting=True),
     never_null.propose,

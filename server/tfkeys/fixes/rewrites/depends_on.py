@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tfkeys.config.addresses import Address, AddressKind, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.fixes.early_reads import why_it_must_wait
-from tfkeys.fixes.editing import new_argument, new_block_before, removal
+from tfkeys.fixes.editing import added_dependencies, new_argument, new_block_before, removal
 from tfkeys.fixes.model import Edit, Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.planning.graph import Vertex, ancestors, attribute_targets, is_resource, upstream
@@ -13,9 +13,7 @@ from tfkeys.planning.instances import expansion, repetition
 from tfkeys.planning.modules import all_modules, scopes_of
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.planning.sites import Site
-from tfkeys.syntax.nodes import Tuple
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.syntax.places import Span
 from tfkeys.values.provenance import CauseKind
 
 _INPUT = "wait_for"
@@ -138,7 +136,7 @@ def _narrowed(module: Module, deciding: set[Vertex], project: Project, done: set
                 return None
             edits += [*inner, new_argument(block, f"{_INPUT} = var.{_INPUT}", project)]
         elif block.type in ("resource", "module") or (block.type == "data" and (module, address) not in deciding):
-            edits.append(_waiting(block, project))
+            edits.append(added_dependencies(block, [f"var.{_INPUT}"], project))
     return edits
 
 
@@ -148,15 +146,3 @@ def _read_by_sites(module: Module) -> Iterator[tuple[Module, Address]]:
             block = inner.block(address)
             repeats = repetition(block, inner.plan.engine) if block else None
             yield from attribute_targets(inner, repeats[1] if repeats else None)
-
-
-def _waiting(block: Block, project: Project) -> Edit:
-    written = block.attributes.get("depends_on")
-    if written is None or not isinstance(written.tree, Tuple):
-        return new_argument(block, f"depends_on = [var.{_INPUT}]", project)
-    if not written.tree.items:
-        return Edit(written.value_place.span, f"[var.{_INPUT}]")
-    path, start, _ = written.place_of(written.tree.items[0]).span
-    gap = written.text[1 : written.tree.items[0].start]
-    separator = gap[gap.rindex("\n") :] if "\n" in gap else " "
-    return Edit(Span(path, start, start), f"var.{_INPUT},{separator}")

@@ -55,7 +55,7 @@ def _filter_outside(cursor: Cursor) -> Iterator[Proposal]:
     loop = cursor.as_loop
     if not (loop and loop.condition) or any(it.declaring_loop == loop for it in loop.condition.references()):
         return
-    if loop.condition.value.data is False:
+    if cursor.value_of(loop.condition.text).data is False:
         unfiltered = cursor.replaced(
             {nodes.Node().at(loop.node.value.end, loop.condition.node.end): "..." * loop.node.groups}
         )
