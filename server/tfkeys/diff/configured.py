@@ -82,7 +82,8 @@ def _configured(scope: Scope, address: Address, key: Key) -> Configured:
         path, value = argument.path, argument.value
         if argument.role is Role.REPETITION:
             # The blocks themselves are listed, but one with no arguments would not show.
-            arguments[(*path, "blocks")] = _number_of_blocks(value)
+            of_blocks = *path, "blocks"
+            arguments[of_blocks] = _number_of_blocks(value)
         elif argument.role is not Role.CONFIGURATION:
             rest |= {path: value} if _matters(argument) else {}
         elif hands_on:

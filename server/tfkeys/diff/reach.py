@@ -63,7 +63,8 @@ def _texts(definition: Definition | None, path: tuple[str, ...] = ()) -> dict[tu
     if not isinstance(definition, Block):
         return {("",): definition.text} if definition else {}
     found = {(*path, name): attribute.text for name, attribute in definition.attributes.items()}
-    found[(*path, "")] = " ".join([definition.type, *definition.labels])
+    header = *path, ""
+    found[header] = " ".join([definition.type, *definition.labels])
     for position, block in enumerate(definition.blocks):
         found |= _texts(block, (*path, str(position)))
     return found
