@@ -137,7 +137,8 @@ def test_an_optional_attribute_gets_a_flag_beside_it(stack):
     ("before", "after"),
     [
         ('(var.on ? aws_subnet.private.id : "") == "" ? 0 : 1', "var.on ? 1 : 0"),
-        ('var.on && aws_subnet.private.id != "" ? 1 : 0', "var.on ? 1 : 0"),
+        ('var.on && aws_subnet.private.id != "" ? 1 : 0', "var.on == true ? 1 : 0"),
+        ('length(var.zones) > 0 && aws_subnet.private.id != "" ? 1 : 0', "length(var.zones) > 0 ? 1 : 0"),
         (
             "length(compact(concat([aws_subnet.private.id], var.zones)))",
             "length(concat([aws_subnet.private.id], compact(var.zones)))",

@@ -6,13 +6,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tfkeys.fixes.cursor import Cursor, Loop
-from tfkeys.fixes.origins import collection_kind, instances_in
+from tfkeys.fixes.origins import collection_kind, instance_read, instances_in
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import quoted
 
 # What goes before and after a key, to spell the old key: `aws_subnet.private[` and `].id`.
 Lookup = tuple[str, str]
+
+
+def around(reference: Cursor, key: nodes.Node) -> Lookup:
+    before, after = reference.replaced({key: "\0"}).split("\0")
+    return before, after
 
 
 class Translations:
@@ -38,15 +43,16 @@ class Translations:
         self._lookups += [(scope, lookup)] if lookup else []
         self._pieces += 1
 
-    def add_loop(self, loop: Loop, old_key: Cursor, is_by_key: bool) -> None:
-        """`is_by_key` if the new key is the loop's own, and nothing more."""
+    def add_loop(self, loop: Loop, old_key: Cursor, new_key: str) -> None:
         source, name = loop.source.argument_of("values") or loop.source, loop.node.value_name
-        is_plain = (
-            source.target_address is not None and old_key.root_name == name and len(list(old_key.references())) == 1
-        )
+        read, lookup = instance_read(old_key.bare), None
+        index = old_key.at(read.selector.key) if read and isinstance(read.selector, nodes.Index) else None
+        is_plain = source.target and old_key.root_name == name and len(list(old_key.references())) == 1
         can_be_indexed = collection_kind(source) == "map" or instances_in(source) is not None
-        lookup: Lookup | None = (f"{source.text}[", f"]{old_key.text.removeprefix(name)}")
-        lookup = lookup if is_by_key and is_plain and can_be_indexed else None
+        if index and index.text == new_key:
+            lookup = around(old_key.bare, index.node)
+        elif is_plain and can_be_indexed and new_key.isidentifier():
+            lookup = f"{source.text}[", f"]{old_key.text.removeprefix(name)}"
         self.add_lookup(loop.cursor.scope, lookup)
 
     def only_lookup(self, scope: Scope) -> Lookup | None:
@@ -62,8 +68,7 @@ class Translations:
         index = next((step for step in reversed(old.steps) if isinstance(step, nodes.Index)), None)
         if index is None:
             return None
-        before, after = old.replaced({index.key: "\0"}).split("\0")
-        return old.at(index.key).text if (old.scope, (before, after)) in self._lookups else None
+        return old.at(index.key).text if (old.scope, around(old, index.key)) in self._lookups else None
 
 
 class OldKeys(NamedTuple):

@@ -222,9 +222,7 @@ class MapBuilder:
         if not parts:
             raise Declined
         label = self._keying.names.fresh(loop.source) if context.merges else ""
-        self._keying.translations.add_loop(
-            loop, value, is_by_key=not label and [it.loop for it in parts] == [loop.node]
-        )
+        self._keying.translations.add_loop(loop, value, key_of(parts, label))
         if context.drops_repeats and all(part.loop is not loop.node for part in parts):
             return self._without_repeats(loop, parts, label)
         draft.replace(value, f"{key_of(parts, label)} => {draft.text(value)}")

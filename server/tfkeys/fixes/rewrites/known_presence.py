@@ -10,7 +10,7 @@ from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.origins import is_computed
 from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence, PresenceTest, presence_tests, when_set
 from tfkeys.fixes.project import Project
-from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated
+from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated, operand
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
@@ -28,14 +28,15 @@ def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     declined = None
     for chosen in [it for position, it in enumerate(choices) if any(it) and it not in choices[:position]]:
         try:
-            yield _proposal(*chosen, project)
+            tidy, exact = (_proposal(*chosen, project, allows_null) for allows_null in (False, True))
+            yield from [tidy] if tidy == exact else [tidy, exact]
         except Declined as error:
             declined = error
     if declined and declined.reason:
         yield Withheld(_ACTION, declined.reason)
 
 
-def _proposal(tests: list[PresenceTest], compacts: list[Cursor], project: Project) -> Proposal:
+def _proposal(tests: list[PresenceTest], compacts: list[Cursor], project: Project, allows_null: bool) -> Proposal:
     draft = Draft()
     alike = [it for test in tests for it in _same_test_elsewhere(test)]
     # One flag then serves several blocks, so it cannot be named after one of them.
@@ -43,7 +44,7 @@ def _proposal(tests: list[PresenceTest], compacts: list[Cursor], project: Projec
     flags = Flags(draft, project, wanted)
     for test in {it.cursor.span: it for it in (*tests, *alike)}.values():
         is_set = Presence(test.cursor, test.blanks, flags.condition).condition(test.subject)
-        _settle(draft, test.cursor, test.rewritten(is_set))
+        _settle(draft, test.cursor, test.rewritten(is_set), allows_null)
     for call in compacts:
         if not draft.covers(call):
             text = _compacted(call.at(call.node.children()[0]), Presence(call, NULL_OR_EMPTY, flags.named_condition))
@@ -67,7 +68,7 @@ def _same_test_elsewhere(test: PresenceTest) -> list[PresenceTest]:
     return [it for it in others if (it.subject.text, it.blanks) == (test.subject.text, test.blanks)]
 
 
-def _settle(draft: Draft, cursor: Cursor, text: str) -> None:
+def _settle(draft: Draft, cursor: Cursor, text: str, allows_null: bool) -> None:
     """Puts a condition in, and tidies what is around it: nobody would write `true ? 1 : 0`."""
     parent = cursor.parent
     node = parent.node if parent else None
@@ -77,10 +78,12 @@ def _settle(draft: Draft, cursor: Cursor, text: str) -> None:
             return draft.replace(parent, choice(text, *branches))
     if parent and text in (TRUE, FALSE):
         if isinstance(node, nodes.Unary):
-            return _settle(draft, parent, negated(text))
+            return _settle(draft, parent, negated(text), allows_null)
         if isinstance(node, nodes.Binary) and node.operator in ("&&", "||"):
             other = draft.text(parent.at(node.right if cursor.is_at(node.left) else node.left))
-            return _settle(draft, parent, (both if node.operator == "&&" else either)(other, text))
+            # From Terraform 1.12 `&&` and `||` take null for false, which a condition by itself does not.
+            other = f"{operand(other)} == true" if allows_null else other
+            return _settle(draft, parent, (both if node.operator == "&&" else either)(other, text), allows_null)
     return draft.replace(cursor, text)
 
 

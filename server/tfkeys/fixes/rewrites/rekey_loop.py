@@ -12,7 +12,7 @@ from tfkeys.fixes.keys.proposals import proposals, table_name
 from tfkeys.fixes.keys.sequences import MapBuilder
 from tfkeys.fixes.keys.state import Context, Keying
 from tfkeys.fixes.model import Proposal, Withheld
-from tfkeys.fixes.old_keys import OldKeys
+from tfkeys.fixes.old_keys import OldKeys, around
 from tfkeys.fixes.origins import collection_kind, identifies, instance_read, is_computed, step_back
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import operand, unused_name
@@ -135,7 +135,7 @@ class _Rewrite:
         old_text = self._draft.undo(old_key)
         self._draft.replace(old_key, key_of(parts, label))
         is_by_key = not label and [part.loop for part in parts] == [loop.node]
-        self._keying.translations.add_loop(loop, old_key, is_by_key)
+        self._keying.translations.add_loop(loop, old_key, key_of(parts, label))
         self._keying.keyed_by += [] if self._keying.keyed_by else [" and ".join(it.text for it in parts)]
         self._old += [] if loop.node.groups else [(loop.value, old_text)]
         from_element = str if old_text == self._draft.text(loop.value) else _in_terms_of(old_key, loop.value)
@@ -192,8 +192,7 @@ class _Rewrite:
                     and identifies(element, read.address, read.attribute)
                 ):
                     raise Declined
-                before, after = element.replaced({read.selector.key: "\0"}).split("\0")
-                lookups.add((before, after))
+                lookups.add(around(element, read.selector.key))
                 self._draft.replace(element, element.at(read.selector.key).text)
         if len(lookups) != 1:
             raise Declined
