@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tfkeys.api.analysis import Analysis
-from tfkeys.checks.display import display, display_keys, display_type, instance_count
+from tfkeys.checks.display import display_keys, instance_count
 from tfkeys.config.addresses import Address, local_address, path_prefix, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
 from tfkeys.config.references import target_of
@@ -21,6 +21,7 @@ from tfkeys.syntax.nodes import Attr, Broken, For, Index, Literal, Name, Node, N
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Span
 from tfkeys.syntax.references import traversal_of
+from tfkeys.values.display import display, display_type
 from tfkeys.values.errors import LimitError
 from tfkeys.values.value import Value
 from tfkeys.workspace.snapshot import Snapshot

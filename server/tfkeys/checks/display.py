@@ -6,8 +6,6 @@ from tfkeys.config.addresses import STAND_IN, Key
 from tfkeys.planning.instances import Expansion
 from tfkeys.syntax.quoting import quoted
 from tfkeys.values.display import cut
-from tfkeys.values.display import display as display
-from tfkeys.values.display import display_type as display_type
 
 _MAX_KEYS = 20
 

@@ -99,7 +99,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         message=message,
         site=where,
         blame=blame_for(error, texts) if error.site else where,
-        call=causing_argument(error, texts),
+        call=causing_argument(error, texts) if error.site or error.cause else None,
         address=str(error.scope.address_of(error.address, error.key)) if has_instance else block,
         block=block,
         trace=tuple(dict.fromkeys([*steps_to(error, texts), Step(where, rule.last_step(error))])),

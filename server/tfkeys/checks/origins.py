@@ -42,6 +42,10 @@ class Origin(NamedTuple):
     value: Value
     rank: int = _ANY_DEFINITION
 
+    @property
+    def is_argument(self) -> bool:
+        return self.rank in (_ARGUMENT, _ROOT_ARGUMENT)
+
 
 class _Expression(NamedTuple):
     """An attribute of one instance."""

@@ -31,8 +31,18 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
         block = error.scope.module.declared_block(error.address)
         last = last._replace(location=locate(texts, block.header_place.span))
     blame = _blame(error, finding.site, origins, steps, texts)
+    finding = finding._replace(call=_causing_argument(error, origins, texts) or finding.call)
     finding = finding._replace(blame=blame, trace=tuple(dict.fromkeys([*steps, last])))
     return _without_literals(finding) if hides or error.kind is ErrorKind.SENSITIVE_OUTPUT else finding
+
+
+def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts) -> Location | None:
+    """For an error inside a local module."""
+    first = next((origin for origin in origins if origin.is_argument), None)
+    is_inside = (
+        error.scope.parent and error.kind not in _OF_VARIABLES and not texts.is_downloaded(error.place.anchor.path)
+    )
+    return locate(texts, first.place.span) if first and is_inside else None
 
 
 def _step(origin: Origin, hides: bool, texts: Texts) -> Step:

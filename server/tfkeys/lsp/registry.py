@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.api.data import Finding, Fix
-from tfkeys.lsp import authoring, deployments, edits, getting, ignoring
+from tfkeys.lsp import authoring, correcting, deployments, edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
@@ -16,6 +16,7 @@ COMMANDS: Sequence[Command] = [
 
 # Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
 OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
+    correcting.offers,
     getting.offers,
     deployments.offers,
     authoring.offers,

@@ -142,6 +142,6 @@ def _cycle(links: list[tuple[Vertex, _Link | None]]) -> Cycle:
         cause = Cause(CauseKind.FAILED, f"{names[position]} needs {names[position + 1]}", place, cause)
     first = links[0][1]
     assert first is not None
-    _, address, (attribute, node, _) = first
+    _, address, (attribute, node, *_) = first
     error = EvalError(ErrorKind.CYCLE, " -> ".join(names), attribute.place_of(node))
     return Cycle(address, Rejection(attribute, error, cause=cause))

@@ -111,11 +111,10 @@ class Snapshot:
         # A called folder that has no files yet is no module, but will matter once it has.
         called = frozenset(self.callers.reach([folder]))
         try:
-            rules = {**self.settings.nearest(folder).rules, **self.options.rules}
+            rules = {**self.settings.nearest(self.units.home_of(folder)).rules, **self.options.rules}
             report = analyse(
                 self.root(folder), self.documents, lambda: list(self._suppliers(folder)), self._priors, self.tidy, rules
             )
-            rules = {**self.settings.nearest(self.units.home_of(folder)).rules, **self.options.rules}
             return report._replace(rules=rules, folders=report.folders | called)
         except InputError as error:
             return Report(folder, folders=called, failures=(str(error),))

@@ -1,0 +1,13 @@
+"""The quick fix for a slip, such as a misspelt name."""
+
+from collections.abc import Iterator, Sequence
+
+from tfkeys.api.corrections import correction_for
+from tfkeys.api.data import Finding, Fix
+from tfkeys.lsp.commands import Offer
+from tfkeys.lsp.session import Session
+
+
+def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
+    if correction := correction_for(session.analysis, finding):
+        yield Offer(correction.title, texts={correction.path: correction.text}, is_preferred=True)
