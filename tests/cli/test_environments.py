@@ -54,6 +54,25 @@ def test_an_environment_names_the_workspace(project):
     assert ":2: unknown placeholder" in project.write(settings('[environments.a]\nworkspace = "{x}"')).check().err
 
 
+def test_an_optional_workspace_is_skipped_where_the_root_has_no_entry_for_it(project):
+    def sized(folder, *workspaces):
+        entries = ", ".join(f"{name} = 1" for name in workspaces)
+        return root(folder, "true", f'output "size" {{\n  value = {{ {entries} }}[terraform.workspace]\n}}')
+
+    tables = "".join(f'[environments.{name}]\nworkspace = "{name}"\noptional = true\n' for name in ("dev", "prod"))
+    broken = root("c", "false", 'output "o" {\n  value = { a = 1 }.b\n}')
+    result = project.write(sized("a", "prod") + sized("b", "other") + broken + settings(tables)).check()
+    assert errors(result) == [("a", "prod"), ("b",), ("c", "dev", "prod")]
+    assert [(it["root"], it["workspace"]) for it in result.json["skipped"]] == [
+        ("a", "dev"),
+        ("b", "dev"),
+        ("b", "prod"),
+    ]
+    assert "b/main.tf:10 warning assumed-input" in result.found
+    assert "3 optional workspaces skipped" in project.run("check").out
+    assert ("a", "dev") in errors(project.write(settings(tables.replace("true", "false"))).check())
+
+
 ENVS = "-- app/envs/dev.tfvars --\n-- app/envs/prod-eu.tfvars --\nby_id = true\n-- app/envs/prod-us.tfvars --\nby_id = true\n"
 
 

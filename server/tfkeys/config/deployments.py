@@ -34,5 +34,7 @@ class Deployment(NamedTuple):
     entry: str = ""
     # The `terragrunt.hcl` that runs it.
     unit: str = ""
+    # True if the root may not have this workspace at all.
+    is_optional: bool = False
     # False for a deployment to which `--var-file` does not apply, since it stands for another choice of files.
     takes_given_var_files: bool = True

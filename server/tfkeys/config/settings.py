@@ -23,6 +23,8 @@ class Environment(NamedTuple):
     roots: tuple[str, ...] = ()
     # This and the var files may hold placeholders.
     workspace: str | None = None
+    # True if only some of its roots have the workspace.
+    optional: bool = False
 
 
 class Settings(NamedTuple):
@@ -99,7 +101,13 @@ class _Section:
 
     def get(self, key: str, kind: type, default: Any) -> Any:
         if key in self.entries and not isinstance(self.entries[key], kind):
-            wanted = {str: "a string", int: "a number", dict: "a table", list: "a list of strings"}[kind]
+            wanted = {
+                str: "a string",
+                bool: "true or false",
+                int: "a number",
+                dict: "a table",
+                list: "a list of strings",
+            }[kind]
             raise self.error(key, f"{key} must be {wanted}")
         return self.entries.get(key, default)
 
@@ -123,7 +131,7 @@ class _Section:
 
 
 def _environment(name: str, section: _Section) -> Environment:
-    section.allow(("var-files", "variables", "roots", "workspace"))
+    section.allow(("var-files", "variables", "roots", "workspace", "optional"))
     variables = section.section("variables")
     for key, value in variables.entries.items():
         if not _is_terraform_value(value):
@@ -134,7 +142,10 @@ def _environment(name: str, section: _Section) -> Environment:
     for key, patterns in (("var-files", var_files), ("workspace", [workspace or ""])):
         if fault := next(filter(None, map(placeholder_fault, patterns)), None):
             raise section.error(key, fault)
-    return Environment(name, var_files, variables.entries, section.strings("roots"), workspace)
+    optional = section.get("optional", bool, False)
+    if optional and not workspace:
+        raise section.error("optional", "optional needs a workspace")
+    return Environment(name, var_files, variables.entries, section.strings("roots"), workspace, optional)
 
 
 def _is_terraform_value(value: object) -> bool:

@@ -157,11 +157,13 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
     where = [f"roots = {_toml([f'/{top}/'])}"] if top not in ("", ".") else []
     yield (
         f"# Roots that read terraform.workspace: {len(roots)}. Name each workspace that they are planned in.\n"
-        "# {root} is the root's folder, and {1}, {2}, ... are the folders on the way to it."
+        "# {root} is the root's folder, and {1}, {2}, ... are the folders on the way to it.\n"
+        "# An optional workspace is skipped for a root that looks it up and has no entry for it."
     )
     for name, pattern in chosen.items():
         header = f"[environments.{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else _toml(name)}]"
-        yield "\n".join([header, *where, f"workspace = {_toml(pattern)}"])
+        optional = ["optional = true"] if len(roots) > 1 else []
+        yield "\n".join([header, *where, f"workspace = {_toml(pattern)}", *optional])
     if not chosen:
         yield "\n".join(f"# {line}" for line in ["[environments.production]", *where, 'workspace = "production"'])
 

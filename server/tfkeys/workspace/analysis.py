@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.checks.assumptions import Supplier, allowing_for_assumptions
@@ -9,6 +10,7 @@ from tfkeys.checks.coverage import merged_across_environments
 from tfkeys.checks.findings import findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
 from tfkeys.checks.model import Coverage, Finding, Location, Undecided, locate, note
+from tfkeys.checks.workspaces import missing_entry_for_workspace
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.settings import SEVERITIES
 from tfkeys.planning.plan import Plan
@@ -25,6 +27,14 @@ from tfkeys.workspace.root import MAX_WARM_PLANS, Root
 from tfkeys.workspace.unit_findings import for_unit, missing_module_note
 
 
+class Skipped(NamedTuple):
+    """An optional environment that a root does not have, and the lookup that shows it."""
+
+    environment: str
+    workspace: str
+    lookup: Location
+
+
 class Report(NamedTuple):
     root: str
     engine: str = ""
@@ -36,6 +46,7 @@ class Report(NamedTuple):
     # The folders of its modules.
     folders: frozenset[str] = frozenset()
     deployments: tuple[Deployment, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
     # What kept tfkeys from doing all of its job.
     failures: tuple[str, ...] = ()
 
@@ -61,9 +72,8 @@ def analyse(
             found = allowing_for_assumptions(found, plan, () if root.selects_var_files else suppliers(), documents)
         return found, covered
 
-    for deployment in root.deployments:
-        if len(root.deployments) > MAX_WARM_PLANS:
-            tidy()
+    skipped: list[Skipped] = []
+    for deployment in _deployments_to_judge(root, documents, skipped, tidy):
         plan, unit = root.plan(deployment), root.unit_of(deployment)
         try:
             deployed = priors(deployment)
@@ -111,8 +121,27 @@ def analyse(
         ignores=tuple(ignore for file in own for ignore in ignores_in(file, documents)),
         folders=frozenset(modules),
         deployments=tuple(root.deployments),
+        skipped=tuple(skipped),
         failures=tuple(failures),
     )
+
+
+def _deployments_to_judge(
+    root: Root, documents: Documents, skipped: list[Skipped], tidy: Callable[[], None]
+) -> Iterator[Deployment]:
+    """Adds the others to `skipped`. A root that has none of its workspaces is judged as it stands."""
+    for deployment in root.deployments:
+        if len(root.deployments) > MAX_WARM_PLANS:
+            tidy()
+        plan, missing = root.plan(deployment), None
+        with suppress(LimitError), plan.memo.budget():
+            missing = missing_entry_for_workspace(plan) if deployment.is_optional else None
+        if missing:
+            skipped.append(Skipped(deployment.name, deployment.workspace or "", locate(documents, missing.place.span)))
+        else:
+            yield deployment
+    if skipped and len(skipped) == len(root.deployments):
+        yield Deployment(root.folder)
 
 
 def _problems(file: SourceFile, documents: Documents) -> Iterator[Finding]:

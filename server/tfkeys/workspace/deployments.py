@@ -39,7 +39,9 @@ class DeploymentList:
         )
         asked = options.workspace and filled(options.workspace, self._placeholders(""))
         ambient = options.process_environment.get("TF_WORKSPACE") or selected_workspace
-        return [it._replace(workspace=asked or it.workspace or ambient or None) for it in found]
+        if asked:
+            return [it._replace(workspace=asked, is_optional=False) for it in found]
+        return [it._replace(workspace=it.workspace or ambient or None) for it in found]
 
     def _placeholders(self, environment: str) -> dict[str, str]:
         top = self._settings.folder or repository_of(self._root) or os.getcwd()
@@ -59,7 +61,15 @@ class DeploymentList:
             workspace = environment.workspace and filled(environment.workspace, self._placeholders(name))
             if workspace or not environment.workspace:
                 var_files = tuple(inside_repository(self._settings, path, self._documents) for path in paths)
-                yield Deployment(self._root, name, workspace, var_files, variables, environment.name)
+                yield Deployment(
+                    self._root,
+                    name,
+                    workspace,
+                    var_files,
+                    variables,
+                    environment.name,
+                    is_optional=environment.optional,
+                )
 
     def _matches(self, pattern: str | None) -> dict[Match, str]:
         """In the root or, failing that, beside `.tfkeys.toml`."""

@@ -30,6 +30,16 @@ def render(outcome: Outcome) -> None:
             for report in outcome.reports
             for site in report.coverage.listed
         ],
+        "skipped": [
+            {
+                "root": shown(report.root),
+                "environment": it.environment,
+                "workspace": it.workspace,
+                **position(it.lookup),
+            }
+            for report in outcome.reports
+            for it in report.skipped
+        ],
         "summary": {
             "sites": coverage.sites,
             "undecided": sum(coverage.undecided.values()),

@@ -92,7 +92,10 @@ def _undecided(outcome: Outcome) -> Iterator[Line]:
             context = f" ({', '.join([*where, *site.environments])})" if where or site.environments else ""
             what = f": {site.address}{context}: {site.cause}: {site.detail}"
             yield [("undecided", "bold"), (what, ""), (f"  {place(site.site)}", "dim")]
-    if outcome.coverage.undecided:
+        for skipped in report.skipped:
+            what = f": {shown(report.root)} has no entry for the workspace {skipped.workspace}"
+            yield [("skipped", "bold"), (what, ""), (f"  {place(skipped.lookup)}", "dim")]
+    if any(report.coverage.listed or report.skipped for report in outcome.reports):
         yield ()
 
 
@@ -131,5 +134,7 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         cure = next((f"; {site.cure}" for site in sites if site.cause == cause and site.cure), "")
         listing = "" if outcome.verbose else " --verbose lists them."
         yield [(f"Largest cause of undecided sites: {cause} ({coverage.undecided[cause]:,}){cure}.{listing}", "dim")]
+    if absent := sum(len(report.skipped) for report in outcome.reports):
+        yield [(f"{counted(absent, 'optional workspace')} skipped, since the root has no entry for the name.", "dim")]
     if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
         yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]
