@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from tools.differential.engine import EngineError, RealEngine
+from tools.fix_fuzzer.program import Program
 from tools.fix_fuzzer.stacks import generate_stack
 from tools.fix_fuzzer.trial import Fixer, Verdict, try_batch
 
@@ -19,7 +20,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tools.fix_fuzzer", description="Look for harm in tfkeys' fixes.")
     default = "terraform" if shutil.which("terraform") else "tofu"
     parser.add_argument("--engine", default=default, help="a terraform or tofu program (default: the one on PATH)")
-    parser.add_argument("--command", type=shlex.split, default=[sys.executable, "-m", "tfkeys"], help="runs tfkeys")
+    parser.add_argument("--command", type=shlex.split, help="runs tfkeys (default: the one that Python imports)")
     parser.add_argument("--seed", type=int, default=1, help="of the first stack; each stack takes the next")
     parser.add_argument("--fixes", type=int, default=50, help="stop once this many stacks are fixed")
     parser.add_argument("--stacks", type=int, help="or once this many are tried (default: 10 times --fixes)")
@@ -32,7 +33,7 @@ def _options() -> argparse.Namespace:
 def main() -> int:
     options = _options()
     engine = RealEngine(options.engine, None)
-    fixer = Fixer(options.command, engine)
+    fixer = Fixer(Program(options.command), engine)
     seed, end = options.seed, options.seed + (options.stacks or 10 * options.fixes)
     total: Counter[Verdict] = Counter()
     while total[Verdict.FIXED] + total[Verdict.HARMED] < options.fixes and seed < end:

@@ -1,9 +1,7 @@
 """Deploy a batch of stacks, fix each, and have the engine say what the fix did."""
 
 import json
-import os
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
@@ -12,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tools.differential.engine import RealEngine
 from tools.fix_fuzzer.harness import Harness, Member, member_name, state_of
+from tools.fix_fuzzer.program import Program
 from tools.fix_fuzzer.stacks import Stack, StateIs
 
 
@@ -32,9 +31,10 @@ class Outcome(NamedTuple):
 class Fixer:
     """`tfkeys fix --unsafe`, as a program."""
 
-    def __init__(self, command: Sequence[str], engine: RealEngine) -> None:
-        self._command = [*command, "fix", "--unsafe", "--engine", str(engine.release)]
-        usage = subprocess.run([*command, "fix", "--help"], capture_output=True, text=True, check=True).stdout
+    def __init__(self, program: Program, engine: RealEngine) -> None:
+        self._program = program
+        self._arguments = ["fix", "--unsafe", "--engine", str(engine.release)]
+        usage = program.run(Path.cwd(), "fix", "--help").stdout
         # So that releases from before `--state WHO=FILE` can be tried.
         self._names_states = "WHO" in usage
 
@@ -43,13 +43,12 @@ class Fixer:
         arguments = [*self._hand_over_states(stack, top, state), *stack.paths]
         (top / "arguments.txt").write_text(" ".join(arguments) + "\n")
         before = _sources(top)
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-        done = subprocess.run([*self._command, *arguments], cwd=top, env=environment, capture_output=True, text=True)
+        done = self._program.run(top, *self._arguments, *arguments)
         if done.returncode not in (0, 1) or "internal error" in done.stderr:
             return Outcome(Verdict.CRASHED, done.stderr.strip())
         if _sources(top) != before:
             return Outcome(Verdict.FIXED)
-        said = done.stderr.strip()
+        said = "\n".join(done.stderr.splitlines()[:-1])
         return Outcome(Verdict.WITHHELD if done.returncode or "unknown-" in done.stdout else Verdict.SKIPPED, said)
 
     def _hand_over_states(self, stack: Stack, top: Path, state: Mapping[str, Any]) -> Iterator[str]:
