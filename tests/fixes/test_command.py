@@ -8,7 +8,7 @@ from tfkeys.syntax.second_opinion import breaks_syntax
 
 MIXED = """
 variable "readers" {
-  type    = list(string)
+  type    = set(string)
   default = ["one", "two"]
 }
 
