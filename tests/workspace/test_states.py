@@ -136,3 +136,12 @@ def test_an_apply_is_seen_though_no_source_changed(tmp_path):
     assert deployed(workspace, deployment).state == {}
     (tmp_path / "terraform.tfstate").write_text(zoned_state("a"))
     assert len(deployed(workspace, deployment).state) == 2
+
+
+def test_a_local_state_under_another_name(zones):
+    assert zones(f"{ZONED}{ENVIRONMENTS}-- live.tfstate --\n{zoned_state('abc')}") == {".:prod": "abc", ".:staging": ""}
+
+
+def test_a_move_that_is_not_applied_yet_counts(zones):
+    moved = 'moved {\n  from = terraform_data.net["z"]\n  to   = terraform_data.net["d"]\n}\n'
+    assert zones(REMOTE + moved + ENVIRONMENTS, given=["z"]) == {".:prod": "doubt", ".:staging": "z"}

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress
+from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
+from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
+from tfkeys.planning.moves import declarations_of
+from tfkeys.planning.prior_revision import may_be_one
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.known_deployments import who_is
@@ -45,7 +48,10 @@ def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Dep
 def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bool:
     """Whether the deployment, on top of the state, may give every resource instance that is in it."""
     plan = snapshot.plan(deployment)
-    managed = [address for address in state if address.block.kind is AddressKind.RESOURCE]
+    declarations = declarations_of(plan)
+    # Blocks that are written and not yet applied move or forget some instances first.
+    moved = apply_moves(declarations, state).addresses.values()
+    managed = [it for it in moved if it.block.kind is AddressKind.RESOURCE and not declarations.forgets(it)]
     outermost = {it.module[0].name if it.module else it.block for it in managed}
     definitions = plan.root.module.definitions
     if not outermost <= {*definitions.addresses, *(call.name for call in definitions.calls)}:
@@ -67,12 +73,5 @@ def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bo
         )
 
     return all(
-        it in planned or is_in_a_gap(it) or any(_stands_for(pattern, it) for pattern in open_ended) for it in managed
+        it in planned or is_in_a_gap(it) or any(may_be_one(pattern, it) for pattern in open_ended) for it in managed
     )
-
-
-def _stands_for(pattern: InstanceAddress, address: InstanceAddress) -> bool:
-    if pattern.block != address.block or pattern.without_keys != address.without_keys:
-        return False
-    wanted, found = ([*(step.key for step in it.module), it.key] for it in (pattern, address))
-    return all(key is STAND_IN or key == other for key, other in zip(wanted, found, strict=True))

@@ -40,6 +40,15 @@ class StateFiles:
         # Terraform leaves an empty file behind when state moves to a backend.
         return {name: path for name, path in paths.items() if (stamp := self._watch(path)) and stamp[1]}
 
+    def other_local_paths(self, root: str) -> list[str]:
+        """Those that `terraform apply -state=prod.tfstate` leaves."""
+        self._watch(root)
+        names = sorted(
+            name for name in self._documents.names(root) if name.endswith(".tfstate") and name != _STATE_FILE
+        )
+        paths = [os.path.join(root, name) for name in names]
+        return [path for path in paths if (stamp := self._watch(path)) and stamp[1]]
+
     def read_local(self, path: str) -> State:
         """Raises InputError."""
         if not self._documents.may_read(os.path.realpath(path)):

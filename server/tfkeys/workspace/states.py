@@ -24,7 +24,7 @@ from tfkeys.workspace.known_deployments import (
 )
 from tfkeys.workspace.repository import Repository
 from tfkeys.workspace.state_files import StateFiles
-from tfkeys.workspace.state_options import Who
+from tfkeys.workspace.state_options import Pulled, Who
 
 if TYPE_CHECKING:
     from tfkeys.workspace.snapshot import Snapshot
@@ -94,7 +94,7 @@ class Ledger:
         """Raises InputError."""
         if root not in self._known:
             workspaces = [*self.files.local_paths(root)] if self._trusts_local_states(root) else []
-            workspaces += self._options.pulled[root].by_workspace if root in self._options.pulled else []
+            workspaces += self._options.pulled.get(root, Pulled()).by_workspace
             self._known[root] = known_deployments(self._snapshot, self.repository, root, workspaces)
         return self._known[root]
 
@@ -184,15 +184,21 @@ class Ledger:
 
     def _found_states(self, root: str) -> Iterator[Binding]:
         """The local states and the pulled ones, less any that was given as well."""
-        found = []
-        for workspace, path in self.files.local_paths(root).items() if self._trusts_local_states(root) else ():
-            found.append((shown(path), workspace, self.files.read_local(path)))
-        for workspace, state in self._options.pulled[root].by_workspace.items() if root in self._options.pulled else ():
-            found.append((f"the pulled state of workspace {workspace}", workspace, state))
-        given = [it.state for it in self.given if any(owner.root == root for owner in it.owners)]
-        for source, workspace, state in found:
-            if state and state not in given:
-                yield bind(self._snapshot, source, state, self._still_possible(self._in_workspace(root, workspace)))
+        found: list[tuple[str, State, Sequence[Deployment]]] = []
+        if self._trusts_local_states(root):
+            for workspace, path in self.files.local_paths(root).items():
+                found.append((shown(path), self.files.read_local(path), self._in_workspace(root, workspace)))
+        if not self.has_backend(root):
+            found += [
+                (shown(it), self.files.read_local(it), self.known(root).real)
+                for it in self.files.other_local_paths(root)
+            ]
+        for workspace, state in self._options.pulled.get(root, Pulled()).by_workspace.items():
+            found.append((f"the pulled state of workspace {workspace}", state, self._in_workspace(root, workspace)))
+        given = [it.state for it in self.given if not it.problem]
+        for source, state, candidates in found:
+            if state and candidates and state not in given:
+                yield bind(self._snapshot, source, state, self._still_possible(candidates))
 
     def _in_workspace(self, root: str, workspace: str) -> list[Deployment]:
         real = [it for it in self.known(root).real if not it.unit]
