@@ -60,6 +60,16 @@ def test_errors_come_first_in_a_log_and_last_on_a_terminal(project, monkeypatch)
     assert text.index("unknown-for-each") > text.index("module-not-installed")
 
 
+def test_a_long_run_lets_go_of_parsed_files_and_reports_the_same(project, monkeypatch):
+    expected = project.write(estate(3)).check().json
+    monkeypatch.setattr("tfkeys.workspace.workspace._MAX_PARSED_CHARACTERS", 1)
+    assert project.check().json == expected
+    workspace = open_workspace(project.folder)
+    workspace.report(workspace.roots[0])
+    workspace.free_memory()
+    assert (len(workspace.modules.memo), workspace.documents.parsed_characters) == (0, 0)
+
+
 def test_what_is_remembered_does_not_grow_with_environments(project):
     def remembered(environments):
         project.write(UNSET + '-- .tfkeys.toml --\n[environments.a]\nvar-files = ["*.tfvars"]\n')

@@ -105,6 +105,10 @@ class Analysis:
     def tidy(self) -> None:
         self._workspace.tidy()
 
+    def free_memory(self) -> None:
+        """Between two roots of a run that follows no changes."""
+        self._workspace.free_memory()
+
     # Changes.
 
     @property

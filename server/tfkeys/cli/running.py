@@ -83,7 +83,7 @@ def _report_in_worker(root: str, details: bool) -> _Result:
 def _report(analysis: Analysis, root: str, details: bool) -> _Result:
     report = with_details(analysis, analysis.report(root)) if details else analysis.report(root)
     if root != analysis.judged_roots[-1]:
-        analysis.tidy()
+        analysis.free_memory()
     return report, analysis.take_faults()
 
 

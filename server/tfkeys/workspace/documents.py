@@ -120,6 +120,13 @@ class Documents:
             return file is not None and file.text != "" and file.text == self.text(path)
         return False
 
+    @property
+    def parsed_characters(self) -> int:
+        return sum(len(file.text) for file in self._parsed.values() if file)
+
+    def forget_all(self) -> None:
+        self._parsed, self._outdated, self._lines = {}, {}, {}
+
     def loaded(self) -> set[str]:
         return set(self._parsed)
 

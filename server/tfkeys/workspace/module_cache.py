@@ -98,6 +98,10 @@ class ModuleCache:
             self._validations[folder, engine] = Plan(setup, Table(self.memo), PlanOptions(validating=True)).root
         return self._validations[folder, engine]
 
+    def forget_all(self) -> None:
+        self._loaded, self._validations = {}, {}
+        self.memo.sweep(lambda _: False)
+
     def refresh(self, path: str) -> None:
         """Take in a change to a file, which `documents` has already forgotten."""
         folder, name = os.path.split(path)

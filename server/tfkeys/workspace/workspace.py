@@ -1,5 +1,6 @@
 """The snapshot that follows the disk and the editor, and what each change invalidates."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,8 @@ from tfkeys.workspace.units import Units
 
 # Room for the deepest expression, in the deepest module, that the limits allow.
 _RECURSION_LIMIT = 6000
+# Each takes about 60 bytes, with its trees and its validation.
+_MAX_PARSED_CHARACTERS = 1_000_000
 
 
 class Workspace(Snapshot):
@@ -74,6 +77,17 @@ class Workspace(Snapshot):
             self._roots.pop(folder, None)
             self.reports.pop(folder, None)
         super().tidy()
+
+    def free_memory(self) -> None:
+        """Like `tidy`, but past a limit the parsed files go too. Changes to files are not followed after that."""
+        # A base revision shares them with this snapshot.
+        if self.documents.parsed_characters < _MAX_PARSED_CHARACTERS or self.options.base:
+            self.tidy()
+            return
+        self._roots.clear()
+        self.modules.forget_all()
+        self.documents.forget_all()
+        gc.collect()
 
     def set_buffer(self, path: str, text: str | None) -> None:
         """An unsaved buffer's text, or None to go back to the disk."""
