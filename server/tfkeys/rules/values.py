@@ -1,7 +1,16 @@
 """The rules on expressions that fail for the values that they are given."""
 
 from tfkeys.planning.errors import PlanError
-from tfkeys.rules.descriptions import contents, is_secret, nearest_name, offending_text, raised, shown, type_clash
+from tfkeys.rules.descriptions import (
+    contents,
+    is_secret,
+    listed,
+    nearest_name,
+    offending_text,
+    raised,
+    shown,
+    type_clash,
+)
 from tfkeys.rules.rule import ERROR, WARNING, PlanRule
 from tfkeys.syntax.quoting import quoted
 from tfkeys.values.errors import ErrorKind
@@ -96,8 +105,10 @@ class TemplateVariable(FunctionCall):
         # The names of the variables are code, and no secret. A template that is itself sensitive is one.
         if failure.arguments and failure.arguments[0].marks:
             return error.detail
-        given = "" if is_secret(error) else f"; of the variables that it is given, {contents(failure.subject)}"
-        return f"the template uses {failure.key.data}, which {failure.function}() is not given{given}"
+        if is_secret(error) or not failure.subject.data:
+            return f"the template uses {failure.key.data}, which {failure.function}() is not given"
+        given = listed(sorted(failure.subject.data))
+        return f"the template uses {failure.key.data}, but {failure.function}() is given only {given}"
 
 
 class InconsistentConditional(ValueRule):

@@ -1,0 +1,75 @@
+"""A failure that rests on an input which tfkeys only assumed is never an error."""
+
+from support import check
+
+BY_WORKSPACE = """
+variable "none" { default = [] }
+
+locals {
+  sizes = { staging = 1, production = 3 }
+  size  = local.sizes[terraform.workspace] %s
+  again = local.sizes[terraform.workspace]
+}
+
+resource "terraform_data" "node" {
+  count = local.size
+}
+"""
+
+
+def test_a_root_that_needs_its_workspace_gets_one_note(tmp_path):
+    (note,) = check(tmp_path, BY_WORKSPACE % "# warning: assumed-input")
+    assert "2 expressions fail with the workspace default; pass --workspace" in note.message
+
+
+def test_what_fails_in_any_workspace_stays_an_error(tmp_path):
+    check(tmp_path, BY_WORKSPACE % "# warning: assumed-input" + "locals { it = var.none[0] } # error: invalid-index\n")
+
+
+def test_a_chosen_workspace_is_no_assumption(tmp_path):
+    fixture = BY_WORKSPACE.replace("again =", "# ") % "# error: invalid-index"
+    check(tmp_path, fixture + '-- .tfkeys.toml --\n[environments.test]\nworkspace = "test"\n')
+
+
+def test_a_key_error_in_the_assumed_workspace_is_a_warning(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "it" {
+          count = terraform.workspace == "default" ? -1 : 1 # warning: invalid-count
+        }
+        """,
+    )
+
+
+BY_DEFAULT = """
+variable "zones" { default = [] }
+locals { first = var.zones[0] } # %s
+"""
+
+
+def test_a_default_is_trusted_until_something_suggests_other_inputs(tmp_path):
+    check(tmp_path, BY_DEFAULT % "error: invalid-index")
+    (note,) = check(tmp_path, BY_DEFAULT % "information: assumed-input" + 'variable "name" {}\n')
+    assert "1 expression fails with defaults that whatever sets var.name may replace" in note.message
+
+
+def test_an_unselected_var_file_casts_doubt_only_on_what_it_sets(tmp_path):
+    check(tmp_path, BY_DEFAULT % "error: invalid-index" + "-- prod.tfvars --\nother = 1\n")
+    check(tmp_path, BY_DEFAULT % "information: assumed-input" + '-- prod.tfvars --\nzones = ["a"]\n')
+
+
+def test_one_setting_turns_the_family_off(tmp_path):
+    fixture = """
+variable "zones" { default = [] }
+locals { first = var.zones[0] } # %s
+resource "terraform_data" "it" {
+  count = length(var.zones) - 1 # error: invalid-count
+}
+-- .tfkeys.toml --
+[rules]
+%s
+"""
+    check(tmp_path, fixture % ("", 'value-errors = "off"'))
+    check(tmp_path, fixture % ("warning: invalid-index", 'value-errors = "warning"'))
+    check(tmp_path, fixture % ("error: invalid-index", 'value-errors = "off"\ninvalid-index = "error"'))

@@ -1,0 +1,117 @@
+"""Where an error in a value is blamed, and what its trace may show."""
+
+import json
+
+import pytest
+
+from support import check, findings_in, open_workspace, write
+
+MANIFEST = json.dumps({"Modules": [{"Key": "net", "Source": "example/net/aws", "Dir": ".terraform/modules/net"}]})
+DOWNLOADED = f"""
+-- .terraform/modules/modules.json --
+{MANIFEST}
+-- .terraform/modules/net/main.tf --
+variable "create" {{ default = true }}
+variable "public" {{ default = true }}
+variable "subnets" {{ default = [] }}
+
+resource "terraform_data" "gateway" {{
+  count = var.create && var.public ? 1 : 0
+}}
+
+locals {{
+  by_name = {{ for subnet in var.subnets : subnet.name => subnet }}
+}}
+
+output "gateway" {{ value = terraform_data.gateway[0].id }}
+"""
+
+
+def test_an_index_in_a_downloaded_module_is_blamed_on_the_argument_that_decides(tmp_path):
+    fixture = """
+module "net" {
+  source = "example/net/aws"
+  create = true
+  public = false # error: invalid-index
+}
+"""
+    (finding,) = check(tmp_path, fixture + DOWNLOADED)
+    assert [step.message for step in finding.trace] == [
+        "module.net is given public = false",
+        "the count of terraform_data.gateway is 0",
+        "output.gateway fails here",
+    ]
+
+
+def test_the_line_of_a_var_file_is_blamed_before_the_argument_that_passes_it_on(tmp_path):
+    fixture = """
+variable "subnets" {}
+
+module "net" {
+  source  = "example/net/aws"
+  subnets = var.subnets
+}
+-- terraform.tfvars --
+subnets = [
+  { name = "a" },
+  { name = "a" }, # error: duplicate-key
+  { name = "b" },
+]
+"""
+    check(tmp_path, fixture + DOWNLOADED)
+
+
+def test_an_error_in_a_local_module_names_the_argument_behind_it(tmp_path):
+    (finding,) = check(
+        tmp_path,
+        """
+        module "part" {
+          source = "./part"
+          zones  = []
+        }
+        -- part/main.tf --
+        variable "zones" {}
+        locals {
+          zones = var.zones
+          first = local.zones[0] # error: invalid-index
+        }
+        """,
+    )
+    assert finding.call.text.strip() == "zones  = []"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "locals { it = var.secret.other }",
+        "locals { it = [for value in var.secret : value.other] }",
+        "locals { it = { for value in [1, 2] : var.secret.hunter2 => value } }",
+        "locals { it = { a = 1 }[var.secret.hunter2] }",
+        "locals { it = tonumber(var.secret.hunter2) }",
+        "locals { it = var.secret.hunter2 + 1 }",
+        "locals { it = true ? var.secret : { other = [] , more = 1 } }",
+        'variable "typed" {\n  type = map(number)\n  sensitive = true\n}',
+        'variable "typed" {\n  sensitive = true\n  validation {\n    condition = var.typed == null\n'
+        "    error_message = jsonencode(var.typed)\n  }\n}",
+    ],
+)
+def test_nothing_of_a_sensitive_value_is_shown(tmp_path, use):
+    fixture = """
+module "part" {
+  source = "./part"
+  secret = local.plain
+  %s
+}
+locals { plain = { "hunter2" = "hunter2" } }
+-- part/main.tf --
+variable "secret" { sensitive = true }
+"""
+    write(
+        tmp_path,
+        fixture % ('typed = { "hunter2" = "hunter2" }' * ("typed" in use))
+        + use.replace("secret.hunter2", "secret[keys(var.secret)[0]]")
+        + "\n",
+    )
+    (finding,) = findings_in(open_workspace(tmp_path))
+    assert finding.severity == "error"
+    assert "hunter2" not in repr(finding)

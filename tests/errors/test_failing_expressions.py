@@ -1,0 +1,178 @@
+"""Errors in expressions: which are reported, and what they say."""
+
+import pytest
+
+from support import check, findings_in, open_workspace, write
+
+
+@pytest.mark.parametrize(
+    ("expression", "message"),
+    [
+        ('var.sizes["stagin"]', 'var.sizes has no key "stagin": it has "prod", "staging"; did you mean "staging"?'),
+        ("var.zones[2]", "var.zones has no element 2: it has 2 elements"),
+        ("var.zones.name", 'var.zones is a tuple, which has no attribute "name"'),
+        ("var.nothing.name", "var.nothing is null, and null has no attributes"),
+        ("{ for zone in var.zones : length(zone) => zone }", 'two elements have the key "1"'),
+        ("slice(var.zones, 0, 3)", 'slice(["a", "b"], 0, 3) fails on argument 3: the index is outside the list'),
+        ('"in ${var.zones}"', 'a string is required, not a tuple: var.zones is ["a", "b"]'),
+        (
+            "true ? { a = var.zones } : { a = var.sizes }",
+            "the two results cannot be converted to one type: at .a, one is a tuple and the other an object",
+        ),
+    ],
+)
+def test_a_message_shows_the_offending_value(tmp_path, expression, message):
+    inputs = """
+        variable "sizes" { default = { prod = 3, staging = 1 } }
+        variable "zones" { default = ["a", "b"] }
+        variable "nothing" { default = null }
+        """
+    write(tmp_path, f"{inputs}locals {{ it = {expression} }}\n")
+    assert [finding.message for finding in findings_in(open_workspace(tmp_path))] == [message]
+
+
+def test_what_terraform_does_not_evaluate_is_not_reported(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "none" { default = [] }
+
+        locals {
+          untaken = length(var.none) > 0 ? var.none[0] : null
+          tried   = try(var.none[0], null)
+          later   = terraform_data.it.id == "" ? var.none[0] : null
+        }
+
+        resource "terraform_data" "it" {
+          provisioner "local-exec" { command = var.none[0] }
+        }
+
+        resource "terraform_data" "absent" {
+          count = 0
+          input = var.none[0]
+        }
+
+        resource "tls_cert_request" "it" {
+          private_key_pem = ""
+          dynamic "subject" {
+            for_each = terraform_data.it.id == "" ? [1] : []
+            content { common_name = var.none[0] }
+          }
+        }
+
+        provider "random" { alias = "unused" }
+        provider "tls" {
+          alias = "unused"
+          proxy { url = var.none[0] }
+        }
+        """,
+    )
+
+
+def test_validation_reaches_a_block_with_no_instances_and_comes_first(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "none" { default = [] }
+        variable "team" {
+          type    = object({ name = string })
+          default = { name = "web" }
+        }
+
+        resource "terraform_data" "absent" {
+          count = 0
+          input = var.team.owner # error: missing-attribute
+        }
+
+        locals {
+          first = var.none[0] # error: invalid-index behind
+        }
+        """,
+    )
+
+
+def test_an_error_for_only_some_values_of_an_opaque_input_is_not_reported(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "on" { type = bool }
+
+        resource "terraform_data" "it" {
+          count = var.on ? 1 : 0
+        }
+
+        locals {
+          first  = terraform_data.it[0].id
+          second = terraform_data.it[1].id # error: invalid-index
+        }
+        """,
+    )
+
+
+def test_an_error_is_reported_once_and_what_follows_it_waits(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "none" { default = [] }
+
+        locals {
+          broken = {
+            a = var.none[0] # error: invalid-index
+            b = var.none[1] # error: invalid-index
+          }
+          user  = local.broken.a.name
+          other = [local.broken, var.none[2]] # error: invalid-index behind
+        }
+
+        resource "terraform_data" "it" {
+          count = length(local.user)
+          input = var.none[3]
+        }
+        """,
+    )
+
+
+def test_an_attribute_that_a_newer_provider_may_have_is_not_reported(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "random_pet" "it" { count = 1 }
+        resource "terraform_data" "it" { count = 1 }
+
+        locals {
+          pets  = [for pet in random_pet.it : pet.species]
+          built = [for data in terraform_data.it : data.species] # error: missing-attribute
+        }
+        """,
+    )
+
+
+def test_a_template_names_the_variable_that_it_lacks(tmp_path):
+    (finding,) = check(
+        tmp_path,
+        """
+        locals {
+          text = templatefile("hello.tftpl", { user = "ana" }) # error: template-variable
+        }
+        -- hello.tftpl --
+        %{ if false }${name}%{ endif }
+        """,
+    )
+    assert finding.message == "the template uses name, but templatefile() is given only user"
+
+
+def test_the_steps_of_a_splat_must_fit_the_elements_of_an_empty_list(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "teams" {
+          type    = list(object({ name = string }))
+          default = []
+        }
+
+        locals {
+          owners = slice(var.teams, 0, 0)[*].owner # error: missing-attribute
+          names  = var.teams[*].name
+        }
+        """,
+    )
