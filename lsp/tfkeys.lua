@@ -17,10 +17,13 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "tfkeys", "serve" },
-  filetypes = { "terraform", "terraform-vars", "opentofu", "opentofu-vars", "json" },
+  filetypes = { "terraform", "terraform-vars", "opentofu", "opentofu-vars", "json", "hcl" },
   root_dir = function(buffer, attach)
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
-    if path ~= "" and (vim.bo[buffer].filetype ~= "json" or is_terraform_json(path)) then
+    local filetype = vim.bo[buffer].filetype
+    local is_other_json = filetype == "json" and not is_terraform_json(path)
+    local is_other_hcl = filetype == "hcl" and vim.fs.basename(path) ~= "terragrunt.hcl"
+    if path ~= "" and not is_other_json and not is_other_hcl then
       attach(project_of(path))
     end
   end,

@@ -7,6 +7,7 @@ const LANGUAGES = ["terraform", "terraform-vars", "opentofu", "opentofu-vars"];
 export const SELECTOR = [
   ...LANGUAGES.map((language) => ({ scheme: "file", language })),
   { scheme: "file", pattern: "**/*.{tf,tf.json,tofu,tofu.json,tfvars,tfvars.json}" },
+  { scheme: "file", pattern: "**/terragrunt.hcl" },
 ];
 
 /** Any plain text or JSON activates the extension, which must cost other projects no server and no question. */

@@ -148,6 +148,9 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
         pattern for root in roots for pattern in {it for name in survey.workspaces[root] for it in _shapes(name, root)}
     )
     general = [pattern for pattern, count in votes.most_common() if count > 1 or len(roots) == 1]
+    # Where two placeholders fit alike, keep to the one of the commonest pattern.
+    usual = "".join(re.findall(r"\{\w+\}", general[0])) if general else ""
+    general.sort(key=lambda pattern: usual not in pattern)
     chosen: dict[str, str] = {}
     for pattern in general:
         name = re.sub(r"\{\w+\}[-_.]?|[-_.]\{\w+\}", "", pattern)

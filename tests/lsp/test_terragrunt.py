@@ -1,0 +1,28 @@
+UNIT = """
+-- modules/app/main.tf --
+variable "on" {
+  type = bool
+}
+resource "terraform_data" "a" {}
+resource "terraform_data" "b" {
+  count = var.on ? length(terraform_data.a.id) : 0
+}
+-- live/prod/terragrunt.hcl --
+terraform {
+  source = "../../modules//app"
+}
+inputs = {
+  on = true
+}
+"""
+
+
+async def test_the_squiggle_is_on_the_units_input_and_follows_its_buffer(editor):
+    path = "live/prod/terragrunt.hcl"
+    await editor.start(UNIT)
+    editor.open(path)
+    await editor.shows(path, (5, "unknown-count"))
+    editor.replace(path, "inputs", "# moved\ninputs")
+    await editor.shows(path, (6, "unknown-count"))
+    editor.replace(path, "true", "false")
+    await editor.shows(path)
