@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key
 from tfkeys.config.state import State
+from tfkeys.diff.configured import has_failed
 from tfkeys.diff.contexts import ProviderContexts
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.provider_blocks import provider_of
@@ -67,7 +68,15 @@ class _Simulation:
         if address.kind is AddressKind.DATA:
             return self._contexts.read_by(scope, address, name)
         version = provider_of(scope, address, scope.module.declared_block(address)).version
-        return spelled(address.type, name, attribute, lambda *fact: self._contexts.of(scope, address, *fact), version)
+        read: list[Value] = []
+
+        def argument(wanted: str) -> Value:
+            read.append(attribute(wanted))
+            return read[-1]
+
+        found = spelled(address.type, name, argument, lambda *fact: self._contexts.of(scope, address, *fact), version)
+        # A resource whose name fails has no identifier either.
+        return found or next(filter(has_failed, read), None)
 
     def _made_up(self, value: Value, instance: InstanceAddress, name: str) -> Value:
         label = f"{instance}.{name}"

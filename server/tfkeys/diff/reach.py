@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS, Definition, attributes_of
-from tfkeys.planning.graph import WHOLE, Vertex, referenced
+from tfkeys.planning.graph import WHOLE, Vertex, attribute_targets
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module, RootInput, called_module
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.syntax.references import free_references
 
 _WORD = re.compile(r"[\w-]+")
 
@@ -85,26 +84,38 @@ def _downstream(starts: list[Vertex], through_ordering: bool) -> list[Vertex]:
     found = list(dict.fromkeys(starts))
     seen = set(found)
     for vertex in found:
-        for reader in _readers(*vertex, through_ordering):
-            if reader not in seen:
-                seen.add(reader)
-                found.append(reader)
+        for module, address, attribute in _readers(*vertex, through_ordering):
+            # Most of a module is often reached already, and then its attributes need no parsing.
+            readers = [it for it in _given(module, address, attribute.name) if it not in seen]
+            if readers and _reads(module, attribute, vertex):
+                seen.update(readers)
+                found += readers
     return found
 
 
-def _readers(module: Module, address: Address, through_ordering: bool) -> Iterator[Vertex]:
-    searches: list[tuple[Module, str, tuple[Vertex, ...]]] = [(module, address.name, ((module, address),))]
-    if address.kind is AddressKind.MODULE and isinstance(child := called_module(module, address), Module):
-        searches.append((module, address.name, ((child, WHOLE),)))
+def _readers(module: Module, address: Address, through_ordering: bool) -> Iterator[tuple[Module, Address, Attribute]]:
+    """The attributes that may read a vertex, going by the words in them."""
+    searches = [(module, address.name)]
     if module.parent and (address.kind is AddressKind.OUTPUT or through_ordering):
-        searches.append((module.parent, module.call.name, ((module, address), (module, WHOLE))))
-    for where, word, wanted in searches:
+        searches.append((module.parent, module.call.name))
+    for where, word in searches:
         for reader, attribute in _mentions(where).get(word, ()):
             if through_ordering or attribute.name != "depends_on":
-                # A name that is no longer declared refers to nothing, and its readers must be looked at all the more.
-                targets = [referenced(where, reference) for reference in free_references(attribute.tree)]
-                if any(target in wanted for target in targets) or module.definitions.get(address) is None:
-                    yield from _given(where, reader, attribute.name)
+                yield where, reader, attribute
+
+
+def _reads(where: Module, attribute: Attribute, vertex: Vertex) -> bool:
+    module, address = vertex
+    # A name that is no longer declared refers to nothing, and its readers must be looked at all the more.
+    if module.definitions.get(address) is None:
+        return True
+    child = called_module(module, address) if address.kind is AddressKind.MODULE else None
+    return not _targets(where, attribute).isdisjoint([vertex, (module, WHOLE), (child, WHOLE)])
+
+
+@memoised
+def _targets(module: Module, attribute: Attribute) -> frozenset[Vertex]:
+    return frozenset(attribute_targets(module, attribute))
 
 
 @memoised

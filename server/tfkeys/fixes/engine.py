@@ -65,7 +65,7 @@ def fixes_for(finding: Finding, project: Project, safe_only: bool = False) -> It
     if refused:
         # One that only waits for a state is the nearest to being made.
         yield max(refused, key=lambda fix: fix.needs_state)
-    elif not any_applies or project.why_read_only(finding.site.path):
+    elif not any_applies:
         yield from islice(outcomes(foreign), 1)
 
 

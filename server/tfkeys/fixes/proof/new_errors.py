@@ -24,42 +24,40 @@ _ALLOWED_AT_DESTROY = (["self"], ["path"], ["terraform"], ["each", "key"], ["cou
 def is_cured(trial: Trial, error: PlanError) -> bool:
     """Whether the deployment has fewer such errors at the block. True if it had none."""
     blocks = frozenset({error.block})
-    before, after = (_tally(plan, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
+    before, after = (_tally(plan, blocks, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
     return after < before or not after
 
 
 def require_no_new_error(trial: Trial) -> None:
-    blocks = trial.reach.everything
-    _refuse(_tally(trial.new, blocks) - _tally(trial.old, blocks), "")
+    require_no_new_error_with(trial, [Scenario("", {})])
     for vertex in vertices_at(trial.new, trial.reach.edited):
         _require_self_contained_destroy(vertex)
 
 
-def require_no_new_error_with(trial: Trial, variations: Iterable[Scenario]) -> None:
-    blocks = trial.reach.everything
-    for scenario in variations:
-        if after := _tally(scenario.of(trial.new), blocks):
-            _refuse(after - _tally(scenario.of(trial.old), blocks), f" {scenario.description}")
+def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> None:
+    for scenario in scenarios:
+        # An edit to a `depends_on` reaches whole modules, and changes no value in them.
+        in_full = trial.reach.values if trial.is_preview else trial.reach.everything
+        after = _tally(scenario.of(trial.new), trial.reach.everything, in_full)
+        before = _tally(scenario.of(trial.old), frozenset(block for block, _ in after), in_full)
+        for block, kind in after - before:
+            raise Refusal(f"{block} would then have another error {scenario.description}".rstrip() + f" ({kind.value})")
 
 
-def _refuse(appeared: _Tally, when: str) -> None:
-    for block, kind in appeared:
-        raise Refusal(f"{block} would then have another error{when} ({kind.value})")
-
-
-def _tally(plan: Plan, blocks: frozenset[InstanceAddress]) -> _Tally:
+def _tally(plan: Plan, blocks: frozenset[InstanceAddress], in_full: frozenset[InstanceAddress]) -> _Tally:
+    """The errors at the sites of `blocks` and, for those that are `in_full`, in their other expressions too."""
     found = {
         (module.address_of(address), kind, place)
         for module, address in vertices_at(plan, blocks)
-        for kind, place in _errors_at((module, address))
+        for kind, place in _errors_at((module, address), module.address_of(address) in in_full)
     }
     return Counter((block, kind) for block, kind, _ in found)
 
 
-def _errors_at(vertex: Vertex) -> Iterator[tuple[ErrorKind, object]]:
+def _errors_at(vertex: Vertex, in_full: bool) -> Iterator[tuple[ErrorKind, object]]:
     module, address = vertex
     has_instances = bool(scopes_of(module))
-    for scope in some_scopes_of(module):
+    for scope in some_scopes_of(module) if in_full else ():
         yield from ((it.kind, it.attribute) for it in block_errors(scope, address) if has_instances or it.in_validation)
     if address in module.definitions.with_sites:
         validation = module.plan.sources.validation(module.folder, module.plan.engine)

@@ -43,6 +43,8 @@ class Scenario(NamedTuple):
     workspace: str | None = None
 
     def of(self, plan: Plan) -> Plan:
+        if not (self.inputs or self.workspace):
+            return plan
         return plan.variant(plan.options._replace(workspace=self.workspace or plan.options.workspace), self.inputs)
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
-from tfkeys.diff.reach import reach_of
+from tfkeys.diff.reach import Reach, reach_of
 from tfkeys.fixes.proof.scenarios import Scenario, stand_in_inputs, variations
 from tfkeys.planning.graph import Vertex, ancestors
 from tfkeys.planning.plan import Plan
@@ -12,11 +12,16 @@ from tfkeys.planning.scopes import Module
 
 
 class Trial:
-    def __init__(self, deployment: Deployment, old: Plan, new: Plan) -> None:
+    def __init__(self, deployment: Deployment, old: Plan, new: Plan, is_preview: bool) -> None:
         self.deployment = deployment
         self.old = old
         self.new = new
-        self.reach = reach_of(old, new)
+        # Only to list the fix beside its finding, where a wait is worse than a fix that turns out to be withheld.
+        self.is_preview = is_preview
+
+    @cached_property
+    def reach(self) -> Reach:
+        return reach_of(self.old, self.new)
 
     @cached_property
     def upstream(self) -> list[Vertex]:

@@ -36,9 +36,8 @@ def verified(proposal: Proposal, finding: Finding, error: PlanError, project: Pr
             if not (proof.parses and is_cured(proof.trial_of(finding.deployment), error)):
                 return None
             if read_only := next(filter(None, map(project.why_read_only, texts)), None):
-                require_no_new_error(proof.trial_of(finding.deployment))
                 return Fix(f"{capitalised(read_only)}: {proposal.action}", DISPLAY_ONLY)
-    except (Refusal, LimitError):
+    except LimitError:
         return None
     return proof.outcome(error, finding.deployment)
 
@@ -75,7 +74,9 @@ class _Proof:
             new = self._after.plan(deployment)
             if self._proposal.engine:
                 new = new.variant(setup=new.setup._replace(engine=self._proposal.engine))
-            self._trials[deployment] = Trial(deployment, self._before.plan(deployment), new)
+            self._trials[deployment] = Trial(
+                deployment, self._before.plan(deployment), new, self._project.only_root is not None
+            )
         return self._trials[deployment]
 
     def outcome(self, error: PlanError | None, own: Deployment | None) -> Fix:
