@@ -126,3 +126,12 @@ def test_an_argument_that_another_hides_is_tried_alone():
         return update_disk(state, proposed | ({"zone": state["zone"]} if given["note"] else {}), given)
 
     assert measure_updates(DISK, create_disk, update, {}).fields["zone"].facts == {"change": "replaces"}
+
+
+@pytest.mark.parametrize("version", [(5, 90, 0), None])
+def test_the_clouds(version):
+    def replaces(type_name, argument):
+        return Catalog().forces_replacement(request(type_name, {argument: "x"}, version=version), argument)
+
+    assert [replaces("aws_subnet", name) for name in ("cidr_block", "tags")] == [True, False]
+    assert replaces("aws_instance", "user_data") is None
