@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -68,22 +68,25 @@ _NOT_EVALUATED_AT_TOP = {
 }
 
 
-def arguments_of(scope: Scope, address: Address, key: Key) -> Iterator[Argument]:
-    """Each is evaluated only when the iteration reaches it."""
+def arguments_of(
+    scope: Scope, address: Address, key: Key, wanted: Callable[[Attribute], bool] = lambda _: True
+) -> Iterator[Argument]:
+    """Each is evaluated only when the iteration reaches it. `wanted` picks among those of Role.CONFIGURATION."""
     if local := scope.module.definitions.local(address):
-        value, errors = attribute_outcome(scope, address, None, local)
-        yield Argument((), local, value, Role.CONFIGURATION, errors, {})
+        if wanted(local):
+            value, errors = attribute_outcome(scope, address, None, local)
+            yield Argument((), local, value, Role.CONFIGURATION, errors, {})
         return
     body = BlockBody.of(scope, address, key)
-    if address.kind is AddressKind.OUTPUT and (returned := body.block.attributes.get("value")):
+    if address.kind is AddressKind.OUTPUT and (returned := body.block.attributes.get("value")) and wanted(returned):
         yield _argument(body, ("value",), returned, Role.CONFIGURATION)._replace(value=output_value(scope, address))
     elif address.kind not in (AddressKind.VARIABLE, AddressKind.OUTPUT):
         skipped = _NOT_EVALUATED_AT_TOP.get(address.kind, META_ARGUMENTS)
         for name, attribute in body.block.attributes.items():
-            if name not in skipped:
+            if name not in skipped and wanted(attribute):
                 yield _argument(body, (name,), attribute, Role.CONFIGURATION)
     if body.block.blocks:
-        yield from _NestedBlocks(scope, address, key).inside(body, (), Role.CONFIGURATION)
+        yield from _NestedBlocks(scope, address, key, wanted).inside(body, (), Role.CONFIGURATION)
 
 
 def _argument(body: BlockBody, path: tuple[str | int, ...], attribute: Attribute, role: Role) -> Argument:
@@ -92,10 +95,11 @@ def _argument(body: BlockBody, path: tuple[str | int, ...], attribute: Attribute
 
 
 class _NestedBlocks:
-    def __init__(self, scope: Scope, address: Address, key: Key) -> None:
+    def __init__(self, scope: Scope, address: Address, key: Key, wanted: Callable[[Attribute], bool]) -> None:
         self._scope = scope
         self._address = address
         self._key = key
+        self._wanted = wanted
 
     def inside(self, body: BlockBody, path: tuple[str | int, ...], role: Role) -> Iterator[Argument]:
         counts: Counter[str] = Counter()
@@ -130,7 +134,7 @@ class _NestedBlocks:
     def _of_body(self, body: BlockBody, path: tuple[str | int, ...], role: Role) -> Iterator[Argument]:
         skipped = () if role is Role.CONFIGURATION else _NOT_EVALUATED.get(body.block.type, ())
         for name, attribute in body.block.attributes.items():
-            if name not in skipped:
+            if name not in skipped and (role is not Role.CONFIGURATION or self._wanted(attribute)):
                 yield _argument(body, (*path, name), attribute, role)
         yield from self.inside(body, path, role)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tfkeys.config.addresses import TYPED_KINDS, Address, AddressKind, InstanceAddress, Key
 from tfkeys.planning.cycles import cycles_in
 from tfkeys.planning.expressions.evaluator import Bindings
+from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules, output_value, scopes_of, some_scopes_of
 from tfkeys.planning.provider_checks import unknown_configuration, users_of
@@ -90,25 +91,54 @@ def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
 
 @memoised
 def _in_module(module: Module) -> tuple[PlanError, ...]:
-    scopes, addresses = scopes_of(module), module.definitions.addresses
+    # A published module has passed validation, and reading the parts that no instance reaches is slow.
+    is_own, scopes = not is_downloaded(module), scopes_of(module)
+    addresses = module.definitions.addresses if is_own else _without_idle_variables(module)
     found = [
         error._replace(conditional_on=error.conditional_on or condition)
         for scope, condition in scopes
         for address in addresses
         for error in _planning_errors(scope, address)
     ]
-    # A published module has passed validation, and reading the parts that no instance reaches is slow.
-    if not is_downloaded(module):
-        scope = some_scopes_of(module)[0]
-        found += [error for address in addresses for error in _validation_errors(scope, address)]
-        found += [_placed(scope, address, rejection, True) for address, rejection in cycles_in(module)]
-    return tuple(found)
+    if not is_own:
+        return tuple(found)
+    scope = some_scopes_of(module)[0]
+    # Validation knows less than the plan does, so it has next to nothing to add where the plan is clean.
+    clean = (
+        None if any(not it.conditional_on for it in found) else next((it for it, doubt in scopes if not doubt), None)
+    )
+    for address in addresses:
+        found += _reference_errors(scope, address)
+        if clean is None or not _is_planned_in_full(clean, address):
+            found += _validation_errors(scope, address)
+    return (*found, *(_placed(scope, address, rejection, True) for address, rejection in cycles_in(module)))
+
+
+def _without_idle_variables(module: Module) -> list[Address]:
+    """A variable of a published module cannot fail if it is given nothing and has no validation."""
+    call, shared = module.call_block, module.plan.sources.validation(module.folder, module.plan.engine)
+    active = {*_validated_variables(shared), *(call.attributes if call else ())}
+    return [it for it in module.definitions.addresses if it.kind is not AddressKind.VARIABLE or it.name in active]
+
+
+@memoised
+def _validated_variables(shared: Scope) -> tuple[str, ...]:
+    return tuple([it.name for it in shared.module.definitions.variables if shared.module.declared_block(it).blocks])
+
+
+def _is_planned_in_full(scope: Scope, address: Address) -> bool:
+    if address.kind in (AddressKind.VARIABLE, AddressKind.LOCAL, AddressKind.OUTPUT):
+        return True
+    has_instance = any(not it.conditional_on for it in expansion(scope, address).instances.values())
+    return has_instance and address.kind is not AddressKind.ACTION and not _planning_errors(scope, address)
 
 
 def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     """Those of one definition, in all its instances in one module instance. Cycles belong to no one definition."""
     planning = _planning_errors(scope, address)
-    return planning if is_downloaded(scope.module) else planning + _validation_errors(scope, address)
+    if is_downloaded(scope.module):
+        return planning
+    return (*planning, *_reference_errors(scope, address), *_validation_errors(scope, address))
 
 
 @memoised
@@ -125,26 +155,25 @@ def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     return tuple([_placed(scope, address, rejection, False) for rejection in found])
 
 
+def _reference_errors(scope: Scope, address: Address) -> list[PlanError]:
+    module = scope.module
+    found = reference_rejections(module.plan.sources.validation(module.folder, module.plan.engine), address)
+    if address.kind is AddressKind.MODULE:
+        found += argument_rejections(module, address)
+    return [_placed(scope, address, it, not it.conditional_on) for it in found]
+
+
 @memoised
 def _validation_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     module = scope.module
-    found = [*reference_rejections(module.plan.sources.validation(module.folder, module.plan.engine), address)]
-    # An attribute with a bad reference is not evaluated. A module is validated as a root, which it may not be.
-    failed = {rejection.attribute for rejection in found}
-    found += [
-        rejection
-        for rejection in _validated(validation_scope(module), address)
-        if rejection.attribute not in failed
-        and not rejection.conditional_on
-        and not (module.parent and rejection.error.kind is ErrorKind.SENSITIVE_OUTPUT)
-    ]
-    if address.kind is AddressKind.MODULE:
-        found += argument_rejections(module, address)
-    elif address.kind is AddressKind.VARIABLE:
-        found += [it for it in validation_rejections(scope, address) if not it.conditional_on]
+    # Every module is validated as a root, but only a real root must declare its secrets.
+    skipped = ErrorKind.SENSITIVE_OUTPUT if module.parent else None
+    found = [it for it in _validated(validation_scope(module), address) if it.error.kind is not skipped]
+    if address.kind is AddressKind.VARIABLE:
+        found += validation_rejections(scope, address)
     elif address.kind in TYPED_KINDS:
         found += reached_references(validation_scope(module), address)
-    return tuple([_placed(scope, address, it, not it.conditional_on) for it in found])
+    return tuple([_placed(scope, address, it, True) for it in found if not it.conditional_on])
 
 
 @memoised

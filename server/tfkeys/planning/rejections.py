@@ -13,6 +13,7 @@ from tfkeys.planning.evaluation import ScopeNames
 from tfkeys.planning.expressions.all_errors import all_errors
 from tfkeys.planning.expressions.constructors import as_condition
 from tfkeys.planning.expressions.evaluator import Bindings, Evaluator
+from tfkeys.planning.infallible import may_fail
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax.outline import Attribute
@@ -74,7 +75,9 @@ def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
 
 
 def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> Iterator[tuple[_Stage, Rejection]]:
-    arguments = list(arguments_of(scope, address, key))
+    # These can be rejected for a value that they do have.
+    needs_values = scope.parent is None and address.kind in (AddressKind.OUTPUT, AddressKind.IMPORT)
+    arguments = list(arguments_of(scope, address, key) if needs_values else arguments_of(scope, address, key, may_fail))
     for argument in arguments:
         errors = _with_all_errors(scope, argument) if argument.errors else ()
         if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":

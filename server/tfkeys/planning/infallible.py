@@ -1,0 +1,35 @@
+"""Expressions that cannot fail, whatever their inputs. A search for errors skips them, and all that only they read."""
+
+import re
+
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Attribute
+
+# Whether these are declared is checked without evaluating them.
+_WHOLE_NAMES = ("var", "local")
+# The commonest, which then need no parsing.
+_PLAIN = re.compile(r'(?:var|local)\.[\w-]+|true|false|null|\d+|"[^"$%\\]*"|\[\]|\{\}')
+
+
+def may_fail(attribute: Attribute) -> bool:
+    return not (_PLAIN.fullmatch(attribute.text) or _is_infallible(attribute.tree))
+
+
+def _is_infallible(node: Node) -> bool:
+    match node:
+        case nodes.Literal() | nodes.Numeral():
+            return True
+        case nodes.Traversal(source=nodes.Name(name=root), steps=[nodes.Attr()]):
+            return root in _WHOLE_NAMES
+        case nodes.Call(name="try", arguments=[*_, fallback], expands=False):
+            return _is_infallible(fallback)
+        case nodes.Tuple():
+            return all(map(_is_infallible, node.items))
+        case nodes.Object():
+            return all(_is_name(key) and _is_infallible(value) for key, value in node.entries)
+    return False
+
+
+def _is_name(key: Node) -> bool:
+    return isinstance(key, nodes.Literal) and key.value is not None
