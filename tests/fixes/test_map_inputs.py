@@ -145,3 +145,9 @@ def test_an_output_is_keyed_by_position_only_if_its_instances_are(stack, repetit
     )
     _, files = stack.fix(call("") + site("toset(module.m.ids)") + inner)
     holds(files["main.tf"], f"for_each = {for_each} }}")
+
+
+def test_an_input_is_not_keyed_by_position_because_one_caller_counts(stack):
+    loop = site("{ for id in var.ids : id => upper(id) }")
+    _, files = stack.fix(SOURCES + call("ids = aws_subnet.spare[*].id") + module("type = list(string)", loop))
+    holds(files["m/main.tf"], "type = map(string)", "{ for key, id in var.ids : key => upper(id) }")

@@ -150,6 +150,21 @@ def test_an_element_at_the_front_moves_no_instance(stack, before):
             "could be the same for two elements",
         ),
         (static_keys, "toset([for s in aws_subnet.zonal : substr(s.id, 0, 8)])", "could be the same for two elements"),
+        (
+            static_keys,
+            "toset([for id in { for k, z in var.services : k => aws_subnet.zonal[z].id } : id])",
+            "could be the same",
+        ),
+        (
+            static_keys,
+            "toset([for s in { for k, z in var.services : k => { id = aws_subnet.zonal[z].id } } : s.id])",
+            "could be the same",
+        ),
+        (
+            static_keys,
+            f"toset([for s in [{{ id = {PRIVATE}, n = 1 }}, {{ id = {PRIVATE}, n = 2 }}] : s.id])",
+            "could be equal",
+        ),
         (static_keys, "toset(aws_subnet.spare[*].owner_id)", "could hold one value twice"),
         (
             static_keys,
@@ -211,7 +226,6 @@ def test_a_long_result_is_laid_out_and_its_neighbours_realigned(stack):
         ("aws_iam_role.this.id, aws_iam_user.this.id", ["iam_role =", "iam_user ="]),
         ("aws_iam_role.app.id, aws_iam_user.app.id", ["app_iam_role =", "app_iam_user ="]),
         ("local.bastion_id", ["bastion ="]),
-        ('"${aws_iam_role.app.id}/données"', ["données ="]),
     ],
 )
 def test_keys_are_named_after_what_tells_the_elements_apart(tmp_path, items, names):

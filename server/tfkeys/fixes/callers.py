@@ -1,8 +1,9 @@
 """The calls of a module, in every root."""
 
 from tfkeys.config.addresses import Address
-from tfkeys.fixes.cursor import Cursor, argument_cursor, attribute_cursor, uses_of
+from tfkeys.fixes.cursor import Cursor, argument_cursor, attribute_cursor
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.uses import uses_of
 from tfkeys.planning.modules import some_scopes_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes

@@ -313,33 +313,3 @@ def attribute_cursors(scope: Scope, address: Address) -> Iterator[Cursor]:
     found = scope.module.definitions.get(address)
     for attribute in attributes_of(found) if found else ():
         yield Cursor(scope, address, attribute, attribute.tree)
-
-
-def uses_of(scope: Scope, address: Address) -> list[Cursor]:
-    """Every reference to a definition, in its own module."""
-    return [
-        reference
-        for user in scope.module.definitions.addresses
-        for cursor in attribute_cursors(scope, user)
-        if address.name in cursor.attribute.text
-        for reference in cursor.references()
-        if reference.target_address == address
-    ]
-
-
-def reads_of(scope: Scope, address: Address) -> list[Cursor]:
-    """The same references, each without the steps that follow the address."""
-    return [use.at(use.head) for use in uses_of(scope, address)]
-
-
-def member_uses(scope: Scope, address: Address, root: str, member: str) -> list[Cursor] | None:
-    """The `root.member` stretches in a block, such as `each.key`. None if `root` is also used whole."""
-    found = []
-    for cursor in attribute_cursors(scope, address):
-        for reference in (it for it in cursor.references() if it.root_name == root):
-            first = next(iter(reference.steps), None)
-            if not isinstance(first, nodes.Attr):
-                return None
-            if first.name == member:
-                found.append(reference.without_steps(len(reference.steps) - 1))
-    return found

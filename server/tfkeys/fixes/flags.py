@@ -14,9 +14,10 @@ from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.editing import new_argument_after, new_block_after, optional_variable, with_entry_after
+from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.origins import entry_of, is_computed
 from tfkeys.fixes.parts import EACH, ValuePart, declared_type, part_read, written_parts
-from tfkeys.fixes.presence import Blanks, Presence, is_set
+from tfkeys.fixes.presence import Blanks, is_set
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import negated
 from tfkeys.planning.scopes import Scope

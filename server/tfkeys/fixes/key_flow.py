@@ -2,8 +2,9 @@
 
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.fixes.callers import calls_of, reads_of_output
-from tfkeys.fixes.cursor import Cursor, Loop, child_scope, reads_of
+from tfkeys.fixes.cursor import Cursor, Loop, child_scope
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.uses import reads_of
 from tfkeys.syntax import nodes
 
 _MAX_STEPS = 200

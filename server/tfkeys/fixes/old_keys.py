@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tfkeys.fixes.cursor import Cursor, Loop
-from tfkeys.fixes.origins import collection_kind, instance_read, instances_in
+from tfkeys.fixes.origins import instance_read, instances_in
+from tfkeys.fixes.shapes import collection_kind
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import quoted

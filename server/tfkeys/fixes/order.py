@@ -2,8 +2,9 @@
 
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.fixes.callers import reads_of_output
-from tfkeys.fixes.cursor import Cursor, attribute_cursor, child_scope, reads_of
+from tfkeys.fixes.cursor import Cursor, attribute_cursor, child_scope
 from tfkeys.fixes.origins import repetition_of
+from tfkeys.fixes.uses import reads_of
 from tfkeys.syntax import nodes
 
 _BLIND_TO_ORDER = frozenset(

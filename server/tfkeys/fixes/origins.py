@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, output_address
 from tfkeys.fixes.cursor import Cursor, argument_cursor, attribute_cursor, child_scope
-from tfkeys.providers.fixed_lengths import FIXED_LENGTHS
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Block
 
 _MAX_HOPS = 60
-_REPEATABLE = (AddressKind.RESOURCE, AddressKind.DATA, AddressKind.MODULE)
+REPEATABLE = (AddressKind.RESOURCE, AddressKind.DATA, AddressKind.MODULE)
 
 # Once a resource exists these are never null or empty, and no two of its instances share one.
 IDENTIFIERS = frozenset(
@@ -39,7 +38,7 @@ class InstanceRead(NamedTuple):
 def instance_read(cursor: Cursor) -> InstanceRead | None:
     """None unless it reads one attribute of a resource or a data source, or one output of a module."""
     address = cursor.target_address
-    block = cursor.scope.module.block(address) if address and address.kind in _REPEATABLE else None
+    block = cursor.scope.module.block(address) if address and address.kind in REPEATABLE else None
     if not (address and block and cursor.rest):
         return None
     rest, selector = cursor.rest, None
@@ -60,7 +59,7 @@ def instances_in(cursor: Cursor) -> Cursor | None:
     cursor = written_at(cursor)
     if inner := cursor.argument_of("values"):
         return instances_in(inner)
-    address = cursor.refers_to(*_REPEATABLE)
+    address = cursor.refers_to(*REPEATABLE)
     return cursor if address and repetition_of(cursor.scope.module.declared_block(address)) else None
 
 
@@ -218,38 +217,3 @@ def alternatives(cursor: Cursor, depth: int = 0) -> Iterator[Cursor]:
 def _reads_output(cursor: Cursor) -> bool:
     address = cursor.target_address
     return address is not None and address.kind is AddressKind.MODULE
-
-
-def fixed_length(cursor: Cursor) -> int | None:
-    """For a list that the service always gives the same number of elements."""
-    read = instance_read(written_at(cursor))
-    is_one_list = read and not read.goes_deeper and not isinstance(read.selector, nodes.Splat)
-    return FIXED_LENGTHS.get((read.address.type, read.attribute)) if read and is_one_list else None
-
-
-def collection_kind(cursor: Cursor) -> str:
-    """ "map" for a map or an object, "set", "list" for a list or a tuple, or "" if it cannot be told."""
-    kind = cursor.value.kind
-    if kind == "any":
-        written = written_at(cursor)
-        address, node = written.refers_to(*_REPEATABLE), written.node
-        if address:
-            kind = {"for_each": "map", "count": "list"}.get(
-                repetition_of(written.scope.module.declared_block(address)) or "", ""
-            )
-        elif isinstance(node, nodes.For):
-            kind = "map" if node.key else "list"
-        elif isinstance(node, nodes.Tuple) or isinstance(next(reversed(written.steps), None), nodes.Splat):
-            kind = "list"
-        elif isinstance(node, nodes.Call):
-            kind = _RESULT_KINDS.get(node.name, "")
-        elif isinstance(node, nodes.Conditional):
-            return collection_kind(written.at(node.if_true)) or collection_kind(written.at(node.if_false))
-    return {"object": "map", "tuple": "list"}.get(kind, kind if kind in ("map", "set", "list") else "")
-
-
-_RESULT_KINDS = (
-    dict.fromkeys(("merge", "tomap", "transpose", "zipmap"), "map")
-    | dict.fromkeys(("setunion", "toset"), "set")
-    | dict.fromkeys(("compact", "concat", "distinct", "flatten", "setproduct", "sort", "tolist", "values"), "list")
-)

@@ -1,32 +1,17 @@
-"""Whether a value that is unknown at plan time will be there once it is applied, as a condition that is known."""
+"""The ways in which code asks whether a value is set."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address, AddressKind
-from tfkeys.fixes.cursor import Cursor, attribute_cursor
-from tfkeys.fixes.draft import Declined
-from tfkeys.fixes.origins import IDENTIFIERS, attribute_read, instance_read, is_computed, step_back
-from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated, operand
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.snippets import choice, negated, operand
 from tfkeys.syntax import nodes
-from tfkeys.syntax.expressions import parse_expression
-from tfkeys.syntax.references import free_references
 
 NULL, EMPTY = "null", '""'
 # What a test takes to mean "not set": null, the empty string, or both.
 Blanks = frozenset[str]
 NULL_OR_EMPTY: Blanks = frozenset({NULL, EMPTY})
-
-_ALWAYS_SET = IDENTIFIERS | {"json", "minified_json", "rendered", "rfc3339", "zone_id", "account_id", "partition"}
-_NEVER_BLANK = frozenset(
-    {"coalesce", "jsonencode", "yamlencode", "md5", "sha1", "sha256", "sha512", "timestamp", "uuid", "cidrsubnet"}
-)
-_NEVER_NULL = frozenset({"concat", "format", "join", "merge", "replace", "templatefile", "trimspace"})
-_AS_BLANK_AS_THEIR_ARGUMENT = ("base64encode", "lower", "nonsensitive", "sensitive", "tostring", "upper")
-_MAX_DEPTH = 40
 
 
 class PresenceTest(NamedTuple):
@@ -86,171 +71,6 @@ def presence_tests(cursor: Cursor) -> list[PresenceTest]:
 
 def is_set(text: str, blanks: Blanks) -> str:
     return " && ".join(f"{operand(text)} != {blank}" for blank in (NULL, EMPTY) if blank in blanks)
-
-
-class Presence:
-    """Writes conditions that can stand at `place`. Raises Declined where the code does not settle the question."""
-
-    def __init__(self, place: Cursor, blanks: Blanks, of_input: Callable[[Cursor, Blanks], str | None] | None = None):
-        self._place = place
-        self._blanks = blanks
-        # Answers for the inputs of the module that `place` is in, which only their callers can.
-        self._of_input = of_input
-
-    def condition(self, cursor: Cursor, depth: int = 0) -> str:
-        cursor, depth = cursor.bare, depth + 1
-        node = cursor.node
-        if depth > _MAX_DEPTH:
-            raise Declined
-        if isinstance(node, nodes.Literal):
-            return FALSE if cursor.text in self._blanks else TRUE
-        if isinstance(node, nodes.Numeral | nodes.Object | nodes.Tuple | nodes.For) or self._is_set_text(cursor):
-            return TRUE
-        if not is_computed(cursor):
-            return self._folded(is_set(self._written_here(cursor), self._blanks))
-        if isinstance(node, nodes.Conditional):
-            if_true, if_false = (self.condition(cursor.at(it), depth) for it in (node.if_true, node.if_false))
-            return if_true if if_true == if_false else self._chosen(cursor.at(node.condition), if_true, if_false)
-        if isinstance(node, nodes.Call):
-            return self._of_call(cursor, node, depth)
-        is_input = cursor.scope is self._place.scope and cursor.scope.parent is not None
-        if is_input and self._of_input and (answer := self._of_input(cursor, self._blanks)):
-            return answer
-        read = attribute_read(cursor)
-        if read and read[1].kind is not AddressKind.MODULE and read[2] in _ALWAYS_SET and cursor.text.endswith(read[2]):
-            return TRUE
-        if by_key := self._by_key(cursor, depth):
-            return by_key
-        if (earlier := step_back(cursor)) and not (is_input and cursor.root_name == "var"):
-            return self.condition(earlier, depth)
-        raise Declined(f"tfkeys cannot tell whether {cursor.text} will be {' or '.join(sorted(self._blanks))}")
-
-    def _by_key(self, element: Cursor, depth: int) -> str | None:
-        """For a loop over a map that is written out: an answer for each unknown value, and the old test for the rest."""
-        loop = element.declaring_loop
-        if not (loop and loop.node.key_name and element.text == loop.node.value_name and self._is_visible(element)):
-            return None
-        written = loop.source.through_locals()
-        entries = written.node.entries if isinstance(written.node, nodes.Object) else ()
-        computed = [(written.at(key), written.at(value)) for key, value in entries if is_computed(written.at(value))]
-        answers = ", ".join(f"{key.text} = {self.condition(value, depth)}" for key, value in computed)
-        return (
-            f"lookup({{ {answers} }}, {loop.node.key_name}, {is_set(element.text, self._blanks)})" if answers else None
-        )
-
-    def _is_set_text(self, cursor: Cursor) -> bool:
-        if not isinstance(cursor.node, nodes.Template):
-            return False
-        return EMPTY not in self._blanks or any(isinstance(it, nodes.Literal) and it.value for it in cursor.node.parts)
-
-    def _chosen(self, condition: Cursor, if_true: str, if_false: str) -> str:
-        if condition.holds_unknown:
-            raise Declined(f"whether it is set depends on {condition.text}, which is unknown too")
-        return self._either_way(self._folded(self._written_here(condition)), if_true, if_false)
-
-    def _either_way(self, condition: str, if_true: str, if_false: str) -> str:
-        # Before Terraform 1.12, `&&` evaluates both its sides. Only a conditional guards an index.
-        if if_false == FALSE and "[" not in if_true:
-            return both(condition, if_true)
-        return (
-            either(condition, if_false)
-            if if_true == TRUE and "[" not in if_false
-            else choice(condition, if_true, if_false)
-        )
-
-    def _of_call(self, cursor: Cursor, call: nodes.Call, depth: int) -> str:
-        if call.name in _NEVER_BLANK or _decodes_a_document(cursor):
-            return TRUE
-        if inner := cursor.argument_of(*_AS_BLANK_AS_THEIR_ARGUMENT):
-            return self.condition(inner, depth)
-        if optional := _optional_instance(cursor):
-            read, address, fallback = optional
-            if_missing = self.condition(fallback, depth) if isinstance(fallback, Cursor) else TRUE
-            if_missing = FALSE if fallback in self._blanks else if_missing
-            if_there = self.condition(read, depth)
-            return (
-                if_there
-                if if_there == if_missing
-                else self._either_way(self._exists(read, address), if_there, if_missing)
-            )
-        pattern = next(iter(cursor.arguments_of("format")), None)
-        spells_text = (
-            pattern
-            and isinstance(pattern.node, nodes.Literal)
-            and re.sub(r"%[^a-z]*[a-z]", "", str(pattern.node.value))
-        )
-        if spells_text or (call.name in _NEVER_NULL and EMPTY not in self._blanks):
-            return TRUE
-        raise Declined(f"tfkeys cannot tell whether {call.name}() will give {' or '.join(sorted(self._blanks))}")
-
-    def _exists(self, read: Cursor, address: Address) -> str:
-        """Whether a block with `count` has an instance."""
-        if read.scope is self._place.scope:
-            return f"length({address}) > 0"
-        count = attribute_cursor(read.scope, address, "count")
-        assert count is not None
-        node = count.bare.node
-        if isinstance(node, nodes.Conditional) and [count.at(it).text for it in node.children()[1:]] == ["1", "0"]:
-            return self._folded(self._written_here(count.at(node.condition)))
-        return self._folded(f"{operand(self._written_here(count))} > 0")
-
-    def _written_here(self, cursor: Cursor, depth: int = 0) -> str:
-        """The text of an expression from elsewhere, in the names that `place` can see."""
-        replacements = {}
-        for reference in cursor.references():
-            address = reference.target_address
-            if reference.root_name == "terraform" or self._is_visible(reference):
-                continue
-            head = reference.without_steps(len(reference.rest))
-            earlier = step_back(head) if address and address.kind in (AddressKind.VARIABLE, AddressKind.LOCAL) else None
-            if earlier is None or depth > _MAX_DEPTH:
-                raise Declined(f"whether it is set depends on {reference.text}, which the caller cannot read")
-            replacements[head.node] = head.fitted(self._written_here(earlier, depth + 1))
-        return cursor.replaced(replacements)
-
-    def _is_visible(self, reference: Cursor) -> bool:
-        place = self._place
-        if reference.scope is not place.scope or reference.target_address:
-            return reference.scope is place.scope
-        if loop := reference.declaring_loop:
-            return any(it.node is loop.node for it in place.loops())
-        return reference.address == place.address
-
-    def _folded(self, condition: str) -> str:
-        if any(free_references(parse_expression(condition))):
-            return condition
-        truth = self._place.value_of(condition).data
-        return TRUE if truth is True else FALSE if truth is False else condition
-
-
-def _optional_instance(cursor: Cursor) -> tuple[Cursor, Address, Cursor | str] | None:
-    """The ways to read a block that has one instance or none: the read, the block, and what it gives for none."""
-    tried, joined, picked = (cursor.arguments_of(name) for name in ("try", "join", "element"))
-    padded = picked[0].arguments_of("concat") if len(picked) == 2 and picked[1].text == "0" else []
-    fallback: Cursor | str
-    if inner := cursor.argument_of("one"):
-        read, fallback = inner, NULL
-    elif len(tried) == 2:
-        read, fallback = tried
-    elif len(joined) == 2:
-        read, fallback = joined[1], EMPTY
-    elif len(padded) == 2 and padded[1].text == f"[{EMPTY}]":
-        read, fallback = padded[0], EMPTY
-    else:
-        return None
-    found = instance_read(read)
-    if not (found and found.selector and "count" in found.block.attributes) or found.goes_deeper:
-        return None
-    is_first = read.at(found.selector).text in ("[0]", ".0")
-    return (read, found.address, fallback) if (is_first if tried else isinstance(found.selector, nodes.Splat)) else None
-
-
-def _decodes_a_document(cursor: Cursor) -> bool:
-    """`yamldecode(templatefile(...))`, where the template plainly starts a mapping or a list."""
-    rendered = cursor.argument_of("jsondecode", "yamldecode")
-    arguments = rendered.arguments_of("templatefile") if rendered else []
-    text = cursor.value_of(f"file({arguments[0].text})").data if arguments else None
-    return isinstance(text, str) and bool(re.match(r"\ufeff?(?:\s|---|#.*\n)*(?:[{\[]|- |[\w-]+:\s)", text))
 
 
 def when_set(cursor: Cursor) -> Cursor:

@@ -6,7 +6,7 @@ from functools import cache
 
 from tfkeys.config.addresses import Address, AddressKind, output_address, variable_address
 from tfkeys.fixes.callers import calls_of
-from tfkeys.fixes.cursor import Cursor, Loop, attribute_cursor, member_uses, reads_of
+from tfkeys.fixes.cursor import Cursor, Loop, attribute_cursor
 from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.editing import new_argument_after, new_block_after, optional_variable, output_block
 from tfkeys.fixes.key_flow import is_for_each, onward, reaches_a_for_each
@@ -14,6 +14,7 @@ from tfkeys.fixes.old_keys import OldKeys
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import singular, unused_name
+from tfkeys.fixes.uses import member_uses, reads_of
 from tfkeys.planning.graph import imports_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes

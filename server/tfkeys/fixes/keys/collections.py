@@ -5,20 +5,14 @@ from typing import NamedTuple
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.key_names import noun_for
-from tfkeys.fixes.keys.loops import LoopKeys, Part, described, is_counted, key_name_for, key_of
+from tfkeys.fixes.keys.loops import LoopKeys, Part, described, key_name_for, key_of
 from tfkeys.fixes.keys.products import one_for_each_instance
 from tfkeys.fixes.keys.repeats import has_distinct_values
 from tfkeys.fixes.keys.state import Context, Keying, MakeMap
-from tfkeys.fixes.origins import (
-    IDENTIFIERS,
-    attribute_read,
-    collection_kind,
-    identifies,
-    instances_in,
-    is_computed,
-    written_at,
-)
-from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence
+from tfkeys.fixes.known_conditions import Presence
+from tfkeys.fixes.origins import IDENTIFIERS, attribute_read, identifies, instances_in, is_computed, written_at
+from tfkeys.fixes.presence import NULL_OR_EMPTY
+from tfkeys.fixes.shapes import collection_kind, is_counted
 from tfkeys.fixes.snippets import TRUE, singular, unused_name
 from tfkeys.syntax import nodes
 from tfkeys.syntax.references import dotted_names
@@ -56,6 +50,15 @@ class Collections:
             return draft.replace(cursor, whole.text)
         loop = self._iteration(cursor, context, self._names_in_reach(cursor), not outer and not label)
         return draft.replace(cursor, f"{{ {loop.header} : {key_of([*outer, loop.key], label)} => {loop.element} }}")
+
+    def by_position(self, cursor: Cursor, length: int, context: Context) -> None:
+        """For a list that always has the same length."""
+        self._keying.keyed_by.append(f"the positions in {cursor.text}, which always has {length} elements")
+        self._keying.translations.add_lookup(cursor.scope, None)
+        index = unused_name("index", self._names_in_reach(cursor))
+        label = self._keying.names.fresh(cursor) if context.merges else ""
+        key = key_of([*self._loops.parts([cursor], context), Part(index)], label)
+        self._keying.draft.replace(cursor, f"{{ for {index} in range({length}) : {key} => {cursor.text}[{index}] }}")
 
     def _names_in_reach(self, cursor: Cursor) -> str:
         """Text that holds every name which a new loop here must not hide."""

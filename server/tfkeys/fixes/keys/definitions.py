@@ -12,8 +12,9 @@ from tfkeys.fixes.key_flow import is_for_each
 from tfkeys.fixes.keys.other_inputs import lists_as_maps
 from tfkeys.fixes.keys.state import Context, Converted, Keying, MakeMap
 from tfkeys.fixes.order import ignores_order
-from tfkeys.fixes.origins import InstanceRead, attribute_of, collection_kind, is_computed, step_back
+from tfkeys.fixes.origins import InstanceRead, attribute_of, is_computed, step_back
 from tfkeys.fixes.parts import ValuePart, Way, declared_type, part_read, reads_touching, written_parts
+from tfkeys.fixes.shapes import collection_kind
 from tfkeys.fixes.snippets import singular
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes

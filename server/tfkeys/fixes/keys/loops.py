@@ -18,17 +18,15 @@ from tfkeys.fixes.keys.state import Context, Keying, MakeMap
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.origins import (
     IDENTIFIERS,
-    attribute_of,
     attribute_read,
-    collection_kind,
     entry_of,
     identifies,
     instance_read,
     instances_in,
     is_computed,
     object_built_for,
-    written_at,
 )
+from tfkeys.fixes.shapes import collection_kind, is_counted
 from tfkeys.fixes.snippets import joined_key, separator_for, singular, unused_name
 from tfkeys.syntax import nodes
 from tfkeys.syntax.references import dotted_names
@@ -73,7 +71,7 @@ class LoopKeys:
 
     def _parts(self, cursor: Cursor, context: Context) -> Iterator[Part]:
         cursor = cursor.bare
-        node = cursor.node
+        node, last = cursor.node, next(reversed(cursor.steps), None)
         if not varies(cursor):
             return
         is_joined = isinstance(node, nodes.Template | nodes.Tuple | nodes.Index)
@@ -90,9 +88,7 @@ class LoopKeys:
                 raise _may_repeat(cursor)
             self._keying.keyed_by.append(f"the keys of {read.address}")
             yield from self._parts(cursor.at(read.selector.key), context)
-        elif isinstance(last := next(reversed(cursor.steps), None), nodes.Index) and has_distinct_values(
-            cursor.without_steps(1)
-        ):
+        elif isinstance(last, nodes.Index) and has_distinct_values(cursor.without_steps(1)):
             self._keying.keyed_by.append(described(cursor.without_steps(1), by_position=False))
             yield from self._parts(cursor.at(last.key), context)
         elif isinstance(node, nodes.Traversal) and not context.drops_repeats:
@@ -109,10 +105,8 @@ class LoopKeys:
             value = entry_of(built, step.name)
             if value and varies(value):
                 return self._through_attribute(built, value, step.name, loop, context)
-        if context.drops_repeats and isinstance(step, nodes.Attr):
-            read = attribute_read(cursor)
-            if not (identifies(*read) if read else step.name in IDENTIFIERS) or len(cursor.steps) > 1:
-                raise _may_repeat(cursor)
+        if context.drops_repeats and not _differs_in_each_turn(cursor, loop):
+            raise _may_repeat(cursor)
         return [self.own_key(loop, context)]
 
     def _through_attribute(self, built: Cursor, value: Cursor, name: str, loop: Loop, context: Context) -> list[Part]:
@@ -188,6 +182,20 @@ class LoopKeys:
         return name
 
 
+def _differs_in_each_turn(element: Cursor, loop: Loop) -> bool:
+    step = next(iter(element.steps), None)
+    attribute = step.name if isinstance(step, nodes.Attr) else None
+    if attribute and len(element.steps) > 1:
+        return False
+    if read := attribute_read(element):
+        return identifies(*read)
+    collection = loop.source.argument_of("values") or loop.source
+    if collection_kind(collection) == "map" and element.root_name == loop.node.value_name:
+        return instances_in(collection) is not None or has_distinct_values(collection, attribute)
+    # The elements of a sequence are checked one by one, when it is made a map.
+    return attribute is None or attribute in IDENTIFIERS
+
+
 def _old_keys_from(loop: Loop) -> Loop | None:
     """None if the elements are strings that were their own keys, or as good as."""
     reads = loop.reads_of(loop.node.value_name)
@@ -210,27 +218,6 @@ def _loops_read(cursor: Cursor) -> set[nodes.For]:
 
 def _may_repeat(cursor: Cursor) -> Declined:
     return Declined(f"{cursor.text} could be the same for two elements, which would then make two instances")
-
-
-def is_counted(cursor: Cursor) -> bool:
-    """Whether each position stands for one instance of a block with `count`, so that it is as stable as an id."""
-    read = attribute_read(cursor)
-    output = attribute_of(*read) if read and read[1].kind is AddressKind.MODULE and cursor.declaring_loop else None
-    written = written_at(output or cursor)
-    if inner := written.argument_of("tolist") or next(iter(written.arguments_of("try")), None):
-        return is_counted(inner)
-    if len(sliced := written.arguments_of("slice")) == 3 and sliced[1].text == "0":
-        return is_counted(sliced[0])
-    loop = written.as_loop
-    if loop and not loop.key and not loop.condition:
-        read = attribute_read(loop.value)
-        return is_counted(loop.source) and read is not None and identifies(*read)
-    found = instance_read(written)
-    if found and isinstance(found.selector, nodes.Splat):
-        return "count" in found.block.attributes and identifies(written, found.address, found.attribute)
-    return (
-        instances_in(written) is not None and collection_kind(written) == "list" and not written.argument_of("values")
-    )
 
 
 def key_name_for(source: Cursor, by_position: bool) -> str:

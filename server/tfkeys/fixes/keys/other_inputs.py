@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.keys.known import keyed_as_before
 from tfkeys.fixes.model import Edit
 from tfkeys.fixes.parts import ValuePart, written_parts
 from tfkeys.fixes.project import Project
@@ -45,14 +46,11 @@ def _variable_blocks(body: Block) -> list[Block]:
 
 def _as_map(value: Cursor, keyed_by: Loop | None) -> str:
     tree, path = value.node, value.span.path
-    if keyed_by and keyed_by.key:
-        name = keyed_by.node.value_name
-        if any(reference.root_name != name for reference in keyed_by.key.references()):
-            raise Declined
+    if keyed_by:
         # A var file can call no function.
-        if path.endswith(".tfvars") and any(isinstance(it.node, nodes.Call) for it in keyed_by.key.walk()):
+        if path.endswith(".tfvars") and any(isinstance(it.node, nodes.Call) for it in (keyed_by.key or value).walk()):
             raise Declined
-        return f"{{ for {name} in {value.text} : {keyed_by.key.text} => {name} }}"
+        return keyed_as_before(value.text, keyed_by)
     if isinstance(tree, nodes.Tuple) and all(isinstance(item, nodes.Literal) for item in tree.items):
         return braced(value.replaced({it: f"{value.at(it).text} = {value.at(it).text}" for it in tree.items})[1:-1])
     # It may read what an earlier run has made, and its tests may name instances by those values.

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.cursor import Cursor, Loop, reads_of
+from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.keys.state import Context, Keying, MakeMap
-from tfkeys.fixes.origins import attribute_read, collection_kind, identifies, instances_in
+from tfkeys.fixes.origins import attribute_read, identifies, instances_in
+from tfkeys.fixes.shapes import collection_kind
 from tfkeys.fixes.snippets import plural
+from tfkeys.fixes.uses import reads_of
 from tfkeys.syntax import nodes
 
 

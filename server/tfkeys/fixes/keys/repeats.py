@@ -7,9 +7,9 @@ from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.origins import (
     alternatives,
     attribute_read,
+    entry_of,
     identifies,
     instance_read,
-    instances_in,
     step_back,
     written_at,
 )
@@ -41,21 +41,23 @@ class Repeats:
         self.seen += [origin._replace(text=element.text) for origin in origins]
 
 
-def has_distinct_values(collection: Cursor) -> bool:
-    """Whether it is a map in which no two keys can have one value."""
+def has_distinct_values(collection: Cursor, attribute: str | None = None) -> bool:
+    """Whether it is a map in which no two keys can have one value or, with `attribute`, one value of that."""
     written = written_at(collection)
     loop, repeats = written.as_loop, Repeats()
-    if loop and loop.key and instances_in(loop.source):
-        read = attribute_read(loop.value)
-        return read is not None and loop.value.declaring_loop == loop and identifies(*read)
-    if not isinstance(written.node, nodes.Object):
-        return False
+    entries = written.node.entries if isinstance(written.node, nodes.Object) else ()
+    values = [loop.value] if loop and loop.key else [written.at(value) for _, value in entries]
+    compared = [entry_of(written_at(value), attribute) if attribute else value for value in values]
+    if loop:
+        only = next(iter(compared), None)
+        read = attribute_read(only) if only and only.declaring_loop == loop else None
+        return read is not None and identifies(*read)
     try:
-        for _, value in written.node.entries:
-            repeats.add(written.at(value))
+        for value in filter(None, compared):
+            repeats.add(value)
     except Declined:
         return False
-    return True
+    return bool(compared) and all(compared)
 
 
 def _origins(element: Cursor, depth: int) -> list[_Origin]:

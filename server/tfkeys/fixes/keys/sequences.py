@@ -8,19 +8,20 @@ from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.flags import Flags
 from tfkeys.fixes.keys.collections import Collections
 from tfkeys.fixes.keys.definitions import Definitions
-from tfkeys.fixes.keys.loops import LoopKeys, Part, is_counted, key_of, varies
+from tfkeys.fixes.keys.known import known_entry, known_map, reads_best_as_an_object
+from tfkeys.fixes.keys.loops import LoopKeys, Part, key_of, varies
 from tfkeys.fixes.keys.state import Context, Keying
-from tfkeys.fixes.origins import collection_kind, entry_of, fixed_length, instance_read, is_computed
+from tfkeys.fixes.known_conditions import Presence
+from tfkeys.fixes.origins import entry_of, instance_read, is_computed
 from tfkeys.fixes.parts import part_read
-from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence, presence_test, presence_tests, when_set
+from tfkeys.fixes.presence import NULL_OR_EMPTY, presence_test, presence_tests, when_set
+from tfkeys.fixes.shapes import collection_kind, fixed_length, is_counted
 from tfkeys.fixes.snippets import TRUE, braced, choice, singular, unused_name
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import object_key
-from tfkeys.syntax.references import dotted_names
 
 _MAX_DEPTH = 60
 _DROP_REPEATS = ("toset", "distinct", "setunion")
-_LONG_KEY = 30
 
 
 class MapBuilder:
@@ -40,10 +41,11 @@ class MapBuilder:
         is_splat = isinstance(next(reversed(cursor.steps), None), nodes.Splat)
         if isinstance(node, nodes.Parens):
             self.make_map(cursor.at(node.inner), context)
-        elif isinstance(node, nodes.Tuple) and (is_computed(cursor) or self._is_written_out(cursor, context)):
+        elif isinstance(node, nodes.Tuple) and (is_computed(cursor) or reads_best_as_an_object(cursor, context)):
             self._tuple(cursor, [cursor.at(item) for item in node.items], context)
         elif not is_computed(cursor) and not self.definitions.is_computed_elsewhere(cursor):
-            self._known(cursor, context)
+            self._keying.translations.keep(cursor)
+            self._draft.replace(cursor, known_map(cursor, context))
         elif isinstance(node, nodes.Call):
             self._call(cursor, node, context)
         elif isinstance(node, nodes.Conditional):
@@ -54,11 +56,7 @@ class MapBuilder:
         elif (loop := cursor.as_loop) and not loop.key:
             self._loop(loop, context)
         elif length := fixed_length(cursor):
-            self._keying.keyed_by.append(f"the positions in {cursor.text}, which always has {length} elements")
-            self._keying.translations.add_lookup(cursor.scope, None)
-            name, label = unused_name("index", cursor.text), self._keying.names.fresh(cursor) if context.merges else ""
-            key = key_of([*self.loops.parts([cursor], context), Part(name)], label)
-            self._draft.replace(cursor, f"{{ for {name} in range({length}) : {key} => {cursor.text}[{name}] }}")
+            self._collections.by_position(cursor, length, context)
         elif not is_splat and (part := part_read(cursor)):
             self.definitions.make_map(cursor, part, context)
         elif is_splat or is_counted(cursor):
@@ -83,48 +81,6 @@ class MapBuilder:
         """A known element is its own key, so no name may be the same."""
         for value in (part.value for part in parts):
             self._keying.names.taken |= {it.data for it in (value, *value.parts) if isinstance(it.data, str)}
-
-    def _is_written_out(self, cursor: Cursor, context: Context) -> bool:
-        """Whether a known list reads best as an object: a loop saves writing a long value twice."""
-        items = [cursor.at(item) for item in cursor.node.children()]
-        is_short = context.keyed_by is None and all(
-            isinstance(it.node, nodes.Literal) and len(it.text) < _LONG_KEY for it in items
-        )
-        return not items or is_short
-
-    def _known(self, cursor: Cursor, context: Context) -> None:
-        if cursor.text == "null":
-            return None
-        if cursor.bare.argument_of("toset", "tolist") and cursor.bare.text.endswith("([])"):
-            return self._draft.replace(cursor, "{}")
-        self._keying.translations.keep(cursor)
-        is_flat = cursor.value.kind in ("list", "set") and cursor.value.type.element.kind == "string"
-        source = f"flatten({cursor.text})" if context.flattens and not is_flat else cursor.text
-        source = f"compact({source})" if context.compacts else source
-        if context.keyed_by and context.keyed_by.key:
-            name, key = context.keyed_by.node.value_name, context.keyed_by.key
-            if any(reference.root_name != name for reference in key.references()):
-                raise Declined
-            source = f"distinct({source})" if context.drops_repeats and collection_kind(cursor) != "set" else source
-            return self._draft.replace(cursor, f"{{ for {name} in {source} : {key.text} => {name} }}")
-        if (
-            context.keyed_by is None
-            and any(it.kind != "string" and it.kind != "any" for it in cursor.value.parts)
-            and not context.flattens
-        ):
-            raise Declined
-        items = [cursor.at(it).text for it in cursor.node.children() if isinstance(it, nodes.Literal)]
-        cannot_repeat = collection_kind(cursor) == "set" or (
-            isinstance(cursor.node, nodes.Tuple) and len(set(items)) == len(cursor.node.items)
-        )
-        source = source if cannot_repeat and source == cursor.text else f"toset({source})"
-        hint = (
-            "arn"
-            if cursor.text.lstrip("[ \r\n").startswith('"arn:')
-            else singular(next(reversed(dotted_names(cursor.node)), "item"))
-        )
-        name = unused_name(hint, source)
-        return self._draft.replace(cursor, f"{{ for {name} in {source} : {name} => {name} }}")
 
     def _call(self, cursor: Cursor, call: nodes.Call, context: Context) -> None:
         context = context._replace(drops_repeats=context.drops_repeats or call.name in _DROP_REPEATS)
@@ -173,16 +129,14 @@ class MapBuilder:
             return False
         if context.keyed_by is None and not is_computed(item):
             self._keying.translations.keep(item)
-            is_literal = isinstance(item.node, nodes.Literal) and item.text not in NULL_OR_EMPTY
-            if context.compacts and not is_literal:
-                self._draft.replace(item, f"{{ for item in compact([{item.text}]) : item => item }}")
-                return False
-            self._draft.replace(item, f"{item.text if is_literal else f'({item.text})'} = {item.text}")
-            return True
+            entry = known_entry(item, context)
+            self._draft.replace(item, entry or f"{{ for item in compact([{item.text}]) : item => item }}")
+            return entry is not None
         is_set = Presence(item, NULL_OR_EMPTY, self.flags.named_condition).condition(item) if context.compacts else TRUE
         value = when_set(item) if context.compacts else item
         if context.drops_repeats:
-            self._keying.repeats.add(value)
+            telling = _attributes_in_old_key(value, context.keyed_by) if context.keyed_by else []
+            self._keying.repeats.add(telling[0] if len(telling) == 1 else value)
         label = self._keying.names.fresh(value, [when_set(it) for it in beside])
         parts = self._parts(value, context)
         if not parts:
@@ -195,11 +149,8 @@ class MapBuilder:
         """What tells an element from those of the other turns of the loops around it."""
         if context.keyed_by is None:
             return self.loops.parts([element], context)
-        reads = context.keyed_by.key.references() if context.keyed_by.key else ()
-        steps = [next(iter(it.steps), None) for it in reads if it.root_name == context.keyed_by.node.value_name]
-        telling = [entry_of(element.bare, it.name) if isinstance(it, nodes.Attr) else None for it in steps]
-        if telling and all(telling):
-            return self.loops.parts(list(filter(None, telling)), context._replace(keyed_by=None))
+        if telling := _attributes_in_old_key(element, context.keyed_by):
+            return self.loops.parts(telling, context._replace(keyed_by=None))
         return [self.loops.turn(loop, context) for loop in reversed(list(element.loops()))]
 
     def _loop(self, loop: Loop, context: Context) -> None:
@@ -246,3 +197,11 @@ class MapBuilder:
         key = key_of([part._replace(text=name) if part is own[0] else part for part in parts], label)
         self._keying.keyed_by.append(f"each {name}")
         draft.replace(loop.cursor, f"{{ for {name} in toset({picked}) : {key} => {element} }}")
+
+
+def _attributes_in_old_key(element: Cursor, loop: Loop) -> list[Cursor]:
+    """Those of an object that a loop tells the objects apart by. Empty if it reads one that is not written here."""
+    reads = [it for it in (loop.key or loop.value).references() if it.root_name == loop.node.value_name]
+    steps = [next(iter(read.steps), None) for read in reads]
+    found = [entry_of(element.bare, step.name) if isinstance(step, nodes.Attr) else None for step in steps]
+    return list(filter(None, found)) if all(found) else []

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.model import Proposal
-from tfkeys.fixes.origins import fixed_length
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.shapes import fixed_length
 from tfkeys.planning.sites import Site
 
 

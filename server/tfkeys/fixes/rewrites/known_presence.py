@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.cursor import Cursor, uses_of
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.flags import Flags, flag_for
+from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.origins import is_computed
-from tfkeys.fixes.presence import NULL_OR_EMPTY, Presence, PresenceTest, presence_tests, when_set
+from tfkeys.fixes.presence import NULL_OR_EMPTY, PresenceTest, presence_tests, when_set
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated, operand
+from tfkeys.fixes.uses import uses_of
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.cursor import Cursor, reads_of
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import removal
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.origins import instance_read
 from tfkeys.fixes.parts import declared_type, part_read
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.uses import reads_of
 from tfkeys.planning.sites import Site
 
 _ACTION = "remove tolist(), which hides how many elements the set has"

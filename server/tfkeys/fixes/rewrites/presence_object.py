@@ -8,12 +8,14 @@ from contextlib import suppress
 
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.fixes.callers import given_for
-from tfkeys.fixes.cursor import Cursor, attribute_cursor, reads_of
+from tfkeys.fixes.cursor import Cursor, attribute_cursor
 from tfkeys.fixes.draft import Declined, Draft
+from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.model import Proposal
-from tfkeys.fixes.presence import NULL, Presence, PresenceTest, presence_tests, when_set
+from tfkeys.fixes.presence import NULL, PresenceTest, presence_tests, when_set
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import choice
+from tfkeys.fixes.uses import reads_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes

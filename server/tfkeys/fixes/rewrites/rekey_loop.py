@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.cursor import Cursor, Loop, reads_of
+from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.key_flow import keeps_keys
-from tfkeys.fixes.keys.loops import described, is_counted, key_of
+from tfkeys.fixes.keys.loops import described, key_of
 from tfkeys.fixes.keys.proposals import proposals, table_name
 from tfkeys.fixes.keys.sequences import MapBuilder
 from tfkeys.fixes.keys.state import Context, Keying
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.old_keys import OldKeys, around
-from tfkeys.fixes.origins import collection_kind, identifies, instance_read, is_computed, step_back
+from tfkeys.fixes.origins import identifies, instance_read, is_computed, step_back
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.shapes import collection_kind, is_counted
 from tfkeys.fixes.snippets import operand, unused_name
+from tfkeys.fixes.uses import reads_of
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from tfkeys.config.module import iterator_name
-from tfkeys.fixes.cursor import Cursor, member_uses
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.key_flow import keeps_keys
 from tfkeys.fixes.model import Proposal, Withheld
-from tfkeys.fixes.origins import collection_kind
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.shapes import collection_kind
+from tfkeys.fixes.uses import member_uses
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tfkeys.fixes.cursor import Cursor, attribute_cursor, uses_of
+from tfkeys.fixes.cursor import Cursor, attribute_cursor
 from tfkeys.fixes.keys.proposals import proposals, values_as_old_keys
 from tfkeys.fixes.keys.sequences import MapBuilder
 from tfkeys.fixes.keys.state import Context, Keying
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.old_keys import OldKeys
-from tfkeys.fixes.origins import collection_kind, is_computed
+from tfkeys.fixes.origins import is_computed
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.shapes import collection_kind
+from tfkeys.fixes.uses import uses_of
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address, AddressKind, local_address, variable_address
 from tfkeys.fixes.calls.additions import Additions
-from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import optional_variable
 from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
+from tfkeys.fixes.uses import member_uses, uses_of
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
 from tfkeys.planning.plan import Plan
