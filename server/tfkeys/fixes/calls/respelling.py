@@ -24,7 +24,7 @@ def respell(read: Read, spelling: Spelling, why: str, additions: Additions) -> N
         additions.replace(read.written, _inline(read, spelling))
         return
     # The local has the block's own shape, so that it is there whichever instances are.
-    item = unused_name(singular(address.type or "instance"), spelling("_"))
+    item = singular(address.type or "instance")
     if not repeats:
         value = spelling(str(address))
     elif repeats == ["count"]:
