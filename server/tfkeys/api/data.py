@@ -9,7 +9,7 @@ from tfkeys.fixes.model import DISPLAY_ONLY, Fix
 from tfkeys.planning.memo import Interrupted
 from tfkeys.rules import RULES
 from tfkeys.rules.manual import rule_page, rule_page_path
-from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, UNUSED_IGNORE
+from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, RECREATED_INSTANCE, UNUSED_IGNORE
 from tfkeys.syntax.lines import Lines, split_lines
 from tfkeys.wording import counted
 from tfkeys.workspace.analysis import Report, combined, total_coverage
@@ -23,6 +23,7 @@ __all__ = [
     "LEVELS",
     "MODULE_NOT_INSTALLED",
     "NOT_ANALYSED",
+    "RECREATED_INSTANCE",
     "RULES",
     "SEVERITIES",
     "UNUSED_IGNORE",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.checks.display import display_keys, instance_count
-from tfkeys.config.addresses import Address, local_address, path_prefix, variable_address
+from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, local_address, path_prefix, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
 from tfkeys.config.references import target_of
 from tfkeys.planning.instances import expansion
@@ -24,11 +24,13 @@ from tfkeys.syntax.references import traversal_of
 from tfkeys.values.display import display, display_type
 from tfkeys.values.errors import LimitError
 from tfkeys.values.value import Value
+from tfkeys.wording import counted
 from tfkeys.workspace.snapshot import Snapshot
 
 MAX_ROOTS = 6
 _MAX_READINGS = 24
 _MAX_SUBJECT = 60
+_MAX_ADDRESSES = 20
 
 
 class Reading(NamedTuple):
@@ -79,7 +81,7 @@ def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Insp
             return _variable(workspace, span, block.labels[0])
         if block.type == "output":
             return _read(workspace, span, str(address), lambda scope: _one(scope, output_value(scope, address)))
-        return _read(workspace, span, str(address), lambda scope: _instances(scope, address))
+        return _read(workspace, span, str(address), lambda scope: _addresses(scope, address))
     attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
     if attribute is None or attribute.name in ("provider", "providers", "ignore_changes", "iterator"):
         return None
@@ -179,6 +181,16 @@ def _instances(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]
         yield _label(scope), display(expanded.value), expanded.kind.value
     else:
         yield _label(scope), display_keys(expanded.instances), f"{amount:,} instance{'s' * (amount != 1)}"
+
+
+def _addresses(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]:
+    expanded = expansion(scope, address)
+    if instance_count(expanded) is None and expanded.kind:
+        yield from _instances(scope, address)
+    elif expanded.kind or (scope.parent and address.kind in (*RESOURCE_KINDS, AddressKind.MODULE)):
+        listed = [str(scope.address_of(address, key)) for key in islice(expanded.instances, _MAX_ADDRESSES)]
+        more = len(expanded.instances) - len(listed)
+        yield "", "\n".join([*listed, *[f"… {more:,} more"] * bool(more)]), counted(len(expanded.instances), "instance")
 
 
 def _read(workspace: Snapshot, span: Span, subject: str, reader: _Reader) -> Inspection | None:

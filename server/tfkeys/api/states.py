@@ -42,10 +42,10 @@ def require_one_root_for_each_state(analysis: Analysis) -> None:
             raise InputError(f"a state belongs to one root, and {binding.problem}")
 
 
-def unsettled_deployments(analysis: Analysis, findings: Sequence[Finding]) -> list[Unsettled]:
-    """Those that a fix of these findings could reach."""
+def unsettled_deployments(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[Unsettled]:
+    """Those that a fix of these findings could reach, or an edit of these files."""
     snapshot = analysis._workspace
-    paths = {place.path for it in findings if it.deployment for place in (it.site, it.blame)}
+    paths = {*edited, *(place.path for it in findings if it.deployment for place in (it.site, it.blame))}
     paths |= {path for it in findings if it.deployment for path in snapshot.root(it.deployment.root).definitions.files}
     found = []
     for it in reached_by(snapshot, paths).deployments if paths else ():

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, AddressKind, InstanceAddress, Key
+from tfkeys.diff.elements import element_of
 from tfkeys.planning.arguments import Argument, Role, arguments_of
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.evaluation import evaluate
@@ -31,7 +32,7 @@ class Configured(NamedTuple):
     arguments: dict[Path, Value]
     # Its provisioners, its lifecycle, the conditions that are not plainly true, and what decides whether it exists.
     rest: dict[Path, Value]
-    # `each.value` of each call on the way to it, and its own.
+    # The element that each call on the way to it stands for, and its own.
     elements: tuple[Value, ...]
 
     @property
@@ -96,8 +97,7 @@ def _configured(scope: Scope, address: Address, key: Key) -> Configured:
     if not hands_on:
         rest |= _references(scope, address, key)
         rest |= {("repetition", at): it for at, level in enumerate(levels) if (it := _unsettled_repetition(*level))}
-    each = [bindings.get("each") for bindings in (bindings_of(*level) for level in levels)]
-    return Configured(arguments, rest, tuple([it.data["value"] for it in each if it and not it.unresolved]))
+    return Configured(arguments, rest, tuple([it for level in levels if (it := element_of(*level))]))
 
 
 def _number_of_blocks(collection: Value) -> Value:

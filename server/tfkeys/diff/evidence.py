@@ -7,18 +7,17 @@ from enum import IntEnum
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, ModulePath
 from tfkeys.config.module import META_ARGUMENTS
+from tfkeys.diff.elements import element_of
 from tfkeys.planning.arguments import Role, arguments_of
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.changes import configuration_of
-from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.graph import block_references
-from tfkeys.planning.instances import bindings_of, expansion
+from tfkeys.planning.instances import expansion
 from tfkeys.planning.prior import Prior
 from tfkeys.planning.prior_revision import PriorRevision
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.planning.provider_blocks import provider_block_of
 from tfkeys.planning.scopes import Scope
-from tfkeys.syntax import nodes
 from tfkeys.syntax.references import dotted_names
 from tfkeys.values.terms import fingerprint
 from tfkeys.values.value import HAS_UNKNOWN, Value, string
@@ -121,15 +120,9 @@ def _stand_for_one_element(old: _Step, new: _Step) -> bool:
 
 def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[object], object]:
     """What identifies an instance's element (its key, or what a counted list holds there), and its `each.value`."""
-    names, value = {fingerprint(string(str(key)))}, None
-    if scope and (each := bindings_of(scope, address, key).get("each")):
-        value = None if each.unresolved else fingerprint(each.data["value"])
-    elif scope and isinstance(key, int) and (count := expansion(scope, address).attribute):
-        lengths = (it for it in nodes.walk(count.tree) if isinstance(it, nodes.Call) and it.name == "length")
-        for counted in (evaluate(scope, count, None, argument) for it in lengths for argument in it.arguments):
-            if counted.kind in ("list", "tuple") and not counted.unresolved and key < len(counted.data or ()):
-                names.add(fingerprint(counted.data[key]))
-    return names - {None}, value
+    element = element_of(scope, address, key) if scope else None
+    name, value = fingerprint(string(str(key))), fingerprint(element) if element else None
+    return ({name, value} - {None}, None) if isinstance(key, int) else ({name}, value)
 
 
 def has_own_arguments(origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:

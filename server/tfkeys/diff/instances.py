@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from tfkeys.checks.blame import own_call
 from tfkeys.checks.deployed import on_top_of
 from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.config.addresses import AddressKind, InstanceAddress, call_address
@@ -74,7 +75,12 @@ class InstanceChanges:
     def location(self, address: InstanceAddress) -> Location | None:
         scope = self.plan.scope_at(address.module)
         block = scope.module.block(address.block) if scope else None
-        return locate(self._texts, block.header_place.span) if block else None
+        if scope is None or block is None:
+            return None
+        span = block.header_place.span
+        return (
+            own_call(scope.module, self._texts) if self._texts.is_downloaded(span.path) else locate(self._texts, span)
+        )
 
     def by_address(self) -> Mapping[tuple[InstanceAddress, ActionName], InstanceChange]:
         found = {(address, it.action): it for address, it in (*self._of_gone(), *self._of_declared())}

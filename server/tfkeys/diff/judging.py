@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import is_override_file
+from tfkeys.config.moves import address_at, steps_of
 from tfkeys.diff.instances import InstanceChanges
 from tfkeys.diff.moves import NewBlock, Obstacle, Transition, fewest_blocks
 from tfkeys.diff.notes import notes_on
@@ -36,7 +38,9 @@ class Compared:
             {path: folder for path, folder in folders.items() if not path or folder in snapshot.discovery.folders},
         )
         self._entries = changes.by_address()
-        self._twin_locations = {twin: changes.location(twin) for twin in self.transition.pairs.values()}
+        self._twin_locations = {
+            twin: changes.location(_first_changed(origin, twin)) for origin, twin in twins.pairs.items()
+        }
         self._notes = tuple(notes_on(changes, self.transition, snapshot.documents))
 
     def rule_out_dependents(self, left: Mapping[InstanceAddress, Obstacle]) -> bool:
@@ -61,6 +65,13 @@ class Compared:
         return DeploymentDiff(self.deployment, tuple(entries.values()), self._notes)
 
 
+def _first_changed(origin: InstanceAddress, twin: InstanceAddress) -> InstanceAddress:
+    """The outermost block whose name or key differs, which is where the edit most likely is."""
+    old, new = steps_of(origin), steps_of(twin)
+    shared = next((at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), len(new) - 1)
+    return address_at(new[: shared - shared % 2 + 1])
+
+
 def judged(snapshot: Snapshot, compared: Sequence[Compared]) -> tuple[list[DeploymentDiff], list[MovedBlock]]:
     transitions = [it.transition for it in compared]
     for transition in transitions:
@@ -77,15 +88,29 @@ def _placed(snapshot: Snapshot, block: NewBlock) -> MovedBlock:
     # OpenTofu skips a `.tf` file that has a `.tofu` file of the same name beside it.
     name = "moved.tofu" if "moved.tofu" in snapshot.documents.names(block.folder) else "moved.tf"
     path = os.path.join(block.folder, name)
-    # Other modules read a linked file too.
-    while os.path.islink(path) or len(ledger_of(snapshot).repository.with_links([path])) > 1:
+    while _is_shared(snapshot, path):
         path = os.path.join(block.folder, f"own_{os.path.basename(path)}")
     return MovedBlock(path, str(block.source), str(block.target), str(block))
 
 
-def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock]) -> dict[str, str]:
-    """The new text of each file that gets blocks. A new file has the line endings of its neighbours."""
-    documents, texts = snapshot.documents, {}
+def _is_shared(snapshot: Snapshot, path: str) -> bool:
+    """Whether other modules read it too, through a link."""
+    return os.path.islink(path) or len(ledger_of(snapshot).repository.with_links([path])) > 1
+
+
+def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock], rather_than_new: str = "") -> dict[str, str]:
+    """The new text of each file that gets blocks. A new file has the line endings of its neighbours.
+
+    `rather_than_new` is a file that takes its own module's blocks, if they would otherwise need a new one.
+    """
+    documents, texts, near = snapshot.documents, {}, rather_than_new
+    if near.endswith((".tf", ".tofu")) and not (is_override_file(near) or _is_shared(snapshot, near)):
+        new = {
+            it.path
+            for it in blocks
+            if os.path.dirname(it.path) == os.path.dirname(near) and not documents.parsed(it.path)
+        }
+        blocks = [it._replace(path=near) if it.path in new else it for it in blocks]
     for path in dict.fromkeys(block.path for block in blocks):
         old, folder = documents.lines(path).text, os.path.dirname(path)
         neighbour = min((it for it in documents.names(folder) if it.endswith((".tf", ".tofu"))), default=path)

@@ -25,6 +25,8 @@ class Proposal(NamedTuple):
     stops_waiting_for: Collection[InstanceAddress] = ()
     # The release that the edits ask for, if they raise `required_version`.
     engine: Engine | None = None
+    # True if the old keys are positions, which need no state. A root that has none then gets `moved` blocks too.
+    knows_old_keys: bool = False
 
 
 class Withheld(NamedTuple):

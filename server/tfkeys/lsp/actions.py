@@ -9,6 +9,7 @@ from tfkeys.api.data import Location
 from tfkeys.api.fixing import fixes_for
 from tfkeys.api.on_save import safely_fixed
 from tfkeys.lsp.commands import NEEDS_TRUST, Offer
+from tfkeys.lsp.converting import conversions
 from tfkeys.lsp.diagnostics import diagnostic
 from tfkeys.lsp.edits import as_command, workspace_edit
 from tfkeys.lsp.positions import Positions
@@ -16,7 +17,7 @@ from tfkeys.lsp.registry import OFFERS
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
 
-QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.tfkeys"
+QUICK_FIX, REWRITE, FIX_ALL = "quickfix", "refactor.rewrite", "source.fixAll.tfkeys"
 _MAX_SQUIGGLES = 5
 
 Action = types.CodeAction | types.Command
@@ -28,10 +29,13 @@ class Menu(NamedTuple):
     client: types.ClientCapabilities
 
     def actions(self, path: str, asked: types.CodeActionParams) -> list[Action]:
-        only = [str(getattr(kind, "value", kind)) for kind in asked.context.only or [QUICK_FIX]]
+        only = [str(getattr(kind, "value", kind)) for kind in asked.context.only or [QUICK_FIX, REWRITE]]
         found: list[types.CodeAction] = []
         if QUICK_FIX in only:
             found += self._quick_fixes(path, range(asked.range.start.line + 1, asked.range.end.line + 2))
+        if any(f"{REWRITE}.".startswith(f"{kind}.") for kind in only):
+            lines = range(asked.range.start.line, asked.range.end.line + 1)
+            found += [self._action(offer, REWRITE) for offer in conversions(self.session, path, lines)]
         if any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only):
             found += [self._action(offer, FIX_ALL) for offer in self._all_safe_fixes(path)]
         return list(self._as_supported(found))

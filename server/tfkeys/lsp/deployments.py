@@ -18,7 +18,7 @@ async def _pull(context: Context, root: str, path: str) -> None:
     def unsettled(session: Session) -> list[Unsettled]:
         findings = combined([session.report(root)]) if root in session.analysis.roots else []
         return unsettled_deployments(
-            session.analysis, [it for it in findings if path in (at.path for at in marked_places(it))]
+            session.analysis, [it for it in findings if path in (at.path for at in marked_places(it))], path
         )
 
     pulled = await asyncio.to_thread(pull_states, await context.ask(unsettled))
@@ -51,13 +51,13 @@ NOT_DEPLOYED = Command("tfkeys.notDeployed", _assume_not_deployed)
 
 
 def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
-    if not any(fix.reason for fix in fixes):
-        return
-    unsettled = unsettled_deployments(session.analysis, [finding])
+    if any(fix.reason for fix in fixes):
+        yield from ways_on(unsettled_deployments(session.analysis, [finding]), finding.root, finding.blame.path)
+
+
+def ways_on(unsettled: Sequence[Unsettled], root: str, path: str) -> Iterator[Offer]:
     if any(it.can_be_pulled for it in unsettled):
-        yield Offer(
-            "Pull the state, so that a fix can keep deployed instances", PULL_STATE, [finding.root, finding.blame.path]
-        )
+        yield Offer("Pull the state, so that a fix can keep deployed instances", PULL_STATE, [root, path])
     if unsettled:
         names = ", ".join(it.label for it in unsettled[:_NAMES_SHOWN])
         more = f" and {len(unsettled) - _NAMES_SHOWN} more" if unsettled[_NAMES_SHOWN:] else ""

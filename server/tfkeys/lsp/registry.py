@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.api.data import Finding, Fix
-from tfkeys.lsp import authoring, correcting, deployments, edits, getting, ignoring
+from tfkeys.lsp import authoring, changes, correcting, deployments, edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
@@ -20,5 +20,6 @@ OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] =
     getting.offers,
     deployments.offers,
     authoring.offers,
+    changes.offers,
     ignoring.offers,
 ]

@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 
 from tfkeys import __version__
 from tfkeys.api.data import internal_error
-from tfkeys.lsp.actions import FIX_ALL, Action, Menu
+from tfkeys.lsp.actions import FIX_ALL, REWRITE, Action, Menu
 from tfkeys.lsp.background import Background
 from tfkeys.lsp.commands import Command, Context, execute
 from tfkeys.lsp.editor import LspEditor
@@ -203,7 +203,9 @@ async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
     return await server.ask(parameters.text_document.uri, answer)
 
 
-@server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL]))
+@server.feature(
+    types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, REWRITE, FIX_ALL])
+)
 async def on_code_action(parameters: types.CodeActionParams) -> list[Action] | None:
     def answer(path: str) -> list[Action]:
         return Menu(server.session, server.positions, server.client_capabilities).actions(path, parameters)

@@ -64,6 +64,8 @@ class Session:
         # The texts of the open documents that are on disk, and of those that were until they were moved or deleted.
         self._on_disk: dict[str, str] = {}
         self.hints: dict[str, list[Finding]] = {}
+        # By root: where the edits since the last commit would destroy an instance and create it again.
+        self.recreations: dict[str, list[Finding]] = {}
         # For each root, the files that its last report marks.
         self._marked: dict[str, set[str]] = {}
         self._idle_settings: list[Obstacle] = []
@@ -71,6 +73,7 @@ class Session:
         self._update_due_at = self._tidy_due_at = 0.0
         self._needs_update = False
         self._refreshes = 0
+        self.disk_changes = 0
         # Told of each file that changes, or of None when any may have.
         self.on_change: Callable[[str | None], None] = lambda path: None
 
@@ -123,6 +126,7 @@ class Session:
 
     def changed_on_disk(self, paths: Sequence[str], layout: bool) -> None:
         self._needs_update = True
+        self.disk_changes += 1
         self._follow_moved_documents()
         for path in paths:
             self.analysis.file_changed(path)
@@ -153,6 +157,10 @@ class Session:
 
     def show_hints(self, folder: str, hints: list[Finding]) -> None:
         self.hints[folder], self._needs_update = hints, True
+
+    def show_recreations(self, root: str, warnings: list[Finding]) -> None:
+        self._needs_update |= warnings != self.recreations.get(root, [])
+        self.recreations[root] = warnings
 
     def _touched(self, path: str | None) -> None:
         self._urgent, self._needs_update = None, True
@@ -248,7 +256,7 @@ class Session:
     def _hint_reports(self) -> list[Report]:
         """Hints go in as findings of their root, so that levels and ignore comments apply to them too."""
         reports = self.analysis.reports
-        hints = (hint for hint in chain(*self.hints.values()) if hint.root in reports)
+        hints = (hint for hint in chain(*self.hints.values(), *self.recreations.values()) if hint.root in reports)
         return [reports[hint.root]._replace(findings=(hint,), ignores=()) for hint in hints]
 
     def _unsettled(self, reports: Sequence[Report], stale: set[str]) -> set[str]:

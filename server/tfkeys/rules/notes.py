@@ -18,5 +18,17 @@ UNUSED_IGNORE = Rule(
 ASSUMED_INPUT = Rule(
     "assumed-input", INFORMATION, "A root fails with an input that tfkeys only assumed, so part of it was not checked."
 )
+RECREATED_INSTANCE = Rule(
+    "recreated-instance", WARNING, "An edit would destroy an instance and create it again.", can_ignore=False
+)
 
-RULES = (FRAGILE_INPUT, MODULE_NOT_INSTALLED, NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE, UNUSED_IGNORE, ASSUMED_INPUT)
+RULES = (
+    FRAGILE_INPUT,
+    MODULE_NOT_INSTALLED,
+    NOT_ANALYSED,
+    SYNTAX_ERROR,
+    UNREADABLE_FILE,
+    UNUSED_IGNORE,
+    ASSUMED_INPUT,
+    RECREATED_INSTANCE,
+)

@@ -1,0 +1,31 @@
+"""The element of a collection that an instance stands for."""
+
+from tfkeys.config.addresses import Address, Key
+from tfkeys.planning.evaluation import evaluate
+from tfkeys.planning.instances import bindings_of, expansion
+from tfkeys.planning.memo import memoised
+from tfkeys.planning.scopes import Scope
+from tfkeys.syntax import nodes
+from tfkeys.values.value import Value
+
+
+def element_of(scope: Scope, address: Address, key: Key) -> Value | None:
+    """Its `each.value`, or what the list that it is counted over has at its position."""
+    if each := bindings_of(scope, address, key).get("each"):
+        return None if each.unresolved else each.data["value"]
+    if isinstance(key, int) and key < len(elements := _counted_over(scope, address)):
+        return elements[key]
+    return None
+
+
+@memoised
+def _counted_over(scope: Scope, address: Address) -> tuple[Value, ...]:
+    expanded = expansion(scope, address)
+    count = expanded.attribute
+    for node in nodes.walk(count.tree) if count else ():
+        if count and isinstance(node, nodes.Call) and node.name == "length" and node.arguments:
+            listed = evaluate(scope, count, None, node.arguments[0])
+            parts = [listed.data[key] for key in sorted(listed.data)] if isinstance(listed.data, dict) else listed.parts
+            if len(elements := tuple(parts)) == len(expanded.instances):
+                return elements
+    return ()

@@ -1,0 +1,89 @@
+"""Against `HEAD`: a warning where an edit would destroy an instance and create it again, and its quick fix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from tfkeys.api.data import RECREATED_INSTANCE, Finding, Fix, repository_of
+from tfkeys.lsp.commands import Offer
+from tfkeys.lsp.session import Session
+
+if TYPE_CHECKING:
+    from tfkeys.api.uncommitted import LastCommit
+
+# An open file of a shared module is compared in this many of the roots that call it.
+_MAX_ROOTS_OF_A_FILE = 4
+
+
+class Changes:
+    """Works in small steps, once the diagnostics of an edit have been sent."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        # By the top of the repository.
+        self._commits: dict[str, LastCommit] = {}
+        self._unread: set[str] = set()
+        self._compared: set[str] = set()
+        self._disk_changes = 0
+        _OF_SESSION[session] = self
+
+    def forget(self) -> None:
+        """A file has changed, and the warnings may now be on the wrong lines."""
+        self._session.recreations.clear()
+        self._compared.clear()
+
+    def _read_again(self) -> None:
+        self._unread.update(self._commits)
+        self._compared.clear()
+
+    def look_for_commits(self) -> None:
+        if any(commit.has_moved() for commit in self._commits.values()):
+            self._read_again()
+
+    def step(self, may_read_git: bool) -> bool:
+        """False if there was nothing to do. Reading git cannot be interrupted, so it waits for a longer rest."""
+        analysis = self._session.analysis
+        if self._disk_changes != self._session.disk_changes:
+            self._disk_changes = self._session.disk_changes
+            self._read_again()
+        roots = (
+            it for path in reversed(self._session.versions) for it in analysis.roots_using(path)[:_MAX_ROOTS_OF_A_FILE]
+        )
+        for root in (it for it in roots if it not in self._compared):
+            if may_read_git or self._is_read(root):
+                commit = self.commit_of(root)
+                self._session.show_recreations(root, commit.warnings(root) if commit else [])
+                self._compared.add(root)
+                return True
+        return False
+
+    def _is_read(self, root: str) -> bool:
+        top = repository_of(root) or ""
+        return (
+            top in self._commits and top not in self._unread and self._commits[top].analysis is self._session.analysis
+        )
+
+    def commit_of(self, root: str) -> LastCommit | None:
+        top, analysis = repository_of(root), self._session.analysis
+        if top is None:
+            return None
+        if not self._is_read(root):
+            from tfkeys.api.uncommitted import LastCommit
+
+            if top not in self._commits or self._commits[top].analysis is not analysis:
+                self._commits[top] = LastCommit(analysis, top)
+            self._unread.add(top)
+            self._commits[top].read()
+            self._unread.discard(top)
+        return self._commits[top]
+
+
+_OF_SESSION: WeakKeyDictionary[Session, Changes] = WeakKeyDictionary()
+
+
+def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
+    commit = _OF_SESSION[session].commit_of(finding.root) if finding.code == RECREATED_INSTANCE.code else None
+    if commit and (texts := commit.with_moved_blocks(finding)):
+        yield Offer("Add moved blocks", texts=texts, is_preferred=True)

@@ -1,0 +1,76 @@
+from history import commit
+
+QUEUES = """\
+resource "terraform_data" "queue" {
+  for_each         = toset(["orders", "refunds"])
+  triggers_replace = each.key
+}
+
+resource "terraform_data" "other" {}
+"""
+COUNTED = """\
+locals {
+  hosts = ["a", "b", "c"]
+}
+
+resource "terraform_data" "host" {
+  count            = length(local.hosts)
+  triggers_replace = local.hosts[count.index]
+}
+"""
+
+
+async def opened(editor, text):
+    commit(editor.folder, text)
+    await editor.start()
+    editor.open("main.tf")
+
+
+async def test_a_rename_is_flagged_until_its_moved_block_is_added(editor):
+    await opened(editor, QUEUES)
+    editor.replace("main.tf", '"queue"', '"work"')
+    (warning,) = await editor.shows("main.tf", (1, "recreated-instance"))
+    assert (
+        'destroy terraform_data.queue["orders"] and create it again as terraform_data.work["orders"]' in warning.message
+    )
+    (action,) = await editor.actions("main.tf", '"work"')
+    assert action.title == "Add moved blocks"
+    editor.apply(action)
+    assert editor.texts["main.tf"].endswith(
+        "\n\nmoved {\n  from = terraform_data.queue\n  to   = terraform_data.work\n}\n"
+    )
+    # Another rename shows that the first one is no longer flagged.
+    editor.replace("main.tf", '"other"', '"another"')
+    await editor.shows("main.tf", (6, "recreated-instance"))
+
+
+async def test_a_deletion_is_not_flagged_and_a_commit_ends_a_warning(editor):
+    await opened(editor, QUEUES)
+    editor.type("main.tf", QUEUES.replace(', "refunds"', "").replace('"other"', '"another"'))
+    await editor.shows("main.tf", (6, "recreated-instance"))
+    commit(editor.folder, editor.texts["main.tf"])
+    await editor.shows("main.tf")
+
+
+async def test_a_shifted_list_is_flagged_with_no_quick_fix(editor):
+    await opened(editor, COUNTED)
+    editor.replace("main.tf", '"a", ', "")
+    (warning,) = await editor.shows("main.tf", (5, "recreated-instance"))
+    assert "No moved block helps" in warning.message
+    assert not await editor.actions("main.tf", '"host"', ["quickfix"])
+
+
+async def test_a_count_is_converted_and_its_instances_follow(editor):
+    await opened(editor, COUNTED)
+    (action,) = await editor.actions("main.tf", "count ")
+    assert (action.title, action.kind) == ("Convert count to for_each", "refactor.rewrite")
+    editor.apply(action)
+    assert "for_each         = toset(local.hosts)" in editor.texts["main.tf"]
+    assert 'terraform_data.host["a"]\nterraform_data.host["b"]' in await editor.hover("main.tf", '"host"')
+
+
+async def test_a_conversion_that_needs_a_state_offers_the_ways_on(editor):
+    await opened(editor, COUNTED + 'terraform {\n  backend "s3" {}\n}\n')
+    conversion, pull, not_deployed = await editor.actions("main.tf", "count ")
+    assert "may be deployed" in conversion.disabled.reason
+    assert [pull.command.command, not_deployed.command.command] == ["tfkeys.pullState", "tfkeys.notDeployed"]
