@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from cli.samples import FAILS, files
+from cli.samples import FAILS, PLANS, files
 
 TOP = Path(__file__).parents[2]
 ACTION = yaml.safe_load((TOP / "action.yml").read_text())
@@ -33,6 +33,22 @@ def test_the_action_annotates_fails_and_writes_sarif(project):
     assert run_action(**{"fail-on": "never"}).returncode == 0
 
 
+def test_with_a_base_the_action_judges_the_change_and_sums_it_up(project, monkeypatch):
+    counted = 'resource "terraform_data" "b" {\n  count = 1\n  input = "x"\n}\n'
+    project.write(PLANS.partition("\n")[0] + "\n" + counted)
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Deployed"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    project.write(FAILS + counted.replace("count = 1", 'for_each = toset(["x"])'))
+    summary = project.folder.parent / "summary.md"
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
+    result = run_action(base="HEAD")
+    assert (result.returncode, "a moved block would keep" in result.stdout) == (0, True)
+    assert "tfkeys: 0 errors" in summary.read_text()
+    assert "terraform_data.b[0]" in summary.read_text().replace("\\", "")
+    assert (run_action().returncode, run_action(base="no-such-branch").returncode) == (1, 2)
+
+
 def test_the_actions_inputs_are_never_shell_or_options(project):
     project.write(f'{FAILS}-- tfkeys.py --\nopen("ran", "w")\n')
     assert not [step for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")]
@@ -42,5 +58,14 @@ def test_the_actions_inputs_are_never_shell_or_options(project):
 
 def test_the_hook_runs_when_a_file_that_matters_changes():
     (hook,) = yaml.safe_load((TOP / ".pre-commit-hooks.yaml").read_text())
-    matter = ["a/main.tf", "a.tofu", "a.tf.json", "prod.tfvars", "a.tfvars.json", ".tfkeys.toml", "a/.tfkeys.toml"]
+    matter = [
+        "a/main.tf",
+        "a.tofu",
+        "a.tf.json",
+        "prod.tfvars",
+        "a.tfvars.json",
+        "terragrunt.hcl",
+        ".tfkeys.toml",
+        "a/.tfkeys.toml",
+    ]
     assert [name for name in [*matter, "README.md", "a.json"] if re.search(hook["files"], name)] == matter
