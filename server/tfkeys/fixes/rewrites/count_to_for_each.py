@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.cursor import Cursor, member_uses, uses_of
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.key_names import KeyNames, noun_for
 from tfkeys.fixes.model import Edit, Proposal
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import singular, unused_name
+from tfkeys.fixes.uses import member_uses, uses_of
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import is_name, quoted
 from tfkeys.syntax.references import dotted_names
