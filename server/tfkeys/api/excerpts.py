@@ -1,12 +1,15 @@
 """Source text for reports to quote, less what may be secret."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from tfkeys.checks.model import Location
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.secrets import declared_secrets, without_secrets
 from tfkeys.workspace.disk import Unreadable, read_text
+
+_lines_of = lru_cache(maxsize=8)(Lines)
 
 
 def text_around(location: Location) -> str:
@@ -17,11 +20,12 @@ def text_around(location: Location) -> str:
 
 
 def quotable_line(location: Location) -> str:
-    lines, line = Lines(text_around(location)), location.line - 1
+    lines, line = _lines_of(text_around(location)), location.line - 1
     # The file has changed since it was analysed, so nothing says which parts are safe.
     if lines.line(line) != location.text:
         return "*" * len(location.text)
-    return Lines(without_secrets(location.path, lines.text, lines.start(line) + location.column - 1)).line(line)
+    start = lines.start(line)
+    return without_secrets(location.path, lines.text, start + location.column - 1)[start : start + len(location.text)]
 
 
 def secret_lines(path: str, text: str) -> set[int]:

@@ -10,7 +10,7 @@ from tfkeys.planning.graph import WHOLE, Vertex, attribute_targets
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import all_modules
 from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import Module, RootInput, called_module
+from tfkeys.planning.scopes import Module, PlanContext, RootInput, called_module
 from tfkeys.syntax.outline import Attribute, Block
 
 _WORD = re.compile(r"[\w-]+")
@@ -27,7 +27,7 @@ class Reach(NamedTuple):
     everything: frozenset[InstanceAddress]
 
 
-def reach_of(old: Plan, new: Plan) -> Reach:
+def reach_of(old: PlanContext, new: Plan) -> Reach:
     """`new` is the same deployment in a snapshot that was made by editing that of `old`."""
     edits = list(_edits(old, new))
     in_values = [vertex for vertex, name in edits if name not in ("depends_on", "description")]
@@ -40,12 +40,12 @@ def _addresses(vertices: list[Vertex]) -> frozenset[InstanceAddress]:
     return frozenset(module.address_of(address) for module, address in vertices)
 
 
-def _edits(old: Plan, new: Plan) -> Iterator[tuple[Vertex, str]]:
+def _edits(old: PlanContext, new: Plan) -> Iterator[tuple[Vertex, str]]:
     """Each vertex that is edited, with the name of the attribute that is."""
     for variable in new.root.module.definitions.variables:
         if _written(old.inputs.get(variable.name)) != _written(new.inputs.get(variable.name)):
             yield (new.root.module, variable), ""
-    before = {module.path: module.definitions for module in old.modules}
+    before = {module.path: module.definitions for module in all_modules(old.root.module)}
     for module in new.modules:
         was, now = before.get(module.path), module.definitions
         for address in dict.fromkeys([*(was.addresses if was else ()), *now.addresses]) if was is not now else ():

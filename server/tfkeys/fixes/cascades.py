@@ -5,13 +5,16 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from tfkeys.config.addresses import InstanceAddress
+from tfkeys.diff.reach import reach_of
 from tfkeys.fixes.editing import applied
 from tfkeys.fixes.model import Edit, Proposal, Withheld
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.proof.trial import vertices_at
 from tfkeys.planning.errors import site_errors
+from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import PlanContext
-from tfkeys.planning.sites import Site
+from tfkeys.planning.sites import Site, block_sites
 from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
 from tfkeys.syntax.lines import split_lines
 from tfkeys.syntax.places import Span
@@ -60,7 +63,17 @@ def _is_ours(proposal: Proposal, project: Project) -> bool:
 
 def _failing_sites(plan: PlanContext, trial: Project, but: Container[InstanceAddress]) -> list[Site]:
     edited = Plan(plan.setup._replace(sources=trial.snapshot.modules), plan.inputs, plan.options)
-    return [it.site for it in edited.site_errors if it.site and it.kind in UNKNOWN_UNTIL_APPLY and it.block not in but]
+    reached = [
+        it for it in vertices_at(edited, reach_of(plan, edited).everything) if it[0].address_of(it[1]) not in but
+    ]
+    return [
+        site
+        for module, address in reached
+        if address in module.definitions.with_sites
+        for scope, _ in scopes_of(module)
+        for site in block_sites(scope, address)
+        if site.verdict.fault and site.verdict.fault.kind in UNKNOWN_UNTIL_APPLY
+    ]
 
 
 def _as_edits(texts: Mapping[str, str], project: Project) -> list[Edit]:

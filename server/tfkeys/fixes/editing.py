@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from tfkeys.fixes.cursor import Cursor
@@ -29,25 +30,32 @@ def applied(edits: Iterable[Edit], project: Project) -> dict[str, str] | None:
     """Each edited file's new text. None if the edits overlap, or would lose a comment."""
     texts = {}
     for path, group in groupby(sorted(set(edits)), key=lambda edit: edit.span.path):
-        old = project.text(path)
-        newline = newline_of(old)
-        new, end, built = "", 0, []
-        for span, text in group:
-            if span.start < end:
-                return None
-            new, end = new + old[end : span.start], span.end
-            start, new = len(new), new + re.sub(r"\r?\n", newline, text)
-            built += [range(start, len(new))] if _BUILDS_SOMETHING.search(text) else []
-        new = _with_layout(path, new + old[end:], built)
-        if not _comments(old) <= _comments(new):
+        if (new := _applied_to(path, project.text(path), tuple(group))) is None:
             return None
-        texts[path] = _realigned(old, new)
+        texts[path] = new
     return texts
+
+
+# A rewrite often tries its own edits just before the proof does.
+@lru_cache(maxsize=8)
+def _applied_to(path: str, old: str, edits: Sequence[Edit]) -> str | None:
+    newline = newline_of(old)
+    new, end, built = "", 0, []
+    for span, text in edits:
+        if span.start < end:
+            return None
+        new, end = new + old[end : span.start], span.end
+        start, new = len(new), new + re.sub(r"\r?\n", newline, text)
+        built += [range(start, len(new))] if _BUILDS_SOMETHING.search(text) else []
+    new = _with_layout(path, new + old[end:], built)
+    return _realigned(old, new) if _comments(old) <= _comments(new) else None
 
 
 def _with_layout(path: str, text: str, built: Sequence[range]) -> str:
     """Lays out the attributes in which an expression has been built."""
-    attributes = parse_file(path, text).body.all_attributes() if built and not path.endswith(".json") else iter(())
+    attributes = (
+        parse_file(path, text, check=False).body.all_attributes() if built and not path.endswith(".json") else iter(())
+    )
     for attribute in sorted(attributes, key=lambda it: it.place.span, reverse=True):
         _, start, end = attribute.value_place.span
         line_start = text.rfind("\n", 0, start) + 1
@@ -60,7 +68,8 @@ def _with_layout(path: str, text: str, built: Sequence[range]) -> str:
 
 
 def _comments(text: str) -> set[str]:
-    return {match["comment"] for match in _OPAQUE_TEXT.finditer(text) if match["comment"]}
+    has_any = any(opener in text for opener in ("#", "//", "/*"))
+    return {match["comment"] for match in _OPAQUE_TEXT.finditer(text) if match["comment"]} if has_any else set()
 
 
 def _masked(text: str) -> str:

@@ -26,9 +26,13 @@ class Project:
         """With `only_root`, a shared module's other roots are not tried. That is for listing fixes, never applying."""
         self.snapshot = snapshot
         self.only_root = only_root
+        self._last_edited: tuple[dict[str, str], Project] | None = None
 
     def edited(self, texts: Mapping[str, str]) -> Project:
-        return Project(self.snapshot.edited(texts), self.only_root)
+        """A rewrite often tries its own result just before the proof does. They then share the parsing."""
+        if self._last_edited is None or self._last_edited[0] != texts:
+            self._last_edited = dict(texts), Project(self.snapshot.edited(texts), self.only_root)
+        return self._last_edited[1]
 
     def text(self, path: str) -> str:
         return self.snapshot.documents.lines(path).text

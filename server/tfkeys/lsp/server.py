@@ -229,6 +229,8 @@ def serve() -> int:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     # The event loop shares the interpreter with the worker, and should not wait long for its turn.
     sys.setswitchinterval(0.001)
+    # Small collections, since each one delays an answer.
+    gc.set_threshold(50_000, 20, 50)
     gc.freeze()
     server.start_io(stdout=protocol_stream)
     return 0 if server.was_shut_down else 1

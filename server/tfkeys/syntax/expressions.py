@@ -1,8 +1,8 @@
 """The expression parser."""
 
-import re
 from functools import lru_cache
 
+from tfkeys.backports import re
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.templates import TemplateReader
@@ -12,6 +12,8 @@ _LEVELS = (("||",), ("&&",), ("==", "!="), ("<", ">", "<=", ">="), ("+", "-"), (
 PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS, 1) for operator in operators}
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _NUMBER = re.compile(r"[0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?")
+# The commonest step, read in one match and not token by token.
+_PLAIN_STEP = re.compile(r"\.([A-Za-z_][A-Za-z0-9_-]*+)(?=[\x00-\x7f])").match
 
 
 @lru_cache(maxsize=2048)
@@ -196,6 +198,11 @@ class Parser(Tokens):
         steps = []
         while self.kind in (".", "["):
             start = self.start
+            if step := _PLAIN_STEP(self.text, start):
+                steps.append(nodes.Attr(step[1]).at(start, step.end()))
+                self.end = step.end()
+                self.advance()
+                continue
             steps.append((self._dot_step() if self.take(".") else self._bracket_step()).at(start, self.last_end))
         return steps
 

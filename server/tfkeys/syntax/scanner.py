@@ -24,6 +24,8 @@ _RUN = re.compile(rf"(?:{_FLAT}|\({_FLAT}*+\)|\[{_FLAT}*+\]|\{{\}})*+").match
 _SPACE = re.compile(ANY_SPACE).match
 _INLINE_SPACE = re.compile(INLINE_SPACE).match
 _ITEM = re.compile(rf"({NAME}){INLINE_SPACE}(=(?![=>]){INLINE_SPACE})?").match
+# Most lines of a block: an ASCII name, and a value with no comment or nested bracket. One match reads them.
+_PLAIN_LINE = re.compile(r"[ \t\r\n]*+([A-Za-z_][A-Za-z0-9_-]*+) *+= *+(?![=>\t])").match
 _LABEL = re.compile(rf'({NAME}|"(?:[^"\\\n]|\\.)*+"){INLINE_SPACE}').match
 _INDENT = re.compile(r"[ \t]*").match
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -150,13 +152,27 @@ class _Scanner:
 
     def _body(self, block: Block, offset: int, depth: int) -> int:
         text = self.text
-        while (offset := _end(_SPACE(text, offset))) < len(text):
+        while (offset := _end(_SPACE(text, self._plain_lines(block, offset)))) < len(text):
             if text[offset] == "}":
                 return offset + 1
             item, end = self.item(offset, depth)
             _add(block, item, offset)
             offset = end
         raise ParseError("this block is not closed", self.anchor.offset + block.start)
+
+    def _plain_lines(self, block: Block, offset: int) -> int:
+        """A short cut through the lines that need no care. Gives the offset of the first that does."""
+        text, anchor, attributes = self.text, self.anchor, block.attributes
+        while line := _PLAIN_LINE(text, offset):
+            name, start, end = line[1], line.end(), _end(_RUN(text, line.end()))
+            value = text[start:end].rstrip(" \t")
+            if not value or name in attributes or not text.startswith(("\n", "\r\n"), end):
+                break
+            attribute = Attribute(name, anchor, line.start(1) - anchor.offset, start - anchor.offset, value)
+            if self.check and isinstance(attribute.tree, Broken):
+                break
+            attributes[name], offset = attribute, end
+        return offset
 
 
 class _Recovery(_Scanner):

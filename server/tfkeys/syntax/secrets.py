@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.nodes import Broken, Call, Literal, Numeral, walk
@@ -15,6 +16,12 @@ _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
 
 def without_secrets(path: str, text: str, quoted_at: int) -> str:
     """The text, of the same length, with `*` for what may be secret. `quoted_at` is the offset that a report marks."""
+    return _without_secrets(path, text, quoted_at if path.endswith(".json") else 0)
+
+
+# A report often quotes one file many times.
+@lru_cache(maxsize=8)
+def _without_secrets(path: str, text: str, quoted_at: int) -> str:
     file = parse_file(path, text)
     pieces, done = [], 0
     for span in sorted(_spans_to_hide(file, quoted_at), key=lambda span: span.start):

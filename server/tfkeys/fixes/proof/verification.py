@@ -59,7 +59,7 @@ class _Proof:
         self._project = project
         self._texts = texts
         self._before: Snapshot = project.snapshot
-        self._after = project.snapshot.edited(texts)
+        self._after = project.edited(texts).snapshot
         self._trials: dict[Deployment, Trial] = {}
 
     @property
