@@ -1,5 +1,7 @@
 """The parts of a finding that cost more than finding it: its fixes, and the commands that get past it."""
 
+from collections.abc import Sequence
+
 from tfkeys.api.analysis import Analysis
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Evaluated, Finding, Remedy
@@ -15,14 +17,31 @@ from tfkeys.workspace.faults import noting_faults
 from tfkeys.workspace.snapshot import Snapshot
 
 # Each fix is tried by analysing its result, so a root with many findings gets advice alone for the rest.
-MAX_TRIED = 5
+_MAX_TRIED = 5
+# Past this many causes the few that were tried would be lost among the rest, and would take longer than the check.
+_MAX_CAUSES = 25
 
 
 def with_details(analysis: Analysis, report: Report) -> Report:
-    findings = report.findings
-    fixable = [position for position, finding in enumerate(findings) if isinstance(RULES[finding.code], PlanRule)]
-    tried = set(sorted(fixable, key=lambda position: findings[position].behind is not None)[:MAX_TRIED])
-    return report._replace(findings=tuple(detailed(analysis, it, at in tried) for at, it in enumerate(findings)))
+    tried = _worth_trying(report.findings)
+    findings = [detailed(analysis, it, position in tried) for position, it in enumerate(report.findings)]
+    return report._replace(findings=tuple(findings))
+
+
+def has_untried_fixes(report: Report) -> bool:
+    return len(_worth_trying(report.findings)) < len(_fixable(report.findings))
+
+
+def _fixable(findings: Sequence[Finding]) -> list[int]:
+    return [position for position, finding in enumerate(findings) if isinstance(RULES[finding.code], PlanRule)]
+
+
+def _worth_trying(findings: Sequence[Finding]) -> list[int]:
+    """Positions in `findings`. Those that Terraform reports first go first."""
+    fixable = _fixable(findings)
+    if len({findings[position].blame for position in fixable}) > _MAX_CAUSES:
+        return []
+    return sorted(fixable, key=lambda position: findings[position].behind is not None)[:_MAX_TRIED]
 
 
 def detailed(analysis: Analysis, finding: Finding, try_fixes: bool = True) -> Finding:

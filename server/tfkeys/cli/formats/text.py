@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tfkeys.api.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, shown
-from tfkeys.api.details import MAX_TRIED
+from tfkeys.api.details import has_untried_fixes
 from tfkeys.api.excerpts import quotable_line
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
@@ -34,8 +34,8 @@ def render(outcome: Outcome) -> None:
             show([*paragraph(first, others, len(outcome.reports) > 1, outcome.verbose), ()])
     if outcome.verbose and not sys.stdout.isatty():
         show(_undecided(outcome))
-    if any(sum(bool(it.trace) for it in report.findings) > MAX_TRIED for report in outcome.reports):
-        show([[(f"Fixes were tried for {MAX_TRIED} findings a root; `tfkeys fix --unsafe --diff` tries all.", "dim")]])
+    if any(map(has_untried_fixes, outcome.reports)):
+        show([[("Fixes were not tried for every finding; `tfkeys fix --unsafe --diff` tries all.", "dim")]])
     show(_summary(outcome))
 
 
