@@ -169,6 +169,12 @@ def test_state_is_never_printed(project, end):
     assert SECRET not in everything_printed(project, "--state", "s.json")
 
 
+def test_a_key_that_the_code_gives_is_printed_on_top_of_a_state(project):
+    project.write(LEAK.format(keys='["web"]') + FAILS + '-- s.json --\n{"version": 4, "resources": []}')
+    (found,) = project.check("--state", "s.json").json["diagnostics"]
+    assert found["address"] == 'module.m["web"].terraform_data.copy'
+
+
 @pytest.mark.parametrize("command", [["check", "--format", name] for name in FORMATS] + [["inputs", "--all"]])
 def test_escapes_and_workflow_commands_stay_text(project, command):
     folder = "\x1b[2J\n::stop-commands::x ##[error]"

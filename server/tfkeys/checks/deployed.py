@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from tfkeys.checks.downgrades import no_longer_behind_warnings
 from tfkeys.checks.model import Finding
+from tfkeys.config.addresses import STAND_IN, Key, parse_address
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.prior import Prior
 from tfkeys.planning.prior_revision import PriorRevision
@@ -23,6 +24,7 @@ def against_deployed(
     in_full = {_spot(it): it for it in fresh if RULES[it.code].family and it.severity == ERROR}
     for prior in priors:
         for finding in findings_in(on_top_of(plan, prior)):
+            finding = finding if isinstance(prior, PriorRevision) else _without_recorded_values(finding, plan, prior)
             if finding.severity == ERROR:
                 found[_spot(finding)] = _failing_now(in_full.get(_spot(finding), finding), prior, findings_in)
             elif _spot(finding) not in found or found[_spot(finding)].severity != ERROR:
@@ -32,6 +34,21 @@ def against_deployed(
 
 def on_top_of(plan: Plan, prior: Prior) -> Plan:
     return plan.variant(plan.options._replace(prior=prior, symbolic=isinstance(prior, PriorRevision)))
+
+
+def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Finding:
+    """A new key may be made from an attribute in the state, which may be a secret. It is shown as `[*]`."""
+    address = parse_address(finding.address) if '["' in finding.address else None
+    if address is None:
+        # No resource or call has such an address, so there is no telling its keys from the rest.
+        return finding._replace(address=finding.block) if '["' in finding.address else finding
+    public = [*state.addresses, *(instance.address for instance in fresh.instances)]
+    keys = {key for it in public for key in it.keys}
+
+    def shown(key: Key) -> Key:
+        return STAND_IN if isinstance(key, str) and key not in keys else key
+
+    return finding._replace(address=str(address.with_keys(shown)))
 
 
 def _failing_now(finding: Finding, prior: Prior, findings_in: Callable[[Plan], Sequence[Finding]]) -> Finding:

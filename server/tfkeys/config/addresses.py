@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum
 from typing import Final, NamedTuple
 
@@ -112,6 +113,15 @@ class InstanceAddress(NamedTuple):
     @property
     def without_keys(self) -> InstanceAddress:
         return InstanceAddress(tuple([ModuleStep(step.name) for step in self.module]), self.block)
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """Those of the calls that lead to it, and then its own."""
+        return *(step.key for step in self.module), self.key
+
+    def with_keys(self, changed: Callable[[Key], Key]) -> InstanceAddress:
+        path = tuple(ModuleStep(step.name, changed(step.key)) for step in self.module)
+        return InstanceAddress(path, self.block, changed(self.key))
 
     @property
     def has_stand_in(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from tfkeys.config.addresses import AddressKind, InstanceAddress, Key, ModuleStep
+from tfkeys.config.addresses import AddressKind, Key
 from tfkeys.config.module import is_override_file
 from tfkeys.diff.moves import NewBlock
 from tfkeys.diff.pairing import Pairs
@@ -33,7 +33,7 @@ def with_moved_blocks(
 def with_moved_template(texts: Mapping[str, str], plan: Plan, pairs: Pairs, project: Project) -> Mapping[str, str]:
     """For a root with a backend that is said not to be deployed: what to fill in, should that be wrong."""
     managed = [(old, new) for old, new in pairs.items() if old.block.kind is AddressKind.RESOURCE]
-    blocks = [str(NewBlock("", _readable(old), _readable(new))) for old, new in managed]
+    blocks = [str(NewBlock("", old.with_keys(_readable), new.with_keys(_readable))) for old, new in managed]
     lines = [
         "If this is already deployed, fill in each old key (see `terraform state list`) and",
         "uncomment. Without these blocks, Terraform destroys and recreates the instances.",
@@ -45,13 +45,8 @@ def with_moved_template(texts: Mapping[str, str], plan: Plan, pairs: Pairs, proj
     return _appended(texts, plan, comment, project) if blocks and not is_there else texts
 
 
-def _readable(address: InstanceAddress) -> InstanceAddress:
-    def key(old: Key) -> Key:
-        return readable(old) if isinstance(old, str) else old
-
-    return InstanceAddress(
-        tuple(ModuleStep(it.name, key(it.key)) for it in address.module), address.block, key(address.key)
-    )
+def _readable(key: Key) -> Key:
+    return readable(key) if isinstance(key, str) else key
 
 
 def _appended(texts: Mapping[str, str], plan: Plan, addition: str, project: Project) -> Mapping[str, str]:
