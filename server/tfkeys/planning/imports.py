@@ -13,15 +13,15 @@ def is_imported(scope: Scope, address: Address, key: Key) -> bool:
     root = scope.plan.root
     if scope.module.address_of(address) not in imports_of(root.module):
         return False
-    targets = _import_targets(root, scope.module.address_of(address))
+    targets = import_targets(root, scope.module.address_of(address))
     return targets is None or scope.address_of(address, key) in targets or key == STAND_IN
 
 
 @memoised
-def _import_targets(root: Scope, resource: InstanceAddress) -> frozenset[InstanceAddress] | None:
+def import_targets(root: Scope, resource: InstanceAddress) -> frozenset[InstanceAddress] | None:
     """The instances that are imported, or None if they could be any."""
     found = set()
-    for module, address in imports_of(root.module)[resource]:
+    for module, address in imports_of(root.module).get(resource, ()):
         attribute = module.declared_block(address).attributes["to"]
         target = attribute.tree
         assert isinstance(target, Traversal) and isinstance(target.source, Name)
