@@ -100,6 +100,14 @@ def test_what_cannot_be_told_is_not_the_same(prove):
         (variable("on", "string", '"x"'), f'var.on != "" ? {BY_ID} : []', "with var.on empty"),
         (variable("on", "string", '"x"'), f"var.on != null ? {BY_ID} : []", "with var.on null"),
         (variable("on", "string", '"dev"'), f'var.on != "prod" ? {BY_ID} : []', "with var.on set to another value"),
+        (variable("on", "number", "1"), f"var.on < 5 ? {BY_ID} : []", "with var.on set to another value"),
+        (
+            variable("on", "string", '"dev"') + "locals {\n by_stage = { dev = true, prod = false }\n}",
+            f"local.by_stage[var.on] ? {BY_ID} : []",
+            "with var.on set to another value",
+        ),
+        (variable("on", "any", "{}"), f"length(var.on) == 0 ? {BY_ID} : []", "with var.on set"),
+        (variable("on", "list(any)", "[]"), f"length(var.on) == 0 ? {BY_ID} : []", "with var.on set"),
         (variable("on", "list(string)", '["x"]'), f"length(var.on) > 0 ? {BY_ID} : []", "with var.on empty"),
         (variable("on", "object({ a = bool })", "{ a = true }"), f"var.on.a ? {BY_ID} : []", "the other way"),
         (

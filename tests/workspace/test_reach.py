@@ -62,11 +62,25 @@ def test_unselected_var_files(reach):
         "app/envs/qa/terraform.tfvars",
         "vars/eu.tfvars",
         "app/a.auto.tfvars",
-        "app/backend.tfvars",
+        "app/backend-prod.tfvars",
     ]
     fixture = f"-- app/main.tf --\n{ZONED}" + "".join(f'-- {name} --\nzones = ["b"]\n' for name in files)
-    fixture += '-- app/other.tfvars --\nbucket = "b"\n-- vars/web.tfvars --\nzones = []\nport = 1\n'
-    assert names(reach(fixture, "app/main.tf")) == ["app:default", "app:eu", "app:prod", "app:qa"]
+    fixture += '-- app/other.tfvars --\nbucket = "b"\n-- app/backend.tfvars --\nzones = []\nbucket = "b"\n'
+    fixture += "-- vars/stale.tfvars --\nzones = []\nport = 1\n-- vars/web.tfvars --\nzones = []\nport = 1\nhost = 1\n"
+    expected = ["backend-prod", "default", "eu", "prod", "qa", "stale"]
+    assert names(reach(fixture, "app/main.tf")) == [f"app:{name}" for name in expected]
+
+
+@pytest.mark.parametrize(("files", "expected"), [(["dev"], ["default"]), (["dev", "prod"], ["default", "dev", "prod"])])
+def test_each_backend_file_is_a_deployment(reach, files, expected):
+    fixture = ZONED + BACKEND + "".join(f'-- env/{name}.s3.tfbackend --\nkey = "{name}"\n' for name in files)
+    assert names(reach(fixture, "main.tf")) == [f".:{name}" for name in expected]
+
+
+def test_a_component_of_a_terraform_stack_is_an_obstacle(reach):
+    component = '-- stack/a.tfcomponent.hcl --\ncomponent "it" {{\n  source = "../modules/{}"\n}}\n'
+    assert not reach(SHARED + component.format("other")).obstacles
+    assert "Terraform Stack" in reach(SHARED + component.format("it")).obstacles[0]
 
 
 def test_a_chosen_var_file_does_not_leak_into_the_other_deployments(tmp_path):

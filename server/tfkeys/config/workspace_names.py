@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute, SourceFile
-from tfkeys.syntax.references import dotted_names
+from tfkeys.syntax.references import dotted_names, free_references
 
 _WORKSPACE = (["terraform", "workspace"], ["tofu", "workspace"])
 
@@ -28,6 +28,11 @@ def workspaces_named_in(files: Sequence[SourceFile]) -> set[str]:
     return {name for attribute in attributes for name in _Search(definitions).names_in(attribute.tree)}
 
 
+def reads_workspace(files: Sequence[SourceFile]) -> bool:
+    attributes = (it for file in files if ".workspace" in file.text for it in file.body.all_attributes())
+    return any(dotted_names(it) in _WORKSPACE for attribute in attributes for it in free_references(attribute.tree))
+
+
 class _Search:
     def __init__(self, definitions: Mapping[tuple[str, ...], Sequence[Attribute]]) -> None:
         self._definitions = definitions
@@ -36,7 +41,7 @@ class _Search:
         pending = [tree]
         for node in pending:
             pending += node.children()
-            for subject, options in _choices(node):
+            for subject, options in choices_in(node):
                 if self._is_workspace(subject):
                     yield from (name for option in self._meanings(options) for name in _strings(option))
 
@@ -55,7 +60,7 @@ class _Search:
         return found
 
 
-def _choices(node: nodes.Node) -> Iterator[tuple[nodes.Node, nodes.Node]]:
+def choices_in(node: nodes.Node) -> Iterator[tuple[nodes.Node, nodes.Node]]:
     """Pairs of a value, and what it is compared with or looked up in."""
     if isinstance(node, nodes.Binary) and node.operator in ("==", "!="):
         yield node.left, node.right

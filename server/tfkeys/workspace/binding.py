@@ -10,6 +10,7 @@ from tfkeys.config.deployments import Deployment
 from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
 from tfkeys.planning.moves import declarations_of
+from tfkeys.planning.plan import Plan
 from tfkeys.planning.prior_revision import may_be_one
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.values.errors import LimitError
@@ -60,18 +61,23 @@ def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bo
         with plan.memo.budget():
             deployed = plan.variant(plan.options._replace(prior=PriorState(state)))
             planned = {instance.address for instance in deployed.instances}
-            analysed = {module.path: {call.name for call in module.definitions.calls} for module in deployed.modules}
+            gaps = unanalysed_calls(plan)
     except LimitError:
         return True
     open_ended = [address for address in planned if address.has_stand_in]
-
-    def is_in_a_gap(address: InstanceAddress) -> bool:
-        path = address.without_keys.module
-        return any(
-            step.name in analysed.get(path[:depth], ()) and path[: depth + 1] not in analysed
-            for depth, step in enumerate(path)
-        )
-
     return all(
-        it in planned or is_in_a_gap(it) or any(may_be_one(pattern, it) for pattern in open_ended) for it in managed
+        it in planned or call_around(it, gaps) or any(may_be_one(pattern, it) for pattern in open_ended)
+        for it in managed
     )
+
+
+def unanalysed_calls(plan: Plan) -> list[InstanceAddress]:
+    """Any instance may be in one of these, as when its module is not installed."""
+    analysed = {module.path for module in plan.modules}
+    calls = (module.address_of(call) for module in plan.modules for call in module.definitions.calls)
+    return [call for call in calls if call.inner_path not in analysed]
+
+
+def call_around(address: InstanceAddress, calls: Sequence[InstanceAddress]) -> InstanceAddress | None:
+    path = address.without_keys.module
+    return next((call for call in calls if path[: len(call.inner_path)] == call.inner_path), None)

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.config.deployments import Deployment
-from tfkeys.config.workspace_names import workspaces_named_in
+from tfkeys.config.workspace_names import reads_workspace, workspaces_named_in
 from tfkeys.paths import real_path
+from tfkeys.syntax.outline import SourceFile
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.terragrunt.units import Unit
 from tfkeys.workspace.deployments import DeploymentList, deployment_of_unit
@@ -27,6 +28,8 @@ class KnownDeployments(NamedTuple):
     real: list[Deployment]
     # Those that `check` judges and nobody deploys as they stand, such as environment prod outside workspace prod.
     judged_only: list[Deployment]
+    # Whether the code reads the workspace, while nothing says which workspaces there are.
+    has_unnamed_workspaces: bool
 
 
 def known_deployments(
@@ -40,14 +43,20 @@ def known_deployments(
     units = [deployment_of_unit(folder, unit) for unit in units_that_may_run(repository, folder)]
     if repository.units.running(folder) and not (workspaces or real[0].name):
         real = []
+    has_unnamed_workspaces = False
     if real:
+        files = _own_files(snapshot, real[0])
         real += _for_var_files(snapshot, repository, folder, real)
         if len(real) > 1 and not real[0].name and _needs_a_var_file(snapshot, real):
             del real[0]
-        real = _in_workspaces(real, {*workspaces, *_named_workspaces(snapshot, real[0])})
+        if more := _for_backend_files(repository, folder, real):
+            real = [it for it in real if it.name] + more
+        real = _in_workspaces(real, {*workspaces, *workspaces_named_in(files)})
+        is_listed = any(it.entry or workspace_of(it) != DEFAULT for it in real)
+        has_unnamed_workspaces = not is_listed and reads_workspace(files)
     real += units
     judged = snapshot.deployments(folder) if folder in snapshot.roots else ()
-    return KnownDeployments(real, [it for it in judged if it not in real])
+    return KnownDeployments(real, [it for it in judged if it not in real], has_unnamed_workspaces)
 
 
 def units_that_may_run(repository: Repository, folder: str) -> list[Unit]:
@@ -55,12 +64,10 @@ def units_that_may_run(repository: Repository, folder: str) -> list[Unit]:
     return repository.units.running(folder) + [it for it in repository.units.all if it.source.kind is SourceKind.OPAQUE]
 
 
-def _named_workspaces(snapshot: Snapshot, deployment: Deployment) -> set[str]:
+def _own_files(snapshot: Snapshot, deployment: Deployment) -> list[SourceFile]:
     documents = snapshot.documents
     paths = {path for module in snapshot.plan(deployment).modules for path in module.definitions.files}
-    return workspaces_named_in(
-        [it for path in paths if not documents.is_downloaded(path) and (it := documents.parsed(path))]
-    )
+    return [it for path in paths if not documents.is_downloaded(path) and (it := documents.parsed(path))]
 
 
 def _in_workspaces(deployments: list[Deployment], workspaces: Collection[str]) -> list[Deployment]:
@@ -117,21 +124,31 @@ def _for_var_files(
     units = {unit.folder for unit in repository.units.all}
     paths = []
     for path in repository.var_files if declared else ():
-        # A backend's settings are often kept in a .tfvars file too.
-        if real_path(path) in selected or "backend" in os.path.basename(path) or os.path.dirname(path) in units:
+        if real_path(path) in selected or os.path.dirname(path) in units:
             continue
         owner = repository.module_around(path)
         if owner == folder or (os.path.dirname(path) != owner and (owner is None or is_within(folder, owner))):
             file = snapshot.documents.parsed(path)
             names = file.body.attributes.keys() if file else set()
-            # One that lies outside the root is its own only if it fits it entirely.
-            if (names & declared or (file and file.problems)) if owner == folder else (names and names <= declared):
+            # A backend's settings are often kept in a .tfvars file too, and may share a name such as `region`.
+            if "backend" in os.path.basename(path) and names - declared:
+                continue
+            known = len(names & declared)
+            # One outside the root may be another root's. But Terraform only warns of a name that is not declared.
+            if (known or (file and file.problems)) if owner == folder else known >= max(len(names - declared), 1):
                 paths.append(path)
     stems = [os.path.basename(path).partition(".tfvars")[0] for path in paths]
     for path, stem in zip(paths, stems, strict=True):
         is_telling = stem != "terraform" and stems.count(stem) == 1
         name = stem if is_telling else os.path.basename(os.path.dirname(path))
         yield Deployment(folder, name, var_files=(path,), takes_given_var_files=False)
+
+
+def _for_backend_files(repository: Repository, folder: str, listed: list[Deployment]) -> list[Deployment]:
+    """Each `NAME.tfbackend` is a state of its own, so more of those than deployments means more deployments."""
+    paths = [path for path in repository.backend_files if repository.module_around(path) == folder]
+    names = {os.path.basename(path).partition(".")[0] for path in paths} - {it.name for it in listed}
+    return [Deployment(folder, name) for name in sorted(names)] if len(paths) > len(listed) else []
 
 
 def _needs_a_var_file(snapshot: Snapshot, deployments: list[Deployment]) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.config.deployments import Deployment
+from tfkeys.paths import real_path
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.workspace.disk import InputError, Unreadable, shown
 from tfkeys.workspace.repository import Repository
@@ -54,6 +55,7 @@ def reached_by(snapshot: Snapshot, paths: Collection[str], only_root: str | None
     obstacles += _unread(snapshot, repository, folders)
     obstacles += _hard_links(repository, paths)
     obstacles += _terragrunt_additions(repository, folders)
+    obstacles += _stack_components(snapshot, repository, folders)
     obstacles += _computed_sources(snapshot, repository, edited)
     return Reached(deployments, obstacles, tests)
 
@@ -87,6 +89,14 @@ def _terragrunt_additions(repository: Repository, folders: Collection[str]) -> I
     if not any(unit.source.kind is SourceKind.OPAQUE for unit in units.all):
         for folder in filter(units.may_run, folders):
             yield f"a Terragrunt file names {shown(folder)}, and tfkeys cannot tell which units run it"
+
+
+def _stack_components(snapshot: Snapshot, repository: Repository, folders: Collection[str]) -> Iterator[str]:
+    for path in (it for it in repository.units.paths if it.endswith((".tfcomponent.hcl", ".tfstack.hcl"))):
+        file = snapshot.documents.parsed(path)
+        for component in file.body.nested("component") if file else ():
+            if real_path(os.path.join(os.path.dirname(path), str(component.literal("source")))) in folders:
+                yield f"{shown(path)} deploys it as a component of a Terraform Stack, which tfkeys cannot verify"
 
 
 def _computed_sources(snapshot: Snapshot, repository: Repository, edited: Collection[str]) -> Iterator[str]:

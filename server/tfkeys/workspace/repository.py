@@ -12,6 +12,7 @@ from tfkeys.paths import real_path
 from tfkeys.workspace.callers import Callers
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
 from tfkeys.workspace.disk import is_within, repository_of
+from tfkeys.workspace.other_tools import unanalysed_tools
 from tfkeys.workspace.units import Units
 
 if TYPE_CHECKING:
@@ -30,8 +31,10 @@ class Repository:
         self.config_files: list[str] = []
         self.var_files: list[str] = []
         self.test_files: list[str] = []
+        self.backend_files: list[str] = []
         terragrunt_files = []
-        for path in sorted({*_files_under(_tops(snapshot)), *snapshot.documents.buffers}):
+        paths = sorted({*_files_under(_tops(snapshot)), *snapshot.documents.buffers})
+        for path in paths:
             name = os.path.basename(path)
             if is_config_file(name) and not snapshot.documents.is_downloaded(path):
                 self.config_files.append(path)
@@ -39,9 +42,13 @@ class Repository:
                 self.var_files.append(path)
             elif name.endswith(TEST_SUFFIXES):
                 self.test_files.append(path)
+            elif name.endswith(".tfbackend"):
+                self.backend_files.append(path)
             elif name.endswith((".hcl", ".hcl.json")) and ".lock." not in name:
                 terragrunt_files.append(path)
         self.units = Units(snapshot.documents, terragrunt_files)
+        # Such as Atmos. They deploy modules in ways that tfkeys cannot read.
+        self.other_tools = list(unanalysed_tools(paths))
         self.module_folders = set(map(os.path.dirname, self.config_files))
         links = filter(os.path.islink, self.config_files + self.var_files)
         self._link_targets = {link: real_path(link) for link in links}

@@ -31,8 +31,9 @@ if TYPE_CHECKING:
 
 
 class Deployed(NamedTuple):
-    # Empty if it is known not to be deployed. None if it may be, and `doubt` then says how to settle that.
+    # Empty if it is known not to be deployed, and None if it may be.
     state: State | None
+    # Why it may have instances that are not in `state`, and how to settle that.
     doubt: str = ""
 
 
@@ -44,7 +45,7 @@ def deployed(snapshot: Snapshot, deployment: Deployment) -> Deployed:
     found = ledger.of_root(deployment.root).get(deployment) or ledger.without_state(deployment)
     if isinstance(found, str):
         raise InputError(found)
-    return found
+    return found._replace(doubt=found.doubt or ledger.doubt_about_workspaces(deployment.root))
 
 
 def given_states(snapshot: Snapshot, deployment: Deployment) -> list[State]:
@@ -139,7 +140,7 @@ class Ledger:
     def of_root(self, root: str) -> dict[Deployment, Deployed | str]:
         """A string is why a state cannot be bound. Raises InputError."""
         if root not in self._by_root:
-            real, judged_only = self.known(root)
+            real, judged_only, _ = self.known(root)
             found: dict[Deployment, Deployed | str] = dict.fromkeys(judged_only, Deployed({}))
             bindings = [*self.given, *self._found_states(root)]
             for binding in (it for it in bindings if not it.problem and it.owners[0].root == root):
@@ -227,9 +228,24 @@ class Ledger:
 
         return any(map(covers, self._options.not_deployed))
 
+    def doubt_about_workspaces(self, root: str) -> str:
+        """Code that only puts the workspace into names shows that there are several, but not which."""
+        if not self.has_backend(root) or self._options.pulled.get(root, Pulled()).by_workspace:
+            return ""
+        if not self.known(root).has_unnamed_workspaces or self._is_said_not_deployed(Deployment(root)):
+            return ""
+        who = shown(root)
+        return (
+            f"{who} reads terraform.workspace, and its backend may hold other workspaces: pass --pull-state, or list "
+            f"them as environments in .tfkeys.toml, or add --not-deployed {who} if there are no others"
+        )
+
     def without_state(self, deployment: Deployment) -> Deployed:
         root, workspace = deployment.root, workspace_of(deployment)
-        if not (deployment.unit or self.has_backend(root)) or self._is_said_not_deployed(deployment):
+        # Such a tool supplies the backend itself.
+        tool = next(iter(self.repository.other_tools), None)
+        is_remote = deployment.unit or self.has_backend(root)
+        if not (is_remote or tool) or self._is_said_not_deployed(deployment):
             return Deployed({})
         real, pulled = self.known(root).real, self._options.pulled.get(root)
         who = who_is(deployment, alone=len(real) == 1)
@@ -238,6 +254,8 @@ class Ledger:
             return Deployed(
                 None, f"Terragrunt may have deployed {who}: save `terragrunt state pull` and pass {ways_on}"
             )
+        if not is_remote:
+            return Deployed(None, f"{who} may be deployed through {tool}: pass {ways_on}")
         if pulled is None:
             return Deployed(
                 None, f"{who} may be deployed, and its state is in a backend: pass --pull-state or {ways_on}"

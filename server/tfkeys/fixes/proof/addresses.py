@@ -17,6 +17,7 @@ from tfkeys.planning.moves import declarations_of
 from tfkeys.planning.plan import Plan
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.terms import holds_placeholder
+from tfkeys.workspace.binding import call_around, unanalysed_calls
 from tfkeys.workspace.states import Deployed
 
 
@@ -33,7 +34,8 @@ class Move(NamedTuple):
 
 def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: ErrorKind | None) -> Move:
     """Raises Refusal if some instance could be lost."""
-    if deployed.state is None and behaviour.rekeyed:
+    # A deployment that tfkeys has not seen may also be passed a value of the old type.
+    if deployed.doubt and (behaviour.rekeyed or trial.retyped_inputs):
         raise StateNeeded(deployed.doubt)
     if not deployed.state:
         return Move(trial, {}, {}, as_applied(trial.today.of(trial.new), {}))
@@ -42,11 +44,10 @@ def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: Error
     state = {moved[address]: attributes for address, attributes in deployed.state.items()}
     comparison = compared(trial, trial.today, cured, state)
     pairs = comparison.pairs | _from_count(comparison, state, cured)
-    if behaviour.rekeyed or pairs:
-        _require_accounted_for(trial, state, comparison, pairs, behaviour.rekeyed | never_planned(comparison, cured))
+    _require_accounted_for(trial, state, comparison, pairs, behaviour.rekeyed | never_planned(comparison, cured))
     managed = {was: pairs[now] for was, now in moved.items() if now in pairs and now.block.kind is AddressKind.RESOURCE}
     for target in managed.values():
-        if any(holds_placeholder(key) for key in (target.key, *(step.key for step in target.module))):
+        if any(map(holds_placeholder, target.keys)):
             raise Refusal(f"the new keys of {target.without_keys} depend on a value that tfkeys was not given")
     former = {now: was for was, now in pairs.items()}
     return Move(trial, deployed.state, managed, as_applied(trial.today.of(trial.new), state, former))
@@ -67,9 +68,13 @@ def _require_accounted_for(
     # Where its instances cannot be listed and its keys stay, a block accounts for any.
     unlisted = {it.without_keys for it in given if _is_vague(it)} - rekeyed
     forgets = declarations_of(trial.old).forgets
-    for address in state:
+    gaps = unanalysed_calls(trial.old)
+    for address in (it for it in state if it.block.kind is AddressKind.RESOURCE and not forgets(it)):
+        call = call_around(address, gaps)
+        if call in rekeyed:
+            raise Refusal(f"{call} would get new keys, and its module is not installed: run `terraform init` first")
         is_there = address in given or address in pairs or address in comparison.new or address.without_keys in unlisted
-        if address.block.kind is AddressKind.RESOURCE and not (is_there or forgets(address)):
+        if not (is_there or call):
             raise Refusal(
                 f"the state has instances of {address.without_keys} that these inputs do not give: "
                 "pass the var file or workspace that it was applied with, or apply first"
@@ -77,7 +82,7 @@ def _require_accounted_for(
 
 
 def _is_vague(address: InstanceAddress) -> bool:
-    return any(key is STAND_IN or holds_placeholder(key) for key in (address.key, *(it.key for it in address.module)))
+    return any(key is STAND_IN or holds_placeholder(key) for key in address.keys)
 
 
 def moved_blocks(moves: Sequence[Move]) -> list[NewBlock]:

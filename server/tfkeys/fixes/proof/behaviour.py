@@ -19,7 +19,9 @@ from tfkeys.values.value import Value
 
 # With these errors the old code has no instances to compare with, even once everything is known.
 _NEVER_PLANNED = (ErrorKind.INVALID_FOR_EACH, ErrorKind.INVALID_COUNT)
-# An instance of these is a thing in the world, or is seen from it. The rest are listed only when they fail.
+# A call is compared only if its module was not analysed, and then stands for the resources in it.
+_IN_STATE = (AddressKind.RESOURCE, AddressKind.MODULE)
+# These only hand values on, and are compared only when they fail.
 _HANDING_ON = (AddressKind.LOCAL, AddressKind.VARIABLE, AddressKind.MODULE)
 
 
@@ -28,8 +30,10 @@ class Behaviour(NamedTuple):
 
     # With today's inputs, and made-up ids.
     today: Comparison
-    # The managed blocks that get other addresses, for some inputs.
+    # The resources, and the calls of modules that were not analysed, that get other addresses for some inputs.
     rekeyed: frozenset[InstanceAddress]
+    # The blocks that had an instance to compare, for some inputs.
+    exercised: frozenset[InstanceAddress]
     # Whether some inputs that used to fail for another reason now plan.
     accepts_more: bool
     # The variations that the old code accepts, once its ids are known.
@@ -43,7 +47,7 @@ def same_behaviour(trial: Trial, cured: ErrorKind | None) -> Behaviour:
     for comparison in todays:
         _require_plan_holds(trial, comparison.new)
     today, accepts_more = todays[0], False
-    rekeyed, valid = set(_rekeyed(today, cured)), []
+    rekeyed, exercised, valid = set(_rekeyed(today, cured)), _working(today.old), []
     for variation in trial.variations:
         scenario = variation._replace(inputs={**trial.today.inputs, **variation.inputs})
         comparison = _comparison(trial, scenario, None, False)
@@ -54,9 +58,10 @@ def same_behaviour(trial: Trial, cured: ErrorKind | None) -> Behaviour:
         valid.append(variation)
         _require_same(trial, scenario, comparison, cured)
         rekeyed.update(_rekeyed(comparison, cured))
+        exercised |= _working(comparison.old)
         if scenario.change is Change.INSERTED:
             _require_stable_keys(scenario, today, comparison)
-    return Behaviour(today, frozenset(rekeyed), accepts_more, valid)
+    return Behaviour(today, frozenset(rekeyed), frozenset(exercised), accepts_more, valid)
 
 
 def compared(
@@ -82,10 +87,14 @@ def _failing(instances: Instances) -> set[InstanceAddress]:
     return {address.without_keys for address, configured in instances.items() if configured.fails}
 
 
+def _working(instances: Instances) -> set[InstanceAddress]:
+    return {address.without_keys for address, configured in instances.items() if not configured.fails}
+
+
 def _rekeyed(comparison: Comparison, cured: ErrorKind | None) -> Iterator[InstanceAddress]:
     unlisted = never_planned(comparison, cured)
     moved = [*comparison.pairs, *(it for it in comparison.gone if it.without_keys in unlisted)]
-    return (address.without_keys for address in moved if address.block.kind is AddressKind.RESOURCE)
+    return (address.without_keys for address in moved if address.block.kind in _IN_STATE)
 
 
 def _require_same(trial: Trial, scenario: Scenario, comparison: Comparison, cured: ErrorKind | None) -> None:

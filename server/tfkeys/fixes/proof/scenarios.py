@@ -6,18 +6,15 @@ from itertools import combinations
 from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind
-from tfkeys.config.module import attributes_of
+from tfkeys.fixes.proof.tested_values import Tested, attributes_at, tested_values
 from tfkeys.planning.graph import Vertex
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.variables import declaration, variable_value
-from tfkeys.syntax import nodes
-from tfkeys.syntax.outline import Attribute
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.terms import placeholder, term
-from tfkeys.values.types import COLLECTIONS, Type
+from tfkeys.values.types import COLLECTIONS, STRING, Type, list_of, map_of
 from tfkeys.values.value import TRUE, Value, boolean, null, number, object_value, string, tuple_value
 
-_MAX_LITERALS = 6
 _MAX_DEPTH = 3
 # With more flags than this, they are flipped one at a time and all at once, but not in every combination.
 _MAX_COMBINED_FLAGS = 4
@@ -50,19 +47,19 @@ class Scenario(NamedTuple):
 
 def stand_in_inputs(plan: Plan, upstream: Collection[Vertex]) -> dict[str, Value]:
     """Made-up values for the root variables that tfkeys does not have in full, so that their keys can be listed."""
-    values = {address: variable_value(plan.root, address) for address in _root_variables(upstream)}
+    values = {address: variable_value(plan.root, address) for address in root_variables(upstream)}
     return {address.name: _filled(it, str(address)) for address, it in values.items() if not it.wholly_known}
 
 
 def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> Iterator[Scenario]:
     """Each root input upstream of an edit, changed in turn. The variables in `fixed` are left as they are."""
-    literals, flags = _compared_literals(upstream), {}
-    for address in _root_variables(upstream):
+    tested, flags = tested_values(upstream), {}
+    for address in root_variables(upstream):
         declared = declaration(plan.root.module, address)
         if address.name in fixed or declared is None:
             continue
         value = deep_unmarked(variable_value(plan.root, address))
-        for change, other in _others(value, str(address), literals, declared.nullable, 0):
+        for change, other in _others(value, str(address), tested, declared.nullable, 0):
             yield Scenario(f"with {address} {change.value}", {address.name: other}, change)
         if isinstance(value.data, bool):
             flags[address.name] = boolean(not value.data)
@@ -70,37 +67,18 @@ def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str])
         for names in combinations(flags, size):
             listed = " and ".join(f"var.{name}" for name in names)
             yield Scenario(f"with {listed} {Change.FLIPPED.value}", {name: flags[name] for name in names})
-    if any(".workspace" in attribute.text for attribute in _attributes(upstream)):
-        for name in dict.fromkeys([*literals, "default", "another"]):
+    if reads_workspace(upstream):
+        for name in dict.fromkeys([*tested.strings, "default", "another"]):
             if name and name != (plan.options.workspace or "default"):
                 yield Scenario("in another workspace", {}, workspace=name)
 
 
-def _root_variables(upstream: Collection[Vertex]) -> list[Address]:
+def root_variables(upstream: Collection[Vertex]) -> list[Address]:
     return [address for module, address in upstream if module.parent is None and address.kind is AddressKind.VARIABLE]
 
 
-def _attributes(upstream: Collection[Vertex]) -> Iterator[Attribute]:
-    for module, address in upstream:
-        if definition := module.definitions.get(address):
-            yield from attributes_of(definition)
-        if address.kind is AddressKind.VARIABLE and (call := module.call_block) and address.name in call.attributes:
-            yield call.attributes[address.name]
-
-
-def _compared_literals(upstream: Collection[Vertex]) -> list[str]:
-    """The strings that the code tests for, since those are the ones that take another branch."""
-    found: dict[str, None] = {}
-    for attribute in _attributes(upstream):
-        for node in nodes.walk(attribute.tree) if "=" in attribute.text or "(" in attribute.text else ():
-            is_test = isinstance(node, nodes.Binary) or (isinstance(node, nodes.Call) and node.name in _TESTS)
-            for operand in node.children() if is_test else ():
-                items = operand.items if isinstance(operand, nodes.Tuple) else [operand]
-                found |= {it.value: None for it in items if isinstance(it, nodes.Literal) and isinstance(it.value, str)}
-    return [text for text in found if text][:_MAX_LITERALS]
-
-
-_TESTS = ("contains", "startswith", "endswith", "strcontains")
+def reads_workspace(upstream: Collection[Vertex]) -> bool:
+    return any(".workspace" in attribute.text for _, attribute in attributes_at(upstream))
 
 
 def _filled(value: Value, name: str) -> Value:
@@ -130,9 +108,7 @@ def _sample(type_: Type, name: str) -> Value:
     return tuple_value([middle, low, high])
 
 
-def _others(
-    value: Value, name: str, literals: Sequence[str], nullable: bool, depth: int
-) -> Iterator[tuple[Change, Value]]:
+def _others(value: Value, name: str, tested: Tested, nullable: bool, depth: int) -> Iterator[tuple[Change, Value]]:
     """Values of the same type that could take another branch, each differing in one part."""
     if value.unresolved or depth > _MAX_DEPTH:
         return
@@ -147,15 +123,16 @@ def _others(
     if value.kind == "bool":
         yield Change.FLIPPED, boolean(not value.data)
     elif value.kind == "number":
-        yield from ((Change.OTHER, number(it)) for it in dict.fromkeys([0, 1, value.data + 1]) if it != value.data)
+        others = dict.fromkeys([0, 1, value.data + 1, *tested.numbers])
+        yield from ((Change.OTHER, number(it)) for it in others if it != value.data)
     elif value.kind == "string":
         yield (Change.EMPTY, string("")) if value.data else (Change.SET, _sample(value.type, name))
-        yield from ((Change.OTHER, string(text)) for text in literals if text != value.data)
+        yield from ((Change.OTHER, string(text)) for text in tested.strings if text != value.data)
     else:
-        yield from _other_containers(value, name, literals, depth)
+        yield from _other_containers(value, name, tested, depth)
 
 
-def _other_containers(value: Value, name: str, literals: Sequence[str], depth: int) -> Iterator[tuple[Change, Value]]:
+def _other_containers(value: Value, name: str, tested: Tested, depth: int) -> Iterator[tuple[Change, Value]]:
     is_mapping = isinstance(value.data, dict)
     entries = list(value.data.items() if is_mapping else enumerate(value.data))
 
@@ -166,8 +143,9 @@ def _other_containers(value: Value, name: str, literals: Sequence[str], depth: i
 
     is_record = value.kind == "object"
     if not entries:
-        if value.kind in COLLECTIONS and not value.type.has_any:
-            yield Change.SET, _sample(value.type, name)
+        # With no type to go by, its elements are taken to be strings. If they cannot be, the old code fails too.
+        guessed = map_of(STRING) if is_mapping else list_of(STRING)
+        yield Change.SET, _sample(value.type if value.kind in COLLECTIONS else guessed, name)
         return
     if not is_record:
         first = entries[0][1]
@@ -175,7 +153,7 @@ def _other_containers(value: Value, name: str, literals: Sequence[str], depth: i
         yield Change.DUPLICATE, of([*entries, ("tfkeys-duplicate", first)])
         yield Change.INSERTED, of([("0-tfkeys", _another(first, name)), *entries])
     for at, (key, part) in enumerate(entries if is_record else entries[:1]):
-        for change, other in _others(part, f"{name}.{key}", literals, is_record, depth + 1):
+        for change, other in _others(part, f"{name}.{key}", tested, is_record, depth + 1):
             yield change, of([*entries[:at], (key, other), *entries[at + 1 :]])
 
 

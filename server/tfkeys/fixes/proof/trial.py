@@ -35,6 +35,19 @@ class Trial:
         return self.reach.values.union(variables)
 
     @cached_property
+    def redeclared(self) -> list[InstanceAddress]:
+        """The variables whose type differs, or that only one version has."""
+        edited = frozenset(it for it in self.reach.edited if it.block.kind is AddressKind.VARIABLE)
+        before, after = (_declared_types(plan, edited) for plan in (self.old, self.new))
+        return [it for it in edited if before.get(it) != after.get(it)]
+
+    @cached_property
+    def retyped_inputs(self) -> list[str]:
+        """The root's own variables among those, less the new ones."""
+        declared = self.old.root.module.definitions.variables
+        return sorted(it.block.name for it in self.redeclared if not it.module and it.block in declared)
+
+    @cached_property
     def today(self) -> Scenario:
         return Scenario("", stand_in_inputs(self.old, self.upstream))
 
@@ -45,6 +58,11 @@ class Trial:
             it.block.name for it in self.reach.edited if not it.module and it.block.kind is AddressKind.VARIABLE
         ]
         return list(variations(self.today.of(self.old), self.upstream, reshaped))
+
+
+def _declared_types(plan: Plan, variables: frozenset[InstanceAddress]) -> dict[InstanceAddress, str]:
+    blocks = {module.address_of(it): module.declared_block(it) for module, it in vertices_at(plan, variables)}
+    return {address: it.attributes["type"].text if "type" in it.attributes else "any" for address, it in blocks.items()}
 
 
 def vertices_at(plan: Plan, blocks: frozenset[InstanceAddress]) -> list[Vertex]:

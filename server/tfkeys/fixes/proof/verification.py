@@ -1,9 +1,9 @@
 """From a proposal to a fix: the checks, in every deployment that its edits reach."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from tfkeys.checks.model import Finding
-from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.fixes.editing import applied
 from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Proposal, withheld
@@ -12,6 +12,7 @@ from tfkeys.fixes.project import Project
 from tfkeys.fixes.proof import Refusal, StateNeeded
 from tfkeys.fixes.proof.addresses import move_of, moved_blocks
 from tfkeys.fixes.proof.behaviour import same_behaviour
+from tfkeys.fixes.proof.dormant import rekeyed_blocks, with_dormant_blocks
 from tfkeys.fixes.proof.new_errors import is_cured, require_no_new_error, require_no_new_error_with
 from tfkeys.fixes.proof.ordering import require_same_order
 from tfkeys.fixes.proof.trial import Trial
@@ -91,27 +92,22 @@ class _Proof:
         reached = reached_by(self._before, list(self._texts), self._project.only_root)
         for obstacle in reached.obstacles:
             raise Refusal(obstacle)
-        moves, rekeys, accepts_more = [], False, False
+        cured, behaviours, rekeyed = error.kind if error else None, {}, set()
         for deployment in reached.deployments:
-            try:
-                with self._before.modules.memo.budget():
-                    trial = self.trial_of(deployment)
-                    self._check_plan(trial, error if own and deployment.root == own.root else None)
-                    behaviour = same_behaviour(trial, error.kind if error else None)
-                    require_no_new_error_with(trial, behaviour.valid_variations)
-                    moves.append(
-                        move_of(trial, behaviour, deployed(self._before, deployment), error.kind if error else None)
-                    )
-            except Refusal as refusal:
-                raise type(refusal)(_with_place(str(refusal), deployment, own)) from None
+            with self._checking(deployment, own) as trial:
+                self._check_plan(trial, error if own and deployment.root == own.root else None)
+                behaviours[deployment] = behaviour = same_behaviour(trial, cured)
+                require_no_new_error_with(trial, behaviour.valid_variations)
+                rekeyed |= rekeyed_blocks(trial, behaviour)
+        moves, rekeys, accepts_more = [], False, False
+        for deployment, behaviour in behaviours.items():
+            with self._checking(deployment, own) as trial:
+                behaviour = with_dormant_blocks(trial, behaviour, rekeyed)
+                moves.append(move_of(trial, behaviour, deployed(self._before, deployment), cured))
             rekeys, accepts_more = rekeys or bool(behaviour.rekeyed), accepts_more or behaviour.accepts_more
             if behaviour.rekeyed and trial.old.root.module.definitions.has_backend and not moves[-1].state:
                 self._texts = with_moved_template(self._texts, trial.new, behaviour.today.pairs, self._project)
-        reshapes = any(
-            it.block.kind is AddressKind.VARIABLE and _is_redeclared(move.trial, it)
-            for move in moves
-            for it in move.trial.reach.edited
-        )
+        reshapes = any(move.trial.redeclared for move in moves)
         for path in reached.tests if rekeys or reshapes else ():
             raise Refusal(f"tfkeys cannot tell whether the tests in {shown(path)} would still pass")
         blocks = moved_blocks(moves)
@@ -127,19 +123,20 @@ class _Proof:
         title = f"{'; '.join(risks)}: {self._proposal.action}" if risks else self._proposal.action
         return Fix(capitalised(title), UNSAFE if risks else SAFE, texts)
 
+    @contextmanager
+    def _checking(self, deployment: Deployment, own: Deployment | None) -> Iterator[Trial]:
+        """Gives the work on a deployment its own budget, and names the deployment in a refusal."""
+        try:
+            with self._before.modules.memo.budget():
+                yield self.trial_of(deployment)
+        except Refusal as refusal:
+            raise type(refusal)(_with_place(str(refusal), deployment, own)) from None
+
     def _check_plan(self, trial: Trial, error: PlanError | None) -> None:
         if error and not is_cured(trial, error):
             raise Refusal(f"{error.block} would still fail")
         require_no_new_error(trial)
         require_same_order(trial, self._proposal.stops_waiting_for)
-
-
-def _is_redeclared(trial: Trial, variable: InstanceAddress) -> bool:
-    """Whether a variable's type differs, or only one version has it."""
-    scopes = [plan.scope_at(variable.module) for plan in (trial.old, trial.new)]
-    blocks = [scope and scope.module.block(variable.block) for scope in scopes]
-    types = [block and ("type" in block.attributes and block.attributes["type"].text, "declared") for block in blocks]
-    return types[0] != types[1]
 
 
 def _with_place(reason: str, deployment: Deployment, own: Deployment | None) -> str:

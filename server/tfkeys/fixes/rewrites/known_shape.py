@@ -6,13 +6,15 @@ from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.keys.repeats import Repeats
 from tfkeys.fixes.model import Proposal
-from tfkeys.fixes.origins import is_computed
+from tfkeys.fixes.origins import attribute_read, identifies, is_computed
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import choice, operand
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
 _CONVERTS = "values of different types may be converted"
+# Their ids are a hash of the content, a time, or a constant.
+_IDS_MAY_REPEAT = ("local_", "time_", "random_password")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
@@ -92,8 +94,16 @@ def _without_distinct(cursor: Cursor) -> Iterator[Proposal]:
             repeats.add(item)
     except Declined:
         return
-    if all(is_computed(item) and item.target_block and item.target_block.type == "resource" for item in items):
+    if all(map(_is_a_resources_id, items)):
         action = "remove distinct(), since these are the ids of different resources"
         yield Proposal(
             action, [cursor.becomes(f"tolist({listed.text})")], "takes different resources to have different ids"
         )
+
+
+def _is_a_resources_id(cursor: Cursor) -> bool:
+    """An attribute that hands back an argument does not count: other inputs could make two of those equal."""
+    block, read = cursor.target_block, attribute_read(cursor)
+    if not (block and block.type == "resource" and read) or block.labels[0].startswith(_IDS_MAY_REPEAT):
+        return False
+    return is_computed(cursor) and identifies(*read)

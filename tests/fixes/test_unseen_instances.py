@@ -1,0 +1,125 @@
+"""Instances that exist in production, though the inputs that tfkeys has do not give them."""
+
+import pytest
+
+from tfkeys.workspace.state_options import Pulled, StateOptions, Who
+
+BACKEND = 'terraform {\n  backend "s3" {}\n}\n'
+ORIGIN = 'resource "terraform_data" "a" {}\n'
+ID = "terraform_data.a.id"
+SITE = f'{ORIGIN}resource "terraform_data" "it" {{\n  for_each = toset([{ID}])\n  input = "${{each.value}}"\n}}\n'
+DEPLOYED = {("", "terraform_data", "a", None): {"id": "x"}, ("", "terraform_data", "it", "x"): {"id": "y"}}
+MODULE = """\
+-- m/main.tf --
+variable "ids" {
+  type    = list(string)
+  default = []
+}
+resource "terraform_data" "it" {
+  for_each = toset(var.ids)
+  input    = each.value
+}
+"""
+
+
+def call(*arguments, source="../m"):
+    return f'module "m" {{\n  source = "{source}"\n  ' + "\n  ".join(arguments) + "\n}\n"
+
+
+def with_second_root(default, *arguments, more=BACKEND):
+    second = f'variable "env" {{\n  default = {default}\n}}\n{ORIGIN}{call(*arguments)}{more}'
+    return f"-- app/main.tf --\n{ORIGIN}{call(f'ids = [{ID}]')}{MODULE}-- live/main.tf --\n{second}"
+
+
+def reason(fixes):
+    assert not any(fix.texts for fix in fixes)
+    return fixes[-1].reason
+
+
+IN_PRODUCTION = 'can(regex("^prod", var.env))'
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [f"count = {IN_PRODUCTION} ? 1 : 0", f"ids = [{ID}]"],
+        [f'ids = concat(["fixed"], {IN_PRODUCTION} ? [{ID}] : [])'],
+    ],
+    ids=["the call", "one element"],
+)
+def test_what_other_inputs_could_switch_on_needs_the_state(stack, arguments):
+    assert "live may be deployed" in reason(stack.fixes(with_second_root('"dev"', *arguments)))
+
+
+def test_a_caller_whose_keys_stay_needs_no_state(stack):
+    assert stack.fixes(with_second_root('"dev"', "ids = [var.env]"))[0].texts
+
+
+def test_a_state_must_be_accounted_for_though_todays_inputs_move_nothing(stack):
+    (stack.folder / "live").mkdir()
+    stack.deploy({("module.m", "terraform_data", "it", "other"): {}}, "live/terraform.tfstate")
+    assert "these inputs do not give" in reason(stack.fixes(with_second_root('"dev"', "ids = [var.env]", more="")))
+
+
+def test_a_deployed_folders_own_input_keeps_its_type(stack):
+    fixes = stack.fixes(f"{ORIGIN}{call(f'ids = [{ID}]', source='./m')}{MODULE}{BACKEND}")
+    assert not any("type    = map" in text for fix in fixes for text in fix.texts.values())
+
+
+NOT_INSTALLED = ORIGIN + call(f"for_each = toset([{ID}])", "id = each.value", source="example/m/aws")
+
+
+def test_a_module_that_is_not_installed_has_instances_too(stack):
+    assert "may be deployed" in reason(stack.fixes(NOT_INSTALLED + BACKEND))
+
+
+def test_they_cannot_be_moved_until_it_is_installed(stack):
+    stack.deploy({("", "terraform_data", "a", None): {"id": "x"}, ('module.m["x"]', "aws_vpc", "this", None): {}})
+    assert "not installed" in reason(stack.fixes(NOT_INSTALLED))
+
+
+def test_they_are_no_obstacle_while_its_keys_stay(stack):
+    stack.deploy(DEPLOYED | {("module.m", "aws_vpc", "this", None): {}})
+    assert stack.fixes(SITE + call(source="example/m/aws"))[0].title.startswith("Keeps 1 instance")
+
+
+NAMED_AFTER_WORKSPACE = SITE.replace('"${', '"${terraform.workspace}-${') + BACKEND
+
+
+def test_one_state_is_not_enough_for_a_root_that_reads_its_workspace(stack):
+    states = (stack.deploy(DEPLOYED, "state.json"),)
+    fixes = stack.fixes(NAMED_AFTER_WORKSPACE, states=states)
+    assert "may hold other workspaces" in reason(fixes)
+    assert fixes[-1].needs_state
+    no_others = StateOptions(not_deployed=(Who(".", str(stack.folder)),))
+    assert stack.fixes(NAMED_AFTER_WORKSPACE, states=states, state_options=no_others)[0].title.startswith("Keeps 1")
+
+
+def test_a_pull_settles_which_workspaces_there_are(stack):
+    pulled = StateOptions(pulled={str(stack.folder.resolve()): Pulled({"default": {}})})
+    assert stack.fixes(NAMED_AFTER_WORKSPACE, state_options=pulled)[0].texts
+
+
+def test_a_root_may_be_deployed_by_a_tool_that_supplies_its_backend(stack):
+    assert "through Atmos" in reason(stack.fixes(f"{SITE}-- atmos.yaml --\nbase_path: .\n"))
+
+
+@pytest.mark.parametrize(
+    ("type_", "argument", "attribute"), [("terraform_data", "input", "output"), ("local_file", "content", "id")]
+)
+def test_distinct_stays_where_other_inputs_could_make_two_elements_equal(stack, type_, argument, attribute):
+    fixes = stack.fixes(f"""
+        variable "second" {{
+          default = "two"
+        }}
+        resource "{type_}" "a" {{
+          {argument} = "one"
+        }}
+        resource "{type_}" "b" {{
+          {argument} = var.second
+        }}
+        resource "terraform_data" "it" {{
+          count = length(distinct([{type_}.a.{attribute}, {type_}.b.{attribute}]))
+        }}
+    """)
+    assert all("distinct(" in text for fix in fixes for text in fix.texts.values())
