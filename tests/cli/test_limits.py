@@ -68,9 +68,14 @@ def test_past_a_limit(project, name):
     assert cause in found["message"]
 
 
-@pytest.mark.parametrize("expression", [f'length(regexall("(a+)+$", "{"a" * 200}b"))', "length(range(1e9))"])
-def test_regular_expressions_and_ranges_cannot_run_away(project, expression):
-    assert capped_check(project, counted(expression)) == []
+def test_a_regular_expression_cannot_run_away(project):
+    assert capped_check(project, counted(f'length(regexall("(a+)+$", "{"a" * 200}b"))')) == []
+
+
+def test_a_range_stops_where_terraform_stops_it(project):
+    (found,) = capped_check(project, counted("length(range(1e9))"))
+    assert (found["code"], found["severity"]) == ("function-call", "error")
+    assert "1024" in found["message"]
 
 
 @pytest.mark.parametrize("line", ["x = [\n", "/*\n", "x = <<E\n"])
