@@ -23,6 +23,11 @@ from tfkeys.paths import real_path
 _STATE_HELP = "a state file, or the output of `show -json`; WHO is a root's folder, an environment, or ROOT:ENVIRONMENT"
 
 
+def add_paths(parser: ArgumentParser) -> None:
+    purpose = "folders to search for root modules (default: .)"
+    parser.add_argument("paths", nargs="*", default=["."], metavar="PATH", help=purpose)
+
+
 def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
     add = parser.add_argument
     add("--engine", help="terraform-X.Y or tofu-X.Y; by default, the newest that the project's files allow")
@@ -53,8 +58,8 @@ def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
 
 
 def add_report_flags(parser: ArgumentParser) -> None:
+    add_paths(parser)
     add = parser.add_argument
-    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
     add("--format", choices=("text", "json", "sarif", "github"), default="text")
     add("--baseline", metavar="FILE", help="leave out the findings that this file lists")
     add(

@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 
 from tfkeys.api.data import InputError
 from tfkeys.api.diffing import diff_of, write_moved
-from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
+from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.formats.changes import RENDERERS
 from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import complain
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser)
     add = parser.add_argument
-    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
     add("--base", metavar="REV", help="the git revision to take as deployed (default: HEAD, unless a state is given)")
     add("--write-moved", action="store_true", help="write the moved blocks that keep instances")
     add("--format", choices=RENDERERS, default="text")

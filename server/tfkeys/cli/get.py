@@ -4,14 +4,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from tfkeys.api.get import get_missing
-from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
+from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.terminal import complain, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
-    add("--update", action="store_true", help="fetch again what is in the cache already")
+    add_paths(parser)
+    parser.add_argument("--update", action="store_true", help="fetch again what is in the cache already")
     add_input_flags(parser)
 
 

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tfkeys.api.listing import ListedInstance, listing_of
-from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
+from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.formats.changes import deployment_fields, deployment_title
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.terminal import Line, complain, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("paths", nargs="*", default=["."], metavar="PATH", help="folders to search for root modules (default: .)")
-    add("--format", choices=("text", "json"), default="text")
+    add_paths(parser)
+    parser.add_argument("--format", choices=("text", "json"), default="text")
     add_input_flags(parser)
 
 

@@ -47,6 +47,7 @@ class UnknownUntilApply(PlanRule):
 
 
 class _Marked(PlanRule):
+    is_about_secrets = True
     mark: str
 
     def message(self, error: PlanError, block: str) -> str:

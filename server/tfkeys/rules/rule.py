@@ -10,6 +10,9 @@ ERROR, WARNING, INFORMATION, HINT = "error", "warning", "information", "hint"
 
 
 class Rule:
+    # Whether its findings mark a secret, so that a report masks the strings on the line that it quotes.
+    is_about_secrets = False
+
     def __init__(
         self, code: str, level: str, summary: str, *, can_baseline: bool = False, can_ignore: bool = True
     ) -> None:

@@ -20,7 +20,7 @@ from tfkeys.planning.prior import Prior
 from tfkeys.planning.prior_revision import PriorRevision
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.disk import InputError, lineage, repository_of, without_byte_order_mark
+from tfkeys.workspace.disk import InputError, lineage, repository_of
 from tfkeys.workspace.revisions import Differences, Revision
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def differences_from(name: str, folders: Sequence[str]) -> tuple[str, Difference
     for folder in {repository_of(folder) or folder for folder in folders}:
         revision = Revision(folder, name)
         texts, unread = revision.differences()
-        found.texts.update({path: text and without_byte_order_mark(text) for path, text in texts.items()})
+        found.texts.update(texts)
         found.unread.update(unread)
         labels.append(revision.commit_id[:7])
     is_named = len(labels) > 1 or name.startswith(labels[0])

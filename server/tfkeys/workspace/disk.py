@@ -51,8 +51,18 @@ def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
     content = read_bytes(path, limit)
     if content and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise Unreadable("it is not UTF-8 but UTF-16; save it as UTF-8")
-    # Terraform allows any byte in a comment. This way, writing the text back gives the same bytes.
-    return None if content is None else without_byte_order_mark(content.decode("utf-8", "surrogateescape"))
+    return None if content is None else decoded(content)
+
+
+def decoded(content: bytes) -> str:
+    """Terraform allows any byte in a comment. This way, `encoded` gives the same bytes back."""
+    return without_byte_order_mark(content.decode("utf-8", "surrogateescape"))
+
+
+def encoded(text: str, replacing: bytes | None) -> bytes:
+    """With a byte order mark if the content that it replaces has one."""
+    mark = codecs.BOM_UTF8 if replacing and replacing.startswith(codecs.BOM_UTF8) else b""
+    return mark + text.encode("utf-8", "surrogateescape")
 
 
 def without_byte_order_mark(text: str) -> str:
@@ -63,7 +73,7 @@ def without_byte_order_mark(text: str) -> str:
 def as_saved(path: str, text: str) -> str:
     """A file's text, with the byte order mark that the file has on disk."""
     with suppress(Unreadable):
-        if (read_bytes(path) or b"").startswith(_BYTE_ORDER_MARK.encode()):
+        if (read_bytes(path) or b"").startswith(codecs.BOM_UTF8):
             return _BYTE_ORDER_MARK + text
     return text
 

@@ -21,7 +21,7 @@ from dulwich.objectspec import AmbiguousShortId, parse_commit, parse_object
 from dulwich.repo import Repo
 
 from tfkeys.config.module import is_config_file
-from tfkeys.workspace.disk import MAX_SOURCE_BYTES, InputError, Unreadable, read_bytes, repository_of, shown
+from tfkeys.workspace.disk import MAX_SOURCE_BYTES, InputError, Unreadable, decoded, read_bytes, repository_of, shown
 
 # Trees can share subtrees, so a few bytes of history can spell billions of paths.
 MAX_ENTRIES = 1_000_000
@@ -202,7 +202,7 @@ class _Comparison:
         if on_disk and b"\r\n" in on_disk and b"\r" not in content:
             content = content.replace(b"\n", b"\r\n")
         if content != on_disk:
-            self._found.texts[path] = content.decode("utf-8", "replace")
+            self._found.texts[path] = decoded(content)
 
     def _content(self, name: str, entry: _Entry) -> bytes | None:
         if entry.id not in self._repository.object_store:

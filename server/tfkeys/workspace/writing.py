@@ -3,7 +3,6 @@
 New keys without their `moved` blocks would destroy instances, so half of an edit is worse than no edit.
 """
 
-import codecs
 import os
 import secrets
 import shutil
@@ -13,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from tfkeys.workspace.disk import MAX_JSON_BYTES, InputError, Unreadable, read_bytes, shown
+from tfkeys.workspace.disk import MAX_JSON_BYTES, InputError, Unreadable, decoded, encoded, read_bytes, shown
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -51,7 +50,7 @@ def write_all(changes: Mapping[str, Change]) -> None:
 def overwrite(path: str, text: str) -> None:
     """Write a file of tfkeys' own, such as a baseline, whatever it holds now. Raises InputError."""
     content = _content_of(path)
-    write_all({path: Change(None if content is None else _decoded(content), text)})
+    write_all({path: Change(None if content is None else decoded(content), text)})
 
 
 class _Write:
@@ -66,10 +65,9 @@ class _Write:
         # Through a symlink, so that it stays one.
         self._target = os.path.realpath(path)
         self._old = _content_of(path)
-        if (None if self._old is None else _decoded(self._old)) != change.before:
+        if (None if self._old is None else decoded(self._old)) != change.before:
             raise self._changed_on_disk()
-        mark = codecs.BOM_UTF8 if self._old and self._old.startswith(codecs.BOM_UTF8) else b""
-        self._new = mark + change.after.encode("utf-8", "surrogateescape")
+        self._new = encoded(change.after, replacing=self._old)
         self._draft: str | None = None
         self._backup: str | None = None
         self._begun = self._done = False
@@ -141,10 +139,6 @@ def _content_of(path: str) -> bytes | None:
         return read_bytes(path, MAX_JSON_BYTES)
     except Unreadable as error:
         raise InputError(f"cannot write {shown(path)}: {error}") from None
-
-
-def _decoded(content: bytes) -> str:
-    return content.decode("utf-8-sig", "surrogateescape")
 
 
 def _draft_beside(target: str, content: bytes, drafts: ExitStack, like: os.stat_result | None = None) -> str:

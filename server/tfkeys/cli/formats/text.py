@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tfkeys.api.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, shown
+from tfkeys.api.data import DISPLAY_ONLY, RULES, SEVERITIES, Finding, Location, Step, counted, shown
 from tfkeys.api.details import has_untried_fixes
 from tfkeys.api.excerpts import quotable_line
 from tfkeys.cli.check import Outcome
@@ -103,7 +103,7 @@ def _excerpt(finding: Finding) -> tuple[str, int, int]:
     """The blamed line, and the widths before and of the blamed part."""
     blame = finding.blame
     text, start, end = quotable_line(blame).replace("\t", " "), blame.column - 1, blame.end_column - 1
-    if finding.code in ("sensitive-keys", "ephemeral-keys"):
+    if RULES[finding.code].is_about_secrets:
         text = re.sub(r'"((?:[^"\\]|\\.)*)("?)', lambda match: f'"{"*" * len(match[1])}{match[2]}', text)
     cut = max(start - _MAX_SOURCE // 2, 0) if len(text) > _MAX_SOURCE else 0
     text, start, end = text[cut : cut + _MAX_SOURCE], start - cut, end - cut
