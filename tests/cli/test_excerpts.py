@@ -25,6 +25,12 @@ def test_an_excerpt_shows_no_secret(project, fixture, arguments):
     assert (result.status, "*******" in result.out, "hunter2" in result.out + result.err) == (1, True, False)
 
 
+def test_an_argument_that_its_module_calls_sensitive_keeps_its_name(project):
+    module = '-- m/main.tf --\nvariable "pin" {\n  type      = number\n  sensitive = true\n}\n'
+    result = project.write('module "m" {\n  source = "./m"\n  pin    = "hunter2"\n}\n' + module).run("check")
+    assert '3 |   pin    = "*******"\n' in result.out
+
+
 @pytest.mark.parametrize(
     ("text", "flags"),
     [

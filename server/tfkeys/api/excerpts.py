@@ -20,12 +20,15 @@ def text_around(location: Location) -> str:
 
 
 def quotable_line(location: Location) -> str:
-    lines, line = _lines_of(text_around(location)), location.line - 1
+    """The location's text may be masked already, where the analysis knew more than the file says."""
+    lines, line, analysed = _lines_of(text_around(location)), location.line - 1, location.text
+    on_disk = lines.line(line)
     # The file has changed since it was analysed, so nothing says which parts are safe.
-    if lines.line(line) != location.text:
-        return "*" * len(location.text)
+    if len(on_disk) != len(analysed) or any(was not in (now, "*") for was, now in zip(analysed, on_disk, strict=True)):
+        return "*" * len(analysed)
     start = lines.start(line)
-    return without_secrets(location.path, lines.text, start + location.column - 1)[start : start + len(location.text)]
+    masked = without_secrets(location.path, lines.text, start + location.column - 1)[start : start + len(analysed)]
+    return "".join("*" if was == "*" else now for was, now in zip(analysed, masked, strict=True))
 
 
 def secret_lines(path: str, text: str) -> set[int]:
