@@ -16,7 +16,8 @@ from tools.differential.describe import ERROR, describe
 
 
 def findings_in(root: Path, engine: Engine) -> list[Finding]:
-    workspace = Workspace([str(root)], Options(engine=engine))
+    # The engine plans in this workspace. Were it only assumed, what fails in it would not be an error.
+    workspace = Workspace([str(root)], Options(engine=engine, workspace="default"))
     report = workspace.report(str(root))
     assert not report.failures, report.failures
     return combined([report])
