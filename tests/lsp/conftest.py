@@ -1,14 +1,33 @@
 import asyncio
+import copy
+import functools
 import sys
 import time
 
 import pytest
 from lsprotocol import types
+from pygls.protocol import default_converter
 from pytest_lsp import ClientServerConfig, client_capabilities
 
 from support import write
 
 PATIENCE = 60
+
+_capabilities_of = functools.cache(client_capabilities)
+
+
+@functools.cache
+def _converter():
+    """One for all tests, since it compiles code for each type that it meets."""
+    converter = default_converter()
+    # lsprotocol takes any action that has a `command` for a bare Command.
+    converter.register_structure_hook(
+        types.Command | types.CodeAction,
+        lambda it, _: converter.structure(
+            it, types.Command if isinstance(it.get("command"), str) else types.CodeAction
+        ),
+    )
+    return converter
 
 
 class Editor:
@@ -19,7 +38,7 @@ class Editor:
         self.texts, self.versions, self.published, self.statuses = {}, {}, {}, []
         self.history = []
         self.is_shut_down = False
-        self.capabilities = client_capabilities("visual-studio-code")
+        self.capabilities = copy.deepcopy(_capabilities_of("visual-studio-code"))
 
     def uri(self, name):
         return (self.folder / name).as_uri()
@@ -146,18 +165,12 @@ class Editor:
 
 
 @pytest.fixture
-async def editor(tmp_path):
+async def editor(tmp_path, monkeypatch):
+    # Where this is set, as in many containers, each server would compile all of tfkeys again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     client = await ClientServerConfig([sys.executable, "-m", "tfkeys", "serve"]).start()
+    client.protocol._converter = _converter()
     editor = Editor(client, tmp_path)
-
-    # lsprotocol takes any action that has a `command` for a bare Command.
-    converter = client.protocol._converter
-    converter.register_structure_hook(
-        types.Command | types.CodeAction,
-        lambda it, _: converter.structure(
-            it, types.Command if isinstance(it.get("command"), str) else types.CodeAction
-        ),
-    )
 
     def record(parameters):
         editor.published[parameters.uri] = parameters
