@@ -176,3 +176,106 @@ def test_the_steps_of_a_splat_must_fit_the_elements_of_an_empty_list(tmp_path):
         }
         """,
     )
+
+
+def test_a_filter_or_a_key_is_not_checked_after_an_unknown_one(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "new" {}
+
+        locals {
+          key_after     = { for it in [terraform_data.new.id, null] : it => 1 }
+          filter_after  = [for it in [terraform_data.new.id == "a", "maybe"] : 1 if it]
+          key_before    = { for it in [null, terraform_data.new.id] : it => 1 }        # error: null-value
+          filter_before = [for it in ["maybe", terraform_data.new.id == "a"] : 1 if it] # error: wrong-type
+        }
+        """,
+    )
+
+
+def test_a_failing_operand_is_not_skipped_if_it_could_never_be_a_bool(tmp_path):
+    check(
+        tmp_path,
+        """
+        locals {
+          skipped = true || jsondecode("[")
+          checked = true || [[1], jsondecode("[")][0] # error: function-call
+        }
+        """,
+    )
+
+
+def test_messages_say_which_instance_and_which_value_fail(tmp_path):
+    instance, split, tried = check(
+        tmp_path,
+        """
+        variable "apps" { default = { web = { port = 80 }, worker = {} } }
+        variable "name" { default = "web" }
+
+        resource "terraform_data" "app" {
+          for_each = var.apps
+          input    = each.value.port # error: missing-attribute
+        }
+
+        locals {
+          split = split("-", var.name)[1]                     # error: invalid-index
+          tried = try(tonumber(var.name), var.apps[var.name].x) # error: function-call
+        }
+        """,
+    )
+    assert instance.trace[-1].message == 'terraform_data.app["worker"] fails here'
+    assert split.message == '["web"] has no element 1: it has 1 element'
+    assert tried.message.endswith("every one of its arguments fails, the last since there is no such attribute")
+
+
+def test_a_reference_that_does_not_match_its_repetition_says_so(tmp_path):
+    (tmp_path / "child").mkdir()
+    (tmp_path / "child/main.tf").write_text('output "id" { value = 1 }\n')
+    findings = check(
+        tmp_path,
+        """
+        variable "names" { default = { a = 1 } }
+
+        module "one" { source = "./child" }
+
+        module "counted" {
+          source = "./child"
+          count  = 1
+        }
+
+        resource "terraform_data" "keyed" { for_each = var.names }
+
+        locals {
+          stray   = module.one[0].id           # error: invalid-index
+          lacking = module.counted.id          # error: missing-attribute
+          splat   = terraform_data.keyed[*].id # error: missing-attribute behind
+        }
+        """,
+    )
+    assert [finding.message for finding in findings] == [
+        "module.one has neither count nor for_each, so it takes no instance key",
+        "module.counted has count, so name an instance, as in module.counted[0].id",
+        "terraform_data.keyed has for_each, so it is a map, and [*] lists its instances only as "
+        "values(terraform_data.keyed)[*]",
+    ]
+
+
+def test_each_place_in_a_loop_that_fails_for_some_element_is_found(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "hosts" { default = [{ name = "a", on = true }, { zone = "b", on = true }, { on = false }] }
+
+        locals {
+          hosts = [
+            for host in var.hosts : {
+              name = host.name # error: missing-attribute
+              zone = host.zone # error: missing-attribute
+              kept = host.on ? 1 : host.size
+              only = [1][host.on ? 0 : 1]
+            } if host.on
+          ]
+        }
+        """,
+    )

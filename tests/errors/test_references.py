@@ -198,3 +198,11 @@ resource "terraform_data" "it" {
 }
 """
     check(tmp_path, fixture + PASSING_THROUGH)
+
+
+def test_a_description_in_json_is_plain_text(tmp_path):
+    (tmp_path / "more.tf.json").write_text(
+        '{"variable": {"a": {"default": 1, "description": "As in ${var.other}"}},'
+        ' "output": {"b": {"value": 1, "description": "As in ${local.other}"}}}'
+    )
+    check(tmp_path, "locals { a = var.a }")

@@ -18,6 +18,7 @@ from tfkeys.planning.scopes import Module, PlanContext, Scope
 from tfkeys.planning.sites import Site, survey
 from tfkeys.planning.validation import validation_scope
 from tfkeys.planning.variable_checks import argument_rejections, given_place, type_rejections, validation_rejections
+from tfkeys.planning.variables import variable_value
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -127,7 +128,10 @@ def _validated_variables(shared: Scope) -> tuple[str, ...]:
 
 
 def _is_planned_in_full(scope: Scope, address: Address) -> bool:
-    if address.kind in (AddressKind.VARIABLE, AddressKind.LOCAL, AddressKind.OUTPUT):
+    if address.kind is AddressKind.VARIABLE:
+        # An argument that fails in the plan leaves nothing to check, but validation may know its type.
+        return scope.parent is None or not variable_value(scope, address).is_opaque
+    if address.kind in (AddressKind.LOCAL, AddressKind.OUTPUT):
         return True
     has_instance = any(not it.conditional_on for it in expansion(scope, address).instances.values())
     return has_instance and address.kind is not AddressKind.ACTION and not _planning_errors(scope, address)

@@ -22,10 +22,10 @@ from tfkeys.values.numbers import parse_number
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.value import NULL, object_value, string
 
-# By the type of their block: attributes that hold a keyword, a type or a name, and not an expression.
+# By the type of their block: attributes that hold a keyword, a type, a name or plain text, and not an expression.
 _NOT_EXPRESSIONS = {
-    "variable": {"type", "default"},
-    "output": {"type"},
+    "variable": {"type", "default", "description", "deprecated"},
+    "output": {"type", "description", "deprecated"},
     "module": {"providers"},
     "import": {"to", "provider"},
     "lifecycle": {"ignore_changes"},

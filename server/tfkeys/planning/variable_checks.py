@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tfkeys.config.addresses import Address, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.planning import instances
-from tfkeys.planning.evaluation import evaluate
+from tfkeys.planning.evaluation import evaluate, outcome_of
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.rejections import Rejection, condition_errors
 from tfkeys.planning.scopes import Module, Scope, called_module
@@ -75,8 +75,8 @@ def validation_rejections(scope: Scope, address: Address) -> Iterator[Rejection]
     shared = validation_scope(module)
     for block in validations:
         if (condition := block.attributes.get("condition")) and (text := block.attributes.get("error_message")):
-            result, message = evaluate(shared, condition, bindings), evaluate(shared, text, bindings)
-            for error in condition_errors(ErrorKind.FAILED_VALIDATION, result, message):
+            (result, errors), message = outcome_of(shared, condition, bindings), evaluate(shared, text, bindings)
+            for error in (*errors, *condition_errors(ErrorKind.FAILED_VALIDATION, result, message)):
                 yield Rejection(condition, error, conditional_on=error.conditional_on)
 
 

@@ -1,9 +1,9 @@
 """The rules on what blocks refer to, are given and promise."""
 
 from tfkeys.planning.errors import PlanError
-from tfkeys.rules.descriptions import is_secret, listed, may_be_from_state, path_text, raised, shown
+from tfkeys.rules.descriptions import failing_instance, is_secret, listed, may_be_from_state, path_text, raised, shown
 from tfkeys.rules.rule import WARNING
-from tfkeys.rules.values import ValueRule, did_you_mean
+from tfkeys.rules.values import MATCH_THE_REPETITION, ValueRule, did_you_mean
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.value import HAS_MARKS
 
@@ -24,7 +24,7 @@ class VariableType(_OfVariable):
         if is_secret(error):
             return f"{error.address} does not accept its value: {error.detail}"
         where = f"at {path_text(failure.path)}, " if failure.path else ""
-        given = shown(error, failure.subject) if failure.subject else "its value"
+        given = shown(error, failure.subject) if failure.subject and not failure.subject.unresolved else "its value"
         return f"{error.address} does not accept {given}: {where}{error.detail}"
 
 
@@ -45,7 +45,7 @@ class FailedValidation(_OfVariable):
 class FailedCondition(ValueRule):
     def describe(self, error: PlanError) -> str:
         what = "an assertion" if error.kind is ErrorKind.FAILED_CHECK else "a condition"
-        return f"{what} of {error.address} is false{_authors_message(error)}"
+        return f"{what} of {failing_instance(error)} is false{_authors_message(error)}"
 
     def last_step(self, error: PlanError) -> str:
         return "so the condition is false"
@@ -127,7 +127,7 @@ RULES = (
     ValueRule(
         "instance-key",
         "A reference lacks the instance key that its resource needs, or has one that it does not take.",
-        "Make the reference match the block's count or for_each",
+        MATCH_THE_REPETITION,
         ErrorKind.INSTANCE_KEY,
     ),
     ModuleArgument(

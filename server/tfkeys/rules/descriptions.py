@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from tfkeys.config.addresses import AddressKind
+from tfkeys.config.references import target_in
 from tfkeys.planning.errors import PlanError
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.quoting import object_key, quoted
+from tfkeys.syntax.references import free_references
 from tfkeys.values.display import cut, one_line
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import MAPPINGS, Type, with_article
@@ -82,6 +85,34 @@ def offending_text(error: PlanError) -> str:
     if isinstance(node, nodes.Name) or (isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name)):
         return cut(" ".join(attribute.text_of(node).split()))
     return "the value"
+
+
+def failing_instance(error: PlanError) -> str:
+    """The block with the key of the first instance that fails, as in `aws_subnet.a["b"]`."""
+    key = error.key
+    if not isinstance(key, str | int) or error.address.kind is AddressKind.IMPORT or may_be_from_state(error):
+        return str(error.address)
+    return f"{error.address}[{cut(quoted(key)) if isinstance(key, str) else key}]"
+
+
+def misread_instances(error: PlanError) -> str | None:
+    """Why a step fails, if it is because the reference does not match its block's `count` or `for_each`."""
+    step = failing_node(error)
+    for reference in free_references(error.attribute.tree):
+        target = target_in(reference)
+        block = target and target.rest and error.scope.module.block(target.address)
+        if not (target and block) or target.address.kind is AddressKind.VARIABLE:
+            continue
+        name, first = target.address, target.rest[0]
+        repetition = next((it for it in ("count", "for_each") if it in block.attributes), None)
+        if first is step and isinstance(step, nodes.Attr) and repetition:
+            example = "[0]" if repetition == "count" else '["key"]'
+            return f"{name} has {repetition}, so name an instance, as in {name}{example}.{step.name}"
+        if first is step and isinstance(step, nodes.Index) and isinstance(step.key, nodes.Numeral) and not repetition:
+            return f"{name} has neither count nor for_each, so it takes no instance key"
+        if isinstance(first, nodes.Splat) and step in first.steps[:1] and repetition == "for_each":
+            return f"{name} has for_each, so it is a map, and [*] lists its instances only as values({name})[*]"
+    return None
 
 
 def type_clash(first: Type, second: Type) -> str:

@@ -3,8 +3,10 @@
 from tfkeys.planning.errors import PlanError
 from tfkeys.rules.descriptions import (
     contents,
+    failing_instance,
     is_secret,
     listed,
+    misread_instances,
     nearest_name,
     offending_text,
     raised,
@@ -18,6 +20,7 @@ from tfkeys.values.types import MAPPINGS, with_article
 
 # Under `[rules]`, this name sets the level of every ValueRule at once.
 FAMILY = "value-errors"
+MATCH_THE_REPETITION = "Make the reference match the block's count or for_each"
 
 
 class ValueRule(PlanRule):
@@ -39,7 +42,7 @@ class ValueRule(PlanRule):
         return where + self.describe(error)
 
     def last_step(self, error: PlanError) -> str:
-        return f"{error.address} fails here"
+        return f"{failing_instance(error)} fails here"
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
         if blamed_file != error.place.anchor.path:
@@ -61,10 +64,22 @@ class MissingPart(ValueRule):
         part = "attribute" if is_attribute else "key" if subject.kind in MAPPINGS else "element"
         if is_secret(error):
             return f"{text} has no such {part}"
+        if misread := misread_instances(error):
+            return misread
+        text = shown(error, subject) if text == "the value" and subject.kind not in MAPPINGS else text
         lacks = f"has no {part} {shown(error, key)}"
         if subject.kind not in (MAPPINGS if is_attribute else (*MAPPINGS, "list", "tuple")):
             return f"{text} is {with_article(subject.kind)}, which {lacks}"
         return f"{text} {lacks}: {contents(subject)}{did_you_mean(error, quote=True)}"
+
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        subject = raised(error).subject
+        if blamed_file == error.place.anchor.path:
+            if misread_instances(error):
+                return MATCH_THE_REPETITION
+            if subject and subject.kind == "set":
+                return "A set has no order: read its only element with one(), or make a list of it with tolist()"
+        return super().advice(error, blamed_file)
 
 
 class DuplicateKey(ValueRule):

@@ -141,12 +141,14 @@ def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call,
     evaluator.locate(error, node if error.argument is None else written[min(error.argument, len(written) - 1)])
 
 
-def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is_can: bool) -> Value:
-    """The result of `try` or `can`, given that the arguments before `options` fail."""
+def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is_can: bool, last: str = "") -> Value:
+    """The result of `try` or `can`, given that the arguments before `options` fail. `last` is why the last one does."""
     if not options:
         if is_can:
             return FALSE
-        error = EvalError(ErrorKind.FUNCTION_CALL, "every one of its arguments fails")
+        error = EvalError(
+            ErrorKind.FUNCTION_CALL, f"every one of its arguments fails{last and ', the last since '}{last}"
+        )
         error.function = node.name
         evaluator.locate(error, node)
         raise error
@@ -157,9 +159,9 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
         return _unknown_attempt(evaluator, node, inputs, is_can)
     try:
         value = evaluator.evaluate(options[0])
-    except EvalError:
+    except EvalError as error:
         evaluator.forget_failures_since(checkpoint)
-        return _attempt(evaluator, node, options[1:], is_can)
+        return _attempt(evaluator, node, options[1:], is_can, error.message)
     may_fail = evaluator.forget_failures_since(checkpoint)
     if not (may_fail or inputs or value.flags):
         return TRUE if is_can else value

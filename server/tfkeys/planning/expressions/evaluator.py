@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import Files
-from tfkeys.planning.expressions import access, calls, conditionals, constructors, loops, operators
+from tfkeys.planning.expressions import access, calls, conditionals, constructors, failed_branches, loops, operators
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_template
 from tfkeys.syntax.nodes import Node
@@ -76,6 +76,10 @@ class Evaluator:
             self.locate(error, node)
             raise
         return unrefined(value) if value.unresolved and not self.refines else value
+
+    def failed_value(self, node: Node) -> Value:
+        """What is left of a node that has failed. Terraform still looks at its type."""
+        return failed_branches.failed_branch_value(self, node)
 
     def locate(self, error: EvalError, node: Node) -> None:
         """Place an error at `node`, unless a part of it has failed. One in a template file goes to the call."""
@@ -155,7 +159,7 @@ class Evaluator:
         self.spend(len(template) // 100)
         tree = parse_template(template)
         if isinstance(tree, nodes.Broken) and not tree.too_deep:
-            raise EvalError(ErrorKind.FUNCTION_CALL, "the template does not parse")
+            raise EvalError(ErrorKind.FUNCTION_CALL, "the template does not parse; a ${ meant literally is written $${")
         for name in map(_root_name, free_references(tree)):
             if name not in variables:
                 message = "the template uses a variable that it is not given"

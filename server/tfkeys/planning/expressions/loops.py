@@ -120,6 +120,7 @@ def _as_collection(value: Value) -> Value:
 
 def _entries(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Evaluate | None) -> list[_Entry]:
     entries = []
+    unknown_part = None
     outer = evaluator.bindings
     bindings = evaluator.bindings = dict(outer)
     try:
@@ -128,20 +129,23 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Ev
             bindings[node.value_name] = value
             if node.key_name:
                 bindings[node.key_name] = key
-            entries.append(_entry(evaluator, node, value_of or evaluator.evaluate))
+            entry = _entry(evaluator, node, value_of or evaluator.evaluate, unknown_part)
+            entries.append(entry)
+            if entry.condition.flags | entry.key.flags and not unknown_part:
+                unknown_part = next((it for it in (entry.condition, entry.key) if it.is_unknown), None)
     finally:
         evaluator.bindings = outer
     return entries
 
 
-def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate) -> _Entry:
+def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_part: Value | None) -> _Entry:
     condition = TRUE
     if node.condition:
-        condition = evaluator.checked(as_condition, evaluator.evaluate(node.condition), node.condition)
+        condition = _filter_or_key(evaluator, as_condition, node.condition, unknown_part)
     if condition.data is False or condition.is_unknown:
         return _Entry(condition, TRUE, TRUE)
     try:
-        key = evaluator.checked(as_key, evaluator.evaluate(node.key), node.key) if node.key else TRUE
+        key = _filter_or_key(evaluator, as_key, node.key, unknown_part) if node.key else TRUE
         evaluator.unchecked_operations += condition.is_opaque or key.is_opaque
         return _Entry(condition, key, key if key.is_unknown else value_of(node.value))
     except EvalError as error:
@@ -150,6 +154,19 @@ def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate) -> _Entry
         evaluator.may_fail(error, condition.data.cause)
         hidden = opaque(ANY, condition.data.cause)
         return _Entry(condition, hidden, hidden)
+
+
+def _filter_or_key(
+    evaluator: Evaluator, check: Callable[[Value], Value], node: nodes.Node, unknown_part: Value | None
+) -> Value:
+    """Once an earlier filter or key is unknown, Terraform lets pass one that is null or of the wrong type."""
+    value = evaluator.evaluate(node)
+    try:
+        return evaluator.checked(check, value, node)
+    except EvalError:
+        if unknown_part is None:
+            raise
+        return unknown_part
 
 
 def _build(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Value:

@@ -141,7 +141,7 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
         try:
             operands.append(_operand(evaluator, side))
         except EvalError as error:
-            if not short_circuits or isinstance(nodes.unwrapped(side), nodes.Tuple | nodes.Object):
+            if not short_circuits or evaluator.failed_value(side).kind not in ("any", "bool", "string"):
                 raise
             # It counts only if the other side does not decide. Until then it is unknown.
             failures[len(operands)] = error
