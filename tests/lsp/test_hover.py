@@ -181,6 +181,43 @@ async def test_any_expression_shows_its_value(editor):
         assert f"```hcl\n{value}\n```" in await editor.hover("main.tf", needle), needle
 
 
+async def test_self_and_an_imports_each_have_values_and_keywords_have_none(editor):
+    await editor.start("""
+        terraform {
+          required_providers {
+            aws = { configuration_aliases = [aws.west] }
+          }
+        }
+
+        resource "terraform_data" "a" {
+          input = try(["x"][3], "one")
+          provisioner "local-exec" {
+            when    = destroy
+            command = "echo ${self.input}"
+          }
+        }
+
+        resource "terraform_data" "b" {}
+
+        import {
+          for_each = toset(["old"])
+          to       = terraform_data.b
+          id       = upper(each.key)
+        }
+
+        moved {
+          from = terraform_data.before
+          to   = terraform_data.a
+        }
+    """)
+    editor.open("main.tf")
+    assert '```hcl\n"echo one"\n```' in await editor.hover("main.tf", "echo")
+    assert '```hcl\n"OLD"\n```' in await editor.hover("main.tf", "upper")
+    assert "(no value: there is no such " in await editor.hover("main.tf", "[3]")
+    for needle in ("aws.west", "destroy", "terraform_data.before"):
+        assert await editor.hover("main.tf", needle) is None, needle
+
+
 TWO_ROOTS = "".join(
     f'-- {root}/main.tf --\nresource "terraform_data" "{root}" {{}}\nmodule "m" {{\n  source = "../m"\n  id = terraform_data.{root}.id\n}}\n'
     for root in ("dev", "prod")

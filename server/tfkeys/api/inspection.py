@@ -8,9 +8,19 @@ from typing import NamedTuple
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.checks.display import display_keys, instance_count
-from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, local_address, path_prefix, variable_address
+from tfkeys.config.addresses import (
+    RESOURCE_KINDS,
+    Address,
+    AddressKind,
+    Key,
+    local_address,
+    path_prefix,
+    variable_address,
+)
 from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
 from tfkeys.config.references import target_of
+from tfkeys.planning.arguments import arguments_of
+from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.modules import output_value, scopes_of
 from tfkeys.planning.probing import bindings_at, values_at
@@ -31,6 +41,11 @@ MAX_ROOTS = 6
 _MAX_READINGS = 24
 _MAX_SUBJECT = 60
 _MAX_ADDRESSES = 20
+
+# These hold addresses and keywords, which look like expressions and have no value.
+_BLOCKS_WITHOUT_VALUES = ("terraform", "moved", "removed")
+_ARGUMENTS_WITHOUT_VALUES = ("provider", "providers", "ignore_changes", "iterator")
+_KEYWORDS = ("create", "destroy", "continue", "fail")
 
 
 class Reading(NamedTuple):
@@ -60,7 +75,7 @@ def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
     if file is None:
         return None
     for block in file.body.blocks:
-        if _covers(block.place.span, offset):
+        if _covers(block.place.span, offset) and block.type not in _BLOCKS_WITHOUT_VALUES:
             return _in_block(workspace, path, block, offset)
     for attribute in file.body.attributes.values():
         if _covers(attribute.name_place.span, offset):
@@ -83,7 +98,9 @@ def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Insp
             return _read(workspace, span, str(address), lambda scope: _one(scope, output_value(scope, address)))
         return _read(workspace, span, str(address), lambda scope: _addresses(scope, address))
     attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
-    if attribute is None or attribute.name in ("provider", "providers", "ignore_changes", "iterator"):
+    if attribute is None or attribute.name in _ARGUMENTS_WITHOUT_VALUES:
+        return None
+    if attribute.name in ("when", "on_failure") and attribute.text in _KEYWORDS:
         return None
     # A variable's own arguments are a type, or literals that may be secret. Only its validations are evaluated.
     is_declaration = block.type == "variable" and attribute in block.attributes.values()
@@ -166,10 +183,25 @@ def _one(scope: Scope, value: Value) -> Iterator[tuple[str, str, str]]:
 def _node(
     scope: Scope, address: Address, attribute: Attribute, node: Node, instead: Node | None = None
 ) -> Iterator[tuple[str, str, str]]:
-    for key, bindings in bindings_at(scope, address, attribute):
+    # An import block has no name, so only its module knows its address.
+    imports = ((it, scope.module.declared_block(it)) for it in scope.module.definitions.imports)
+    address = next((it for it, block in imports if attribute in block.attributes.values()), address)
+    for key, bindings in _bindings_with_self(scope, address, attribute) or bindings_at(scope, address, attribute):
         label = _label(scope) if key is None else str(scope.address_of(address, key))
         for value in values_at(scope, attribute, bindings, node, instead):
             yield label, display(value), display_type(value)
+
+
+def _bindings_with_self(scope: Scope, address: Address, attribute: Attribute) -> list[tuple[Key, Bindings]]:
+    """Empty unless the attribute is in a postcondition or a provisioner, and may read `self`."""
+    if address.kind not in RESOURCE_KINDS or "self" not in attribute.text:
+        return []
+    return [
+        (key, argument.bindings)
+        for key in islice(expansion(scope, address).instances, _MAX_READINGS + 1)
+        for argument in arguments_of(scope, address, key, wanted=lambda _: False)
+        if argument.attribute is attribute
+    ]
 
 
 def _instances(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]:

@@ -4,6 +4,7 @@ import re
 
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.values.numbers import format_number
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import Type
 from tfkeys.values.value import HAS_MARKS, Value
 
@@ -44,7 +45,7 @@ def _display(value: Value, depth: int) -> str:
     if value.marks:
         return "(sensitive value)" if value.marks.sensitive else "(ephemeral value)"
     if value.unresolved:
-        return "(known after apply)" if value.is_unknown else f"(depends on {cut(value.data.cause.message)})"
+        return "(known after apply)" if value.is_unknown else _opaque(value.data.cause)
     data = value.data
     if data is None or isinstance(data, bool):
         return "null" if data is None else str(data).lower()
@@ -64,6 +65,12 @@ def _display(value: Value, depth: int) -> str:
         return f"{{ {one_line} }}" if opening == "{" else f"[{one_line}]"
     body = ("\n" if opening == "{" else ",\n").join(parts).replace("\n", "\n  ")
     return f"{opening}\n  {body}\n{closing}"
+
+
+def _opaque(cause: Cause) -> str:
+    if cause.kind is CauseKind.FAILED:
+        return f"(no value: {cut(cause.error.message if cause.error else cause.message)})"
+    return f"(depends on {cut(cause.message)})"
 
 
 def cut(text: str) -> str:
