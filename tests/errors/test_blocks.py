@@ -161,3 +161,25 @@ def test_an_unknown_provider_setting_matters_only_if_the_plan_calls_the_api(tmp_
         """
     check(tmp_path, fixture % ("", "kubernetes_namespace"))
     check(tmp_path, fixture % ("# warning: unknown-provider-config", "kubernetes_manifest"))
+
+
+def test_validation_can_refuse_an_argument_that_the_plan_would_accept(tmp_path):
+    (tmp_path / "child").mkdir()
+    (tmp_path / "child/main.tf").write_text('variable "tags" { type = set(map(any)) }\n')
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "untyped" { input = "b" }
+        resource "other_thing" "no_schema" {}
+
+        module "refused" {
+          source = "./child"
+          tags   = [{ name = "a" }, { name = terraform_data.untyped.output }] # error: variable-type
+        }
+
+        module "cannot_tell" {
+          source = "./child"
+          tags   = [{ name = "a" }, { name = other_thing.no_schema.id }]
+        }
+        """,
+    )

@@ -279,3 +279,32 @@ def test_each_place_in_a_loop_that_fails_for_some_element_is_found(tmp_path):
         }
         """,
     )
+
+
+def test_a_missing_file_stays_a_warning_inside_try_and_waits_behind_an_error(tmp_path):
+    check(
+        tmp_path,
+        """
+        locals {
+          tried  = try(file("built.txt"), {}.a)    # warning: missing-file
+          failed = [][0]                           # error: invalid-index
+          after  = [local.failed, file("built.txt")] # warning: missing-file behind
+        }
+        """,
+    )
+
+
+def test_what_terraform_does_and_does_not_check_of_an_unknown(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "new" { input = { name = "a" } }
+
+        locals {
+          no_text  = tostring(null)
+          template = templatestring(local.no_text, terraform_data.new.output)
+          untyped  = tolist([1])[terraform_data.new.id == "" ? sensitive(null) : { a = 1 }]
+          splat    = terraform_data.new.output[*].name[0] # error: invalid-index
+        }
+        """,
+    )

@@ -6,7 +6,7 @@ from tfkeys.checks.selection import Spot, rests_on_gap, spot_of
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.planning.errors import PlanError
-from tfkeys.planning.graph import Vertex, upstream
+from tfkeys.planning.graph import Vertex, ancestors, upstream
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.rules import RULE_FOR
 from tfkeys.rules.rule import ERROR
@@ -29,7 +29,9 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
         if vertex in head_of:
             head = by_vertex.get(head_of[vertex])
         elif spot_of(error) in reached:
-            head = None
+            # Nothing waits behind a warning, but a warning may wait behind an error.
+            above = () if vertex in by_vertex or not first else ancestors([vertex])
+            head = next((by_vertex.get(head_of.get(it, it)) for it in above if it in by_vertex), None)
         elif first is not certain:
             head = leader
         else:

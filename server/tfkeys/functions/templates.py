@@ -6,7 +6,7 @@ from tfkeys.engines import NEVER, Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
-from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, UNTYPED, VALUE, Parameter, builtin, since
+from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, NULLS, UNTYPED, VALUE, Parameter, builtin, since
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
@@ -35,9 +35,17 @@ def templatefile(context: Context, path: Value, variables: Value) -> Value:
 
 
 @builtin(
-    "templatestring", Parameter(ANY, INNER_MARKS | UNTYPED), VALUE, result=STRING, terraform=since(1, 9), tofu=NEVER
+    "templatestring",
+    Parameter(ANY, INNER_MARKS | UNTYPED | NULLS),
+    VALUE,
+    result=STRING,
+    terraform=since(1, 9),
+    tofu=NEVER,
 )
 def templatestring(context: Context, template: Value, variables: Value) -> Value:
+    # Terraform looks at the template only once it has the variables.
+    if template.is_null:
+        raise EvalError(ErrorKind.FUNCTION_CALL, "it cannot be null", subject=template).of_argument(0)
     require(template, ("string",))
     return convert(_render(context, template.data, variables), STRING)
 

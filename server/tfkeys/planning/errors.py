@@ -18,11 +18,12 @@ from tfkeys.planning.scopes import Module, PlanContext, Scope
 from tfkeys.planning.sites import Site, survey
 from tfkeys.planning.validation import validation_scope
 from tfkeys.planning.variable_checks import argument_rejections, given_place, type_rejections, validation_rejections
-from tfkeys.planning.variables import variable_value
+from tfkeys.planning.variables import declaration, variable_value
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import Cause
+from tfkeys.values.types import ANY
 
 
 class PlanError(NamedTuple):
@@ -129,12 +130,20 @@ def _validated_variables(shared: Scope) -> tuple[str, ...]:
 
 def _is_planned_in_full(scope: Scope, address: Address) -> bool:
     if address.kind is AddressKind.VARIABLE:
-        # An argument that fails in the plan leaves nothing to check, but validation may know its type.
-        return scope.parent is None or not variable_value(scope, address).is_opaque
+        return scope.parent is None or not _only_validation_may_refuse(scope, address)
     if address.kind in (AddressKind.LOCAL, AddressKind.OUTPUT):
         return True
     has_instance = any(not it.conditional_on for it in expansion(scope, address).instances.values())
     return has_instance and address.kind is not AddressKind.ACTION and not _planning_errors(scope, address)
+
+
+def _only_validation_may_refuse(scope: Scope, variable: Address) -> bool:
+    """It may know the type of an argument that fails in the plan, and not that of an element which `any` must match."""
+    declared = declaration(scope.module, variable)
+    if declared is None or declared.constraint is None:
+        return False
+    type_ = declared.constraint.type
+    return variable_value(scope, variable).is_opaque or (type_ != ANY and type_.has_any)
 
 
 def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:

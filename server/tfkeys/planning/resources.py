@@ -49,14 +49,16 @@ def resource_value(scope: Scope, address: Address, only: str | None) -> Value:
 
 def _as_validated(scope: Scope, address: Address, block: Block, only: str | None) -> Value:
     """Newer engines validate with the types of a single instance's attributes."""
-    plan, type_ = scope.plan, None
-    if plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES) and not instances.repetition(block, plan.engine):
-        body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
-        type_ = plan.catalog.validation_type(
-            Request(block.type, block.labels[0], Phase.CREATE, body, provider, plan.engine, Cause)
-        )
-    if type_ is None or (only and only not in type_.names):
+    plan = scope.plan
+    if not plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES) or instances.repetition(block, plan.engine):
         return unknown(ANY, instances.VALIDATION)
+    body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
+    type_ = plan.catalog.validation_type(
+        Request(block.type, block.labels[0], Phase.CREATE, body, provider, plan.engine, Cause)
+    )
+    if type_ is None or (only and only not in type_.names):
+        # Terraform has a type here that we lack, so nothing may fail for the lack of one.
+        return opaque(ANY, instances.VALIDATION)
     types = type_.attributes
     return object_value({name: unknown(types[name], instances.VALIDATION) for name in ([only] if only else types)})
 

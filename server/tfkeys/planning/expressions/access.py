@@ -181,6 +181,9 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         if source.is_null:
             return tuple_value(()).marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
         if source.unresolved and (source.kind == "any" or not source.never_null):
+            if source.is_unknown and source.kind != "any":
+                # It may turn out null and give no elements, but Terraform takes the steps all the same.
+                follow(evaluator, source, steps)
             return evaluator.with_marks(blocked(ANY, source), marks, Behaviour.SPLATS_KEEP_MARKS)
         source = tuple_value((source.marked(marks),))
         marks = marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None

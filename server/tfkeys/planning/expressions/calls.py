@@ -141,17 +141,14 @@ def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call,
     evaluator.locate(error, node if error.argument is None else written[min(error.argument, len(written) - 1)])
 
 
-def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is_can: bool, last: str = "") -> Value:
-    """The result of `try` or `can`, given that the arguments before `options` fail. `last` is why the last one does."""
+def _attempt(
+    evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is_can: bool, failures: Sequence[EvalError] = ()
+) -> Value:
+    """The result of `try` or `can`, given that the arguments before `options` fail, with these `failures`."""
     if not options:
         if is_can:
             return FALSE
-        error = EvalError(
-            ErrorKind.FUNCTION_CALL, f"every one of its arguments fails{last and ', the last since '}{last}"
-        )
-        error.function = node.name
-        evaluator.locate(error, node)
-        raise error
+        raise _all_failed(evaluator, node, failures)
     checkpoint = evaluator.checkpoint()
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
     inputs = [] if precise else _referenced(evaluator, options[0])
@@ -161,7 +158,7 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
         value = evaluator.evaluate(options[0])
     except EvalError as error:
         evaluator.forget_failures_since(checkpoint)
-        return _attempt(evaluator, node, options[1:], is_can, error.message)
+        return _attempt(evaluator, node, options[1:], is_can, (*failures, error))
     may_fail = evaluator.forget_failures_since(checkpoint)
     if not (may_fail or inputs or value.flags):
         return TRUE if is_can else value
@@ -180,11 +177,21 @@ def _attempt(evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is
         return result
     deciding_input = _deciding_input(evaluator, node, options[0], value)
     try:
-        fallback = _attempt(evaluator, node, options[1:], is_can)
+        fallback = _attempt(evaluator, node, options[1:], is_can, failures)
     except EvalError as error:
         evaluator.may_fail(error, deciding_input)
         return result
     return either(deciding_input, (result, fallback))
+
+
+def _all_failed(evaluator: Evaluator, node: nodes.Call, failures: Sequence[EvalError]) -> EvalError:
+    # A build step may yet write the file, and then that argument works.
+    lacks_file = any(it.kind is ErrorKind.MISSING_FILE for it in failures)
+    message = "every one of its arguments fails" + (f", the last since {failures[-1].message}" if failures else "")
+    error = EvalError(ErrorKind.MISSING_FILE if lacks_file else ErrorKind.FUNCTION_CALL, message)
+    error.function = node.name
+    evaluator.locate(error, node)
+    return error
 
 
 def _referenced(evaluator: Evaluator, option: Node) -> list[Value]:

@@ -151,9 +151,10 @@ class Choice:
 
 
 def shared_type(first: Value, second: Value) -> Type:
-    if first.kind == "any" and first.is_null:
+    # Only a plain `null` takes the type of the other result. A sensitive one does not.
+    if first.kind == "any" and first.is_null and not first.marks:
         return second.type
-    if second.kind == "any" and second.is_null:
+    if second.kind == "any" and second.is_null and not second.marks:
         return first.type
     if "any" in (first.kind, second.kind):
         return ANY
