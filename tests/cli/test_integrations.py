@@ -39,7 +39,7 @@ def test_with_a_base_the_action_judges_the_change_and_sums_it_up(project, monkey
     git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
     for command in (["init"], ["add", "."], ["commit", "-m", "Deployed"]):
         subprocess.run([*git, *command], check=True, capture_output=True)
-    project.write(FAILS + counted.replace("count = 1", 'for_each = toset(["x"])'))
+    project.write(FAILS + counted.replace('count = 1\n  input = "x"', 'for_each = toset(["x"])\n  input = each.key'))
     summary = project.folder.parent / "summary.md"
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
     result = run_action(base="HEAD")
