@@ -12,11 +12,15 @@ CALLER = (
     'resource "terraform_data" "a" {}\nmodule "net" {\n  source = "acme/net/aws"\n  ids = [terraform_data.a.id]\n}\n'
 )
 FRAGILE = 'variable "ids" {}\nresource "terraform_data" "each" {\n  for_each = toset(var.ids)\n}\n'
+MANIFEST = (
+    '{"Modules": [{"Key": "net", "Source": "acme/net/aws", "Version": "1.0.0", "Dir": ".terraform/modules/net"}]}'
+)
 TERRAFORM = f"""#!{sys.executable}
 import pathlib, sys
 folder = pathlib.Path(sys.argv[1].removeprefix("-chdir="), ".terraform/modules/net")
 folder.mkdir(parents=True)
 (folder / "main.tf").write_text({FRAGILE!r})
+(folder.parent / "modules.json").write_text({MANIFEST!r})
 print("- net in .terraform/modules/net")
 """
 
