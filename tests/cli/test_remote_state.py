@@ -52,6 +52,15 @@ def test_each_environment_gets_the_moves_of_its_own_state(project):
     assert MOVED in source(project) and 'from = terraform_data.route["s-b"]' in source(project)
 
 
+@pytest.mark.parametrize(("zones", "is_settled"), [("bc", True), ("b", False)])
+def test_a_state_goes_to_the_last_deployment_without_one_if_it_fits_exactly(project, zones, is_settled):
+    smaller = ENVIRONMENTS.replace(', "d"', "")
+    project.write(f"{REMOTE}{smaller}-- p.json --\n{zoned_state('abc')}-- s.json --\n{zoned_state(zones, prefix='s')}")
+    result = project.run("fix", "--unsafe", "--state", "s.json", "--state", "p.json")
+    assert ('from = terraform_data.route["s-b"]' in source(project)) == is_settled
+    assert ("s.json could belong to" in result.err) != is_settled
+
+
 def test_check_holds_each_environment_against_its_own_state(project):
     project.write(f"{REMOTE}{ENVIRONMENTS}-- p.json --\n{zoned_state('abcd')}")
     found = project.check("--state", "prod=p.json").json["diagnostics"]

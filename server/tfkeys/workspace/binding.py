@@ -46,6 +46,29 @@ def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Dep
     )
 
 
+def by_elimination(snapshot: Snapshot, bindings: Sequence[Binding]) -> list[Binding]:
+    """A small deployment's state also fits a larger one. It is not that one's, if that one has a state already."""
+    taken = {it.owners[0] for it in bindings if not it.problem}
+    for binding in (it for it in bindings if it.problem):
+        free = [it for it in binding.owners if it not in taken]
+        # Otherwise it may be a second state of a taken one, as with a backend key for each customer.
+        if len(free) == 1 and [it for it in binding.owners if _gives_exactly(snapshot, it, binding.state)] == free:
+            settled = binding._replace(owners=free, problem="")
+            return by_elimination(snapshot, [settled if it is binding else it for it in bindings])
+    return list(bindings)
+
+
+def _gives_exactly(snapshot: Snapshot, deployment: Deployment, state: State) -> bool:
+    plan = snapshot.plan(deployment)
+    recorded = apply_moves(declarations_of(plan), state).addresses.values()
+    try:
+        with plan.memo.budget():
+            planned = [it.address for it in plan.variant(plan.options._replace(prior=PriorState(state))).instances]
+    except LimitError:
+        return False
+    return all(it.block.kind is not AddressKind.RESOURCE for it in {*planned} ^ {*recorded})
+
+
 def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bool:
     """Whether the deployment, on top of the state, may give every resource instance that is in it."""
     plan = snapshot.plan(deployment)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State
 from tfkeys.paths import real_path
-from tfkeys.workspace.binding import Binding, accounts_for, bind
+from tfkeys.workspace.binding import Binding, accounts_for, bind, by_elimination
 from tfkeys.workspace.disk import InputError, is_within, shown
 from tfkeys.workspace.known_deployments import (
     KnownDeployments,
@@ -135,7 +135,8 @@ class Ledger:
     def given(self) -> list[Binding]:
         """Raises InputError for a state that cannot be read, or a WHO that names nothing."""
         named = [self._bind_file(path, self.named_by(who)) for who, path in self._options.named]
-        return named + [binding for path in self._snapshot.options.states for binding in self._bind_unnamed(path)]
+        unnamed = [binding for path in self._snapshot.options.states for binding in self._bind_unnamed(path)]
+        return by_elimination(self._snapshot, named + unnamed)
 
     def of_root(self, root: str) -> dict[Deployment, Deployed | str]:
         """A string is why a state cannot be bound. Raises InputError."""
