@@ -68,12 +68,13 @@ def _addresses_read(shared: Scope, address: Address) -> tuple[Address, ...]:
     return tuple({other: None for it, other in read if other != address or "self" not in it.context})
 
 
-def _vertices_of(module: Module, address: Address) -> list[Vertex]:
+@memoised
+def _vertices_of(module: Module, address: Address) -> tuple[Vertex, ...]:
     """The arguments of a call belong to the variables that they set."""
     child = called_module(module, address) if address.kind is AddressKind.MODULE else None
     if not isinstance(child, Module):
-        return [(module, address)]
-    return [(module, address), *((child, variable_address(name)) for name in module.declared_block(address).attributes)]
+        return ((module, address),)
+    return (module, address), *((child, variable_address(name)) for name in module.declared_block(address).attributes)
 
 
 def _needed_by(vertex: Vertex) -> Iterable[Vertex]:

@@ -116,11 +116,13 @@ def _in_module(module: Module) -> tuple[PlanError, ...]:
     return (*found, *(_placed(scope, address, rejection, True) for address, rejection in cycles_in(module)))
 
 
-def _without_idle_variables(module: Module) -> list[Address]:
+@memoised
+def _without_idle_variables(module: Module) -> tuple[Address, ...]:
     """A variable of a published module cannot fail if it is given nothing and has no validation."""
     call, shared = module.call_block, module.plan.sources.validation(module.folder, module.plan.engine)
     active = {*_validated_variables(shared), *(call.attributes if call else ())}
-    return [it for it in module.definitions.addresses if it.kind is not AddressKind.VARIABLE or it.name in active]
+    addresses = module.definitions.addresses
+    return tuple([it for it in addresses if it.kind is not AddressKind.VARIABLE or it.name in active])
 
 
 @memoised

@@ -178,10 +178,10 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
     return EvalError(ErrorKind.INSTANCE_KEY, message, reference.attribute.place_of(reference.node))
 
 
+@memoised
 def is_downloaded(module: Module) -> bool:
     """Whether a call on the way to it has a remote source."""
-    return any(call and not _has_local_source(call) for call in (it.call_block for it in module.lineage()))
-
-
-def _has_local_source(call: Block) -> bool:
-    return is_local_source(str(call.literal("source")))
+    call = module.call_block
+    if module.parent is None or call is None:
+        return False
+    return not is_local_source(str(call.literal("source"))) or is_downloaded(module.parent)

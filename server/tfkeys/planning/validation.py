@@ -14,7 +14,7 @@ _READS_WORKSPACE = re.compile(r"(?:terraform|tofu)\W+workspace")
 def validation_scope(module: Module) -> Scope:
     """All the callers of a module share one, unless it reads files or the workspace, which differ from root to root."""
     shared = module.plan.sources.validation(module.folder, module.plan.engine)
-    return own_validation(module) if _mentions(shared, _READS_FILES) or reads_workspace(module) else shared
+    return own_validation(module) if _reads_files(shared) or _reads_workspace(shared) else shared
 
 
 @memoised
@@ -26,10 +26,20 @@ def own_validation(module: Module) -> Scope:
 
 
 def reads_workspace(module: Module) -> bool:
-    return _mentions(module.plan.sources.validation(module.folder, module.plan.engine), _READS_WORKSPACE)
+    return _reads_workspace(module.plan.sources.validation(module.folder, module.plan.engine))
+
+
+# With the scope for their only argument, these two are kept between edits.
+@memoised
+def _reads_workspace(shared: Scope) -> bool:
+    return _mentions(shared, _READS_WORKSPACE)
 
 
 @memoised
+def _reads_files(shared: Scope) -> bool:
+    return _mentions(shared, _READS_FILES)
+
+
 def _mentions(shared: Scope, pattern: re.Pattern[str]) -> bool:
     definitions = shared.module.definitions
     found = filter(None, map(definitions.get, definitions.addresses))
