@@ -1,6 +1,7 @@
 """The parts of a finding that cost more than finding it: its fixes, and the commands that get past it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.checks.findings import error_of
@@ -8,6 +9,7 @@ from tfkeys.checks.model import Evaluated, Finding, Remedy
 from tfkeys.checks.targets import commands_for
 from tfkeys.fixes.model import DISPLAY_ONLY
 from tfkeys.planning.errors import PlanError
+from tfkeys.planning.plan import Plan
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.rule import PlanRule
 from tfkeys.values.display import display
@@ -20,28 +22,27 @@ from tfkeys.workspace.snapshot import Snapshot
 _MAX_TRIED = 5
 # Past this many causes the few that were tried would be lost among the rest, and would take longer than the check.
 _MAX_CAUSES = 25
+# Trying one fix costs about five checks of its deployment, which past this many instances is seconds.
+_MAX_INSTANCES = 1000
 
 
 def with_details(analysis: Analysis, report: Report) -> Report:
-    tried = _worth_trying(report.findings)
-    findings = [detailed(analysis, it, position in tried) for position, it in enumerate(report.findings)]
-    return report._replace(findings=tuple(findings))
+    fixable = [it for it in report.findings if isinstance(RULES[it.code], PlanRule)]
+    tried = _worth_trying(analysis._workspace, fixable)
+    findings = tuple(detailed(analysis, it, it in tried) for it in report.findings)
+    return report._replace(findings=findings, has_untried_fixes=len(tried) < len(fixable))
 
 
-def has_untried_fixes(report: Report) -> bool:
-    return len(_worth_trying(report.findings)) < len(_fixable(report.findings))
-
-
-def _fixable(findings: Sequence[Finding]) -> list[int]:
-    return [position for position, finding in enumerate(findings) if isinstance(RULES[finding.code], PlanRule)]
-
-
-def _worth_trying(findings: Sequence[Finding]) -> list[int]:
-    """Positions in `findings`. Those that Terraform reports first go first."""
-    fixable = _fixable(findings)
-    if len({findings[position].blame for position in fixable}) > _MAX_CAUSES:
+def _worth_trying(snapshot: Snapshot, fixable: Sequence[Finding]) -> list[Finding]:
+    """Those that Terraform reports first go first."""
+    if len({finding.blame for finding in fixable}) > _MAX_CAUSES:
         return []
-    return sorted(fixable, key=lambda position: findings[position].behind is not None)[:_MAX_TRIED]
+    first = sorted(fixable, key=lambda finding: finding.behind is not None)[:_MAX_TRIED]
+    return [it for it in first if it.deployment and not _is_large(snapshot.plan(it.deployment))]
+
+
+def _is_large(plan: Plan) -> bool:
+    return next(islice(plan.instances, _MAX_INSTANCES, None), None) is not None
 
 
 def detailed(analysis: Analysis, finding: Finding, try_fixes: bool = True) -> Finding:

@@ -71,7 +71,7 @@ def _cannot_run(cause: str, arguments: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     # Nearly all that a check allocates stays alive, so frequent collections would only slow it.
-    gc.set_threshold(500_000, 2, 50)
+    gc.set_threshold(1_000_000, 2, 50)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

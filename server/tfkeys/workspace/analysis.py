@@ -49,6 +49,8 @@ class Report(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
     # What kept tfkeys from doing all of its job.
     failures: tuple[str, ...] = ()
+    # Whether some findings have only advice, because trying their fixes would hold up the check.
+    has_untried_fixes: bool = False
 
 
 def analyse(

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tfkeys.api.data import DISPLAY_ONLY, RULES, SEVERITIES, Finding, Location, Step, counted, shown
-from tfkeys.api.details import has_untried_fixes
 from tfkeys.api.excerpts import quotable_line
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
@@ -34,7 +33,7 @@ def render(outcome: Outcome) -> None:
             show([*paragraph(first, others, len(outcome.reports) > 1, outcome.verbose), ()])
     if outcome.verbose and not sys.stdout.isatty():
         show(_undecided(outcome))
-    if any(map(has_untried_fixes, outcome.reports)):
+    if any(report.has_untried_fixes for report in outcome.reports):
         show([[("Fixes were not tried for every finding; `tfkeys fix --unsafe --diff` tries all.", "dim")]])
     show(_summary(outcome))
 
