@@ -1,6 +1,7 @@
 """Whether a data source may be read before the resources that it now waits for have been applied."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from tfkeys.config.addresses import Address
@@ -8,6 +9,7 @@ from tfkeys.fixes.cursor import attribute_cursor
 from tfkeys.planning.graph import Vertex, ancestors, is_resource
 from tfkeys.planning.modules import some_scopes_of
 from tfkeys.planning.scopes import Module
+from tfkeys.syntax.outline import Block
 
 # These only work on their own arguments, or tell who and where the provider is. No resource changes their result.
 LOOKS_NOTHING_UP = frozenset(
@@ -33,6 +35,8 @@ _CATALOGUES = {
 _FILES = ("local_file", "local_sensitive_file")
 # Without a provisioner, these change nothing outside the state.
 _ONLY_IN_STATE = ("null_resource", "terraform_data", "time_static", "random_", "tls_")
+# These write no file but those that their arguments name. Any other program could write anywhere.
+_PLAIN_COMMANDS = frozenset({"cat", "date", "echo", "mkdir", "printf", "sleep", "test", "touch", "true"})
 
 
 def why_it_must_wait(
@@ -44,7 +48,11 @@ def why_it_must_wait(
     path = attribute_cursor(some_scopes_of(module)[0], address, "filename") if address.type in _FILES else None
     if path and not isinstance(path.value_of(f"file({path.text})").data, str):
         return f"{address} reads a file that is not there until something has been applied"
-    for writer in (it for it in ancestors(awaited) if is_resource(it)):
+    for writer in ancestors(awaited):
+        if writer[1].type == "external" and writer[0].address_of(writer[1]) != module.address_of(address):
+            return f"{address} may read what the program of {writer[1]} makes"
+        if not is_resource(writer):
+            continue
         block = writer[0].declared_block(writer[1])
         if writer[1].type.startswith(_ONLY_IN_STATE) and not block.nested("provisioner"):
             continue
@@ -58,13 +66,24 @@ def why_it_must_wait(
 
 
 def _could_write(resource: Vertex, path: str, suspect_scripts: bool) -> bool:
-    """A file that a module keeps in its own folder is taken to be written only by what names it."""
+    """A file that a module keeps in its own folder is spared by simple commands that do not name it."""
     block = resource[0].declared_block(resource[1])
-    runs_something = bool(block.nested("provisioner"))
     if resource[1].type in _FILES:
         written = attribute_cursor(some_scopes_of(resource[0])[0], resource[1], "filename")
         other = written.value.data if written and not {"count", "for_each"} & block.attributes.keys() else None
         if not isinstance(other, str) or os.path.basename(other) == os.path.basename(path):
             return True
-    texts = [it.text for provisioner in block.nested("provisioner") for it in provisioner.all_attributes()]
-    return runs_something and (suspect_scripts or any(os.path.basename(path) in text or "${" in text for text in texts))
+    return any(suspect_scripts or not _plainly_spares(it, path) for it in block.nested("provisioner"))
+
+
+def _plainly_spares(provisioner: Block, path: str) -> bool:
+    command = provisioner.literal("command")
+    if not isinstance(command, str) or "interpreter" in provisioner.attributes or os.path.basename(path) in command:
+        return False
+    programs = {step.split()[0] for step in re.split(r"[;&|\n]", command) if step.strip()}
+    return programs <= _PLAIN_COMMANDS and not re.search(r"[$`*?(\[]", command)
+
+
+def may_write_files(resource: Vertex) -> bool:
+    module, address = resource
+    return address.type in (*_FILES, "archive_file") or bool(module.declared_block(address).nested("provisioner"))

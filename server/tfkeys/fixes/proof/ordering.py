@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key
 from tfkeys.config.module import META_ARGUMENTS
+from tfkeys.fixes.early_reads import why_it_must_wait
 from tfkeys.fixes.proof import Refusal
+from tfkeys.fixes.proof.file_reads import require_no_earlier_file_read
 from tfkeys.fixes.proof.trial import Trial, vertices_at
 from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.graph import Vertex, ancestors, attribute_targets, is_resource, upstream
@@ -27,10 +29,13 @@ def require_same_order(trial: Trial, let_go: Collection[InstanceAddress]) -> Non
     }
     for vertex in vertices_at(trial.old, trial.reach.everything):
         block = vertex[0].address_of(vertex[1])
-        if is_resource(vertex) and block in now:
+        if block not in now:
+            continue
+        require_no_earlier_file_read(vertex, now[block])
+        if is_resource(vertex):
             for lost in sorted(before.of(vertex) - after.of(now[block]) - excused, key=str):
                 raise Refusal(f"{block} would no longer wait for {lost}")
-        elif vertex[1].kind is AddressKind.DATA and block in now:
+        elif vertex[1].kind is AddressKind.DATA:
             _require_still_readable(trial, vertex, now[block])
 
 
@@ -73,6 +78,8 @@ def _require_still_readable(trial: Trial, old: Vertex, new: Vertex) -> None:
     )
     for module, resource in (*sources, *namesakes):
         raise Refusal(f"{new[0].address_of(address)} would be read before {module.address_of(resource)} exists")
+    if reason := why_it_must_wait(*new, [old]):
+        raise Refusal(reason)
 
 
 def _instances(vertex: Vertex) -> Iterator[tuple[Scope, Key]]:

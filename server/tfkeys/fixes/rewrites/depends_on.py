@@ -4,18 +4,21 @@ from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address, AddressKind, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.early_reads import why_it_must_wait
 from tfkeys.fixes.editing import added_dependencies, new_argument, new_block_before, removal
 from tfkeys.fixes.model import Edit, Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.planning.graph import Vertex, ancestors, attribute_targets, is_resource, upstream
 from tfkeys.planning.instances import expansion, repetition
-from tfkeys.planning.modules import all_modules, scopes_of
+from tfkeys.planning.modules import all_modules, scopes_of, some_scopes_of
 from tfkeys.planning.scopes import Module, called_module
 from tfkeys.planning.sites import Site
+from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.provenance import CauseKind
 
+_CAN_WAIT = ("resource", "data", "ephemeral", "module")
 _INPUT = "wait_for"
 _DECLARATION = f"""variable "{_INPUT}" {{
   description = "What this module's resources must wait for. Unlike depends_on, it does not defer data sources."
@@ -45,7 +48,7 @@ def _proposals(
     let_go = [inner.address_of(resource) for inner, resource in awaited]
     action = f"remove depends_on from {address}"
     if address.kind is not AddressKind.MODULE:
-        if reason := why_it_must_wait(module, address, awaited, was_told_to=True):
+        if reason := why_it_must_wait(module, address, named, was_told_to=True):
             yield Withheld(action, reason)
         else:
             yield Proposal(action, removed, "loosens ordering: it is read before apply", stops_waiting_for=let_go)
@@ -56,7 +59,7 @@ def _proposals(
     inside = [(inner, it) for inner in all_modules(child) for it in inner.definitions.addresses]
     # A resource that reads an argument which refers to the awaited resources goes on waiting for them.
     stop_waiting = any(is_resource(it) and not set(awaited) <= _waits_for(it, (module, address)) for it in inside)
-    reasons = {it: why_it_must_wait(*it, awaited) for it in inside if _would_be_read_early(it, project)}
+    reasons = {it: why_it_must_wait(*it, named) for it in inside if _would_be_read_early(it, project)}
     deciding = set(ancestors(_read_by_sites(module.plan.root.module)))
     if reason := next((reason for it, reason in reasons.items() if reason and it in deciding), None):
         yield Withheld(action, reason)
@@ -69,7 +72,8 @@ def _proposals(
         )
     elif (narrowed := _narrowed(child, deciding, project, set())) is not None and _INPUT not in block.attributes:
         action = f"narrow depends_on to the module's resources, through the input {_INPUT}"
-        edits = [Edit(depends_on.name_place.span, _INPUT), *narrowed]
+        listed = Cursor(some_scopes_of(module)[0], address, depends_on, depends_on.tree)
+        edits = [Edit(depends_on.name_place.span, _INPUT), *_never_failing(listed), *narrowed]
         yield Proposal(action, edits, "loosens ordering: the data sources behind its keys no longer wait")
     elif reason := next(filter(None, reasons.values()), None):
         yield Withheld(action, reason)
@@ -78,6 +82,13 @@ def _proposals(
         yield Proposal(f"{action}, since {argument} refers to {named[0][1]}", removed, risk, stops_waiting_for=let_go)
     else:
         yield Withheld(action, f"nothing else would make the resources of {address} wait, and tfkeys may not edit them")
+
+
+def _never_failing(listed: Cursor) -> Iterator[Edit]:
+    """`depends_on` may name an instance that does not exist. An argument is evaluated, and would fail on it."""
+    for reference in listed.references():
+        if any(isinstance(step, nodes.Index) for step in reference.rest):
+            yield reference.becomes(f"try({reference.text}, null)")
 
 
 def _would_be_read_early(vertex: Vertex, project: Project) -> bool:
@@ -135,7 +146,7 @@ def _narrowed(module: Module, deciding: set[Vertex], project: Project, done: set
             if _INPUT in block.attributes or (inner := _narrowed(child, deciding, project, done)) is None:
                 return None
             edits += [*inner, new_argument(block, f"{_INPUT} = var.{_INPUT}", project)]
-        elif block.type in ("resource", "module") or (block.type == "data" and (module, address) not in deciding):
+        elif block.type in _CAN_WAIT and not (block.type == "data" and (module, address) in deciding):
             edits.append(added_dependencies(block, [f"var.{_INPUT}"], project))
     return edits
 

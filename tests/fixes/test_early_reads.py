@@ -1,0 +1,95 @@
+"""A fix must not have a file read, or anything looked up, before what it waited for has been applied."""
+
+import pytest
+
+from fixes.rewriting import holds
+
+SCRIPT = """
+resource "terraform_data" "script" {
+  input = "made.txt"
+  provisioner "local-exec" {
+    command = "COMMAND"
+  }
+}
+"""
+WRITES = SCRIPT.replace("COMMAND", "date > made.txt")
+CALL = 'module "m" {\n  source     = "./m"\n  depends_on = [AWAITED]\n}\n'
+NAMES = """\
+-- m/names.txt --
+a
+-- m/main.tf --
+data "local_file" "names" {
+  filename = "${path.module}/names.txt"
+}
+resource "terraform_data" "it" {
+  for_each = toset(split(",", data.local_file.names.content))
+}
+"""
+
+
+def waiting_for(awaited):
+    return CALL.replace("AWAITED", awaited)
+
+
+def reason(fixes):
+    assert not any(fix.texts for fix in fixes)
+    return fixes[-1].reason
+
+
+@pytest.mark.parametrize(
+    "repetition",
+    [
+        'for_each = fileset(terraform_data.script.output, "*")',
+        "count = fileexists(terraform_data.script.output) ? 1 : 0",
+    ],
+)
+def test_a_path_stays_unknown_while_a_script_may_make_the_file(stack, repetition):
+    site = f'resource "terraform_data" "it" {{\n  {repetition}\n}}\n'
+    assert reason(stack.fixes(WRITES + site)).endswith("would run before terraform_data.script has been applied")
+    assert stack.fixes('resource "terraform_data" "script" {\n  input = "made.txt"\n}\n' + site)[0].texts
+
+
+@pytest.mark.parametrize(
+    ("command", "is_fixed"),
+    [("sleep 1 && touch ready", True), ("sh generate.sh", False), ("true; make", False), ("touch m/*", False)],
+)
+def test_only_plain_commands_are_taken_to_spare_a_modules_file(stack, command, is_fixed):
+    fixes = stack.fixes(SCRIPT.replace("COMMAND", command) + waiting_for("terraform_data.script") + NAMES)
+    assert bool(fixes[0].texts) == is_fixed
+
+
+def test_an_external_program_may_write_it_too(stack):
+    program = 'resource "terraform_data" "a" {}\ndata "external" "script" {\n  program = ["./generate.sh"]\n}\n'
+    fixes = stack.fixes(program + waiting_for("data.external.script, terraform_data.a") + NAMES)
+    assert "the program of data.external.script" in reason(fixes)
+
+
+PATHS = """\
+-- m/main.tf --
+data "null_data_source" "paths" {
+  inputs = { all = "made.txt" }
+}
+resource "terraform_data" "it" {
+  for_each = toset(split(",", data.null_data_source.paths.outputs.all))
+}
+output "path" {
+  value = data.null_data_source.paths.outputs.all
+}
+"""
+
+
+def test_a_reader_outside_the_module_goes_on_waiting(stack):
+    reader = 'data "local_file" "made" {\n  filename = module.m.path\n}\n'
+    assert "data.local_file.made" in reason(stack.fixes(WRITES + waiting_for("terraform_data.script") + reader + PATHS))
+
+
+def test_an_awaited_instance_need_not_exist(stack):
+    optional = 'resource "terraform_data" "a" {\n  count = 1\n}\n'
+    _, files = stack.fix(optional + waiting_for("terraform_data.a[0]") + PATHS)
+    holds(files["main.tf"], "wait_for = [try(terraform_data.a[0], null)]")
+
+
+def test_an_ephemeral_resource_goes_on_waiting(stack):
+    secret = 'ephemeral "random_password" "it" {\n  length = 8\n}\n'
+    _, files = stack.fix(WRITES + waiting_for("terraform_data.script") + PATHS + secret)
+    holds(files["m/main.tf"], "length = 8 depends_on = [var.wait_for]")
