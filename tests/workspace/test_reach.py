@@ -67,8 +67,15 @@ def test_unselected_var_files(reach):
     fixture = f"-- app/main.tf --\n{ZONED}" + "".join(f'-- {name} --\nzones = ["b"]\n' for name in files)
     fixture += '-- app/other.tfvars --\nbucket = "b"\n-- app/backend.tfvars --\nzones = []\nbucket = "b"\n'
     fixture += "-- vars/stale.tfvars --\nzones = []\nport = 1\n-- vars/web.tfvars --\nzones = []\nport = 1\nhost = 1\n"
-    expected = ["backend-prod", "default", "eu", "prod", "qa", "stale"]
+    expected = ["backend-prod", "default", "eu", "prod", "qa", "stale", "web"]
     assert names(reach(fixture, "app/main.tf")) == [f"app:{name}" for name in expected]
+
+
+def test_a_var_file_with_mostly_other_names_counts_unless_it_could_be_another_roots(reach):
+    fixture = f"-- app/main.tf --\n{ZONED}-- vars/web.tfvars --\nzones = []\nport = 1\nhost = 1\n"
+    assert "app:web" in names(reach(fixture, "app/main.tf"))
+    assert "app:web" not in names(reach("-- web/main.tf --\nlocals {}\n", "app/main.tf"))
+    assert "app:web" in names(reach("-- vars/eu.tfvars --\nzones = []\n", "app/main.tf"))
 
 
 @pytest.mark.parametrize(("files", "expected"), [(["dev"], ["default"]), (["dev", "prod"], ["default", "dev", "prod"])])
@@ -115,6 +122,12 @@ def test_workspaces_that_have_a_local_state(reach):
 @pytest.mark.parametrize("unit", [UNIT, 'terraform {\n  source = run_cmd("where")\n}\n'], ids=["local", "opaque"])
 def test_a_terragrunt_unit_even_if_it_is_ignored(reach, unit):
     assert "live" in names(reach(f"{SHARED}-- live/terragrunt.hcl --\n{unit}-- .gitignore --\nlive/\n"))
+
+
+@pytest.mark.parametrize(("folder", "is_reached"), [("modules/it", True), ("modules/other", False)])
+def test_a_unit_may_fetch_this_very_repository(reach, folder, is_reached):
+    unit = f'terraform {{\n  source = "git::https://example.com/infra.git//{folder}?ref=main"\n}}\n'
+    assert ("live" in names(reach(f"{SHARED}-- live/terragrunt.hcl --\n{unit}"))) == is_reached
 
 
 @pytest.mark.parametrize(
@@ -167,4 +180,6 @@ def test_a_test_run_is_a_deployment(reach, path, more):
     ],
 )
 def test_a_test_that_verification_does_not_cover_is_named(reach, tmp_path, run):
-    assert reach(f"{SHARED}-- modules/it/a.tftest.hcl --\n{run}").tests == [str(tmp_path / "modules/it/a.tftest.hcl")]
+    reached = reach(f"{SHARED}-- modules/it/a.tftest.hcl --\n{run}")
+    assert reached.tests == [str(tmp_path / "modules/it/a.tftest.hcl")]
+    assert "modules/it:modules/it/a.tftest.hcl, run one" in names(reached)

@@ -16,7 +16,8 @@ from tfkeys.workspace.snapshot import Snapshot
 _LEADING_COMMENTS = re.compile(r"(?:\s*(?:(?:#|//)[^\n]*|/\*.*?\*/))*", re.DOTALL)
 _SAYS_GENERATED = re.compile(
     r"do not (edit|modify|change)|don't edit|[@_]generated|auto(matically)?[- ]?generated"
-    r"|generated (by|from|with|using|automatically|file|code)|file (is|was) generated",
+    r"|generated (by|from|with|using|automatically|file|code)|file (is|was) generated"
+    r"|will be (overwritten|lost)",
     re.IGNORECASE,
 )
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
+from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.workspace_names import reads_workspace, workspaces_named_in
 from tfkeys.paths import real_path
 from tfkeys.syntax.outline import SourceFile
-from tfkeys.terragrunt.sources import SourceKind
+from tfkeys.terragrunt.sources import Source, SourceKind
 from tfkeys.terragrunt.units import Unit
 from tfkeys.workspace.deployments import DeploymentList, deployment_of_unit
 from tfkeys.workspace.disk import is_within, shown
@@ -60,8 +61,15 @@ def known_deployments(
 
 
 def units_that_may_run(repository: Repository, folder: str) -> list[Unit]:
-    """A unit whose source cannot be worked out may run any module."""
-    return repository.units.running(folder) + [it for it in repository.units.all if it.source.kind is SourceKind.OPAQUE]
+    return repository.units.running(folder) + [it for it in repository.units.all if _may_lead_to(it.source, folder)]
+
+
+def _may_lead_to(source: Source, folder: str) -> bool:
+    """A source that cannot be worked out may be any module, and a git URL may be this very repository's."""
+    if source.kind not in (SourceKind.INSTALLED, SourceKind.NOT_INSTALLED) or source.text.startswith("tfr:"):
+        return source.kind is SourceKind.OPAQUE
+    inner = source.text.partition("?")[0].split("://")[-1].partition("//")[2].strip("/")
+    return bool(inner) and PurePath(folder).as_posix().endswith(f"/{inner}")
 
 
 def _own_files(snapshot: Snapshot, deployment: Deployment) -> list[SourceFile]:
@@ -122,7 +130,7 @@ def _for_var_files(
     selected = {real_path(path) for it in listed for path in (*it.var_files, *root.var_files)}
     declared = {variable.name for variable in root.definitions.variables}
     units = {unit.folder for unit in repository.units.all}
-    paths = []
+    paths, doubtful = [], []
     for path in repository.var_files if declared else ():
         if real_path(path) in selected or os.path.dirname(path) in units:
             continue
@@ -137,6 +145,10 @@ def _for_var_files(
             # One outside the root may be another root's. But Terraform only warns of a name that is not declared.
             if (known or (file and file.problems)) if owner == folder else known >= max(len(names - declared), 1):
                 paths.append(path)
+            elif known:
+                doubtful.append(path)
+    folders = set(map(os.path.dirname, paths))
+    paths += [it for it in doubtful if os.path.dirname(it) in folders or repository.callers.roots == [folder]]
     stems = [os.path.basename(path).partition(".tfvars")[0] for path in paths]
     for path, stem in zip(paths, stems, strict=True):
         is_telling = stem != "terraform" and stems.count(stem) == 1

@@ -47,10 +47,9 @@ def reached_by(snapshot: Snapshot, paths: Collection[str], only_root: str | None
     tests = []
     for path in repository.test_files:
         runs = [it for it in runs_in(path, repository, snapshot.documents) if it.deployment.root in folders]
-        if all(run.is_covered for run in runs):
-            ledger.test_runs.update(run.deployment for run in runs)
-            deployments += [run.deployment for run in runs]
-        else:
+        ledger.test_runs.update(run.deployment for run in runs)
+        deployments += [run.deployment for run in runs]
+        if not all(run.is_covered for run in runs):
             tests.append(path)
     obstacles += _unread(snapshot, repository, folders)
     obstacles += _hard_links(repository, paths)
