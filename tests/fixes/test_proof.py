@@ -115,6 +115,12 @@ def test_what_cannot_be_told_is_not_the_same(prove):
             f"var.x || var.y ? {BY_ID} : []",
             "with var.x and var.y the other way",
         ),
+        (variable("on", "string", '"dev"'), f'!can(regex("^prod", var.on)) ? {BY_ID} : []', "set to another value"),
+        (
+            variable("x", "string", '"dev"') + variable("y", "bool", "true"),
+            f'var.x != "prod" || var.y ? {BY_ID} : []',
+            "with var.x set to another value and with var.y the other way",
+        ),
         ("", f'terraform.workspace != "prod" ? {BY_ID} : []', "in another workspace"),
     ],
 )
@@ -228,7 +234,6 @@ def test_safe_means_that_what_failed_goes_on_failing(prove):
 def test_every_environment_of_the_root_must_be_cured(prove):
     fixture = site(f"var.on ? {BY_ID} : toset([terraform_data.a.id])", more=variable("on", "bool", "true"))
     fixture += "-- .tfkeys.toml --\n[environments.dev]\n[environments.prod.variables]\non = false\n"
-    fix = prove(
-        fixture, (BY_ID, BY_NAME), ("toset([terraform_data.a.id])", "{ (terraform_data.a.id) = terraform_data.a.id }")
-    )
+    still_unknown = '{ (terraform_data.a.id == "" ? "none" : "a") = terraform_data.a.id }'
+    fix = prove(fixture, (BY_ID, BY_NAME), ("toset([terraform_data.a.id])", still_unknown))
     assert fix.reason.endswith("prod, terraform_data.it would still fail")

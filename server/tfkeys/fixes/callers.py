@@ -16,6 +16,12 @@ def _instances(scope: Scope, project: Project) -> list[Scope]:
     return [it for it in (scope, *(it for module in modules for it in some_scopes_of(module))) if it.parent]
 
 
+def is_run_as_a_root(scope: Scope, project: Project) -> bool:
+    """Whether some deployment, a test or a Terragrunt unit say, gives the module inputs that no call shows."""
+    modules = [module for path in scope.module.definitions.files[:1] for module in project.modules_at(path)]
+    return any(module.parent is None for module in (scope.module, *modules))
+
+
 def calls_of(scope: Scope, project: Project) -> list[Scope]:
     """One instance of the module for each call that is written."""
     found: dict[Span, Scope] = {}

@@ -9,14 +9,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address, AddressKind, variable_address
+from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.editing import new_argument_after, new_block_after, optional_variable, with_entry_after
-from tfkeys.fixes.known_conditions import Presence
+from tfkeys.fixes.known_conditions import Presence, require_never_null
 from tfkeys.fixes.origins import entry_of, is_computed
-from tfkeys.fixes.parts import EACH, ValuePart, declared_type, part_read, written_parts
+from tfkeys.fixes.parts import EACH, ValuePart, declared_type, part_read, replaces_null, written_parts
 from tfkeys.fixes.presence import Blanks, is_set
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import negated
@@ -71,9 +71,7 @@ class Flags:
             self._made[identity] = flag
             (self._add_attribute if found.way else self._add_variable)(scope, found, flag)
             for argument in arguments_for(scope, found.address, self._project):
-                self._pass_where_it_can_be_told(
-                    argument, found.way, flag, blanks, needed=argument.scope is scope.parent
-                )
+                self._pass_where_it_can_be_told(argument, scope, found, flag, blanks)
         return self._made[identity]
 
     def _is_taken(self, scope: Scope, name: str) -> bool:
@@ -98,19 +96,24 @@ class Flags:
         self._draft.replace(tested, with_entry_after(tested, self._draft.text(tested), f"{flag.name} = optional(bool)"))
 
     def _pass_where_it_can_be_told(
-        self, argument: Cursor, way: tuple[str, ...], flag: Flag, blanks: Blanks, needed: bool
+        self, argument: Cursor, scope: Scope, found: ValuePart, flag: Flag, blanks: Blanks
     ) -> None:
+        way = found.way
         try:
-            if is_computed(argument):
-                self._pass_inside(argument, way, flag, blanks) if way else self._pass(argument, flag, blanks)
+            if not is_computed(argument):
+                return
+            for written, rest in written_parts(argument.through_locals(), way) if replaces_null(scope, found) else ():
+                if is_computed(written):
+                    require_never_null(None if rest else written, found)
+            self._pass_inside(argument, way, flag, blanks) if way else self._pass(argument, flag, blanks)
         except Declined:
             # Another caller's error is a finding of its own.
-            if needed:
+            if argument.scope is scope.parent:
                 raise
 
     def _pass(self, argument: Cursor, flag: Flag, blanks: Blanks) -> None:
         handed_on = argument.bare.refers_to(AddressKind.VARIABLE)
-        if handed_on and argument.scope.parent and not _has_its_own_fallback(argument.scope, handed_on):
+        if handed_on and argument.scope.parent and not replaces_null(argument.scope, ValuePart(handed_on)):
             outer = self._flag(argument.scope, ValuePart(handed_on), blanks, flag)
             if outer.means_set != flag.means_set:
                 raise Declined
@@ -137,11 +140,6 @@ class Flags:
 
 def _is_not_set(text: str, blanks: Blanks) -> str:
     return " || ".join(map(negated, is_set(text, blanks).split(" && ")))
-
-
-def _has_its_own_fallback(scope: Scope, variable: Address) -> bool:
-    """With `nullable = false`, a null becomes the default, so the value that is handed on is not the caller's."""
-    return scope.module.declared_block(variable).literal("nullable") is False
 
 
 def _input_read(cursor: Cursor) -> ValuePart | None:

@@ -9,6 +9,7 @@ from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.fixes.cursor import Cursor, attribute_cursor
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.origins import IDENTIFIERS, attribute_read, instance_read, is_computed, step_back
+from tfkeys.fixes.parts import ValuePart, part_read, replaces_null
 from tfkeys.fixes.presence import EMPTY, NULL, Blanks, is_set
 from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, operand
 from tfkeys.syntax import nodes
@@ -53,11 +54,13 @@ class Presence:
         if is_input and self._of_input and (answer := self._of_input(cursor, self._blanks)):
             return answer
         read = attribute_read(cursor)
-        if read and read[1].kind is not AddressKind.MODULE and read[2] in _ALWAYS_SET and cursor.text.endswith(read[2]):
+        if read and read[1].kind is not AddressKind.MODULE and read[2] in _ALWAYS_SET and _ends_at(cursor, read[2]):
             return TRUE
         if by_key := self._by_key(cursor, depth):
             return by_key
         if (earlier := step_back(cursor)) and not (is_input and cursor.root_name == "var"):
+            if (part := part_read(cursor)) and replaces_null(cursor.scope, part):
+                require_never_null(earlier, part)
             return self.condition(earlier, depth)
         raise Declined(f"tfkeys cannot tell whether {cursor.text} will be {' or '.join(sorted(self._blanks))}")
 
@@ -157,6 +160,19 @@ class Presence:
             return condition
         truth = self._place.value_of(condition).data
         return TRUE if truth is True else FALSE if truth is False else condition
+
+
+def _ends_at(read: Cursor, attribute: str) -> bool:
+    """A part of an attribute may be blank, even one of the same name, as in `data.external.x.result.result`."""
+    direct = instance_read(read)
+    return read.text.endswith(attribute) and not (direct and direct.goes_deeper)
+
+
+def require_never_null(passed: Cursor | None, part: ValuePart) -> None:
+    """For an input whose default replaces a null: what is passed then says nothing of what the module sees."""
+    if passed is None or Presence(passed, frozenset({NULL})).condition(passed) != TRUE:
+        name = ".".join([str(part.address), *part.way])
+        raise Declined(f"{name} may be passed a null, and then takes its default")
 
 
 def _optional_instance(cursor: Cursor) -> tuple[Cursor, Address, Cursor | str] | None:

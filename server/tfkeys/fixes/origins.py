@@ -18,7 +18,8 @@ IDENTIFIERS = frozenset(
     {"arn", "id", "self_link", "unique_id", "name", "bucket", "email", "member", "fqdn", "url", "dns_name"}
     | {"client_id", "key_id", "object_id", "principal_id", "b64_std", "b64_url", "dec", "hex", "result"}
 )
-_OFTEN_EQUAL = ("random_integer", "random_shuffle")
+# Their ids are a hash of the content, a time, a constant or one of a few numbers.
+_OFTEN_EQUAL = ("random_integer", "random_shuffle", "local_", "time_")
 # Arguments that a resource or a data source hands back under another name.
 _HANDED_BACK = {("terraform_data", "output"): "input", ("null_data_source", "outputs"): "inputs"}
 
@@ -192,7 +193,8 @@ def identifies(reader: Cursor, address: Address, name: str, depth: int = 0) -> b
     """Whether an attribute is different in each of a block's instances, whatever the inputs."""
     written = attribute_of(reader, address, name)
     if written is None:
-        return name in IDENTIFIERS and address.kind is not AddressKind.MODULE and address.type not in _OFTEN_EQUAL
+        may_repeat = address.type.startswith(_OFTEN_EQUAL) or (address.type, name) == ("random_password", "id")
+        return name in IDENTIFIERS and address.kind is not AddressKind.MODULE and not may_repeat
     if address.kind is not AddressKind.MODULE:
         parts = written.bare.node.parts if isinstance(written.bare.node, nodes.Template) else [written.node]
         return name in IDENTIFIERS or any(written.at(it).bare.text in ("each.key", "count.index") for it in parts)

@@ -84,6 +84,18 @@ def declared_type(scope: Scope, part: ValuePart) -> Cursor | None:
     return declared
 
 
+def replaces_null(scope: Scope, part: ValuePart) -> bool:
+    """Whether a default takes the place of a null that is passed for the part."""
+    if part.address.kind is not AddressKind.VARIABLE:
+        return False
+    if not part.way:
+        return scope.module.declared_block(part.address).literal("nullable") is False
+    owner = declared_type(scope, ValuePart(part.address, part.way[:-1]))
+    attributes = owner and owner.argument_of("object")
+    declared = attributes and entry_of(attributes, part.way[-1])
+    return any(default.text != "null" for default in declared.arguments_of("optional")[1:]) if declared else False
+
+
 def written_parts(cursor: Cursor, way: Way) -> Iterator[tuple[Cursor, Way]]:
     """The expressions at the end of the way. Where it leads into something else, that and the way that is left."""
     node = cursor.bare.node

@@ -59,8 +59,7 @@ def same_behaviour(trial: Trial, cured: ErrorKind | None) -> Behaviour:
         _require_same(trial, scenario, comparison, cured)
         rekeyed.update(_rekeyed(comparison, cured))
         exercised |= _working(comparison.old)
-        if scenario.change is Change.INSERTED:
-            _require_stable_keys(scenario, today, comparison)
+        _require_stable_keys(scenario, today, comparison)
     return Behaviour(today, frozenset(rekeyed), frozenset(exercised), accepts_more, valid)
 
 
@@ -170,10 +169,13 @@ def _managed(instances: Collection[InstanceAddress]) -> list[InstanceAddress]:
     return [address for address in instances if address.block.kind is AddressKind.RESOURCE]
 
 
-def _require_stable_keys(scenario: Scenario, today: Comparison, longer: Comparison) -> None:
-    """An instance that outlives a new element under its old key must do so under its new one."""
+def _require_stable_keys(scenario: Scenario, today: Comparison, other: Comparison) -> None:
+    """An instance that outlives a change of input under its old key must do so under its new one.
+
+    Otherwise one state would fit both inputs, and the `moved` blocks for one would swap instances under the other.
+    """
     for old in _managed(today.kept):
-        if _is_untouched(old, today.old, longer.old) and not _is_untouched(today.kept[old], today.new, longer.new):
+        if _is_untouched(old, today.old, other.old) and not _is_untouched(today.kept[old], today.new, other.new):
             raise Refusal(f"under its new keys, {old.without_keys} would be replaced {scenario.description}")
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.addresses import Address, AddressKind, variable_address
 from tfkeys.fixes.proof.tested_values import Tested, attributes_at, tested_values
 from tfkeys.planning.graph import Vertex
 from tfkeys.planning.plan import Plan
@@ -18,6 +18,8 @@ from tfkeys.values.value import TRUE, Value, boolean, null, number, object_value
 _MAX_DEPTH = 3
 # With more flags than this, they are flipped one at a time and all at once, but not in every combination.
 _MAX_COMBINED_FLAGS = 4
+# Of each sort of pair.
+_MAX_PAIRS = 12
 
 
 class Change(Enum):
@@ -53,24 +55,50 @@ def stand_in_inputs(plan: Plan, upstream: Collection[Vertex]) -> dict[str, Value
 
 def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> Iterator[Scenario]:
     """Each root input upstream of an edit, changed in turn. The variables in `fixed` are left as they are."""
-    tested, flags = tested_values(upstream), {}
-    for address in root_variables(upstream):
-        declared = declaration(plan.root.module, address)
-        if address.name in fixed or declared is None:
-            continue
-        value = deep_unmarked(variable_value(plan.root, address))
-        for change, other in _others(value, str(address), tested, declared.nullable, 0):
-            yield Scenario(f"with {address} {change.value}", {address.name: other}, change)
-        if isinstance(value.data, bool):
-            flags[address.name] = boolean(not value.data)
+    values = _root_values(plan, upstream, fixed)
+    tested = tested_values(upstream)
+    for name, value in values.items():
+        declared = declaration(plan.root.module, variable_address(name))
+        for change, other in _others(value, f"var.{name}", tested, not declared or declared.nullable, 0):
+            yield Scenario(f"with var.{name} {change.value}", {name: other}, change)
+    flags = {name: boolean(not value.data) for name, value in values.items() if isinstance(value.data, bool)}
     for size in range(2, len(flags) + 1) if len(flags) <= _MAX_COMBINED_FLAGS else [len(flags)]:
         for names in combinations(flags, size):
-            listed = " and ".join(f"var.{name}" for name in names)
-            yield Scenario(f"with {listed} {Change.FLIPPED.value}", {name: flags[name] for name in names})
+            yield Scenario(f"with {_listed(names)} {Change.FLIPPED.value}", {name: flags[name] for name in names})
     if reads_workspace(upstream):
         for name in dict.fromkeys([*tested.strings, "default", "another"]):
             if name and name != (plan.options.workspace or "default"):
                 yield Scenario("in another workspace", {}, workspace=name)
+
+
+def paired_variations(
+    plan: Plan, upstream: Collection[Vertex], fixed: Collection[str], singles: Sequence[Scenario]
+) -> Iterator[Scenario]:
+    """Two inputs at once: made equal, which a set merges; or another environment with one flag the other way."""
+    values = _root_values(plan, upstream, fixed)
+    textual = [name for name, value in values.items() if _holds_only_text(value)]
+    alike = [(one, other) for one, other in combinations(textual, 2) if values[one].kind == values[other].kind]
+    for one, other in alike[:_MAX_PAIRS]:
+        yield Scenario(f"with {_listed([one, other])} equal", {other: values[one]})
+    places = [it for it in singles if it.workspace or it.change is Change.OTHER]
+    flips = [it for it in singles if it.change is Change.FLIPPED]
+    pairs = ((place, flip) for place in places for flip in flips if place.inputs.keys() != flip.inputs.keys())
+    for place, flip in islice(pairs, _MAX_PAIRS):
+        description = f"{place.description} and {flip.description}"
+        yield Scenario(description, {**place.inputs, **flip.inputs}, workspace=place.workspace)
+
+
+def _root_values(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> dict[str, Value]:
+    variables = [it for it in root_variables(upstream) if it.name not in fixed and declaration(plan.root.module, it)]
+    return {it.name: deep_unmarked(variable_value(plan.root, it)) for it in variables}
+
+
+def _holds_only_text(value: Value) -> bool:
+    return all(isinstance(it.data, str) and it.data for it in value.parts or [value])
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(f"var.{name}" for name in names)
 
 
 def root_variables(upstream: Collection[Vertex]) -> list[Address]:

@@ -1,5 +1,6 @@
 """The values that the code tests for, since an input that has one of them takes another branch."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ _MAX_STRINGS, _MAX_NUMBERS = 8, 4
 # A greater number could be the `count` of more instances than can be compared.
 _MAX_DIGITS = 2
 _PART_TESTS = ("startswith", "endswith", "strcontains")
+# `prod-` and `live` in "^prod-|live$". Not what is in brackets, or after a backslash.
+_WORD_IN_PATTERN = re.compile(r"(?:^|[\^(|*+])([\w-]{2,})")
 
 
 class Tested(NamedTuple):
@@ -53,6 +56,9 @@ def _strings(module: Module, attribute: Attribute, node: nodes.Node) -> Iterator
     options = [options for subject, options in choices_in(node) if next(free_references(subject), None)]
     if isinstance(node, nodes.Call) and node.name in _PART_TESTS:
         options += node.arguments[1:]
+    if isinstance(node, nodes.Call) and node.name in ("regex", "regexall"):
+        patterns = [it.value for it in node.arguments[:1] if isinstance(it, nodes.Literal)]
+        yield from (word for pattern in patterns for word in _WORD_IN_PATTERN.findall(str(pattern)))
     for option in options:
         # A resource has no constants, and is costly to evaluate.
         if all(dotted_names(it)[0] in ("var", "local") for it in free_references(option)):

@@ -5,7 +5,7 @@ from functools import cached_property
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.diff.reach import Reach, reach_of
-from tfkeys.fixes.proof.scenarios import Scenario, stand_in_inputs, variations
+from tfkeys.fixes.proof.scenarios import Scenario, paired_variations, stand_in_inputs, variations
 from tfkeys.planning.graph import Vertex, ancestors
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import Module
@@ -57,7 +57,9 @@ class Trial:
         reshaped = [
             it.block.name for it in self.reach.edited if not it.module and it.block.kind is AddressKind.VARIABLE
         ]
-        return list(variations(self.today.of(self.old), self.upstream, reshaped))
+        plan = self.today.of(self.old)
+        singles = list(variations(plan, self.upstream, reshaped))
+        return singles if self.is_preview else [*singles, *paired_variations(plan, self.upstream, reshaped, singles)]
 
 
 def _declared_types(plan: Plan, variables: frozenset[InstanceAddress]) -> dict[InstanceAddress, str]:

@@ -5,14 +5,17 @@ Such a site has never planned as it is written, so there are no old keys to keep
 
 from collections.abc import Iterator
 
+from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.model import Proposal
-from tfkeys.fixes.origins import instances_in
+from tfkeys.fixes.model import Proposal, Withheld
+from tfkeys.fixes.origins import instances_in, written_at
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import unused_name
+from tfkeys.planning.graph import ancestors, referenced
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
+from tfkeys.syntax.references import free_references
 from tfkeys.values.value import Value
 
 _CHOOSES_KEYS = "chooses the instances' addresses"
@@ -20,7 +23,7 @@ _CHOOSES_KEYS = "chooses the instances' addresses"
 _NAMING_ATTRIBUTES = ("name", "key", "id")
 
 
-def propose(site: Site, project: Project) -> Iterator[Proposal]:
+def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     root = Cursor.of(site)
     if site.value.is_null:
         yield from _for_null(site, root)
@@ -28,7 +31,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
         yield from _for_sequence(site, root)
 
 
-def _for_null(site: Site, root: Cursor) -> Iterator[Proposal]:
+def _for_null(site: Site, root: Cursor) -> Iterator[Proposal | Withheld]:
     kind = site.value.kind
     if site.kind is SiteKind.ENABLED:
         return
@@ -39,18 +42,32 @@ def _for_null(site: Site, root: Cursor) -> Iterator[Proposal]:
     else:
         empty = "toset([])" if kind == "set" else "{}"
     node = root.bare.node
-    nulls = [it for it in map(root.at, node.children()[1:]) if it.text == "null"]
-    if isinstance(node, nodes.Conditional) and nulls:
+    branches = node.children()[1:] if isinstance(node, nodes.Conditional) else ()
+    nulls = [it for it in map(root.at, branches) if it.text == "null"]
+    action, made = f"use {empty} when it is null", "nested blocks" if site.kind is SiteKind.DYNAMIC else "instances"
+    if not nulls and (variable := _root_variable_behind(root, whole_only=site.kind is SiteKind.DYNAMIC)):
+        yield Withheld(action, f"a plan with {variable} left unset would then remove the {made}, where today it fails")
+        return
+    if nulls:
         edit = nulls[0].becomes(empty)
     elif isinstance(node, nodes.Traversal):
         edit = root.becomes(f"{root.text} == null ? {empty} : {root.text}")
     else:
         edit = root.becomes(f"coalesce({root.text}, {empty})")
     # Never safe: today a forgotten input stops the plan, and afterwards it plans to remove what that input made.
-    made = "nested blocks" if site.kind is SiteKind.DYNAMIC else "instances"
-    yield Proposal(
-        f"use {empty} when it is null", [edit], f"forgetting the input then removes the {made}, without an error"
-    )
+    yield Proposal(action, [edit], f"forgetting the input then removes the {made}, without an error")
+
+
+def _root_variable_behind(cursor: Cursor, whole_only: bool) -> Address | None:
+    """The root's input that a null may come from. With `whole_only`, an optional part of one does not count."""
+    origin = written_at(cursor)
+    if whole_only:
+        return None if origin.scope.parent else origin.refers_to(AddressKind.VARIABLE)
+    if origin.steps and isinstance(written_at(origin.without_steps(1)).node, nodes.Object):
+        # A caller wrote the object out, and left this attribute out of it.
+        return None
+    read = filter(None, (referenced(origin.scope.module, it) for it in free_references(origin.node)))
+    return next((it for module, it in ancestors(read) if not module.parent and it.kind is AddressKind.VARIABLE), None)
 
 
 def _for_sequence(site: Site, root: Cursor) -> Iterator[Proposal]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.fixes.callers import given_for
+from tfkeys.fixes.callers import given_for, is_run_as_a_root
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Draft
 from tfkeys.fixes.model import Proposal
@@ -69,7 +69,7 @@ def _written(cursor: Cursor, project: Project, depth: int) -> list[Cursor] | Non
     node, variable, loop = cursor.node, cursor.refers_to(AddressKind.VARIABLE), cursor.declaring_loop
     last = next(reversed(cursor.steps), None)
     options: list[Cursor | None] | None
-    if depth > _MAX_DEPTH or (variable and cursor.scope.parent is None):
+    if depth > _MAX_DEPTH or (variable and is_run_as_a_root(cursor.scope, project)):
         return None
     if variable:
         options = list(given_for(cursor.scope, variable, project))

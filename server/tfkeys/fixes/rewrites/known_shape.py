@@ -13,8 +13,6 @@ from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
 _CONVERTS = "values of different types may be converted"
-# Their ids are a hash of the content, a time, or a constant.
-_IDS_MAY_REPEAT = ("local_", "time_", "random_password")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
@@ -104,6 +102,6 @@ def _without_distinct(cursor: Cursor) -> Iterator[Proposal]:
 def _is_a_resources_id(cursor: Cursor) -> bool:
     """An attribute that hands back an argument does not count: other inputs could make two of those equal."""
     block, read = cursor.target_block, attribute_read(cursor)
-    if not (block and block.type == "resource" and read) or block.labels[0].startswith(_IDS_MAY_REPEAT):
+    if not (block and block.type == "resource" and read):
         return False
     return is_computed(cursor) and identifies(*read)
