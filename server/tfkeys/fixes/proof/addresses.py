@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress
+from tfkeys.config.addresses import STAND_IN, Address, AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
 from tfkeys.diff.applied import as_applied
@@ -87,7 +87,7 @@ def _is_vague(address: InstanceAddress) -> bool:
 
 def moved_blocks(moves: Sequence[Move]) -> list[NewBlock]:
     """The fewest that serve every deployment, since those of one root share its files. Raises Refusal."""
-    if not any(move.pairs or declarations_of(move.trial.new).moves for move in moves):
+    if not any(move.pairs or _reaches_written_moves(move.trial) for move in moves):
         return []
     roots = {move.trial.deployment.root for move in moves}
     transitions = [_transition(move, roots) for move in moves]
@@ -97,6 +97,16 @@ def moved_blocks(moves: Sequence[Move]) -> list[NewBlock]:
     for address, obstacle in (entry for left in solution.left for entry in left.items()):
         raise Refusal(f"no moved block can keep {address.without_keys}: {obstacle.value}")
     return solution.blocks
+
+
+def _reaches_written_moves(trial: Trial) -> bool:
+    """Many published modules have `moved` blocks, and holding them against a fix takes listing every instance."""
+    reached = set(map(_block_in_root, trial.reach.values))
+    return any(_block_in_root(move.from_root[0]) in reached for move in declarations_of(trial.new).moves)
+
+
+def _block_in_root(address: InstanceAddress) -> Address:
+    return call_address(address.module[0].name) if address.module else address.block
 
 
 def _transition(move: Move, roots: set[str]) -> Transition:
