@@ -27,3 +27,9 @@ def _as_stored(path: str) -> str:
         if name not in (names := os.listdir(parent)):
             name = next((stored for stored in names if stored.casefold() == name.casefold()), name)
     return os.path.join(_as_stored(parent), name)
+
+
+def without_download_folder(path: str) -> str:
+    """`vpc/main.tf` for a file of a module that was downloaded here, or to somewhere outside, such as the cache."""
+    before, _, inside = path.rpartition(".terraform/modules/")
+    return inside if not before or before.startswith("../") or os.path.isabs(before) else path

@@ -116,6 +116,7 @@ def test_a_failure_keeps_the_rest(project, publish, user_cache):
     source = publish("net", FRAGILE)
     result = project.write(root("a", f"{source}?ref=v1") + root("b", f"{source}?ref=gone")).run("get")
     assert result.status == 1 and f"cannot fetch {source}?ref=gone: Error: Failed to download module" in result.err
+    assert "main.tf.json" not in result.err
     assert levels(project) == ["a/main.tf:5 error", "b/main.tf:2 information"]
     assert len(os.listdir(user_cache / "modules")) == 1
 

@@ -86,3 +86,31 @@ def test_a_linked_data_folder_lends_nothing(project, tmp_path):
 def test_a_borrowed_copy_is_never_edited(project):
     project.write(root("a") + installed("a") + root("b")).run("fix", "--unsafe", "b")
     assert (project.folder / "a/.terraform/modules/in_a/main.tf").read_text() == FRAGILE
+
+
+GIT = "git::https://host.example/net.git"
+READS_OUTPUT = '-- b/more.tf --\noutput "o" {\n  value = module.in_b.added\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("source", "version", "level"),
+    [
+        ("acme/net/aws", "~> 1.0", "warning"),
+        ("acme/net/aws", "= 1.2.0", "error"),
+        (GIT, "", "warning"),
+        (f"{GIT}?ref=main", "", "warning"),
+        (f"{GIT}?ref=v1.2.0", "", "error"),
+        (f"{GIT}?ref=0a1b2c3d&depth=1", "", "error"),
+    ],
+)
+def test_a_borrowed_copy_may_lack_what_a_newer_release_declares(project, source, version, level):
+    copy = {"text": 'output "old" {\n  value = 1\n}\n', "source": source, "version": version and "1.2.0"}
+    calls = root("a", source, version), root("b", source, version), READS_OUTPUT
+    assert found(project, *calls, installed("a", **copy)) == [f"b/main.tf:5 {level}", f"b/more.tf:2 {level}"]
+    assert found(project, installed("b", **copy)) == ["b/main.tf:5 error", "b/more.tf:2 error"]
+
+
+def test_a_trace_names_a_borrowed_file_by_its_module(project, monkeypatch):
+    project.write(root("a") + installed("a") + root("b"))
+    monkeypatch.chdir("b")
+    assert "  in_a/main.tf:3\n" in project.run("check").out

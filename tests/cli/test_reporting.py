@@ -52,6 +52,14 @@ def test_one_cause_in_many_roots_is_one_paragraph_and_many_json_entries(project)
     assert len(project.check().found) == 14
 
 
+def test_an_argument_that_many_calls_pass_in_vain_is_one_paragraph(project):
+    calls = "".join(f'module "m{number}" {{\n  source = "./m"\n  gone = 1\n}}\n' for number in range(14))
+    text = project.write(f'{calls}-- m/main.tf --\nvariable "other_name" {{\n  default = 1\n}}').run("check").out
+    assert (text.count("error[module-argument]"), text.count("for the same reason")) == (1, 10)
+    assert "3 more places with this cause" in text
+    assert project.run("check", "--verbose").out.count("for the same reason") == 13
+
+
 def test_errors_come_first_in_a_log_and_last_on_a_terminal(project, monkeypatch):
     text = project.write(estate(2)).run("check").out
     assert text.index("unknown-for-each") < text.index("module-not-installed")

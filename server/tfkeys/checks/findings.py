@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
 from tfkeys.checks.coverage import doubt_of, undecided_sites
+from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
@@ -17,6 +18,7 @@ from tfkeys.planning.scopes import NotInstalled, Unavailable
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import WARNING, PlanRule, Rule
+from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 
 _CONDITIONS = {
@@ -92,10 +94,14 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
     condition = None if rests_on_gap(error) else error.conditional_on
     if condition:
         message = f"{_CONDITIONS.get(condition.kind, 'depending on {}').format(condition.message)}, {message}"
+    lacking = None if condition else module_that_lacks_it(error)
+    may_be_newer = lacking is not None and may_be_outdated(lacking)
+    if may_be_newer:
+        message += ", unless it is newer than tfkeys' copy; run `init` here, or `tfkeys get --update`"
     has_instance = not error.in_validation and error.address.kind is not AddressKind.IMPORT
     finding = Finding(
         code=rule.code,
-        severity=WARNING if condition else rule.level,
+        severity=WARNING if condition or may_be_newer else rule.level,
         message=message,
         site=where,
         blame=blame_for(error, texts) if error.site else where,
@@ -105,7 +111,8 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         trace=tuple(dict.fromkeys([*steps_to(error, texts), Step(where, rule.last_step(error))])),
         behind=locate(texts, behind.place.span) if behind else None,
         root=error.scope.plan.setup.folder,
-        doubt=doubt_of(condition) if condition else "",
+        doubt=doubt_of(condition) if condition else "other" if may_be_newer else "",
+        lacked=(lacking.folder, error.attribute.name) if lacking and error.kind is ErrorKind.UNKNOWN_ARGUMENT else None,
     )
     if error.site:
         return finding

@@ -83,6 +83,8 @@ class Finding(NamedTuple):
     doubt: str = ""
     # For a module that is not installed: its source and version, without credentials.
     missing_source: str = ""
+    # For an argument that a module does not declare: the module's folder, and the name. Many calls may share them.
+    lacked: tuple[str, str] | None = None
 
 
 class Undecided(NamedTuple):

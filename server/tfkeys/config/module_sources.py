@@ -16,6 +16,7 @@ _TRANSPORT = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^/]*@)?")
 _BUCKET_HOST = re.compile(r"([^/]+)\.(s3[^/]*\.amazonaws\.com)")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=[?&])(?!(?:ref|rev|version|archive)=)([\w-]+=)[^&\s\"']+")
 _VERSION = re.compile(r"v?(\d{1,18}(?:\.\d{1,18}){0,2})(?:-([\w.-]+))?(?:\+[\w.-]+)?", re.ASCII)
+_EXACT_REF = re.compile(r"[?&]ref=(?:[0-9a-f]{7,}(?:&|$)|[^&]*\d+\.\d+\.\d+)")
 _BOUND = re.compile(r"\s*(~>|[<>!]?=|[<>]|)\s*(\S+)\s*")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
 
@@ -33,6 +34,11 @@ class ModuleRequest(NamedTuple):
     def identity(self) -> tuple[str, str]:
         """Equal for two spellings of one request."""
         return canonical_source(self.source), "".join(self.constraint.split())
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it names one release or commit, and not a range or a branch."""
+        return bool(_EXACT_REF.search(self.source) or parse_module_version(self.constraint.strip().removeprefix("=")))
 
 
 class ModuleVersion(NamedTuple):

@@ -12,6 +12,8 @@ from tfkeys.config.module_sources import ModuleRequest
 from tfkeys.config.user_cache import cache_folder
 from tfkeys.downloads.program import DownloadError, Program, scratch_root
 
+_MAX_NAME = 40
+
 
 def install_module(request: ModuleRequest, program: Program) -> str:
     """Returns the version, if it has one. A copy that was there stays until the new one is whole."""
@@ -41,7 +43,11 @@ def _call_name(request: ModuleRequest) -> str:
     """What findings show as the module's folder, such as `vpc` for `terraform-aws-modules/vpc/aws`."""
     package = request.identity[0].partition("//")[0]
     name = package.split("/")[-2 if package.startswith("registry::") else -1]
-    return re.sub(r"[^a-z0-9_-]", "", name.lower())[-40:].lstrip("0123456789_-") or "module"
+    name = re.sub(r"[^a-z0-9_-]", "", name.lower())
+    # It is in the path twice, and Windows limits a path's length. The last words tell the most.
+    if len(name) > _MAX_NAME:
+        name = name[-_MAX_NAME - 1 :].split("-", 1)[-1]
+    return name.lstrip("0123456789_-") or "module"
 
 
 def _has_configuration(folder: str) -> bool:

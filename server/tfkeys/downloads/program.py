@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -48,8 +49,14 @@ class Program(NamedTuple):
             )
         except OSError as error:
             raise DownloadError(f"cannot run {self.path}: {error.strerror}") from None
-        complaint = without_credentials(" ".join(done.stderr.split())) or f"exit code {done.returncode}"
+        complaint = without_credentials(_without_scratch_lines(done.stderr)) or f"exit code {done.returncode}"
         return Output(done.returncode == 0, done.stdout, complaint)
+
+
+def _without_scratch_lines(complaint: str) -> str:
+    """On one line. The engine quotes the file that we wrote, which means nothing to the user."""
+    complaint = re.sub(r"\s+on main\.tf\.json line 1.*\n +1: .*", ":", complaint)
+    return re.sub(r" \((?:from )?main\.tf\.json:1\)", "", " ".join(complaint.split()))
 
 
 def find_program(root: str, engine: Engine) -> Program:

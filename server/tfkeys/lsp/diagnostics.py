@@ -9,7 +9,7 @@ from pygls import uris
 from tfkeys.api.data import SEVERITIES, UNUSED_IGNORE, Finding, Step, rule_page_path
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.squiggles import Squiggle
-from tfkeys.paths import relative
+from tfkeys.paths import relative, without_download_folder
 from tfkeys.wording import counted, some_of
 
 _MAX_OTHER_CALLS = 5
@@ -43,7 +43,7 @@ def headline(squiggle: Squiggle, positions: Positions) -> str:
 
 
 def seen_from(root: str, path: str) -> str:
-    return relative(path, root).removeprefix(".terraform/modules/")
+    return without_download_folder(relative(path, root))
 
 
 def _briefly(squiggle: Squiggle) -> Iterator[Step]:

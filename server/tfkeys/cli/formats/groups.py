@@ -16,8 +16,8 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def _cause(finding: Finding) -> object:
-    if finding.missing_source:
-        return finding.missing_source
+    if shared := finding.missing_source or finding.lacked:
+        return shared
     if len(finding.trace) < 2:
         return finding.blame, finding.site, not finding.trace and finding.message
     # Roots that were copied from one template each have their own line for it, with the same text.

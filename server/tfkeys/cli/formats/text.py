@@ -11,10 +11,12 @@ from tfkeys.api.excerpts import quotable_line
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
+from tfkeys.paths import without_download_folder
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "bold cyan"}
 _MAX_SOURCE = 160
 _MAX_PADDING = 72
+_MAX_OTHER_SITES = 10
 
 
 def render(outcome: Outcome) -> None:
@@ -39,7 +41,7 @@ def render(outcome: Outcome) -> None:
 
 
 def place(location: Location) -> str:
-    return f"{shown(location.path).removeprefix('.terraform/modules/')}:{location.line}"
+    return f"{without_download_folder(shown(location.path))}:{location.line}"
 
 
 def paragraph(
@@ -59,11 +61,14 @@ def paragraph(
     # The same block in another root is covered by naming that root.
     sites = list({(it.block, it.site): it for it in reversed(group) if it.block}.values())[::-1]
     sites = [it for it in sites if (it.block, it.site) != (finding.block, finding.site)]
-    steps += [Step(other.site, f"{other.address} fails for the same reason") for other in sites]
+    named = sites if verbose else sites[:_MAX_OTHER_SITES]
+    steps += [Step(other.site, f"{other.address} fails for the same reason") for other in named]
     width = min(max((len(step.message) for step in steps), default=0), _MAX_PADDING)
     for step in steps:
         yield [(f"{gutter} = ", "blue"), (step.message.ljust(width), ""), (f"  {place(step.location)}", "dim")]
     notes = [(f"fix ({it.safety})" if it.safety != DISPLAY_ONLY else "advice", it.title) for it in finding.remedies]
+    if unnamed := len(sites) - len(named):
+        notes.insert(0, ("also", f"{counted(unnamed, 'more place')} with this cause, which --verbose names"))
     notes += [("once, without a change", command) for command in finding.commands]
     if finding.behind:
         notes.append(("note", f"Terraform reports this only once {place(finding.behind)} is fixed"))

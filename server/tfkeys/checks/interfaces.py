@@ -1,0 +1,31 @@
+"""Errors in how a call uses its module: an argument or an output that the module does not declare."""
+
+from tfkeys.config.addresses import AddressKind
+from tfkeys.config.module import is_local_source
+from tfkeys.config.module_sources import request_of
+from tfkeys.planning.errors import PlanError
+from tfkeys.planning.modules import all_modules
+from tfkeys.planning.scopes import Module, called_module
+from tfkeys.values.errors import ErrorKind
+
+
+def module_that_lacks_it(error: PlanError) -> Module | None:
+    """The module that would have to declare the argument or the output. None for any other error."""
+    if error.kind is ErrorKind.UNKNOWN_ARGUMENT:
+        called = called_module(error.scope.module, error.address)
+        return called if isinstance(called, Module) else None
+    subject = error.raised and error.raised.subject
+    if error.kind is not ErrorKind.MISSING_ATTRIBUTE or subject is None or subject.kind != "object":
+        return None
+    _, *children = all_modules(error.scope.plan.root.module)
+    names = set(subject.type.names)
+    return next((it for it in children if names == {o.name for o in it.definitions.of_kind(AddressKind.OUTPUT)}), None)
+
+
+def may_be_outdated(module: Module) -> bool:
+    """Whether this is a borrowed or cached copy, of a source for which `init` may now get something newer."""
+    request, plan = request_of(module.call_block), module.plan
+    if request is None or is_local_source(request.source) or request.is_exact:
+        return False
+    own = plan.facts.installed_module([step.name for step in module.path])
+    return own is None or plan.sources.locate(plan.setup.folder, own.folder) != module.folder
