@@ -168,3 +168,49 @@ def test_other_tools_get_one_note(project, name, tool):
     result = project.write(MODULE + MODULE.replace("app", "web") + f"-- {name} --\n").check()
     assert result.found == [f"{name}:1 information not-analysed"]
     assert tool in result.messages[0]
+
+
+def generate(path, contents, if_exists="overwrite"):
+    return f'generate "g" {{\n  path = "{path}"\n  if_exists = "{if_exists}"\n  contents = {contents}\n}}\n'
+
+
+IN_UNIT, IN_MODULE = "live/dev/terragrunt.hcl:5", "modules/app/main.tf:10"
+READS_GENERATED = EXTRA.format('optional_var_files = ["g.tfvars"]')
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (unit("dev", "by_id = true") + generate("g.auto.tfvars", '"by_id = false"'), []),
+        (unit("dev", "by_id = false") + generate("g.auto.tfvars.json", "jsonencode({ by_id = true })"), ["error"]),
+        (unit("dev", "by_id = true") + generate("g.auto.tfvars", 'run_cmd("x")'), ["warning"]),
+        (unit("dev") + generate("g.tfvars", '"by_id = true"'), []),
+        (unit("dev", more=READS_GENERATED) + generate("g.tfvars", '"by_id = true"'), ["error"]),
+        (unit("dev") + generate("g.auto.tfvars", '"by_id = true"', "skip") + "-- live/dev/g.auto.tfvars --\n", []),
+        (unit("dev", "by_id = false") + "-- live/dev/terraform.tfvars --\nby_id = true\n", ["error"]),
+    ],
+)
+def test_a_var_file_beats_an_input_even_if_it_is_generated(project, files, expected):
+    assert project.write(MODULE + files).check().found == [f"{IN_MODULE} {it} unknown-for-each" for it in expected]
+
+
+@pytest.mark.parametrize(
+    ("more", "severity"),
+    [
+        ('generate = { g = { path = "main.tf", if_exists = "overwrite", contents = "" } }', "warning"),
+        (generate("main.tf", '""', "skip"), "error"),
+        ('exclude {\n  if = true\n  actions = ["all"]\n}', "warning"),
+        ('exclude {\n  if = false\n  actions = ["all"]\n}', "error"),
+        ('exclude {\n  if = true\n  actions = ["destroy"]\n}', "error"),
+        ("skip = true", "warning"),
+    ],
+)
+def test_code_that_terragrunt_may_never_plan_can_only_warn(project, more, severity):
+    result = project.write(MODULE + unit("dev", "by_id = true") + more).check()
+    assert result.found == [f"{IN_UNIT} {severity} unknown-for-each"]
+
+
+def test_a_report_names_the_input_hides_its_value_and_gives_advice(project):
+    module = '-- modules/app/main.tf --\nvariable "ids" {}\noutput "a" {\n  value = toset(var.ids)\n}\n'
+    result = project.write(module + unit("dev", 'ids = ["one"]')).run("check")
+    assert '5 | ids = ["***"]' in result.out and "advice: " in result.out and result.err == ""

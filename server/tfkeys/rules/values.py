@@ -45,7 +45,7 @@ class ValueRule(PlanRule):
         return f"{failing_instance(error)} fails here"
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
-        if blamed_file != error.place.anchor.path:
+        if blamed_file != error.place.anchor.path and error.scope.module.path:
             return f"Change what is passed to {error.scope.module.path[0]}, or report it to the module's author"
         return self._advice
 

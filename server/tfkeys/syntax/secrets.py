@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tfkeys.syntax.files import parse_file
-from tfkeys.syntax.nodes import Broken, Call, Literal, Numeral, walk
+from tfkeys.syntax.nodes import Broken, Call, Literal, Node, Numeral, Object, walk
 from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.scanner import NEXT_DEFINITION
 
@@ -65,12 +65,23 @@ def _spans_to_hide(file: SourceFile, quoted_at: int) -> Iterator[range]:
 def _all_but_names(file: SourceFile) -> Iterator[range]:
     """For a var file, whatever its suffix, and Terragrunt's files. After a fault, a name may be part of a value."""
     fault = min((problem.span.start for problem in file.problems), default=len(file.text))
-    names = sorted((it.name_place.span for it in file.body.all_attributes()), key=lambda name: name.start)
+    places = [it.name_place for it in file.body.all_attributes()]
+    if file.path.endswith(".hcl") and (inputs := file.body.attributes.get("inputs")):
+        places += map(inputs.place_of, _input_names(inputs.tree))
+    names = sorted((place.span for place in places), key=lambda name: name.start)
     start = 0
     for name in (it for it in names if it.end <= fault):
         yield range(start, name.start)
         start = name.end
     yield range(start, len(file.text))
+
+
+def _input_names(inputs: Node) -> Iterator[Node]:
+    """The keys of a Terragrunt file's `inputs`, which are the names of variables."""
+    if isinstance(inputs, Object):
+        yield from (key for key, _ in inputs.entries if isinstance(key, Literal))
+    elif isinstance(inputs, Call) and inputs.name == "merge":
+        yield from (key for argument in inputs.arguments for key in _input_names(argument))
 
 
 def _broken_variables(file: SourceFile) -> Iterator[range]:

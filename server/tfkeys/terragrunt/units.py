@@ -11,6 +11,7 @@ from tfkeys.syntax.places import Anchor, Place
 from tfkeys.terragrunt.configs import Config, Reading
 from tfkeys.terragrunt.extra_arguments import ExtraArguments, extra_arguments
 from tfkeys.terragrunt.files import UnitFiles
+from tfkeys.terragrunt.generated import Generated, generated_files
 from tfkeys.terragrunt.inputs import Inputs
 from tfkeys.terragrunt.sources import Source, SourceKind, find_source
 
@@ -23,13 +24,17 @@ class Unit(NamedTuple):
     source_place: Place
     inputs: Inputs
     extra: ExtraArguments
-    # The text of each Terraform file that a `generate` block adds to the module, or None where it is opaque.
-    generated: Mapping[str, str | None]
+    generated: Mapping[str, Generated]
     included: tuple[str, ...]
+    is_excluded: bool
 
     @property
     def folder(self) -> str:
         return os.path.dirname(self.path)
+
+    @property
+    def generated_code(self) -> dict[str, Generated]:
+        return {name: file for name, file in self.generated.items() if is_config_file(name)}
 
 
 def read_unit(path: str, files: UnitFiles) -> Unit | None:
@@ -37,7 +42,8 @@ def read_unit(path: str, files: UnitFiles) -> Unit | None:
     with suppress(OutOfReach):
         if config := Reading(os.path.dirname(path), files).config(path):
             included = tuple(it.config.file.path for it in config.includes if it.config)
-            return Unit(path, *_source(config), config.inputs, extra_arguments(config), _generated(config), included)
+            extra, generated = extra_arguments(config), generated_files(config)
+            return Unit(path, *_source(config), config.inputs, extra, generated, included, _is_excluded(config))
     return None
 
 
@@ -56,17 +62,14 @@ def _source(unit: Config) -> tuple[Source, Place]:
     return find_source(".", unit.folder, unit.reading.files), Place(Anchor(unit.file.path, 0), 0, 0)
 
 
-def _generated(unit: Config) -> dict[str, str | None]:
-    blocks = {tuple(it.labels): (config, it) for config in unit.layers for it in config.file.body.nested("generate")}
-    generated: dict[str, str | None] = {}
-    for config, block in blocks.values():
-        path, contents, disabled = (config.argument(block, name) for name in ("path", "contents", "disable"))
-        if (
-            path
-            and isinstance(path.data, str)
-            and is_config_file(path.data)
-            and not (disabled and disabled.data is True)
-        ):
-            is_known = contents and isinstance(contents.data, str) and not (disabled and disabled.unresolved)
-            generated[path.data] = contents.data if contents and is_known else None
-    return generated
+def _is_excluded(unit: Config) -> bool:
+    """By an `exclude` block, or by the older `skip`."""
+    blocks = [(config, block) for config in unit.layers for block in config.file.body.nested("exclude")]
+    if not blocks:
+        skips = [value for config in unit.layers if (value := config.argument(config.file.body, "skip"))]
+        return bool(skips) and skips[-1].data is True
+    config, block = blocks[-1]
+    condition, actions = config.argument(block, "if"), config.argument(block, "actions")
+    if not (condition and condition.data is True and actions and actions.wholly_known):
+        return False
+    return any(action.data in ("plan", "all", "all_except_output") for action in actions.parts)

@@ -81,7 +81,7 @@ def _terragrunt_additions(repository: Repository, folders: Collection[str]) -> I
     for unit in units.all:
         root = units.root_of(unit)
         has_own_files = unit.folder in repository.module_folders and unit.folder != root
-        generates = any(_BLOCK_THAT_USES_OTHERS.search(text or "") for text in unit.generated.values())
+        generates = any(_BLOCK_THAT_USES_OTHERS.search(it.text or "") for it in unit.generated_code.values())
         if (root in folders and (has_own_files or generates)) or (has_own_files and unit.folder in folders):
             yield f"{shown(unit.path)} adds Terraform files to its module, which tfkeys cannot verify"
     # A unit with an opaque source is among the deployments already.

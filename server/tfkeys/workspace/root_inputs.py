@@ -50,8 +50,10 @@ class RootInputs:
         self._add_environment((name, text) for name, text in options.process_environment.items())
         if unit:
             self._add_environment((name, value) for name, (value, _) in unit.extra.environment.items())
-        for name in automatic_var_files({name for folder in self._folders for name in documents.names(folder)}):
-            self._add_file(self._find(name))
+        names = {name for folder in self._folders for name in documents.names(folder)}
+        for name in automatic_var_files(names.union(unit.generated if unit else ())):
+            if not (unit and self._add_generated_file(unit, name)):
+                self._add_file(self._find(name))
         self._add_plan_arguments(options)
         if unit:
             self._add_arguments_of(unit)
@@ -83,6 +85,16 @@ class RootInputs:
                 self._set_all(_UNREAD)
             self.values |= file.body.attributes
         return file is not None
+
+    def _add_generated_file(self, unit: Unit, path: str) -> bool:
+        file = unit.generated.get(path.removeprefix("./"))
+        if file is None or file.variables is None or (not file.overwrites and self._find(path)):
+            return False
+        if file.variables.unresolved:
+            self._set_all(file.variables)
+        else:
+            self.values |= file.variables.data
+        return True
 
     def _add_chosen_file(self, given: str) -> None:
         if path := self._find(given):
@@ -126,7 +138,7 @@ class RootInputs:
                 self._set_text(argument.name, argument.text)
             elif not isinstance(argument, ExtraVarFile):
                 self._set_all(argument.value)
-            elif "\0" not in argument.path:
+            elif "\0" not in argument.path and not self._add_generated_file(unit, argument.path):
                 path = self._find(argument.path)
                 is_in_reach = path is None or self._documents.may_read(os.path.dirname(path))
                 # A required file that is not here may be written just before the plan.

@@ -14,6 +14,7 @@ from tfkeys.planning.plan import Plan
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import ERROR, WARNING
 from tfkeys.syntax.files import parse_file
+from tfkeys.syntax.outline import Attribute
 from tfkeys.terragrunt.delivery import becomes_text
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.terragrunt.units import Unit
@@ -27,14 +28,17 @@ _ANY_INPUT = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, "an input"))
 
 
 def for_unit(findings: list[Finding], unit: Unit, plan: Plan, documents: Documents) -> list[Finding]:
-    added = {*_own_files(unit, plan.setup.folder, documents), *unit.generated}
     own_names = {os.path.basename(path) for path in plan.root.module.definitions.files}
+    generated = {name: it.text for name, it in unit.generated_code.items() if it.overwrites or name not in own_names}
+    added = {*_own_files(unit, plan.setup.folder, documents), *generated}
     doubt = None
-    overrides = {name for name in filter(is_override_file, added) if not _only_configures(unit.generated.get(name))}
+    overrides = {name for name in filter(is_override_file, added) if not _only_configures(generated.get(name))}
     if replacing := sorted(overrides | (added & own_names)):
         doubt = f"unless {replacing[0]}, which Terragrunt adds, changes it"
     elif unit.source.kind is SourceKind.PINNED:
         doubt = "once the unit's ref has the module as it is here"
+    elif unit.is_excluded:
+        doubt = "once the unit is no longer excluded"
     result = []
     for finding in findings:
         error = error_of(finding, plan, documents)
@@ -59,7 +63,7 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
         return downgraded_to_warning(finding, error, other, "").severity != ERROR
 
     root, inputs = plan.root.module, unit.inputs.named
-    declared = [name for name in inputs if root.block(variable_address(name))]
+    declared = [name for name in inputs if root.block(variable_address(name)) and not _is_overridden(name, unit, plan)]
     if not depends_on(*declared):
         return finding
     # A line in the unit's own file is the likelier mistake than one that it shares with others.
@@ -73,6 +77,12 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
         step = f"Terragrunt passes inputs as text, and var.{name} has no type, so it gets a string"
         message = f"{message}: {step}"
     return finding._replace(blame=where, message=message, trace=(Step(where, step), *finding.trace))
+
+
+def _is_overridden(name: str, unit: Unit, plan: Plan) -> bool:
+    """Every var file is stronger than an input."""
+    generated = (it.variables for it in unit.generated.values() if it.variables and not it.variables.unresolved)
+    return isinstance(plan.inputs.get(name), Attribute) or any(name in variables.data for variables in generated)
 
 
 def _only_configures(text: str | None) -> bool:
