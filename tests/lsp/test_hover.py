@@ -252,3 +252,9 @@ async def test_where_the_diagnostic_shows_above_the_hover_neither_repeats_the_ot
     (found,) = await editor.shows("main.tf", (9, "unknown-for-each"))
     text = await editor.hover("main.tf", "toset(values")
     assert (found.related_information, "cannot be planned" in text, "local.ids uses it" in text) == (None, False, True)
+
+
+async def test_the_turns_of_a_loop_share_a_heading(editor):
+    await editor.start('locals {\n  names = [for it in ["a", "b"] : upper(it)]\n}\n')
+    editor.open("main.tf")
+    assert await editor.hover("main.tf", "upper") == '`upper(it)`: string\n```hcl\n"A"\n"B"\n```'

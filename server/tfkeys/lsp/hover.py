@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from tfkeys.api.data import DISPLAY_ONLY, Finding, Location
 from tfkeys.api.details import detailed
-from tfkeys.api.inspection import Inspection, inspect
+from tfkeys.api.inspection import Inspection, Reading, inspect
 from tfkeys.lsp.diagnostics import headline, seen_from
 from tfkeys.lsp.markup import Markup
 from tfkeys.lsp.positions import Positions
@@ -111,11 +112,17 @@ class Hover(NamedTuple):
 
     def _values(self, found: Inspection) -> Iterator[str]:
         markup = self.markup
-        for reading in found.readings[:_MAX_READINGS]:
+
+        def heading_of(reading: Reading) -> str:
             heading = f"{markup.code(found.subject)}: {markup.text(reading.type)}"
             if len(found.readings) > 1 and reading.labels:
                 heading += f" in {some_of([markup.code(label) for label in reading.labels], 2)}"
-            yield heading + ("\n" + markup.block(reading.text, "hcl") if reading.text else "")
+            return heading
+
+        # The turns of a loop share a heading.
+        for heading, readings in groupby(found.readings[:_MAX_READINGS], heading_of):
+            values = "\n".join(reading.text for reading in readings if reading.text)
+            yield heading + ("\n" + markup.block(values, "hcl") if values else "")
         if found.partial or len(found.readings) > _MAX_READINGS:
             yield "Other calls and instances are not shown."
         yield from map(markup.text, self.notes(*found.input) if found.input else ())
