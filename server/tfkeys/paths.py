@@ -5,8 +5,8 @@ from contextlib import suppress
 
 
 def relative(path: str, start: str = os.curdir) -> str:
-    """With forward slashes. On Windows no relative path leads to another drive, so that one stays absolute."""
-    with suppress(ValueError):
+    """With forward slashes. It stays absolute if it is on another drive, or the working directory has gone."""
+    with suppress(ValueError, OSError):
         path = os.path.relpath(path, start)
     return path.replace(os.sep, "/")
 

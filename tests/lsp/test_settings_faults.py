@@ -68,3 +68,44 @@ async def test_workspace_folder_is_expanded(editor, spelling):
     await editor.start(fixture, settings={"varFiles": [f"{spelling}/prod.tfvars"]}, folders=("live", "shared"))
     await editor.shows("live/main.tf", (6, "unknown-count"))
     await problems(editor, 0)
+
+
+@pytest.mark.parametrize(
+    ("entry", "line", "said"),
+    [
+        ('var-files = ["prd.tfvars"]', 2, "environment prod applies to no root"),
+        ("variables = { by_di = true }", 3, "sets by_di, which no root declares; did you mean 'by_id'"),
+    ],
+)
+async def test_an_environment_that_does_nothing_is_marked_where_it_is_written(editor, entry, line, said):
+    await editor.start(f"{SWITCHED}-- .tfkeys.toml --\n# Ours.\n[environments.prod]\n{entry}\n")
+    (found,) = await editor.shows(".tfkeys.toml", (line, "not-analysed"))
+    assert said in found.message
+    assert said in (await problems(editor))[0]
+
+
+async def test_an_environments_variable_may_be_for_one_of_its_roots(editor):
+    settings = "[environments.prod]\nvariables = { by_id = true }\n"
+    await editor.start(f"-- a/main.tf --\n-- b/main.tf --{SWITCHED}-- .tfkeys.toml --\n{settings}")
+    await editor.shows("b/main.tf", (6, "unknown-count"))
+    await editor.until(lambda: editor.statuses and not editor.statuses[-1].busy)
+    assert editor.statuses[-1].problems == []
+
+
+async def test_files_are_named_from_the_workspace_wherever_the_server_starts(editor):
+    await editor.start(SWITCHED, settings={"providerSchemas": ["gone.json"]})
+    assert await problems(editor) == ["cannot use the provider schema gone.json: there is no such file"]
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+
+
+async def test_a_path_may_start_at_home_and_a_blank_one_is_left_out(home, editor):
+    settings = {"varFiles": ["", "~/prod.tfvars"], "providerSchemas": [""]}
+    await editor.start(f"{SWITCHED}-- home/prod.tfvars --\nby_id = true\n", settings=settings)
+    await editor.shows("main.tf", (6, "unknown-count"))
+    assert await problems(editor, 0) == []
+    assert list(editor.published) == [editor.uri("main.tf")]

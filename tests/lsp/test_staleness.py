@@ -1,5 +1,8 @@
 """What the editor shows follows the disk, with no file watcher."""
 
+import os
+import shutil
+
 import pytest
 
 FAILING = 'resource "terraform_data" "b" {\n  count = length(uuid())\n}\n'
@@ -47,3 +50,17 @@ async def test_a_new_state_sends_the_diagnostics_again_so_that_the_editor_asks_f
     (editor.folder / "terraform.tfstate").write_text('{"version": 4, "resources": []}')
     await editor.until(lambda: len(editor.history) > sent)
     await editor.shows("main.tf", FOUND)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a working directory cannot be deleted there")
+async def test_the_first_folder_may_be_deleted(editor):
+    await editor.start(f"-- first/main.tf --\n{FAILING}-- second/main.tf --\n", folders=["first", "second"])
+    await editor.shows("first/main.tf", FOUND)
+    shutil.rmtree(editor.folder / "first")
+    await editor.shows("first/main.tf")
+    editor.open("second/main.tf", FAILING)
+    await editor.shows("second/main.tf", (1, "not-analysed"), FOUND)
+    assert "uuid" in await editor.hover("second/main.tf", "uuid")
+    assert await editor.actions("second/main.tf", "uuid")
+    (editor.folder / "second/.tfkeys.toml").write_text("[environments.prod]\nengin = 1\n")
+    await editor.shows("second/.tfkeys.toml", (2, "not-analysed"))

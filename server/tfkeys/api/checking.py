@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.checks.baseline import beyond_baseline, entry_of, format_baseline, parse_baseline
-from tfkeys.checks.model import Finding
+from tfkeys.checks.model import Finding, Location
 from tfkeys.config.addresses import variable_address
+from tfkeys.config.settings import SETTINGS_FILE, line_of_key
 from tfkeys.planning.variables import declaration
 from tfkeys.rules import RULES
 from tfkeys.syntax.expressions import parse_expression
@@ -23,10 +24,14 @@ def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
     snapshot = analysis._workspace
     failures = [failure for report in reports for failure in report.failures]
     failures += [f"cannot list {folder}" for folder in snapshot.discovery.unreadable]
-    if snapshot.options.base is not None:
+    if failures:
+        return list(dict.fromkeys(failures))
+    if snapshot.options.base is None:
+        failures = [fault for fault, _ in unused_environments(snapshot, reports)]
+    else:
         # The roots that were not analysed may use any environment.
-        return list(dict.fromkeys(failures or [*_unknown_environments(snapshot), *_faulty_assignments(snapshot)]))
-    return list(dict.fromkeys(failures or [*unused_environments(snapshot, reports), *_faulty_assignments(snapshot)]))
+        failures = list(_unknown_environments(snapshot))
+    return list(dict.fromkeys([*failures, *_faulty_assignments(snapshot)]))
 
 
 def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
@@ -35,18 +40,24 @@ def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
         yield from filter(None, [unknown_environment(pattern, names)])
 
 
-def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[str]:
+def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[tuple[str, Location | None]]:
     """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
     judged = [deployment for report in reports for deployment in report.deployments]
     used = {(snapshot.settings.nearest(it.root).folder, it.entry) for it in judged}
     files = {it.folder: it for it in map(snapshot.settings.nearest, snapshot.roots)}.values()
     patterns = snapshot.options.environments
     names = [it.name for settings in files for it in settings.environments] + [it.name for it in judged if it.name]
-    yield from filter(None, (unknown_environment(pattern, names) for pattern in patterns))
+    yield from ((fault, None) for pattern in patterns if (fault := unknown_environment(pattern, names)))
     for settings in files:
         for name in (it.name for it in settings.environments if matches_any([it.name], patterns)):
             if settings.folder in snapshot.folders and (settings.folder, name) not in used:
-                yield f"environment {name} applies to no root: check its var-files and roots"
+                fault = f"environment {name} applies to no root: check its var-files and roots"
+                yield fault, place_of_setting(snapshot, settings.folder, "environments", name)
+
+
+def place_of_setting(snapshot: Snapshot, folder: str, *keys: str) -> Location:
+    path = os.path.join(folder, SETTINGS_FILE)
+    return Location(path, line_of_key(snapshot.documents.lines(path).text, keys))
 
 
 def _faulty_assignments(snapshot: Snapshot) -> Iterator[str]:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.api.analysis import Analysis
-from tfkeys.api.checking import unused_environments
+from tfkeys.api.checking import place_of_setting, unused_environments
 from tfkeys.checks.model import Location
-from tfkeys.config.deployments import Assignment
+from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import nearest
 from tfkeys.workspace.analysis import Report
-from tfkeys.workspace.disk import InputError
+from tfkeys.workspace.disk import InputError, is_within
 from tfkeys.workspace.options import FaultySettings
 from tfkeys.workspace.snapshot import Snapshot
 
@@ -58,19 +58,37 @@ def of_idle_settings(
                 yield Obstacle(f"tfkeys.{setting} names {path}, which no root has ({advice})", setting)
     if not any(report.failures for report in reports):
         with suppress(InputError):
-            yield from map(Obstacle, unused_environments(snapshot, reports))
-            yield from _undeclared_variables(snapshot)
+            yield from (Obstacle(fault, location=place) for fault, place in unused_environments(snapshot, reports))
+            given = [it.name for it in snapshot.options.inputs if isinstance(it, Assignment)]
+            for _, fault in _undeclared(snapshot, given, snapshot.roots):
+                yield Obstacle(f"tfkeys.variables sets {fault}", "variables")
+            yield from _undeclared_in_environments(snapshot, reports)
 
 
-def _undeclared_variables(snapshot: Snapshot) -> Iterator[Obstacle]:
-    missing = {given.name for given in snapshot.options.inputs if isinstance(given, Assignment)}
+def _undeclared_in_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[Obstacle]:
+    by_entry: dict[tuple[str, str], list[Deployment]] = {}
+    for deployment in (it for report in reports for it in report.deployments if it.entry and it.variables):
+        by_entry.setdefault((snapshot.settings.nearest(deployment.root).folder, deployment.entry), []).append(
+            deployment
+        )
+    for (folder, entry), deployments in by_entry.items():
+        # A file above the workspace may be meant for roots that are out of sight.
+        if any(is_within(folder, top) for top in snapshot.folders):
+            given = [it.name for it in deployments[0].variables]
+            for name, fault in _undeclared(snapshot, given, [it.root for it in deployments]):
+                place = place_of_setting(snapshot, folder, "environments", entry, "variables", name)
+                yield Obstacle(f"environment {entry} sets {fault}", location=place)
+
+
+def _undeclared(snapshot: Snapshot, names: Sequence[str], roots: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each name that none of the roots declares, and what to say of it."""
     declared: set[str] = set()
-    for root in snapshot.roots:
-        if missing <= declared:
+    for root in roots:
+        if declared.issuperset(names):
             return
         declared |= {address.name for address in snapshot.root(root).definitions.variables}
-    for name in sorted(missing - declared):
-        yield Obstacle(f"tfkeys.variables sets {name}, which no root declares{nearest(name, declared)}", "variables")
+    for name in sorted(set(names) - declared):
+        yield name, f"{name}, which no root declares{nearest(name, declared)}"
 
 
 def first_file_of(analysis: Analysis, root: str) -> str | None:

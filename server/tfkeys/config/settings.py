@@ -121,13 +121,17 @@ class _Section:
         return _Section(self._text, (*self._path, key), self.get(key, dict, {}))
 
     def error(self, key: str, message: str) -> SettingsError:
-        """tomli keeps no positions, so find each part of the key's path in turn."""
-        offset = 0
-        for part in (*self._path, key):
-            pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(part)}["']?)\s*[=.\]]""", re.MULTILINE)
-            if match := pattern.search(self._text, self._text.rfind("\n", 0, offset) + 1):
-                offset = match.start(1)
-        return SettingsError(message, self._text.count("\n", 0, offset) + 1)
+        return SettingsError(message, line_of_key(self._text, (*self._path, key)))
+
+
+def line_of_key(text: str, path: tuple[str, ...]) -> int:
+    """tomli keeps no positions, so find each part of the key's path in turn."""
+    offset = 0
+    for part in path:
+        pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(part)}["']?)\s*[=.\]]""", re.MULTILINE)
+        if match := pattern.search(text, text.rfind("\n", 0, offset) + 1):
+            offset = match.start(1)
+    return text.count("\n", 0, offset) + 1
 
 
 def _environment(name: str, section: _Section) -> Environment:

@@ -32,17 +32,17 @@ class Poller:
         files |= {os.path.join(folder, name) for folder in folders for name in LAYOUT_FILES}
         files |= {os.path.join(root, _LOCAL_STATE) for root in analysis.roots}
         stamps = {path: _stamp(path) for path in files | folders}
-        changed = [path for path, stamp in stamps.items() if self._differs(path, stamp)]
+        changed = [path for path, stamp in stamps.items() if self._differs(path, stamp, path in folders)]
         layout = any(path in folders or None in (stamps[path], self._stamps.get(path)) for path in changed)
         self._stamps, self._looked_at = stamps, now
         self._due = started + max(_LEAST_SECONDS, (time.monotonic() - started) / _SHARE)
         return [path for path in changed if path in files], layout
 
-    def _differs(self, path: str, stamp: _Stamp) -> bool:
+    def _differs(self, path: str, stamp: _Stamp, is_folder: bool) -> bool:
         if path in self._stamps:
             return self._stamps[path] != stamp
-        # It was first read after the last look, and may have changed since it was.
-        return stamp is not None and stamp[0] >= self._looked_at
+        # It was first read after the last look, and may have changed since it was. A file's going shows in its folder.
+        return is_folder if stamp is None else stamp[0] >= self._looked_at
 
 
 def _stamp(path: str) -> _Stamp:

@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -58,6 +60,10 @@ class Server(LanguageServer):
         # pygls has already decoded the keys of `folders`, and decoding twice would spoil a `#` or a `%20`.
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         folders = [folder for uri in uris if (folder := self.positions.remember_folder(uri))]
+        # Messages name files from the working directory, and an editor may start us anywhere.
+        if folders:
+            with suppress(OSError):
+                os.chdir(folders[0])
         settings = parse_editor_settings(section, folders)
         if (folders, settings) != (self.folders, self.settings):
             self.worker.change("settings", partial(self.session.configure, folders, settings))

@@ -37,9 +37,10 @@ class EditorSettings(NamedTuple):
 
 def parse_editor_settings(given: Any, folders: Sequence[str]) -> EditorSettings:
     section = _Section(given if isinstance(given, dict) else {})
-    var_files = [_expanded(path, folders) for path in section.get("varFiles", list)]
+    var_files = [_expanded(path, folders) for path in section.get("varFiles", list) if path]
     states = [_expanded(path, folders) for path in [section.get("stateFile", str)] if path]
-    schemas = [os.path.join(*folders[:1], _expanded(path, folders)) for path in section.get("providerSchemas", list)]
+    named_schemas = filter(None, section.get("providerSchemas", list))
+    schemas = [os.path.join(*folders[:1], _expanded(path, folders)) for path in named_schemas]
     options = Options(
         engine=_engine(section),
         inputs=(*var_files, *(Assignment(*entry) for entry in section.get("variables", dict).items())),
@@ -120,7 +121,7 @@ def _expanded(path: str, folders: Sequence[str]) -> str:
     """`${workspaceFolder}` is the first folder that has the file, and `${workspaceFolder:NAME}` that of the name."""
     match = _WORKSPACE_FOLDER.match(path)
     if not match:
-        return path
+        return os.path.expanduser(path)
     named = [folder for folder in folders if match[1] in (None, os.path.basename(folder))]
     found = [os.path.normpath(os.path.join(folder, path[match.end() :])) for folder in named]
     return next(filter(os.path.lexists, found), found[0]) if found else path
