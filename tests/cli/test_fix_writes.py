@@ -28,7 +28,7 @@ def source(project):
 def test_a_file_headed_as_generated_is_not_edited(project, header, is_generated):
     result = project.write(header + FAILS).run("fix", "--unsafe")
     assert (source(project) == header + FAILS) == is_generated
-    assert ("generated file" in result.out + result.err) == is_generated
+    assert ("the change would be in a generated file" in result.err) == is_generated
 
 
 def test_a_save_while_the_fix_is_worked_out_is_kept(project, monkeypatch):

@@ -117,6 +117,26 @@ def test_a_failed_pull_is_never_taken_for_an_empty_state(project, stand_in, scri
     assert "hunter2" not in result.out + result.err
 
 
+def test_a_pulled_state_outranks_a_bare_not_deployed(project, stand_in):
+    stand_in(f"print('' if 'list' in sys.argv else {zoned_state('a')!r})")
+    assert project.write(REMOTE).run("fix", "--unsafe", "--pull-state", "--not-deployed").status == 0
+    assert MOVED in source(project)
+
+
+def test_so_does_a_failed_pull(project, stand_in):
+    stand_in("sys.exit(1)")
+    result = project.write(REMOTE).run("fix", "--unsafe", "--pull-state", "--not-deployed")
+    assert (result.status, source(project)) == (2, REMOTE)
+
+
+def test_a_deployment_that_withholds_the_fix_of_two_roots_is_named_once(project):
+    root = f'module "m" {{\n  source = "../m"\n}}\n{BACKEND}'
+    result = project.write(f"-- a/main.tf --\n{root}-- b/main.tf --\n{root}-- m/main.tf --\n{ZONED}").run(
+        "fix", "--unsafe"
+    )
+    assert result.err.count("withheld") == 1
+
+
 def test_pulling_without_a_program(project, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     result = project.write(REMOTE).run("fix", "--unsafe", "--pull-state")

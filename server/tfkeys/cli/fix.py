@@ -2,11 +2,11 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.api.checking import without_baseline
-from tfkeys.api.data import Finding, Who, combined, counted
+from tfkeys.api.data import Finding, StateOptions, Who, combined, counted
 from tfkeys.api.fixing import all_fixes, write
 from tfkeys.api.states import pull_states, require_usable_states, unsettled_deployments
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
 
     analysis = _open(arguments)
     if arguments.pull_state:
-        analysis = _with_pulled_states(analysis, wanted(combined(map(analysis.report, analysis.roots))))
+        analysis = _with_pulled_states(analysis, wanted)
     # Without its state, a fix would change keys and write no moved blocks. So stop before any is made.
     require_usable_states(analysis)
     made, changes, withheld = all_fixes(analysis, analysis.roots, arguments.unsafe, wanted)
@@ -74,7 +74,15 @@ def _open(arguments: Namespace) -> Analysis:
     return open_analysis(arguments.paths, options, strict_states=False)
 
 
-def _with_pulled_states(analysis: Analysis, findings: Sequence[Finding]) -> Analysis:
+def _with_pulled_states(analysis: Analysis, wanted: Callable[[list[Finding]], list[Finding]]) -> Analysis:
+    """A backend's word outranks a bare --not-deployed, which then covers only what no pull can show."""
     recipe = analysis.recipe
-    states = recipe.options.state_options._replace(pulled=pull_states(unsettled_deployments(analysis, findings)))
-    return Analysis(recipe._replace(options=recipe.options._replace(state_options=states)))
+    said = recipe.options.state_options
+
+    def reopened(states: StateOptions) -> Analysis:
+        return Analysis(recipe._replace(options=recipe.options._replace(state_options=states)))
+
+    by_name = said._replace(not_deployed=tuple(who for who in said.not_deployed if who.text))
+    asking = analysis if by_name == said else reopened(by_name)
+    pulled = pull_states(unsettled_deployments(asking, wanted(combined(map(asking.report, asking.roots)))))
+    return reopened((by_name if any(it.failure for it in pulled.values()) else said)._replace(pulled=pulled))

@@ -37,7 +37,8 @@ def verified(proposal: Proposal, finding: Finding, error: PlanError, project: Pr
             if not (proof.parses and is_cured(proof.trial_of(finding.deployment), error)):
                 return None
             if read_only := next(filter(None, map(project.why_read_only, texts)), None):
-                return Fix(f"{capitalised(read_only)}: {proposal.action}", DISPLAY_ONLY)
+                title = f"{capitalised(read_only)}: {proposal.action}"
+                return Fix(title, DISPLAY_ONLY, reason=f"the change would be {read_only}")
     except LimitError:
         return None
     return proof.outcome(error, finding.deployment)
@@ -129,8 +130,11 @@ class _Proof:
         try:
             with self._before.modules.memo.budget():
                 yield self.trial_of(deployment)
+        except StateNeeded:
+            # It names the deployment itself.
+            raise
         except Refusal as refusal:
-            raise type(refusal)(_with_place(str(refusal), deployment, own)) from None
+            raise Refusal(_with_place(str(refusal), deployment, own)) from None
 
     def _check_plan(self, trial: Trial, error: PlanError | None) -> None:
         if error and not is_cured(trial, error):
