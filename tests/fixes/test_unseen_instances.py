@@ -95,6 +95,14 @@ def test_one_state_is_not_enough_for_a_root_that_reads_its_workspace(stack):
     assert stack.fixes(NAMED_AFTER_WORKSPACE, states=states, state_options=no_others)[0].title.startswith("Keeps 1")
 
 
+def test_nor_are_the_states_of_the_workspaces_that_it_happens_to_name(stack):
+    naming = 'locals {\n  large = terraform.workspace == "prod"\n}\n'
+    named = [(Who(name, str(stack.folder)), stack.deploy(DEPLOYED, f"{name}.json")) for name in ("default", "prod")]
+    options = StateOptions(named=tuple(named))
+    assert "may hold other workspaces" in reason(stack.fixes(NAMED_AFTER_WORKSPACE + naming, state_options=options))
+    assert stack.fixes(SITE + BACKEND + naming, state_options=options)[0].texts
+
+
 def test_a_pull_settles_which_workspaces_there_are(stack):
     pulled = StateOptions(pulled={str(stack.folder.resolve()): Pulled({"default": {}})})
     assert stack.fixes(NAMED_AFTER_WORKSPACE, state_options=pulled)[0].texts

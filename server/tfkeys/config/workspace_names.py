@@ -17,7 +17,19 @@ def workspaces_named_in(files: Sequence[SourceFile]) -> set[str]:
     """
     if not any(".workspace" in file.text for file in files):
         return set()
-    attributes = [attribute for file in files for attribute in file.body.all_attributes()]
+    search = _Search(_definitions_in(files))
+    return {name for file in files for it in file.body.all_attributes() for name in search.names_in(it.tree)}
+
+
+def puts_workspace_in_text(files: Sequence[SourceFile]) -> bool:
+    """Whether names are made from it, as in `"app-${terraform.workspace}"`, so that any workspace would do."""
+    search = _Search(_definitions_in(files))
+    trees = (it.tree for file in files for it in file.body.all_attributes() if "${" in it.text)
+    templates = (node for tree in trees for node in nodes.walk(tree) if isinstance(node, nodes.Template))
+    return any(search.is_workspace(part) for template in templates for part in template.parts)
+
+
+def _definitions_in(files: Sequence[SourceFile]) -> dict[tuple[str, ...], list[Attribute]]:
     definitions: dict[tuple[str, ...], list[Attribute]] = {}
     for block in (block for file in files for block in file.body.blocks):
         if block.type in ("locals", "module"):
@@ -25,7 +37,7 @@ def workspaces_named_in(files: Sequence[SourceFile]) -> set[str]:
                 definitions.setdefault(("local" if block.type == "locals" else "var", name), []).append(attribute)
         elif block.type == "variable" and block.labels and "default" in block.attributes:
             definitions.setdefault(("var", block.labels[0]), []).append(block.attributes["default"])
-    return {name for attribute in attributes for name in _Search(definitions).names_in(attribute.tree)}
+    return definitions
 
 
 def reads_workspace(files: Sequence[SourceFile]) -> bool:
@@ -42,10 +54,10 @@ class _Search:
         for node in pending:
             pending += node.children()
             for subject, options in choices_in(node):
-                if self._is_workspace(subject):
+                if self.is_workspace(subject):
                     yield from (name for option in self._meanings(options) for name in _strings(option))
 
-    def _is_workspace(self, node: nodes.Node) -> bool:
+    def is_workspace(self, node: nodes.Node) -> bool:
         return any(dotted_names(it) in _WORKSPACE for it in self._meanings(node))
 
     def _meanings(self, node: nodes.Node) -> list[nodes.Node]:

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from tfkeys.config.deployments import Deployment
-from tfkeys.config.workspace_names import reads_workspace, workspaces_named_in
+from tfkeys.config.workspace_names import puts_workspace_in_text, reads_workspace, workspaces_named_in
 from tfkeys.paths import real_path
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.terragrunt.sources import Source, SourceKind
@@ -53,8 +53,8 @@ def known_deployments(
         if more := _for_backend_files(repository, folder, real):
             real = [it for it in real if it.name] + more
         real = _in_workspaces(real, {*workspaces, *workspaces_named_in(files)})
-        is_listed = any(it.entry or workspace_of(it) != DEFAULT for it in real)
-        has_unnamed_workspaces = not is_listed and reads_workspace(files)
+        if reads_workspace(files) and not any(it.entry for it in real):
+            has_unnamed_workspaces = all(workspace_of(it) == DEFAULT for it in real) or puts_workspace_in_text(files)
     real += units
     judged = snapshot.deployments(folder) if folder in snapshot.roots else ()
     return KnownDeployments(real, [it for it in judged if it not in real], has_unnamed_workspaces)
