@@ -114,12 +114,61 @@ def test_a_failed_check_stops_nothing(tmp_path):
         variable "none" { default = [] }
 
         check "it" {
-          data "terraform_remote_state" "it" { backend = var.none[0] }
-
           assert {
             condition     = length(var.none) > 0 # warning: failed-check
             error_message = "Give one."
           }
+        }
+        """,
+    )
+
+
+def test_an_expression_in_the_data_source_of_a_check_fails_the_plan(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "none" { default = [] }
+
+        check "it" {
+          data "terraform_remote_state" "it" { backend = var.none[0] } # error: invalid-index
+        }
+        """,
+    )
+
+
+def test_what_fails_on_a_value_that_its_variable_refuses_is_no_second_finding(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "none" { default = [] }
+        variable "tier" {
+          validation {
+            condition     = var.tier == "small"
+            error_message = "Only small."
+          }
+        }
+
+        locals {
+          size  = { small = 1 }[var.tier]
+          first = var.none[0] # error: invalid-index
+        }
+        -- terraform.tfvars --
+        tier = "sma" # error: failed-validation
+        """,
+    )
+
+
+def test_the_types_that_come_with_the_engine_have_only_their_own_attributes(tmp_path):
+    check(
+        tmp_path,
+        """
+        data "terraform_remote_state" "network" { backend = "local" }
+        resource "random_pet" "name" {}
+
+        locals {
+          vpc   = data.terraform_remote_state.network.vpc_id # error: missing-attribute
+          right = data.terraform_remote_state.network.outputs.vpc_id
+          newer = random_pet.name.of_a_later_release
         }
         """,
     )

@@ -308,3 +308,22 @@ def test_what_terraform_does_and_does_not_check_of_an_unknown(tmp_path):
         }
         """,
     )
+
+
+def test_a_missing_file_is_an_error_where_no_build_step_can_be_meant_to_write_it(tmp_path):
+    _, written, *_ = check(
+        tmp_path,
+        """
+        variable "both" { default = true }
+
+        resource "local_file" "config" { filename = "out/config.json" }
+
+        locals {
+          stop    = var.both ? file("ERROR: set only one of these.") : "" # error: function-call
+          written = filemd5(local_file.config.filename) # error: function-call
+          built   = filemd5("out/handler.zip") # warning: missing-file
+          worded  = file("Terms of use 2024.txt") # warning: missing-file
+        }
+        """,
+    )
+    assert written.message.endswith("local_file.config writes this file only during the apply")

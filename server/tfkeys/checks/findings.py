@@ -8,7 +8,7 @@ from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
 from tfkeys.checks.coverage import doubt_of, undecided_sites
 from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
-from tfkeys.checks.ordering import errors_ahead
+from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
 from tfkeys.config.addresses import AddressKind
 from tfkeys.planning.errors import PlanError, value_errors
@@ -78,7 +78,8 @@ def _by_block(candidates: Iterable[PlanError]) -> dict[str, list[_Reported]]:
     ahead = errors_ahead(errors, {spot_of(error) for error in selected if error.in_validation})
     by_block: dict[str, list[_Reported]] = {}
     for position, error in enumerate(errors):
-        by_block.setdefault(_block_name(error), []).append(_Reported(error, ahead.get(position)))
+        if not follows_from_refused_value(error, ahead.get(position)):
+            by_block.setdefault(_block_name(error), []).append(_Reported(error, ahead.get(position)))
     return by_block
 
 

@@ -41,6 +41,13 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
     return ahead
 
 
+def follows_from_refused_value(error: PlanError, ahead: PlanError | None) -> bool:
+    """Whether it reads a variable that fails its validation. Such a value is meant never to get this far."""
+    if error.site or ahead is None or ahead.kind is not ErrorKind.FAILED_VALIDATION:
+        return False
+    return _vertex(ahead) in ancestors(upstream(*_vertex(error)))
+
+
 def _vertex(error: PlanError) -> Vertex:
     module, address = error.scope.module, error.address
     # Terraform evaluates each argument of a call as the variable that it sets.

@@ -10,6 +10,7 @@ from tfkeys.planning.cycles import cycles_in
 from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
+from tfkeys.planning.missing_files import settled
 from tfkeys.planning.modules import all_modules, output_value, scopes_of, some_scopes_of
 from tfkeys.planning.provider_checks import unknown_configuration, users_of
 from tfkeys.planning.reference_checks import is_downloaded, reached_references, reference_rejections
@@ -158,7 +159,7 @@ def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 
 @memoised
 def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
-    found = rejections_of(scope, address)
+    found = [settled(scope, it) for it in rejections_of(scope, address)]
     if address.kind in TYPED_KINDS and not is_downloaded(scope.module):
         found += reached_references(scope, address)
     if address.kind is AddressKind.VARIABLE:
@@ -229,9 +230,5 @@ def _placed(scope: Scope, address: Address, rejection: Rejection, in_validation:
 def _cannot_fail_the_plan(module: Module, address: Address, in_validation: bool) -> bool:
     if address.kind is AddressKind.PROVIDER:
         return not any(users_of(module, address))
-    if address.kind is AddressKind.DATA and not in_validation:
-        # The errors of a check's own data source are only warnings.
-        checks = map(module.declared_block, module.definitions.of_kind(AddressKind.CHECK))
-        return any(module.block(address) in check.blocks for check in checks)
     # An action is planned only if something triggers it.
     return address.kind is AddressKind.ACTION and not in_validation

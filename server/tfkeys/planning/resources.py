@@ -17,6 +17,7 @@ from tfkeys.planning.memo import memoised, memoised_value
 from tfkeys.planning.provider_blocks import provider_block_of, provider_of
 from tfkeys.planning.requests import attribute_origin, request_for
 from tfkeys.planning.scopes import Scope
+from tfkeys.providers.builtin import lacks_attribute
 from tfkeys.providers.request import Phase, Request
 from tfkeys.providers.respelling import keeps_arguments_as_written
 from tfkeys.providers.updates import AfterUpdate
@@ -82,6 +83,9 @@ class ResourceInstance:
         else:
             phase = Phase.DEFERRED if wait else Phase.READ
         request = request_for(scope, self._address, self._key, phase, self._origin)
+        if only and only not in request.body.block_names() and lacks_attribute(request, only):
+            # With all that it does have, the reference fails and can say what there is.
+            only = None
         wanted = [only] if only else self._catalog.attribute_names(request)
         if wanted is None:
             wanted = ["id", "arn", *request.body.argument_names(), *request.body.block_names(), OTHER_ATTRIBUTES]
