@@ -1,5 +1,7 @@
 """A failure that rests on an input which tfkeys only assumed is never an error."""
 
+import pytest
+
 from support import check
 
 BY_WORKSPACE = """
@@ -73,3 +75,43 @@ resource "terraform_data" "it" {
     check(tmp_path, fixture % ("", 'value-errors = "off"'))
     check(tmp_path, fixture % ("warning: invalid-index", 'value-errors = "warning"'))
     check(tmp_path, fixture % ("error: invalid-index", 'value-errors = "off"\ninvalid-index = "error"'))
+
+
+BUCKET = 'resource "aws_s3_bucket" "it" {}\n'
+NOTE = BY_DEFAULT % "information: assumed-input"
+
+
+@pytest.mark.parametrize(
+    ("fixture", "who"),
+    [
+        ("-- modules/zone/main.tf --" + NOTE, "a caller of this module"),
+        (NOTE + BUCKET, "a caller of this module"),
+        (NOTE + "terraform {\n  cloud {}\n}\n", "the remote workspace"),
+        (NOTE + 'terraform {\n  backend "remote" {}\n}\n', "the remote workspace"),
+    ],
+)
+def test_defaults_are_only_assumed_where_others_usually_set_them(tmp_path, fixture, who):
+    (note,) = check(tmp_path, fixture)
+    assert f"defaults that {who} may replace" in note.message
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        BUCKET + 'provider "aws" {}\n',
+        BUCKET + 'terraform {\n  backend "s3" {}\n}\n',
+        BUCKET + 'variable "name" {}\n-- terraform.tfvars --\nname = "a"\n',
+        "terraform {\n  cloud {}\n}\n-- .tfkeys.toml --\n[environments.only]\nvariables = {}\n",
+    ],
+)
+def test_the_defaults_of_an_evident_root_are_trusted(tmp_path, more):
+    check(tmp_path, BY_DEFAULT % "error: invalid-index" + more)
+
+
+def test_keys_that_fail_on_the_defaults_of_a_module_stay_an_error(tmp_path):
+    site = 'resource "aws_s3_bucket" "it" { count = var.size } # error: invalid-count\n'
+    check(tmp_path, 'variable "size" { default = -1 }\n' + site)
+
+
+def test_a_module_with_only_defaults_may_return_a_secret(tmp_path):
+    check(tmp_path, BUCKET + 'output "token" { value = sensitive("a") } # warning: sensitive-output\n')

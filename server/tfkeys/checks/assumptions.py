@@ -6,6 +6,8 @@ from typing import NamedTuple
 from tfkeys.checks.downgrades import downgraded_to_warning, holds_in, no_longer_behind_warnings
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding, Texts
+from tfkeys.config.addresses import Address
+from tfkeys.planning.called_elsewhere import may_be_called_elsewhere
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Plan
@@ -35,14 +37,18 @@ class _Assumption(NamedTuple):
     assumed: str
     remedy: str
     level: str = ASSUMED_INPUT.level
+    lowers_key_errors: bool = True
 
 
 def allowing_for_assumptions(
-    findings: Sequence[Finding], plan: Plan, suppliers: Sequence[Supplier], texts: Texts
+    findings: Sequence[Finding], plan: Plan, suppliers: Sequence[Supplier] | None, texts: Texts
 ) -> list[Finding]:
-    """A key error that rests on an assumption becomes a warning. The other failures that do become one note."""
+    """A key error that rests on an assumption becomes a warning. The other failures that do become one note.
+
+    `suppliers` is None if the user has said which inputs apply.
+    """
     kept, note = list(findings), None
-    if any(supplier.variables is None for supplier in suppliers):
+    if any(supplier.variables is None for supplier in suppliers or ()):
         # A caller that we cannot evaluate may generate files, with more declarations.
         kept = [it for it in kept if not _is_undeclared_in_root(error_of(it, plan, texts))]
     for assumption in _assumptions(plan, suppliers):
@@ -51,6 +57,8 @@ def allowing_for_assumptions(
         assumed = [it for it, error in certain if not holds_in(assumption.without, error)]
         kept = [
             downgraded_to_warning(finding, error, assumption.without, assumption.reason)
+            if assumption.lowers_key_errors
+            else finding
             for finding, error in judged
             if finding not in assumed
         ]
@@ -62,13 +70,13 @@ def _is_undeclared_in_root(error: PlanError | None) -> bool:
     return error is not None and error.kind is ErrorKind.UNDECLARED and error.scope.parent is None
 
 
-def _assumptions(plan: Plan, suppliers: Sequence[Supplier]) -> Iterator[_Assumption]:
+def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> Iterator[_Assumption]:
     if plan.options.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
         remedy = "pass --workspace, or set workspace for an environment in .tfkeys.toml"
         reason = "in the workspace default, which is only assumed"
         yield _Assumption(plan, reason, "the workspace default", remedy, WARNING)
-    module = plan.root.module
+    module, is_told, suppliers = plan.root.module, suppliers is None, suppliers or ()
     unset = [it for it in module.definitions.variables if plan.inputs.get(it.name) is None]
     defaulted = [it for it in unset if "default" in module.declared_block(it).attributes]
     if not suppliers and (required := [it for it in unset if it not in defaulted]):
@@ -76,12 +84,26 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier]) -> Iterator[_Assumpt
     elif len(unset) > len(defaulted):
         suppliers = [supplier._replace(variables=None) for supplier in suppliers]
     setters = {it: [by.name for by in suppliers if by.variables is None or it.name in by.variables] for it in defaulted}
-    inputs = {it.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(it))) for it in defaulted if setters[it]}
-    if inputs:
+    if replaceable := [it for it in defaulted if setters[it]]:
         who = " or ".join(list(dict.fromkeys(name for names in setters.values() for name in names))[:3])
-        remedy = "pass --var-file, or add an environment to .tfkeys.toml"
-        reason = f"with the default of {{}}, which {who} may replace"
-        yield _Assumption(plan.variant(inputs=inputs), reason, f"defaults that {who} may replace", remedy)
+        yield _of_defaults(plan, replaceable, who)
+    if not is_told and len(replaceable) < len(defaulted) and (likely := _likely_supplier(plan)):
+        # Nothing shows that it sets any, and keys that fail on the defaults fail for whoever leaves those alone.
+        yield _of_defaults(plan, defaulted, likely)._replace(lowers_key_errors=False)
+
+
+def _likely_supplier(plan: Plan) -> str | None:
+    for settings in plan.root.module.definitions.settings:
+        if settings.nested("cloud") or any(list(it.labels) == ["remote"] for it in settings.nested("backend")):
+            return "the remote workspace"
+    return "a caller of this module" if may_be_called_elsewhere(plan.root) else None
+
+
+def _of_defaults(plan: Plan, variables: Sequence[Address], who: str) -> _Assumption:
+    inputs = {it.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(it))) for it in variables}
+    remedy = "pass --var-file, or add an environment to .tfkeys.toml"
+    reason = f"with the default of {{}}, which {who} may replace"
+    return _Assumption(plan.variant(inputs=inputs), reason, f"defaults that {who} may replace", remedy)
 
 
 @memoised

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tfkeys.config.addresses import Address, AddressKind, Key
 from tfkeys.engines import Behaviour
 from tfkeys.planning.arguments import Argument, Role, arguments_of
+from tfkeys.planning.called_elsewhere import may_be_called_elsewhere
 from tfkeys.planning.evaluation import ScopeNames
 from tfkeys.planning.expressions.all_errors import all_errors
 from tfkeys.planning.expressions.constructors import as_condition
@@ -152,11 +153,5 @@ def _exposed_secret(scope: Scope, address: Address, argument: Argument) -> Rejec
 
 
 def _may_be_a_child_module(root: Scope) -> Cause | None:
-    """A module that nothing here calls is taken as a root. Its outputs may be sensitive if it is called elsewhere."""
-    module = root.module
-    if module.definitions.has_backend or module.definitions.of_kind(AddressKind.PROVIDER):
-        return None
-    for variable in module.definitions.variables:
-        if "default" not in module.declared_block(variable).attributes and root.plan.inputs.get(variable.name) is None:
-            return Cause(CauseKind.ASSUMED, "whether this module is a root")
-    return None
+    """The outputs of a called module may be sensitive without saying so."""
+    return Cause(CauseKind.ASSUMED, "whether this module is a root") if may_be_called_elsewhere(root) else None

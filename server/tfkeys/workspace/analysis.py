@@ -71,7 +71,7 @@ def analyse(
     def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
         found, covered = findings_of(plan, documents, with_value_errors)
         if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
-            found = allowing_for_assumptions(found, plan, () if root.selects_var_files else suppliers(), documents)
+            found = allowing_for_assumptions(found, plan, None if root.selects_var_files else suppliers(), documents)
         return found, covered
 
     skipped: list[Skipped] = []
