@@ -115,3 +115,21 @@ variable "secret" { sensitive = true }
     (finding,) = findings_in(open_workspace(tmp_path))
     assert finding.severity == "error"
     assert "hunter2" not in repr(finding)
+
+
+def test_a_trace_shows_where_both_the_key_and_the_collection_come_from(tmp_path):
+    fixture = """
+variable "stage" { default = "prod" }
+locals { sizes = { dev = 1 } }
+locals { size = local.sizes[var.stage] } # error: invalid-index
+"""
+    (finding,) = check(tmp_path, fixture)
+    steps = [step.message for step in finding.trace]
+    assert steps[:2] == ['var.stage defaults to "prod"', "local.sizes is { dev = 1 }"]
+
+
+def test_the_name_of_an_output_that_exposes_a_secret_is_not_masked(tmp_path):
+    write(tmp_path, 'output "token" {\n  value = sensitive("hunter2")\n}\n')
+    (finding,) = findings_in(open_workspace(tmp_path))
+    assert finding.site.text == 'output "token" {'
+    assert "hunter2" not in repr(finding)

@@ -158,7 +158,7 @@ def test_a_template_names_the_variable_that_it_lacks(tmp_path):
         %{ if false }${name}%{ endif }
         """,
     )
-    assert finding.message == "the template uses name, but templatefile() is given only user"
+    assert finding.message == "on line 1 of the template, name is used, but templatefile() is given only user"
 
 
 def test_the_steps_of_a_splat_must_fit_the_elements_of_an_empty_list(tmp_path):
@@ -327,3 +327,21 @@ def test_a_missing_file_is_an_error_where_no_build_step_can_be_meant_to_write_it
         """,
     )
     assert written.message.endswith("local_file.config writes this file only during the apply")
+
+
+@pytest.mark.parametrize(
+    ("line", "start"),
+    [
+        ("%{ for port in ports }${port}%{ endfor }", "on line 2 of the template, a value is null"),
+        ("${upper(ports)}", "on line 2 of the template, upper(null) fails"),
+        (
+            "${HOME:-/root}",
+            'templatefile("start.tftpl", { ports = null }) fails: line 2 of the template does not parse',
+        ),
+    ],
+)
+def test_an_error_in_a_template_gives_its_line(tmp_path, line, start):
+    code = 'locals { it = templatefile("start.tftpl", { ports = null }) }\n'
+    write(tmp_path, f"{code}-- start.tftpl --\n#!/bin/sh\n{line}\nexit\n")
+    (finding,) = findings_in(open_workspace(tmp_path))
+    assert finding.message.startswith(start)

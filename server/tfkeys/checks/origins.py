@@ -61,12 +61,12 @@ class _Expression(NamedTuple):
 
 
 def origins_of(error: PlanError) -> list[Origin]:
-    """From the input that most likely causes the error, to the last definition before it."""
+    """For each operand: from the input that most likely causes the error, to the last definition before it."""
     search = _Search(error)
     failing = _Expression(error.scope, error.address, error.key, error.attribute, error.bindings or {})
     if error.kind is ErrorKind.VARIABLE_TYPE:
         return search.best([search.variable(error.scope, error.address)], 0)
-    return search.best(search.sources(failing, _operands(error)), 0)
+    return [origin for node in _operands(error) for origin in search.best(search.sources(failing, [node]), 0)]
 
 
 def _operands(error: PlanError) -> list[Node]:

@@ -16,6 +16,7 @@ from tfkeys.values.value import HAS_MARKS
 # These are about names, and no value causes them.
 _ABOUT_NAMES = (ErrorKind.UNDECLARED, ErrorKind.INSTANCE_KEY, ErrorKind.UNKNOWN_ARGUMENT, ErrorKind.MISSING_ARGUMENT)
 _OF_VARIABLES = (ErrorKind.VARIABLE_TYPE, ErrorKind.FAILED_VALIDATION)
+_BLOCK_HEADER = re.compile(r'(?:variable|output|module|resource|data|ephemeral)(?: +"[\w-]+"){1,2} *\{\s*')
 _SPELT_OUT = r'"(?:[^"\\]|\\.)*"?|\b\d+'
 
 
@@ -91,6 +92,8 @@ def _without_literals(finding: Finding) -> Finding:
     """Reports quote these lines, and one of them may spell the secret."""
 
     def masked(location: Location) -> Location:
+        if _BLOCK_HEADER.fullmatch(location.text):
+            return location
         name, equals, value = location.text.partition("=") if "=" in location.text else ("", "", location.text)
         return location._replace(text=name + equals + re.sub(_SPELT_OUT, _stars, value))
 

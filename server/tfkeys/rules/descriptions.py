@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tfkeys.config.addresses import AddressKind
+from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.references import target_in
 from tfkeys.planning.errors import PlanError
 from tfkeys.syntax import nodes
@@ -93,6 +93,18 @@ def failing_instance(error: PlanError) -> str:
     if not isinstance(key, str | int) or error.address.kind is AddressKind.IMPORT or may_be_from_state(error):
         return str(error.address)
     return f"{error.address}[{cut(quoted(key)) if isinstance(key, str) else key}]"
+
+
+def block_read(error: PlanError) -> Address | None:
+    """The resource or the call whose instance or attribute the failing step names."""
+    step = failing_node(error)
+    for target in filter(None, map(target_in, free_references(error.attribute.tree))):
+        block = error.scope.module.block(target.address)
+        if block and target.address.kind is not AddressKind.VARIABLE:
+            has_instances = "count" in block.attributes or "for_each" in block.attributes
+            if step in target.rest[: 2 if has_instances and isinstance(step, nodes.Attr) else 1]:
+                return target.address
+    return None
 
 
 def misread_instances(error: PlanError) -> str | None:

@@ -1,7 +1,9 @@
 """The rules on expressions that fail for the values that they are given."""
 
+from tfkeys.config.addresses import AddressKind
 from tfkeys.planning.errors import PlanError
 from tfkeys.rules.descriptions import (
+    block_read,
     contents,
     failing_instance,
     is_secret,
@@ -16,7 +18,7 @@ from tfkeys.rules.descriptions import (
 from tfkeys.rules.rule import ERROR, WARNING, PlanRule
 from tfkeys.syntax.quoting import quoted
 from tfkeys.values.errors import ErrorKind
-from tfkeys.values.types import MAPPINGS, with_article
+from tfkeys.values.types import MAPPINGS, SEQUENCES, with_article
 
 # Under `[rules]`, this name sets the level of every ValueRule at once.
 FAMILY = "value-errors"
@@ -35,10 +37,10 @@ class ValueRule(PlanRule):
         return error.detail
 
     def message(self, error: PlanError, block: str) -> str:
-        path, function = error.scope.module.path, raised(error).function
+        path, line = error.scope.module.path, raised(error).template_line
         where = f"in {'.'.join(map(str, path))}, " if path else ""
-        if function and not isinstance(self, FunctionCall):
-            where += f"in the template of {function}(), "
+        if line:
+            where += f"on line {line} of the template, "
         return where + self.describe(error)
 
     def last_step(self, error: PlanError) -> str:
@@ -77,6 +79,17 @@ class MissingPart(ValueRule):
         if blamed_file == error.place.anchor.path:
             if misread_instances(error):
                 return MATCH_THE_REPETITION
+            if nearest_name(error):
+                return "Correct the name, or add what is missing"
+            if (
+                (block := block_read(error))
+                and error.kind is ErrorKind.INVALID_INDEX
+                and subject
+                and subject.data == ()
+            ):
+                return f"Read it only where it exists, or as one({block}[*].ATTRIBUTE), which is null where it does not"
+            if block and block.kind is AddressKind.MODULE and error.kind is ErrorKind.MISSING_ATTRIBUTE:
+                return "Read an output that the module declares, or add this one to it"
             if subject and subject.kind == "set":
                 return "A set has no order: read its only element with one(), or make a list of it with tolist()"
         return super().advice(error, blamed_file)
@@ -112,6 +125,13 @@ class FunctionCall(ValueRule):
         which = f" on argument {failure.argument + 1}" if failure.argument is not None and failure.arguments[1:] else ""
         return f"{call} fails{which}: {error.detail}{did_you_mean(error, quote=True)}"
 
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        failure = raised(error)
+        is_one_list = [it.kind in SEQUENCES for it in failure.arguments] == [True]
+        if failure.function in _TAKE_SEVERAL and is_one_list and blamed_file == error.place.anchor.path:
+            return f"To pass each element as an argument, write ... after the list: {failure.function}(list...)"
+        return super().advice(error, blamed_file)
+
 
 class TemplateVariable(FunctionCall):
     def describe(self, error: PlanError) -> str:
@@ -121,9 +141,9 @@ class TemplateVariable(FunctionCall):
         if failure.arguments and failure.arguments[0].marks:
             return error.detail
         if is_secret(error) or not failure.subject.data:
-            return f"the template uses {failure.key.data}, which {failure.function}() is not given"
+            return f"{failure.key.data} is used, which {failure.function}() is not given"
         given = listed(sorted(failure.subject.data))
-        return f"the template uses {failure.key.data}, but {failure.function}() is given only {given}"
+        return f"{failure.key.data} is used, but {failure.function}() is given only {given}"
 
 
 class InconsistentConditional(ValueRule):
@@ -136,6 +156,7 @@ class InconsistentConditional(ValueRule):
 
 
 _MAX_ARGUMENTS = 4
+_TAKE_SEVERAL = ("merge", "max", "min")
 
 RULES = (
     MissingPart(

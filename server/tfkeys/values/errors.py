@@ -62,6 +62,8 @@ class EvalError(Exception):
     function = ""
     arguments: Sequence[Value] = ()
     argument: int | None = None
+    # For an error inside a template that `function` renders: its line there.
+    template_line: int | None = None
     # The keys and indexes that lead to `subject`, when it is part of a larger value that does not convert.
     path: tuple[str | int, ...] = ()
     # True if `subject`, `key` or `path` come out of a sensitive value, whether or not they still carry its mark.

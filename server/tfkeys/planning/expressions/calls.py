@@ -128,7 +128,7 @@ def _apply(evaluator: Evaluator, node: nodes.Call, arguments: Sequence[Value]) -
 def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call, arguments: Sequence[Value]) -> None:
     # A function's body sees its arguments without their marks.
     error.sensitive |= deep_marks(*arguments) is not None
-    error.function = node.name
+    error.function = error.function or node.name
     if error.place is not None:
         # It comes from a template that the function renders.
         return

@@ -54,6 +54,8 @@ class Evaluator:
         # The call being evaluated. A template file's provenance points at it too.
         self.call: Node = attribute.tree
         self.template_depth = 0
+        # The text of the outermost template being rendered.
+        self._template = ""
         self.steps = 0
 
     def run(self, node: Node | None = None) -> Value:
@@ -85,6 +87,8 @@ class Evaluator:
         """Place an error at `node`, unless a part of it has failed. One in a template file goes to the call."""
         if error.place is None:
             error.place = self.attribute.place_of(self.call if self.template_depth else node)
+        if self.template_depth == 1 and error.template_line is None:
+            error.template_line = _line_of(node, self._template)
 
     def checked(self, check: Callable[[Value], Value], value: Value, node: Node) -> Value:
         """`check(value)`, where `value` is that of `node` and a failure belongs there."""
@@ -159,12 +163,18 @@ class Evaluator:
         self.spend(len(template) // 100)
         tree = parse_template(template)
         if isinstance(tree, nodes.Broken) and not tree.too_deep:
-            raise EvalError(ErrorKind.FUNCTION_CALL, "the template does not parse; a ${ meant literally is written $${")
-        for name in map(_root_name, free_references(tree)):
-            if name not in variables:
+            message = f"line {_line_of(tree, template)} of the template does not parse"
+            raise EvalError(ErrorKind.FUNCTION_CALL, message + "; a ${ meant literally is written $${")
+        for reference in free_references(tree):
+            if (name := _root_name(reference)) not in variables:
                 message = "the template uses a variable that it is not given"
-                given = object_value(variables)
-                raise EvalError(ErrorKind.TEMPLATE_VARIABLE, message, subject=given, key=string(name)).of_argument(1)
+                error = EvalError(
+                    ErrorKind.TEMPLATE_VARIABLE, message, subject=object_value(variables), key=string(name)
+                )
+                error.template_line = None if self.template_depth else _line_of(reference, template)
+                raise error.of_argument(1)
+        if not self.template_depth:
+            self._template = template
         outer, self.bindings = self.bindings, variables
         self.template_depth += 1
         try:
@@ -172,6 +182,10 @@ class Evaluator:
         finally:
             self.bindings = outer
             self.template_depth -= 1
+
+
+def _line_of(node: Node, template: str) -> int:
+    return template.count("\n", 0, node.start) + 1
 
 
 def _root_name(reference: nodes.Traversal) -> str:
