@@ -26,7 +26,9 @@ def test_common_functions_load_no_heavy_library():
         "    assert exists(name, parse_engine('terraform-1.15'))\n"
         "print(*sorted({'re2', 'regex', 'yaml', 'hashlib', 'datetime', 'ipaddress'} & sys.modules.keys()))"
     )
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "\n"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    # On Python 3.10 the parser itself needs regex.
+    assert loaded == (["regex"] if sys.version_info < (3, 11) else [])
 
 
 @pytest.mark.parametrize(

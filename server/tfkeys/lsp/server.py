@@ -103,8 +103,9 @@ class Server(LanguageServer):
             raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value) from None
 
     def add_command(self, command: Command) -> None:
-        async def run(*arguments: Any) -> None:
-            context = Context(self, self.editor, self.worker, self.session)
+        # pygls tests a first parameter of any other name with issubclass, which Python 3.10 refuses for Any.
+        async def run(ls: Server, *arguments: Any) -> None:
+            context = Context(ls, self.editor, self.worker, self.session)
             await execute(command, arguments, context, self.settings.trusted)
 
         self.command(command.name)(run)
