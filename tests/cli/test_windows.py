@@ -4,6 +4,7 @@ import builtins
 import io
 import ntpath
 import os
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -56,6 +57,26 @@ def test_no_path_is_made_relative_in_a_way_that_fails_across_drives(project, mon
         assert (result.status, str(project.folder / "drive_d/main.tf") in result.out) == (1, True)
     assert project.run("check", "drive_d", "--write-baseline", "accepted.json").status == 0
     assert project.run("check", "drive_d", "--baseline", "accepted.json").status == 0
+
+
+def test_a_pool_works_where_its_workers_are_not_forked(project):
+    project.write(files(**{f"root{n}": FLAGGED for n in range(8)}))
+    script = (
+        "import multiprocessing, os; from tfkeys.__main__ import run\n"
+        "multiprocessing.set_start_method('spawn'); os.sched_getaffinity = lambda _: {0, 1}; run()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "check", "--var", "by_id=true"], capture_output=True)
+    assert (done.returncode, done.stderr, done.stdout.count(b"error[unknown-for-each]")) == (1, b"", 8)
+
+
+def test_a_pool_has_no_more_workers_than_windows_allows(project, monkeypatch):
+    def pool(workers, *_):
+        raise SystemExit(workers)
+
+    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", pool)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(128)), raising=False)
+    with pytest.raises(SystemExit, match="61"):
+        project.write(files(**{f"root{n}": "locals {}\n" for n in range(256)})).run("check")
 
 
 @pytest.fixture

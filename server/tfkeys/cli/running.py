@@ -11,6 +11,8 @@ from tfkeys.api.details import with_details
 from tfkeys.cli.terminal import complain
 
 _ROOTS_WORTH_A_POOL = 8
+# Windows refuses a larger pool.
+_MAX_WORKERS = 61
 _SECONDS_BEFORE_PROGRESS = 1.0
 
 _Result = tuple[Report, list[InternalError]]
@@ -44,7 +46,8 @@ def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import active_children
 
-    with ProcessPoolExecutor(min(cores, len(roots) // 4), None, _start_worker, (analysis.recipe,)) as pool:
+    workers = min(cores, len(roots) // 4, _MAX_WORKERS)
+    with ProcessPoolExecutor(workers, None, _start_worker, (analysis.recipe,)) as pool:
         try:
             # Neighbours tend to share modules, so a worker takes several at once.
             yield from pool.map(_report_in_worker, roots, [details] * len(roots), chunksize=4)

@@ -20,7 +20,8 @@ from tfkeys.workspace.snapshot import Snapshot
 from tfkeys.workspace.units import Units
 
 # Room for the deepest expression, in the deepest module, that the limits allow.
-_RECURSION_LIMIT = 6000
+# Python 3.10 puts every call on the C stack, of which Windows gives it 2 MB. More would crash it there.
+_RECURSION_LIMIT = 3000 if sys.platform == "win32" and sys.version_info < (3, 11) else 6000
 # Each takes about 60 bytes, with its trees and its validation.
 _MAX_PARSED_CHARACTERS = 1_000_000
 
