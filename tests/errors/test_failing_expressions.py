@@ -345,3 +345,8 @@ def test_an_error_in_a_template_gives_its_line(tmp_path, line, start):
     write(tmp_path, f"{code}-- start.tftpl --\n#!/bin/sh\n{line}\nexit\n")
     (finding,) = findings_in(open_workspace(tmp_path))
     assert finding.message.startswith(start)
+
+
+@pytest.mark.parametrize("call", ["toset()", "concat()", "one([]...)"])
+def test_a_call_with_no_arguments_yet_is_one_finding(tmp_path, call):
+    check(tmp_path, f"locals {{ it = {call} }} # error: function-call\n")

@@ -135,7 +135,7 @@ def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call,
     if error.kind is ErrorKind.WRONG_TYPE:
         error.kind = ErrorKind.FUNCTION_CALL
     error.arguments = arguments
-    if error.argument is None and node.name in _FAIL_AT_THEIR_ARGUMENT:
+    if error.argument is None and arguments and node.name in _FAIL_AT_THEIR_ARGUMENT:
         error.argument = next((at for at, value in enumerate(arguments) if value is error.subject), 0)
     written = node.arguments
     evaluator.locate(error, node if error.argument is None else written[min(error.argument, len(written) - 1)])
