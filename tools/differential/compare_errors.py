@@ -1,6 +1,7 @@
 """Whether tfkeys reports exactly the lines that the engine rejects, whatever the kind of error."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 
 from tfkeys.checks.model import Finding, Location
@@ -13,8 +14,10 @@ from tools.differential.prediction import findings_in
 from tools.differential.scratch import Scratch, probe_of, scratch_root
 from tools.differential.terms import Term
 
-# Ephemeral values in the wrong place, and what a provider's schema forbids, have no rule.
+# Ephemeral values in the wrong place have no rule.
 _OUT_OF_SCOPE = ("Invalid use of ephemeral", "Ephemeral value not allowed", "Output not marked as ephemeral")
+# Validation holds the step after one of these against the schema, even inside `try`. tfkeys may lack the exact schema.
+_ATTRIBUTE_OF_RESOURCE = re.compile(r"\b(?:terraform|random|null|time|local|tls)_\w+\.\w+(?:\[[\w\"]+\])?\.\w+$")
 # The engines differ on whether these are at the variable or at the value that it is given.
 _OF_VARIABLES = {RULE_FOR[kind].code for kind in (ErrorKind.VARIABLE_TYPE, ErrorKind.FAILED_VALIDATION)}
 _MISSING_FILE = RULE_FOR[ErrorKind.MISSING_FILE].code
@@ -28,6 +31,7 @@ def compare_errors(engine: RealEngine, probes: Mapping[str, Term]) -> Outcome:
     with scratch_root(engine, probes) as scratch:
         # Validation errors hide every plan error, so they are compared and dropped first.
         while failures := engine.validate(scratch.root):
+            scratch.drop([probe_of(it.file) for it in failures if _is_refused_by_schema(scratch, it)])
             failures = _in_scope(scratch, failures)
             failing = {probe_of(failure.file) for failure in failures}
             disagreements |= _differences(scratch, failures, _reported(engine, scratch), failing, "validation")
@@ -47,6 +51,13 @@ def compare_errors(engine: RealEngine, probes: Mapping[str, Term]) -> Outcome:
 def _in_scope(scratch: Scratch, failures: list[Failure]) -> list[Failure]:
     scratch.drop(probe_of(failure.file) for failure in failures if failure.message.startswith(_OUT_OF_SCOPE))
     return [failure for failure in failures if probe_of(failure.file) in scratch.files]
+
+
+def _is_refused_by_schema(scratch: Scratch, failure: Failure) -> bool:
+    if not failure.message.startswith(("Unsupported attribute", "Invalid index")):
+        return False
+    line = scratch.files[probe_of(failure.file)][failure.file].split("\n")[failure.line - 1]
+    return _ATTRIBUTE_OF_RESOURCE.search(line[: failure.column - 1]) is not None
 
 
 def _reported(engine: RealEngine, scratch: Scratch) -> list[Finding]:

@@ -17,6 +17,7 @@ class Failure(NamedTuple):
     file: str
     line: int
     message: str
+    column: int
 
     @property
     def at_site(self) -> bool:
@@ -69,11 +70,12 @@ class RealEngine:
 
 
 def _failures(done: subprocess.CompletedProcess[str], diagnostics: list[Any]) -> list[Failure]:
-    failures = [
-        Failure(found["range"]["filename"], found["range"]["start"]["line"], f"{found['summary']}: {found['detail']}")
-        for found in diagnostics
-        if found["severity"] == "error" and "range" in found
-    ]
+    failures = [_failure(found) for found in diagnostics if found["severity"] == "error" and "range" in found]
     if done.returncode and (not failures or "CRASH" in done.stderr):
         raise EngineCrash(done.stderr[:2000] or str(diagnostics)[:2000])
     return failures
+
+
+def _failure(found: Any) -> Failure:
+    start = found["range"]["start"]
+    return Failure(found["range"]["filename"], start["line"], f"{found['summary']}: {found['detail']}", start["column"])
