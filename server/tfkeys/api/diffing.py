@@ -32,6 +32,8 @@ def diff_of(analysis: Analysis) -> Diff:
             failures.append(f"{shown(root)} was not compared: {error}")
         if root != analysis.judged_roots[-1]:
             snapshot.tidy()
+    if not (base or asked_for or failures):
+        failures.append("the state fits none of the roots that were named; say whose it is with --state WHO=FILE")
     diffs, blocks = judged(snapshot, compared)
     diffs = [it for it in diffs if it.deployment in asked_for]
     return Diff(

@@ -6,19 +6,16 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, ModulePath
-from tfkeys.config.module import META_ARGUMENTS
 from tfkeys.diff.elements import element_of
+from tfkeys.diff.naming import comes_from_caller, naming_arguments, reads_its_element
 from tfkeys.planning.arguments import Role, arguments_of
-from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.changes import configuration_of
-from tfkeys.planning.graph import block_references
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.prior import Prior
 from tfkeys.planning.prior_revision import PriorRevision
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.planning.provider_blocks import provider_block_of
 from tfkeys.planning.scopes import Scope
-from tfkeys.syntax.references import dotted_names
 from tfkeys.values.terms import fingerprint
 from tfkeys.values.value import HAS_UNKNOWN, Value, string
 
@@ -90,6 +87,8 @@ def key_evidence(
     # A block that gains or loses `count` keeps its only instance.
     if not (lost and gained) and all(_is_only_instance(*it) for it in (*lost, *gained)):
         return Evidence.SAME_KEYS
+    if _only_changes_repetition(prior, origin, address, lost, gained):
+        return Evidence.SAME_KEYS
     if lost and gained and all(any(_stand_for_one_element(was, now) for now in gained) for was in lost):
         return Evidence.SAME_ELEMENT
     return Evidence.NONE
@@ -112,28 +111,50 @@ def _is_only_instance(scope: Scope | None, address: Address, key: Key) -> bool:
     return key == 0 and (scope is None or len(expansion(scope, address).instances) == 1)
 
 
+def _only_changes_repetition(
+    prior: Prior, origin: InstanceAddress, address: InstanceAddress, lost: list[_Step], gained: list[_Step]
+) -> bool:
+    """A block with one instance goes from one of `count`, `for_each` and neither to another, as a flag's may."""
+    if origin.without_keys != address.without_keys or len({it[1] for it in (*lost, *gained)}) != 1:
+        return False
+    if len({type(it[2]) for it in (*lost, *gained)}) < len(lost) + len(gained):
+        return False
+    # A list of one has an element to go by.
+    if lost and gained and any(it[0] and isinstance(it[2], int) and element_of(it[0], *it[1:]) for it in lost + gained):
+        return False
+    others = (it for it in prior.addresses if it.block == origin.block and it.without_keys == origin.without_keys)
+    kept = [at for at, (old, new) in enumerate(zip(origin.keys, address.keys, strict=True)) if old == new]
+    was_alone = all(it == origin or any(it.keys[at] != origin.keys[at] for at in kept) for it in others)
+    return was_alone and all(scope and len(expansion(scope, block).instances) == 1 for scope, block, _ in gained)
+
+
 def _stand_for_one_element(old: _Step, new: _Step) -> bool:
-    (old_names, old_value), (new_names, new_value) = _element(*old), _element(*new)
+    (old_names, old_parts), (new_names, new_parts) = _element(*old), _element(*new)
     # Equal values under two keys say little: Alice and Bob may both be "admin".
-    return bool(old_names & {*new_names, new_value} or old_value in new_names)
+    return bool(old_names & (new_names | new_parts) or old_parts & new_names)
 
 
-def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[object], object]:
-    """What identifies an instance's element (its key, or what a counted list holds there), and its `each.value`."""
+def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[object], set[object]]:
+    """What identifies an instance's element, and what may identify it under another key.
+
+    The first is its key, or what a counted list holds there. The second is its `each.value` or, since a list of objects
+    often becomes a map by one of their attributes, those.
+    """
     element = element_of(scope, address, key) if scope else None
     name, value = fingerprint(string(str(key))), fingerprint(element) if element else None
-    return ({name, value} - {None}, None) if isinstance(key, int) else ({name}, value)
+    if not isinstance(key, int):
+        return {name}, {value} - {None}
+    attributes = element.parts if element and element.kind in ("object", "map") else ()
+    return {name, value} - {None}, {fingerprint(it) for it in attributes if isinstance(it.data, str)}
 
 
 def has_own_arguments(origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
-    """Whether its arguments may name it: they are made from what has changed its key, and are more than sizes."""
-    references = block_references(scope.module.declared_block(address.block))
-    roots = {dotted_names(it)[0] for attribute, it in references if attribute.name not in META_ARGUMENTS}
-    is_rekeyed_itself = origin.key not in (None, address.key) and address.key is not None
-    values = (value for _, value in BlockBody.of(scope, address.block, address.key).values())
-    is_made_from_key = roots & {"each", "count"} if is_rekeyed_itself else roots or origin.key is None
-    return bool(is_made_from_key) and any(map(_holds_text, values))
-
-
-def _holds_text(value: Value) -> bool:
-    return value.unresolved or isinstance(value.data, str) or any(map(_holds_text, value.parts))
+    """Whether its arguments may name it, and are made from what has changed in its address."""
+    # Where a position or no key at all becomes a key, no element has left and none has joined.
+    is_restructured = list(map(type, origin.keys)) != list(map(type, address.keys))
+    arguments = naming_arguments(scope, address, with_settings=is_restructured and origin.key != address.key)
+    if origin.key not in (None, address.key) and address.key is not None:
+        return any(map(reads_its_element, arguments))
+    if origin.module and address.module and origin.module != address.module:
+        return any(comes_from_caller(scope, it) for it in arguments)
+    return bool(arguments)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, ModuleStep
@@ -128,7 +129,13 @@ class Transition:
             return True
         # One that was to be destroyed anyway may go along with its resource.
         forgets = self.declarations.forgets
-        return not {address, otherwise} & self.declared and forgets(address) == forgets(otherwise)
+        # So may one that Terraform would move by itself, to the place of another.
+        is_lost = otherwise not in self.declared or (origin not in self.declared and otherwise in self._goals)
+        return is_lost and address not in self.declared and forgets(address) == forgets(otherwise)
+
+    @cached_property
+    def _goals(self) -> set[InstanceAddress]:
+        return set(self.pairs.values())
 
     def obstacle(self, origin: InstanceAddress) -> Obstacle | None:
         """What plainly rules out any block for a pair."""
@@ -207,7 +214,7 @@ class _Search:
         proposers = [_Proposer(*it) for it in zip(self._transitions, self._moved, strict=True)]
         for position, origin in self.unserved():
             if not self._transitions[position].obstacle(origin):
-                for option in proposers[position].options(origin):
+                for option in set(proposers[position].options(origin)):
                     served[option].append((position, origin))
         batch, claimed = [], set[object]()
         for option in sorted(served.keys() - self._tried, key=lambda it: (-len(served[it]), it.rank, _order(it.block))):
@@ -250,7 +257,9 @@ class _Proposer:
     def __init__(self, transition: Transition, moved: Moved) -> None:
         self._transition = transition
         self._moved = moved
-        self._sources = {it.target: it.source for it in moved.statements if not it.implied}
+        # A module's own blocks also apply in an instance of it that is not deployed yet.
+        written = statements_in(transition.declarations.moves, module_instances(map(steps_of, transition.declared)))
+        self._sources = {it.target: it.source for it in (*written, *moved.statements) if not it.implied}
         self._implied = {it.source[:-1]: it for it in moved.statements if it.implied}
 
     def options(self, origin: InstanceAddress) -> Iterator[_Option]:
@@ -259,18 +268,23 @@ class _Proposer:
         implied = self._implied.get(present[:-1])
         # Naming a resource switches its implied move off, so a block can start from either end of that.
         starts = [implied.source, present] if implied and implied.target == present else [present]
-        for detour, source in enumerate(starts):
-            for shared in range(min(len(source), len(target))):
-                if shared and source[-shared] != target[-shared]:
+        ends = dict.fromkeys([target, self._start_of_chain(target[:-1]) + target[-1:]])
+        for (detour, source), end in product(enumerate(starts), ends):
+            for shared in range(min(len(source), len(end))):
+                if shared and source[-shared] != end[-shared]:
                     break
-                yield from self._between(source[: len(source) - shared], target[: len(target) - shared], detour)
+                yield from self._between(source[: len(source) - shared], end[: len(end) - shared], detour)
 
-    def _between(self, source: Steps, target: Steps, detour: int) -> Iterator[_Option]:
-        # Two `from`s cannot share a `to`, so this one leads to the start of the chain that is there.
+    def _start_of_chain(self, target: Steps) -> Steps:
+        """Two `from`s cannot share a `to`, so a new block leads to the start of the chain that is there."""
         seen = set()
         while target in self._sources and target not in seen:
             seen.add(target)
             target = self._sources[target]
+        return target
+
+    def _between(self, source: Steps, target: Steps, detour: int) -> Iterator[_Option]:
+        target = self._start_of_chain(target)
         old, new = address_at(source), address_at(target)
         is_whole = len(source) % 2 == 1
         if STAND_IN in source + target or self._transition.declares(source) or source == target:
@@ -281,9 +295,8 @@ class _Proposer:
             return
         folders = self._transition.folders
         named = [self._implied.get(end if is_whole else end[:-1]) for end in (source, target)]
-        companions = tuple(
-            NewBlock(folders[()], it.move.source, it.move.target) for it in named if it and it.source != source
-        )
+        switched_off = (it for it in named if it and it.source != source and it.target != target)
+        companions = tuple(NewBlock(folders[()], it.move.source, it.move.target) for it in switched_off)
         yield _Option(NewBlock(folders[()], old, new), companions, (detour, len(source) + len(target), 1))
         for depth in range(1, min(len(old.module), len(new.module)) + 1):
             folder = folders.get(tuple([step.name for step in old.module[:depth]]))

@@ -93,8 +93,8 @@ class SymbolicEvaluator(Evaluator):
                 value = self._after_apply(node, ANY if value.kind in ("tuple", "object") else value.type)
         if isinstance(node, nodes.Name) or not lacks_term(value):
             return value
-        if isinstance(node, nodes.Template):
-            texts = [part if part.unresolved else convert(part, STRING).data for part in self._operands]
+        if stretches := _concatenated(node, self._operands):
+            texts = [part if part.unresolved else convert(part, STRING).data for part in stretches]
             return self._named(value, template_term(texts))
         return self._named(value, derived_term(_label(node), self._operands))
 
@@ -149,6 +149,25 @@ class SymbolicEvaluator(Evaluator):
             return with_term(part, identity)
 
         return identified(value, whole, name) if whole else value
+
+
+def _concatenated(node: Node, operands: Sequence[Value]) -> Sequence[Value]:
+    """The parts of a template, or of a `format()` or a `join()` that does no more than one."""
+    if isinstance(node, nodes.Template):
+        return operands
+    if not isinstance(node, nodes.Call) or node.expands or len(operands) < 2 or not isinstance(operands[0].data, str):
+        return ()
+    text, parts = operands[0].data, operands[1:]
+    if _function_of(node) == "format" and text.count("%") == text.count("%s") == len(parts):
+        between = text.split("%s")
+    elif _function_of(node) == "join" and len(parts) == 1 and parts[0].kind == "tuple" and not parts[0].unresolved:
+        parts = parts[0].data
+        between = ["", *[text] * (len(parts) - 1), ""]
+    else:
+        return ()
+    if not all(it.unresolved or isinstance(it.data, str) for it in parts):
+        return ()
+    return [*(it for pair in zip(map(string, between), parts, strict=False) for it in pair), string(between[-1])]
 
 
 def _if_opaque(value: Value, identity: Term) -> Value:

@@ -59,9 +59,20 @@ def given_states(snapshot: Snapshot, deployment: Deployment) -> list[State]:
     found = []
     for binding in ledger_of(snapshot).given:
         names = {it.name for it in binding.owners if it.root == deployment.root}
-        if deployment.name in names or (names and names.isdisjoint(judged)):
+        if (
+            deployment.name in names
+            or (names and names.isdisjoint(judged))
+            or (len(judged) == 1 and _was_moved_into_a_module(snapshot, binding, deployment.root))
+        ):
             found.append(binding.state)
     return found
+
+
+def _was_moved_into_a_module(snapshot: Snapshot, binding: Binding, root: str) -> bool:
+    """Once a root's resources have all moved into a module, its state fits that module better than the root."""
+    is_unnamed = binding.source in map(shown, snapshot.options.states)
+    called = snapshot.callers.reach([root]) - {root} if is_unnamed and snapshot.roots == [root] else set()
+    return all(it.root in called for it in binding.owners)
 
 
 def ledger_of(snapshot: Snapshot) -> Ledger:
