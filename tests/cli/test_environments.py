@@ -73,6 +73,12 @@ def test_an_optional_workspace_is_skipped_where_the_root_has_no_entry_for_it(pro
     assert ("a", "dev") in errors(project.write(settings(tables.replace("true", "false"))).check())
 
 
+def test_an_optional_workspace_is_skipped_where_it_has_no_file(project):
+    reads = root("a", "true", 'output "o" {\n  value = file("${terraform.workspace}.txt")\n}')
+    tables = "".join(f'[environments.{name}]\nworkspace = "{name}"\noptional = true\n' for name in ("dev", "prod"))
+    assert errors(project.write(reads + "-- a/prod.txt --\n" + settings(tables)).check()) == [("a", "prod")]
+
+
 ENVS = "-- app/envs/dev.tfvars --\n-- app/envs/prod-eu.tfvars --\nby_id = true\n-- app/envs/prod-us.tfvars --\nby_id = true\n"
 
 

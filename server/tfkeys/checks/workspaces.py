@@ -1,25 +1,23 @@
 """Whether a root has a workspace that `.tfkeys.toml` gives as optional."""
 
 from tfkeys.checks.downgrades import holds_in
-from tfkeys.planning.errors import PlanError, block_errors
-from tfkeys.planning.modules import scopes_of
+from tfkeys.planning.errors import PlanError, instance_errors
 from tfkeys.planning.plan import Plan
 from tfkeys.values.errors import ErrorKind
 
 # How it shows that a table of settings, or a folder of files, has no entry for a workspace.
-_MISSING_ENTRY = (ErrorKind.INVALID_INDEX, ErrorKind.MISSING_ATTRIBUTE, ErrorKind.FUNCTION_CALL, ErrorKind.NULL_VALUE)
+_MISSING_ENTRY = (
+    ErrorKind.INVALID_INDEX,
+    ErrorKind.MISSING_ATTRIBUTE,
+    ErrorKind.FUNCTION_CALL,
+    ErrorKind.NULL_VALUE,
+    ErrorKind.MISSING_FILE,
+)
 
 
 def missing_entry_for_workspace(plan: Plan) -> PlanError | None:
     """The first lookup that fails in this workspace and need not fail in another."""
     anywhere = plan.variant(plan.options._replace(any_workspace=True))
-    errors = (
-        error
-        for module in plan.modules
-        for scope, condition in scopes_of(module)
-        if condition is None
-        for address in module.definitions.addresses
-        for error in block_errors(scope, address)
-        if error.kind in _MISSING_ENTRY and error.conditional_on is None
-    )
-    return next((error for error in errors if not holds_in(anywhere, error)), None)
+    errors = (error for module in plan.modules for error in instance_errors(module))
+    certain = (error for error in errors if error.kind in _MISSING_ENTRY and error.conditional_on is None)
+    return next((error for error in certain if not holds_in(anywhere, error)), None)

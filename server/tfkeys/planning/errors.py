@@ -92,25 +92,27 @@ def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
     return tuple([error for module in all_modules(plan.root.module) for error in _in_module(module)])
 
 
+def instance_errors(module: Module) -> Iterator[PlanError]:
+    """Those of a module's instances, without validation's. Nothing is evaluated past the last one that is taken."""
+    addresses = _without_idle_variables(module) if is_downloaded(module) else module.definitions.addresses
+    for scope, condition in scopes_of(module):
+        for address in addresses:
+            for error in _planning_errors(scope, address):
+                yield error._replace(conditional_on=error.conditional_on or condition)
+
+
 @memoised
 def _in_module(module: Module) -> tuple[PlanError, ...]:
+    found = list(instance_errors(module))
     # A published module has passed validation, and reading the parts that no instance reaches is slow.
-    is_own, scopes = not is_downloaded(module), scopes_of(module)
-    addresses = module.definitions.addresses if is_own else _without_idle_variables(module)
-    found = [
-        error._replace(conditional_on=error.conditional_on or condition)
-        for scope, condition in scopes
-        for address in addresses
-        for error in _planning_errors(scope, address)
-    ]
-    if not is_own:
+    if is_downloaded(module):
         return tuple(found)
-    scope = some_scopes_of(module)[0]
+    scopes, scope = scopes_of(module), some_scopes_of(module)[0]
     # Validation knows less than the plan does, so it has next to nothing to add where the plan is clean.
     clean = (
         None if any(not it.conditional_on for it in found) else next((it for it, doubt in scopes if not doubt), None)
     )
-    for address in addresses:
+    for address in module.definitions.addresses:
         found += _reference_errors(scope, address)
         if clean is None or not _is_planned_in_full(clean, address):
             found += _validation_errors(scope, address)
