@@ -7,8 +7,10 @@ from tfkeys.checks.findings import error_of
 from tfkeys.config.addresses import parse_address
 from tfkeys.fixes.model import Edit, Proposal
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.proof import verification
 from tfkeys.fixes.proof.verification import verified
 from tfkeys.syntax.places import Span
+from tfkeys.values.errors import LimitError
 
 SOURCES = """
 resource "terraform_data" "a" {}
@@ -237,3 +239,45 @@ def test_every_environment_of_the_root_must_be_cured(prove):
     still_unknown = '{ (terraform_data.a.id == "" ? "none" : "a") = terraform_data.a.id }'
     fix = prove(fixture, (BY_ID, BY_NAME), ("toset([terraform_data.a.id])", still_unknown))
     assert fix.reason.endswith("prod, terraform_data.it would still fail")
+
+
+def test_what_would_fail_only_in_the_apply_is_named(prove):
+    fix = prove(site(more=f"locals {{\n first = {LOOKUP}\n}}"), (BY_ID, BY_NAME))
+    assert fix.reason == "local.first would fail once its values are known"
+
+
+def test_no_moved_block_is_written_to_a_key_that_is_not_known(prove, stack):
+    stack.deploy({("", "terraform_data", "a", None): {"id": "x"}, ("", "terraform_data", "it", "x"): {}})
+    old = "toset([terraform_data.a.id])"
+    fix = prove(site(old, more='data "aws_vpc" "main" {}'), (old, "{ (data.aws_vpc.main.id) = terraform_data.a.id }"))
+    assert fix.reason == "the new keys of terraform_data.it depend on a value that tfkeys was not given"
+
+
+def test_a_json_file_is_not_edited(prove):
+    fixture = site() + '-- more.tf.json --\n{"locals": {"name": "before"}}\n'
+    assert prove(fixture, (BY_ID, BY_NAME), ("before", "after")) is None
+
+
+def test_a_proof_that_is_cut_short_proves_nothing(prove, monkeypatch):
+    def past_the_limit(*_):
+        raise LimitError("it is too large")
+
+    monkeypatch.setattr(verification, "same_behaviour", past_the_limit)
+    fix = prove(site(), (BY_ID, BY_NAME))
+    assert (fix.texts, fix.reason) == ({}, "tfkeys could not finish trying it: it is too large")
+
+
+RETYPED = site(
+    f"{{ for pool in tolist({POOLS}) : pool.name => pool.id }}", more=variable("tags", "list(string)", '["x"]')
+)
+
+
+def test_a_variable_of_another_type_is_never_safe(prove):
+    fix = prove(RETYPED, ("tolist(", "("), ("list(string)", "set(string)"))
+    assert (fix.safety, fix.title) == ("unsafe", "Changes a module's inputs: edit it")
+
+
+def test_a_root_that_may_be_deployed_keeps_the_types_of_its_inputs(prove):
+    fixture = RETYPED + 'terraform {\n backend "s3" {}\n}\n'
+    assert prove(fixture, ("tolist(", "(")).texts
+    assert prove(fixture, ("tolist(", "("), ("list(string)", "set(string)")).needs_state
