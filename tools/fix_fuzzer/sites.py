@@ -23,6 +23,8 @@ _ID_LISTS = (
     '[@a.id, "fixed", var.label]',
     "[@a.id, var.enabled ? @b.id : @a.id]",
     "var.enabled ? [@a.id, @b.id] : [@a.id]",
+    "var.enabled ? [@a.id, @b.id] : [@b.id, @a.id]",
+    '["${@a.id}-${var.label}", "${@a.id}-${var.team}"]',
     'compact([@a.id, var.enabled ? @b.id : ""])',
     'compact([@a.id, try(@optional[0].id, "")])',
     "concat([@a.id], @optional[*].id)",

@@ -12,11 +12,13 @@ from tools.fix_fuzzer.sites import ORIGINS, generate_site
 
 BACKEND_FILE = "backend.tf"
 _BACKEND = 'terraform {\n  backend "s3" {}\n}\n'
+_NULL_BECOMES_EMPTY = '  default = ""\n  nullable = false\n'
 # Each root variable's type and default, and the other values that a deployment may give it.
 _VARIABLES: dict[str, tuple[str, object, tuple[object, ...]]] = {
     "enabled": ("bool", True, (False,)),
     "size": ("number", 2, (0, 1, 3)),
     "label": ("string", "dev", ("prod", "fixed", "a")),
+    "team": ("string", "web", ("dev", "prod")),
     "extra": ("list(string)", [], (["id-1"], ["a", "id-1", "id-1"])),
     "zones": ("list(string)", ["a", "b"], (["b", "a", "c"], ["a", "b", "a"], ["c", "b", "a"])),
     "services": ("map(string)", {"api": "a", "cron": "b"}, ({}, {"api": "b"}, {"api": "a", "admin": "a", "cron": "b"})),
@@ -98,7 +100,9 @@ class _Builder:
 
     def _calls(self) -> str:
         random, site = self._random, self._site
-        self._stack.files["modules/it/main.tf"] = f'variable "given" {{\n  type = {site.type}\n}}\n\n{site.blocks}\n'
+        fallback = random.choice(("", "", _NULL_BECOMES_EMPTY)) if site.type == "string" else ""
+        declaration = f'variable "given" {{\n  type = {site.type}\n{fallback}}}'
+        self._stack.files["modules/it/main.tf"] = f"{declaration}\n\n{site.blocks}\n"
         repeats = ("count = var.enabled ? 1 : 0", 'for_each = toset(["x", "y"])')
         calls = [_call("first", "../modules/it", site.value, random.choice(("", "", "", *repeats)))]
         if random.random() < 0.4:
