@@ -2,6 +2,8 @@
 
 import pytest
 
+from fixes.rewriting import holds
+
 A = 'resource "terraform_data" "a" {}\n'
 B = 'resource "terraform_data" "b" {}\n'
 
@@ -116,3 +118,19 @@ run "none" {
 def test_a_test_may_pass_null_where_no_caller_does(stack, tests, uses_lookup):
     _, files = stack.fix(TRIED + tests)
     assert ("lookup(" in files["m/main.tf"]) == uses_lookup
+
+
+@pytest.mark.parametrize(
+    ("tried", "written"),
+    [
+        ("try(local.tiers[local.settings.tier], {})", "try(keys(local.tiers[local.settings.tier]), [])"),
+        ("try(local.tiers.a, local.settings.users)", 'contains(try(keys(local.tiers), []), "a") ?'),
+        (
+            "can(local.tiers[local.settings.tier]) ? { a = 1 } : {}",
+            "try(contains(keys(local.tiers), local.settings.tier), false)",
+        ),
+    ],
+)
+def test_what_try_kept_from_failing_stays_guarded(stack, tried, written):
+    values = 'locals {\n  tiers = { a = { x = terraform_data.a.id } }\n  settings = { tier = "a", users = {} }\n}\n'
+    holds(stack.fix(A + values + it(f"for_each = {tried}"))[1]["main.tf"], written)

@@ -123,6 +123,16 @@ def test_what_cannot_be_told_is_not_the_same(prove):
             f'var.x != "prod" || var.y ? {BY_ID} : []',
             "with var.x set to another value and with var.y the other way",
         ),
+        (
+            'variable "on" {\n default = true\n}',
+            f"var.on == true || var.on == false || var.on == null ? {BY_ID} : []",
+            "TF_VAR_ give it",
+        ),
+        (
+            "-- envs/default.json --\ntrue\n-- envs/prod.json --\nfalse",
+            f'jsondecode(file("${{path.module}}/envs/${{terraform.workspace}}.json")) ? {BY_ID} : []',
+            "in another workspace",
+        ),
         ("", f'terraform.workspace != "prod" ? {BY_ID} : []', "in another workspace"),
     ],
 )

@@ -10,6 +10,7 @@ from tfkeys.fixes.proof.tested_values import Tested, attributes_at, tested_value
 from tfkeys.planning.graph import Vertex
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.variables import declaration, variable_value
+from tfkeys.values.convert import convert
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.terms import placeholder, term
 from tfkeys.values.types import COLLECTIONS, STRING, Type, list_of, map_of
@@ -61,6 +62,9 @@ def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str])
         declared = declaration(plan.root.module, variable_address(name))
         for change, other in _others(value, f"var.{name}", tested, not declared or declared.nullable, 0):
             yield Scenario(f"with var.{name} {change.value}", {name: other}, change)
+        is_untyped = "type" not in plan.root.module.declared_block(variable_address(name)).attributes
+        for text in _as_text(value) if is_untyped else ():
+            yield Scenario(f"with var.{name} given as text, as -var and TF_VAR_ give it", {name: text})
     flags = {name: boolean(not value.data) for name, value in values.items() if isinstance(value.data, bool)}
     for size in range(2, len(flags) + 1) if len(flags) <= _MAX_COMBINED_FLAGS else [len(flags)]:
         for names in combinations(flags, size):
@@ -91,6 +95,12 @@ def paired_variations(
 def _root_values(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> dict[str, Value]:
     variables = [it for it in root_variables(upstream) if it.name not in fixed and declaration(plan.root.module, it)]
     return {it.name: deep_unmarked(variable_value(plan.root, it)) for it in variables}
+
+
+def _as_text(value: Value) -> list[Value]:
+    if isinstance(value.data, bool):
+        return [string("true"), string("false")]
+    return [convert(value, STRING)] if value.kind == "number" and value.wholly_known else []
 
 
 def _holds_only_text(value: Value) -> bool:

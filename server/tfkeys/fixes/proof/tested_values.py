@@ -12,6 +12,7 @@ from tfkeys.planning.graph import Vertex
 from tfkeys.planning.modules import some_scopes_of
 from tfkeys.planning.scopes import Module
 from tfkeys.syntax import nodes
+from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.references import dotted_names, free_references
 
@@ -22,6 +23,7 @@ _MAX_DIGITS = 2
 _PART_TESTS = ("startswith", "endswith", "strcontains")
 # `prod-` and `live` in "^prod-|live$". Not what is in brackets, or after a backslash.
 _WORD_IN_PATTERN = re.compile(r"(?:^|[\^(|*+])([\w-]{2,})")
+_PATH_WITH_A_NAME = re.compile(r'"(?:\$\{(path\.\w+)\}/|\./)?([\w./-]*)\$\{[^{}]+\}([\w./-]*)"')
 
 
 class Tested(NamedTuple):
@@ -59,12 +61,25 @@ def _strings(module: Module, attribute: Attribute, node: nodes.Node) -> Iterator
     if isinstance(node, nodes.Call) and node.name in ("regex", "regexall"):
         patterns = [it.value for it in node.arguments[:1] if isinstance(it, nodes.Literal)]
         yield from (word for pattern in patterns for word in _WORD_IN_PATTERN.findall(str(pattern)))
+    if isinstance(node, nodes.Call) and node.name in ("file", "templatefile") and node.arguments:
+        yield from _names_of_files(module, attribute, node.arguments[0])
     for option in options:
         # A resource has no constants, and is costly to evaluate.
         if all(dotted_names(it)[0] in ("var", "local") for it in free_references(option)):
             value = evaluate(some_scopes_of(module)[0], attribute, {}, option)
             found = value.data if isinstance(value.data, dict) else [it.data for it in (value, *value.parts)]
             yield from (text for text in found if isinstance(text, str))
+
+
+def _names_of_files(module: Module, attribute: Attribute, path: nodes.Node) -> list[str]:
+    """`dev` and `prod`, for `"envs/${var.env}.yaml"` and the files that are there."""
+    named = _PATH_WITH_A_NAME.fullmatch(attribute.text_of(path))
+    if named is None:
+        return []
+    folder, before, after = named.groups()
+    listing = parse_expression(f'fileset({folder or "path.root"}, "{before}*{after}")')
+    files = evaluate(some_scopes_of(module)[0], attribute, {}, listing).parts
+    return [it.data.removeprefix(before).removesuffix(after) for it in files if isinstance(it.data, str)]
 
 
 def _numbers(node: nodes.Node) -> Iterator[int]:

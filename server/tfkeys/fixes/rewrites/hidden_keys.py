@@ -41,17 +41,29 @@ def _key_test(cursor: Cursor, project: Project) -> str | None:
         return None
     owner = read.without_steps(1)
     key = quoted(last.name) if isinstance(last, nodes.Attr) else read.at(last.children()[0]).text
-    is_there = _is_always_a_map(owner, project)
+    # lookup() works out the key and the fallback in any case, and catches no error in them.
+    unguarded = [*map(read.at, last.children()), *arguments[1:]]
+    is_there = _is_always_a_map(owner, project) and not any(map(_may_fail, unguarded))
     # The keys of a map are known even when its values are not, so this `try` hides nothing.
     keys = f"keys({owner.text})" if is_there else f"try(keys({owner.text}), [])"
+    has_key = f"contains({keys}, {key})"
+    if any(_may_fail(read.at(it)) for it in last.children()):
+        has_key = f"try(contains(keys({owner.text}), {key}), false)"
     if len(arguments) == 1:
-        return f"contains({keys}, {key})"
+        return has_key
     if is_there:
         return f"lookup({owner.text}, {key}, {arguments[1].text})"
     if arguments[1].text == "{}":
         name = unused_name("key", cursor.attribute.text)
         return f"{{ for {name} in try(keys({read.text}), []) : {name} => {read.text}[{name}] }}"
-    return f"contains({keys}, {key}) ? {read.text} : {arguments[1].operand}"
+    return f"{has_key} ? {read.text} : {arguments[1].operand}"
+
+
+def _may_fail(cursor: Cursor) -> bool:
+    """Whether it reads a part of something, which may be missing."""
+    return any(
+        it.rest and it.text not in ("each.key", "each.value", "terraform.workspace") for it in cursor.references()
+    )
 
 
 def _is_always_a_map(cursor: Cursor, project: Project) -> bool:
