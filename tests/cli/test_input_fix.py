@@ -79,7 +79,9 @@ resource "terraform_data" "key" {
   count = local.own_key ? 1 : 0
 }
 """
-    assert 'own_key = var.has_key_id ? false : var.key_id == null || var.key_id == ""' in fixed(project, text, "key_id")
+    assert 'own_key = !coalesce(var.has_key_id, var.key_id != null && var.key_id != "")' in fixed(
+        project, text, "key_id"
+    )
     assert addresses(project, "") == ["key[0]"]
     assert addresses(project, "key_id = terraform_data.new.id\n  has_key_id = true") == []
 

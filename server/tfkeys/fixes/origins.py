@@ -174,13 +174,12 @@ def attribute_read(cursor: Cursor) -> tuple[Cursor, Address, str] | None:
     if read := instance_read(cursor):
         return cursor, read.address, read.attribute
     loop, step = cursor.declaring_loop, next(iter(cursor.steps), None)
+    is_each_value = cursor.root_name == "each" and cursor.text.startswith("each.value.")
     if isinstance(step, nodes.Splat):
         source, step = cursor.without_steps(len(cursor.steps)), next(iter(step.steps), None)
     elif loop and cursor.root_name == loop.node.value_name:
         source = loop.source
-    elif cursor.text.startswith("each.value.") and (
-        repeated := attribute_cursor(cursor.scope, cursor.address, "for_each")
-    ):
+    elif is_each_value and (repeated := attribute_cursor(cursor.scope, cursor.address, "for_each")):
         source, step = repeated, cursor.steps[1]
     else:
         return None

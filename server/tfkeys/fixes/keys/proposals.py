@@ -47,7 +47,7 @@ def _proposal(rewrite: Rewrite, keying: Keying) -> Proposal:
     for cursor, old_keys in rekeyed:
         rekeying.follow(cursor, old_keys)
     rekeying.finish()
-    flags = [f"adds the optional input {name}" for name in builder.flags.names]
+    flags = [f"adds the optional input {name}" for name in builder.flags.inputs]
     risks = dict.fromkeys([*keying.risks[-1:], *flags, *rekeying.risks])
     return Proposal(f"key the instances by {keying.description}", keying.draft.edits, "; ".join(risks), rekeys=True)
 

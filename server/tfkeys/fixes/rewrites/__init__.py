@@ -67,7 +67,9 @@ _FOR_UNKNOWNS = _at_sites(
 # For each kind of error, the rewrites that disturb least come first.
 REWRITES: dict[ErrorKind, Sequence[Rewrite]] = {
     **dict.fromkeys(UNKNOWN_UNTIL_APPLY, _FOR_UNKNOWNS),
-    ErrorKind.SENSITIVE_KEYS: _at_sites(required_version.propose, secret_keys.propose, unmarked_collection.propose),
+    ErrorKind.SENSITIVE_KEYS: _at_sites(
+        required_version.propose, secret_keys.propose, unmarked_collection.propose, known_presence.propose
+    ),
     ErrorKind.EPHEMERAL_KEYS: _at_sites(lasting_input.propose),
     ErrorKind.INVALID_FOR_EACH: _at_sites(collections.propose),
     ErrorKind.INVALID_COUNT: _at_sites(collections.propose),

@@ -1,15 +1,17 @@
 """A test of whether an unknown value is set is replaced by a condition that is known and means the same."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from tfkeys.config.addresses import AddressKind
+from tfkeys.fixes.blank_filters import BlankFilter, blank_filter, with_known_length
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined, Draft
-from tfkeys.fixes.flags import Flags, flag_for
+from tfkeys.fixes.flag_names import flag_for
+from tfkeys.fixes.flags import Flags
 from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.model import Proposal, Withheld
-from tfkeys.fixes.origins import is_computed
-from tfkeys.fixes.presence import NULL_OR_EMPTY, PresenceTest, presence_tests, when_set
+from tfkeys.fixes.presence import PresenceTest, presence_tests
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated, operand
 from tfkeys.fixes.uses import uses_of
@@ -23,38 +25,47 @@ _ASSUMPTION = "takes a resource's id to be never null or empty"
 def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     attributes = [it for it in Cursor.of(site).upstream() if it.node is it.attribute.tree]
     tests = [test for it in attributes for test in presence_tests(it) if test.cursor.holds_unknown]
-    compacts = [it for it in Cursor.of(site).upstream() if it.argument_of("compact") and it.value.is_unknown]
+    filters = [it for it in map(blank_filter, Cursor.of(site).upstream()) if it and it.cursor.value.is_unknown]
+    # A filter's own test cannot tell one element from another, so the whole filter is rewritten.
+    loops = {it.cursor.as_loop for it in filters if it.cursor.as_loop}
+    outside = [test for test in tests if test.subject.declaring_loop not in loops]
     # The site's own module first: a test further away may only shape a value, and not decide any instance.
     own = [test for test in tests if test.cursor.scope is site.scope]
-    choices = [([it for it in own if it.cursor.attribute is site.attribute], []), (own, []), (tests, compacts)]
-    declined = None
-    for chosen in [it for position, it in enumerate(choices) if any(it) and it not in choices[:position]]:
+    nearest = [test for test in own if test.cursor.attribute is site.attribute]
+    choices = [(nearest, []), (own, []), (tests, []), (outside, filters)]
+    found: list[Proposal] = []
+    reasons: list[str] = []
+    distinct = [it for position, it in enumerate(choices) if any(it) and it not in choices[:position]]
+    for (chosen, lists), in_objects, allows_null in product(distinct, (True, False), (False, True)):
         try:
-            tidy, exact = (_proposal(*chosen, project, allows_null) for allows_null in (False, True))
-            yield from [tidy] if tidy == exact else [tidy, exact]
-        except Declined as error:
-            declined = error
-    if declined and declined.reason:
-        yield Withheld(_ACTION, declined.reason)
+            proposal = _proposal(chosen, lists, project, in_objects, allows_null)
+        except Declined as declined:
+            reasons += [declined.reason] if declined.reason else []
+            continue
+        if proposal not in found:
+            found.append(proposal)
+            yield proposal
+    if reasons:
+        yield Withheld(_ACTION, reasons[0])
 
 
-def _proposal(tests: list[PresenceTest], compacts: list[Cursor], project: Project, allows_null: bool) -> Proposal:
+def _proposal(
+    tests: list[PresenceTest], filters: list[BlankFilter], project: Project, in_objects: bool, allows_null: bool
+) -> Proposal:
     draft = Draft()
     alike = [it for test in tests for it in _same_test_elsewhere(test)]
     # One flag then serves several blocks, so it cannot be named after one of them.
-    wanted = flag_for(tests[0].cursor, tests[0].asks_if_set) if len(tests) == 1 and not alike else None
-    flags = Flags(draft, project, wanted)
+    wanted = flag_for(tests[0]) if len(tests) == 1 and not alike else None
+    flags = Flags(draft, project, wanted, in_objects)
     for test in {it.cursor.span: it for it in (*tests, *alike)}.values():
         is_set = Presence(test.cursor, test.blanks, flags.condition).condition(test.subject)
         _settle(draft, test.cursor, test.rewritten(is_set), allows_null)
-    for call in compacts:
-        if not draft.covers(call):
-            text = _compacted(call.at(call.node.children()[0]), Presence(call, NULL_OR_EMPTY, flags.named_condition))
-            draft.replace(call, text if _type_cannot_show(call) else f"tolist({text})")
-    if flags.names:
-        action = f"let callers say with {', '.join(flags.names)} what the plan cannot tell"
+    for found in (it for it in filters if not draft.covers(it.cursor)):
+        draft.replace(*with_known_length(found, flags))
+    if flags.inputs:
+        action = f"let callers say with {', '.join(flags.inputs)} what the plan cannot tell"
         return Proposal(action, draft.edits, "adds an optional input")
-    return Proposal(_ACTION if tests else "keep what is always set out of compact()", draft.edits, _ASSUMPTION)
+    return Proposal(_ACTION if tests else "keep what is always set out of the filter", draft.edits, _ASSUMPTION)
 
 
 def _same_test_elsewhere(test: PresenceTest) -> list[PresenceTest]:
@@ -87,47 +98,3 @@ def _settle(draft: Draft, cursor: Cursor, text: str, allows_null: bool) -> None:
             other = f"{operand(other)} == true" if allows_null else other
             return _settle(draft, parent, (both if node.operator == "&&" else either)(other, text), allows_null)
     return draft.replace(cursor, text)
-
-
-def _compacted(cursor: Cursor, presence: Presence) -> str:
-    """A list with the elements of `compact(cursor)`, whose length is known."""
-    pieces = _pieces(cursor, presence)
-    return pieces[0] if len(pieces) == 1 else f"concat({', '.join(pieces)})"
-
-
-def _pieces(cursor: Cursor, presence: Presence) -> list[str]:
-    written = cursor.through_locals()
-    node = written.node
-    if not is_computed(cursor):
-        return [f"compact({cursor.text})"]
-    if parts := written.arguments_of("concat"):
-        return [piece for part in parts for piece in _pieces(part, presence)]
-    if isinstance(node, nodes.Conditional) and not written.at(node.condition).holds_unknown:
-        return [written.replaced({it: _compacted(written.at(it), presence) for it in (node.if_true, node.if_false)})]
-    if isinstance(node, nodes.Tuple):
-        return [_piece(written.at(item), presence) for item in node.items]
-    is_splat = isinstance(next(reversed(written.steps), None), nodes.Splat)
-    element = written.at(node.value) if isinstance(node, nodes.For) else written if is_splat else None
-    if element is None or presence.condition(element) != TRUE:
-        raise Declined
-    return [cursor.text]
-
-
-def _piece(item: Cursor, presence: Presence) -> str:
-    if not is_computed(item):
-        return f"compact([{item.text}])"
-    return choice(presence.condition(item), f"[{when_set(item).text}]", "[]")
-
-
-def _type_cannot_show(call: Cursor) -> bool:
-    """compact() gives a list and concat() may give a tuple, which a resource's argument or an output could tell."""
-    is_local = call.parent is None and call.address.kind is AddressKind.LOCAL
-    reads = [use.at(use.head) for use in uses_of(call.scope, call.address)] if is_local else [call]
-    return all(
-        parent is not None
-        and (
-            isinstance(parent.node, nodes.Traversal | nodes.For)
-            or parent.arguments_of("element", "join", "length", "toset")
-        )
-        for parent in (read.parent for read in reads)
-    )

@@ -3,12 +3,16 @@
 from tfkeys.config.addresses import Address, AddressKind, variable_address
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.calls.sources import sources_of
+from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import optional_variable
-from tfkeys.fixes.presence import presence_tests
+from tfkeys.fixes.flag_names import Flag, flag_or_test
+from tfkeys.fixes.presence import PresenceTest, presence_tests
+from tfkeys.fixes.snippets import choice
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.sites import block_sites
+from tfkeys.syntax import nodes
 from tfkeys.values.plain import from_plain
 from tfkeys.values.types import STRING
 from tfkeys.values.value import TRUE, string, unknown
@@ -28,14 +32,19 @@ def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Addre
     if not tests:
         raise CannotFix(f"this module itself does more with {old} than test whether it is set")
     for test in tests.values():
-        # A conditional, since before Terraform 1.12 `true || unknown` is unknown.
-        text = f"{new} ? {test.rewritten('true')} : {test.cursor.text}"
-        additions.replace(test.cursor, test.cursor.fitted(text))
-    description = f"Set to true if {old.name} is set, but is not known until apply."
-    additions.declare(
-        module, new, module.declared_block(old), optional_variable(new.name, description, "bool", "false")
-    )
+        additions.replace(*_answered(test, Flag(new.name)))
+    description = f"Whether {old.name} is set. Needed only if it is not known until apply; if null, its value decides."
+    additions.declare(module, new, module.declared_block(old), optional_variable(new.name, description, "bool"))
     return new
+
+
+def _answered(test: PresenceTest, flag: Flag) -> tuple[Cursor, str]:
+    """`has ? 1 : 0` reads better than `!has ? 0 : 1`."""
+    answer, around = test.rewritten(flag_or_test(flag, test.subject.text, test.blanks)), test.cursor.parent
+    node = around.node if around and len(presence_tests(around)) == 1 else None
+    if around and isinstance(node, nodes.Conditional) and test.cursor.is_at(node.condition) and answer.startswith("!"):
+        return around, choice(answer, around.at(node.if_true).text, around.at(node.if_false).text)
+    return test.cursor, test.cursor.fitted(answer)
 
 
 def check(before: Plan, after: Plan, old: Address, new: Address, others: Inputs) -> None:
