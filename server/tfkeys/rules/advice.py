@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
 from tfkeys.planning.evaluation import evaluate
+from tfkeys.planning.probing import values_at
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from tfkeys.planning.computed import ComputedAttribute
 
 _SPREADING = (CauseKind.FUNCTION, CauseKind.FILTER, CauseKind.KEY, CauseKind.PROVIDER)
+_BUILD_TEXT = ("coalesce", "format", "join", "jsonencode")
 # By the last step that spread the unknown.
 _BY_STEP = {
     CauseKind.FILTER: (
@@ -32,6 +34,8 @@ _BY_FUNCTION = {
     "distinct": "Apply distinct() to names that you choose, and look {origin} up by name inside the block",
     "transpose": "Transpose names that you choose, and look {origin} up by name inside the block",
     "templatefile": "Split or decode the template's text from file(), and put {origin} in afterwards",
+    "zipmap": "Give zipmap() names that you choose as its keys, and keep {origin} in its values",
+    "length": "Count the list that the set is made from: a set cannot tell whether {origin} repeats an element",
     "try": "Use lookup() or a key test, since try() hides everything that holds {origin}",
     "can": "Test for the key with contains(keys(...)), since can() hides everything that holds {origin}",
 }
@@ -53,8 +57,16 @@ def for_sensitive(site: Site, cause: Cause, blamed_file: str) -> str:
             f"Keep {origin} inside the elements of {argument or 'the collection'}: "
             "the collection itself must not be sensitive, but what is in it may be"
         )
+    if not argument and _has_sensitive_condition(site):
+        return f"Decide without {origin} or, if plans may show the outcome, wrap the condition in nonsensitive()"
     where = f" in {argument}" if argument else ""
     return f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
+
+
+def _has_sensitive_condition(site: Site) -> bool:
+    node = nodes.unwrapped(site.attribute.tree)
+    condition = node.condition if isinstance(node, nodes.Conditional | nodes.For) else None
+    return bool(condition and any(it.marks for it in values_at(site.scope, site.attribute, {}, condition)))
 
 
 def for_unknown(site: Site, cause: Cause, blamed_file: str) -> str:
@@ -162,11 +174,15 @@ def _for_own_unknown(site: Site, chain: Sequence[Cause]) -> str:
     kind = attribute.planned(attribute.name).kind if attribute else ""
     if attribute and attribute.can_be_set and kind in PRIMITIVES:
         return f"Set {attribute.name} on {attribute.address}, or keep {origin} out of what decides the instances"
-    # A condition only passes on what an earlier step lost.
-    spreads = [step for step in chain if step.kind in _SPREADING]
+    if any(isinstance(it, nodes.Call) and it.name == "split" for it in nodes.walk(site.attribute.tree)):
+        return f"Keep the list as a list: split() cannot count the parts of a text that holds {origin}"
+    # A condition only passes on what an earlier step lost, unless that step only built the text that it tests.
+    is_tested = any(step.kind is CauseKind.CONDITION for step in chain)
+    spreads = [it for it in chain if it.kind in _SPREADING and not (is_tested and it.name in _BUILD_TEXT)]
     if spreads and kind not in COLLECTIONS:
-        return _for_spread(site, chain, spreads[-1])
-    if kind not in COLLECTIONS and any(step.kind is CauseKind.CONDITION for step in chain):
+        # Once a key is unknown, so is the map, whatever takes that in next.
+        return _for_spread(site, chain, next((it for it in spreads if it.kind is CauseKind.KEY), spreads[-1]))
+    if kind not in COLLECTIONS and is_tested:
         return _for_condition(site, origin)
     reason = f"Only the apply knows how many elements {origin} has. " if kind in COLLECTIONS else ""
     if site.kind is SiteKind.FOR_EACH:
