@@ -23,6 +23,7 @@ _OPAQUE_TEXT = re.compile(
 )
 # Swapping one name for another is no reason to lay the user's expression out anew.
 _BUILDS_SOMETHING = re.compile(r"(?<![$%])\{|\n|\(.{40}")
+_SLIGHTLY_LONGER = 8
 _ASSIGN = re.compile(r"(?<![=!<>])=(?![=>])")
 
 
@@ -46,7 +47,8 @@ def _applied_to(path: str, old: str, edits: Sequence[Edit]) -> str | None:
             return None
         new, end = new + old[end : span.start], span.end
         start, new = len(new), new + re.sub(r"\r?\n", newline, text)
-        built += [range(start, len(new))] if _BUILDS_SOMETHING.search(text) else []
+        grows = len(text) - (span.end - span.start) > _SLIGHTLY_LONGER
+        built += [range(start, len(new))] if grows or _BUILDS_SOMETHING.search(text) else []
     new = _with_layout(path, new + old[end:], built)
     return _realigned(old, new) if _comments(old) <= _comments(new) else None
 

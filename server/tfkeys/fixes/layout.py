@@ -8,6 +8,7 @@ from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.nodes import Node
 
 WIDTH = 100
+_SHORT = 24
 _STEP = "  "
 _BRACKETED = (nodes.Object, nodes.Tuple, nodes.For)
 
@@ -117,15 +118,26 @@ class _Printer:
 
     def _conditional(self, node: nodes.Conditional, indent: int, column: int) -> str:
         condition, if_true, if_false = map(self._flat, node.children())
-        if isinstance(node.if_true, _BRACKETED) and len(if_true) >= len(if_false):
-            return f"{condition} ? {self._broken(node.if_true, indent, column) or if_true} : {if_false}"
-        if isinstance(node.if_false, _BRACKETED) and column + len(condition) + len(if_true) + 7 <= WIDTH:
-            return f"{condition} ? {if_true} : {self._broken(node.if_false, indent, column) or if_false}"
+        # One branch may open at the end of the line, if the rest is short enough to be read around it.
+        longer, other = (node.if_true, if_false) if len(if_true) >= len(if_false) else (node.if_false, if_true)
+        has_room = len(other) <= _SHORT < len(self._flat(longer)) and column + len(condition) + len(other) + 7 <= WIDTH
+        broken = self._broken(longer, indent, column) if has_room and isinstance(longer, _BRACKETED) else None
+        if broken:
+            return (
+                f"{condition} ? {broken} : {other}" if longer is node.if_true else f"{condition} ? {other} : {broken}"
+            )
         return self._in_three_lines(node, indent)
 
     def _in_three_lines(self, node: nodes.Conditional, indent: int) -> str:
         if_true, if_false = (self.printed(it, indent + 2, indent + 4) for it in (node.if_true, node.if_false))
-        return _between("(", [self._flat(node.condition), f"? {if_true}", f": {if_false}"], ")")
+        return _between("(", [*self._by_operand(node.condition, indent + 2), f"? {if_true}", f": {if_false}"], ")")
+
+    def _by_operand(self, node: Node, column: int) -> list[str]:
+        """Between parentheses, a long condition can go on with `&&` or `||` on the next line."""
+        fits = column + len(self._flat(node)) <= WIDTH
+        if fits or not (isinstance(node, nodes.Binary) and node.operator in ("&&", "||")):
+            return [self._flat(node)]
+        return [*self._by_operand(node.left, column), f"{node.operator} {self._flat(node.right)}"]
 
 
 def _between(opening: str, lines: Sequence[str], closing: str) -> str:
