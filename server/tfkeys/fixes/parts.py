@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.fixes.cursor import Cursor, attribute_cursor, attribute_cursors
 from tfkeys.fixes.origins import entry_of
+from tfkeys.fixes.snippets import unused_name
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes
 
@@ -24,6 +25,34 @@ class ValuePart(NamedTuple):
 
     def holds(self, other: "ValuePart") -> bool:
         return self.address == other.address and other.way[: len(self.way)] == self.way
+
+
+class OptionalRead(NamedTuple):
+    """`lookup(it, "ids", [])` or `try(it.ids, [])`."""
+
+    owner: Cursor
+    name: str
+    # The same read, once the attribute holds a map.
+    as_map: str
+
+
+def optional_read(cursor: Cursor) -> OptionalRead | None:
+    looked_up, tried = cursor.arguments_of("lookup"), cursor.arguments_of("try")
+    if len(looked_up) == 3 and looked_up[2].text == "[]" and (name := _literal_key(cursor)):
+        return OptionalRead(looked_up[0], name, cursor.replaced({looked_up[2].node: "{}"}))
+    last = next(reversed(tried[0].rest), None) if len(tried) == 2 and tried[1].text == "[]" else None
+    if not isinstance(last, nodes.Attr):
+        return None
+    # try() would hide the keys of a map whose values are unknown.
+    read, key = tried[0].text, unused_name("key", cursor.attribute.text)
+    as_map = f"{{ for {key} in try(keys({read}), []) : {key} => {read}[{key}] }}"
+    return OptionalRead(tried[0].without_steps(1), last.name, as_map)
+
+
+def _literal_key(call: Cursor) -> str | None:
+    arguments = call.arguments_of("lookup")
+    key = arguments[1].node if arguments[1:] else None
+    return key.value if isinstance(key, nodes.Literal) and isinstance(key.value, str) else None
 
 
 def part_read(cursor: Cursor, through_locals: bool = False) -> ValuePart | None:
@@ -54,11 +83,25 @@ def reads_touching(scope: Scope, part: ValuePart) -> Iterator[tuple[Cursor, Valu
         for attribute in attribute_cursors(scope, address):
             for cursor in _references_in(attribute) if part.way or part.address.name in attribute.text else ():
                 read = part_read(cursor)
+                if read and (around := _optional_read_around(cursor, read, part)):
+                    yield from [around] if around[1].holds(part) or part.holds(around[1]) else []
+                    continue
                 beyond = len(read.way) - len(part.way) if read else 0
                 if read and part.holds(read) and beyond <= len(cursor.rest) - (cursor.root_name == "each"):
                     yield cursor.without_steps(beyond), part
                 elif read and read.holds(part):
                     yield cursor, read
+
+
+def _optional_read_around(cursor: Cursor, read: ValuePart, part: ValuePart) -> tuple[Cursor, ValuePart] | None:
+    """A `lookup` reads one attribute of what holds the part, and not all of it."""
+    call = cursor.parent
+    if call and read == part and call.arguments_of("try") and optional_read(call):
+        return call, part
+    is_first = call and any(it.is_at(cursor.node) for it in call.arguments_of("lookup")[:1])
+    name = _literal_key(call) if call and is_first and read.holds(part) and read != part else None
+    is_named_step = part.way[len(read.way) : len(read.way) + 1] != (EACH,)
+    return (call, read.inner((name,))) if call and name and is_named_step else None
 
 
 def _references_in(cursor: Cursor) -> Iterator[Cursor]:

@@ -9,13 +9,14 @@ from tfkeys.fixes.cursor import Cursor, attribute_cursor, attribute_cursors
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.editing import new_argument_after, new_block_after, optional_variable, output_block
 from tfkeys.fixes.key_flow import is_for_each
+from tfkeys.fixes.key_names import without_identifier
 from tfkeys.fixes.keys.other_inputs import lists_as_maps
 from tfkeys.fixes.keys.state import Context, Converted, Keying, MakeMap
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.origins import InstanceRead, attribute_of, is_computed, step_back
-from tfkeys.fixes.parts import ValuePart, Way, declared_type, part_read, reads_touching, written_parts
+from tfkeys.fixes.parts import ValuePart, Way, declared_type, optional_read, part_read, reads_touching, written_parts
 from tfkeys.fixes.shapes import collection_kind
-from tfkeys.fixes.snippets import singular
+from tfkeys.fixes.snippets import singular, unused_name
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
@@ -173,8 +174,10 @@ class Definitions:
         elif existing.text.split() != text.split():
             raise Declined
         mapped = cursor.replaced({cursor.steps[-1]: f".{name}"})
-        # Two calls of one module give the same keys.
-        prefixed = f'{{ for key, item in {mapped} : "{read.address.name}/${{key}}" => item }}'
+        # Two calls of one module give the same keys, and so may two outputs of one call.
+        label = f"{read.address.name}_{without_identifier(read.attribute)}"
+        item = unused_name(singular(read.attribute), "key")
+        prefixed = f'{{ for key, {item} in {mapped} : "{label}/${{key}}" => {item} }}'
         self._draft.replace(cursor, prefixed if context.merges else mapped)
 
     def adapt_readers(self) -> list[Cursor]:
@@ -184,19 +187,25 @@ class Definitions:
             for read in (
                 it for it, held in reads_touching(scope, part) if held == part and it.span not in self._keying.settled
             ):
-                parent = read.parent
+                parent, as_map = read.parent, _read_as_map(read)
                 whole = parent if parent and parent.argument_of("toset") else read
                 if is_for_each(whole):
-                    self._draft.replace(whole, read.text)
+                    self._draft.replace(whole, as_map)
                     sites.append(whole)
-                elif not _reads_a_map_as_well(read):
+                elif as_map != read.text or not _reads_a_map_as_well(read):
                     if self._draft.covers(read):
                         raise Declined
-                    is_made_a_set = not was_set or whole is not read
-                    self._draft.replace(
-                        read, f"values({read.text})" if is_made_a_set else f"toset(values({read.text}))"
-                    )
+                    needs_a_set = was_set and whole is read and not (parent and parent.arguments_of("contains"))
+                    self._draft.replace(read, f"toset(values({as_map}))" if needs_a_set else f"values({as_map})")
         return sites
+
+
+def _read_as_map(read: Cursor) -> str:
+    if not isinstance(read.node, nodes.Call):
+        return read.text
+    if optional := optional_read(read):
+        return optional.as_map
+    raise Declined
 
 
 def _only_iterates(read: Cursor) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tfkeys.config.addresses import AddressKind
 from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.editing import removal
 from tfkeys.fixes.keys.state import Context, Keying, MakeMap
 from tfkeys.fixes.origins import attribute_read, identifies, instances_in
 from tfkeys.fixes.shapes import collection_kind
@@ -69,6 +70,8 @@ def combine_keys(keying: Keying, make_map: MakeMap, loop: Loop, position: int, c
     if instances := one_for_each_instance(factor):
         keys, element = instances.keys, f"{instances.block.text}[{key}]{instances.suffix}"
         keying.keyed_by.append(f"the keys of {instances.block.text}")
+        if (local := factor.refers_to(AddressKind.LOCAL)) and len(reads_of(factor.scope, local)) == 1:
+            draft.add(removal(next(factor.definitions()).attribute, keying.project))
     else:
         has_objects = any(
             len(it.steps) > 1 for it in loop.reads_of(loop.node.value_name) if position_read(it) == position
@@ -89,3 +92,13 @@ def combine_keys(keying: Keying, make_map: MakeMap, loop: Loop, position: int, c
         if position_read(reader) == position:
             draft.replace(reader.without_steps(len(reader.steps) - 1), element)
     return key
+
+
+def without_equal_combinations(keying: Keying, loop: Loop) -> None:
+    """Where a set made one element of two equal results, no two combinations may give one key."""
+    used = {position_read(it) for it in loop.value.references() if it.root_name == loop.node.value_name}
+    for position, factor in enumerate(factors_of(loop)):
+        if position not in used:
+            raise Declined(f"{loop.value.text} is the same for all of {factor.text}, and would make several instances")
+        if factor.span not in keying.settled and collection_kind(factor) != "set":
+            keying.draft.replace(factor, f"toset({factor.text})")

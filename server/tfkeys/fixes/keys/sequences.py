@@ -3,6 +3,7 @@
 from functools import partial
 
 from tfkeys.config.addresses import AddressKind
+from tfkeys.fixes.blank_filters import blank_filter
 from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.flags import Flags
@@ -10,11 +11,12 @@ from tfkeys.fixes.keys.collections import Collections
 from tfkeys.fixes.keys.definitions import Definitions
 from tfkeys.fixes.keys.known import known_entry, known_map, reads_best_as_an_object
 from tfkeys.fixes.keys.loops import LoopKeys, Part, key_of, varies
+from tfkeys.fixes.keys.products import factors_of, without_equal_combinations
 from tfkeys.fixes.keys.state import Context, Keying
 from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.origins import entry_of, instance_read, is_computed
-from tfkeys.fixes.parts import part_read
-from tfkeys.fixes.presence import NULL_OR_EMPTY, presence_test, presence_tests, when_set
+from tfkeys.fixes.parts import optional_read, part_read
+from tfkeys.fixes.presence import NULL_OR_EMPTY, presence_tests, when_set
 from tfkeys.fixes.shapes import collection_kind, fixed_length, is_counted
 from tfkeys.fixes.snippets import TRUE, braced, choice, singular, unused_name
 from tfkeys.syntax import nodes
@@ -95,6 +97,13 @@ class MapBuilder:
             self._draft.replace(cursor, "merge" + self._draft.text(cursor).removeprefix(call.name))
         elif (options := cursor.arguments_of("coalesce")) and options[-1].text in ("[]", "toset([])"):
             self._keying.each_apart(partial(self.make_map, option, context) for option in options)
+        elif len(lists := cursor.arguments_of("coalescelist")) == 2 and not is_computed(lists[0]):
+            self._keying.each_apart(partial(self.make_map, it, context) for it in lists)
+            self._draft.replace(cursor, choice(f"try(length({lists[0].text}), 0) > 0", *map(self._draft.text, lists)))
+        elif (optional := optional_read(cursor)) and (holder := part_read(optional.owner)):
+            self.definitions.make_map(cursor, holder.inner((optional.name,)), context)
+            if not self._draft.covers(cursor):
+                self._draft.replace(cursor, optional.as_map)
         elif len(formatted := cursor.arguments_of("formatlist")) == 2 and isinstance(formatted[0].node, nodes.Literal):
             self.make_map(formatted[1], context._replace(compacts=False))
             source = self._draft.text(formatted[1])
@@ -113,7 +122,7 @@ class MapBuilder:
         return self._draft.replace(call, f"({before}{self._draft.text(inner)}{after.removeprefix(',')}")
 
     def _tuple(self, cursor: Cursor, items: list[Cursor], context: Context) -> None:
-        self._reserve(items)
+        self._reserve(items if context.keyed_by is None else [])
         entries = [self._entry(item, items, context) for item in items]
         if all(entries):
             return self._draft.replace(cursor, braced(self._draft.text(cursor)[1:-1]))
@@ -155,9 +164,7 @@ class MapBuilder:
 
     def _loop(self, loop: Loop, context: Context) -> None:
         draft, value = self._draft, loop.value
-        test = presence_test(loop.condition.bare) if loop.condition else None
-        if test and test.asks_if_set and test.subject.text == value.text == loop.node.value_name:
-            # It is compact() by another name.
+        if blank_filter(loop.cursor):
             self.make_map(loop.source, context._replace(compacts=True))
             return draft.replace(loop.cursor, draft.text(loop.source))
         if loop.condition:
@@ -174,7 +181,9 @@ class MapBuilder:
             raise Declined
         label = self._keying.names.fresh(loop.source) if context.merges else ""
         self._keying.translations.add_loop(loop, value, key_of(parts, label))
-        if context.drops_repeats and all(part.loop is not loop.node for part in parts):
+        if context.drops_repeats and factors_of(loop):
+            without_equal_combinations(self._keying, loop)
+        elif context.drops_repeats and all(part.loop is not loop.node for part in parts):
             return self._without_repeats(loop, parts, label)
         draft.replace(value, f"{key_of(parts, label)} => {draft.text(value)}")
         return draft.replace(loop.cursor, braced(draft.text(loop.cursor)[1:-1]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tfkeys.config.addresses import Address
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.model import Edit, Proposal
+from tfkeys.fixes.origins import attribute_read
 from tfkeys.fixes.project import Project
 from tfkeys.planning.sites import Site
 from tfkeys.providers.identifiers import formats_of
@@ -16,20 +17,25 @@ def propose(site: Site, project: Project, waiting: bool = False) -> Iterator[Pro
     """With `waiting`, only for terraform_data; without, for everything else."""
     found: dict[Edit, str] = {}
     for cursor in Cursor.of(site).upstream():
-        address, block, steps = cursor.target_address, cursor.target_block, cursor.rest
-        if not (address and block and steps) or waiting != (address.type == "terraform_data"):
+        read = attribute_read(cursor)
+        if read is None or waiting != (read[1].type == "terraform_data"):
             continue
-        if "count" in block.attributes or "for_each" in block.attributes:
-            steps = steps[0].steps if isinstance(steps[0], nodes.Splat) else steps[1:]
-        step = steps[0] if steps else None
-        if not isinstance(step, nodes.Attr) or not (argument := _echoed_argument(block, step.name)):
+        reader, address, name = read
+        step = _step_named(cursor, name)
+        argument = _echoed_argument(reader.scope.module.declared_block(address), name)
+        if not (step and argument):
             continue
-        if step.name != "fqdn" or _is_fully_qualified(cursor, address):
+        if step.name != "fqdn" or _is_fully_qualified(reader, address):
             action = f"use {address}.{argument} in place of its {step.name}, which repeats it"
             found[cursor.at(step).becomes(f".{argument}")] = action
     # What a downloaded module also repeats must not keep the caller from a fix of their own.
     if edits := [edit for edit in found if not project.why_read_only(edit.span.path)] or list(found):
         yield Proposal(found[edits[0]], edits, "assumes that the provider keeps the value as it is written")
+
+
+def _step_named(cursor: Cursor, name: str) -> nodes.Attr | None:
+    steps = (it for step in cursor.rest for it in (step.steps if isinstance(step, nodes.Splat) else [step]))
+    return next((it for it in steps if isinstance(it, nodes.Attr) and it.name == name), None)
 
 
 def _echoed_argument(block: Block, attribute: str) -> str | None:

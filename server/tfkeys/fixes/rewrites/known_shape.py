@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined
+from tfkeys.fixes.keys.products import one_for_each_instance
 from tfkeys.fixes.keys.repeats import Repeats
 from tfkeys.fixes.model import Proposal
 from tfkeys.fixes.origins import attribute_read, identifies, is_computed
@@ -82,26 +83,39 @@ def _known_side_first(cursor: Cursor) -> Iterator[Proposal]:
 
 def _without_distinct(cursor: Cursor) -> Iterator[Proposal]:
     """The ids of different resources are distinct already."""
-    listed = cursor.argument_of("distinct")
-    written = listed.through_locals() if listed else None
-    if not (listed and written and isinstance(written.node, nodes.Tuple)):
+    counted = cursor.argument_of("length")
+    listed = counted.argument_of("toset") if counted else cursor.argument_of("distinct")
+    if not listed:
         return
-    items, repeats = [written.at(item) for item in written.node.items], Repeats()
+    items, repeats = _elements(listed), Repeats()
     try:
         for item in items:
             repeats.add(item)
     except Declined:
         return
     if all(map(_is_a_resources_id, items)):
-        action = "remove distinct(), since these are the ids of different resources"
-        yield Proposal(
-            action, [cursor.becomes(f"tolist({listed.text})")], "takes different resources to have different ids"
-        )
+        action = f"remove {'toset' if counted else 'distinct'}(), since these are the ids of different resources"
+        edit = cursor.becomes(f"{'length' if counted else 'tolist'}({listed.text})")
+        yield Proposal(action, [edit], "takes different resources to have different ids")
+
+
+def _elements(sequence: Cursor) -> list[Cursor]:
+    """Those that are written out, on any branch. A splat stands for all of its own."""
+    written = sequence.through_locals()
+    node = written.node
+    if isinstance(node, nodes.Tuple):
+        return [written.at(item) for item in node.items]
+    if (loop := written.as_loop) and one_for_each_instance(written):
+        return [loop.value]
+    branches = [written.at(it) for it in node.children()[1:]] if isinstance(node, nodes.Conditional) else []
+    parts = branches or written.arguments_of("concat")
+    return [element for part in parts for element in _elements(part)] if parts else [written]
 
 
 def _is_a_resources_id(cursor: Cursor) -> bool:
     """An attribute that hands back an argument does not count: other inputs could make two of those equal."""
-    block, read = cursor.target_block, attribute_read(cursor)
+    read = attribute_read(cursor)
+    block = read[0].target_block if read else None
     if not (block and block.type == "resource" and read):
         return False
     return is_computed(cursor) and identifies(*read)

@@ -8,6 +8,7 @@ from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.key_flow import keeps_keys
 from tfkeys.fixes.keys.loops import described, key_of
+from tfkeys.fixes.keys.products import one_for_each_instance
 from tfkeys.fixes.keys.proposals import proposals, table_name
 from tfkeys.fixes.keys.sequences import MapBuilder
 from tfkeys.fixes.keys.state import Context, Keying
@@ -21,7 +22,7 @@ from tfkeys.fixes.uses import reads_of
 from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax import nodes
-from tfkeys.syntax.quoting import object_key
+from tfkeys.syntax.quoting import object_key, quoted
 
 _MAX_HOPS = 40
 
@@ -38,13 +39,18 @@ def _parts(cursor: Cursor) -> list[Cursor]:
     if isinstance(node, nodes.Parens | nodes.Conditional):
         return [cursor.at(it) for it in node.children()[-2:]]
     if isinstance(node, nodes.Call) and node.name == "merge" and node.expands:
-        listed = cursor.at(node.arguments[-1]).bare.node
-        inner = (
-            [listed.value] if isinstance(listed, nodes.For) else listed.items if isinstance(listed, nodes.Tuple) else []
-        )
-        return [cursor.at(it) for it in (*node.arguments[:-1], *inner)]
+        return [*map(cursor.at, node.arguments[:-1]), *_listed_maps(cursor.at(node.arguments[-1]))]
     is_over_a_map = loop and keeps_keys(loop) and collection_kind(loop.source) not in ("set", "list")
     return [loop.source] if loop and is_over_a_map else cursor.arguments_of("merge", "tomap")
+
+
+def _listed_maps(cursor: Cursor) -> list[Cursor]:
+    """The elements of a list of maps that is built in place, through any flatten() or concat()."""
+    cursor = cursor.bare
+    loop = cursor.as_loop
+    inner = [loop.value] if loop and not loop.key else cursor.arguments_of("concat", "flatten")
+    inner += map(cursor.at, cursor.node.items) if isinstance(cursor.node, nodes.Tuple) else []
+    return [found for it in inner for found in _listed_maps(it) or [it]]
 
 
 def _leaves(cursor: Cursor) -> list[Cursor]:
@@ -115,7 +121,7 @@ class _Rewrite:
         if loop := leaf.as_loop:
             self._loop(loop, shares_keys)
         elif isinstance(leaf.node, nodes.Object):
-            self._object(leaf, leaf.node)
+            self._object(leaf, leaf.node, shares_keys)
         elif lists := leaf.argument_of("transpose"):
             self._transposed(lists)
         else:
@@ -147,7 +153,7 @@ class _Rewrite:
         if is_by_key and keeps_elements and is_a_map:
             self._plain_copies.append(loop)
 
-    def _object(self, cursor: Cursor, node: nodes.Object) -> None:
+    def _object(self, cursor: Cursor, node: nodes.Object, shares_keys: bool) -> None:
         keys = [cursor.at(key) for key, _ in node.entries]
         self._keying.names.taken |= {key.text.strip('"') for key in keys}
         for key, (_, value) in zip(keys, node.entries, strict=True):
@@ -158,20 +164,50 @@ class _Rewrite:
                 self._keying.translations.keep(key)
                 continue
             self._keying.repeats.add(key.bare)
-            label = self._keying.names.fresh(key, keys)
             parts = self._builder.loops.parts([key], Context(drops_repeats=True))
-            self._keying.translations.rename(key.bare, label)
+            is_told_apart = parts and len(keys) == 1 and not shares_keys
+            label = "" if is_told_apart else self._keying.names.fresh(key, keys)
+            if parts:
+                self._keying.translations.add_lookup(cursor.scope, None)
+            else:
+                self._keying.translations.rename(key.bare, label)
             self._draft.replace(key, key_of(parts, label) if parts else object_key(label))
 
     def _zipped(self, call: Cursor, keys: Cursor, values: Cursor) -> None:
         if not is_counted(keys):
-            raise Declined
+            self._zipped_by_name(call, keys)
+            return
         index = unused_name("index", call.attribute.text)
         self._keying.keyed_by.append(described(keys, by_position=True))
         self._keying.translations.add_lookup(call.scope, (f"element({keys.text}, ", ")"))
         self._old.append((call, f"{{ for {index}, key in {keys.text} : {index} => key }}"))
         self._from_element.append(None)
         self._draft.replace(call, f"{{ for {index}, _ in {keys.text} : {index} => {values.operand}[{index}] }}")
+
+    def _zipped_by_name(self, call: Cursor, keys: Cursor) -> None:
+        listed = keys.through_locals()
+        if instances := one_for_each_instance(keys):
+            names = instances.keys
+            self._keying.keyed_by.append(f"the keys of {instances.block.text}")
+            self._keying.translations.add_lookup(call.scope, (f"{instances.block.text}[", f"]{instances.suffix}"))
+        elif isinstance(listed.node, nodes.Tuple):
+            items = [listed.at(item) for item in listed.node.items]
+            self._keying.names.taken |= {it.value.data for it in items if isinstance(it.value.data, str)}
+            names = f"[{', '.join(self._name_in_list(item, items) for item in items)}]"
+        else:
+            raise Declined
+        self._old.append((call, f"zipmap({names}, {keys.text})"))
+        self._from_element.append(None)
+        self._draft.replace(keys, names)
+
+    def _name_in_list(self, item: Cursor, beside: list[Cursor]) -> str:
+        if not is_computed(item):
+            self._keying.translations.keep(item)
+            return item.text
+        self._keying.repeats.add(item)
+        name = self._keying.names.fresh(item, beside)
+        self._keying.translations.rename(item, name)
+        return quoted(name)
 
     def _transposed(self, lists: Cursor) -> None:
         """The lists' elements become the keys. If each is an id of one block's instances, their keys can stand in."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfkeys.config.module import iterator_name
-from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.key_flow import keeps_keys
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.project import Project
@@ -18,6 +18,7 @@ from tfkeys.values.value import HAS_MARKS
 _FIRST_WITH_NONSENSITIVE = (0, 15, 0)
 # Before this, nonsensitive() fails on a value that is not sensitive.
 _FIRST_LENIENT = (1, 7, 0)
+_NAMES = ("name", "username", "user_name", "login")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
@@ -38,6 +39,11 @@ def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
     for chosen in [[it] for it in conditions[:3]] + [conditions] * (len(conditions) > 1):
         edits = [condition.becomes(disclosed(condition.text)) for condition in chosen]
         yield Proposal("wrap the condition in nonsensitive()", edits, "secrecy: plans show whether it holds")
+    if (loop := root.through_locals().as_loop) and (name := _naming_attribute(loop)):
+        edits = [loop.source.becomes(disclosed(loop.source.text)), loop.value.becomes(f"sensitive({loop.value.text})")]
+        action = "unmark the list for the loop, and keep each value sensitive"
+        yield Proposal(action, edits, f"secrecy: plans show each element's {name}")
+        return
     if _keys_are_secrets(root):
         yield Withheld(
             "iterate over the keys alone", "the keys are made from sensitive values, and plans would show them"
@@ -61,6 +67,14 @@ def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
             inside = [value for value in values if value.attribute in dynamic.all_attributes()]
             edits = [root.becomes(keys), *(value.becomes(f"{root.operand}[{name}.key]") for value in inside)]
             yield Proposal("iterate over the keys alone", edits, "secrecy: plans show how many blocks there are")
+
+
+def _naming_attribute(loop: Loop) -> str | None:
+    """For a loop that keys sensitive objects by their names, which are marked only because the whole list is."""
+    name = next((it for it in _NAMES if loop.key and loop.key.bare.text == f"{loop.node.value_name}.{it}"), None)
+    has_other_attributes = all(len([*element.parts]) > 1 for element in loop.source.value.parts)
+    is_plain = not loop.condition and not loop.node.groups
+    return name if is_plain and loop.source.value.marks and has_other_attributes else None
 
 
 def _keys_are_secrets(root: Cursor) -> bool:
