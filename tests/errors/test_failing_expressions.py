@@ -350,3 +350,41 @@ def test_an_error_in_a_template_gives_its_line(tmp_path, line, start):
 @pytest.mark.parametrize("call", ["toset()", "concat()", "one([]...)"])
 def test_a_call_with_no_arguments_yet_is_one_finding(tmp_path, call):
     check(tmp_path, f"locals {{ it = {call} }} # error: function-call\n")
+
+
+def test_a_providers_resource_is_no_excuse_for_errors_that_no_release_would_mend(tmp_path):
+    stray, *_ = check(
+        tmp_path,
+        """
+        resource "random_pet" "single" {}
+        resource "random_pet" "counted" { count = 1 }
+
+        resource "terraform_data" "keyed" {
+          for_each = toset(["a"])
+          input    = random_pet.single[each.key].id # error: invalid-index
+        }
+
+        locals {
+          joined = join(",", random_pet.counted) # error: function-call
+          newer  = [for pet in random_pet.counted : [pet.nickname, pet["nickname"], lookup(pet, "nickname")]]
+        }
+        """,
+    )
+    assert stray.message == "random_pet.single has neither count nor for_each, so it takes no instance key"
+
+
+def test_the_trace_of_a_null_operand_has_the_line_that_terraform_gives(tmp_path):
+    fixture = 'variable "extra" { default = null }\nlocals {\n  it = (1 +\n  var.extra) # error: null-value\n}\n'
+    (finding,) = check(tmp_path, fixture)
+    assert (finding.trace[-2].location.line, finding.trace[-2].message) == (3, "+ needs a value on both sides")
+
+
+@pytest.mark.parametrize(("engine", "marker"), [("terraform-1.15", ""), ("tofu-1.11", "# error: sensitive-output")])
+def test_terraform_drops_the_mark_of_template_variables_that_have_no_type(tmp_path, engine, marker):
+    fixture = f"""
+        resource "terraform_data" "new" {{}}
+        locals {{ variables = sensitive(jsondecode(terraform_data.new.id)) }}
+        output "it" {{ value = templatefile("it.tftpl", local.variables) }} {marker}
+        -- it.tftpl --
+        """
+    check(tmp_path, fixture, engine)

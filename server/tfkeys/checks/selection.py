@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tfkeys.planning.errors import PlanError
 from tfkeys.planning.scopes import Module
+from tfkeys.rules.descriptions import failing_node, is_instance_key
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import ErrorKind
@@ -46,8 +47,10 @@ def _is_speculative(error: PlanError) -> bool:
 
 def _may_be_in_a_newer_schema(error: PlanError) -> bool:
     """The user's release of a provider may have attributes that ours lacks."""
-    subject = error.raised and error.raised.subject
+    subject, key = (error.raised.subject, error.raised.key) if error.raised else (None, None)
     if error.kind not in _LOOK_UPS or subject is None or subject.kind != "object" or subject.is_null:
+        return False
+    if key is None or is_instance_key(failing_node(error)):
         return False
     return error.scope.plan.catalog.has_object_with(subject.type.names)
 

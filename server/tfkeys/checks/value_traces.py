@@ -27,6 +27,7 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
     hides = is_secret(error) or any(origin.value.flags & HAS_MARKS for origin in origins)
     steps = steps_to(error, texts) + [_step(origin, hides, texts) for origin in origins if origin.place.anchor.path]
     steps += _arguments_on_other_lines(error, finding.site, texts)
+    steps += _operation_on_earlier_line(error, finding.site, texts)
     last = finding.trace[-1]
     if error.kind in _OF_VARIABLES:
         block = error.scope.module.declared_block(error.address)
@@ -58,6 +59,17 @@ def _arguments_on_other_lines(error: PlanError, site: Location, texts: Texts) ->
     steps = [
         Step(locate(texts, error.attribute.place_of(node).span), f"{call.name}() is given {one_line(value)}")
         for node, value in zip(call.arguments, failure.arguments, strict=False)
+    ]
+    return [step for step in steps if step.location.line != site.line]
+
+
+def _operation_on_earlier_line(error: PlanError, site: Location, texts: Texts) -> list[Step]:
+    """Terraform reports a null operand where its operation starts."""
+    operand = failing_node(error) if error.kind is ErrorKind.NULL_VALUE else None
+    steps = [
+        Step(locate(texts, error.attribute.place_of(node).span), f"{node.operator} needs a value on both sides")
+        for node in nodes.walk(error.attribute.tree)
+        if isinstance(node, nodes.Binary) and node.right is operand
     ]
     return [step for step in steps if step.location.line != site.line]
 

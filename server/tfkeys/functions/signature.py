@@ -21,6 +21,8 @@ MARKS = 32
 WHOLE = 64
 # With INNER_MARKS: the argument's own marks reach the result even when an unknown keeps the body from running.
 STICKY_MARKS = 128
+# The marks are lost where an unknown of no type keeps the body from running.
+UNTYPED_LOSES_MARKS = 256
 ANYTHING = NULLS | UNKNOWNS | OPAQUES | UNTYPED | MARKS
 
 

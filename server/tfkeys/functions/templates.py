@@ -6,11 +6,23 @@ from tfkeys.engines import NEVER, Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.files import file
-from tfkeys.functions.signature import INNER_MARKS, MARKED_TEXT, NULLS, UNTYPED, VALUE, Parameter, builtin, since
+from tfkeys.functions.signature import (
+    INNER_MARKS,
+    MARKED_TEXT,
+    NULLS,
+    UNTYPED,
+    UNTYPED_LOSES_MARKS,
+    VALUE,
+    Parameter,
+    builtin,
+    since,
+)
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
 from tfkeys.values.value import Value
+
+_VARIABLES = Parameter(ANY, also=((Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS, UNTYPED_LOSES_MARKS),))
 
 
 def _render(context: Context, template: str, variables: Value) -> Value:
@@ -20,7 +32,7 @@ def _render(context: Context, template: str, variables: Value) -> Value:
     return context.render(template, variables.data)
 
 
-@builtin("templatefile", MARKED_TEXT, VALUE, result=ANY, nullable=True)
+@builtin("templatefile", MARKED_TEXT, _VARIABLES, result=ANY, nullable=True)
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
     try:
         template = file(context, path.data)

@@ -12,6 +12,7 @@ from tfkeys.functions.signature import (
     STICKY_MARKS,
     UNKNOWNS,
     UNTYPED,
+    UNTYPED_LOSES_MARKS,
     WHOLE,
     Function,
     Parameter,
@@ -160,6 +161,7 @@ def _call_with_care(
                 found.data.cause if found else context.origin(CauseKind.ASSUMED, "an argument is a null with no type")
             )
             result = unknown(ANY, cause)
+            deep = None if any(parameter.takes & UNTYPED_LOSES_MARKS for parameter in parameters) else deep
         else:
             assert stopper is not None
             result = unknown(_result_type(function, arguments), stopper.data.cause).marked(sticky)

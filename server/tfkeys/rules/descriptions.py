@@ -8,7 +8,7 @@ from tfkeys.planning.errors import PlanError
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.quoting import object_key, quoted
-from tfkeys.syntax.references import free_references
+from tfkeys.syntax.references import dotted_names, free_references
 from tfkeys.values.display import cut, one_line
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import MAPPINGS, Type, with_article
@@ -107,6 +107,13 @@ def block_read(error: PlanError) -> Address | None:
     return None
 
 
+def is_instance_key(step: Node | None) -> bool:
+    """Whether a step is written to name an instance, and not an attribute."""
+    if not isinstance(step, nodes.Index):
+        return False
+    return isinstance(step.key, nodes.Numeral) or dotted_names(step.key) in (["count", "index"], ["each", "key"])
+
+
 def misread_instances(error: PlanError) -> str | None:
     """Why a step fails, if it is because the reference does not match its block's `count` or `for_each`."""
     step = failing_node(error)
@@ -120,7 +127,7 @@ def misread_instances(error: PlanError) -> str | None:
         if first is step and isinstance(step, nodes.Attr) and repetition:
             example = "[0]" if repetition == "count" else '["key"]'
             return f"{name} has {repetition}, so name an instance, as in {name}{example}.{step.name}"
-        if first is step and isinstance(step, nodes.Index) and isinstance(step.key, nodes.Numeral) and not repetition:
+        if first is step and is_instance_key(step) and not repetition:
             return f"{name} has neither count nor for_each, so it takes no instance key"
         if isinstance(first, nodes.Splat) and step in first.steps[:1] and repetition == "for_each":
             return f"{name} has for_each, so it is a map, and [*] lists its instances only as values({name})[*]"
