@@ -39,6 +39,16 @@ async def test_each_way_on_is_one_quick_fix_away(terraform, editor, choice, move
     assert (MOVED in editor.texts["main.tf"]) == moves
 
 
+async def test_the_editor_names_its_own_ways_on_and_lists_advice_after_them(editor):
+    await editor.start(REMOTE, settings={"trusted": True})
+    editor.open("main.tf")
+    _, others = await menu(editor)
+    assert list(others) == ["Withheld", "Pull", "Not", "Advice:", "Ignore"]
+    hover = await editor.hover("main.tf", "toset([for")
+    assert "once the state is known" in hover
+    assert "--pull-state" not in hover + others["Withheld"].title
+
+
 async def test_an_untrusted_workspace_cannot_pull(editor):
     await editor.start(REMOTE, settings={"trusted": False})
     editor.open("main.tf")

@@ -1,6 +1,6 @@
 """The plain data that the features take and give, and the small functions on it."""
 
-from tfkeys.checks.model import Coverage, Finding, Location, Step
+from tfkeys.checks.model import Coverage, Finding, Location, Remedy, Step
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import LEVELS, SEVERITIES, nearest
@@ -39,6 +39,7 @@ __all__ = [
     "Location",
     "Options",
     "Pulled",
+    "Remedy",
     "Report",
     "StateOptions",
     "Step",

@@ -65,4 +65,5 @@ def _remedies(snapshot: Snapshot, finding: Finding, error: PlanError, try_fixes:
     from tfkeys.fixes.engine import fixes_for
     from tfkeys.fixes.project import Project
 
-    return tuple(Remedy(fix.title, fix.safety) for fix in fixes_for(finding, Project(snapshot, finding.root)))
+    fixes = fixes_for(finding, Project(snapshot, finding.root))
+    return tuple(Remedy(fix.title, fix.safety, fix.action if fix.needs_state else "") for fix in fixes)

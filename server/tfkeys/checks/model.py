@@ -44,6 +44,8 @@ class Remedy(NamedTuple):
 
     title: str
     safety: str
+    # For a fix that is withheld only for want of a state: what it would do.
+    with_a_state: str = ""
 
 
 class Evaluated(NamedTuple):

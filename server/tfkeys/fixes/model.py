@@ -45,7 +45,9 @@ class Fix(NamedTuple):
     reason: str = ""
     # Whether all that withholds it is a deployment whose state tfkeys does not have.
     needs_state: bool = False
+    # What it would do, if it were not withheld.
+    action: str = ""
 
 
 def withheld(action: str, reason: str) -> Fix:
-    return Fix(f"Withheld, since {reason}: {action}", DISPLAY_ONLY, reason=reason)
+    return Fix(f"Withheld, since {reason}: {action}", DISPLAY_ONLY, reason=reason, action=action)

@@ -58,7 +58,10 @@ class Menu(NamedTuple):
     def _offers(self, squiggle: Squiggle) -> Iterator[Offer]:
         fixes = fixes_for(self.session.analysis, squiggle.first)
         for position, fix in enumerate(fixes):
-            yield Offer(fix.title, texts=fix.texts, reason=fix.reason, is_preferred=position == 0)
+            if fix.texts or fix.reason:
+                # The whole reason names flags, and the offers below do what they would.
+                title = f"Withheld until the state is known: {fix.action}" if fix.needs_state else fix.title
+                yield Offer(title, texts=fix.texts, reason=fix.reason, is_preferred=position == 0)
         for source in OFFERS:
             yield from source(self.session, squiggle.first._replace(blame=squiggle.location), fixes)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from tfkeys.api.data import DISPLAY_ONLY, Finding, Location
+from tfkeys.api.data import DISPLAY_ONLY, Finding, Location, Remedy
 from tfkeys.api.details import detailed
 from tfkeys.api.inspection import Inspection, Reading, inspect
 from tfkeys.lsp.diagnostics import headline, seen_from
@@ -64,9 +64,7 @@ class Hover(NamedTuple):
         markup = self.markup
         if not (self.session.settings.diagnostics_in_hover and self._is_marked(squiggle)):
             yield markup.strong(headline(squiggle, self.positions))
-        for remedy in finding.remedies:
-            heading = "Advice:" if remedy.safety == DISPLAY_ONLY else f"Fix ({remedy.safety}):"
-            yield f"{markup.strong(heading)} {markup.text(remedy.title)}"
+        yield from map(self._remedy, finding.remedies)
         if finding.commands:
             yield f"{markup.strong('To get past it once:')} {' or '.join(map(markup.code, finding.commands))}"
         if finding.behind:
@@ -79,6 +77,14 @@ class Hover(NamedTuple):
             owner = "" if finding.site.path == squiggle.location.path else f" in {site.block}"
             yield markup.strong(f"What Terraform sees at plan time{owner}:")
             yield markup.block(f"{site.name} = {site.value}", "hcl")
+
+    def _remedy(self, remedy: Remedy) -> str:
+        heading, text = f"Fix ({remedy.safety}):", remedy.title
+        if remedy.with_a_state:
+            heading, text = "Fix, once the state is known:", f"{remedy.with_a_state}. See the quick fixes."
+        elif remedy.safety == DISPLAY_ONLY:
+            heading = "Advice:"
+        return f"{self.markup.strong(heading)} {self.markup.text(text)}"
 
     def _is_marked(self, squiggle: Squiggle) -> bool:
         return squiggle.location.path in self.session.versions

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.api.data import Finding, Fix
-from tfkeys.lsp import authoring, changes, correcting, deployments, edits, getting, ignoring
+from tfkeys.lsp import advice, authoring, changes, correcting, deployments, edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
@@ -21,5 +21,6 @@ OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] =
     deployments.offers,
     authoring.offers,
     changes.offers,
+    advice.offers,
     ignoring.offers,
 ]

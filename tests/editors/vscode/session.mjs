@@ -21,6 +21,7 @@ const QUIET = {
   "chat.disableAIFeatures": true,
   "extensions.ignoreRecommendations": true,
   "editor.minimap.enabled": false,
+  "git.enabled": false,
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
 };
