@@ -70,7 +70,7 @@ async def test_one_edit_reaches_the_caller_and_asking_changes_nothing(editor):
     best = (await editor.actions("m/main.tf", "var.zone !="))[0]
     editor.apply(best)
     await editor.shows("m/main.tf", (22, "invalid-for-each"))
-    assert "create_record = true" in editor.texts["main.tf"]
+    assert "has_zone = true" in editor.texts["main.tf"]
 
 
 async def test_fix_all_makes_only_the_safe_fixes(editor):
