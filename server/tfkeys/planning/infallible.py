@@ -2,17 +2,24 @@
 
 import re
 
+from tfkeys.engines import Behaviour, Engine
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
 
 # Whether these are declared is checked without evaluating them.
-_WHOLE_NAMES = ("var", "local")
+_WHOLE_NAMES = ("var", "local", "module", "each", "count", "path")
+# A provider's block, or one attribute of it. Any name passes, since the user's release may have more than ours.
+# That does not hold for the built-in types, and `rule.value.port` is a dynamic block's element.
+_OF_A_PROVIDER = re.compile(r"(?:data\.)?(?!terraform_)[a-z0-9]+_\w+\.(?!(?:key|value)\b)[\w-]+(\.[a-z]\w*)?")
 # The commonest, which then need no parsing.
 _PLAIN = re.compile(r'(?:var|local)\.[\w-]+|true|false|null|\d+|"[^"$%\\]*"|\[\]|\{\}')
 
 
-def may_fail(attribute: Attribute) -> bool:
+def may_fail(engine: Engine, attribute: Attribute) -> bool:
+    if reference := _OF_A_PROVIDER.fullmatch(attribute.text):
+        # A block that is not enabled is null.
+        return bool(reference[1]) and engine.has(Behaviour.LIFECYCLE_ENABLED)
     return not (_PLAIN.fullmatch(attribute.text) or _is_infallible(attribute.tree))
 
 

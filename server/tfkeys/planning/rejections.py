@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
+from functools import partial
 from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, Key
@@ -78,7 +79,8 @@ def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
 def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> Iterator[tuple[_Stage, Rejection]]:
     # These can be rejected for a value that they do have.
     needs_values = scope.parent is None and address.kind in (AddressKind.OUTPUT, AddressKind.IMPORT)
-    arguments = list(arguments_of(scope, address, key) if needs_values else arguments_of(scope, address, key, may_fail))
+    wanted = partial(may_fail, scope.plan.engine)
+    arguments = list(arguments_of(scope, address, key) if needs_values else arguments_of(scope, address, key, wanted))
     for argument in arguments:
         errors = _with_all_errors(scope, argument) if argument.errors else ()
         if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":
