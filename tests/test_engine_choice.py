@@ -24,7 +24,7 @@ def chosen(version_files, **constraints):
         (".terraform-version", "latest:^1.5\r\n", "terraform-1.5.7"),
         (".terraform-version", "latest:^0\\.14\\.[0-3]$", "terraform-0.14.3"),
         (".terraform-version", "latest:^(", "terraform-1.15.5"),
-        (".terraform-version", "# pinned\nmin-required\n", "terraform-1.2.3"),
+        (".terraform-version", "# pinned\nmin-required\n", "terraform-0.13.3"),
         (".terraform-version", "1", "terraform-1.15.5"),
         (".terraform-version", "0", "terraform-0.15.5"),
         (".terraform-version", "1.16", "terraform-1.16.0"),
@@ -33,7 +33,11 @@ def chosen(version_files, **constraints):
     ],
 )
 def test_version_files(name, text, engine):
-    assert chosen({f"/r/{name}": text}, main=">= 1.2.3") == engine
+    assert chosen({f"/r/{name}": text}, main=">= 0.13.3") == engine
+
+
+def test_a_pin_that_is_too_old_for_required_version_is_passed_over():
+    assert chosen({"/r/.tool-versions": "terraform 1.1.7\n"}, main="~> 1.9.0") == "terraform-1.9.8"
 
 
 def test_a_nearer_file_that_names_other_tools_does_not_hide_the_next():

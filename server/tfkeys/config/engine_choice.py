@@ -38,7 +38,9 @@ def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], u
         if pins := _pins(name, text):
             uses_tofu = TOFU in pins and (uses_tofu or TERRAFORM not in pins)
             product = TOFU if uses_tofu else TERRAFORM
-            if version := _pinned_version(pins[product], product, required):
+            version = _pinned_version(pins[product], product, required)
+            # The engine would refuse the root, so the pin is a leftover that nobody plans with.
+            if version and version >= (oldest_allowed(required) or version):
                 return Engine(product, version), name
             break
     product = TOFU if uses_tofu else TERRAFORM
