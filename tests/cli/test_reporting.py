@@ -60,6 +60,18 @@ def test_an_argument_that_many_calls_pass_in_vain_is_one_paragraph(project):
     assert project.run("check", "--verbose").out.count("for the same reason") == 13
 
 
+def test_each_undeclared_name_is_one_paragraph(project):
+    text = project.write("locals {\n  a = var.gone\n  b = var.gone\n  c = var.other\n}").run("check").out
+    assert (text.count("error[undeclared-name]"), text.count("for the same reason")) == (2, 1)
+
+
+def test_among_many_roots_fixes_are_tried_only_for_small_ones(project):
+    large = '-- r0/more.tf --\nresource "terraform_data" "many" {\n  count = 200\n}\n'
+    untried = "Fixes were not tried"
+    assert untried not in project.write(estate(1) + large).run("check").out
+    assert untried in project.write("".join(f"-- e{number}/main.tf --\n" for number in range(30))).run("check").out
+
+
 def test_errors_come_first_in_a_log_and_last_on_a_terminal(project, monkeypatch):
     text = project.write(estate(2)).run("check").out
     assert text.index("unknown-for-each") < text.index("module-not-installed")
@@ -78,7 +90,7 @@ def test_a_long_run_lets_go_of_parsed_files_and_reports_the_same(project, monkey
     assert (len(workspace.modules.memo), workspace.documents.parsed_characters) == (0, 0)
 
 
-def test_what_is_remembered_does_not_grow_with_environments(project):
+def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch):
     def remembered(environments):
         project.write(UNSET + '-- .tfkeys.toml --\n[environments.a]\nvar-files = ["*.tfvars"]\n')
         project.write("".join(f"-- {number}.tfvars --\nn = 3\n" for number in range(environments)))
@@ -87,3 +99,7 @@ def test_what_is_remembered_does_not_grow_with_environments(project):
         return len(workspace.modules.memo)
 
     assert remembered(20) == remembered(60)
+    monkeypatch.setattr("tfkeys.workspace.analysis._MAX_RESULTS_KEPT", 1)
+    for path in project.folder.glob("*.tfvars"):
+        path.unlink()
+    assert remembered(2) == remembered(4)

@@ -24,25 +24,28 @@ _MAX_TRIED = 5
 _MAX_CAUSES = 25
 # Trying one fix costs about five checks of its deployment, which past this many instances is seconds.
 _MAX_INSTANCES = 1000
+# Those seconds add up in a check of a whole estate.
+_MANY_ROOTS, _MAX_INSTANCES_AMONG_MANY = 25, 100
 
 
 def with_details(analysis: Analysis, report: Report) -> Report:
     fixable = [it for it in report.findings if isinstance(RULES[it.code], PlanRule)]
-    tried = _worth_trying(analysis._workspace, fixable)
+    is_among_many = bool(fixable) and len(analysis.judged_roots) > _MANY_ROOTS
+    tried = _worth_trying(analysis._workspace, fixable, _MAX_INSTANCES_AMONG_MANY if is_among_many else _MAX_INSTANCES)
     findings = tuple(detailed(analysis, it, it in tried) for it in report.findings)
     return report._replace(findings=findings, has_untried_fixes=len(tried) < len(fixable))
 
 
-def _worth_trying(snapshot: Snapshot, fixable: Sequence[Finding]) -> list[Finding]:
+def _worth_trying(snapshot: Snapshot, fixable: Sequence[Finding], max_instances: int) -> list[Finding]:
     """Those that Terraform reports first go first."""
     if len({finding.blame for finding in fixable}) > _MAX_CAUSES:
         return []
     first = sorted(fixable, key=lambda finding: finding.behind is not None)[:_MAX_TRIED]
-    return [it for it in first if it.deployment and not _is_large(snapshot.plan(it.deployment))]
+    return [it for it in first if it.deployment and not _exceeds(snapshot.plan(it.deployment), max_instances)]
 
 
-def _is_large(plan: Plan) -> bool:
-    return next(islice(plan.instances, _MAX_INSTANCES, None), None) is not None
+def _exceeds(plan: Plan, max_instances: int) -> bool:
+    return next(islice(plan.instances, max_instances, None), None) is not None
 
 
 def detailed(analysis: Analysis, finding: Finding, try_fixes: bool = True) -> Finding:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
 from tfkeys.checks.coverage import doubt_of, undecided_sites
-from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it
+from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it, undeclared_name
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
@@ -18,7 +18,6 @@ from tfkeys.planning.scopes import NotInstalled, Unavailable
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import WARNING, PlanRule, Rule
-from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 
 _CONDITIONS = {
@@ -113,7 +112,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         behind=locate(texts, behind.place.span) if behind else None,
         root=error.scope.plan.setup.folder,
         doubt=doubt_of(condition) if condition else "other" if may_be_newer else "",
-        lacked=(lacking.folder, error.attribute.name) if lacking and error.kind is ErrorKind.UNKNOWN_ARGUMENT else None,
+        lacked=undeclared_name(error),
     )
     if error.site:
         return finding

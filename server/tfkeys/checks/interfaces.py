@@ -1,4 +1,4 @@
-"""Errors in how a call uses its module: an argument or an output that the module does not declare."""
+"""Errors that use what a module does not declare, such as an argument or an output."""
 
 from tfkeys.config.addresses import AddressKind
 from tfkeys.config.module import is_local_source
@@ -20,6 +20,14 @@ def module_that_lacks_it(error: PlanError) -> Module | None:
     _, *children = all_modules(error.scope.plan.root.module)
     names = set(subject.type.names)
     return next((it for it in children if names == {o.name for o in it.definitions.of_kind(AddressKind.OUTPUT)}), None)
+
+
+def undeclared_name(error: PlanError) -> tuple[str, str] | None:
+    """The folder of a module, and a name that is used though the module does not declare it."""
+    if error.kind is ErrorKind.UNDECLARED:
+        return error.scope.module.folder, error.detail
+    called = module_that_lacks_it(error) if error.kind is ErrorKind.UNKNOWN_ARGUMENT else None
+    return (called.folder, error.attribute.name) if called else None
 
 
 def may_be_outdated(module: Module) -> bool:

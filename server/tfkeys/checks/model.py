@@ -85,7 +85,7 @@ class Finding(NamedTuple):
     doubt: str = ""
     # For a module that is not installed: its source and version, without credentials.
     missing_source: str = ""
-    # For an argument that a module does not declare: the module's folder, and the name. Many calls may share them.
+    # For a name that a module does not declare: the module's folder, and which name. Many places may share them.
     lacked: tuple[str, str] | None = None
 
 

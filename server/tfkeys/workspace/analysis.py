@@ -26,6 +26,9 @@ from tfkeys.workspace.other_tools import tool_notes
 from tfkeys.workspace.root import MAX_WARM_PLANS, Root
 from tfkeys.workspace.unit_findings import for_unit, missing_module_note
 
+# About 60 MB. Below it, keeping one deployment's results for its fixes costs less than working them out again.
+_MAX_RESULTS_KEPT = 75_000
+
 
 class Skipped(NamedTuple):
     """An optional environment that a root does not have, and the lookup that shows it."""
@@ -133,9 +136,9 @@ def _deployments_to_judge(
 ) -> Iterator[Deployment]:
     """Adds the others to `skipped`. A root that has none of its workspaces is judged as it stands."""
     for deployment in root.deployments:
-        if len(root.deployments) > MAX_WARM_PLANS:
-            tidy()
         plan, missing = root.plan(deployment), None
+        if len(root.deployments) > MAX_WARM_PLANS or len(plan.memo) > _MAX_RESULTS_KEPT:
+            tidy()
         with suppress(LimitError), plan.memo.budget():
             missing = missing_entry_for_workspace(plan) if deployment.is_optional else None
         if missing:
