@@ -159,3 +159,118 @@ def test_a_new_root_has_nothing_deployed_and_a_renamed_one_has(tmp_path):
     (tmp_path / "old").rename(tmp_path / "renamed")
     write(tmp_path, f"-- renamed/more.tf --\n{resource('b')}-- new/main.tf --\n{files.replace('app', 'other')}")
     assert [it.severity for it in findings_in(open_workspace(tmp_path, base="HEAD"))] == ["error", "warning"]
+
+
+@pytest.mark.parametrize(("collection", "expected"), [("", "plans"), ("tomap", "fails")])
+def test_ignoring_a_key_of_an_object_ignores_all_of_it(tmp_path, collection, expected):
+    def files(number):
+        triggers = f"triggers_replace = {collection}({{ x = {number}, y = {number} }})"
+        ignored = lifecycle('ignore_changes = [triggers_replace["x"]]')
+        return resource("a", triggers, ignored) + GRANT.format("terraform_data.a.id")
+
+    assert outcome(tmp_path, files(1), files(2)) == expected
+
+
+def test_the_id_of_another_instance_is_another_id(tmp_path):
+    def files(origin):
+        reader = resource("b", f"triggers_replace = terraform_data.{origin}.id")
+        return resource("a") + resource("z") + reader + GRANT.format("terraform_data.b.id")
+
+    assert outcome(tmp_path, files("a"), files("z")) == "fails"
+
+
+def test_an_argument_that_goes_back_to_its_default_replaces(tmp_path):
+    files = 'resource "random_string" "a" {{\n  length = 8\n  {}\n}}\n' + GRANT.replace("{}", "random_string.a.result")
+    assert outcome(tmp_path, files.format("special = false"), files.format("")) == "fails"
+
+
+@pytest.mark.parametrize(
+    ("count", "inside", "expected"),
+    [
+        (2, resource("b") + 'module "inner" { source = "./inner" }\n', "plans"),
+        (1, resource("b") + 'module "inner" { source = "./inner" }\n', "fails"),
+        (2, 'module "inner" { source = "./inner" }\n', "fails"),
+        (2, resource("b"), "plans"),
+    ],
+)
+def test_what_a_module_loses_defers_a_read(tmp_path, count, inside, expected):
+    def files(count, inside):
+        call = f'module "up" {{\n  source = "./up"\n  count = {count}\n}}\n'
+        reader = READER.replace("terraform_data.a", "module.up")
+        return f"{call}{reader}-- up/main.tf --\n{resource('a')}{inside}-- up/inner/main.tf --\n{resource('c')}"
+
+    before = files(2, resource("b") + 'module "inner" { source = "./inner" }\n')
+    assert outcome(tmp_path, before, "# edited\n" + files(count, inside)) == expected
+
+
+def errors_after(folder, before, after):
+    commit(folder, before)
+    write(folder, after)
+    return [(it.code, it.block) for it in findings_in(open_workspace(folder, base="HEAD")) if it.severity == "error"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "trigger", "fails"), [("za", 1, False), ("a", 1, False), ("az", 2, True), ("azn", 1, True)]
+)
+def test_instances_that_are_keyed_by_ids(tmp_path, keys, trigger, fails):
+    def files(keys, trigger):
+        ids = ", ".join(f"terraform_data.{it}.id" for it in keys)
+        keyed = resource("b", f"for_each = toset([{ids}])", f"triggers_replace = [each.key, {trigger}]")
+        return "".join(map(resource, "azn")) + keyed + GRANT.format("for b in terraform_data.b : b.id")
+
+    expected = [("unknown-for-each", "terraform_data.grant")] * fails
+    assert errors_after(tmp_path, files("az", 1), files(keys, trigger)) == expected
+
+
+def test_a_value_that_only_the_deployed_instance_has_can_fail(tmp_path):
+    files = resource("a", 'input = "x"') + resource("b", "input = { KEY = 1 }[terraform_data.a.output]")
+    assert [block for _, block in errors_after(tmp_path, files.replace("KEY", "x"), files.replace("KEY", "y"))] == [
+        "terraform_data.b"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fails"),
+    [
+        ("triggers_replace = 1", "triggers_replace = 2", True),
+        ("count = 1", "count = 0", True),
+        ('for_each = toset(["a"])', 'for_each = toset(["b"])', True),
+        ("input = 1", "input = 2", False),
+        ("", "count = 1", False),
+        ("count = var.v", "count = var.v - 1", False),
+    ],
+)
+def test_prevent_destroy(tmp_path, before, after, fails):
+    rest, guard = 'variable "v" {}\n', lifecycle("prevent_destroy = true")
+    found = errors_after(tmp_path, rest + resource("a", before, guard), rest + resource("a", after, guard))
+    assert found == [("prevented-destroy", "terraform_data.a")] * fails
+
+
+def test_prevent_destroy_only_warns_of_a_default_that_may_be_replaced(tmp_path):
+    files = 'variable "v" {}\nvariable "n" { default = N }\n' + resource(
+        "a", "count = var.n", lifecycle("prevent_destroy = true")
+    )
+    commit(tmp_path, files.replace("N", "2"))
+    check(tmp_path, files.replace("N", "1").replace("true", "true # warning: prevented-destroy"), base="HEAD")
+
+
+@pytest.mark.parametrize(
+    ("blocks", "errors"),
+    [
+        ("a>b", 1),
+        ("x>b y>b", 1),
+        ("x>y y>x", 2),
+        ("x>y y>b x>y", 0),
+        ("b>b[0] a[0]>x", 0),
+    ],
+)
+def test_moves_that_terraform_refuses(tmp_path, blocks, errors):
+    ends = (it.split(">") for it in blocks.split())
+    moved = "".join(f"moved {{\nfrom = terraform_data.{old}\nto = terraform_data.{new}\n}}\n" for old, new in ends)
+    files = resource("a") + resource("b", "count = 1")
+    assert [code for code, _ in errors_after(tmp_path, files, files + moved)] == ["refused-move"] * errors
+
+
+def test_a_removed_block_for_what_is_still_declared(tmp_path):
+    removed = "removed {\n  from = terraform_data.a\n}\n"
+    assert errors_after(tmp_path, resource("a"), resource("a") + removed) == [("refused-move", "terraform_data.a")]

@@ -66,6 +66,10 @@ def allowing_for_assumptions(
     return no_longer_behind_warnings([*kept, note] if note else kept)
 
 
+def has_assumed_inputs(plan: Plan, suppliers: Sequence[Supplier] | None) -> bool:
+    return any(it.lowers_key_errors for it in _assumptions(plan, suppliers))
+
+
 def _is_undeclared_in_root(error: PlanError | None) -> bool:
     return error is not None and error.kind is ErrorKind.UNDECLARED and error.scope.parent is None
 

@@ -16,17 +16,18 @@ def against_deployed(
     fresh: Sequence[Finding], plan: Plan, priors: Sequence[Prior], findings_in: Callable[[Plan], Sequence[Finding]]
 ) -> list[Finding]:
     """`fresh` are the findings of `plan` in a new environment. An error stays one unless it plans on every prior."""
-    if not any(finding.trace for finding in fresh):
-        # What is deployed only makes more values known, and so leaves nothing new unknown.
-        return list(fresh)
     found = {_spot(it): _downgraded(it, "this plans today, but fails in a new environment") for it in fresh}
     # On top of a state, an error in a value shows none of its values. The fresh plan's finding can.
     in_full = {_spot(it): it for it in fresh if RULES[it.code].family and it.severity == ERROR}
+    plans_afresh = not any(finding.trace for finding in fresh)
     for prior in priors:
         for finding in findings_in(on_top_of(plan, prior)):
             finding = finding if isinstance(prior, PriorRevision) else _without_recorded_values(finding, plan, prior)
             if finding.severity == ERROR:
                 found[_spot(finding)] = _failing_now(in_full.get(_spot(finding), finding), prior, findings_in)
+            elif finding.trace and plans_afresh:
+                # What is deployed makes values known, and a doubt about one of those is no news of the change.
+                continue
             elif _spot(finding) not in found or found[_spot(finding)].severity != ERROR:
                 found[_spot(finding)] = finding
     return no_longer_behind_warnings(list(found.values()))

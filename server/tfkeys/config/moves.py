@@ -46,6 +46,7 @@ class Removal(NamedTuple):
 
     source: InstanceAddress
     forgets: bool
+    block: Block
 
 
 class Repetition(Enum):
@@ -102,7 +103,7 @@ def removal_in(block: Block, written_in: CallPath, engine: Engine) -> Removal | 
         return None
     said = [it.literal("destroy") for it in block.nested("lifecycle") if "destroy" in it.attributes]
     forgets = said[0] in (False, "false") if said else engine.has(Behaviour.REMOVED_FORGETS_BY_DEFAULT)
-    return Removal(source._replace(module=(*map(ModuleStep, written_in), *source.module)).without_keys, forgets)
+    return Removal(source._replace(module=(*map(ModuleStep, written_in), *source.module)).without_keys, forgets, block)
 
 
 def _address_at(block: Block, name: str) -> InstanceAddress | None:

@@ -14,11 +14,19 @@ State = dict[InstanceAddress, dict[str, Any]]
 class Recorded(dict[str, Any]):
     """An instance's attributes, with what else a state says of it."""
 
-    def __init__(self, attributes: dict[str, Any], is_tainted: bool, provider_alias: str | None = None) -> None:
+    def __init__(
+        self,
+        attributes: dict[str, Any],
+        is_tainted: bool,
+        provider_alias: str | None = None,
+        types: dict[str, Any] | None = None,
+    ) -> None:
         super().__init__(attributes)
         self.is_tainted = is_tainted
         # Empty for the default configuration. None if the state does not say, as `show -json` does not.
         self.provider_alias = provider_alias
+        # Of the attributes that take any type, as JSON such as ["list", "string"].
+        self.types = types or {}
 
 
 def parse_state(text: str) -> State:
@@ -43,16 +51,18 @@ def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, 
         alias = resource["provider"].partition('"]')[2].removeprefix(".") if "provider" in resource else None
         for instance in resource["instances"]:
             if "deposed" not in instance:
-                attributes = {name: _untyped(value) for name, value in instance.get("attributes", {}).items()}
+                stored = instance.get("attributes", {})
+                types = {name: it["type"] for name, it in stored.items() if _is_typed(it)}
+                attributes = {name: it["value"] if name in types else it for name, it in stored.items()}
                 yield (
                     address._replace(key=instance.get("index_key")),
-                    Recorded(attributes, instance.get("status") == "tainted", alias),
+                    Recorded(attributes, instance.get("status") == "tainted", alias, types),
                 )
 
 
-def _untyped(value: Any) -> Any:
+def _is_typed(value: Any) -> bool:
     """An attribute of no fixed type is stored beside its type."""
-    return value["value"] if isinstance(value, dict) and value.keys() == {"value", "type"} else value
+    return isinstance(value, dict) and value.keys() == {"value", "type"}
 
 
 def _shown(module: dict[str, Any]) -> Iterator[tuple[InstanceAddress, dict[str, Any]]]:

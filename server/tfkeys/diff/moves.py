@@ -19,19 +19,19 @@ from tfkeys.config.moves import (
     address_at,
     apply_moves,
     in_reading_order,
-    module_instances,
     starts_of,
     statements_in,
     steps_of,
 )
+from tfkeys.config.refused_moves import Declared, Refusal
 from tfkeys.engines import Behaviour
 
 
 class Obstacle(Enum):
-    STILL_DECLARED = "Terraform refuses a `from` that is still declared"
+    STILL_DECLARED = Refusal.STILL_DECLARED.value
     TAKEN = "another deployed instance is at the new address"
-    AMBIGUOUS = "another `moved` block has the same `from` or the same `to`"
-    CYCLE = "the `moved` blocks form a cycle"
+    AMBIGUOUS = Refusal.AMBIGUOUS.value
+    CYCLE = Refusal.CYCLE.value
     KEY_NOT_KNOWN = "a key depends on a value that tfkeys does not have"
     NO_MOVED_BLOCKS = "this release of Terraform has no `moved` blocks"
     DOWNLOADED = "its root is a downloaded module"
@@ -78,27 +78,12 @@ class Transition:
         return apply_moves(self.declarations, self.deployed)
 
     @cached_property
-    def declared_starts(self) -> set[Steps]:
-        return {start for address in self.declared for start in starts_of(steps_of(address))}
+    def configuration(self) -> Declared:
+        return Declared(self.declarations, self.declared)
 
     def refused(self, moves: Sequence[Move]) -> dict[Move, Obstacle]:
         """The moves that make the plan fail, apart from a cycle."""
-        found = {}
-        targets: dict[Steps, Steps] = {}
-        sources: dict[Steps, Steps] = {}
-        for source, target, move, _ in statements_in(moves, module_instances(map(steps_of, self.declared))):
-            if self.declares(source):
-                found[move] = Obstacle.STILL_DECLARED
-            elif targets.setdefault(source, target) != target or sources.setdefault(target, source) != source:
-                found[move] = Obstacle.AMBIGUOUS
-        return found
-
-    def declares(self, steps: Steps) -> bool:
-        if len(steps) % 2 == 0:
-            return steps in self.declared_starts
-        # A block with no instances is declared all the same, if its module has this instance.
-        in_module = len(steps) == 1 or steps[:-1] in self.declared_starts
-        return in_module and address_at(steps).without_keys in self.declarations.blocks
+        return {move: Obstacle(it.value) for move, it in self.configuration.refused(moves).items()}
 
     def moves_with(self, blocks: Sequence[NewBlock]) -> list[Move]:
         paths = defaultdict(list)
@@ -258,7 +243,7 @@ class _Proposer:
         self._transition = transition
         self._moved = moved
         # A module's own blocks also apply in an instance of it that is not deployed yet.
-        written = statements_in(transition.declarations.moves, module_instances(map(steps_of, transition.declared)))
+        written = statements_in(transition.declarations.moves, transition.configuration.modules)
         self._sources = {it.target: it.source for it in (*written, *moved.statements) if not it.implied}
         self._implied = {it.source[:-1]: it for it in moved.statements if it.implied}
 
@@ -287,7 +272,7 @@ class _Proposer:
         target = self._start_of_chain(target)
         old, new = address_at(source), address_at(target)
         is_whole = len(source) % 2 == 1
-        if STAND_IN in source + target or self._transition.declares(source) or source == target:
+        if STAND_IN in source + target or source in self._transition.configuration or source == target:
             return
         if (old.block.kind is AddressKind.MODULE) != (new.block.kind is AddressKind.MODULE):
             return

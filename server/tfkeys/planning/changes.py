@@ -91,7 +91,7 @@ def change_of(scope: Scope, address: Address, key: Key) -> Change:
 def configuration_of(scope: Scope, address: Address, key: Key) -> Configuration:
     phase = Phase.CREATE if address.kind is AddressKind.RESOURCE else Phase.DEFERRED
     request = request_for(scope, address, key, phase)
-    return Configuration(scope.plan.catalog, request, ignored_by(scope.module.declared_block(address)))
+    return Configuration(scope.plan.catalog, request, ignored_by(scope.module.declared_block(address), request))
 
 
 @memoised
@@ -109,7 +109,10 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
     differences = tuple(prior.differences(origin, configuration))
     effects = [*(_effect(it, configuration) for it in differences), *_triggers(scope, address, key)]
     if not prior.surely_has(origin, plan, instance):
-        effects.append(Change(Action.NONE, Action.CREATE))
+        if prior.surely_lacks(origin, plan, instance):
+            return CREATED
+        # The two stand-ins may stand for different elements, and then their arguments differ with no change.
+        effects = [*([] if instance.has_stand_in else effects), Change(Action.NONE, Action.CREATE)]
     surely = max((it.surely for it in effects), default=Action.NONE)
     worst = max(effects, key=lambda it: (it.at_most, it.surely), default=Change(Action.NONE, Action.NONE))
     return Change(surely, worst.at_most, origin, differences, worst.reason)

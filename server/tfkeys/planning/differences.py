@@ -108,23 +108,36 @@ def _paths(path: str, old: Value, new: Value, differs: Callable[[Value, Value], 
                 yield from _paths(f"{path}.{name}", *parts, differs)
 
 
-def ignored_by(block: Block) -> list[Path]:
+def ignored_by(block: Block, request: Request) -> list[Path]:
     """What `ignore_changes` names. `all` is the empty path."""
     found: list[Path] = []
     for lifecycle in block.nested("lifecycle"):
         if attribute := lifecycle.attributes.get("ignore_changes"):
             tree = attribute.tree
-            found += map(_ignored_path, tree.items) if isinstance(tree, nodes.Tuple) else [()]
+            found += [_ignored_path(it, request) for it in tree.items] if isinstance(tree, nodes.Tuple) else [()]
     return found
 
 
-def _ignored_path(node: nodes.Node) -> Path:
+def _ignored_path(node: nodes.Node, request: Request) -> Path:
     if isinstance(node, nodes.Literal):
         if node.value == "*":
             return ()
         node = parse_expression(str(node.value))
     source, steps = (node.source, node.steps) if isinstance(node, nodes.Traversal) else (node, ())
-    return (source.name if isinstance(source, nodes.Name) else "", *map(_step_text, steps))
+    path = source.name if isinstance(source, nodes.Name) else "", *map(_step_text, steps)
+    # Terraform takes a last ["key"] out of a map only. Of an object, which stays one here, it ignores all.
+    ends_in_key = steps and isinstance(steps[-1], nodes.Index) and not isinstance(steps[-1].key, nodes.Numeral)
+    if ends_in_key and request.type_name == "terraform_data" and not _is_map_at(request.body, path[:-1]):
+        return path[:-1]
+    return path
+
+
+def _is_map_at(body: Body, path: Path) -> bool:
+    value = _written(body, path[0])
+    for step in path[1:]:
+        parts = dict(enumerate(value.data)) if type(value.data) is tuple else value.data
+        value = next((it for key, it in parts.items() if str(key) == step), NULL) if type(parts) is dict else NULL
+    return value.kind == "map"
 
 
 def _step_text(step: nodes.Node) -> str:

@@ -14,11 +14,11 @@ from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Module, Scope
 from tfkeys.planning.verdicts import PASSES, SiteKind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.values.cases import assume, either, for_each_case, has_cases, leaves, perhaps
+from tfkeys.values.cases import assume, at_least, either, for_each_case, has_cases, leaves, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.terms import part_of
+from tfkeys.values.terms import part_of, term_of
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
 from tfkeys.values.unresolved import first_with
 from tfkeys.values.value import (
@@ -154,11 +154,15 @@ def _bindings_by_key(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
         return {}
     if kind is SiteKind.COUNT:
         return {index: {"count": object_value({"index": number(index)})} for index in range(_size(kind, value))}
+    pairs = list(elements(value))
+    if value.kind == "set" and value.flags:
+        # The stand-in is the last of them, which must not hang on the order in which they are written.
+        pairs.sort(key=lambda it: (term_of(it[0]) or ("",))[0])
     return {
         STAND_IN if key.unresolved or key.kind not in ("string", "number") else key.data: {
             "each": object_value({"key": key, "value": item})
         }
-        for key, item in elements(value)
+        for key, item in pairs
     }
 
 
@@ -234,6 +238,9 @@ def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value]) -
         else:
             result = tuple_value(found.values()) if kind is SiteKind.COUNT else object_value(found)
         hidden = _hidden_key(case)
+        if hidden and hidden is not case and hidden.data.cause.origin.kind is CauseKind.EXISTING:
+            # Its keys are attributes of what is deployed. We cannot name them, but each has its instance.
+            return at_least(hidden.data.cause, (result, opaque(ANY, hidden.data.cause)))
         return perhaps(hidden.data.cause, result) if hidden else result
 
     return for_each_case(gather, expanded.value)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, InstanceAddress, Key
+from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, AddressKind, InstanceAddress, Key, ModulePath
 from tfkeys.engines import Behaviour
 from tfkeys.planning import instances
 from tfkeys.planning.bodies import BlockBody
@@ -22,7 +23,7 @@ from tfkeys.planning.graph import (
 )
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.modules import scopes_of
-from tfkeys.planning.scopes import Module, Scope
+from tfkeys.planning.scopes import Module, PlanContext, Scope
 from tfkeys.syntax.nodes import Index
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import free_references
@@ -63,7 +64,7 @@ def _surest(candidates: Iterable[_Conditional | None]) -> _Conditional | None:
 @memoised
 def _pending_in(scope: Scope, address: Address) -> _Pending | None:
     options = scope.plan.options
-    if options.simulation or options.is_applied:
+    if options.simulation or options.is_applied or address == WHOLE:
         return None
     return _surest(_pending_instances(scope, address))
 
@@ -83,11 +84,41 @@ def _pending_instances(scope: Scope, address: Address) -> Iterator[_Pending]:
 
 @memoised
 def _pending_anywhere(module: Module, address: Address) -> _Pending | None:
-    return _surest(
+    declared = (
         pending._replace(conditional_on=conditional_on or pending.conditional_on)
         for scope, conditional_on in scopes_of(module)
         if (pending := _pending_in(scope, address))
     )
+    return _surest(chain(declared, _left_behind(module, address)))
+
+
+def _left_behind(module: Module, address: Address) -> Iterator[_Pending]:
+    """What is deployed in an instance of the module that has gone or, for WHOLE, of a block of it that has."""
+    if module.plan.options.prior is None:
+        return
+    declared = {scope.address_of(address) for scope, _ in scopes_of(module)}
+    are_listed = not any(it.has_stand_in for it in declared)
+    for block in _deployed_in(module.plan).get(module.path, ()):
+        if address == WHOLE:
+            is_gone = module.block(block.block) is None
+        else:
+            is_gone = block.block == address and are_listed and block not in declared
+        if is_gone and not block.has_stand_in:
+            yield _Pending(block, "is being destroyed", None)
+
+
+@memoised
+def _deployed_in(plan: PlanContext) -> dict[ModulePath, list[InstanceAddress]]:
+    """By the path of a module, without keys: the resources in each of its instances."""
+    found: dict[ModulePath, list[InstanceAddress]] = {}
+    for block in arrivals(plan).keys:
+        if block.block.kind is AddressKind.RESOURCE:
+            found.setdefault(block.without_keys.module, []).append(block)
+    return found
+
+
+def _may_be_pending(vertex: Vertex) -> bool:
+    return is_resource(vertex) or vertex[1] == WHOLE
 
 
 def _pending_among(scope: Scope, vertices: Iterable[Vertex]) -> _Pending | None:
@@ -95,7 +126,7 @@ def _pending_among(scope: Scope, vertices: Iterable[Vertex]) -> _Pending | None:
     return _surest(
         _pending_in(scope, vertex[1]) if vertex[0] is scope.module else _pending_anywhere(*vertex)
         for vertex in vertices
-        if is_resource(vertex)
+        if _may_be_pending(vertex)
     )
 
 
@@ -119,7 +150,7 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     if not module.plan.engine.has(Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES):
         references = [it for it in references if not any(isinstance(step, Index) for step in it.steps)]
     vertices = ancestors(filter(None, [referenced(module.parent, reference) for reference in references]))
-    pending = _surest(_pending_anywhere(*vertex) for vertex in vertices if is_resource(vertex))
+    pending = _surest(_pending_anywhere(*vertex) for vertex in vertices if _may_be_pending(vertex))
     own = None
     if pending and depends_on:
         reader = reader or f"every data source in {module.call}"

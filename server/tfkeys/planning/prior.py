@@ -39,5 +39,9 @@ class Prior(ABC):
         """False if an opaque value decides whether `origin` is there whenever `plan` declares `address`."""
         return True
 
+    def surely_lacks(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
+        """For a stand-in: whether one of the instances that it stands for is new."""
+        return False
+
     def is_tainted(self, origin: InstanceAddress) -> bool:
         return False

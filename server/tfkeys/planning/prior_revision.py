@@ -67,6 +67,14 @@ class PriorRevision(Prior):
     def surely_has(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
         return _are_among(*self._conditions(origin, plan, address))
 
+    def surely_lacks(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
+        scope = plan.scope_at(address.module)
+        assert scope is not None
+        old, new = expansion(self.instances[origin].scope, origin.block).value, expansion(scope, address.block).value
+        if address.key is not STAND_IN or any(it.unresolved or it.kind != "set" for it in (old, new)):
+            return False
+        return any(all(sameness(was, now) is Sameness.DIFFERENT for was in old.parts) for now in new.parts)
+
     def surely_keeps(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
         """False if an opaque value decides whether `plan` declares `address` whenever `origin` is there."""
         return _are_among(*reversed(self._conditions(origin, plan, address)))

@@ -66,11 +66,25 @@ def _difference(name: str, recorded: dict[str, Any], configuration: Configuratio
     ):
         return Difference(name, False)
     if sameness is Sameness.SAME:
-        return None
+        is_whole = is_literal and not configuration.ignored
+        type_ = recorded.types.get(name) if isinstance(recorded, Recorded) and is_whole else None
+        return Difference(name, True) if _has_another_kind(written, type_) else None
     paths = configuration.paths(
         name, old, planned, lambda was, now: _against(now, was, is_literal) is not Sameness.SAME
     )
     return Difference(name, sameness is Sameness.DIFFERENT, paths)
+
+
+def _has_another_kind(planned: Value, type_: Any) -> bool:
+    """For an attribute that takes any type, a list differs from a tuple and a map from an object."""
+    if planned.unresolved or planned.is_null or not (isinstance(type_, list) and len(type_) == 2):
+        return False
+    kind, inner = type_
+    if kind == planned.kind == "object" and isinstance(inner, dict):
+        return any(_has_another_kind(it, inner.get(name)) for name, it in planned.data.items())
+    if kind == planned.kind == "tuple" and isinstance(inner, list):
+        return any(map(_has_another_kind, planned.data, inner))
+    return kind != planned.kind or any(_has_another_kind(it, inner) for it in planned.parts)
 
 
 def _against(planned: Value, recorded: Value, is_literal: bool) -> Sameness:

@@ -122,17 +122,23 @@ class ResourceInstance:
         prior, origin = self._scope.plan.options.prior, self._change.origin
         return prior.attribute(origin, name, like) if prior and origin else None
 
+    def _typed(self, request: Request, name: str, value: Value) -> Value:
+        """An attribute of no fixed type has the one that it was created with, which plain JSON does not show."""
+        if value.type != ANY:
+            return value
+        return self._catalog.attribute(request._replace(phase=Phase.CREATE), name).unmarked().marked(value.marks)
+
     def _of_existing(self, request: Request, name: str) -> Value:
         change = self._change
         value = kept = self._catalog.attribute(request, name)
         if change.origin is None and change.at_most is not Action.CREATE:
             return self._as_applied(request, name, value) if self._scope.plan.options.is_applied else value
         changed = [it.name for it in change.differences]
-        is_ignored = any(path[:1] in ((), (name,)) for path in ignored_by(self._block))
+        is_ignored = any(path[:1] in ((), (name,)) for path in ignored_by(self._block, request))
         if name not in changed and (is_ignored or not value.wholly_known):
             # What `ignore_changes` names keeps its deployed value, even if the new one is unknown.
             fallback = opaque(value.type, self._origin(CauseKind.EXISTING, name)) if is_ignored else value
-            kept = self._deployed(name, value) or fallback.marked(value.marks)
+            kept = self._deployed(name, self._typed(request, name, value)) or fallback.marked(value.marks)
         if change.at_most is Action.NONE:
             return kept
         created = self._catalog.attribute(request._replace(phase=Phase.CREATE), name)
@@ -158,7 +164,9 @@ class ResourceInstance:
             own, version = partial(self._of_existing, request), request.provider.version
             if found := spelled(request.type_name, name, own, lambda *_: value, version):
                 return found.unmarked().marked(value.marks)
-        return _with_identity(value, term(self._scope.address_of(self._address, self._key), name))
+        instance = self._scope.address_of(self._address, self._key)
+        id_of = request.type_name if name == "id" and not instance.has_stand_in else ""
+        return _with_identity(value, term(instance, name)._replace(id_of=id_of))
 
     def _origin(self, kind: CauseKind, path: str) -> Cause:
         cause = attribute_origin(self._scope, self._address, kind, path)

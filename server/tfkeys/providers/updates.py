@@ -20,7 +20,9 @@ def forces_replacement(block: Block, body: Body, path: str) -> bool | None:
     if field is None:
         return None
     # Taking a computed argument out of the configuration usually changes nothing.
-    may_keep_its_value = COMPUTED in field.flags or field.facts.get(schema.UNSET) == schema.UNKNOWN
+    when_unset = field.facts.get(schema.UNSET)
+    has_default = isinstance(when_unset, list) and when_unset[0] == schema.CONSTANT
+    may_keep_its_value = (COMPUTED in field.flags and not has_default) or when_unset == schema.UNKNOWN
     if may_keep_its_value and _verdict(field) and not _is_set(body, path):
         return None
     return _verdict(field)

@@ -21,6 +21,10 @@ ASSUMED_INPUT = Rule(
 RECREATED_INSTANCE = Rule(
     "recreated-instance", WARNING, "An edit would destroy an instance and create it again.", can_ignore=False
 )
+REFUSED_MOVE = Rule("refused-move", ERROR, "Terraform refuses a moved or removed block.")
+PREVENTED_DESTROY = Rule(
+    "prevented-destroy", ERROR, "A change destroys or replaces an instance that has prevent_destroy."
+)
 
 RULES = (
     FRAGILE_INPUT,
@@ -31,4 +35,6 @@ RULES = (
     UNUSED_IGNORE,
     ASSUMED_INPUT,
     RECREATED_INSTANCE,
+    REFUSED_MOVE,
+    PREVENTED_DESTROY,
 )

@@ -58,6 +58,9 @@ def _pieces(value: Value) -> list[str | Term] | None:
 
 def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
     """They differ if, once what they share is taken from one end, two known characters disagree there."""
+    clashes = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
+    if len(first) == len(second) and len(clashes) == 1 and _are_ids_of_one_type(*clashes[0]):
+        return Sameness.DIFFERENT
     for ends in (zip(first, second, strict=False), zip(reversed(first), reversed(second), strict=False)):
         clash = next((pair for pair in ends if pair[0] != pair[1]), None)
         if clash and all(isinstance(piece, str) for piece in clash):
@@ -66,3 +69,7 @@ def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
         if clash is None and sum(isinstance(it, str) for it in first) != sum(isinstance(it, str) for it in second):
             return Sameness.DIFFERENT
     return Sameness.CANNOT_TELL
+
+
+def _are_ids_of_one_type(first: str | Term, second: str | Term) -> bool:
+    return isinstance(first, Term) and isinstance(second, Term) and first.id_of == second.id_of != ""

@@ -18,6 +18,8 @@ class Term(NamedTuple):
     digest: str
     # For a string template: its known stretches, and the terms between them.
     pieces: tuple[str | Term, ...] = ()
+    # For the id of a resource: its type. Two instances of one type have different ids.
+    id_of: str = ""
 
 
 def term(*parts: object) -> Term:

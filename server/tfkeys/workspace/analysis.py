@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from tfkeys.checks.assumptions import Supplier, allowing_for_assumptions
+from tfkeys.checks.assumptions import Supplier, allowing_for_assumptions, has_assumed_inputs
 from tfkeys.checks.coverage import merged_across_environments
 from tfkeys.checks.findings import findings_of
 from tfkeys.checks.ignores import Ignore, apply_ignores, ignores_in
@@ -77,6 +77,12 @@ def analyse(
             found = allowing_for_assumptions(found, plan, None if root.selects_var_files else suppliers(), documents)
         return found, covered
 
+    def judged_with_refusals(plan: Plan) -> list[Finding]:
+        from tfkeys.checks.refusals import refusals_in
+
+        is_assumed = has_assumed_inputs(plan, None if root.selects_var_files else suppliers())
+        return judged(plan)[0] + refusals_in(plan, documents, is_assumed)
+
     skipped: list[Skipped] = []
     for deployment in _deployments_to_judge(root, documents, skipped, tidy):
         plan, unit = root.plan(deployment), root.unit_of(deployment)
@@ -92,7 +98,7 @@ def analyse(
                 if deployed:
                     from tfkeys.checks.deployed import against_deployed
 
-                    found = against_deployed(found, plan, deployed, lambda other: judged(other)[0])
+                    found = against_deployed(found, plan, deployed, judged_with_refusals)
                 if unit:
                     found = for_unit(found, unit, plan, documents)
         except LimitError as error:

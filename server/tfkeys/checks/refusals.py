@@ -1,0 +1,86 @@
+"""What makes a change fail although every expression is fine: a faulty `moved` block, or `prevent_destroy`."""
+
+from collections.abc import Iterator
+
+from tfkeys.checks.blame import own_call
+from tfkeys.checks.model import Finding, Texts, locate
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.config.refused_moves import Declared, Refusal
+from tfkeys.planning.changes import Action, arrivals, change_of
+from tfkeys.planning.modules import all_modules
+from tfkeys.planning.moves import declarations_of
+from tfkeys.planning.plan import Plan
+from tfkeys.planning.prior_revision import PriorRevision, may_be_one
+from tfkeys.planning.scopes import Module
+from tfkeys.rules.notes import PREVENTED_DESTROY, REFUSED_MOVE
+from tfkeys.rules.rule import WARNING
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.wording import counted
+
+
+def refusals_in(plan: Plan, texts: Texts, has_assumed_inputs: bool) -> list[Finding]:
+    """Which instances there are hangs on the inputs, so with assumed ones that gives only a warning."""
+    found = []
+    for finding, hangs_on_inputs in (*_refused_moves(plan, texts), *_prevented(plan, texts)):
+        if hangs_on_inputs and has_assumed_inputs:
+            finding = finding._replace(severity=WARNING, message=f"with the inputs that are assumed, {finding.message}")
+        found.append(finding._replace(root=plan.setup.folder))
+    return found
+
+
+def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
+    declarations = declarations_of(plan)
+
+    def is_own(block: Block | None) -> bool:
+        return block is not None and not texts.is_downloaded(block.header_place.span.path)
+
+    def finding(block: Block | None, source: InstanceAddress, message: str) -> Finding:
+        assert block is not None
+        where = locate(texts, block.header_place.span)
+        return Finding(REFUSED_MOVE.code, REFUSED_MOVE.level, message, where, where, str(source), str(source))
+
+    for removal in declarations.removals:
+        if removal.source in declarations.blocks and is_own(removal.block):
+            yield finding(removal.block, removal.source, f"{removal.source} is removed, but is still declared"), False
+    if any(is_own(it.block) for it in declarations.moves):
+        declared = Declared(declarations, [it.address for it in plan.instances if it.conditional_on is None])
+        refused = dict.fromkeys(arrivals(plan).moved.cycle, Refusal.CYCLE) | declared.refused(declarations.moves)
+        for move, refusal in refused.items():
+            if is_own(move.block):
+                message = f"the move from {move.source} fails: {refusal.value}"
+                is_by_key = refusal is Refusal.STILL_DECLARED and move.source != move.source.without_keys
+                yield finding(move.block, move.from_root[0], message), is_by_key
+
+
+def _prevented(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
+    for module in all_modules(plan.root.module) if plan.options.prior else ():
+        for address in module.definitions.of_kind(AddressKind.RESOURCE):
+            guard, block = _guard_of(module.declared_block(address)), module.address_of(address)
+            if guard and (lost := list(_losses(plan, block))):
+                yield _prevented_at(module, guard, block, lost, texts), True
+
+
+def _guard_of(block: Block) -> Attribute | None:
+    guards = (it.attributes.get("prevent_destroy") for it in block.nested("lifecycle"))
+    return next((it for it in guards if it and it.literal in (True, "true")), None)
+
+
+def _losses(plan: Plan, block: InstanceAddress) -> Iterator[str]:
+    """What surely destroys an instance of the block."""
+    prior, declared = plan.options.prior, [it for it in plan.instances if it.address.without_keys == block]
+    for instance in declared:
+        change = change_of(instance.scope, block.block, instance.address.key)
+        if change.surely is change.at_most is Action.REPLACE and instance.conditional_on is None:
+            yield f"{instance.address} would be replaced, since {change.reason}"
+    for origin, address in arrivals(plan).moved.addresses.items():
+        is_gone = address.without_keys == block and not any(may_be_one(address, it.address) for it in declared)
+        if is_gone and not (isinstance(prior, PriorRevision) and prior.instances[origin].conditional_on):
+            yield f"{address} would be destroyed"
+
+
+def _prevented_at(module: Module, guard: Attribute, block: InstanceAddress, lost: list[str], texts: Texts) -> Finding:
+    where = locate(texts, guard.place.span)
+    blame = (own_call(module, texts) if texts.is_downloaded(where.path) else None) or where
+    more = f", and {counted(len(lost) - 1, 'other instance')} would be lost too" if len(lost) > 1 else ""
+    message = f"prevent_destroy stops this plan: {lost[0]}{more}"
+    return Finding(PREVENTED_DESTROY.code, PREVENTED_DESTROY.level, message, where, blame, str(block), str(block))
