@@ -1,6 +1,6 @@
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidRequest
+from pygls.exceptions import JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 
 FAILING = """
 resource "terraform_data" "a" {}
@@ -15,6 +15,22 @@ resource "terraform_data" "b" {
 async def test_a_folder_may_have_any_name(editor, folder):
     await editor.start(f"-- {folder}/main.tf --{FAILING}", folders=[folder])
     await editor.shows(f"{folder}/main.tf", (4, "unknown-for-each"))
+
+
+async def test_a_request_before_initialize_is_refused(editor):
+    editor.client.capabilities = editor.capabilities
+    with pytest.raises(JsonRpcServerNotInitialized):
+        await editor.client.text_document_hover_async(types.HoverParams(editor.document("a.tf"), types.Position(0, 0)))
+    await editor.start(FAILING)
+
+
+async def test_an_edit_to_a_file_that_is_not_utf_8_is_still_unicode(editor):
+    (editor.folder / "old.tf").write_bytes(FAILING.lstrip().replace("])", "]) # café").encode("cp1252"))
+    await editor.start()
+    site = types.Range(types.Position(3, 0), types.Position(3, 0))
+    asked = types.CodeActionParams(editor.document("old.tf"), site, types.CodeActionContext([]))
+    fix = (await editor.client.text_document_code_action_async(asked))[0]
+    assert fix.edit.document_changes[0].edits[0].new_text.endswith(" # café\n")
 
 
 async def test_a_request_after_shutdown_is_refused(editor):

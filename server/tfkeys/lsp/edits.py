@@ -14,6 +14,9 @@ from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
 
+# JSON cannot carry a byte that is not UTF-8. An editor that opens such a file as Latin-1 saves this as the same byte.
+_STRAY_BYTES_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+
 
 def workspace_edit(
     offer: Offer, session: Session, positions: Positions, client: types.ClientCapabilities
@@ -44,7 +47,7 @@ def _changed_lines(lines: Lines, text: str, positions: Positions) -> Iterator[ty
     for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if change != "equal":
             extent = positions.between(lines, starts[old_start], starts[old_end])
-            yield types.TextEdit(extent, "".join(new[new_start:new_end]))
+            yield types.TextEdit(extent, "".join(new[new_start:new_end]).translate(_STRAY_BYTES_AS_LATIN_1))
 
 
 def _selecting(word: str, edit: types.TextEdit) -> types.TextEdit | types.SnippetTextEdit:

@@ -2,18 +2,29 @@
 
 from typing import Any
 
-from pygls.exceptions import JsonRpcInvalidRequest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 from pygls.protocol import LanguageServerProtocol
 
 
 class Protocol(LanguageServerProtocol):
     def handle_message(self, message: Any) -> None:
-        # pygls drops a request that follows `shutdown`, and the editor would wait for ever.
-        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
-            refusal = JsonRpcInvalidRequest("the server is shutting down")
-            self._send_response(message.id, error=refusal.to_response_error())
-        else:
+        method = getattr(message, "method", None)
+        refusal = self._refusal(method) if method else None
+        if refusal is None:
             super().handle_message(message)
+        elif hasattr(message, "id"):
+            self._send_response(message.id, error=refusal.to_response_error())
+
+    def _refusal(self, method: str) -> JsonRpcException | None:
+        """pygls would run a handler before `initialize`, and leave a request after `shutdown` waiting for ever."""
+        if method == types.EXIT:
+            return None
+        if self._shutdown:
+            return JsonRpcInvalidRequest("the server is shutting down")
+        if self._workspace is None and method != types.INITIALIZE:
+            return JsonRpcServerNotInitialized()
+        return None
 
     def forget_finished(self) -> None:
         """pygls keeps a finished future for each notification, which would add up over a long day."""
