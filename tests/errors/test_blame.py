@@ -133,3 +133,15 @@ def test_the_name_of_an_output_that_exposes_a_secret_is_not_masked(tmp_path):
     (finding,) = findings_in(open_workspace(tmp_path))
     assert finding.site.text == 'output "token" {'
     assert "hunter2" not in repr(finding)
+
+
+def test_a_try_whose_arguments_all_fail_is_blamed_on_what_its_last_reads(tmp_path):
+    fixture = """
+module "net" {
+  source  = "example/net/aws"
+  subnets = []
+  zones   = [] # error: function-call
+}
+"""
+    module = 'variable "zones" {}\nlocals { first = try(var.subnets[0], var.zones[0]) }\n'
+    check(tmp_path, fixture + DOWNLOADED + module)

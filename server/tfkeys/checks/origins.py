@@ -78,6 +78,9 @@ def _operands(error: PlanError) -> list[Node]:
             return [*node.children(), traversal_of(outer.source, outer.steps[: outer.steps.index(node)])]
         if isinstance(outer, nodes.Conditional) and node is outer.if_true and error.kind is _INCONSISTENT:
             return [outer.if_true, outer.if_false]
+    if isinstance(node, nodes.Call) and node.name == "try" and node.arguments:
+        # The others are expected to fail.
+        return [node.arguments[-1]]
     return [node or tree]
 
 

@@ -163,10 +163,14 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
             return ANY, list(value.parts)
         raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type", subject=value)
     items = _convert_parts(value, repeat(wanted))
-    if not items or not wanted.has_any:
+    # A set of unknown length that becomes a list keeps its own type, which may not be the one wanted.
+    strays = value.flags & HAS_UNKNOWN and any(
+        it.is_unknown and it.kind == "list" and it.type != wanted for it in items
+    )
+    if not items or not (wanted.has_any or (strays and len({item.type for item in items}) > 1)):
         return wanted.without_optional(), items
     # Unlike a list, a set does not look for a type that its converted elements could share.
-    must_match = (value.kind, target.kind) == ("tuple", "set") and target.element != ANY
+    must_match = (value.kind, target.kind) == ("tuple", "set") and (target.element != ANY or strays)
     if must_match and not value.flags & HAS_OPAQUE and len({item.type for item in items} - {ANY}) > 1:
         raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type", subject=value)
     try:

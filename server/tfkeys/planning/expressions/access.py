@@ -74,11 +74,14 @@ def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
             return evaluator.each_case(step, lambda case: _attribute(evaluator, case, step.name), value)
         return _attribute(evaluator, value, step.name)
     if type(step) is nodes.Index:
-        key = evaluator.evaluate(step.key)
-        evaluator.unchecked_operations += key.is_opaque
-        return evaluator.each_case(step, lambda *case: _index(evaluator, *case), value, key)
+        return indexed(evaluator, value, step, evaluator.evaluate(step.key))
     assert isinstance(step, nodes.Splat)
     return evaluator.each_case(step, lambda case: _splat(evaluator, case, step.steps), value, monotonic=True)
+
+
+def indexed(evaluator: Evaluator, collection: Value, step: Node, key: Value) -> Value:
+    evaluator.unchecked_operations += key.is_opaque
+    return evaluator.each_case(step, lambda *case: _index(evaluator, *case), collection, key)
 
 
 def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:

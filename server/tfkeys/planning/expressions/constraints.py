@@ -85,6 +85,9 @@ def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
         return value
     if has_cases(value):
         return for_each_case(lambda case: _with_defaults(case, constraint), value, monotonic=True)
+    if value.kind in COLLECTIONS and not (value.data or constraint.defaults):
+        # With no elements to fill in, it keeps its type, which may not convert.
+        return value
     parts, element = constraint.parts, constraint.parts.get(None)
     if type(value.data) is dict:
         given = dict(value.data)
@@ -94,6 +97,6 @@ def _with_defaults(value: Value, constraint: Constraint | None) -> Value:
         return object_value(filled).marked(value.marks)
     if type(value.data) is tuple:
         items = [_with_defaults(item, parts.get(position, element)) for position, item in enumerate(value.data)]
-        result = set_value(*unify_values(items)) if value.kind == "set" and items else tuple_value(items)
+        result = set_value(*unify_values(items)) if value.kind == "set" else tuple_value(items)
         return result.marked(value.marks)
     return value

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tfkeys.planning.expressions import access, conditionals, constructors, loops
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
+from tfkeys.syntax.references import traversal_of
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
@@ -40,6 +41,13 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
             case nodes.Template():
                 type_ = STRING
                 return constructors.concatenate([it for it in map(part, node.parts) if not it.is_null])
+            case nodes.Traversal() if (at := _failing_key(evaluator, node)) is not None:
+                step = node.steps[at]
+                assert isinstance(step, nodes.Index)
+                found = access.indexed(
+                    evaluator, part(traversal_of(node.source, node.steps[:at])), step, part(step.key)
+                )
+                return access.follow(evaluator, found, node.steps[at + 1 :])
             case nodes.Traversal() if not isinstance(node.source, nodes.Name):
                 return access.follow(evaluator, part(node.source), node.steps)
             case nodes.For():
@@ -51,3 +59,14 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
                 type_ = conditionals.shared_type(*branches)
                 return conditionals.Choice(evaluator, node, {}).decide(evaluator.evaluate(node.condition), *branches)
     return unknown(type_, evaluator.cause(CauseKind.FAILED, "this branch fails", node))
+
+
+def _failing_key(evaluator: Evaluator, node: nodes.Traversal) -> int | None:
+    """The position of the first index whose key fails."""
+    for position, step in enumerate(node.steps):
+        if isinstance(step, nodes.Index):
+            try:
+                evaluator.evaluate(step.key)
+            except EvalError:
+                return position
+    return None
