@@ -1,6 +1,6 @@
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest
 
 FAILING = """
 resource "terraform_data" "a" {}
@@ -19,8 +19,9 @@ async def test_a_folder_may_have_any_name(editor, folder):
 
 async def test_a_request_before_initialize_is_refused(editor):
     editor.client.capabilities = editor.capabilities
-    with pytest.raises(JsonRpcServerNotInitialized):
+    with pytest.raises(JsonRpcException) as refusal:
         await editor.client.text_document_hover_async(types.HoverParams(editor.document("a.tf"), types.Position(0, 0)))
+    assert refusal.value.code == types.ErrorCodes.ServerNotInitialized
     await editor.start(FAILING)
 
 
