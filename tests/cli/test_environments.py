@@ -216,3 +216,17 @@ def test_a_tracked_folder_is_checked_under_an_ignored_name_but_not_an_excluded_o
         subprocess.run(["git", *arguments], check=True, capture_output=True)
     assert roots(project) == ["app", "env/prod"]
     assert roots(project.write(settings('exclude = ["env/"]'))) == ["app"]
+
+
+def test_init_finds_the_workspaces_that_several_roots_look_up(project):
+    by_workspace = "{ dev = false, prod = true }[terraform.workspace]"
+    project.write(root("a", by_workspace) + root("b", by_workspace)).run("init")
+    assert errors(project.check()) == [("a", "prod"), ("b", "prod")]
+
+
+def test_init_makes_no_environment_of_a_shared_file_a_sample_or_a_backend(project):
+    others = "".join(f"-- app/{name}.tfvars --\n" for name in ("envs/prod", "envs/prod.backend", "example"))
+    files = "-- app/envs/common.tfvars --\nby_id = true\n-- app/envs/dev.tfvars --\nby_id = false\n"
+    project.write(root("app", "var.by_id") + others + files).run("init")
+    assert errors(project.check()) == [("app", "prod")]
+    assert (project.folder / ".tfkeys.toml").read_text().count("[environments.") == 1

@@ -7,7 +7,8 @@ from contextlib import suppress
 from tfkeys.api.analysis import Analysis
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
-from tfkeys.config.starter import Survey, starter_settings, workspaces_named_in
+from tfkeys.config.starter import Survey, may_be_deployed_with, starter_settings, workspaces_by_ending
+from tfkeys.config.workspace_names import workspaces_named_in
 from tfkeys.engines import NEWEST, TERRAFORM, Engine
 from tfkeys.workspace.deployments import automatic_var_files
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
@@ -41,22 +42,31 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
         if folder in roots or not (any(map(is_config_file, names)) or folder in run_by_terragrunt)
         for name in names
         if name.endswith(VAR_FILE_SUFFIXES) and not (folder in roots and automatic_var_files([name]))
-        if (path := os.path.join(folder, name)) not in run_by_terragrunt
+        if (path := os.path.join(folder, name)) not in run_by_terragrunt and may_be_deployed_with(name)
     ]
-    workspaces = {}
-    for root in roots:
-        if "terraform.workspace" in (text := "\n".join(_texts_under(snapshot, root))):
-            local_states = snapshot.documents.listing(os.path.join(root, "terraform.tfstate.d"))
-            workspaces[relative(root)] = [*local_states, *workspaces_named_in(text, relative(root))]
+    named = {relative(root): _workspaces_of(snapshot, root, relative(root)) for root in roots}
+    workspaces = {root: names for root, names in named.items() if names is not None}
     engine = str(Engine(TERRAFORM, NEWEST[TERRAFORM]))
     return Survey(
         list(map(relative, roots)), sorted(map(relative, var_files)), workspaces, len(snapshot.units.all), engine
     )
 
 
-def _texts_under(snapshot: Snapshot, root: str) -> Iterator[str]:
-    """Those of a root's files, and of the local modules that it calls."""
-    for folder in sorted(snapshot.callers.reach([root])):
-        for name in filter(is_config_file, snapshot.discovery.folders.get(folder, ())):
-            with suppress(Unreadable):
-                yield snapshot.documents.text(os.path.join(folder, name)) or ""
+def _workspaces_of(snapshot: Snapshot, root: str, relative_root: str) -> list[str] | None:
+    """None if the root does not read its workspace."""
+    folders = sorted(snapshot.callers.reach([root]))
+    paths = [os.path.join(it, name) for it in folders for name in snapshot.discovery.folders.get(it, ())]
+    paths = [path for path in paths if is_config_file(os.path.basename(path))]
+    text = "\n".join(_texts(snapshot, paths))
+    if "terraform.workspace" not in text:
+        return None
+    # The search for whole names parses every expression, so it comes second.
+    named = workspaces_by_ending(text, relative_root)
+    named = named or sorted(workspaces_named_in([file for it in paths if (file := snapshot.documents.parsed(it))]))
+    return [*snapshot.documents.listing(os.path.join(root, "terraform.tfstate.d")), *named]
+
+
+def _texts(snapshot: Snapshot, paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        with suppress(Unreadable):
+            yield snapshot.documents.text(path) or ""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_BACKEND_FILE = re.compile(r"(?:^|[-_.])backend(?:[-_.]config)?\.tfvars|^backend[-_.]")
 _NAMED = ("root", "parent", "environment")
 
 # What the wildcards of a glob matched, one entry for each part of the path that has any.
@@ -34,6 +35,11 @@ def filled(pattern: str, values: Mapping[str, str]) -> str | None:
 
 def is_glob(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern
+
+
+def configures_backend(path: str) -> bool:
+    """Whether a file is named as those for `init -backend-config` are, which look like var files."""
+    return bool(_BACKEND_FILE.search(os.path.basename(path)))
 
 
 def glob_matches(base: str, pattern: str, listing: Callable[[str], Mapping[str, bool]]) -> dict[Match, str]:
@@ -71,6 +77,7 @@ def combinations(globs: Sequence[Mapping[Match, str]]) -> dict[Match, list[str]]
             continue
         starts = [match[:length] for length in range(len(match), -1, -1)]
         paths = [next((glob[start] for start in starts if start in glob), None) for glob in globs]
-        if None not in paths:
+        # In `common.tfvars` with `*.tfvars`, the shared file is no environment of its own.
+        if None not in paths and not (match and len(set(paths)) < len(paths)):
             found[match] = [path for path in paths if path]
     return found

@@ -7,10 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.config.patterns import configures_backend
+
 # Folders that often hold code which nobody deploys.
 _UNDEPLOYED = ("examples", "example", "deprecated", "archive", "archived", "templates", "fixtures")
-# A workspace's name as the code compares it, or selects by it.
-_COMPARED = re.compile(r'terraform\.workspace\s*[!=]=\s*"([\w.-]+)"|"([\w.-]+)"\s*[!=]=\s*terraform\.workspace')
+# Var files that go with every environment, and those that are there to be copied.
+_SHARED = ("common", "shared", "global", "globals", "defaults", "base")
+_SAMPLE = re.compile(r"(?:^|[-_.])(?:example|sample|template)s?[-_.]")
+# How a workspace's name ends, as the code compares it.
 _ENDING = re.compile(r'(?:==|,) *"([-_][a-z]+)"')
 _MAX_WORKSPACES = 4
 
@@ -27,12 +31,15 @@ class Survey(NamedTuple):
     engine: str
 
 
-def workspaces_named_in(text: str, root: str) -> list[str]:
+def may_be_deployed_with(var_file: str) -> bool:
+    return not (configures_backend(var_file) or _SAMPLE.search(posixpath.basename(var_file)))
+
+
+def workspaces_by_ending(text: str, root: str) -> list[str]:
     """Code that tests only how the name ends has the rest of it elsewhere, which is mostly a folder's name."""
     starts = [folder for folder in root.split("/") if re.search(rf'name\s*=\s*"{re.escape(folder)}"', text)]
     endings = [it for line in text.splitlines() if "terraform.workspace" in line for it in _ENDING.findall(line)]
-    whole = [first or second for first, second in _COMPARED.findall(text)]
-    return whole + [start + ending for start in starts[:1] for ending in endings]
+    return [start + ending for start in starts[:1] for ending in endings]
 
 
 def starter_settings(survey: Survey) -> str:
@@ -106,7 +113,9 @@ def _globs_for(paths: Sequence[str]) -> set[tuple[str, ...]]:
         if len(folders) > 1 and name in in_each and len(in_each) * len(folders) == len(cousins):
             found.add(tuple(posixpath.join(above, "*", it) for it in sorted(in_each)))
         else:
-            found.add((posixpath.join(folder, f"*{suffix}"),))
+            shared = [it for it in paths if _split(it)[0] == folder and _split(it)[1] in _SHARED]
+            if path not in shared or len(shared) == sum(_split(it)[0] == folder for it in paths):
+                found.add((*(() if path in shared else shared), posixpath.join(folder, f"*{suffix}")))
     return found
 
 
@@ -145,16 +154,19 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
         return
     # A name that is made of a root's folder, in several roots, is most likely how all of them are named.
     votes = Counter(
-        pattern for root in roots for pattern in {it for name in survey.workspaces[root] for it in _shapes(name, root)}
+        pattern
+        for root in roots
+        for pattern in sorted({it for name in survey.workspaces[root] for it in _shapes(name, root)})
     )
-    general = [pattern for pattern, count in votes.most_common() if count > 1 or len(roots) == 1]
+    general = [pattern for pattern, count in votes.most_common() if count > 1 and "{" in pattern]
+    general = general or [pattern for pattern, count in votes.most_common() if count > 1 or len(roots) == 1]
     # Where two placeholders fit alike, keep to the one of the commonest pattern.
     usual = "".join(re.findall(r"\{\w+\}", general[0])) if general else ""
     general.sort(key=lambda pattern: usual not in pattern)
     chosen: dict[str, str] = {}
     for pattern in general:
         name = re.sub(r"\{\w+\}[-_.]?|[-_.]\{\w+\}", "", pattern)
-        if name and len(chosen) < _MAX_WORKSPACES and ("{" in pattern or len(roots) == 1):
+        if name and len(chosen) < _MAX_WORKSPACES:
             chosen.setdefault(name, pattern)
     top = posixpath.commonpath([root for root in roots if _fits(root, chosen.values(), survey)] or roots)
     where = [f"roots = {_toml([f'/{top}/'])}"] if top not in ("", ".") else []

@@ -6,7 +6,15 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from tfkeys.config.deployments import Assignment, Deployment
-from tfkeys.config.patterns import Match, combinations, filled, glob_matches, is_glob, placeholders_of
+from tfkeys.config.patterns import (
+    Match,
+    combinations,
+    configures_backend,
+    filled,
+    glob_matches,
+    is_glob,
+    placeholders_of,
+)
 from tfkeys.config.settings import Environment, Settings, nearest
 from tfkeys.paths import real_path
 from tfkeys.terragrunt.units import Unit
@@ -80,17 +88,18 @@ class DeploymentList:
             if self._documents.exists(path):
                 return {(): path}
             if is_glob(pattern) and (found := glob_matches(base, pattern, self._listing)):
-                # Terraform loads these anyway, so they make no environment.
-                return {match: path for match, path in found.items() if not self._is_automatic(path)}
+                return {match: path for match, path in found.items() if self._makes_environment(path, pattern)}
         return {}
 
     def _listing(self, folder: str) -> dict[str, bool]:
         self.listed.add(folder := real_path(folder))
         return self._documents.listing(folder) if self._documents.may_read(folder) else {}
 
-    def _is_automatic(self, path: str) -> bool:
+    def _makes_environment(self, path: str, pattern: str) -> bool:
+        """Not if Terraform loads it anyway, or if it is for `init` and only a wildcard let it in."""
         folder, name = os.path.split(path)
-        return folder == self._root and bool(automatic_var_files([name]))
+        is_automatic = folder == self._root and automatic_var_files([name])
+        return not (is_automatic or (configures_backend(name) and "backend" not in pattern))
 
 
 def automatic_var_files(names: Sequence[str] | set[str]) -> list[str]:
