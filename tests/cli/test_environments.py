@@ -73,10 +73,10 @@ def test_an_optional_workspace_is_skipped_where_the_root_has_no_entry_for_it(pro
     assert ("a", "dev") in errors(project.write(settings(tables.replace("true", "false"))).check())
 
 
-def test_an_optional_workspace_is_skipped_where_it_has_no_file(project):
-    reads = root("a", "true", 'output "o" {\n  value = file("${terraform.workspace}.txt")\n}')
+def test_a_file_that_is_not_built_yet_does_not_skip_an_optional_workspace(project):
+    reads = root("a", "true", 'output "o" {\n  value = terraform.workspace == "prod" ? file("built.zip") : ""\n}')
     tables = "".join(f'[environments.{name}]\nworkspace = "{name}"\noptional = true\n' for name in ("dev", "prod"))
-    assert errors(project.write(reads + "-- a/prod.txt --\n" + settings(tables)).check()) == [("a", "prod")]
+    assert errors(project.write(reads + settings(tables)).check()) == [("a", "dev", "prod")]
 
 
 ENVS = "-- app/envs/dev.tfvars --\n-- app/envs/prod-eu.tfvars --\nby_id = true\n-- app/envs/prod-us.tfvars --\nby_id = true\n"

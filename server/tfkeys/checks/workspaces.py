@@ -5,14 +5,8 @@ from tfkeys.planning.errors import PlanError, instance_errors
 from tfkeys.planning.plan import Plan
 from tfkeys.values.errors import ErrorKind
 
-# How it shows that a table of settings, or a folder of files, has no entry for a workspace.
-_MISSING_ENTRY = (
-    ErrorKind.INVALID_INDEX,
-    ErrorKind.MISSING_ATTRIBUTE,
-    ErrorKind.FUNCTION_CALL,
-    ErrorKind.NULL_VALUE,
-    ErrorKind.MISSING_FILE,
-)
+# How it shows that a table of settings has no entry for a workspace.
+_MISSING_ENTRY = (ErrorKind.INVALID_INDEX, ErrorKind.MISSING_ATTRIBUTE, ErrorKind.FUNCTION_CALL, ErrorKind.NULL_VALUE)
 
 
 def missing_entry_for_workspace(plan: Plan) -> PlanError | None:
