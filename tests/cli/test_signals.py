@@ -64,3 +64,10 @@ runpy.run_module("tfkeys", run_name="__main__")
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (result.returncode, result.stderr) == (130, b"")
+
+
+def test_a_full_disk_is_no_fault_of_ours(project):
+    project.write(FAILS)
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([sys.executable, "-m", "tfkeys", "check"], stdout=full, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (2, b"tfkeys: cannot write the output: the disk is full\n")

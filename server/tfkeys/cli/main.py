@@ -1,6 +1,7 @@
 """Arguments and exit codes. Each command's module is imported only when it runs."""
 
 import argparse
+import errno
 import gc
 import importlib
 import io
@@ -69,6 +70,25 @@ def _cannot_run(cause: str, arguments: Sequence[str]) -> int:
     return CANNOT_RUN
 
 
+def _stop_writing(cause: str = "") -> int:
+    """What is left in the buffer would fail again as Python exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if cause:
+        complain(cause)
+    return CANNOT_RUN
+
+
+def _report_fault(error: Exception) -> int:
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    status = _cannot_run(f"internal error ({type(error).__name__} at {place})", sys.argv)
+    if "--verbose" in sys.argv:
+        print(internal_error("", error).traceback, file=sys.stderr)
+    return status
+
+
 def run() -> NoReturn:
     # Nearly all that a check allocates stays alive, so frequent collections would only slow it.
     gc.set_threshold(1_000_000, 2, 50)
@@ -78,17 +98,11 @@ def run() -> NoReturn:
         status = main()
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = CANNOT_RUN
+        status = _stop_writing()
     except Exception as error:
-        import traceback
-
         # Python would exit with 1, which means "errors found", and print a message that could quote a secret.
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-        status = _cannot_run(f"internal error ({type(error).__name__} at {place})", sys.argv)
-        if "--verbose" in sys.argv:
-            print(internal_error("", error).traceback, file=sys.stderr)
+        is_disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        status = _stop_writing("cannot write the output: the disk is full") if is_disk_full else _report_fault(error)
     # Otherwise the interpreter would walk the whole model once more on its way out.
     gc.freeze()
     sys.exit(status)
