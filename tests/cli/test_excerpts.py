@@ -49,3 +49,18 @@ def test_a_patch_applies_and_its_context_holds_no_secret(tmp_path, monkeypatch, 
     assert (b"hunter2" in patch, b"--unidiff-zero" in said) == (False, bool(flags))
     subprocess.run(["git", "apply", *flags], input=patch, check=True)
     assert (file.read_bytes().decode(errors="surrogateescape"), (tmp_path / "moved.tf").exists()) == (new, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("prod.tfvars", 'token = "hunter2"\nregion = "eu"\na = 1\n'),
+        ("tests/it.tftest.hcl", 'variables {\n  token = "hunter2"\n  region = "eu"\n  a = 1\n}\n'),
+        ("override.tf", 'variable "token" { default = "hunter2" }\nlocals { region = "eu" }\nlocals { a = 1 }\n'),
+    ],
+)
+def test_a_patchs_context_holds_no_value_that_another_file_calls_sensitive(project, capsys, name, text):
+    project.write(f'variable "token" {{\n  sensitive = true\n}}\n-- {name} --\n{text}')
+    print_patch({str(project.folder / name): (text, text.replace("a = 1", "a = 2"))})
+    patch = capsys.readouterr().out
+    assert ("hunter2" in patch, 'region = "eu"' in patch) == (False, True)

@@ -1,7 +1,7 @@
 """The parts of a file's text that may hold a secret, and so must not be quoted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from tfkeys.syntax.files import parse_file
@@ -32,11 +32,20 @@ def _without_secrets(path: str, text: str, quoted_at: int) -> str:
     return "".join(pieces) + text[done:]
 
 
-def declared_secrets(file: SourceFile) -> Iterator[range]:
-    """What the file itself marks as secret: a sensitive or ephemeral variable's default, and what sensitive() wraps."""
+def secret_variables(file: SourceFile) -> set[str]:
+    """The names of those that it declares sensitive or ephemeral."""
+    blocks = file.body.nested("variable")
+    return {name for it in blocks if _has_flag(it, "sensitive") or _has_flag(it, "ephemeral") for name in it.labels}
+
+
+def declared_secrets(file: SourceFile, variables: Set[str] = frozenset()) -> Iterator[range]:
+    """What sensitive() wraps, and the values that the file gives these variables or its own secret ones."""
+    variables = secret_variables(file) | variables
     for block in file.body.nested("variable"):
-        if "default" in block.attributes and (_has_flag(block, "sensitive") or _has_flag(block, "ephemeral")):
+        if "default" in block.attributes and not variables.isdisjoint(block.labels):
             yield _value_of(block.attributes["default"])
+    if not file.path.endswith(_CODE):
+        yield from (_value_of(it) for it in file.body.all_attributes() if it.name in variables)
     for attribute in file.body.all_attributes():
         if "sensitive" in attribute.text:
             yield from _wrapped_as_sensitive(attribute, file.path.endswith(".json"))
