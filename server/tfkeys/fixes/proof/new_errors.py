@@ -41,6 +41,9 @@ def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> No
         after = _tally(scenario.of(trial.new), trial.reach.everything, in_full)
         before = _tally(scenario.of(trial.old), frozenset(block for block, _ in after), in_full)
         for block, kind in after - before:
+            # A block that rejected these inputs anyway may do so in other words, as for a null or a duplicate.
+            if scenario.change and before[block, ErrorKind.INVALID_FOR_EACH]:
+                continue
             raise Refusal(f"{block} would then have another error {scenario.description}".rstrip() + f" ({kind.value})")
 
 
