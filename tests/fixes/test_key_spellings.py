@@ -106,3 +106,66 @@ def test_sensitive_objects_may_be_keyed_by_their_names(stack):
 def test_but_nothing_else_of_them_is_shown(tmp_path, body):
     proposals, _ = unproved(tmp_path, secret_keys, USERS + site(f"{{ for user in var.users : {body} }}"))
     assert not any("nonsensitive(var.users)" in files["main.tf"] for files in proposals)
+
+
+CLOUD = """
+resource "aws_eip" "nat" {
+  count = 2
+}
+resource "aws_instance" "web" {
+  count = 2
+}
+resource "aws_acm_certificate" "site" {
+  domain_name       = "example.com"
+  validation_method = "DNS"
+}
+resource "azurerm_linux_web_app" "system" {
+  count = 2
+  identity {
+    type = "SystemAssigned"
+  }
+}
+resource "azurerm_linux_web_app" "user" {
+  count = 2
+  identity {
+    type = "UserAssigned"
+  }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("toset(aws_eip.nat[*].public_ip)", "index => eip.public_ip"),
+        ("toset([for it in azurerm_linux_web_app.system : it.identity[0].principal_id])", "index => it.identity[0]"),
+        (
+            "{ for it in aws_acm_certificate.site.domain_validation_options : it.resource_record_name => it }",
+            "it.domain_name => it",
+        ),
+        (
+            f'toset(formatlist("%s-%s", {PRIVATE}, var.zones))',
+            f'{{ for item in toset(var.zones) : item => format("%s-%s", {PRIVATE}, item) }}',
+        ),
+        (f'toset(["${{{PRIVATE}}}@build.example.com"])', "{ build = "),
+    ],
+)
+def test_more_than_ids_tell_instances_apart(stack, before, after):
+    holds(stack.fix(SOURCES + CLOUD + site(before, "  input = each.value"))[1]["main.tf"], after)
+
+
+@pytest.mark.parametrize(
+    "listed", ["aws_instance.web[*].public_ip", "azurerm_linux_web_app.user[*].identity[0].principal_id"]
+)
+def test_but_not_what_may_be_empty_in_each(tmp_path, listed):
+    assert unproved(tmp_path, static_keys, SOURCES + CLOUD + site(f"toset({listed})"))[0] == []
+
+
+def test_a_root_variable_that_lists_objects_is_keyed_by_name(stack):
+    _, files = stack.fix('variable "users" {\n  default = [{ login = "a" }, { login = "b" }]\n}\n' + site("var.users"))
+    holds(files["main.tf"], "{ for item in var.users : item.login => item }")
+
+
+def test_a_try_around_a_name_goes(stack):
+    ids = f"locals {{\n  ids = {{ a = {PRIVATE} }}\n}}\n"
+    holds(stack.fix(SOURCES + ids + site("try(local.ids, {})"))[1]["main.tf"], "for_each = local.ids")

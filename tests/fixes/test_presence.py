@@ -137,7 +137,7 @@ def test_an_optional_attribute_gets_a_flag_beside_it(stack):
     ("before", "after"),
     [
         ('(var.on ? aws_subnet.private.id : "") == "" ? 0 : 1', "var.on ? 1 : 0"),
-        ('var.on && aws_subnet.private.id != "" ? 1 : 0', "var.on == true ? 1 : 0"),
+        ('var.on && aws_subnet.private.id != "" ? 1 : 0', "coalesce(var.on, false) ? 1 : 0"),
         ('length(var.zones) > 0 && aws_subnet.private.id != "" ? 1 : 0', "length(var.zones) > 0 ? 1 : 0"),
         (
             "length(compact(concat([aws_subnet.private.id], var.zones)))",
@@ -326,3 +326,14 @@ def test_a_password_need_not_be_looked_at_to_know_that_it_is_set(stack):
     )
     _, files = stack.fix(secrets + site('{ for k, v in local.all : k => v if v != "" }'))
     holds(files["main.tf"], 'if lookup({ db = true }, k, v != "")')
+
+
+@pytest.mark.parametrize("argument", ["aws_iam_role.it.name", "coalesce(aws_iam_role.it.name, var.zones[0])"])
+def test_only_an_id_is_sure_to_differ_from_a_placeholder(tmp_path, argument):
+    fixture = stack_with(argument, counted('coalesce(var.zone, "default") != "default" ? 1 : 0'))
+    assert unproved(tmp_path, known_presence, 'resource "aws_iam_role" "it" {}\n' + fixture)[0] == []
+
+
+def test_an_endpoint_is_always_set(stack):
+    fixture = stack_with("aws_eks_cluster.it.identity[0].oidc[0].issuer", counted('var.zone != "" ? 2 : 0'))
+    holds(stack.fix('resource "aws_eks_cluster" "it" {}\n' + fixture)[1]["main.tf"], "has_zone = true")

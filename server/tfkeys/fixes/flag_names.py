@@ -46,7 +46,7 @@ def flag_for(test: PresenceTest) -> Flag | None:
     if address.type and not re.match("(terraform|null|random)_", address.type):
         return Flag(f"create_{'_'.join(address.type.split('_')[1:][-2:])}", says, str(address))
     # A bare label such as `cpu` or `this` would tell a caller nothing.
-    is_telling = address.name in test.subject.text or (not address.type and address.name != "this")
+    is_telling = address.name in re.split(r"[\W_]", test.subject.text) or (not address.type and address.name != "this")
     return Flag(f"create_{address.name}", says, str(address)) if is_telling else None
 
 

@@ -9,8 +9,8 @@ from tfkeys.fixes.origins import entry_of, is_computed
 from tfkeys.syntax import nodes
 
 _SAYS_NOTHING = frozenset({"default", "main", "this"})
-# `serviceAccount:` or `https:`, which all the elements are likely to have.
-_SCHEME = re.compile(r"[\w-]+:")
+# A prefix such as `serviceAccount:`, or a domain, which all the elements are likely to have.
+_BOILERPLATE = re.compile(r"[\w-]+:|(\.iam)?\.[\w-]+\.(com|io|net|org)\b")
 _WORD = re.compile(r"[^\W_][\w-]*[^\W_]|[^\W_]")
 
 
@@ -49,7 +49,7 @@ def _names_for(item: Cursor) -> list[str]:
     reference = next((it for it in references if is_computed(it)), next(iter(references), None))
     names = _names_for_reference(reference) if reference else []
     texts = [str(it.value) for it in node.children() or [node] if isinstance(it, nodes.Literal)]
-    text = _SCHEME.sub("", "/".join(texts)) if reference else "/".join(texts)
+    text = _BOILERPLATE.sub("", "/".join(texts)) if reference else "/".join(texts)
     if isinstance(node, nodes.Template | nodes.Literal) and (words := _WORD.findall(text)):
         return [words[-1], "_".join(words), *(f"{name}_{words[-1]}" for name in names)]
     return names or ["item"]

@@ -16,6 +16,7 @@ from tfkeys.fixes.origins import (
     entry_of,
     instance_read,
     is_computed,
+    is_listed_as_identifying,
     step_back,
     written_at,
 )
@@ -41,6 +42,8 @@ class Presence:
     def __init__(self, place: Cursor, blanks: Blanks, of_flag: Callable[[Cursor, Blanks], str | None] | None = None):
         self._place = place
         self._blanks = blanks
+        # A name or a function's result is never empty, but may well be "default".
+        self._has_placeholder = bool(blanks - NULL_OR_EMPTY - {SPACES})
         # Answers with a flag, for what only the callers of the module or the elements of a collection can tell.
         self._of_flag = of_flag
 
@@ -67,7 +70,10 @@ class Presence:
         if isinstance(node, nodes.Call):
             return self._of_call(cursor, node, depth)
         read = attribute_read(cursor)
-        if read and read[1].kind is not AddressKind.MODULE and read[2] in _ALWAYS_SET and _ends_at(cursor, read[2]):
+        always_set = ("arn", "id") if self._has_placeholder else _ALWAYS_SET
+        if read and read[1].kind is not AddressKind.MODULE and read[2] in always_set and _ends_at(cursor, read[2]):
+            return TRUE
+        if is_listed_as_identifying(cursor):
             return TRUE
         is_splat = any(isinstance(step, nodes.Splat) for step in cursor.steps)
         if read and is_splat and _ends_at(cursor, read[2]) and (written := attribute_of(*read)):
@@ -128,7 +134,7 @@ class Presence:
         return is_splat and is_computed(written) and self.condition(written) == TRUE
 
     def _is_set_text(self, cursor: Cursor) -> bool:
-        if not isinstance(cursor.node, nodes.Template):
+        if not isinstance(cursor.node, nodes.Template) or self._has_placeholder:
             return False
         texts = [str(it.value) for it in cursor.node.parts if isinstance(it, nodes.Literal)]
         return EMPTY not in self._blanks or any(map(str.strip, texts))
@@ -153,6 +159,8 @@ class Presence:
         )
 
     def _of_call(self, cursor: Cursor, call: nodes.Call, depth: int) -> str:
+        if self._has_placeholder and not _optional_instance(cursor):
+            raise Declined(f"tfkeys cannot tell what {call.name}() will give")
         if call.name in _NEVER_BLANK or _decodes_a_document(cursor):
             return TRUE
         if inner := cursor.argument_of(*_AS_BLANK_AS_THEIR_ARGUMENT):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind, output_address
 from tfkeys.fixes.cursor import Cursor, argument_cursor, attribute_cursor, child_scope
+from tfkeys.providers.identifying import IDENTIFYING, SYSTEM_IDENTITY
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Block
 
@@ -193,7 +194,8 @@ def identifies(reader: Cursor, address: Address, name: str, depth: int = 0) -> b
     written = attribute_of(reader, address, name)
     if written is None:
         may_repeat = address.type.startswith(_OFTEN_EQUAL) or (address.type, name) == ("random_password", "id")
-        return name in IDENTIFIERS and address.kind is not AddressKind.MODULE and not may_repeat
+        is_listed = address.kind is AddressKind.RESOURCE and name in IDENTIFYING.get(address.type, ())
+        return is_listed or (name in IDENTIFIERS and address.kind is not AddressKind.MODULE and not may_repeat)
     if address.kind is not AddressKind.MODULE:
         parts = written.bare.node.parts if isinstance(written.bare.node, nodes.Template) else [written.node]
         return name in IDENTIFIERS or any(written.at(it).bare.text in ("each.key", "count.index") for it in parts)
@@ -201,6 +203,19 @@ def identifies(reader: Cursor, address: Address, name: str, depth: int = 0) -> b
     reads = [attribute_read(it) for part in alternatives(written) for it in _value_references(part)]
     own = [it for it in reads if it and it[1].kind is not AddressKind.DATA and it[0].scope is not reader.scope]
     return depth < _MAX_HOPS and bool(own) and own == reads and all(identifies(*it, depth + 1) for it in own)
+
+
+def is_listed_as_identifying(cursor: Cursor) -> bool:
+    """Whether it reads a value, at any depth, that its resource's type is known to be identified by."""
+    read = attribute_read(cursor)
+    if read is None or read[1].kind is not AddressKind.RESOURCE:
+        return False
+    reader, address, name = read
+    path = name + cursor.text.rpartition(f".{name}")[2].replace(".0.", "[0].")
+    if path == SYSTEM_IDENTITY and address.type.startswith("azurerm_"):
+        identities = reader.scope.module.declared_block(address).nested("identity")
+        return any("SystemAssigned" in str(it.literal("type")) for it in identities)
+    return path in IDENTIFYING.get(address.type, ()) and attribute_of(*read) is None
 
 
 def alternatives(cursor: Cursor, depth: int = 0) -> Iterator[Cursor]:

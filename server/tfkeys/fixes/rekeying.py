@@ -157,7 +157,7 @@ class Rekeying:
         view = f"{{ for {key}, {item} in {read.text} : {keys.of(key, item)} => {item} }}"
         view = f"tomap({view})" if read.value.kind == "map" else view
         # An output has to keep its interface, and may say so where it stands.
-        is_interface = read.address.kind is AddressKind.OUTPUT and not index and not any(read.loops())
+        is_interface = read.address.kind is AddressKind.OUTPUT and not (index or loop or any(read.loops()))
         if not is_interface and read.address.kind is not AddressKind.VARIABLE:
             view = self._draft.add_local(read, f"{noun}_by_{singular(keys.name)}", view, self._project)
         return self._draft.replace(read, view)

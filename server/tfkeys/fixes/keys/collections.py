@@ -10,7 +10,15 @@ from tfkeys.fixes.keys.products import one_for_each_instance
 from tfkeys.fixes.keys.repeats import has_distinct_values
 from tfkeys.fixes.keys.state import Context, Keying, MakeMap
 from tfkeys.fixes.known_conditions import Presence
-from tfkeys.fixes.origins import IDENTIFIERS, attribute_read, identifies, instances_in, is_computed, written_at
+from tfkeys.fixes.origins import (
+    IDENTIFIERS,
+    attribute_read,
+    identifies,
+    instances_in,
+    is_computed,
+    is_listed_as_identifying,
+    written_at,
+)
 from tfkeys.fixes.presence import NULL_OR_EMPTY
 from tfkeys.fixes.shapes import collection_kind, is_counted
 from tfkeys.fixes.snippets import TRUE, singular, unused_name
@@ -119,6 +127,8 @@ class Collections:
 
     def _require_identifier(self, splat: Cursor, suffix: str) -> None:
         read = attribute_read(splat)
+        if is_listed_as_identifying(splat):
+            return
         if suffix.count(".") > 1 or not (identifies(*read) if read else suffix[1:] in IDENTIFIERS):
             raise Declined(f"{splat.text} could hold one value twice, which would then make two instances")
 

@@ -24,10 +24,12 @@ from tfkeys.fixes.origins import (
     instance_read,
     instances_in,
     is_computed,
+    is_listed_as_identifying,
     object_built_for,
 )
 from tfkeys.fixes.shapes import collection_kind, is_counted
 from tfkeys.fixes.snippets import joined_key, separator_for, singular, unused_name
+from tfkeys.providers.identifying import KNOWN_KEYS
 from tfkeys.syntax import nodes
 from tfkeys.syntax.references import dotted_names
 from tfkeys.values.types import PRIMITIVES
@@ -100,6 +102,9 @@ class LoopKeys:
         step = next(iter(cursor.steps), None)
         if factors_of(loop) and (position := position_read(cursor)) is not None:
             return [Part(combine_keys(self._keying, self._make_map, loop, position, context))]
+        if not context.drops_repeats and (attribute := _known_key(loop.source)):
+            self._keying.keyed_by.append(f"each {attribute}")
+            return [Part(f"{loop.node.value_name}.{attribute}")]
         built = object_built_for(loop.source, ("flatten", "tolist")) if self._keying.adds_attributes else None
         if built and len(cursor.steps) == 1 and isinstance(step, nodes.Attr):
             value = entry_of(built, step.name)
@@ -182,11 +187,21 @@ class LoopKeys:
         return name
 
 
+def _known_key(source: Cursor) -> str | None:
+    """For a provider's own set of objects, from one instance or from several."""
+    source = source.through_locals()
+    loop = source.as_loop
+    if inner := source.argument_of("flatten", "tolist") or (loop.value if loop and not loop.key else None):
+        return _known_key(inner)
+    read = attribute_read(source)
+    return KNOWN_KEYS.get((read[1].type, read[2])) if read and source.text.endswith(read[2]) else None
+
+
 def _differs_in_each_turn(element: Cursor, loop: Loop) -> bool:
     step = next(iter(element.steps), None)
     attribute = step.name if isinstance(step, nodes.Attr) else None
     if attribute and len(element.steps) > 1:
-        return False
+        return is_listed_as_identifying(element)
     if read := attribute_read(element):
         return identifies(*read)
     collection = loop.source.argument_of("values") or loop.source

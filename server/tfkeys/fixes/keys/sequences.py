@@ -21,6 +21,7 @@ from tfkeys.fixes.shapes import collection_kind, fixed_length, is_counted
 from tfkeys.fixes.snippets import TRUE, braced, choice, singular, unused_name
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import object_key
+from tfkeys.values.types import PRIMITIVES
 
 _MAX_DEPTH = 60
 _DROP_REPEATS = ("toset", "distinct", "setunion")
@@ -104,14 +105,26 @@ class MapBuilder:
             self.definitions.make_map(cursor, holder.inner((optional.name,)), context)
             if not self._draft.covers(cursor):
                 self._draft.replace(cursor, optional.as_map)
-        elif len(formatted := cursor.arguments_of("formatlist")) == 2 and isinstance(formatted[0].node, nodes.Literal):
-            self.make_map(formatted[1], context._replace(compacts=False))
-            source = self._draft.text(formatted[1])
-            self._draft.replace(cursor, f"{{ for key, item in {source} : key => format({formatted[0].text}, item) }}")
+        elif listed := _only_list_in(cursor.arguments_of("formatlist")):
+            self._formatted(cursor, listed, context)
         elif call.name in ("setproduct", "values") or is_counted(cursor):
             self._collections.make_map(cursor, context)
         else:
             raise Declined
+
+    def _formatted(self, call: Cursor, listed: Cursor, context: Context) -> None:
+        key, item = (unused_name(name, call.attribute.text) for name in ("key", "item"))
+        formatted = call.replaced({listed.node: item}).replace("formatlist", "format", 1)
+        if is_computed(listed):
+            self.make_map(listed, context._replace(compacts=False))
+            return self._draft.replace(
+                call, f"{{ for {key}, {item} in {self._draft.text(listed)} : {key} => {formatted} }}"
+            )
+        self._keying.keyed_by.append(f"the elements of {listed.text}")
+        self._keying.translations.add_lookup(call.scope, None)
+        label = self._keying.names.fresh(listed) if context.merges else ""
+        new_key = key_of([*self.loops.parts([call], context._replace(keyed_by=None)), Part(item)], label)
+        return self._draft.replace(call, f"{{ for {item} in toset({listed.text}) : {new_key} => {formatted} }}")
 
     def _unwrap(self, call: Cursor, inner: Cursor) -> None:
         around = call.replaced({inner.node: ""})
@@ -206,6 +219,12 @@ class MapBuilder:
         key = key_of([part._replace(text=name) if part is own[0] else part for part in parts], label)
         self._keying.keyed_by.append(f"each {name}")
         draft.replace(loop.cursor, f"{{ for {name} in toset({picked}) : {key} => {element} }}")
+
+
+def _only_list_in(arguments: list[Cursor]) -> Cursor | None:
+    """Of a formatlist() whose pattern is written out, and whose other arguments are single values."""
+    lists = [it for it in arguments[1:] if it.value.kind not in PRIMITIVES]
+    return lists[0] if len(lists) == 1 and isinstance(arguments[0].node, nodes.Literal) else None
 
 
 def _attributes_in_old_key(element: Cursor, loop: Loop) -> list[Cursor]:

@@ -20,7 +20,7 @@ from tfkeys.values.value import Value
 
 _CHOOSES_KEYS = "chooses the instances' addresses"
 # Other attributes may happen to differ today. These are there in order to.
-_NAMING_ATTRIBUTES = ("name", "key", "id")
+_NAMING_ATTRIBUTES = ("name", "key", "id", "username", "login", "email")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:

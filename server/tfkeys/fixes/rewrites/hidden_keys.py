@@ -14,7 +14,7 @@ from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import quoted
 
-_ACTION = "replace try() or can(), which hides known keys, with a test for the key"
+_ACTION = "do without try() or can(), which hides keys that are known"
 _RISK = "other errors in that expression are no longer caught"
 _MAX_DEPTH = 40
 
@@ -34,6 +34,9 @@ def _key_test(cursor: Cursor, project: Project) -> str | None:
     arguments = cursor.arguments_of("try", "can")
     if len(arguments) != (1 if cursor.argument_of("can") else 2) or not any(it.is_unknown for it in cursor.values):
         return None
+    if len(arguments) == 2 and arguments[0].refers_to(AddressKind.VARIABLE, AddressKind.LOCAL):
+        # A name that is declared cannot fail.
+        return arguments[0].text
     read, last = arguments[0], next(reversed(arguments[0].steps), None)
     if last is None or (read.target and not read.rest) or any(isinstance(it, nodes.Splat) for it in read.steps):
         return None

@@ -13,7 +13,7 @@ from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.presence import PresenceTest, presence_tests
 from tfkeys.fixes.project import Project
-from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated, operand
+from tfkeys.fixes.snippets import FALSE, TRUE, both, choice, either, negated
 from tfkeys.fixes.uses import uses_of
 from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
@@ -95,6 +95,6 @@ def _settle(draft: Draft, cursor: Cursor, text: str, allows_null: bool) -> None:
         if isinstance(node, nodes.Binary) and node.operator in ("&&", "||"):
             other = draft.text(parent.at(node.right if cursor.is_at(node.left) else node.left))
             # From Terraform 1.12 `&&` and `||` take null for false, which a condition by itself does not.
-            other = f"{operand(other)} == true" if allows_null else other
+            other = f"coalesce({other}, false)" if allows_null else other
             return _settle(draft, parent, (both if node.operator == "&&" else either)(other, text), allows_null)
     return draft.replace(cursor, text)
