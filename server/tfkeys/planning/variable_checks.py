@@ -13,6 +13,7 @@ from tfkeys.planning.rejections import Rejection, condition_errors
 from tfkeys.planning.scopes import Module, Scope, called_module
 from tfkeys.planning.validation import validation_scope
 from tfkeys.planning.variables import Declaration, accepted_value, declaration, given_value, variable_value
+from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -35,11 +36,31 @@ def given_place(scope: Scope, address: Address) -> Place:
 
 
 def type_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
+    if rejection := _not_constant(scope, address):
+        yield rejection
     # A value that is refused, in any of its cases, becomes opaque.
-    if variable_value(scope, address).flags & HAS_OPAQUE and (declared := declaration(scope.module, address)):
+    elif variable_value(scope, address).flags & HAS_OPAQUE and (declared := declaration(scope.module, address)):
         given = given_value(scope, address)
         if given is not None or "default" in declared.block.attributes:
             yield from _refused(scope, address, declared, given)[1]
+
+
+def _not_constant(scope: Scope, address: Address) -> Rejection | None:
+    """A var file has no names and no functions. The usual slip is a string without its quotes."""
+    given = None if scope.parent else given_attribute(scope, address)
+    if given is None or not given.anchor.path.endswith(".tfvars"):
+        return None
+    pending = [given.tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, nodes.Name | nodes.Call):
+            what = "call a function" if isinstance(node, nodes.Call) else "refer to a name, and a string needs quotes"
+            error = EvalError(ErrorKind.VARIABLE_TYPE, f"a var file cannot {what}", given.value_place)
+            return Rejection(given, error)
+        # Terraform may never evaluate a part of the other kinds, such as a branch.
+        if isinstance(node, nodes.Tuple | nodes.Object | nodes.Template | nodes.Parens | nodes.Traversal):
+            pending += reversed(node.children())
+    return None
 
 
 def _refused(
