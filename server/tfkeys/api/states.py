@@ -50,7 +50,7 @@ def unsettled_deployments(analysis: Analysis, findings: Sequence[Finding], *edit
     found = []
     for it in reached_by(snapshot, paths).deployments if paths else ():
         with suppress(InputError):
-            if deployed(snapshot, it).doubt:
+            if deployed(snapshot, it).why_unsettled:
                 who = os.path.dirname(it.unit) or f"{it.root}:{it.name or workspace_of(it)}"
                 program = snapshot.root(it.root).engine.product
                 found.append(Unsettled(who, who_is(it), it.root, workspace_of(it), program, not it.unit))

@@ -16,7 +16,7 @@ _CURES = {
     CauseKind.NOT_INSTALLED: "run `tfkeys get`",
     CauseKind.FAILED: "fix what fails, or name the right workspace and var files with `tfkeys init`",
 }
-_DOUBTS = {
+_CONDITION_NAMES = {
     CauseKind.DATA_RESULT: "data-source",
     CauseKind.UNSET_VARIABLE: "variable",
     CauseKind.PROVIDER_DEFAULT: "provider",
@@ -25,9 +25,9 @@ _DOUBTS = {
 }
 
 
-def doubt_of(condition: Cause) -> str:
+def condition_name(condition: Cause) -> str:
     """The name that `warnings-as-errors` has for what a warning depends on."""
-    return _DOUBTS.get(condition.kind, "other")
+    return _CONDITION_NAMES.get(condition.kind, "other")
 
 
 def merged_across_environments(sites: Iterable[Undecided]) -> tuple[Undecided, ...]:

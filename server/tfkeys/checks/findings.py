@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
-from tfkeys.checks.coverage import doubt_of, undecided_sites
+from tfkeys.checks.coverage import condition_name, undecided_sites
 from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it, undeclared_name
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
@@ -111,7 +111,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         trace=tuple(dict.fromkeys([*steps_to(error, texts), Step(where, rule.last_step(error))])),
         behind=locate(texts, behind.place.span) if behind else None,
         root=error.scope.plan.setup.folder,
-        doubt=doubt_of(condition) if condition else "other" if may_be_newer else "",
+        conditional_on=condition_name(condition) if condition else "other" if may_be_newer else "",
         lacked=undeclared_name(error),
     )
     if error.site:

@@ -82,7 +82,7 @@ class Finding(NamedTuple):
     # If it is blamed on a local module: the argument of the call that causes it.
     call: Location | None = None
     # For a warning: the kind of value that tfkeys lacks and that decides it, as `warnings-as-errors` names it.
-    doubt: str = ""
+    conditional_on: str = ""
     # For a module that is not installed: its source and version, without credentials.
     missing_source: str = ""
     # For a name that a module does not declare: the module's folder, and which name. Many places may share them.

@@ -47,5 +47,5 @@ def _lines(instances: Sequence[ListedInstance]) -> Iterator[Line]:
         if has_several:
             yield [(f"# {deployment_title(deployment)}", "bold")]
         for instance in group:
-            doubt = "" if instance.certain else f"  # depends on {instance.depends_on or 'an opaque value'}"
-            yield [(instance.address, ""), (doubt, "dim")]
+            condition = "" if instance.certain else f"  # depends on {instance.depends_on or 'an opaque value'}"
+            yield [(instance.address, ""), (condition, "dim")]

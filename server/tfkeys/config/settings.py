@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 SEVERITIES = ("error", "warning", "information", "hint")
 LEVELS = (*SEVERITIES, "off")
 # What a warning may depend on, as `warnings-as-errors` names it.
-DOUBTS = ("data-source", "variable", "provider", "terragrunt", "other")
+WARNING_CONDITIONS = ("data-source", "variable", "provider", "terragrunt", "other")
 
 
 class Environment(NamedTuple):
@@ -67,9 +67,11 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
     for code in rules.entries:
         if (level := rules.get(code, str, "")) not in LEVELS:
             raise rules.error(code, f"unknown level {level!r}{nearest(level, LEVELS)}")
-    for doubt in (raised := top.strings("warnings-as-errors")):
-        if doubt not in DOUBTS:
-            raise top.error("warnings-as-errors", f"no warning depends on {doubt!r}{nearest(doubt, DOUBTS)}")
+    for condition in (raised := top.strings("warnings-as-errors")):
+        if condition not in WARNING_CONDITIONS:
+            raise top.error(
+                "warnings-as-errors", f"no warning depends on {condition!r}{nearest(condition, WARNING_CONDITIONS)}"
+            )
     environments = top.section("environments")
     return Settings(
         folder,

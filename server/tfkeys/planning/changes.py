@@ -49,7 +49,7 @@ class Change(NamedTuple):
     def is_certain(self) -> bool:
         return self.surely is self.at_most
 
-    def doubt(self, address: InstanceAddress) -> Cause:
+    def condition(self, address: InstanceAddress) -> Cause:
         """What an uncertain change makes a finding depend on."""
         verb = {Action.CREATE: "is new", Action.REPLACE: "is replaced"}.get(self.at_most, "changes")
         return Cause(CauseKind.EXISTING, f"whether {address} {verb}" + (f" ({self.reason})" if self.reason else ""))

@@ -110,7 +110,9 @@ def _in_module(module: Module) -> tuple[PlanError, ...]:
     scopes, scope = scopes_of(module), some_scopes_of(module)[0]
     # Validation knows less than the plan does, so it has next to nothing to add where the plan is clean.
     clean = (
-        None if any(not it.conditional_on for it in found) else next((it for it, doubt in scopes if not doubt), None)
+        None
+        if any(not it.conditional_on for it in found)
+        else next((it for it, condition in scopes if not condition), None)
     )
     for address in module.definitions.addresses:
         found += _reference_errors(scope, address)

@@ -76,7 +76,7 @@ def _pending_instances(scope: Scope, address: Address) -> Iterator[_Pending]:
         if change.surely is not Action.NONE:
             yield _Pending(block, _PENDING[change.surely], instance.conditional_on)
         elif change.at_most is not Action.NONE:
-            yield _Pending(block, "may change", change.doubt(scope.address_of(address, key)))
+            yield _Pending(block, "may change", change.condition(scope.address_of(address, key)))
     deployed = arrivals(scope.plan).keys.get(block, ()) if scope.plan.options.prior else ()
     if STAND_IN not in (*declared, *deployed) and any(key not in declared for key in deployed):
         yield _Pending(block, "loses an instance", None)

@@ -142,16 +142,16 @@ class ResourceInstance:
         if change.at_most is Action.NONE:
             return kept
         created = self._catalog.attribute(request._replace(phase=Phase.CREATE), name)
-        doubt = change.doubt(self._scope.address_of(self._address, self._key))
+        condition = change.condition(self._scope.address_of(self._address, self._key))
         if changed and not is_ignored and name not in (*changed, *self._block.attributes):
             certain = [it.name for it in change.differences if it.is_certain]
             if certain and self._catalog.after_update(request, name, certain) is AfterUpdate.UNKNOWN:
                 return created
             if self._catalog.after_update(request, name, changed) is not AfterUpdate.KEPT:
                 if change.at_most is Action.UPDATE:
-                    doubt = Cause(CauseKind.EXISTING, f"whether the update of {self._address} keeps its {name}")
-                return either(doubt, (created, kept), change)
-        return kept if change.at_most is Action.UPDATE else either(doubt, (created, kept), change)
+                    condition = Cause(CauseKind.EXISTING, f"whether the update of {self._address} keeps its {name}")
+                return either(condition, (created, kept), change)
+        return kept if change.at_most is Action.UPDATE else either(condition, (created, kept), change)
 
     def _as_applied(self, request: Request, name: str, value: Value) -> Value:
         """What follows from the configuration, such as an id that is the name, or else a value with an identity."""

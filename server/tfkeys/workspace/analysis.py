@@ -110,7 +110,7 @@ def analyse(
         coverage = coverage.plus(covered)
         undecided += [site._replace(environments=environments) for site in covered.listed]
     raised = root.settings.warnings_as_errors if root.settings else ()
-    findings = [it._replace(severity=ERROR) if it.doubt in raised else it for it in findings]
+    findings = [it._replace(severity=ERROR) if it.conditional_on in raised else it for it in findings]
     paths = [path for definitions in modules.values() for path in definitions.files]
     files = [file for path in paths if (file := documents.parsed(path))] + list(root.var_files.values())
     findings += [finding for file in files if file.problems for finding in _problems(file, documents)]

@@ -1,4 +1,4 @@
-"""What each deployment has deployed: its state, nothing, or a doubt."""
+"""What each deployment has deployed: its state, nothing, or why tfkeys cannot tell."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Deployed(NamedTuple):
     # Empty if it is known not to be deployed, and None if it may be.
     state: State | None
     # Why it may have instances that are not in `state`, and how to settle that.
-    doubt: str = ""
+    why_unsettled: str = ""
 
 
 def deployed(snapshot: Snapshot, deployment: Deployment) -> Deployed:
@@ -45,7 +45,7 @@ def deployed(snapshot: Snapshot, deployment: Deployment) -> Deployed:
     found = ledger.of_root(deployment.root).get(deployment) or ledger.without_state(deployment)
     if isinstance(found, str):
         raise InputError(found)
-    return found._replace(doubt=found.doubt or ledger.doubt_about_workspaces(deployment.root))
+    return found._replace(why_unsettled=found.why_unsettled or ledger.why_workspaces_unsettled(deployment.root))
 
 
 def given_states(snapshot: Snapshot, deployment: Deployment) -> list[State]:
@@ -240,7 +240,7 @@ class Ledger:
 
         return any(map(covers, self._options.not_deployed))
 
-    def doubt_about_workspaces(self, root: str) -> str:
+    def why_workspaces_unsettled(self, root: str) -> str:
         """Code that only puts the workspace into names shows that there are several, but not which."""
         if not self.has_backend(root) or self._options.pulled.get(root, Pulled()).by_workspace:
             return ""

@@ -31,14 +31,14 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, documents: Documen
     own_names = {os.path.basename(path) for path in plan.root.module.definitions.files}
     generated = {name: it.text for name, it in unit.generated_code.items() if it.overwrites or name not in own_names}
     added = {*_own_files(unit, plan.setup.folder, documents), *generated}
-    doubt = None
+    condition = None
     overrides = {name for name in filter(is_override_file, added) if not _only_configures(generated.get(name))}
     if replacing := sorted(overrides | (added & own_names)):
-        doubt = f"unless {replacing[0]}, which Terragrunt adds, changes it"
+        condition = f"unless {replacing[0]}, which Terragrunt adds, changes it"
     elif unit.source.kind is SourceKind.PINNED:
-        doubt = "once the unit's ref has the module as it is here"
+        condition = "once the unit's ref has the module as it is here"
     elif unit.is_excluded:
-        doubt = "once the unit is no longer excluded"
+        condition = "once the unit is no longer excluded"
     result = []
     for finding in findings:
         error = error_of(finding, plan, documents)
@@ -47,8 +47,8 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, documents: Documen
             continue
         if error and finding.severity == ERROR:
             finding = _blamed_on_input(finding, error, unit, plan, documents)
-            if doubt:
-                finding = finding._replace(severity=WARNING, message=f"{doubt}, {finding.message}")
+            if condition:
+                finding = finding._replace(severity=WARNING, message=f"{condition}, {finding.message}")
         if documents.is_downloaded(finding.blame.path):
             finding = finding._replace(blame=locate(documents, unit.source_place.span))
         result.append(finding)

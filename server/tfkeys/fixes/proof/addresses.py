@@ -35,8 +35,8 @@ class Move(NamedTuple):
 def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: ErrorKind | None) -> Move:
     """Raises Refusal if some instance could be lost."""
     # A deployment that tfkeys has not seen may also be passed a value of the old type.
-    if deployed.doubt and (behaviour.rekeyed or trial.retyped_inputs):
-        raise StateNeeded(deployed.doubt)
+    if deployed.why_unsettled and (behaviour.rekeyed or trial.retyped_inputs):
+        raise StateNeeded(deployed.why_unsettled)
     if not deployed.state:
         return Move(trial, {}, {}, as_applied(trial.today.of(trial.new), {}))
     # Moves that are written already, and not yet applied, come first.
