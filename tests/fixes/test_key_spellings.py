@@ -169,3 +169,10 @@ def test_a_root_variable_that_lists_objects_is_keyed_by_name(stack):
 def test_a_try_around_a_name_goes(stack):
     ids = f"locals {{\n  ids = {{ a = {PRIVATE} }}\n}}\n"
     holds(stack.fix(SOURCES + ids + site("try(local.ids, {})"))[1]["main.tf"], "for_each = local.ids")
+
+
+def test_a_try_around_a_set_of_an_input_goes_with_the_set(stack):
+    call = f'module "m" {{\n  source = "./m"\n  ids = [{PRIVATE}]\n}}\n'
+    sites = site("try(toset(var.ids), [])") + site("try(toset(var.ids), [])", name="too")
+    _, files = stack.fix(f'{SOURCES}{call}-- m/main.tf --\nvariable "ids" {{\n  type = list(string)\n}}\n{sites}')
+    holds(files["m/main.tf"], site("var.ids"), site("var.ids", name="too"))

@@ -12,7 +12,7 @@ from tfkeys.fixes.origins import (
     repetition_of,
     written_at,
 )
-from tfkeys.fixes.parts import part_read
+from tfkeys.fixes.parts import ValuePart, declared_type, part_read
 from tfkeys.providers.fixed_lengths import FIXED_LENGTHS
 from tfkeys.syntax import nodes
 
@@ -30,6 +30,15 @@ def fixed_length(cursor: Cursor) -> int | None:
     return FIXED_LENGTHS.get((read.address.type, read.attribute)) if read and is_one_list else None
 
 
+def needlessly_tried(cursor: Cursor) -> Cursor | None:
+    """The `toset(var.ids)` in `try(toset(var.ids), [])`. Of a list or a set it cannot fail, even if that is null."""
+    tried = cursor.arguments_of("try")
+    listed = tried[0].argument_of("toset") if len(tried) == 2 else None
+    variable = listed.refers_to(AddressKind.VARIABLE) if listed else None
+    declared = declared_type(cursor.scope, ValuePart(variable)) if variable else None
+    return tried[0] if declared and declared.argument_of("list", "set") else None
+
+
 def collection_kind(cursor: Cursor) -> str:
     """One of "map", "set" and "list", where an object is a map and a tuple a list. Empty if it cannot be told."""
     kind = cursor.value.kind
@@ -44,6 +53,8 @@ def collection_kind(cursor: Cursor) -> str:
             kind = "map" if node.key else "list"
         elif isinstance(node, nodes.Tuple) or isinstance(next(reversed(written.steps), None), nodes.Splat):
             kind = "list"
+        elif inner := needlessly_tried(written):
+            return collection_kind(inner)
         elif isinstance(node, nodes.Call):
             kind = _RESULT_KINDS.get(node.name, "")
         elif isinstance(node, nodes.Conditional):

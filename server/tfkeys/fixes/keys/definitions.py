@@ -15,7 +15,7 @@ from tfkeys.fixes.keys.state import Context, Converted, Keying, MakeMap
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.origins import InstanceRead, attribute_of, is_computed, step_back
 from tfkeys.fixes.parts import ValuePart, Way, declared_type, optional_read, part_read, reads_touching, written_parts
-from tfkeys.fixes.shapes import collection_kind
+from tfkeys.fixes.shapes import collection_kind, needlessly_tried
 from tfkeys.fixes.snippets import singular, unused_name
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes
@@ -189,9 +189,10 @@ class Definitions:
             ):
                 parent, as_map = read.parent, _read_as_map(read)
                 whole = parent if parent and parent.argument_of("toset") else read
-                if is_for_each(whole):
-                    self._draft.replace(whole, as_map)
-                    sites.append(whole)
+                site = whole.parent if whole.parent and needlessly_tried(whole.parent) else whole
+                if is_for_each(site):
+                    self._draft.replace(site, as_map)
+                    sites.append(site)
                 elif as_map != read.text or not _reads_a_map_as_well(read):
                     if self._draft.covers(read):
                         raise Declined

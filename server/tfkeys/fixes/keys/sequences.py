@@ -17,7 +17,7 @@ from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.origins import entry_of, instance_read, is_computed
 from tfkeys.fixes.parts import optional_read, part_read
 from tfkeys.fixes.presence import NULL_OR_EMPTY, presence_tests, when_set
-from tfkeys.fixes.shapes import collection_kind, fixed_length, is_counted
+from tfkeys.fixes.shapes import collection_kind, fixed_length, is_counted, needlessly_tried
 from tfkeys.fixes.snippets import TRUE, braced, choice, singular, unused_name
 from tfkeys.syntax import nodes
 from tfkeys.syntax.quoting import object_key
@@ -91,6 +91,9 @@ class MapBuilder:
             compacts, flattens = context.compacts or call.name == "compact", context.flattens or call.name == "flatten"
             self.make_map(inner, context._replace(compacts=compacts, flattens=flattens))
             self._unwrap(cursor, inner)
+        elif inner := needlessly_tried(cursor):
+            self.make_map(inner, context)
+            self._draft.replace(cursor, self._draft.text(inner))
         elif parts := cursor.arguments_of("concat", "setunion"):
             self._reserve(parts)
             for part in parts:
