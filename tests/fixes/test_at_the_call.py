@@ -288,6 +288,22 @@ def test_the_modules_other_way_in_is_found_by_what_it_makes(stack, module, argum
     assert ways == ([expected] if expected else [])
 
 
+def test_an_input_that_takes_precedence_is_passed_beside_the_old_one(stack):
+    module = """
+variable "name" {}
+variable "names" {
+  type    = list(string)
+  default = []
+}
+resource "terraform_data" "it" {
+  count = length(coalescelist(var.names, distinct([var.name])))
+  input = var.name
+}
+"""
+    _, files = stack.fix(SUBNET + call("name = aws_subnet.nodes.id") + downloaded("m", module))
+    assert "name = aws_subnet.nodes.id" in files["main.tf"] and "names = [aws_subnet.nodes.id]" in files["main.tf"]
+
+
 VOLUMES = """
 variable "group" {}
 resource "aws_launch_template" "it" {

@@ -110,7 +110,8 @@ def _candidates(site: Site, callee: Scope, argument: Cursor) -> Iterator[Twin]:
         counts = [it for it in unset if _kind(callee, it) == "number"]
         for other in unset:
             for text in _shapes(callee, other, argument, sibling):
-                for dropped in (name, *switches):
+                # An input of the same block may only take precedence, while others still read the old one.
+                for dropped in (name, *switches, *[""] * (sibling is site)):
                     yield Twin({other: text}, dropped, sibling is site)
                     for count in counts:
                         yield from (
