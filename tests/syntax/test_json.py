@@ -53,3 +53,9 @@ def test_ranges_point_into_the_file():
 def test_a_fault_is_located(before, after, message):
     (problem,) = parse_file("a.tf.json", before + after).problems
     assert (problem.span.start, problem.message) == (len(before), message)
+
+
+def test_two_equal_templates_each_have_their_own_place():
+    text = '{"locals": {"a": "${var.x}-", "longer_name":    "${var.x}-"}}'
+    first, second = parse_file("main.tf.json", text).body.blocks[0].attributes.values()
+    assert first.tree is not second.tree

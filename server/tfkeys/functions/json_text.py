@@ -2,6 +2,7 @@
 
 import json
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from tfkeys.engines import Behaviour
@@ -52,16 +53,19 @@ def jsondecode(context: Context, text: Value) -> Value:
         return blocked(_TYPE_BY_OPENER.get(opener, ANY), text)
     context.spend(len(text.data) // TEXT_PER_STEP + text.data.count(","))
     try:
-        strict = context.engine.has(Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE)
-        hook = _checked_object if strict else None
-        data = json.loads(
-            text.data, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject, object_pairs_hook=hook
-        )
-        return from_plain(data)
+        return _decoded(text.data, context.engine.has(Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE))
     except ValueError:
         raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid JSON") from None
     except (RecursionError, ArithmeticError):
         raise LimitError("the JSON is too deep, or a number in it too large") from None
+
+
+# Each environment of a root decodes the same files, and a loop may decode one for each of its elements.
+@lru_cache(maxsize=4)
+def _decoded(text: str, checks_duplicates: bool) -> Value:
+    hook = _checked_object if checks_duplicates else None
+    data = json.loads(text, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject, object_pairs_hook=hook)
+    return from_plain(data)
 
 
 def _checked_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -162,7 +162,7 @@ def _tree(value: _Json, base: int, reading: str) -> Node:
         tree = nodes.Literal(_string(value))
     else:
         # Not the cached parser, since the tree is moved to its place in the file.
-        tree = (parse_template if reading == "template" else parse_expression.__wrapped__)(_string(value))
+        tree = (parse_template if reading == "template" else parse_expression).__wrapped__(_string(value))
         for node in nodes.walk(tree):
             node.at(node.start + value.start + 1 - base, node.end + value.start + 1 - base)
         if isinstance(tree, nodes.Broken):
