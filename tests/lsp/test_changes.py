@@ -66,7 +66,15 @@ async def test_a_count_is_converted_and_its_instances_follow(editor):
     assert (action.title, action.kind) == ("Convert count to for_each", "refactor.rewrite")
     editor.apply(action)
     assert "for_each         = toset(local.hosts)" in editor.texts["main.tf"]
+    assert 'from = terraform_data.host[1]\n  to   = terraform_data.host["b"]' in editor.texts["main.tf"]
     assert 'terraform_data.host["a"]\nterraform_data.host["b"]' in await editor.hover("main.tf", '"host"')
+
+
+async def test_a_conversion_says_so_when_it_cannot_name_the_instances(editor):
+    module = 'variable "hosts" {\n  type = list(string)\n}\nresource "terraform_data" "host" {\n'
+    await opened(editor, module + "  count = length(var.hosts)\n  input = var.hosts[count.index]\n}\n")
+    (action,) = await editor.actions("main.tf", "count ")
+    assert action.title == "Convert count to for_each, with no moved blocks"
 
 
 async def test_a_conversion_that_needs_a_state_offers_the_ways_on(editor):

@@ -47,6 +47,8 @@ class Fix(NamedTuple):
     needs_state: bool = False
     # What it would do, if it were not withheld.
     action: str = ""
+    # How many it writes.
+    moved_blocks: int = 0
 
 
 def withheld(action: str, reason: str) -> Fix:

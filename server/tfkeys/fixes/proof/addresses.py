@@ -53,6 +53,14 @@ def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: Error
     return Move(trial, deployed.state, managed, as_applied(trial.today.of(trial.new), state, former))
 
 
+def presumed_move(trial: Trial, behaviour: Behaviour) -> Move:
+    """For a root with no state, whose old keys are positions. It may be a module that others have deployed."""
+    instances = (it.address for it in trial.today.of(trial.old).instances)
+    state: State = {it: {} for it in instances if it.block.kind is AddressKind.RESOURCE and not _is_vague(it)}
+    pairs = {old: new for old, new in behaviour.today.pairs.items() if old in state and not _is_vague(new)}
+    return Move(trial, state if pairs else {}, pairs, as_applied(trial.today.of(trial.new), {}))
+
+
 def _from_count(comparison: Comparison, state: State, cured: ErrorKind | None) -> Pairs:
     """A block that never planned as it is written may have been deployed while it still had `count`."""
     unlisted = never_planned(comparison, cured)

@@ -10,7 +10,7 @@ from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Proposal, withhe
 from tfkeys.fixes.moved import with_moved_blocks, with_moved_template
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.proof import Refusal, StateNeeded
-from tfkeys.fixes.proof.addresses import move_of, moved_blocks
+from tfkeys.fixes.proof.addresses import move_of, moved_blocks, presumed_move
 from tfkeys.fixes.proof.behaviour import same_behaviour
 from tfkeys.fixes.proof.dormant import rekeyed_blocks, with_dormant_blocks
 from tfkeys.fixes.proof.new_errors import is_cured, require_no_new_error, require_no_new_error_with
@@ -104,7 +104,10 @@ class _Proof:
         for deployment, behaviour in behaviours.items():
             with self._checking(deployment, own) as trial:
                 behaviour = with_dormant_blocks(trial, behaviour, rekeyed)
-                moves.append(move_of(trial, behaviour, deployed(self._before, deployment), cured))
+                move = move_of(trial, behaviour, deployed(self._before, deployment), cured)
+                is_remote = trial.old.root.module.definitions.has_backend or deployment.unit
+                is_presumed = self._proposal.knows_old_keys and not (move.state or is_remote)
+                moves.append(presumed_move(trial, behaviour) if is_presumed else move)
             rekeys, accepts_more = rekeys or bool(behaviour.rekeyed), accepts_more or behaviour.accepts_more
             if behaviour.rekeyed and trial.old.root.module.definitions.has_backend and not moves[-1].state:
                 self._texts = with_moved_template(self._texts, trial.new, behaviour.today.pairs, self._project)
@@ -122,7 +125,7 @@ class _Proof:
         if not risks and (reshapes or accepts_more):
             risks = ["changes a module's inputs" if reshapes else "accepts inputs that fail today"]
         title = f"{'; '.join(risks)}: {self._proposal.action}" if risks else self._proposal.action
-        return Fix(capitalised(title), UNSAFE if risks else SAFE, texts)
+        return Fix(capitalised(title), UNSAFE if risks else SAFE, texts, moved_blocks=len(blocks))
 
     @contextmanager
     def _checking(self, deployment: Deployment, own: Deployment | None) -> Iterator[Trial]:
