@@ -73,6 +73,15 @@ def test_list_prints_addresses(deployed):
     ]
 
 
+def test_keys_that_are_not_known_are_listed_once(project):
+    first = 'variable "v" {}\nresource "terraform_data" "a" {\n  for_each = var.v\n}\n'
+    listed = project.write(first + GRANT.format("terraform_data.a")).run("list", "--format=json").json["instances"]
+    assert [(it["address"], it["certain"]) for it in listed] == [
+        ("terraform_data.a[*]", False),
+        ("terraform_data.grant[*]", False),
+    ]
+
+
 def test_a_state_stays_the_roots_when_all_of_it_moves_into_a_module(project):
     project.write('module "m" { source = "./m" }\n-- m/main.tf --\nresource "terraform_data" "a" {}\n')
     blocks = project.run("diff", "--format=json", state_with(project)).json["moved_blocks"]

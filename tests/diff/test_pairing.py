@@ -18,6 +18,7 @@ R user { ; triggers_replace = var.name ; }
 R disk { ; input = var.size ; }
 R secret {}
 """
+BUCKET = 'resource "aws_s3_bucket" "«a|b»" {{ ; {} ; tags = {{ Team = "«web|data»" }} ; {} ; }}'
 
 
 def version(change, side):
@@ -57,6 +58,7 @@ def blocks_for(folder, change):
             "a[0]>a[y] a[1]>a[x]",
         ),
         ('variable "v" {} ; R «a|b» { input = «format("%s-x", var.v)|"${var.v}-x"» }', "a>b"),
+        (BUCKET.format('bucket = "logs"', ""), "aws_s3_bucket.a>aws_s3_bucket.b"),
         ('variable "v" {} ; R «a|b» { input = «join("-", [var.v, "x"])|"${var.v}-x"» }', "a>b"),
         (
             'R a { ; «count = 1 ; input = "\u00a0"|for_each = toset(["\u00a0"]) ; input = each.key» ; }',
@@ -101,6 +103,9 @@ def test_the_nameless_are_known_by_their_readers(tmp_path, change, expected):
     "change",
     [
         'R a { for_each = toset(["«alice|bob»"]) }',
+        BUCKET.format('bucket = "«logs|data»"', ""),
+        BUCKET.format('bucket_prefix = "logs"', ""),
+        BUCKET.format('bucket = "logs"', "«|object_lock_enabled = true»"),
         'R a { for_each = toset(["«alice|bob»"]) } ; R copy { ; for_each = T.a ; input = each.value.id ; }',
         'R a { «count = length(["alice"])|for_each = toset(["bob"])» }',
         'R a { ; for_each = { «alice|bob» = 100, carol = 20 } ; input = each.value ; triggers_replace = "eu" ; }',

@@ -9,6 +9,7 @@ from tfkeys.config.addresses import AddressKind
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.moves import in_reading_order
 from tfkeys.diff.deployments import require_readable
+from tfkeys.planning.instances import has_example_key
 from tfkeys.planning.moves import unavailable_calls
 from tfkeys.planning.plan import PlannedInstance
 from tfkeys.planning.prior_state import PriorState
@@ -60,9 +61,8 @@ def _add(listing: Listing, snapshot: Snapshot, deployment: Deployment) -> None:
     # A state gives the keys that are made of what has been deployed.
     for state in given_states(snapshot, deployment)[:1]:
         plan = on_top_of(plan, PriorState(state))
-    found = sorted(
-        (it for it in plan.instances if it.address.block.kind in _MODES), key=lambda it: in_reading_order(it.address)
-    )
+    found = [it for it in plan.instances if it.address.block.kind in _MODES and not has_example_key(it.address)]
+    found.sort(key=lambda it: in_reading_order(it.address))
     listing.instances.extend(_listed(snapshot, deployment, it) for it in found)
     for call, reason in unavailable_calls(plan).items():
         listing.gaps.append(f"{call} in {shown(deployment.root)} is not listed: {reason}")

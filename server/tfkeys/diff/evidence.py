@@ -9,15 +9,19 @@ from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, 
 from tfkeys.diff.elements import element_of
 from tfkeys.diff.naming import comes_from_caller, naming_arguments, reads_its_element
 from tfkeys.planning.arguments import Role, arguments_of
-from tfkeys.planning.changes import configuration_of
+from tfkeys.planning.changes import Action, configuration_of, effect_of
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.prior import Prior
 from tfkeys.planning.prior_revision import PriorRevision
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.planning.provider_blocks import provider_block_of
 from tfkeys.planning.scopes import Scope
+from tfkeys.providers.identifiers import Argument, formats_of
 from tfkeys.values.terms import fingerprint
 from tfkeys.values.value import HAS_UNKNOWN, Value, string
+
+# These are part of an identifier, and name nothing by themselves.
+_PLACES = {"location", "path", "project", "region", "resource_group_name", "zone"}
 
 
 class Evidence(IntEnum):
@@ -29,6 +33,8 @@ class Evidence(IntEnum):
     # The old key and the new one stand for the same element, or for the same instance of a module.
     SAME_ELEMENT = 2
     SAME_KEYS = 3
+    # Both have one name in the cloud, so the new one could not even be created while the old one is there.
+    SAME_IDENTIFIER = 4
 
 
 def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
@@ -39,7 +45,30 @@ def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, add
         for path in configuration.ignored
         if path and (isinstance(prior, PriorState) or _is_unknown(configuration.request.body.argument(path[0])))
     ]
-    if prior.is_tainted(origin) or prior.differences(origin, configuration):
+    return not prior.differences(origin, configuration) and _could_be_at(prior, origin, scope, address)
+
+
+def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """Whether the arguments that spell its ARN or id are the same, and any others can be changed in place."""
+    configuration, names = configuration_of(scope, address.block, address.key), identifying_arguments(address)
+    configuration.ignored = []
+    if all(configuration.written(name).is_null for name in names - _PLACES):
+        return False
+    differences = prior.differences(origin, configuration)
+    is_in_place = all(
+        it.name not in names and effect_of(it, configuration).at_most is Action.UPDATE for it in differences
+    )
+    return is_in_place and _could_be_at(prior, origin, scope, address)
+
+
+def identifying_arguments(address: InstanceAddress) -> set[str]:
+    formats = (it for name in ("id", "arn", "self_link") for it in formats_of(address.block.type, name))
+    found = {part.name for it in formats for part in it.parts if isinstance(part, Argument)}
+    return found if address.block.kind is AddressKind.RESOURCE else set()
+
+
+def _could_be_at(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    if prior.is_tainted(origin):
         return False
     if isinstance(prior, PriorRevision):
         if origin.has_stand_in and not prior.surely_has(origin, scope.plan, address):

@@ -13,6 +13,7 @@ from tfkeys.config.moves import in_reading_order
 from tfkeys.diff.report import ActionName, InstanceChange
 from tfkeys.planning.changes import Action, arrivals, change_of
 from tfkeys.planning.imports import is_imported
+from tfkeys.planning.instances import has_example_key
 from tfkeys.planning.moves import declarations_of, unavailable_calls
 from tfkeys.planning.plan import Plan, PlannedInstance
 from tfkeys.planning.prior import Prior
@@ -41,7 +42,7 @@ class InstanceChanges:
         return found | dict(unavailable_calls(self.plan))
 
     def is_compared(self, address: InstanceAddress) -> bool:
-        if address.block.kind is not AddressKind.RESOURCE:
+        if address.block.kind is not AddressKind.RESOURCE or has_example_key(address):
             return False
         path = address.without_keys.module if self.not_compared else ()
         calls = (InstanceAddress(path[:depth], call_address(step.name)) for depth, step in enumerate(path))

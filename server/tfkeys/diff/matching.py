@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from tfkeys.checks.deployed import on_top_of
 from tfkeys.config.addresses import AddressKind, InstanceAddress, ModulePath
-from tfkeys.diff.evidence import Evidence, has_own_arguments, is_configured_alike, key_evidence
+from tfkeys.diff.evidence import (
+    Evidence,
+    has_own_arguments,
+    has_same_identifier,
+    identifying_arguments,
+    is_configured_alike,
+    key_evidence,
+)
 from tfkeys.diff.instances import InstanceChanges
 from tfkeys.diff.module_instances import Kinship, ModuleInstances
 from tfkeys.diff.naming import texts_in
@@ -40,8 +47,8 @@ def scope_in(plan: Plan, address: InstanceAddress) -> Scope:
     return scope
 
 
-def is_altered(plan: Plan, address: InstanceAddress) -> bool:
-    return change_of(scope_in(plan, address), address.block, address.key).surely is not Action.NONE
+def is_altered(plan: Plan, address: InstanceAddress, at_least: Action = Action.UPDATE) -> bool:
+    return change_of(scope_in(plan, address), address.block, address.key).surely >= at_least
 
 
 class Matcher:
@@ -96,6 +103,10 @@ class Matcher:
         for new in (it for it in news if it.block.type in types and it not in taken):
             scope = scope_in(plan, new)
             alike = [it for it in self._narrowed(scope, new) if is_configured_alike(self.prior, it, scope, new)]
+            if not alike and identifying_arguments(new):
+                namesakes = (it for it in self._narrowed(scope, new, identifying_arguments(new)) if it in free)
+                for old in (it for it in namesakes if has_same_identifier(self.prior, it, scope, new)):
+                    yield Candidate(old, new, Evidence.SAME_IDENTIFIER)
             by_block: defaultdict[object, list[InstanceAddress]] = defaultdict(list)
             for it in alike:
                 by_block[it.without_keys].append(it)
@@ -126,11 +137,11 @@ class Matcher:
             return max(by_keys, Evidence.OWN_ARGUMENTS)
         return Evidence.NONE if kinship is Kinship.DOUBTFUL and by_keys is Evidence.SAME_KEYS else by_keys
 
-    def _narrowed(self, scope: Scope, new: InstanceAddress) -> Sequence[InstanceAddress]:
+    def _narrowed(self, scope: Scope, new: InstanceAddress, only: Collection[str] = ()) -> Sequence[InstanceAddress]:
         """The deployed instances of its type, narrowed by the argument that tells most, to spare comparing all."""
         type_ = new.block.kind, new.block.type
         found, configuration = self._deployed_by_type[type_], configuration_of(scope, new.block, new.key)
-        for name in configuration.request.body.argument_names():
+        for name in (it for it in configuration.request.body.argument_names() if it in only or not only):
             if len(found) > 1 and configuration.unknown_difference(name) and not configuration.ignores(name):
                 return ()
             if (

@@ -18,7 +18,7 @@ class InstanceChange(NamedTuple):
     location: Location | None = None
     # The address that it is deployed at, if a move brings it here.
     moved_from: str | None = None
-    # For one that is destroyed or replaced: the new address that has the same configuration.
+    # For one that is destroyed or replaced: the new address with the same configuration or identifier.
     same_as: str | None = None
     # Why no `moved` block can take it to `same_as`. Empty if one can.
     obstacle: str = ""

@@ -1,4 +1,4 @@
-"""Which deployed instances have a twin at another address: one that a plan would leave alone if it were moved there."""
+"""Which deployed instances have a twin at another address: one that a plan would keep if it were moved there."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.diff.instances import InstanceChanges
 from tfkeys.diff.matching import Matcher, Pairs, best_of, is_altered
 from tfkeys.diff.readers import confirmed_by_readers, disowned, upstream_of
+from tfkeys.planning.changes import Action
 
 
 class Twins(NamedTuple):
@@ -23,9 +24,8 @@ def twins_in(changes: InstanceChanges) -> Twins:
         pairs = _found(matcher)
     plan = matcher.assuming(pairs)
     # Such as one whose `replace_triggered_by` fires.
-    pairs = {
-        old: new for old, new in pairs.items() if new.block.kind is AddressKind.RESOURCE and not is_altered(plan, new)
-    }
+    managed = {old: new for old, new in pairs.items() if new.block.kind is AddressKind.RESOURCE}
+    pairs = {old: new for old, new in managed.items() if not is_altered(plan, new, Action.REPLACE)}
     blocks = {it.without_keys for it in pairs.values()}
     relies_on = {
         old: blocks.intersection(upstream_of(plan, new)) for old, new in pairs.items() if old not in matcher.direct
@@ -49,4 +49,5 @@ def _displaced(matcher: Matcher, pairs: Pairs) -> Pairs:
         return {}
     olds, news = [*matcher.gone, *map(origins.__getitem__, altered)], [*matcher.new, *altered]
     found = best_of(matcher.candidates(olds, news, pairs))
-    return {old: new for old, new in found.items() if matcher.moved[old] in altered or new in altered}
+    moving = {old: new for old, new in found.items() if matcher.moved[old] != new}
+    return {old: new for old, new in moving.items() if matcher.moved[old] in altered or new in altered}

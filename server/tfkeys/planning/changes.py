@@ -107,7 +107,7 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
         return Change(Action.REPLACE, Action.REPLACE, origin, reason="it is tainted")
     configuration = configuration_of(scope, address, key)
     differences = tuple(prior.differences(origin, configuration))
-    effects = [*(_effect(it, configuration) for it in differences), *_triggers(scope, address, key)]
+    effects = [*(effect_of(it, configuration) for it in differences), *_triggers(scope, address, key)]
     if not prior.surely_has(origin, plan, instance):
         if prior.surely_lacks(origin, plan, instance):
             return CREATED
@@ -118,7 +118,7 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
     return Change(surely, worst.at_most, origin, differences, worst.reason)
 
 
-def _effect(difference: Difference, configuration: Configuration) -> Change:
+def effect_of(difference: Difference, configuration: Configuration) -> Change:
     paths = difference.paths or (difference.name,)
     verdicts = {path: configuration.catalog.forces_replacement(configuration.request, path) for path in paths}
     forcing = [path for path in paths if verdicts[path]]

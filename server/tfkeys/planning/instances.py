@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from tfkeys.config.addresses import STAND_IN, TYPED_KINDS, Address, AddressKind, Key
+from tfkeys.config.addresses import STAND_IN, TYPED_KINDS, Address, AddressKind, InstanceAddress, Key
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.planning.evaluation import Outcome, outcome_of
 from tfkeys.planning.expressions.evaluator import Bindings
@@ -176,6 +176,11 @@ def _stand_in(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
     key = part_of(value, ["value" if value.kind == "set" else "key"], make(STRING, cause, refinement))
     element = part_of(value, ["value"], make(value.type.element if value.kind in ("map", "set") else ANY, cause))
     return {STAND_IN: {"each": object_value({"key": key, "value": element})}}
+
+
+def has_example_key(address: InstanceAddress) -> bool:
+    """Whether a key is made from that of a stand-in. Its block has a stand-in too, which says all that is known."""
+    return any(isinstance(key, str) and _STAND_IN_NAME in key for key in address.keys)
 
 
 def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:
