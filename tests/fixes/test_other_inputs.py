@@ -134,3 +134,17 @@ def test_a_test_may_pass_null_where_no_caller_does(stack, tests, uses_lookup):
 def test_what_try_kept_from_failing_stays_guarded(stack, tried, written):
     values = 'locals {\n  tiers = { a = { x = terraform_data.a.id } }\n  settings = { tier = "a", users = {} }\n}\n'
     holds(stack.fix(A + values + it(f"for_each = {tried}"))[1]["main.tf"], written)
+
+
+@pytest.mark.parametrize(
+    ("extra", "for_each"),
+    [
+        ("[]", "toset(concat([terraform_data.a.id], var.extra))"),
+        ('"x"', "toset([terraform_data.a.id, var.extra])"),
+        ('"x"', '{ (terraform_data.a.id) = "one", (var.extra) = "two" }'),
+        ("{}", 'merge({ (terraform_data.a.id) = "one" }, var.extra)'),
+    ],
+)
+def test_a_name_beside_an_input_is_no_word_that_the_input_could_hold(stack, extra, for_each):
+    _, files = stack.fix(variable("extra", f"default = {extra}") + A + it(f"for_each = {for_each}"))
+    holds(files["main.tf"], '"terraform_data.a" =')

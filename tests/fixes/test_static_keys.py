@@ -32,7 +32,7 @@ SETS = [
     (f"toset([for id in [{PRIVATE}, null] : id if id != null])", f"merge({{ private = {PRIVATE} }}"),
     (
         f"toset(concat(var.zones, [{PRIVATE}]))",
-        f"merge({{ for zone in toset(var.zones) : zone => zone }}, {{ private = {PRIVATE} }})",
+        f'merge({{ for zone in toset(var.zones) : zone => zone }}, {{ "aws_subnet.private" = {PRIVATE} }})',
     ),
     ("toset(values(aws_subnet.zonal)[*].id)", "{ for zone, subnet in aws_subnet.zonal : zone => subnet.id }"),
     ("toset([for s in aws_subnet.zonal : s.id])", "{ for zone, s in aws_subnet.zonal : zone => s.id }"),

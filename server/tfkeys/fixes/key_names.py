@@ -17,6 +17,16 @@ _WORD = re.compile(r"[^\W_][\w-]*[^\W_]|[^\W_]")
 class KeyNames:
     def __init__(self) -> None:
         self.taken: set[str] = set()
+        self._meets_inputs = False
+
+    def reserve(self, known: Sequence[Cursor]) -> None:
+        """Known elements and maps keep their keys, and merge() would silently drop an element of the same name."""
+        for element in known:
+            value, written = element.value, element.through_locals()
+            texts = value.data if isinstance(value.data, dict) else [it.data for it in (value, *value.parts)]
+            self.taken |= {text for text in texts if isinstance(text, str)}
+            if not isinstance(written.node, nodes.Object):
+                self._meets_inputs |= not is_computed(element) and any(written.references())
 
     def fresh(self, item: Cursor, beside: Sequence[Cursor] = ()) -> str:
         """The best name that is free, and that would not suit one of the items `beside` it just as well."""
@@ -24,7 +34,10 @@ class KeyNames:
         shared = {name for other in beside if other.span != item.span for name in _names_for(other.bare)}
         numbered = (f"{candidates[-1]}_{number}" for number in range(2, len(self.taken) + 3))
         own = (name for name in candidates if name not in shared)
-        name = next(name for name in (*own, *candidates, *numbered) if name not in self.taken)
+        # An input may come to hold any word, such as `admin`, but not `aws_iam_role.admin`.
+        source = next(filter(is_computed, item.references()), None) if self._meets_inputs else None
+        prefix = f"{source.root_name}." if source else ""
+        name = next(prefix + it for it in (*own, *candidates, *numbered) if prefix + it not in self.taken)
         self.taken.add(name)
         return name
 

@@ -31,15 +31,20 @@ def _with_waits(proposal: Proposal, site: Site, project: Project) -> Proposal:
 
     before = awaited(site.scope.module)
     written = [(project.text(span.path)[span.start : span.end], text) for span, text in proposal.edits]
-    if not any(old.count(name) > new.count(name) for name in before for old, new in written) and not _drops_a_local(
-        written
-    ):
+    if not any(
+        _mentions(old, name) > _mentions(new, name) for name in before for old, new in written
+    ) and not _drops_a_local(written):
         return proposal
     plan = edited_plan(site.scope.plan, proposal.edits, project)
     scope = plan.scope_at(site.scope.path) if plan else None
     lost = [name for name in before if name not in awaited(scope.module)] if scope else []
     block = site.scope.module.declared_block(site.address)
     return proposal._replace(edits=[*proposal.edits, added_dependencies(block, lost, project)]) if lost else proposal
+
+
+def _mentions(text: str, address: str) -> int:
+    """A key may be named after a resource, and refers to nothing."""
+    return text.count(address) - text.count(f'"{address}')
 
 
 def _drops_a_local(written: list[tuple[str, str]]) -> bool:

@@ -80,11 +80,6 @@ class MapBuilder:
             is_set = Presence(test.cursor, test.blanks, self.flags.condition).condition(test.subject)
             self._draft.replace(test.cursor, test.rewritten(is_set))
 
-    def _reserve(self, parts: list[Cursor]) -> None:
-        """A known element is its own key, so no name may be the same."""
-        for value in (part.value for part in parts):
-            self._keying.names.taken |= {it.data for it in (value, *value.parts) if isinstance(it.data, str)}
-
     def _call(self, cursor: Cursor, call: nodes.Call, context: Context) -> None:
         context = context._replace(drops_repeats=context.drops_repeats or call.name in _DROP_REPEATS)
         if inner := cursor.argument_of("compact", "distinct", "flatten", "sort", "tolist", "toset"):
@@ -95,7 +90,7 @@ class MapBuilder:
             self.make_map(inner, context)
             self._draft.replace(cursor, self._draft.text(inner))
         elif parts := cursor.arguments_of("concat", "setunion"):
-            self._reserve(parts)
+            self._keying.names.reserve(parts)
             for part in parts:
                 self.make_map(part, context._replace(merges=context.merges or len(parts) > 1))
             self._draft.replace(cursor, "merge" + self._draft.text(cursor).removeprefix(call.name))
@@ -138,7 +133,7 @@ class MapBuilder:
         return self._draft.replace(call, f"({before}{self._draft.text(inner)}{after.removeprefix(',')}")
 
     def _tuple(self, cursor: Cursor, items: list[Cursor], context: Context) -> None:
-        self._reserve(items if context.keyed_by is None else [])
+        self._keying.names.reserve(items if context.keyed_by is None else [])
         entries = [self._entry(item, items, context) for item in items]
         if all(entries):
             return self._draft.replace(cursor, braced(self._draft.text(cursor)[1:-1]))

@@ -89,6 +89,7 @@ class _Rewrite:
     def run(self) -> tuple[Cursor, OldKeys]:
         home, leaves = self._home, [it for it in _leaves(self._home) if it.text != "{}"]
         changing = list(filter(_makes_unknown_keys, leaves))
+        self._keying.names.reserve([leaf for leaf in leaves if leaf not in changing])
         for leaf in changing:
             self._rekey(leaf, shares_keys=len(leaves) > 1)
         table = self._draft.copy()
@@ -155,7 +156,7 @@ class _Rewrite:
 
     def _object(self, cursor: Cursor, node: nodes.Object, shares_keys: bool) -> None:
         keys = [cursor.at(key) for key, _ in node.entries]
-        self._keying.names.taken |= {key.text.strip('"') for key in keys}
+        self._keying.names.reserve(keys)
         for key, (_, value) in zip(keys, node.entries, strict=True):
             is_bare_name = isinstance(key.node, nodes.Literal) and not key.text.startswith('"')
             self._old.append((cursor.at(value), f'"{key.text}"' if is_bare_name else key.bare.text))
@@ -192,7 +193,7 @@ class _Rewrite:
             self._keying.translations.add_lookup(call.scope, (f"{instances.block.text}[", f"]{instances.suffix}"))
         elif isinstance(listed.node, nodes.Tuple):
             items = [listed.at(item) for item in listed.node.items]
-            self._keying.names.taken |= {it.value.data for it in items if isinstance(it.value.data, str)}
+            self._keying.names.reserve(items)
             names = f"[{', '.join(self._name_in_list(item, items) for item in items)}]"
         else:
             raise Declined
