@@ -37,6 +37,7 @@ def test_a_set_of_unknown_length_keeps_its_element_type_in_a_set_but_not_in_a_li
           sizes = toset([length(terraform_data.new.id), length(terraform_data.new.id)])
           list  = tolist([tolist(["a"]), local.sizes])
           set   = toset([tolist(["a"]), local.sizes]) # error: function-call
+          text  = join(",", local.sizes) # error: function-call
         }
         """,
     )
@@ -51,5 +52,65 @@ def test_a_branch_whose_key_fails_keeps_the_mark_of_its_collection(tmp_path):
 
         output "bad_key" { value = local.open ? sensitive(["a"])[tonumber("x")] : null } # error: sensitive-output
         output "no_element" { value = local.open ? sensitive(["a"])[3] : null }
+        """,
+    )
+
+
+def test_merge_checks_no_types_after_a_null_that_has_none(tmp_path):
+    check(
+        tmp_path,
+        """
+        variable "absent" { default = null }
+
+        locals {
+          empty  = merge({ a = 1 }, var.absent, []).a
+          names  = merge(var.absent, toset(["a"])).a
+          list   = merge(var.absent, ["a"]) # error: function-call behind
+          before = merge([], null) # error: function-call
+        }
+        """,
+    )
+
+
+def test_a_for_checks_the_type_of_an_unknown_only_in_the_filter_of_a_map(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "new" { input = tomap({ a = "b" }) }
+        locals {
+          key    = { for it in [terraform_data.new.output] : it => 1 }
+          list   = [for it in [terraform_data.new.output] : 1 if it]
+          of_map = { for it in [terraform_data.new.output] : "a" => 1 if it } # error: wrong-type
+        }
+        """,
+    )
+
+
+def test_an_operand_that_fails_and_still_decides_keeps_its_error(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "new" {}
+
+        locals {
+          decides = terraform_data.new.id == "a" && [false, tonumber("x")][0] # error: function-call
+          open    = terraform_data.new.id == "a" && [true, tonumber("x")][0]
+        }
+        """,
+    )
+
+
+def test_flatten_refuses_a_map_only_if_all_of_it_is_known(tmp_path):
+    check(
+        tmp_path,
+        """
+        resource "terraform_data" "new" {}
+        resource "other_thing" "no_schema" {}
+
+        locals {
+          unknown = flatten({ a = [terraform_data.new.id] })[0]
+          perhaps = flatten({ a = [other_thing.no_schema.name] })
+          known   = flatten({ a = ["b"] }) # error: function-call
+        }
         """,
     )

@@ -89,9 +89,9 @@ def _differences(
     for place in truth.keys() - first.keys():
         differences[probe_of(place[0])] = f"missed in {phase}, {place[0]}:{place[1]}: {truth[place][:200]}"
     # tfkeys takes the file as written by then, and so goes on to what the engine did not reach.
-    going_on = {probe_of(place[0]) for place, finding in first.items() if finding.code == _MISSING_FILE}
+    going_on = {probe_of(place[0]) for place in first.keys() & truth.keys() if first[place].code == _MISSING_FILE}
     for place in first.keys() - truth.keys():
-        if probe_of(place[0]) in going_on and first[place].code != _MISSING_FILE:
+        if probe_of(place[0]) in going_on:
             continue
         differences[probe_of(place[0])] = f"false error in {phase}, {place[0]}:{place[1]}: {first[place].message}"
     return {name: differences[name] for name in names if name in differences}

@@ -147,13 +147,23 @@ def _check_nulls(context: Context, mappings: Sequence[Value]) -> None:
         raise EvalError(ErrorKind.FUNCTION_CALL, "null objects of one type cannot be merged")
 
 
+def _has_only_text_keys(value: Value) -> bool:
+    """After a null of no type, Terraform merges anything that does: an empty list, or a set of strings."""
+    is_set_of_text = value.kind == "set" and all(type(item.data) is str for item in value.data)
+    return is_set_of_text or (value.kind in LISTS and not value.data)
+
+
 @builtin("merge", rest=Parameter(ANY, NULLS | UNTYPED | MARKS), result=_merge_type)
 def merge(context: Context, *mappings: Value) -> Value:
     entries: dict[str, Value] = {}
-    marks = None
+    marks, checks_types = None, True
     for mapping in mappings:
         if mapping.data is None:
             _check_nulls(context, mappings)
+            checks_types &= mapping.kind != "any"
+        elif not checks_types and _has_only_text_keys(mapping):
+            entries.update({item.data: item for item in mapping.data})
+            marks = merge_marks(marks, mapping.marks)
         else:
             require(mapping, MAPPINGS)
             entries.update(mapping.data)

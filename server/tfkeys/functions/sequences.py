@@ -120,6 +120,10 @@ def concat(context: Context, *sequences: Value) -> Value:
 
 @builtin("flatten", _SEQUENCE, result=ANY, monotonic=True)
 def flatten(context: Context, items: Value) -> Value:
+    if items.kind in MAPPINGS and items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+        # Terraform refuses a map only once all of it is known, which is during the apply.
+        values = flatten(context, tuple_value(items.parts))
+        return values.marked(items.marks) if items.flags & HAS_UNKNOWN else opaque(ANY, opaque_cause(items))
     require(items, SEQUENCES)
     context.spend(items.size // 16)
     flat: list[Value] = []

@@ -76,6 +76,8 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
             elif parameter.type.parts:
                 work += argument.size >> _PARTS_SHIFT
             argument = convert(argument, parameter.type)
+            if argument.flags & HAS_UNKNOWN and _kept_its_own_type(argument, parameter.type):
+                raise EvalError(ErrorKind.FUNCTION_CALL, f"{parameter.type} is required, not {argument.type}")
             if argument.data is None:
                 # Terraform checks no further than the first unknown of no type.
                 if not (parameter.takes & NULLS or any(map(_is_untyped_unknown, parameters, arguments))):
@@ -108,6 +110,11 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
     if not function.nullable:
         result = _not_null(result)
     return result if context.engine.has(Behaviour.REFINEMENTS) else unrefined(result)
+
+
+def _kept_its_own_type(argument: Value, wanted: Type) -> bool:
+    """A set of unknown length becomes a list without converting its elements."""
+    return argument.is_unknown and argument.type != wanted and not wanted.has_any
 
 
 def _is_untyped_unknown(parameter: Parameter, argument: Value) -> bool:

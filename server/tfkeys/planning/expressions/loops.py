@@ -141,7 +141,7 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Ev
 def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_part: Value | None) -> _Entry:
     condition = TRUE
     if node.condition:
-        condition = _filter_or_key(evaluator, as_condition, node.condition, unknown_part)
+        condition = _filter_or_key(evaluator, as_condition, node.condition, unknown_part, checks_unknown=bool(node.key))
     if condition.data is False or condition.is_unknown:
         return _Entry(condition, TRUE, TRUE)
     try:
@@ -157,13 +157,20 @@ def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_p
 
 
 def _filter_or_key(
-    evaluator: Evaluator, check: Callable[[Value], Value], node: nodes.Node, unknown_part: Value | None
+    evaluator: Evaluator,
+    check: Callable[[Value], Value],
+    node: nodes.Node,
+    unknown_part: Value | None,
+    checks_unknown: bool = False,
 ) -> Value:
     """Once an earlier filter or key is unknown, Terraform lets pass one that is null or of the wrong type."""
     value = evaluator.evaluate(node)
     try:
         return evaluator.checked(check, value, node)
     except EvalError:
+        # Only for the filter of a map does it look at the type of an unknown.
+        if value.is_unknown and not checks_unknown:
+            return blocked(ANY, value).marked(value.marks)
         if unknown_part is None:
             raise
         return unknown_part

@@ -141,7 +141,10 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
         try:
             operands.append(_operand(evaluator, side))
         except EvalError as error:
-            if not short_circuits or evaluator.failed_value(side).kind not in ("any", "bool", "string"):
+            if not short_circuits or (failed := evaluator.failed_value(side)).kind not in ("any", "bool", "string"):
+                raise
+            if failed.data is decisive and all(it.is_unknown for it in operands):
+                # What is left of it decides, so its error stays.
                 raise
             # It counts only if the other side does not decide. Until then it is unknown.
             failures[len(operands)] = error
