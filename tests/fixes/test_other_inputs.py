@@ -148,3 +148,27 @@ def test_what_try_kept_from_failing_stays_guarded(stack, tried, written):
 def test_a_name_beside_an_input_is_no_word_that_the_input_could_hold(stack, extra, for_each):
     _, files = stack.fix(variable("extra", f"default = {extra}") + A + it(f"for_each = {for_each}"))
     holds(files["main.tf"], '"terraform_data.a" =')
+
+
+def test_a_block_that_no_input_switches_on_is_compared_too(stack):
+    module = variable("disks") + it('for_each = { for name, disk in var.disks : name => disk if disk.id != "" }')
+    fixture = A + call("disks = { x = { id = terraform_data.a.id } }") + module
+    assert stack.fixes(fixture)[0].texts
+    audit = variable("audit", "default = false")
+    audit += 'resource "terraform_data" "audit" {\n  count = var.audit ? 1 : 0\n  input = var.disks\n}\n'
+    assert reason(stack.fixes(fixture + audit)).endswith("audit would change wherever that has an instance")
+
+
+@pytest.mark.parametrize(
+    ("given", "repetition"),
+    [
+        ("{ x = terraform_data.a.id, (local.key) = null }", 'for_each = { for k, v in var.given : k => v if v != "" }'),
+        ("coalesce(terraform_data.a.id, local.key)", 'count = trimspace(var.given) != "" ? 1 : 0'),
+    ],
+    ids=["a computed key", "spaces"],
+)
+def test_no_flag_speaks_for_a_value_that_another_could_replace(stack, given, repetition):
+    fixes = stack.fixes(
+        A + 'locals {\n  key = "y"\n}\n' + call(f"given = {given}") + variable("given") + it(repetition)
+    )
+    assert not any("has_given" in text for fix in fixes for text in fix.texts.values())

@@ -68,6 +68,16 @@ def configured_in(plan: Plan, blocks: Collection[InstanceAddress] | None = None)
     return found
 
 
+def arguments_without_an_instance(scope: Scope, address: Address) -> dict[Path, Value]:
+    """What a resource that has no instances would be given. Whatever reads `each` or `count` is opaque."""
+    types = _argument_types(scope, address)
+    return {
+        it.path: _as_provider_takes(it.value, types.get(str(it.path[0])) if len(it.path) == 1 else None)
+        for it in arguments_of(scope, address, STAND_IN)
+        if it.role in (Role.CONFIGURATION, Role.PROVISIONER)
+    }
+
+
 def _only_hands_on(scope: Scope, address: Address) -> bool:
     if address.kind is AddressKind.MODULE:
         return isinstance(called_module(scope.module, address), Module)

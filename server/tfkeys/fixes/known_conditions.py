@@ -116,6 +116,9 @@ class Presence:
             answer = Presence(value, self._blanks, self._of_flag).condition(value, depth)
             return written.replaced({loop.node.value: answer})
         entries = written.node.entries if isinstance(written.node, nodes.Object) else ()
+        # A later key that is computed could be the same as an earlier one, and replace its value.
+        if not all(isinstance(key, nodes.Literal) for key, _ in entries[1:]):
+            return None
         computed = [(written.at(key), value) for key, it in entries if (value := tested(written.at(it)))]
         answers = ", ".join(f"{key.text} = {self.condition(value, depth)}" for key, value in computed)
         return f"{{ {answers} }}" if answers else None
@@ -161,6 +164,8 @@ class Presence:
     def _of_call(self, cursor: Cursor, call: nodes.Call, depth: int) -> str:
         if self._has_placeholder and not _optional_instance(cursor):
             raise Declined(f"tfkeys cannot tell what {call.name}() will give")
+        if call.name == "coalesce" and SPACES in self._blanks:
+            raise Declined("tfkeys cannot tell whether coalesce() will give only spaces")
         if call.name in _NEVER_BLANK or _decodes_a_document(cursor):
             return TRUE
         if inner := cursor.argument_of(*_AS_BLANK_AS_THEIR_ARGUMENT):

@@ -12,7 +12,7 @@ from tfkeys.fixes.project import Project
 from tfkeys.fixes.proof import Refusal, StateNeeded
 from tfkeys.fixes.proof.addresses import move_of, moved_blocks, presumed_move
 from tfkeys.fixes.proof.behaviour import same_behaviour
-from tfkeys.fixes.proof.dormant import rekeyed_blocks, with_dormant_blocks
+from tfkeys.fixes.proof.dormant import rekeyed_blocks, require_same_once_switched_on, with_dormant_blocks
 from tfkeys.fixes.proof.new_errors import is_cured, require_no_new_error, require_no_new_error_with
 from tfkeys.fixes.proof.ordering import require_same_order
 from tfkeys.fixes.proof.trial import Trial
@@ -103,6 +103,7 @@ class _Proof:
         moves, rekeys, accepts_more = [], False, False
         for deployment, behaviour in behaviours.items():
             with self._checking(deployment, own) as trial:
+                require_same_once_switched_on(trial, behaviour, bool(rekeyed))
                 behaviour = with_dormant_blocks(trial, behaviour, rekeyed)
                 move = move_of(trial, behaviour, deployed(self._before, deployment), cured)
                 is_remote = trial.old.root.module.definitions.has_backend or deployment.unit
