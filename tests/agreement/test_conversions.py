@@ -72,7 +72,7 @@ def test_merge_checks_no_types_after_a_null_that_has_none(tmp_path):
     )
 
 
-def test_a_for_checks_the_type_of_an_unknown_only_in_the_filter_of_a_map(tmp_path):
+def test_a_for_ignores_the_type_of_an_unknown_element_except_in_the_filter_of_a_map(tmp_path):
     check(
         tmp_path,
         """
@@ -80,6 +80,7 @@ def test_a_for_checks_the_type_of_an_unknown_only_in_the_filter_of_a_map(tmp_pat
         locals {
           key    = { for it in [terraform_data.new.output] : it => 1 }
           list   = [for it in [terraform_data.new.output] : 1 if it]
+          always = [for it in ["a"] : 1 if terraform_data.new.output] # error: wrong-type
           of_map = { for it in [terraform_data.new.output] : "a" => 1 if it } # error: wrong-type
         }
         """,
@@ -114,3 +115,14 @@ def test_flatten_refuses_a_map_only_if_all_of_it_is_known(tmp_path):
         }
         """,
     )
+
+
+def test_sum_refuses_a_map_though_its_values_are_unknown(tmp_path):
+    new = 'resource "terraform_data" "new" {}\n'
+    check(tmp_path, new + "locals { it = sum({ a = terraform_data.new.id }) } # error: function-call\n")
+
+
+def test_older_engines_give_the_length_of_an_unknown_secret_no_mark(tmp_path):
+    fixture = 'resource "random_password" "it" {}\noutput "size" { value = length(random_password.it.result) } %s\n'
+    check(tmp_path, fixture % "", "terraform-1.5")
+    check(tmp_path, fixture % "# error: sensitive-output")

@@ -111,7 +111,13 @@ def range_(context: Context, *arguments: Value) -> Value:
     return list_value(NUMBER, items)
 
 
-@builtin("sum", Parameter(ANY, WHOLE), result=NUMBER)
+def _sum_type(items: Value) -> Type:
+    if not items.unresolved:
+        require(items, SEQUENCES)
+    return NUMBER
+
+
+@builtin("sum", Parameter(ANY, WHOLE), result=_sum_type)
 def sum_(_: Context, items: Value) -> Value:
     require(items, SEQUENCES)
     if not items.data or any(item.is_null for item in items.data):

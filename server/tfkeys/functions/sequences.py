@@ -8,6 +8,7 @@ from tfkeys.functions.context import Context
 from tfkeys.functions.signature import (
     AMOUNT,
     INNER_MARKS,
+    MARKS,
     NULLS,
     OPAQUES,
     STRINGS,
@@ -53,8 +54,12 @@ def _own_type(items: Value, *_: Value) -> Type:
     return items.type
 
 
-@builtin("length", Parameter(ANY, INNER_MARKS | UNKNOWNS | OPAQUES | UNTYPED), result=NUMBER)
+@builtin("length", Parameter(ANY, MARKS | UNKNOWNS | OPAQUES | UNTYPED), result=NUMBER)
 def length(context: Context, value: Value) -> Value:
+    if value.marks:
+        is_unknown_text = value.is_unknown and value.kind == "string"
+        keeps_marks = not is_unknown_text or context.engine.has(Behaviour.UNKNOWN_RESULTS_KEEP_MARKS)
+        return length(context, value.unmarked()).marked(value.marks if keeps_marks else None)
     if value.kind in _COUNTABLE:
         return length_of(value)
     if value.kind == "any":

@@ -141,11 +141,11 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Ev
 def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_part: Value | None) -> _Entry:
     condition = TRUE
     if node.condition:
-        condition = _filter_or_key(evaluator, as_condition, node.condition, unknown_part, checks_unknown=bool(node.key))
+        condition = _filter_or_key(evaluator, node, node.condition, unknown_part)
     if condition.data is False or condition.is_unknown:
         return _Entry(condition, TRUE, TRUE)
     try:
-        key = _filter_or_key(evaluator, as_key, node.key, unknown_part) if node.key else TRUE
+        key = _filter_or_key(evaluator, node, node.key, unknown_part) if node.key else TRUE
         evaluator.unchecked_operations += condition.is_opaque or key.is_opaque
         return _Entry(condition, key, key if key.is_unknown else value_of(node.value))
     except EvalError as error:
@@ -156,20 +156,16 @@ def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_p
         return _Entry(condition, hidden, hidden)
 
 
-def _filter_or_key(
-    evaluator: Evaluator,
-    check: Callable[[Value], Value],
-    node: nodes.Node,
-    unknown_part: Value | None,
-    checks_unknown: bool = False,
-) -> Value:
+def _filter_or_key(evaluator: Evaluator, node: nodes.For, part: nodes.Node, unknown_part: Value | None) -> Value:
     """Once an earlier filter or key is unknown, Terraform lets pass one that is null or of the wrong type."""
-    value = evaluator.evaluate(node)
+    value, is_key = evaluator.evaluate(part), part is node.key
     try:
-        return evaluator.checked(check, value, node)
+        return evaluator.checked(as_key if is_key else as_condition, value, part)
     except EvalError:
-        # Only for the filter of a map does it look at the type of an unknown.
-        if value.is_unknown and not checks_unknown:
+        # It ignores the type of an unknown key, and sees that of a list's unknown filter only in its first try.
+        if value.is_unknown and (is_key or not node.key):
+            if not is_key:
+                _check_condition(evaluator, node, part)
             return blocked(ANY, value).marked(value.marks)
         if unknown_part is None:
             raise
