@@ -44,6 +44,17 @@ async def test_a_rename_is_flagged_until_its_moved_block_is_added(editor):
     await editor.shows("main.tf", (6, "recreated-instance"))
 
 
+async def test_the_warning_follows_each_edit(editor):
+    reader = 'resource "terraform_data" "reader" {\n  input = terraform_data.other.id\n}\n'
+    await opened(editor, QUEUES + reader)
+    editor.type("main.tf", (QUEUES + reader).replace("other", "another"))
+    await editor.shows("main.tf", (6, "recreated-instance"))
+    editor.type("main.tf", QUEUES + reader.replace("reader", "user"))
+    await editor.shows("main.tf", (7, "recreated-instance"))
+    editor.type("main.tf", QUEUES.replace("queue", "work") + reader.replace("reader", "user").replace(".id", ".output"))
+    await editor.shows("main.tf", (1, "recreated-instance"))
+
+
 async def test_a_deletion_is_not_flagged_and_a_commit_ends_a_warning(editor):
     await opened(editor, QUEUES)
     editor.type("main.tf", QUEUES.replace(', "refunds"', "").replace('"other"', '"another"'))

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools.benchmark import editing, generated, growth, shared_module
+from tools.benchmark import changes, editing, generated, growth, shared_module
 from tools.benchmark.editing import Row
 from tools.benchmark.processes import CHECK, measure, offline
 
@@ -89,7 +89,7 @@ def scaling(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
 
 
 _PARTS: dict[str, Callable[[argparse.Namespace, Path], Iterator[Row]]] = {
-    part.__name__: part for part in (edits, callers, cold, monorepo, scaling, *growth.PARTS, endurance)
+    part.__name__: part for part in (edits, callers, cold, monorepo, changes.changes, scaling, *growth.PARTS, endurance)
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from tfkeys.api.analysis import Analysis
+from tfkeys.checks.deployed import on_top_of
 from tfkeys.checks.model import Finding, Location, note
 from tfkeys.diff.deployments import compared_with_base
 from tfkeys.diff.judging import judged, texts_with
@@ -14,7 +15,10 @@ from tfkeys.wording import counted
 from tfkeys.workspace.base import Base, differences_from
 from tfkeys.workspace.disk import InputError
 from tfkeys.workspace.revisions import Revision
+from tfkeys.workspace.root import MAX_WARM_PLANS
 from tfkeys.workspace.workspace import Workspace
+
+_MAX_WARM_COMPARISONS = 200
 
 
 class LastCommit:
@@ -26,6 +30,7 @@ class LastCommit:
         self._commit_id: str | None = None
         self._texts: dict[str, str | None] | None = None
         self._base: Base | None = None
+        self._comparisons = 0
 
     def has_moved(self) -> bool:
         """Whether there has been a commit or a checkout since `read`."""
@@ -54,10 +59,19 @@ class LastCommit:
         # While a file is being typed, it often does not parse.
         with suppress(InputError, LimitError):
             if self._base and self._is_edited(self._base, root):
+                self._keep_warm(self._base, root)
                 own, others = compared_with_base(self._base, root)
                 diffs, blocks = judged(self._base.current, own + others)
                 return diffs[: len(own)], blocks
         return [], []
+
+    def _keep_warm(self, base: Base, root: str) -> None:
+        """What is kept includes the results for names that have gone, so now and then it is all let go."""
+        self._comparisons += 1
+        deployments = (
+            base.current.deployments(root)[:MAX_WARM_PLANS] if self._comparisons % _MAX_WARM_COMPARISONS else []
+        )
+        base.current.warm_comparisons = {on_top_of(base.current.plan(it), base.prior(it)) for it in deployments}
 
     def _is_edited(self, base: Base, root: str) -> bool:
         buffers = self.analysis.buffers

@@ -1,6 +1,7 @@
 """Findings on top of what is deployed: an error is what fails now, and the rest would fail in a new environment."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from tfkeys.checks.downgrades import no_longer_behind_warnings
 from tfkeys.checks.model import Finding
@@ -34,7 +35,11 @@ def against_deployed(
 
 
 def on_top_of(plan: Plan, prior: Prior) -> Plan:
-    return plan.variant(plan.options._replace(prior=prior, symbolic=isinstance(prior, PriorRevision)))
+    """The same object each time, so that an edit redoes only what it changes."""
+    if prior.last_plans is None or prior.last_plans[0] is not plan:
+        options = plan.options._replace(prior=prior, symbolic=isinstance(prior, PriorRevision))
+        prior.last_plans = plan, plan.variant(options)
+    return cast(Plan, prior.last_plans[1])
 
 
 def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Finding:

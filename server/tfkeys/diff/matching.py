@@ -78,7 +78,7 @@ class Matcher:
         key = frozenset(pairs.items())
         if key not in self.plans:
             prior = copy.copy(self.prior)
-            prior.assumed_moves = dict(pairs)
+            prior.assumed_moves, prior.last_plans = dict(pairs), None
             self.plans[key] = on_top_of(self.changes.fresh, prior)
         return self.plans[key]
 
@@ -86,6 +86,10 @@ class Matcher:
     def staying(self) -> list[InstanceAddress]:
         """The declared instances that have a deployed one as the files stand."""
         return [it for it in self.changes.declared if it in self.origins and self.changes.is_compared(it)]
+
+    def altered(self, pairs: Pairs) -> list[InstanceAddress]:
+        """Those that stay, and change even with the pairs. Moves cause no change, so most need no second look."""
+        return [it for it in self.staying if is_altered(self.changes.plan, it) and is_altered(self.assuming(pairs), it)]
 
     def spread(self, pairs: Pairs) -> Pairs:
         """An instance that reads the id of another has a twin only once that one has."""

@@ -6,7 +6,7 @@ from itertools import chain, islice, permutations
 
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.diff.evidence import Evidence, is_configured_alike
-from tfkeys.diff.matching import Candidate, Matcher, Pairs, best_of, is_altered, paired_modules, scope_in
+from tfkeys.diff.matching import Candidate, Matcher, Pairs, best_of, paired_modules, scope_in
 from tfkeys.diff.naming import is_generated, naming_arguments
 from tfkeys.planning.graph import ancestors
 from tfkeys.planning.plan import Plan
@@ -58,7 +58,7 @@ def confirmed_by_readers(matcher: Matcher, pairs: Pairs) -> Pairs:
     candidates = list(matcher.candidates(matcher.gone, matcher.new, pairs))
     if not candidates or len(matcher.plans) > _MAX_PLANS:
         return {}
-    altered = [it for it in matcher.staying if is_altered(plan, it)]
+    altered = matcher.altered(pairs)
     read = _read_by(plan, [*altered, *(it for it in matcher.new if it not in taken)])
     candidates = [it for it in candidates if it.new.without_keys in read]
     trials = [(guess, _suited(matcher, pairs, guess, altered)) for guess in _arrangements(candidates)]

@@ -42,9 +42,10 @@ def _found(matcher: Matcher) -> Pairs:
 
 def _displaced(matcher: Matcher, pairs: Pairs) -> Pairs:
     """Twins of which one's address stays in use, as in a list that has shifted. Blocks can move few of those."""
-    plan, origins = matcher.assuming(pairs), matcher.origins
-    repeated = (it for it in matcher.staying if it.module or it.key is not None or origins[it].key is not None)
-    altered = dict.fromkeys(it for it in repeated if is_altered(plan, it))
+    origins = matcher.origins
+    altered = dict.fromkeys(
+        it for it in matcher.altered(pairs) if it.module or it.key != origins[it].key or it.key is not None
+    )
     if not altered:
         return {}
     olds, news = [*matcher.gone, *map(origins.__getitem__, altered)], [*matcher.new, *altered]

@@ -19,6 +19,8 @@ class Prior(ABC):
 
     # To ask "what if": where some instances go, by deployed address, whatever the `moved` blocks say.
     assumed_moves: Mapping[InstanceAddress, InstanceAddress] = {}
+    # The last plan that was put on top of it: as it is in a new environment, and as it is here.
+    last_plans: tuple[PlanContext, PlanContext] | None = None
 
     @property
     @abstractmethod

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tfkeys.workspace.snapshot import Snapshot
 
 _READS_FILES = re.compile(r"\b(?:template)?file\w*\s*\(")
+_MAX_KEPT_PRIORS = 8
 
 
 def differences_from(name: str, folders: Sequence[str]) -> tuple[str, Differences]:
@@ -58,11 +59,20 @@ class Base:
         }
         self.snapshot = (on_disk or current).edited(self.texts)
         self.snapshot.options = current.options._replace(environments=(), base=None)
+        self._priors: dict[Plan, Prior] = {}
 
     def prior(self, deployment: Deployment) -> Prior:
         """Raises InputError."""
         plan = self.plan(deployment)
-        return PriorRevision(plan) if plan else PriorState({})
+        if plan is None:
+            return PriorState({})
+        # An editor asks again after each edit, and the revision stays the same.
+        if plan not in self._priors:
+            if len(self._priors) == _MAX_KEPT_PRIORS:
+                self._priors.clear()
+                self.snapshot.tidy()
+            self._priors[plan] = PriorRevision(plan)
+        return self._priors[plan]
 
     def plan(self, deployment: Deployment) -> Plan | None:
         """None for a deployment that is new."""

@@ -52,6 +52,8 @@ class Snapshot:
         self.faults: list[InternalError] = []
         # Only these roots keep their intermediate results, since a large workspace has no room for all.
         self.warm: set[str] = set()
+        # The plans on top of `HEAD` that an editor asks about after each edit. They keep all of theirs.
+        self.warm_comparisons: set[Plan] = set()
         # The snapshot that this one was made from, at any remove, or else itself.
         self.origin = self
         self._roots: dict[str, Root] = {}
@@ -187,6 +189,8 @@ class Snapshot:
         caches = [snapshot.modules for snapshot in snapshots]
 
         def is_worth_keeping(key: CellKey) -> bool:
+            if len(key) > 1 and (key[1].plan if isinstance(key[1], Scope) else key[1]) in self.warm_comparisons:
+                return True
             owner = key[1] if len(key) == 2 else None
             # A module's validation is shared by all the roots that call it.
             if isinstance(owner, Scope):
