@@ -32,3 +32,10 @@ def test_verbose_prints_the_traceback_but_not_the_message(project, monkeypatch):
     assert result.status == 2
     assert "in broken" in result.err
     assert "KeyError: " not in result.err
+
+
+def test_a_lookup_that_fails_on_the_way_to_a_site_is_no_fault_of_ours(project):
+    sizes = 'variable "env" {\n  default = "a"\n}\nlocals {\n  sizes = { dev = {} }\n}\n'
+    site = "for_each = toset([terraform_data.a.id])\n  input = try(local.sizes.prod[var.env], 1)"
+    result = project.write(sizes + FAILS.replace("count = length(terraform_data.a.id)", site)).check()
+    assert (result.err, result.json["diagnostics"][0]["fixes"][0]["safety"]) == ("", "unsafe")

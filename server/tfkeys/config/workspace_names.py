@@ -82,7 +82,8 @@ def choices_in(node: nodes.Node) -> Iterator[tuple[nodes.Node, nodes.Node]]:
     elif isinstance(node, nodes.Traversal):
         for position, step in enumerate(node.steps):
             if isinstance(step, nodes.Index):
-                yield step.key, nodes.Traversal(node.source, node.steps[:position]) if position else node.source
+                collection = nodes.Traversal(node.source, node.steps[:position]).at(node.start, step.start)
+                yield step.key, collection if position else node.source
 
 
 def _strings(node: nodes.Node) -> list[str]:
