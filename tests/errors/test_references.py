@@ -206,3 +206,8 @@ def test_a_description_in_json_is_plain_text(tmp_path):
         ' "output": {"b": {"value": 1, "description": "As in ${local.other}"}}}'
     )
     check(tmp_path, "locals { a = var.a }")
+
+
+def test_a_bool_names_no_instance_though_a_key_spells_it(tmp_path):
+    resource = 'resource "terraform_data" "it" { for_each = toset(["true"]) }\n'
+    check(tmp_path, resource + "locals { it = terraform_data.it[true].id } # error: instance-key\n")

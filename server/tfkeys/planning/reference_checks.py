@@ -13,7 +13,7 @@ from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.rejections import Rejection
 from tfkeys.planning.scopes import Module, Scope
-from tfkeys.syntax.nodes import Attr, Index, Literal, Name, Numeral, Traversal
+from tfkeys.syntax.nodes import Attr, Index, Literal, Name, Node, Numeral, Traversal
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Place
 from tfkeys.syntax.references import free_references
@@ -171,7 +171,7 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
         message = f"{target.address} has {repetition}, so name an instance, as in {target.address}{example}.{step.name}"
     elif not repetition and isinstance(step, Index) and isinstance(step.key, Literal | Numeral):
         message = f"{target.address} has neither count nor for_each, so it takes no instance key"
-    elif isinstance(step, Index) and isinstance(step.key, Numeral) and parse_number(step.key.digits).denominator != 1:
+    elif isinstance(step, Index) and _can_name_no_instance(step.key):
         message = f"an instance of {target.address} is named by a whole number or a string"
     else:
         return None
@@ -179,6 +179,12 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
 
 
 @memoised
+def _can_name_no_instance(key: Node) -> bool:
+    if isinstance(key, Numeral):
+        return parse_number(key.digits).denominator != 1
+    return isinstance(key, Literal) and isinstance(key.value, bool)
+
+
 def is_downloaded(module: Module) -> bool:
     """Whether a call on the way to it has a remote source."""
     call = module.call_block
