@@ -11,10 +11,10 @@ from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
 from tfkeys.config.addresses import AddressKind
-from tfkeys.planning.errors import PlanError, value_errors
+from tfkeys.planning.errors import PlanError, value_errors, value_errors_in
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Gap, Plan
-from tfkeys.planning.scopes import NotInstalled, Unavailable
+from tfkeys.planning.scopes import Module, NotInstalled, Unavailable
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import WARNING, PlanRule, Rule
@@ -53,11 +53,28 @@ def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
     rule = RULES[finding.code]
     if not isinstance(rule, PlanRule):
         return None
-    for error, _ in (_of_everything(plan) if rule.family else _of_sites(plan)).get(finding.block, ()):
+    for error in _errors_near(finding.block, plan, bool(rule.family)):
         # The finding's copy of the line may have its secrets masked.
         if RULE_FOR[error.kind] is rule and locate(texts, error.place.span)[:4] == finding.site[:4]:
             return error
     return None
+
+
+def _errors_near(block: str, plan: Plan, with_value_errors: bool) -> Iterator[PlanError]:
+    """Those of one block. The plan's results may have been let go, so only its own module is searched again."""
+    yield from (error for error, _ in _of_sites(plan).get(block, ()))
+    if with_value_errors:
+        around = [it for it in plan.modules if block.startswith("".join(f"{step}." for step in it.path))]
+        for module in plan.modules if block == "import" else around[-1:]:
+            yield from _of_values(module).get(block, ())
+
+
+@memoised
+def _of_values(module: Module) -> dict[str, list[PlanError]]:
+    by_block: dict[str, list[PlanError]] = {}
+    for error in one_for_each_spot(it for it in worth_reporting(value_errors_in(module)) if it.kind in RULE_FOR):
+        by_block.setdefault(_block_name(error), []).append(error)
+    return by_block
 
 
 @memoised

@@ -89,7 +89,7 @@ def _of_site(site: Site, in_validation: bool) -> PlanError:
 @memoised
 def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
     """All the others: those of every definition of every module."""
-    return tuple([error for module in all_modules(plan.root.module) for error in _in_module(module)])
+    return tuple([error for module in all_modules(plan.root.module) for error in value_errors_in(module)])
 
 
 def instance_errors(module: Module) -> Iterator[PlanError]:
@@ -102,7 +102,7 @@ def instance_errors(module: Module) -> Iterator[PlanError]:
 
 
 @memoised
-def _in_module(module: Module) -> tuple[PlanError, ...]:
+def value_errors_in(module: Module) -> tuple[PlanError, ...]:
     found = list(instance_errors(module))
     # A published module has passed validation, and reading the parts that no instance reaches is slow.
     if is_downloaded(module):
