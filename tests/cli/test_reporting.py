@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from support import open_workspace
 
 ZONES = """
@@ -90,11 +92,15 @@ def test_a_long_run_lets_go_of_parsed_files_and_reports_the_same(project, monkey
     assert (len(workspace.modules.memo), workspace.documents.parsed_characters) == (0, 0)
 
 
-def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch):
+@pytest.mark.parametrize("follows_changes", [True, False])
+def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch, follows_changes):
     def remembered(environments):
         project.write(UNSET + '-- .tfkeys.toml --\n[environments.a]\nvar-files = ["*.tfvars"]\n')
         project.write("".join(f"-- {number}.tfvars --\nn = 3\n" for number in range(environments)))
+        project.write('-- idle.tf --\nresource "terraform_data" "c" {\n  count = 0\n  input = terraform.workspace\n}')
         workspace = open_workspace(project.folder)
+        if not follows_changes:
+            workspace.modules.memo.stop_following_changes()
         assert len(workspace.report(str(project.folder)).deployments) == environments
         return len(workspace.modules.memo)
 
@@ -103,3 +109,14 @@ def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch
     for path in project.folder.glob("*.tfvars"):
         path.unlink()
     assert remembered(2) == remembered(4)
+
+
+def test_a_run_that_follows_no_changes_reports_the_same_and_refuses_one(project):
+    project.write(estate(2) + f"-- r0/zones.tf --{ZONES}")
+    workspace, frozen = open_workspace(project.folder), open_workspace(project.folder)
+    frozen.modules.memo.stop_following_changes()
+    for root in workspace.roots:
+        frozen.free_memory()
+        assert frozen.report(root) == workspace.report(root)
+    with pytest.raises(AssertionError, match="does not follow changes"):
+        frozen.set_buffer(str(project.folder / "m/main.tf"), "")

@@ -105,6 +105,10 @@ class Analysis:
     def tidy(self) -> None:
         self._workspace.tidy()
 
+    def stop_following_changes(self) -> None:
+        """Makes reports cheaper. No file may change afterwards."""
+        self._workspace.modules.memo.stop_following_changes()
+
     def free_memory(self) -> None:
         """Between two roots of a run that follows no changes."""
         self._workspace.free_memory()

@@ -67,6 +67,7 @@ def _start_worker(recipe: Recipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _worker_analysis = Analysis(recipe)
+    _worker_analysis.stop_following_changes()
 
 
 def _end_with_parent() -> None:

@@ -53,13 +53,17 @@ class _Refused(NamedTuple):
 class _Cell:
     __slots__ = ("busy", "key", "readers", "reads", "state", "value")
 
-    def __init__(self, key: CellKey, state: int) -> None:
+    def __init__(self, key: CellKey, state: int, readers: set[_Cell]) -> None:
         self.key = key
         self.state = state
         self.busy = False
         self.value: Any = self
         self.reads: Collection[_Cell] = ()
-        self.readers: set[_Cell] = set()
+        self.readers = readers
+
+
+# Shared by the cells of a memo that records no readers, since an empty set is much of a cell's size.
+_NO_READERS: set[_Cell] = set()
 
 
 class Memo:
@@ -73,9 +77,15 @@ class Memo:
         self._maybe_unread: list[_Cell] = []
         # A cycle that began in a part of the stack that was unwound, and has yet to be passed on to it.
         self._open_cycle: _Cycle | None = None
+        # None while changes are followed. After that, what holds the inputs that were read, to catch a change.
+        self._frozen_inputs: set[object] | None = None
 
     def __len__(self) -> int:
         return len(self._cells)
+
+    def stop_following_changes(self) -> None:
+        """For a run in which no input changes once it is read. Not recording who reads what saves time and memory."""
+        self._frozen_inputs = set()
 
     def read(self, key: CellKey) -> Any:
         """The result of `key[0](*key[1:])`."""
@@ -113,9 +123,12 @@ class Memo:
         """Record that the running function read an input, whether or not it exists."""
         if self._reads is not None:
             self._reads[self._cells.get(key) or self._add(key, _CLEAN)] = None
+        elif self._frozen_inputs is not None and self._depth:
+            self._frozen_inputs.add(key[0])
 
     def touch(self, key: CellKey) -> None:
         """An input has changed."""
+        assert key[0] not in (self._frozen_inputs or ()), "this memo does not follow changes"
         pending = list(self._cells[key].readers) if key in self._cells else []
         for cell in pending:
             cell.state = _DIRTY
@@ -127,6 +140,11 @@ class Memo:
 
     def sweep(self, keep: Callable[[CellKey], bool]) -> None:
         """Forget the results that nothing reads, except those to `keep`."""
+        if self._frozen_inputs is not None:
+            # Nothing says what a kept result has read, so everything with the same first argument stays too.
+            self._cells = {key: cell for key, cell in self._cells.items() if keep(key[:2])}
+            self._frozen_inputs.clear()
+            return
         kept: dict[_Cell, None] = {}
         while self._maybe_unread:
             cell = self._maybe_unread.pop()
@@ -141,8 +159,11 @@ class Memo:
         self._maybe_unread = list(kept)
 
     def _add(self, key: CellKey, state: int) -> _Cell:
-        cell = self._cells[key] = _Cell(key, state)
-        self._maybe_unread.append(cell)
+        if self._frozen_inputs is not None:
+            cell = self._cells[key] = _Cell(key, state, _NO_READERS)
+        else:
+            cell = self._cells[key] = _Cell(key, state, set())
+            self._maybe_unread.append(cell)
         return cell
 
     def _drive(self, cell: _Cell) -> None:
@@ -200,7 +221,8 @@ class Memo:
     def _compute(self, cell: _Cell) -> None:
         self.heartbeat()
         outer = self._reads
-        reads = self._reads = {}
+        reads: dict[_Cell, None] = {}
+        self._reads = reads if self._frozen_inputs is None else None
         function, *arguments = cell.key
         try:
             value = function(*arguments)

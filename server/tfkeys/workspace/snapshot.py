@@ -194,7 +194,8 @@ class Snapshot:
             owner = key[1] if len(key) == 2 else None
             # A module's validation is shared by all the roots that call it.
             if isinstance(owner, Scope):
-                return owner.plan.options.validating and owner.plan.sources in caches
+                options = owner.plan.options
+                return options.validating and not options.validated_call and owner.plan.sources in caches
             return isinstance(owner, Plan) and owner in plans
 
         self.modules.memo.sweep(is_worth_keeping)
