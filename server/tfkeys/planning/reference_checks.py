@@ -178,13 +178,13 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
     return EvalError(ErrorKind.INSTANCE_KEY, message, reference.attribute.place_of(reference.node))
 
 
-@memoised
 def _can_name_no_instance(key: Node) -> bool:
     if isinstance(key, Numeral):
         return parse_number(key.digits).denominator != 1
     return isinstance(key, Literal) and isinstance(key.value, bool)
 
 
+@memoised
 def is_downloaded(module: Module) -> bool:
     """Whether a call on the way to it has a remote source."""
     call = module.call_block
