@@ -19,7 +19,7 @@ def count_to_for_each(analysis: Analysis, path: str, lines: range) -> Fix | None
     file = snapshot.documents.parsed(path)
     for block in file.body.blocks if file and not analysis.is_downloaded(path) else ():
         address, count = address_of(block), block.attributes.get("count")
-        if address is None or count is None or "length" not in count.text:
+        if address is None or count is None or not any(it in count.text for it in ("length", "local.")):
             continue
         if not any(analysis.lines(path).position(it.place.span.start)[0] in lines for it in (block, count)):
             continue

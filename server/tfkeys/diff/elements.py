@@ -1,11 +1,13 @@
 """The element of a collection that an instance stands for."""
 
-from tfkeys.config.addresses import Address, Key
+from tfkeys.config.addresses import Address, AddressKind, Key
+from tfkeys.config.references import target_in
 from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.instances import bindings_of, expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.scopes import Scope
 from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Attribute
 from tfkeys.values.value import Value
 
 
@@ -22,6 +24,10 @@ def element_of(scope: Scope, address: Address, key: Key) -> Value | None:
 def _counted_over(scope: Scope, address: Address) -> tuple[Value, ...]:
     expanded = expansion(scope, address)
     count = expanded.attribute
+    if count and (target := target_in(count.tree)) and target.address.kind is AddressKind.LOCAL:
+        count = (
+            definition if isinstance(definition := scope.module.definitions.get(target.address), Attribute) else None
+        )
     for node in nodes.walk(count.tree) if count else ():
         if count and isinstance(node, nodes.Call) and node.name == "length" and node.arguments:
             listed = evaluate(scope, count, None, node.arguments[0])

@@ -174,9 +174,22 @@ def _require_stable_keys(scenario: Scenario, today: Comparison, other: Compariso
 
     Otherwise one state would fit both inputs, and the `moved` blocks for one would swap instances under the other.
     """
-    for old in _managed(today.kept):
+    by_position = {old for old in _managed(today.kept) if _loses_a_position(old, today.kept[old])}
+    # Keys that replace positions are meant to follow the elements. If the arguments show those, no state fits both.
+    has_other_elements = any(_shows_another_element(old, today.old, other.old) for old in by_position)
+    for old in (it for it in _managed(today.kept) if not (has_other_elements and it in by_position)):
         if _is_untouched(old, today.old, other.old) and not _is_untouched(today.kept[old], today.new, other.new):
             raise Refusal(f"under its new keys, {old.without_keys} would be replaced {scenario.description}")
+
+
+def _loses_a_position(old: InstanceAddress, new: InstanceAddress) -> bool:
+    return any(isinstance(was, int) and isinstance(now, str) for was, now in zip(old.keys, new.keys, strict=False))
+
+
+def _shows_another_element(address: InstanceAddress, before: Instances, after: Instances) -> bool:
+    if address not in after or _is_untouched(address, before, after):
+        return False
+    return any(it is not Sameness.SAME for it in map(sameness, before[address].elements, after[address].elements))
 
 
 def _is_untouched(address: InstanceAddress, before: Instances, after: Instances) -> bool:

@@ -27,7 +27,7 @@ _MAX_ATTRIBUTES = 2
 
 
 class Counted(NamedTuple):
-    """A `count` of the form `length(LIST)`, or `CONDITION ? length(LIST) : 0`."""
+    """A `count` of the form `length(LIST)`, a local that holds that, or `CONDITION ? length(LIST) : 0`."""
 
     expression: Cursor
     listed: Cursor
@@ -47,7 +47,7 @@ class _Keying(NamedTuple):
 
 
 def counted_list(count: Cursor) -> Counted | None:
-    branches = [count.bare]
+    branches = [count.through_locals()]
     if isinstance(node := count.bare.node, nodes.Conditional):
         branches = [count.at(it).bare for it in (node.if_true, node.if_false)]
         branches = [it for it in branches if it.text != "0"]
@@ -137,7 +137,7 @@ def _naming_attributes(value: Value) -> list[str]:
 
 def _edits(counted: Counted, keying: _Keying, project: Project) -> list[Edit]:
     count, listed, draft = counted.expression, counted.listed, Draft()
-    is_conditional = not count.is_at(counted.length.node)
+    is_conditional = isinstance(count.bare.node, nodes.Conditional)
     definition = keying.keys
     if isinstance(node := count.bare.node, nodes.Conditional):
         branches = {it: definition if counted.length.is_at(it) else "[]" for it in (node.if_true, node.if_false)}
