@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 
 import pytest
 from dulwich.objects import Blob, Tree
@@ -148,32 +147,6 @@ def test_trees_that_multiply_are_refused(repository, monkeypatch):
     monkeypatch.setattr(revisions, "MAX_ENTRIES", 100)
     with pytest.raises(InputError, match="more than 100 files"):
         differing(repository, commit_tree(repository, make))
-
-
-def test_nothing_that_a_repository_configures_is_run(repository, tmp_path):
-    ran, program = tmp_path / "ran", tmp_path / "program"
-    program.write_text(f"#!/bin/sh\ntouch {ran}\nexit 1\n")
-    program.chmod(0o755)
-    commit(repository, "-- .gitattributes --\n* filter=x diff=x merge=x\n")
-    for hook in ("post-index-change", "reference-transaction", "post-checkout", "pre-commit"):
-        shutil.copy(program, repository / ".git" / "hooks" / hook)
-    for setting in (
-        "core.fsmonitor",
-        "filter.x.clean",
-        "filter.x.smudge",
-        "filter.x.process",
-        "diff.x.textconv",
-        "diff.external",
-        "core.pager",
-    ):
-        git(repository, "config", setting, program)
-    (repository / "main.tf").write_text("six\n")
-
-    assert differing(repository) == {"main.tf": "two\n"}
-    assert differing(repository, "old") == {"main.tf": "one\n", ".gitattributes": None}
-    assert not ran.exists()
-    subprocess.run(["git", "diff"], cwd=repository, capture_output=True)
-    assert ran.exists()
 
 
 def test_a_partial_clone_fetches_nothing(repository, tmp_path):

@@ -14,6 +14,7 @@ from tfkeys.planning.moves import unavailable_calls
 from tfkeys.planning.plan import PlannedInstance
 from tfkeys.planning.prior_state import PriorState
 from tfkeys.values.errors import LimitError
+from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.workspace.disk import InputError, shown
 from tfkeys.workspace.snapshot import Snapshot
 from tfkeys.workspace.states import given_states
@@ -77,6 +78,10 @@ def _listed(snapshot: Snapshot, deployment: Deployment, instance: PlannedInstanc
         _MODES[address.block.kind],
         address.block.type,
         certain=condition is None and not address.has_stand_in,
-        depends_on=condition.origin.message if condition else "",
+        depends_on=_described(condition.origin) if condition else "",
         location=locate(snapshot.documents, header.span),
     )
+
+
+def _described(cause: Cause) -> str:
+    return f"a value that is missing, since {cause.message}" if cause.kind is CauseKind.FAILED else cause.message

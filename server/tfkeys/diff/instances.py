@@ -109,7 +109,8 @@ class InstanceChanges:
                 continue
             may_not_exist = self.base and self.base.instances[origin].conditional_on
             action: ActionName = "forget" if declarations.forgets(address) else "destroy"
-            yield self._entry(address, origin, action, not (may_stay or may_not_exist))
+            reason = "its keys are not known; --state has them" if origin.has_stand_in else ""
+            yield self._entry(address, origin, action, not (may_stay or may_not_exist), reason)
 
     def _of_declared(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
         imported = set(self.imported)
