@@ -153,6 +153,11 @@ def test_an_error_that_the_change_did_not_bring_is_a_warning(tmp_path):
     assert [it.severity for it in findings_in(open_workspace(tmp_path, base="HEAD"))] == ["warning", "error"]
 
 
+def test_an_old_error_is_known_although_its_message_shows_other_values(tmp_path):
+    files = resource("a") + resource("b", 'input = templatefile("missing", { id = terraform_data.a.id })')
+    assert errors_after(tmp_path, files, files + resource("c")) == []
+
+
 def test_a_new_root_has_nothing_deployed_and_a_renamed_one_has(tmp_path):
     files = 'terraform {\n  backend "s3" { key = "app" }\n}\n' + resource("a") + GRANT.format("terraform_data.a.id")
     commit(tmp_path, f"-- old/main.tf --\n{files}")

@@ -69,6 +69,12 @@ def blocks_for(folder, change):
             "a>b",
         ),
         (
+            'module "a" { ; source = "./m" ; for_each = { «x|y» = "shop" } ; name = each.value ; }'
+            + MODULE
+            + 'module "inner" { source = "./inner" }\n-- m/inner/main.tf --\nR secret {}',
+            "a[x]>a[y]",
+        ),
+        (
             'module "«a|b»" { ; source = "./m" ; name = "shop" ; size = «1|2» ; }' + MODULE,
             "a.secret>b.secret a.user>b.user",
         ),

@@ -47,6 +47,8 @@ def _on_stack(stack: Path, runs: int) -> Iterator[Row]:
     yield f"`tfkeys diff` on {stack.name}, with nothing to move", _cost(_DIFF, stack, runs, 0)
     path.write_text(renamed)
     yield "the same, with a key renamed that others read", _cost(_DIFF, stack, runs, 1)
+    path.write_text(text.replace('module "eks"', 'module "k8s"').replace("module.eks.", "module.k8s."))
+    yield "the same, with the whole cluster's call renamed", _cost(_DIFF, stack, runs, 1)
     path.write_text(text)
     yield from _edits(stack, path, renamed)
 

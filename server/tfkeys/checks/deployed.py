@@ -60,7 +60,9 @@ def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Fin
 def _failing_now(finding: Finding, prior: Prior, findings_in: Callable[[Plan], Sequence[Finding]]) -> Finding:
     if isinstance(prior, PriorRevision):
         earlier = [it for it in findings_in(prior.plan) if it.severity == ERROR]
-        if any((it.code, it.block, it.message) == (finding.code, finding.block, finding.message) for it in earlier):
+        # A message may show values, and more of those are known in what has been applied.
+        alike = (it for it in earlier if (it.code, it.block) == (finding.code, finding.block))
+        if any(it.message == finding.message or it.site.text == finding.site.text for it in alike):
             return _downgraded(finding, "this failed before the change too")
     return finding._replace(fails_now=True)
 

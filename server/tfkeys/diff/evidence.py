@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, ModulePath
 from tfkeys.diff.elements import element_of
+from tfkeys.diff.module_instances import differing_modules
 from tfkeys.diff.naming import comes_from_caller, naming_arguments, reads_its_element
 from tfkeys.planning.arguments import Role, arguments_of
 from tfkeys.planning.changes import Action, configuration_of, effect_of
@@ -107,7 +108,7 @@ def key_evidence(
     """`modules` are the old and new module instances of the pairs so far."""
     old_scope = prior.instances[origin].scope if isinstance(prior, PriorRevision) else None
     old, new = list(_keyed_steps(old_scope, origin)), list(_keyed_steps(scope, address))
-    if origin.module != address.module and (origin.module, address.module) in modules:
+    if origin.module != address.module and differing_modules(origin, address) in modules:
         old, new = ([it for it in steps if it[1].kind is not AddressKind.MODULE] for steps in (old, new))
         if [it[2] for it in old] == [it[2] for it in new]:
             return Evidence.SAME_ELEMENT

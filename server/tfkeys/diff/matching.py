@@ -19,7 +19,7 @@ from tfkeys.diff.evidence import (
     key_evidence,
 )
 from tfkeys.diff.instances import InstanceChanges
-from tfkeys.diff.module_instances import Kinship, ModuleInstances
+from tfkeys.diff.module_instances import Kinship, ModuleInstances, differing_modules
 from tfkeys.diff.naming import texts_in
 from tfkeys.planning.changes import Action, arrivals, change_of, configuration_of
 from tfkeys.planning.moves import declarations_of
@@ -116,7 +116,7 @@ class Matcher:
                 by_block[it.without_keys].append(it)
                 by_block[it.module, it.block].append(it)
             for old in (it for it in alike if it in free and self.moved[it] != new):
-                stays_in_module = old.module == new.module or (old.module, new.module) in modules
+                stays_in_module = old.module == new.module or differing_modules(old, new) in modules
                 same = by_block[(old.module, old.block) if stays_in_module else old.without_keys]
                 # A list may hold one element twice.
                 stands_out = len(same) == 1 or all(it in free and _is_repeat(it, old, new) for it in same)
@@ -134,7 +134,7 @@ class Matcher:
         by_keys = key_evidence(self.prior, old, scope, new, modules)
         if _is_data(new):
             return max(by_keys, Evidence.OWN_ARGUMENTS)
-        kinship = Kinship.UNDISPUTED if (old.module, new.module) in modules else self._modules.kinship(old, new)
+        kinship = Kinship.UNDISPUTED if differing_modules(old, new) in modules else self._modules.kinship(old, new)
         if kinship is Kinship.STRANGERS:
             return Evidence.NONE
         if stands_out and has_own_arguments(old, scope, new):
@@ -165,7 +165,7 @@ class Matcher:
 
 
 def paired_modules(pairs: Pairs) -> set[tuple[ModulePath, ModulePath]]:
-    return {(old.module, new.module) for old, new in pairs.items() if old.module and new.module}
+    return {differing_modules(old, new) for old, new in pairs.items() if old.module and new.module}
 
 
 def best_of(candidates: Iterator[Candidate], least: Evidence = Evidence.OWN_ARGUMENTS) -> Pairs:

@@ -1,5 +1,6 @@
 """Whether a module instance at a new address may be an old one, going by all that is in the two."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
@@ -18,16 +19,21 @@ class Kinship(Enum):
     STRANGERS = auto()
 
 
+def differing_modules(origin: InstanceAddress, address: InstanceAddress) -> tuple[ModulePath, ModulePath]:
+    """The module instances of the two, less the inner calls that they have in common."""
+    old, new = origin.module, address.module
+    while old and new and old[-1] == new[-1]:
+        old, new = old[:-1], new[:-1]
+    return old, new
+
+
 class ModuleInstances:
     def __init__(self, changes: InstanceChanges) -> None:
         self._changes = changes
         self._found: dict[tuple[ModulePath, ModulePath], Kinship] = {}
 
     def kinship(self, origin: InstanceAddress, address: InstanceAddress) -> Kinship:
-        """Of the module instances in which the two addresses differ."""
-        old, new = origin.module, address.module
-        while old and new and old[-1] == new[-1]:
-            old, new = old[:-1], new[:-1]
+        old, new = differing_modules(origin, address)
         if not (old and new):
             return Kinship.UNDISPUTED
         if (old, new) not in self._found:
@@ -41,7 +47,7 @@ class ModuleInstances:
             if not (isinstance(was, str) and isinstance(now, str)) or was == now:
                 continue
             for before, after in differing:
-                if any(was in it for it in before - after) and any(now in it for it in after - before):
+                if _has_word(before - after, was) and _has_word(after - before, now):
                     return Kinship.STRANGERS
         return Kinship.DOUBTFUL if differing and old[-1].name != new[-1].name else Kinship.UNDISPUTED
 
@@ -59,3 +65,7 @@ class ModuleInstances:
                 if not now.flags & HAS_UNKNOWN:
                     was = prior.attribute(origin, difference.name, now)
                     yield texts_in(was) if was else frozenset(), texts_in(now)
+
+
+def _has_word(texts: frozenset[str], word: str) -> bool:
+    return any(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", it, re.IGNORECASE) for it in texts)
