@@ -227,6 +227,13 @@ def test_instances_that_are_keyed_by_ids(tmp_path, keys, trigger, fails):
     assert errors_after(tmp_path, files("az", 1), files(keys, trigger)) == expected
 
 
+def test_a_new_block_that_is_keyed_by_ids(tmp_path):
+    keyed = resource("b", "for_each = toset([terraform_data.a.id])")
+    reader = resource("c", "for_each = toset(values(terraform_data.b)[*].id)")
+    found = errors_after(tmp_path, resource("a"), resource("a") + keyed + reader)
+    assert found == [("unknown-for-each", "terraform_data.c")]
+
+
 def test_a_value_that_only_the_deployed_instance_has_can_fail(tmp_path):
     files = resource("a", 'input = "x"') + resource("b", "input = { KEY = 1 }[terraform_data.a.output]")
     assert [block for _, block in errors_after(tmp_path, files.replace("KEY", "x"), files.replace("KEY", "y"))] == [

@@ -58,6 +58,7 @@ def blocks_for(folder, change):
             "a[0]>a[y] a[1]>a[x]",
         ),
         ('variable "v" {} ; R «a|b» { input = «format("%s-x", var.v)|"${var.v}-x"» }', "a>b"),
+        ('R «a|b» { ; triggers_replace = "db" ; input = «1|2» ; lifecycle { ignore_changes = [input] } ; }', "a>b"),
         (BUCKET.format('bucket = "logs"', ""), "aws_s3_bucket.a>aws_s3_bucket.b"),
         ('variable "v" {} ; R «a|b» { input = «join("-", [var.v, "x"])|"${var.v}-x"» }', "a>b"),
         (
@@ -110,6 +111,7 @@ def test_the_nameless_are_known_by_their_readers(tmp_path, change, expected):
     [
         'R a { for_each = toset(["«alice|bob»"]) }',
         BUCKET.format('bucket = "«logs|data»"', ""),
+        'R «a|b» { ; input = "«alice|bob»" ; lifecycle { ignore_changes = [input] } ; }',
         BUCKET.format('bucket_prefix = "logs"', ""),
         BUCKET.format('bucket = "logs"', "«|object_lock_enabled = true»"),
         'R a { for_each = toset(["«alice|bob»"]) } ; R copy { ; for_each = T.a ; input = each.value.id ; }',

@@ -18,6 +18,7 @@ from tfkeys.planning.prior_state import PriorState
 from tfkeys.planning.provider_blocks import provider_block_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.identifiers import Argument, formats_of
+from tfkeys.syntax.outline import Attribute
 from tfkeys.values.terms import fingerprint
 from tfkeys.values.value import HAS_UNKNOWN, Value, string
 
@@ -47,6 +48,16 @@ def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, add
         if path and (isinstance(prior, PriorState) or _is_unknown(configuration.request.body.argument(path[0])))
     ]
     return not prior.differences(origin, configuration) and _could_be_at(prior, origin, scope, address)
+
+
+def differs_only_where_ignored(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """That will do for one that has a name besides, which could not be changed in place."""
+    configuration = configuration_of(scope, address.block, address.key)
+    if not configuration.ignored:
+        return False
+    names = (it.name for it in naming_arguments(scope, address) if isinstance(it, Attribute))
+    is_named = any(configuration.catalog.forces_replacement(configuration.request, it) for it in names)
+    return is_named and not prior.differences(origin, configuration) and _could_be_at(prior, origin, scope, address)
 
 
 def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:

@@ -12,6 +12,7 @@ from tfkeys.checks.deployed import on_top_of
 from tfkeys.config.addresses import AddressKind, InstanceAddress, ModulePath
 from tfkeys.diff.evidence import (
     Evidence,
+    differs_only_where_ignored,
     has_own_arguments,
     has_same_identifier,
     identifying_arguments,
@@ -106,7 +107,9 @@ class Matcher:
         types, modules = {it.block.type for it in free}, paired_modules(pairs)
         for new in (it for it in news if it.block.type in types and it not in taken):
             scope = scope_in(plan, new)
-            alike = [it for it in self._narrowed(scope, new) if is_configured_alike(self.prior, it, scope, new)]
+            narrowed = self._narrowed(scope, new)
+            alike = [it for it in narrowed if is_configured_alike(self.prior, it, scope, new)]
+            alike = alike or [it for it in narrowed if differs_only_where_ignored(self.prior, it, scope, new)]
             if not alike and identifying_arguments(new):
                 namesakes = (it for it in self._narrowed(scope, new, identifying_arguments(new)) if it in free)
                 for old in (it for it in namesakes if has_same_identifier(self.prior, it, scope, new)):

@@ -58,7 +58,7 @@ def _values_type(mapping: Value) -> Type:
     return list_of(mapping.type.element) if mapping.kind == "map" else tuple_of(mapping.type.parts)
 
 
-@builtin("values", _MAPPING, result=_values_type)
+@builtin("values", _MAPPING, result=_values_type, monotonic=True)
 def values(_: Context, mapping: Value) -> Value:
     require(mapping, MAPPINGS)
     items = [mapping.data[key] for key in sorted(mapping.data)]
