@@ -50,6 +50,16 @@ def test_nor_does_a_condition_that_is_worked_out_through_such_a_module(stack):
     assert reason(stack.fixes(fixture)).endswith("then takes its default")
 
 
+def test_a_condition_that_is_copied_out_of_a_module_takes_its_default_along(stack):
+    module = variable("create", "default = true", "nullable = false")
+    module += (
+        MAYBE.replace("1", "var.create ? 1 : 0") + 'output "key" {\n  value = try(terraform_data.a[0].id, "")\n}\n'
+    )
+    root = variable("on", "default = true") + it('count = module.m.key != "" ? 1 : 0', "input = module.m.key")
+    root += call("create = var.on")
+    holds(stack.fix(root + module)[1]["main.tf"], "var.on != null ? var.on : true")
+
+
 def test_a_part_of_an_attribute_that_is_always_set_may_be_blank(stack):
     program = 'data "external" "e" {\n  query = { a = terraform_data.a.id }\n}\n'
     assert "cannot tell" in reason(stack.fixes(A + program + it('count = data.external.e.result.result == "" ? 1 : 0')))

@@ -221,7 +221,10 @@ class Presence:
             earlier = step_back(head) if address and address.kind in (AddressKind.VARIABLE, AddressKind.LOCAL) else None
             if earlier is None or depth > _MAX_DEPTH:
                 raise Declined(f"whether it is set depends on {reference.text}, which the caller cannot read")
-            replacements[head.node] = head.fitted(self._written_here(earlier, depth + 1))
+            text = self._written_here(earlier, depth + 1)
+            if default := _default_for_null(head, earlier):
+                text = choice(f"{operand(text)} != null", text, default.text)
+            replacements[head.node] = head.fitted(text)
         return cursor.replaced(replacements)
 
     def _is_visible(self, reference: Cursor) -> bool:
@@ -243,6 +246,15 @@ def _ends_at(read: Cursor, attribute: str) -> bool:
     """A part of an attribute may be blank, even one of the same name, as in `data.external.x.result.result`."""
     direct = instance_read(read)
     return read.text.endswith(attribute) and not (direct and direct.goes_deeper)
+
+
+def _default_for_null(variable: Cursor, passed: Cursor) -> Cursor | None:
+    """What a variable with `nullable = false` takes, if what is passed for it could be null."""
+    part = part_read(variable)
+    is_never_null = isinstance(passed.node, nodes.Literal | nodes.Numeral | nodes.Binary | nodes.Unary)
+    if not (part and replaces_null(variable.scope, part)) or (is_never_null and passed.text != NULL):
+        return None
+    return attribute_cursor(variable.scope, part.address, "default")
 
 
 def require_never_null(passed: Cursor | None, part: ValuePart) -> None:
