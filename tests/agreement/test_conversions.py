@@ -126,3 +126,13 @@ def test_older_engines_give_the_length_of_an_unknown_secret_no_mark(tmp_path):
     fixture = 'resource "random_password" "it" {}\noutput "size" { value = length(random_password.it.result) } %s\n'
     check(tmp_path, fixture % "", "terraform-1.5")
     check(tmp_path, fixture % "# error: sensitive-output")
+
+
+def test_older_engines_cannot_tell_a_string_from_an_unknown_set_of_no_type(tmp_path):
+    fixture = """
+        resource "terraform_data" "new" {}
+        locals { maybe = terraform_data.new.id == "a" ? toset([]) : null }
+        resource "terraform_data" "it" { count = "a" == local.maybe ? 1 : 0 } %s
+        """
+    check(tmp_path, fixture % "# error: unknown-count", "terraform-1.5")
+    check(tmp_path, fixture % "")

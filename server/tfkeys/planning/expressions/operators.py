@@ -52,7 +52,7 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
             return boolean(equals(*sides).data is (symbol == "=="))
         if any(side.is_null for side in sides) and evaluator.engine.has(Behaviour.NULL_TESTS_IGNORE_INNER_MARKS):
             sides = deep_unmarked(sides[0]).marked(sides[0].marks), deep_unmarked(sides[1]).marked(sides[1].marks)
-        same = for_each_case(equals, *sides)
+        same = for_each_case(equals if evaluator.refines else _equals_on_older_engines, *sides)
         return same if symbol == "==" else for_each_case(lambda case: _not(case).marked(case.marks), same)
 
     def apply(left: Value, right: Value) -> Value:
@@ -64,6 +64,13 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
         return evaluator.with_marks(_calculate(evaluator, node, left, right), marks)
 
     return evaluator.each_case(node, apply, _operand(evaluator, node.left), _operand(evaluator, node.right))
+
+
+def _equals_on_older_engines(left: Value, right: Value) -> Value:
+    """They cannot tell a value from an unknown whose type is only partly known."""
+    same = equals(left, right)
+    vague = [side for side in (left, right) if side.is_unknown and side.type.has_any]
+    return blocked(BOOL, *vague).marked(same.marks) if vague and same.data is False else same
 
 
 def _operand(evaluator: Evaluator, node: nodes.Node) -> Value:
