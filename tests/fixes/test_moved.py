@@ -224,3 +224,33 @@ def test_moved_blocks_go_in_no_file_that_another_root_links_to(stack):
 def test_keys_stay_while_a_test_reads_them(stack):
     run = 'run "keys" {\n  assert {\n    condition = keys(terraform_data.it) != []\n    error_message = "x"\n  }\n}\n'
     assert stack.fixes(f"{ATTACH}-- keys.tftest.hcl --\n{run}")[-1].reason.endswith("keys.tftest.hcl would still pass")
+
+
+def test_roots_that_share_the_file_with_the_call_each_keep_their_instances(stack):
+    for name in ("live", "other"):
+        (stack.folder / name).mkdir()
+        instances = {("", "terraform_data", "a", None): {"id": name}, ("module.m", "terraform_data", "it", name): {}}
+        stack.deploy(instances, f"{name}/terraform.tfstate")
+    (stack.folder / "other/main.tf").symlink_to("../live/main.tf")
+    _, files = stack.fix("""\
+-- live/main.tf --
+resource "terraform_data" "a" {}
+module "m" {
+  source = "../m"
+  ids    = [terraform_data.a.id]
+}
+-- live/moved.tf --
+
+-- other/moved.tf --
+
+-- m/main.tf --
+variable "ids" {
+  type = list(string)
+}
+resource "terraform_data" "it" {
+  for_each = toset(var.ids)
+}
+""")
+    assert "other/main.tf" not in files
+    for name in ("live", "other"):
+        assert moved(f'"{name}"', '"a"', "module.m.terraform_data.it") in files[f"{name}/moved.tf"]

@@ -1,16 +1,17 @@
 """The fixes for a finding."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding
 from tfkeys.fixes.calls.ways_around import ways_around
-from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, Fix, Proposal, Withheld, withheld
+from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, Edit, Fix, Proposal, Withheld, withheld
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.proof.verification import verified
 from tfkeys.fixes.rewrites import REWRITES, Rewrite
+from tfkeys.paths import real_path
 from tfkeys.planning.errors import PlanError
 from tfkeys.rules import RULE_FOR
 from tfkeys.values.errors import LimitError
@@ -78,4 +79,10 @@ def _proposals(rewrite: Rewrite, error: PlanError, project: Project) -> list[Pro
 def _without_idle_edits(proposal: Proposal, project: Project) -> Proposal:
     """An edit that changes nothing must not count as touching a file that is not ours."""
     edits = [it for it in proposal.edits if it.text != project.text(it.span.path)[it.span.start : it.span.end]]
-    return proposal._replace(edits=edits)
+    return proposal._replace(edits=[it for it in edits if not _repeats_through_a_link(it, edits)])
+
+
+def _repeats_through_a_link(edit: Edit, edits: Collection[Edit]) -> bool:
+    """Two roots that share a file each propose its edit."""
+    target = real_path(edit.span.path)
+    return target != edit.span.path and Edit(edit.span._replace(path=target), edit.text) in edits
