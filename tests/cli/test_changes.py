@@ -28,10 +28,14 @@ def deployed(project):
     return project
 
 
-def state_with(project, status=None, **attributes):
+def state_with(project, status=None, key=None, **attributes):
     """One instance, terraform_data.a. Each attribute is a value and its type."""
     stored = {name: {"value": value, "type": type_} for name, (value, type_) in attributes.items()}
-    instance = {"status": status, "attributes": {"id": "0b1c", "input": None, "triggers_replace": None, **stored}}
+    instance = {
+        "status": status,
+        "index_key": key,
+        "attributes": {"id": "0b1c", "input": None, "triggers_replace": None, **stored},
+    }
     resource = {"mode": "managed", "type": "terraform_data", "name": "a", "instances": [instance]}
     path = project.folder.parent / "state.json"
     path.write_text(json.dumps({"version": 4, "resources": [resource]}))
@@ -86,6 +90,16 @@ def test_a_state_stays_the_roots_when_all_of_it_moves_into_a_module(project):
     project.write('module "m" { source = "./m" }\n-- m/main.tf --\nresource "terraform_data" "a" {}\n')
     blocks = project.run("diff", "--format=json", state_with(project)).json["moved_blocks"]
     assert [(it["from"], it["to"]) for it in blocks] == [("terraform_data.a", "module.m.terraform_data.a")]
+
+
+@pytest.mark.parametrize(
+    ("argument", "recorded", "blocks"), [("", {}, 0), ('input = "x"', {"input": ("x", "string")}, 1)]
+)
+def test_a_position_in_a_state_takes_a_key_only_with_a_name(project, argument, recorded, blocks):
+    project.write(f'resource "terraform_data" "a" {{\n  for_each = toset(["bob"])\n  {argument}\n}}\n')
+    assert (
+        len(project.run("diff", "--format=json", state_with(project, key=0, **recorded)).json["moved_blocks"]) == blocks
+    )
 
 
 def test_a_state_that_is_compared_with_nothing_is_a_failure(project):

@@ -128,7 +128,9 @@ def key_evidence(
     # A block that gains or loses `count` keeps its only instance.
     if not (lost and gained) and all(_is_only_instance(*it) for it in (*lost, *gained)):
         return Evidence.SAME_KEYS
-    if _only_changes_repetition(prior, origin, address, lost, gained):
+    # A state does not say what a position stood for. It may have been Alice, in a list of one.
+    may_be_another = lost and gained and old_scope is None and not naming_arguments(scope, address)
+    if not may_be_another and _only_changes_repetition(prior, origin, address, lost, gained):
         return Evidence.SAME_KEYS
     if lost and gained and all(any(_stand_for_one_element(was, now) for now in gained) for was in lost):
         return Evidence.SAME_ELEMENT
