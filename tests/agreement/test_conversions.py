@@ -136,3 +136,12 @@ def test_older_engines_cannot_tell_a_string_from_an_unknown_set_of_no_type(tmp_p
         """
     check(tmp_path, fixture % "# error: unknown-count", "terraform-1.5")
     check(tmp_path, fixture % "")
+
+
+def test_older_engines_drop_the_mark_of_an_empty_list_in_a_splat(tmp_path):
+    fixture = """
+        locals { users = sensitive(slice(tolist([{ name = "a" }]), 0, 0)) }
+        resource "terraform_data" "it" { for_each = toset(local.users[*].name) } %s
+        """
+    check(tmp_path, fixture % "", "terraform-1.5")
+    check(tmp_path, fixture % "# error: sensitive-keys")

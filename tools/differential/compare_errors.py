@@ -15,7 +15,13 @@ from tools.differential.scratch import Scratch, probe_of, scratch_root
 from tools.differential.terms import Term
 
 # Ephemeral values in the wrong place have no rule.
-_OUT_OF_SCOPE = ("Invalid use of ephemeral", "Ephemeral value", "Output not marked as ephemeral")
+_OUT_OF_SCOPE = (
+    "Invalid use of ephemeral",
+    "Ephemeral value",
+    "Output not marked as ephemeral",
+    "Output does not allow ephemeral",
+    "Variable does not allow ephemeral",
+)
 # Validation holds the step after one of these against the schema, even inside `try`. tfkeys may lack the exact schema.
 _ATTRIBUTE_OF_RESOURCE = re.compile(r"\b(?:terraform|random|null|time|local|tls)_\w+\.\w+(?:\[[\w\"]+\])?\.\w+$")
 # The engines differ on whether these are at the variable or at the value that it is given.

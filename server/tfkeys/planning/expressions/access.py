@@ -213,8 +213,10 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
         raise
     if source.kind == "tuple":
         return tuple_value(items).marked(marks)
-    result = list_value(*unify_values(items)) if items else list_value(type_after(source.type.element), ())
-    return in_uncertain_order(source, result).marked(marks)
+    if not items:
+        empty = list_value(type_after(source.type.element), ())
+        return empty.marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
+    return in_uncertain_order(source, list_value(*unify_values(items))).marked(marks)
 
 
 def in_uncertain_order(source: Value, result: Value) -> Value:
