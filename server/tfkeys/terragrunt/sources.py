@@ -33,8 +33,6 @@ class Source(NamedTuple):
     text: str = ""
     # None if we do not have the module.
     folder: str | None = None
-    # Terragrunt's copy of the module, in which it ran `init`, if there is one.
-    cached: str | None = None
 
 
 def find_source(text: str, unit_folder: str, files: UnitFiles) -> Source:
@@ -47,23 +45,22 @@ def find_source(text: str, unit_folder: str, files: UnitFiles) -> Source:
     package, inner = (scheme[0] if scheme else "") + package, inner.strip("/")
     path = package.removeprefix("file://")
     is_remote = bool(_REMOTE.match(path))
-    is_revision = getter not in ("", "file")
-    cached = _cached_copy(unit_folder, inner, query if is_remote or is_revision else None, files)
-    if cached and (is_remote or (is_revision and query)):
-        return Source(SourceKind.INSTALLED, text, cached, cached)
+    is_pinned = getter not in ("", "file") and bool(query)
+    if (is_remote or is_pinned) and (cached := _cached_copy(unit_folder, inner, query, files)):
+        return Source(SourceKind.INSTALLED, text, cached)
     if is_remote:
         return Source(SourceKind.NOT_INSTALLED, text)
-    kind = SourceKind.PINNED if is_revision and query else SourceKind.LOCAL
-    return Source(kind, text, joined(joined(unit_folder, path), inner), cached)
+    kind = SourceKind.PINNED if is_pinned else SourceKind.LOCAL
+    return Source(kind, text, joined(joined(unit_folder, path), inner))
 
 
-def _cached_copy(unit_folder: str, inner: str, query: str | None, files: UnitFiles) -> str | None:
+def _cached_copy(unit_folder: str, inner: str, query: str, files: UnitFiles) -> str | None:
     """The one copy that fits. The cache keeps those of earlier sources too, under names that are hashes."""
     cache = os.path.join(unit_folder, CACHE_FOLDER)
     with suppress(OutOfReach):
         runs = [os.path.join(cache, name) for name in files.subfolders(cache)]
         copies = [os.path.join(run, name) for run in runs for name in files.subfolders(run)]
-        if copies and query is not None:
+        if copies:
             read, wanted = files.seen_from(unit_folder).read, _version_stamp(query)
             copies = [copy for copy in copies if read(os.path.join(copy, _VERSION_FILE)) == wanted]
         found = [joined(copy, inner) for copy in copies if files.exists(joined(copy, inner))]
