@@ -152,13 +152,14 @@ async def test_folders_come_and_go_and_one_bad_root_stops_no_other(editor):
     )
     await editor.start(fixture, folders=("a", "c"))
     await editor.shows("a/main.tf", (4, "unknown-for-each"))
+    await editor.until(lambda: editor.client.messages)
     event = types.WorkspaceFoldersChangeEvent(
         added=[types.WorkspaceFolder(editor.uri("b"), "b")], removed=[types.WorkspaceFolder(editor.uri("a"), "a")]
     )
     editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
     await editor.shows("b/main.tf", (4, "unknown-for-each"))
     await editor.shows("a/main.tf")
-    await editor.until(lambda: editor.client.messages)
+    await editor.until(lambda: not editor.statuses[-1].busy)
     (complaint,) = editor.client.messages
     assert "did you mean 'engine'" in complaint.message
 

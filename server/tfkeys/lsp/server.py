@@ -61,7 +61,8 @@ class Server(LanguageServer):
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         folders = [folder for uri in uris if (folder := self.positions.remember_folder(uri))]
         # Messages name files from the working directory, and an editor may start us anywhere.
-        if folders:
+        # It is set only once, since a problem that changed its wording would be shown again.
+        if folders and not self.folders:
             with suppress(OSError):
                 os.chdir(folders[0])
         settings = parse_editor_settings(section, folders)
