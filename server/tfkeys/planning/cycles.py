@@ -30,7 +30,7 @@ class Cycle(NamedTuple):
 @memoised
 def cycles_in(module: Module) -> tuple[Cycle, ...]:
     """Those that start in this module. They may pass through the modules that it calls."""
-    suspects = _in_apparent_cycles(module.plan.sources.validation(module.folder, module.plan.engine))
+    suspects = _in_apparent_cycles(module.shared_scope)
     starts = [vertex for address in suspects for vertex in _vertices_of(module, address)]
     found = []
     for ring in _cycles(starts, _needed_by):
@@ -83,7 +83,7 @@ def _needed_by(vertex: Vertex) -> Iterable[Vertex]:
     # Which outputs of a module that is not installed read which inputs cannot be told.
     if is_unread_call or address.kind is AddressKind.ACTION:
         return ()
-    shared = module.plan.sources.validation(module.folder, module.plan.engine)
+    shared = module.shared_scope
     return [it for it in upstream(*vertex) if it != vertex or address in _addresses_read(shared, address)]
 
 
@@ -116,7 +116,7 @@ def _reference_between(vertex: Vertex, after: Vertex) -> _Link | None:
     name = None
     if address.kind is AddressKind.VARIABLE and module.parent:
         name, module, address = address.name, module.parent, module.call
-    for reference in references_in(module.plan.sources.validation(module.folder, module.plan.engine), address):
+    for reference in references_in(module.shared_scope, address):
         if name in (None, reference.attribute.name) and referenced(module, reference.node) == after:
             return module, address, reference
     return None

@@ -124,7 +124,7 @@ def value_errors_in(module: Module) -> tuple[PlanError, ...]:
 @memoised
 def _without_idle_variables(module: Module) -> tuple[Address, ...]:
     """A variable of a published module cannot fail if it is given nothing and has no validation."""
-    call, shared = module.call_block, module.plan.sources.validation(module.folder, module.plan.engine)
+    call, shared = module.call_block, module.shared_scope
     active = {*_validated_variables(shared), *(call.attributes if call else ())}
     addresses = module.definitions.addresses
     return tuple([it for it in addresses if it.kind is not AddressKind.VARIABLE or it.name in active])
@@ -177,7 +177,7 @@ def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 
 def _reference_errors(scope: Scope, address: Address) -> list[PlanError]:
     module = scope.module
-    found = reference_rejections(module.plan.sources.validation(module.folder, module.plan.engine), address)
+    found = reference_rejections(module.shared_scope, address)
     if address.kind is AddressKind.MODULE:
         found += argument_rejections(module, address)
     return [_placed(scope, address, it, not it.conditional_on) for it in found]

@@ -65,7 +65,7 @@ class Reference(NamedTuple):
 
 @memoised
 def references_in(shared: Scope, address: Address) -> tuple[Reference, ...]:
-    """Every reference of a definition. `shared` is the module's validation scope, which all its callers share."""
+    """Every reference of a definition. `shared` is its module's `shared_scope`."""
     definition = shared.module.definitions.get(address)
     if isinstance(definition, Attribute):
         return tuple([Reference(definition, node, ()) for node in free_references(definition.tree)])
@@ -113,7 +113,7 @@ def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ..
 
 def reached_references(scope: Scope, address: Address) -> Iterator[Rejection]:
     """Those in the content of a dynamic block, for each instance in which the block has elements."""
-    shared = scope.plan.sources.validation(scope.module.folder, scope.plan.engine)
+    shared = scope.module.shared_scope
     if not (waiting := [it for it in reference_rejections(shared, address) if it.conditional_on]):
         return
     for key, instance in expansion(scope, address).instances.items():

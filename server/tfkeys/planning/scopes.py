@@ -179,6 +179,11 @@ class Module:
         return self.parent.block(self.call) if self.parent else None
 
     @property
+    def shared_scope(self) -> Scope:
+        """The scope in which its folder is validated. What is memoised on it serves every caller, in every root."""
+        return self.plan.sources.validation(self.folder, self.plan.engine)
+
+    @property
     def relative_folder(self) -> str:
         return relative(self.folder, self.plan.setup.folder)
 

@@ -68,8 +68,7 @@ def _module_sites(module: Module) -> ModuleSites:
 
 @memoised
 def validation_faults(module: Module) -> tuple[Site, ...]:
-    plan = module.plan
-    sites = _shared_validation(plan.sources.validation(module.folder, plan.engine))
+    sites = _shared_validation(module.shared_scope)
     if all(site.verdict.fails for site in sites):
         return sites
     return tuple([site for site in _validation_sites(own_validation(module)) if site.verdict.fails])

@@ -13,7 +13,7 @@ _READS_WORKSPACE = re.compile(r"(?:terraform|tofu)\W+workspace")
 @memoised
 def validation_scope(module: Module) -> Scope:
     """All the callers of a module share one, unless it reads files or the workspace, which differ from root to root."""
-    shared = module.plan.sources.validation(module.folder, module.plan.engine)
+    shared = module.shared_scope
     return own_validation(module) if _reads_files(shared) or _reads_workspace(shared) else shared
 
 
@@ -26,7 +26,7 @@ def own_validation(module: Module) -> Scope:
 
 
 def reads_workspace(module: Module) -> bool:
-    return _reads_workspace(module.plan.sources.validation(module.folder, module.plan.engine))
+    return _reads_workspace(module.shared_scope)
 
 
 # With the scope for their only argument, these two are kept between edits.

@@ -54,7 +54,7 @@ def declared_marks(block: Block, name: str) -> Marks | None:
 
 
 def declaration(module: Module, address: Address) -> Declaration | None:
-    return _declaration(module.plan.sources.validation(module.folder, module.plan.engine), address)
+    return _declaration(module.shared_scope, address)
 
 
 @memoised
@@ -105,7 +105,7 @@ def accepted_value(
             raise EvalError(ErrorKind.NULL_VALUE, "it has nullable = false, and no default to use", subject=case)
         if case.size < _LARGE_VALUE or constraint.type == ANY:
             return constraint.apply(case)
-        shared = scope.plan.sources.validation(scope.module.folder, scope.plan.engine)
+        shared = scope.module.shared_scope
         return _converted(shared, variable_address(declared.block.labels[0]), case)
 
     return for_each_case(prepared, given, monotonic=True, rejected=rejected) if given else prepared(None)
