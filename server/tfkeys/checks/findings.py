@@ -145,7 +145,7 @@ def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:
         message = f"{call} was not analysed: {gap.cause}"
         if isinstance(gap.cause, NotInstalled):
             message += "; run `tfkeys get`" if gap.cause.request else f"; run `{gap.module.plan.engine.product} init`"
-        rule = MODULE_NOT_INSTALLED if gap.cause.installable else NOT_ANALYSED
+        rule = MODULE_NOT_INSTALLED if isinstance(gap.cause, NotInstalled) else NOT_ANALYSED
         source = str(gap.cause.request or "") if isinstance(gap.cause, NotInstalled) else ""
         yield _note(rule, message, gap, texts)._replace(address=call, block=call, missing_source=source)
     elif gap.attribute and gap.cause.kind is CauseKind.LIMIT:

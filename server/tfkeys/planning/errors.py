@@ -13,9 +13,9 @@ from tfkeys.planning.memo import memoised
 from tfkeys.planning.missing_files import settled
 from tfkeys.planning.modules import all_modules, output_value, scopes_of, some_scopes_of
 from tfkeys.planning.provider_checks import unknown_configuration, users_of
-from tfkeys.planning.reference_checks import is_downloaded, reached_references, reference_rejections
+from tfkeys.planning.reference_checks import reached_references, reference_rejections
 from tfkeys.planning.rejections import Rejection, rejections_of
-from tfkeys.planning.scopes import Module, PlanContext, Scope
+from tfkeys.planning.scopes import Module, PlanContext, Scope, is_downloaded
 from tfkeys.planning.sites import Site, survey
 from tfkeys.planning.validation import validation_scope
 from tfkeys.planning.variable_checks import argument_rejections, given_place, type_rejections, validation_rejections

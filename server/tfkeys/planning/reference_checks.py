@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
-from tfkeys.config.module import is_local_source, iterator_name
+from tfkeys.config.module import iterator_name
 from tfkeys.config.references import step_name, target_in
 from tfkeys.planning.arguments import arguments_of
 from tfkeys.planning.instances import expansion
@@ -182,12 +182,3 @@ def _can_name_no_instance(key: Node) -> bool:
     if isinstance(key, Numeral):
         return parse_number(key.digits).denominator != 1
     return isinstance(key, Literal) and isinstance(key.value, bool)
-
-
-@memoised
-def is_downloaded(module: Module) -> bool:
-    """Whether a call on the way to it has a remote source."""
-    call = module.call_block
-    if module.parent is None or call is None:
-        return False
-    return not is_local_source(str(call.literal("source"))) or is_downloaded(module.parent)

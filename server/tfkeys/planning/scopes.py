@@ -222,11 +222,10 @@ class Scope:
 class Unavailable(str):
     """Why a call's module cannot be analysed."""
 
-    installable = False
-
 
 class NotInstalled(Unavailable):
-    installable = True
+    """A module that `tfkeys get` or `init` can install."""
+
     # What `tfkeys get` would fetch. None if the source is not plain text.
     request: ModuleRequest | None = None
 
@@ -289,3 +288,12 @@ def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | N
 def child_modules(module: Module) -> list[Module]:
     called = [called_module(module, call) for call in module.definitions.calls]
     return [child for child in called if isinstance(child, Module)]
+
+
+@memoised
+def is_downloaded(module: Module) -> bool:
+    """Whether a call on the way to it has a remote source."""
+    call = module.call_block
+    if module.parent is None or call is None:
+        return False
+    return not is_local_source(str(call.literal("source"))) or is_downloaded(module.parent)
