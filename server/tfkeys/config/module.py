@@ -118,6 +118,11 @@ def _overridden(base: Block, override: Block) -> Block:
     return merged
 
 
+def repetition_name(block: Block) -> str | None:
+    """`count` or `for_each`, if the block has one, so that a reference to it must name an instance."""
+    return "count" if "count" in block.attributes else "for_each" if "for_each" in block.attributes else None
+
+
 def has_sites(block: Block) -> bool:
     attributes = block.attributes
     return "count" in attributes or "for_each" in attributes or (bool(block.blocks) and _has_nested_sites(block))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
-from tfkeys.config.module import iterator_name
+from tfkeys.config.module import iterator_name, repetition_name
 from tfkeys.config.references import step_name, target_in
 from tfkeys.planning.arguments import arguments_of
 from tfkeys.planning.instances import expansion
@@ -165,17 +165,25 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
     target = target_in(reference.node)
     assert target is not None
     step = target.rest[0] if target.rest else None
-    repetition = next((name for name in ("count", "for_each") if name in block.attributes), None)
+    repetition = repetition_name(block)
     if repetition and isinstance(step, Attr):
-        example = "[0]" if repetition == "count" else '["key"]'
-        message = f"{target.address} has {repetition}, so name an instance, as in {target.address}{example}.{step.name}"
+        message = missing_key_message(target.address, repetition, step.name)
     elif not repetition and isinstance(step, Index) and isinstance(step.key, Literal | Numeral):
-        message = f"{target.address} has neither count nor for_each, so it takes no instance key"
+        message = stray_key_message(target.address)
     elif isinstance(step, Index) and _can_name_no_instance(step.key):
         message = f"an instance of {target.address} is named by a whole number or a string"
     else:
         return None
     return EvalError(ErrorKind.INSTANCE_KEY, message, reference.attribute.place_of(reference.node))
+
+
+def missing_key_message(address: Address, repetition: str, attribute: str) -> str:
+    example = "[0]" if repetition == "count" else '["key"]'
+    return f"{address} has {repetition}, so name an instance, as in {address}{example}.{attribute}"
+
+
+def stray_key_message(address: Address) -> str:
+    return f"{address} has neither count nor for_each, so it takes no instance key"
 
 
 def _can_name_no_instance(key: Node) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.module import repetition_name
 from tfkeys.config.references import step_name, target_of
 from tfkeys.planning.evaluation import undeclared
 from tfkeys.planning.instances import attribute_outcome
@@ -43,7 +44,7 @@ def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]
 def _is_repeated(scope: Scope, address: Address) -> bool | None:
     """None if there is no such block."""
     block = scope.module.block(address)
-    return None if block is None else "count" in block.attributes or "for_each" in block.attributes
+    return None if block is None else repetition_name(block) is not None
 
 
 def _wanted_attribute(steps: Sequence[Node], repeated: bool) -> str | None:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.module import repetition_name
 from tfkeys.config.references import target_in
 from tfkeys.planning.errors import PlanError
+from tfkeys.planning.reference_checks import missing_key_message, stray_key_message
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.quoting import object_key, quoted
@@ -101,8 +103,8 @@ def block_read(error: PlanError) -> Address | None:
     for target in filter(None, map(target_in, free_references(error.attribute.tree))):
         block = error.scope.module.block(target.address)
         if block and target.address.kind is not AddressKind.VARIABLE:
-            has_instances = "count" in block.attributes or "for_each" in block.attributes
-            if step in target.rest[: 2 if has_instances and isinstance(step, nodes.Attr) else 1]:
+            follows_key = repetition_name(block) and isinstance(step, nodes.Attr)
+            if step in target.rest[: 2 if follows_key else 1]:
                 return target.address
     return None
 
@@ -123,12 +125,11 @@ def misread_instances(error: PlanError) -> str | None:
         if not (target and block) or target.address.kind is AddressKind.VARIABLE:
             continue
         name, first = target.address, target.rest[0]
-        repetition = next((it for it in ("count", "for_each") if it in block.attributes), None)
+        repetition = repetition_name(block)
         if first is step and isinstance(step, nodes.Attr) and repetition:
-            example = "[0]" if repetition == "count" else '["key"]'
-            return f"{name} has {repetition}, so name an instance, as in {name}{example}.{step.name}"
+            return missing_key_message(name, repetition, step.name)
         if first is step and is_instance_key(step) and not repetition:
-            return f"{name} has neither count nor for_each, so it takes no instance key"
+            return stray_key_message(name)
         if isinstance(first, nodes.Splat) and step in first.steps[:1] and repetition == "for_each":
             return f"{name} has for_each, so it is a map, and [*] lists its instances only as values({name})[*]"
     return None
