@@ -45,6 +45,11 @@ def _holds(outer: Span, inner: Span) -> bool:
     return outer.path == inner.path and outer.start <= inner.start < outer.end
 
 
+def own_place(where: Location, module: Module, texts: Texts) -> Location:
+    """`where` or, if that is in a downloaded module, the user's own call that leads there."""
+    return (own_call(module, texts) if texts.is_downloaded(where.path) else None) or where
+
+
 def own_call(module: Module, texts: Texts, arguments: Sequence[str] = ()) -> Location | None:
     """The call, in the user's own files, that leads to a downloaded module."""
     for inner in module.lineage():

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tfkeys.checks.blame import blame_for, causing_argument, own_call, steps_to
+from tfkeys.checks.blame import blame_for, causing_argument, own_place, steps_to
 from tfkeys.checks.coverage import condition_name, undecided_sites
 from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it, undeclared_name
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
-from tfkeys.config.addresses import AddressKind
+from tfkeys.config.addresses import AddressKind, path_prefix
 from tfkeys.planning.errors import PlanError, value_errors, value_errors_in
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.plan import Gap, Plan
@@ -64,7 +64,7 @@ def _errors_near(block: str, plan: Plan, with_value_errors: bool) -> Iterator[Pl
     """Those of one block. The plan's results may have been let go, so only its own module is searched again."""
     yield from (error for error, _ in _of_sites(plan).get(block, ()))
     if with_value_errors:
-        around = [it for it in plan.modules if block.startswith("".join(f"{step}." for step in it.path))]
+        around = [it for it in plan.modules if block.startswith(path_prefix(it.path))]
         for module in plan.modules if block == "import" else around[-1:]:
             yield from _of_values(module).get(block, ())
 
@@ -154,5 +154,5 @@ def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:
 
 def _note(rule: Rule, message: str, gap: Gap, texts: Texts) -> Finding:
     where = locate(texts, gap.place.span)
-    blame = (own_call(gap.module, texts) if texts.is_downloaded(where.path) else None) or where
+    blame = own_place(where, gap.module, texts)
     return Finding(rule.code, rule.level, message, where, blame, root=gap.module.plan.setup.folder)

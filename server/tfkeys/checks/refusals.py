@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tfkeys.checks.blame import own_call
+from tfkeys.checks.blame import own_place
 from tfkeys.checks.model import Finding, Texts, locate
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.refused_moves import Declared, Refusal
@@ -80,7 +80,7 @@ def _losses(plan: Plan, block: InstanceAddress) -> Iterator[str]:
 
 def _prevented_at(module: Module, guard: Attribute, block: InstanceAddress, lost: list[str], texts: Texts) -> Finding:
     where = locate(texts, guard.place.span)
-    blame = (own_call(module, texts) if texts.is_downloaded(where.path) else None) or where
+    blame = own_place(where, module, texts)
     more = f", and {counted(len(lost) - 1, 'other instance')} would be lost too" if len(lost) > 1 else ""
     message = f"prevent_destroy stops this plan: {lost[0]}{more}"
     return Finding(PREVENTED_DESTROY.code, PREVENTED_DESTROY.level, message, where, blame, str(block), str(block))

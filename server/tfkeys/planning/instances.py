@@ -103,13 +103,17 @@ def _expansion(scope: Scope, address: Address) -> Expansion:
         return Expansion(kind, attribute, value, verdict, {None: Instance(bindings)}, errors)
     accepted = [leaf for leaf in leaves(value) if not judge_case(kind, leaf, plan.engine, False).fails]
     if not accepted:
-        accepted = [opaque(ANY, Cause(CauseKind.FAILED, f"{scope.address_of(address)} fails", attribute.value_place))]
+        accepted = [_failed(scope, address, attribute)]
     if any(_size(kind, leaf) > MAX_INSTANCES for leaf in accepted):
         limit = Cause(CauseKind.LIMIT, f"it has more than {MAX_INSTANCES:,} instances", attribute.value_place)
         value, verdict = opaque(ANY, limit), Verdict(None, limit)
         accepted = [value]
     scope.memo.spend(_STEPS_PER_INSTANCE * sum(_size(kind, leaf) for leaf in accepted))
     return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted), errors)
+
+
+def _failed(scope: Scope, address: Address, repetition: Attribute) -> Value:
+    return opaque(ANY, Cause(CauseKind.FAILED, f"{scope.address_of(address)} fails", repetition.value_place))
 
 
 def _size(kind: SiteKind, value: Value) -> int:
@@ -230,9 +234,7 @@ def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value]) -
     def gather(case: Value) -> Value:
         if judge_case(kind, case, scope.plan.engine, False).fails:
             assert expanded.attribute
-            return opaque(
-                ANY, Cause(CauseKind.FAILED, f"{scope.address_of(address)} fails", expanded.attribute.value_place)
-            )
+            return _failed(scope, address, expanded.attribute)
         keys = _bindings_by_key(kind, case)
         if case.unresolved and not keys.keys() <= values.keys():
             # Its cases were too deep to follow, and none of them has a stand-in.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from tfkeys.planning.prior import Prior
 from tfkeys.planning.resources import as_recorded
 from tfkeys.providers.respelling import as_providers_see
 from tfkeys.values.plain import from_plain
-from tfkeys.values.sameness import Sameness
+from tfkeys.values.sameness import Sameness, all_of, any_of
 from tfkeys.values.value import HAS_OPAQUE, NULL, Value
 
 
@@ -99,7 +99,7 @@ def _against(planned: Value, recorded: Value, is_literal: bool) -> Sameness:
         elif planned.kind == "map" and old.keys() - new.keys():
             # The provider may have added them, as it does default tags.
             parts.append(Sameness.CANNOT_TELL)
-        return _worst(parts)
+        return all_of(parts)
     if isinstance(new, tuple) and isinstance(old, tuple):
         if len(new) != len(old):
             # A provider reports nested blocks that nobody wrote.
@@ -107,19 +107,8 @@ def _against(planned: Value, recorded: Value, is_literal: bool) -> Sameness:
             is_doubtful = (has_objects and not is_literal and len(new) < len(old)) or not planned.wholly_known
             return Sameness.CANNOT_TELL if is_doubtful else Sameness.DIFFERENT
         if planned.kind == "set":
-            return _worst(_best(_against(it, other, is_literal) for other in old) for it in new)
-        return _worst(_against(it, other, is_literal) for it, other in zip(new, old, strict=True))
+            return all_of(any_of(_against(it, other, is_literal) for other in old) for it in new)
+        return all_of(_against(it, other, is_literal) for it, other in zip(new, old, strict=True))
     if new == old and isinstance(new, bool) == isinstance(old, bool):
         return Sameness.SAME
     return Sameness.DIFFERENT if is_literal else as_providers_see(recorded, planned)
-
-
-_BY_DISTANCE = [Sameness.SAME, Sameness.CANNOT_TELL, Sameness.DIFFERENT]
-
-
-def _worst(parts: Iterable[Sameness]) -> Sameness:
-    return max(parts, key=_BY_DISTANCE.index, default=Sameness.SAME)
-
-
-def _best(parts: Iterable[Sameness]) -> Sameness:
-    return min(parts, key=_BY_DISTANCE.index)

@@ -44,6 +44,12 @@ def all_of(answers: Iterable[Sameness]) -> Sameness:
     return next((it for it in (Sameness.DIFFERENT, Sameness.CANNOT_TELL) if it in found), Sameness.SAME)
 
 
+def any_of(answers: Iterable[Sameness]) -> Sameness:
+    """Whether a value is among some others, given the answer for each of them."""
+    found = set(answers)
+    return next((it for it in (Sameness.SAME, Sameness.CANNOT_TELL) if it in found), Sameness.DIFFERENT)
+
+
 def _pieces(value: Value) -> list[str | Term] | None:
     """A string, as single characters and the terms of what is missing. None if it is not a string that we can read."""
     if isinstance(value.data, str):
