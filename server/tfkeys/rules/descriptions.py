@@ -78,6 +78,10 @@ def failing_node(error: PlanError) -> Node | None:
 
 
 def offending_text(error: PlanError) -> str:
+    return offending_reference(error) or "the value"
+
+
+def offending_reference(error: PlanError) -> str | None:
     """The reference that gives the offending value, as it is written. Other expressions could spell out a secret."""
     attribute, node = error.attribute, failing_node(error)
     for outer in nodes.walk(attribute.tree) if node else ():
@@ -86,7 +90,7 @@ def offending_text(error: PlanError) -> str:
             return cut(" ".join(attribute.text[outer.start : node.start].split()))
     if isinstance(node, nodes.Name) or (isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name)):
         return cut(" ".join(attribute.text_of(node).split()))
-    return "the value"
+    return None
 
 
 def failing_instance(error: PlanError) -> str:

@@ -10,6 +10,7 @@ from tfkeys.rules.descriptions import (
     listed,
     misread_instances,
     nearest_name,
+    offending_reference,
     offending_text,
     raised,
     shown,
@@ -60,15 +61,17 @@ def did_you_mean(error: PlanError, quote: bool = False) -> str:
 class MissingPart(ValueRule):
     def describe(self, error: PlanError) -> str:
         failure = raised(error)
-        subject, key, text = failure.subject, failure.key, "the value" if failure.function else offending_text(error)
+        subject, key = failure.subject, failure.key
         assert subject is not None and key is not None
+        reference = None if failure.function else offending_reference(error)
+        text = reference or "the value"
         is_attribute = error.kind is ErrorKind.MISSING_ATTRIBUTE
         part = "attribute" if is_attribute else "key" if subject.kind in MAPPINGS else "element"
         if is_secret(error):
             return f"{text} has no such {part}"
         if misread := misread_instances(error):
             return misread
-        text = shown(error, subject) if text == "the value" and subject.kind not in MAPPINGS else text
+        text = shown(error, subject) if reference is None and subject.kind not in MAPPINGS else text
         lacks = f"has no {part} {shown(error, key)}"
         if subject.kind not in (MAPPINGS if is_attribute else (*MAPPINGS, "list", "tuple")):
             return f"{text} is {with_article(subject.kind)}, which {lacks}"
