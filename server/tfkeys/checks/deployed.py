@@ -68,7 +68,7 @@ def _failing_now(finding: Finding, prior: Prior, findings_in: Callable[[Plan], S
 
 
 def _spot(finding: Finding) -> object:
-    return finding.code, finding.block, finding.site[:4]
+    return finding.code, finding.block, finding.site.position
 
 
 def _downgraded(finding: Finding, reason: str) -> Finding:

@@ -49,5 +49,5 @@ def _is_again(other: PlanError, error: PlanError) -> bool:
 
 
 def no_longer_behind_warnings(findings: Sequence[Finding]) -> list[Finding]:
-    errors = {finding.site[:4] for finding in findings if finding.severity == ERROR}
-    return [it._replace(behind=None) if it.behind and it.behind[:4] not in errors else it for it in findings]
+    errors = {finding.site.position for finding in findings if finding.severity == ERROR}
+    return [it._replace(behind=None) if it.behind and it.behind.position not in errors else it for it in findings]

@@ -54,8 +54,7 @@ def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
     if not isinstance(rule, PlanRule):
         return None
     for error in _errors_near(finding.block, plan, bool(rule.family)):
-        # The finding's copy of the line may have its secrets masked.
-        if RULE_FOR[error.kind] is rule and locate(texts, error.place.span)[:4] == finding.site[:4]:
+        if RULE_FOR[error.kind] is rule and locate(texts, error.place.span).position == finding.site.position:
             return error
     return None
 

@@ -20,6 +20,11 @@ class Location(NamedTuple):
     end_column: int = 1
     text: str = ""
 
+    @property
+    def position(self) -> tuple[str, int, int, int]:
+        """Without the text, which may have its secrets masked in one copy and not in another."""
+        return self.path, self.line, self.column, self.end_column
+
 
 class Texts(Protocol):
     def lines(self, path: str) -> Lines: ...

@@ -27,6 +27,14 @@ class Cycle(NamedTuple):
     rejection: Rejection
 
 
+class _Link(NamedTuple):
+    """A reference, with the module and the definition in which it is written."""
+
+    module: Module
+    address: Address
+    reference: Reference
+
+
 @memoised
 def cycles_in(module: Module) -> tuple[Cycle, ...]:
     """Those that start in this module. They may pass through the modules that it calls."""
@@ -35,7 +43,7 @@ def cycles_in(module: Module) -> tuple[Cycle, ...]:
     found = []
     for ring in _cycles(starts, _needed_by):
         links = [(vertex, _reference_between(vertex, after)) for vertex, after in pairwise(ring)]
-        own = [at for at, (_, link) in enumerate(links) if link and link[0] is module]
+        own = [at for at, (_, link) in enumerate(links) if link and link.module is module]
         if own:
             first = min(own, key=lambda at: _position(links[at][1]))
             found.append(_cycle(links[first:] + links[:first]))
@@ -106,10 +114,6 @@ def _cycles(starts: list[_Node], following: Callable[[_Node], Iterable[_Node]]) 
         graph |= dict.fromkeys(ring, ())
 
 
-# The module and the definition in which a reference is written.
-_Link = tuple[Module, Address, Reference]
-
-
 def _reference_between(vertex: Vertex, after: Vertex) -> _Link | None:
     """None where Terraform orders the two by itself, as it does a resource and its provider."""
     module, address = vertex
@@ -118,13 +122,13 @@ def _reference_between(vertex: Vertex, after: Vertex) -> _Link | None:
         name, module, address = address.name, module.parent, module.call
     for reference in references_in(module.shared_scope, address):
         if name in (None, reference.attribute.name) and referenced(module, reference.node) == after:
-            return module, address, reference
+            return _Link(module, address, reference)
     return None
 
 
 def _position(link: _Link | None) -> tuple[str, int]:
     assert link is not None
-    return link[2].attribute.place.span[:2]
+    return link.reference.attribute.place.span[:2]
 
 
 def _name(vertex: Vertex) -> str:
@@ -139,10 +143,10 @@ def _cycle(links: list[tuple[Vertex, _Link | None]]) -> Cycle:
     names.append(names[0])
     cause = None
     for position, (_, link) in enumerate(links):
-        place = link[2].attribute.place_of(link[2].node) if link else None
+        place = link.reference.attribute.place_of(link.reference.node) if link else None
         cause = Cause(CauseKind.FAILED, f"{names[position]} needs {names[position + 1]}", place, cause)
     first = links[0][1]
     assert first is not None
-    _, address, (attribute, node, *_) = first
+    attribute, node = first.reference.attribute, first.reference.node
     error = EvalError(ErrorKind.CYCLE, " -> ".join(names), attribute.place_of(node))
-    return Cycle(address, Rejection(attribute, error, cause=cause))
+    return Cycle(first.address, Rejection(attribute, error, cause=cause))

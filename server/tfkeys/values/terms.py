@@ -12,6 +12,8 @@ from tfkeys.values.value import HAS_UNRESOLVED, Opaque, Value, string
 
 # From the private use area, so that no real text is mistaken for a placeholder.
 _PLACEHOLDER_START, _PLACEHOLDER_END = "\ue000", "\ue001"
+# Before its start, a placeholder has one character that decides how it sorts, and the 24 of a digest.
+_RANK_LENGTH = 25
 
 
 class Term(NamedTuple):
@@ -147,5 +149,5 @@ def pieces_of(text: str) -> list[str | Term]:
     pieces: list[str | Term] = []
     for stretch in (first, *rest):
         before, found, label = stretch.partition(_PLACEHOLDER_START)
-        pieces += [before[:-25], Term(before[-25:], (label,))] if found else [before]
+        pieces += [before[:-_RANK_LENGTH], Term(before[-_RANK_LENGTH:], (label,))] if found else [before]
     return [piece for piece in pieces if piece]
