@@ -80,7 +80,7 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> Iterator[_
         remedy = "pass --workspace, or set workspace for an environment in .tfkeys.toml"
         reason = "in the workspace default, which is only assumed"
         yield _Assumption(plan, reason, "the workspace default", remedy, WARNING)
-    module, is_told, suppliers = plan.root.module, suppliers is None, suppliers or ()
+    module, inputs_are_chosen, suppliers = plan.root.module, suppliers is None, suppliers or ()
     unset = [it for it in module.definitions.variables if plan.inputs.get(it.name) is None]
     defaulted = [it for it in unset if "default" in module.declared_block(it).attributes]
     if not suppliers and (required := [it for it in unset if it not in defaulted]):
@@ -91,7 +91,7 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> Iterator[_
     if replaceable := [it for it in defaulted if setters[it]]:
         who = " or ".join(list(dict.fromkeys(name for names in setters.values() for name in names))[:3])
         yield _of_defaults(plan, replaceable, who)
-    if not is_told and len(replaceable) < len(defaulted) and (likely := _likely_supplier(plan)):
+    if not inputs_are_chosen and len(replaceable) < len(defaulted) and (likely := _likely_supplier(plan)):
         # Nothing shows that it sets any, and keys that fail on the defaults fail for whoever leaves those alone.
         yield _of_defaults(plan, defaulted, likely)._replace(lowers_key_errors=False)
 

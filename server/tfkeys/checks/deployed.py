@@ -27,7 +27,7 @@ def against_deployed(
             if finding.severity == ERROR:
                 found[_spot(finding)] = _failing_now(in_full.get(_spot(finding), finding), prior, findings_in)
             elif finding.trace and plans_afresh:
-                # What is deployed makes values known, and a doubt about one of those is no news of the change.
+                # The fresh plan is clean, so this warning is only about a deployed value that tfkeys lacks.
                 continue
             elif _spot(finding) not in found or found[_spot(finding)].severity != ERROR:
                 found[_spot(finding)] = finding

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_place, steps_to
 from tfkeys.checks.coverage import condition_name, undecided_sites
-from tfkeys.checks.interfaces import may_be_outdated, module_that_lacks_it, undeclared_name
+from tfkeys.checks.interfaces import may_be_outdated, missing_declaration, module_that_lacks_it
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
@@ -128,7 +128,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         behind=locate(texts, behind.place.span) if behind else None,
         root=error.scope.plan.setup.folder,
         conditional_on=condition_name(condition) if condition else "other" if may_be_newer else "",
-        lacked=undeclared_name(error),
+        missing_declaration=missing_declaration(error),
     )
     if error.site:
         return finding

@@ -22,8 +22,8 @@ def module_that_lacks_it(error: PlanError) -> Module | None:
     return next((it for it in children if names == {o.name for o in it.definitions.of_kind(AddressKind.OUTPUT)}), None)
 
 
-def undeclared_name(error: PlanError) -> tuple[str, str] | None:
-    """The folder of a module, and a name that is used though the module does not declare it."""
+def missing_declaration(error: PlanError) -> tuple[str, str] | None:
+    """Equal for the errors that one declaration would mend: a module's folder, and a text that names what it lacks."""
     if error.kind is ErrorKind.UNDECLARED:
         return error.scope.module.folder, error.detail
     called = module_that_lacks_it(error) if error.kind is ErrorKind.UNKNOWN_ARGUMENT else None

@@ -90,8 +90,8 @@ class Finding(NamedTuple):
     conditional_on: str = ""
     # For a module that is not installed: its source and version, without credentials.
     missing_source: str = ""
-    # For a name that a module does not declare: the module's folder, and which name. Many places may share them.
-    lacked: tuple[str, str] | None = None
+    # For a name that a module does not declare: a key that all the findings about that name share.
+    missing_declaration: tuple[str, str] | None = None
 
 
 class Undecided(NamedTuple):

@@ -72,11 +72,12 @@ def origins_of(error: PlanError) -> list[Origin]:
 def _operands(error: PlanError) -> list[Node]:
     """The nodes whose values make the error."""
     tree, node = error.attribute.tree, failing_node(error)
+    branches_clash = error.kind is ErrorKind.INCONSISTENT_BRANCHES
     for outer in nodes.walk(tree) if node else ():
         if isinstance(outer, nodes.Traversal) and node in outer.steps:
             assert node is not None
             return [*node.children(), traversal_of(outer.source, outer.steps[: outer.steps.index(node)])]
-        if isinstance(outer, nodes.Conditional) and node is outer.if_true and error.kind is _INCONSISTENT:
+        if isinstance(outer, nodes.Conditional) and node is outer.if_true and branches_clash:
             return [outer.if_true, outer.if_false]
     if isinstance(node, nodes.Call) and node.name == "try" and node.arguments:
         # The others are expected to fail.
@@ -84,7 +85,6 @@ def _operands(error: PlanError) -> list[Node]:
     return [node or tree]
 
 
-_INCONSISTENT = ErrorKind.INCONSISTENT_BRANCHES
 # A step back, and the expression from which to go on.
 _Source = tuple[Origin, _Expression | None]
 

@@ -83,8 +83,9 @@ class Moved(NamedTuple):
     # Where each deployed instance ends up. One that stays maps to itself.
     addresses: dict[InstanceAddress, InstanceAddress]
     statements: list[Statement]
-    # The declared moves that moved nothing, and those of them or others that found their target taken.
+    # The declared moves that found nothing at their source.
     unmatched: list[Move]
+    # Those that found their target taken.
     blocked: list[Move]
     # Moves that wait for one another. Terraform refuses them, so nothing is moved.
     cycle: list[Move]

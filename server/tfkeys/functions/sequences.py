@@ -23,7 +23,7 @@ from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.graphemes import graphemes
-from tfkeys.values.sets import fingerprint, has_uncertain_length
+from tfkeys.values.sets import element_key, has_uncertain_length
 from tfkeys.values.types import ANY, MAPPINGS, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of
 from tfkeys.values.unify import unify
 from tfkeys.values.unresolved import blocked, length_bounds, length_of, opaque_cause, refined
@@ -188,7 +188,7 @@ def distinct(context: Context, items: Value) -> Value:
     if items.wholly_known:
         first: dict[object, Value] = {}
         for item in items.data:
-            first.setdefault(fingerprint(item), item)
+            first.setdefault(element_key(item), item)
         return list_value(items.type.element, first.values())
     if items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
         return blocked(items.type, items)

@@ -9,7 +9,7 @@ from tfkeys.functions.context import Context
 from tfkeys.functions.signature import INNER_MARKS, UNKNOWNS_IF_REFINED, UNTYPED, WHOLE, Parameter, builtin
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
-from tfkeys.values.sets import fingerprint, has_uncertain_length, set_value
+from tfkeys.values.sets import element_key, has_uncertain_length, set_value
 from tfkeys.values.types import ANY, SEQUENCES, Type, list_of, set_of, tuple_of
 from tfkeys.values.unify import unify
 from tfkeys.values.unresolved import blocked, first_with, length_bounds, refined
@@ -46,15 +46,15 @@ def setunion(context: Context, *sets: Value) -> Value:
 @builtin("setintersection", _WHOLE_SET, rest=_WHOLE_SET, result=_shared_type)
 def setintersection(context: Context, *sets: Value) -> Value:
     first, *others = _as_shared_type(context, *sets)
-    shared = set(map(fingerprint, first.data)).intersection(*(map(fingerprint, other.data) for other in others))
-    return set_value(first.type.element, [item for item in first.data if fingerprint(item) in shared])
+    shared = set(map(element_key, first.data)).intersection(*(map(element_key, other.data) for other in others))
+    return set_value(first.type.element, [item for item in first.data if element_key(item) in shared])
 
 
 @builtin("setsubtract", _WHOLE_SET, _WHOLE_SET, result=_shared_type)
 def setsubtract(context: Context, *sets: Value) -> Value:
     first, second = _as_shared_type(context, *sets)
-    removed = set(map(fingerprint, second.data))
-    return set_value(first.type.element, [item for item in first.data if fingerprint(item) not in removed])
+    removed = set(map(element_key, second.data))
+    return set_value(first.type.element, [item for item in first.data if element_key(item) not in removed])
 
 
 def _product_type(*factors: Value) -> Type:

@@ -36,7 +36,8 @@ class Configuration:
         self.catalog = catalog
         self.request = request
         self.ignored = ignored
-        self.is_literal = keeps_arguments_as_written(request.provider)
+        # True if the provider stores each argument just as it is written, so that any difference is a change.
+        self.is_verbatim = keeps_arguments_as_written(request.provider)
 
     @property
     def names(self) -> list[str]:

@@ -10,7 +10,7 @@ from tfkeys.planning.cycles import cycles_in
 from tfkeys.planning.expressions.evaluator import Bindings
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
-from tfkeys.planning.missing_files import settled
+from tfkeys.planning.missing_files import as_error_if_never_written
 from tfkeys.planning.modules import all_modules, output_value, scopes_of, some_scopes_of
 from tfkeys.planning.provider_checks import unknown_configuration, users_of
 from tfkeys.planning.reference_checks import reached_references, reference_rejections
@@ -88,7 +88,7 @@ def _of_site(site: Site, in_validation: bool) -> PlanError:
 
 @memoised
 def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
-    """All the others: those of every definition of every module."""
+    """Those that are not at a site, in every definition of every module."""
     return tuple([error for module in all_modules(plan.root.module) for error in value_errors_in(module)])
 
 
@@ -163,7 +163,7 @@ def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 
 @memoised
 def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
-    found = [settled(scope, it) for it in rejections_of(scope, address)]
+    found = [as_error_if_never_written(scope, it) for it in rejections_of(scope, address)]
     if address.kind in TYPED_KINDS and not is_downloaded(scope.module):
         found += reached_references(scope, address)
     if address.kind is AddressKind.VARIABLE:

@@ -11,7 +11,7 @@ from tfkeys.values.errors import ErrorKind, EvalError
 _WRITERS = ("local_file", "local_sensitive_file")
 
 
-def settled(scope: Scope, rejection: Rejection) -> Rejection:
+def as_error_if_never_written(scope: Scope, rejection: Rejection) -> Rejection:
     """A missing file is only a warning. One that is sure to stay missing fails its function like any bad argument."""
     missing = rejection.error
     path = missing.arguments[0].data if missing.kind is ErrorKind.MISSING_FILE and missing.arguments else None

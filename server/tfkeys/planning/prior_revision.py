@@ -114,18 +114,18 @@ def _difference(name: str, old: Configuration, new: Configuration) -> Difference
     written = old.written(name), new.written(name)
     outcome = sameness(*written)
     if outcome is not Sameness.SAME:
-        outcome = _as_planned(old.planned(name), new.planned(name), written, new.is_literal) or outcome
+        outcome = _as_planned(old.planned(name), new.planned(name), written, new.is_verbatim) or outcome
     if outcome is Sameness.SAME:
         return None
     paths = new.paths(name, *written, lambda was, now: sameness(was, now) is not Sameness.SAME)
     return Difference(name, outcome is Sameness.DIFFERENT, paths)
 
 
-def _as_planned(old: Value, new: Value, written: tuple[Value, Value], is_literal: bool) -> Sameness | None:
+def _as_planned(old: Value, new: Value, written: tuple[Value, Value], is_verbatim: bool) -> Sameness | None:
     """What is written differently may plan the same: a default spelled out, or a list for a set."""
     if old.wholly_known and new.wholly_known:
         outcome = sameness(old, new)
-        return outcome if is_literal or outcome is Sameness.SAME else as_providers_see(old, new)
+        return outcome if is_verbatim or outcome is Sameness.SAME else as_providers_see(old, new)
     if any(it.is_null and not planned.wholly_known for it, planned in zip(written, (old, new), strict=True)):
         return Sameness.CANNOT_TELL
     olds, news = (() if it.unresolved else tuple(it.parts) for it in written)

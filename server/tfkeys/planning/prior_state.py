@@ -44,7 +44,7 @@ class PriorState(Prior):
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
         recorded, names = self.state[origin], configuration.names
         # Elsewhere a value in the state that no argument sets may as well be the cloud's own default.
-        if configuration.is_literal:
+        if configuration.is_verbatim:
             names = list({*names, *recorded})
         compared = (name for name in sorted(names) if not configuration.ignores(name))
         return [found for name in compared if (found := _difference(name, recorded, configuration))]
@@ -58,19 +58,19 @@ def _difference(name: str, recorded: dict[str, Any], configuration: Configuratio
     written, planned = configuration.written(name), configuration.planned(name)
     if written.is_null and not planned.wholly_known:
         return None
-    old, is_literal = configuration.without_ignored(name, from_plain(recorded[name])), configuration.is_literal
+    old, is_verbatim = configuration.without_ignored(name, from_plain(recorded[name])), configuration.is_verbatim
     # Without a schema's type, such as that of a set, only equality means anything.
-    sameness = _against(written if planned.unresolved else planned, old, is_literal)
+    sameness = _against(written if planned.unresolved else planned, old, is_verbatim)
     if (planned.unresolved and sameness is Sameness.DIFFERENT) or (
         written.flags & HAS_OPAQUE and sameness is Sameness.SAME
     ):
         return Difference(name, False)
     if sameness is Sameness.SAME:
-        is_whole = is_literal and not configuration.ignored
+        is_whole = is_verbatim and not configuration.ignored
         type_ = recorded.types.get(name) if isinstance(recorded, Recorded) and is_whole else None
         return Difference(name, True) if _has_another_kind(written, type_) else None
     paths = configuration.paths(
-        name, old, planned, lambda was, now: _against(now, was, is_literal) is not Sameness.SAME
+        name, old, planned, lambda was, now: _against(now, was, is_verbatim) is not Sameness.SAME
     )
     return Difference(name, sameness is Sameness.DIFFERENT, paths)
 
@@ -87,14 +87,14 @@ def _has_another_kind(planned: Value, type_: Any) -> bool:
     return kind != planned.kind or any(_has_another_kind(it, inner) for it in planned.parts)
 
 
-def _against(planned: Value, recorded: Value, is_literal: bool) -> Sameness:
+def _against(planned: Value, recorded: Value, is_verbatim: bool) -> Sameness:
     """Whether a recorded value has all that is known of a planned one."""
     new, old = planned.data, recorded.data
-    if planned.unresolved or (not is_literal and (new is None or (new == () and old is None))):
+    if planned.unresolved or (not is_verbatim and (new is None or (new == () and old is None))):
         return Sameness.SAME
     if isinstance(new, dict) and isinstance(old, dict):
-        parts = [_against(it, old.get(name, NULL), is_literal) for name, it in new.items()]
-        if is_literal and new.keys() != old.keys():
+        parts = [_against(it, old.get(name, NULL), is_verbatim) for name, it in new.items()]
+        if is_verbatim and new.keys() != old.keys():
             parts.append(Sameness.DIFFERENT)
         elif planned.kind == "map" and old.keys() - new.keys():
             # The provider may have added them, as it does default tags.
@@ -104,11 +104,11 @@ def _against(planned: Value, recorded: Value, is_literal: bool) -> Sameness:
         if len(new) != len(old):
             # A provider reports nested blocks that nobody wrote.
             has_objects = any(it.kind == "object" for it in old)
-            is_doubtful = (has_objects and not is_literal and len(new) < len(old)) or not planned.wholly_known
+            is_doubtful = (has_objects and not is_verbatim and len(new) < len(old)) or not planned.wholly_known
             return Sameness.CANNOT_TELL if is_doubtful else Sameness.DIFFERENT
         if planned.kind == "set":
-            return all_of(any_of(_against(it, other, is_literal) for other in old) for it in new)
-        return all_of(_against(it, other, is_literal) for it, other in zip(new, old, strict=True))
+            return all_of(any_of(_against(it, other, is_verbatim) for other in old) for it in new)
+        return all_of(_against(it, other, is_verbatim) for it, other in zip(new, old, strict=True))
     if new == old and isinstance(new, bool) == isinstance(old, bool):
         return Sameness.SAME
-    return Sameness.DIFFERENT if is_literal else as_providers_see(recorded, planned)
+    return Sameness.DIFFERENT if is_verbatim else as_providers_see(recorded, planned)

@@ -114,7 +114,7 @@ class ResourceInstance:
         if value.wholly_known:
             return value
         if self._scope.plan.options.symbolic:
-            return _with_identity(value, term(_question(self._scope, self._address, self._key), name))
+            return _with_identity(value, term(_query_term(self._scope, self._address, self._key), name))
         is_asked_anew = any(it.is_certain for it in self._change.differences)
         return value if is_asked_anew else self._deployed(name, value) or value
 
@@ -186,8 +186,8 @@ def _with_identity(value: Value, identity: Term) -> Value:
 
 
 @memoised
-def _question(scope: Scope, address: Address, key: Key) -> Term:
-    """What a data source asks, whatever it is called."""
+def _query_term(scope: Scope, address: Address, key: Key) -> Term:
+    """Equal for data sources of one type, provider and arguments, whatever their names."""
     arguments = dict(BlockBody.of(scope, address, key).values())
     provider = provider_block_of(scope.module, address)
     asked = derived_term(

@@ -1,4 +1,7 @@
-"""Every site of a root, judged: first as validation sees it, then as the plan does."""
+"""Every site of a root, judged: first as validation sees it, then as the plan does.
+
+A site is a `for_each`, a `count` or an `enabled`, of a block or of a dynamic block.
+"""
 
 from __future__ import annotations
 

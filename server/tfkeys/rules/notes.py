@@ -1,4 +1,4 @@
-"""The rules that are about files, modules and comments, and not about an error of a plan."""
+"""The rules that no PlanError gives: on files, modules, comments, assumed inputs and changes to what is deployed."""
 
 from tfkeys.rules.rule import ERROR, HINT, INFORMATION, WARNING, Rule
 

@@ -17,7 +17,7 @@ def set_value(element: Type, items: Iterable[Value]) -> Value:
         items = [deep_unmarked(item) for item in items]
     distinct: dict[object, Value] = {}
     for position, item in enumerate(items):
-        distinct.setdefault(fingerprint(item) if item.wholly_known else position, item)
+        distinct.setdefault(element_key(item) if item.wholly_known else position, item)
     return container("set", set_of(element), tuple(sorted(distinct.values(), key=_order))).marked(marks)
 
 
@@ -26,7 +26,7 @@ def has_uncertain_length(value: Value) -> bool:
     return value.kind == "set" and not value.unresolved and not value.wholly_known and len(value.data) > 1
 
 
-def fingerprint(item: Value) -> object:
+def element_key(item: Value) -> object:
     """Equal for equal values that are wholly known and of one type."""
     return _order(item)
 

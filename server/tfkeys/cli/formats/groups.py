@@ -16,7 +16,7 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def _cause(finding: Finding) -> object:
-    if shared := finding.missing_source or finding.lacked:
+    if shared := finding.missing_source or finding.missing_declaration:
         return shared
     if len(finding.trace) < 2:
         return finding.blame, finding.site, not finding.trace and finding.message
