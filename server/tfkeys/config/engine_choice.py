@@ -19,6 +19,9 @@ VERSION_FILES = (
     ".tool-versions",
 )
 
+# What `detect_engine` gives as its reason when `required_version` decides. Reports show it.
+BY_REQUIRED_VERSION = "required_version"
+
 _PRODUCTS = {"terraform": TERRAFORM, "opentofu": TOFU, "tofu": TOFU}
 _LAST_PATCH = {
     TERRAFORM: {(0, 13): 7, (0, 14): 11, (0, 15): 5}
@@ -46,12 +49,12 @@ def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], u
     product = TOFU if uses_tofu else TERRAFORM
     lowest, highest = oldest_allowed(required), newest_allowed(required)
     if lowest and lowest > NEWEST[product] and is_release(product, lowest):
-        return Engine(product, lowest), "required_version"
+        return Engine(product, lowest), BY_REQUIRED_VERSION
     if highest is None or highest >= NEWEST[product]:
         return Engine(product, NEWEST[product]), "the newest"
     if highest[2] == LAST:
         highest = max((release for release in _releases(product) if release <= highest), default=OLDEST[product])
-    return Engine(product, max(highest, OLDEST[product])), "required_version"
+    return Engine(product, max(highest, OLDEST[product])), BY_REQUIRED_VERSION
 
 
 def _required_versions(settings: Iterable[Block]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tfkeys.config.engine_choice import BY_REQUIRED_VERSION
 from tfkeys.config.versions import newest_allowed
 from tfkeys.fixes.calls.upgrades import dotted, engine_name, first_engine_that_plans, is_same_series
 from tfkeys.fixes.model import Edit, Proposal
@@ -12,7 +13,7 @@ from tfkeys.planning.sites import Site
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
     plan = site.scope.plan
     # A pin in another file, or an engine that was asked for, would still select the old release.
-    if project.snapshot.root(plan.setup.folder).engine_reason != "required_version":
+    if project.snapshot.root(plan.setup.folder).engine_reason != BY_REQUIRED_VERSION:
         return
     engine = first_engine_that_plans(site)
     # A move to another series needs its upgrade guide read, so that is only advised.
