@@ -121,6 +121,12 @@ class Cursor(NamedTuple):
         arguments = self.arguments_of(*functions)
         return arguments[0] if len(arguments) == 1 else None
 
+    @property
+    def branches(self) -> list[Cursor]:
+        """A conditional's two results, the one for true first. Empty for any other expression."""
+        node = self.node
+        return [self.at(node.if_true), self.at(node.if_false)] if isinstance(node, nodes.Conditional) else []
+
     def walk(self) -> Iterator[Cursor]:
         return map(self.at, nodes.walk(self.node))
 

@@ -127,8 +127,7 @@ class Presence:
         """Whether every element is set, whatever the inputs."""
         written = written_at(sequence) if sequence.root_name == "module" else sequence.through_locals()
         node = written.node
-        branches = [written.at(it) for it in node.children()[1:]] if isinstance(node, nodes.Conditional) else []
-        if parts := branches or written.arguments_of("concat", "tolist", "toset"):
+        if parts := written.branches or written.arguments_of("concat", "tolist", "toset"):
             return all(map(self.holds_for_each, parts))
         if isinstance(node, nodes.Tuple | nodes.For):
             elements = node.items if isinstance(node, nodes.Tuple) else [node.value]

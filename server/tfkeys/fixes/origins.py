@@ -221,9 +221,7 @@ def is_listed_as_identifying(cursor: Cursor) -> bool:
 def alternatives(cursor: Cursor, depth: int = 0) -> Iterator[Cursor]:
     """The expressions that it can turn out to be, through references, conditionals, `try` and `coalesce`."""
     cursor = cursor.through_locals() if attribute_read(cursor) and not _reads_output(cursor) else written_at(cursor)
-    node = cursor.node
-    options = [cursor.at(it) for it in node.children()[1:]] if isinstance(node, nodes.Conditional) else []
-    options += cursor.arguments_of("try", "coalesce", "one", "tostring")
+    options = cursor.branches or cursor.arguments_of("try", "coalesce", "one", "tostring")
     if not options or depth > _MAX_HOPS:
         yield cursor
     else:

@@ -141,8 +141,7 @@ def replaces_null(scope: Scope, part: ValuePart) -> bool:
 
 def written_parts(cursor: Cursor, way: Way) -> Iterator[tuple[Cursor, Way]]:
     """The expressions at the end of the way. Where it leads into something else, that and the way that is left."""
-    node = cursor.bare.node
-    branches = [cursor.at(it) for it in node.children()[1:]] if isinstance(node, nodes.Conditional) else []
+    node, branches = cursor.bare.node, cursor.bare.branches
     joined = cursor.bare.arguments_of("merge", *(("concat", "tolist", "tomap", "toset") if way[:1] == (EACH,) else ()))
     if not way:
         yield cursor, way

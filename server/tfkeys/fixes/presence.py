@@ -117,7 +117,5 @@ def is_set(text: str, blanks: Blanks) -> str:
 
 def when_set(cursor: Cursor) -> Cursor:
     """`x` for `on ? x : ""`."""
-    node = cursor.bare.node
-    branches = [cursor.at(it) for it in node.children()[1:]] if isinstance(node, nodes.Conditional) else []
-    kept = [branch for branch in branches if branch.text not in NULL_OR_EMPTY]
+    kept = [branch for branch in cursor.bare.branches if branch.text not in NULL_OR_EMPTY]
     return when_set(kept[0]) if len(kept) == 1 else cursor

@@ -42,8 +42,7 @@ def _for_null(site: Site, root: Cursor) -> Iterator[Proposal | Withheld]:
     else:
         empty = "toset([])" if kind == "set" else "{}"
     node = root.bare.node
-    branches = node.children()[1:] if isinstance(node, nodes.Conditional) else ()
-    nulls = [it for it in map(root.at, branches) if it.text == "null"]
+    nulls = [it for it in root.bare.branches if it.text == "null"]
     action, made = f"use {empty} when it is null", "nested blocks" if site.kind is SiteKind.DYNAMIC else "instances"
     if not nulls and (variable := _root_variable_behind(root, whole_only=site.kind is SiteKind.DYNAMIC)):
         yield Withheld(action, f"a plan with {variable} left unset would then remove the {made}, where today it fails")

@@ -107,8 +107,7 @@ def _elements(sequence: Cursor) -> list[Cursor]:
         return [written.at(item) for item in node.items]
     if (loop := written.as_loop) and one_for_each_instance(written):
         return [loop.value]
-    branches = [written.at(it) for it in node.children()[1:]] if isinstance(node, nodes.Conditional) else []
-    parts = branches or written.arguments_of("concat")
+    parts = written.branches or written.arguments_of("concat")
     return [element for part in parts for element in _elements(part)] if parts else [written]
 
 
