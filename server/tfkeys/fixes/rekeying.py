@@ -13,6 +13,7 @@ from tfkeys.fixes.key_flow import is_for_each, onward, reaches_a_for_each
 from tfkeys.fixes.old_keys import OldKeys
 from tfkeys.fixes.order import ignores_order
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.provisioners import evaluated_at_destroy
 from tfkeys.fixes.snippets import singular, unused_name
 from tfkeys.fixes.uses import member_uses, reads_of
 from tfkeys.planning.graph import imports_of
@@ -197,12 +198,7 @@ def _never_sees_keys(read: Cursor, parent: Cursor) -> bool:
 def _from_self(read: Cursor) -> str | None:
     """A destroy provisioner may read nothing but `self`, `each.key` and `count.index`."""
     block = read.block
-    provisioners = block.nested("provisioner") if block else []
-    on_destroy = [
-        it for it in provisioners if "when" in it.attributes and it.attributes["when"].text.strip('"') == "destroy"
-    ]
-    restricted = [*on_destroy, *(block.nested("connection") if block and on_destroy else [])]
-    if not block or not any(read.attribute in it.all_attributes() for it in restricted):
+    if not block or not any(read.attribute in it.all_attributes() for it in evaluated_at_destroy(block)):
         return None
     for name, attribute in block.attributes.items():
         entries = attribute.tree.entries if isinstance(attribute.tree, nodes.Object) else ()

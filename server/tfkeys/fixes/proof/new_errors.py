@@ -7,6 +7,7 @@ from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.fixes.proof import Refusal
 from tfkeys.fixes.proof.scenarios import Scenario
 from tfkeys.fixes.proof.trial import Trial, vertices_at
+from tfkeys.fixes.provisioners import evaluated_at_destroy
 from tfkeys.planning.errors import PlanError, block_errors
 from tfkeys.planning.graph import Vertex
 from tfkeys.planning.modules import scopes_of, some_scopes_of
@@ -18,6 +19,7 @@ from tfkeys.values.errors import ErrorKind
 # How many attributes of each block have each kind of error.
 _Tally = Counter[tuple[InstanceAddress, ErrorKind]]
 
+# Terraform rejects any other reference in a destroy provisioner.
 _ALLOWED_AT_DESTROY = (["self"], ["path"], ["terraform"], ["each", "key"], ["count", "index"])
 
 
@@ -70,12 +72,9 @@ def _errors_at(vertex: Vertex, in_full: bool) -> Iterator[tuple[ErrorKind, objec
 
 
 def _require_self_contained_destroy(vertex: Vertex) -> None:
-    """Terraform runs a destroy provisioner from the state alone, so it rejects any other reference in one."""
     module, address = vertex
     block = module.declared_block(address) if address.kind is AddressKind.RESOURCE else None
-    provisioners = block.nested("provisioner") if block else []
-    at_destroy = [it for it in provisioners if "when" in it.attributes and "destroy" in it.attributes["when"].text]
-    for part in at_destroy + (block.nested("connection") if block and at_destroy else []):
+    for part in evaluated_at_destroy(block) if block else ():
         for attribute in part.all_attributes():
             for reference in free_references(attribute.tree) if attribute.name not in ("when", "on_failure") else ():
                 names = dotted_names(reference)

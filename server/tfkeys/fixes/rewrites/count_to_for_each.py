@@ -14,6 +14,7 @@ from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.key_names import KeyNames, noun_for
 from tfkeys.fixes.model import Edit, Proposal
 from tfkeys.fixes.project import Project
+from tfkeys.fixes.provisioners import destroy_provisioners
 from tfkeys.fixes.snippets import singular, unused_name
 from tfkeys.fixes.uses import member_uses, uses_of
 from tfkeys.syntax import nodes
@@ -195,8 +196,7 @@ def _element_at(position: Cursor, listed: Cursor) -> Cursor | None:
 
 
 def _runs_at_destroy(cursor: Cursor) -> bool:
-    provisioners = cursor.block.nested("provisioner") if cursor.block else []
-    at_destroy = (it for it in provisioners if "when" in it.attributes and "destroy" in it.attributes["when"].text)
+    at_destroy = destroy_provisioners(cursor.block) if cursor.block else []
     return any(cursor.attribute in it.all_attributes() for it in at_destroy)
 
 
