@@ -7,6 +7,7 @@ about are compared too, and have their say.
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State
+from tfkeys.diff.evidence import IDENTIFIER_ATTRIBUTES
 from tfkeys.diff.judging import Compared
 from tfkeys.diff.moves import Obstacle
 from tfkeys.planning.plan import Plan
@@ -17,8 +18,6 @@ from tfkeys.workspace.base import Base
 from tfkeys.workspace.disk import InputError, shown
 from tfkeys.workspace.snapshot import Snapshot
 from tfkeys.workspace.states import deployed, given_states, ledger_of
-
-_IDENTIFIERS = ("id", "arn", "self_link")
 
 
 def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Compared]]:
@@ -55,7 +54,7 @@ def compared_with_states(snapshot: Snapshot, root: str) -> tuple[list[Compared],
 def _is_its_own(origin: InstanceAddress, compared: Compared, state: State) -> bool:
     """Whether a move could not take another deployment's instance to the wrong key."""
     old, new = ([it.key, *(step.key for step in it.module)] for it in (origin, compared.transition.pairs[origin]))
-    identifiers = [it[name] for it in state.values() for name in _IDENTIFIERS if isinstance(it.get(name), str)]
+    identifiers = [it[name] for it in state.values() for name in IDENTIFIER_ATTRIBUTES if isinstance(it.get(name), str)]
     lost = [key for key in old if key is not None and key not in new]
     return all(isinstance(key, str) and any(it and it in key for it in identifiers) for key in lost)
 

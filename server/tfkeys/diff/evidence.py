@@ -22,6 +22,7 @@ from tfkeys.syntax.outline import Attribute
 from tfkeys.values.terms import fingerprint
 from tfkeys.values.value import HAS_UNKNOWN, Value, string
 
+IDENTIFIER_ATTRIBUTES = ("id", "arn", "self_link")
 # These are part of an identifier, and name nothing by themselves.
 _PLACES = {"location", "path", "project", "region", "resource_group_name", "zone"}
 
@@ -74,7 +75,7 @@ def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, add
 
 
 def identifying_arguments(address: InstanceAddress) -> set[str]:
-    formats = (it for name in ("id", "arn", "self_link") for it in formats_of(address.block.type, name))
+    formats = (it for name in IDENTIFIER_ATTRIBUTES for it in formats_of(address.block.type, name))
     found = {part.name for it in formats for part in it.parts if isinstance(part, Argument)}
     return found if address.block.kind is AddressKind.RESOURCE else set()
 

@@ -5,21 +5,24 @@ from tfkeys.fixes.cursor import Cursor, argument_cursor, attribute_cursor
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.uses import uses_of
 from tfkeys.planning.modules import some_scopes_of
-from tfkeys.planning.scopes import Scope
+from tfkeys.planning.scopes import Module, Scope
 from tfkeys.syntax import nodes
 from tfkeys.syntax.places import Span
 
 
+def _same_module_everywhere(scope: Scope, project: Project) -> list[Module]:
+    return [module for path in scope.module.definitions.files[:1] for module in project.modules_at(path)]
+
+
 def _instances(scope: Scope, project: Project) -> list[Scope]:
     """Of the same module wherever it is called, `scope` first. A call that has no instances now counts too."""
-    modules = [module for path in scope.module.definitions.files[:1] for module in project.modules_at(path)]
+    modules = _same_module_everywhere(scope, project)
     return [it for it in (scope, *(it for module in modules for it in some_scopes_of(module))) if it.parent]
 
 
 def is_run_as_a_root(scope: Scope, project: Project) -> bool:
     """Whether some deployment, a test or a Terragrunt unit say, gives the module inputs that no call shows."""
-    modules = [module for path in scope.module.definitions.files[:1] for module in project.modules_at(path)]
-    return any(module.parent is None for module in (scope.module, *modules))
+    return any(module.parent is None for module in (scope.module, *_same_module_everywhere(scope, project)))
 
 
 def calls_of(scope: Scope, project: Project) -> list[Scope]:

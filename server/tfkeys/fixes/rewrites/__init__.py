@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from tfkeys.fixes.cascades import with_cascades
+from tfkeys.fixes.cascades import SiteRewrite, with_cascades
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.rewrites import (
@@ -29,14 +29,13 @@ from tfkeys.fixes.rewrites import (
 )
 from tfkeys.fixes.waits import keeping_waits
 from tfkeys.planning.errors import PlanError
-from tfkeys.planning.sites import Site
 from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
 from tfkeys.values.errors import ErrorKind
 
 Rewrite = Callable[[PlanError, Project], Iterable[Proposal | Withheld]]
 
 
-def _at_sites(*rewrites: Callable[[Site, Project], Iterable[Proposal | Withheld]]) -> list[Rewrite]:
+def _at_sites(*rewrites: SiteRewrite) -> list[Rewrite]:
     def of_error(position: int, error: PlanError, project: Project) -> Iterable[Proposal | Withheld]:
         return rewrites[position](error.site, project) if error.site else ()
 

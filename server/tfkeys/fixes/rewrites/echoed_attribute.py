@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address
-from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.cursor import Cursor, attribute_cursor
 from tfkeys.fixes.model import Edit, Proposal
 from tfkeys.fixes.origins import attribute_read
 from tfkeys.fixes.project import Project
@@ -45,14 +45,9 @@ def _echoed_argument(block: Block, attribute: str) -> str | None:
 
 def _is_fully_qualified(cursor: Cursor, address: Address) -> bool:
     """Route 53 adds the zone's name to a record's unless it is there, and lowers its case."""
-
-    def argument(owner: Address | None, name: str) -> Cursor | None:
-        block = cursor.scope.module.block(owner) if owner else None
-        attribute = block.attributes.get(name) if block else None
-        return Cursor(cursor.scope, owner, attribute, attribute.tree) if owner and attribute else None
-
-    zone_id, own = argument(address, "zone_id"), argument(address, "name")
-    zone = argument(zone_id.through_locals().target_address, "name") if zone_id else None
+    zone_id, own = (attribute_cursor(cursor.scope, address, it) for it in ("zone_id", "name"))
+    zone_address = zone_id.through_locals().target_address if zone_id else None
+    zone = attribute_cursor(cursor.scope, zone_address, "name") if zone_address else None
     name, zone_name = own and own.value.data, zone and zone.value.data
     if not (isinstance(name, str) and isinstance(zone_name, str)):
         return False
