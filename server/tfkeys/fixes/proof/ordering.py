@@ -36,7 +36,7 @@ def require_same_order(trial: Trial, let_go: Collection[InstanceAddress]) -> Non
             for lost in sorted(before.of(vertex) - after.of(now[block]) - excused, key=str):
                 raise Refusal(f"{block} would no longer wait for {lost}")
         elif vertex[1].kind is AddressKind.DATA:
-            _require_still_readable(trial, vertex, now[block])
+            _require_still_readable(vertex, now[block])
 
 
 class _Waits:
@@ -60,7 +60,7 @@ class _Waits:
         return found[start]
 
 
-def _require_still_readable(trial: Trial, old: Vertex, new: Vertex) -> None:
+def _require_still_readable(old: Vertex, new: Vertex) -> None:
     address = old[1]
     if address.type.endswith(_COMPUTING_SOURCES):
         return
