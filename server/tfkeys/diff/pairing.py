@@ -1,4 +1,7 @@
-"""Which instance at a new address is an old one. Two are paired only if they are surely configured alike."""
+"""For the proof of a fix: which instance at a new address is an old one. Only those that are surely alike are paired.
+
+`tfkeys diff` knows less about an edit, and weighs evidence instead: see `twins` and `matching`.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +21,7 @@ def twins(gone: Instances, added: Instances, known: Pairs) -> Pairs:
     groups: defaultdict[object, tuple[list[InstanceAddress], list[InstanceAddress]]] = defaultdict(lambda: ([], []))
     for side, instances in enumerate((gone, added)):
         for address, configured in instances.items():
-            if (arguments := _print(configured.arguments)) is not None and not address.has_stand_in:
+            if (arguments := _fingerprint_of(configured.arguments)) is not None and not address.has_stand_in:
                 groups[address.without_keys, arguments][side].append(address)
     modules = {old.module: new.module for old, new in known.items()}
     found: Pairs = {}
@@ -39,12 +42,12 @@ def _among_alike(
 ) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
     """Their arguments do not tell them apart, so other signs do. What is left is interchangeable."""
     signs: tuple[Callable[[InstanceAddress, Configured], object], ...] = (
-        lambda address, it: (address.module, _print(it.rest), _elements(it)),
+        lambda address, it: (address.module, _fingerprint_of(it.rest), _elements(it)),
         lambda address, it: (address.module, address.key),
-        lambda address, it: (_print(it.rest), _elements(it)),
+        lambda address, it: (_fingerprint_of(it.rest), _elements(it)),
         lambda address, it: _elements(it) or None,
-        lambda address, it: (address.module, _print(it.rest)),
-        lambda address, it: (_print(it.rest),),
+        lambda address, it: (address.module, _fingerprint_of(it.rest)),
+        lambda address, it: (_fingerprint_of(it.rest),),
         lambda address, it: address.without_keys,
     )
     for sign in signs:
@@ -58,7 +61,7 @@ def _among_alike(
         olds, news = [it for it in olds if it not in paired], [it for it in news if it not in paired]
 
 
-def _print(settings: Mapping[Path, Value]) -> object | None:
+def _fingerprint_of(settings: Mapping[Path, Value]) -> object | None:
     prints = {path: fingerprint(value) for path, value in settings.items()}
     return None if None in prints.values() else frozenset(prints.items())
 

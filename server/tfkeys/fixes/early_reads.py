@@ -42,7 +42,7 @@ _PLAIN_COMMANDS = frozenset({"cat", "date", "echo", "mkdir", "printf", "sleep", 
 def why_it_must_wait(
     module: Module, address: Address, awaited: Sequence[Vertex], was_told_to: bool = False
 ) -> str | None:
-    """None if it reads the same at any time. `was_told_to` if it has a `depends_on` of its own."""
+    """None if the data source reads the same at any time. `was_told_to` says that it has its own `depends_on`."""
     if address.type in LOOKS_NOTHING_UP:
         return None
     path = attribute_cursor(some_scopes_of(module)[0], address, "filename") if address.type in _FILES else None

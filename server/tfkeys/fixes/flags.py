@@ -90,7 +90,7 @@ class Flags:
         return f"var.{self._flag(sequence.scope, ValuePart(variable), blanks, wanted).name}"
 
     def named_condition(self, subject: Cursor, blanks: Blanks) -> str | None:
-        """The same, in a local, for a place where the whole test would be hard to read."""
+        """What `condition` gives, in a local, for a place where the whole test would be hard to read."""
         condition, variable = self.condition(subject, blanks), subject.refers_to(AddressKind.VARIABLE)
         if condition is None or variable is None:
             return condition

@@ -47,7 +47,7 @@ class Fix(NamedTuple):
     needs_state: bool = False
     # What it would do, if it were not withheld.
     action: str = ""
-    # How many it writes.
+    # How many `moved` blocks it writes.
     moved_blocks: int = 0
 
 

@@ -21,7 +21,7 @@ from tfkeys.workspace.binding import call_around, unanalysed_calls
 from tfkeys.workspace.states import Deployed
 
 
-class Move(NamedTuple):
+class Migration(NamedTuple):
     """What a fix does to the instances of one deployment."""
 
     trial: Trial
@@ -32,13 +32,13 @@ class Move(NamedTuple):
     applied: Plan
 
 
-def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: ErrorKind | None) -> Move:
+def migration_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: ErrorKind | None) -> Migration:
     """Raises Refusal if some instance could be lost."""
     # A deployment that tfkeys has not seen may also be passed a value of the old type.
     if deployed.why_unsettled and (behaviour.rekeyed or trial.retyped_inputs):
         raise StateNeeded(deployed.why_unsettled)
     if not deployed.state:
-        return Move(trial, {}, {}, as_applied(trial.today.of(trial.new), {}))
+        return Migration(trial, {}, {}, as_applied(trial.today.of(trial.new), {}))
     # Moves that are written already, and not yet applied, come first.
     moved = apply_moves(declarations_of(trial.old), deployed.state).addresses
     state = {moved[address]: attributes for address, attributes in deployed.state.items()}
@@ -50,15 +50,15 @@ def move_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: Error
         if any(map(holds_placeholder, target.keys)):
             raise Refusal(f"the new keys of {target.without_keys} depend on a value that tfkeys was not given")
     former = {now: was for was, now in pairs.items()}
-    return Move(trial, deployed.state, managed, as_applied(trial.today.of(trial.new), state, former))
+    return Migration(trial, deployed.state, managed, as_applied(trial.today.of(trial.new), state, former))
 
 
-def presumed_move(trial: Trial, behaviour: Behaviour) -> Move:
+def presumed_migration(trial: Trial, behaviour: Behaviour) -> Migration:
     """For a root with no state, whose old keys are positions. It may be a module that others have deployed."""
     instances = (it.address for it in trial.today.of(trial.old).instances)
     state: State = {it: {} for it in instances if it.block.kind is AddressKind.RESOURCE and not _is_vague(it)}
     pairs = {old: new for old, new in behaviour.today.pairs.items() if old in state and not _is_vague(new)}
-    return Move(trial, state if pairs else {}, pairs, as_applied(trial.today.of(trial.new), {}))
+    return Migration(trial, state if pairs else {}, pairs, as_applied(trial.today.of(trial.new), {}))
 
 
 def _from_count(comparison: Comparison, state: State, cured: ErrorKind | None) -> Pairs:
@@ -93,14 +93,14 @@ def _is_vague(address: InstanceAddress) -> bool:
     return any(key is STAND_IN or holds_placeholder(key) for key in address.keys)
 
 
-def moved_blocks(moves: Sequence[Move]) -> list[NewBlock]:
+def moved_blocks(migrations: Sequence[Migration]) -> list[NewBlock]:
     """The fewest that serve every deployment, since those of one root share its files. Raises Refusal."""
-    if not any(move.pairs or _reaches_written_moves(move.trial) for move in moves):
+    if not any(migration.pairs or _reaches_written_moves(migration.trial) for migration in migrations):
         return []
-    roots = {move.trial.deployment.root for move in moves}
-    transitions = [_transition(move, roots) for move in moves]
-    for move, transition in zip(moves, transitions, strict=True):
-        _require_written_moves_hold(move, transition)
+    roots = {migration.trial.deployment.root for migration in migrations}
+    transitions = [_transition(migration, roots) for migration in migrations]
+    for migration, transition in zip(migrations, transitions, strict=True):
+        _require_written_moves_hold(migration, transition)
     solution = fewest_blocks(transitions)
     for address, obstacle in (entry for left in solution.left for entry in left.items()):
         raise Refusal(f"no moved block can keep {address.without_keys}: {obstacle.value}")
@@ -117,18 +117,20 @@ def _block_in_root(address: InstanceAddress) -> Address:
     return call_address(address.module[0].name) if address.module else address.block
 
 
-def _transition(move: Move, roots: set[str]) -> Transition:
-    declared = [instance.address for instance in move.applied.instances]
+def _transition(migration: Migration, roots: set[str]) -> Transition:
+    declared = [instance.address for instance in migration.applied.instances]
     # One deployment's root may be a module of another, which then gets its blocks too.
-    folders = {tuple(step.name for step in it.path): it.folder for it in move.applied.modules if it.folder in roots}
-    return Transition(declarations_of(move.trial.new), list(move.state), declared, move.pairs, folders)
+    folders = {
+        tuple(step.name for step in it.path): it.folder for it in migration.applied.modules if it.folder in roots
+    }
+    return Transition(declarations_of(migration.trial.new), list(migration.state), declared, migration.pairs, folders)
 
 
-def _require_written_moves_hold(move: Move, transition: Transition) -> None:
+def _require_written_moves_hold(migration: Migration, transition: Transition) -> None:
     """A new key must not be one that a `moved` block moves away from."""
     if refused := transition.refused(transition.declarations.moves):
-        before = as_applied(move.trial.today.of(move.trial.old), {})
-        declarations = declarations_of(move.trial.old)
+        before = as_applied(migration.trial.today.of(migration.trial.old), {})
+        declarations = declarations_of(migration.trial.old)
         old = Transition(declarations, [], [it.address for it in before.instances], {}, {})
         if len(refused) > len(old.refused(declarations.moves)):
             raise Refusal("a moved block that is already there names one of the new keys as its `from`")

@@ -10,7 +10,7 @@ from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Proposal, withhe
 from tfkeys.fixes.moved import with_moved_blocks, with_moved_template
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.proof import Refusal, StateNeeded
-from tfkeys.fixes.proof.addresses import move_of, moved_blocks, presumed_move
+from tfkeys.fixes.proof.addresses import migration_of, moved_blocks, presumed_migration
 from tfkeys.fixes.proof.behaviour import same_behaviour
 from tfkeys.fixes.proof.dormant import rekeyed_blocks, require_same_once_switched_on, with_dormant_blocks
 from tfkeys.fixes.proof.new_errors import is_cured, require_no_new_error, require_no_new_error_with
@@ -100,28 +100,28 @@ class _Proof:
                 behaviours[deployment] = behaviour = same_behaviour(trial, cured)
                 require_no_new_error_with(trial, behaviour.valid_variations)
                 rekeyed |= rekeyed_blocks(trial, behaviour)
-        moves, rekeys, accepts_more = [], False, False
+        migrations, rekeys, accepts_more = [], False, False
         for deployment, behaviour in behaviours.items():
             with self._checking(deployment, own) as trial:
                 require_same_once_switched_on(trial, behaviour, bool(rekeyed))
                 behaviour = with_dormant_blocks(trial, behaviour, rekeyed)
-                move = move_of(trial, behaviour, deployed(self._before, deployment), cured)
+                migration = migration_of(trial, behaviour, deployed(self._before, deployment), cured)
                 is_remote = trial.old.root.module.definitions.has_backend or deployment.unit
-                is_presumed = self._proposal.knows_old_keys and not (move.state or is_remote)
-                moves.append(presumed_move(trial, behaviour) if is_presumed else move)
+                is_presumed = self._proposal.knows_old_keys and not (migration.state or is_remote)
+                migrations.append(presumed_migration(trial, behaviour) if is_presumed else migration)
             rekeys, accepts_more = rekeys or bool(behaviour.rekeyed), accepts_more or behaviour.accepts_more
-            if behaviour.rekeyed and trial.old.root.module.definitions.has_backend and not moves[-1].state:
+            if behaviour.rekeyed and trial.old.root.module.definitions.has_backend and not migrations[-1].state:
                 self._texts = with_moved_template(self._texts, trial.new, behaviour.today.pairs, self._project)
-        reshapes = any(move.trial.redeclared for move in moves)
+        reshapes = any(migration.trial.redeclared for migration in migrations)
         for path in reached.tests if rekeys or reshapes else ():
             raise Refusal(f"tfkeys cannot tell whether the tests in {shown(path)} would still pass")
-        blocks = moved_blocks(moves)
-        texts = with_moved_blocks(self._texts, blocks, [move.trial.new for move in moves], self._project)
+        blocks = moved_blocks(migrations)
+        texts = with_moved_blocks(self._texts, blocks, [migration.trial.new for migration in migrations], self._project)
         risks = [self._proposal.risk] if self._proposal.risk else []
-        if kept := sum(len(move.pairs) for move in moves):
+        if kept := sum(len(migration.pairs) for migration in migrations):
             risks.insert(0, f"keeps {counted(kept, 'instance')} with {counted(len(blocks), 'moved block')}")
         elif rekeys or self._proposal.rekeys:
-            is_in_no_state = any(move.state for move in moves)
+            is_in_no_state = any(migration.state for migration in migrations)
             risks.insert(0, "changes no deployed address" if is_in_no_state else "replaces deployed instances, if any")
         if not risks and (reshapes or accepts_more):
             risks = ["changes a module's inputs" if reshapes else "accepts inputs that fail today"]

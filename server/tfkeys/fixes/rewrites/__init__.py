@@ -1,4 +1,7 @@
-"""One module for each rewrite. Each has `propose(site, project)`, which yields proposals, the best first."""
+"""One module for each rewrite. Each has `propose(site, project)`, which yields proposals, the best first.
+
+`count_to_for_each` cures no error, so it is not listed here, and takes a `count` in place of a site.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
