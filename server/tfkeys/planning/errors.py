@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tfkeys.config.addresses import TYPED_KINDS, Address, AddressKind, InstanceAddress, Key
 from tfkeys.planning.cycles import cycles_in
 from tfkeys.planning.expressions.evaluator import Bindings
+from tfkeys.planning.infallible import may_fail
 from tfkeys.planning.instances import expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.missing_files import as_error_if_never_written
@@ -94,7 +95,7 @@ def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
 
 def instance_errors(module: Module) -> Iterator[PlanError]:
     """Those of a module's instances, without validation's. Nothing is evaluated past the last one that is taken."""
-    addresses = _without_idle_variables(module) if is_downloaded(module) else module.definitions.addresses
+    addresses = _fallible_definitions(module) if is_downloaded(module) else module.definitions.addresses
     for scope, condition in scopes_of(module):
         for address in addresses:
             for error in _planning_errors(scope, address):
@@ -122,17 +123,30 @@ def value_errors_in(module: Module) -> tuple[PlanError, ...]:
 
 
 @memoised
-def _without_idle_variables(module: Module) -> tuple[Address, ...]:
-    """A variable of a published module cannot fail if it is given nothing and has no validation."""
+def _fallible_definitions(module: Module) -> tuple[Address, ...]:
+    """Of a published module. Most of its variables and outputs cannot fail, whatever it is given."""
     call, shared = module.call_block, module.shared_scope
-    active = {*_validated_variables(shared), *(call.attributes if call else ())}
-    addresses = module.definitions.addresses
-    return tuple([it for it in addresses if it.kind is not AddressKind.VARIABLE or it.name in active])
+    given = call.attributes if call else ()
+    return tuple([it for it, only_if_given in _ways_to_fail(shared) if not only_if_given or it.name in given])
 
 
 @memoised
-def _validated_variables(shared: Scope) -> tuple[str, ...]:
-    return tuple([it.name for it in shared.module.definitions.variables if shared.module.declared_block(it).blocks])
+def _ways_to_fail(shared: Scope) -> tuple[tuple[Address, bool], ...]:
+    """Each definition that can fail, and whether it is a variable that only an argument can make fail."""
+    found = []
+    for address in shared.module.definitions.addresses:
+        block = shared.module.block(address) if address.kind in (AddressKind.VARIABLE, AddressKind.OUTPUT) else None
+        if block is None or block.blocks:
+            found.append((address, False))
+        elif address.kind is AddressKind.VARIABLE:
+            declared_type = block.attributes.get("type")
+            if "nullable" in block.attributes or (declared_type and declared_type.text != "any"):
+                found.append((address, True))
+        elif "type" in block.attributes or (
+            (value := block.attributes.get("value")) and may_fail(shared.plan.engine, value)
+        ):
+            found.append((address, False))
+    return tuple(found)
 
 
 def _is_planned_in_full(scope: Scope, address: Address) -> bool:
@@ -163,7 +177,8 @@ def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 
 @memoised
 def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
-    found = [as_error_if_never_written(scope, it) for it in rejections_of(scope, address)]
+    is_bare_variable = address.kind is AddressKind.VARIABLE and not scope.module.declared_block(address).blocks
+    found = [] if is_bare_variable else [as_error_if_never_written(scope, it) for it in rejections_of(scope, address)]
     if address.kind in TYPED_KINDS and not is_downloaded(scope.module):
         found += reached_references(scope, address)
     if address.kind is AddressKind.VARIABLE:

@@ -1,6 +1,7 @@
 """Expressions that cannot fail, whatever their inputs. A search for errors skips them, and all that only they read."""
 
 import re
+from functools import lru_cache
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.syntax import nodes
@@ -16,6 +17,8 @@ _OF_A_PROVIDER = re.compile(r"(?:data\.)?(?!terraform_)[a-z0-9]+_\w+\.(?!(?:key|
 _PLAIN = re.compile(r'(?:var|local)\.[\w-]+|true|false|null|\d+|"[^"$%\\]*"|\[\]|\{\}')
 
 
+# Every instance of a block asks, after every edit that reaches it.
+@lru_cache(maxsize=8192)
 def may_fail(engine: Engine, attribute: Attribute) -> bool:
     if reference := _OF_A_PROVIDER.fullmatch(attribute.text):
         # A block that is not enabled is null.

@@ -134,6 +134,9 @@ def _given(scope: Scope, address: Address, constraint: Constraint) -> tuple[Valu
     if argument is None:
         return None, None
     value = instances.attribute_outcome(scope.parent, call, scope.key, argument).value
+    # A plain value has no cases to narrow, and nothing to trace.
+    if not value.flags:
+        return value, None
     value = instances.given_instance(scope.parent, call, scope.key, value)
     return value, Cause(
         CauseKind.ARGUMENT, f"it is passed to {call} as {name}", argument.name_place, subject=scope.address_of(address)

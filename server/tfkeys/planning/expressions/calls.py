@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tfkeys.engines import TERRAFORM, Behaviour
 from tfkeys.functions import dispatch
+from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
 from tfkeys.planning.expressions.constraints import parse_constraint
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
@@ -149,8 +150,11 @@ def _attempt(
         if is_can:
             return FALSE
         raise _all_failed(evaluator, node, failures)
-    checkpoint = evaluator.checkpoint()
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
+    # Modules give defaults like this by the hundred. Only the last argument's error is ever shown.
+    if precise and len(options) > 1 and _lacks_attribute(evaluator, options[0]):
+        return _attempt(evaluator, node, options[1:], is_can, failures)
+    checkpoint = evaluator.checkpoint()
     inputs = [] if precise else _referenced(evaluator, options[0])
     if inputs and any(value.flags & HAS_UNKNOWN for value in inputs):
         return _unknown_attempt(evaluator, node, inputs, is_can)
@@ -182,6 +186,20 @@ def _attempt(
         evaluator.may_fail(error, deciding_input)
         return result
     return either(deciding_input, (result, fallback))
+
+
+def _lacks_attribute(evaluator: Evaluator, option: Node) -> bool:
+    """True for the likes of `each.value.name`, where that is a known object or map with no `name`."""
+    if type(option) is not nodes.Traversal or type(option.source) is not nodes.Name:
+        return False
+    value = evaluator.bindings.get(option.source.name)
+    for step in option.steps:
+        if value is None or type(step) is not nodes.Attr or type(value.data) is not dict:
+            return False
+        if step.name not in value.data:
+            return OTHER_ATTRIBUTES not in value.data
+        value = value.data[step.name]
+    return False
 
 
 def _all_failed(evaluator: Evaluator, node: nodes.Call, failures: Sequence[EvalError]) -> EvalError:
