@@ -159,7 +159,9 @@ async def test_folders_come_and_go_and_one_bad_root_stops_no_other(editor):
     editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
     await editor.shows("b/main.tf", (4, "unknown-for-each"))
     await editor.shows("a/main.tf")
-    await editor.until(lambda: not editor.statuses[-1].busy)
+    editor.open("c/main.tf")
+    await editor.shows("c/.tfkeys.toml", (1, "not-analysed"))
+    await editor.hover("c/main.tf", "for_each")
     (complaint,) = editor.client.messages
     assert "did you mean 'engine'" in complaint.message
 

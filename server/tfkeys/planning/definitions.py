@@ -9,6 +9,7 @@ from tfkeys.syntax.outline import Attribute, Block
 class Definitions:
     def __init__(self, memo: Memo, contents: ModuleContents) -> None:
         self._by_address: Table[Address, Definition] = Table(memo)
+        self._arguments: Table[tuple[Address, str], Attribute] = Table(memo)
         self._by_kind: Table[AddressKind, tuple[Address, ...]] = Table(memo)
         self._addresses: Input[tuple[Address, ...]] = Input(memo, ())
         self._with_sites: Input[tuple[Address, ...]] = Input(memo, ())
@@ -25,6 +26,8 @@ class Definitions:
         for address in definitions:
             by_kind.setdefault(address.kind, []).append(address)
         self._by_address.replace(definitions)
+        calls = [(at, it) for at in by_kind.get(AddressKind.MODULE, ()) if isinstance(it := definitions[at], Block)]
+        self._arguments.replace({(at, name): it for at, call in calls for name, it in call.attributes.items()})
         self._by_kind.replace({kind: tuple(addresses) for kind, addresses in by_kind.items()})
         self._addresses.set(tuple(definitions))
         self._with_sites.set(tuple([at for at, it in definitions.items() if isinstance(it, Block) and has_sites(it)]))
@@ -40,6 +43,10 @@ class Definitions:
     def block(self, address: Address) -> Block | None:
         found = self._by_address.get(address)
         return found if isinstance(found, Block) else None
+
+    def argument(self, call: Address, name: str) -> Attribute | None:
+        """One attribute of a module call. Unlike a reader of the block, its reader outlives an edit to the others."""
+        return self._arguments.get((call, name))
 
     def local(self, address: Address) -> Attribute | None:
         found = self._by_address.get(address)

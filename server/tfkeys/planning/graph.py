@@ -86,8 +86,7 @@ def upstream(module: Module, address: Address) -> tuple[Vertex, ...]:
 
 def _block_targets(module: Module, address: Address, block: Block) -> list[Vertex]:
     if block.type == "variable":
-        call = module.call_block
-        return attribute_targets(module.parent, call.attributes.get(block.labels[0])) if module.parent and call else []
+        return attribute_targets(module.parent, module.argument(address.name)) if module.parent else []
     skip = set(_NOT_REFERENCES)
     if block.type == "module" and isinstance(called_module(module, address), Module):
         skip |= block.attributes.keys() - CALL_ARGUMENTS

@@ -78,6 +78,12 @@ def repetition(block: Block, engine: Engine) -> tuple[SiteKind, Attribute] | Non
 
 @memoised
 def _repetition_at(module: Module, address: Address) -> tuple[SiteKind, Attribute] | None:
+    # Everything in a module reads its call's instances, so they must not hang on the call's other arguments.
+    if address.kind is AddressKind.MODULE and not module.plan.engine.has(Behaviour.LIFECYCLE_ENABLED):
+        for kind, name in ((SiteKind.FOR_EACH, "for_each"), (SiteKind.COUNT, "count")):
+            if attribute := module.definitions.argument(address, name):
+                return kind, attribute
+        return None
     block = module.block(address)
     return repetition(block, module.plan.engine) if block else None
 

@@ -143,8 +143,7 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     """The `depends_on` of an enclosing call that holds up every data source in a module."""
     if module.parent is None:
         return Wait(cause) if (cause := module.plan.options.caller_waits_for) else None
-    call = module.call_block
-    depends_on = call.attributes.get("depends_on") if call else None
+    depends_on = module.argument("depends_on")
     # Unlike a data source's own, a call's `depends_on` reaches through the resources that it names.
     references = list(free_references(depends_on.tree)) if depends_on else []
     if not module.plan.engine.has(Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES):

@@ -29,10 +29,9 @@ def provider_block_of(module: Module, address: Address) -> tuple[Module, Address
 def configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
     if module.block(Address(AddressKind.PROVIDER, name)):
         return module, Address(AddressKind.PROVIDER, name)
-    call = module.call_block
-    if module.parent is None or call is None:
+    if module.parent is None:
         return None
-    passed = call.attributes["providers"].tree if "providers" in call.attributes else None
+    passed = providers.tree if (providers := module.argument("providers")) else None
     for key, value in passed.entries if isinstance(passed, Object) else ():
         if (key.value if isinstance(key, Literal) else ".".join(dotted_names(key))) == name:
             return configured_in(module.parent, ".".join(dotted_names(value)))

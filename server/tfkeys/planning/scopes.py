@@ -178,6 +178,10 @@ class Module:
     def call_block(self) -> Block | None:
         return self.parent.block(self.call) if self.parent else None
 
+    def argument(self, name: str) -> Attribute | None:
+        """One attribute of the call of this module."""
+        return self.parent.definitions.argument(self.call, name) if self.parent else None
+
     @property
     def shared_scope(self) -> Scope:
         """The scope in which its folder is validated. What is memoised on it serves every caller, in every root."""
@@ -293,7 +297,7 @@ def child_modules(module: Module) -> list[Module]:
 @memoised
 def is_downloaded(module: Module) -> bool:
     """Whether a call on the way to it has a remote source."""
-    call = module.call_block
-    if module.parent is None or call is None:
+    source = module.argument("source")
+    if module.parent is None or source is None:
         return False
-    return not is_local_source(str(call.literal("source"))) or is_downloaded(module.parent)
+    return not is_local_source(str(source.literal)) or is_downloaded(module.parent)

@@ -23,8 +23,8 @@ from tfkeys.values.value import HAS_OPAQUE, NULL, Value, object_value, string, u
 
 def given_attribute(scope: Scope, address: Address) -> Attribute | None:
     """The argument of the call, or the line of a var file, that sets a variable."""
-    if call := scope.module.call_block:
-        return call.attributes.get(address.name)
+    if scope.parent:
+        return scope.module.argument(address.name)
     given = scope.plan.inputs.get(address.name)
     return given if isinstance(given, Attribute) and given.anchor.path else None
 

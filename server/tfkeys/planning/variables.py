@@ -130,7 +130,7 @@ def _given(scope: Scope, address: Address, constraint: Constraint) -> tuple[Valu
     if scope.parent is None:
         return _root_input(scope, address, constraint), None
     call = scope.module.call
-    argument = _argument(scope.parent.module, call, name)
+    argument = scope.module.argument(name)
     if argument is None:
         return None, None
     value = instances.attribute_outcome(scope.parent, call, scope.key, argument).value
@@ -141,12 +141,6 @@ def _given(scope: Scope, address: Address, constraint: Constraint) -> tuple[Valu
     return value, Cause(
         CauseKind.ARGUMENT, f"it is passed to {call} as {name}", argument.name_place, subject=scope.address_of(address)
     )
-
-
-@memoised
-def _argument(module: Module, call: Address, name: str) -> Attribute | None:
-    block = module.block(call)
-    return block.attributes.get(name) if block else None
 
 
 def _root_input(scope: Scope, address: Address, constraint: Constraint) -> Value | None:
