@@ -145,3 +145,17 @@ module "net" {
 """
     module = 'variable "zones" {}\nlocals { first = try(var.subnets[0], var.zones[0]) }\n'
     check(tmp_path, fixture + DOWNLOADED + module)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "code"),
+    [
+        ("type = number", "variable-type"),
+        ("nullable = false", "variable-type"),
+        ('validation {\n  condition = var.it == 1\n  error_message = "No."\n}', "failed-validation"),
+    ],
+)
+def test_each_way_in_which_a_downloaded_module_refuses_an_argument_is_found(tmp_path, declaration, code):
+    given = "null" if "nullable" in declaration else '"text"'
+    fixture = f'module "net" {{\n  source = "example/net/aws"\n  it = {given} # error: {code}\n}}\n'
+    check(tmp_path, f'{fixture}{DOWNLOADED}variable "it" {{\n{declaration}\n}}\n')
