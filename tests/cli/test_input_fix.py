@@ -93,6 +93,7 @@ resource "terraform_data" "key" {
         (ROLE, "create", "only a list or set of strings"),
         (ROLE.replace("toset(var.policy_arns)", "toset([for it in var.policy_arns : \"arn:${it}\"])"), "policy_arns", "does more with the elements"),
         (ROLE + 'resource "terraform_data" "n" {\n  count = length(compact(var.policy_arns))\n}\n', "policy_arns", "terraform_data.n would still need"),
+        (ROLE.replace("  input = each.key", '  provisioner "local-exec" {\n    when = destroy\n    command = "detach ${each.key}"\n  }'), "policy_arns", "a destroy provisioner"),
         (ROLE + 'variable "policy_arns_by_name" {}\n', "policy_arns", "has var.policy_arns_by_name already"),
         (ROLE.replace("toset(var.policy_arns)", 'toset(["a"])'), "policy_arns", "no site was found"),
         (ROLE.replace("var.create ? toset(var.policy_arns) : []", '{ for it in var.policy_arns : it => "x" }'), "policy_arns", "an existing caller would get another plan"),

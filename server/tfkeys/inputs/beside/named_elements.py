@@ -6,6 +6,7 @@ from tfkeys.config.addresses import Address, AddressKind, local_address, variabl
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import optional_variable
+from tfkeys.fixes.provisioners import evaluated_at_destroy
 from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
 from tfkeys.fixes.uses import member_uses, uses_of
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
@@ -112,7 +113,10 @@ def _merge_into(
         for node in reference.rest[:1]
         if isinstance(node, nodes.Index)
     }
+    at_destroy = {it for inner in evaluated_at_destroy(block) for it in inner.all_attributes()}
     for key in member_uses(site.scope, site.address, "each", "key") or ():
+        if key.attribute in at_destroy:
+            raise CannotFix(f"a destroy provisioner of {site.address} reads each.key, and may not read each.value")
         if key.span not in indexes:
             additions.replace(key, "each.value")
 
