@@ -61,8 +61,10 @@ def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, 
 
 
 def _is_typed(value: Any) -> bool:
-    """An attribute of no fixed type is stored beside its type."""
-    return isinstance(value, dict) and value.keys() == {"value", "type"}
+    """An attribute of no fixed type is stored beside its type. A plain map may have the same two keys."""
+    if not (isinstance(value, dict) and value.keys() == {"value", "type"}):
+        return False
+    return isinstance(value["type"], list) or value["type"] in ("string", "number", "bool", "dynamic")
 
 
 def _shown(module: dict[str, Any]) -> Iterator[tuple[InstanceAddress, dict[str, Any]]]:
