@@ -1,4 +1,4 @@
-"""The proof refuses a harmful edit whichever rewrite proposes it. Each proposal here is written by hand."""
+"""The proof refuses a harmful edit whichever rewrite proposes it. Each test spells out its proposal."""
 
 import pytest
 
