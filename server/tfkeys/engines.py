@@ -59,7 +59,6 @@ class Behaviour(Enum):
     MERGE_TAKES_NULL_OBJECTS = auto()
     NULL_TESTS_IGNORE_INNER_MARKS = auto()
     YAML_MERGES_SEQUENCES = auto()
-    IMPORTS_IN_MODULES = auto()
 
 
 class Releases(NamedTuple):
@@ -115,7 +114,6 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.MERGE_TAKES_NULL_OBJECTS: (Releases((1, 16)), Releases((1, 13))),
     Behaviour.NULL_TESTS_IGNORE_INNER_MARKS: (NEVER, Releases((1, 12))),
     Behaviour.YAML_MERGES_SEQUENCES: (NEVER, Releases((1, 12))),
-    Behaviour.IMPORTS_IN_MODULES: (Releases((1, 16)), NEVER),
 }
 
 
