@@ -1,6 +1,6 @@
 - id: tfkeys
   name: tfkeys
-  description: Finds the for_each and count errors that a fresh Terraform plan would hit.
+  description: Finds the for_each, count and other errors that a fresh Terraform plan would hit.
   language: python
   entry: tfkeys check
   files: '\.(tf|tofu|tfvars)(\.json)?$|\.hcl$|(^|/)\.tfkeys\.toml$'

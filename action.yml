@@ -1,5 +1,5 @@
 name: tfkeys
-description: Finds the for_each and count errors that a fresh Terraform plan would hit, and annotates their lines.
+description: Finds the for_each, count and other errors that a Terraform plan would hit, and annotates their lines.
 branding:
   icon: check-circle
   color: purple
