@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from tfkeys import __version__
 from tfkeys.api.data import InputError, internal_error
+from tfkeys.call_stack import with_room_to_recurse
 from tfkeys.cli.terminal import complain
 
 CANNOT_RUN = 2
@@ -95,7 +96,7 @@ def run() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = main()
+        status = with_room_to_recurse(main)
         sys.stdout.flush()
     except BrokenPipeError:
         status = _stop_writing()

@@ -4,10 +4,12 @@ import os
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
 from tfkeys.api.analysis import Analysis, Recipe
 from tfkeys.api.data import InternalError, Report
 from tfkeys.api.details import with_details
+from tfkeys.call_stack import with_room_to_recurse
 from tfkeys.cli.terminal import complain
 
 _ROOTS_WORTH_A_POOL = 8
@@ -81,7 +83,7 @@ def _end_with_parent() -> None:
 
 def _report_in_worker(root: str, details: bool) -> _Result:
     assert _worker_analysis is not None
-    return _report(_worker_analysis, root, details)
+    return with_room_to_recurse(partial(_report, _worker_analysis, root, details))
 
 
 def _report(analysis: Analysis, root: str, details: bool) -> _Result:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from tfkeys.api.data import Interrupted
+from tfkeys.call_stack import with_room_to_recurse
 
 T = TypeVar("T")
 
@@ -54,7 +55,7 @@ class Worker:
 
     def start(self) -> None:
         default = threading.stack_size(_STACK_BYTES)
-        threading.Thread(target=self._run, name="tfkeys-model", daemon=True).start()
+        threading.Thread(target=with_room_to_recurse, args=[self._run], name="tfkeys-model", daemon=True).start()
         threading.stack_size(default)
 
     def stop(self) -> None:
