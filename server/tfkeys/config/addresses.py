@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from tfkeys.backports import StrEnum
@@ -62,10 +63,13 @@ class Address(NamedTuple):
         return f"{_PREFIXES[self.kind]}{self.type}{'.' if self.type else ''}{self.name}"
 
 
+# Looking one up is quicker than building it, and every reference needs one.
+@lru_cache(maxsize=4096)
 def variable_address(name: str) -> Address:
     return Address(AddressKind.VARIABLE, name)
 
 
+@lru_cache(maxsize=4096)
 def local_address(name: str) -> Address:
     return Address(AddressKind.LOCAL, name)
 

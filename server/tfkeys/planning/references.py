@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.addresses import Address, AddressKind, local_address, variable_address
 from tfkeys.config.module import repetition_name
 from tfkeys.config.references import step_name, target_of
 from tfkeys.planning.evaluation import undeclared
@@ -23,6 +23,11 @@ from tfkeys.values.value import NOT_NULL, Marks, Value, opaque, string, unknown
 
 def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
     """The value that a reference names, and how many of its steps were part of the name."""
+    # Most references are these two, so they go round the general way.
+    if root == "var" and steps and type(steps[0]) is Attr:
+        return variable_value(scope, variable_address(steps[0].name)), 1
+    if root == "local" and steps and type(steps[0]) is Attr:
+        return local_value(scope, local_address(steps[0].name)), 1
     if root in ("path", "terraform", "tofu"):
         return _built_in(scope, step_name(steps[0]) if steps else None), 1
     target = target_of(root, steps)
@@ -59,8 +64,11 @@ def local_value(scope: Scope, address: Address) -> Value:
     attribute = scope.module.definitions.local(address)
     if attribute is None:
         return undeclared(address)
+    value = attribute_outcome(scope, address, None, attribute).value
+    if not value.flags:
+        return value
     step = Cause(CauseKind.LOCAL, f"{address} uses it", attribute.name_place, subject=scope.address_of(address))
-    return traced(attribute_outcome(scope, address, None, attribute).value, step)
+    return traced(value, step)
 
 
 def _built_in(scope: Scope, name: str | None) -> Value:

@@ -16,7 +16,7 @@ from tfkeys.syntax.places import Anchor
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.types import ANY, PRIMITIVES
+from tfkeys.values.types import ANY, PRIMITIVES, Type
 from tfkeys.values.unresolved import traced
 from tfkeys.values.value import NOT_NULL, UNREFINED, Marks, Value, opaque, string, unknown
 
@@ -27,6 +27,8 @@ class Declaration(NamedTuple):
     block: Block
     # None where the type does not parse.
     constraint: Constraint | None
+    # That of its values, in which no attribute is optional.
+    type: Type
     nullable: bool
     marks: Marks | None
 
@@ -63,7 +65,9 @@ def _declaration(shared: Scope, address: Address) -> Declaration | None:
     if block is None:
         return None
     nullable = block.literal("nullable") not in (False, "false")
-    return Declaration(block, declared_constraint(shared, block), nullable, declared_marks(block, str(address)))
+    constraint = declared_constraint(shared, block)
+    type_ = constraint.type.without_optional() if constraint else ANY
+    return Declaration(block, constraint, type_, nullable, declared_marks(block, str(address)))
 
 
 @memoised_value
@@ -71,8 +75,7 @@ def variable_value(scope: Scope, address: Address) -> Value:
     declared = declaration(scope.module, address)
     if declared is None or declared.constraint is None:
         return undeclared(address)
-    block, constraint = declared.block, declared.constraint
-    type_ = constraint.type.without_optional()
+    block, constraint, type_ = declared.block, declared.constraint, declared.type
     if scope.plan.options.validating:
         return unknown(type_, instances.VALIDATION).marked(declared.marks)
     given, step = _given(scope, address, constraint)

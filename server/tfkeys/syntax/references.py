@@ -7,22 +7,25 @@ from tfkeys.syntax.nodes import Attr, For, Index, Literal, Name, Node, Numeral, 
 
 def free_references(root: Node, bound: Collection[str] = ()) -> Iterator[Traversal]:
     """Each traversal that starts at a name which neither `bound` nor a `for` around it declares."""
-    pending: list[tuple[Node, Collection[str | None]]] = [(root, bound)]
+    pending = [root]
     while pending:
-        node, names = pending.pop()
-        children = node.children()
-        if isinstance(node, Name):
-            if node.name not in names:
-                yield traversal_of(node, ())
-        elif isinstance(node, Traversal) and isinstance(node.source, Name):
-            if node.source.name not in names:
+        node = pending.pop()
+        if type(node) is Literal or type(node) is Attr:
+            continue
+        if type(node) is Traversal and type(node.source) is Name:
+            if node.source.name not in bound:
                 yield node
-            children = node.steps
-        elif isinstance(node, For):
-            inner = {*names, node.key_name, node.value_name}
-            pending.extend((child, inner) for child in reversed(children[1:]))
-            children = children[:1]
-        pending.extend((child, names) for child in reversed(children))
+            pending += reversed(node.steps)
+        elif type(node) is Name:
+            if node.name not in bound:
+                yield traversal_of(node, ())
+        elif type(node) is For:
+            yield from free_references(node.source, bound)
+            inner = {*bound, node.key_name or node.value_name, node.value_name}
+            for part in node.children()[1:]:
+                yield from free_references(part, inner)
+        else:
+            pending += reversed(node.children())
 
 
 def traversal_of(source: Node, steps: Sequence[Node]) -> Traversal:

@@ -16,6 +16,7 @@ from tfkeys.values.value import (
     UNREFINED,
     Marks,
     Refinement,
+    Unknown,
     Value,
     container,
     list_value,
@@ -64,7 +65,8 @@ def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -
     It is unknown if any of those parts is unknown, and otherwise opaque. It takes over that part's cause.
     """
     if found := first_with(HAS_UNKNOWN, blockers):
-        return refined(unknown(type_, found.data.cause), refinement)
+        result = unknown(type_, found.data.cause)
+        return result if refinement is UNREFINED else refined(result, refinement)
     if possible := possible_unknown(blockers):
         conditional_on, cause = possible
         known = opaque(type_, conditional_on, refinement)
@@ -144,7 +146,7 @@ def traced(value: Value, step: Cause) -> Value:
     marks = value.marks and Marks(*(cause and step.after(cause) for cause in value.marks))
     data = value.data
     if value.is_unknown:
-        data = data._replace(cause=step.after(data.cause))
+        data = Unknown(step.after(data.cause), data.refinement, data.term)
     elif value.unresolved and value.flags & HAS_CASES:
         data = data._replace(cases=tuple([traced(case, step) for case in data.cases]))
     elif type(data) is tuple:

@@ -77,7 +77,7 @@ class Value:
     of values (map, object; in no set order), an Unknown or an Opaque.
     """
 
-    __slots__ = ("_derived", "_type", "data", "flags", "kind", "marks", "size", "unresolved")
+    __slots__ = ("_derived", "_type", "data", "flags", "is_opaque", "is_unknown", "kind", "marks", "size", "unresolved")
 
     def __init__(
         self, kind: str, type_: Type | None, data: Any, flags: int = 0, size: int = 1, marks: Marks | None = None
@@ -89,7 +89,10 @@ class Value:
         self.size = size
         self.marks = marks
         # Unknown or opaque as a whole. A list with an unknown element is not unresolved.
-        self.unresolved: bool = flags != 0 and (type(data) is Unknown or type(data) is Opaque)
+        self.unresolved = self.is_unknown = self.is_opaque = False
+        if flags:
+            self.is_unknown, self.is_opaque = type(data) is Unknown, type(data) is Opaque
+            self.unresolved = self.is_unknown or self.is_opaque
 
     @property
     def type(self) -> Type:
@@ -104,14 +107,6 @@ class Value:
     @property
     def is_null(self) -> bool:
         return self.data is None
-
-    @property
-    def is_unknown(self) -> bool:
-        return type(self.data) is Unknown
-
-    @property
-    def is_opaque(self) -> bool:
-        return type(self.data) is Opaque
 
     @property
     def wholly_known(self) -> bool:

@@ -17,8 +17,8 @@ from tfkeys.workspace.disk import Unreadable
 from tfkeys.workspace.documents import Documents
 
 _SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
-# A call whose source is more than a plain string.
-_COMPUTED_SOURCE = re.compile(r'\bmodule\s+"?[\w-]+"?\s*\{(?:[^{}]|\{[^{}]*\})*?\bsource\s*=\s*(?!\s|"[^"$\n]*")')
+# A call whose source is more than a plain string. Starting with a word, and not with `\b`, makes the search quick.
+_COMPUTED_SOURCE = re.compile(r'module\s+"?[\w-]+"?\s*\{(?:[^{}]|\{[^{}]*\})*?\bsource\s*=\s*(?!\s|"[^"$\n]*")')
 
 
 class Callers:

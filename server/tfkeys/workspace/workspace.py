@@ -89,6 +89,8 @@ class Workspace(Snapshot):
         self.modules.forget_all()
         self.documents.forget_all()
         gc.collect()
+        # What is left lasts for the whole run, so later collections need not walk it again.
+        gc.freeze()
 
     def set_buffer(self, path: str, text: str | None) -> None:
         """An unsaved buffer's text, or None to go back to the disk."""

@@ -36,20 +36,17 @@ _ANY_ELEMENT = Cause(CauseKind.ASSUMED, "any element")
 
 
 def name(evaluator: Evaluator, node: nodes.Name) -> Value:
-    return _reference(evaluator, node.name, ())
+    return evaluator.bindings.get(node.name) or evaluator.names.resolve(node.name, ())[0]
 
 
 def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
-    if type(node.source) is nodes.Name:
-        return _reference(evaluator, node.source.name, node.steps)
-    return follow(evaluator, evaluator.evaluate(node.source), node.steps)
-
-
-def _reference(evaluator: Evaluator, root: str, steps: Sequence[Node]) -> Value:
-    if root in evaluator.bindings:
-        return follow(evaluator, evaluator.bindings[root], steps)
-    value, used = evaluator.names.resolve(root, steps)
-    return follow(evaluator, value, steps[used:])
+    source, steps = node.source, node.steps
+    if type(source) is not nodes.Name:
+        return follow(evaluator, evaluator.evaluate(source), steps)
+    if source.name in evaluator.bindings:
+        return follow(evaluator, evaluator.bindings[source.name], steps)
+    value, used = evaluator.names.resolve(source.name, steps)
+    return value if used == len(steps) else follow(evaluator, value, steps[used:])
 
 
 def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:

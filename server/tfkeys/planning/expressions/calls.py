@@ -162,7 +162,7 @@ def _attempt(
         value = evaluator.evaluate(options[0])
     except EvalError as error:
         evaluator.forget_failures_since(checkpoint)
-        return _attempt(evaluator, node, options[1:], is_can, (*failures, error))
+        return _attempt(evaluator, node, options[1:], is_can, (*failures, error.bare()))
     may_fail = evaluator.forget_failures_since(checkpoint)
     if not (may_fail or inputs or value.flags):
         return TRUE if is_can else value
@@ -189,13 +189,15 @@ def _attempt(
 
 
 def _lacks_attribute(evaluator: Evaluator, option: Node) -> bool:
-    """True for the likes of `each.value.name`, where that is a known object or map with no `name`."""
+    """True for the likes of `each.value.name`, where that is null, or a known object or map with no `name`."""
     if type(option) is not nodes.Traversal or type(option.source) is not nodes.Name:
         return False
     value = evaluator.bindings.get(option.source.name)
     for step in option.steps:
-        if value is None or type(step) is not nodes.Attr or type(value.data) is not dict:
+        if value is None or type(step) is not nodes.Attr:
             return False
+        if type(value.data) is not dict:
+            return value.data is None
         if step.name not in value.data:
             return OTHER_ATTRIBUTES not in value.data
         value = value.data[step.name]

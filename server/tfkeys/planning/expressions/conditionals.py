@@ -34,7 +34,7 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
             branches.append(evaluator.evaluate(branch))
         except EvalError as error:
             # It counts only if the branch is taken.
-            failures[truth] = error
+            failures[truth] = error.bare()
             branches.append(failed_branches.failed_branch_value(evaluator, branch))
         if condition.data is (not truth):
             evaluator.forget_failures_since(checkpoint)

@@ -102,6 +102,11 @@ class Evaluator:
         self, node: Node, operation: Callable[..., Value], *operands: Value, monotonic: bool = False
     ) -> Value:
         """`cases.for_each_case`, keeping the error of each case that fails at `node`."""
+        for operand in operands:
+            if operand.is_opaque:
+                break
+        else:
+            return operation(*operands)
         count = len(self.possible_errors)
         result = for_each_case(operation, *operands, monotonic=monotonic, rejected=self.possible_errors)
         if len(self.possible_errors) > count:

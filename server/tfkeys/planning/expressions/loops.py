@@ -159,6 +159,8 @@ def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_p
 def _filter_or_key(evaluator: Evaluator, node: nodes.For, part: nodes.Node, unknown_part: Value | None) -> Value:
     """Once an earlier filter or key is unknown, Terraform lets pass one that is null or of the wrong type."""
     value, is_key = evaluator.evaluate(part), part is node.key
+    if type(value.data) is (str if is_key else bool):
+        return value
     try:
         return evaluator.checked(as_key if is_key else as_condition, value, part)
     except EvalError:

@@ -154,8 +154,11 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
                 # What is left of it decides, so its error stays.
                 raise
             # It counts only if the other side does not decide. Until then it is unknown.
-            failures[len(operands)] = error
+            failures[len(operands)] = error.bare()
             operands.append(unknown(BOOL, evaluator.cause(CauseKind.FAILED, "this operand fails", side)))
+    first, second = operands
+    if type(first.data) is bool and type(second.data) is bool and not first.flags | second.flags:
+        return first if first.data is decisive else second
 
     def as_bool(side: Value) -> Value:
         return convert(side, BOOL) if short_circuits else _as(side, BOOL)
