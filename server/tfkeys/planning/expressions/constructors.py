@@ -80,9 +80,8 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
     parts = [evaluator.evaluate(part) for part in node.parts]
-    texts = [part.data for part in parts if type(part.data) is str and not part.flags]
-    if len(texts) == len(parts) and sum(map(len, texts)) <= MAX_STRING:
-        return _paid_for(evaluator, string("".join(texts)))
+    if all(type(part.data) is str and not part.flags for part in parts):
+        return _paid_for(evaluator, concatenate(parts))
     # Several choices in one text multiply into more cases than are kept, so none is followed.
     several = sum(map(has_cases, parts)) > 1
     try:
