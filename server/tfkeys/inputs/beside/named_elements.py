@@ -6,6 +6,7 @@ from tfkeys.config.addresses import Address, AddressKind, local_address, variabl
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import optional_variable
+from tfkeys.fixes.presence import NULL, presence_test
 from tfkeys.fixes.provisioners import evaluated_at_destroy
 from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
 from tfkeys.fixes.uses import member_uses, uses_of
@@ -21,6 +22,8 @@ from tfkeys.values.value import object_value, unknown
 
 _SUFFIX = "_by_name"
 _FIRST, _SECOND = "10.0.0.0/16", "10.1.0.0/16"
+_MAKE_SETS = ("setintersection", "setsubtract", "setunion", "toset")
+_FAIL_ON_NULL = ("compact", "concat", "distinct", "flatten", "setintersection", "setsubtract", "setunion", "sort")
 
 
 def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Address:
@@ -42,6 +45,8 @@ def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Addre
                 _merge_into(site, old, new, ways, present, additions)
     if not feeding:
         raise CannotFix(f"no for_each in this module itself takes its keys from {old}")
+    if is_null and not all(_is_tested_first(it, old) or _fails_on_null(it) for it in feeding):
+        raise CannotFix(f"the module may treat a null {old} differently from an empty one")
     merged = {reference.attribute for reference in feeding if reference.attribute.name == "for_each"}
     for reference in uses_of(scope, old):
         if reference.address == old or reference.attribute in merged:
@@ -92,6 +97,63 @@ def _ways_in(cursor: Cursor, old: Address, condition: str) -> Iterator[tuple[Cur
             yield from _ways_in(cursor.at(child), old, condition)
 
 
+def _is_tested_first(reference: Cursor, old: Address) -> bool:
+    """Whether it is on a branch that a null does not take."""
+
+    def excludes_null(condition: Cursor, outcome: bool) -> bool:
+        node = condition.node
+        if isinstance(node, nodes.Binary) and node.operator == ("&&" if outcome else "||"):
+            return any(excludes_null(condition.at(it).bare, outcome) for it in node.children())
+        test = presence_test(condition)
+        is_for_null = test and test.subject.refers_to(AddressKind.VARIABLE) == old and NULL in test.blanks
+        return bool(test and is_for_null and test.asks_if_set == outcome)
+
+    return any(
+        branch.start <= reference.node.start < branch.end and excludes_null(it.at(node.condition).bare, outcome)
+        for it in reference.enclosing()
+        if isinstance(node := it.node, nodes.Conditional)
+        for branch, outcome in ((node.if_true, True), (node.if_false, False))
+    )
+
+
+def _fails_on_null(cursor: Cursor) -> bool:
+    """Whether a null here stops the plan, so that no working call can tell it from an empty list."""
+    parent = cursor.parent
+    if parent is None:
+        return cursor.attribute.name == "for_each" and cursor.address.kind is not AddressKind.LOCAL
+    if any(it.arguments_of("can", "try") for it in cursor.enclosing()):
+        return False
+    if isinstance(parent.node, nodes.Parens | nodes.Conditional) or parent.argument_of("tolist", "toset"):
+        return _fails_on_null(parent)
+    return bool(parent.as_loop or parent.arguments_of(*_FAIL_ON_NULL))
+
+
+def _is_always_a_set(cursor: Cursor) -> bool:
+    """Of a value that is a set with the made-up inputs. With others, `try` or an index could give a map."""
+    cursor = cursor.through_locals()
+    # These convert their results to one type.
+    if options := cursor.branches or cursor.arguments_of("coalesce"):
+        return any(map(_is_always_a_set, options))
+    if options := cursor.arguments_of("try"):
+        return all(it.text == "[]" or _is_always_a_set(it) for it in options)
+    is_declared = cursor.refers_to(AddressKind.VARIABLE) and cursor.value.kind == "set"
+    return bool(is_declared or cursor.arguments_of(*_MAKE_SETS))
+
+
+def _has_its_keys_as_values(cursor: Cursor) -> bool:
+    """Of a map, whatever the inputs: `lower(name) => name` looks like that only with some."""
+    cursor = cursor.through_locals()
+    if parts := cursor.branches or cursor.arguments_of("merge", "tomap"):
+        return all(map(_has_its_keys_as_values, parts))
+    loop = cursor.as_loop
+    if not (loop and loop.key) or loop.node.groups:
+        return cursor.text == "{}"
+    # A key is always text, and an element of an input with no type need not be.
+    source = loop.source.value
+    holds_text = source.kind in ("list", "set") and source.type.element.kind == "string"
+    return holds_text and loop.key.bare.text == loop.value.bare.text == loop.node.value_name
+
+
 def _merge_into(
     site: Cursor, old: Address, new: Address, ways: list[tuple[Cursor, str]], present: str, additions: Additions
 ) -> None:
@@ -101,7 +163,10 @@ def _merge_into(
         condition = either(condition, other)
     text = site.replaced({it.head: present for it, _ in ways if it.attribute is site.attribute})
     item = unused_name(singular(old.name), text)
-    keyed = text if site.value.kind in ("map", "object") else f"{{ for {item} in {text} : {item} => {item} }}"
+    is_map = site.value.kind in ("map", "object")
+    if not is_map and not _is_always_a_set(site):
+        raise CannotFix(f"the for_each of {site.address} may be a map for other callers")
+    keyed = text if is_map else f"{{ for {item} in {text} : {item} => {item} }}"
     additions.replace(site, f"merge({keyed}, {choice(condition, str(new), '{}')})")
     block = site.scope.module.declared_block(site.address)
     # The key of a block with the same for_each stays a key.
@@ -117,8 +182,13 @@ def _merge_into(
     for key in member_uses(site.scope, site.address, "each", "key") or ():
         if key.attribute in at_destroy:
             raise CannotFix(f"a destroy provisioner of {site.address} reads each.key, and may not read each.value")
-        if key.span not in indexes:
-            additions.replace(key, "each.value")
+        if key.span in indexes:
+            continue
+        if is_map and not _has_its_keys_as_values(site):
+            raise CannotFix(
+                f"an existing caller would get another plan if each.key is not each.value in {site.address}"
+            )
+        additions.replace(key, "each.value")
 
 
 def _all_of(reference: Cursor, old: Address, new: Address, present: str, additions: Additions) -> Address:
