@@ -108,13 +108,14 @@ class Collections:
             return _Iteration(f"for {name} in {listed}", Part(name, samples=samples), name)
         by_position = is_counted(source)
         if whole or by_position:
-            if whole and not suffix:
-                self._require_distinct_values(whole, context)
+            if whole:
+                self._require_distinct_values(whole, context, suffix[1:])
             keying.keyed_by.append(described(source, by_position))
         elif collection_kind(source) == "map" or (suffix and not is_computed(source)):
             raise Declined
         else:
-            self._make_map(source, context._replace(compacts=False, flattens=False, merges=False))
+            inner = context._replace(compacts=False, flattens=False, merges=False, attribute=suffix[1:])
+            self._make_map(source, inner)
         collection = whole.text if whole else keying.draft.text(source)
         key = unused_name(key_name_for(source, by_position), f"{taken} {name}")
         keying.translations.add_lookup(cursor.scope, (f"{collection}[", f"]{suffix}") if is_whole_key else None)
@@ -132,9 +133,9 @@ class Collections:
         if suffix.count(".") > 1 or not (identifies(*read) if read else suffix[1:] in IDENTIFIERS):
             raise Declined(f"{splat.text} could hold one value twice, which would then make two instances")
 
-    def _require_distinct_values(self, collection: Cursor, context: Context) -> None:
+    def _require_distinct_values(self, collection: Cursor, context: Context, attribute: str = "") -> None:
         written = written_at(collection)
-        if context.drops_repeats and not instances_in(written) and not has_distinct_values(written):
+        if context.drops_repeats and not instances_in(written) and not has_distinct_values(written, attribute):
             raise Declined(f"{collection.text} could hold one value twice, which would then make two instances")
 
 

@@ -2,14 +2,18 @@
 
 from typing import NamedTuple
 
+from tfkeys.config.addresses import Address
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.draft import Declined
 from tfkeys.fixes.origins import (
+    REPEATABLE,
     alternatives,
     attribute_read,
     entry_of,
     identifies,
     instance_read,
+    instances_in,
+    repetition_of,
     step_back,
     written_at,
 )
@@ -47,7 +51,11 @@ def has_distinct_values(collection: Cursor, attribute: str | None = None) -> boo
     loop, repeats = written.as_loop, Repeats()
     entries = written.node.entries if isinstance(written.node, nodes.Object) else ()
     values = [loop.value] if loop and loop.key else [written.at(value) for _, value in entries]
-    compared = [entry_of(written_at(value), attribute) if attribute else value for value in values]
+    compared = [told_apart_by(value, attribute) if attribute else value for value in values]
+    if loop and attribute and loop.value.text == loop.node.value_name:
+        instances = instances_in(loop.source)
+        address = instances.target_address if instances else None
+        return bool(instances and address and identifies(instances, address, attribute))
     if loop:
         only = next(iter(compared), None)
         read = attribute_read(only) if only and only.declaring_loop == loop else None
@@ -60,11 +68,28 @@ def has_distinct_values(collection: Cursor, attribute: str | None = None) -> boo
     return bool(compared) and all(compared)
 
 
+def told_apart_by(element: Cursor, attribute: str) -> Cursor | None:
+    """What is equal for two objects whenever an attribute of theirs is. None if that is not written out."""
+    written = written_at(element)
+    address = _block_of_instance(written)
+    return written if address and identifies(written, address, attribute) else entry_of(written, attribute)
+
+
+def _block_of_instance(cursor: Cursor) -> Address | None:
+    """For a reference to one whole instance, such as `aws_subnet.private[key]`."""
+    address, block = cursor.target_address, cursor.target_block
+    if not (address and block and address.kind in REPEATABLE) or any(isinstance(it, nodes.Splat) for it in cursor.rest):
+        return None
+    return address if len(cursor.rest) == bool(repetition_of(block)) else None
+
+
 def _origins(element: Cursor, depth: int) -> list[_Origin]:
     found = []
     for option in (it for it in alternatives(element) if it.text not in NULL_OR_EMPTY):
         read = attribute_read(option)
-        if read is None:
+        if address := _block_of_instance(option):
+            found.append(_Origin((option.scope.path, address), _key(option, next(iter(option.rest), None)), ""))
+        elif read is None:
             found.append(_Origin((option.scope.path, option.text), None, ""))
         elif identifies(*read):
             found.append(_Origin((read[0].scope.path, *read[1:]), _instance(option), ""))
@@ -78,5 +103,9 @@ def _origins(element: Cursor, depth: int) -> list[_Origin]:
 
 def _instance(reference: Cursor) -> str | None:
     read = instance_read(reference)
-    key = read.selector.key if read and isinstance(read.selector, nodes.Index) else None
+    return _key(reference, read.selector if read else None)
+
+
+def _key(reference: Cursor, selector: nodes.Node | None) -> str | None:
+    key = selector.key if isinstance(selector, nodes.Index) else None
     return reference.at(key).text.strip('"') if isinstance(key, nodes.Literal | nodes.Numeral) else None

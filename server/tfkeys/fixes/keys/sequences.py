@@ -12,6 +12,7 @@ from tfkeys.fixes.keys.definitions import Definitions
 from tfkeys.fixes.keys.known import known_entry, known_map, reads_best_as_an_object
 from tfkeys.fixes.keys.loops import LoopKeys, Part, key_of, varies
 from tfkeys.fixes.keys.products import factors_of, without_equal_combinations
+from tfkeys.fixes.keys.repeats import told_apart_by
 from tfkeys.fixes.keys.state import Context, Keying
 from tfkeys.fixes.known_conditions import Presence
 from tfkeys.fixes.origins import entry_of, instance_read, is_computed
@@ -156,6 +157,10 @@ class MapBuilder:
         value = when_set(item) if context.compacts else item
         if context.drops_repeats:
             telling = _attributes_in_old_key(value, context.keyed_by) if context.keyed_by else []
+            if context.attribute and not context.keyed_by:
+                if (held := told_apart_by(value, context.attribute)) is None:
+                    raise Declined(f"the {context.attribute} of {value.text} could equal another element's")
+                telling = [held]
             self._keying.repeats.add(telling[0] if len(telling) == 1 else value)
         label = self._keying.names.fresh(value, [when_set(it) for it in beside])
         parts = self._parts(value, context)

@@ -31,6 +31,8 @@ class Context(NamedTuple):
     in_place: bool = True
     # The loop that gave the elements their old keys. None if each was its own key.
     keyed_by: Loop | None = None
+    # In `objects[*].id`, the one attribute by which two elements were equal or not.
+    attribute: str = ""
     depth: int = 0
 
 
