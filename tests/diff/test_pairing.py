@@ -42,6 +42,10 @@ def blocks_for(folder, change):
     [
         ('R a { ; «count = 1|for_each = toset(["on"])» ; }', "a[0]>a[on]"),
         ('R a { ; «for_each = toset(["on"])|» ; }', "a[on]>a"),
+        (
+            'variable "v" {} ; resource "null_resource" "«a|b»" { triggers = { n = «1|"1"», v = var.v } }',
+            "null_resource.a>null_resource.b",
+        ),
         ("R a { ; for_each = { «web|http» = 80, ssh = 22 } ; triggers_replace = each.value ; }", "a[web]>a[http]"),
         (
             "R a { ; «count = 2 ; input = count.index|for_each = { y = 0, x = 1 } ; input = each.value» ; }",

@@ -13,6 +13,7 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
 from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.types import Type
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, container, object_value, tuple_value
 
 # The way to a part of an argument, starting with the argument's name.
@@ -45,6 +46,11 @@ class Configuration:
 
     def ignores(self, name: str) -> bool:
         return () in self.ignored or (name,) in self.ignored
+
+    def type_of(self, name: str) -> Type | None:
+        """None if no schema says."""
+        whole = self.catalog.validation_type(self.request)
+        return whole.attributes.get(name) if whole else None
 
     def written(self, name: str) -> Value:
         return self.without_ignored(name, _written(self.request.body, name))

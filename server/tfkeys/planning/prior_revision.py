@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
@@ -14,7 +15,10 @@ from tfkeys.planning.prior import Prior
 from tfkeys.planning.resources import ResourceInstance
 from tfkeys.planning.scopes import PlanContext, Scope
 from tfkeys.providers.respelling import as_providers_see
-from tfkeys.values.sameness import Sameness, sameness
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.sameness import Sameness, all_of, any_of, sameness
+from tfkeys.values.types import ANY, COLLECTIONS, STRING, Type
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
 
 
@@ -112,24 +116,55 @@ def _difference(name: str, old: Configuration, new: Configuration) -> Difference
     if found := new.unknown_difference(name):
         return found
     written = old.written(name), new.written(name)
-    outcome = sameness(*written)
-    if outcome is not Sameness.SAME:
-        outcome = _as_planned(old.planned(name), new.planned(name), written, new.is_verbatim) or outcome
+    outcome = Sameness.SAME if sameness(*written) is Sameness.SAME else _as_planned(name, old, new)
     if outcome is Sameness.SAME:
         return None
     paths = new.paths(name, *written, lambda was, now: sameness(was, now) is not Sameness.SAME)
     return Difference(name, outcome is Sameness.DIFFERENT, paths)
 
 
-def _as_planned(old: Value, new: Value, written: tuple[Value, Value], is_verbatim: bool) -> Sameness | None:
-    """What is written differently may plan the same: a default spelled out, or a list for a set."""
-    if old.wholly_known and new.wholly_known:
-        outcome = sameness(old, new)
-        return outcome if is_verbatim or outcome is Sameness.SAME else as_providers_see(old, new)
-    if any(it.is_null and not planned.wholly_known for it, planned in zip(written, (old, new), strict=True)):
+def _as_planned(name: str, old: Configuration, new: Configuration) -> Sameness:
+    """What is written differently may plan the same: a default spelled out, a list for a set, or 80 for "80"."""
+    written, planned = (old.written(name), new.written(name)), (old.planned(name), new.planned(name))
+    type_ = new.type_of(name)
+    if type_ is None and _as_typed(*written, None) is Sameness.SAME:
         return Sameness.CANNOT_TELL
-    olds, news = (() if it.unresolved else tuple(it.parts) for it in written)
-    is_reordered = news and len(olds) == len(news)
-    if new.kind == "set" and is_reordered and all(any(sameness(a, b) is Sameness.SAME for a in olds) for b in news):
+    outcome = sameness(*planned)
+    if all(it.wholly_known for it in planned):
+        return outcome if new.is_verbatim or outcome is Sameness.SAME else as_providers_see(*planned)
+    if any(it.is_null and not its.wholly_known for it, its in zip(written, planned, strict=True)):
+        return Sameness.CANNOT_TELL
+    typed = _as_typed(*written, type_)
+    return outcome if type_ and typed is Sameness.CANNOT_TELL and outcome is Sameness.DIFFERENT else typed
+
+
+def _as_typed(old: Value, new: Value, type_: Type | None) -> Sameness:
+    """Once both have the schema's type. Without one, they are as alike as any type could make them."""
+    if type_ == ANY:
+        return sameness(old, new)
+    element = type_.element if type_ and type_.kind in COLLECTIONS else None
+    if type(old.data) is type(new.data) is dict:
+        types = type_.attributes if type_ and type_.kind == "object" else {}
+        found = [
+            _as_typed(it, new.data[key], types.get(key, element)) for key, it in old.data.items() if key in new.data
+        ]
+        if old.data.keys() != new.data.keys():
+            # What a block leaves out may have that very value by default.
+            found.append(Sameness.CANNOT_TELL if types else Sameness.DIFFERENT)
+        return all_of(found)
+    if type(old.data) is type(new.data) is tuple:
+        if type_ is None or type_.kind == "set":
+            rows = [[_as_typed(was, now, element) for now in new.data] for was in old.data]
+            columns = [[row[at] for row in rows] for at in range(len(new.data))]
+            return all_of(map(any_of, rows + columns))
+        if any(it.kind == "set" and not it.wholly_known for it in (old, new)):
+            # Neither its order nor its length is settled.
+            return Sameness.CANNOT_TELL
+        if len(old.data) != len(new.data):
+            return Sameness.DIFFERENT
+        return all_of(_as_typed(was, now, element) for was, now in zip(old.data, new.data, strict=True))
+    if sameness(old, new) is Sameness.SAME:
         return Sameness.SAME
-    return None
+    with suppress(EvalError):
+        old, new = convert(old, type_ or STRING), convert(new, type_ or STRING)
+    return sameness(old, new)
