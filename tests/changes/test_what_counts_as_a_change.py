@@ -1,5 +1,7 @@
 """Changes that the text of an argument does not show, and texts that differ with no change."""
 
+import json
+
 import pytest
 
 from history import commit
@@ -78,3 +80,38 @@ def test_without_a_schema_any_conversion_may_apply(tmp_path, before, after, expe
     commit(tmp_path, files.replace("VALUE", before))
     write(tmp_path, files.replace("VALUE", after))
     assert fails(tmp_path, base="HEAD") == (expected == "does")
+
+
+SECRET = 'variable "v" {\n  default = "x"\n  sensitive = FLAG\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("type_", "lines", "expected"),
+    [
+        ("terraform_data", "input = var.v", ["update"]),
+        ("terraform_data", "triggers_replace = { a = [var.v] }", ["update"]),
+        ("terraform_data", "input = var.v\nlifecycle { ignore_changes = [input] }", []),
+        ("terraform_data", "input = [var.v, terraform_data.other.id]", ["update?"]),
+        ("local_sensitive_file", 'content = var.v\nfilename = "f"', []),
+        ("acme_thing", "password = var.v", []),
+    ],
+)
+@pytest.mark.parametrize("flags", [("false", "true"), ("true", "false")])
+def test_a_change_of_sensitivity_is_an_update(tmp_path, type_, lines, expected, flags):
+    files = f'{SECRET}resource "terraform_data" "other" {{}}\nresource "{type_}" "a" {{\n{lines}\n}}\n'
+    assert actions(tmp_path, *(files.replace("FLAG", it) for it in flags)) == expected
+
+
+@pytest.mark.parametrize(
+    ("recorded", "flag", "expected"),
+    [([], "true", True), (["input"], "false", True), (["input"], "true", False), (None, "true", False)],
+)
+def test_a_state_says_what_was_sensitive(tmp_path, recorded, flag, expected):
+    instance = {"attributes": {"id": "1", "input": "x", "output": "x", "triggers_replace": None}}
+    if recorded is not None:
+        instance["sensitive_attributes"] = [[{"type": "get_attr", "value": it}] for it in recorded]
+    resource = {"mode": "managed", "type": "terraform_data", "name": "a", "instances": [instance]}
+    (state := tmp_path / "state.json").write_text(json.dumps({"version": 4, "resources": [resource]}))
+    files = SECRET.replace("FLAG", flag) + 'resource "terraform_data" "a" { input = var.v }\n'
+    write(tmp_path, files + reader_of("terraform_data.a"))
+    assert fails(tmp_path, states=(str(state),)) == expected

@@ -20,6 +20,7 @@ class Recorded(dict[str, Any]):
         is_tainted: bool,
         provider_alias: str | None = None,
         types: dict[str, Any] | None = None,
+        sensitive: frozenset[str] | None = None,
     ) -> None:
         super().__init__(attributes)
         self.is_tainted = is_tainted
@@ -27,6 +28,8 @@ class Recorded(dict[str, Any]):
         self.provider_alias = provider_alias
         # Of the attributes that take any type, as JSON such as ["list", "string"].
         self.types = types or {}
+        # The attributes that have a sensitive part. None if the state does not say.
+        self.sensitive = sensitive
 
 
 def parse_state(text: str) -> State:
@@ -56,8 +59,13 @@ def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, 
                 attributes = {name: it["value"] if name in types else it for name, it in stored.items()}
                 yield (
                     address._replace(key=instance.get("index_key")),
-                    Recorded(attributes, instance.get("status") == "tainted", alias, types),
+                    Recorded(attributes, instance.get("status") == "tainted", alias, types, _sensitive_in(instance)),
                 )
+
+
+def _sensitive_in(instance: dict[str, Any]) -> frozenset[str] | None:
+    paths = instance.get("sensitive_attributes")
+    return None if paths is None else frozenset(path[0]["value"] for path in paths if path)
 
 
 def _is_typed(value: Any) -> bool:

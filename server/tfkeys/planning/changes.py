@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key
+from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, InstanceAddress, Key
 from tfkeys.config.moves import Moved, apply_moves
 from tfkeys.config.references import step_name, target_in
 from tfkeys.planning.differences import Configuration, Difference, ignored_by
 from tfkeys.planning.evaluation import evaluate
+from tfkeys.planning.graph import WHOLE, ancestors, attribute_targets
 from tfkeys.planning.imports import is_imported
 from tfkeys.planning.instances import bindings_of, expansion
 from tfkeys.planning.memo import memoised
 from tfkeys.planning.moves import declarations_of
 from tfkeys.planning.requests import request_for
-from tfkeys.planning.scopes import PlanContext, Scope
+from tfkeys.planning.scopes import Module, PlanContext, Scope, called_module
 from tfkeys.providers.request import Phase
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute
@@ -108,6 +109,8 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
     configuration = configuration_of(scope, address, key)
     differences = tuple(prior.differences(origin, configuration))
     effects = [*(effect_of(it, configuration) for it in differences), *_triggers(scope, address, key)]
+    if address.kind is AddressKind.RESOURCE:
+        effects += _changes_of_sensitivity(scope, address, origin, configuration)
     if not prior.surely_has(origin, plan, instance):
         if prior.surely_lacks(origin, plan, instance):
             return CREATED
@@ -126,6 +129,32 @@ def effect_of(difference: Difference, configuration: Configuration) -> Change:
     surely = Action.NONE if not difference.is_certain else Action.REPLACE if forcing else Action.UPDATE
     verb = "changes" if difference.is_certain else "may change"
     return Change(surely, at_most, reason=f"its {(forcing or paths)[0]} {verb}")
+
+
+def _changes_of_sensitivity(
+    scope: Scope, address: Address, origin: InstanceAddress, configuration: Configuration
+) -> Iterator[Change]:
+    """Terraform plans an update for these. No provider is asked, so every attribute stays known."""
+    prior, block = scope.plan.options.prior, scope.module.declared_block(address)
+    assert prior is not None
+    for name in configuration.request.body.argument_names():
+        if any(path[:1] in ((), (name,)) for path in configuration.ignored):
+            continue
+        is_sensitive = configuration.is_sensitive(name)
+        was_sensitive = prior.was_sensitive(origin, name, configuration)
+        if was_sensitive in (None, is_sensitive) or configuration.may_be_sensitive_by_schema(name):
+            continue
+        # What a provider or a missing module gives may have marks that tfkeys does not see.
+        above = ancestors(attribute_targets(scope.module, block.attributes.get(name)))
+        is_certain = not any(_may_hide_marks(*it) for it in above)
+        verb = ("becomes" if is_sensitive else "stops being") if is_certain else "may become or stop being"
+        yield Change(Action.UPDATE if is_certain else Action.NONE, Action.UPDATE, reason=f"its {name} {verb} sensitive")
+
+
+def _may_hide_marks(module: Module, address: Address) -> bool:
+    if address.kind is AddressKind.MODULE and address != WHOLE:
+        return not isinstance(called_module(module, address), Module)
+    return address.kind in RESOURCE_KINDS
 
 
 def _triggers(scope: Scope, address: Address, key: Key) -> Iterator[Change]:

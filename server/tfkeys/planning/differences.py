@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tfkeys.config.references import step_name
+from tfkeys.providers.bodies import ObjectBody
 from tfkeys.providers.catalog import Catalog
-from tfkeys.providers.request import Body, Request
+from tfkeys.providers.request import Body, Phase, Request
 from tfkeys.providers.respelling import keeps_arguments_as_written
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
-from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.marks import deep_marks, deep_unmarked
 from tfkeys.values.types import Type
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, container, object_value, tuple_value
 
@@ -58,6 +59,18 @@ class Configuration:
     def planned(self, name: str) -> Value:
         """As the provider would plan it for a new instance: of the schema's type, and with its defaults."""
         return self.without_ignored(name, self.catalog.attribute(self.request, name))
+
+    def is_sensitive(self, name: str) -> bool:
+        """Whether what is written has a sensitive part."""
+        marks = deep_marks(_written(self.request.body, name))
+        return bool(marks and marks.sensitive)
+
+    def may_be_sensitive_by_schema(self, name: str) -> bool:
+        unset = self.request._replace(body=ObjectBody({}), phase=Phase.EXISTS)
+        type_ = self.type_of(name)
+        # The schema may also mark a part of a nested object.
+        has_objects = type_ is not None and "object" in (type_.kind, *(it.kind for it in type_.parts))
+        return type_ is None or has_objects or self.catalog.attribute(unset, name).marks is not None
 
     def without_ignored(self, name: str, value: Value) -> Value:
         value = deep_unmarked(value)

@@ -34,6 +34,10 @@ class Prior(ABC):
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]: ...
 
     @abstractmethod
+    def was_sensitive(self, origin: InstanceAddress, name: str, configuration: Configuration) -> bool | None:
+        """Whether a deployed argument has a sensitive part. None if that cannot be held against `configuration`."""
+
+    @abstractmethod
     def may_have(self, address: InstanceAddress) -> bool:
         """Whether an instance that is not among the addresses may be deployed all the same."""
 

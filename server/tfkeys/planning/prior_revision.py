@@ -47,6 +47,9 @@ class PriorRevision(Prior):
         compared = (name for name in sorted({*old.names, *configuration.names}) if not configuration.ignores(name))
         return [found for name in compared if (found := _difference(name, old, configuration))]
 
+    def was_sensitive(self, origin: InstanceAddress, name: str, configuration: Configuration) -> bool | None:
+        return configuration_of(self.instances[origin].scope, origin.block, origin.key).is_sensitive(name)
+
     def may_have(self, address: InstanceAddress) -> bool:
         if self.plan.scope_at(address.module) is None:
             # Inside a call that the revision has, whose module is not at hand.
