@@ -115,3 +115,17 @@ def test_a_state_says_what_was_sensitive(tmp_path, recorded, flag, expected):
     files = SECRET.replace("FLAG", flag) + 'resource "terraform_data" "a" { input = var.v }\n'
     write(tmp_path, files + reader_of("terraform_data.a"))
     assert fails(tmp_path, states=(str(state),)) == expected
+
+
+@pytest.mark.parametrize("type_", ["local_file", "local_sensitive_file"])
+@pytest.mark.parametrize("read", ["content", "content_base64", "content_base64sha256", "content_md5", "id"])
+def test_a_change_to_the_file_that_a_data_source_reads(tmp_path, type_, read):
+    files = f'data "{type_}" "f" {{ filename = "${{path.module}}/f.txt" }}\n'
+    files += f'resource "terraform_data" "a" {{ triggers_replace = data.{type_}.f.{read} }}\n-- f.txt --\n'
+    assert actions(tmp_path / "changed", files + "1\n", files + "2\n") == ["replace"]
+    assert actions(tmp_path / "same", files + "1\n", "# edited\n" + files + "1\n") == []
+
+
+def test_the_keys_in_such_a_file_are_listed(tmp_path):
+    files = 'resource "terraform_data" "a" {}\n' + reader_of("terraform_data.a") + "-- names.json --\n"
+    assert actions(tmp_path, files + '["a", "b"]', files + '["a", "c"]') == ["destroy", "create"]

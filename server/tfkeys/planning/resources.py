@@ -14,6 +14,7 @@ from tfkeys.planning.changes import Action, change_of
 from tfkeys.planning.differences import ignored_by
 from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
 from tfkeys.planning.memo import memoised, memoised_value
+from tfkeys.planning.prior_files import attribute_of_file
 from tfkeys.planning.provider_blocks import provider_block_of, provider_of
 from tfkeys.planning.requests import attribute_origin, request_for
 from tfkeys.planning.scopes import Scope
@@ -109,11 +110,14 @@ class ResourceInstance:
         return value
 
     def _as_read(self, request: Request, name: str) -> Value:
-        """With the same arguments, a data source is taken to give what it gave before."""
+        """With the same arguments, a data source is taken to give what it gave before, unless its file is at hand."""
         value = self._catalog.attribute(request, name)
         if value.wholly_known:
             return value
-        if self._scope.plan.options.symbolic:
+        plan = self._scope.plan
+        if (plan.options.prior or plan.options.is_applied) and (read := attribute_of_file(plan.files, request, name)):
+            return read.marked(value.marks)
+        if plan.options.symbolic:
             return _with_identity(value, term(_query_term(self._scope, self._address, self._key), name))
         is_asked_anew = any(it.is_certain for it in self._change.differences)
         return value if is_asked_anew else self._deployed(name, value) or value

@@ -17,8 +17,11 @@ from tfkeys.planning.instances import expansion
 from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.prior import Prior
+from tfkeys.planning.prior_files import file_read_by, is_file_reader
 from tfkeys.planning.prior_revision import PriorRevision
 from tfkeys.planning.prior_state import PriorState
+from tfkeys.planning.requests import request_for
+from tfkeys.providers.request import Phase
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.disk import InputError, lineage, repository_of
 from tfkeys.workspace.revisions import Differences, Revision
@@ -148,7 +151,10 @@ def _evaluate_what_reads_files(plan: Plan) -> None:
     for module in plan.modules:
         for address in module.definitions.addresses:
             definition = module.definitions.get(address)
-            if definition and any(_READS_FILES.search(it.text) for it in attributes_of(definition)):
+            is_reader = definition is not None and is_file_reader(definition)
+            if is_reader or (definition and any(_READS_FILES.search(it.text) for it in attributes_of(definition))):
                 for scope, _ in scopes_of(module):
                     for key in expansion(scope, address).instances:
                         list(arguments_of(scope, address, key))
+                        if is_reader:
+                            file_read_by(plan.files, request_for(scope, address, key, Phase.READ))
