@@ -135,3 +135,18 @@ def test_the_nameless_are_known_by_their_readers(tmp_path, change, expected):
 )
 def test_equal_arguments_are_not_evidence_enough(tmp_path, change):
     assert blocks_for(tmp_path, change) == ""
+
+
+@pytest.mark.parametrize(
+    ("change", "is_said"),
+    [
+        ("R «a|x» {} ; R «b|y» {}", True),
+        ('R a { for_each = toset(["«alice|bob»"]) }', True),
+        ('R «a|x» { input = "«one|two»" }', False),
+    ],
+)
+def test_a_pair_that_is_withheld_says_why(tmp_path, change, is_said):
+    assert blocks_for(tmp_path, change) == ""
+    changes = diff_of(open_analysis([str(tmp_path)], Options(base="HEAD"))).changes
+    assert {"nothing shows" in it.reason for it in changes if it.action == "destroy"} == {is_said}
+    assert not any(it.same_as for it in changes)

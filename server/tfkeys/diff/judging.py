@@ -38,6 +38,7 @@ class Compared:
             {path: folder for path, folder in folders.items() if not path or folder in snapshot.discovery.folders},
         )
         self._entries = changes.by_address()
+        self._lookalikes = twins.lookalikes
         self._twin_locations = {
             twin: changes.location(_first_changed(origin, twin)) for origin, twin in twins.pairs.items()
         }
@@ -54,6 +55,10 @@ class Compared:
 
     def report(self, left: Mapping[InstanceAddress, Obstacle]) -> DeploymentDiff:
         entries, moved = dict(self._entries), self.transition.as_written.addresses
+        for origin, other in self._lookalikes.items():
+            if (entry := entries.get((moved[origin], "destroy"))) and not entry.reason:
+                reason = f"configured like {other}, but nothing shows that they are one; if so, write the moved block"
+                entries[moved[origin], "destroy"] = entry._replace(reason=reason)
         for origin, twin in self.transition.pairs.items():
             obstacle = left[origin].value if origin in left else ""
             for action in ("destroy", "replace", "update"):

@@ -14,15 +14,20 @@ class Twins(NamedTuple):
     pairs: Pairs
     # By deployed address: the other blocks, without keys, whose moves the pair may rely on.
     relies_on: Mapping[InstanceAddress, Collection[InstanceAddress]]
+    # By deployed address, for those with no pair: a new instance that is configured alike.
+    lookalikes: Pairs
 
 
 def twins_in(changes: InstanceChanges) -> Twins:
     matcher = Matcher(changes)
-    pairs = _found(matcher)
+    gone, pairs = matcher.gone, _found(matcher)
     if strays := disowned(matcher, pairs):
         matcher.gone = [it for it in matcher.gone if it not in strays]
         pairs = _found(matcher)
     plan = matcher.assuming(pairs)
+    lookalikes: Pairs = {}
+    for it in matcher.candidates(gone, matcher.new, pairs):
+        lookalikes.setdefault(it.old, it.new)
     # Such as one whose `replace_triggered_by` fires.
     managed = {old: new for old, new in pairs.items() if new.block.kind is AddressKind.RESOURCE}
     pairs = {old: new for old, new in managed.items() if not is_altered(plan, new, Action.REPLACE)}
@@ -30,7 +35,7 @@ def twins_in(changes: InstanceChanges) -> Twins:
     relies_on = {
         old: blocks.intersection(upstream_of(plan, new)) for old, new in pairs.items() if old not in matcher.direct
     }
-    return Twins(_displaced(matcher, pairs) | pairs, relies_on)
+    return Twins(_displaced(matcher, pairs) | pairs, relies_on, lookalikes)
 
 
 def _found(matcher: Matcher) -> Pairs:
