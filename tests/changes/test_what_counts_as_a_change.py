@@ -129,3 +129,21 @@ def test_a_change_to_the_file_that_a_data_source_reads(tmp_path, type_, read):
 def test_the_keys_in_such_a_file_are_listed(tmp_path):
     files = 'resource "terraform_data" "a" {}\n' + reader_of("terraform_data.a") + "-- names.json --\n"
     assert actions(tmp_path, files + '["a", "b"]', files + '["a", "c"]') == ["destroy", "create"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("", "keepers = {}", ["update"]),
+        ("keepers = {}", "", ["update"]),
+        ("keepers = { a = 1 }", "keepers = { a = 1, b = null }", ["update"]),
+        ("keepers = { a = var.v }", "keepers = { a = lower(var.v), b = null }", ["replace?"]),
+        ("keepers = { a = 1 }", "keepers = { a = 2, b = null }", ["replace"]),
+        ("keepers = { a = 1, b = null }", "keepers = { a = 1 }", ["replace"]),
+        ("number = false", "numeric = false", []),
+        ("number = false", "numeric = true", ["replace"]),
+    ],
+)
+def test_what_the_random_provider_takes_without_a_new_value(tmp_path, before, after, expected):
+    files = 'variable "v" { type = string }\nresource "random_string" "a" {\n  length = 8\n  LINE\n}\n'
+    assert actions(tmp_path, files.replace("LINE", before), files.replace("LINE", after)) == expected

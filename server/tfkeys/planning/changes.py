@@ -124,6 +124,8 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
 def effect_of(difference: Difference, configuration: Configuration) -> Change:
     paths = difference.paths or (difference.name,)
     verdicts = {path: configuration.catalog.forces_replacement(configuration.request, path) for path in paths}
+    if difference.apart_from_nulls is not Sameness.DIFFERENT:
+        verdicts = {difference.name: False if difference.apart_from_nulls is Sameness.SAME else None}
     forcing = [path for path in paths if verdicts[path]]
     at_most = Action.UPDATE if all(it is False for it in verdicts.values()) else Action.REPLACE
     surely = Action.NONE if not difference.is_certain else Action.REPLACE if forcing else Action.UPDATE

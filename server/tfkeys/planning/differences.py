@@ -14,11 +14,20 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
 from tfkeys.values.marks import deep_marks, deep_unmarked
+from tfkeys.values.sameness import Sameness, all_of, sameness
 from tfkeys.values.types import Type
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, container, object_value, tuple_value
 
 # The way to a part of an argument, starting with the argument's name.
 Path = tuple[str, ...]
+
+# By type: a map whose change replaces it, except that a new key with a null value is added in place.
+_TAKES_NULLS_IN_PLACE = {
+    "null_resource": "triggers",
+    **{f"random_{it}": "keepers" for it in ("id", "integer", "password", "pet", "shuffle", "string", "uuid")},
+}
+# By type: two names for one argument.
+_SYNONYMS = dict.fromkeys(("random_password", "random_string"), ("number", "numeric"))
 
 
 class Difference(NamedTuple):
@@ -29,6 +38,8 @@ class Difference(NamedTuple):
     is_certain: bool
     # The dotted paths of what differs inside nested blocks, where those can be told.
     paths: tuple[str, ...] = ()
+    # How the two compare, apart from the new nulls that the provider takes in place.
+    apart_from_nulls: Sameness = Sameness.DIFFERENT
 
 
 class Configuration:
@@ -46,7 +57,7 @@ class Configuration:
         return [*self.request.body.argument_names(), *self.request.body.block_names()]
 
     def ignores(self, name: str) -> bool:
-        return () in self.ignored or (name,) in self.ignored
+        return () in self.ignored or (self._as_spelled(name),) in self.ignored
 
     def type_of(self, name: str) -> Type | None:
         """None if no schema says."""
@@ -54,11 +65,25 @@ class Configuration:
         return whole.attributes.get(name) if whole else None
 
     def written(self, name: str) -> Value:
-        return self.without_ignored(name, _written(self.request.body, name))
+        return self.without_ignored(name, _written(self.request.body, self._as_spelled(name)))
 
     def planned(self, name: str) -> Value:
         """As the provider would plan it for a new instance: of the schema's type, and with its defaults."""
-        return self.without_ignored(name, self.catalog.attribute(self.request, name))
+        return self.without_ignored(name, self.catalog.attribute(self.request, self._as_spelled(name)))
+
+    def _as_spelled(self, name: str) -> str:
+        names = _SYNONYMS.get(self.request.type_name, ())
+        return next((it for it in names if name in names and not _written(self.request.body, it).is_null), name)
+
+    def apart_from_nulls(self, name: str, old: Value) -> Sameness:
+        if _TAKES_NULLS_IN_PLACE.get(self.request.type_name) != name:
+            return Sameness.DIFFERENT
+        was, now = ((object_value({}) if it.is_null else it).data for it in (old, self.planned(name)))
+        if type(was) is not dict or type(now) is not dict or was.keys() - now.keys():
+            return Sameness.DIFFERENT
+        if not all(it.is_null for key, it in now.items() if key not in was):
+            return Sameness.DIFFERENT
+        return all_of(sameness(it, now[key]) for key, it in was.items())
 
     def is_sensitive(self, name: str) -> bool:
         """Whether what is written has a sensitive part."""

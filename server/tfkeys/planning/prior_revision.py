@@ -123,7 +123,7 @@ def _difference(name: str, old: Configuration, new: Configuration) -> Difference
     if outcome is Sameness.SAME:
         return None
     paths = new.paths(name, *written, lambda was, now: sameness(was, now) is not Sameness.SAME)
-    return Difference(name, outcome is Sameness.DIFFERENT, paths)
+    return Difference(name, outcome is Sameness.DIFFERENT, paths, new.apart_from_nulls(name, old.planned(name)))
 
 
 def _as_planned(name: str, old: Configuration, new: Configuration) -> Sameness:

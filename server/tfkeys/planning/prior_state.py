@@ -79,7 +79,7 @@ def _difference(name: str, recorded: dict[str, Any], configuration: Configuratio
     paths = configuration.paths(
         name, old, planned, lambda was, now: _against(now, was, is_verbatim) is not Sameness.SAME
     )
-    return Difference(name, sameness is Sameness.DIFFERENT, paths)
+    return Difference(name, sameness is Sameness.DIFFERENT, paths, configuration.apart_from_nulls(name, old))
 
 
 def _has_another_kind(planned: Value, type_: Any) -> bool:
