@@ -261,3 +261,69 @@ def test_a_var_file_is_rewritten_only_if_it_is_the_modules_and_lists_literals(tm
     (files, *_), _ = unproved(tmp_path, static_keys, SOURCES + code)
     assert files.get(file) == (expected and f"ids = {expected}\n")
     assert ("ids_by_name" in files["m/main.tf"]) == (value == "[1]")
+
+
+def test_a_local_that_is_only_copied_leaves_the_locals_that_it_reads_as_they_are(tmp_path):
+    code = f"locals {{\n  inner = [{A}]\n  outer = concat(local.inner, [{B}])\n}}\n"
+    files, _ = unproved(tmp_path, static_keys, SOURCES + code + site("toset(local.outer)") + output("local.outer[0]"))
+    holds(files[0]["main.tf"], f"inner = [{A}]")
+
+
+def test_a_nested_list_is_not_zipped_with_the_names_of_its_elements(tmp_path):
+    code = site("toset(flatten(local.ids))") + output("local.ids[0]")
+    assert "zipmap" not in unproved(tmp_path, static_keys, VALUES + code)[0][0]["main.tf"]
+
+
+EACH_CALL = 'module "m" {\n  source = "./m"\n  for_each = toset(var.zones)\n}\n'
+GIVES_ALL = '-- m/main.tf --\nresource "aws_vpc" "a" {}\noutput "all" {\n  value = [aws_vpc.a.id]\n}\n'
+TEST_RUN = '-- m/tests/a.tftest.hcl --\nrun "a" {\n  variables {\n    ids = run.setup.net\n  }\n}\n'
+OBJECTS = "type = list(object({ id = string }))"
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "code"),
+    [
+        # Each call's output would have the same keys.
+        (static_keys, EACH_CALL + site("toset(flatten([for z in var.zones : module.m[z].all]))") + GIVES_ALL),
+        # A reader is inside code that is written anew.
+        (static_keys, site('toset(concat(local.ids, [for z in var.zones : z if length(toset(local.ids)) > 1]))')),
+        (static_keys, site(f"toset(concat(local.ids, [{ZONAL}[contains(local.ids, 1) ? \"a\" : \"b\"].id]))")),
+        # Two turns could give one element.
+        (static_keys, site(f"toset([for z in var.zones : {ZONAL}[z].owner_id])")),
+        (static_keys, site("toset([for s in values(local.same) : s])")),
+        (static_keys, site("toset([for s in concat(aws_subnet.spare, [aws_subnet.private]) : s.owner_id])")),
+        (static_keys, site(f"toset(compact([for s in {ZONAL} : s.owner_id]))")),
+        (static_keys, site(f'toset(compact([for z in var.zones : var.on ? "${{z}}${{{A}}}" : ""]))')),
+        # Objects have no keys.
+        (rekey_loop, f"locals {{\n  all = [for r in var.rules : merge(r, {{ id = {A} }})]\n}}\n" + site('{ for r in local.all : "${r.id}-${r.port}" => r }')),
+        (rekey_loop, site(f'{{ for p in setproduct([{{ id = {A} }}, {{ id = {B} }}], var.ports) : "${{p[0].id}}-${{p[1]}}" => p[1] }}')),
+        # The table of old keys would hold what the outer loop makes of them.
+        (rekey_loop, site(f"{{ for k, v in {{ ({A}) = 1, ({B}) = 2 }} : k => [v] }}", "input = each.key")),
+        # A value that cannot be rewritten where it is given.
+        (static_keys, called(f"{{ ids = [{A}] }}", site("toset(var.ids.ids)") + TEST_RUN, NESTED)),
+        (rekey_loop, called(f"[{{ id = {A} }}]", site("{ for it in var.ids : lower(it.id) => it }") + '-- m/a.tfvars --\nids = [{ id = "A" }]\n', OBJECTS)),
+    ],
+)  # fmt: skip
+def test_nothing_is_proposed(tmp_path, rewrite, code):
+    assert unproved(tmp_path, rewrite, VALUES + code)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "code", "wrong"),
+    [
+        # Several domains may share one record.
+        (static_keys, CERTIFICATE + site("toset([for o in aws_acm_certificate.c.domain_validation_options : o.resource_record_name])"), "o.domain_name"),
+        # Only an identifier stands for its instance.
+        (rekey_loop, site(f"{{ for p in setproduct(aws_subnet.spare[*].owner_id, var.ports) : {PAIRS} => p[0] }}"), "range(length("),
+        (rekey_loop, f"locals {{\n  all = flatten([for s in {ZONAL} : [{{ net = s }}]])\n}}\n" + site("{ for r in local.all : r.net.id => 1 }"), "net_key"),
+    ],
+)  # fmt: skip
+def test_what_is_no_key(tmp_path, rewrite, code, wrong):
+    assert not any(wrong in it["main.tf"] for it in unproved(tmp_path, rewrite, SOURCES + code)[0])
+
+
+def test_known_objects_that_were_made_distinct_still_are(tmp_path):
+    known = '[{ id = "a" }, { id = "a" }]'
+    code = f"locals {{\n  known = {known}\n}}\n"
+    code += site(f"{{ for r in toset(concat(local.known, [{{ id = {A} }}])) : r.id => r }}")
+    holds(unproved(tmp_path, rekey_loop, SOURCES + code)[0][0]["main.tf"], "distinct(local.known)")

@@ -19,6 +19,7 @@ IDENTIFIERS = frozenset(
     {"arn", "id", "self_link", "unique_id", "name", "bucket", "email", "member", "fqdn", "url", "dns_name"}
     | {"client_id", "key_id", "object_id", "principal_id", "b64_std", "b64_url", "dec", "hex", "result"}
 )
+_OWN_KEYS = ("each.key", "count.index")
 # Their ids are a hash of the content, a time, a constant or one of a few numbers.
 _OFTEN_EQUAL = ("random_integer", "random_shuffle", "local_", "time_")
 # Arguments that a resource or a data source hands back under another name.
@@ -195,14 +196,46 @@ def identifies(reader: Cursor, address: Address, name: str, depth: int = 0) -> b
     if written is None:
         may_repeat = address.type.startswith(_OFTEN_EQUAL) or (address.type, name) == ("random_password", "id")
         is_listed = address.kind is AddressKind.RESOURCE and name in IDENTIFYING.get(address.type, ())
+        if address.kind is AddressKind.DATA and not _looks_up_its_own(reader, address, depth):
+            return False
         return is_listed or (name in IDENTIFIERS and address.kind is not AddressKind.MODULE and not may_repeat)
     if address.kind is not AddressKind.MODULE:
-        parts = written.bare.node.parts if isinstance(written.bare.node, nodes.Template) else [written.node]
-        return name in IDENTIFIERS or any(written.at(it).bare.text in ("each.key", "count.index") for it in parts)
+        return _is_its_own_name(written, name) or _differs_by_instance(written, depth)
     # A resource inside a module belongs to that instance of the module alone.
     reads = [attribute_read(it) for part in alternatives(written) for it in _value_references(part)]
     own = [it for it in reads if it and it[1].kind is not AddressKind.DATA and it[0].scope is not reader.scope]
     return depth < _MAX_HOPS and bool(own) and own == reads and all(identifies(*it, depth + 1) for it in own)
+
+
+def _is_its_own_name(written: Cursor, name: str) -> bool:
+    """An argument such as an object's `bucket` or a role assignment's `principal_id` names something else."""
+    address, block = written.address, written.block
+    if address.kind is not AddressKind.RESOURCE or not (name == "name" or address.type.endswith(f"_{name}")):
+        return False
+    varies = any(it.root_name in ("each", "count") for it in written.references())
+    return name in IDENTIFIERS and (varies or not (block and repetition_of(block)))
+
+
+def _differs_by_instance(argument: Cursor, depth: int) -> bool:
+    """Whether it holds its instance's key, or what identifies another block's instance with that key."""
+    written = argument.bare
+    for part in map(written.at, written.node.parts) if isinstance(written.node, nodes.Template) else [written]:
+        part, repeated = part.bare, attribute_cursor(part.scope, part.address, "for_each")
+        is_of_a_set = part.text == "each.value" and repeated and repeated.through_locals().argument_of("toset")
+        if part.text in _OWN_KEYS or is_of_a_set:
+            return True
+        direct, read = instance_read(part), attribute_read(part)
+        selector = direct.selector if direct else None
+        is_in_step = part.at(selector.key).text in _OWN_KEYS if isinstance(selector, nodes.Index) else not direct
+        if read and is_in_step and part.text.endswith(read[2]) and depth < _MAX_HOPS and identifies(*read, depth + 1):
+            return True
+    return False
+
+
+def _looks_up_its_own(reader: Cursor, address: Address, depth: int) -> bool:
+    """Two look-ups may find one object, as two subnets' route tables, unless each asks for another by name."""
+    asked = filter(None, (attribute_of(reader, address, name) for name in ("arn", "bucket", "id", "name")))
+    return any(_differs_by_instance(it, depth) for it in asked)
 
 
 def is_listed_as_identifying(cursor: Cursor) -> bool:

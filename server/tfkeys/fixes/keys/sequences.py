@@ -15,7 +15,7 @@ from tfkeys.fixes.keys.products import factors_of, without_equal_combinations
 from tfkeys.fixes.keys.repeats import told_apart_by
 from tfkeys.fixes.keys.state import Context, Keying
 from tfkeys.fixes.known_conditions import Presence
-from tfkeys.fixes.origins import entry_of, instance_read, is_computed
+from tfkeys.fixes.origins import entry_of, instance_read, instances_in, is_computed
 from tfkeys.fixes.parts import optional_read, part_read
 from tfkeys.fixes.presence import NULL_OR_EMPTY, presence_tests, when_set
 from tfkeys.fixes.shapes import collection_kind, fixed_length, is_counted, needlessly_tried
@@ -47,7 +47,8 @@ class MapBuilder:
             self.make_map(cursor.at(node.inner), context)
         elif isinstance(node, nodes.Tuple) and (is_computed(cursor) or reads_best_as_an_object(cursor, context)):
             self._tuple(cursor, [cursor.at(item) for item in node.items], context)
-        elif not is_computed(cursor) and not self.definitions.is_computed_elsewhere(cursor):
+        elif self._is_known(cursor):
+            _require_own_keys(cursor, context)
             self._keying.translations.keep(cursor)
             self._draft.replace(cursor, known_map(cursor, context))
         elif isinstance(node, nodes.Call):
@@ -69,6 +70,10 @@ class MapBuilder:
             self.definitions.read_map_output(cursor, read, context)
         else:
             raise Declined
+
+    def _is_known(self, cursor: Cursor) -> bool:
+        """A block with no instances gives a known list, but only with today's inputs."""
+        return not (is_computed(cursor) or instances_in(cursor) or self.definitions.is_computed_elsewhere(cursor))
 
     def _make_known(self, condition: Cursor) -> None:
         """Only a test of whether something is set can be made known."""
@@ -149,6 +154,7 @@ class MapBuilder:
             self.make_map(item, context._replace(merges=context.merges or len(beside) > 1))
             return False
         if context.keyed_by is None and not is_computed(item):
+            _require_own_keys(item, context)
             self._keying.translations.keep(item)
             entry = known_entry(item, context)
             self._draft.replace(item, entry or f"{{ for item in compact([{item.text}]) : item => item }}")
@@ -222,6 +228,14 @@ class MapBuilder:
         key = key_of([part._replace(text=name) if part is own[0] else part for part in parts], label)
         self._keying.keyed_by.append(f"each {name}")
         draft.replace(loop.cursor, f"{{ for {name} in toset({picked}) : {key} => {element} }}")
+
+
+def _require_own_keys(known: Cursor, context: Context) -> None:
+    """A known element is its own key, which an object cannot be. An empty list does not show what it would hold."""
+    if context.attribute and known.text != "[]":
+        raise Declined(
+            f"{known.text} would have to be keyed by its {context.attribute}, which other elements may share"
+        )
 
 
 def _only_list_in(arguments: list[Cursor]) -> Cursor | None:
