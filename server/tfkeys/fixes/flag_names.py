@@ -5,7 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, AddressKind
-from tfkeys.fixes.presence import Blanks, PresenceTest, is_set
+from tfkeys.fixes.cursor import Cursor
+from tfkeys.fixes.parts import declared_type, part_read
+from tfkeys.fixes.presence import NULL, Blanks, PresenceTest, is_set
 from tfkeys.fixes.snippets import negated
 from tfkeys.fixes.uses import uses_of
 from tfkeys.planning.scopes import Scope
@@ -55,6 +57,20 @@ def flag_or_test(flag: Flag, subject: str, blanks: Blanks) -> str:
     if flag.says is Says.SET:
         return f"coalesce(var.{flag.name}, {as_before})"
     return f"!coalesce(var.{flag.name}, {' || '.join(map(negated, as_before.split(' && ')))})"
+
+
+def why_not_as_before(subject: Cursor, blanks: Blanks) -> str | None:
+    """A flag falls back on a comparison where the test took a length. None if no caller can tell the two apart."""
+    parent, part = subject.parent, part_read(subject)
+    is_measured = parent and (parent.argument_of("length") or parent.text == f"{subject.text}[*]")
+    if not is_measured:
+        return None
+    declared = declared_type(subject.scope, part) if part else None
+    if not (declared and declared.text == "string"):
+        return f"another caller may pass a collection for {subject.text}, whose length is tested: declare it a string"
+    if NULL not in blanks and any(it.arguments_of("can", "try") for it in subject.enclosing()):
+        return f"the module catches the error that a null {subject.text} gives"
+    return None
 
 
 def earlier_flag(scope: Scope, variable: Address, blanks: Blanks) -> Flag | None:

@@ -11,7 +11,7 @@ from tfkeys.fixes.callers import arguments_for
 from tfkeys.fixes.cursor import Cursor, attribute_cursor, attribute_cursors
 from tfkeys.fixes.draft import Declined, Draft
 from tfkeys.fixes.editing import new_argument_after, new_block_after, optional_variable, output_block, with_entry_after
-from tfkeys.fixes.flag_names import Flag, Says, earlier_flag, flag_or_test, without_layout
+from tfkeys.fixes.flag_names import Flag, Says, earlier_flag, flag_or_test, why_not_as_before, without_layout
 from tfkeys.fixes.known_conditions import Presence, keyed_source, require_never_null
 from tfkeys.fixes.origins import attribute_of, attribute_read, entry_of, is_computed
 from tfkeys.fixes.parts import EACH, ValuePart, declared_type, part_read, replaces_null, written_parts
@@ -49,6 +49,7 @@ class Flags:
         variable = (keyed[0] if keyed else subject).refers_to(AddressKind.VARIABLE)
         if variable is None or subject.scope.parent is None or (keyed and collection_kind(keyed[0]) != "map"):
             return None
+        _require_as_before(subject, blanks)
         if keyed:
             flag = self._flag(subject.scope, ValuePart(variable), blanks, Flag(f"has_{variable.name}", Says.BY_KEY))
             return f"lookup(var.{flag.name}, {keyed[1]}, {is_set(subject.text, blanks)})"
@@ -59,6 +60,7 @@ class Flags:
         holder = _part_read(owner)
         if holder is None:
             return None
+        _require_as_before(subject, blanks)
         flag = f"{owner.text}.{self._flag(subject.scope, holder.inner((name,)), blanks, None).name}"
         if _declared_attributes(subject.scope, holder) is None:
             return f"try({flag}, {is_set(subject.text, blanks)})"
@@ -200,6 +202,11 @@ class Flags:
                 self._flag(written.scope, handed_on.inner(rest), blanks, flag)
             else:
                 raise Declined(f"tfkeys cannot find where {way[-1]} is written in {written.text}")
+
+
+def _require_as_before(subject: Cursor, blanks: Blanks) -> None:
+    if reason := why_not_as_before(subject, blanks):
+        raise Declined(reason)
 
 
 def _may_be_overridden(holder: Cursor | None) -> bool:

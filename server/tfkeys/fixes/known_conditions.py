@@ -167,10 +167,14 @@ class Presence:
             raise Declined("tfkeys cannot tell whether coalesce() will give only spaces")
         if call.name in _NEVER_BLANK or _decodes_a_document(cursor):
             return TRUE
+        if call.name == "base64encode" and SPACES in self._blanks:
+            raise Declined("tfkeys cannot tell whether base64encode() will be given only spaces")
         if inner := cursor.argument_of(*_AS_BLANK_AS_THEIR_ARGUMENT):
             return self.condition(inner, depth)
         tried = cursor.arguments_of("try")
         if len(tried) == 2 and tried[1].text in self._blanks and (options := tried[0].arguments_of("coalesce")):
+            if failing := next(filter(_may_fail, options), None):
+                raise Declined(f"{failing.text} may fail, and try() then passes over the other values too")
             each = Presence(self._place, NULL_OR_EMPTY, self._of_flag)
             return reduce(either, (each.condition(option, depth) for option in options))
         if optional := _optional_instance(cursor):
@@ -187,7 +191,7 @@ class Presence:
         spells_text = (
             pattern
             and isinstance(pattern.node, nodes.Literal)
-            and re.sub(r"%[^a-z]*[a-z]", "", str(pattern.node.value))
+            and re.sub(r"%[^a-z]*[a-z]", "", str(pattern.node.value)).strip()
         )
         if spells_text or (call.name in _NEVER_NULL and EMPTY not in self._blanks):
             return TRUE
@@ -239,6 +243,16 @@ class Presence:
             return condition
         truth = self._place.value_of(condition).data
         return TRUE if truth is True else FALSE if truth is False else condition
+
+
+def _may_fail(cursor: Cursor) -> bool:
+    """False only where that is plain."""
+    if isinstance(cursor.node, nodes.Literal) or cursor.refers_to(AddressKind.VARIABLE, AddressKind.LOCAL):
+        return False
+    if tried := cursor.arguments_of("try"):
+        return _may_fail(tried[-1])
+    read = instance_read(cursor)
+    return bool(read.selector or read.goes_deeper) if read else _optional_instance(cursor) is None
 
 
 def _ends_at(read: Cursor, attribute: str) -> bool:

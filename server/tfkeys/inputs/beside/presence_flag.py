@@ -5,7 +5,7 @@ from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.calls.sources import sources_of
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import optional_variable
-from tfkeys.fixes.flag_names import Flag, flag_or_test
+from tfkeys.fixes.flag_names import Flag, flag_or_test, why_not_as_before
 from tfkeys.fixes.presence import PresenceTest, presence_tests
 from tfkeys.fixes.snippets import choice
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
@@ -32,6 +32,8 @@ def add(plan: Plan, old: Address, others: Inputs, additions: Additions) -> Addre
     if not tests:
         raise CannotFix(f"this module itself does more with {old} than test whether it is set")
     for test in tests.values():
+        if reason := why_not_as_before(test.subject, test.blanks):
+            raise CannotFix(reason)
         additions.replace(*_answered(test, Flag(new.name)))
     description = f"Whether {old.name} is set. Needed only if it is not known until apply; if null, its value decides."
     additions.declare(module, new, module.declared_block(old), optional_variable(new.name, description, "bool"))
