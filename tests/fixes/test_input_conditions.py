@@ -109,6 +109,7 @@ def test_other_readers_of_a_set_get_a_set(tmp_path):
         (site("toset(var.names)") + 'output "o" { value = [for n in terraform_data.it : n.input] }\n'
          + site("terraform_data.it", KEYED, "b"), "names", "does more with the elements"),
         ('locals {\n  names = var.names\n}\n' + site("toset(local.names)") + 'output "o" { value = local.names }\n', "names", "does more with the elements"),
+        (site("length(var.names) == 0 ? null : { for n in var.names : n => n }"), "names", "an existing caller would get another plan"),
         (counted('var.key == "x" ? 1 : 0'), "key", "than test whether it is set"),
         (counted("var.key != null ? 1 : 0") + counted('var.key == "x" ? 1 : 0', "b"), "key", "would still need"),
         (counted('length(var.key) > 0 ? 1 : 0'), "key", "an existing caller would get another plan"),
@@ -124,3 +125,22 @@ def test_nothing_is_written(tmp_path, code, name, reason):
 def test_a_flag_answers_only_the_tests_of_its_own_input(tmp_path):
     text, _ = fixed(tmp_path, counted("var.key != null || var.anything != null ? 1 : 0"), "key")
     holds(text, "|| var.anything != null ?")
+
+
+BY_ITSELF = "{ for n in var.names : n => n }"
+
+
+@pytest.mark.parametrize(
+    ("code", "type_", "reason"),
+    [
+        # The branch that fails has no type, so the other is not converted to it.
+        (site("can(toset(var.names)) ? toset(var.names) : var.names"), "any", "may be a map"),
+        (site(f"try(toset(var.anything.set), {BY_ITSELF})"), "list(string)", "may be a set"),
+        # A caller's 80 would become "80", or the other way round.
+        (site(BY_ITSELF, KEYED), "list(any)", "each.key is not each.value"),
+        (site(BY_ITSELF) + 'output "all" { value = var.names }\n', "list(any)", "numbers as text"),
+    ],
+)
+def test_an_input_of_a_loose_type_may_hold_what_no_made_up_value_does(tmp_path, code, type_, reason):
+    text, given = fixed(tmp_path, code, type_=type_)
+    assert (text, reason in given) == ("", True), given

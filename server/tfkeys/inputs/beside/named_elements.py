@@ -6,6 +6,7 @@ from tfkeys.config.addresses import Address, AddressKind, local_address, variabl
 from tfkeys.fixes.calls.additions import Additions
 from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import optional_variable
+from tfkeys.fixes.parts import declared_type, part_read
 from tfkeys.fixes.presence import NULL, presence_test
 from tfkeys.fixes.provisioners import evaluated_at_destroy
 from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
@@ -23,6 +24,9 @@ from tfkeys.values.value import object_value, unknown
 _SUFFIX = "_by_name"
 _FIRST, _SECOND = "10.0.0.0/16", "10.1.0.0/16"
 _MAKE_SETS = ("setintersection", "setsubtract", "setunion", "toset")
+_MAKE_MAPS = ("merge", "tomap", "transpose", "zipmap")
+_MAKE_TEXTS = ("compact", "formatlist", "keys", "sort", "split")
+_KEEP_ELEMENTS = ("coalesce", "coalescelist", "concat", "distinct", "flatten", "tolist", *_MAKE_SETS)
 _FAIL_ON_NULL = ("compact", "concat", "distinct", "flatten", "setintersection", "setsubtract", "setunion", "sort")
 
 
@@ -131,13 +135,39 @@ def _fails_on_null(cursor: Cursor) -> bool:
 def _is_always_a_set(cursor: Cursor) -> bool:
     """Of a value that is a set with the made-up inputs. With others, `try` or an index could give a map."""
     cursor = cursor.through_locals()
-    # These convert their results to one type.
-    if options := cursor.branches or cursor.arguments_of("coalesce"):
+    # It converts its arguments to one type.
+    if options := cursor.arguments_of("coalesce"):
         return any(map(_is_always_a_set, options))
-    if options := cursor.arguments_of("try"):
-        return all(it.text == "[]" or _is_always_a_set(it) for it in options)
-    is_declared = cursor.refers_to(AddressKind.VARIABLE) and cursor.value.kind == "set"
-    return bool(is_declared or cursor.arguments_of(*_MAKE_SETS))
+    # So does a conditional, but not where the branch that is not taken fails.
+    if options := cursor.branches or cursor.arguments_of("try"):
+        return all(isinstance(it.bare.node, nodes.Tuple) or it.text == NULL or _is_always_a_set(it) for it in options)
+    return _declared(cursor).startswith("set(") or bool(cursor.arguments_of(*_MAKE_SETS))
+
+
+def _is_always_a_map(cursor: Cursor) -> bool:
+    """Of a value that is a map with the made-up inputs. merge() would refuse another caller's set."""
+    cursor = cursor.through_locals()
+    if options := cursor.branches or cursor.arguments_of("try", "coalesce"):
+        return all(it.text == NULL or _is_always_a_map(it) for it in options)
+    is_written = cursor.as_loop.key if cursor.as_loop else isinstance(cursor.node, nodes.Object)
+    return bool(is_written or cursor.arguments_of(*_MAKE_MAPS)) or _declared(cursor).startswith(("map", "object("))
+
+
+def _holds_text(cursor: Cursor) -> bool:
+    """Whether its elements are strings for every caller. The made-up ones are, even in a `list(any)`."""
+    cursor = cursor.through_locals()
+    if parts := cursor.branches or cursor.arguments_of(*_KEEP_ELEMENTS):
+        return all(map(_holds_text, parts))
+    if isinstance(cursor.node, nodes.Tuple):
+        return all(isinstance(it, nodes.Literal) and isinstance(it.value, str) for it in cursor.node.items)
+    return _declared(cursor) in ("list(string)", "set(string)") or bool(cursor.arguments_of(*_MAKE_TEXTS))
+
+
+def _declared(cursor: Cursor) -> str:
+    """The type of the input that it reads, without spaces. Empty if there is none."""
+    part = part_read(cursor)
+    declared = declared_type(cursor.scope, part) if part else None
+    return "".join(declared.text.split()) if declared else ""
 
 
 def _has_its_keys_as_values(cursor: Cursor) -> bool:
@@ -149,9 +179,7 @@ def _has_its_keys_as_values(cursor: Cursor) -> bool:
     if not (loop and loop.key) or loop.node.groups:
         return cursor.text == "{}"
     # A key is always text, and an element of an input with no type need not be.
-    source = loop.source.value
-    holds_text = source.kind in ("list", "set") and source.type.element.kind == "string"
-    return holds_text and loop.key.bare.text == loop.value.bare.text == loop.node.value_name
+    return _holds_text(loop.source) and loop.key.bare.text == loop.value.bare.text == loop.node.value_name
 
 
 def _merge_into(
@@ -189,10 +217,14 @@ def _merge_into(
                 f"an existing caller would get another plan if each.key is not each.value in {site.address}"
             )
         additions.replace(key, "each.value")
+    if is_map and not _is_always_a_map(site):
+        raise CannotFix(f"the for_each of {site.address} may be a set for other callers")
 
 
 def _all_of(reference: Cursor, old: Address, new: Address, present: str, additions: Additions) -> Address:
     """A local with the elements of both inputs, for whatever else reads the old one."""
+    if not _holds_text(reference.at(reference.head)):
+        raise CannotFix(f"{reference.address} would get a caller's numbers as text: declare {old} as a list of strings")
     module = reference.scope.module
     local = additions.unused(module, local_address(f"all_{old.name}"), "")
     join = "setunion" if variable_value(reference.scope, old).kind == "set" else "concat"
