@@ -191,6 +191,12 @@ def test_a_lookup_of_the_new_resource_is_not_brought_forward(stack):
     assert any("module.m.data.aws_iam_policy.given would then be read during plan" in fix.reason for fix in fixes)
 
 
+def test_nor_is_a_lookup_for_each_of_the_ids(stack):
+    module = ATTACHES + 'data "aws_iam_policy" "given" {\n  for_each = toset(var.ids)\n  arn = each.key\n}\n'
+    fixes = stack.fixes(passing("[aws_iam_policy.app.arn]", module=module))
+    assert any("would then be read during plan" in fix.reason for fix in fixes)
+
+
 @pytest.mark.parametrize(("arn", "holds"), [("arn:aws:iam::111122223333:policy/app", True), ("arn:aws:iam::111122223333:policy/APP", False)])  # fmt: skip
 def test_the_format_is_held_against_a_state(stack, arn, holds):
     stack.deploy(

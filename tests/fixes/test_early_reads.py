@@ -93,3 +93,35 @@ def test_an_ephemeral_resource_goes_on_waiting(stack):
     secret = 'ephemeral "random_password" "it" {\n  length = 8\n}\n'
     _, files = stack.fix(WRITES + waiting_for("terraform_data.script") + PATHS + secret)
     holds(files["m/main.tf"], "length = 8 depends_on = [var.wait_for]")
+
+
+def writer(body, type_="local_file"):
+    return f'resource "{type_}" "w" {{\n  {body}\n}}\n'
+
+
+def provisioned(body):
+    return writer(f'provisioner "local-exec" {{\n    {body}\n  }}', "terraform_data")
+
+
+EACH_FILE = NAMES.replace(
+    'filename = "${path.module}/names.txt"',
+    'for_each = toset(["names.txt", "other.txt"])\n  filename = "${path.module}/${each.key}"',
+).replace("names.content", 'names["other.txt"].content')
+
+
+@pytest.mark.parametrize(
+    ("awaited", "module"),
+    [
+        (provisioned('command = "echo b > m/other.txt"'), EACH_FILE + "-- m/other.txt --\na\n"),
+        (provisioned('command = "sleep 1"'), EACH_FILE),
+        (provisioned('command = "sleep ${terraform_data.n.id}"') + 'resource "terraform_data" "n" {}\n', NAMES),
+        (provisioned('command = "sleep 1"\n    interpreter = ["./generate.sh"]'), NAMES),
+        (writer('output_path = "m/names.txt"', "archive_file"), NAMES),
+        (writer('for_each = toset(["a.txt", "names.txt"])\n  filename = "m/${each.key}"'), NAMES),
+        (writer("filename = terraform_data.n.id") + 'resource "terraform_data" "n" {}\n', NAMES),
+    ],
+)
+def test_no_instance_reads_a_file_that_what_it_waited_for_may_write(stack, awaited, module):
+    fixes = stack.fixes(awaited + waiting_for(awaited.split('"')[1] + ".w") + module)
+    assert not any(fix.texts for fix in fixes)
+    assert any("may read what" in fix.reason or "is not there" in fix.reason for fix in fixes)

@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 
 from tfkeys.config.addresses import Address
-from tfkeys.fixes.cursor import attribute_cursor
+from tfkeys.fixes.cursor import Cursor, attribute_cursor
 from tfkeys.planning.graph import Vertex, ancestors, is_resource
 from tfkeys.planning.modules import some_scopes_of
+from tfkeys.planning.probing import bindings_at, values_at
 from tfkeys.planning.scopes import Module
+from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
 
 # These only work on their own arguments, or tell who and where the provider is. No resource changes their result.
@@ -33,6 +35,8 @@ _CATALOGUES = {
     "google_container_engine_versions": ("google_project",),
 }
 _FILES = ("local_file", "local_sensitive_file")
+# These write files, or run programs, with no provisioner.
+_WRITE_ANYWHERE = ("ansible_", "archive_", "shell_")
 # Without a provisioner, these change nothing outside the state.
 _ONLY_IN_STATE = ("null_resource", "terraform_data", "time_static", "random_", "tls_")
 # These write no file but those that their arguments name. Any other program could write anywhere.
@@ -45,11 +49,12 @@ def why_it_must_wait(
     """None if the data source reads the same at any time. `was_told_to` says that it has its own `depends_on`."""
     if address.type in LOOKS_NOTHING_UP:
         return None
-    path = attribute_cursor(some_scopes_of(module)[0], address, "filename") if address.type in _FILES else None
-    if path and not isinstance(path.value_of(f"file({path.text})").data, str):
+    paths = _filenames((module, address)) if address.type in _FILES else []
+    if not all(isinstance(it, str) for path in paths for it in _in_each_instance(path, f"file({path.text})")):
         return f"{address} reads a file that is not there until something has been applied"
     for writer in ancestors(awaited):
-        if writer[1].type == "external" and writer[0].address_of(writer[1]) != module.address_of(address):
+        runs_a_program = writer[1].type == "external" or (paths and writer[1].type.startswith(_WRITE_ANYWHERE))
+        if runs_a_program and writer[0].address_of(writer[1]) != module.address_of(address):
             return f"{address} may read what the program of {writer[1]} makes"
         if not is_resource(writer):
             continue
@@ -59,19 +64,37 @@ def why_it_must_wait(
         makers = _CATALOGUES.get(address.type)
         if makers is not None and not (was_told_to or writer[1].type.startswith(makers) or block.nested("provisioner")):
             continue
-        if path and not _could_write(writer, str(path.value.data), was_told_to or "path.module" not in path.text):
+        if paths and not any(
+            _could_write(writer, str(name), was_told_to or "path.module" not in path.text)
+            for path in paths
+            for name in _in_each_instance(path, path.text)
+        ):
             continue
         return f"{address} may read what {writer[1]} makes"
     return None
+
+
+def _filenames(block: Vertex) -> list[Cursor]:
+    """One for each instance of its module."""
+    return list(filter(None, (attribute_cursor(it, block[1], "filename") for it in some_scopes_of(block[0]))))
+
+
+def _in_each_instance(place: Cursor, text: str) -> list[object]:
+    """What an expression would give in a block's argument."""
+    tree, instances = parse_expression(text), bindings_at(place.scope, place.address, place.attribute)
+    found = [it for _, given in instances for it in values_at(place.scope, place.attribute, given, place.node, tree)]
+    return [it.data for it in found or [place.value_of(text)]]
 
 
 def _could_write(resource: Vertex, path: str, suspect_scripts: bool) -> bool:
     """A file that a module keeps in its own folder is spared by simple commands that do not name it."""
     block = resource[0].declared_block(resource[1])
     if resource[1].type in _FILES:
-        written = attribute_cursor(some_scopes_of(resource[0])[0], resource[1], "filename")
-        other = written.value.data if written and not {"count", "for_each"} & block.attributes.keys() else None
-        if not isinstance(other, str) or os.path.basename(other) == os.path.basename(path):
+        is_repeated = {"count", "for_each"} & block.attributes.keys()
+        others = [] if is_repeated else [it.value.data for it in _filenames(resource)]
+        if not others or any(
+            not isinstance(it, str) or os.path.basename(it) == os.path.basename(path) for it in others
+        ):
             return True
     return any(suspect_scripts or not _plainly_spares(it, path) for it in block.nested("provisioner"))
 
@@ -86,4 +109,6 @@ def _plainly_spares(provisioner: Block, path: str) -> bool:
 
 def may_write_files(resource: Vertex) -> bool:
     module, address = resource
-    return address.type in (*_FILES, "archive_file") or bool(module.declared_block(address).nested("provisioner"))
+    return address.type.startswith((*_FILES, *_WRITE_ANYWHERE)) or bool(
+        module.declared_block(address).nested("provisioner")
+    )
