@@ -23,6 +23,8 @@ def ignores_order(read: Cursor, depth: int = 0) -> bool:
     if parent is None:
         return _whole_value_ignores_order(read, depth + 1)
     node = parent.node
+    if isinstance(node, nodes.Call) and _tells_by_position(read, node):
+        return False
     if isinstance(node, nodes.Call) and node.name in _BLIND_TO_ORDER:
         return True
     if isinstance(node, nodes.Binary):
@@ -36,6 +38,14 @@ def ignores_order(read: Cursor, depth: int = 0) -> bool:
         or (isinstance(node, nodes.Traversal) and _only_a_splat_follows(read, node))
     )
     return hands_on and ignores_order(parent, depth + 1)
+
+
+def _tells_by_position(read: Cursor, call: nodes.Call) -> bool:
+    """What `contains` looks for is compared whole, and `...` makes each element an argument of its own."""
+    arguments = call.children()
+    if call.expands and read.is_at(arguments[-1]):
+        return call.name in ("contains", "setproduct", "setsubtract")
+    return call.name == "contains" and not read.is_at(arguments[0])
 
 
 def _only_a_splat_follows(read: Cursor, traversal: nodes.Traversal) -> bool:

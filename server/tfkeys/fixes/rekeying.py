@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 
 from tfkeys.config.addresses import Address, AddressKind, output_address, variable_address
 from tfkeys.fixes.callers import calls_of
@@ -135,7 +136,10 @@ class Rekeying:
     def _restore_in_loop(self, loop: Loop, keys: OldKeys, keeps_key: bool = False) -> None:
         for read in loop.reads_of(loop.node.key_name):
             if not (keeps_key and read.is_at(loop.node.key)):
-                self._draft.replace(read, keys.of(read.text, loop.node.value_name))
+                # An inner loop may have a variable of the same name.
+                inner = takewhile(lambda it: it.node is not loop.node, read.loops())
+                is_hidden = any(loop.node.value_name in (it.node.key_name, it.node.value_name) for it in inner)
+                self._draft.replace(read, keys.of(read.text, None if is_hidden else loop.node.value_name))
 
     def _restore(self, read: Cursor, keys: OldKeys) -> None:
         parent, index = read.parent, _index_after(read)

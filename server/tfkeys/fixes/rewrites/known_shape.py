@@ -14,6 +14,7 @@ from tfkeys.planning.sites import Site
 from tfkeys.syntax import nodes
 
 _CONVERTS = "values of different types may be converted"
+_UNSTEADY = ("bcrypt", "timestamp", "uuid")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
@@ -46,7 +47,10 @@ def _choice_per_element(cursor: Cursor) -> Iterator[Proposal]:
         pairs = [(first[key], second[key]) for key in first] if is_alike else []
     else:
         return
-    if pairs:
+    # Each copy of the condition would draw its own value.
+    calls = (it.node for it in cursor.at(node.condition).walk())
+    is_unsteady = any(isinstance(it, nodes.Call) and it.name.removeprefix("core::") in _UNSTEADY for it in calls)
+    if pairs and not (is_unsteady and len(pairs) > 1):
         text = cursor.at(if_true).replaced({first: chosen(first, second) for first, second in pairs})
         yield Proposal("choose each element by itself, since both results have the same shape", [cursor.becomes(text)])
 

@@ -7,7 +7,7 @@ from tfkeys.fixes.cursor import Cursor
 from tfkeys.fixes.editing import removal
 from tfkeys.fixes.model import Proposal, Withheld
 from tfkeys.fixes.order import ignores_order
-from tfkeys.fixes.origins import instance_read
+from tfkeys.fixes.origins import attribute_of, instance_read
 from tfkeys.fixes.parts import declared_type, part_read
 from tfkeys.fixes.project import Project
 from tfkeys.fixes.uses import reads_of
@@ -46,13 +46,15 @@ def _without_conversion(call: Cursor, inner: Cursor) -> Iterator[Proposal | With
 def _is_always_a_set(cursor: Cursor) -> bool:
     """Of another caller's tuple, tolist() would also convert the elements to one type."""
     written = cursor.through_locals()
+    if read := instance_read(written):
+        # A provider's schema fixes an attribute's type, but an output and terraform_data hand on what they are given.
+        if read.address.kind is not AddressKind.MODULE and read.address.type != "terraform_data":
+            return True
+        given = None if read.goes_deeper else attribute_of(written, read.address, read.attribute)
+        return given is not None and _is_always_a_set(given)
     part = part_read(written)
     declared = declared_type(written.scope, part) if part else None
-    return bool(
-        written.arguments_of("setunion", "toset")
-        or instance_read(written)
-        or (declared and declared.argument_of("set"))
-    )
+    return bool(written.arguments_of("setunion", "toset") or (declared and declared.argument_of("set")))
 
 
 def _without_zipmap(call: Cursor, keys: Cursor, values: Cursor, project: Project) -> Iterator[Proposal]:
