@@ -158,3 +158,42 @@ def test_only_its_own_system_identity_identifies_a_resource(tmp_path, header, pa
 def test_alternatives_are_followed_through_outputs_and_objects(tmp_path, expression, expected):
     code = f"locals {{\n  net = {{ id = {A} }}\n}}\n" + module("aws_vpc.own.id")
     assert [it.text for it in alternatives(at(tmp_path, expression, code))] == [expected]
+
+
+FOUND = f'data "aws_vpc" "found" {{\n  count = 2\n  cidr_block = {A}\n}}\n'
+
+
+@pytest.mark.parametrize(
+    "for_each",
+    [
+        "toset(concat(data.aws_vpc.found, aws_subnet.spare)[*].id)",
+        "toset([for it in concat(data.aws_vpc.found, aws_subnet.spare) : it.id])",
+        "toset([for it in concat(aws_subnet.spare, [var.on ? aws_subnet.private : aws_subnet.spare[0]]) : it.id])",
+        "toset(concat(aws_subnet.spare, var.off ? [aws_subnet.spare[0]] : [])[*].id)",
+        "toset(concat(values(aws_subnet.zonal), var.off ? [for s in aws_subnet.zonal : s] : [])[*].id)",
+    ],
+)
+def test_instances_that_are_joined_with_others_must_differ_too(tmp_path, for_each):
+    assert unproved(tmp_path, static_keys, SOURCES + FOUND + site(for_each))[0] == []
+
+
+def test_a_loop_of_references_ends(tmp_path):
+    assert not is_computed(at(tmp_path, 'var.on ? "a" : local.b', 'locals {\n  b = var.on ? "b" : local.it\n}\n'))
+
+
+def test_a_name_that_a_look_up_is_given_may_be_shared(tmp_path):
+    code = block('data "aws_iam_role"', "name = var.services[each.key]")
+    assert not identifies(*attribute_read(at(tmp_path, "values(data.aws_iam_role.r)[*].name", code)))
+
+
+def test_a_block_that_is_not_repeated_has_its_name_to_itself(tmp_path):
+    assert identifies(*attribute_read(at(tmp_path, "aws_iam_role.r.name", f'{ROLE} "r" {{\n  name = {A}\n}}\n')))
+
+
+def test_a_part_of_an_identifier_may_be_shared(tmp_path):
+    code = block(OBJECT, "bucket = each.value.result.bucket", "aws_subnet.zonal")
+    assert not identifies(*attribute_read(at(tmp_path, "values(aws_s3_object.r)[*].bucket", code)))
+
+
+def test_a_splat_over_a_block_with_no_instances_is_computed(tmp_path):
+    assert is_computed(at(tmp_path, "values(aws_iam_role.r)[*].arn", block(ROLE, "", "{}")))

@@ -49,6 +49,7 @@ class Collections:
             raise Declined
         if context.drops_repeats:
             self._keying.repeats.add(cursor)
+            _require_instances_to_differ(cursor, context)
         outer = self._loops.parts([cursor], context._replace(keyed_by=None))
         label = self._keying.names.fresh(cursor) if context.merges else ""
         whole = cursor.argument_of("values")
@@ -137,6 +138,19 @@ class Collections:
         written = written_at(collection)
         if context.drops_repeats and not instances_in(written) and not has_distinct_values(written, attribute):
             raise Declined(f"{collection.text} could hold one value twice, which would then make two instances")
+
+
+def _require_instances_to_differ(cursor: Cursor, context: Context) -> None:
+    """For whole instances that are joined with other objects before one attribute is taken of them all."""
+    instances, loop = instances_in(cursor), context.keyed_by
+    address = instances.target_address if instances else None
+    if not (instances and address):
+        return
+    reads = (loop.key or loop.value).references() if loop else ()
+    steps = [it.steps[0] for it in reads if loop and it.root_name == loop.node.value_name and it.steps]
+    names = [context.attribute] if context.attribute else [it.name for it in steps if isinstance(it, nodes.Attr)]
+    if names and not any(identifies(instances, address, name) for name in names):
+        raise Declined(f"two instances of {address} could have one {names[0]}, and would then make two instances")
 
 
 def _element_name(source: Cursor) -> str:

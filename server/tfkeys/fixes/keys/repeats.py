@@ -89,6 +89,8 @@ def _origins(element: Cursor, depth: int) -> list[_Origin]:
         read = attribute_read(option)
         if address := _block_of_instance(option):
             found.append(_Origin((option.scope.path, address), _key(option, next(iter(option.rest), None)), ""))
+        elif (instances := instances_in(option)) or (instances := _instances_looped_over(option)):
+            found.append(_Origin((instances.scope.path, instances.target_address), None, ""))
         elif read is None:
             found.append(_Origin((option.scope.path, option.text), None, ""))
         elif identifies(*read):
@@ -99,6 +101,12 @@ def _origins(element: Cursor, depth: int) -> list[_Origin]:
             # Two subnets may well have the same `vpc_id`.
             found.append(_Origin(read[2], None, ""))
     return found
+
+
+def _instances_looped_over(cursor: Cursor) -> Cursor | None:
+    """The block, for the `it` of `for it in r`."""
+    loop = cursor.declaring_loop
+    return instances_in(loop.source) if loop and cursor.text == loop.node.value_name else None
 
 
 def _instance(reference: Cursor) -> str | None:
