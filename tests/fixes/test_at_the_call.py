@@ -191,6 +191,12 @@ def test_a_lookup_of_the_new_resource_is_not_brought_forward(stack):
     assert any("module.m.data.aws_iam_policy.given would then be read during plan" in fix.reason for fix in fixes)
 
 
+def test_nor_is_a_lookup_that_another_input_switches_on(stack):
+    lookup = 'data "aws_iam_policy" "given" {\n  count = var.check ? 1 : 0\n  arn = var.ids[0]\n}\n'
+    module = ATTACHES + lookup + 'variable "check" {\n  default = false\n}\n'
+    assert applicable(stack.fixes(passing("[aws_iam_policy.app.arn]", module=module))) == []
+
+
 def test_nor_is_a_lookup_for_each_of_the_ids(stack):
     module = ATTACHES + 'data "aws_iam_policy" "given" {\n  for_each = toset(var.ids)\n  arn = each.key\n}\n'
     fixes = stack.fixes(passing("[aws_iam_policy.app.arn]", module=module))

@@ -8,6 +8,8 @@ from tfkeys.fixes.editing import applied
 from tfkeys.fixes.model import Edit
 from tfkeys.fixes.project import Project
 from tfkeys.planning.graph import Vertex, ancestors
+from tfkeys.planning.instances import expansion
+from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.pending import deferral
 from tfkeys.planning.plan import Plan
 from tfkeys.planning.scopes import PlanContext
@@ -31,10 +33,19 @@ def early_lookup(before: PlanContext, after: Plan, resources: Sequence[InstanceA
             if not deferral(it.scope, it.address.block, it.address.key)
         }
 
+    def looks_for_one(vertex: Vertex) -> bool:
+        return any(module.address_of(block) in wanted for module, block in ancestors([vertex]))
+
     assert isinstance(before, Plan)
     already, wanted = read_in_plan(before), {resource.without_keys for resource in resources}
     for address, vertex in read_in_plan(after).items():
         is_new = address not in already or address.has_stand_in
-        if is_new and any(module.address_of(block) in wanted for module, block in ancestors([vertex])):
+        if is_new and looks_for_one(vertex):
             return address.without_keys
+    # One that has no instance with these inputs may have one with others.
+    for module in after.modules:
+        for lookup in module.definitions.of_kind(AddressKind.DATA):
+            is_dormant = not any(expansion(scope, lookup).instances for scope, _ in scopes_of(module))
+            if is_dormant and lookup.type not in LOOKS_NOTHING_UP and looks_for_one((module, lookup)):
+                return module.address_of(lookup)
     return None
