@@ -327,3 +327,18 @@ def test_known_objects_that_were_made_distinct_still_are(tmp_path):
     code = f"locals {{\n  known = {known}\n}}\n"
     code += site(f"{{ for r in toset(concat(local.known, [{{ id = {A} }}])) : r.id => r }}")
     holds(unproved(tmp_path, rekey_loop, SOURCES + code)[0][0]["main.tf"], "distinct(local.known)")
+
+
+@pytest.mark.parametrize(("file", "key"), [("m/a.tfvars", "it.id"), ("m/tests/a.tftest.hcl", "lower(it.id)")])
+def test_objects_keep_their_keys_where_those_can_be_written(tmp_path, file, key):
+    given = 'ids = [{ id = "A" }]\n'
+    given = given if file.endswith(".tfvars") else f"variables {{\n  {given}}}\n"
+    body = site(f"{{ for it in var.ids : {key} => it }}") + f"-- {file} --\n{given}"
+    files, _ = unproved(tmp_path, rekey_loop, SOURCES + called(f"[{{ id = {A} }}]", body, OBJECTS))
+    holds(files[0][file], f"{key} => it")
+
+
+def test_a_loop_under_compact_must_make_no_blank(tmp_path):
+    code = site("toset(compact([for t in terraform_data.t : t.output]))")
+    code += 'resource "terraform_data" "t" {\n  for_each = toset(var.zones)\n  input = each.key\n}\n'
+    assert unproved(tmp_path, static_keys, SOURCES + code)[0] == []

@@ -75,3 +75,28 @@ def test_what_another_reader_becomes(tmp_path, more, expected):
 def test_self_has_no_attribute_for_a_key_that_is_no_name(tmp_path):
     body = 'input = { "a b" = each.key }\n  provisioner "local-exec" {\n    when = destroy\n    command = each.key\n  }'
     assert unproved(tmp_path, static_keys, SOURCES + site(f"toset([{A}])", body))[0] == []
+
+
+def test_a_blocks_own_key_is_no_new_key_of_another_map(tmp_path):
+    code = site(f"toset([{B}, {A}])") + site(f"toset([{A}])", f"input = {IT}[each.key].id", "b")
+    files, _ = unproved(tmp_path, static_keys, SOURCES + code)
+    holds(files[0]["main.tf"], "input = local.")
+
+
+def test_a_loop_that_hands_keys_on_still_gets_the_old_ones_in_its_values(tmp_path):
+    code = site(f"toset([{B}, {A}])") + site(f"{{ for k, v in {IT} : k => k }}", "", "b")
+    files, _ = unproved(tmp_path, static_keys, SOURCES + code)
+    holds(files[0]["main.tf"], f"{IT} : k => local.it_target_ids[k]")
+
+
+def test_keys_that_are_merged_with_others_are_not_all_looked_up(tmp_path):
+    code = site(f"toset([{B}, {A}])") + f"locals {{\n  all = merge({IT}, var.services)\n}}\n"
+    code += site("local.all", "", "b") + site("toset(keys(local.all))", "", "c")
+    files, _ = unproved(tmp_path, static_keys, SOURCES + code)
+    holds(files[0]["main.tf"], "toset(keys(local.all_by_id))")
+
+
+def test_keys_in_another_function_than_toset_stay_the_old_ones(tmp_path):
+    code = site(f"toset([{B}, {A}])") + site(f"setunion(keys({IT}))", "", "b")
+    files, _ = unproved(tmp_path, static_keys, SOURCES + code)
+    holds(files[0]["main.tf"], "setunion(keys(local.")

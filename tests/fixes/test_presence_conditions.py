@@ -175,3 +175,61 @@ def test_a_list_whose_elements_may_be_blank_is_not_all_set(tmp_path):
     code = called("terraform_data.many[*].output", body, "type = list(string)", "")
     many = f'resource "terraform_data" "many" {{\n  count = 2\n  input = var.on ? {A} : ""\n}}\n'
     assert not any("all_x_set = true" in it for it in texts(tmp_path, many + code))
+
+
+@pytest.mark.parametrize(
+    ("test", "wrong"),
+    [
+        (f'trimspace(base64encode(var.on ? {A} : " ")) != ""', "count = var.on"),
+        (f'try(coalesce(var.on ? {A} : ""), "x") != ""', "count = var.on"),
+        ('(local.id == null ? "x" : local.id) != ""', "count = var.on"),
+    ],
+)
+def test_what_makes_something_of_a_blank_is_not_as_blank_as_it(tmp_path, test, wrong):
+    code = f"locals {{\n  id = var.on ? {A} : null\n}}\n" + counted(test)
+    assert not any(f"{wrong} ? 1 : 0" in it for it in texts(tmp_path, code))
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        (f'base64encode({A}) != ""', "count = 1"),
+        (f'try(coalesce({A}, "a"), "") != ""', "count = 1"),
+    ],
+)
+def test_what_is_still_answered(tmp_path, test, expected):
+    holds(texts(tmp_path, counted(test))[0], expected)
+
+
+@pytest.mark.parametrize("loop", ['for k, name in { x = "a" }', "for name, z in [1]"])
+def test_only_a_maps_key_is_always_text(tmp_path, loop):
+    code = site(f'{{ {loop} : name => 1 if try(aws_subnet.numbered[name].id, "") != "" }}')
+    code += 'resource "aws_subnet" "numbered" {\n  for_each = toset(["0", "a"])\n}\n'
+    assert texts(tmp_path, code) == []
+
+
+def test_an_output_with_a_default_for_null_is_not_judged_by_what_is_passed(tmp_path):
+    body = 'output "x" {\n  value = var.x\n}\n'
+    code = counted('module.m.x != ""') + called(f"var.on ? {A} : null", body, 'nullable = false\n  default = ""')
+    assert not any("count = 1" in it for it in texts(tmp_path, code))
+
+
+def test_a_null_that_is_written_out_takes_the_default_too(tmp_path):
+    body = 'resource "aws_vpc" "a" {}\noutput "id" {\n  value = var.x ? aws_vpc.a.id : ""\n}\n'
+    code = counted('module.m.id != ""') + called("null", body, "nullable = false\n  default = true")
+    holds(texts(tmp_path, code)[0], "count = 1")
+
+
+def test_a_key_that_is_no_name_gets_no_flag_beside_it(tmp_path):
+    code = called(f'{{ "a b" = {A} }}', counted('lookup(var.x, "a b", null) != null'), "type = any")
+    assert not any("has_a b" in it for it in texts(tmp_path, code))
+
+
+def test_an_attribute_of_a_local_that_is_one_object_needs_no_flag(tmp_path):
+    code = f"locals {{\n  net = {{ id = {A} }}\n}}\n" + counted("local.net.id != null")
+    assert ["has_id" in it for it in texts(tmp_path, code)] == [False]
+
+
+def test_a_flag_in_an_object_keeps_its_name_beside_an_input_of_that_name(tmp_path):
+    code = called(f"{{ id = {A} }}", INNER_SET + TAKEN.replace("has_x", "has_id"), OBJECT)
+    holds(texts(tmp_path, code)[0], "has_id = optional(bool)")
