@@ -125,3 +125,18 @@ def test_no_instance_reads_a_file_that_what_it_waited_for_may_write(stack, await
     fixes = stack.fixes(awaited + waiting_for(awaited.split('"')[1] + ".w") + module)
     assert not any(fix.texts for fix in fixes)
     assert any("may read what" in fix.reason or "is not there" in fix.reason for fix in fixes)
+
+
+ZONES = """\
+-- m/main.tf --
+data "aws_availability_zones" "all" {}
+resource "terraform_data" "it" {
+  for_each = toset(data.aws_availability_zones.all.names)
+}
+"""
+
+
+@pytest.mark.parametrize(("awaited", "is_fixed"), [("aws_vpc", True), ("aws_ec2_availability_zone_group", False)])
+def test_zones_are_not_listed_before_an_opt_in(stack, awaited, is_fixed):
+    fixes = stack.fixes(f'resource "{awaited}" "a" {{}}\n' + waiting_for(f"{awaited}.a") + ZONES)
+    assert any(fix.texts for fix in fixes) == is_fixed

@@ -9,6 +9,7 @@ from tfkeys.fixes.cursor import attribute_cursors
 from tfkeys.fixes.origins import (
     alternatives,
     attribute_read,
+    entry_of,
     identifies,
     instances_in,
     is_computed,
@@ -197,3 +198,7 @@ def test_a_part_of_an_identifier_may_be_shared(tmp_path):
 
 def test_a_splat_over_a_block_with_no_instances_is_computed(tmp_path):
     assert is_computed(at(tmp_path, "values(aws_iam_role.r)[*].arn", block(ROLE, "", "{}")))
+
+
+def test_of_two_entries_with_one_name_the_last_counts(tmp_path):
+    assert entry_of(at(tmp_path, f'{{ name = "a", name = {A} }}'), "name").text == A

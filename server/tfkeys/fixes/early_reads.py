@@ -13,7 +13,7 @@ from tfkeys.planning.scopes import Module
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
 
-# These only work on their own arguments, or tell who and where the provider is. No resource changes their result.
+# These only work on their own arguments, or tell who and where the provider is.
 LOOKS_NOTHING_UP = frozenset(
     {
         *("aws_arn", "aws_availability_zones", "aws_caller_identity", "aws_canonical_user_id", "aws_default_tags"),
@@ -24,6 +24,8 @@ LOOKS_NOTHING_UP = frozenset(
         *("cloudinit_config", "null_data_source", "template_cloudinit_config", "template_file", "tls_public_key"),
     }
 )
+# The only resources that change the result of one of those.
+_OPT_INS = {"aws_availability_zones": "aws_ec2_availability_zone_group", "aws_regions": "aws_account_region"}
 # These mostly read the cloud's own catalogues. Only resources whose types start like this can add to them.
 _CATALOGUES = {
     "aws_ami": ("aws_ami", "aws_imagebuilder_"),
@@ -48,7 +50,9 @@ def why_it_must_wait(
 ) -> str | None:
     """None if the data source reads the same at any time. `was_told_to` says that it has its own `depends_on`."""
     if address.type in LOOKS_NOTHING_UP:
-        return None
+        above = ancestors(awaited) if address.type in _OPT_INS else ()
+        opt_in = next((it for _, it in above if it.type == _OPT_INS[address.type]), None)
+        return f"{address} may read what {opt_in} makes" if opt_in else None
     paths = _filenames((module, address)) if address.type in _FILES else []
     if not all(isinstance(it, str) for path in paths for it in _in_each_instance(path, f"file({path.text})")):
         return f"{address} reads a file that is not there until something has been applied"

@@ -90,8 +90,8 @@ def attribute_of(reader: Cursor, address: Address, name: str) -> Cursor | None:
 
 
 def entry_of(cursor: Cursor, name: str) -> Cursor | None:
-    """One attribute of an object that is written out."""
-    entries = cursor.node.entries if isinstance(cursor.node, nodes.Object) else ()
+    """One attribute of an object that is written out. Of two with one name, the last counts."""
+    entries = cursor.node.entries[::-1] if isinstance(cursor.node, nodes.Object) else ()
     return next((cursor.at(it) for key, it in entries if isinstance(key, nodes.Literal) and key.value == name), None)
 
 
