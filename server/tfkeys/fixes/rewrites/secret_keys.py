@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tfkeys.config.module import iterator_name
+from tfkeys.engines import Behaviour
 from tfkeys.fixes.cursor import Cursor, Loop
 from tfkeys.fixes.key_flow import keeps_keys
 from tfkeys.fixes.model import Proposal, Withheld
@@ -16,18 +17,17 @@ from tfkeys.syntax.outline import Block
 from tfkeys.values.value import HAS_MARKS
 
 _FIRST_WITH_NONSENSITIVE = (0, 15, 0)
-# Before this, nonsensitive() fails on a value that is not sensitive.
-_FIRST_LENIENT = (1, 7, 0)
 _NAMES = ("name", "username", "user_name", "login")
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal | Withheld]:
-    version, root = site.scope.plan.engine.version, Cursor.of(site)
-    if version < _FIRST_WITH_NONSENSITIVE:
+    engine, root = site.scope.plan.engine, Cursor.of(site)
+    if engine.version < _FIRST_WITH_NONSENSITIVE:
         return
 
     def disclosed(text: str) -> str:
-        return f"nonsensitive({text})" if version >= _FIRST_LENIENT else f"nonsensitive(sensitive({text}))"
+        takes_any_value = engine.has(Behaviour.NONSENSITIVE_TAKES_ANY_VALUE)
+        return f"nonsensitive({text})" if takes_any_value else f"nonsensitive(sensitive({text}))"
 
     conditions = [
         condition
