@@ -19,7 +19,7 @@ def edited_plan(plan: PlanContext, edits: Sequence[Edit], project: Project) -> P
     texts = applied(edits, project)
     if not texts:
         return None
-    return Plan(plan.setup._replace(sources=project.snapshot.edited(texts).modules), plan.inputs, plan.options)
+    return Plan(plan.setup._replace(sources=project.edited(texts).snapshot.modules), plan.inputs, plan.options)
 
 
 def early_lookup(before: PlanContext, after: Plan, resources: Sequence[InstanceAddress]) -> InstanceAddress | None:
