@@ -37,7 +37,8 @@ def _with_waits(proposal: Proposal, site: Site, project: Project) -> Proposal:
         return proposal
     plan = edited_plan(site.scope.plan, proposal.edits, project)
     scope = plan.scope_at(site.scope.path) if plan else None
-    lost = [name for name in before if name not in awaited(scope.module)] if scope else []
+    after = awaited(scope.module) if scope else before
+    lost = [name for name in before if name not in after]
     block = site.scope.module.declared_block(site.address)
     return proposal._replace(edits=[*proposal.edits, added_dependencies(block, lost, project)]) if lost else proposal
 
