@@ -1,8 +1,8 @@
 """What a `local_file` data source gives on top of what is deployed. A change may be to its file alone."""
 
-from base64 import b64encode
 from contextlib import suppress
 
+from tfkeys.functions.arguments import to_base64
 from tfkeys.functions.context import Files, OutOfReach
 from tfkeys.providers.request import Request
 from tfkeys.syntax.outline import Attribute, Block
@@ -35,9 +35,9 @@ def attribute_of_file(files: Files, request: Request, name: str) -> Value | None
     if name in _HASHES:
         return string(hashlib.new(_HASHES[name], data, usedforsecurity=False).hexdigest())
     if name in _BASE64_HASHES:
-        return string(b64encode(hashlib.new(_BASE64_HASHES[name], data).digest()).decode())
+        return string(to_base64(hashlib.new(_BASE64_HASHES[name], data).digest()))
     # What is too long, or is not text, stays opaque.
     with suppress(UnicodeDecodeError, LimitError):
         if name in ("content", "content_base64"):
-            return string((data if name == "content" else b64encode(data)).decode())
+            return string(data.decode() if name == "content" else to_base64(data))
     return None
