@@ -139,12 +139,11 @@ def _changes_of_sensitivity(
     """Terraform plans an update for these. No provider is asked, so every attribute stays known."""
     prior, block = scope.plan.options.prior, scope.module.declared_block(address)
     assert prior is not None
-    for name in configuration.request.body.argument_names():
-        if any(path[:1] in ((), (name,)) for path in configuration.ignored):
-            continue
+    written = configuration.request.body.argument_names()
+    names = [name for name in written if not any(path[:1] in ((), (name,)) for path in configuration.ignored)]
+    for name, was_sensitive in prior.sensitivities(origin, names, configuration).items():
         is_sensitive = configuration.is_sensitive(name)
-        was_sensitive = prior.was_sensitive(origin, name, configuration)
-        if was_sensitive in (None, is_sensitive) or configuration.may_be_sensitive_by_schema(name):
+        if was_sensitive == is_sensitive or configuration.may_be_sensitive_by_schema(name):
             continue
         # What a provider or a missing module gives may have marks that tfkeys does not see.
         above = ancestors(attribute_targets(scope.module, block.attributes.get(name)))

@@ -34,8 +34,8 @@ class Prior(ABC):
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]: ...
 
     @abstractmethod
-    def was_sensitive(self, origin: InstanceAddress, name: str, configuration: Configuration) -> bool | None:
-        """Whether a deployed argument has a sensitive part. None if that cannot be held against `configuration`."""
+    def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
+        """Whether each deployed argument has a sensitive part, for those that can be held against `configuration`."""
 
     @abstractmethod
     def may_have(self, address: InstanceAddress) -> bool:

@@ -47,8 +47,9 @@ class PriorRevision(Prior):
         compared = (name for name in sorted({*old.names, *configuration.names}) if not configuration.ignores(name))
         return [found for name in compared if (found := _difference(name, old, configuration))]
 
-    def was_sensitive(self, origin: InstanceAddress, name: str, configuration: Configuration) -> bool | None:
-        return configuration_of(self.instances[origin].scope, origin.block, origin.key).is_sensitive(name)
+    def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
+        old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
+        return {name: old.is_sensitive(name) for name in names}
 
     def may_have(self, address: InstanceAddress) -> bool:
         if self.plan.scope_at(address.module) is None:

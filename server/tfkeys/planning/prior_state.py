@@ -34,12 +34,13 @@ class PriorState(Prior):
     def provider_alias(self, origin: InstanceAddress) -> str | None:
         return recorded.provider_alias if isinstance(recorded := self.state[origin], Recorded) else None
 
-    def was_sensitive(self, origin: InstanceAddress, name: str, configuration: Configuration) -> bool | None:
-        recorded, written = self.state[origin], configuration.written(name)
-        if not isinstance(recorded, Recorded) or recorded.sensitive is None or not written.wholly_known:
-            return None
+    def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
+        recorded = self.state[origin]
+        if not isinstance(recorded, Recorded) or recorded.sensitive is None:
+            return {}
+        found = {name: name in recorded.sensitive for name in names if configuration.written(name).wholly_known}
         # A state also has the marks of the schema, and another release of a cloud's provider may have more of those.
-        return name in recorded.sensitive if configuration.is_verbatim or name not in recorded.sensitive else None
+        return {name: was for name, was in found.items() if configuration.is_verbatim or not was}
 
     def may_have(self, address: InstanceAddress) -> bool:
         return address.has_stand_in and address.without_keys in self._blocks
