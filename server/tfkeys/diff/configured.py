@@ -7,15 +7,13 @@ from typing import NamedTuple
 from tfkeys.config.addresses import RESOURCE_KINDS, STAND_IN, Address, AddressKind, InstanceAddress, Key
 from tfkeys.diff.elements import element_of
 from tfkeys.planning.arguments import Argument, Role, arguments_of
-from tfkeys.planning.bodies import BlockBody
 from tfkeys.planning.evaluation import evaluate
 from tfkeys.planning.instances import bindings_of, expansion
 from tfkeys.planning.modules import scopes_of
 from tfkeys.planning.plan import Plan
-from tfkeys.planning.provider_blocks import provider_of
+from tfkeys.planning.requests import schema_type
 from tfkeys.planning.scopes import Module, Scope, called_module
 from tfkeys.planning.variables import variable_value
-from tfkeys.providers.request import Phase, Request
 from tfkeys.syntax.nodes import Index, walk
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
@@ -165,13 +163,7 @@ def _without_own_keys(triggers: Value) -> Value:
 
 
 def _argument_types(scope: Scope, address: Address) -> dict[str, Type]:
-    if address.kind not in RESOURCE_KINDS:
-        return {}
-    block, plan = scope.module.declared_block(address), scope.plan
-    body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
-    type_ = plan.catalog.validation_type(
-        Request(block.type, address.type, Phase.CREATE, body, provider, plan.engine, Cause)
-    )
+    type_ = schema_type(scope, address) if address.kind in RESOURCE_KINDS else None
     return type_.attributes if type_ else {}
 
 

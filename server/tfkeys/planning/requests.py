@@ -9,6 +9,7 @@ from tfkeys.planning.provider_blocks import provider_of
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.request import Phase, Request
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import Type
 
 _MESSAGES = {CauseKind.COMPUTED: "{} is known only after apply", CauseKind.MARKED: "the provider marks {} sensitive"}
 
@@ -20,6 +21,14 @@ def request_for(
     body, provider = BlockBody.of(scope, address, key), provider_of(scope, address, block)
     origin = origin or partial(attribute_origin, scope, address)
     return Request(block.type, address.type, phase, body, provider, scope.plan.engine, origin)
+
+
+def schema_type(scope: Scope, address: Address) -> Type | None:
+    """The type of any one instance of the block. None if no schema says."""
+    block, plan = scope.module.declared_block(address), scope.plan
+    body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
+    request = Request(block.type, address.type, Phase.CREATE, body, provider, plan.engine, Cause)
+    return plan.catalog.validation_type(request)
 
 
 def attribute_origin(scope: Scope, address: Address, kind: CauseKind, path: str) -> Cause:

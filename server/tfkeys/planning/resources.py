@@ -15,8 +15,8 @@ from tfkeys.planning.differences import ignored_by
 from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
 from tfkeys.planning.memo import memoised, memoised_value
 from tfkeys.planning.prior_files import attribute_of_file
-from tfkeys.planning.provider_blocks import provider_block_of, provider_of
-from tfkeys.planning.requests import attribute_origin, request_for
+from tfkeys.planning.provider_blocks import provider_block_of
+from tfkeys.planning.requests import attribute_origin, request_for, schema_type
 from tfkeys.planning.scopes import Scope
 from tfkeys.providers.builtin import lacks_attribute
 from tfkeys.providers.request import Phase, Request
@@ -54,10 +54,7 @@ def _as_validated(scope: Scope, address: Address, block: Block, only: str | None
     plan = scope.plan
     if not plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES) or instances.repetition(block, plan.engine):
         return unknown(ANY, instances.VALIDATION)
-    body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
-    type_ = plan.catalog.validation_type(
-        Request(block.type, block.labels[0], Phase.CREATE, body, provider, plan.engine, Cause)
-    )
+    type_ = schema_type(scope, address)
     if type_ is None or (only and only not in type_.names):
         # Terraform has a type here that we lack, so nothing may fail for the lack of one.
         return opaque(ANY, instances.VALIDATION)
