@@ -9,7 +9,8 @@ from tfkeys.config.references import step_name
 from tfkeys.providers.bodies import ObjectBody
 from tfkeys.providers.catalog import Catalog
 from tfkeys.providers.request import Body, Phase, Request
-from tfkeys.providers.respelling import keeps_arguments_as_written
+from tfkeys.providers.respelling import SYNONYMS, keeps_arguments_as_written
+from tfkeys.providers.updates import TAKES_NULLS_IN_PLACE
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
@@ -20,14 +21,6 @@ from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, contai
 
 # The way to a part of an argument, starting with the argument's name.
 Path = tuple[str, ...]
-
-# By type: a map whose change replaces it, except that a new key with a null value is added in place.
-_TAKES_NULLS_IN_PLACE = {
-    "null_resource": "triggers",
-    **{f"random_{it}": "keepers" for it in ("id", "integer", "password", "pet", "shuffle", "string", "uuid")},
-}
-# By type: two names for one argument.
-_SYNONYMS = dict.fromkeys(("random_password", "random_string"), ("number", "numeric"))
 
 
 class Difference(NamedTuple):
@@ -72,11 +65,11 @@ class Configuration:
         return self.without_ignored(name, self.catalog.attribute(self.request, self._as_spelled(name)))
 
     def _as_spelled(self, name: str) -> str:
-        names = _SYNONYMS.get(self.request.type_name, ())
+        names = SYNONYMS.get(self.request.type_name, ())
         return next((it for it in names if name in names and not _written(self.request.body, it).is_null), name)
 
     def apart_from_nulls(self, name: str, old: Value) -> Sameness:
-        if _TAKES_NULLS_IN_PLACE.get(self.request.type_name) != name:
+        if TAKES_NULLS_IN_PLACE.get(self.request.type_name) != name:
             return Sameness.DIFFERENT
         was, now = ((object_value({}) if it.is_null else it).data for it in (old, self.planned(name)))
         if type(was) is not dict or type(now) is not dict or was.keys() - now.keys():

@@ -7,6 +7,8 @@ from tfkeys.values.sameness import Sameness
 from tfkeys.values.value import Value
 
 _HASH = re.compile(r"[0-9a-f]{32,}")
+# By type: two names for one argument.
+SYNONYMS = dict.fromkeys(("random_password", "random_string"), ("number", "numeric"))
 
 
 def keeps_arguments_as_written(provider: Provider) -> bool:

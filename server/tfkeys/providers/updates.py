@@ -7,6 +7,12 @@ from tfkeys.providers import schema
 from tfkeys.providers.request import Body
 from tfkeys.providers.schema import COMPUTED, IN_PLACE, ON_CHANGE, ON_UPDATE, REPLACES, Block, Field
 
+# By type: a map whose change replaces it, except that a new key with a null value is added in place.
+TAKES_NULLS_IN_PLACE = {
+    "null_resource": "triggers",
+    **{f"random_{it}": "keepers" for it in ("id", "integer", "password", "pet", "shuffle", "string", "uuid")},
+}
+
 
 class AfterUpdate(Enum):
     """An attribute that the configuration does not set, in the plan of an update in place."""
