@@ -32,9 +32,7 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
         return os.path.relpath(path, top).replace(os.sep, "/")
 
     roots = [root for root in snapshot.roots if root not in snapshot.units.by_root]
-    run_by_terragrunt = {unit.folder for unit in snapshot.units.all}.union(
-        *(snapshot.units.files_read_by(unit) for unit in snapshot.units.all)
-    )
+    run_by_terragrunt = snapshot.units.folders.union(*map(snapshot.units.files_read_by, snapshot.units.all))
     var_files = [
         path
         for folder, names in snapshot.discovery.folders.items()

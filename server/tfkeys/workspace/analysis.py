@@ -115,7 +115,7 @@ def analyse(
     files = [file for path in paths if (file := documents.parsed(path))] + list(root.var_files.values())
     findings += [finding for file in files if file.problems for finding in _problems(file, documents)]
     findings += [_unreadable(path, cause) for path, cause in root.unreadable.items()]
-    findings += tool_notes(root.units.paths)
+    findings += tool_notes(root.units.other_tools)
     hcl_files = {path for it in root.units.by_root.get(root.folder, ()) for path in (it.path, *it.included)}
     terragrunt = [file for path in sorted(hcl_files) if (file := documents.parsed(path))]
     findings += [finding for file in terragrunt for finding in _problems(file, documents)]

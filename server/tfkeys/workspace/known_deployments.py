@@ -129,10 +129,9 @@ def _for_var_files(
     root = snapshot.root(folder)
     selected = {real_path(path) for it in listed for path in (*it.var_files, *root.var_files)}
     declared = {variable.name for variable in root.definitions.variables}
-    units = {unit.folder for unit in repository.units.all}
     paths, doubtful = [], []
     for path in repository.var_files if declared else ():
-        if real_path(path) in selected or os.path.dirname(path) in units:
+        if real_path(path) in selected or os.path.dirname(path) in repository.units.folders:
             continue
         owner = repository.module_around(path)
         if owner == folder or (os.path.dirname(path) != owner and (owner is None or is_within(folder, owner))):

@@ -1,7 +1,7 @@
 """Tools other than Terragrunt that run modules: `terraform test`, and those that tfkeys does not analyse."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from tfkeys.checks.model import Finding, Location, note
 from tfkeys.config.module import is_local_source
@@ -30,8 +30,8 @@ def unanalysed_tools(paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def tool_notes(paths: Iterable[str]) -> Iterator[Finding]:
-    for tool, path in unanalysed_tools(paths).items():
+def tool_notes(tools: Mapping[str, str]) -> Iterator[Finding]:
+    for tool, path in tools.items():
         message = f"{tool} are not analysed: each module is judged without the inputs that they give it"
         yield note(NOT_ANALYSED, message, Location(path))
 

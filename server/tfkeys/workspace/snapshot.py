@@ -25,7 +25,7 @@ from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.faults import InternalError
 from tfkeys.workspace.module_cache import ModuleCache
 from tfkeys.workspace.options import Options, SettingsFiles
-from tfkeys.workspace.other_tools import setup_modules, unanalysed_tools
+from tfkeys.workspace.other_tools import setup_modules
 from tfkeys.workspace.root import Root
 from tfkeys.workspace.units import Units
 
@@ -84,7 +84,7 @@ class Snapshot:
         if not self.units.paths:
             return self.callers.roots
         # Terraform files beside a unit are copied into its module, and make no root of their own.
-        parts = {unit.folder for unit in self.units.all} | setup_modules(self.units.paths, self.documents)
+        parts = self.units.folders | setup_modules(self.units.paths, self.documents)
         return sorted(set(self.callers.roots) - parts | self.units.by_root.keys())
 
     def root(self, folder: str) -> Root:
@@ -144,7 +144,7 @@ class Snapshot:
     def _suppliers(self, folder: str) -> Iterator[Supplier]:
         if self.units.may_run(folder) or self.units.running(folder):
             yield Supplier("Terragrunt", None)
-        yield from (Supplier(tool, None) for tool in unanalysed_tools(self.units.paths))
+        yield from (Supplier(tool, None) for tool in self.units.other_tools)
         root, listing = self._roots[folder], self.discovery.folders
         for inner, names in listing.items():
             if inner == folder or (is_within(inner, folder) and not any(map(is_config_file, names))):

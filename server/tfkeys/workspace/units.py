@@ -21,6 +21,7 @@ from tfkeys.workspace.disk import canonical, is_within, repository_of
 from tfkeys.workspace.documents import Documents
 from tfkeys.workspace.files import RootFiles
 from tfkeys.workspace.module_cache import ModuleCache
+from tfkeys.workspace.other_tools import unanalysed_tools
 
 
 class Units:
@@ -60,6 +61,15 @@ class Units:
         # The file that others include is often called terragrunt.hcl too.
         included = {canonical(path) for unit in found for path in unit.included}
         return [unit for unit in found if unit.path not in included and (unit.source.text != "." or self.root_of(unit))]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return {unit.folder for unit in self.all}
+
+    @cached_property
+    def other_tools(self) -> dict[str, str]:
+        """Those that `paths` show and tfkeys does not analyse, each with the first of its files."""
+        return unanalysed_tools(self.paths)
 
     @cached_property
     def by_root(self) -> dict[str, list[Unit]]:
