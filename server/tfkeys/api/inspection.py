@@ -212,7 +212,7 @@ def _instances(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]
     if amount is None:
         yield _label(scope), display(expanded.value), expanded.kind.value
     else:
-        yield _label(scope), display_keys(expanded.instances), f"{amount:,} instance{'s' * (amount != 1)}"
+        yield _label(scope), display_keys(expanded.instances), counted(amount, "instance")
 
 
 def _addresses(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]:

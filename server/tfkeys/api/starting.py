@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from tfkeys.api.analysis import Analysis
 from tfkeys.config.module import is_config_file
@@ -10,6 +11,7 @@ from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.config.starter import Survey, may_be_deployed_with, starter_settings, workspaces_by_ending
 from tfkeys.config.workspace_names import workspaces_named_in
 from tfkeys.engines import NEWEST, TERRAFORM, Engine
+from tfkeys.paths import relative
 from tfkeys.workspace.deployments import automatic_var_files
 from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
 from tfkeys.workspace.disk import InputError, Unreadable, shown
@@ -28,9 +30,7 @@ def write_first_settings(analysis: Analysis) -> str:
 
 
 def _survey(snapshot: Snapshot, top: str) -> Survey:
-    def relative(path: str) -> str:
-        return os.path.relpath(path, top).replace(os.sep, "/")
-
+    from_top = partial(relative, start=top)
     roots = [root for root in snapshot.roots if root not in snapshot.units.by_root]
     run_by_terragrunt = snapshot.units.folders.union(*map(snapshot.units.files_read_by, snapshot.units.all))
     var_files = [
@@ -42,11 +42,11 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
         if name.endswith(VAR_FILE_SUFFIXES) and not (folder in roots and automatic_var_files([name]))
         if (path := os.path.join(folder, name)) not in run_by_terragrunt and may_be_deployed_with(name)
     ]
-    named = {relative(root): _workspaces_of(snapshot, root, relative(root)) for root in roots}
+    named = {from_top(root): _workspaces_of(snapshot, root, from_top(root)) for root in roots}
     workspaces = {root: names for root, names in named.items() if names is not None}
     engine = str(Engine(TERRAFORM, NEWEST[TERRAFORM]))
     return Survey(
-        list(map(relative, roots)), sorted(map(relative, var_files)), workspaces, len(snapshot.units.all), engine
+        list(map(from_top, roots)), sorted(map(from_top, var_files)), workspaces, len(snapshot.units.all), engine
     )
 
 

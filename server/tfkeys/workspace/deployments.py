@@ -16,7 +16,7 @@ from tfkeys.config.patterns import (
     placeholders_of,
 )
 from tfkeys.config.settings import Environment, Settings, nearest
-from tfkeys.paths import real_path
+from tfkeys.paths import real_path, relative
 from tfkeys.terragrunt.units import Unit
 from tfkeys.workspace.discovery import pattern_rule
 from tfkeys.workspace.disk import InputError, canonical, repository_of, shown
@@ -120,7 +120,7 @@ def deployment_of_unit(root: str, unit: Unit) -> Deployment:
     top = repository_of(unit.folder) or os.path.commonpath([root, os.path.dirname(unit.folder)])
     workspace, _ = unit.extra.environment.get("TF_WORKSPACE", (None, None))
     chosen = workspace.data if workspace and isinstance(workspace.data, str) else None
-    return Deployment(root, os.path.relpath(unit.folder, top).replace(os.sep, "/"), chosen, unit=unit.path)
+    return Deployment(root, relative(unit.folder, top), chosen, unit=unit.path)
 
 
 def _full_name(deployment: Deployment) -> str:

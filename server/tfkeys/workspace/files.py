@@ -3,7 +3,7 @@
 import os
 
 from tfkeys.functions.context import OutOfReach
-from tfkeys.paths import real_path
+from tfkeys.paths import real_path, relative
 from tfkeys.planning.memo import Memo
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.workspace.disk import Unreadable, is_within, read_bytes
@@ -63,11 +63,11 @@ class RootFiles:
             if any(os.path.islink(os.path.join(folder, name)) for name in subfolders):
                 raise OutOfReach
             files = filter(os.path.isfile, (os.path.join(folder, name) for name in names))
-            found += [os.path.relpath(file, top).replace(os.sep, "/") for file in files]
+            found += [relative(file, top) for file in files]
             if len(found) > _MAX_LISTED:
                 raise LimitError(f"fileset() would list more than {_MAX_LISTED:,} files")
         added, deleted = (
-            {os.path.relpath(it, top).replace(os.sep, "/") for it in paths if is_within(it, top)}
+            {relative(it, top) for it in paths if is_within(it, top)}
             for paths in (self._documents.buffers, self._documents.deleted)
         )
         return sorted({*found, *added} - deleted)
