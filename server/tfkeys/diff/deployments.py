@@ -53,7 +53,7 @@ def compared_with_states(snapshot: Snapshot, root: str) -> tuple[list[Compared],
 
 def _is_its_own(origin: InstanceAddress, compared: Compared, state: State) -> bool:
     """Whether a move could not take another deployment's instance to the wrong key."""
-    old, new = ([it.key, *(step.key for step in it.module)] for it in (origin, compared.transition.pairs[origin]))
+    old, new = origin.keys, compared.transition.pairs[origin].keys
     identifiers = [it[name] for it in state.values() for name in IDENTIFIER_ATTRIBUTES if isinstance(it.get(name), str)]
     lost = [key for key in old if key is not None and key not in new]
     return all(isinstance(key, str) and any(it and it in key for it in identifiers) for key in lost)

@@ -103,8 +103,7 @@ def may_be_one(first: InstanceAddress, second: InstanceAddress) -> bool:
     """Whether two addresses are the same but for keys that are not known."""
     if first.block != second.block or first.without_keys != second.without_keys:
         return False
-    keys = [[it.key, *(step.key for step in it.module)] for it in (first, second)]
-    return all(one == other or STAND_IN in (one, other) for one, other in zip(*keys, strict=True))
+    return all(one == other or STAND_IN in (one, other) for one, other in zip(first.keys, second.keys, strict=True))
 
 
 def _undecided(scope: Scope, address: InstanceAddress) -> list[Expansion]:
