@@ -170,3 +170,13 @@ def test_a_real_engine_pulls_from_an_http_backend(project, monkeypatch, state):
     assert result.status == 0, result.err
     assert (MOVED in source(project)) == bool(state)
     assert not [path for path in project.folder.rglob("*") if path.is_file() and b"route-a" in path.read_bytes()]
+
+
+def test_a_program_in_the_working_directory_is_not_run(project, stand_in, monkeypatch, tmp_path):
+    log = stand_in("")
+    project.write(REMOTE)
+    shutil.copy(tmp_path / "bin" / "terraform", project.folder)
+    # Windows searches there without being told to.
+    monkeypatch.setenv("PATH", os.curdir)
+    result = project.run("fix", "--unsafe", "--pull-state")
+    assert (result.status, log.read_text(), source(project)) == (2, "", REMOTE)

@@ -38,6 +38,8 @@ class _Backend:
         """Raises InputError if neither program is installed."""
         self._root = root
         found = {name: path for name in (preferred_program, *_PROGRAMS) if (path := shutil.which(name))}
+        # Windows also looks in the working directory, where a repository could have put anything.
+        found = {name: path for name, path in found.items() if os.path.dirname(path) not in ("", os.curdir)}
         if not found:
             raise InputError("neither terraform nor tofu is on PATH")
         self._name, path = next(iter(found.items()))
