@@ -6,8 +6,8 @@ import pytest
 
 from history import commit
 from support import findings_in, open_workspace, write
-from tfkeys.api.diffing import diff_of
 from tfkeys.cli.arguments import open_analysis
+from tfkeys.features.diffing import diff_of
 from tfkeys.workspace.options import Options
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tfkeys.api import details
-from tfkeys.fixes import engine
+from tfkeys.features import details
+from tfkeys.refactor import engine
 from tfkeys.workspace import snapshot
 
 FAILS = 'resource "terraform_data" "a" {}\nresource "terraform_data" "it" {\n  count = length(terraform_data.a.id)\n}\n'

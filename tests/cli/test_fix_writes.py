@@ -36,7 +36,7 @@ def test_a_save_while_the_fix_is_worked_out_is_kept(project, monkeypatch):
         (project.folder / "main.tf").write_text(f"# saved\n{FAILS}")
         return made
 
-    monkeypatch.setattr("tfkeys.fixes.fix_all.with_notes", save_then_note)
+    monkeypatch.setattr("tfkeys.refactor.fix_all.with_notes", save_then_note)
     result = project.write(FAILS).run("fix", "--unsafe")
     assert (result.status, source(project)) == (2, f"# saved\n{FAILS}")
     assert "main.tf changed while tfkeys was running" in result.err

@@ -1,9 +1,9 @@
 import pytest
 
 from cli.samples import DOWNLOADED
-from tfkeys.api.analysis import Analysis, Recipe
-from tfkeys.api.data import Options
-from tfkeys.api.inputs import fragile_inputs
+from tfkeys.features.analysis import Analysis, Recipe
+from tfkeys.features.data import Options
+from tfkeys.features.inputs import fragile_inputs
 from tfkeys.inputs import search
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from cli.samples import FAILS, files
-from tfkeys.planning import memo
+from tfkeys.evaluation import memo
 
 resource = pytest.importorskip("resource")
 

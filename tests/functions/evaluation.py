@@ -1,7 +1,7 @@
 """Evaluates an expression on its own, with named inputs."""
 
 from tfkeys.engines import parse_engine
-from tfkeys.planning.expressions.evaluator import Evaluator
+from tfkeys.evaluation.expressions.evaluator import Evaluator
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Anchor
 from tfkeys.values.provenance import Cause, CauseKind

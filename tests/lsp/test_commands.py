@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from lsprotocol import types
 
-from tfkeys.api.data import InputError
+from tfkeys.features.data import InputError
 from tfkeys.lsp.actions import Menu
 from tfkeys.lsp.commands import NEEDS_TRUST, Command, Context, Offer, execute
 from tfkeys.lsp.settings import parse_editor_settings

@@ -3,8 +3,8 @@
 import pytest
 
 from tfkeys.engines import parse_engine
-from tfkeys.planning.expressions.all_errors import all_errors
-from tfkeys.planning.expressions.evaluator import Evaluator
+from tfkeys.evaluation.expressions.all_errors import all_errors
+from tfkeys.evaluation.expressions.evaluator import Evaluator
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Anchor
 from tfkeys.values.errors import ErrorKind

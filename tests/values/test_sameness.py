@@ -4,7 +4,8 @@ import pytest
 
 from support import open_workspace, write
 from tfkeys.config.addresses import local_address
-from tfkeys.planning.references import local_value
+from tfkeys.evaluation.references import local_value
+from tfkeys.evaluation.worlds import Applied
 from tfkeys.values.sameness import Sameness, sameness
 
 DECLARED = """
@@ -49,7 +50,7 @@ def test_sameness(tmp_path, first, second, answer):
     workspace = open_workspace(tmp_path)
     plan = workspace.plan(workspace.deployments(workspace.roots[0])[0])
     # A plan of its own for each, so that nothing is the same merely by being shared.
-    roots = [plan.variant(plan.options._replace(symbolic=True)).root for _ in range(2)]
+    roots = [plan.variant(Applied()).root for _ in range(2)]
     assert (
         sameness(local_value(roots[0], local_address("first")), local_value(roots[1], local_address("second")))
         is answer

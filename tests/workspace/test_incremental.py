@@ -5,9 +5,9 @@ import random
 import pytest
 
 from support import open_workspace, write
-from tfkeys.fixes.engine import fixes_for
-from tfkeys.fixes.project import Project
-from tfkeys.planning.memo import Interrupted
+from tfkeys.evaluation.memo import Interrupted
+from tfkeys.refactor.engine import fixes_for
+from tfkeys.refactor.project import Project
 from tfkeys.workspace.analysis import combined
 
 VALUES = [

@@ -7,7 +7,7 @@ from tfkeys.checks.model import Finding
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.deployments import Deployment
 from tfkeys.engines import Engine
-from tfkeys.planning.evaluation import evaluate
+from tfkeys.evaluation.attributes import evaluate
 from tfkeys.values.provenance import CauseKind
 from tfkeys.workspace.analysis import combined
 from tfkeys.workspace.options import Options

@@ -7,13 +7,14 @@ from tfkeys.checks.downgrades import downgraded_to_warning, holds_in, no_longer_
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding, Texts
 from tfkeys.config.addresses import Address
-from tfkeys.planning.called_elsewhere import may_be_called_elsewhere
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.memo import memoised
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.validation import reads_workspace
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import ANY_WORKSPACE
 from tfkeys.rules.notes import ASSUMED_INPUT
 from tfkeys.rules.rule import WARNING
+from tfkeys.validation.called_elsewhere import may_be_called_elsewhere
+from tfkeys.validation.errors import PlanError
+from tfkeys.validation.scopes import reads_workspace
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
@@ -75,7 +76,7 @@ def _is_undeclared_in_root(error: PlanError | None) -> bool:
 
 
 def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> Iterator[_Assumption]:
-    if plan.options.workspace is None and any(map(reads_workspace, plan.modules)):
+    if plan.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
         remedy = "pass --workspace, or set workspace for an environment in .tfkeys.toml"
         reason = "in the workspace default, which is only assumed"
@@ -112,7 +113,7 @@ def _of_defaults(plan: Plan, variables: Sequence[Address], who: str) -> _Assumpt
 
 @memoised
 def _in_any_workspace(plan: Plan) -> Plan:
-    return plan.variant(plan.options._replace(any_workspace=True))
+    return plan.variant(workspace=ANY_WORKSPACE)
 
 
 def _note(assumed: Sequence[Finding], assumption: _Assumption) -> Finding:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from tfkeys.checks.model import Location, Step, Texts, locate
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.scopes import Module
+from tfkeys.evaluation.scopes import Module
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Span
 from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.validation.errors import PlanError
 
 _MAX_STEPS = 40
 

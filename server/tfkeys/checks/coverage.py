@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tfkeys.checks.model import Texts, Undecided, locate
-from tfkeys.planning.plan import Gap
+from tfkeys.validation.sites import UndecidedSite
 from tfkeys.values.provenance import Cause, CauseKind
 
 _CURES = {
@@ -37,12 +37,8 @@ def merged_across_environments(sites: Iterable[Undecided]) -> tuple[Undecided, .
     return tuple(site._replace(environments=tuple(names)) for site, names in environments.items())
 
 
-def undecided_sites(gaps: Iterable[Gap], texts: Texts) -> tuple[Undecided, ...]:
-    found = []
-    for gap in gaps:
-        if isinstance(cause := gap.cause, Cause):
-            origin = locate(texts, cause.place.span) if cause.place and cause.place.anchor.path else None
-            address = str(gap.module.address_of(gap.address))
-            site = locate(texts, gap.place.span)
-            found.append(Undecided(site, address, cause.kind.value, cause.message, origin, _CURES.get(cause.kind)))
-    return tuple(found)
+def described(site: UndecidedSite, texts: Texts) -> Undecided:
+    cause, where = site.cause, locate(texts, site.attribute.value_place.span)
+    origin = locate(texts, cause.place.span) if cause.place and cause.place.anchor.path else None
+    address = str(site.module.address_of(site.address))
+    return Undecided(where, address, cause.kind.value, cause.message, origin, _CURES.get(cause.kind))

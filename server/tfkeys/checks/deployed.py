@@ -1,14 +1,15 @@
 """Findings on top of what is deployed: an error is what fails now, and the rest would fail in a new environment."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
 
 from tfkeys.checks.downgrades import no_longer_behind_warnings
 from tfkeys.checks.model import Finding
 from tfkeys.config.addresses import STAND_IN, Key, parse_address
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.prior import Prior
-from tfkeys.planning.prior_revision import PriorRevision
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.worlds import OnTopOf
 from tfkeys.rules import RULES
 from tfkeys.rules.rule import ERROR, WARNING
 
@@ -34,12 +35,10 @@ def against_deployed(
     return no_longer_behind_warnings(list(found.values()))
 
 
+@memoised
 def on_top_of(plan: Plan, prior: Prior) -> Plan:
-    """The same object each time, so that an edit redoes only what it changes."""
-    if prior.last_plans is None or prior.last_plans[0] is not plan:
-        options = plan.options._replace(prior=prior, symbolic=isinstance(prior, PriorRevision))
-        prior.last_plans = plan, plan.variant(options)
-    return cast(Plan, prior.last_plans[1])
+    """The plan with something deployed already. It is the same object each time, so an edit redoes only its part."""
+    return plan.variant(OnTopOf(prior))
 
 
 def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Finding:

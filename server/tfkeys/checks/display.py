@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tfkeys.config.addresses import STAND_IN, Key
-from tfkeys.planning.instances import Expansion
+from tfkeys.evaluation.instances import Expansion
 from tfkeys.syntax.quoting import quoted
 from tfkeys.values.display import cut
 

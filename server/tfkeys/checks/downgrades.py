@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from tfkeys.checks.model import Finding
-from tfkeys.planning.errors import PlanError, block_errors
-from tfkeys.planning.modules import scopes_of
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.sites import judged_again, validation_faults
+from tfkeys.evaluation.modules import scopes_of
+from tfkeys.evaluation.plan import Plan
 from tfkeys.rules.rule import ERROR, WARNING
+from tfkeys.validation.errors import PlanError, block_errors
+from tfkeys.validation.sites import judged_again, validation_faults
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import CauseKind
 

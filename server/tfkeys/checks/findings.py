@@ -5,20 +5,22 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, own_place, steps_to
-from tfkeys.checks.coverage import condition_name, undecided_sites
+from tfkeys.checks.coverage import condition_name, described
 from tfkeys.checks.interfaces import may_be_outdated, missing_declaration, module_that_lacks_it
 from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
-from tfkeys.config.addresses import AddressKind, path_prefix
-from tfkeys.planning.errors import PlanError, value_errors, value_errors_in
-from tfkeys.planning.memo import memoised
-from tfkeys.planning.plan import Gap, Plan
-from tfkeys.planning.scopes import Module, NotInstalled, Unavailable
+from tfkeys.config.addresses import Address, AddressKind, path_prefix
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, NotInstalled, Unavailable
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import WARNING, PlanRule, Rule
-from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.syntax.places import Place
+from tfkeys.validation.errors import PlanError, site_errors, value_errors, value_errors_in
+from tfkeys.validation.sites import UndecidedSite, survey, undecided_sites
+from tfkeys.values.provenance import CauseKind
 
 _CONDITIONS = {
     CauseKind.UNSET_VARIABLE: "for some values of {}",
@@ -42,10 +44,12 @@ def findings_of(plan: Plan, texts: Texts, with_value_errors: bool) -> tuple[list
     reported = [it for in_block in by_block.values() for it in in_block]
     findings = [_finding(error, behind, texts) for error, behind in reported if behind or not rests_on_gap(error)]
     spots = {spot_of(error)[:2] for error, _ in reported}
-    gaps = [gap for gap in plan.gaps if (gap.module, gap.attribute) not in spots]
-    findings += [note for gap in gaps for note in _notes(gap, texts)]
-    undecided = Counter(gap.cause.kind.value for gap in gaps if isinstance(gap.cause, Cause))
-    return findings, Coverage(plan.site_count, undecided, len(gaps) - undecided.total(), undecided_sites(gaps, texts))
+    undecided = [site for site in undecided_sites(plan) if (site.module, site.attribute) not in spots]
+    findings += [_past_a_limit(site, texts) for site in undecided if site.cause.kind is CauseKind.LIMIT]
+    calls = [_unavailable(it.module, *call, texts) for it in survey(plan) for call in it.unavailable]
+    causes = Counter(site.cause.kind.value for site in undecided)
+    listed = tuple(described(site, texts) for site in undecided)
+    return findings + calls, Coverage(sum(entry.checked for entry in survey(plan)), causes, len(calls), listed)
 
 
 def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
@@ -78,12 +82,12 @@ def _of_values(module: Module) -> dict[str, list[PlanError]]:
 
 @memoised
 def _of_sites(plan: Plan) -> dict[str, list[_Reported]]:
-    return _by_block(plan.site_errors)
+    return _by_block(site_errors(plan))
 
 
 @memoised
 def _of_everything(plan: Plan) -> dict[str, list[_Reported]]:
-    return _by_block([*plan.site_errors, *worth_reporting(value_errors(plan))])
+    return _by_block([*site_errors(plan), *worth_reporting(value_errors(plan))])
 
 
 def _by_block(candidates: Iterable[PlanError]) -> dict[str, list[_Reported]]:
@@ -138,20 +142,24 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
     return with_trace(finding, error, texts)
 
 
-def _notes(gap: Gap, texts: Texts) -> Iterator[Finding]:
-    if isinstance(gap.cause, Unavailable):
-        call = str(gap.module.address_of(gap.address))
-        message = f"{call} was not analysed: {gap.cause}"
-        if isinstance(gap.cause, NotInstalled):
-            message += "; run `tfkeys get`" if gap.cause.request else f"; run `{gap.module.plan.engine.product} init`"
-        rule = MODULE_NOT_INSTALLED if isinstance(gap.cause, NotInstalled) else NOT_ANALYSED
-        source = str(gap.cause.request or "") if isinstance(gap.cause, NotInstalled) else ""
-        yield _note(rule, message, gap, texts)._replace(address=call, block=call, missing_source=source)
-    elif gap.attribute and gap.cause.kind is CauseKind.LIMIT:
-        yield _note(NOT_ANALYSED, f"this {gap.attribute.name} was not analysed: {gap.cause.message}", gap, texts)
+def _unavailable(module: Module, address: Address, reason: Unavailable, texts: Texts) -> Finding:
+    call = str(module.address_of(address))
+    message = f"{call} was not analysed: {reason}"
+    if isinstance(reason, NotInstalled):
+        message += "; run `tfkeys get`" if reason.request else f"; run `{module.plan.engine.product} init`"
+    rule = MODULE_NOT_INSTALLED if isinstance(reason, NotInstalled) else NOT_ANALYSED
+    source = str(reason.request or "") if isinstance(reason, NotInstalled) else ""
+    found = _note(rule, message, module, module.declared_block(address).header_place, texts)
+    return found._replace(address=call, block=call, missing_source=source)
 
 
-def _note(rule: Rule, message: str, gap: Gap, texts: Texts) -> Finding:
-    where = locate(texts, gap.place.span)
-    blame = own_place(where, gap.module, texts)
-    return Finding(rule.code, rule.level, message, where, blame, root=gap.module.plan.setup.folder)
+def _past_a_limit(site: UndecidedSite, texts: Texts) -> Finding:
+    message = f"this {site.attribute.name} was not analysed: {site.cause.message}"
+    return _note(NOT_ANALYSED, message, site.module, site.attribute.value_place, texts)
+
+
+def _note(rule: Rule, message: str, module: Module, place: Place, texts: Texts) -> Finding:
+    where = locate(texts, place.span)
+    return Finding(
+        rule.code, rule.level, message, where, own_place(where, module, texts), root=module.plan.setup.folder
+    )

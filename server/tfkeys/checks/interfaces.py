@@ -3,9 +3,9 @@
 from tfkeys.config.addresses import AddressKind
 from tfkeys.config.module import is_local_source
 from tfkeys.config.module_sources import request_of
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.modules import all_modules
-from tfkeys.planning.scopes import Module, called_module
+from tfkeys.evaluation.modules import all_modules
+from tfkeys.evaluation.scopes import Module, called_module
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from tfkeys.checks.selection import Spot, rests_on_gap, spot_of
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.graph import Vertex, ancestors, upstream
-from tfkeys.planning.scopes import Module, called_module
+from tfkeys.evaluation.graph import Vertex, ancestors, upstream
+from tfkeys.evaluation.scopes import Module, called_module
 from tfkeys.rules import RULE_FOR
 from tfkeys.rules.rule import ERROR
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 
 

@@ -12,19 +12,19 @@ from tfkeys.checks.literals import part_at, part_like
 from tfkeys.config.addresses import Address, AddressKind, Key, output_address
 from tfkeys.config.module import iterator_name
 from tfkeys.config.references import step_name, target_in
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.evaluation import evaluate
-from tfkeys.planning.expressions.evaluator import Bindings
-from tfkeys.planning.instances import bindings_of, expansion
-from tfkeys.planning.scopes import Module, Scope, called_module
-from tfkeys.planning.variable_checks import given_attribute
-from tfkeys.planning.variables import variable_value
+from tfkeys.evaluation.attributes import evaluate
+from tfkeys.evaluation.expressions.evaluator import Bindings
+from tfkeys.evaluation.instances import bindings_of, expansion
+from tfkeys.evaluation.scopes import Module, Scope, called_module
+from tfkeys.evaluation.variables import variable_value
 from tfkeys.rules.descriptions import failing_node, raised
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Place
 from tfkeys.syntax.references import traversal_of
+from tfkeys.validation.errors import PlanError
+from tfkeys.validation.variable_checks import given_attribute
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.value import Value
 

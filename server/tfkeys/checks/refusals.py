@@ -6,12 +6,12 @@ from tfkeys.checks.blame import own_place
 from tfkeys.checks.model import Finding, Texts, locate
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.refused_moves import Declared, Refusal
-from tfkeys.planning.changes import Action, arrivals, change_of
-from tfkeys.planning.modules import all_modules
-from tfkeys.planning.moves import declarations_of
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.prior_revision import PriorRevision, may_be_one
-from tfkeys.planning.scopes import Module
+from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
+from tfkeys.evaluation.modules import all_modules
+from tfkeys.evaluation.moves import declarations_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module
 from tfkeys.rules.notes import PREVENTED_DESTROY, REFUSED_MOVE
 from tfkeys.rules.rule import WARNING
 from tfkeys.syntax.outline import Attribute, Block
@@ -53,7 +53,7 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
 
 
 def _prevented(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
-    for module in all_modules(plan.root.module) if plan.options.prior else ():
+    for module in all_modules(plan.root.module) if plan.prior else ():
         for address in module.definitions.of_kind(AddressKind.RESOURCE):
             guard, block = _guard_of(module.declared_block(address)), module.address_of(address)
             if guard and (lost := list(_losses(plan, block))):
@@ -67,7 +67,7 @@ def _guard_of(block: Block) -> Attribute | None:
 
 def _losses(plan: Plan, block: InstanceAddress) -> Iterator[str]:
     """What surely destroys an instance of the block."""
-    prior, declared = plan.options.prior, [it for it in plan.instances if it.address.without_keys == block]
+    prior, declared = plan.prior, [it for it in plan.instances if it.address.without_keys == block]
     for instance in declared:
         change = change_of(instance.scope, block.block, instance.address.key)
         if change.surely is change.at_most is Action.REPLACE and instance.conditional_on is None:

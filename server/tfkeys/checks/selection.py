@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.scopes import Module
+from tfkeys.evaluation.scopes import Module
 from tfkeys.rules.descriptions import failing_node, is_instance_key
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import CauseKind
 

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.engines import Behaviour
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.graph import ancestors, upstream
-from tfkeys.planning.scopes import PlanContext
-from tfkeys.planning.sites import Site, judged_again
-from tfkeys.planning.verdicts import UNKNOWN_UNTIL_APPLY
+from tfkeys.evaluation.graph import ancestors, upstream
+from tfkeys.evaluation.scopes import PlanContext
+from tfkeys.evaluation.verdicts import UNKNOWN_UNTIL_APPLY
+from tfkeys.evaluation.worlds import NewEnvironment
+from tfkeys.validation.errors import PlanError
+from tfkeys.validation.sites import Site, judged_again
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import CauseKind
 
@@ -45,7 +46,7 @@ def _targets(site: Site) -> list[InstanceAddress]:
         if origin.subject in targets or len(targets) == _MAX_TARGETS or origin.subject.has_stand_in:
             return []
         targets.append(origin.subject)
-        applied = plan.variant(plan.options._replace(existing=frozenset(targets)))
+        applied = plan.variant(NewEnvironment(targeted=frozenset(targets)))
         faults = [again.verdict.fault for again in judged_again(site, applied) if again.verdict.fault]
     return targets
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from tfkeys.checks.blame import own_call, steps_to
 from tfkeys.checks.model import Finding, Location, Step, Texts, locate
 from tfkeys.checks.origins import Origin, origins_of
-from tfkeys.planning.errors import PlanError
 from tfkeys.rules.descriptions import failing_node, is_secret, raised
 from tfkeys.syntax import nodes
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.display import one_line
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.value import HAS_MARKS

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from tfkeys.api.analysis import Analysis, Recipe
-from tfkeys.api.data import (
+from tfkeys.features.analysis import Analysis, Recipe
+from tfkeys.features.data import (
     Assignment,
     InputError,
     Options,
@@ -17,7 +17,7 @@ from tfkeys.api.data import (
     shown,
     terraform_environment,
 )
-from tfkeys.api.environments import workspace_fault
+from tfkeys.features.environments import workspace_fault
 from tfkeys.paths import real_path
 
 _STATE_HELP = "a state file, or the output of `show -json`; WHO is a root's folder, an environment, or ROOT:ENVIRONMENT"
@@ -124,7 +124,7 @@ def open_analysis(paths: Sequence[str], options: Options, strict_states: bool = 
     if not analysis.roots:
         raise InputError(f"no Terraform files in {', '.join(map(shown, folders))}")
     if strict_states and (options.states or options.state_options.named) and len(analysis.roots) > 1:
-        from tfkeys.api.states import require_one_root_for_each_state
+        from tfkeys.features.states import require_one_root_for_each_state
 
         require_one_root_for_each_state(analysis)
     return analysis

@@ -5,9 +5,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfkeys.api.analysis import Analysis
-from tfkeys.api.checking import failures_of, without_baseline, write_baseline
-from tfkeys.api.data import (
+from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
+from tfkeys.cli.running import reports_of
+from tfkeys.cli.terminal import complain
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.checking import failures_of, without_baseline, write_baseline
+from tfkeys.features.data import (
     SEVERITIES,
     Coverage,
     Finding,
@@ -19,9 +22,6 @@ from tfkeys.api.data import (
     shown,
     total_coverage,
 )
-from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
-from tfkeys.cli.running import reports_of
-from tfkeys.cli.terminal import complain
 
 
 class Outcome(NamedTuple):

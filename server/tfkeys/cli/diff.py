@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from tfkeys.api.data import InputError
-from tfkeys.api.diffing import diff_of, write_moved
 from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.formats.changes import RENDERERS
 from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import complain
+from tfkeys.features.data import InputError
+from tfkeys.features.diffing import diff_of, write_moved
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,8 +6,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from tfkeys.api.analysis import Analysis
-from tfkeys.api.data import (
+from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
+from tfkeys.cli.formats.text import paragraph
+from tfkeys.cli.running import show_faults
+from tfkeys.cli.terminal import Line, show
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.data import (
     RULES,
     Finding,
     InputError,
@@ -18,12 +22,8 @@ from tfkeys.api.data import (
     repository_of,
     rule_page,
 )
-from tfkeys.api.details import detailed
-from tfkeys.api.inspection import inspect
-from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
-from tfkeys.cli.formats.text import paragraph
-from tfkeys.cli.running import show_faults
-from tfkeys.cli.terminal import Line, show
+from tfkeys.features.details import detailed
+from tfkeys.features.inspection import inspect
 from tfkeys.paths import real_path
 
 

@@ -4,17 +4,17 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from tfkeys.api.analysis import Analysis
-from tfkeys.api.checking import without_baseline
-from tfkeys.api.data import Finding, StateOptions, Who, combined, counted
-from tfkeys.api.fixing import all_fixes, write
-from tfkeys.api.states import pull_states, require_usable_states, unsettled_deployments
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
 from tfkeys.cli.check import check
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.patches import print_patch
 from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import complain
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.checking import without_baseline
+from tfkeys.features.data import Finding, StateOptions, Who, combined, counted
+from tfkeys.features.fixing import all_fixes, write
+from tfkeys.features.states import pull_states, require_usable_states, unsettled_deployments
 
 
 def add_arguments(parser: ArgumentParser) -> None:

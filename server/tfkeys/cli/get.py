@@ -3,9 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from tfkeys.api.get import get_missing
 from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.terminal import complain, show
+from tfkeys.features.get import get_missing
 
 
 def add_arguments(parser: ArgumentParser) -> None:

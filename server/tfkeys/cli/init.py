@@ -3,10 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from tfkeys.api.data import InputError, Options, shown
-from tfkeys.api.starting import write_first_settings
 from tfkeys.cli.arguments import open_analysis
 from tfkeys.cli.terminal import show
+from tfkeys.features.data import InputError, Options, shown
+from tfkeys.features.starting import write_first_settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from tfkeys.api.analysis import Analysis
-from tfkeys.api.data import InputError
-from tfkeys.api.inputs import changes_of, fix_for_input, module_report
 from tfkeys.cli.arguments import add_input_flags, open_analysis, options_from
 from tfkeys.cli.formats.inputs import document, every_need, likeliest, markdown
 from tfkeys.cli.formats.json import dumps
 from tfkeys.cli.terminal import complain, inert, show
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.data import InputError
+from tfkeys.features.inputs import changes_of, fix_for_input, module_report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,8 +38,8 @@ def run(arguments: Namespace) -> int:
 
 def _fix(analysis: Analysis, name: str, only_diff: bool) -> int:
     # A report never writes, so it does not pay for importing these.
-    from tfkeys.api.fixing import write
     from tfkeys.cli.patches import print_patch
+    from tfkeys.features.fixing import write
 
     fix = fix_for_input(analysis, analysis.folders[0], name)
     if not fix.texts:

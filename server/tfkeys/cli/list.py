@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tfkeys.api.listing import ListedInstance, listing_of
 from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.formats.changes import deployment_fields, deployment_title
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.terminal import Line, complain, show
+from tfkeys.features.listing import ListedInstance, listing_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,9 +12,9 @@ from itertools import pairwise
 from typing import NoReturn
 
 from tfkeys import __version__
-from tfkeys.api.data import InputError, internal_error
 from tfkeys.call_stack import with_room_to_recurse
 from tfkeys.cli.terminal import complain
+from tfkeys.features.data import InputError, internal_error
 
 CANNOT_RUN = 2
 

@@ -4,9 +4,9 @@ import difflib
 import sys
 from collections.abc import Iterator, Mapping
 
-from tfkeys.api.data import as_saved, shown, split_lines
-from tfkeys.api.excerpts import secret_lines
 from tfkeys.cli.terminal import complain, inert
+from tfkeys.features.data import as_saved, shown, split_lines
+from tfkeys.features.excerpts import secret_lines
 
 _CONTEXT = 3
 

@@ -6,11 +6,11 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
-from tfkeys.api.analysis import Analysis, Recipe
-from tfkeys.api.data import InternalError, Report
-from tfkeys.api.details import with_details
 from tfkeys.call_stack import with_room_to_recurse
 from tfkeys.cli.terminal import complain
+from tfkeys.features.analysis import Analysis, Recipe
+from tfkeys.features.data import InternalError, Report
+from tfkeys.features.details import with_details
 
 _ROOTS_WORTH_A_POOL = 8
 # Windows refuses a larger pool.

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.config.addresses import variable_address
 from tfkeys.engines import Behaviour
+from tfkeys.evaluation.modules import all_modules
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, Unavailable, called_module
+from tfkeys.evaluation.verdicts import SiteKind
 from tfkeys.inputs.likelihood import likelihood
 from tfkeys.inputs.needs import DEPENDS_ON, Need, Place, Requirement, condition, strongest, summary
 from tfkeys.inputs.parts import Choices, Part, Setting, Size
 from tfkeys.inputs.search import Search, Stepwise, Trials
 from tfkeys.inputs.uses import Use, Uses
-from tfkeys.planning.modules import all_modules
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import Module, Unavailable, called_module
-from tfkeys.planning.verdicts import SiteKind
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import MAPPINGS, PRIMITIVES
 

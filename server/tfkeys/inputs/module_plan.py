@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 
 from tfkeys.config.manifest import InstalledModule
-from tfkeys.planning.memo import Table
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import Module, RootFacts
+from tfkeys.evaluation.memo import Table
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, RootFacts
 from tfkeys.workspace.files import RootFiles
 from tfkeys.workspace.snapshot import Snapshot
 
@@ -29,7 +29,7 @@ def module_plan(snapshot: Snapshot, folder: str, with_own_inputs: bool = False) 
         caller = module.plan
         files = RootFiles(folder, snapshot.documents, caller.memo)
         setup = caller.setup._replace(folder=folder, files=files, facts=_FactsFrom(module))
-        return Plan(setup, own().inputs if with_own_inputs else Table(caller.memo), caller.options)
+        return Plan(setup, own().inputs if with_own_inputs else Table(caller.memo), caller.world, caller.workspace)
     return own()
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from tfkeys.planning.evaluation import evaluate
-from tfkeys.planning.memo import memoised
-from tfkeys.planning.scopes import Scope
+from tfkeys.evaluation.attributes import evaluate
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Anchor

@@ -4,15 +4,16 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import TypeVar
 
 from tfkeys.config.addresses import call_address
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.memo import Table
+from tfkeys.evaluation.modules import scopes_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, RootInput, called_module
+from tfkeys.evaluation.verdicts import SiteKind
+from tfkeys.evaluation.worlds import NewEnvironment
 from tfkeys.inputs.parts import PROBE, Choice, Choices, Part, Setting, Size, value_for
 from tfkeys.inputs.uses import Use
-from tfkeys.planning.instances import expansion
-from tfkeys.planning.memo import Table
-from tfkeys.planning.modules import scopes_of
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import Module, RootInput, called_module
-from tfkeys.planning.sites import block_sites
-from tfkeys.planning.verdicts import SiteKind
+from tfkeys.validation.sites import block_sites
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import Value
@@ -40,7 +41,9 @@ class Trials:
     """A plan of the module whose inputs change from one trial to the next."""
 
     def __init__(self, plan: Plan, given: dict[str, RootInput], uses: Sequence[Use], waits: bool = False) -> None:
-        self.plan = Plan(plan.setup, Table(plan.memo), plan.options._replace(caller_waits_for=PROBE if waits else None))
+        self.plan = Plan(
+            plan.setup, Table(plan.memo), NewEnvironment(caller_waits_for=PROBE if waits else None), plan.workspace
+        )
         self._steps = 0
         # Sites that read the same parts get the same trials, so each trial answers for them all.
         self._alike: dict[frozenset[Part | None], list[Use]] = {}

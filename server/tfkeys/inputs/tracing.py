@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from tfkeys.evaluation.scopes import Module, Scope
 from tfkeys.inputs.flows import (
     Flow,
     Many,
@@ -19,7 +20,6 @@ from tfkeys.inputs.flows import (
 )
 from tfkeys.inputs.observed import MAX_OPERANDS, Operand, constant, kind_of, operands
 from tfkeys.inputs.parts import Size
-from tfkeys.planning.scopes import Module, Scope
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.syntax.outline import Attribute

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from tfkeys.config.addresses import Address, output_address
 from tfkeys.config.module import iterator_name
 from tfkeys.config.references import target_of
+from tfkeys.evaluation.instances import repetition
+from tfkeys.evaluation.scopes import Module, called_module
+from tfkeys.evaluation.variables import declaration
+from tfkeys.evaluation.verdicts import SiteKind
 from tfkeys.inputs.flows import Flow, Many, Reads, Record, elements_of, iterated, parts_in, used_as
 from tfkeys.inputs.parts import Part
 from tfkeys.inputs.tracing import Bound, Tracer
-from tfkeys.planning.instances import repetition
-from tfkeys.planning.scopes import Module, called_module
-from tfkeys.planning.variables import declaration
-from tfkeys.planning.verdicts import SiteKind
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.types import ANY

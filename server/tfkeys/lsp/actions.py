@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from tfkeys.api.data import Location
-from tfkeys.api.fixing import fixes_for
-from tfkeys.api.on_save import safely_fixed
+from tfkeys.features.data import Location
+from tfkeys.features.fixing import fixes_for
+from tfkeys.features.on_save import safely_fixed
 from tfkeys.lsp.commands import NEEDS_TRUST, Offer
 from tfkeys.lsp.converting import conversions
 from tfkeys.lsp.diagnostics import diagnostic

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfkeys.api.data import Finding, Fix
+from tfkeys.features.data import Finding, Fix
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfkeys.api.data import Finding, Fix
-from tfkeys.api.inputs import fix_for_hint
+from tfkeys.features.data import Finding, Fix
+from tfkeys.features.inputs import fix_for_hint
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 

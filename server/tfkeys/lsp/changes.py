@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from tfkeys.api.data import RECREATED_INSTANCE, Finding, Fix, repository_of
+from tfkeys.features.data import RECREATED_INSTANCE, Finding, Fix, repository_of
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 
 if TYPE_CHECKING:
-    from tfkeys.api.uncommitted import LastCommit
+    from tfkeys.features.uncommitted import LastCommit
 
 # An open file of a shared module is compared in this many of the roots that call it.
 _MAX_ROOTS_OF_A_FILE = 4
@@ -70,7 +70,7 @@ class Changes:
         if top is None:
             return None
         if not self._is_read(root):
-            from tfkeys.api.uncommitted import LastCommit
+            from tfkeys.features.uncommitted import LastCommit
 
             if top not in self._commits or self._commits[top].analysis is not analysis:
                 self._commits[top] = LastCommit(analysis, top)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from tfkeys.api.data import InputError, internal_error
+from tfkeys.features.data import InputError, internal_error
 from tfkeys.lsp.editor import LspEditor
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.worker import Worker

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tfkeys.api.converting import count_to_for_each
-from tfkeys.api.states import unsettled_deployments
+from tfkeys.features.converting import count_to_for_each
+from tfkeys.features.states import unsettled_deployments
 from tfkeys.lsp import deployments
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session

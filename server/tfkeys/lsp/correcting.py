@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfkeys.api.corrections import correction_for
-from tfkeys.api.data import Finding, Fix
+from tfkeys.features.corrections import correction_for
+from tfkeys.features.data import Finding, Fix
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 

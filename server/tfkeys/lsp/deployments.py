@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 
-from tfkeys.api.data import Finding, Fix, InputError, StateOptions, Who, combined, counted
-from tfkeys.api.states import Unsettled, pull_states, unsettled_deployments
+from tfkeys.features.data import Finding, Fix, InputError, StateOptions, Who, combined, counted
+from tfkeys.features.states import Unsettled, pull_states, unsettled_deployments
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.squiggles import marked_places

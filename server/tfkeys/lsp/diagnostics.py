@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 from pygls import uris
 
-from tfkeys.api.data import SEVERITIES, UNUSED_IGNORE, Finding, Step, rule_page_path
+from tfkeys.features.data import SEVERITIES, UNUSED_IGNORE, Finding, Step, rule_page_path
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.squiggles import Squiggle
 from tfkeys.paths import relative, without_download_folder

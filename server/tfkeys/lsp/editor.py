@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from tfkeys.api.data import InternalError
+from tfkeys.features.data import InternalError
 from tfkeys.lsp.diagnostics import diagnostic
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Update

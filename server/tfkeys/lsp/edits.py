@@ -9,7 +9,7 @@ from typing import Any
 
 from lsprotocol import converters, types
 
-from tfkeys.api.data import Lines, split_lines
+from tfkeys.features.data import Lines, split_lines
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 
-from tfkeys.api.data import MODULE_NOT_INSTALLED, Finding, Fix, InputError
+from tfkeys.features.data import MODULE_NOT_INSTALLED, Finding, Fix, InputError
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.session import Session
 
@@ -11,7 +11,7 @@ _running = asyncio.Lock()
 
 
 async def _get(context: Context) -> None:
-    from tfkeys.api.get import get_missing
+    from tfkeys.features.get import get_missing
 
     if _running.locked():
         context.say("modules are being fetched already")

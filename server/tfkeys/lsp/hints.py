@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterator, Sequence
 
-from tfkeys.api.inputs import FragileInput, fragile_inputs, hints_for, modules_worth_hints
+from tfkeys.features.inputs import FragileInput, fragile_inputs, hints_for, modules_worth_hints
 from tfkeys.lsp.session import Session
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from tfkeys.api.data import DISPLAY_ONLY, Finding, Location, Remedy
-from tfkeys.api.details import detailed
-from tfkeys.api.inspection import Inspection, Reading, inspect
+from tfkeys.features.data import DISPLAY_ONLY, Finding, Location, Remedy
+from tfkeys.features.details import detailed
+from tfkeys.features.inspection import Inspection, Reading, inspect
 from tfkeys.lsp.diagnostics import headline, seen_from
 from tfkeys.lsp.markup import Markup
 from tfkeys.lsp.positions import Positions

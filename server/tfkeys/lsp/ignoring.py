@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfkeys.api.data import Finding, Fix
-from tfkeys.api.fixing import with_ignore_comment
+from tfkeys.features.data import Finding, Fix
+from tfkeys.features.fixing import with_ignore_comment
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 

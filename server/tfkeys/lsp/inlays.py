@@ -2,9 +2,9 @@
 
 from lsprotocol import types
 
-from tfkeys.api.analysis import Analysis
-from tfkeys.api.data import counted
-from tfkeys.api.instance_counts import instance_counts
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.data import counted
+from tfkeys.features.instance_counts import instance_counts
 from tfkeys.lsp.positions import Positions
 
 

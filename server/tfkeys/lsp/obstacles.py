@@ -3,9 +3,9 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from tfkeys.api.analysis import Analysis
-from tfkeys.api.data import NOT_ANALYSED, Finding, Location, is_config_file
-from tfkeys.api.obstacles import Obstacle, first_file_of
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.data import NOT_ANALYSED, Finding, Location, is_config_file
+from tfkeys.features.obstacles import Obstacle, first_file_of
 
 _VSCODE_SETTINGS = os.path.join(".vscode", "settings.json")
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-from tfkeys.api.analysis import Analysis
+from tfkeys.features.analysis import Analysis
 
 # A change to one of these can add or remove whole folders.
 LAYOUT_FILES = (".gitignore", ".tfkeys.toml")

@@ -5,7 +5,7 @@ import os
 from lsprotocol import types
 from pygls import uris
 
-from tfkeys.api.data import Lines, Location, canonical, is_within
+from tfkeys.features.data import Lines, Location, canonical, is_within
 from tfkeys.paths import real_path, relative
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

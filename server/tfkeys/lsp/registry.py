@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from tfkeys.api.data import Finding, Fix
+from tfkeys.features.data import Finding, Fix
 from tfkeys.lsp import advice, authoring, changes, correcting, deployments, edits, getting, ignoring
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session

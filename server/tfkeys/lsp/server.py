@@ -15,7 +15,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from tfkeys import __version__
-from tfkeys.api.data import internal_error
+from tfkeys.features.data import internal_error
 from tfkeys.lsp.actions import FIX_ALL, REWRITE, Action, Menu
 from tfkeys.lsp.background import Background
 from tfkeys.lsp.commands import Command, Context, execute

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from itertools import chain, filterfalse
 from typing import NamedTuple, Protocol
 
-from tfkeys.api.analysis import Analysis, Recipe
-from tfkeys.api.data import (
+from tfkeys.features.analysis import Analysis, Recipe
+from tfkeys.features.data import (
     Coverage,
     Finding,
     InternalError,
@@ -18,7 +18,7 @@ from tfkeys.api.data import (
     is_within,
     total_coverage,
 )
-from tfkeys.api.obstacles import Obstacle, of_failed_roots, of_idle_settings
+from tfkeys.features.obstacles import Obstacle, of_failed_roots, of_idle_settings
 from tfkeys.lsp.obstacles import as_findings
 from tfkeys.lsp.polling import LAYOUT_FILES
 from tfkeys.lsp.settings import EditorSettings

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfkeys.api.data import (
+from tfkeys.features.data import (
     LEVELS,
     RULES,
     Assignment,
@@ -16,7 +16,7 @@ from tfkeys.api.data import (
     parse_engine,
     terraform_environment,
 )
-from tfkeys.api.obstacles import Obstacle
+from tfkeys.features.obstacles import Obstacle
 
 _KINDS = {str: "a string", list: "a list of strings", dict: "an object", bool: "true or false"}
 _WORKSPACE_FOLDER = re.compile(r"\$\{workspaceFolder(?::([^}]+))?\}[/\\]*")

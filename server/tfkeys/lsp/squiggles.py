@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tfkeys.api.data import Finding, Location
+from tfkeys.features.data import Finding, Location
 
 
 class Squiggle(NamedTuple):

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from tfkeys.api.data import Interrupted
 from tfkeys.call_stack import with_room_to_recurse
+from tfkeys.features.data import Interrupted
 
 T = TypeVar("T")
 

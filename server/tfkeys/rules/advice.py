@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
-from tfkeys.planning.evaluation import evaluate
-from tfkeys.planning.probing import values_at
-from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import SiteKind
+from tfkeys.evaluation.attributes import evaluate
+from tfkeys.evaluation.probing import values_at
+from tfkeys.evaluation.verdicts import SiteKind
 from tfkeys.syntax import nodes
+from tfkeys.validation.sites import Site
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import COLLECTIONS, PRIMITIVES
 
 if TYPE_CHECKING:
-    from tfkeys.planning.computed import ComputedAttribute
+    from tfkeys.evaluation.computed import ComputedAttribute
 
 _SPREADING = (CauseKind.FUNCTION, CauseKind.FILTER, CauseKind.KEY, CauseKind.PROVIDER)
 _BUILD_TEXT = ("coalesce", "format", "join", "jsonencode")
@@ -85,7 +85,7 @@ def for_unknown(site: Site, cause: Cause, blamed_file: str) -> str:
 
 def _attribute(site: Site, origin: Cause) -> ComputedAttribute | None:
     # A clean run gives no advice, so it does not pay for importing the identifier formats.
-    from tfkeys.planning.computed import computed_attribute
+    from tfkeys.evaluation.computed import computed_attribute
 
     return computed_attribute(site.scope.plan, origin)
 

@@ -1,9 +1,9 @@
 """The rules on what blocks refer to, are given and promise."""
 
-from tfkeys.planning.errors import PlanError
 from tfkeys.rules.descriptions import failing_instance, is_secret, listed, may_be_from_state, path_text, raised, shown
 from tfkeys.rules.rule import WARNING
 from tfkeys.rules.values import MATCH_THE_REPETITION, ValueRule, did_you_mean
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.value import HAS_MARKS
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.module import repetition_name
 from tfkeys.config.references import target_in
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.reference_checks import missing_key_message, stray_key_message
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.validation.errors import PlanError
+from tfkeys.validation.reference_checks import missing_key_message, stray_key_message
 from tfkeys.values.display import cut, one_line
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import MAPPINGS, Type, with_article
@@ -27,8 +27,8 @@ def raised(error: PlanError) -> EvalError:
 
 def may_be_from_state(error: PlanError) -> bool:
     """A value does not say whether it was read from a state, and nothing from one may be shown."""
-    options = error.scope.plan.options
-    return options.prior is not None and not options.symbolic and not error.in_validation
+    plan = error.scope.plan
+    return plan.prior is not None and not plan.is_symbolic and not error.in_validation
 
 
 def is_secret(error: PlanError) -> bool:

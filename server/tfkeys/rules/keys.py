@@ -1,10 +1,10 @@
 """The rules on what decides a block's instances: `for_each`, `count` and `enabled`."""
 
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.sites import Site
-from tfkeys.planning.verdicts import SiteKind
+from tfkeys.evaluation.verdicts import SiteKind
 from tfkeys.rules import advice
 from tfkeys.rules.rule import PlanRule
+from tfkeys.validation.errors import PlanError
+from tfkeys.validation.sites import Site
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 
-from tfkeys.planning.errors import PlanError
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 
 ERROR, WARNING, INFORMATION, HINT = "error", "warning", "information", "hint"

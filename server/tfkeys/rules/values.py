@@ -1,7 +1,6 @@
 """The rules on expressions that fail for the values that they are given."""
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.planning.errors import PlanError
 from tfkeys.rules.descriptions import (
     block_read,
     contents,
@@ -18,6 +17,7 @@ from tfkeys.rules.descriptions import (
 )
 from tfkeys.rules.rule import ERROR, WARNING, PlanRule
 from tfkeys.syntax.quoting import quoted
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.types import MAPPINGS, SEQUENCES, with_article
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tfkeys.engines import NEWEST, TERRAFORM, Engine
+from tfkeys.evaluation.expressions.access import OTHER_ATTRIBUTES
 from tfkeys.functions.context import OutOfReach
-from tfkeys.planning.expressions.access import OTHER_ATTRIBUTES
 from tfkeys.syntax.nodes import Attr, Node
 from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.places import Place

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from tfkeys.evaluation.expressions.evaluator import Evaluator
 from tfkeys.functions.context import OutOfReach
 from tfkeys.functions.json_text import jsonencode
-from tfkeys.planning.expressions.evaluator import Evaluator
 from tfkeys.syntax.nodes import Call, Node
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place

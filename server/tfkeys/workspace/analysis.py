@@ -13,8 +13,8 @@ from tfkeys.checks.model import Coverage, Finding, Location, Undecided, locate, 
 from tfkeys.checks.workspaces import missing_entry_for_workspace
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.settings import SEVERITIES
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.prior import Prior
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.plan import Plan
 from tfkeys.rules import RULES
 from tfkeys.rules.notes import NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE
 from tfkeys.rules.rule import ERROR, PlanRule

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import attributes_of, is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
-from tfkeys.planning.arguments import arguments_of
-from tfkeys.planning.instances import expansion
-from tfkeys.planning.modules import scopes_of
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.prior import Prior
-from tfkeys.planning.prior_files import file_read_by, is_file_reader
-from tfkeys.planning.prior_revision import PriorRevision
-from tfkeys.planning.prior_state import PriorState
-from tfkeys.planning.requests import request_for
+from tfkeys.evaluation.arguments import arguments_of
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_files import file_read_by, is_file_reader
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
+from tfkeys.evaluation.deployed.prior_state import PriorState
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.modules import scopes_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.requests import request_for
 from tfkeys.providers.request import Phase
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.disk import InputError, lineage, repository_of

@@ -9,10 +9,11 @@ from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
-from tfkeys.planning.moves import declarations_of
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.prior_revision import may_be_one
-from tfkeys.planning.prior_state import PriorState
+from tfkeys.evaluation.deployed.prior_revision import may_be_one
+from tfkeys.evaluation.deployed.prior_state import PriorState
+from tfkeys.evaluation.moves import declarations_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.worlds import OnTopOf
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.known_deployments import who_is
 
@@ -63,7 +64,7 @@ def _gives_exactly(snapshot: Snapshot, deployment: Deployment, state: State) -> 
     recorded = apply_moves(declarations_of(plan), state).addresses.values()
     try:
         with plan.memo.budget():
-            planned = [it.address for it in plan.variant(plan.options._replace(prior=PriorState(state))).instances]
+            planned = [it.address for it in plan.variant(OnTopOf(PriorState(state))).instances]
     except LimitError:
         return False
     return all(it.block.kind is not AddressKind.RESOURCE for it in {*planned} ^ {*recorded})
@@ -82,7 +83,7 @@ def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bo
         return False
     try:
         with plan.memo.budget():
-            deployed = plan.variant(plan.options._replace(prior=PriorState(state)))
+            deployed = plan.variant(OnTopOf(PriorState(state)))
             planned = {instance.address for instance in deployed.instances}
             gaps = unanalysed_calls(plan)
     except LimitError:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tfkeys.planning.memo import Interrupted
+from tfkeys.evaluation.memo import Interrupted
 
 
 class InternalError(NamedTuple):

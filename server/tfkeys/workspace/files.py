@@ -2,9 +2,9 @@
 
 import os
 
+from tfkeys.evaluation.memo import Memo
 from tfkeys.functions.context import OutOfReach
 from tfkeys.paths import real_path, relative
-from tfkeys.planning.memo import Memo
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.workspace.disk import Unreadable, is_within, read_bytes
 from tfkeys.workspace.documents import Documents

@@ -9,11 +9,12 @@ from tfkeys.config.addresses import call_address
 from tfkeys.config.module import ModuleContents, contents_of, is_config_file, visible_files
 from tfkeys.config.module_sources import ModuleRequest, request_of
 from tfkeys.engines import Behaviour, Engine
+from tfkeys.evaluation.definitions import Definitions
+from tfkeys.evaluation.memo import Memo, Table
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import RootFacts, RootSetup, Scope
+from tfkeys.evaluation.worlds import Validation
 from tfkeys.paths import real_path
-from tfkeys.planning.definitions import Definitions
-from tfkeys.planning.memo import Memo, Table
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import PlanOptions, RootFacts, RootSetup, Scope
 from tfkeys.providers.catalog import Catalog
 from tfkeys.workspace.copies import ModuleCopies
 from tfkeys.workspace.documents import Documents
@@ -21,7 +22,7 @@ from tfkeys.workspace.files import NoFiles
 
 
 class ModuleCache:
-    """Implements `planning.scopes.Sources`."""
+    """Implements `evaluation.scopes.Sources`."""
 
     def __init__(self, documents: Documents) -> None:
         self.memo = Memo()
@@ -95,7 +96,7 @@ class ModuleCache:
     def validation(self, folder: str, engine: Engine) -> Scope:
         if (folder, engine) not in self._validations:
             setup = RootSetup(self, folder, engine, self.catalog, NoFiles(), RootFacts(self.memo))
-            self._validations[folder, engine] = Plan(setup, Table(self.memo), PlanOptions(validating=True)).root
+            self._validations[folder, engine] = Plan(setup, Table(self.memo), Validation(), None).root
         return self._validations[folder, engine]
 
     def forget_all(self) -> None:

@@ -14,10 +14,11 @@ from tfkeys.config.patterns import is_glob
 from tfkeys.config.settings import Settings
 from tfkeys.config.versions import locked_versions
 from tfkeys.engines import NEWEST, TOFU, Engine
-from tfkeys.planning.definitions import Definitions
-from tfkeys.planning.memo import Table
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import PlanOptions, RootFacts, RootInput, RootSetup
+from tfkeys.evaluation.definitions import Definitions
+from tfkeys.evaluation.memo import Table
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import RootFacts, RootInput, RootSetup
+from tfkeys.evaluation.worlds import NewEnvironment
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.terragrunt.units import Unit
@@ -96,7 +97,7 @@ class Root:
         setup, unit_folder = self._setup, os.path.dirname(deployment.unit)
         if deployment.unit:
             setup = setup._replace(files=CopiedFiles(self.files, unit_folder))
-        return Plan(setup, Table(self._modules.memo, inputs), PlanOptions(workspace=deployment.workspace))
+        return Plan(setup, Table(self._modules.memo, inputs), NewEnvironment(), deployment.workspace)
 
     @property
     def warm_plans(self) -> list[Plan]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.plan_arguments import VarFileOption, options_from_environment
-from tfkeys.planning.definitions import Definitions
-from tfkeys.planning.scopes import RootInput
+from tfkeys.evaluation.definitions import Definitions
+from tfkeys.evaluation.scopes import RootInput
 from tfkeys.syntax.outline import Attribute, SourceFile
 from tfkeys.terragrunt.delivery import parses_text, received
 from tfkeys.terragrunt.extra_arguments import ExtraVarFile, ExtraVariable

@@ -12,10 +12,11 @@ from tfkeys.checks.assumptions import Supplier
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
-from tfkeys.planning.memo import CellKey
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.prior import Prior
-from tfkeys.planning.scopes import Module, Scope
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.memo import CellKey
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, Scope
+from tfkeys.evaluation.worlds import Validation
 from tfkeys.values.errors import LimitError
 from tfkeys.workspace.analysis import Report, analyse
 from tfkeys.workspace.callers import Callers
@@ -136,7 +137,7 @@ class Snapshot:
             return [self.base.prior(deployment)]
         if not (self.options.states or self.options.state_options.named):
             return []
-        from tfkeys.planning.prior_state import PriorState
+        from tfkeys.evaluation.deployed.prior_state import PriorState
         from tfkeys.workspace.states import given_states
 
         return [PriorState(state) for state in given_states(self, deployment)]
@@ -194,8 +195,8 @@ class Snapshot:
             owner = key[1] if len(key) == 2 else None
             # A module's validation is shared by all the roots that call it.
             if isinstance(owner, Scope):
-                options = owner.plan.options
-                return options.validating and not options.validated_call and owner.plan.sources in caches
+                world = owner.plan.world
+                return isinstance(world, Validation) and not world.call and owner.plan.sources in caches
             return isinstance(owner, Plan) and owner in plans
 
         self.modules.memo.sweep(is_worth_keeping)

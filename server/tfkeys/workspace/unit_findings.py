@@ -9,8 +9,7 @@ from tfkeys.checks.model import Finding, Step, locate, note
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.module import is_config_file, is_override_file
 from tfkeys.config.module_sources import terragrunt_request
-from tfkeys.planning.errors import PlanError
-from tfkeys.planning.plan import Plan
+from tfkeys.evaluation.plan import Plan
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
 from tfkeys.rules.rule import ERROR, WARNING
 from tfkeys.syntax.files import parse_file
@@ -18,6 +17,7 @@ from tfkeys.syntax.outline import Attribute
 from tfkeys.terragrunt.delivery import becomes_text
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.terragrunt.units import Unit
+from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY

@@ -9,9 +9,9 @@ from functools import cached_property
 from tfkeys.config.module import is_config_file
 from tfkeys.config.module_sources import terragrunt_request
 from tfkeys.config.terragrunt import calls_folder
+from tfkeys.evaluation.memo import Memo
 from tfkeys.functions.context import Files, OutOfReach
 from tfkeys.paths import real_path
-from tfkeys.planning.memo import Memo
 from tfkeys.syntax.outline import SourceFile
 from tfkeys.terragrunt.configs import Config
 from tfkeys.terragrunt.files import UNIT_FILES

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tfkeys.api.data import Deployment, Location, counted, shown
-from tfkeys.api.diffing import DeploymentDiff, Diff, InstanceChange, MovedBlock
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.terminal import Line, inert, show
+from tfkeys.features.data import Deployment, Location, counted, shown
+from tfkeys.features.diffing import DeploymentDiff, Diff, InstanceChange, MovedBlock
 
 # The worst first. In Markdown, the sign gives the line its colour.
 _ACTIONS = {

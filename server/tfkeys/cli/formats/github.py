@@ -3,11 +3,11 @@
 import os
 from collections import Counter
 
-from tfkeys.api.data import Finding, counted, shown
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.job_summary import job_summary
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.terminal import complain, inert
+from tfkeys.features.data import Finding, counted, shown
 
 _LEVELS = {"error": "error", "warning": "warning"}
 # GitHub shows no more than this many annotations of each level for a step.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tfkeys.api.data import Finding
+from tfkeys.features.data import Finding
 
 _MAX_NAMED = 5
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tfkeys.api.data import counted, shown
-from tfkeys.api.inputs import DEPENDS_ON, FragileInput, Fragility, ModuleReport, Need, Requirement, strongest
 from tfkeys.cli.formats.json import position
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.terminal import Line
+from tfkeys.features.data import counted, shown
+from tfkeys.features.inputs import DEPENDS_ON, FragileInput, Fragility, ModuleReport, Need, Requirement, strongest
 
 _SITES_IN_A_CELL = 3
 _SITES_IN_A_LIST = 6

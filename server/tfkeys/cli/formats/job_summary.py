@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tfkeys.api.data import counted, shown
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.terminal import inert
+from tfkeys.features.data import counted, shown
 from tfkeys.lsp.markdown import text
 
 # GitHub drops a summary of more than 1 MiB.

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from tfkeys.api.data import Finding, Location, shown
 from tfkeys.cli.check import Outcome
+from tfkeys.features.data import Finding, Location, shown
 
 
 def render(outcome: Outcome) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 from urllib.parse import quote
 
 from tfkeys import __version__
-from tfkeys.api.checking import fingerprint
-from tfkeys.api.data import RULES, Finding, Location, rule_page, shown
-from tfkeys.api.excerpts import text_around
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.json import dumps
 from tfkeys.cli.formats.line_hashes import line_hashes
+from tfkeys.features.checking import fingerprint
+from tfkeys.features.data import RULES, Finding, Location, rule_page, shown
+from tfkeys.features.excerpts import text_around
 
 _LEVELS = {"error": "error", "warning": "warning"}
 

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tfkeys.api.data import DISPLAY_ONLY, RULES, SEVERITIES, Finding, Location, Step, counted, shown
-from tfkeys.api.excerpts import quotable_line
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
+from tfkeys.features.data import DISPLAY_ONLY, RULES, SEVERITIES, Finding, Location, Step, counted, shown
+from tfkeys.features.excerpts import quotable_line
 from tfkeys.paths import without_download_folder
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "bold cyan"}

@@ -1,14 +1,14 @@
 """The fix for one fragile input, with no failing caller at hand."""
 
 from tfkeys.config.addresses import variable_address
-from tfkeys.fixes.calls.additions import Additions
-from tfkeys.fixes.editing import applied
-from tfkeys.fixes.model import DISPLAY_ONLY, SAFE, Fix
-from tfkeys.fixes.project import Project
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.variables import variable_value
 from tfkeys.inputs.beside import named_elements, presence_flag
 from tfkeys.inputs.beside.trial import CannotFix, settings_that_reach
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.variables import variable_value
+from tfkeys.refactor.calls.additions import Additions
+from tfkeys.refactor.editing import applied
+from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, Fix
+from tfkeys.refactor.project import Project
 from tfkeys.values.errors import LimitError
 from tfkeys.values.types import SEQUENCES
 

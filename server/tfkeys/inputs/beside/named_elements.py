@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address, AddressKind, local_address, variable_address
-from tfkeys.fixes.calls.additions import Additions
-from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.editing import optional_variable
-from tfkeys.fixes.parts import declared_type, part_read
-from tfkeys.fixes.presence import NULL, presence_test
-from tfkeys.fixes.provisioners import evaluated_at_destroy
-from tfkeys.fixes.snippets import TRUE, both, choice, either, negated, singular, unused_name
-from tfkeys.fixes.uses import member_uses, uses_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.variables import variable_value
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.variables import variable_value
+from tfkeys.refactor.calls.additions import Additions
+from tfkeys.refactor.cursor import Cursor
+from tfkeys.refactor.editing import optional_variable
+from tfkeys.refactor.parts import declared_type, part_read
+from tfkeys.refactor.presence import NULL, presence_test
+from tfkeys.refactor.provisioners import evaluated_at_destroy
+from tfkeys.refactor.snippets import TRUE, both, choice, either, negated, singular, unused_name
+from tfkeys.refactor.uses import member_uses, uses_of
 from tfkeys.syntax import nodes
 from tfkeys.syntax.references import dotted_names, free_references
 from tfkeys.values.plain import from_plain

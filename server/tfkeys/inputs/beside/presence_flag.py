@@ -1,18 +1,18 @@
 """A string that is tested for being set gets a flag, with which a caller says that it will be."""
 
 from tfkeys.config.addresses import Address, AddressKind, variable_address
-from tfkeys.fixes.calls.additions import Additions
-from tfkeys.fixes.calls.sources import sources_of
-from tfkeys.fixes.cursor import Cursor
-from tfkeys.fixes.editing import optional_variable
-from tfkeys.fixes.flag_names import Flag, flag_or_test, why_not_as_before
-from tfkeys.fixes.presence import PresenceTest, presence_tests
-from tfkeys.fixes.snippets import choice
+from tfkeys.evaluation.plan import Plan
 from tfkeys.inputs.beside.trial import CannotFix, Inputs, made_by, require_no_probe_error
 from tfkeys.inputs.parts import PROBE
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.sites import block_sites
+from tfkeys.refactor.calls.additions import Additions
+from tfkeys.refactor.calls.sources import sources_of
+from tfkeys.refactor.cursor import Cursor
+from tfkeys.refactor.editing import optional_variable
+from tfkeys.refactor.flag_names import Flag, flag_or_test, why_not_as_before
+from tfkeys.refactor.presence import PresenceTest, presence_tests
+from tfkeys.refactor.snippets import choice
 from tfkeys.syntax import nodes
+from tfkeys.validation.sites import block_sites
 from tfkeys.values.plain import from_plain
 from tfkeys.values.types import STRING
 from tfkeys.values.value import TRUE, string, unknown

@@ -5,13 +5,14 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 from tfkeys.config.addresses import AddressKind
+from tfkeys.evaluation.modules import output_value
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import RootInput
+from tfkeys.evaluation.sketch import sketch_of, sketch_of_value, with_named_unknowns
 from tfkeys.inputs.parts import PROBE, Part, Setting
 from tfkeys.inputs.search import Search, Trials, finished
 from tfkeys.inputs.uses import Use, Uses
-from tfkeys.planning.modules import output_value
-from tfkeys.planning.plan import Plan
-from tfkeys.planning.scopes import RootInput
-from tfkeys.planning.sketch import sketch_of, sketch_of_value, with_named_unknowns
+from tfkeys.validation.errors import site_errors, value_errors
 from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import FALSE, TRUE
 
@@ -33,7 +34,11 @@ class Made(NamedTuple):
 def made_by(plan: Plan, inputs: Inputs) -> Made:
     applied = with_named_unknowns(plan.variant(inputs=inputs))
     instances = [(it.address, sketch_of(it)) for it in applied.instances]
-    errors = [(error.block, error.kind) for error in applied.errors if error.conditional_on is None]
+    errors = [
+        (error.block, error.kind)
+        for error in (*site_errors(applied), *value_errors(applied))
+        if error.conditional_on is None
+    ]
     names = applied.root.module.definitions.of_kind(AddressKind.OUTPUT)
     outputs = [(name, sketch_of_value(output_value(applied.root, name))) for name in names]
     unkeyed = [(address.without_keys, arguments) for address, arguments in instances]
@@ -41,7 +46,7 @@ def made_by(plan: Plan, inputs: Inputs) -> Made:
 
 
 def require_no_probe_error(plan: Plan, inputs: Inputs) -> None:
-    for error in plan.variant(inputs=inputs).site_errors:
+    for error in site_errors(plan.variant(inputs=inputs)):
         if error.cause and error.cause.origin is PROBE:
             raise CannotFix(f"{error.block} would still need the value at plan time")
 

@@ -1,0 +1,72 @@
+"""Two versions of one deployment, compared as if each had been applied."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from tfkeys.compare.applied import as_applied
+from tfkeys.compare.configured import Path, configured_in
+from tfkeys.compare.pairing import Instances, Pairs, twins
+from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.state import State
+from tfkeys.evaluation.plan import Plan
+from tfkeys.values.sameness import Sameness, sameness
+
+
+class Difference(NamedTuple):
+    # The instance's old address, and the setting that is not surely the same.
+    address: InstanceAddress
+    path: Path
+    sameness: Sameness
+
+
+class Comparison(NamedTuple):
+    old: Instances
+    new: Instances
+    # The old instances that are at another address now.
+    pairs: Pairs
+
+    @property
+    def kept(self) -> Pairs:
+        """Each old instance that is still there, moved or not."""
+        return {old: new for old in self.old if (new := self.pairs.get(old, old)) in self.new}
+
+    @property
+    def gone(self) -> list[InstanceAddress]:
+        return [old for old in self.old if self.pairs.get(old, old) not in self.new]
+
+    @property
+    def added(self) -> list[InstanceAddress]:
+        taken = set(self.kept.values())
+        return [new for new in self.new if new not in taken]
+
+    def differences(self) -> Iterator[Difference]:
+        for old, new in self.kept.items():
+            before, after = self.old[old].settings, self.new[new].settings
+            for path in before | after:
+                is_on_both = path in before and path in after
+                answer = sameness(before[path], after[path]) if is_on_both else Sameness.DIFFERENT
+                if answer is not Sameness.SAME:
+                    yield Difference(old, path, answer)
+
+
+def compare(
+    old: Plan,
+    new: Plan,
+    *,
+    state: State | None = None,
+    blocks: Collection[InstanceAddress] | None = None,
+    descending: bool = False,
+) -> Comparison:
+    """`state` is by the addresses of `old`, and `blocks` limits it to some blocks."""
+    before = configured_in(as_applied(old, state or {}, None, descending), blocks)
+    pairs: Pairs = {}
+    while True:
+        # What reads a moved instance can be paired only once that one has its old id back.
+        former = {now: was for was, now in pairs.items()}
+        after = configured_in(as_applied(new, state or {}, former, descending), blocks)
+        comparison = Comparison(before, after, pairs)
+        gone, added = {it: before[it] for it in comparison.gone}, {it: after[it] for it in comparison.added}
+        found = twins(gone, added, pairs)
+        if not found:
+            return comparison
+        pairs = pairs | found

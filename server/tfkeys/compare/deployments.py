@@ -1,0 +1,82 @@
+"""Which deployments of a root are compared, and with what.
+
+A root's `moved` blocks apply to all its deployments. So where there are blocks to write, those that nobody asked
+about are compared too, and have their say.
+"""
+
+from tfkeys.compare.evidence import IDENTIFIER_ATTRIBUTES
+from tfkeys.compare.judging import Compared
+from tfkeys.compare.moves import Obstacle
+from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.state import State
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
+from tfkeys.evaluation.deployed.prior_state import PriorState
+from tfkeys.evaluation.plan import Plan
+from tfkeys.workspace.base import Base
+from tfkeys.workspace.disk import InputError, shown
+from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.workspace.states import deployed, given_states, ledger_of
+
+
+def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Compared]]:
+    """Those that the options select, and the others. Raises InputError and LimitError."""
+    snapshot = base.current
+
+    def compared(deployment: Deployment) -> Compared:
+        if earlier := base.plan(deployment):
+            require_readable(base.snapshot, earlier, f" at {base.label}")
+        return _compared(snapshot, deployment, base.prior(deployment))
+
+    own = [compared(it) for it in snapshot.deployments(root)]
+    return own, [compared(it) for it in _others(snapshot, root, own)]
+
+
+def compared_with_states(snapshot: Snapshot, root: str) -> tuple[list[Compared], list[Compared]]:
+    """Those that were given a state, and the others. Raises InputError and LimitError."""
+    for binding in ledger_of(snapshot).given:
+        if binding.problem and len(binding.owners) > 1 and any(it.root == root for it in binding.owners):
+            raise InputError(binding.problem)
+    given = [(it, state) for it in snapshot.deployments(root) for state in given_states(snapshot, it)]
+    own, others = [_compared(snapshot, deployment, PriorState(state)) for deployment, state in given], []
+    for deployment in _others(snapshot, root, own):
+        state = deployed(snapshot, deployment).state
+        # Without its state, it can still say which addresses it declares.
+        prior = PriorRevision(snapshot.plan(deployment)) if state is None else PriorState(state)
+        others.append(_compared(snapshot, deployment, prior))
+        for it, (_, its_state) in zip(own, given, strict=True) if state is None else ():
+            shared = [origin for origin in it.transition.pairs if not _is_its_own(origin, it, its_state)]
+            it.transition.ruled_out = dict.fromkeys(shared, Obstacle.OTHER_STATES)
+    return own, others
+
+
+def _is_its_own(origin: InstanceAddress, compared: Compared, state: State) -> bool:
+    """Whether a move could not take another deployment's instance to the wrong key."""
+    old, new = origin.keys, compared.transition.pairs[origin].keys
+    identifiers = [it[name] for it in state.values() for name in IDENTIFIER_ATTRIBUTES if isinstance(it.get(name), str)]
+    lost = [key for key in old if key is not None and key not in new]
+    return all(isinstance(key, str) and any(it and it in key for it in identifiers) for key in lost)
+
+
+def _others(snapshot: Snapshot, root: str, own: list[Compared]) -> list[Deployment]:
+    if not any(it.transition.pairs for it in own):
+        return []
+    compared = [it.deployment for it in own]
+    return [it for it in ledger_of(snapshot).known(root).real if it not in compared]
+
+
+def _compared(snapshot: Snapshot, deployment: Deployment, prior: Prior) -> Compared:
+    with snapshot.modules.memo.budget():
+        require_readable(snapshot, snapshot.plan(deployment))
+        return Compared(snapshot, deployment, prior)
+
+
+def require_readable(snapshot: Snapshot, plan: Plan, when: str = "") -> None:
+    """What a broken file declares would look as if it had been deleted. Raises InputError."""
+    root, documents = snapshot.root(plan.setup.folder), snapshot.documents
+    files = [documents.parsed(path) for module in plan.modules for path in module.definitions.files]
+    for file in (*files, *root.var_files.values()):
+        for problem in file.problems if file else ():
+            line = documents.lines(problem.span.path).position(problem.span.start)[0] + 1
+            raise InputError(f"{shown(problem.span.path)}:{line}{when}: {problem.message}")

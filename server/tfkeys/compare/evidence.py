@@ -1,0 +1,204 @@
+"""Why a deployed instance and a declared one may be the same thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from tfkeys.compare.elements import element_of
+from tfkeys.compare.module_instances import differing_modules
+from tfkeys.compare.naming import comes_from_caller, naming_arguments, reads_its_element
+from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, ModulePath
+from tfkeys.evaluation.arguments import Role, arguments_of
+from tfkeys.evaluation.deployed.changes import Action, configuration_of, effect_of
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
+from tfkeys.evaluation.deployed.prior_state import PriorState
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.provider_blocks import provider_block_of
+from tfkeys.evaluation.scopes import Scope
+from tfkeys.providers.identifiers import Argument, formats_of
+from tfkeys.syntax.outline import Attribute
+from tfkeys.values.terms import fingerprint
+from tfkeys.values.value import HAS_UNKNOWN, Value, string
+
+IDENTIFIER_ATTRIBUTES = ("id", "arn", "self_link")
+# These are part of an identifier, and name nothing by themselves.
+_PLACES = {"location", "path", "project", "region", "resource_group_name", "zone"}
+
+
+class Evidence(IntEnum):
+    """What speaks for a pair, beyond equal arguments. Those alone would give Bob the `random_password` of Alice."""
+
+    NONE = 0
+    # Its arguments are made from its element, and no other instance of the block has them.
+    OWN_ARGUMENTS = 1
+    # The old key and the new one stand for the same element, or for the same instance of a module.
+    SAME_ELEMENT = 2
+    SAME_KEYS = 3
+    # Both have one name in the cloud, so the new one could not even be created while the old one is there.
+    SAME_IDENTIFIER = 4
+
+
+def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    configuration = configuration_of(scope, address.block, address.key)
+    # What is ignored still tells two instances apart, unless it is unknown or may have drifted.
+    configuration.ignored = [
+        path
+        for path in configuration.ignored
+        if path and (isinstance(prior, PriorState) or _is_unknown(configuration.request.body.argument(path[0])))
+    ]
+    return not prior.differences(origin, configuration) and _could_be_at(prior, origin, scope, address)
+
+
+def differs_only_where_ignored(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """That will do for one that has a name besides, which could not be changed in place."""
+    configuration = configuration_of(scope, address.block, address.key)
+    if not configuration.ignored:
+        return False
+    names = (it.name for it in naming_arguments(scope, address) if isinstance(it, Attribute))
+    is_named = any(configuration.catalog.forces_replacement(configuration.request, it) for it in names)
+    return is_named and not prior.differences(origin, configuration) and _could_be_at(prior, origin, scope, address)
+
+
+def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """Whether the arguments that spell its ARN or id are the same, and any others can be changed in place."""
+    configuration, names = configuration_of(scope, address.block, address.key), identifying_arguments(address)
+    configuration.ignored = []
+    if all(configuration.written(name).is_null for name in names - _PLACES):
+        return False
+    differences = prior.differences(origin, configuration)
+    is_in_place = all(
+        it.name not in names and effect_of(it, configuration).at_most is Action.UPDATE for it in differences
+    )
+    return is_in_place and _could_be_at(prior, origin, scope, address)
+
+
+def identifying_arguments(address: InstanceAddress) -> set[str]:
+    formats = (it for name in IDENTIFIER_ATTRIBUTES for it in formats_of(address.block.type, name))
+    found = {part.name for it in formats for part in it.parts if isinstance(part, Argument)}
+    return found if address.block.kind is AddressKind.RESOURCE else set()
+
+
+def _could_be_at(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    if prior.is_tainted(origin):
+        return False
+    if isinstance(prior, PriorRevision):
+        if origin.has_stand_in and not prior.surely_has(origin, scope.plan, address):
+            return False
+        return _surroundings(prior.instances[origin].scope, origin) == _surroundings(scope, address)
+    assert isinstance(prior, PriorState)
+    provider = provider_block_of(scope.module, address.block)
+    return prior.provider_alias(origin) in (None, provider[1].name.partition(".")[2] if provider else "")
+
+
+def _is_unknown(value: Value | None) -> bool:
+    return value is not None and bool(value.flags & HAS_UNKNOWN)
+
+
+def _surroundings(scope: Scope, address: InstanceAddress) -> list[object]:
+    """The provider configuration, which says where the instance is, and what its provisioners run."""
+    found: list[object] = []
+    if provider := provider_block_of(scope.module, address.block):
+        found.append((provider[0].path, provider[1]))
+    if scope.module.declared_block(address.block).nested("provisioner"):
+        for it in arguments_of(scope, address.block, address.key):
+            if it.role is Role.PROVISIONER:
+                found.append(
+                    (it.path, it.attribute.text if "self" in it.bindings else fingerprint(it.value) or object())
+                )
+    return found
+
+
+def key_evidence(
+    prior: Prior,
+    origin: InstanceAddress,
+    scope: Scope,
+    address: InstanceAddress,
+    modules: set[tuple[ModulePath, ModulePath]],
+) -> Evidence:
+    """`modules` are the old and new module instances of the pairs so far."""
+    old_scope = prior.instances[origin].scope if isinstance(prior, PriorRevision) else None
+    old, new = list(_keyed_steps(old_scope, origin)), list(_keyed_steps(scope, address))
+    if origin.module != address.module and differing_modules(origin, address) in modules:
+        old, new = ([it for it in steps if it[1].kind is not AddressKind.MODULE] for steps in (old, new))
+        if [it[2] for it in old] == [it[2] for it in new]:
+            return Evidence.SAME_ELEMENT
+    lost = [it for it in old if it[2] not in [other[2] for other in new]]
+    gained = [it for it in new if it[2] not in [other[2] for other in old]]
+    # A block that gains or loses `count` keeps its only instance.
+    if not (lost and gained) and all(_is_only_instance(*it) for it in (*lost, *gained)):
+        return Evidence.SAME_KEYS
+    # A state does not say what a position stood for. It may have been Alice, in a list of one.
+    may_be_another = lost and gained and old_scope is None and not naming_arguments(scope, address)
+    if not may_be_another and _only_changes_repetition(prior, origin, address, lost, gained):
+        return Evidence.SAME_KEYS
+    if lost and gained and all(any(_stand_for_one_element(was, now) for now in gained) for was in lost):
+        return Evidence.SAME_ELEMENT
+    return Evidence.NONE
+
+
+_Step = tuple[Scope | None, Address, Key]
+
+
+def _keyed_steps(scope: Scope | None, address: InstanceAddress) -> Iterator[_Step]:
+    """Each block on the way to an instance that has a key, with the module instance that holds it."""
+    if address.key is not None:
+        yield scope, address.block, address.key
+    for step in reversed(address.module):
+        scope = scope.parent if scope else None
+        if step.key is not None:
+            yield scope, Address(AddressKind.MODULE, step.name), step.key
+
+
+def _is_only_instance(scope: Scope | None, address: Address, key: Key) -> bool:
+    return key == 0 and (scope is None or len(expansion(scope, address).instances) == 1)
+
+
+def _only_changes_repetition(
+    prior: Prior, origin: InstanceAddress, address: InstanceAddress, lost: list[_Step], gained: list[_Step]
+) -> bool:
+    """A block with one instance goes from one of `count`, `for_each` and neither to another, as a flag's may."""
+    if origin.without_keys != address.without_keys or len({it[1] for it in (*lost, *gained)}) != 1:
+        return False
+    if len({type(it[2]) for it in (*lost, *gained)}) < len(lost) + len(gained):
+        return False
+    # A list of one has an element to go by.
+    if lost and gained and any(it[0] and isinstance(it[2], int) and element_of(it[0], *it[1:]) for it in lost + gained):
+        return False
+    others = (it for it in prior.addresses if it.block == origin.block and it.without_keys == origin.without_keys)
+    kept = [at for at, (old, new) in enumerate(zip(origin.keys, address.keys, strict=True)) if old == new]
+    was_alone = all(it == origin or any(it.keys[at] != origin.keys[at] for at in kept) for it in others)
+    return was_alone and all(scope and len(expansion(scope, block).instances) == 1 for scope, block, _ in gained)
+
+
+def _stand_for_one_element(old: _Step, new: _Step) -> bool:
+    (old_names, old_parts), (new_names, new_parts) = _element(*old), _element(*new)
+    # Equal values under two keys say little: Alice and Bob may both be "admin".
+    return bool(old_names & (new_names | new_parts) or old_parts & new_names)
+
+
+def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[object], set[object]]:
+    """What identifies an instance's element, and what may identify it under another key.
+
+    The first is its key, or what a counted list holds there. The second is its `each.value` or, since a list of objects
+    often becomes a map by one of their attributes, those.
+    """
+    element = element_of(scope, address, key) if scope else None
+    name, value = fingerprint(string(str(key))), fingerprint(element) if element else None
+    if not isinstance(key, int):
+        return {name}, {value} - {None}
+    attributes = element.parts if element and element.kind in ("object", "map") else ()
+    return {name, value} - {None}, {fingerprint(it) for it in attributes if isinstance(it.data, str)}
+
+
+def has_own_arguments(origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """Whether its arguments may name it, and are made from what has changed in its address."""
+    # Where a position or no key at all becomes a key, no element has left and none has joined.
+    is_restructured = list(map(type, origin.keys)) != list(map(type, address.keys))
+    arguments = naming_arguments(scope, address, with_settings=is_restructured and origin.key != address.key)
+    if origin.key not in (None, address.key) and address.key is not None:
+        return any(map(reads_its_element, arguments))
+    if origin.module and address.module and origin.module != address.module:
+        return any(comes_from_caller(scope, it) for it in arguments)
+    return bool(arguments)

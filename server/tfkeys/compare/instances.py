@@ -1,0 +1,140 @@
+"""What a plan on top of what is deployed does to each managed instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from tfkeys.checks.blame import own_call
+from tfkeys.checks.deployed import on_top_of
+from tfkeys.checks.model import Location, Texts, locate
+from tfkeys.compare.report import ActionName, InstanceChange
+from tfkeys.config.addresses import AddressKind, InstanceAddress, call_address
+from tfkeys.config.moves import in_reading_order
+from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
+from tfkeys.evaluation.imports import is_imported
+from tfkeys.evaluation.instances import has_example_key
+from tfkeys.evaluation.moves import declarations_of, unavailable_calls
+from tfkeys.evaluation.plan import Plan, PlannedInstance
+
+_NAMES: dict[Action, ActionName] = {Action.UPDATE: "update", Action.REPLACE: "replace", Action.CREATE: "create"}
+
+
+class InstanceChanges:
+    def __init__(self, fresh: Plan, prior: Prior, texts: Texts) -> None:
+        self.fresh = fresh
+        self.plan = on_top_of(fresh, prior)
+        self.prior = prior
+        self.base = prior if isinstance(prior, PriorRevision) else None
+        self._texts = texts
+
+    @cached_property
+    def declared(self) -> dict[InstanceAddress, PlannedInstance]:
+        return {it.address: it for it in self.plan.instances}
+
+    @cached_property
+    def not_compared(self) -> dict[InstanceAddress, str]:
+        """The calls, without keys, whose module is missing on one side or both, each with the reason."""
+        earlier = unavailable_calls(self.base.plan) if self.base else {}
+        found = {call: f"its earlier module is not at hand ({why})" for call, why in earlier.items()}
+        return found | dict(unavailable_calls(self.plan))
+
+    def is_compared(self, address: InstanceAddress) -> bool:
+        if address.block.kind is not AddressKind.RESOURCE or has_example_key(address):
+            return False
+        path = address.without_keys.module if self.not_compared else ()
+        calls = (InstanceAddress(path[:depth], call_address(step.name)) for depth, step in enumerate(path))
+        return not any(call in self._unseen_calls for call in calls)
+
+    @cached_property
+    def _unseen_calls(self) -> set[InstanceAddress]:
+        """Those that are not compared, and those that a `moved` block makes of them."""
+        found = set(self.not_compared)
+        for move in declarations_of(self.plan).moves:
+            source, target = move.from_root
+            if source.without_keys in found:
+                found.add(target.without_keys)
+        return found
+
+    @cached_property
+    def gone(self) -> dict[InstanceAddress, InstanceAddress]:
+        """By deployed address: where an instance that is no longer declared ends up."""
+        moved = arrivals(self.plan).moved.addresses
+        return {origin: it for origin, it in moved.items() if it not in self.declared and self.is_compared(it)}
+
+    @cached_property
+    def new(self) -> list[InstanceAddress]:
+        origins = arrivals(self.plan).origins
+        return [it for it in self.declared if it not in origins and self.is_compared(it)]
+
+    @cached_property
+    def imported(self) -> list[InstanceAddress]:
+        return [it for it in self.new if is_imported(self.declared[it].scope, it.block, it.key)]
+
+    def location(self, address: InstanceAddress) -> Location | None:
+        scope = self.plan.scope_at(address.module)
+        block = scope.module.block(address.block) if scope else None
+        if scope is None or block is None:
+            return None
+        span = block.header_place.span
+        return (
+            own_call(scope.module, self._texts) if self._texts.is_downloaded(span.path) else locate(self._texts, span)
+        )
+
+    def by_address(self) -> Mapping[tuple[InstanceAddress, ActionName], InstanceChange]:
+        found = {(address, it.action): it for address, it in (*self._of_gone(), *self._of_declared())}
+        return dict(sorted(found.items(), key=lambda it: in_reading_order(it[0][0])))
+
+    def _entry(
+        self,
+        address: InstanceAddress,
+        origin: InstanceAddress | None,
+        action: ActionName,
+        certain: bool,
+        reason: str = "",
+    ) -> tuple[InstanceAddress, InstanceChange]:
+        moved_from = str(origin) if origin and origin != address else None
+        certain = certain and not address.has_stand_in
+        return address, InstanceChange(str(address), action, certain, self.location(address), moved_from, reason=reason)
+
+    def _of_gone(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
+        declarations = declarations_of(self.plan)
+        unlisted = [address for address in self.declared if address.has_stand_in]
+        for origin, address in self.gone.items():
+            others = self.declared if address.has_stand_in else unlisted
+            may_stay = any(may_be_one(address, other) for other in others)
+            if may_stay and not self.base:
+                continue
+            may_not_exist = self.base and self.base.instances[origin].conditional_on
+            action: ActionName = "forget" if declarations.forgets(address) else "destroy"
+            reason = "its keys are not known; --state has them" if origin.has_stand_in else ""
+            yield self._entry(address, origin, action, not (may_stay or may_not_exist), reason)
+
+    def _of_declared(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
+        imported = set(self.imported)
+        for address, instance in self.declared.items():
+            if not self.is_compared(address) or address in imported:
+                continue
+            change = change_of(instance.scope, address.block, address.key)
+            origin = change.origin
+            if self.base and origin and not self.base.surely_keeps(origin, self.plan, address):
+                yield self._entry(address, origin, "destroy", False, "whether it stays depends on an opaque value")
+            # Against a state, every opaque argument would be one that may have changed.
+            if change.at_most is not Action.NONE and (self.base or change.surely is not Action.NONE):
+                certain = change.is_certain and instance.conditional_on is None
+                reason = change.reason or (
+                    f"it depends on {it.origin.message}" if (it := instance.conditional_on) else ""
+                )
+                yield self._entry(address, origin, _NAMES[change.at_most], certain, reason)
+            elif origin and origin != address:
+                yield self._entry(address, origin, "move", instance.conditional_on is None)
+
+    @property
+    def undecided(self) -> list[InstanceAddress]:
+        """Against a state: the instances whose keys or arguments hang on opaque values."""
+        compared = (it for it in self.declared.values() if self.is_compared(it.address) and not self.base)
+        changes = {it.address: change_of(it.scope, it.address.block, it.address.key) for it in compared}
+        unsure = (address for address, it in changes.items() if it.surely is Action.NONE and not it.is_certain)
+        return [address for address in unsure if address not in self.imported]

@@ -1,0 +1,196 @@
+"""Deployed instances that lose their address, matched with declared ones that are configured alike."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tfkeys.compare.evidence import (
+    Evidence,
+    differs_only_where_ignored,
+    has_own_arguments,
+    has_same_identifier,
+    identifying_arguments,
+    is_configured_alike,
+    key_evidence,
+)
+from tfkeys.compare.instances import InstanceChanges
+from tfkeys.compare.module_instances import Kinship, ModuleInstances, differing_modules
+from tfkeys.compare.naming import texts_in
+from tfkeys.config.addresses import AddressKind, InstanceAddress, ModulePath
+from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of, configuration_of
+from tfkeys.evaluation.moves import declarations_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Scope
+from tfkeys.evaluation.worlds import OnTopOf
+
+# By deployed address: the declared one.
+Pairs = dict[InstanceAddress, InstanceAddress]
+
+
+class Candidate(NamedTuple):
+    old: InstanceAddress
+    new: InstanceAddress
+    evidence: Evidence
+
+    @property
+    def likeness(self) -> tuple[int, ...]:
+        old, new = self.old, self.new
+        return self.evidence, old.without_keys == new.without_keys, old.module == new.module, old.block == new.block
+
+
+def scope_in(plan: Plan, address: InstanceAddress) -> Scope:
+    scope = plan.scope_at(address.module)
+    assert scope is not None
+    return scope
+
+
+def is_altered(plan: Plan, address: InstanceAddress, at_least: Action = Action.UPDATE) -> bool:
+    return change_of(scope_in(plan, address), address.block, address.key).surely >= at_least
+
+
+class Matcher:
+    def __init__(self, changes: InstanceChanges) -> None:
+        self.changes = changes
+        self.prior = changes.prior
+        self.moved = arrivals(changes.plan).moved.addresses
+        self.origins = arrivals(changes.plan).origins
+        forgets = declarations_of(changes.plan).forgets
+        self.gone = [origin for origin, address in changes.gone.items() if not forgets(address)]
+        self.new = list(changes.new)
+        if not changes.base:
+            # A state has the result of a data source only under its old address.
+            self.gone += [it for it, now in self.moved.items() if _is_data(it) and now not in changes.declared]
+            self.new += [it for it in changes.declared if _is_data(it) and it not in self.origins]
+        self._deployed_by_type = defaultdict(list)
+        for origin in self.prior.addresses:
+            self._deployed_by_type[origin.block.kind, origin.block.type].append(origin)
+        self._indexes: dict[object, dict[object, list[InstanceAddress]]] = {}
+        self._modules = ModuleInstances(changes)
+        self.plans: dict[frozenset[object], Plan] = {frozenset(): changes.plan}
+        # The pairs that hold without any other.
+        self.direct: set[InstanceAddress] = set()
+
+    def assuming(self, pairs: Pairs) -> Plan:
+        """The plan as it would be with `moved` blocks for the pairs."""
+        key = frozenset(pairs.items())
+        if key not in self.plans:
+            self.plans[key] = self.changes.fresh.variant(OnTopOf(self.prior, dict(pairs)))
+        return self.plans[key]
+
+    @cached_property
+    def staying(self) -> list[InstanceAddress]:
+        """The declared instances that have a deployed one as the files stand."""
+        return [it for it in self.changes.declared if it in self.origins and self.changes.is_compared(it)]
+
+    def altered(self, pairs: Pairs) -> list[InstanceAddress]:
+        """Those that stay, and change even with the pairs. Moves cause no change, so most need no second look."""
+        return [it for it in self.staying if is_altered(self.changes.plan, it) and is_altered(self.assuming(pairs), it)]
+
+    def spread(self, pairs: Pairs) -> Pairs:
+        """An instance that reads the id of another has a twin only once that one has."""
+        while found := best_of(self.candidates(self.gone, self.new, pairs)):
+            self.direct.update(() if pairs else found)
+            pairs = pairs | found
+        return pairs
+
+    def candidates(
+        self, olds: Sequence[InstanceAddress], news: Sequence[InstanceAddress], pairs: Pairs
+    ) -> Iterator[Candidate]:
+        """Among those that have no pair yet: each two that are configured alike."""
+        free, taken, plan = set(olds) - pairs.keys(), set(pairs.values()), self.assuming(pairs)
+        types, modules = {it.block.type for it in free}, paired_modules(pairs)
+        for new in (it for it in news if it.block.type in types and it not in taken):
+            scope = scope_in(plan, new)
+            narrowed = self._narrowed(scope, new)
+            alike = [it for it in narrowed if is_configured_alike(self.prior, it, scope, new)]
+            alike = alike or [it for it in narrowed if differs_only_where_ignored(self.prior, it, scope, new)]
+            if not alike and identifying_arguments(new):
+                namesakes = (it for it in self._narrowed(scope, new, identifying_arguments(new)) if it in free)
+                for old in (it for it in namesakes if has_same_identifier(self.prior, it, scope, new)):
+                    yield Candidate(old, new, Evidence.SAME_IDENTIFIER)
+            by_block: defaultdict[object, list[InstanceAddress]] = defaultdict(list)
+            for it in alike:
+                by_block[it.without_keys].append(it)
+                by_block[it.module, it.block].append(it)
+            for old in (it for it in alike if it in free and self.moved[it] != new):
+                stays_in_module = old.module == new.module or differing_modules(old, new) in modules
+                same = by_block[(old.module, old.block) if stays_in_module else old.without_keys]
+                # A list may hold one element twice.
+                stands_out = len(same) == 1 or all(it in free and _is_repeat(it, old, new) for it in same)
+                yield Candidate(old, new, self.evidence(old, scope, new, modules, stands_out))
+
+    def evidence(
+        self,
+        old: InstanceAddress,
+        scope: Scope,
+        new: InstanceAddress,
+        modules: set[tuple[ModulePath, ModulePath]],
+        stands_out: bool = True,
+    ) -> Evidence:
+        """`stands_out` says that no other deployed instance of its block has its arguments."""
+        by_keys = key_evidence(self.prior, old, scope, new, modules)
+        if _is_data(new):
+            return max(by_keys, Evidence.OWN_ARGUMENTS)
+        kinship = Kinship.UNDISPUTED if differing_modules(old, new) in modules else self._modules.kinship(old, new)
+        if kinship is Kinship.STRANGERS:
+            return Evidence.NONE
+        if stands_out and has_own_arguments(old, scope, new):
+            return max(by_keys, Evidence.OWN_ARGUMENTS)
+        return Evidence.NONE if kinship is Kinship.DOUBTFUL and by_keys is Evidence.SAME_KEYS else by_keys
+
+    def _narrowed(self, scope: Scope, new: InstanceAddress, only: Collection[str] = ()) -> Sequence[InstanceAddress]:
+        """The deployed instances of its type, narrowed by the argument that tells most, to spare comparing all."""
+        type_ = new.block.kind, new.block.type
+        found, configuration = self._deployed_by_type[type_], configuration_of(scope, new.block, new.key)
+        for name in (it for it in configuration.request.body.argument_names() if it in only or not only):
+            if len(found) > 1 and configuration.unknown_difference(name) and not configuration.ignores(name):
+                return ()
+            if (
+                len(found) > 1
+                and (planned := configuration.planned(name)).wholly_known
+                and (texts := texts_in(planned))
+            ):
+                if (type_, name) not in self._indexes:
+                    index = self._indexes[type_, name] = defaultdict(list)
+                    for origin in self._deployed_by_type[type_]:
+                        value = self.prior.attribute(origin, name, planned)
+                        index[texts_in(value) if value and value.wholly_known else None].append(origin)
+                narrowed = [it for key in (texts, None) for it in self._indexes[type_, name].get(key, ())]
+                if len(narrowed) < len(found) and not any(path[:1] == (name,) for path in configuration.ignored):
+                    found = narrowed
+        return found
+
+
+def paired_modules(pairs: Pairs) -> set[tuple[ModulePath, ModulePath]]:
+    return {differing_modules(old, new) for old, new in pairs.items() if old.module and new.module}
+
+
+def best_of(candidates: Iterator[Candidate], least: Evidence = Evidence.OWN_ARGUMENTS) -> Pairs:
+    """The pairs in which each side has no other candidate that is as good."""
+    by_old, by_new = defaultdict(list), defaultdict(list)
+    for it in candidates:
+        if it.evidence >= least:
+            by_old[it.old].append(it)
+            by_new[it.new].append(it)
+    best = (it for it in map(_only_best, by_old.values()) if it)
+    return {it.old: it.new for it in best if _only_best(by_new[it.new]) == it}
+
+
+def _only_best(candidates: list[Candidate]) -> Candidate | None:
+    first, *rest = sorted(candidates, key=lambda it: it.likeness, reverse=True)
+    rivals = (it for it in rest if it.likeness == first.likeness)
+    # Of an element that a list holds twice, the first is kept.
+    repeats = (it.evidence and it.new == first.new and _is_repeat(it.old, first.old, first.new) for it in rivals)
+    return first if all(repeats) else None
+
+
+def _is_repeat(other: InstanceAddress, old: InstanceAddress, new: InstanceAddress) -> bool:
+    """Whether it is another position of a list that becomes a set."""
+    return other.whole_block == old.whole_block and isinstance(other.key, int) and isinstance(new.key, str)
+
+
+def _is_data(address: InstanceAddress) -> bool:
+    return address.block.kind is AddressKind.DATA

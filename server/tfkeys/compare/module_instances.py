@@ -1,0 +1,71 @@
+"""Whether a module instance at a new address may be an old one, going by all that is in the two."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from tfkeys.compare.instances import InstanceChanges
+from tfkeys.compare.naming import texts_in
+from tfkeys.config.addresses import InstanceAddress, ModulePath
+from tfkeys.evaluation.deployed.changes import configuration_of
+from tfkeys.values.value import HAS_UNKNOWN, Value
+
+
+class Kinship(Enum):
+    UNDISPUTED = auto()
+    # Something in it is configured otherwise, so it may be another use of the same module.
+    DOUBTFUL = auto()
+    # Something in it is named after the call or its key, and changes with that: Alice has left and Bob has joined.
+    STRANGERS = auto()
+
+
+def differing_modules(origin: InstanceAddress, address: InstanceAddress) -> tuple[ModulePath, ModulePath]:
+    """The module instances of the two, less the inner calls that they have in common."""
+    old, new = origin.module, address.module
+    while old and new and old[-1] == new[-1]:
+        old, new = old[:-1], new[:-1]
+    return old, new
+
+
+class ModuleInstances:
+    def __init__(self, changes: InstanceChanges) -> None:
+        self._changes = changes
+        self._found: dict[tuple[ModulePath, ModulePath], Kinship] = {}
+
+    def kinship(self, origin: InstanceAddress, address: InstanceAddress) -> Kinship:
+        old, new = differing_modules(origin, address)
+        if not (old and new):
+            return Kinship.UNDISPUTED
+        if (old, new) not in self._found:
+            self._found[old, new] = self._judged(old, new)
+        return self._found[old, new]
+
+    def _judged(self, old: ModulePath, new: ModulePath) -> Kinship:
+        differing = list(self._differing(old, new))
+        labels = [(old[-1].name, new[-1].name), (old[-1].key, new[-1].key)]
+        for was, now in labels:
+            if not (isinstance(was, str) and isinstance(now, str)) or was == now:
+                continue
+            for before, after in differing:
+                if _has_word(before - after, was) and _has_word(after - before, now):
+                    return Kinship.STRANGERS
+        return Kinship.DOUBTFUL if differing and old[-1].name != new[-1].name else Kinship.UNDISPUTED
+
+    def _differing(self, old: ModulePath, new: ModulePath) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+        """The old texts and the new ones, of each argument that differs between two instances in the same place."""
+        prior, declared = self._changes.prior, self._changes.declared
+        for origin in (it for it in self._changes.gone if it.module[: len(old)] == old):
+            counterpart = declared.get(origin._replace(module=new + origin.module[len(old) :]))
+            if counterpart is None:
+                continue
+            configuration = configuration_of(counterpart.scope, origin.block, origin.key)
+            for difference in prior.differences(origin, configuration):
+                now: Value = configuration.written(difference.name)
+                # An unknown value most likely reads a neighbour, which is new until it has been paired.
+                if not now.flags & HAS_UNKNOWN:
+                    was = prior.attribute(origin, difference.name, now)
+                    yield texts_in(was) if was else frozenset(), texts_in(now)
+
+
+def _has_word(texts: frozenset[str], word: str) -> bool:
+    return any(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", it, re.IGNORECASE) for it in texts)

@@ -1,0 +1,94 @@
+"""What a reader of a diff should know besides the changes."""
+
+from collections.abc import Iterator
+
+from tfkeys.checks.model import Location, Texts, locate
+from tfkeys.compare.instances import InstanceChanges
+from tfkeys.compare.moves import Obstacle, Transition
+from tfkeys.compare.report import Note
+from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.moves import Move, address_at, steps_of
+from tfkeys.config.settings import nearest
+from tfkeys.evaluation.moves import declarations_of
+from tfkeys.validation.errors import site_errors
+from tfkeys.wording import counted
+
+
+def notes_on(changes: InstanceChanges, transition: Transition, texts: Texts) -> Iterator[Note]:
+    yield from _failing_sites(changes, texts)
+    yield from _faulty_moves(changes, transition, texts)
+    yield from _shifted_lists(changes, transition)
+    yield from _calls_not_compared(changes)
+    if undecided := changes.undecided:
+        message = f"{_some(undecided)} could not be compared with the state in full, since opaque values decide"
+        yield Note("not-compared", message)
+    if changes.imported:
+        yield Note("import", f"{_some(changes.imported)} would be imported")
+
+
+def _some(addresses: list[InstanceAddress]) -> str:
+    return f"{addresses[0]} and {counted(len(addresses) - 1, 'other')}" if len(addresses) > 1 else str(addresses[0])
+
+
+def _failing_sites(changes: InstanceChanges, texts: Texts) -> Iterator[Note]:
+    failing = {it.block: it for it in site_errors(changes.plan) if it.conditional_on is None}
+    for block, error in failing.items():
+        message = f"the {error.attribute.name} of {block} fails, so this change does not plan; see `tfkeys check`"
+        yield Note("fails", message, locate(texts, error.place.span))
+
+
+def _faulty_moves(changes: InstanceChanges, transition: Transition, texts: Texts) -> Iterator[Note]:
+    def where(move: Move) -> Location | None:
+        return locate(texts, move.block.header_place.span) if move.block else None
+
+    moved, moves = transition.as_written, transition.declarations.moves
+    refused = transition.refused(moves) | dict.fromkeys(moved.cycle, Obstacle.CYCLE)
+    for move, obstacle in refused.items():
+        yield Note("refused-move", f"the move from {move.source} makes the plan fail: {obstacle.value}", where(move))
+    for move in moved.blocked:
+        yield Note("refused-move", f"{move.source} does not move: {Obstacle.TAKEN.value}", where(move))
+    # A module's block has done its job if it moves something for any one of the module's callers.
+    working = {move.block for move in set(moves) - set(moved.unmatched)}
+    for move in {it.block: it for it in moved.unmatched if it.block not in working and it not in refused}.values():
+        if _is_suspect(move, changes, transition, texts):
+            hint = nearest(str(move.from_root[0]), [str(it) for it in changes.gone.values()])
+            yield Note(
+                "unmatched-move",
+                f"nothing is deployed at {move.source}, so its `moved` block does nothing{hint}",
+                where(move),
+            )
+
+
+def _is_suspect(move: Move, changes: InstanceChanges, transition: Transition, texts: Texts) -> bool:
+    """A block that has been applied matches nothing either, and people keep those."""
+    if move.block is None or texts.is_downloaded(move.block.header_place.span.path):
+        return False
+    source = steps_of(move.from_root[0].without_keys)[:-1]
+    unlisted = [*changes.not_compared, *(it.without_keys for it in transition.deployed if it.has_stand_in)]
+    if any(all(one == other for one, other in zip(source, steps_of(it), strict=False)) for it in unlisted):
+        return False
+    if changes.base:
+        return all(it[:3] != move[:3] for it in declarations_of(changes.base.plan).moves)
+    # A state does not say which blocks are new. One whose target is about to be created has not been applied.
+    targets = [it.target for it in transition.as_written.statements if it.move == move]
+    return any(steps_of(address)[: len(target)] == target for target in targets for address in changes.new)
+
+
+def _shifted_lists(changes: InstanceChanges, transition: Transition) -> Iterator[Note]:
+    shifted: dict[InstanceAddress, set[int]] = {}
+    for origin, target in transition.pairs.items():
+        old, new = steps_of(transition.as_written.addresses[origin]), steps_of(target)
+        differing = [at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now]
+        if len(old) == len(new) and len(differing) == 1 and all(isinstance(it[differing[0]], int) for it in (old, new)):
+            shifted.setdefault(address_at(old[: differing[0]]), set()).add(old[differing[0]])
+    for block, positions in shifted.items():
+        message = (
+            f"the list that {block} counts over has shifted, which gives {counted(len(positions), 'element')} "
+            "another position. Convert it to for_each first, in a change of its own"
+        )
+        yield Note("shifted-list", message, changes.location(block))
+
+
+def _calls_not_compared(changes: InstanceChanges) -> Iterator[Note]:
+    for call, reason in changes.not_compared.items():
+        yield Note("not-compared", f"{call} was not compared: {reason}", changes.location(call))

@@ -1,0 +1,59 @@
+"""Which deployed instances have a twin at another address: one that a plan would keep if it were moved there."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from tfkeys.compare.instances import InstanceChanges
+from tfkeys.compare.matching import Matcher, Pairs, best_of, is_altered
+from tfkeys.compare.readers import confirmed_by_readers, disowned, upstream_of
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.evaluation.deployed.changes import Action
+
+
+class Twins(NamedTuple):
+    pairs: Pairs
+    # By deployed address: the other blocks, without keys, whose moves the pair may rely on.
+    relies_on: Mapping[InstanceAddress, Collection[InstanceAddress]]
+    # By deployed address, for those with no pair: a new instance that is configured alike.
+    lookalikes: Pairs
+
+
+def twins_in(changes: InstanceChanges) -> Twins:
+    matcher = Matcher(changes)
+    gone, pairs = matcher.gone, _found(matcher)
+    if strays := disowned(matcher, pairs):
+        matcher.gone = [it for it in matcher.gone if it not in strays]
+        pairs = _found(matcher)
+    plan = matcher.assuming(pairs)
+    lookalikes: Pairs = {}
+    for it in matcher.candidates(gone, matcher.new, pairs):
+        lookalikes.setdefault(it.old, it.new)
+    # Such as one whose `replace_triggered_by` fires.
+    managed = {old: new for old, new in pairs.items() if new.block.kind is AddressKind.RESOURCE}
+    pairs = {old: new for old, new in managed.items() if not is_altered(plan, new, Action.REPLACE)}
+    blocks = {it.without_keys for it in pairs.values()}
+    relies_on = {
+        old: blocks.intersection(upstream_of(plan, new)) for old, new in pairs.items() if old not in matcher.direct
+    }
+    return Twins(_displaced(matcher, pairs) | pairs, relies_on, lookalikes)
+
+
+def _found(matcher: Matcher) -> Pairs:
+    pairs = matcher.spread({})
+    while confirmed := confirmed_by_readers(matcher, pairs):
+        pairs = matcher.spread(pairs | confirmed)
+    return pairs
+
+
+def _displaced(matcher: Matcher, pairs: Pairs) -> Pairs:
+    """Twins of which one's address stays in use, as in a list that has shifted. Blocks can move few of those."""
+    origins = matcher.origins
+    altered = dict.fromkeys(
+        it for it in matcher.altered(pairs) if it.module or it.key != origins[it].key or it.key is not None
+    )
+    if not altered:
+        return {}
+    olds, news = [*matcher.gone, *map(origins.__getitem__, altered)], [*matcher.new, *altered]
+    found = best_of(matcher.candidates(olds, news, pairs))
+    moving = {old: new for old, new in found.items() if matcher.moved[old] != new}
+    return {old: new for old, new in moving.items() if matcher.moved[old] in altered or new in altered}

@@ -1,0 +1,65 @@
+"""Evaluating an attribute in a module instance."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tfkeys.evaluation.expressions.evaluator import MAX_STEPS, Bindings, Evaluator
+from tfkeys.evaluation.scopes import Scope
+from tfkeys.evaluation.symbolic import SymbolicEvaluator
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Attribute
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import ANY
+from tfkeys.values.value import Value, opaque
+
+_STEPS_PER_ATTRIBUTE = 20
+
+
+class Outcome(NamedTuple):
+    # If it fails, this is opaque.
+    value: Value
+    # Its own errors, and not those of what it refers to. Some may be conditional on an opaque input.
+    errors: tuple[EvalError, ...] = ()
+
+
+def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Node | None = None) -> Outcome:
+    """Evaluate an attribute or, with `node`, a part of it. It never raises."""
+    names = ScopeNames(scope)
+    is_symbolic = scope.plan.is_symbolic
+    evaluator = (
+        SymbolicEvaluator(scope, names, attribute, bindings) if is_symbolic else Evaluator(names, attribute, bindings)
+    )
+    value = evaluator.run(node)
+    scope.memo.spend(min(evaluator.steps, MAX_STEPS) + _STEPS_PER_ATTRIBUTE)
+    errors = tuple(evaluator.possible_errors)
+    cause: Cause | None = value.data.cause if value.flags and value.is_opaque else None
+    if cause and cause.error and cause.place in (None, attribute.place_of(node or attribute.tree)):
+        errors += (cause.error,)
+    return Outcome(value, errors)
+
+
+def evaluate(scope: Scope, attribute: Attribute, bindings: Bindings | None = None, node: Node | None = None) -> Value:
+    return outcome_of(scope, attribute, bindings or {}, node).value
+
+
+class ScopeNames:
+    """Implements `evaluator.Names` for a module instance."""
+
+    __slots__ = ("engine", "files", "scope")
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.engine = scope.plan.engine
+        self.files = scope.plan.files
+
+    def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
+        return self.scope.plan.resolve(self.scope, root, steps)
+
+
+def undeclared(name: object) -> Value:
+    """A value and not an exception, since Terraform rejects such a name even inside `try`."""
+    error = EvalError(ErrorKind.UNDECLARED, f"{name} is not declared")
+    return opaque(ANY, Cause(CauseKind.FAILED, error.message, error=error))

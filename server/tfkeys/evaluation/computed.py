@@ -1,0 +1,86 @@
+"""The computed attribute that an unknown comes from, and what could make it known."""
+
+from typing import NamedTuple
+
+from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.provider_blocks import provider_of
+from tfkeys.evaluation.resources import ResourceInstance
+from tfkeys.evaluation.scopes import PlanContext, Scope
+from tfkeys.providers.identifiers import Argument, Context, Part, format_for, formats_of
+from tfkeys.providers.releases import measured_block
+from tfkeys.providers.request import Provider
+from tfkeys.providers.schema import OPTIONAL
+from tfkeys.syntax.outline import Block
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.value import NULL, Value
+
+# Stands for a text that we lack. It meets only the preconditions that nearly any text does.
+_ANY_TEXT = "?"
+
+
+class ComputedAttribute(NamedTuple):
+    scope: Scope
+    address: Address
+    name: str
+
+    @property
+    def block(self) -> Block:
+        return self.scope.module.declared_block(self.address)
+
+    @property
+    def provider(self) -> Provider:
+        return provider_of(self.scope, self.address, self.block)
+
+    def planned(self, name: str) -> Value:
+        """Any of the resource's attributes, in its first instance."""
+        for key in expansion(self.scope, self.address).instances:
+            value: Value = ResourceInstance(self.scope, self.address, key, self.block).value(name).data[name]
+            return value
+        return NULL
+
+    @property
+    def can_be_set(self) -> bool:
+        """Whether the provider computes it only because the block leaves it out."""
+        schema = measured_block(self.provider, "resource", self.address.type)
+        field = schema and schema.fields.get(self.name)
+        # The SDK declares every `id` optional.
+        return bool(field and OPTIONAL in field.flags) and self.name not in ("id", "tags_all", *self.block.attributes)
+
+    @property
+    def parts(self) -> list[Part]:
+        """How it is spelled. What the block leaves to its provider is a Context. Empty if no format is exact."""
+        exact = format_for(self.address.type, self.name, self._text_of, self.provider.version)
+        # A record's fqdn has a precondition on its zone, which a format cannot hold.
+        parts = exact.parts if exact and self.name != "fqdn" else []
+        parts = [self._inherited(it.name) if isinstance(it, Argument) else it for it in parts]
+        return parts if any(isinstance(it, Argument) for it in parts) else []
+
+    @property
+    def arguments(self) -> list[str]:
+        """The resource's own attributes that it is spelled from."""
+        return list(dict.fromkeys(part.name for part in self.parts if isinstance(part, Argument)))
+
+    def _inherited(self, name: str) -> Part:
+        formats = [] if name in self.block.attributes else formats_of(self.address.type, name)
+        context, version = formats[0].parts[0] if formats else None, self.provider.version
+        if not isinstance(context, Context) or (version and context.own_since and version >= context.own_since):
+            return Argument(name)
+        return context
+
+    def _text_of(self, name: str) -> object:
+        if isinstance(part := self._inherited(name), Context):
+            settings = self.provider.configuration()
+            value = settings.argument(part.setting) if settings else None
+        else:
+            value = self.planned(name)
+        return _ANY_TEXT if value is None or value.unresolved else value.data
+
+
+def computed_attribute(plan: PlanContext, origin: Cause) -> ComputedAttribute | None:
+    """None unless the origin is a whole attribute of a managed resource."""
+    subject = origin.subject
+    if origin.kind is not CauseKind.COMPUTED or subject is None or subject.block.kind is not AddressKind.RESOURCE:
+        return None
+    scope, name = plan.scope_at(subject.module), origin.name.removeprefix(f"{subject.block}.")
+    return ComputedAttribute(scope, subject.block, name) if scope and name.isidentifier() else None

@@ -1,0 +1,102 @@
+"""A module's definitions as inputs of the memo, so that an edit invalidates only the readers of what it changes."""
+
+from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.module import Definition, ModuleContents, has_sites
+from tfkeys.evaluation.memo import Input, Memo, Table
+from tfkeys.syntax.outline import Attribute, Block
+
+
+class Definitions:
+    def __init__(self, memo: Memo, contents: ModuleContents) -> None:
+        self._by_address: Table[Address, Definition] = Table(memo)
+        self._arguments: Table[tuple[Address, str], Attribute] = Table(memo)
+        self._by_kind: Table[AddressKind, tuple[Address, ...]] = Table(memo)
+        self._addresses: Input[tuple[Address, ...]] = Input(memo, ())
+        self._with_sites: Input[tuple[Address, ...]] = Input(memo, ())
+        self._files: Input[tuple[str, ...]] = Input(memo, ())
+        self._settings: Input[tuple[Block, ...]] = Input(memo, ())
+        self._moves: Input[tuple[Block, ...]] = Input(memo, ())
+        self._removals: Input[tuple[Block, ...]] = Input(memo, ())
+        self._is_complete = Input(memo, True)
+        self.replace(contents)
+
+    def replace(self, contents: ModuleContents) -> None:
+        definitions = contents.definitions
+        by_kind: dict[AddressKind, list[Address]] = {}
+        for address in definitions:
+            by_kind.setdefault(address.kind, []).append(address)
+        self._by_address.replace(definitions)
+        calls = [(at, it) for at in by_kind.get(AddressKind.MODULE, ()) if isinstance(it := definitions[at], Block)]
+        self._arguments.replace({(at, name): it for at, call in calls for name, it in call.attributes.items()})
+        self._by_kind.replace({kind: tuple(addresses) for kind, addresses in by_kind.items()})
+        self._addresses.set(tuple(definitions))
+        self._with_sites.set(tuple([at for at, it in definitions.items() if isinstance(it, Block) and has_sites(it)]))
+        self._files.set(contents.files)
+        self._settings.set(contents.settings)
+        self._moves.set(contents.moves)
+        self._removals.set(contents.removals)
+        self._is_complete.set(contents.is_complete)
+
+    def get(self, address: Address) -> Definition | None:
+        return self._by_address.get(address)
+
+    def block(self, address: Address) -> Block | None:
+        found = self._by_address.get(address)
+        return found if isinstance(found, Block) else None
+
+    def argument(self, call: Address, name: str) -> Attribute | None:
+        """One attribute of a module call. Unlike a reader of the block, its reader outlives an edit to the others."""
+        return self._arguments.get((call, name))
+
+    def local(self, address: Address) -> Attribute | None:
+        found = self._by_address.get(address)
+        return found if isinstance(found, Attribute) else None
+
+    def of_kind(self, kind: AddressKind) -> tuple[Address, ...]:
+        return self._by_kind.get(kind) or ()
+
+    @property
+    def addresses(self) -> tuple[Address, ...]:
+        return self._addresses.get()
+
+    @property
+    def calls(self) -> tuple[Address, ...]:
+        return self.of_kind(AddressKind.MODULE)
+
+    @property
+    def variables(self) -> tuple[Address, ...]:
+        return self.of_kind(AddressKind.VARIABLE)
+
+    @property
+    def imports(self) -> tuple[Address, ...]:
+        return self.of_kind(AddressKind.IMPORT)
+
+    @property
+    def with_sites(self) -> tuple[Address, ...]:
+        """The blocks that have a `for_each`, a `count`, an `enabled` or a dynamic block."""
+        return self._with_sites.get()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self._files.get()
+
+    @property
+    def settings(self) -> tuple[Block, ...]:
+        """The `terraform` blocks."""
+        return self._settings.get()
+
+    @property
+    def moves(self) -> tuple[Block, ...]:
+        return self._moves.get()
+
+    @property
+    def removals(self) -> tuple[Block, ...]:
+        return self._removals.get()
+
+    @property
+    def is_complete(self) -> bool:
+        return self._is_complete.get()
+
+    @property
+    def has_backend(self) -> bool:
+        return any(block.nested("backend") or block.nested("cloud") for block in self.settings)

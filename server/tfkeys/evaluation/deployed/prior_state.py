@@ -1,0 +1,122 @@
+"""A state as what is deployed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.state import Recorded, State
+from tfkeys.evaluation.deployed.differences import Configuration, Difference
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.resources import as_recorded
+from tfkeys.providers.respelling import as_providers_see
+from tfkeys.values.plain import from_plain
+from tfkeys.values.sameness import Sameness, all_of, any_of
+from tfkeys.values.value import HAS_OPAQUE, NULL, Value
+
+
+class PriorState(Prior):
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    @property
+    def addresses(self) -> Collection[InstanceAddress]:
+        return self.state.keys()
+
+    def attribute(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
+        return as_recorded(like, self.state[origin][name]) if name in self.state[origin] else None
+
+    def is_tainted(self, origin: InstanceAddress) -> bool:
+        return isinstance(recorded := self.state[origin], Recorded) and recorded.is_tainted
+
+    def provider_alias(self, origin: InstanceAddress) -> str | None:
+        return recorded.provider_alias if isinstance(recorded := self.state[origin], Recorded) else None
+
+    def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
+        recorded = self.state[origin]
+        if not isinstance(recorded, Recorded) or recorded.sensitive is None:
+            return {}
+        found = {name: name in recorded.sensitive for name in names if configuration.written(name).wholly_known}
+        # A state also has the marks of the schema, and another release of a cloud's provider may have more of those.
+        return {name: was for name, was in found.items() if configuration.is_verbatim or not was}
+
+    def may_have(self, address: InstanceAddress) -> bool:
+        return address.has_stand_in and address.without_keys in self._blocks
+
+    @cached_property
+    def _blocks(self) -> set[InstanceAddress]:
+        return {address.without_keys for address in self.state}
+
+    def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
+        recorded, names = self.state[origin], configuration.names
+        # Elsewhere a value in the state that no argument sets may as well be the cloud's own default.
+        if configuration.is_verbatim:
+            names = list({*names, *recorded})
+        compared = (name for name in sorted(names) if not configuration.ignores(name))
+        return [found for name in compared if (found := _difference(name, recorded, configuration))]
+
+
+def _difference(name: str, recorded: dict[str, Any], configuration: Configuration) -> Difference | None:
+    if found := configuration.unknown_difference(name):
+        return found
+    if name not in recorded:
+        return None
+    written, planned = configuration.written(name), configuration.planned(name)
+    if written.is_null and not planned.wholly_known:
+        return None
+    old, is_verbatim = configuration.without_ignored(name, from_plain(recorded[name])), configuration.is_verbatim
+    # Without a schema's type, such as that of a set, only equality means anything.
+    sameness = _against(written if planned.unresolved else planned, old, is_verbatim)
+    if (planned.unresolved and sameness is Sameness.DIFFERENT) or (
+        written.flags & HAS_OPAQUE and sameness is Sameness.SAME
+    ):
+        return Difference(name, False)
+    if sameness is Sameness.SAME:
+        is_whole = is_verbatim and not configuration.ignored
+        type_ = recorded.types.get(name) if isinstance(recorded, Recorded) and is_whole else None
+        return Difference(name, True) if _has_another_kind(written, type_) else None
+    paths = configuration.paths(
+        name, old, planned, lambda was, now: _against(now, was, is_verbatim) is not Sameness.SAME
+    )
+    return Difference(name, sameness is Sameness.DIFFERENT, paths, configuration.apart_from_nulls(name, old))
+
+
+def _has_another_kind(planned: Value, type_: Any) -> bool:
+    """For an attribute that takes any type, a list differs from a tuple and a map from an object."""
+    if planned.unresolved or planned.is_null or not (isinstance(type_, list) and len(type_) == 2):
+        return False
+    kind, inner = type_
+    if kind == planned.kind == "object" and isinstance(inner, dict):
+        return any(_has_another_kind(it, inner.get(name)) for name, it in planned.data.items())
+    if kind == planned.kind == "tuple" and isinstance(inner, list):
+        return any(map(_has_another_kind, planned.data, inner))
+    return kind != planned.kind or any(_has_another_kind(it, inner) for it in planned.parts)
+
+
+def _against(planned: Value, recorded: Value, is_verbatim: bool) -> Sameness:
+    """Whether a recorded value has all that is known of a planned one."""
+    new, old = planned.data, recorded.data
+    if planned.unresolved or (not is_verbatim and (new is None or (new == () and old is None))):
+        return Sameness.SAME
+    if isinstance(new, dict) and isinstance(old, dict):
+        parts = [_against(it, old.get(name, NULL), is_verbatim) for name, it in new.items()]
+        if is_verbatim and new.keys() != old.keys():
+            parts.append(Sameness.DIFFERENT)
+        elif planned.kind == "map" and old.keys() - new.keys():
+            # The provider may have added them, as it does default tags.
+            parts.append(Sameness.CANNOT_TELL)
+        return all_of(parts)
+    if isinstance(new, tuple) and isinstance(old, tuple):
+        if len(new) != len(old):
+            # A provider reports nested blocks that nobody wrote.
+            has_objects = any(it.kind == "object" for it in old)
+            is_doubtful = (has_objects and not is_verbatim and len(new) < len(old)) or not planned.wholly_known
+            return Sameness.CANNOT_TELL if is_doubtful else Sameness.DIFFERENT
+        if planned.kind == "set":
+            return all_of(any_of(_against(it, other, is_verbatim) for other in old) for it in new)
+        return all_of(_against(it, other, is_verbatim) for it, other in zip(new, old, strict=True))
+    if new == old and isinstance(new, bool) == isinstance(old, bool):
+        return Sameness.SAME
+    return Sameness.DIFFERENT if is_verbatim else as_providers_see(recorded, planned)

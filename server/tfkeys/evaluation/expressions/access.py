@@ -1,0 +1,224 @@
+"""References, attributes, indexes and splats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tfkeys.engines import Behaviour
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node
+from tfkeys.values.cases import either, has_cases, perhaps
+from tfkeys.values.convert import convert, unify_values
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.sets import has_uncertain_length
+from tfkeys.values.types import ANY, NUMBER, SEQUENCES, STRING, Type, list_of, tuple_of, with_article
+from tfkeys.values.unresolved import blocked, length_bounds, maybe_blocked
+from tfkeys.values.value import (
+    HAS_UNKNOWN,
+    NOT_NULL,
+    Refinement,
+    Value,
+    list_value,
+    merge_marks,
+    string,
+    tuple_value,
+    unknown,
+)
+
+if TYPE_CHECKING:
+    from tfkeys.evaluation.expressions.evaluator import Evaluator
+
+# An object whose attributes we cannot list has this one, which answers for all the rest.
+OTHER_ATTRIBUTES = "(other attributes)"
+_ANY_ELEMENT = Cause(CauseKind.ASSUMED, "any element")
+
+
+def name(evaluator: Evaluator, node: nodes.Name) -> Value:
+    return evaluator.bindings.get(node.name) or evaluator.names.resolve(node.name, ())[0]
+
+
+def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
+    source, steps = node.source, node.steps
+    if type(source) is not nodes.Name:
+        return follow(evaluator, evaluator.evaluate(source), steps)
+    if source.name in evaluator.bindings:
+        return follow(evaluator, evaluator.bindings[source.name], steps)
+    value, used = evaluator.names.resolve(source.name, steps)
+    return value if used == len(steps) else follow(evaluator, value, steps[used:])
+
+
+def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
+    for step in steps:
+        # Nearly every step is this one, so it goes round the general way.
+        if type(step) is nodes.Attr and type(value.data) is dict and not value.marks and step.name in value.data:
+            value = value.data[step.name]
+            continue
+        if value.is_opaque:
+            evaluator.unchecked_operations += 1
+        try:
+            value = _step(evaluator, value, step)
+        except EvalError as error:
+            evaluator.locate(error, step)
+            raise
+    return value
+
+
+def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
+    if type(step) is nodes.Attr:
+        if has_cases(value):
+            return evaluator.each_case(step, lambda case: _attribute(evaluator, case, step.name), value)
+        return _attribute(evaluator, value, step.name)
+    if type(step) is nodes.Index:
+        return indexed(evaluator, value, step, evaluator.evaluate(step.key))
+    assert isinstance(step, nodes.Splat)
+    return evaluator.each_case(step, lambda case: _splat(evaluator, case, step.steps), value, monotonic=True)
+
+
+def indexed(evaluator: Evaluator, collection: Value, step: Node, key: Value) -> Value:
+    evaluator.unchecked_operations += key.is_opaque
+    return evaluator.each_case(step, lambda *case: _index(evaluator, *case), collection, key)
+
+
+def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
+    if type(value.data) is dict:
+        found: Value | None = value.data.get(name) or _other_attribute(value, name)
+    elif not value.unresolved:
+        raise _no_attributes(value, name)
+    elif value.kind == "object":
+        type_ = value.type.attributes.get(name)
+        found = value.derived(name, lambda: blocked(type_, value)) if type_ else None
+    elif value.kind in ("map", "any"):
+        found = blocked(value.type.element if value.kind == "map" else ANY, value)
+    else:
+        raise _no_attributes(value, name)
+    if found is None:
+        if value.kind == "map":
+            raise EvalError(ErrorKind.INVALID_INDEX, "there is no such key", subject=value, key=string(name))
+        raise EvalError(ErrorKind.MISSING_ATTRIBUTE, "there is no such attribute", subject=value, key=string(name))
+    return evaluator.with_marks(found, value.marks) if value.unresolved else found.marked(value.marks)
+
+
+def _no_attributes(value: Value, name: str) -> EvalError:
+    if value.is_null:
+        return EvalError(ErrorKind.NULL_VALUE, "null has no attributes", subject=value, key=string(name))
+    message = f"{with_article(value.kind)} has no attributes"
+    return EvalError(ErrorKind.MISSING_ATTRIBUTE, message, subject=value, key=string(name))
+
+
+def _other_attribute(value: Value, name: str) -> Value | None:
+    other: Value | None = value.data.get(OTHER_ATTRIBUTES)
+    if other is None or not other.unresolved:
+        return other
+
+    def own() -> Value:
+        plain = blocked(other.type, other).marked(other.marks) if other.is_opaque and not has_cases(other) else other
+        return _named(plain, name)
+
+    # Each name needs a value of its own, or a condition on one would settle all the others.
+    return other.derived((OTHER_ATTRIBUTES, name), own)
+
+
+def _named(value: Value, name: str) -> Value:
+    """What stood for any attribute, with a provenance that names this one."""
+    if not value.unresolved:
+        return value
+    cause = None
+    for step in value.data.cause.chain():
+        message, subject = (text.replace(OTHER_ATTRIBUTES, name) for text in (step.message, step.name))
+        cause = Cause(step.kind, message, step.place, cause, step.subject, subject, step.error)
+    data = value.data._replace(cause=cause)
+    if has_cases(value):
+        data = data._replace(cases=tuple([_named(case, name) for case in data.cases]))
+    return Value(value.kind, value.type, data, value.flags, 1, value.marks)
+
+
+def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
+    if collection.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "null cannot be indexed", subject=collection, key=key)
+    if key.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "an index cannot be null", subject=key)
+    kind = collection.kind
+    if kind == "any" or (key.kind == "any" and key.is_unknown):
+        result = blocked(ANY, collection if collection.unresolved and not key.is_unknown else key)
+        return evaluator.with_marks(result, collection.marks)
+    if kind not in ("list", "tuple", "map", "object"):
+        raise EvalError(ErrorKind.INVALID_INDEX, f"a {kind} cannot be indexed", subject=collection, key=key)
+    try:
+        key = convert(key, NUMBER if kind in SEQUENCES else STRING)
+    except EvalError:
+        message = f"{with_article(kind)} is indexed by {'number' if kind in SEQUENCES else 'string'}"
+        raise EvalError(ErrorKind.INVALID_INDEX, message, subject=collection, key=key) from None
+    # Terraform drops the marks of an object's key.
+    marks = collection.marks if kind == "object" else merge_marks(collection.marks, key.marks)
+    element = collection.type.element if kind in ("list", "map") else ANY
+    if key.is_opaque and not collection.unresolved:
+        options = list(collection.parts)
+        return (either(key.data.cause, options) if options else blocked(element, key)).marked(marks)
+    by_type = kind == "tuple" or (
+        kind == "object" and (collection.is_opaque or evaluator.engine.has(Behaviour.UNKNOWN_OBJECTS_INDEX_BY_TYPE))
+    )
+    if key.unresolved or (collection.unresolved and not by_type):
+        result = blocked(element, *(value for value in (collection, key) if value.unresolved))
+        return evaluator.with_marks(result, collection.marks if result.is_unknown else marks)
+    if kind in ("map", "object"):
+        try:
+            return _attribute(evaluator, collection, key.data).marked(marks)
+        except EvalError:
+            raise EvalError(ErrorKind.INVALID_INDEX, "there is no such key", subject=collection, key=key) from None
+    if not isinstance(key.data, int) or not 0 <= key.data < length_bounds(collection)[0]:
+        raise EvalError(ErrorKind.INVALID_INDEX, "there is no such element", subject=collection, key=key)
+    found: Value = (
+        blocked(collection.type.parts[key.data], collection) if collection.unresolved else collection.data[key.data]
+    )
+    return found.marked(marks)
+
+
+def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
+    marks, source = source.marks, source.unmarked()
+    if source.kind not in SEQUENCES:
+        if source.is_null:
+            return tuple_value(()).marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
+        if source.unresolved and (source.kind == "any" or not source.never_null):
+            if source.is_unknown and source.kind != "any":
+                # It may turn out null and give no elements, but Terraform takes the steps all the same.
+                follow(evaluator, source, steps)
+            return evaluator.with_marks(blocked(ANY, source), marks, Behaviour.SPLATS_KEEP_MARKS)
+        source = tuple_value((source.marked(marks),))
+        marks = marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None
+    if source.is_null:
+        raise EvalError(ErrorKind.NULL_VALUE, "[*] cannot be used on a null list, set or tuple", subject=source)
+
+    def type_after(element: Type) -> Type:
+        # Terraform takes the steps on an unknown element, so they can fail though the list is empty.
+        example = blocked(element, source) if source.unresolved else unknown(element, _ANY_ELEMENT)
+        return follow(evaluator, example, steps).type
+
+    if source.unresolved:
+        if source.kind == "tuple":
+            result = blocked(tuple_of(map(type_after, source.type.parts)), source, refinement=NOT_NULL)
+        else:
+            bounds = Refinement(True, "", *length_bounds(source)) if evaluator.refines else NOT_NULL
+            result = blocked(list_of(type_after(source.type.element)), source, refinement=bounds)
+        return evaluator.with_marks(result, marks, Behaviour.REFINEMENTS)
+    evaluator.spend(len(source.data))
+    try:
+        items = [follow(evaluator, item, steps) for item in source.data]
+    except EvalError as error:
+        error.sensitive |= marks is not None
+        raise
+    if source.kind == "tuple":
+        return tuple_value(items).marked(marks)
+    if not items:
+        empty = list_value(type_after(source.type.element), ())
+        return empty.marked(marks if evaluator.engine.has(Behaviour.SPLATS_KEEP_MARKS) else None)
+    return in_uncertain_order(source, list_value(*unify_values(items))).marked(marks)
+
+
+def in_uncertain_order(source: Value, result: Value) -> Value:
+    """A sequence made from a set is only one possibility if opaque elements may merge or change places."""
+    if not has_uncertain_length(source) or all(item.flags & HAS_UNKNOWN or item.wholly_known for item in source.data):
+        return result
+    hidden = next(item for item in source.data if not item.flags & HAS_UNKNOWN and not item.wholly_known)
+    return perhaps(maybe_blocked(ANY, hidden).data.cause, result)

@@ -1,0 +1,72 @@
+"""What is left of an expression that fails. A branch that is not taken may fail, and still lends its type."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from tfkeys.evaluation.expressions import access, conditionals, constructors, loops
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node, unwrapped
+from tfkeys.syntax.references import traversal_of
+from tfkeys.values.errors import EvalError
+from tfkeys.values.provenance import CauseKind
+from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
+from tfkeys.values.value import Value, object_value, tuple_value, unknown
+
+if TYPE_CHECKING:
+    from tfkeys.evaluation.expressions.evaluator import Evaluator
+
+
+def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
+    """The value of a node that has failed, with an unknown for each part that failed."""
+
+    def part(inner: Node) -> Value:
+        try:
+            return evaluator.evaluate(inner)
+        except EvalError:
+            return failed_branch_value(evaluator, inner)
+
+    # Each level evaluates its parts again.
+    evaluator.spend(node.end - node.start)
+    node, type_ = unwrapped(node), ANY
+    with suppress(EvalError):
+        match node:
+            case nodes.Tuple():
+                return tuple_value(map(part, node.items))
+            case nodes.Object():
+                keys = [constructors.as_key(evaluator.evaluate(key)) for key, _ in node.entries]
+                if not any(key.unresolved for key in keys):
+                    return object_value({key.data: part(it[1]) for key, it in zip(keys, node.entries, strict=True)})
+            case nodes.Template():
+                type_ = STRING
+                return constructors.concatenate([it for it in map(part, node.parts) if not it.is_null])
+            case nodes.Traversal() if (at := _failing_key(evaluator, node)) is not None:
+                step = node.steps[at]
+                assert isinstance(step, nodes.Index)
+                found = access.indexed(
+                    evaluator, part(traversal_of(node.source, node.steps[:at])), step, part(step.key)
+                )
+                return access.follow(evaluator, found, node.steps[at + 1 :])
+            case nodes.Traversal() if not isinstance(node.source, nodes.Name):
+                return access.follow(evaluator, part(node.source), node.steps)
+            case nodes.For():
+                return loops.loop(evaluator, node, part)
+            case nodes.Unary() | nodes.Binary():
+                type_ = NUMBER if node.operator in ("+", "-", "*", "/", "%") else BOOL
+            case nodes.Conditional():
+                branches = part(node.if_true), part(node.if_false)
+                type_ = conditionals.shared_type(*branches)
+                return conditionals.Choice(evaluator, node, {}).decide(evaluator.evaluate(node.condition), *branches)
+    return unknown(type_, evaluator.cause(CauseKind.FAILED, "this branch fails", node))
+
+
+def _failing_key(evaluator: Evaluator, node: nodes.Traversal) -> int | None:
+    """The position of the first index whose key fails."""
+    for position, step in enumerate(node.steps):
+        if isinstance(step, nodes.Index):
+            try:
+                evaluator.evaluate(step.key)
+            except EvalError:
+                return position
+    return None

@@ -1,0 +1,124 @@
+"""The static graph of references between blocks. Like Terraform's, it ignores instances and untaken branches."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from tfkeys.config.addresses import (
+    RESOURCE_KINDS,
+    Address,
+    AddressKind,
+    InstanceAddress,
+    ModuleStep,
+    address_from,
+    output_address,
+)
+from tfkeys.config.module import CALL_ARGUMENTS, iterator_name
+from tfkeys.config.references import target_in
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.provider_blocks import provider_block_of
+from tfkeys.evaluation.scopes import Module, called_module
+from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.references import free_references, static_steps
+
+# The vertex of a call stands for its `count`, `for_each` and `depends_on` alone.
+Vertex = tuple[Module, Address]
+# In a called module, this vertex stands for all of it. No call can have this name.
+WHOLE = Address(AddressKind.MODULE, "(whole module)")
+
+_NOT_REFERENCES = {"provider", "providers", "ignore_changes", "iterator", "to"}
+
+
+def is_resource(vertex: Vertex) -> bool:
+    """Whether it is a managed resource."""
+    return vertex[1].kind is AddressKind.RESOURCE
+
+
+def block_references(
+    block: Block, bound: Collection[str] = (), skip: Collection[str] = _NOT_REFERENCES
+) -> Iterator[tuple[Attribute, Traversal]]:
+    for attribute in block.attributes.values():
+        if attribute.name not in skip:
+            yield from ((attribute, reference) for reference in free_references(attribute.tree, bound))
+    for inner in block.blocks:
+        names = {*bound, iterator_name(block)} if block.type == "dynamic" else bound
+        yield from block_references(inner, names, skip if inner.type in ("dynamic", "lifecycle") else ())
+
+
+def referenced(module: Module, reference: Traversal) -> Vertex | None:
+    target = target_in(reference)
+    if target is None or module.definitions.get(target.address) is None:
+        return None
+    child = called_module(module, target.address) if target.address.kind is AddressKind.MODULE else None
+    if not isinstance(child, Module):
+        return module, target.address
+    rest = static_steps(reference)[len(reference.steps) - len(target.rest) :]
+    rest = rest[1:] if rest and isinstance(rest[0], Index) else rest
+    if rest and isinstance(rest[0], Attr) and child.definitions.get(output_address(rest[0].name)):
+        return child, output_address(rest[0].name)
+    return child, WHOLE
+
+
+def attribute_targets(module: Module, attribute: Attribute | None) -> list[Vertex]:
+    return _targets(module, free_references(attribute.tree) if attribute else ())
+
+
+def _targets(module: Module, references: Iterable[Traversal]) -> list[Vertex]:
+    return [vertex for reference in references if (vertex := referenced(module, reference))]
+
+
+@memoised
+def upstream(module: Module, address: Address) -> tuple[Vertex, ...]:
+    """What Terraform finishes directly before this."""
+    found = [(module.parent, module.call)] if module.parent else []
+    definition = module.definitions.get(address)
+    if address == WHOLE:
+        for inner in module.definitions.addresses:
+            child = called_module(module, inner) if inner.kind is AddressKind.MODULE else None
+            found.append((child, WHOLE) if isinstance(child, Module) else (module, inner))
+    elif isinstance(definition, Attribute):
+        found += attribute_targets(module, definition)
+    elif isinstance(definition, Block):
+        found += _block_targets(module, address, definition)
+    return tuple(dict.fromkeys(found))
+
+
+def _block_targets(module: Module, address: Address, block: Block) -> list[Vertex]:
+    if block.type == "variable":
+        return attribute_targets(module.parent, module.argument(address.name)) if module.parent else []
+    skip = set(_NOT_REFERENCES)
+    if block.type == "module" and isinstance(called_module(module, address), Module):
+        skip |= block.attributes.keys() - CALL_ARGUMENTS
+    found = _targets(module, (reference for _, reference in block_references(block, skip=skip)))
+    if address.kind in RESOURCE_KINDS:
+        found += filter(None, [provider_block_of(module, address)])
+        found += imports_of(module.plan.root.module).get(module.address_of(address), ())
+    return found
+
+
+@memoised
+def imports_of(root: Module) -> dict[InstanceAddress, list[Vertex]]:
+    """The import blocks for each resource, by its address without instance keys."""
+    found: dict[InstanceAddress, list[Vertex]] = {}
+    for address in root.definitions.imports:
+        attribute = root.declared_block(address).attributes.get("to")
+        target = attribute.tree if attribute else None
+        if isinstance(target, Traversal) and isinstance(target.source, Name):
+            names = [target.source.name, *(step.name for step in target.steps if isinstance(step, Attr))]
+            if resource := address_from([ModuleStep(name) for name in names]):
+                found.setdefault(resource, []).append((root, address))
+    return found
+
+
+def ancestors(starts: Iterable[Vertex]) -> Iterator[Vertex]:
+    """The vertices and everything upstream of them, nearest first. Stop early and the rest is never parsed."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    yield from found
+    for vertex in found:
+        for above in upstream(*vertex):
+            if above not in seen:
+                seen.add(above)
+                found.append(above)
+                yield above

@@ -1,0 +1,37 @@
+"""What a plan's modules declare about addresses: their blocks, moves and removals."""
+
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.config.moves import Declarations, Repetition, move_in, removal_in
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.modules import all_modules
+from tfkeys.evaluation.scopes import PlanContext, Unavailable, called_module
+from tfkeys.syntax.outline import Block
+
+
+@memoised
+def declarations_of(plan: PlanContext) -> Declarations:
+    blocks, moves, removals = {}, [], []
+    for module in all_modules(plan.root.module):
+        definitions, path = module.definitions, tuple([step.name for step in module.path])
+        for kind in (AddressKind.RESOURCE, AddressKind.DATA, AddressKind.MODULE):
+            for address in definitions.of_kind(kind):
+                blocks[module.address_of(address)] = _repetition(module.declared_block(address))
+        moves += [move for block in definitions.moves if (move := move_in(block, path))]
+        removals += [removal for block in definitions.removals if (removal := removal_in(block, path, plan.engine))]
+    return Declarations(plan.engine, blocks, tuple(moves), tuple(removals))
+
+
+def _repetition(block: Block) -> Repetition:
+    if "for_each" in block.attributes:
+        return Repetition.FOR_EACH
+    return Repetition.COUNT if "count" in block.attributes else Repetition.NONE
+
+
+def unavailable_calls(plan: PlanContext) -> dict[InstanceAddress, Unavailable]:
+    """The calls whose blocks are not among the declarations, each with the reason."""
+    calls = ((module, call) for module in all_modules(plan.root.module) for call in module.definitions.calls)
+    return {
+        module.address_of(call): why
+        for module, call in calls
+        if isinstance(why := called_module(module, call), Unavailable)
+    }

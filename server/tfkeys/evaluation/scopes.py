@@ -1,0 +1,281 @@
+"""What a plan is made from, its tree of module calls, and the instances of those calls."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Final, NamedTuple, Protocol, TypeVar
+from weakref import WeakValueDictionary
+
+from tfkeys.config.addresses import Address, InstanceAddress, Key, ModulePath, ModuleStep, call_address
+from tfkeys.config.computed_sources import Lookup
+from tfkeys.config.manifest import InstalledModule
+from tfkeys.config.module import is_local_source
+from tfkeys.config.module_sources import ModuleRequest, request_of
+from tfkeys.engines import Engine, Version
+from tfkeys.evaluation.definitions import Definitions
+from tfkeys.evaluation.memo import Memo, Table, memoised
+from tfkeys.evaluation.worlds import OnTopOf, Validation, World, is_symbolic
+from tfkeys.functions.context import Files
+from tfkeys.paths import relative
+from tfkeys.providers.catalog import Catalog
+from tfkeys.syntax.nodes import Literal, Node
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.values.value import Value
+
+MAX_MODULE_DEPTH = 200
+# In place of a workspace's name, this makes `terraform.workspace` opaque. No real workspace can have a slash.
+ANY_WORKSPACE = "/any"
+
+_Plan = TypeVar("_Plan", bound="PlanContext")
+
+# What gives a root variable its value: a line of a var file, the text of a `-var`, or the value itself.
+RootInput = Attribute | str | Value
+
+
+class Sources(Protocol):
+    """Where modules come from."""
+
+    memo: Memo
+
+    def definitions(self, folder: str, engine: Engine) -> Definitions: ...
+
+    def locate(self, base: str, relative: str) -> str | None:
+        """The real path of a module's folder, or None if it may not be read."""
+
+    def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
+        """The real path of a copy that any root has installed, or that `tfkeys get` has cached."""
+
+    def validation(self, folder: str, engine: Engine) -> Scope:
+        """The scope in which a module is validated. All its callers share it."""
+
+
+class RootFacts:
+    """What `terraform init` has left in a root."""
+
+    def __init__(self, memo: Memo) -> None:
+        # Each downloaded module, by the names of the calls that lead to it, as in `eks.kms`.
+        self.installed: Table[str, InstalledModule] = Table(memo)
+        # The lock file's version of each provider, by its source.
+        self.locked: Table[str, Version] = Table(memo)
+
+    def installed_module(self, calls: Sequence[str]) -> InstalledModule | None:
+        return self.installed.get(".".join(calls))
+
+
+class RootSetup(NamedTuple):
+    """What all the deployments of a root share."""
+
+    sources: Sources
+    folder: str
+    engine: Engine
+    catalog: Catalog
+    files: Files
+    facts: RootFacts
+
+
+class PlanContext(ABC):
+    """What evaluation needs of a plan. `plan.Plan` completes it."""
+
+    def __init__(self, setup: RootSetup, inputs: Table[str, RootInput], world: World, workspace: str | None) -> None:
+        self.setup: Final = setup
+        self.inputs: Final = inputs
+        self.world: Final = world
+        # None where nobody chose one, so that `default` is assumed. It may also be ANY_WORKSPACE.
+        self.workspace: Final = workspace
+        self.is_validation: Final = isinstance(world, Validation)
+        self.is_symbolic: Final = is_symbolic(world)
+        self.prior: Final = world.prior if isinstance(world, OnTopOf) else None
+        self.sources: Final = setup.sources
+        self.memo: Final = setup.sources.memo
+        self.engine: Final = setup.engine
+        self.catalog: Final = setup.catalog
+        self.files: Final = setup.files
+        self.facts: Final = setup.facts
+        self.root: Final = Scope(Module(self, setup.folder, None, call_address("")), None, None)
+
+    @abstractmethod
+    def resolve(self, scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
+        """The value that a reference names, and how many of its steps were part of the name.
+
+        Expressions refer to blocks, and blocks hold expressions. This is the one seam between the two.
+        """
+
+    def variant(
+        self: _Plan,
+        world: World | None = None,
+        inputs: Mapping[str, RootInput] | None = None,
+        setup: RootSetup | None = None,
+        workspace: str | None = None,
+    ) -> _Plan:
+        """Another plan, to ask "what if". `inputs` are laid over this plan's."""
+        table = self.inputs if inputs is None else self.inputs.overlaid(inputs)
+        return type(self)(setup or self.setup, table, world or self.world, workspace or self.workspace)
+
+    def scope_at(self, path: ModulePath) -> Scope | None:
+        """The module instance at a path, whether or not the calls give it. None if there is no such module."""
+        scope = self.root
+        for name, key in path:
+            module = called_module(scope.module, call_address(name))
+            if not isinstance(module, Module):
+                return None
+            scope = scope.child(module, key)
+        return scope
+
+
+class Module:
+    """A module at one place in the tree of calls, whatever its instances."""
+
+    __slots__ = ("__weakref__", "call", "children", "definitions", "folder", "memo", "parent", "path", "plan")
+
+    def __init__(self, plan: PlanContext, folder: str, parent: Module | None, call: Address) -> None:
+        self.plan = plan
+        self.memo: Memo = plan.memo
+        self.folder = folder
+        self.parent = parent
+        # The call in the parent, such as `module.eks`. The root's has no name.
+        self.call = call
+        self.path: ModulePath = (*parent.path, ModuleStep(call.name)) if parent else ()
+        self.definitions: Definitions = plan.sources.definitions(folder, plan.engine)
+        self.children: WeakValueDictionary[tuple[Address, str], Module] | None = None
+
+    def block(self, address: Address) -> Block | None:
+        return self.definitions.block(address)
+
+    def declared_block(self, address: Address) -> Block:
+        """For an address that is known to be a block of this module."""
+        block = self.definitions.block(address)
+        assert block is not None, "no such block"
+        return block
+
+    def address_of(self, address: Address) -> InstanceAddress:
+        """From the root, without instance keys."""
+        return InstanceAddress(self.path, address)
+
+    @property
+    def call_block(self) -> Block | None:
+        return self.parent.block(self.call) if self.parent else None
+
+    def argument(self, name: str) -> Attribute | None:
+        """One attribute of the call of this module."""
+        return self.parent.definitions.argument(self.call, name) if self.parent else None
+
+    @property
+    def shared_scope(self) -> Scope:
+        """The scope in which its folder is validated. What is memoised on it serves every caller, in every root."""
+        return self.plan.sources.validation(self.folder, self.plan.engine)
+
+    @property
+    def relative_folder(self) -> str:
+        return relative(self.folder, self.plan.setup.folder)
+
+    def lineage(self) -> Iterator[Module]:
+        """This module, its caller, and so on up to the root."""
+        module: Module | None = self
+        while module:
+            yield module
+            module = module.parent
+
+
+class Scope:
+    """One instance of a module."""
+
+    __slots__ = ("__weakref__", "_children", "key", "memo", "module", "parent", "path", "plan")
+
+    def __init__(self, module: Module, parent: Scope | None, key: Key) -> None:
+        self.module = module
+        self.plan = module.plan
+        self.memo = module.memo
+        self.parent = parent
+        self.key = key
+        self.path: ModulePath = (*parent.path, ModuleStep(module.call.name, key)) if parent else ()
+        self._children: WeakValueDictionary[tuple[Module, Key], Scope] | None = None
+
+    def address_of(self, address: Address, key: Key = None) -> InstanceAddress:
+        return InstanceAddress(self.path, address, key)
+
+    def child(self, module: Module, key: Key) -> Scope:
+        """Always the same object while anything holds it, since results are memoised by scope."""
+        if self._children is None:
+            self._children = WeakValueDictionary()
+        return self._children.get((module, key)) or self._children.setdefault((module, key), Scope(module, self, key))
+
+
+class Unavailable(str):
+    """Why a call's module cannot be analysed."""
+
+
+class NotInstalled(Unavailable):
+    """A module that `tfkeys get` or `init` can install."""
+
+    # What `tfkeys get` would fetch. None if the source is not plain text.
+    request: ModuleRequest | None = None
+
+
+@memoised
+def called_module(module: Module, call: Address) -> Module | Unavailable:
+    plan, request = module.plan, request_of(module.block(call), _lookup_in(module))
+    if request and is_local_source(request.source):
+        folder = plan.sources.locate(module.folder, request.source.replace("\\", "/"))
+    elif isinstance(folder := _downloaded_folder(module, call, request), NotInstalled):
+        return folder
+    if folder is None:
+        return Unavailable("its folder is outside the workspace and the repository, or is a symlink loop")
+    if any(ancestor.folder == folder for ancestor in module.lineage()):
+        return Unavailable("it calls itself")
+    if len(module.path) >= MAX_MODULE_DEPTH:
+        return Unavailable(f"modules are nested more than {MAX_MODULE_DEPTH} deep")
+    if not plan.sources.definitions(folder, plan.engine).files:
+        return Unavailable("its folder is missing or has no Terraform files")
+    if module.children is None:
+        module.children = WeakValueDictionary()
+    return module.children.setdefault((call, folder), Module(plan, folder, module, call))
+
+
+def _lookup_in(module: Module) -> Lookup:
+    """What the names in a call's `source` and `version` stand for."""
+
+    def lookup(address: Address) -> tuple[Node, Lookup] | None:
+        found, call = module.definitions.get(address), module.call_block
+        if not isinstance(found, Block):
+            return (found.tree, lookup) if found else None
+        if module.parent and call and address.name in call.attributes:
+            return call.attributes[address.name].tree, _lookup_in(module.parent)
+        given = (None if module.parent else module.plan.inputs.get(address.name)) or found.attributes.get("default")
+        # One validation serves every caller, whatever each passes.
+        if module.plan.is_validation or given is None or isinstance(given, Value):
+            return None
+        return Literal(given) if isinstance(given, str) else given.tree, lookup
+
+    return lookup
+
+
+def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | None) -> str | NotInstalled | None:
+    """The root's own copy if it is still what the call asks for, or else any other. None if it may not be read."""
+    plan, reason = module.plan, NotInstalled("it is not installed")
+    installed = plan.facts.installed_module([*(step.name for step in module.path), call.name])
+    if installed and request and not installed.answers(request):
+        reason = NotInstalled("its source or version has changed since it was installed")
+    elif installed:
+        folder = plan.sources.locate(plan.setup.folder, installed.folder)
+        if folder is None or plan.sources.definitions(folder, plan.engine).files:
+            return folder
+    # One validation serves all the roots that call a module, and each may have installed another version.
+    if request and not plan.is_validation and (copy := plan.sources.copy_of(request, plan.engine)):
+        return copy
+    reason.request = request
+    return reason
+
+
+def child_modules(module: Module) -> list[Module]:
+    called = [called_module(module, call) for call in module.definitions.calls]
+    return [child for child in called if isinstance(child, Module)]
+
+
+@memoised
+def is_downloaded(module: Module) -> bool:
+    """Whether a call on the way to it has a remote source."""
+    source = module.argument("source")
+    if module.parent is None or source is None:
+        return False
+    return not is_local_source(str(source.literal)) or is_downloaded(module.parent)

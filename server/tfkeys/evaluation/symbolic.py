@@ -1,0 +1,188 @@
+"""An evaluator that gives a term to each value that it cannot work out. See `values.terms`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tfkeys.config.addresses import RESOURCE_KINDS, AddressKind
+from tfkeys.config.references import step_name, target_of
+from tfkeys.evaluation.expressions.access import follow
+from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator, Names
+from tfkeys.evaluation.scopes import Module, Scope, called_module
+from tfkeys.evaluation.worlds import MakesUpStrings, Simulated
+from tfkeys.syntax import nodes
+from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Attribute
+from tfkeys.values.cases import has_cases
+from tfkeys.values.convert import convert
+from tfkeys.values.errors import EvalError
+from tfkeys.values.marks import deep_marks
+from tfkeys.values.provenance import CauseKind
+from tfkeys.values.terms import (
+    Term,
+    derived_term,
+    has_placeholder,
+    identified,
+    lacks_term,
+    step_term,
+    template_term,
+    term,
+    term_of,
+    with_term,
+)
+from tfkeys.values.types import ANY, STRING, Type
+from tfkeys.values.value import NOT_NULL, UNREFINED, Value, opaque, string
+
+# These take a text apart. What they find around a placeholder is there whatever it stands for.
+_PARSERS = frozenset({"csvdecode", "jsondecode", "split", "yamldecode"})
+# These look inside a string, so what they would make of a placeholder says nothing about the real one.
+_READS_TEXT = _PARSERS | {
+    *("base64decode", "basename", "chomp", "cidrcontains", "cidrhost", "cidrnetmask", "cidrsubnet", "cidrsubnets"),
+    *("dirname", "endswith", "file", "filebase64", "fileexists", "formatdate", "lower", "parseint", "regex"),
+    *("regexall", "replace", "startswith", "strcontains", "strrev", "substr", "timeadd", "timecmp", "title"),
+    *("tobool", "tonumber", "trim", "trimprefix", "trimspace", "trimsuffix", "upper"),
+}
+_FAILED = string("(fails)")
+
+
+class SymbolicEvaluator(Evaluator):
+    def __init__(self, scope: Scope, names: Names, attribute: Attribute, bindings: Bindings) -> None:
+        super().__init__(names, attribute, bindings)
+        self._scope = scope
+        self._simulation = world.simulation if isinstance(world := scope.plan.world, Simulated) else None
+        # The values that the node being evaluated has been given so far.
+        self._operands: list[Value] = []
+        # The last error, and the term of the operation that raised it.
+        self._failure: tuple[EvalError, Term | None] | None = None
+
+    def run(self, node: Node | None = None) -> Value:
+        value = super().run(node)
+        failure = self._failure
+        return with_term(value, failure[1]) if failure and value.is_opaque and term_of(value) is None else value
+
+    def evaluate(self, node: Node) -> Value:
+        outer, self._operands = self._operands, []
+        try:
+            value = self._traversal(node) if isinstance(node, nodes.Traversal) else self._operation(node)
+        except EvalError as error:
+            if self._failure is None or self._failure[0] is not error:
+                self._failure = error, derived_term(("fails", _label(node)), self._operands)
+            outer.append(_FAILED)
+            raise
+        finally:
+            self._operands = outer
+        outer.append(value)
+        return value
+
+    def _operation(self, node: Node) -> Value:
+        try:
+            value = super().evaluate(node)
+        except EvalError:
+            if not self._reads_placeholder(node):
+                raise
+            value = self._after_apply(node, ANY)
+        else:
+            if self._reads_placeholder(node) and not self._parsed_around_placeholders(node, value):
+                value = self._after_apply(node, ANY if value.kind in ("tuple", "object") else value.type)
+        if isinstance(node, nodes.Name) or not lacks_term(value):
+            return value
+        if stretches := _concatenated(node, self._operands):
+            texts = [part if part.unresolved else convert(part, STRING).data for part in stretches]
+            return self._named(value, template_term(texts))
+        return self._named(value, derived_term(_label(node), self._operands))
+
+    def _reads_placeholder(self, node: Node) -> bool:
+        return _function_of(node) in _READS_TEXT and any(map(has_placeholder, self._operands))
+
+    def _parsed_around_placeholders(self, node: Node, result: Value) -> bool:
+        """Whether the known text gave the result its shape, and not a placeholder that may stand for a whole list."""
+        return _function_of(node) in _PARSERS and len(list(result.parts)) > (_function_of(node) == "split")
+
+    def _after_apply(self, node: Node, type_: Type) -> Value:
+        cause = self.cause(CauseKind.UNSUPPORTED, "a value after apply", node)
+        return opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*self._operands))
+
+    def _traversal(self, node: nodes.Traversal) -> Value:
+        """One step at a time, so that `a.b.c` has the same term whether or not a local holds `a.b`."""
+        source, steps = node.source, node.steps
+        if isinstance(source, nodes.Name) and source.name not in self.bindings:
+            value, used = self.names.resolve(source.name, steps)
+            value, steps = self._at_origin(source.name, steps, value), steps[used:]
+        else:
+            value = self.evaluate(source)
+        for step in steps:
+            self._operands, whole = [value], term_of(value)
+            value = follow(self, value, [step])
+            if whole and (name := step_name(step)) is not None:
+                value = self._named(value, step_term(whole, name), is_element=True)
+            elif lacks_term(value):
+                value = self._named(value, derived_term(_label(step), self._operands), is_element=True)
+        return value
+
+    def _at_origin(self, root: str, steps: Sequence[Node], value: Value) -> Value:
+        """What comes from outside the configuration is known by where it comes in."""
+        if not lacks_term(value):
+            return value
+        scope, target = self._scope, target_of(root, steps)
+        if target is None:
+            return identified(value, term(root, step_name(steps[0]) if steps else None), _if_opaque)
+        kind = target.address.kind
+        is_outside = (
+            (kind in RESOURCE_KINDS and not self._simulation)
+            or (kind is AddressKind.VARIABLE and scope.parent is None)
+            or (kind is AddressKind.MODULE and not isinstance(called_module(scope.module, target.address), Module))
+        )
+        return identified(value, term(str(scope.address_of(target.address))), _if_opaque) if is_outside else value
+
+    def _named(self, value: Value, whole: Term | None, is_element: bool = False) -> Value:
+        def name(part: Value, identity: Term) -> Value:
+            is_plain_text = part.kind == "string" and not has_cases(part) and (part.never_null or is_element)
+            if is_plain_text and not identity.pieces and isinstance(self._simulation, MakesUpStrings):
+                return self._simulation.placeholder(identity).marked(part.marks)
+            return with_term(part, identity)
+
+        return identified(value, whole, name) if whole else value
+
+
+def _concatenated(node: Node, operands: Sequence[Value]) -> Sequence[Value]:
+    """The parts of a template, or of a `format()` or a `join()` that does no more than one."""
+    if isinstance(node, nodes.Template):
+        return operands
+    if not isinstance(node, nodes.Call) or node.expands or len(operands) < 2 or not isinstance(operands[0].data, str):
+        return ()
+    text, parts = operands[0].data, operands[1:]
+    if _function_of(node) == "format" and text.count("%") == text.count("%s") == len(parts):
+        between = text.split("%s")
+    elif _function_of(node) == "join" and len(parts) == 1 and parts[0].kind == "tuple" and not parts[0].unresolved:
+        parts = parts[0].data
+        between = ["", *[text] * (len(parts) - 1), ""]
+    else:
+        return ()
+    if not all(it.unresolved or isinstance(it.data, str) for it in parts):
+        return ()
+    return [*(it for pair in zip(map(string, between), parts, strict=False) for it in pair), string(between[-1])]
+
+
+def _if_opaque(value: Value, identity: Term) -> Value:
+    """An unknown is a new value each time, and one that failed may have failed in any way."""
+    return with_term(value, identity) if value.is_opaque and value.data.cause.kind is not CauseKind.FAILED else value
+
+
+def _function_of(node: Node) -> str | None:
+    return node.name.removeprefix("core::") if isinstance(node, nodes.Call) else None
+
+
+def _label(node: Node) -> object:
+    """All that decides what a node makes of its operands."""
+    match node:
+        case nodes.Call():
+            return _function_of(node), node.expands
+        case nodes.Unary() | nodes.Binary():
+            return node.operator
+        case nodes.For():
+            return "for", node.key is not None, node.condition is not None, node.groups
+        case nodes.Attr():
+            return ".", node.name
+        case nodes.Splat() | nodes.Traversal():
+            return "steps", [_label(step) for step in node.steps]
+    return type(node).__name__

@@ -1,0 +1,98 @@
+"""What `tfkeys check` needs besides the reports: mistakes in its own options, and baselines."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from tfkeys.checks.baseline import beyond_baseline, entry_of, format_baseline, parse_baseline
+from tfkeys.checks.model import Finding, Location
+from tfkeys.config.addresses import variable_address
+from tfkeys.config.settings import SETTINGS_FILE, line_of_key
+from tfkeys.evaluation.variables import declaration
+from tfkeys.features.analysis import Analysis
+from tfkeys.rules import RULES
+from tfkeys.syntax.expressions import parse_expression
+from tfkeys.syntax.nodes import Broken
+from tfkeys.values.types import PRIMITIVES
+from tfkeys.workspace.analysis import Report
+from tfkeys.workspace.deployments import matches_any, unknown_environment
+from tfkeys.workspace.disk import canonical, load
+from tfkeys.workspace.snapshot import Snapshot
+
+
+def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
+    """What kept tfkeys from doing all of its job."""
+    snapshot = analysis._workspace
+    failures = [failure for report in reports for failure in report.failures]
+    failures += [f"cannot list {folder}" for folder in snapshot.discovery.unreadable]
+    if failures:
+        return list(dict.fromkeys(failures))
+    if snapshot.options.base is None:
+        failures = [fault for fault, _ in unused_environments(snapshot, reports)]
+    else:
+        # The roots that were not analysed may use any environment.
+        failures = list(_unknown_environments(snapshot))
+    return list(dict.fromkeys([*failures, *_faulty_assignments(snapshot)]))
+
+
+def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
+    for pattern in snapshot.options.environments:
+        names = [it.name for root in snapshot.roots for it in snapshot.deployments(root) if it.name]
+        yield from filter(None, [unknown_environment(pattern, names)])
+
+
+def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[tuple[str, Location | None]]:
+    """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
+    judged = [deployment for report in reports for deployment in report.deployments]
+    used = {(snapshot.settings.nearest(it.root).folder, it.entry) for it in judged}
+    files = {it.folder: it for it in map(snapshot.settings.nearest, snapshot.roots)}.values()
+    patterns = snapshot.options.environments
+    names = [it.name for settings in files for it in settings.environments] + [it.name for it in judged if it.name]
+    yield from ((fault, None) for pattern in patterns if (fault := unknown_environment(pattern, names)))
+    for settings in files:
+        for name in (it.name for it in settings.environments if matches_any([it.name], patterns)):
+            if settings.folder in snapshot.folders and (settings.folder, name) not in used:
+                fault = f"environment {name} applies to no root: check its var-files and roots"
+                yield fault, place_of_setting(snapshot, settings.folder, "environments", name)
+
+
+def place_of_setting(snapshot: Snapshot, folder: str, *keys: str) -> Location:
+    path = os.path.join(folder, SETTINGS_FILE)
+    return Location(path, line_of_key(snapshot.documents.lines(path).text, keys))
+
+
+def _faulty_assignments(snapshot: Snapshot) -> Iterator[str]:
+    """Terraform refuses these. Here they would leave the variable opaque, and the run clean."""
+    for given in snapshot.options.inputs:
+        if isinstance(given, str):
+            continue
+        variable = variable_address(given.name)
+        modules = (snapshot.plan(it).root.module for root in snapshot.roots for it in snapshot.deployments(root))
+        module = next((module for module in modules if module.block(variable)), None)
+        declared = module and declaration(module, variable)
+        if not declared:
+            yield f"--var sets {given.name}, which no root declares"
+        elif "type" in declared.block.attributes and declared.constraint:
+            tree = None if declared.constraint.type.kind in PRIMITIVES else parse_expression(given.value.strip())
+            if isinstance(tree, Broken):
+                yield f"--var {given.name} is not valid HCL: {tree.message}"
+
+
+def without_baseline(findings: list[Finding], path: str | None) -> list[Finding]:
+    """Raises InputError."""
+    if path is None:
+        return findings
+    return beyond_baseline(findings, load(path, "baseline", parse_baseline), os.path.dirname(canonical(path)))
+
+
+def write_baseline(findings: Sequence[Finding], path: str) -> int:
+    """Gives the number of findings that it lists. Raises InputError."""
+    from tfkeys.workspace.writing import overwrite
+
+    accepted = [finding for finding in findings if RULES[finding.code].can_baseline]
+    overwrite(path, format_baseline(accepted, os.path.dirname(path)))
+    return len(accepted)
+
+
+def fingerprint(finding: Finding) -> str:
+    """Names a finding in a way that survives moving its line."""
+    return " ".join(entry_of(finding, os.getcwd()))

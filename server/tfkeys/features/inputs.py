@@ -1,0 +1,140 @@
+"""The inputs that a module's callers must know at plan time."""
+
+import os
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from tfkeys.checks.model import Finding, Step, locate, note
+from tfkeys.config.addresses import AddressKind, variable_address
+from tfkeys.config.module import address_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, called_module
+from tfkeys.features.analysis import Analysis
+from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
+from tfkeys.inputs.module_plan import downloader_of, module_plan
+from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
+from tfkeys.inputs.search import finished
+from tfkeys.refactor.model import Fix
+from tfkeys.rules.notes import FRAGILE_INPUT
+from tfkeys.values.errors import LimitError
+from tfkeys.workspace.disk import InputError, shown
+from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.workspace.writing import Change
+
+__all__ = [
+    "DEPENDS_ON",
+    "FragileInput",
+    "Fragility",
+    "ModuleReport",
+    "Need",
+    "Requirement",
+    "changes_of",
+    "fix_for_hint",
+    "fix_for_input",
+    "fragile_inputs",
+    "hints_for",
+    "module_report",
+    "modules_worth_hints",
+    "strongest",
+]
+
+
+class ModuleReport(NamedTuple):
+    folder: str
+    engine: str
+    fragility: Fragility
+
+
+def module_report(analysis: Analysis, folder: str) -> ModuleReport:
+    """Raises InputError."""
+    try:
+        plan = _readable_plan(analysis._workspace, folder)
+        return ModuleReport(folder, str(plan.engine), finished(fragility_of(plan, analysis._workspace.documents)))
+    except LimitError as error:
+        raise InputError(f"{shown(folder)} was not analysed: {error}") from None
+
+
+def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
+    """A new input beside a fragile one. Without `texts`, its `reason` says why there is none. Raises InputError."""
+    # A report never needs the rewrites, so it does not pay for importing them.
+    from tfkeys.inputs.beside.fixing import fix_input
+    from tfkeys.refactor.project import Project
+
+    return fix_input(_readable_plan(analysis._workspace, folder), name, Project(analysis._workspace))
+
+
+def fix_for_hint(analysis: Analysis, finding: Finding) -> Fix | None:
+    """None for any finding but a `fragile-input` hint."""
+    if finding.code == FRAGILE_INPUT.code:
+        with suppress(InputError):
+            return fix_for_input(analysis, os.path.dirname(finding.site.path), finding.address)
+    return None
+
+
+def changes_of(analysis: Analysis, fix: Fix) -> dict[str, Change]:
+    return {path: Change(analysis.lines(path).text, text) for path, text in fix.texts.items()}
+
+
+def _readable_plan(snapshot: Snapshot, folder: str) -> Plan:
+    if downloader := downloader_of(folder):
+        snapshot.documents.areas.add(downloader)
+    # The options are about the module's own variables, not those of the root that downloaded it.
+    plan = module_plan(snapshot, folder, with_own_inputs=bool(snapshot.options.inputs))
+    _require_readable(snapshot, plan)
+    return plan
+
+
+def _require_readable(snapshot: Snapshot, plan: Plan) -> None:
+    """A list made from half a module would pass for a whole one."""
+    top, documents = plan.root.module, snapshot.documents
+    if not top.definitions.files:
+        raise InputError(f"no Terraform files in {shown(top.folder)} itself: name one module's folder")
+    for path in (path for module in plan.modules for path in module.definitions.files):
+        if (file := documents.parsed(path)) and file.problems:
+            raise InputError(
+                f"{shown(path)}:{locate(documents, file.problems[0].span).line}: {file.problems[0].message}"
+            )
+
+
+def fragile_inputs(analysis: Analysis, folder: str) -> Generator[None, None, list[FragileInput]]:
+    """Pauses after each small trial, and must be abandoned if a file changes. Empty if it cannot be analysed."""
+    snapshot = analysis._workspace
+    try:
+        return (yield from fragility_of(module_plan(snapshot, folder), snapshot.documents)).inputs
+    except (InputError, LimitError):
+        return []
+
+
+def modules_worth_hints(analysis: Analysis, path: str) -> Iterator[str]:
+    """The folders of the reusable module whose variables an open file declares, and of those that it calls."""
+    file, module = analysis._workspace.documents.parsed(path), _first_module(analysis._workspace, path)
+    if file is None or module is None:
+        return
+    if analysis.report(module.plan.setup.folder).rules.get(FRAGILE_INPUT.code) == "off":
+        return
+    if file.body.nested("variable") and (module.parent or not _is_deployed_by_itself(module)):
+        yield module.folder
+    called = [called_module(module, call) for call in map(address_of, file.body.nested("module")) if call]
+    yield from (child.folder for child in called if isinstance(child, Module))
+
+
+def hints_for(analysis: Analysis, folder: str, found: Sequence[FragileInput]) -> Iterator[Finding]:
+    snapshot = analysis._workspace
+    module = _first_module(snapshot, os.path.join(folder, "main.tf"))
+    if module is None or analysis.is_downloaded(folder + os.sep):
+        return
+    for fragile in found:
+        if fragile.likely_needs and (block := module.block(variable_address(fragile.variable))):
+            hint = note(FRAGILE_INPUT, fragile.summary, locate(snapshot.documents, block.header_place.span))
+            steps = tuple(Step(site, "it decides the instances here") for site in fragile.sites)
+            yield hint._replace(address=fragile.variable, trace=steps, root=module.plan.setup.folder)
+
+
+def _first_module(snapshot: Snapshot, path: str) -> Module | None:
+    return next((module for _, module in snapshot.modules_in(os.path.dirname(path), snapshot.roots_using(path))), None)
+
+
+def _is_deployed_by_itself(module: Module) -> bool:
+    """A module that configures a provider or a backend is no one's to call."""
+    return module.definitions.has_backend or bool(module.definitions.of_kind(AddressKind.PROVIDER))

@@ -1,0 +1,247 @@
+"""What the thing at a position is at plan time, for each call of its module."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from tfkeys.checks.display import display_keys, instance_count
+from tfkeys.config.addresses import (
+    RESOURCE_KINDS,
+    Address,
+    AddressKind,
+    Key,
+    local_address,
+    path_prefix,
+    variable_address,
+)
+from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
+from tfkeys.config.references import target_of
+from tfkeys.evaluation.arguments import arguments_of
+from tfkeys.evaluation.expressions.evaluator import Bindings
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.modules import output_value, scopes_of
+from tfkeys.evaluation.probing import bindings_at, values_at
+from tfkeys.evaluation.references import local_value
+from tfkeys.evaluation.scopes import Module, Scope, called_module
+from tfkeys.evaluation.variables import variable_value
+from tfkeys.features.analysis import Analysis
+from tfkeys.syntax.nodes import Attr, Broken, For, Index, Literal, Name, Node, Numeral, Splat, Traversal, walk
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.places import Span
+from tfkeys.syntax.references import traversal_of
+from tfkeys.values.display import display, display_type
+from tfkeys.values.errors import LimitError
+from tfkeys.values.value import Value
+from tfkeys.wording import counted
+from tfkeys.workspace.snapshot import Snapshot
+
+MAX_ROOTS = 6
+_MAX_READINGS = 24
+_MAX_SUBJECT = 60
+_MAX_ADDRESSES = 20
+
+# These hold addresses and keywords, which look like expressions and have no value.
+_BLOCKS_WITHOUT_VALUES = ("terraform", "moved", "removed")
+_ARGUMENTS_WITHOUT_VALUES = ("provider", "providers", "ignore_changes", "iterator")
+_KEYWORDS = ("create", "destroy", "continue", "fail")
+
+
+class Reading(NamedTuple):
+    # The calls and instances in which it has this value.
+    labels: tuple[str, ...]
+    text: str
+    type: str
+
+
+class Inspection(NamedTuple):
+    span: Span
+    subject: str
+    readings: list[Reading]
+    # Whether there are calls or instances that were not looked at.
+    partial: bool = False
+    # For a variable or a module argument: the folder of the module that declares it, and its name.
+    input: tuple[str, str] | None = None
+
+
+# Gives a label's prefix, the value's text and its type.
+_Reader = Callable[[Scope], Iterator[tuple[str, str, str]]]
+
+
+def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
+    workspace = analysis._workspace
+    file = workspace.documents.parsed(path)
+    if file is None:
+        return None
+    for block in file.body.blocks:
+        if _covers(block.place.span, offset) and block.type not in _BLOCKS_WITHOUT_VALUES:
+            return _in_block(workspace, path, block, offset)
+    for attribute in file.body.attributes.values():
+        if _covers(attribute.name_place.span, offset):
+            return _variable(workspace, attribute.name_place.span, attribute.name)
+    return None
+
+
+def _covers(span: Span, offset: int) -> bool:
+    return span.start <= offset < span.end
+
+
+def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Inspection | None:
+    # A block with no name of its own has no instances, like a local.
+    address = address_of(block) or local_address("")
+    if _covers(block.header_place.span, offset) and address.name:
+        span = block.header_place.span
+        if block.type == "variable":
+            return _variable(workspace, span, block.labels[0])
+        if block.type == "output":
+            return _read(workspace, span, str(address), lambda scope: _one(scope, output_value(scope, address)))
+        return _read(workspace, span, str(address), lambda scope: _addresses(scope, address))
+    attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
+    if attribute is None or attribute.name in _ARGUMENTS_WITHOUT_VALUES:
+        return None
+    if attribute.name in ("when", "on_failure") and attribute.text in _KEYWORDS:
+        return None
+    # A variable's own arguments are a type, or literals that may be secret. Only its validations are evaluated.
+    is_declaration = block.type == "variable" and attribute in block.attributes.values()
+    if is_declaration or (attribute.name == "depends_on" and block.type != "module"):
+        return None
+    span = attribute.name_place.span
+    if not _covers(span, offset):
+        return _expression(workspace, address, attribute, offset - attribute.value_place.span.start)
+    if block.type == "locals":
+        local = local_address(attribute.name)
+        return _read(workspace, span, str(local), lambda scope: _one(scope, local_value(scope, local)))
+    if attribute.name in REPETITION and block.attributes.get(attribute.name) is attribute:
+        return _read(workspace, span, str(address), lambda scope: _instances(scope, address))
+    if block.type == "module" and (attribute.name == "depends_on" or attribute.name not in CALL_ARGUMENTS):
+        return _argument(workspace, span, address, attribute.name)
+    if _is_literal(attribute.tree):
+        return None
+    return _read(workspace, span, attribute.name, lambda scope: _node(scope, address, attribute, attribute.tree))
+
+
+def _variable(workspace: Snapshot, span: Span, name: str) -> Inspection | None:
+    address = variable_address(name)
+    found = _read(workspace, span, str(address), lambda scope: _one(scope, variable_value(scope, address)))
+    return (found or Inspection(span, str(address), []))._replace(input=(os.path.dirname(span.path), name))
+
+
+def _argument(workspace: Snapshot, span: Span, call: Address, name: str) -> Inspection | None:
+    folders = []
+
+    def read(scope: Scope) -> Iterator[tuple[str, str, str]]:
+        module = called_module(scope.module, call)
+        if isinstance(module, Module):
+            folders.append(module.folder)
+            for key in expansion(scope, call).instances if name != "depends_on" else ():
+                child = scope.child(module, key)
+                yield from _one(child, variable_value(child, variable_address(name)))
+
+    found = _read(workspace, span, name, read) or Inspection(span, name, [])
+    return found._replace(input=(folders[0], name)) if folders else None
+
+
+def _expression(workspace: Snapshot, address: Address, attribute: Attribute, offset: int) -> Inspection | None:
+    """The innermost expression at the offset that is more than a literal; of a reference, up to the step there."""
+    around = [node for node in walk(attribute.tree) if node.start <= offset < node.end]
+    whole = [node for node in around if not (_is_literal(node) or isinstance(node, Attr | Index | Splat))]
+    if not whole:
+        return None
+    node = whole[-1]
+    if isinstance(node, Name) and len(whole) > 1 and isinstance(outer := whole[-2], Traversal) and outer.source is node:
+        node = outer
+    shown = _up_to(node, offset, around) if isinstance(node, Traversal) else node
+    subject = " ".join(attribute.text_of(shown).split())
+    subject = subject if len(subject) <= _MAX_SUBJECT else subject[: _MAX_SUBJECT - 1] + "…"
+    span = attribute.place_of(shown).span
+    return _read(workspace, span, subject, lambda scope: _node(scope, address, attribute, node, shown))
+
+
+def _is_literal(node: Node) -> bool:
+    return isinstance(node, Literal | Numeral | Broken)
+
+
+def _up_to(node: Traversal, offset: int, around: list[Node]) -> Node:
+    # `local` has no value, and `local.a` has.
+    least = 0
+    if isinstance(source := node.source, Name):
+        looped = any(isinstance(it, For) and source.name in (it.key_name, it.value_name) for it in around)
+        target = target_of(source.name, node.steps)
+        least = 0 if looped else len(node.steps) - len(target.rest) if target else 1
+    return traversal_of(source, node.steps[: max(least, sum(step.start <= offset for step in node.steps))])
+
+
+def _label(scope: Scope) -> str:
+    return path_prefix(scope.path).removesuffix(".")
+
+
+def _one(scope: Scope, value: Value) -> Iterator[tuple[str, str, str]]:
+    yield _label(scope), display(value), display_type(value)
+
+
+def _node(
+    scope: Scope, address: Address, attribute: Attribute, node: Node, instead: Node | None = None
+) -> Iterator[tuple[str, str, str]]:
+    # An import block has no name, so only its module knows its address.
+    imports = ((it, scope.module.declared_block(it)) for it in scope.module.definitions.imports)
+    address = next((it for it, block in imports if attribute in block.attributes.values()), address)
+    for key, bindings in _bindings_with_self(scope, address, attribute) or bindings_at(scope, address, attribute):
+        label = _label(scope) if key is None else str(scope.address_of(address, key))
+        for value in values_at(scope, attribute, bindings, node, instead):
+            yield label, display(value), display_type(value)
+
+
+def _bindings_with_self(scope: Scope, address: Address, attribute: Attribute) -> list[tuple[Key, Bindings]]:
+    """Empty unless the attribute is in a postcondition or a provisioner, and may read `self`."""
+    if address.kind not in RESOURCE_KINDS or "self" not in attribute.text:
+        return []
+    return [
+        (key, argument.bindings)
+        for key in islice(expansion(scope, address).instances, _MAX_READINGS + 1)
+        for argument in arguments_of(scope, address, key, wanted=lambda _: False)
+        if argument.attribute is attribute
+    ]
+
+
+def _instances(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]:
+    expanded = expansion(scope, address)
+    if expanded.kind is None:
+        return
+    amount = instance_count(expanded)
+    if amount is None:
+        yield _label(scope), display(expanded.value), expanded.kind.value
+    else:
+        yield _label(scope), display_keys(expanded.instances), counted(amount, "instance")
+
+
+def _addresses(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]:
+    expanded = expansion(scope, address)
+    if instance_count(expanded) is None and expanded.kind:
+        yield from _instances(scope, address)
+    elif expanded.kind or (scope.parent and address.kind in (*RESOURCE_KINDS, AddressKind.MODULE)):
+        listed = [str(scope.address_of(address, key)) for key in islice(expanded.instances, _MAX_ADDRESSES)]
+        more = len(expanded.instances) - len(listed)
+        yield "", "\n".join([*listed, *[f"… {more:,} more"] * bool(more)]), counted(len(expanded.instances), "instance")
+
+
+def _read(workspace: Snapshot, span: Span, subject: str, reader: _Reader) -> Inspection | None:
+    roots = workspace.roots_using(span.path)
+
+    def readings() -> Iterator[tuple[str, str, str]]:
+        for deployment, module in workspace.modules_in(os.path.dirname(span.path), roots[:MAX_ROOTS]):
+            root = " ".join(
+                filter(None, [os.path.basename(deployment.root) if len(roots) > 1 else "", deployment.name])
+            )
+            with suppress(LimitError):
+                for scope, _ in scopes_of(module):
+                    for label, text, type_ in reader(scope):
+                        yield ": ".join(filter(None, [root, label])), text, type_
+
+    found = list(islice(readings(), _MAX_READINGS + 1))
+    alike: dict[tuple[str, str], dict[str, None]] = {}
+    for label, text, type_ in found[:_MAX_READINGS]:
+        alike.setdefault((text, type_), {})[label] = None
+    partial = len(found) > _MAX_READINGS or len(roots) > MAX_ROOTS
+    merged = [Reading(tuple(filter(None, labels)), *shown) for shown, labels in alike.items()]
+    return Inspection(span, subject, merged, partial) if merged else None

@@ -1,0 +1,70 @@
+"""`tfkeys init`: a first `.tfkeys.toml`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from tfkeys.config.module import is_config_file
+from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.config.starter import Survey, may_be_deployed_with, starter_settings, workspaces_by_ending
+from tfkeys.config.workspace_names import workspaces_named_in
+from tfkeys.engines import NEWEST, TERRAFORM, Engine
+from tfkeys.features.analysis import Analysis
+from tfkeys.paths import relative
+from tfkeys.workspace.deployments import automatic_var_files
+from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
+from tfkeys.workspace.disk import InputError, Unreadable, shown
+from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.workspace.writing import overwrite
+
+
+def write_first_settings(analysis: Analysis) -> str:
+    """Gives the path of the new file, which is in the analysis' first folder. Raises InputError."""
+    snapshot = analysis._workspace
+    path = os.path.join(snapshot.folders[0], SETTINGS_FILE)
+    if os.path.lexists(path):
+        raise InputError(f"{shown(path)} exists already; edit it, or delete it to start again")
+    overwrite(path, starter_settings(_survey(snapshot, snapshot.folders[0])))
+    return path
+
+
+def _survey(snapshot: Snapshot, top: str) -> Survey:
+    from_top = partial(relative, start=top)
+    roots = [root for root in snapshot.roots if root not in snapshot.units.by_root]
+    run_by_terragrunt = snapshot.units.folders.union(*map(snapshot.units.files_read_by, snapshot.units.all))
+    var_files = [
+        path
+        for folder, names in snapshot.discovery.folders.items()
+        # Beside a module that is not a root they are examples, and beside a unit they are Terragrunt's business.
+        if folder in roots or not (any(map(is_config_file, names)) or folder in run_by_terragrunt)
+        for name in names
+        if name.endswith(VAR_FILE_SUFFIXES) and not (folder in roots and automatic_var_files([name]))
+        if (path := os.path.join(folder, name)) not in run_by_terragrunt and may_be_deployed_with(name)
+    ]
+    named = {from_top(root): _workspaces_of(snapshot, root, from_top(root)) for root in roots}
+    workspaces = {root: names for root, names in named.items() if names is not None}
+    engine = str(Engine(TERRAFORM, NEWEST[TERRAFORM]))
+    return Survey(
+        list(map(from_top, roots)), sorted(map(from_top, var_files)), workspaces, len(snapshot.units.all), engine
+    )
+
+
+def _workspaces_of(snapshot: Snapshot, root: str, relative_root: str) -> list[str] | None:
+    """None if the root does not read its workspace."""
+    folders = sorted(snapshot.callers.reach([root]))
+    paths = [os.path.join(it, name) for it in folders for name in snapshot.discovery.folders.get(it, ())]
+    paths = [path for path in paths if is_config_file(os.path.basename(path))]
+    text = "\n".join(_texts(snapshot, paths))
+    if "terraform.workspace" not in text:
+        return None
+    # The search for whole names parses every expression, so it comes second.
+    named = workspaces_by_ending(text, relative_root)
+    named = named or sorted(workspaces_named_in([file for it in paths if (file := snapshot.documents.parsed(it))]))
+    return [*snapshot.documents.listing(os.path.join(root, "terraform.tfstate.d")), *named]
+
+
+def _texts(snapshot: Snapshot, paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        with suppress(Unreadable):
+            yield snapshot.documents.text(path) or ""

@@ -1,0 +1,136 @@
+"""Each deployed instance whose key changes needs a `moved` block, and so a state that says what its key is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tfkeys.compare.applied import as_applied
+from tfkeys.compare.comparison import Comparison
+from tfkeys.compare.moves import NewBlock, Transition, fewest_blocks
+from tfkeys.compare.pairing import Pairs
+from tfkeys.config.addresses import STAND_IN, Address, AddressKind, InstanceAddress, call_address
+from tfkeys.config.moves import apply_moves
+from tfkeys.config.state import State
+from tfkeys.evaluation.moves import declarations_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.refactor.proof import Refusal, StateNeeded
+from tfkeys.refactor.proof.behaviour import Behaviour, compared, never_planned
+from tfkeys.refactor.proof.trial import Trial
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.terms import holds_placeholder
+from tfkeys.workspace.binding import call_around, unanalysed_calls
+from tfkeys.workspace.states import Deployed
+
+
+class Migration(NamedTuple):
+    """What a fix does to the instances of one deployment."""
+
+    trial: Trial
+    state: State
+    # From addresses in the state.
+    pairs: Pairs
+    # The new code, played through on top of the state.
+    applied: Plan
+
+
+def migration_of(trial: Trial, behaviour: Behaviour, deployed: Deployed, cured: ErrorKind | None) -> Migration:
+    """Raises Refusal if some instance could be lost."""
+    # A deployment that tfkeys has not seen may also be passed a value of the old type.
+    if deployed.why_unsettled and (behaviour.rekeyed or trial.retyped_inputs):
+        raise StateNeeded(deployed.why_unsettled)
+    if not deployed.state:
+        return Migration(trial, {}, {}, as_applied(trial.today.of(trial.new), {}))
+    # Moves that are written already, and not yet applied, come first.
+    moved = apply_moves(declarations_of(trial.old), deployed.state).addresses
+    state = {moved[address]: attributes for address, attributes in deployed.state.items()}
+    comparison = compared(trial, trial.today, cured, state)
+    pairs = comparison.pairs | _from_count(comparison, state, cured)
+    _require_accounted_for(trial, state, comparison, pairs, behaviour.rekeyed | never_planned(comparison, cured))
+    managed = {was: pairs[now] for was, now in moved.items() if now in pairs and now.block.kind is AddressKind.RESOURCE}
+    for target in managed.values():
+        if any(map(holds_placeholder, target.keys)):
+            raise Refusal(f"the new keys of {target.without_keys} depend on a value that tfkeys was not given")
+    former = {now: was for was, now in pairs.items()}
+    return Migration(trial, deployed.state, managed, as_applied(trial.today.of(trial.new), state, former))
+
+
+def presumed_migration(trial: Trial, behaviour: Behaviour) -> Migration:
+    """For a root with no state, whose old keys are positions. It may be a module that others have deployed."""
+    instances = (it.address for it in trial.today.of(trial.old).instances)
+    state: State = {it: {} for it in instances if it.block.kind is AddressKind.RESOURCE and not _is_vague(it)}
+    pairs = {old: new for old, new in behaviour.today.pairs.items() if old in state and not _is_vague(new)}
+    return Migration(trial, state if pairs else {}, pairs, as_applied(trial.today.of(trial.new), {}))
+
+
+def _from_count(comparison: Comparison, state: State, cured: ErrorKind | None) -> Pairs:
+    """A block that never planned as it is written may have been deployed while it still had `count`."""
+    unlisted = never_planned(comparison, cured)
+    counted = [it for it in state if isinstance(it.key, int) and it.without_keys in unlisted]
+    return {old: new for old in counted if (new := old._replace(key=str(old.key))) in comparison.new}
+
+
+def _require_accounted_for(
+    trial: Trial, state: State, comparison: Comparison, pairs: Pairs, rekeyed: frozenset[InstanceAddress]
+) -> None:
+    """A state with instances that the inputs do not give may be another deployment's, or the inputs may be wrong."""
+    given = {instance.address for instance in as_applied(trial.today.of(trial.old), state).instances}
+    # Where its instances cannot be listed and its keys stay, a block accounts for any.
+    unlisted = {it.without_keys for it in given if _is_vague(it)} - rekeyed
+    forgets = declarations_of(trial.old).forgets
+    gaps = unanalysed_calls(trial.old)
+    for address in (it for it in state if it.block.kind is AddressKind.RESOURCE and not forgets(it)):
+        call = call_around(address, gaps)
+        if call in rekeyed:
+            raise Refusal(f"{call} would get new keys, and its module is not installed: run `terraform init` first")
+        is_there = address in given or address in pairs or address in comparison.new or address.without_keys in unlisted
+        if not (is_there or call):
+            raise Refusal(
+                f"the state has instances of {address.without_keys} that these inputs do not give: "
+                "pass the var file or workspace that it was applied with, or apply first"
+            )
+
+
+def _is_vague(address: InstanceAddress) -> bool:
+    return any(key is STAND_IN or holds_placeholder(key) for key in address.keys)
+
+
+def moved_blocks(migrations: Sequence[Migration]) -> list[NewBlock]:
+    """The fewest that serve every deployment, since those of one root share its files. Raises Refusal."""
+    if not any(migration.pairs or _reaches_written_moves(migration.trial) for migration in migrations):
+        return []
+    roots = {migration.trial.deployment.root for migration in migrations}
+    transitions = [_transition(migration, roots) for migration in migrations]
+    for migration, transition in zip(migrations, transitions, strict=True):
+        _require_written_moves_hold(migration, transition)
+    solution = fewest_blocks(transitions)
+    for address, obstacle in (entry for left in solution.left for entry in left.items()):
+        raise Refusal(f"no moved block can keep {address.without_keys}: {obstacle.value}")
+    return solution.blocks
+
+
+def _reaches_written_moves(trial: Trial) -> bool:
+    """Many published modules have `moved` blocks, and holding them against a fix takes listing every instance."""
+    reached = set(map(_block_in_root, trial.reach.values))
+    return any(_block_in_root(move.from_root[0]) in reached for move in declarations_of(trial.new).moves)
+
+
+def _block_in_root(address: InstanceAddress) -> Address:
+    return call_address(address.module[0].name) if address.module else address.block
+
+
+def _transition(migration: Migration, roots: set[str]) -> Transition:
+    declared = [instance.address for instance in migration.applied.instances]
+    # One deployment's root may be a module of another, which then gets its blocks too.
+    folders = {
+        tuple(step.name for step in it.path): it.folder for it in migration.applied.modules if it.folder in roots
+    }
+    return Transition(declarations_of(migration.trial.new), list(migration.state), declared, migration.pairs, folders)
+
+
+def _require_written_moves_hold(migration: Migration, transition: Transition) -> None:
+    """A new key must not be one that a `moved` block moves away from."""
+    if refused := transition.refused(transition.declarations.moves):
+        before = as_applied(migration.trial.today.of(migration.trial.old), {})
+        declarations = declarations_of(migration.trial.old)
+        old = Transition(declarations, [], [it.address for it in before.instances], {}, {})
+        if len(refused) > len(old.refused(declarations.moves)):
+            raise Refusal("a moved block that is already there names one of the new keys as its `from`")

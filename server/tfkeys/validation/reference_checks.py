@@ -1,0 +1,192 @@
+"""References that Terraform rejects before it evaluates anything: even inside `try`, or in a branch not taken."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
+from tfkeys.config.module import iterator_name, repetition_name
+from tfkeys.config.references import step_name, target_in
+from tfkeys.evaluation.arguments import arguments_of
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.scopes import Module, Scope
+from tfkeys.syntax.nodes import Attr, Index, Literal, Name, Node, Numeral, Traversal
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.places import Place
+from tfkeys.syntax.references import free_references
+from tfkeys.validation.rejections import Rejection
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.numbers import parse_number
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.value import NULL, object_value, string
+
+# By the type of their block: attributes that hold a keyword, a type, a name or plain text, and not an expression.
+_NOT_EXPRESSIONS = {
+    "variable": {"type", "default", "description", "deprecated"},
+    "output": {"type", "description", "deprecated"},
+    "module": {"providers"},
+    "import": {"to", "provider"},
+    "lifecycle": {"ignore_changes"},
+    "action_trigger": {"events"},
+    "provisioner": {"when", "on_failure"},
+    "dynamic": {"iterator"},
+    **{kind.value: {"provider"} for kind in TYPED_KINDS},
+}
+# These name a block, with or without an instance.
+_NAME_BLOCKS = ("depends_on", "replace_triggered_by", "actions")
+_WITH_SELF = ("provisioner", "connection", "postcondition", "action_trigger", "action")
+_BUILT_IN = {
+    "path": ("module", "root", "cwd"),
+    "terraform": ("workspace", "applying", "env"),
+    "tofu": ("workspace", "applying"),
+    "each": ("key", "value"),
+    "count": ("index",),
+}
+_NEEDS = {"each": "a block with for_each", "count": "a block with count", "self": "a provisioner or a postcondition"}
+# Terraform checks the references in a dynamic block's content only as it makes a block of it.
+_IF_IT_HAS_ELEMENTS = Cause(CauseKind.UNSUPPORTED, "whether the dynamic block has elements")
+_TYPE_KEYWORDS = ("string", "number", "bool", "any", "list", "map")
+
+
+class Reference(NamedTuple):
+    attribute: Attribute
+    node: Traversal
+    # Which of `each`, `count` and `self` have a meaning there.
+    context: Collection[str]
+    in_dynamic_content: bool = False
+
+    @property
+    def root(self) -> str:
+        assert isinstance(self.node.source, Name)
+        return self.node.source.name
+
+
+@memoised
+def references_in(shared: Scope, address: Address) -> tuple[Reference, ...]:
+    """Every reference of a definition. `shared` is its module's `shared_scope`."""
+    definition = shared.module.definitions.get(address)
+    if isinstance(definition, Attribute):
+        return tuple([Reference(definition, node, ()) for node in free_references(definition.tree)])
+    if definition is None:
+        return ()
+    context = {name for name, given in (("each", "for_each"), ("count", "count")) if given in definition.attributes}
+    return tuple(_in_block(definition, (), context, is_top=True))
+
+
+def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: bool = False) -> Iterator[Reference]:
+    skipped = _NOT_EXPRESSIONS.get(block.type, ())
+    context = context | {"self", "caller"} if block.type in _WITH_SELF else context
+    inner = {*bound, iterator_name(block)} if block.type == "dynamic" else bound
+    for name, attribute in block.attributes.items():
+        if name not in skipped:
+            is_repetition = name in ("for_each", "count")
+            names = bound if is_repetition else inner
+            for node in free_references(attribute.tree, names):
+                yield Reference(attribute, node, () if is_top and is_repetition else context)
+    for nested in block.blocks:
+        # A check's data source is a definition of its own.
+        if (block.type, nested.type) != ("check", "data"):
+            references = _in_block(nested, inner, context)
+            is_content = (block.type, nested.type) == ("dynamic", "content")
+            yield from (it._replace(in_dynamic_content=True) for it in references) if is_content else references
+
+
+@memoised
+def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]:
+    module = shared.module
+    return tuple(
+        [
+            # The declaration may be in a part of a file that does not parse.
+            Rejection(
+                reference.attribute,
+                error,
+                conditional_on=_IF_IT_HAS_ELEMENTS if reference.in_dynamic_content else None,
+                is_hidden=not module.definitions.is_complete,
+            )
+            for reference in references_in(shared, address)
+            if (error := _error_in(module, reference))
+        ]
+    )
+
+
+def reached_references(scope: Scope, address: Address) -> Iterator[Rejection]:
+    """Those in the content of a dynamic block, for each instance in which the block has elements."""
+    shared = scope.module.shared_scope
+    if not (waiting := [it for it in reference_rejections(shared, address) if it.conditional_on]):
+        return
+    for key, instance in expansion(scope, address).instances.items():
+        reached = {it.attribute for it in arguments_of(scope, address, key) if not it.conditional_on}
+        for rejection in waiting:
+            if rejection.attribute in reached:
+                yield rejection._replace(key=key, conditional_on=instance.conditional_on)
+
+
+def _error_in(module: Module, reference: Reference) -> EvalError | None:
+    attribute, node, root = reference.attribute, reference.node, reference.root
+    target = target_in(node)
+    if target and (definition := module.definitions.get(target.address)):
+        needs_instance = target.address.kind in RESOURCE_KINDS and attribute.name not in _NAME_BLOCKS
+        return _wrong_instance_key(reference, definition) if needs_instance and isinstance(definition, Block) else None
+    # JSON does not tell nested blocks from objects, so there any other name may be a dynamic block's iterator.
+    if attribute.anchor.path.endswith(".json") and root not in ("var", "local", "module", "data"):
+        return None
+    if target:
+        place = _place_up_to(reference, len(node.steps) - len(target.rest))
+        declared = [it for it in module.definitions.addresses if it.kind is target.address.kind]
+        return _undeclared(f"{target.address} is not declared", place, str(target.address), map(str, declared))
+    if root in _NEEDS and root not in reference.context:
+        return EvalError(ErrorKind.UNDECLARED, f"{root} has a meaning only in {_NEEDS[root]}", attribute.place_of(node))
+    if root in _BUILT_IN:
+        written = step_name(node.steps[0]) if node.steps else None
+        if written is None or written in _BUILT_IN[root]:
+            return None
+        names = [f"{root}.{name}" for name in _BUILT_IN[root]]
+        return _undeclared(f"there is no {root}.{written}", _place_up_to(reference, 1), f"{root}.{written}", names)
+    # `convert()` takes a type as its argument.
+    if root in reference.context or (root in _TYPE_KEYWORDS and "convert" in attribute.text):
+        return None
+    message = f"{root} is not declared, and is no whole reference; a string needs quotes"
+    return EvalError(ErrorKind.UNDECLARED, message, attribute.place_of(node.source))
+
+
+def _undeclared(message: str, place: Place, written: str, declared: Iterator[str] | list[str]) -> EvalError:
+    choices = object_value(dict.fromkeys(declared, NULL))
+    return EvalError(ErrorKind.UNDECLARED, message, place, subject=choices, key=string(written))
+
+
+def _place_up_to(reference: Reference, steps: int) -> Place:
+    end = reference.attribute.place_of(reference.node.steps[steps - 1]).end
+    return reference.attribute.place_of(reference.node)._replace(end=end)
+
+
+def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
+    target = target_in(reference.node)
+    assert target is not None
+    step = target.rest[0] if target.rest else None
+    repetition = repetition_name(block)
+    if repetition and isinstance(step, Attr):
+        message = missing_key_message(target.address, repetition, step.name)
+    elif not repetition and isinstance(step, Index) and isinstance(step.key, Literal | Numeral):
+        message = stray_key_message(target.address)
+    elif isinstance(step, Index) and _can_name_no_instance(step.key):
+        message = f"an instance of {target.address} is named by a whole number or a string"
+    else:
+        return None
+    return EvalError(ErrorKind.INSTANCE_KEY, message, reference.attribute.place_of(reference.node))
+
+
+def missing_key_message(address: Address, repetition: str, attribute: str) -> str:
+    example = "[0]" if repetition == "count" else '["key"]'
+    return f"{address} has {repetition}, so name an instance, as in {address}{example}.{attribute}"
+
+
+def stray_key_message(address: Address) -> str:
+    return f"{address} has neither count nor for_each, so it takes no instance key"
+
+
+def _can_name_no_instance(key: Node) -> bool:
+    if isinstance(key, Numeral):
+        return parse_number(key.digits).denominator != 1
+    return isinstance(key, Literal) and isinstance(key.value, bool)

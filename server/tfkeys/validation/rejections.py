@@ -1,0 +1,159 @@
+"""What Terraform rejects as it evaluates one definition: its expressions, its conditions, and what it is for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
+from functools import partial
+from typing import NamedTuple
+
+from tfkeys.config.addresses import Address, AddressKind, Key
+from tfkeys.engines import Behaviour
+from tfkeys.evaluation.arguments import Argument, Role, arguments_of
+from tfkeys.evaluation.attributes import ScopeNames
+from tfkeys.evaluation.expressions.all_errors import all_errors
+from tfkeys.evaluation.expressions.constructors import as_condition
+from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.scopes import Scope
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Place
+from tfkeys.validation.called_elsewhere import may_be_called_elsewhere
+from tfkeys.validation.infallible import may_fail
+from tfkeys.values.cases import for_each_case, leaves
+from tfkeys.values.errors import ErrorKind, EvalError, LimitError
+from tfkeys.values.marks import deep_marks
+from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.unresolved import first_with
+from tfkeys.values.value import HAS_MARKS, HAS_UNKNOWN, TRUE, Value
+
+_CONDITION_KINDS = {"validation": ErrorKind.FAILED_VALIDATION, "assert": ErrorKind.FAILED_CHECK}
+
+
+class Rejection(NamedTuple):
+    """An error, before it is given the module instance and the address that it belongs to."""
+
+    attribute: Attribute
+    error: EvalError
+    key: Key = None
+    bindings: Bindings | None = None
+    conditional_on: Cause | None = None
+    # See `PlanError`.
+    cause: Cause | None = None
+    is_hidden: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.error.place or self.attribute.value_place
+
+
+class _Stage(IntEnum):
+    """The order in which Terraform works through one instance. It stops after the first stage that fails."""
+
+    PRECONDITIONS = auto()
+    CONFIGURATION = auto()
+    POSTCONDITIONS = auto()
+    APPLY = auto()
+
+
+def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
+    """Those of all the definition's instances."""
+    expanded = expansion(scope, address)
+    # Validation looks at every expression of a block, whatever fails, but takes an output just as the plan does.
+    is_planned = not scope.plan.is_validation or address.kind is AddressKind.OUTPUT
+    found = []
+    if expanded.attribute:
+        found += [Rejection(expanded.attribute, it, conditional_on=it.conditional_on) for it in expanded.errors]
+    for key, instance in expanded.instances.items():
+        staged = list(_of_instance(scope, address, key, is_planned))
+        if not staged:
+            continue
+        last = min((stage for stage, it in staged if not it.conditional_on), default=_Stage.APPLY)
+        for stage, it in staged:
+            is_hidden = is_planned and (stage > last or stage is _Stage.APPLY)
+            condition = it.conditional_on or instance.conditional_on
+            found.append(it._replace(key=key, conditional_on=condition, is_hidden=is_hidden))
+    return found
+
+
+def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> Iterator[tuple[_Stage, Rejection]]:
+    # These can be rejected for a value that they do have.
+    needs_values = scope.parent is None and address.kind in (AddressKind.OUTPUT, AddressKind.IMPORT)
+    wanted = partial(may_fail, scope.plan.engine)
+    arguments = list(arguments_of(scope, address, key) if needs_values else arguments_of(scope, address, key, wanted))
+    for argument in arguments:
+        errors = _with_all_errors(scope, argument) if argument.errors else ()
+        if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":
+            message = next((it.value for it in arguments if it.path == (*argument.path[:-1], "error_message")), None)
+            kind = _CONDITION_KINDS.get(str(argument.path[-3]), ErrorKind.FAILED_CONDITION)
+            errors = (*errors, *condition_errors(kind, argument.value, message))
+        for error in errors:
+            condition = error.conditional_on or argument.conditional_on
+            yield _stage(argument), Rejection(argument.attribute, error, key, argument.bindings, condition)
+        if is_planned and argument.value.flags and (rejection := _unfit_for_its_block(scope, address, argument)):
+            yield _Stage.CONFIGURATION, rejection
+
+
+def _with_all_errors(scope: Scope, argument: Argument) -> Sequence[EvalError]:
+    *possible, last = argument.errors
+    if last.conditional_on or last.place is None:
+        return argument.errors
+    evaluator = Evaluator(ScopeNames(scope), argument.attribute, argument.bindings)
+    try:
+        return [*possible, *(all_errors(evaluator, argument.attribute.tree) or [last])]
+    except (LimitError, RecursionError):
+        return argument.errors
+
+
+def _stage(argument: Argument) -> _Stage:
+    if argument.role is Role.PROVISIONER:
+        return _Stage.APPLY
+    if argument.role is not Role.CONDITION:
+        return _Stage.CONFIGURATION
+    return _Stage.PRECONDITIONS if "precondition" in argument.path else _Stage.POSTCONDITIONS
+
+
+def condition_errors(kind: ErrorKind, condition: Value, message: Value | None) -> list[EvalError]:
+    """A condition that is false has an error of this `kind`, whose subject is the author's message."""
+
+    def check(case: Value) -> Value:
+        if as_condition(case).data is False:
+            raise EvalError(kind, "the condition is false", subject=message)
+        return TRUE
+
+    errors: list[EvalError] = []
+    try:
+        for_each_case(check, condition, rejected=errors)
+    except EvalError as error:
+        errors.append(error)
+    return [error.bare() for error in errors]
+
+
+def _unfit_for_its_block(scope: Scope, address: Address, argument: Argument) -> Rejection | None:
+    value = argument.value
+    if address.kind is AddressKind.IMPORT and argument.path in (("id",), ("identity",)):
+        if found := first_with(HAS_UNKNOWN, [value]):
+            error = EvalError(ErrorKind.UNKNOWN_IMPORT_ID, "it is not known until apply")
+            return Rejection(argument.attribute, error, cause=found.data.cause)
+    elif address.kind is AddressKind.OUTPUT and scope.parent is None and argument.path == ("value",):
+        return _exposed_secret(scope, address, argument)
+    return None
+
+
+def _exposed_secret(scope: Scope, address: Address, argument: Argument) -> Rejection | None:
+    block, value = scope.module.declared_block(address), argument.value
+    is_plain = "sensitive" not in block.attributes or block.literal("sensitive") in (False, "false")
+    if not (is_plain and scope.plan.engine.has(Behaviour.ROOT_OUTPUTS_DECLARE_SECRETS)):
+        return None
+    marks = [deep_marks(case) if case.flags & HAS_MARKS else None for case in leaves(value)]
+    causes = [it.sensitive for it in marks if it and it.sensitive]
+    if not causes:
+        return None
+    error = EvalError(ErrorKind.SENSITIVE_OUTPUT, "it holds a sensitive value", block.header_place)
+    condition = value.data.cause if len(causes) < len(marks) else _may_be_a_child_module(scope)
+    return Rejection(argument.attribute, error, conditional_on=condition, cause=causes[0])
+
+
+def _may_be_a_child_module(root: Scope) -> Cause | None:
+    """The outputs of a called module may be sensitive without saying so."""
+    return Cause(CauseKind.ASSUMED, "whether this module is a root") if may_be_called_elsewhere(root) else None

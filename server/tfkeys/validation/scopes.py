@@ -1,0 +1,47 @@
+"""The scope in which a module is validated: with no inputs, and before anything is planned."""
+
+import re
+
+from tfkeys.config.module import attributes_of
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.scopes import Module, RootFacts, Scope
+from tfkeys.evaluation.worlds import Validation
+
+_READS_FILES = re.compile(r"file\w*\s*\(")
+_READS_WORKSPACE = re.compile(r"(?:terraform|tofu)\W+workspace")
+
+
+@memoised
+def validation_scope(module: Module) -> Scope:
+    """All the callers of a module share one, unless it reads files or the workspace, which differ from root to root."""
+    shared = module.shared_scope
+    return own_validation(module) if _reads_files(shared) or _reads_workspace(shared) else shared
+
+
+@memoised
+def own_validation(module: Module) -> Scope:
+    """One that has the files, the paths and the workspace of this module's root."""
+    plan = module.plan
+    setup = plan.setup._replace(folder=module.folder, facts=RootFacts(plan.memo))
+    return plan.variant(Validation(module), setup=setup).root
+
+
+def reads_workspace(module: Module) -> bool:
+    return _reads_workspace(module.shared_scope)
+
+
+# With the scope for their only argument, these two are kept between edits.
+@memoised
+def _reads_workspace(shared: Scope) -> bool:
+    return _mentions(shared, _READS_WORKSPACE)
+
+
+@memoised
+def _reads_files(shared: Scope) -> bool:
+    return _mentions(shared, _READS_FILES)
+
+
+def _mentions(shared: Scope, pattern: re.Pattern[str]) -> bool:
+    definitions = shared.module.definitions
+    found = filter(None, map(definitions.get, definitions.addresses))
+    return any(pattern.search(attribute.text) for definition in found for attribute in attributes_of(definition))

@@ -1,0 +1,129 @@
+"""Whether each variable is given a value, and one that it accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tfkeys.config.addresses import Address, variable_address
+from tfkeys.config.module import CALL_ARGUMENTS
+from tfkeys.evaluation import instances
+from tfkeys.evaluation.attributes import evaluate, outcome_of
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.scopes import Module, Scope, called_module
+from tfkeys.evaluation.variables import Declaration, accepted_value, declaration, given_value, variable_value
+from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Place
+from tfkeys.validation.rejections import Rejection, condition_errors
+from tfkeys.validation.scopes import validation_scope
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.types import ANY
+from tfkeys.values.value import HAS_OPAQUE, NULL, Value, object_value, string, unknown
+
+
+def given_attribute(scope: Scope, address: Address) -> Attribute | None:
+    """The argument of the call, or the line of a var file, that sets a variable."""
+    if scope.parent:
+        return scope.module.argument(address.name)
+    given = scope.plan.inputs.get(address.name)
+    return given if isinstance(given, Attribute) and given.anchor.path else None
+
+
+def given_place(scope: Scope, address: Address) -> Place:
+    """Where Terraform reports a value that a variable refuses."""
+    given = given_attribute(scope, address)
+    return given.value_place if given else scope.module.declared_block(address).header_place
+
+
+def type_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
+    if rejection := _not_constant(scope, address):
+        yield rejection
+    # A value that is refused, in any of its cases, becomes opaque.
+    elif variable_value(scope, address).flags & HAS_OPAQUE and (declared := declaration(scope.module, address)):
+        given = given_value(scope, address)
+        if given is not None or "default" in declared.block.attributes:
+            yield from _refused(scope, address, declared, given)[1]
+
+
+def _not_constant(scope: Scope, address: Address) -> Rejection | None:
+    """A var file has no names and no functions. The usual slip is a string without its quotes."""
+    given = None if scope.parent else given_attribute(scope, address)
+    if given is None or not given.anchor.path.endswith(".tfvars"):
+        return None
+    pending = [given.tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, nodes.Name | nodes.Call):
+            what = "call a function" if isinstance(node, nodes.Call) else "refer to a name, and a string needs quotes"
+            error = EvalError(ErrorKind.VARIABLE_TYPE, f"a var file cannot {what}", given.value_place)
+            return Rejection(given, error)
+        # Terraform may never evaluate a part of the other kinds, such as a branch.
+        if isinstance(node, nodes.Tuple | nodes.Object | nodes.Template | nodes.Parens | nodes.Traversal):
+            pending += reversed(node.children())
+    return None
+
+
+def _refused(
+    scope: Scope, address: Address, declared: Declaration, given: Value | None
+) -> tuple[Value | None, list[Rejection]]:
+    errors: list[EvalError] = []
+    value = None
+    try:
+        value = accepted_value(scope, declared, given, errors)
+    except EvalError as error:
+        errors.append(error)
+    for failure in errors:
+        failure.kind, failure.place = ErrorKind.VARIABLE_TYPE, given_place(scope, address)
+        failure.sensitive |= declared.marks is not None
+    attribute = given_attribute(scope, address) or next(iter(declared.block.attributes.values()), None)
+    if attribute is None:
+        return value, []
+    return value, [Rejection(attribute, it.bare(), conditional_on=it.conditional_on) for it in errors]
+
+
+def validation_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
+    """Validation checks a call's argument too, as far as it is known without any inputs."""
+    module, given = scope.module, given_attribute(scope, address)
+    if module.parent is None or given is None or (declared := declaration(module, address)) is None:
+        return
+    passed = instances.attribute_outcome(validation_scope(module.parent), module.call, None, given)
+    value, refused = _refused(scope, address, declared, passed.value)
+    yield from refused
+    if value is None or not (validations := declared.block.nested("validation")):
+        return
+    others = {it.name: unknown(ANY, instances.VALIDATION) for it in module.definitions.variables}
+    bindings = {"var": object_value({**others, address.name: value.marked(declared.marks)})}
+    shared = validation_scope(module)
+    for block in validations:
+        if (condition := block.attributes.get("condition")) and (text := block.attributes.get("error_message")):
+            (result, errors), message = outcome_of(shared, condition, bindings), evaluate(shared, text, bindings)
+            for error in (*errors, *condition_errors(ErrorKind.FAILED_VALIDATION, result, message)):
+                yield Rejection(condition, error, conditional_on=error.conditional_on)
+
+
+@memoised
+def argument_rejections(module: Module, call: Address) -> tuple[Rejection, ...]:
+    """The arguments that a call lacks, and those that its module does not declare."""
+    child, block = called_module(module, call), module.declared_block(call)
+    if not (isinstance(child, Module) and module.definitions.is_complete and child.definitions.is_complete):
+        return ()
+    unset = [it for it in child.definitions.variables if it.name not in block.attributes]
+    missing = [it.name for it in unset if "default" not in child.declared_block(it).attributes]
+    found = []
+    for name, attribute in block.attributes.items():
+        if name not in CALL_ARGUMENTS and name not in _NEWER_CALL_ARGUMENTS and not child.block(variable_address(name)):
+            choices = object_value({it.name: NULL for it in unset})
+            error = EvalError(ErrorKind.UNKNOWN_ARGUMENT, "no such variable", attribute.name_place, key=string(name))
+            error.subject = choices
+            found.append(Rejection(attribute, error))
+    # A misspelt argument leaves the real one missing too, which is not worth a second finding.
+    meant = {rejection.error.nearest_name() for rejection in found}
+    if missing:
+        names = object_value(dict.fromkeys([name for name in missing if name not in meant] or missing, NULL))
+        error = EvalError(ErrorKind.MISSING_ARGUMENT, "it is required", block.header_place, subject=names)
+        found.append(Rejection(block.attributes["source"], error, is_hidden=meant.issuperset(missing)))
+    return tuple(found)
+
+
+# Terraform reads these itself, from the release that added them.
+_NEWER_CALL_ARGUMENTS = ("ignore_nested_deprecations",)
