@@ -144,3 +144,9 @@ def test_a_configuration_with_no_providers_has_an_empty_schema():
 def test_a_document_of_another_shape_is_refused(wrong, message):
     with pytest.raises(ValueError, match=message):
         Catalog([wrong])
+
+
+def test_the_table_says_how_many_nested_blocks_a_type_takes():
+    fields = table.load("aws", "resource", "aws_eks_cluster", (5, 100, 0)).fields
+    limits = {name: (fields[name].min_items, fields[name].max_items) for name in ("vpc_config", "access_config")}
+    assert limits == {"vpc_config": (1, 1), "access_config": (0, 1)}

@@ -62,7 +62,7 @@ class Observations:
         if UNSET not in self._seen[path] and schema.OPTIONAL in field.flags:
             facts[UNSET] = OPAQUE
         content = self._block(field.content, path) if isinstance(field.content, Block) else field.content
-        return Field(field.flags + schema.MEASURED, content, field.nesting, dict(sorted(facts.items())))
+        return field._replace(flags=field.flags + schema.MEASURED, content=content, facts=dict(sorted(facts.items())))
 
     def _unset(self, pairs: list[tuple[dict[str, Any], Any]]) -> Outcome:
         plans = [planned for _, planned in pairs]

@@ -61,8 +61,9 @@ def _entry(variants: Sequence[Block | None]) -> str:
 
     def store(block: Block) -> int:
         encoded = {}
-        for name, (flags, content, nesting, facts) in block.fields.items():
-            shape = [nesting, store(content)] if isinstance(content, Block) else _type_as_json(content)
+        for name, (flags, content, nesting, facts, min_items, max_items) in block.fields.items():
+            limits = [min_items, max_items] if min_items or max_items else []
+            shape = [nesting, store(content), *limits] if isinstance(content, Block) else _type_as_json(content)
             encoded[name] = [flags, shape, facts] if facts else [flags, shape]
         return positions.setdefault(_compact(encoded), len(positions))
 

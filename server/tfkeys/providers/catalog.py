@@ -93,5 +93,6 @@ def _field_with_facts(supplied: Field, measured: Field | None) -> Field:
     if measured is None or (supplied.flags, supplied.nesting) != (measured.flags.rstrip(MEASURED), measured.nesting):
         return supplied
     if isinstance(supplied.content, Block) and isinstance(measured.content, Block):
-        return measured._replace(content=_with_facts(supplied.content, measured.content))
+        content = _with_facts(supplied.content, measured.content)
+        return supplied._replace(flags=measured.flags, content=content, facts=measured.facts)
     return measured if supplied.content == measured.content else supplied

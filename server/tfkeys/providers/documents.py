@@ -52,8 +52,9 @@ def read_block(block: Any, where: str) -> Block:
         fields[name] = _attribute(attribute, f"{where}.{name}")
     for name, nested in _members(block, "block_types", where).items():
         inner = f"{where}.{name}"
-        flags = BLOCK if nested.get("min_items") else BLOCK + OPTIONAL
-        fields[name] = Field(flags, read_block(nested.get("block"), inner), _nesting(nested, inner))
+        fewest, most = _limit(nested, "min_items", inner), _limit(nested, "max_items", inner)
+        flags = BLOCK if fewest else BLOCK + OPTIONAL
+        fields[name] = Field(flags, read_block(nested.get("block"), inner), _nesting(nested, inner), {}, fewest, most)
     return Block(fields)
 
 
@@ -89,6 +90,13 @@ def _nesting(nested: Mapping[str, Any], where: str) -> str:
     if nested.get("nesting_mode") not in _NESTINGS:
         raise ValueError(f"invalid provider schema: {where} has no valid nesting_mode")
     return str(nested["nesting_mode"])
+
+
+def _limit(nested: Mapping[str, Any], key: str, where: str) -> int:
+    limit = nested.get(key) or 0
+    if not isinstance(limit, int):
+        raise ValueError(f"invalid provider schema: {where} has no valid {key}")
+    return limit
 
 
 def _members(parent: Any, key: str, where: str) -> Mapping[str, Mapping[str, Any]]:

@@ -40,6 +40,9 @@ class Field(NamedTuple):
     content: Type | Block
     nesting: str = ""  # single, group, list, set or map
     facts: Mapping[str, Outcome] = {}
+    # The fewest and the most nested blocks of this type that the schema allows. 0 means that there is no limit.
+    min_items: int = 0
+    max_items: int = 0
 
     @property
     def type(self) -> Type:

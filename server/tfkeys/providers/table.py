@@ -3,6 +3,8 @@
 The file is one line of JSON, then zlib chunks. The JSON lists each provider's measured releases,
 and the first key and the end of each chunk. A chunk holds sorted lines of `key TAB entry`.
 An entry is `[roots, blocks]`: for each release, the position in `blocks` of the type, or null.
+A block maps each name to `[flags, shape]` or `[flags, shape, facts]`. The shape is a type, or for nested objects
+`[nesting, position in blocks]`, followed by `min_items` and `max_items` if there is either.
 """
 
 import json
@@ -79,7 +81,8 @@ def _decode(blocks: list[dict[str, Any]], position: int, done: dict[int, Block])
         fields = {}
         for name, (flags, shape, *facts) in blocks[position].items():
             if isinstance(shape, list) and isinstance(shape[1], int):
-                fields[name] = Field(flags, _decode(blocks, shape[1], done), shape[0], *facts)
+                nesting, inner, *limits = shape
+                fields[name] = Field(flags, _decode(blocks, inner, done), nesting, facts[0] if facts else {}, *limits)
             else:
                 fields[name] = Field(flags, type_from_json(shape), "", *facts)
         done[position] = Block(fields)
