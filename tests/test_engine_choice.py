@@ -72,3 +72,34 @@ def test_tf_cli_args_are_split_as_a_shell_would_and_come_after_those_for_plan():
 def test_faulty_tf_cli_args_are_named(text):
     with pytest.raises(ValueError, match="cannot use TF_CLI_ARGS_plan"):
         options_from_environment({"TF_CLI_ARGS_plan": text})
+
+
+def detected(files, version_files=None, **evidence):
+    blocks = [block for name, text in files.items() for block in parse_file(f"/r/{name}", text).body.blocks]
+    return detect_engine(version_files or {}, blocks, False, **evidence)[0]
+
+
+LANGUAGE = 'language {\n  compatible_with { opentofu = "%s" }\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "engine"),
+    [
+        ({"a.tf": LANGUAGE % ">= 1.13"}, "tofu-1.13.0"),
+        ({"a.tf": "language {}\n"}, "tofu-1.12.0"),
+        ({"a.tofu": LANGUAGE % ">= 1.12", "b.tf": 'terraform { required_version = "~> 1.5.0" }\n'}, "tofu-1.12.0"),
+        ({"a.tf": "language {}\n", "b.tofu": 'terraform { required_version = ">= 1.13" }\n'}, "tofu-1.13.0"),
+        ({"a.tf": "terraform {\n  encryption {}\n}\n"}, "tofu-1.11.5"),
+    ],
+)
+def test_blocks_that_only_opentofu_reads_choose_it(files, engine):
+    assert str(detected(files)) == engine
+    assert str(detected(files, {"/.terraform-version": "1.15.5"})) == engine
+
+
+def test_the_engine_says_what_was_only_assumed_about_it():
+    assert detected({})[2:] == (True, True)
+    assert detected({}, uses_terraform=True)[2:] == (True, False)
+    assert detected({}, {"/r/.terraform-version": "latest"})[2:] == (True, False)
+    assert detected({}, {"/r/.terraform-version": "1.9.8"})[2:] == (False, False)
+    assert detected({"a.tf": 'terraform { required_version = "~> 1.5.0" }\n'})[2:] == (True, False)

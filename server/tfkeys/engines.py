@@ -13,6 +13,8 @@ OLDEST: dict[str, Version] = {TERRAFORM: (0, 13, 0), TOFU: (1, 6, 0)}
 NEWEST: dict[str, Version] = {TERRAFORM: (1, 15, 5), TOFU: (1, 11, 5)}
 # The series that may be asked for: those that we know from their changelogs, and the next few.
 _LAST_SERIES = {TERRAFORM: (1, 19), TOFU: (1, 15)}
+# The newest releases whose additions to the language tfkeys knows, if only from their changelogs.
+NEWEST_DESCRIBED: dict[str, Version] = {TERRAFORM: (1, 16, 0), TOFU: (1, 13, 0)}
 
 
 class Behaviour(Enum):
@@ -59,6 +61,7 @@ class Behaviour(Enum):
     MERGE_TAKES_NULL_OBJECTS = auto()
     NULL_TESTS_IGNORE_INNER_MARKS = auto()
     YAML_MERGES_SEQUENCES = auto()
+    IMPORTS_IN_MODULES = auto()
 
 
 class Releases(NamedTuple):
@@ -114,12 +117,17 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.MERGE_TAKES_NULL_OBJECTS: (Releases((1, 16)), Releases((1, 13))),
     Behaviour.NULL_TESTS_IGNORE_INNER_MARKS: (NEVER, Releases((1, 12))),
     Behaviour.YAML_MERGES_SEQUENCES: (NEVER, Releases((1, 12))),
+    Behaviour.IMPORTS_IN_MODULES: (Releases((1, 16)), NEVER),
 }
 
 
 class Engine(NamedTuple):
     product: str
     version: Version
+    # True if nothing pins the release, so that tfkeys took the newest one that the project allows.
+    version_is_assumed: bool = False
+    # True if tfkeys took Terraform only because nothing in the project points to either product.
+    product_is_assumed: bool = False
 
     def __str__(self) -> str:
         return f"{self.product}-{'.'.join(map(str, self.version))}"
@@ -130,6 +138,11 @@ class Engine(NamedTuple):
     def within(self, terraform: Releases, tofu: Releases) -> bool:
         releases = terraform if self.product == TERRAFORM else tofu
         return releases.first <= self.version < releases.removed
+
+    @property
+    def is_newer_than_known(self) -> bool:
+        """Whether it is of a series that tfkeys was never held against, and so may accept names that are new."""
+        return self.version[:2] > NEWEST[self.product][:2]
 
 
 @cache

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from tfkeys.config.module import is_override_file
 from tfkeys.config.versions import LAST, newest_allowed, oldest_allowed, parse_version
 from tfkeys.engines import NEWEST, OLDEST, TERRAFORM, TOFU, Engine, Version, is_release
-from tfkeys.syntax.outline import Block
+from tfkeys.syntax.outline import Attribute, Block
 
 # Within one folder, the first that names an engine decides.
 VERSION_FILES = (
@@ -22,6 +22,8 @@ VERSION_FILES = (
 # What `detect_engine` gives as its reason when `required_version` decides. Reports show it.
 BY_REQUIRED_VERSION = "required_version"
 
+FIRST_WITH_LANGUAGE_BLOCK: Version = (1, 12, 0)
+
 _PRODUCTS = {"terraform": TERRAFORM, "opentofu": TOFU, "tofu": TOFU}
 _LAST_PATCH = {
     TERRAFORM: {(0, 13): 7, (0, 14): 11, (0, 15): 5}
@@ -30,16 +32,26 @@ _LAST_PATCH = {
 }
 
 
-def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], uses_tofu: bool) -> tuple[Engine, str]:
+def detect_engine(
+    version_files: Mapping[str, str], settings: Sequence[Block], uses_tofu: bool, uses_terraform: bool = False
+) -> tuple[Engine, str]:
     """The newest engine that the project allows, and what decided it.
 
-    `version_files` holds texts by path, nearest first. `settings` are the root's `terraform` blocks.
+    `version_files` holds texts by path, nearest first. `settings` are the root's `terraform` and `language` blocks.
+    `uses_tofu` and `uses_terraform` say whether other files, such as the lock file, point to that product.
     """
-    required = _required_versions(settings)
+    has_language_block = any(block.type == "language" for block in settings)
+    needs_tofu = has_language_block or any(block.nested("encryption") for block in settings)
+    uses_tofu = uses_tofu or needs_tofu
+    constraints = engine_constraints(settings, has_language_block)
+    required = [text for attribute in constraints if isinstance(text := attribute.literal, str)]
+    if has_language_block:
+        required.append(f">= {'.'.join(map(str, FIRST_WITH_LANGUAGE_BLOCK))}")
     for path, text in version_files.items():
         name = os.path.basename(path)
-        if pins := _pins(name, text):
+        if (pins := _pins(name, text)) and (TOFU in pins or not needs_tofu):
             uses_tofu = TOFU in pins and (uses_tofu or TERRAFORM not in pins)
+            uses_terraform = not uses_tofu
             product = TOFU if uses_tofu else TERRAFORM
             version = _pinned_version(pins[product], product, required)
             # The engine would refuse the root, so the pin is a leftover that nobody plans with.
@@ -47,22 +59,38 @@ def detect_engine(version_files: Mapping[str, str], settings: Iterable[Block], u
                 return Engine(product, version), name
             break
     product = TOFU if uses_tofu else TERRAFORM
+    version, reason = _newest_allowed_release(product, required)
+    # OpenTofu starts at 1.6, so a project that allows only older releases runs Terraform.
+    product_is_assumed = not (uses_tofu or uses_terraform) and version >= OLDEST[TOFU]
+    return Engine(product, version, True, product_is_assumed), reason
+
+
+def _newest_allowed_release(product: str, required: Sequence[str]) -> tuple[Version, str]:
     lowest, highest = oldest_allowed(required), newest_allowed(required)
     if lowest and lowest > NEWEST[product] and is_release(product, lowest):
-        return Engine(product, lowest), BY_REQUIRED_VERSION
+        return lowest, BY_REQUIRED_VERSION
     if highest is None or highest >= NEWEST[product]:
-        return Engine(product, NEWEST[product]), "the newest"
+        return NEWEST[product], "the newest"
     if highest[2] == LAST:
         highest = max((release for release in _releases(product) if release <= highest), default=OLDEST[product])
-    return Engine(product, max(highest, OLDEST[product])), BY_REQUIRED_VERSION
+    return max(highest, OLDEST[product]), BY_REQUIRED_VERSION
 
 
-def _required_versions(settings: Iterable[Block]) -> list[str]:
-    """They all apply, unless an override file has some: those replace the ones before."""
-    by_file: dict[str, list[str]] = {}
+def engine_constraints(settings: Iterable[Block], reads_language_blocks: bool) -> list[Attribute]:
+    """The arguments that say which releases of the engine a module works with.
+
+    They all apply, unless an override file has some: those replace the ones before. The releases of OpenTofu that
+    read `language` blocks take a `required_version` in a `.tf` file to be about Terraform, and pass over it.
+    """
+    by_file: dict[str, list[Attribute]] = {}
     for block in settings:
-        if isinstance(constraint := block.literal("required_version"), str):
-            by_file.setdefault(block.anchor.path, []).append(constraint)
+        path, written = block.anchor.path, []
+        if reads_language_blocks:
+            written += [inner.attributes.get("opentofu") for inner in block.nested("compatible_with")]
+        if not reads_language_blocks or path.endswith((".tofu", ".tofu.json")):
+            written.append(block.attributes.get("required_version"))
+        for attribute in filter(None, written):
+            by_file.setdefault(path, []).append(attribute)
     overrides = list(filter(is_override_file, by_file))
     return by_file[max(overrides)] if overrides else [it for constraints in by_file.values() for it in constraints]
 

@@ -25,12 +25,14 @@ class ModuleContents(NamedTuple):
 
     definitions: Mapping[Address, Definition]
     files: tuple[str, ...]
-    # The `terraform`, `moved` and `removed` blocks, which have no address.
+    # The blocks that have no address: `terraform` and OpenTofu's `language`, then `moved`, then `removed`.
     settings: tuple[Block, ...]
     moves: tuple[Block, ...]
     removals: tuple[Block, ...]
     # False if part of a file does not parse, so that a declaration may be missing here.
     is_complete: bool = True
+    # Everything at the top level of the files, as it is written and in the order in which Terraform loads it.
+    written: tuple[Block | Attribute, ...] = ()
 
 
 def is_config_file(name: str) -> bool:
@@ -59,29 +61,60 @@ def address_of(block: Block) -> Address | None:
 def contents_of(files: Sequence[SourceFile]) -> ModuleContents:
     found: dict[Address, Definition] = {}
     unnamed: dict[str, list[Block]] = {"terraform": [], "moved": [], "removed": [], "import": []}
+    unnamed["language"] = unnamed["terraform"]
+    written: list[Block | Attribute] = []
     for file in sorted(files, key=lambda file: is_override_file(file.path)):
         overrides = is_override_file(file.path)
-        for block in file.body.blocks:
+        written += [*file.body.attributes.values(), *file.body.blocks]
+        for block in map(_unescaped, file.body.blocks):
             if block.type in unnamed:
                 unnamed[block.type].append(block)
-            for address, definition in _declared_by(block):
+            for address, definition in declared_by(block):
                 earlier = found.setdefault(address, definition)
                 if overrides and earlier is not definition:
                     found[address] = _overridden(earlier, block) if isinstance(earlier, Block) else definition
     found |= {Address(AddressKind.IMPORT, str(position)): block for position, block in enumerate(unnamed["import"])}
     paths = tuple(file.path for file in files)
     settings, moves, removals = (tuple(unnamed[type_]) for type_ in ("terraform", "moved", "removed"))
-    return ModuleContents(found, paths, settings, moves, removals, not any(file.problems for file in files))
+    is_complete = not any(file.problems for file in files)
+    return ModuleContents(found, paths, settings, moves, removals, is_complete, tuple(written))
 
 
-def _declared_by(block: Block) -> Iterator[tuple[Address, Definition]]:
+def _unescaped(block: Block) -> Block:
+    """The block, with the contents of its `_` block as its own.
+
+    Terraform takes nothing inside `_` as a meta-argument, so what has the name of one stays there.
+    """
+    if not block.blocks or not (escapes := block.nested("_")):
+        return block
+    escape, merged, rest = escapes[0], _without_contents(block), _without_contents(escapes[0])
+    reserved = CALL_ARGUMENTS if block.type == "module" else META_ARGUMENTS
+    merged.attributes = dict(block.attributes)
+    merged.blocks = [inner for inner in block.blocks if inner is not escape]
+    for name, attribute in escape.attributes.items():
+        (rest if name in reserved else merged).attributes[name] = attribute
+    for inner in escape.blocks:
+        (rest if inner.type in META_BLOCKS else merged).blocks.append(inner)
+    if rest.attributes or rest.blocks:
+        merged.blocks.append(rest)
+    return merged
+
+
+def _without_contents(block: Block) -> Block:
+    empty = Block(block.type, block.labels, block.anchor, block.start, block.header_end)
+    empty.end = block.end
+    return empty
+
+
+def declared_by(block: Block) -> Iterator[tuple[Address, Definition]]:
+    """Each definition that a top-level block declares, with its address."""
     if block.type == "locals":
         yield from ((local_address(name), local) for name, local in block.attributes.items())
     elif address := address_of(block):
         yield address, block
         # A check may have a data source of its own.
         for source in block.nested("data") if address.kind is AddressKind.CHECK else ():
-            yield from _declared_by(source)
+            yield from declared_by(source)
 
 
 def is_override_file(path: str) -> bool:
@@ -106,8 +139,7 @@ def nested_type(block: Block) -> str:
 
 
 def _overridden(base: Block, override: Block) -> Block:
-    merged = Block(base.type, base.labels, base.anchor, base.start, base.header_end)
-    merged.end = base.end
+    merged = _without_contents(base)
     merged.attributes = base.attributes | override.attributes
     replaced = {nested_type(block) for block in override.blocks}
     merged.blocks = [block for block in base.blocks if nested_type(block) not in replaced]

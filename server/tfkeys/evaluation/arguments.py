@@ -58,7 +58,7 @@ _ROLES |= {"lifecycle": Role.LIFECYCLE, "provisioner": Role.PROVISIONER, "connec
 # Attributes that name something or hold a keyword, and those that `instances` evaluates.
 _NOT_EVALUATED = {
     "lifecycle": {"ignore_changes", "replace_triggered_by", "enabled"},
-    "action_trigger": {"events", "actions"},
+    "action_trigger": {"events", "actions", "on_failure"},
     "provisioner": {"when", "on_failure"},
 }
 _NOT_EVALUATED_AT_TOP = {

@@ -15,6 +15,7 @@ class Definitions:
         self._with_sites: Input[tuple[Address, ...]] = Input(memo, ())
         self._files: Input[tuple[str, ...]] = Input(memo, ())
         self._settings: Input[tuple[Block, ...]] = Input(memo, ())
+        self._written: Input[tuple[Block | Attribute, ...]] = Input(memo, ())
         self._moves: Input[tuple[Block, ...]] = Input(memo, ())
         self._removals: Input[tuple[Block, ...]] = Input(memo, ())
         self._is_complete = Input(memo, True)
@@ -33,6 +34,7 @@ class Definitions:
         self._with_sites.set(tuple([at for at, it in definitions.items() if isinstance(it, Block) and has_sites(it)]))
         self._files.set(contents.files)
         self._settings.set(contents.settings)
+        self._written.set(contents.written)
         self._moves.set(contents.moves)
         self._removals.set(contents.removals)
         self._is_complete.set(contents.is_complete)
@@ -82,8 +84,13 @@ class Definitions:
 
     @property
     def settings(self) -> tuple[Block, ...]:
-        """The `terraform` blocks."""
+        """The `terraform` blocks, and OpenTofu's `language` blocks."""
         return self._settings.get()
+
+    @property
+    def written(self) -> tuple[Block | Attribute, ...]:
+        """Everything at the top level of the module's files, before override files are merged in."""
+        return self._written.get()
 
     @property
     def moves(self) -> tuple[Block, ...]:

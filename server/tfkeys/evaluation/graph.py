@@ -15,7 +15,9 @@ from tfkeys.config.addresses import (
 )
 from tfkeys.config.module import CALL_ARGUMENTS, iterator_name
 from tfkeys.config.references import target_in
+from tfkeys.engines import Behaviour
 from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.modules import all_modules
 from tfkeys.evaluation.provider_blocks import provider_block_of
 from tfkeys.evaluation.scopes import Module, called_module
 from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
@@ -101,14 +103,21 @@ def _block_targets(module: Module, address: Address, block: Block) -> list[Verte
 def imports_of(root: Module) -> dict[InstanceAddress, list[Vertex]]:
     """The import blocks for each resource, by its address without instance keys."""
     found: dict[InstanceAddress, list[Vertex]] = {}
-    for address in root.definitions.imports:
-        attribute = root.declared_block(address).attributes.get("to")
-        target = attribute.tree if attribute else None
-        if isinstance(target, Traversal) and isinstance(target.source, Name):
-            names = [target.source.name, *(step.name for step in target.steps if isinstance(step, Attr))]
-            if resource := address_from([ModuleStep(name) for name in names]):
-                found.setdefault(resource, []).append((root, address))
+    for module in all_modules(root) if root.plan.engine.has(Behaviour.IMPORTS_IN_MODULES) else [root]:
+        for address in module.definitions.imports:
+            if resource := import_target(module.declared_block(address)):
+                from_root = resource._replace(module=module.path + resource.module)
+                found.setdefault(from_root, []).append((module, address))
     return found
+
+
+def import_target(block: Block) -> InstanceAddress | None:
+    """What the `to` of an import block names, from the block's own module and without instance keys."""
+    target = block.attributes["to"].tree if "to" in block.attributes else None
+    if not (isinstance(target, Traversal) and isinstance(target.source, Name)):
+        return None
+    names = [target.source.name, *(step.name for step in target.steps if isinstance(step, Attr))]
+    return address_from([ModuleStep(name) for name in names])
 
 
 def ancestors(starts: Iterable[Vertex]) -> Iterator[Vertex]:

@@ -1,10 +1,11 @@
-"""Which instances the root's `import` blocks bring in."""
+"""Which instances `import` blocks bring in."""
 
 from tfkeys.config.addresses import STAND_IN, Address, InstanceAddress, Key, ModuleStep, address_from
 from tfkeys.evaluation import instances
 from tfkeys.evaluation.attributes import evaluate
 from tfkeys.evaluation.graph import imports_of
 from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.modules import scopes_of
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
 
@@ -22,18 +23,24 @@ def import_targets(root: Scope, resource: InstanceAddress) -> frozenset[Instance
     """The instances that are imported, or None if they could be any."""
     found = set()
     for module, address in imports_of(root.module).get(resource, ()):
-        attribute = module.declared_block(address).attributes["to"]
-        target = attribute.tree
-        assert isinstance(target, Traversal) and isinstance(target.source, Name)
-        for instance in instances.expansion(root, address).instances.values():
-            parts = [ModuleStep(target.source.name)]
-            for step in target.steps:
-                if isinstance(step, Attr):
-                    parts.append(ModuleStep(step.name))
-                elif isinstance(step, Index):
-                    key = evaluate(root, attribute, instance.bindings, step.key)
-                    if not isinstance(key.data, str | int):
-                        return None
-                    parts[-1] = ModuleStep(parts[-1].name, key.data)
-            found.add(address_from(parts))
-    return frozenset(filter(None, found))
+        for scope, _ in scopes_of(module):
+            found |= {imported_by(scope, address, key) for key in instances.expansion(scope, address).instances}
+    return None if None in found else frozenset(filter(None, found))
+
+
+def imported_by(scope: Scope, address: Address, key: Key) -> InstanceAddress | None:
+    """The instance that one instance of an import block names, from the root. None if tfkeys lacks a key in it."""
+    attribute = scope.module.declared_block(address).attributes["to"]
+    target = attribute.tree
+    assert isinstance(target, Traversal) and isinstance(target.source, Name)
+    parts = [ModuleStep(target.source.name)]
+    for step in target.steps:
+        if isinstance(step, Attr):
+            parts.append(ModuleStep(step.name))
+        elif isinstance(step, Index):
+            index = evaluate(scope, attribute, instances.bindings_of(scope, address, key), step.key)
+            if not isinstance(index.data, str | int):
+                return None
+            parts[-1] = ModuleStep(parts[-1].name, index.data)
+    instance = address_from(parts)
+    return instance and instance._replace(module=scope.path + instance.module)

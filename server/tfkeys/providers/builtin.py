@@ -1,6 +1,5 @@
 """The types that come with the engine, and need no provider."""
 
-from tfkeys.engines import NEWEST
 from tfkeys.providers import schema
 from tfkeys.providers.request import Request
 from tfkeys.providers.schema import COMPUTED, MEASURED, ON_CHANGE, ON_UPDATE, OPTIONAL, UNSET, Block, Field
@@ -29,5 +28,5 @@ BUILT_IN: dict[tuple[str, str], Block] = {
 
 def lacks_attribute(request: Request, name: str) -> bool:
     """Only for these types is it certain, and only in the releases that we know."""
-    block, engine = BUILT_IN.get((request.mode, request.type_name)), request.engine
-    return block is not None and name not in block.fields and engine.version[:2] <= NEWEST[engine.product][:2]
+    block = BUILT_IN.get((request.mode, request.type_name))
+    return block is not None and name not in block.fields and not request.engine.is_newer_than_known

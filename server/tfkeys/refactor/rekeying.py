@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from tfkeys.config.addresses import Address, AddressKind, output_address, variable_address
 from tfkeys.evaluation.graph import imports_of
+from tfkeys.evaluation.modules import some_scopes_of
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.refactor.callers import calls_of
 from tfkeys.refactor.cursor import Cursor, Loop, attribute_cursor
@@ -58,8 +59,8 @@ class Rekeying:
     def _take_keys(self, scope: Scope, address: Address, keys: OldKeys) -> None:
         self._blocks[scope.module.folder, address] = scope, keys
         for module in (it.module for it in calls_of(scope, self._project) or [scope]):
-            for root, imported in imports_of(module.plan.root.module).get(module.address_of(address), ()):
-                target = attribute_cursor(root.plan.root, imported, "to")
+            for owner, imported in imports_of(module.plan.root.module).get(module.address_of(address), ()):
+                target = attribute_cursor(some_scopes_of(owner)[0], imported, "to")
                 step = target.steps[-1] if target and target.steps else None
                 key = target.at(step.key) if target and isinstance(step, nodes.Index) else None
                 if not (key and isinstance(key.node, nodes.Literal) and keys.translations.new_key(key)):

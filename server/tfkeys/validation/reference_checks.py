@@ -29,7 +29,7 @@ _NOT_EXPRESSIONS = {
     "module": {"providers"},
     "import": {"to", "provider"},
     "lifecycle": {"ignore_changes"},
-    "action_trigger": {"events"},
+    "action_trigger": {"events", "on_failure"},
     "provisioner": {"when", "on_failure"},
     "dynamic": {"iterator"},
     **{kind.value: {"provider"} for kind in TYPED_KINDS},
@@ -131,6 +131,9 @@ def _error_in(module: Module, reference: Reference) -> EvalError | None:
         return _wrong_instance_key(reference, definition) if needs_instance and isinstance(definition, Block) else None
     # JSON does not tell nested blocks from objects, so there any other name may be a dynamic block's iterator.
     if attribute.anchor.path.endswith(".json") and root not in ("var", "local", "module", "data"):
+        return None
+    # In an action, this is the resource that triggers it.
+    if root == "caller" and root in reference.context:
         return None
     if target:
         place = _place_up_to(reference, len(node.steps) - len(target.rest))

@@ -30,7 +30,7 @@ def is_same_series(first: Engine, second: Engine) -> bool:
 def first_engine_that_plans(site: Site) -> Engine | None:
     """The oldest release of the site's own engine from which on it plans."""
     setup = site.scope.plan.setup
-    product, current = setup.engine
+    product, current = setup.engine.product, setup.engine.version
     rows = (row[product != TERRAFORM] for row in BEHAVIOURS.values())
     changes = {(*version, 0, 0)[:3] for releases in rows for version in releases}
     later = [Engine(product, (a, b, c)) for a, b, c in sorted(changes) if current < (a, b, c) <= NEWEST[product]]
