@@ -11,12 +11,16 @@ The marker goes on the blamed line. Several are separated by `;`.
 
 import re
 import textwrap
+from contextlib import suppress
 
 from second_reader import assert_same_outline
+from tfkeys.checks.combining import combined
+from tfkeys.checks.reports import report_of
+from tfkeys.deployments.options import Options, StateOptions, Who
+from tfkeys.deployments.states.ledger import ledger_of
+from tfkeys.deployments.workspace import Workspace
 from tfkeys.engines import parse_engine
-from tfkeys.workspace.analysis import combined
-from tfkeys.workspace.options import Options
-from tfkeys.workspace.workspace import Workspace
+from tfkeys.files.disk import InputError
 
 _MARKER = re.compile(r"(?:#|;) (error|warning|information|hint): ([a-z-]+)( behind)?")
 
@@ -31,12 +35,34 @@ def write(folder, fixture):
     return files
 
 
-def open_workspace(folder, engine="terraform-1.15", **options):
+def editable_workspace(folder, engine="terraform-1.15", **options):
+    """A workspace, which takes in edits. Its `snapshot` follows them."""
     return Workspace([str(folder)], Options(engine=engine and parse_engine(engine), **options))
 
 
+def open_workspace(folder, engine="terraform-1.15", **options):
+    """The snapshot of a folder as it is on the disk."""
+    return editable_workspace(folder, engine, **options).snapshot
+
+
+def state_files(*paths, **others):
+    """What the user says is deployed, for state files that are given without a WHO."""
+    return StateOptions(given=tuple((Who(), str(path)) for path in paths), **others)
+
+
+def not_deployed_without_a_backend(folder):
+    """The user's word that nothing is deployed in each root that has no backend, and that no other tool runs."""
+    snapshot = open_workspace(folder)
+    if snapshot.repository.other_tools:
+        return StateOptions()
+    local = [it for it in snapshot.repository.module_folders if not snapshot.repository.units.running(it)]
+    with suppress(InputError):
+        local = [it for it in local if not ledger_of(snapshot).has_backend(it)]
+    return StateOptions(not_deployed=tuple(map(Who, local)))
+
+
 def findings_in(workspace):
-    reports = [workspace.report(root) for root in workspace.roots]
+    reports = [report_of(workspace, root) for root in workspace.roots]
     assert [failure for report in reports for failure in report.failures] == []
     return combined(reports)
 

@@ -1,9 +1,14 @@
 """Deep recursion, without a system call on every dive."""
 
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
 T = TypeVar("T")
+
+# Room for the deepest expression, in the deepest module, that the limits allow.
+# Python 3.10 puts every call on the C stack, of which Windows gives it 2 MB. More would crash it there.
+_RECURSION_LIMIT = 3000 if sys.platform == "win32" and sys.version_info < (3, 11) else 6000
 
 
 def with_room_to_recurse(work: Callable[[], T]) -> T:
@@ -13,6 +18,10 @@ def with_room_to_recurse(work: Callable[[], T]) -> T:
     This function's frame is declared so large that it gets a block of 2 MB, half of it free for the calls above.
     """
     return work()
+
+
+def allow_deep_recursion() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
 
 
 with_room_to_recurse.__code__ = with_room_to_recurse.__code__.replace(co_stacksize=2**17)

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from history import commit
-from support import findings_in, open_workspace, write
+from support import findings_in, open_workspace, state_files, write
 from tfkeys.cli.arguments import open_analysis
+from tfkeys.deployments.options import Options
 from tfkeys.features.diffing import diff_of
-from tfkeys.workspace.options import Options
 
 
 def reader_of(address):
@@ -114,7 +114,7 @@ def test_a_state_says_what_was_sensitive(tmp_path, recorded, flag, expected):
     (state := tmp_path / "state.json").write_text(json.dumps({"version": 4, "resources": [resource]}))
     files = SECRET.replace("FLAG", flag) + 'resource "terraform_data" "a" { input = var.v }\n'
     write(tmp_path, files + reader_of("terraform_data.a"))
-    assert fails(tmp_path, states=(str(state),)) == expected
+    assert fails(tmp_path, states=state_files(state)) == expected
 
 
 @pytest.mark.parametrize("type_", ["local_file", "local_sensitive_file"])

@@ -11,7 +11,7 @@ AT_LEVEL = {
 
 
 @pytest.mark.parametrize(
-    ("level", "statuses"), [("error", [1, 1, 1, 0]), ("warning", [0, 1, 1, 0]), ("information", [0, 0, 1, 0])]
+    ("level", "statuses"), [("error", [1, 1, 1, 0]), ("warning", [0, 1, 1, 0]), ("information", [3, 3, 1, 0])]
 )
 def test_fail_on(project, level, statuses):
     project.write(AT_LEVEL[level])

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tfkeys.checks import reports
 from tfkeys.features import details
 from tfkeys.refactor import engine
-from tfkeys.workspace import snapshot
 
 FAILS = 'resource "terraform_data" "a" {}\nresource "terraform_data" "it" {\n  count = length(terraform_data.a.id)\n}\n'
 
@@ -27,7 +27,7 @@ def test_a_fault_in_a_fix_keeps_the_finding(project, monkeypatch, module, name):
 
 
 def test_verbose_prints_the_traceback_but_not_the_message(project, monkeypatch):
-    monkeypatch.setattr(snapshot, "analyse", broken)
+    monkeypatch.setattr(reports, "analyse", broken)
     result = project.write(FAILS).check("--verbose")
     assert result.status == 2
     assert "in broken" in result.err

@@ -61,7 +61,7 @@ def test_a_stray_byte_in_a_comment_is_read_and_survives_a_fix(project):
     path.write_bytes(FAILS.replace(".id])", ".id]) # l’été").encode("cp1252"))
     assert project.check().found == ["main.tf:3 error unknown-for-each"]
     assert "# l\ufffd\ufffdt\ufffd" in project.run("check").out
-    assert project.run("fix", "--unsafe").status == 0
+    assert project.run("fix", "--unsafe", "--not-deployed").status == 0
     assert "# l’été".encode("cp1252") in path.read_bytes()
 
 

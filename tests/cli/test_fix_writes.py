@@ -26,7 +26,7 @@ def source(project):
     ],
 )
 def test_a_file_headed_as_generated_is_not_edited(project, header, is_generated):
-    result = project.write(header + FAILS).run("fix", "--unsafe")
+    result = project.write(header + FAILS).run("fix", "--unsafe", "--not-deployed")
     assert (source(project) == header + FAILS) == is_generated
     assert ("the change would be in a generated file" in result.err) == is_generated
 
@@ -37,27 +37,29 @@ def test_a_save_while_the_fix_is_worked_out_is_kept(project, monkeypatch):
         return made
 
     monkeypatch.setattr("tfkeys.refactor.fix_all.with_notes", save_then_note)
-    result = project.write(FAILS).run("fix", "--unsafe")
+    result = project.write(FAILS).run("fix", "--unsafe", "--not-deployed")
     assert (result.status, source(project)) == (2, f"# saved\n{FAILS}")
     assert "main.tf changed while tfkeys was running" in result.err
 
 
 def test_python_hcl2_adds_a_note_and_blocks_nothing(project, monkeypatch):
-    assert "python-hcl2" not in project.write(FAILS).run("fix", "--unsafe").err
+    assert "python-hcl2" not in project.write(FAILS).run("fix", "--unsafe", "--not-deployed").err
     monkeypatch.setattr(second_opinion, "python_hcl2_reads", lambda text: "toset(" in text)
-    result = project.write(FAILS).run("fix", "--unsafe")
+    result = project.write(FAILS).run("fix", "--unsafe", "--not-deployed")
     assert result.status == 0
     assert "Terraform will read main.tf, but tools that use python-hcl2 no longer will" in result.err
 
 
 def test_a_key_in_another_script_is_fixed(project):
     project.write(FAILS.replace("terraform_data.source.id", '"${terraform_data.source.id}/données"'))
-    assert project.run("fix", "--unsafe").status == 0
+    assert project.run("fix", "--unsafe", "--not-deployed").status == 0
 
 
 def test_no_writable_home_is_needed(project):
     project.write(FAILS)
     environment = os.environ | {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
-    done = subprocess.run([sys.executable, "-m", "tfkeys", "fix", "--unsafe"], env=environment, capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "tfkeys", "fix", "--unsafe", "--not-deployed"], env=environment, capture_output=True
+    )
     assert done.returncode == 0, done.stderr
     assert sorted(os.listdir(project.folder)) == [".git", "main.tf"]

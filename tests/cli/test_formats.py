@@ -59,7 +59,8 @@ def test_sarif_escapes_paths_and_records_a_failed_run(project):
 
 def test_github_is_one_command_for_each_finding(project):
     project.write(f'-- a,b%/main.tf --\n{FAILS}module "m" {{\n  source = "example/m/null"\n}}\n')
-    error, notice = project.run("check", "--format", "github").out.splitlines()
+    headline, error, notice = project.run("check", "--format", "github").out.splitlines()
+    assert headline.startswith("::warning title=tfkeys::This run is incomplete")
     assert error.startswith("::error file=a%2Cb%25/main.tf,line=3,col=14,endColumn=47,title=tfkeys unknown-for-each::")
     assert "%0Aterraform_data.source.id is known only after apply (a,b%25/main.tf:1)%0A" in error
     assert notice.startswith("::notice file=a%2Cb%25/main.tf,line=5,")

@@ -122,11 +122,11 @@ def test_a_failure_keeps_the_rest(project, publish, user_cache):
 
 
 @needs_an_engine
-def test_update_follows_a_branch_and_keeps_a_copy_when_it_cannot(project, publish, tmp_path):
+def test_a_branch_is_fetched_again_and_its_copy_stays_when_that_fails(project, publish, tmp_path):
     project.write(root("a", publish("net", STURDY))).run("get")
     publish("net", FRAGILE, "v2")
-    assert (project.run("get").status, levels(project)) == (0, [])
-    assert (project.run("get", "--update").status, levels(project)) == (0, ["a/main.tf:5 error"])
+    assert levels(project) == []
+    assert (project.run("get").status, levels(project)) == (0, ["a/main.tf:5 error"])
     (tmp_path / "upstream").rename(tmp_path / "gone")
     assert (project.run("get", "--update").status, levels(project)) == (1, ["a/main.tf:5 error"])
 

@@ -71,6 +71,7 @@ def test_odd_entries_of_a_tree_are_written_nowhere(project, tmp_path):
     base = git(top, "commit-tree", "-m", "Odd", tree.id.decode()).strip()
     before = files_under(tmp_path)
 
-    assert run_all(project, base) == [0, 0, 0, 0]
+    # The link and the submodule cannot be read from history, which leaves each run incomplete.
+    assert run_all(project, base) == [3, 3, 3, 3]
     assert project.run("diff", "--format=json", f"--base={base}").json["changes"] == []
     assert files_under(tmp_path) == before

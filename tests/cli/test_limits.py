@@ -92,4 +92,5 @@ def test_nested_module_instances_share_one_budget(project, monkeypatch):
     monkeypatch.setattr(memo, "MAX_TOTAL_STEPS", 50_000)
     call = 'module "m" {\n  source = "./m"\n  count  = 500\n}\noutput "all" {\n  value = module.m\n}\n'
     project.write(call + counted("length(module.m[*].all)") + files(m=call, **{"m/m": call, "m/m/m": ""}))
-    assert project.check().messages == ["this root was not analysed: it takes more than 50,000 steps"]
+    (message,) = project.check().messages
+    assert message.startswith("This root was not analysed, because it takes more than 50,000 steps.")

@@ -63,7 +63,7 @@ def test_a_roots_own_copy_comes_first(project):
 )
 def test_a_copy_from_before_the_call_changed_is_not_installed(project, call, record):
     assert found(project, root("b", **call), installed("b", **record)) == [MISSING]
-    assert project.check("b").messages[0].endswith("has changed since it was installed; run `tfkeys get`")
+    assert project.check("b").messages[0].endswith("has changed since it was installed. Run `tfkeys get`.")
 
 
 def test_an_outdated_copy_gives_way_to_another_roots(project):

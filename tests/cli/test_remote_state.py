@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from workspace.deployed import BACKEND, ENVIRONMENTS, ZONED, zoned_state
+from deployments.deployed import BACKEND, ENVIRONMENTS, ZONED, zoned_state
 
 REMOTE = ZONED + BACKEND
 MOVED = 'from = terraform_data.route["id-a"]'
@@ -52,13 +52,12 @@ def test_each_environment_gets_the_moves_of_its_own_state(project):
     assert MOVED in source(project) and 'from = terraform_data.route["s-b"]' in source(project)
 
 
-@pytest.mark.parametrize(("zones", "is_settled"), [("bc", True), ("b", False)])
-def test_a_state_goes_to_the_last_deployment_without_one_if_it_fits_exactly(project, zones, is_settled):
+def test_a_state_does_not_go_to_the_last_deployment_without_one(project):
     smaller = ENVIRONMENTS.replace(', "d"', "")
-    project.write(f"{REMOTE}{smaller}-- p.json --\n{zoned_state('abc')}-- s.json --\n{zoned_state(zones, prefix='s')}")
+    project.write(f"{REMOTE}{smaller}-- p.json --\n{zoned_state('abc')}-- s.json --\n{zoned_state('bc', prefix='s')}")
     result = project.run("fix", "--unsafe", "--state", "s.json", "--state", "p.json")
-    assert ('from = terraform_data.route["s-b"]' in source(project)) == is_settled
-    assert ("s.json could belong to" in result.err) != is_settled
+    assert source(project) == REMOTE
+    assert "s.json could belong to" in result.err
 
 
 def test_check_holds_each_environment_against_its_own_state(project):
@@ -102,28 +101,53 @@ def test_every_workspace_that_exists_is_pulled_and_no_other(project, stand_in, n
     project.write(f'{REMOTE}locals {{\n  big = terraform.workspace == "prod"\n}}\n')
     project.run("fix", "--unsafe", "--diff")
     assert log.read_text() == ""
-    assert project.run("fix", "--unsafe", "--pull-state").status == 0
+    assert "tfkeys sees no workspace prod" in project.run("fix", "--unsafe", "--pull-state").err
     assert log.read_text().splitlines() == ["workspace list None", "state pull default", "state pull blue"]
+    assert project.run("fix", "--unsafe", "--pull-state", "--not-deployed", "prod").status == 0
     assert MOVED in source(project) and 'from = terraform_data.route["blue-a"]' in source(project)
     assert sorted(os.listdir(project.folder)) == [".git", "main.tf"]
 
 
-@pytest.mark.parametrize("script", ["sys.exit('hunter2')", "print('{hunter2')"], ids=["fails", "garbage"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "sys.exit('hunter2')",
+        "print('{hunter2')",
+        "print('* default' if 'list' in sys.argv else '{hunter2')",
+        "print('* default' if 'list' in sys.argv else '{}')",
+        "sys.exit('hunter2') if 'list' in sys.argv else print()",
+    ],
+    ids=["fails", "garbage", "garbage state", "foreign state", "listing fails"],
+)
 def test_a_failed_pull_is_never_taken_for_an_empty_state(project, stand_in, script):
     stand_in(script)
     result = project.write(REMOTE).run("fix", "--unsafe", "--pull-state")
     assert (result.status, source(project)) == (2, REMOTE)
-    assert "pull" in result.err.splitlines()[-1]
+    assert " in . " in result.err.splitlines()[-1]
     assert "hunter2" not in result.out + result.err
 
 
 def test_a_pulled_state_outranks_a_bare_not_deployed(project, stand_in):
-    stand_in(f"print('' if 'list' in sys.argv else {zoned_state('a')!r})")
+    stand_in(f"print('* default' if 'list' in sys.argv else {zoned_state('a')!r})")
     assert project.write(REMOTE).run("fix", "--unsafe", "--pull-state", "--not-deployed").status == 0
     assert MOVED in source(project)
 
 
-def test_so_does_a_failed_pull(project, stand_in):
+def test_a_root_with_no_backend_is_not_pulled_since_its_backend_may_come_from_outside(project, stand_in):
+    log = stand_in("print('* default' if 'list' in sys.argv else '')")
+    result = project.write(ZONED).run("fix", "--unsafe", "--pull-state")
+    assert (result.status, source(project), log.read_text()) == (1, ZONED, "")
+
+
+def test_a_pull_that_hangs_is_stopped(project, stand_in, monkeypatch):
+    stand_in("import time; time.sleep(60)")
+    monkeypatch.setattr("tfkeys.deployments.states.pulling._SECONDS_TO_WAIT", 1)
+    result = project.write(REMOTE).run("fix", "--unsafe", "--pull-state")
+    assert (result.status, source(project)) == (2, REMOTE)
+    assert "did not finish" in result.err
+
+
+def test_a_failed_pull_outranks_it_too(project, stand_in):
     stand_in("sys.exit(1)")
     result = project.write(REMOTE).run("fix", "--unsafe", "--pull-state", "--not-deployed")
     assert (result.status, source(project)) == (2, REMOTE)
@@ -141,7 +165,7 @@ def test_pulling_without_a_program(project, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     result = project.write(REMOTE).run("fix", "--unsafe", "--pull-state")
     assert (result.status, source(project)) == (2, REMOTE)
-    assert "neither terraform nor tofu is on PATH" in result.err
+    assert "neither terraform nor tofu is on the PATH" in result.err
 
 
 @pytest.mark.parametrize("state", [zoned_state("a"), ""], ids=["deployed", "empty"])

@@ -5,6 +5,10 @@ import sys
 import pytest
 
 from support import open_workspace
+from tfkeys.checks.reports import report_of
+from tfkeys.deployments.options import Options
+from tfkeys.evaluation.scopes import Scope
+from tfkeys.features.analysis import Analysis, Recipe
 
 ZONES = """
 data "aws_availability_zones" "all" {}
@@ -84,12 +88,14 @@ def test_errors_come_first_in_a_log_and_last_on_a_terminal(project, monkeypatch)
 
 def test_a_long_run_lets_go_of_parsed_files_and_reports_the_same(project, monkeypatch):
     expected = project.write(estate(3)).check().json
-    monkeypatch.setattr("tfkeys.workspace.workspace._MAX_PARSED_CHARACTERS", 1)
+    monkeypatch.setattr("tfkeys.deployments.memory._MAX_PARSED_CHARACTERS", 1)
     assert project.check().json == expected
-    workspace = open_workspace(project.folder)
-    workspace.report(workspace.roots[0])
-    workspace.free_memory()
-    assert (len(workspace.modules.memo), workspace.documents.parsed_characters) == (0, 0)
+    analysis = Analysis(Recipe([str(project.folder)], Options()))
+    analysis.stop_following_changes()
+    path = analysis.report(analysis.roots[0]).findings[0].blame.path
+    parsed = analysis._snapshot.files.parsed(path)
+    analysis.free_memory()
+    assert analysis._snapshot.files.parsed(path) is not parsed
 
 
 @pytest.mark.parametrize("follows_changes", [True, False])
@@ -100,12 +106,12 @@ def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch
         project.write('-- idle.tf --\nresource "terraform_data" "c" {\n  count = 0\n  input = terraform.workspace\n}')
         workspace = open_workspace(project.folder)
         if not follows_changes:
-            workspace.modules.memo.stop_following_changes()
-        assert len(workspace.report(str(project.folder)).deployments) == environments
-        return len(workspace.modules.memo)
+            workspace.memo.stop_following_changes()
+        assert len(report_of(workspace, str(project.folder)).deployments) == environments
+        return sum(isinstance(key[1], Scope) for key in workspace.memo._cells if len(key) > 1)
 
     assert remembered(20) == remembered(60)
-    monkeypatch.setattr("tfkeys.workspace.analysis._MAX_RESULTS_KEPT", 1)
+    monkeypatch.setattr("tfkeys.checks.reports._MAX_RESULTS_KEPT", 1)
     for path in project.folder.glob("*.tfvars"):
         path.unlink()
     assert remembered(2) == remembered(4)
@@ -113,8 +119,8 @@ def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch
 
 def test_a_run_that_follows_no_changes_reports_the_same_and_refuses_one(project):
     project.write(estate(2) + f"-- r0/zones.tf --{ZONES}")
-    workspace, frozen = open_workspace(project.folder), open_workspace(project.folder)
-    frozen.modules.memo.stop_following_changes()
+    workspace, frozen = (Analysis(Recipe([str(project.folder)], Options())) for _ in range(2))
+    frozen.stop_following_changes()
     for root in workspace.roots:
         frozen.free_memory()
         assert frozen.report(root) == workspace.report(root)

@@ -1,7 +1,8 @@
 import pytest
 
-from support import open_workspace
-from tfkeys.workspace.analysis import combined
+from tfkeys.checks.combining import combined
+from tfkeys.deployments.options import Options
+from tfkeys.features.analysis import Analysis, Recipe
 
 MODULE = """
 -- modules/app/main.tf --
@@ -150,7 +151,7 @@ def test_edits_to_a_unit_and_to_what_it_reads_are_followed(project):
         + flags
         + unit("dev", 'by_id = read_terragrunt_config("../flags.hcl").locals.on')
     )
-    workspace, path = open_workspace(project.folder), project.folder / "live/dev/terragrunt.hcl"
+    workspace, path = Analysis(Recipe([str(project.folder)], Options())), project.folder / "live/dev/terragrunt.hcl"
 
     def failing():
         return [it.root.rpartition("/")[2] for it in combined(map(workspace.report, workspace.roots))]

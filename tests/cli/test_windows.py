@@ -13,7 +13,7 @@ import pytest
 from cli.samples import FAILS, FLAGGED, files
 from tfkeys import paths
 from tfkeys.cli.patches import print_patch
-from tfkeys.workspace import options
+from tfkeys.deployments import options
 
 
 def test_the_commands_have_no_option_that_powershell_would_cut(project):

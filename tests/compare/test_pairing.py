@@ -7,8 +7,8 @@ import pytest
 from history import commit
 from support import write
 from tfkeys.cli.arguments import open_analysis
+from tfkeys.deployments.options import Options
 from tfkeys.features.diffing import diff_of
-from tfkeys.workspace.options import Options
 
 MODULE = """
 -- m/main.tf --

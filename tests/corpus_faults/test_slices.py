@@ -1,6 +1,7 @@
 """A slice of an opaque list has a known length, as in the usual way of taking three availability zones."""
 
 from support import check, open_workspace
+from tfkeys.checks.reports import report_of
 
 ZONES = """
 data "aws_availability_zones" "all" {}
@@ -12,7 +13,7 @@ locals { zones = slice(data.aws_availability_zones.all.names, 0, 3) }
 def test_a_count_of_zones_is_decided(tmp_path):
     check(tmp_path, ZONES + 'resource "aws_subnet" "zone" { count = length([for zone in local.zones : zone]) }')
     workspace = open_workspace(tmp_path)
-    assert not workspace.report(workspace.roots[0]).coverage.undecided
+    assert not report_of(workspace, workspace.roots[0]).coverage.undecided
 
 
 def test_an_unknown_key_for_each_zone_is_certain(tmp_path):

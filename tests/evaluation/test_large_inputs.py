@@ -1,6 +1,7 @@
 """A large value that every instance of a module is given."""
 
 from support import check, open_workspace, write
+from tfkeys.checks.reports import report_of
 
 FIXTURE = """
     locals {
@@ -31,8 +32,8 @@ def fixture(argument="local.users", id_="n", marker=""):
 def steps(folder, argument):
     write(folder, fixture(argument))
     workspace = open_workspace(folder)
-    assert not workspace.report(workspace.roots[0]).findings
-    return workspace.modules.memo.steps
+    assert not report_of(workspace, workspace.roots[0]).findings
+    return workspace.memo.steps
 
 
 def test_one_value_is_converted_once_and_many_count_against_the_limit(tmp_path):

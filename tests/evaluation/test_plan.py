@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import check, open_workspace, write
+from support import check, editable_workspace, open_workspace, write
 from tfkeys.config.addresses import local_address
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.evaluation.references import local_value
@@ -112,12 +112,13 @@ def test_a_cycle_fails_its_members_whichever_is_read_first(tmp_path, length):
 def test_a_cycle_costs_other_roots_nothing_and_ends_with_the_edit_that_breaks_it(tmp_path):
     cyclic = 'locals {\n a = local.b\n b = local.a\n}\nresource "terraform_data" "it" {\n count = local.a\n}\n'
     write(tmp_path, f"-- one/main.tf --\n{cyclic}-- two/main.tf --\n{cyclic.replace('b = local.a', 'b = 2')}")
-    workspace = open_workspace(tmp_path)
+    editable = editable_workspace(tmp_path)
+    workspace = editable.snapshot
     one, two = (workspace.plan(Deployment(root)) for root in workspace.roots)
     assert errors_of(two) == ()
     assert ErrorKind.CYCLE in [error.kind for error in errors_of(one)]
     work = []
-    workspace.modules.memo.heartbeat = lambda: work.append(1)
+    workspace.memo.heartbeat = lambda: work.append(1)
     assert (errors_of(two), work) == ((), [])
-    workspace.set_buffer(f"{workspace.roots[0]}/main.tf", cyclic.replace("b = local.a", "b = 3"))
+    editable.set_buffer(f"{workspace.roots[0]}/main.tf", cyclic.replace("b = local.a", "b = 3"))
     assert len(list(one.instances)) == 3

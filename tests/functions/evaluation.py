@@ -2,12 +2,12 @@
 
 from tfkeys.engines import parse_engine
 from tfkeys.evaluation.expressions.evaluator import Evaluator
+from tfkeys.files.function_files import NoFiles
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Anchor
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, list_of, map_of
 from tfkeys.values.value import NOT_NULL, opaque, unknown
-from tfkeys.workspace.files import NoFiles
 
 COMPUTED = Cause(CauseKind.COMPUTED, "computed")
 UNSET = Cause(CauseKind.UNSET_VARIABLE, "unset")

@@ -51,7 +51,7 @@ async def test_the_quick_fix_clears_the_squiggle(editor, encoding, newline):
     assert "cannot be planned" in await editor.hover("main.tf", "toset(")
 
     best = (await editor.actions("main.tf", "toset("))[0]
-    assert best.is_preferred
+    assert not best.is_preferred, "it changes keys, so it is not safe"
     editor.apply(best)
     await editor.shows("main.tf")
     fixed = EMOJI.replace("toset([terraform_data.a.id])", "{ a = terraform_data.a.id }").replace(

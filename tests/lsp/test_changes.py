@@ -73,8 +73,9 @@ async def test_a_shifted_list_is_flagged_with_no_quick_fix(editor):
 
 async def test_a_count_is_converted_and_its_instances_follow(editor):
     await opened(editor, COUNTED)
-    (action,) = await editor.actions("main.tf", "count ")
-    assert (action.title, action.kind) == ("Convert count to for_each", "refactor.rewrite")
+    action, _ = await editor.actions("main.tf", "count ")
+    assert action.title == "Convert count to for_each (only if nothing is deployed yet)"
+    assert action.kind == "refactor.rewrite"
     editor.apply(action)
     assert "for_each         = toset(local.hosts)" in editor.texts["main.tf"]
     assert 'from = terraform_data.host[1]\n  to   = terraform_data.host["b"]' in editor.texts["main.tf"]
@@ -84,12 +85,14 @@ async def test_a_count_is_converted_and_its_instances_follow(editor):
 async def test_a_conversion_says_so_when_it_cannot_name_the_instances(editor):
     module = 'variable "hosts" {\n  type = list(string)\n}\nresource "terraform_data" "host" {\n'
     await opened(editor, module + "  count = length(var.hosts)\n  input = var.hosts[count.index]\n}\n")
+    editor.configure({"notDeployed": ["."]})
     (action,) = await editor.actions("main.tf", "count ")
     assert action.title == "Convert count to for_each, with no moved blocks"
 
 
 async def test_a_conversion_that_needs_a_state_offers_the_ways_on(editor):
     await opened(editor, COUNTED + 'terraform {\n  backend "s3" {}\n}\n')
-    conversion, pull, not_deployed = await editor.actions("main.tf", "count ")
+    pull, not_deployed, conversion = await editor.actions("main.tf", "count ")
     assert "may be deployed" in conversion.disabled.reason
-    assert [pull.command.command, not_deployed.command.command] == ["tfkeys.pullState", "tfkeys.notDeployed"]
+    assert pull.command.command == "tfkeys.pullState"
+    assert not_deployed.edit

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from second_reader import assert_still_read
-from support import findings_in, open_workspace, write
+from support import findings_in, not_deployed_without_a_backend, open_workspace, write
 from tfkeys.refactor.engine import fixes_for
 from tfkeys.refactor.project import Project
 
@@ -23,7 +23,9 @@ class Stack:
         return str(self.folder / name)
 
     def fixes(self, fixture, engine="terraform-1.15", **options):
+        """Unless a test says otherwise, a root with no backend has nothing deployed besides its local states."""
         write(self.folder, fixture)
+        options.setdefault("states", not_deployed_without_a_backend(self.folder))
         self.workspace = open_workspace(self.folder, engine, **options)
         finding = next(it for it in findings_in(self.workspace) if it.trace and not it.behind)
         project = Project(self.workspace)
@@ -36,8 +38,7 @@ class Stack:
         """Apply the best fix, which must leave nothing to find. Returns it, and the edited files' texts by name."""
         best, *others = self.fixes(fixture, **options)
         assert best.texts, [fix.title for fix in others] or best.title
-        for path, text in best.texts.items():
-            self.workspace.set_buffer(path, text)
+        self.workspace = self.workspace.edited(best.texts)
         assert findings_in(self.workspace) == []
         return best, {path.removeprefix(f"{self.folder.resolve()}/"): text for path, text in best.texts.items()}
 

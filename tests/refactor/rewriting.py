@@ -60,7 +60,7 @@ def unproved(folder, rewrite, fixture, engine="terraform-1.15"):
     write(folder, fixture)
     workspace = open_workspace(folder, engine)
     finding = next(it for it in findings_in(workspace) if it.trace and not it.behind)
-    project, error = Project(workspace), error_of(finding, workspace.plan(finding.deployment), workspace.documents)
+    project, error = Project(workspace), error_of(finding, workspace.plan(finding.deployment))
     found = list(rewrite.propose(error.site, project))
     texts = [applied(it.edits, project) for it in found if isinstance(it, Proposal)]
     for path, text in (entry for it in texts for entry in it.items()):

@@ -40,7 +40,7 @@ def only_finding(folder, fixture, **options):
     write(folder, fixture)
     workspace = open_workspace(folder, **options)
     (finding,) = findings_in(workspace)
-    error = error_of(finding, workspace.plan(finding.deployment), workspace.documents)
+    error = error_of(finding, workspace.plan(finding.deployment))
     return finding, RULE_FOR[error.kind].advice(error, finding.blame.path)
 
 

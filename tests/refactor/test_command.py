@@ -35,13 +35,13 @@ def test_only_safe_fixes_are_made_unless_asked(file):
     assert main(["fix"]) == 1
     assert "tolist(" not in file.read_text()
     assert "toset([terraform_data.a.id])" in file.read_text()
-    assert main(["fix", "--unsafe"]) == 0
+    assert main(["fix", "--unsafe", "--not-deployed"]) == 0
     assert "{ a = terraform_data.a.id }" in file.read_text()
 
 
 def test_diff_writes_nothing(file, capsys):
     before = file.read_bytes()
-    assert main(["fix", "--unsafe", "--diff"]) == 1
+    assert main(["fix", "--unsafe", "--diff", "--not-deployed"]) == 1
     assert file.read_bytes() == before
     printed = capsys.readouterr().out
     assert printed.startswith("--- a/main.tf\n+++ b/main.tf\n")
@@ -51,7 +51,7 @@ def test_diff_writes_nothing(file, capsys):
 def test_line_ends_mark_and_mode_are_kept(file):
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
     file.chmod(0o640)
-    assert main(["fix", "--unsafe"]) == 0
+    assert main(["fix", "--unsafe", "--not-deployed"]) == 0
     written = file.read_bytes()
     assert written.startswith(b'\xef\xbb\xbfvariable "readers"')
     assert written.count(b"\n") == written.count(b"\r\n")
@@ -61,7 +61,7 @@ def test_line_ends_mark_and_mode_are_kept(file):
 
 def test_an_ignored_finding_is_not_fixed(file):
     file.write_text(file.read_text().replace("a.id])", "a.id]) # tfkeys-ignore: unknown-for-each applied in two steps"))
-    assert main(["fix", "--unsafe"]) == 0
+    assert main(["fix", "--unsafe", "--not-deployed"]) == 0
     assert "toset([terraform_data.a.id])" in file.read_text()
 
 
@@ -101,7 +101,7 @@ def test_explain_prints_a_rules_page_or_the_nearest_name(file, capsys):
 def test_a_state_is_for_the_named_root_and_not_those_below_it(file, stack):
     write(file.parent, "-- example/main.tf --" + MIXED)
     stack.deploy({("", "terraform_data", "a", None): {"id": "x"}, ("", "terraform_data", "unsafe", "x"): {}}, "s.json")
-    assert main(["fix", "--unsafe", "--state", "s.json"]) == 0
+    assert main(["fix", "--unsafe", "--state", "s.json", "--not-deployed"]) == 0
     assert '\n  from = terraform_data.unsafe["x"]' in file.read_text()
     assert '"x"' not in (file.parent / "example/main.tf").read_text()
 

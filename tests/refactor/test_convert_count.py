@@ -3,16 +3,16 @@
 import pytest
 
 from refactor.rewriting import holds
-from support import open_workspace, write
+from support import not_deployed_without_a_backend, open_workspace, write
 from tfkeys.cli.arguments import open_analysis
 from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.deployments.options import Options
 from tfkeys.features.converting import count_to_for_each
 from tfkeys.refactor.cursor import attribute_cursor
 from tfkeys.refactor.draft import Declined
 from tfkeys.refactor.editing import applied
 from tfkeys.refactor.project import Project
 from tfkeys.refactor.rewrites.count_to_for_each import counted_list, propose
-from tfkeys.workspace.options import Options
 
 REST = """
 variable "zones" {
@@ -33,7 +33,11 @@ resource "terraform_data" "secret" {}
 
 def converted(folder, header, *lines):
     write(folder, f"{header} {{\n" + "\n".join(lines) + "\n}\n" + REST)
-    return count_to_for_each(open_analysis([str(folder)], Options()), str(folder / "main.tf"), range(1))
+    return count_to_for_each(
+        open_analysis([str(folder)], Options(states=not_deployed_without_a_backend(folder))),
+        str(folder / "main.tf"),
+        range(1),
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from support import state_files
+from tfkeys.deployments.options import StateOptions, Who
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.quoting import quoted
-from tfkeys.workspace.state_options import StateOptions, Who
 
 ATTACH = """
 resource "terraform_data" "a" {}
@@ -39,7 +40,7 @@ def test_a_root_that_is_not_deployed_gets_no_moved_blocks_and_the_title_says_the
 
 def test_a_backend_that_is_said_to_hold_nothing_gets_a_comment_to_fill_in(stack):
     nowhere = StateOptions(not_deployed=(Who("", ""),))
-    _, files = stack.fix(ATTACH + BACKEND, state_options=nowhere)
+    _, files = stack.fix(ATTACH + BACKEND, states=nowhere)
     assert (
         '#   from = terraform_data.it["<terraform_data.a.id>"]\n#   to   = terraform_data.it["a"]' in files["main.tf"]
     )
@@ -66,7 +67,7 @@ def test_show_json_is_read_too(stack):
     resources += [{"address": f'terraform_data.it["{name * 3}"]', "values": {}} for name in "ab"]
     shown = stack.folder / "shown.json"
     shown.write_text(json.dumps({"format_version": "1.0", "values": {"root_module": {"resources": resources}}}))
-    assert moved('"bbb"', '"b"') in stack.fix(ATTACH, states=(str(shown),))[1]["main.tf"]
+    assert moved('"bbb"', '"b"') in stack.fix(ATTACH, states=state_files(shown))[1]["main.tf"]
 
 
 def test_several_states_are_chained(stack):
@@ -74,7 +75,7 @@ def test_several_states_are_chained(stack):
         stack.deploy(deployment("dev-a", "dev-b"), "dev.json"),
         stack.deploy(deployment("prod-a", "prod-b"), "prod.json"),
     )
-    text = stack.fix(ATTACH, states=states)[1]["main.tf"]
+    text = stack.fix(ATTACH, states=state_files(*states))[1]["main.tf"]
     assert moved('"prod-a"', '"dev-a"') in text
     assert moved('"dev-a"', '"a"') in text
 

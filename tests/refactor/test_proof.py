@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import findings_in, open_workspace, write
+from support import findings_in, not_deployed_without_a_backend, open_workspace, write
 from tfkeys.checks.findings import error_of
 from tfkeys.config.addresses import parse_address
 from tfkeys.refactor.model import Edit, Proposal
@@ -32,9 +32,9 @@ def variable(name, type_, default):
 def prove(tmp_path):
     def outcome(fixture, *replacements, **fields):
         files = write(tmp_path, fixture)
-        workspace = open_workspace(tmp_path)
+        workspace = open_workspace(tmp_path, states=not_deployed_without_a_backend(tmp_path))
         finding = next(it for it in findings_in(workspace) if it.trace and not it.behind)
-        error = error_of(finding, workspace.plan(finding.deployment), workspace.documents)
+        error = error_of(finding, workspace.plan(finding.deployment))
         edits = [
             Edit(Span(str(tmp_path.resolve() / name), text.index(old), text.index(old) + len(old)), new)
             for old, new in replacements

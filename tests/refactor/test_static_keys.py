@@ -128,9 +128,8 @@ def test_an_element_at_the_front_moves_no_instance(stack, before):
 
     old = keys()
     longer = files["main.tf"].replace('["a", "b"]', '["0", "a", "b"]').replace("[80, 443]", "[1, 80, 443]")
-    stack.workspace.set_buffer(
-        str(stack.folder.resolve() / "main.tf"), longer.replace("[{ port = 80", '[{ port = 1, note = "" }, { port = 80')
-    )
+    longer = longer.replace("[{ port = 80", '[{ port = 1, note = "" }, { port = 80')
+    stack.workspace = stack.workspace.edited({str(stack.folder.resolve() / "main.tf"): longer})
     assert findings_in(stack.workspace) == []
     assert old <= keys()
     assert old

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tfkeys.workspace.state_options import Pulled, StateOptions, Who
+from support import state_files
+from tfkeys.deployments.options import Pulled, StateOptions, Who
 
 BACKEND = 'terraform {\n  backend "s3" {}\n}\n'
 ORIGIN = 'resource "terraform_data" "a" {}\n'
@@ -88,25 +89,26 @@ NAMED_AFTER_WORKSPACE = SITE.replace('"${', '"${terraform.workspace}-${') + BACK
 
 
 def test_one_state_is_not_enough_for_a_root_that_reads_its_workspace(stack):
-    states = (stack.deploy(DEPLOYED, "state.json"),)
+    states = state_files(stack.deploy(DEPLOYED, "state.json"))
     fixes = stack.fixes(NAMED_AFTER_WORKSPACE, states=states)
-    assert "may hold other workspaces" in reason(fixes)
+    assert "may be deployed in other workspaces" in reason(fixes)
     assert fixes[-1].needs_state
-    no_others = StateOptions(not_deployed=(Who(".", str(stack.folder)),))
-    assert stack.fixes(NAMED_AFTER_WORKSPACE, states=states, state_options=no_others)[0].title.startswith("Keeps 1")
+    no_others = states._replace(not_deployed=(Who(".", str(stack.folder)),))
+    assert stack.fixes(NAMED_AFTER_WORKSPACE, states=no_others)[0].title.startswith("Keeps 1")
 
 
 def test_nor_are_the_states_of_the_workspaces_that_it_happens_to_name(stack):
     naming = 'locals {\n  large = terraform.workspace == "prod"\n}\n'
     named = [(Who(name, str(stack.folder)), stack.deploy(DEPLOYED, f"{name}.json")) for name in ("default", "prod")]
-    options = StateOptions(named=tuple(named))
-    assert "may hold other workspaces" in reason(stack.fixes(NAMED_AFTER_WORKSPACE + naming, state_options=options))
-    assert stack.fixes(SITE + BACKEND + naming, state_options=options)[0].texts
+    options = StateOptions(given=tuple(named))
+    assert "may be deployed in other workspaces" in reason(stack.fixes(NAMED_AFTER_WORKSPACE + naming, states=options))
+    assert stack.fixes(SITE + BACKEND + naming, states=options)[0].texts
 
 
-def test_a_pull_settles_which_workspaces_there_are(stack):
-    pulled = StateOptions(pulled={str(stack.folder.resolve()): Pulled({"default": {}})})
-    assert stack.fixes(NAMED_AFTER_WORKSPACE, state_options=pulled)[0].texts
+@pytest.mark.parametrize(("listed", "is_settled"), [(["default", "blue"], True), (["default"], False)])
+def test_a_pull_settles_which_workspaces_there_are_if_it_lists_more_than_default(stack, listed, is_settled):
+    pulled = StateOptions(pulled=(Pulled(str(stack.folder.resolve()), {name: {} for name in listed}),))
+    assert bool(stack.fixes(NAMED_AFTER_WORKSPACE, states=pulled)[0].texts) == is_settled
 
 
 def test_a_root_may_be_deployed_by_a_tool_that_supplies_its_backend(stack):

@@ -83,7 +83,7 @@ def test_fix_reports_what_is_left_in_every_format(tfkeys, name, mark):
 
 def test_fix_takes_several_paths(tfkeys):
     tfkeys.write("".join(f"-- {name}/main.tf --\n{LISTED}" for name in "abc"))
-    assert tfkeys("fix", "--unsafe", "a", "b").status == 0
+    assert tfkeys("fix", "--unsafe", "a", "b", "--not-deployed").status == 0
     assert [tfkeys.read(f"{name}/main.tf") == LISTED for name in "abc"] == [False, False, True]
 
 
@@ -96,7 +96,7 @@ def test_fix_leaves_a_baselined_finding_alone(tfkeys):
 
 def test_the_diff_is_a_patch_on_standard_output(tfkeys):
     tfkeys.write(KEYED_BY_ID)
-    result = tfkeys("fix", "--unsafe", "--diff")
+    result = tfkeys("fix", "--unsafe", "--diff", "--not-deployed")
     assert (result.status, tfkeys.read("main.tf")) == (1, KEYED_BY_ID)
     assert result.out.startswith("--- a/main.tf\n+++ b/main.tf\n@@ ")
     assert all(line[0] in "-+@ " for line in result.out.splitlines())

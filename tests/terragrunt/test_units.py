@@ -8,11 +8,12 @@ import sys
 import pytest
 
 from support import write
+from tfkeys.deployments.options import Options
+from tfkeys.deployments.repository.units import unit_at
+from tfkeys.deployments.workspace import Workspace
 from tfkeys.terragrunt.delivery import received
 from tfkeys.terragrunt.extra_arguments import ExtraVarFile, UnseenArguments
 from tfkeys.terragrunt.sources import SourceKind
-from tfkeys.workspace.documents import Documents
-from tfkeys.workspace.units import Units
 
 needs_terragrunt = pytest.mark.skipif(not shutil.which("terragrunt"), reason="terragrunt is not installed")
 
@@ -108,7 +109,7 @@ class Repository:
     def unit(self, text):
         path = self.unit_folder / "terragrunt.hcl"
         path.write_text(text)
-        return Units(Documents([str(self.folder)])).get(str(path))
+        return unit_at(Workspace([str(self.folder)], Options()).snapshot.files, str(path))
 
     def run_terragrunt(self):
         """The folder, the arguments and the environment with which Terragrunt plans."""

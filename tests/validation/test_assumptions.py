@@ -21,7 +21,7 @@ resource "terraform_data" "node" {
 
 def test_a_root_that_needs_its_workspace_gets_one_note(tmp_path):
     (note,) = check(tmp_path, BY_WORKSPACE % "# warning: assumed-input")
-    assert "2 expressions fail with the workspace default; pass --workspace" in note.message
+    assert "2 expressions fail in the workspace default, which is only assumed. Pass --workspace" in note.message
 
 
 def test_what_fails_in_any_workspace_stays_an_error(tmp_path):
@@ -53,7 +53,10 @@ locals { first = var.zones[0] } # %s
 def test_a_default_is_trusted_until_something_suggests_other_inputs(tmp_path):
     check(tmp_path, BY_DEFAULT % "error: invalid-index")
     (note,) = check(tmp_path, BY_DEFAULT % "information: assumed-input" + 'variable "name" {}\n')
-    assert "1 expression fails with defaults that whatever sets var.name may replace" in note.message
+    assert (
+        "1 expression fails with default values that the pipeline or var file that sets var.name may replace"
+        in note.message
+    )
 
 
 def test_an_unselected_var_file_casts_doubt_only_on_what_it_sets(tmp_path):
@@ -84,15 +87,18 @@ NOTE = BY_DEFAULT % "information: assumed-input"
 @pytest.mark.parametrize(
     ("fixture", "who"),
     [
-        ("-- modules/zone/main.tf --" + NOTE, "a caller of this module"),
-        (NOTE + BUCKET, "a caller of this module"),
         (NOTE + "terraform {\n  cloud {}\n}\n", "the remote workspace"),
         (NOTE + 'terraform {\n  backend "remote" {}\n}\n', "the remote workspace"),
     ],
 )
 def test_defaults_are_only_assumed_where_others_usually_set_them(tmp_path, fixture, who):
     (note,) = check(tmp_path, fixture)
-    assert f"defaults that {who} may replace" in note.message
+    assert f"default values that {who} may replace" in note.message
+
+
+@pytest.mark.parametrize("start", ["-- modules/zone/main.tf --", "-- modules/dns/zone/main.tf --", BUCKET])
+def test_a_reusable_module_is_not_planned_on_its_defaults(tmp_path, start):
+    assert check(tmp_path, start + (BY_DEFAULT % "fails only on its defaults")) == []
 
 
 @pytest.mark.parametrize(

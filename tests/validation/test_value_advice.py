@@ -29,5 +29,5 @@ def test_advice(tmp_path, expression, advice):
     write(tmp_path, f"locals {{ it = {expression} }}" + DECLARED)
     workspace = open_workspace(tmp_path)
     (finding,) = findings_in(workspace)
-    error = error_of(finding, workspace.plan(finding.deployment), workspace.documents)
+    error = error_of(finding, workspace.plan(finding.deployment))
     assert advice in RULE_FOR[error.kind].advice(error, finding.blame.path)

@@ -1,18 +1,18 @@
 """Failures that rest on an assumed input: the workspace `default`, or a default that something may replace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tfkeys.checks.downgrades import downgraded_to_warning, holds_in, no_longer_behind_warnings
 from tfkeys.checks.findings import error_of
-from tfkeys.checks.model import Finding, Texts
+from tfkeys.checks.model import Finding, Gap
 from tfkeys.config.addresses import Address
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import ANY_WORKSPACE
 from tfkeys.rules.notes import ASSUMED_INPUT
-from tfkeys.rules.rule import WARNING
-from tfkeys.validation.called_elsewhere import may_be_called_elsewhere
+from tfkeys.rules.rule import ERROR, WARNING
+from tfkeys.validation.called_elsewhere import is_laid_out_as_a_module, is_reusable_module, may_be_called_elsewhere
 from tfkeys.validation.errors import PlanError
 from tfkeys.validation.scopes import reads_workspace
 from tfkeys.values.errors import ErrorKind
@@ -39,10 +39,15 @@ class _Assumption(NamedTuple):
     remedy: str
     level: str = ASSUMED_INPUT.level
     lowers_key_errors: bool = True
+    # False for the defaults of a reusable module. Nobody plans it on those, so their failing leaves nothing unchecked.
+    is_worth_a_note: bool = True
 
 
 def allowing_for_assumptions(
-    findings: Sequence[Finding], plan: Plan, suppliers: Sequence[Supplier] | None, texts: Texts
+    findings: Sequence[Finding],
+    plan: Plan,
+    suppliers: Sequence[Supplier] | None,
+    findings_in: Callable[[Plan], Sequence[Finding]],
 ) -> list[Finding]:
     """A key error that rests on an assumption becomes a warning. The other failures that do become one note.
 
@@ -51,9 +56,9 @@ def allowing_for_assumptions(
     kept, note = list(findings), None
     if any(supplier.variables is None for supplier in suppliers or ()):
         # A caller that we cannot evaluate may generate files, with more declarations.
-        kept = [it for it in kept if not _is_undeclared_in_root(error_of(it, plan, texts))]
+        kept = [it for it in kept if not _is_undeclared_in_root(error_of(it, plan))]
     for assumption in _assumptions(plan, suppliers):
-        judged = [(finding, error_of(finding, plan, texts)) for finding in kept]
+        judged = [(finding, error_of(finding, plan)) for finding in kept]
         certain = [(it, error) for it, error in judged if error and not (error.site or error.conditional_on)]
         assumed = [it for it, error in certain if not holds_in(assumption.without, error)]
         kept = [
@@ -63,8 +68,18 @@ def allowing_for_assumptions(
             for finding, error in judged
             if finding not in assumed
         ]
-        note = note or (_note(assumed, assumption) if assumed else None)
+        if assumed and assumption.is_worth_a_note:
+            note = note or _note(assumed, assumption)
+        elif assumed:
+            # What failed on the defaults hid everything that reads it, so look again with the inputs left open.
+            found = {finding.id for finding in kept}
+            kept += [it for it in findings_in(assumption.without) if it.severity == ERROR and it.id not in found]
     return no_longer_behind_warnings([*kept, note] if note else kept)
+
+
+def rests_on_assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> bool:
+    """Whether the plan has an assumed input whose failing would leave part of the root unchecked."""
+    return any(assumption.is_worth_a_note for assumption in _assumptions(plan, suppliers))
 
 
 def has_assumed_inputs(plan: Plan, suppliers: Sequence[Supplier] | None) -> bool:
@@ -78,14 +93,20 @@ def _is_undeclared_in_root(error: PlanError | None) -> bool:
 def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> Iterator[_Assumption]:
     if plan.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
-        remedy = "pass --workspace, or set workspace for an environment in .tfkeys.toml"
+        remedy = "Pass --workspace, or set workspace for an environment in .tfkeys.toml."
         reason = "in the workspace default, which is only assumed"
-        yield _Assumption(plan, reason, "the workspace default", remedy, WARNING)
+        yield _Assumption(plan, reason, "in the workspace default, which is only assumed", remedy, WARNING)
     module, inputs_are_chosen, suppliers = plan.root.module, suppliers is None, suppliers or ()
     unset = [it for it in module.definitions.variables if plan.inputs.get(it.name) is None]
     defaulted = [it for it in unset if "default" in module.declared_block(it).attributes]
+    if not (inputs_are_chosen or suppliers) and defaulted and is_reusable_module(plan.root):
+        # Keys that fail on the defaults fail for each caller who leaves those alone, unless a required input decides.
+        lowers_key_errors = is_laid_out_as_a_module(plan.root) or len(unset) > len(defaulted)
+        assumption = _of_defaults(plan, defaulted, "a caller of this module")
+        yield assumption._replace(lowers_key_errors=lowers_key_errors, is_worth_a_note=False)
+        return
     if not suppliers and (required := [it for it in unset if it not in defaulted]):
-        suppliers = [Supplier(f"whatever sets {required[0]}", None)]
+        suppliers = [Supplier(f"the pipeline or var file that sets {required[0]}", None)]
     elif len(unset) > len(defaulted):
         suppliers = [supplier._replace(variables=None) for supplier in suppliers]
     setters = {it: [by.name for by in suppliers if by.variables is None or it.name in by.variables] for it in defaulted}
@@ -106,9 +127,9 @@ def _likely_supplier(plan: Plan) -> str | None:
 
 def _of_defaults(plan: Plan, variables: Sequence[Address], who: str) -> _Assumption:
     inputs = {it.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(it))) for it in variables}
-    remedy = "pass --var-file, or add an environment to .tfkeys.toml"
+    remedy = "Pass --var-file, or add an environment to .tfkeys.toml."
     reason = f"with the default of {{}}, which {who} may replace"
-    return _Assumption(plan.variant(inputs=inputs), reason, f"defaults that {who} may replace", remedy)
+    return _Assumption(plan.variant(inputs=inputs), reason, f"with default values that {who} may replace", remedy)
 
 
 @memoised
@@ -119,6 +140,6 @@ def _in_any_workspace(plan: Plan) -> Plan:
 def _note(assumed: Sequence[Finding], assumption: _Assumption) -> Finding:
     first = next((finding for finding in assumed if not finding.behind), assumed[0])
     fail = f"{counted(len(assumed), 'expression')} {'fails' if len(assumed) == 1 else 'fail'}"
-    message = f"this root was not checked in full: {fail} with {assumption.assumed}; {assumption.remedy}"
-    message += f". The first: {first.message}"
-    return Finding(ASSUMED_INPUT.code, assumption.level, message, first.site, first.blame, root=first.root)
+    gap = Gap("Part of this root", f"{fail} {assumption.assumed}", assumption.remedy)
+    message = f"{gap} The first failure: {first.message}"
+    return Finding(ASSUMED_INPUT.code, assumption.level, message, first.site, first.blame, root=first.root, gap=gap)

@@ -1,25 +1,23 @@
-"""A plan's errors and gaps, as findings."""
+"""A plan's errors, as findings."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from tfkeys.checks.blame import blame_for, causing_argument, own_place, steps_to
+from tfkeys.checks.blame import blame_for, causing_argument, steps_to
 from tfkeys.checks.coverage import condition_name, described
 from tfkeys.checks.interfaces import may_be_outdated, missing_declaration, module_that_lacks_it
-from tfkeys.checks.model import Coverage, Finding, Step, Texts, locate
+from tfkeys.checks.model import Coverage, ErrorId, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
-from tfkeys.config.addresses import Address, AddressKind, path_prefix
+from tfkeys.config.addresses import AddressKind
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.plan import Plan
-from tfkeys.evaluation.scopes import Module, NotInstalled, Unavailable
+from tfkeys.evaluation.scopes import Module
 from tfkeys.rules import RULE_FOR, RULES
-from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED
-from tfkeys.rules.rule import WARNING, PlanRule, Rule
-from tfkeys.syntax.places import Place
+from tfkeys.rules.rule import WARNING
 from tfkeys.validation.errors import PlanError, site_errors, value_errors, value_errors_in
-from tfkeys.validation.sites import UndecidedSite, survey, undecided_sites
+from tfkeys.validation.sites import survey, undecided_sites
 from tfkeys.values.provenance import CauseKind
 
 _CONDITIONS = {
@@ -45,39 +43,37 @@ def findings_of(plan: Plan, texts: Texts, with_value_errors: bool) -> tuple[list
     findings = [_finding(error, behind, texts) for error, behind in reported if behind or not rests_on_gap(error)]
     spots = {spot_of(error)[:2] for error, _ in reported}
     undecided = [site for site in undecided_sites(plan) if (site.module, site.attribute) not in spots]
-    findings += [_past_a_limit(site, texts) for site in undecided if site.cause.kind is CauseKind.LIMIT]
-    calls = [_unavailable(it.module, *call, texts) for it in survey(plan) for call in it.unavailable]
     causes = Counter(site.cause.kind.value for site in undecided)
     listed = tuple(described(site, texts) for site in undecided)
-    return findings + calls, Coverage(sum(entry.checked for entry in survey(plan)), causes, len(calls), listed)
+    checked = sum(entry.checked for entry in survey(plan))
+    return findings, Coverage(checked, causes, sum(len(entry.unavailable) for entry in survey(plan)), listed)
 
 
-def error_of(finding: Finding, plan: Plan, texts: Texts) -> PlanError | None:
-    """What a finding of this plan was made from. Findings are plain data, and do not hold on to it."""
-    rule = RULES[finding.code]
-    if not isinstance(rule, PlanRule):
+def id_of(error: PlanError) -> ErrorId:
+    anchor, start, end = error.place
+    return ErrorId(error.scope.module.path, error.address, RULE_FOR[error.kind].code, anchor.path, start, end)
+
+
+def error_of(finding: Finding, plan: Plan) -> PlanError | None:
+    """The error of this plan that a finding reports. Findings are plain data, and do not hold on to it."""
+    if finding.id is None:
         return None
-    for error in _errors_near(finding.block, plan, bool(rule.family)):
-        if RULE_FOR[error.kind] is rule and locate(texts, error.place.span).position == finding.site.position:
-            return error
-    return None
-
-
-def _errors_near(block: str, plan: Plan, with_value_errors: bool) -> Iterator[PlanError]:
-    """Those of one block. The plan's results may have been let go, so only its own module is searched again."""
-    yield from (error for error, _ in _of_sites(plan).get(block, ()))
-    if with_value_errors:
-        around = [it for it in plan.modules if block.startswith(path_prefix(it.path))]
-        for module in plan.modules if block == "import" else around[-1:]:
-            yield from _of_values(module).get(block, ())
+    if found := _site_errors_by_id(plan).get(finding.id):
+        return found
+    # The plan's results may have been let go, so only the one module is searched again.
+    scope = plan.scope_at(finding.id.module) if RULES[finding.code].family else None
+    return _value_errors_by_id(scope.module).get(finding.id) if scope else None
 
 
 @memoised
-def _of_values(module: Module) -> dict[str, list[PlanError]]:
-    by_block: dict[str, list[PlanError]] = {}
-    for error in one_for_each_spot(it for it in worth_reporting(value_errors_in(module)) if it.kind in RULE_FOR):
-        by_block.setdefault(_block_name(error), []).append(error)
-    return by_block
+def _site_errors_by_id(plan: Plan) -> dict[ErrorId, PlanError]:
+    return {id_of(error): error for in_block in _of_sites(plan).values() for error, _ in in_block}
+
+
+@memoised
+def _value_errors_by_id(module: Module) -> dict[ErrorId, PlanError]:
+    errors = one_for_each_spot(error for error in worth_reporting(value_errors_in(module)) if error.kind in RULE_FOR)
+    return {id_of(error): error for error in errors}
 
 
 @memoised
@@ -133,6 +129,7 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         root=error.scope.plan.setup.folder,
         conditional_on=condition_name(condition) if condition else "other" if may_be_newer else "",
         missing_declaration=missing_declaration(error),
+        id=id_of(error),
     )
     if error.site:
         return finding
@@ -140,26 +137,3 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
     from tfkeys.checks.value_traces import with_trace
 
     return with_trace(finding, error, texts)
-
-
-def _unavailable(module: Module, address: Address, reason: Unavailable, texts: Texts) -> Finding:
-    call = str(module.address_of(address))
-    message = f"{call} was not analysed: {reason}"
-    if isinstance(reason, NotInstalled):
-        message += "; run `tfkeys get`" if reason.request else f"; run `{module.plan.engine.product} init`"
-    rule = MODULE_NOT_INSTALLED if isinstance(reason, NotInstalled) else NOT_ANALYSED
-    source = str(reason.request or "") if isinstance(reason, NotInstalled) else ""
-    found = _note(rule, message, module, module.declared_block(address).header_place, texts)
-    return found._replace(address=call, block=call, missing_source=source)
-
-
-def _past_a_limit(site: UndecidedSite, texts: Texts) -> Finding:
-    message = f"this {site.attribute.name} was not analysed: {site.cause.message}"
-    return _note(NOT_ANALYSED, message, site.module, site.attribute.value_place, texts)
-
-
-def _note(rule: Rule, message: str, module: Module, place: Place, texts: Texts) -> Finding:
-    where = locate(texts, place.span)
-    return Finding(
-        rule.code, rule.level, message, where, own_place(where, module, texts), root=module.plan.setup.folder
-    )

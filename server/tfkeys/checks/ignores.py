@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from tfkeys.checks.model import Finding, Location, Texts, locate, note
+from tfkeys.checks.model import Finding, Ignore, Texts, locate, note
 from tfkeys.config.settings import nearest
 from tfkeys.rules import RULES
 from tfkeys.rules.notes import FRAGILE_INPUT, UNUSED_IGNORE
@@ -15,13 +14,6 @@ from tfkeys.syntax.places import Span
 from tfkeys.syntax.scanner import skip_space
 
 _COMMENT = re.compile(r"(?:#|//)[ \t]*tfkeys-ignore(-file)?\b:?[ \t]*([\w-]*(?:[ \t]*,[ \t]*[\w-]+)*)")
-
-
-class Ignore(NamedTuple):
-    comment: Location
-    code: str
-    # The line that it covers; None for the whole file.
-    line: int | None
 
 
 def ignore_comment(code: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
+from tfkeys.config.addresses import Address, ModulePath
 from tfkeys.config.deployments import Deployment
 from tfkeys.rules.rule import Rule
 from tfkeys.syntax.lines import Lines
@@ -62,6 +63,32 @@ class Evaluated(NamedTuple):
     value: str
 
 
+class ErrorId(NamedTuple):
+    """Names one error of a plan. It stays the same when the lines around the error move, and from plan to plan."""
+
+    module: ModulePath
+    address: Address
+    code: str
+    # The file of the failing expression, and where that starts and ends within its definition.
+    path: str
+    start: int
+    end: int
+
+
+class Gap(NamedTuple):
+    """Code that the user asked about and that tfkeys did not analyse. A run that has one is incomplete."""
+
+    # Such as "module.eks".
+    subject: str
+    # Such as "it is not installed".
+    cause: str
+    # A whole sentence, such as "Run `tfkeys get`."
+    cure: str
+
+    def __str__(self) -> str:
+        return f"{self.subject} was not analysed, because {self.cause}. {self.cure}"
+
+
 class Finding(NamedTuple):
     code: str
     severity: str
@@ -92,6 +119,10 @@ class Finding(NamedTuple):
     missing_source: str = ""
     # For a name that a module does not declare: a key that all the findings about that name share.
     missing_declaration: tuple[str, str] | None = None
+    # The error of the plan that it reports, if it reports one.
+    id: ErrorId | None = None
+    # What it leaves unanalysed. None also for a gap that lies beyond the change which is being judged.
+    gap: Gap | None = None
 
 
 class Undecided(NamedTuple):
@@ -122,6 +153,48 @@ class Coverage(NamedTuple):
         return Coverage(self.sites + other.sites, undecided, self.modules_not_analysed + other.modules_not_analysed)
 
 
+class Skipped(NamedTuple):
+    """An optional environment that a root does not have, and the lookup that shows it."""
+
+    environment: str
+    workspace: str
+    lookup: Location
+
+
+class Ignore(NamedTuple):
+    """One rule that a `tfkeys-ignore` comment names."""
+
+    comment: Location
+    code: str
+    # The line that it covers; None for the whole file.
+    line: int | None
+
+
+class Report(NamedTuple):
+    """Everything that is found in one root."""
+
+    root: str
+    engine: str = ""
+    engine_reason: str = ""
+    findings: tuple[Finding, ...] = ()
+    coverage: Coverage = Coverage()
+    ignores: tuple[Ignore, ...] = ()
+    # The level that the settings give each rule, where they give one.
+    rules: Mapping[str, str] = {}
+    deployments: tuple[Deployment, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    # What kept tfkeys from doing all of its job.
+    failures: tuple[str, ...] = ()
+    # Whether its settings say that a gap must not fail the run.
+    allows_incomplete: bool = False
+    # Whether some findings have only advice, because trying their fixes would hold up the check.
+    has_untried_fixes: bool = False
+
+
 def note(rule: Rule, message: str, where: Location) -> Finding:
     """A finding that has one place, and no trace."""
     return Finding(rule.code, rule.level, message, where, where)
+
+
+def gap_note(rule: Rule, gap: Gap, where: Location) -> Finding:
+    return note(rule, str(gap), where)._replace(gap=gap)

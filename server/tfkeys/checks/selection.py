@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from tfkeys.config.addresses import RESOURCE_KINDS
+from tfkeys.evaluation.graph import ancestors, attribute_targets
+from tfkeys.evaluation.modules import some_scopes_of
+from tfkeys.evaluation.requests import schema_type
 from tfkeys.evaluation.scopes import Module
 from tfkeys.rules.descriptions import failing_node, is_instance_key
 from tfkeys.syntax.outline import Attribute
@@ -52,7 +56,16 @@ def _may_be_in_a_newer_schema(error: PlanError) -> bool:
         return False
     if key is None or is_instance_key(failing_node(error)):
         return False
-    return error.scope.plan.catalog.has_object_with(subject.type.names)
+    # An object comes from a schema only if the expression reads a provider's block that has such an object in it.
+    names, module = set(subject.type.names), error.scope.module
+    for owner, address in ancestors([(module, error.address), *attribute_targets(module, error.attribute)]):
+        if address.kind in RESOURCE_KINDS and not address.type.startswith("terraform_"):
+            types = list(filter(None, [schema_type(some_scopes_of(owner)[0], address)]))
+            for type_ in types:
+                if type_.names and set(type_.names) == names:
+                    return True
+                types += type_.parts
+    return False
 
 
 def one_for_each_spot(errors: Iterable[PlanError]) -> list[PlanError]:

@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from tfkeys.cli.completeness import add_allow_incomplete
 from tfkeys.features.analysis import Analysis, Recipe
 from tfkeys.features.data import (
     Assignment,
@@ -68,6 +69,7 @@ def add_report_flags(parser: ArgumentParser) -> None:
         default="error",
         help="the lowest level that gives exit code 1 (default: error)",
     )
+    add_allow_incomplete(parser)
     add_input_flags(parser)
 
 
@@ -84,12 +86,11 @@ def options_from(arguments: Namespace) -> Options:
         if kind == "var" and not equals:
             raise InputError("--var takes NAME=VALUE")
         inputs.append(Assignment(name, value) if kind == "var" else _existing(text))
-    states = [_owner_and_file(text) for text in arguments.state or ()]
     return Options(
         engine=engine,
         inputs=tuple(inputs),
-        states=tuple(path for who, path in states if not who.text),
-        state_options=StateOptions(named=tuple((who, path) for who, path in states if who.text)),
+        states=StateOptions(given=tuple(map(_owner_and_file, arguments.state or ()))),
+        names_roots=True,
         provider_schemas=tuple(map(_existing, arguments.provider_schema or ())),
         environments=tuple(arguments.environment or ()),
         process_environment=terraform_environment(),
@@ -98,7 +99,7 @@ def options_from(arguments: Namespace) -> Options:
 
 
 def _owner_and_file(text: str) -> tuple[Who, str]:
-    """A file's own name may hold an equals sign."""
+    """Split `WHO=FILE`. If the whole text names a file, it is all FILE."""
     who, equals, path = text.partition("=")
     return (
         (Who(who, os.getcwd()), _existing(path)) if equals and not os.path.lexists(text) else (Who(), _existing(text))
@@ -119,11 +120,14 @@ def open_analysis(paths: Sequence[str], options: Options, strict_states: bool = 
     given = [_existing(path) for path in paths]
     folders = list(dict.fromkeys(real_path(path) if os.path.isdir(path) else os.path.dirname(path) for path in given))
     here = real_path(os.getcwd())
-    recipe = Recipe(folders, options, [here] if any(is_within(folder, here) for folder in folders) else [])
+    readable = [here] if any(is_within(folder, here) for folder in folders) else []
+    # A downloaded module needs the modules that were downloaded beside it.
+    readable += [root for folder in folders for root in folder.split(f"{os.sep}.terraform{os.sep}")[:-1][:1]]
+    recipe = Recipe(folders, options, readable)
     analysis = Analysis(recipe)
     if not analysis.roots:
         raise InputError(f"no Terraform files in {', '.join(map(shown, folders))}")
-    if strict_states and (options.states or options.state_options.named) and len(analysis.roots) > 1:
+    if strict_states and options.states.given and len(analysis.roots) > 1:
         from tfkeys.features.states import require_one_root_for_each_state
 
         require_one_root_for_each_state(analysis)

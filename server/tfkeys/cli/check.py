@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
+from tfkeys.cli.completeness import exit_code, gaps_among, incomplete_headline
 from tfkeys.cli.running import reports_of
 from tfkeys.cli.terminal import complain
 from tfkeys.features.analysis import Analysis
@@ -40,6 +41,15 @@ class Outcome(NamedTuple):
     def coverage(self) -> Coverage:
         return total_coverage(self.reports)
 
+    @property
+    def gaps(self) -> list[Finding]:
+        return gaps_among(self.findings)
+
+    @property
+    def headline(self) -> str:
+        """What an incomplete run says first. Empty for a complete one."""
+        return incomplete_headline(self.gaps, self.failures)
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_report_flags(parser)
@@ -53,6 +63,9 @@ def run(arguments: Namespace) -> int:
     if arguments.base is not None and arguments.write_baseline:
         raise InputError("a baseline lists the findings of every root, so --write-baseline does not take --base")
     analysis = open_analysis(arguments.paths, options_from(arguments)._replace(base=arguments.base))
+    # Which roots a change reaches is told by what each has read, so a run with a base must go on recording that.
+    if arguments.base is None:
+        analysis.stop_following_changes()
     if arguments.write_baseline:
         return _write_baseline(analysis, canonical(arguments.write_baseline), arguments.verbose)
     return check(analysis, arguments)
@@ -75,7 +88,9 @@ def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
     for failure in failures:
         complain(failure)
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on != "never" else ()
-    return 2 if failures else int(any(finding.severity in failing for finding in findings))
+    has_found = any(finding.severity in failing for finding in findings)
+    is_allowed = arguments.allow_incomplete or arguments.fail_on == "never"
+    return exit_code(bool(failures), has_found, gaps_among(findings), reports, is_allowed)
 
 
 def _write_baseline(analysis: Analysis, path: str, verbose: bool) -> int:

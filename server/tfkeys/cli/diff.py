@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
+from tfkeys.cli.completeness import add_allow_incomplete, exit_code
 from tfkeys.cli.formats.changes import RENDERERS
 from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import complain
@@ -16,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--base", metavar="REV", help="the git revision to take as deployed (default: HEAD, unless a state is given)")
     add("--write-moved", action="store_true", help="write the moved blocks that keep instances")
     add("--format", choices=RENDERERS, default="text")
+    add_allow_incomplete(parser)
     add_input_flags(parser)
 
 
@@ -37,4 +39,4 @@ def run(arguments: Namespace) -> int:
     show_faults(analysis.take_faults(), arguments.verbose, already_said=failures)
     for failure in failures:
         complain(failure)
-    return 2 if failures else int(bool(diff.blocks))
+    return exit_code(bool(failures), bool(diff.blocks), diff.gaps, diff.reports, arguments.allow_incomplete)

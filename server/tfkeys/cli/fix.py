@@ -6,15 +6,17 @@ from collections.abc import Callable
 
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
 from tfkeys.cli.check import check
+from tfkeys.cli.completeness import CANNOT_RUN
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.patches import print_patch
 from tfkeys.cli.running import show_faults
 from tfkeys.cli.terminal import complain
 from tfkeys.features.analysis import Analysis
 from tfkeys.features.checking import without_baseline
-from tfkeys.features.data import Finding, StateOptions, Who, combined, counted
+from tfkeys.features.data import Finding, Pulled, Who, combined, counted, shown
 from tfkeys.features.fixing import all_fixes, write
-from tfkeys.features.states import pull_states, require_usable_states, unsettled_deployments
+from tfkeys.features.states import pull_states, require_usable_states, roots_to_pull
+from tfkeys.signals import stop_signals_held
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="WHO",
-        help="a backend holds no state yet: that of this root or environment, or of every one",
+        help="nothing is deployed yet in this root or environment or, without WHO, in any whose state tfkeys lacks",
     )
 
 
@@ -60,29 +62,30 @@ def run(arguments: Namespace) -> int:
     else:
         complain("no safe fix applies; --unsafe also makes those that change addresses, inputs, ordering or secrecy")
     status = check(analysis, arguments, quiet=arguments.diff)
-    failures = [it.failure for it in analysis.recipe.options.state_options.pulled.values() if it.failure]
+    failures = [pulled.failure for pulled in analysis.recipe.options.states.pulled if pulled.failure]
     for failure in dict.fromkeys(failures):
         complain(failure)
-    return 2 if failures else status
+    return CANNOT_RUN if failures else status
 
 
 def _open(arguments: Namespace) -> Analysis:
     options = options_from(arguments)
     not_deployed = tuple(Who(text, os.getcwd()) for text in arguments.not_deployed or ())
-    options = options._replace(state_options=options.state_options._replace(not_deployed=not_deployed))
+    options = options._replace(states=options.states._replace(not_deployed=not_deployed))
     # A state that could be one root's or another's withholds their fixes, which is no failure of the run.
     return open_analysis(arguments.paths, options, strict_states=False)
 
 
 def _with_pulled_states(analysis: Analysis, wanted: Callable[[list[Finding]], list[Finding]]) -> Analysis:
     """A backend's word outranks a bare --not-deployed, which then covers only what no pull can show."""
-    recipe = analysis.recipe
-    said = recipe.options.state_options
-
-    def reopened(states: StateOptions) -> Analysis:
-        return Analysis(recipe._replace(options=recipe.options._replace(state_options=states)))
-
+    said = analysis.recipe.options.states
     by_name = said._replace(not_deployed=tuple(who for who in said.not_deployed if who.text))
-    asking = analysis if by_name == said else reopened(by_name)
-    pulled = pull_states(unsettled_deployments(asking, wanted(combined(map(asking.report, asking.roots)))))
-    return reopened((by_name if any(it.failure for it in pulled.values()) else said)._replace(pulled=pulled))
+    findings = wanted(combined(map(analysis.report, analysis.roots)))
+    roots = roots_to_pull(analysis.with_states(by_name), findings)
+    pulled: list[Pulled] = []
+    with stop_signals_held() as stopped:
+        for root in roots:
+            complain(f"pulling the state of {shown(root.folder)}")
+            pulled += pull_states([root], stopped)
+    has_failed = any(root.failure for root in pulled)
+    return analysis.with_states((by_name if has_failed else said)._replace(pulled=tuple(pulled)))

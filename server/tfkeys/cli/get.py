@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
 from tfkeys.cli.terminal import complain, show
 from tfkeys.features.get import get_missing
+from tfkeys.signals import stop_signals_held
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,13 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     recipe = open_analysis(arguments.paths, options_from(arguments)).recipe
     fetched = failed = 0
-    for subject, failure in get_missing(recipe, arguments.update):
-        if failure:
-            complain(f"cannot fetch {subject}: {failure}")
-            failed += 1
-        else:
-            show([[("fetched ", "dim"), (subject, "")]])
-            sys.stdout.flush()
-            fetched += 1
+    with stop_signals_held() as stopped:
+        for subject, failure in get_missing(recipe, stopped, arguments.update):
+            if not failure:
+                show([[("fetched ", "dim"), (subject, "")]])
+                sys.stdout.flush()
+                fetched += 1
+            elif not stopped.is_set():
+                complain(f"cannot fetch {subject}: {failure}")
+                failed += 1
     show([[(f"{fetched} fetched, {failed} failed" if fetched or failed else "Nothing is missing.", "bold")]])
     return 1 if failed else 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tfkeys.cli.arguments import add_input_flags, add_paths, open_analysis, options_from
+from tfkeys.cli.completeness import add_allow_incomplete, exit_code, gap_sentence, gaps_as_json, incomplete_headline
 from tfkeys.cli.formats.changes import deployment_fields, deployment_title
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.terminal import Line, complain, show
@@ -14,18 +15,28 @@ from tfkeys.features.listing import ListedInstance, listing_of
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text")
+    add_allow_incomplete(parser)
     add_input_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
     listing = listing_of(open_analysis(arguments.paths, options_from(arguments)))
+    gaps = list(map(gap_sentence, listing.gaps))
+    if headline := incomplete_headline(listing.gaps, listing.failures):
+        complain(headline)
     if arguments.format == "json":
-        print(dumps({"instances": list(map(_as_json, listing.instances)), "not_listed": listing.gaps}))
+        document = {
+            "instances": list(map(_as_json, listing.instances)),
+            "not_listed": gaps,
+            "not_analysed": gaps_as_json(listing.gaps),
+            "summary": {"complete": not headline},
+        }
+        print(dumps(document))
     else:
         show(_lines(listing.instances))
-    for message in (*listing.gaps, *listing.failures):
+    for message in (*gaps, *listing.failures):
         complain(message)
-    return 2 if listing.failures else 0
+    return exit_code(bool(listing.failures), False, listing.gaps, listing.reports, arguments.allow_incomplete)
 
 
 def _as_json(instance: ListedInstance) -> dict[str, object]:

@@ -13,10 +13,9 @@ from typing import NoReturn
 
 from tfkeys import __version__
 from tfkeys.call_stack import with_room_to_recurse
+from tfkeys.cli.completeness import CANNOT_RUN
 from tfkeys.cli.terminal import complain
 from tfkeys.features.data import InputError, internal_error
-
-CANNOT_RUN = 2
 
 # Each has a module of its name, with `add_arguments(parser)` and `run(arguments)`.
 _COMMANDS = {

@@ -43,7 +43,7 @@ def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
     roots = analysis.judged_roots
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if len(roots) < _ROOTS_WORTH_A_POOL or cores == 1:
-        yield from (_report(analysis, root, details) for root in roots)
+        yield from (_report(analysis, root, details, is_first=root == roots[0]) for root in roots)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import active_children
@@ -69,7 +69,8 @@ def _start_worker(recipe: Recipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _worker_analysis = Analysis(recipe)
-    _worker_analysis.stop_following_changes()
+    if recipe.options.base is None:
+        _worker_analysis.stop_following_changes()
 
 
 def _end_with_parent() -> None:
@@ -86,10 +87,10 @@ def _report_in_worker(root: str, details: bool) -> _Result:
     return with_room_to_recurse(partial(_report, _worker_analysis, root, details))
 
 
-def _report(analysis: Analysis, root: str, details: bool) -> _Result:
-    report = with_details(analysis, analysis.report(root)) if details else analysis.report(root)
-    if root != analysis.judged_roots[-1]:
+def _report(analysis: Analysis, root: str, details: bool, is_first: bool = False) -> _Result:
+    if not is_first:
         analysis.free_memory()
+    report = with_details(analysis, analysis.report(root)) if details else analysis.report(root)
     return report, analysis.take_faults()
 
 

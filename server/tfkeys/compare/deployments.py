@@ -10,14 +10,14 @@ from tfkeys.compare.moves import Obstacle
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State
+from tfkeys.deployments.base import Base
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.states.ledger import deployed, given_states, ledger_of
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.deployed.prior_state import PriorState
-from tfkeys.evaluation.plan import Plan
-from tfkeys.workspace.base import Base
-from tfkeys.workspace.disk import InputError, shown
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.states import deployed, given_states, ledger_of
+from tfkeys.files.disk import InputError
+from tfkeys.paths import shown
 
 
 def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Compared]]:
@@ -25,11 +25,11 @@ def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Comp
     snapshot = base.current
 
     def compared(deployment: Deployment) -> Compared:
-        if earlier := base.plan(deployment):
+        if earlier := base.earlier(deployment):
             require_readable(base.snapshot, earlier, f" at {base.label}")
         return _compared(snapshot, deployment, base.prior(deployment))
 
-    own = [compared(it) for it in snapshot.deployments(root)]
+    own = [compared(it) for it in snapshot.deployments(root) if not base.lacks_module_of(it)]
     return own, [compared(it) for it in _others(snapshot, root, own)]
 
 
@@ -63,20 +63,20 @@ def _others(snapshot: Snapshot, root: str, own: list[Compared]) -> list[Deployme
     if not any(it.transition.pairs for it in own):
         return []
     compared = [it.deployment for it in own]
-    return [it for it in ledger_of(snapshot).known(root).real if it not in compared]
+    return [it for it in ledger_of(snapshot).listed(root).real if it not in compared]
 
 
 def _compared(snapshot: Snapshot, deployment: Deployment, prior: Prior) -> Compared:
-    with snapshot.modules.memo.budget():
-        require_readable(snapshot, snapshot.plan(deployment))
+    with snapshot.memo.budget():
+        require_readable(snapshot, deployment)
         return Compared(snapshot, deployment, prior)
 
 
-def require_readable(snapshot: Snapshot, plan: Plan, when: str = "") -> None:
+def require_readable(snapshot: Snapshot, deployment: Deployment, when: str = "") -> None:
     """What a broken file declares would look as if it had been deleted. Raises InputError."""
-    root, documents = snapshot.root(plan.setup.folder), snapshot.documents
-    files = [documents.parsed(path) for module in plan.modules for path in module.definitions.files]
-    for file in (*files, *root.var_files.values()):
+    documents = snapshot.files
+    paths = [path for module in snapshot.plan(deployment).modules for path in module.definitions.files]
+    for file in map(documents.parsed, (*paths, *snapshot.inputs(deployment).var_files)):
         for problem in file.problems if file else ():
             line = documents.lines(problem.span.path).position(problem.span.start)[0] + 1
             raise InputError(f"{shown(problem.span.path)}:{line}{when}: {problem.message}")

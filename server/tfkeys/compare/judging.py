@@ -14,11 +14,10 @@ from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_override_file
 from tfkeys.config.moves import address_at, steps_of
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.syntax.lines import newline_of
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.states import ledger_of
 
 
 class Compared:
@@ -26,7 +25,7 @@ class Compared:
 
     def __init__(self, snapshot: Snapshot, deployment: Deployment, prior: Prior) -> None:
         self.deployment = deployment
-        changes = InstanceChanges(snapshot.plan(deployment), prior, snapshot.documents)
+        changes = InstanceChanges(snapshot.plan(deployment), prior, snapshot.files)
         twins = twins_in(changes)
         self._relies_on = twins.relies_on
         folders = {tuple(step.name for step in it.path): it.folder for it in changes.plan.modules}
@@ -35,14 +34,14 @@ class Compared:
             list(prior.addresses),
             changes.declared,
             twins.pairs,
-            {path: folder for path, folder in folders.items() if not path or folder in snapshot.discovery.folders},
+            {path: folder for path, folder in folders.items() if not path or folder in snapshot.asked.folders},
         )
         self._entries = changes.by_address()
         self._lookalikes = twins.lookalikes
         self._twin_locations = {
             twin: changes.location(_first_changed(origin, twin)) for origin, twin in twins.pairs.items()
         }
-        self._notes = tuple(notes_on(changes, self.transition, snapshot.documents))
+        self._notes = tuple(notes_on(changes, self.transition, snapshot.files))
 
     def rule_out_dependents(self, left: Mapping[InstanceAddress, Obstacle]) -> bool:
         """A twin that reads an instance which cannot be kept would only be replaced. True if any was found."""
@@ -80,7 +79,7 @@ def _first_changed(origin: InstanceAddress, twin: InstanceAddress) -> InstanceAd
 def judged(snapshot: Snapshot, compared: Sequence[Compared]) -> tuple[list[DeploymentDiff], list[MovedBlock]]:
     transitions = [it.transition for it in compared]
     for transition in transitions:
-        if snapshot.documents.is_downloaded(transition.folders[()] + os.sep):
+        if snapshot.files.is_downloaded(transition.folders[()] + os.sep):
             transition.ruled_out = dict.fromkeys(transition.pairs, Obstacle.DOWNLOADED)
     solution = fewest_blocks(transitions)
     while sum(it.rule_out_dependents(left) for it, left in zip(compared, solution.left, strict=True)):
@@ -91,7 +90,7 @@ def judged(snapshot: Snapshot, compared: Sequence[Compared]) -> tuple[list[Deplo
 
 def _placed(snapshot: Snapshot, block: NewBlock) -> MovedBlock:
     # OpenTofu skips a `.tf` file that has a `.tofu` file of the same name beside it.
-    name = "moved.tofu" if "moved.tofu" in snapshot.documents.names(block.folder) else "moved.tf"
+    name = "moved.tofu" if "moved.tofu" in snapshot.files.names(block.folder) else "moved.tf"
     path = os.path.join(block.folder, name)
     while _is_shared(snapshot, path):
         path = os.path.join(block.folder, f"own_{os.path.basename(path)}")
@@ -100,7 +99,7 @@ def _placed(snapshot: Snapshot, block: NewBlock) -> MovedBlock:
 
 def _is_shared(snapshot: Snapshot, path: str) -> bool:
     """Whether other modules read it too, through a link."""
-    return os.path.islink(path) or len(ledger_of(snapshot).repository.with_links([path])) > 1
+    return os.path.islink(path) or len(snapshot.origin.repository.with_links([path])) > 1
 
 
 def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock], rather_than_new: str = "") -> dict[str, str]:
@@ -108,7 +107,7 @@ def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock], rather_than_new
 
     `rather_than_new` is a file that takes its own module's blocks, if they would otherwise need a new one.
     """
-    documents, texts, near = snapshot.documents, {}, rather_than_new
+    documents, texts, near = snapshot.files, {}, rather_than_new
     if near.endswith((".tf", ".tofu")) and not (is_override_file(near) or _is_shared(snapshot, near)):
         new = {
             it.path

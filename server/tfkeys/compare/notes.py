@@ -18,7 +18,6 @@ def notes_on(changes: InstanceChanges, transition: Transition, texts: Texts) -> 
     yield from _failing_sites(changes, texts)
     yield from _faulty_moves(changes, transition, texts)
     yield from _shifted_lists(changes, transition)
-    yield from _calls_not_compared(changes)
     if undecided := changes.undecided:
         message = f"{_some(undecided)} could not be compared with the state in full, since opaque values decide"
         yield Note("not-compared", message)
@@ -87,8 +86,3 @@ def _shifted_lists(changes: InstanceChanges, transition: Transition) -> Iterator
             "another position. Convert it to for_each first, in a change of its own"
         )
         yield Note("shifted-list", message, changes.location(block))
-
-
-def _calls_not_compared(changes: InstanceChanges) -> Iterator[Note]:
-    for call, reason in changes.not_compared.items():
-        yield Note("not-compared", f"{call} was not compared: {reason}", changes.location(call))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from tfkeys.checks.model import Location
+from tfkeys.checks.model import Finding, Location, Report
 from tfkeys.config.deployments import Deployment
 
 ActionName = Literal["destroy", "replace", "forget", "create", "update", "move"]
@@ -61,6 +61,9 @@ class Diff(NamedTuple):
     failures: tuple[str, ...] = ()
     # The files that differ, and could not be read from history.
     unread: tuple[str, ...] = ()
+    # What the change reaches and was not analysed, and the reports of the roots that say so.
+    gaps: tuple[Finding, ...] = ()
+    reports: tuple[Report, ...] = ()
 
     @property
     def changes(self) -> list[InstanceChange]:

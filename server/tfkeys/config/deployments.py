@@ -38,3 +38,5 @@ class Deployment(NamedTuple):
     is_optional: bool = False
     # False for a deployment to which `--var-file` does not apply, since it stands for another choice of files.
     takes_given_var_files: bool = True
+    # True for a `run` block of a test, which starts from an empty state every time.
+    is_test_run: bool = False

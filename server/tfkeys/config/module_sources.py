@@ -17,6 +17,7 @@ _BUCKET_HOST = re.compile(r"([^/]+)\.(s3[^/]*\.amazonaws\.com)")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=[?&])(?!(?:ref|rev|version|archive)=)([\w-]+=)[^&\s\"']+")
 _VERSION = re.compile(r"v?(\d{1,18}(?:\.\d{1,18}){0,2})(?:-([\w.-]+))?(?:\+[\w.-]+)?", re.ASCII)
 _EXACT_REF = re.compile(r"[?&]ref=(?:[0-9a-f]{7,}(?:&|$)|[^&]*\d+\.\d+\.\d+)")
+_GIT_SOURCE = re.compile(r"git::|hg::|[\w.-]+@[\w.-]+:|(?:github\.com|gitlab\.com|bitbucket\.org)/")
 _BOUND = re.compile(r"\s*(~>|[<>!]?=|[<>]|)\s*(\S+)\s*")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
 
@@ -39,6 +40,11 @@ class ModuleRequest(NamedTuple):
     def is_exact(self) -> bool:
         """Whether it names one release or commit, and not a range or a branch."""
         return bool(_EXACT_REF.search(self.source) or parse_module_version(self.constraint.strip().removeprefix("=")))
+
+    @property
+    def follows_a_branch(self) -> bool:
+        """Whether it is a git source that names no commit or release, so that its code can change at any time."""
+        return bool(_GIT_SOURCE.match(self.source)) and not self.is_exact
 
 
 class ModuleVersion(NamedTuple):

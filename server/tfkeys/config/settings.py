@@ -14,6 +14,11 @@ LEVELS = (*SEVERITIES, "off")
 # What a warning may depend on, as `warnings-as-errors` names it.
 WARNING_CONDITIONS = ("data-source", "variable", "provider", "terragrunt", "other")
 
+_KEYS = (
+    *("version", "engine", "exclude", "provider-schemas", "rules", "environments", "warnings-as-errors"),
+    "allow-incomplete",
+)
+
 
 class Environment(NamedTuple):
     name: str = ""
@@ -35,6 +40,7 @@ class Settings(NamedTuple):
     rules: Mapping[str, str] = {}
     environments: tuple[Environment, ...] = ()
     warnings_as_errors: tuple[str, ...] = ()
+    allows_incomplete: bool = False
 
 
 class SettingsError(ValueError):
@@ -54,7 +60,7 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
             f"this is not valid TOML: {error}", int(line[1]) if line else text.count("\n") + 1
         ) from None
     top = _Section(text, (), document)
-    top.allow(("version", "engine", "exclude", "provider-schemas", "rules", "environments", "warnings-as-errors"))
+    top.allow(_KEYS)
     if top.get("version", int, FORMAT_VERSION) != FORMAT_VERSION:
         raise top.error("version", f"this tfkeys reads version {FORMAT_VERSION} of the file; upgrade tfkeys")
     name = top.get("engine", str, None)
@@ -81,6 +87,7 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
         rules.entries,
         tuple(_environment(name, environments.section(name)) for name in environments.entries),
         raised,
+        top.get("allow-incomplete", bool, False),
     )
 
 

@@ -37,14 +37,29 @@ def parse_state(text: str) -> State:
     try:
         document = json.loads(text, parse_float=Decimal)
         if "format_version" in document:
-            return dict(_shown(document.get("prior_state", document).get("values", {}).get("root_module", {})))
+            return dict(_shown(_root_module_shown_in(document)))
         if "encrypted_data" in document:
             raise ValueError("it is encrypted; pass the output of `tofu state pull`")
         if document["version"] != 4:
             raise ValueError("only version 4 of the state format, from Terraform 0.12 on, can be read")
-        return dict(_stored(document.get("resources", [])))
+        return dict(_stored(document["resources"]))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON (line {error.lineno})" if text.strip() else "it is empty") from None
     except (KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is neither a state file nor the output of `terraform show -json`") from None
+
+
+def _root_module_shown_in(document: dict[str, Any]) -> dict[str, Any]:
+    """Other commands print JSON with a `format_version` too, and none of those may pass for an empty state."""
+    if document.keys() == {"format_version"}:
+        raise ValueError(
+            "it lists no state, as `show -json` does in a folder that has none; "
+            "if nothing is deployed, use --not-deployed in its place"
+        )
+    if "planned_values" in document and "prior_state" not in document:
+        return {}
+    root_module: dict[str, Any] = document.get("prior_state", document)["values"]["root_module"]
+    return root_module
 
 
 def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, dict[str, Any]]]:

@@ -3,16 +3,17 @@
 import json
 import os
 import re
-import shutil
-import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from tfkeys.config.module_sources import without_credentials
-from tfkeys.engines import TERRAFORM, TOFU, Engine
+from tfkeys.engines import Engine
+from tfkeys.programs import ProgramError, run_program
 
+_SECONDS_TO_WAIT = 600
 # They are about the user's roots, and would make the program write there or pick another workspace.
 _WITHHELD = ("TF_DATA_DIR", "TF_WORKSPACE", "TF_CLI_ARGS")
 
@@ -32,23 +33,18 @@ class Program(NamedTuple):
     # Version managers choose a release by the working directory, so it runs in the root that needs it.
     root: str
     engine: Engine
+    cancelled: threading.Event
 
     def run(self, folder: str, *arguments: str) -> Output:
         environment = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
         has_chdir = self.engine.version >= (0, 14, 0)
+        command = [self.path, *([f"-chdir={folder}"] if has_chdir else []), *arguments, "-no-color"]
         try:
-            done = subprocess.run(
-                [self.path, *([f"-chdir={folder}"] if has_chdir else []), *arguments, "-no-color"],
-                cwd=self.root if has_chdir else folder,
-                # Nobody would see a prompt for a password.
-                env=environment | {"GIT_TERMINAL_PROMPT": "0", "CHECKPOINT_DISABLE": "1"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
+            done = run_program(
+                command, self.root if has_chdir else folder, environment, _SECONDS_TO_WAIT, self.cancelled
             )
-        except OSError as error:
-            raise DownloadError(f"cannot run {self.path}: {error.strerror}") from None
+        except ProgramError as error:
+            raise DownloadError(str(error)) from None
         complaint = without_credentials(_without_scratch_lines(done.stderr)) or f"exit code {done.returncode}"
         return Output(done.returncode == 0, done.stdout, complaint)
 
@@ -57,15 +53,6 @@ def _without_scratch_lines(complaint: str) -> str:
     """On one line. The engine quotes the file that we wrote, which means nothing to the user."""
     complaint = re.sub(r"\s+on main\.tf\.json line 1.*\n +1: .*", ":", complaint)
     return re.sub(r" \((?:from )?main\.tf\.json:1\)", "", " ".join(complaint.split()))
-
-
-def find_program(root: str, engine: Engine) -> Program:
-    """The root's own engine if it is on the PATH, else the other."""
-    for name in (engine.product, TOFU if engine.product == TERRAFORM else TERRAFORM):
-        # Windows also looks in the working directory, where a repository could have put anything.
-        if (path := shutil.which(name)) and os.path.isabs(path):
-            return Program(path, root, engine)
-    raise DownloadError("neither terraform nor tofu is on the PATH")
 
 
 @contextmanager

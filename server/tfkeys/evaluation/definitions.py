@@ -7,7 +7,7 @@ from tfkeys.syntax.outline import Attribute, Block
 
 
 class Definitions:
-    def __init__(self, memo: Memo, contents: ModuleContents) -> None:
+    def __init__(self, memo: Memo) -> None:
         self._by_address: Table[Address, Definition] = Table(memo)
         self._arguments: Table[tuple[Address, str], Attribute] = Table(memo)
         self._by_kind: Table[AddressKind, tuple[Address, ...]] = Table(memo)
@@ -19,7 +19,6 @@ class Definitions:
         self._moves: Input[tuple[Block, ...]] = Input(memo, ())
         self._removals: Input[tuple[Block, ...]] = Input(memo, ())
         self._is_complete = Input(memo, True)
-        self.replace(contents)
 
     def replace(self, contents: ModuleContents) -> None:
         definitions = contents.definitions

@@ -16,7 +16,7 @@ from tfkeys.engines import Engine, Version
 from tfkeys.evaluation.definitions import Definitions
 from tfkeys.evaluation.memo import Memo, Table, memoised
 from tfkeys.evaluation.worlds import OnTopOf, Validation, World, is_symbolic
-from tfkeys.functions.context import Files
+from tfkeys.functions.context import FileAccess
 from tfkeys.paths import relative
 from tfkeys.providers.catalog import Catalog
 from tfkeys.syntax.nodes import Literal, Node
@@ -36,7 +36,8 @@ RootInput = Attribute | str | Value
 class Sources(Protocol):
     """Where modules come from."""
 
-    memo: Memo
+    @property
+    def memo(self) -> Memo: ...
 
     def definitions(self, folder: str, engine: Engine) -> Definitions: ...
 
@@ -70,7 +71,7 @@ class RootSetup(NamedTuple):
     folder: str
     engine: Engine
     catalog: Catalog
-    files: Files
+    files: FileAccess
     facts: RootFacts
 
 
@@ -204,6 +205,8 @@ class Scope:
 class Unavailable(str):
     """Why a call's module cannot be analysed."""
 
+    cure = "Correct the call's source."
+
 
 class NotInstalled(Unavailable):
     """A module that `tfkeys get` or `init` can install."""
@@ -220,13 +223,17 @@ def called_module(module: Module, call: Address) -> Module | Unavailable:
     elif isinstance(folder := _downloaded_folder(module, call, request), NotInstalled):
         return folder
     if folder is None:
-        return Unavailable("its folder is outside the workspace and the repository, or is a symlink loop")
+        outside = Unavailable("its folder is outside the workspace and the repository, or is a symlink loop")
+        outside.cure = "Run tfkeys from a folder that holds both the root and the module."
+        return outside
     if any(ancestor.folder == folder for ancestor in module.lineage()):
         return Unavailable("it calls itself")
     if len(module.path) >= MAX_MODULE_DEPTH:
         return Unavailable(f"modules are nested more than {MAX_MODULE_DEPTH} deep")
     if not plan.sources.definitions(folder, plan.engine).files:
-        return Unavailable("its folder is missing or has no Terraform files")
+        missing = Unavailable("its folder is missing or has no Terraform files")
+        missing.cure = "Correct the call's source or, if the folder is a git submodule, check it out."
+        return missing
     if module.children is None:
         module.children = WeakValueDictionary()
     return module.children.setdefault((call, folder), Module(plan, folder, module, call))
@@ -264,6 +271,7 @@ def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | N
     if request and not plan.is_validation and (copy := plan.sources.copy_of(request, plan.engine)):
         return copy
     reason.request = request
+    reason.cure = "Run `tfkeys get`." if request else f"Run `{plan.engine.product} init`."
     return reason
 
 

@@ -1,17 +1,21 @@
 """The handle on the model of some folders: changes go in, and reports come out."""
 
+import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from tfkeys.evaluation.memo import Interrupted
+from tfkeys.checks.model import Report
+from tfkeys.checks.reports import fresh_report, report_of
+from tfkeys.deployments.base import base_of
+from tfkeys.deployments.memory import MAX_WARM_PLANS
+from tfkeys.deployments.options import Options, StateOptions
+from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.workspace import Workspace
+from tfkeys.faults import InternalError
+from tfkeys.files.disk import InputError
 from tfkeys.syntax.lines import Lines
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.analysis import Report
-from tfkeys.workspace.disk import shown
-from tfkeys.workspace.faults import InternalError, internal_error
-from tfkeys.workspace.options import Options
-from tfkeys.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -23,127 +27,116 @@ class Recipe(NamedTuple):
     options: Options
     # Other folders that a configuration may lead us to read.
     also_readable: Sequence[str] = ()
+    # The folders of files that were opened by themselves, outside `folders`.
+    lone_folders: Sequence[str] = ()
 
 
 class Analysis:
-    """The modules of `features` reach the model through `_workspace`. Nothing outside them may."""
+    """The modules of `features` reach the model through `_snapshot`. Nothing outside them may."""
 
     def __init__(self, recipe: Recipe, heartbeat: Callable[[], None] = lambda: None) -> None:
         """`heartbeat` is called often during work, and stops it by raising Interrupted."""
         self.recipe = recipe
         self._workspace = Workspace(*recipe)
-        self._workspace.modules.memo.heartbeat = heartbeat
+        self._workspace.memo.heartbeat = heartbeat
+        self._snapshot = self._workspace.snapshot
+
+    def with_states(self, states: StateOptions) -> "Analysis":
+        """The same analysis, for one action, with another word from the user on what is deployed."""
+        other = copy.copy(self)
+        other.recipe = self.recipe._replace(options=self.recipe.options._replace(states=states))
+        other._snapshot = self._snapshot.with_states(states)
+        return other
 
     @property
     def folders(self) -> Sequence[str]:
-        return self._workspace.folders
+        return self._snapshot.folders
 
     @property
     def roots(self) -> Sequence[str]:
-        return self._workspace.roots
+        return self._snapshot.roots
 
     @property
     def base(self) -> str | None:
         """What to call the revision that is taken as deployed. Raises InputError."""
-        return base.label if (base := self._workspace.base) else None
+        return base.label if (base := base_of(self._snapshot)) else None
 
     @property
     def judged_roots(self) -> Sequence[str]:
         """With a base revision, only those that the change reaches. Raises InputError."""
-        return base.reached_roots if (base := self._workspace.base) else self.roots
+        return base.reached_roots if (base := base_of(self._snapshot)) else self.roots
 
     def roots_using(self, path: str) -> Sequence[str]:
-        return self._workspace.roots_using(path)
+        return self._snapshot.roots_using(path)
 
     def folders_called_from(self, folder: str) -> set[str]:
-        """At any depth, and the folder itself."""
-        return self._workspace.callers.reach([folder])
+        """The folder itself, and the local modules that it calls at any depth."""
+        return folders_reached_from(self._snapshot.files, [folder])
 
     def lines(self, path: str) -> Lines:
-        return self._workspace.documents.lines(path)
+        return self._snapshot.files.lines(path)
+
+    def exists(self, path: str) -> bool:
+        return self._snapshot.files.exists(path)
 
     def is_downloaded(self, path: str) -> bool:
-        return self._workspace.documents.is_downloaded(path)
-
-    def is_discovered(self, folder: str) -> bool:
-        return folder in self._workspace.discovery.folders
+        return self._snapshot.files.is_downloaded(path)
 
     # Reports.
 
-    @property
-    def reports(self) -> Mapping[str, Report]:
-        """Those that are up to date, by root."""
-        return self._workspace.reports
-
     def report(self, root: str) -> Report:
-        """A fault of ours in one root becomes that root's failure, so that it cannot hide what the others have."""
-        try:
-            return self._workspace.report(root)
-        except Interrupted:
-            raise
-        except Exception as error:
-            fault = internal_error(f"{shown(root)} was not analysed", error)
-            self._workspace.faults.append(fault)
-            failed = Report(root, folders=frozenset(self.folders_called_from(root)), failures=(fault.message,))
-            return self._workspace.reports.setdefault(root, failed)
+        return report_of(self._snapshot, root)
+
+    def fresh_report(self, root: str) -> Report | None:
+        """The report if it is up to date, without doing any work."""
+        return fresh_report(self._snapshot.origin, root)
 
     def take_faults(self) -> list[InternalError]:
         """The internal errors since the last call."""
-        faults, self._workspace.faults[:] = list(self._workspace.faults), []
+        faults, self._snapshot.faults[:] = list(self._snapshot.faults), []
         return faults
 
     def within_limits(self, question: Callable[[], T]) -> T | None:
         """None if the answer takes too much work."""
-        with suppress(LimitError), self._workspace.modules.memo.budget():
+        with suppress(LimitError), self._snapshot.memo.budget():
             return question()
         return None
 
+    # Memory.
+
     def keep_warm(self, roots: Iterable[str]) -> None:
-        """The roots whose intermediate results `tidy` keeps, so that an edit to them is answered fast."""
-        self._workspace.warm = set(roots)
+        """Name the roots whose small results `tidy` keeps, so that an edit to them is answered fast."""
+        memory = self._snapshot.memory
+        memory.warm_roots, memory.warm_deployments = set(roots), set()
+        for root in memory.warm_roots:
+            with suppress(InputError):
+                memory.warm_deployments.update(self._snapshot.deployments(root)[:MAX_WARM_PLANS])
 
     def tidy(self) -> None:
-        self._workspace.tidy()
+        self._snapshot.tidy()
 
     def stop_following_changes(self) -> None:
-        """Makes reports cheaper. No file may change afterwards."""
-        self._workspace.modules.memo.stop_following_changes()
+        """Makes reports cheaper. Call it before any is made, and only if no file will change afterwards."""
+        self._snapshot.memo.stop_following_changes()
 
     def free_memory(self) -> None:
-        """Between two roots of a run that follows no changes."""
-        self._workspace.free_memory()
+        """Call it between two roots of a run."""
+        # A base revision shares its parsed files with this snapshot, and is slow to read again.
+        if self.recipe.options.base:
+            self.tidy()
+        else:
+            self._snapshot.memory.free(self._snapshot.files)
 
     # Changes.
 
     @property
-    def revision(self) -> int:
-        """Goes up with each change to a file."""
-        return self._workspace.revision
-
-    @property
     def buffers(self) -> Mapping[str, str]:
-        return self._workspace.documents.buffers
+        return self._workspace.buffers
 
     def set_buffer(self, path: str, text: str | None) -> None:
-        """An unsaved buffer's text, or None to go back to the disk."""
+        """Give a file its unsaved text or, with None, go back to the disk."""
         self._workspace.set_buffer(path, text)
 
-    def file_changed(self, path: str) -> None:
-        self._workspace.changed(path)
-
-    def layout_changed(self) -> None:
-        """Files or folders may have appeared or gone."""
-        self._workspace.layout_changed()
-
-    def discover(self) -> None:
-        self._workspace.discover()
-
-    def add_lone_folder(self, folder: str) -> None:
-        self._workspace.add_lone_folder(folder)
-
-    def remove_lone_folder(self, folder: str) -> None:
-        self._workspace.remove_lone_folder(folder)
-
-    def paths_of_interest(self) -> tuple[set[str], set[str]]:
-        """The files whose change would matter, and the folders in which a new file could."""
-        return self._workspace.files_of_interest(), self._workspace.folders_of_interest()
+    def look_at_disk(self, paths: Iterable[str] | None = None) -> list[str]:
+        """Take in the changes to these files, or to any that were read. Gives the paths that have changed."""
+        return self._workspace.look_at_disk(paths)

@@ -4,26 +4,27 @@ import os
 from collections.abc import Iterator, Sequence
 
 from tfkeys.checks.baseline import beyond_baseline, entry_of, format_baseline, parse_baseline
-from tfkeys.checks.model import Finding, Location
+from tfkeys.checks.model import Finding, Location, Report
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.settings import SETTINGS_FILE, line_of_key
+from tfkeys.deployments.environments import matches_any, unknown_environment
+from tfkeys.deployments.settings import settings_for
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.variables import declaration
 from tfkeys.features.analysis import Analysis
+from tfkeys.files.disk import load
+from tfkeys.paths import canonical
 from tfkeys.rules import RULES
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.nodes import Broken
 from tfkeys.values.types import PRIMITIVES
-from tfkeys.workspace.analysis import Report
-from tfkeys.workspace.deployments import matches_any, unknown_environment
-from tfkeys.workspace.disk import canonical, load
-from tfkeys.workspace.snapshot import Snapshot
 
 
 def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
     """What kept tfkeys from doing all of its job."""
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     failures = [failure for report in reports for failure in report.failures]
-    failures += [f"cannot list {folder}" for folder in snapshot.discovery.unreadable]
+    failures += [f"cannot list {folder}" for folder in snapshot.asked.unreadable_folders]
     if failures:
         return list(dict.fromkeys(failures))
     if snapshot.options.base is None:
@@ -43,8 +44,8 @@ def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
 def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[tuple[str, Location | None]]:
     """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
     judged = [deployment for report in reports for deployment in report.deployments]
-    used = {(snapshot.settings.nearest(it.root).folder, it.entry) for it in judged}
-    files = {it.folder: it for it in map(snapshot.settings.nearest, snapshot.roots)}.values()
+    used = {(snapshot.root(it.root).settings.folder, it.entry) for it in judged}
+    files = {(settings := settings_for(snapshot.files, root)).folder: settings for root in snapshot.roots}.values()
     patterns = snapshot.options.environments
     names = [it.name for settings in files for it in settings.environments] + [it.name for it in judged if it.name]
     yield from ((fault, None) for pattern in patterns if (fault := unknown_environment(pattern, names)))
@@ -57,7 +58,7 @@ def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterat
 
 def place_of_setting(snapshot: Snapshot, folder: str, *keys: str) -> Location:
     path = os.path.join(folder, SETTINGS_FILE)
-    return Location(path, line_of_key(snapshot.documents.lines(path).text, keys))
+    return Location(path, line_of_key(snapshot.files.lines(path).text, keys))
 
 
 def _faulty_assignments(snapshot: Snapshot) -> Iterator[str]:
@@ -86,7 +87,7 @@ def without_baseline(findings: list[Finding], path: str | None) -> list[Finding]
 
 def write_baseline(findings: Sequence[Finding], path: str) -> int:
     """Gives the number of findings that it lists. Raises InputError."""
-    from tfkeys.workspace.writing import overwrite
+    from tfkeys.files.writing import overwrite
 
     accepted = [finding for finding in findings if RULES[finding.code].can_baseline]
     overwrite(path, format_baseline(accepted, os.path.dirname(path)))

@@ -15,8 +15,8 @@ from tfkeys.refactor.rewrites.count_to_for_each import ACTION, counted_list, pro
 
 def count_to_for_each(analysis: Analysis, path: str, lines: range) -> Fix | None:
     """For the block whose header or `count` is on one of the lines, counted from 0, if it counts over a list."""
-    snapshot = analysis._workspace
-    file = snapshot.documents.parsed(path)
+    snapshot = analysis._snapshot
+    file = snapshot.files.parsed(path)
     for block in file.body.blocks if file and not analysis.is_downloaded(path) else ():
         address, count = address_of(block), block.attributes.get("count")
         if address is None or count is None or not any(it in count.text for it in ("length", "local.")):

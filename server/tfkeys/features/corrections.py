@@ -6,4 +6,4 @@ from tfkeys.refactor.corrections import Correction, correction_of
 
 
 def correction_for(analysis: Analysis, finding: Finding) -> Correction | None:
-    return correction_of(finding, analysis._workspace)
+    return correction_of(finding, analysis._snapshot)

@@ -1,22 +1,22 @@
 """The plain data that the features take and give, and the small functions on it."""
 
-from tfkeys.checks.model import Coverage, Finding, Location, Remedy, Step
+from tfkeys.checks.combining import combined, total_coverage
+from tfkeys.checks.model import Coverage, Finding, Location, Remedy, Report, Step
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import LEVELS, SEVERITIES, nearest
+from tfkeys.deployments.options import Options, Pulled, StateOptions, Who, terraform_environment
 from tfkeys.engines import parse_engine
 from tfkeys.evaluation.memo import Interrupted
-from tfkeys.refactor.model import DISPLAY_ONLY, Fix
+from tfkeys.faults import InternalError, internal_error
+from tfkeys.files.disk import InputError, as_saved
+from tfkeys.paths import canonical, is_within, repository_of, shown
+from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, Fix
 from tfkeys.rules import RULES
 from tfkeys.rules.manual import rule_page, rule_page_path
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, RECREATED_INSTANCE, UNUSED_IGNORE
 from tfkeys.syntax.lines import Lines, split_lines
 from tfkeys.wording import counted
-from tfkeys.workspace.analysis import Report, combined, total_coverage
-from tfkeys.workspace.disk import InputError, as_saved, canonical, is_within, repository_of, shown
-from tfkeys.workspace.faults import InternalError, internal_error
-from tfkeys.workspace.options import Options, terraform_environment
-from tfkeys.workspace.state_options import Pulled, StateOptions, Who
 
 __all__ = [
     "DISPLAY_ONLY",
@@ -25,6 +25,7 @@ __all__ = [
     "NOT_ANALYSED",
     "RECREATED_INSTANCE",
     "RULES",
+    "SAFE",
     "SEVERITIES",
     "UNUSED_IGNORE",
     "Assignment",

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from itertools import islice
 
 from tfkeys.checks.findings import error_of
-from tfkeys.checks.model import Evaluated, Finding, Remedy
+from tfkeys.checks.model import Evaluated, Finding, Remedy, Report
 from tfkeys.checks.targets import commands_for
+from tfkeys.deployments.options import Who
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.plan import Plan
+from tfkeys.faults import noting_faults
 from tfkeys.features.analysis import Analysis
+from tfkeys.paths import shown
 from tfkeys.refactor.model import DISPLAY_ONLY
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.rule import PlanRule
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.display import display
-from tfkeys.workspace.analysis import Report
-from tfkeys.workspace.disk import shown
-from tfkeys.workspace.faults import noting_faults
-from tfkeys.workspace.snapshot import Snapshot
 
 # Each fix is tried by analysing its result, so a root with many findings gets advice alone for the rest.
 _MAX_TRIED = 5
@@ -31,7 +31,7 @@ _MANY_ROOTS, _MAX_INSTANCES_AMONG_MANY = 25, 100
 def with_details(analysis: Analysis, report: Report) -> Report:
     fixable = [it for it in report.findings if isinstance(RULES[it.code], PlanRule)]
     is_among_many = bool(fixable) and len(analysis.judged_roots) > _MANY_ROOTS
-    tried = _worth_trying(analysis._workspace, fixable, _MAX_INSTANCES_AMONG_MANY if is_among_many else _MAX_INSTANCES)
+    tried = _worth_trying(analysis._snapshot, fixable, _MAX_INSTANCES_AMONG_MANY if is_among_many else _MAX_INSTANCES)
     findings = tuple(detailed(analysis, it, it in tried) for it in report.findings)
     return report._replace(findings=findings, has_untried_fixes=len(tried) < len(fixable))
 
@@ -50,9 +50,9 @@ def _exceeds(plan: Plan, max_instances: int) -> bool:
 
 def detailed(analysis: Analysis, finding: Finding, try_fixes: bool = True) -> Finding:
     """If working them out meets a fault of ours, the finding comes back as it is."""
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     with noting_faults(snapshot.faults, f"no advice for {shown(finding.blame.path)}:{finding.blame.line}"):
-        if finding.deployment and (error := error_of(finding, snapshot.plan(finding.deployment), snapshot.documents)):
+        if finding.deployment and (error := error_of(finding, snapshot.plan(finding.deployment))):
             return finding._replace(
                 remedies=_remedies(snapshot, finding, error, try_fixes),
                 commands=commands_for(error),
@@ -68,5 +68,8 @@ def _remedies(snapshot: Snapshot, finding: Finding, error: PlanError, try_fixes:
     from tfkeys.refactor.engine import fixes_for
     from tfkeys.refactor.project import Project
 
+    if not (finding.deployment and finding.deployment.unit) and not snapshot.root(finding.root).definitions.has_backend:
+        # A report only names the fix, and its title says what it would do to instances that are deployed.
+        snapshot = snapshot.with_states(snapshot.options.states._replace(not_deployed=(Who(),)))
     fixes = fixes_for(finding, Project(snapshot, finding.root))
     return tuple(Remedy(fix.title, fix.safety, fix.action if fix.needs_state else "") for fix in fixes)

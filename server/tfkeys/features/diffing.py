@@ -2,40 +2,50 @@
 
 from collections.abc import Iterator, Sequence
 
+from tfkeys.checks.combining import combined
+from tfkeys.checks.model import Finding
+from tfkeys.checks.reports import gap_report_of
 from tfkeys.compare.deployments import compared_with_base, compared_with_states
 from tfkeys.compare.judging import Compared, judged, texts_with
 from tfkeys.compare.report import DeploymentDiff, Diff, InstanceChange, MovedBlock, Note
 from tfkeys.config.deployments import Deployment
+from tfkeys.deployments.base import Base, base_of
+from tfkeys.faults import noting_faults
 from tfkeys.features.analysis import Analysis
+from tfkeys.files.disk import InputError
+from tfkeys.paths import shown
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.base import Base
-from tfkeys.workspace.disk import InputError, shown
-from tfkeys.workspace.faults import noting_faults
 
 __all__ = ["DeploymentDiff", "Diff", "InstanceChange", "MovedBlock", "Note", "diff_of", "write_moved"]
 
 
 def diff_of(analysis: Analysis) -> Diff:
     """Against the base revision in the options, or else against their states. Raises InputError."""
-    snapshot = analysis._workspace
-    base = snapshot.base
+    snapshot = analysis._snapshot
+    base = base_of(snapshot)
+    reports = []
     compared: list[Compared] = []
     asked_for: set[Deployment] = set()
     failures = []
     for root in analysis.judged_roots:
-        try:
-            with noting_faults(snapshot.faults, f"{shown(root)} was not compared"):
+        with noting_faults(snapshot.faults, f"{shown(root)} was not compared"):
+            try:
                 own, others = compared_with_base(base, root) if base else compared_with_states(snapshot, root)
-                compared += own + others
-                asked_for.update(it.deployment for it in own)
-        except (InputError, LimitError) as error:
-            failures.append(f"{shown(root)} was not compared: {error}")
+            except (InputError, LimitError) as error:
+                failures.append(f"{shown(root)} was not compared: {error}")
+                continue
+            compared += own + others
+            asked_for.update(it.deployment for it in own)
+            if base or own:
+                reports.append(gap_report_of(snapshot, root))
+                failures += reports[-1].failures
         if root != analysis.judged_roots[-1]:
             snapshot.tidy()
     if not (base or asked_for or failures):
         failures.append("the state fits none of the roots that were named; say whose it is with --state WHO=FILE")
     diffs, blocks = judged(snapshot, compared)
-    diffs = [it for it in diffs if it.deployment in asked_for]
+    gaps = [finding for finding in combined(reports, with_unused_ignores=False) if finding.gap]
+    diffs = _with_gaps([it for it in diffs if it.deployment in asked_for], gaps)
     return Diff(
         against=base.label if base else "the state",
         is_against_revision=base is not None,
@@ -47,7 +57,20 @@ def diff_of(analysis: Analysis) -> Diff:
         unread=tuple(f"{shown(path)} was taken as unchanged: {why}" for path, why in base.unread.items())
         if base
         else (),
+        gaps=tuple(gaps),
+        reports=tuple(reports),
     )
+
+
+def _with_gaps(diffs: Sequence[DeploymentDiff], gaps: Sequence[Finding]) -> list[DeploymentDiff]:
+    """Gives each gap a `not-compared` note, under the first deployment that has it or else under its root."""
+    by_deployment = {diff.deployment: diff for diff in diffs}
+    for finding in gaps:
+        deployment = finding.deployment or Deployment(finding.root)
+        diff = by_deployment.get(deployment, DeploymentDiff(deployment))
+        note = Note("not-compared", str(finding.gap), finding.blame)
+        by_deployment[deployment] = diff._replace(notes=(*diff.notes, note))
+    return list(by_deployment.values())
 
 
 def _of_gone_roots(base: Base) -> Iterator[DeploymentDiff]:
@@ -60,9 +83,9 @@ def _of_gone_roots(base: Base) -> Iterator[DeploymentDiff]:
 
 def write_moved(analysis: Analysis, blocks: Sequence[MovedBlock]) -> None:
     """All the blocks or none. Raises InputError."""
-    from tfkeys.workspace.writing import Change, write_all
+    from tfkeys.files.writing import Change, write_all
 
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     texts = texts_with(snapshot, blocks)
-    before = {path: snapshot.documents.parsed(path) for path in texts}
+    before = {path: snapshot.files.parsed(path) for path in texts}
     write_all({path: Change(file.text if (file := before[path]) else None, text) for path, text in texts.items()})

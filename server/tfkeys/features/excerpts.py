@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from tfkeys.checks.model import Location
 from tfkeys.config.module import is_config_file
+from tfkeys.files.disk import Unreadable, read_text
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.secrets import declared_secrets, secret_variables, without_secrets
-from tfkeys.workspace.disk import Unreadable, read_text
 
 _lines_of = lru_cache(maxsize=8)(Lines)
 

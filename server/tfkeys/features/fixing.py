@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from tfkeys.checks.ignores import ignore_comment
 from tfkeys.checks.model import Finding
 from tfkeys.features.analysis import Analysis
+from tfkeys.files.writing import Change, write_all
+from tfkeys.paths import real_path
 from tfkeys.refactor import engine
 from tfkeys.refactor.fix_all import FixRun, fix_all
 from tfkeys.refactor.model import Fix
@@ -12,12 +14,11 @@ from tfkeys.refactor.notes import with_notes
 from tfkeys.refactor.project import Project
 from tfkeys.rules import RULES
 from tfkeys.syntax.lines import newline_of
-from tfkeys.workspace.writing import Change, write_all
 
 
 def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
     """Those that can be applied, the best first; then advice, and those that are withheld."""
-    project = Project(analysis._workspace)
+    project = Project(analysis._snapshot)
     return [with_notes(fix, project) for fix in engine.fixes_for(finding, project)]
 
 
@@ -25,16 +26,13 @@ def all_fixes(
     analysis: Analysis, roots: Sequence[str], unsafe: bool, wanted: Callable[[list[Finding]], list[Finding]]
 ) -> FixRun:
     """Every fix of the findings that `wanted` picks. Nothing is written, and the analysis stays as it is."""
-    return fix_all(analysis._workspace, roots, unsafe, wanted)
+    return fix_all(analysis._snapshot, roots, unsafe, wanted)
 
 
 def write(analysis: Analysis, changes: Mapping[str, Change]) -> None:
     """All of them or none. Raises InputError."""
     write_all(changes)
-    for path in changes:
-        analysis.file_changed(path)
-    if any(change.before is None for change in changes.values()):
-        analysis.layout_changed()
+    analysis.look_at_disk([*changes, *map(real_path, changes)])
 
 
 def with_ignore_comment(analysis: Analysis, finding: Finding) -> str | None:

@@ -1,25 +1,29 @@
 """Fetching the modules and provider schemas that a check lacks."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
+from tfkeys.checks.interfaces import may_be_outdated
 from tfkeys.config.module import is_local_source
 from tfkeys.config.module_sources import ModuleRequest, request_of, terragrunt_request
 from tfkeys.config.user_cache import cache_folder
+from tfkeys.deployments.root import Root
+from tfkeys.deployments.workspace import Workspace
 from tfkeys.downloads.modules import install_module
-from tfkeys.downloads.program import DownloadError, Program, find_program
+from tfkeys.downloads.program import DownloadError, Program
 from tfkeys.downloads.schemas import cache_schema, unmeasured_providers
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, NotInstalled, called_module
 from tfkeys.features.analysis import Recipe
+from tfkeys.files.disk import InputError
+from tfkeys.paths import is_within, shown
+from tfkeys.programs import ProgramError, find_program
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.disk import InputError, is_within, shown
-from tfkeys.workspace.root import Root
-from tfkeys.workspace.workspace import Workspace
 
 _AT_A_TIME = 4
 
@@ -30,11 +34,16 @@ class Fetched(NamedTuple):
     failure: str = ""
 
 
-def get_missing(recipe: Recipe, update: bool = False, buffers: Mapping[str, str] = {}) -> Iterator[Fetched]:
+def get_missing(
+    recipe: Recipe, cancelled: threading.Event, update: bool = False, buffers: Mapping[str, str] = {}
+) -> Iterator[Fetched]:
     """Runs the user's engine, and touches no other Analysis, so any thread may call it. Raises InputError."""
     tried: set[object] = set()
     # Each round brings modules that may call others.
-    while jobs := {key: job for key, job in _jobs(recipe, update, buffers) if key not in tried}:
+    while not cancelled.is_set():
+        jobs = {key: job for key, job in _jobs(recipe, cancelled, update, buffers) if key not in tried}
+        if not jobs:
+            return
         tried |= jobs.keys()
         pool = ThreadPoolExecutor(_AT_A_TIME)
         try:
@@ -57,44 +66,51 @@ def _attempt(job: _Job) -> Fetched:
     return Fetched(f"{job.subject} ({version})" if version and not job.subject.endswith(f" {version}") else job.subject)
 
 
-def _jobs(recipe: Recipe, update: bool, buffers: Mapping[str, str]) -> Iterator[tuple[object, _Job]]:
+def _jobs(
+    recipe: Recipe, cancelled: threading.Event, update: bool, buffers: Mapping[str, str]
+) -> Iterator[tuple[object, _Job]]:
     workspace = Workspace(*recipe)
     for path, text in buffers.items():
         workspace.set_buffer(path, text)
-    for folder in workspace.roots:
+    snapshot = workspace.snapshot
+    for folder in snapshot.roots:
         try:
-            root = workspace.root(folder)
-            plans = [workspace.plan(deployment) for deployment in root.deployments]
+            root, plans = snapshot.root(folder), map(snapshot.plan, snapshot.deployments(folder))
             wanted = [request for plan in plans for request in _wanted_modules(plan, update)]
         except (InputError, LimitError) as error:
             yield folder, _Job(f"the modules of {shown(folder)}", partial(_fail, str(error)))
             continue
-        sources = [unit.source for unit in root.units_without_module]
-        wanted += [terragrunt_request(it.text) for it in sources if it.kind is SourceKind.NOT_INSTALLED]
+        units = snapshot.asked.units
+        for unit in (unit for unit in units.listed_under(folder) if unit.source.kind is SourceKind.NOT_INSTALLED):
+            request = terragrunt_request(unit.source.text)
+            if update or request.follows_a_branch or not units.root_of(unit):
+                wanted.append(request)
         for request in wanted:
-            yield request.identity, _Job(str(request), partial(install_module, request, _program(root)))
+            yield request.identity, _Job(str(request), partial(install_module, request, _program(root, cancelled)))
         for provider in unmeasured_providers(os.path.join(folder, recipe.options.data_folder)):
             if update or not os.path.exists(provider.schema_file):
-                job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(root)))
+                job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(root, cancelled)))
                 yield provider.schema_file, job
-        workspace.tidy()
+        snapshot.tidy()
 
 
 def _wanted_modules(plan: Plan, update: bool) -> Iterator[ModuleRequest]:
+    """Those that are missing, and those whose copy may be older than what `terraform init` would fetch now."""
     for module in plan.modules:
         for call in module.definitions.calls:
-            called = called_module(module, call)
+            called, request = called_module(module, call), request_of(module.block(call))
             if isinstance(called, NotInstalled) and called.request:
                 yield called.request
-            elif update and isinstance(called, Module) and is_within(called.folder, cache_folder("modules")):
-                request = request_of(module.block(call))
-                yield from [request] if request and not is_local_source(request.source) else ()
+            elif isinstance(called, Module) and request and not is_local_source(request.source):
+                is_cached = is_within(called.folder, cache_folder("modules"))
+                if (update and is_cached) or (request.follows_a_branch and may_be_outdated(called)):
+                    yield request
 
 
-def _program(root: Root) -> Program:
+def _program(root: Root, cancelled: threading.Event) -> Program:
     try:
-        return find_program(root.folder, root.engine)
-    except DownloadError as error:
+        return Program(find_program(root.engine.product), root.folder, root.engine, cancelled)
+    except ProgramError as error:
         raise InputError(str(error)) from None
 
 

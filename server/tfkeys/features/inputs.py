@@ -8,19 +8,20 @@ from typing import NamedTuple
 from tfkeys.checks.model import Finding, Step, locate, note
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.config.module import address_of
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, called_module
 from tfkeys.features.analysis import Analysis
+from tfkeys.files.disk import InputError
+from tfkeys.files.writing import Change
 from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
-from tfkeys.inputs.module_plan import downloader_of, module_plan
+from tfkeys.inputs.module_plan import module_plan
 from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
 from tfkeys.inputs.search import finished
+from tfkeys.paths import shown
 from tfkeys.refactor.model import Fix
 from tfkeys.rules.notes import FRAGILE_INPUT
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.disk import InputError, shown
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.writing import Change
 
 __all__ = [
     "DEPENDS_ON",
@@ -49,8 +50,8 @@ class ModuleReport(NamedTuple):
 def module_report(analysis: Analysis, folder: str) -> ModuleReport:
     """Raises InputError."""
     try:
-        plan = _readable_plan(analysis._workspace, folder)
-        return ModuleReport(folder, str(plan.engine), finished(fragility_of(plan, analysis._workspace.documents)))
+        plan = _readable_plan(analysis._snapshot, folder)
+        return ModuleReport(folder, str(plan.engine), finished(fragility_of(plan, analysis._snapshot.files)))
     except LimitError as error:
         raise InputError(f"{shown(folder)} was not analysed: {error}") from None
 
@@ -61,7 +62,7 @@ def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
     from tfkeys.inputs.beside.fixing import fix_input
     from tfkeys.refactor.project import Project
 
-    return fix_input(_readable_plan(analysis._workspace, folder), name, Project(analysis._workspace))
+    return fix_input(_readable_plan(analysis._snapshot, folder), name, Project(analysis._snapshot))
 
 
 def fix_for_hint(analysis: Analysis, finding: Finding) -> Fix | None:
@@ -77,8 +78,6 @@ def changes_of(analysis: Analysis, fix: Fix) -> dict[str, Change]:
 
 
 def _readable_plan(snapshot: Snapshot, folder: str) -> Plan:
-    if downloader := downloader_of(folder):
-        snapshot.documents.areas.add(downloader)
     # The options are about the module's own variables, not those of the root that downloaded it.
     plan = module_plan(snapshot, folder, with_own_inputs=bool(snapshot.options.inputs))
     _require_readable(snapshot, plan)
@@ -87,7 +86,7 @@ def _readable_plan(snapshot: Snapshot, folder: str) -> Plan:
 
 def _require_readable(snapshot: Snapshot, plan: Plan) -> None:
     """A list made from half a module would pass for a whole one."""
-    top, documents = plan.root.module, snapshot.documents
+    top, documents = plan.root.module, snapshot.files
     if not top.definitions.files:
         raise InputError(f"no Terraform files in {shown(top.folder)} itself: name one module's folder")
     for path in (path for module in plan.modules for path in module.definitions.files):
@@ -99,16 +98,16 @@ def _require_readable(snapshot: Snapshot, plan: Plan) -> None:
 
 def fragile_inputs(analysis: Analysis, folder: str) -> Generator[None, None, list[FragileInput]]:
     """Pauses after each small trial, and must be abandoned if a file changes. Empty if it cannot be analysed."""
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     try:
-        return (yield from fragility_of(module_plan(snapshot, folder), snapshot.documents)).inputs
+        return (yield from fragility_of(module_plan(snapshot, folder), snapshot.files)).inputs
     except (InputError, LimitError):
         return []
 
 
 def modules_worth_hints(analysis: Analysis, path: str) -> Iterator[str]:
     """The folders of the reusable module whose variables an open file declares, and of those that it calls."""
-    file, module = analysis._workspace.documents.parsed(path), _first_module(analysis._workspace, path)
+    file, module = analysis._snapshot.files.parsed(path), _first_module(analysis._snapshot, path)
     if file is None or module is None:
         return
     if analysis.report(module.plan.setup.folder).rules.get(FRAGILE_INPUT.code) == "off":
@@ -120,13 +119,13 @@ def modules_worth_hints(analysis: Analysis, path: str) -> Iterator[str]:
 
 
 def hints_for(analysis: Analysis, folder: str, found: Sequence[FragileInput]) -> Iterator[Finding]:
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     module = _first_module(snapshot, os.path.join(folder, "main.tf"))
     if module is None or analysis.is_downloaded(folder + os.sep):
         return
     for fragile in found:
         if fragile.likely_needs and (block := module.block(variable_address(fragile.variable))):
-            hint = note(FRAGILE_INPUT, fragile.summary, locate(snapshot.documents, block.header_place.span))
+            hint = note(FRAGILE_INPUT, fragile.summary, locate(snapshot.files, block.header_place.span))
             steps = tuple(Step(site, "it decides the instances here") for site in fragile.sites)
             yield hint._replace(address=fragile.variable, trace=steps, root=module.plan.setup.folder)
 

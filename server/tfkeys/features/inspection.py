@@ -18,6 +18,7 @@ from tfkeys.config.addresses import (
 )
 from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
 from tfkeys.config.references import target_of
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.arguments import arguments_of
 from tfkeys.evaluation.expressions.evaluator import Bindings
 from tfkeys.evaluation.instances import expansion
@@ -35,7 +36,6 @@ from tfkeys.values.display import display, display_type
 from tfkeys.values.errors import LimitError
 from tfkeys.values.value import Value
 from tfkeys.wording import counted
-from tfkeys.workspace.snapshot import Snapshot
 
 MAX_ROOTS = 6
 _MAX_READINGS = 24
@@ -70,8 +70,8 @@ _Reader = Callable[[Scope], Iterator[tuple[str, str, str]]]
 
 
 def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
-    workspace = analysis._workspace
-    file = workspace.documents.parsed(path)
+    workspace = analysis._snapshot
+    file = workspace.files.parsed(path)
     if file is None:
         return None
     for block in file.body.blocks:

@@ -25,8 +25,8 @@ class InstanceCount(NamedTuple):
 
 def instance_counts(analysis: Analysis, path: str, lines: range) -> Iterator[InstanceCount]:
     """Those that end on some lines, counted from 0, and whose number is certain."""
-    snapshot = analysis._workspace
-    file = snapshot.documents.parsed(path)
+    snapshot = analysis._snapshot
+    file = snapshot.files.parsed(path)
     scopes: list[Scope] = []
     with suppress(LimitError):
         modules = snapshot.modules_in(os.path.dirname(path), snapshot.roots_using(path)[:MAX_ROOTS])

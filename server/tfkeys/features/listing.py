@@ -2,22 +2,24 @@
 
 from typing import NamedTuple
 
+from tfkeys.checks.combining import combined
 from tfkeys.checks.deployed import on_top_of
-from tfkeys.checks.model import Location, locate
+from tfkeys.checks.model import Finding, Location, Report, locate
+from tfkeys.checks.reports import gap_report_of
 from tfkeys.compare.deployments import require_readable
 from tfkeys.config.addresses import AddressKind
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.moves import in_reading_order
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.states.ledger import given_states
 from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.instances import has_example_key
-from tfkeys.evaluation.moves import unavailable_calls
 from tfkeys.evaluation.plan import PlannedInstance
 from tfkeys.features.analysis import Analysis
+from tfkeys.files.disk import InputError
+from tfkeys.paths import shown
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.workspace.disk import InputError, shown
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.states import given_states
 
 _MODES = {AddressKind.RESOURCE: "managed", AddressKind.DATA: "data"}
 
@@ -35,38 +37,39 @@ class ListedInstance(NamedTuple):
 
 class Listing(NamedTuple):
     instances: list[ListedInstance]
-    # What the list lacks, and why.
-    gaps: list[str]
+    # What the list may lack, and why.
+    gaps: list[Finding]
+    reports: list[Report]
     failures: list[str]
 
 
 def listing_of(analysis: Analysis) -> Listing:
-    snapshot, listing = analysis._workspace, Listing([], [], [])
+    snapshot, instances, reports = analysis._snapshot, [], []
+    failures: list[str] = []
     for root in analysis.roots:
         try:
             for deployment in snapshot.deployments(root):
-                with snapshot.modules.memo.budget():
-                    _add(listing, snapshot, deployment)
-            for unit in snapshot.root(root).units_without_module:
-                listing.gaps.append(f"{shown(unit.folder)} is not listed: its module is not downloaded")
+                with snapshot.memo.budget():
+                    instances += _instances_of(snapshot, deployment)
+            reports.append(gap_report_of(snapshot, root))
+            failures += reports[-1].failures
         except (InputError, LimitError) as error:
-            listing.failures.append(f"{shown(root)} was not listed: {error}")
+            failures.append(f"{shown(root)} was not listed: {error}")
         if root != analysis.roots[-1]:
             snapshot.tidy()
-    return listing._replace(gaps=list(dict.fromkeys(listing.gaps)))
+    gaps = [finding for finding in combined(reports, with_unused_ignores=False) if finding.gap]
+    return Listing(instances, gaps, reports, failures)
 
 
-def _add(listing: Listing, snapshot: Snapshot, deployment: Deployment) -> None:
+def _instances_of(snapshot: Snapshot, deployment: Deployment) -> list[ListedInstance]:
     plan = snapshot.plan(deployment)
-    require_readable(snapshot, plan)
+    require_readable(snapshot, deployment)
     # A state gives the keys that are made of what has been deployed.
     for state in given_states(snapshot, deployment)[:1]:
         plan = on_top_of(plan, PriorState(state))
     found = [it for it in plan.instances if it.address.block.kind in _MODES and not has_example_key(it.address)]
     found.sort(key=lambda it: in_reading_order(it.address))
-    listing.instances.extend(_listed(snapshot, deployment, it) for it in found)
-    for call, reason in unavailable_calls(plan).items():
-        listing.gaps.append(f"{call} in {shown(deployment.root)} is not listed: {reason}")
+    return [_listed(snapshot, deployment, instance) for instance in found]
 
 
 def _listed(snapshot: Snapshot, deployment: Deployment, instance: PlannedInstance) -> ListedInstance:
@@ -79,7 +82,7 @@ def _listed(snapshot: Snapshot, deployment: Deployment, instance: PlannedInstanc
         address.block.type,
         certain=condition is None and not address.has_stand_in,
         depends_on=_described(condition.origin) if condition else "",
-        location=locate(snapshot.documents, header.span),
+        location=locate(snapshot.files, header.span),
     )
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from tfkeys.checks.model import Location
+from tfkeys.checks.model import Location, Report
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import nearest
+from tfkeys.deployments.settings import FaultySettings, settings_for
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.features.analysis import Analysis
 from tfkeys.features.checking import place_of_setting, unused_environments
-from tfkeys.workspace.analysis import Report
-from tfkeys.workspace.disk import InputError, is_within
-from tfkeys.workspace.options import FaultySettings
-from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.files.disk import InputError
+from tfkeys.paths import is_within
 
 
 class Obstacle(NamedTuple):
@@ -28,16 +28,16 @@ class Obstacle(NamedTuple):
 
 
 def of_failed_roots(analysis: Analysis, reports: Sequence[Report]) -> Iterator[Obstacle]:
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     for report in reports:
         location = _fault_in_settings(snapshot, report.root) if report.failures else None
         yield from (Obstacle(failure, location=location, root=report.root) for failure in report.failures)
-    yield from (Obstacle(f"cannot list {folder}") for folder in snapshot.discovery.unreadable)
+    yield from (Obstacle(f"cannot list {folder}") for folder in snapshot.asked.unreadable_folders)
 
 
 def _fault_in_settings(snapshot: Snapshot, root: str) -> Location | None:
     try:
-        snapshot.settings.nearest(root)
+        settings_for(snapshot.files, root)
     except FaultySettings as error:
         return Location(error.path, error.line)
     return None
@@ -47,7 +47,7 @@ def of_idle_settings(
     analysis: Analysis, reports: Sequence[Report], files: Mapping[str, Sequence[str]]
 ) -> Iterator[Obstacle]:
     """Settings that apply to no root, which would hide errors. `files` gives the paths that each setting names."""
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     if not reports:
         return
     for setting, paths in files.items():
@@ -68,7 +68,7 @@ def of_idle_settings(
 def _undeclared_in_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[Obstacle]:
     by_entry: dict[tuple[str, str], list[Deployment]] = {}
     for deployment in (it for report in reports for it in report.deployments if it.entry and it.variables):
-        by_entry.setdefault((snapshot.settings.nearest(deployment.root).folder, deployment.entry), []).append(
+        by_entry.setdefault((settings_for(snapshot.files, deployment.root).folder, deployment.entry), []).append(
             deployment
         )
     for (folder, entry), deployments in by_entry.items():
@@ -92,5 +92,5 @@ def _undeclared(snapshot: Snapshot, names: Sequence[str], roots: Sequence[str]) 
 
 
 def first_file_of(analysis: Analysis, root: str) -> str | None:
-    names = sorted(filter(is_config_file, analysis._workspace.documents.names(root)))
+    names = sorted(filter(is_config_file, analysis._snapshot.files.names(root)))
     return os.path.join(root, "main.tf" if "main.tf" in names else names[0]) if names else None

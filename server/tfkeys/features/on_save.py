@@ -14,7 +14,7 @@ def safely_fixed(analysis: Analysis, path: str, shown: Sequence[Finding]) -> dic
 
     A fix must hold for every caller, which is slow to prove. So that starts only once it holds for the first.
     """
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     roots = [it.root for it in shown if any(fix.texts for fix in fixes_for(it, Project(snapshot, it.root), True))]
     if not roots:
         return {}

@@ -9,19 +9,20 @@ from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.config.starter import Survey, may_be_deployed_with, starter_settings, workspaces_by_ending
 from tfkeys.config.workspace_names import workspaces_named_in
+from tfkeys.deployments.environments import automatic_var_files
+from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.engines import NEWEST, TERRAFORM, Engine
 from tfkeys.features.analysis import Analysis
-from tfkeys.paths import relative
-from tfkeys.workspace.deployments import automatic_var_files
-from tfkeys.workspace.discovery import VAR_FILE_SUFFIXES
-from tfkeys.workspace.disk import InputError, Unreadable, shown
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.writing import overwrite
+from tfkeys.files.disk import InputError, Unreadable
+from tfkeys.files.writing import overwrite
+from tfkeys.paths import relative, shown
 
 
 def write_first_settings(analysis: Analysis) -> str:
     """Gives the path of the new file, which is in the analysis' first folder. Raises InputError."""
-    snapshot = analysis._workspace
+    snapshot = analysis._snapshot
     path = os.path.join(snapshot.folders[0], SETTINGS_FILE)
     if os.path.lexists(path):
         raise InputError(f"{shown(path)} exists already; edit it, or delete it to start again")
@@ -31,11 +32,11 @@ def write_first_settings(analysis: Analysis) -> str:
 
 def _survey(snapshot: Snapshot, top: str) -> Survey:
     from_top = partial(relative, start=top)
-    roots = [root for root in snapshot.roots if root not in snapshot.units.by_root]
-    run_by_terragrunt = snapshot.units.folders.union(*map(snapshot.units.files_read_by, snapshot.units.all))
+    roots = [root for root in snapshot.roots if root not in snapshot.asked.units.by_root]
+    run_by_terragrunt = snapshot.asked.units.folders.union(*(unit.files for unit in snapshot.asked.units.all))
     var_files = [
         path
-        for folder, names in snapshot.discovery.folders.items()
+        for folder, names in snapshot.asked.folders.items()
         # Beside a module that is not a root they are examples, and beside a unit they are Terragrunt's business.
         if folder in roots or not (any(map(is_config_file, names)) or folder in run_by_terragrunt)
         for name in names
@@ -46,25 +47,25 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
     workspaces = {root: names for root, names in named.items() if names is not None}
     engine = str(Engine(TERRAFORM, NEWEST[TERRAFORM]))
     return Survey(
-        list(map(from_top, roots)), sorted(map(from_top, var_files)), workspaces, len(snapshot.units.all), engine
+        list(map(from_top, roots)), sorted(map(from_top, var_files)), workspaces, len(snapshot.asked.units.all), engine
     )
 
 
 def _workspaces_of(snapshot: Snapshot, root: str, relative_root: str) -> list[str] | None:
     """None if the root does not read its workspace."""
-    folders = sorted(snapshot.callers.reach([root]))
-    paths = [os.path.join(it, name) for it in folders for name in snapshot.discovery.folders.get(it, ())]
+    folders = sorted(folders_reached_from(snapshot.files, [root]))
+    paths = [os.path.join(it, name) for it in folders for name in snapshot.asked.folders.get(it, ())]
     paths = [path for path in paths if is_config_file(os.path.basename(path))]
     text = "\n".join(_texts(snapshot, paths))
     if "terraform.workspace" not in text:
         return None
     # The search for whole names parses every expression, so it comes second.
     named = workspaces_by_ending(text, relative_root)
-    named = named or sorted(workspaces_named_in([file for it in paths if (file := snapshot.documents.parsed(it))]))
-    return [*snapshot.documents.listing(os.path.join(root, "terraform.tfstate.d")), *named]
+    named = named or sorted(workspaces_named_in([file for it in paths if (file := snapshot.files.parsed(it))]))
+    return [*snapshot.files.subfolders(os.path.join(root, "terraform.tfstate.d")), *named]
 
 
 def _texts(snapshot: Snapshot, paths: list[str]) -> Iterator[str]:
     for path in paths:
         with suppress(Unreadable):
-            yield snapshot.documents.text(path) or ""
+            yield snapshot.files.text(path) or ""

@@ -1,66 +1,57 @@
 """Whose a state is, and fetching the remote ones."""
 
-import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.checks.model import Finding
+from tfkeys.deployments.options import Pulled, Who
+from tfkeys.deployments.reach import reached_by
+from tfkeys.deployments.states.ledger import deployed, ledger_of
+from tfkeys.deployments.states.pulling import pull_root
 from tfkeys.features.analysis import Analysis
-from tfkeys.workspace.disk import InputError
-from tfkeys.workspace.known_deployments import who_is, workspace_of
-from tfkeys.workspace.pulling import pull_root
-from tfkeys.workspace.reach import reached_by
-from tfkeys.workspace.state_options import Pulled
-from tfkeys.workspace.states import deployed, ledger_of
+from tfkeys.files.disk import InputError
 
 
-class Unsettled(NamedTuple):
-    """A deployment that may exist, and whose state tfkeys does not have."""
+class RootToPull(NamedTuple):
+    """A root with a backend, which may hold a state that tfkeys does not have."""
 
-    # As `--not-deployed` takes it, but with an absolute folder.
-    who: str
-    # As messages name it.
-    label: str
-    root: str
-    workspace: str
+    folder: str
     program: str
-    can_be_pulled: bool
 
 
 def require_usable_states(analysis: Analysis) -> None:
     """Raises InputError for a state that cannot be read, or a WHO that names nothing."""
-    options = analysis.recipe.options
-    if options.states or options.state_options.named or options.state_options.not_deployed:
-        ledger_of(analysis._workspace).require_usable_options()
+    ledger_of(analysis._snapshot).require_usable_options()
 
 
 def require_one_root_for_each_state(analysis: Analysis) -> None:
     """Raises InputError."""
-    for binding in ledger_of(analysis._workspace).given:
+    for binding in ledger_of(analysis._snapshot).given:
         if len({owner.root for owner in binding.owners}) > 1:
             raise InputError(f"a state belongs to one root, and {binding.problem}")
 
 
-def unsettled_deployments(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[Unsettled]:
-    """Those that a fix of these findings could reach, or an edit of these files."""
-    snapshot = analysis._workspace
-    paths = {*edited, *(place.path for it in findings if it.deployment for place in (it.site, it.blame))}
-    paths |= {path for it in findings if it.deployment for path in snapshot.root(it.deployment.root).definitions.files}
+def as_if_not_deployed(analysis: Analysis) -> Analysis:
+    """The analysis in which each deployment whose state tfkeys lacks has nothing deployed."""
+    return analysis.with_states(analysis.recipe.options.states._replace(not_deployed=(Who(),)))
+
+
+def roots_to_pull(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[RootToPull]:
+    """The roots that a fix of these findings, or an edit of these files, could reach and that a pull could settle."""
+    snapshot, fixable = analysis._snapshot, [finding for finding in findings if finding.id]
+    paths = {*edited, *(place.path for finding in fixable for place in (finding.site, finding.blame))}
+    paths |= {path for finding in fixable for path in snapshot.root(finding.root).definitions.files}
     found = []
-    for it in reached_by(snapshot, paths).deployments if paths else ():
+    for deployment in reached_by(snapshot, paths).deployments if paths else ():
         with suppress(InputError):
-            if deployed(snapshot, it).why_unsettled:
-                who = os.path.dirname(it.unit) or f"{it.root}:{it.name or workspace_of(it)}"
-                program = snapshot.root(it.root).engine.product
-                found.append(Unsettled(who, who_is(it), it.root, workspace_of(it), program, not it.unit))
-    return found
+            can_be_pulled = not deployment.unit and ledger_of(snapshot).has_backend(deployment.root)
+            if can_be_pulled and deployed(snapshot, deployment).why_unsettled:
+                found.append(RootToPull(deployment.root, snapshot.root(deployment.root).engine.product))
+    return list(dict.fromkeys(found))
 
 
-def pull_states(deployments: Sequence[Unsettled]) -> dict[str, Pulled]:
-    """By root. This runs the user's `terraform` or `tofu`, and needs no analysis, so any thread may call it."""
-    by_root: dict[str, list[Unsettled]] = {}
-    for deployment in deployments:
-        if deployment.can_be_pulled:
-            by_root.setdefault(deployment.root, []).append(deployment)
-    return {root: pull_root(root, found[0].program, {it.workspace for it in found}) for root, found in by_root.items()}
+def pull_states(roots: Sequence[RootToPull], cancelled: threading.Event) -> Iterator[Pulled]:
+    """This runs the user's `terraform` or `tofu`, and needs no analysis, so any thread may call it."""
+    return (pull_root(root.folder, root.program, cancelled) for root in roots)

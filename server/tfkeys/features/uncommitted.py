@@ -8,15 +8,15 @@ from tfkeys.checks.model import Finding, Location, note
 from tfkeys.compare.deployments import compared_with_base
 from tfkeys.compare.judging import judged, texts_with
 from tfkeys.compare.report import DeploymentDiff, InstanceChange, MovedBlock
+from tfkeys.deployments.base import Base
+from tfkeys.deployments.memory import MAX_WARM_PLANS
 from tfkeys.features.analysis import Analysis
+from tfkeys.files.checkout import differences_from
+from tfkeys.files.disk import InputError
+from tfkeys.files.revisions import Revision
 from tfkeys.rules.notes import RECREATED_INSTANCE
 from tfkeys.values.errors import LimitError
 from tfkeys.wording import counted
-from tfkeys.workspace.base import Base, differences_from
-from tfkeys.workspace.disk import InputError
-from tfkeys.workspace.revisions import Revision
-from tfkeys.workspace.root import MAX_WARM_PLANS
-from tfkeys.workspace.workspace import Workspace
 
 _MAX_WARM_COMPARISONS = 200
 
@@ -47,13 +47,17 @@ class LastCommit:
         try:
             label, differences = differences_from("HEAD", [self._top])
         except InputError:
-            self._base = self._texts = None
+            self._replace_base(None)
+            self._texts = None
             return
         if differences.texts != self._texts:
-            current = self.analysis._workspace
-            on_disk = Workspace(current.folders, current.options, list(current.documents.areas))
-            on_disk.modules.memo.heartbeat = current.modules.memo.heartbeat
-            self._base, self._texts = Base(current, label, differences, on_disk), differences.texts
+            self._replace_base(Base(self.analysis._snapshot, label, differences, is_being_edited=True))
+            self._texts = differences.texts
+
+    def _replace_base(self, base: Base | None) -> None:
+        if self._base:
+            self._base.close()
+        self._base = base
 
     def _diff(self, root: str) -> tuple[list[DeploymentDiff], list[MovedBlock]]:
         # While a file is being typed, it often does not parse.
@@ -71,11 +75,16 @@ class LastCommit:
         deployments = (
             base.current.deployments(root)[:MAX_WARM_PLANS] if self._comparisons % _MAX_WARM_COMPARISONS else []
         )
-        base.current.warm_comparisons = {on_top_of(base.current.plan(it), base.prior(it)) for it in deployments}
+        warm: set[object] = set()
+        for deployment in deployments:
+            prior, earlier = base.prior(deployment), base.earlier(deployment)
+            warm |= {prior, on_top_of(base.current.plan(deployment), prior)}
+            warm |= {base.snapshot.plan(earlier)} if earlier else set()
+        base.current.memory.warm_comparisons = warm
 
     def _is_edited(self, base: Base, root: str) -> bool:
         buffers = self.analysis.buffers
-        unsaved = (path for path, text in buffers.items() if text != base.snapshot.documents.lines(path).text)
+        unsaved = (path for path, text in buffers.items() if text != base.snapshot.files.lines(path).text)
         return any(root in self.analysis.roots_using(path) for path in {*base.texts, *unsaved})
 
     def warnings(self, root: str) -> list[Finding]:
@@ -83,7 +92,7 @@ class LastCommit:
 
     def with_moved_blocks(self, finding: Finding) -> dict[str, str]:
         """The new text of each file that gets blocks, which is the finding's own where that may have them."""
-        return texts_with(self.analysis._workspace, self._diff(finding.root)[1], finding.blame.path)
+        return texts_with(self.analysis._snapshot, self._diff(finding.root)[1], finding.blame.path)
 
 
 def _warnings(diff: DeploymentDiff) -> Iterator[Finding]:

@@ -23,7 +23,7 @@ class NotModelled(OutOfReach):
     kind = CauseKind.UNSUPPORTED
 
 
-class Files(Protocol):
+class FileAccess(Protocol):
     """Relative paths start at the root module, as they do in Terraform. Each may raise OutOfReach."""
 
     def read(self, path: str) -> bytes | None:
@@ -40,7 +40,7 @@ class Context(Protocol):
     def engine(self) -> Engine: ...
 
     @property
-    def files(self) -> Files: ...
+    def files(self) -> FileAccess: ...
 
     @property
     def possible_errors(self) -> list[EvalError]:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Sequence
 
 from tfkeys.config.manifest import InstalledModule
+from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.memo import Table
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, RootFacts
-from tfkeys.workspace.files import RootFiles
-from tfkeys.workspace.snapshot import Snapshot
+from tfkeys.files.function_files import RootFiles
 
 
 def downloader_of(folder: str) -> str | None:
@@ -24,10 +25,14 @@ def module_plan(snapshot: Snapshot, folder: str, with_own_inputs: bool = False) 
         return snapshot.plan(snapshot.deployments(folder)[0])
 
     downloader = downloader_of(folder)
-    roots = [downloader] if downloader else [it for it in snapshot.roots if folder in snapshot.callers.reach([it])]
+    roots = (
+        [downloader]
+        if downloader
+        else [it for it in snapshot.roots if folder in folders_reached_from(snapshot.files, [it])]
+    )
     for _, module in snapshot.modules_in(folder, roots[:1] if folder not in roots else ()):
         caller = module.plan
-        files = RootFiles(folder, snapshot.documents, caller.memo)
+        files = RootFiles(folder, snapshot.files)
         setup = caller.setup._replace(folder=folder, files=files, facts=_FactsFrom(module))
         return Plan(setup, own().inputs if with_own_inputs else Table(caller.memo), caller.world, caller.workspace)
     return own()

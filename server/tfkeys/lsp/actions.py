@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from tfkeys.features.data import Location
+from tfkeys.features.data import SAFE, Location
 from tfkeys.features.fixing import fixes_for
 from tfkeys.features.on_save import safely_fixed
 from tfkeys.lsp.commands import NEEDS_TRUST, Offer
 from tfkeys.lsp.converting import conversions
+from tfkeys.lsp.deployments import ways_on
 from tfkeys.lsp.diagnostics import diagnostic
-from tfkeys.lsp.edits import as_command, workspace_edit
+from tfkeys.lsp.edits import NEEDS_A_NEW_FILE, as_command, workspace_edit
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.registry import OFFERS
 from tfkeys.lsp.session import Session
@@ -29,6 +30,13 @@ class Menu(NamedTuple):
     client: types.ClientCapabilities
 
     def actions(self, path: str, asked: types.CodeActionParams) -> list[Action]:
+        found = self._actions(path, asked)
+        # An editor may not report a change on the disk, and it cannot refuse an edit to a file that it has not open.
+        if any(action.edit for action in found) and self.session.look_at_disk():
+            found = self._actions(path, asked)
+        return list(self._as_supported(found))
+
+    def _actions(self, path: str, asked: types.CodeActionParams) -> list[types.CodeAction]:
         only = [str(getattr(kind, "value", kind)) for kind in asked.context.only or [QUICK_FIX, REWRITE]]
         found: list[types.CodeAction] = []
         if QUICK_FIX in only:
@@ -38,7 +46,7 @@ class Menu(NamedTuple):
             found += [self._action(offer, REWRITE) for offer in conversions(self.session, path, lines)]
         if any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only):
             found += [self._action(offer, FIX_ALL) for offer in self._all_safe_fixes(path)]
-        return list(self._as_supported(found))
+        return found
 
     def _quick_fixes(self, path: str, lines: range) -> list[types.CodeAction]:
         by_title: dict[str, types.CodeAction] = {}
@@ -58,10 +66,14 @@ class Menu(NamedTuple):
     def _offers(self, squiggle: Squiggle) -> Iterator[Offer]:
         fixes = fixes_for(self.session.analysis, squiggle.first)
         for position, fix in enumerate(fixes):
+            if fix.needs_state:
+                yield from ways_on(self.session, squiggle.first, fix)
             if fix.texts or fix.reason:
-                # The whole reason names flags, and the offers below do what they would.
+                # The whole reason names flags, and the offers above do what they would.
                 title = f"Withheld until the state is known: {fix.action}" if fix.needs_state else fix.title
-                yield Offer(title, texts=fix.texts, reason=fix.reason, is_preferred=position == 0)
+                yield Offer(
+                    title, texts=fix.texts, reason=fix.reason, is_preferred=position == 0 and fix.safety == SAFE
+                )
         for source in OFFERS:
             yield from source(self.session, squiggle.first._replace(blame=squiggle.location), fixes)
 
@@ -74,7 +86,7 @@ class Menu(NamedTuple):
     def _action(self, offer: Offer, kind: str, shown: Sequence[types.Diagnostic] | None = None) -> types.CodeAction:
         edit = workspace_edit(offer, self.session, self.positions, self.client) if offer.texts else None
         if offer.texts and not edit:
-            obstacle = "It needs a new file, which this editor cannot make; run `tfkeys fix`"
+            obstacle = NEEDS_A_NEW_FILE
         elif offer.command and offer.command.program and self.session.settings.trusted is False:
             obstacle = NEEDS_TRUST
         elif not (edit or offer.command):

@@ -4,20 +4,22 @@ import time
 
 from tfkeys.lsp.changes import Changes
 from tfkeys.lsp.hints import Hints
-from tfkeys.lsp.polling import Poller
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.worker import Worker
 
 _SECONDS_OF_REST = 0.75
 # Longer than the gap between two keystrokes.
 _SECONDS_BEFORE_COMPARING = 0.25
+# Some editors report no changes on the disk, and others leave folders out. So the server looks for itself, this often
+# and for at most this share of the time.
+_SECONDS_BETWEEN_LOOKS, _SHARE_FOR_LOOKING = 1.0, 0.02
 
 
 class Background:
     def __init__(self, session: Session, worker: Worker) -> None:
         self._session = session
         self._worker = worker
-        self._poller = Poller()
+        self._look_due_at = 0.0
         self._changed_at = 0.0
         self.hints = Hints(session)
         self._changes = Changes(session)
@@ -39,14 +41,14 @@ class Background:
             return 0
         if rested < _SECONDS_OF_REST:
             return _SECONDS_OF_REST - rested
-        if not self._poller.seconds_left:
+        if (started := time.monotonic()) >= self._look_due_at:
             self._changes.look_for_commits()
-            paths, layout = self._poller.look(self._session.analysis)
-            if paths or layout:
-                self._session.changed_on_disk(paths, layout)
+            has_changed = self._session.look_at_disk()
+            self._look_due_at = started + max(_SECONDS_BETWEEN_LOOKS, (time.monotonic() - started) / _SHARE_FOR_LOOKING)
+            if has_changed:
                 return 0
         self._worker.yields_to_requests = False
         try:
-            return 0 if self.hints.step() else self._poller.seconds_left
+            return 0 if self.hints.step() else max(self._look_due_at - time.monotonic(), 0.0)
         finally:
             self._worker.yields_to_requests = True

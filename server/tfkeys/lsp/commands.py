@@ -1,5 +1,8 @@
 """What a quick fix can do besides an edit. To add one, write a `Command` and list it in `registry.py`."""
 
+import asyncio
+import threading
+import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -42,6 +45,24 @@ class Context(NamedTuple):
         """Change the model. The editor then asks for its quick fixes again."""
         self.worker.change(object(), partial(apply, self.session))
         self.worker.change("refresh", self.session.refresh_actions)
+
+    async def run_with_progress(self, title: str, work: Callable[[threading.Event], T]) -> T:
+        """Do slow work on a thread of its own. The user sees its progress, and sets the event by cancelling it."""
+        cancelled, token, progress = threading.Event(), f"tfkeys/{uuid.uuid4()}", self.server.work_done_progress
+        window = self.server.client_capabilities.window
+        if is_shown := bool(window and window.work_done_progress):
+            await progress.create_async(token)
+            progress.begin(token, types.WorkDoneProgressBegin(title, cancellable=True))
+            progress.tokens[token].add_done_callback(lambda _: cancelled.set())
+        else:
+            self.say(title)
+        try:
+            return await asyncio.to_thread(work, cancelled)
+        finally:
+            # The request itself may have been cancelled, and the program must not outlive it.
+            cancelled.set()
+            if is_shown:
+                progress.end(token, types.WorkDoneProgressEnd())
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, f"tfkeys: {message}"))

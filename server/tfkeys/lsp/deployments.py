@@ -1,66 +1,69 @@
-"""The two ways on when a fix is withheld for want of a state: pull it, or say that there is none."""
+"""The two ways on when a fix is withheld for want of a state: pull the state, or take it that there is none.
 
-import asyncio
-from collections.abc import Callable, Iterator, Sequence
+Each answer serves the one action that it was given for. An editor stays open across applies, after which neither holds.
+"""
 
-from tfkeys.features.data import Finding, Fix, InputError, StateOptions, Who, combined, counted
-from tfkeys.features.states import Unsettled, pull_states, unsettled_deployments
+import threading
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from tfkeys.features.analysis import Analysis
+from tfkeys.features.converting import count_to_for_each
+from tfkeys.features.data import Finding, Fix, InputError, Pulled
+from tfkeys.features.fixing import fixes_for
+from tfkeys.features.states import RootToPull, as_if_not_deployed, pull_states, roots_to_pull
 from tfkeys.lsp.commands import Command, Context, Offer
+from tfkeys.lsp.edits import apply_texts
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.squiggles import marked_places
 
-# An editor stays open across applies, after which neither answer holds.
-_MINUTES_REMEMBERED = 10
-_NAMES_SHOWN = 3
+IF_NOT_DEPLOYED = "(only if nothing is deployed yet)"
 
 
-async def _pull(context: Context, root: str, path: str) -> None:
-    def unsettled(session: Session) -> list[Unsettled]:
-        findings = combined([session.report(root)]) if root in session.analysis.roots else []
-        return unsettled_deployments(
-            session.analysis, [it for it in findings if path in (at.path for at in marked_places(it))], path
+def ways_on(session: Session, finding: Finding, waiting: Fix) -> Iterator[Offer]:
+    """The quick fixes that take the place of one that waits for a state. The one that can do no harm comes first."""
+    if roots_to_pull(session.analysis, [finding]):
+        arguments = [finding.blame.path, finding.blame.line, waiting.action, finding.code]
+        yield Offer("Pull the state, and use static keys with moved blocks", PULL_STATE, arguments)
+    if fix := _same_fix(waiting.action, fixes_for(as_if_not_deployed(session.analysis), finding)):
+        yield Offer(f"Use static keys {IF_NOT_DEPLOYED}", texts=fix.texts)
+
+
+def _same_fix(action: str, fixes: Sequence[Fix]) -> Fix | None:
+    return next((fix for fix in fixes if fix.texts and fix.action == action), None)
+
+
+async def _pull_and_fix(context: Context, path: str, line: int, action: str, code: str = "") -> None:
+    """Pull the states, and make the fix of the finding on a line or, without a rule's code, the conversion there."""
+
+    def findings_in(session: Session) -> list[Finding]:
+        return session.findings_in(
+            path, lambda it: it.code == code and (path, line) in (at[:2] for at in marked_places(it))
         )
 
-    pulled = await asyncio.to_thread(pull_states, await context.ask(unsettled))
-    _remember(context, lambda options: options._replace(pulled={**options.pulled, **pulled}))
-    if failures := [it.failure for it in pulled.values() if it.failure]:
-        raise InputError(failures[0])
-    context.say(f"pulled the state of {counted(len(pulled), 'root')}; open the quick fixes again")
+    def fixes_in(session: Session, analysis: Analysis) -> list[Fix]:
+        if code:
+            return [fix for finding in findings_in(session)[:1] for fix in fixes_for(analysis, finding)]
+        return list(filter(None, [count_to_for_each(analysis, path, range(line - 1, line))]))
+
+    def fix_with(pulled: tuple[Pulled, ...], session: Session) -> Fix:
+        session.look_at_disk()
+        fixes = fixes_in(session, session.analysis.with_states(session.settings.options.states._replace(pulled=pulled)))
+        if fix := _same_fix(action, fixes):
+            return fix
+        reason = next((fix.reason for fix in fixes if fix.reason), "the code has changed since the fix was offered")
+        raise InputError(f"the state was pulled, but nothing was changed, because {reason}")
+
+    roots = await context.ask(lambda session: roots_to_pull(session.analysis, findings_in(session), path))
+    pulled = await context.run_with_progress("Pulling the state", partial(_pull, roots))
+    for failure in filter(None, (root.failure for root in pulled)):
+        raise InputError(failure)
+    fix = await apply_texts(context, partial(fix_with, pulled))
+    context.say(fix.title)
 
 
-async def _assume_not_deployed(context: Context, *names: str) -> None:
-    _remember(context, lambda options: options._replace(not_deployed=(*options.not_deployed, *map(Who, names))))
-    context.say(f"taken as not deployed for {_MINUTES_REMEMBERED} minutes; open the quick fixes again")
+def _pull(roots: Sequence[RootToPull], cancelled: threading.Event) -> tuple[Pulled, ...]:
+    return tuple(pull_states(roots, cancelled))
 
 
-def _remember(context: Context, changed: Callable[[StateOptions], StateOptions]) -> None:
-    def take_in(session: Session) -> None:
-        options = session.analysis.recipe.options
-        session.reopen(options._replace(state_options=changed(options.state_options)))
-
-    def forget(session: Session) -> None:
-        if session.analysis.recipe.options != session.settings.options:
-            session.reopen(session.settings.options)
-
-    context.change(take_in)
-    asyncio.get_running_loop().call_later(60 * _MINUTES_REMEMBERED, context.change, forget)
-
-
-PULL_STATE = Command("tfkeys.pullState", _pull, program="terraform state pull")
-NOT_DEPLOYED = Command("tfkeys.notDeployed", _assume_not_deployed)
-
-
-def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
-    if any(fix.reason for fix in fixes):
-        yield from ways_on(unsettled_deployments(session.analysis, [finding]), finding.root, finding.blame.path)
-
-
-def ways_on(unsettled: Sequence[Unsettled], root: str, path: str) -> Iterator[Offer]:
-    if any(it.can_be_pulled for it in unsettled):
-        yield Offer("Pull the state, so that a fix can keep deployed instances", PULL_STATE, [root, path])
-    if unsettled:
-        names = ", ".join(it.label for it in unsettled[:_NAMES_SHOWN])
-        more = f" and {len(unsettled) - _NAMES_SHOWN} more" if unsettled[_NAMES_SHOWN:] else ""
-        yield Offer(
-            f"Not deployed yet ({names}{more}): allow new addresses", NOT_DEPLOYED, [it.who for it in unsettled]
-        )
+PULL_STATE = Command("tfkeys.pullState", _pull_and_fix, program="terraform state pull")

@@ -1,19 +1,19 @@
 """Files' new texts as one undoable edit, which an editor refuses if a document has moved on since."""
 
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import Any
 
 from lsprotocol import converters, types
 
-from tfkeys.features.data import Lines, split_lines
+from tfkeys.features.data import Fix, InputError, Lines, split_lines
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Session
 
+NEEDS_A_NEW_FILE = "The fix needs a new file, which this editor cannot make; run `tfkeys fix`"
 # JSON cannot carry a byte that is not UTF-8. An editor that opens such a file as Latin-1 saves this as the same byte.
 _STRAY_BYTES_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
@@ -24,7 +24,7 @@ def workspace_edit(
     """None if it needs a new file, and the editor cannot make one."""
     texts = offer.texts
     edits = {path: list(_changed_lines(session.analysis.lines(path), text, positions)) for path, text in texts.items()}
-    new = [path for path in texts if path not in session.versions and not os.path.lexists(path)]
+    new = [path for path in texts if path not in session.versions and not session.analysis.exists(path)]
     abilities = client.workspace.workspace_edit if client.workspace else None
     if not (abilities and abilities.document_changes):
         return None if new else types.WorkspaceEdit({positions.uri(path): changes for path, changes in edits.items()})
@@ -65,6 +65,21 @@ def as_command(title: str, edit: types.WorkspaceEdit) -> types.Command:
 async def _apply(context: Context, edit: Any) -> None:
     structured = converters.get_converter().structure(edit, types.WorkspaceEdit)
     await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(structured))
+
+
+async def apply_texts(context: Context, make_fix: Callable[[Session], Fix]) -> Fix:
+    """Work out a fix on the worker's thread, and have the editor make its edits. Raises InputError."""
+
+    def fix_and_edit(session: Session) -> tuple[Fix, types.WorkspaceEdit | None]:
+        fix, client = make_fix(session), context.server.client_capabilities
+        return fix, workspace_edit(Offer(fix.title, texts=fix.texts), session, context.editor.positions, client)
+
+    fix, edit = await context.ask(fix_and_edit)
+    if edit is None:
+        raise InputError(NEEDS_A_NEW_FILE)
+    if not (await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, fix.title))).applied:
+        raise InputError("the editor did not make the edit; open the quick fixes again")
+    return fix
 
 
 APPLY_EDIT = Command("tfkeys.applyEdit", _apply)

@@ -18,18 +18,17 @@ async def _get(context: Context) -> None:
         return
     async with _running:
         recipe, buffers = await context.ask(lambda session: (session.analysis.recipe, dict(session.analysis.buffers)))
-        context.say("fetching the missing modules")
-        results = await asyncio.to_thread(lambda: list(get_missing(recipe, buffers=buffers)))
-    context.change(_start_afresh)
-    if failed := [it for it in results if it.failure]:
+        try:
+            results = await context.run_with_progress(
+                "Fetching the missing modules", lambda cancelled: list(get_missing(recipe, cancelled, buffers=buffers))
+            )
+        finally:
+            # The provider schemas in the cache are read only once, so everything is analysed again.
+            context.change(Session.reopen)
+    if failed := [result for result in results if result.failure]:
         others = f" (and {len(failed) - 1} more, which `tfkeys get` lists)" if failed[1:] else ""
         raise InputError(f"cannot fetch {failed[0].subject}{others}: {failed[0].failure}")
     context.say(f"{len(results)} fetched")
-
-
-def _start_afresh(session: Session) -> None:
-    """No editor watches the cache."""
-    session.reopen(session.analysis.recipe.options)
 
 
 GET = Command("tfkeys.get", _get, program="terraform get")

@@ -13,7 +13,6 @@ class Hints:
         self._found: dict[str, list[FragileInput]] = {}
         self._wanted: list[str] | None = None
         self._job: Generator[None, None, list[FragileInput]] | None = None
-        self._revision = 0
 
     def notes(self, folder: str, name: str) -> Sequence[str]:
         return [it.summary for it in self._found.get(folder, ()) if it.variable == name]
@@ -38,8 +37,7 @@ class Hints:
         folder = self._wanted[0]
         # Taken out while it runs, since an interruption ends a generator for good.
         job, self._job = self._job, None
-        if job is None or self._revision != analysis.revision:
-            job, self._revision = fragile_inputs(analysis, folder), analysis.revision
+        job = job or fragile_inputs(analysis, folder)
         self._wanted.pop(0)
         try:
             next(job)

@@ -11,14 +11,12 @@ COMMANDS: Sequence[Command] = [
     edits.APPLY_EDIT,
     getting.GET,
     deployments.PULL_STATE,
-    deployments.NOT_DEPLOYED,
 ]
 
 # Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
 OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
     correcting.offers,
     getting.offers,
-    deployments.offers,
     authoring.offers,
     changes.offers,
     advice.offers,

@@ -171,8 +171,10 @@ def did_change_folders(parameters: types.DidChangeWorkspaceFoldersParams) -> Non
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def did_change_files(parameters: types.DidChangeWatchedFilesParams) -> None:
     paths = [path for change in parameters.changes if (path := server.positions.path(change.uri))]
-    layout = any(it.type != types.FileChangeType.Changed for it in parameters.changes)
-    server.worker.change(object(), partial(server.session.changed_on_disk, paths, layout))
+    server.worker.change(object(), partial(server.session.look_at_disk, paths))
+    # An editor reports a folder that comes or goes as one change, whatever was in it.
+    if any(change.type != types.FileChangeType.Changed for change in parameters.changes):
+        server.worker.change("look", server.session.look_at_disk)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -191,7 +193,7 @@ def did_change(parameters: types.DidChangeTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def did_save(parameters: types.DidSaveTextDocumentParams) -> None:
     if path := server.positions.path(parameters.text_document.uri):
-        server.worker.change(("saved", path), partial(server.session.changed_on_disk, [path], False))
+        server.worker.change(("saved", path), partial(server.session.look_at_disk, [path]))
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)

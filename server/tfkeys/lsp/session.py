@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import chain, filterfalse
 from typing import NamedTuple, Protocol
@@ -20,7 +21,6 @@ from tfkeys.features.data import (
 )
 from tfkeys.features.obstacles import Obstacle, of_failed_roots, of_idle_settings
 from tfkeys.lsp.obstacles import as_findings
-from tfkeys.lsp.polling import LAYOUT_FILES
 from tfkeys.lsp.settings import EditorSettings
 from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
 
@@ -70,6 +70,7 @@ class Session:
         self._marked: dict[str, set[str]] = {}
         self._idle_settings: list[Obstacle] = []
         self._urgent: list[str] | None = None
+        self._unreported: deque[str] = deque()
         self._update_due_at = self._tidy_due_at = 0.0
         self._needs_update = False
         self._refreshes = 0
@@ -82,73 +83,67 @@ class Session:
         self._folders, self.settings = list(folders), settings
         self.refresh_actions()
         if not (is_same_model and folders):
-            self.reopen(settings.options)
+            self.reopen()
 
-    def reopen(self, options: Options) -> None:
-        """Analyse everything afresh, with these options."""
+    def reopen(self) -> None:
+        """Analyse everything afresh."""
         buffers = self.analysis.buffers
-        self.analysis = Analysis(Recipe(self._folders, options), self._heartbeat)
+        recipe = Recipe(self._folders, self.settings.options, lone_folders=self._lone_folders())
+        self.analysis = Analysis(recipe, self._heartbeat)
         for path, text in buffers.items():
-            self._set_buffer(path, text)
+            self.analysis.set_buffer(path, text)
         self._touched(None)
 
+    def _lone_folders(self) -> list[str]:
+        """The modules of the open Terraform files that lie outside the workspace."""
+        code = [path for path in self.versions if is_config_file(os.path.basename(path))]
+        outside = [path for path in code if not any(is_within(path, top) for top in self._folders)]
+        return sorted({os.path.dirname(path) for path in outside if not self.analysis.is_downloaded(path)})
+
     def set_document(self, path: str, text: str, version: int) -> None:
-        self.versions.pop(path, None)
+        is_new = self.versions.pop(path, None) is None
         self.versions[path] = version
-        self._set_buffer(path, text)
+        self.analysis.set_buffer(path, text)
         self._on_disk.pop(path, None)
         if os.path.lexists(path):
             self._on_disk[path] = text
         self._touched(path)
-
-    def _set_buffer(self, path: str, text: str) -> None:
-        analysis, folder = self.analysis, os.path.dirname(path)
-        is_own = is_config_file(os.path.basename(path)) and not analysis.is_downloaded(path)
-        if is_own and not analysis.is_discovered(folder):
-            if self._is_outside(folder):
-                analysis.add_lone_folder(folder)
-            elif path not in analysis.buffers:
-                analysis.discover()
-        if analysis.buffers.get(path) != text:
-            analysis.set_buffer(path, text)
-
-    def _is_outside(self, folder: str) -> bool:
-        return not any(is_within(folder, top) for top in self._folders)
+        if is_new:
+            self._follow_lone_folders()
 
     def close_document(self, path: str) -> None:
         self.versions.pop(path, None)
         self._on_disk.pop(path, None)
+        self.analysis.look_at_disk([path])
         self.analysis.set_buffer(path, None)
-        folder = os.path.dirname(path)
-        if self._is_outside(folder) and folder not in map(os.path.dirname, self.versions):
-            self.analysis.remove_lone_folder(folder)
         self._touched(path)
+        self._follow_lone_folders()
 
-    def changed_on_disk(self, paths: Sequence[str], layout: bool) -> None:
-        self._needs_update = True
+    def _follow_lone_folders(self) -> None:
+        if self._lone_folders() != list(self.analysis.recipe.lone_folders):
+            self.reopen()
+
+    def look_at_disk(self, paths: Sequence[str] | None = None) -> bool:
+        """Take in the changes to these files, or to any that were read. False if there were none."""
+        changed = [*self.analysis.look_at_disk(paths), *self._follow_moved_documents()]
+        if not (changed or paths):
+            return False
         self.disk_changes += 1
-        self._follow_moved_documents()
-        for path in paths:
-            self.analysis.file_changed(path)
-            self._touched(path)
-        # Such a file may be a state, which changes the fixes and not the findings.
-        if any(path not in self.versions and not is_config_file(os.path.basename(path)) for path in paths):
-            self.refresh_actions()
-        if layout or any(os.path.basename(path) in LAYOUT_FILES for path in paths):
-            revision = self.analysis.revision
-            self.analysis.layout_changed()
-            self._urgent = None
-            if self.analysis.revision != revision:
-                self._touched(None)
+        for path in dict.fromkeys([*changed, *(paths or ())]):
+            self._touched(os.path.join(path, "") if os.path.isdir(path) else path)
+            # It may be a state or hold a new one, which changes the fixes and not the findings.
+            if path not in self.versions and not is_config_file(os.path.basename(path)):
+                self.refresh_actions()
+        return True
 
-    def _follow_moved_documents(self) -> None:
+    def _follow_moved_documents(self) -> list[str]:
         """An editor keeps a file open after `mv`, but Terraform no longer reads it. Typing in it brings it back."""
         buffers = self.analysis.buffers
         self._on_disk |= {path: text for path, text in buffers.items() if os.path.lexists(path)}
-        for path, text in self._on_disk.items():
-            if (exists := os.path.lexists(path)) != (path in buffers):
-                self.analysis.set_buffer(path, text if exists else None)
-                self._touched(path)
+        moved = [path for path in self._on_disk if os.path.lexists(path) != (path in buffers)]
+        for path in moved:
+            self.analysis.set_buffer(path, None if path in buffers else self._on_disk[path])
+        return moved
 
     def refresh_actions(self) -> None:
         """An editor asks for the quick fixes again only when it is sent diagnostics."""
@@ -176,8 +171,9 @@ class Session:
         analysis = self.analysis
         if self._urgent is None:
             self._urgent = self._roots_of_open_files()
+            self._unreported = deque(analysis.roots)
             analysis.keep_warm(self._urgent)
-        stale = filterfalse(analysis.reports.__contains__, chain(self._urgent, analysis.roots))
+        stale = filterfalse(analysis.fresh_report, chain(self._urgent, self._waiting()))
         root = next(stale, None)
         if not (root or self._needs_update):
             return False
@@ -192,6 +188,12 @@ class Session:
             self._tidy_due_at = time.monotonic() + _SECONDS_BETWEEN_UPDATES
         return True
 
+    def _waiting(self) -> deque[str]:
+        """The roots from the first that has no report, so that a large workspace is not searched from its start."""
+        while self._unreported and self.analysis.fresh_report(self._unreported[0]):
+            self._unreported.popleft()
+        return self._unreported
+
     def report(self, root: str) -> Report:
         report = self.analysis.report(root)
         self.log_faults()
@@ -204,8 +206,8 @@ class Session:
     def findings_in(self, path: str, wanted: Callable[[Finding], bool]) -> list[Finding]:
         """From the roots that are up to date. While none has any, those that marked the file before are analysed."""
         roots = self.analysis.roots_using(path)
-        reports = [self.report(root) for root in roots if root == roots[0] or root in self.analysis.reports]
-        stale = [root for root in roots if root not in self.analysis.reports and path in self._marked.get(root, ())]
+        reports = [self.report(root) for root in roots if root == roots[0] or self.analysis.fresh_report(root)]
+        stale = [root for root in roots if not self.analysis.fresh_report(root) and path in self._marked.get(root, ())]
         reports += self._hint_reports()
         while not (found := list(filter(wanted, combined(reports)))) and stale:
             reports = [self.report(stale.pop(0))]
@@ -225,8 +227,8 @@ class Session:
 
     def _update(self) -> None:
         analysis, started = self.analysis, time.monotonic()
-        reports = [analysis.reports[root] for root in analysis.roots if root in analysis.reports]
-        stale = {root for root in analysis.roots if root not in analysis.reports}
+        reports = list(filter(None, map(analysis.fresh_report, analysis.roots)))
+        stale = set(analysis.roots) - {report.root for report in reports}
         if not stale:
             self._idle_settings = list(of_idle_settings(analysis, reports, self.settings.files))
         obstacles = [*self.settings.problems, *self._idle_settings, *of_failed_roots(analysis, reports)]
@@ -255,9 +257,9 @@ class Session:
 
     def _hint_reports(self) -> list[Report]:
         """Hints go in as findings of their root, so that levels and ignore comments apply to them too."""
-        reports = self.analysis.reports
-        hints = (hint for hint in chain(*self.hints.values(), *self.recreations.values()) if hint.root in reports)
-        return [reports[hint.root]._replace(findings=(hint,), ignores=()) for hint in hints]
+        hints = chain(*self.hints.values(), *self.recreations.values())
+        with_reports = ((hint, self.analysis.fresh_report(hint.root)) for hint in hints)
+        return [report._replace(findings=(hint,), ignores=()) for hint, report in with_reports if report]
 
     def _unsettled(self, reports: Sequence[Report], stale: set[str]) -> set[str]:
         self._marked = {root: paths for root, paths in self._marked.items() if root in stale}

@@ -44,12 +44,11 @@ def parse_editor_settings(given: Any, folders: Sequence[str]) -> EditorSettings:
     options = Options(
         engine=_engine(section),
         inputs=(*var_files, *(Assignment(*entry) for entry in section.get("variables", dict).items())),
-        states=tuple(states),
         provider_schemas=tuple(map(os.path.abspath, schemas)),
         rules=_rules(section),
         environments=tuple(section.get("environments", list)),
         process_environment=terraform_environment(),
-        state_options=_state_options(section, folders),
+        states=_state_options(section, folders, states),
     )
     settings = EditorSettings(
         options,
@@ -94,9 +93,9 @@ def _engine(section: _Section) -> Any:
         return None
 
 
-def _state_options(section: _Section, folders: Sequence[str]) -> StateOptions:
+def _state_options(section: _Section, folders: Sequence[str], unnamed: Sequence[str]) -> StateOptions:
     base = folders[0] if folders else ""
-    named = []
+    named = [(Who(), path) for path in unnamed]
     for who, path in section.get("states", dict).items():
         if who and path and isinstance(path, str):
             named.append((Who(who, base), os.path.abspath(os.path.join(base, _expanded(path, folders)))))

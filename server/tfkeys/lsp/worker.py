@@ -43,7 +43,7 @@ class Worker:
         self._on_error = on_error
         self._before_answering = before_answering
         self._wake = threading.Condition()
-        self._changes: dict[Hashable, Callable[[], None]] = {}
+        self._changes: dict[Hashable, Callable[[], object]] = {}
         self._requests: deque[_Request] = deque()
         self._answering: _Request | None = None
         self._is_applying = False
@@ -63,7 +63,7 @@ class Worker:
             self._stopped = True
             self._wake.notify()
 
-    def change(self, key: Hashable, apply: Callable[[], None]) -> None:
+    def change(self, key: Hashable, apply: Callable[[], object]) -> None:
         """A change replaces one with the same key that is still waiting."""
         with self._wake:
             self._changes.pop(key, None)

@@ -59,15 +59,6 @@ class Catalog:
         block = self._block(request)
         return None if block is None else block.type
 
-    def has_object_with(self, names: Collection[str]) -> bool:
-        """Whether these are the attributes of a provider's type that was asked about, or of an object inside one."""
-        pending = [block.type for block in self._blocks.values() if block and block not in BUILT_IN.values()]
-        for type_ in pending:
-            if type_.names and set(type_.names) == set(names):
-                return True
-            pending += type_.parts
-        return False
-
     def _block(self, request: Request) -> Block | None:
         provider, type_key = request.provider, (request.mode, request.type_name)
         key = (provider.namespace, provider.name, provider.version, *type_key)

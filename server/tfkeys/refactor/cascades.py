@@ -62,7 +62,7 @@ def _is_ours(proposal: Proposal, project: Project) -> bool:
 
 
 def _failing_sites(plan: PlanContext, trial: Project, but: Container[InstanceAddress]) -> list[Site]:
-    edited = Plan(plan.setup._replace(sources=trial.snapshot.modules), plan.inputs, plan.world, plan.workspace)
+    edited = Plan(plan.setup._replace(sources=trial.snapshot.sources), plan.inputs, plan.world, plan.workspace)
     reached = [
         it for it in vertices_at(edited, reach_of(plan, edited).everything) if it[0].address_of(it[1]) not in but
     ]

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding
+from tfkeys.checks.reports import report_of
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.rules.descriptions import failing_node, nearest_name
 from tfkeys.rules.rule import ERROR
 from tfkeys.syntax import nodes
@@ -14,7 +16,6 @@ from tfkeys.syntax.lines import newline_of
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
-from tfkeys.workspace.snapshot import Snapshot
 
 
 class Correction(NamedTuple):
@@ -26,15 +27,15 @@ class Correction(NamedTuple):
 
 def correction_of(finding: Finding, snapshot: Snapshot) -> Correction | None:
     """None unless the finding then goes away, and its line gets no other error."""
-    path, documents = finding.site.path, snapshot.documents
-    error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment), documents)
+    path, documents = finding.site.path, snapshot.files
+    error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment))
     if not error or error.site or documents.is_downloaded(path) or not path.endswith((".tf", ".tofu")):
         return None
     text = documents.lines(path).text
     correction = _declared_sensitive(error, text) if error.kind is ErrorKind.SENSITIVE_OUTPUT else _respelt(error, text)
     if correction is None:
         return None
-    after = snapshot.edited({path: correction.text}).report(finding.root).findings
+    after = report_of(snapshot.edited({path: correction.text}), finding.root).findings
     # Another environment may have the key that this one lacks.
     still_fails = any(
         it.site[:2] == finding.site[:2] and it.severity == ERROR and it.code == finding.code for it in after

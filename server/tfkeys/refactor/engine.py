@@ -6,7 +6,8 @@ from itertools import islice
 
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding
-from tfkeys.paths import real_path
+from tfkeys.faults import noting_faults
+from tfkeys.paths import real_path, shown
 from tfkeys.refactor.calls.ways_around import ways_around
 from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, Edit, Fix, Proposal, Withheld, withheld
 from tfkeys.refactor.project import Project
@@ -15,14 +16,12 @@ from tfkeys.refactor.rewrites import REWRITES, Rewrite
 from tfkeys.rules import RULE_FOR
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.disk import shown
-from tfkeys.workspace.faults import noting_faults
 
 
 def fixes_for(finding: Finding, project: Project, safe_only: bool = False) -> Iterator[Fix]:
     """Those that can be applied, the best first; then the display-only ones, with advice if there was no other."""
     snapshot = project.snapshot
-    error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment), snapshot.documents)
+    error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment))
     if not error:
         return
     consequence = f"a fix for {shown(finding.blame.path)}:{finding.blame.line} was not worked out"

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from tfkeys.checks.combining import combined
 from tfkeys.checks.model import Finding
+from tfkeys.checks.reports import report_of
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.files.writing import Change
 from tfkeys.refactor.engine import fixes_for
 from tfkeys.refactor.model import Fix
 from tfkeys.refactor.notes import with_notes
 from tfkeys.refactor.project import Project
-from tfkeys.workspace.analysis import combined
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.writing import Change
 
 
 class FixRun(NamedTuple):
@@ -34,11 +35,11 @@ def fix_all(
         before, withheld = len(made), []
         for root in roots:
             tried: dict[object, tuple[Finding, Fix] | None] = {}
-            while found := _next_fix(snapshot, wanted(combined([snapshot.report(root)])), unsafe, tried):
+            while found := _next_fix(snapshot, wanted(combined([report_of(snapshot, root)])), unsafe, tried):
                 made.append(found)
                 for path, text in found[1].texts.items():
                     # The text that the fix was made from. To read the disk again would hide a save.
-                    file = snapshot.documents.parsed(path)
+                    file = snapshot.files.parsed(path)
                     changes[path] = Change(changes[path].before if path in changes else file and file.text, text)
                 snapshot = snapshot.edited(found[1].texts)
                 snapshot.tidy()

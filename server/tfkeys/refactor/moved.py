@@ -8,12 +8,11 @@ from tfkeys.compare.pairing import Pairs
 from tfkeys.config.addresses import AddressKind, Key
 from tfkeys.config.module import is_override_file
 from tfkeys.evaluation.plan import Plan
+from tfkeys.paths import shown
 from tfkeys.refactor.editing import with_ending
 from tfkeys.refactor.project import Project
 from tfkeys.refactor.proof import Refusal
 from tfkeys.values.terms import readable
-from tfkeys.workspace.disk import shown
-from tfkeys.workspace.states import ledger_of
 
 _MAX_TEMPLATES = 6
 
@@ -63,7 +62,7 @@ def _home_of_moves(plan: Plan, texts: Mapping[str, str], project: Project) -> st
         path
         for path in definitions.files
         if not (path.endswith(".json") or is_override_file(path) or project.why_read_only(path))
-        and len(ledger_of(project.snapshot).repository.with_links([path])) == 1
+        and len(project.snapshot.origin.repository.with_links([path])) == 1
     ]
     if not files:
         raise Refusal(f"{shown(plan.setup.folder)} has no file of its own for the moved blocks: add an empty moved.tf")

@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from tfkeys.deployments.reach import reached_by
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.scopes import Module
+from tfkeys.files.disk import InputError
 from tfkeys.values.errors import LimitError
-from tfkeys.workspace.disk import InputError
-from tfkeys.workspace.reach import reached_by
-from tfkeys.workspace.snapshot import Snapshot
 
 _LEADING_COMMENTS = re.compile(r"(?:\s*(?:(?:#|//)[^\n]*|/\*.*?\*/))*", re.DOTALL)
 _SAYS_GENERATED = re.compile(
@@ -36,17 +36,17 @@ class Project:
         return self._last_edited[1]
 
     def text(self, path: str) -> str:
-        return self.snapshot.documents.lines(path).text
+        return self.snapshot.files.lines(path).text
 
     def why_read_only(self, path: str) -> str | None:
         """Where a file is, if tfkeys may not edit it there."""
-        documents = self.snapshot.documents
+        documents = self.snapshot.files
         if documents.is_downloaded(path) or documents.is_downloaded(os.path.realpath(path)):
             return "in the downloaded module itself"
         header = _LEADING_COMMENTS.match(self.text(path))
         if header and _SAYS_GENERATED.search(header[0]):
             return "in a generated file"
-        if os.path.dirname(path) not in self.snapshot.discovery.folders:
+        if os.path.dirname(path) not in self.snapshot.asked.folders:
             return "in a module outside the folders being checked"
         return "in a file that is linked from elsewhere" if os.path.islink(path) else None
 

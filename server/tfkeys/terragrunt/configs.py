@@ -42,6 +42,11 @@ class Reading:
         self.files = files
         self._configs: dict[str, Config | None] = {}
 
+    @property
+    def paths(self) -> list[str]:
+        """The files that have been read in their own right."""
+        return [config.file.path for config in self._configs.values() if config]
+
     def config(self, path: str) -> Config | None:
         """A file in its own right, rather than included in another. Raises OutOfReach."""
         if path not in self._configs:

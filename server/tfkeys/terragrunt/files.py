@@ -3,7 +3,7 @@
 import os
 from typing import Protocol
 
-from tfkeys.functions.context import Files
+from tfkeys.functions.context import FileAccess
 from tfkeys.syntax.outline import SourceFile
 
 UNIT_FILES = ("terragrunt.hcl", "terragrunt.hcl.json")
@@ -24,7 +24,7 @@ class UnitFiles(Protocol):
     def repository(self, folder: str) -> str | None:
         """The top of the git repository that holds the folder."""
 
-    def seen_from(self, folder: str) -> Files:
+    def seen_from(self, folder: str) -> FileAccess:
         """What `file()` and `fileset()` see when relative paths start at the folder."""
 
 

@@ -27,6 +27,8 @@ class Unit(NamedTuple):
     generated: Mapping[str, Generated]
     included: tuple[str, ...]
     is_excluded: bool
+    # Every Terragrunt file that it reads, its own included.
+    files: tuple[str, ...]
 
     @property
     def folder(self) -> str:
@@ -43,7 +45,9 @@ def read_unit(path: str, files: UnitFiles) -> Unit | None:
         if config := Reading(os.path.dirname(path), files).config(path):
             included = tuple(it.config.file.path for it in config.includes if it.config)
             extra, generated = extra_arguments(config), generated_files(config)
-            return Unit(path, *_source(config), config.inputs, extra, generated, included, _is_excluded(config))
+            source, inputs, is_excluded = _source(config), config.inputs, _is_excluded(config)
+            read = (*config.reading.paths, *included)
+            return Unit(path, *source, inputs, extra, generated, included, is_excluded, read)
     return None
 
 
@@ -55,6 +59,10 @@ def _source(unit: Config) -> tuple[Source, Place]:
                 if not isinstance(source.data, str) or "\0" in source.data:
                     return Source(SourceKind.OPAQUE), place
                 return find_source(source.data, unit.folder, unit.reading.files), place
+    for config in unit.layers:
+        # The part that does not parse may give one.
+        if config.file.problems:
+            return Source(SourceKind.OPAQUE), Place(Anchor(unit.file.path, 0), 0, 0)
     for include in unit.includes:
         # The file that we could not read may give one.
         if include.config is None and include.strategy != "no_merge":

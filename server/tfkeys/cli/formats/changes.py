@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from tfkeys.cli.completeness import gaps_as_json, incomplete_headline
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.terminal import Line, inert, show
 from tfkeys.features.data import Deployment, Location, counted, shown
@@ -69,11 +70,19 @@ def _json(diff: Diff, written: Sequence[MovedBlock]) -> None:
         "roots": diff.roots,
         "roots_compared": diff.roots_compared,
         "unread": diff.unread,
+        "complete": not _headline(diff),
     }
-    print(dumps({"changes": changes, "notes": notes, "moved_blocks": blocks, "summary": summary}))
+    gaps = gaps_as_json(diff.gaps)
+    print(dumps({"changes": changes, "notes": notes, "moved_blocks": blocks, "not_analysed": gaps, "summary": summary}))
+
+
+def _headline(diff: Diff) -> str:
+    return incomplete_headline(diff.gaps, diff.failures)
 
 
 def _text(diff: Diff, written: Sequence[MovedBlock]) -> None:
+    if headline := _headline(diff):
+        show([[(headline, "bold yellow")], ()])
     for deployment in _with_news(diff):
         show([[(deployment_title(deployment.deployment), "bold")]])
         show([*([("  ", ""), *line] for line in _lines_of(deployment)), ()])
@@ -82,6 +91,8 @@ def _text(diff: Diff, written: Sequence[MovedBlock]) -> None:
 
 def _markdown(diff: Diff, written: Sequence[MovedBlock]) -> None:
     parts = ["### What this change does", _fenced([_totals(diff), *_remarks(diff, written)], "text")]
+    if headline := _headline(diff):
+        parts.insert(1, f"**{headline}**")
     room = _MAX_MARKDOWN_LINES
     for deployment in _with_news(diff):
         lines = ["".join(text for text, _ in line) for line in _lines_of(deployment)]
@@ -138,6 +149,8 @@ def _totals(diff: Diff) -> str:
         roots = f"{diff.roots_compared:,} of {roots}"
         if diff.is_against_revision and not diff.failures:
             roots = f"the {roots} that the change reaches"
+    if _headline(diff):
+        return f"{', '.join(parts) or 'Nothing found'} in the part that was compared against {diff.against}, in {roots}"
     return f"{', '.join(parts) or 'No changes'} against {diff.against}, in {roots}"
 
 

@@ -17,7 +17,9 @@ _MAX_SHOWN = 10
 def render(outcome: Outcome) -> None:
     levels = Counter(map(_level, outcome.findings))
     total = ", ".join(counted(levels[level], level) for level in ("error", "warning", "notice"))
-    # First, or it could be one of those that are left out.
+    # These come first, or they could be among those that are left out.
+    if outcome.headline:
+        print(f"::warning title=tfkeys::{outcome.headline}")
     if max(levels.values(), default=0) > _MAX_SHOWN:
         print(f"::notice title=tfkeys::{total} in all. GitHub marks ten of each level; the job summary has the rest.")
     _annotate(outcome)

@@ -13,6 +13,8 @@ _MAX_BYTES = 500_000
 
 def job_summary(outcome: Outcome, total: str) -> str:
     lines = [f"### tfkeys: {total}", ""]
+    if outcome.headline:
+        lines.append(f"**{outcome.headline}**\n")
     lines += [f"**Not checked:** {text(inert(failure))}\n" for failure in outcome.failures[:20]]
     if outcome.findings:
         lines += ["| Level | Place | Rule | Finding | Fix |", "|---|---|---|---|---|", *_rows(outcome)]

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from tfkeys.cli.check import Outcome
+from tfkeys.cli.completeness import gaps_as_json
 from tfkeys.features.data import Finding, Location, shown
 
 
@@ -40,7 +41,9 @@ def render(outcome: Outcome) -> None:
             for report in outcome.reports
             for it in report.skipped
         ],
+        "not_analysed": gaps_as_json(outcome.gaps),
         "summary": {
+            "complete": not outcome.headline,
             "sites": coverage.sites,
             "undecided": sum(coverage.undecided.values()),
             "undecided_by_cause": dict(coverage.undecided),

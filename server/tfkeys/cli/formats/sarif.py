@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from tfkeys import __version__
 from tfkeys.cli.check import Outcome
+from tfkeys.cli.completeness import gap_sentence
 from tfkeys.cli.formats.json import dumps
 from tfkeys.cli.formats.line_hashes import line_hashes
 from tfkeys.features.checking import fingerprint
@@ -25,6 +26,7 @@ def render(outcome: Outcome) -> None:
         for code, rule in RULES.items()
     ]
     notifications = [{"level": "error", "message": _message(failure)} for failure in outcome.failures]
+    notifications += [{"level": "warning", "message": _message(gap_sentence(gap))} for gap in outcome.gaps]
     files = {finding.blame.path: finding.blame for finding in outcome.findings if finding.blame.text}
     hashes = {path: line_hashes(text_around(location)) for path, location in files.items()}
     run = {

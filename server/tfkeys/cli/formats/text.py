@@ -20,6 +20,8 @@ _MAX_OTHER_SITES = 10
 
 
 def render(outcome: Outcome) -> None:
+    if outcome.headline:
+        show([[(outcome.headline, _STYLES["warning"])], ()])
     # A terminal shows the end of the output, and a log is read from its start.
     groups = by_cause(outcome.findings)
     groups.sort(
@@ -125,7 +127,8 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         found += f", {outcome.accepted:,} more in the baseline"
     engines = Counter(f"{report.engine} ({report.engine_reason})" for report in outcome.reports if report.engine)
     judged = ", ".join(f"{counted(roots, 'root')} as {engine}" for engine, roots in engines.most_common())
-    yield [(found, _STYLES["error"] if severities["error"] else "bold green"), (judged and f" in {judged}", "")]
+    style = _STYLES["error"] if severities["error"] else _STYLES["warning"] if outcome.headline else "bold green"
+    yield [(found, style), (judged and f" in {judged}", "")]
     if outcome.base:
         reached = f"{len(outcome.reports):,} of {counted(outcome.roots, 'root')}"
         yield [(f"Taking {outcome.base} as deployed. Analysed the {reached} that the change reaches.", "")]
@@ -142,3 +145,6 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         yield [(f"{counted(absent, 'optional workspace')} skipped, since the root has no entry for the name.", "dim")]
     if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
         yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]
+    if outcome.gaps:
+        subjects = some_of((finding.gap.subject for finding in outcome.gaps if finding.gap), outcome.verbose)
+        yield [(f"The check is incomplete. Not analysed: {subjects}.", _STYLES["warning"])]

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from tfkeys.functions.arguments import to_base64
-from tfkeys.functions.context import Files, OutOfReach
+from tfkeys.functions.context import FileAccess, OutOfReach
 from tfkeys.providers.request import Request
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.errors import EvalError, LimitError
@@ -18,7 +18,7 @@ def is_file_reader(definition: Attribute | Block) -> bool:
     return isinstance(definition, Block) and definition.type == "data" and definition.labels[0] in _READERS
 
 
-def file_read_by(files: Files, request: Request) -> bytes | None:
+def file_read_by(files: FileAccess, request: Request) -> bytes | None:
     """None if it reads no file, or one that is not at hand."""
     path = request.body.argument("filename") if request.type_name in _READERS else None
     if path is not None and isinstance(path.data, str):
@@ -27,7 +27,7 @@ def file_read_by(files: Files, request: Request) -> bytes | None:
     return None
 
 
-def attribute_of_file(files: Files, request: Request, name: str) -> Value | None:
+def attribute_of_file(files: FileAccess, request: Request, name: str) -> Value | None:
     if (data := file_read_by(files, request)) is None:
         return None
     import hashlib

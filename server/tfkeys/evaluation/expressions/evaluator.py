@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.evaluation.expressions import access, calls, conditionals, constructors, failed_branches, loops, operators
-from tfkeys.functions.context import Files
+from tfkeys.functions.context import FileAccess
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_template
 from tfkeys.syntax.nodes import Node
@@ -33,7 +33,7 @@ class Names(Protocol):
     def engine(self) -> Engine: ...
 
     @property
-    def files(self) -> Files: ...
+    def files(self) -> FileAccess: ...
 
     def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
         """The value that a reference names, and how many of its steps were part of the name."""
@@ -151,7 +151,7 @@ class Evaluator:
     # The rest is the Context of built-in functions.
 
     @property
-    def files(self) -> Files:
+    def files(self) -> FileAccess:
         return self.names.files
 
     def origin(self, kind: CauseKind, message: str) -> Cause:

@@ -45,7 +45,7 @@ def _fix(plan: Plan, name: str, project: Project) -> Fix:
         raise CannotFix("its code cannot be rewritten as it stands")
     if where := next(filter(None, map(project.why_read_only, texts)), None):
         raise CannotFix(f"it is used {where}")
-    after = plan.variant(setup=plan.setup._replace(sources=project.snapshot.edited(texts).modules))
+    after = plan.variant(setup=plan.setup._replace(sources=project.snapshot.edited(texts).sources))
     for others in settings:
         method.check(plan, after, old, new, others)
     return Fix(f"Add the input {new.name} beside {name}; no caller changes, and nothing moves", SAFE, texts)

@@ -20,7 +20,7 @@ def edited_plan(plan: PlanContext, edits: Sequence[Edit], project: Project) -> P
     if not texts:
         return None
     return Plan(
-        plan.setup._replace(sources=project.edited(texts).snapshot.modules), plan.inputs, plan.world, plan.workspace
+        plan.setup._replace(sources=project.edited(texts).snapshot.sources), plan.inputs, plan.world, plan.workspace
     )
 
 

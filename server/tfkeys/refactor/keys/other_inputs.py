@@ -29,7 +29,7 @@ def lists_as_maps(scope: Scope, part: ValuePart, keyed_by: Loop | None, project:
 
 
 def _values_of(folder: str, variable: str, project: Project) -> Iterator[Attribute]:
-    documents = project.snapshot.documents
+    documents = project.snapshot.files
     for inner in (folder, os.path.join(folder, "tests")):
         for name in sorted(documents.names(inner)):
             is_wanted = name.endswith(_TESTS) or (name.endswith(".tfvars") and inner == folder)

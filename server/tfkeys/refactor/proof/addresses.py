@@ -10,15 +10,15 @@ from tfkeys.compare.pairing import Pairs
 from tfkeys.config.addresses import STAND_IN, Address, AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
-from tfkeys.evaluation.moves import declarations_of
+from tfkeys.deployments.states.binding import call_around
+from tfkeys.deployments.states.ledger import Deployed
+from tfkeys.evaluation.moves import declarations_of, unavailable_calls
 from tfkeys.evaluation.plan import Plan
 from tfkeys.refactor.proof import Refusal, StateNeeded
 from tfkeys.refactor.proof.behaviour import Behaviour, compared, never_planned
 from tfkeys.refactor.proof.trial import Trial
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.terms import holds_placeholder
-from tfkeys.workspace.binding import call_around, unanalysed_calls
-from tfkeys.workspace.states import Deployed
 
 
 class Migration(NamedTuple):
@@ -76,7 +76,7 @@ def _require_accounted_for(
     # Where its instances cannot be listed and its keys stay, a block accounts for any.
     unlisted = {it.without_keys for it in given if _is_vague(it)} - rekeyed
     forgets = declarations_of(trial.old).forgets
-    gaps = unanalysed_calls(trial.old)
+    gaps = list(unavailable_calls(trial.old))
     for address in (it for it in state if it.block.kind is AddressKind.RESOURCE and not forgets(it)):
         call = call_around(address, gaps)
         if call in rekeyed:

@@ -5,6 +5,12 @@ from contextlib import contextmanager
 
 from tfkeys.checks.model import Finding
 from tfkeys.config.deployments import Deployment
+from tfkeys.deployments.names import who_is
+from tfkeys.deployments.reach import reached_by
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.states.ledger import deployed
+from tfkeys.files.disk import InputError
+from tfkeys.paths import shown
 from tfkeys.refactor.editing import applied
 from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, UNSAFE, Fix, Proposal, withheld
 from tfkeys.refactor.moved import with_moved_blocks, with_moved_template
@@ -19,11 +25,6 @@ from tfkeys.refactor.proof.trial import Trial
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import LimitError
 from tfkeys.wording import capitalised, counted
-from tfkeys.workspace.disk import InputError, shown
-from tfkeys.workspace.known_deployments import who_is
-from tfkeys.workspace.reach import reached_by
-from tfkeys.workspace.snapshot import Snapshot
-from tfkeys.workspace.states import deployed
 
 
 def verified(proposal: Proposal, finding: Finding, error: PlanError, project: Project) -> Fix | None:
@@ -33,7 +34,7 @@ def verified(proposal: Proposal, finding: Finding, error: PlanError, project: Pr
         return None
     proof = _Proof(proposal, project, texts)
     try:
-        with project.snapshot.modules.memo.budget():
+        with project.snapshot.memo.budget():
             if not (proof.parses and is_cured(proof.trial_of(finding.deployment), error)):
                 return None
             if read_only := next(filter(None, map(project.why_read_only, texts)), None):
@@ -67,7 +68,7 @@ class _Proof:
     @property
     def parses(self) -> bool:
         def faults(snapshot: Snapshot, path: str) -> int:
-            return len(file.problems) if (file := snapshot.documents.parsed(path)) else 0
+            return len(file.problems) if (file := snapshot.files.parsed(path)) else 0
 
         return all(faults(self._after, path) <= faults(self._before, path) for path in self._texts)
 
@@ -115,6 +116,8 @@ class _Proof:
         reshapes = any(migration.trial.redeclared for migration in migrations)
         for path in reached.tests if rekeys or reshapes else ():
             raise Refusal(f"tfkeys cannot tell whether the tests in {shown(path)} would still pass")
+        for why in reached.unseen_callers if rekeys or reshapes else ():
+            raise Refusal(f"{why}, and tfkeys cannot verify callers that it does not see")
         blocks = moved_blocks(migrations)
         texts = with_moved_blocks(self._texts, blocks, [migration.trial.new for migration in migrations], self._project)
         risks = [self._proposal.risk] if self._proposal.risk else []
@@ -126,13 +129,15 @@ class _Proof:
         if not risks and (reshapes or accepts_more):
             risks = ["changes a module's inputs" if reshapes else "accepts inputs that fail today"]
         title = f"{'; '.join(risks)}: {self._proposal.action}" if risks else self._proposal.action
-        return Fix(capitalised(title), UNSAFE if risks else SAFE, texts, moved_blocks=len(blocks))
+        return Fix(
+            capitalised(title), UNSAFE if risks else SAFE, texts, action=self._proposal.action, moved_blocks=len(blocks)
+        )
 
     @contextmanager
     def _checking(self, deployment: Deployment, own: Deployment | None) -> Iterator[Trial]:
         """Gives the work on a deployment its own budget, and names the deployment in a refusal."""
         try:
-            with self._before.modules.memo.budget():
+            with self._before.memo.budget():
                 yield self.trial_of(deployment)
         except StateNeeded:
             # It names the deployment itself.

@@ -1,0 +1,234 @@
+"""Everything that is found in one root, in all the deployments that are judged."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from tfkeys.checks.assumptions import Supplier, allowing_for_assumptions, has_assumed_inputs, rests_on_assumptions
+from tfkeys.checks.combining import merged
+from tfkeys.checks.coverage import merged_across_environments
+from tfkeys.checks.deployed import against_deployed, on_top_of
+from tfkeys.checks.findings import findings_of
+from tfkeys.checks.gaps import (
+    gaps_of_deployment,
+    gaps_of_earlier_code,
+    gaps_of_root,
+    past_the_budget,
+    problems_in,
+    tools_around,
+)
+from tfkeys.checks.ignores import ignores_in
+from tfkeys.checks.model import Coverage, Finding, Report, Skipped, locate
+from tfkeys.checks.refusals import refusals_in
+from tfkeys.checks.units import for_unit
+from tfkeys.checks.workspaces import missing_entry_for_workspace
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import is_config_file
+from tfkeys.deployments.base import base_of
+from tfkeys.deployments.memory import MAX_WARM_PLANS
+from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.states.ledger import given_states
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_state import PriorState
+from tfkeys.evaluation.memo import Interrupted, key_of, memoised_lasting
+from tfkeys.evaluation.plan import Plan
+from tfkeys.faults import internal_error
+from tfkeys.files.disk import InputError
+from tfkeys.paths import is_within, shown
+from tfkeys.rules import RULES
+from tfkeys.rules.rule import ERROR
+from tfkeys.values.errors import LimitError
+
+# About 60 MB. Below it, keeping one deployment's results for its fixes costs less than working them out again.
+_MAX_RESULTS_KEPT = 75_000
+
+
+class _Judged(NamedTuple):
+    """What is found in one deployment."""
+
+    findings: Sequence[Finding] = ()
+    coverage: Coverage = Coverage()
+    # The Terraform files of all its modules, and its var files.
+    paths: Sequence[str] = ()
+    failure: str = ""
+    # Set in place of the rest, if it is an optional environment that the root does not have.
+    skipped: Skipped | None = None
+
+
+def report_of(snapshot: Snapshot, root: str) -> Report:
+    """A trial snapshot gets its origin's report, if that read nothing which the trial changes."""
+    origin = snapshot.origin
+    report = fresh_report(origin, root) if snapshot.options.states == origin.options.states else None
+    if report and (snapshot is origin or snapshot.files.can_reuse(key_of(_report, origin, False, root))):
+        return report
+    return _report(snapshot, False, root)
+
+
+def fresh_report(snapshot: Snapshot, root: str) -> Report | None:
+    """The report if it is up to date, without doing any work."""
+    report: Report | None = snapshot.memo.peek(key_of(_report, snapshot, False, root))
+    return report
+
+
+def gap_report_of(snapshot: Snapshot, root: str) -> Report:
+    """A report with only what was not analysed, for the commands that do not look for errors."""
+    return _report(snapshot, True, root)
+
+
+@memoised_lasting
+def _report(snapshot: Snapshot, only_gaps: bool, root: str) -> Report:
+    """A fault of tfkeys in one root becomes that root's failure, so that it cannot hide what the others have."""
+    try:
+        return analyse(snapshot, root, only_gaps)
+    except InputError as error:
+        return Report(root, failures=(str(error),))
+    except Interrupted:
+        raise
+    except Exception as error:
+        fault = internal_error(f"{shown(root)} was not analysed", error)
+        snapshot.faults.append(fault)
+        # Any edit to its files may cure that, so the failure must depend on them all.
+        for folder in folders_reached_from(snapshot.files, [root]):
+            for name in filter(is_config_file, snapshot.files.names(folder)):
+                snapshot.files.parsed(os.path.join(folder, name))
+        return Report(root, failures=(fault.message,))
+
+
+def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
+    files, root, deployments = snapshot.files, snapshot.root(folder), snapshot.deployments(folder)
+    results = list(_judged_in_turn(snapshot, deployments, only_gaps))
+    skipped = [result.skipped for result in results if result.skipped]
+    if skipped and len(skipped) == len(results):
+        # A root that has none of its optional workspaces is judged as it stands.
+        results = list(_judged_in_turn(snapshot, [Deployment(folder)], only_gaps))
+
+    findings = list(gaps_of_root(snapshot, folder, base_of(snapshot)))
+    units = snapshot.asked.units.listed_under(folder)
+    coverage = Coverage(modules_not_analysed=len(units) - len(snapshot.asked.units.running(folder)))
+    for result in results:
+        findings += result.findings
+        coverage = coverage.plus(result.coverage)
+    raised = root.settings.warnings_as_errors
+    findings = [it._replace(severity=ERROR) if it.conditional_on in raised else it for it in findings]
+
+    paths = [*root.definitions.files, *(path for result in results for path in result.paths)]
+    paths += sorted({path for unit in units for path in (unit.path, *unit.included)})
+    parsed = [file for path in dict.fromkeys(paths) if (file := files.parsed(path))]
+    findings += [finding for file in parsed if file.problems for finding in problems_in(file, files)]
+    # A tool's file is not HCL, but its comments look the same.
+    parsed += filter(None, map(files.parsed, tools_around(snapshot, folder).values()))
+    return Report(
+        root=folder,
+        engine=str(root.engine),
+        engine_reason=root.engine_reason,
+        findings=tuple(merged(finding._replace(root=finding.root or folder) for finding in findings)),
+        coverage=coverage._replace(listed=merged_across_environments(it for r in results for it in r.coverage.listed)),
+        ignores=tuple(it for file in parsed if not files.is_downloaded(file.path) for it in ignores_in(file, files)),
+        rules=_levels(snapshot, folder),
+        deployments=tuple(deployments),
+        skipped=tuple(skipped),
+        failures=tuple(result.failure for result in results if result.failure),
+        allows_incomplete=root.settings.allows_incomplete,
+    )
+
+
+def _levels(snapshot: Snapshot, root: str) -> Mapping[str, str]:
+    return {**snapshot.root(root).settings.rules, **snapshot.options.rules}
+
+
+def _judged_in_turn(snapshot: Snapshot, deployments: Sequence[Deployment], only_gaps: bool) -> Iterable[_Judged]:
+    for deployment in deployments:
+        # Memory must not grow with the number of deployments.
+        if len(deployments) > MAX_WARM_PLANS or len(snapshot.memo) > _MAX_RESULTS_KEPT:
+            snapshot.tidy()
+        yield _judged(snapshot, only_gaps, deployment)
+
+
+@memoised_lasting
+def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> _Judged:
+    plan = snapshot.plan(deployment)
+    if deployment.is_optional:
+        with suppress(LimitError), plan.memo.budget():
+            if missing := missing_entry_for_workspace(plan):
+                lookup = locate(snapshot.files, missing.place.span)
+                return _Judged(skipped=Skipped(deployment.name, deployment.workspace or "", lookup))
+    try:
+        with plan.memo.budget():
+            findings, coverage, failure = _findings_and_gaps(snapshot, deployment, only_gaps)
+            paths = [path for module in plan.modules for path in module.definitions.files]
+    except LimitError as error:
+        findings, coverage = [past_the_budget(snapshot, deployment.root, str(error))], Coverage(modules_not_analysed=1)
+        paths, failure = [], ""
+    environments = (deployment.name,) if deployment.name else ()
+    return _Judged(
+        [finding._replace(environments=environments, deployment=deployment) for finding in findings],
+        coverage._replace(listed=tuple(site._replace(environments=environments) for site in coverage.listed)),
+        list(dict.fromkeys([*paths, *snapshot.inputs(deployment).var_files])),
+        failure,
+    )
+
+
+def _findings_and_gaps(
+    snapshot: Snapshot, deployment: Deployment, only_gaps: bool
+) -> tuple[list[Finding], Coverage, str]:
+    """Also gives the reason, if what is deployed could not be read. Raises LimitError."""
+    files, plan, base = snapshot.files, snapshot.plan(deployment), base_of(snapshot)
+    levels, priors, failure = _levels(snapshot, deployment.root), [], ""
+    with_value_errors = any(rule.family and rule.level_in(levels) != "off" for rule in RULES.values())
+    try:
+        priors = _priors(snapshot, deployment)
+    except InputError as error:
+        failure = str(error)
+
+    def as_they_are(plan: Plan) -> list[Finding]:
+        return findings_of(plan, files, with_value_errors)[0]
+
+    def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
+        found, coverage = findings_of(plan, files, with_value_errors)
+        if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
+            found = allowing_for_assumptions(found, plan, _suppliers(snapshot, deployment), as_they_are)
+        return found, coverage
+
+    def judged_with_refusals(plan: Plan) -> list[Finding]:
+        return judged(plan)[0] + refusals_in(plan, files, has_assumed_inputs(plan, _suppliers(snapshot, deployment)))
+
+    if only_gaps:
+        is_assumed = rests_on_assumptions(plan, _suppliers(snapshot, deployment))
+        findings, coverage = [it for it in judged(plan)[0] if it.gap] if is_assumed else [], Coverage()
+    else:
+        findings, coverage = judged(plan)
+        if priors:
+            findings = against_deployed(findings, plan, priors, judged_with_refusals)
+        if unit := snapshot.unit_of(deployment):
+            findings = for_unit(findings, unit, plan, files)
+    on_top = on_top_of(plan, priors[0]) if base and priors else None
+    findings += gaps_of_deployment(snapshot, deployment, on_top)
+    if base and on_top:
+        findings += gaps_of_earlier_code(base, deployment, on_top, with_deleted=only_gaps)
+    return findings, coverage, failure
+
+
+def _priors(snapshot: Snapshot, deployment: Deployment) -> list[Prior]:
+    """What the user says is deployed. Raises InputError."""
+    if base := base_of(snapshot):
+        return [base.prior(deployment)]
+    return [PriorState(state) for state in given_states(snapshot, deployment)]
+
+
+def _suppliers(snapshot: Snapshot, deployment: Deployment) -> list[Supplier] | None:
+    """What may give the root other inputs than it is judged with. None if the user has said which inputs apply."""
+    root, asked, inputs = deployment.root, snapshot.asked, snapshot.inputs(deployment)
+    if inputs.has_chosen_file or any(listed.name for listed in snapshot.deployments(root)):
+        return None
+    found = [Supplier(tool, None) for tool in tools_around(snapshot, root)]
+    if asked.units.may_run(root) or asked.units.running(root):
+        found.insert(0, Supplier("Terragrunt", None))
+    for folder, names in asked.folders.items():
+        if folder == root or (is_within(folder, root) and not any(map(is_config_file, names))):
+            for path in (os.path.join(folder, name) for name in names if name.endswith(VAR_FILE_SUFFIXES)):
+                if path not in inputs.var_files and (file := snapshot.files.parsed(path)):
+                    found.append(Supplier(os.path.relpath(path, root), frozenset(file.body.attributes)))
+    return found

@@ -1,0 +1,195 @@
+"""A git revision taken as deployed: its snapshot, the roots that differ from it, and what each has deployed."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import attributes_of, is_config_file
+from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.deployments.environments import deployment_of_unit
+from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.repository.units import UNIT_INDEX
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.evaluation.arguments import arguments_of
+from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_files import file_read_by, is_file_reader
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
+from tfkeys.evaluation.deployed.prior_state import PriorState
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.memo import CellKey, key_of, memoised, memoised_lasting
+from tfkeys.evaluation.modules import scopes_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.requests import request_for
+from tfkeys.files.checkout import Differences, differences_from
+from tfkeys.files.disk import InputError
+from tfkeys.files.view import Files, Overlay
+from tfkeys.paths import is_within, lineage, relative, repository_of
+from tfkeys.providers.request import Phase
+from tfkeys.values.errors import LimitError
+
+_READS_FILES = re.compile(r"\b(?:template)?file\w*\s*\(")
+
+
+def base_of(snapshot: Snapshot) -> Base | None:
+    """The revision that the options take as deployed, if they name one. Raises InputError."""
+    return None if snapshot.options.base is None else _base(snapshot.origin, snapshot.options.base)
+
+
+@memoised_lasting
+def _base(snapshot: Snapshot, revision: str) -> Base:
+    return Base(snapshot, *differences_from(revision, snapshot.folders))
+
+
+class Base:
+    def __init__(self, current: Snapshot, label: str, differences: Differences, is_being_edited: bool = False) -> None:
+        """With `is_being_edited`, `current` has unsaved buffers and will go on changing, so the two share nothing."""
+        self.current = current
+        self.label = label
+        self.unread = differences.unread
+        # New settings, and a var file given for this run, describe what is deployed rather than change it.
+        self.texts = {
+            path: text
+            for path, text in differences.texts.items()
+            if text is not None or not (os.path.basename(path) == SETTINGS_FILE or path in current.options.inputs)
+        }
+        files = current.files
+        files = (
+            Files(files.disk, files.bounds, Overlay(files.memo, self.texts))
+            if is_being_edited
+            else files.edited(self.texts)
+        )
+        options = current.options._replace(environments=(), base=None)
+        self.snapshot = Snapshot(files, current.asked.extent, options, current.memory)
+        current.memory.owners.update(self.snapshot.owners)
+
+    def close(self) -> None:
+        """Let the memo forget the revision."""
+        self.current.memory.owners -= set(self.snapshot.owners) - set(self.current.owners)
+
+    def prior(self, deployment: Deployment) -> Prior:
+        """Raises InputError."""
+        earlier = self.earlier(deployment)
+        return _as_deployed(self.snapshot.plan(earlier)) if earlier else PriorState({})
+
+    def earlier(self, deployment: Deployment) -> Deployment | None:
+        """The same deployment at the revision. None for one that is new."""
+        units = self.snapshot.asked.units
+        # A unit is the same deployment whichever module it ran then.
+        if (unit := self.snapshot.unit_of(deployment)) and (root := units.root_of(unit)):
+            return deployment_of_unit(root, unit)
+        root = self.former_root(deployment.root)
+        if root is None:
+            return None
+        if same := next((it for it in self.snapshot.deployments(root) if it.name == deployment.name), None):
+            return same
+        # Only its entry in the settings is new, if its inputs were there before.
+        is_old = deployment.var_files and all(self.texts.get(it, "") is not None for it in deployment.var_files)
+        return deployment._replace(root=root) if is_old and not deployment.unit else None
+
+    def lacks_module_of(self, deployment: Deployment) -> bool:
+        """Whether the deployment is a unit that ran a module at the revision which is not at hand."""
+        unit = self.snapshot.unit_of(deployment)
+        return unit is not None and unit.source.text != "." and self.snapshot.asked.units.root_of(unit) is None
+
+    def former_root(self, root: str) -> str | None:
+        """The root itself or, if its folder has been renamed, the one that had its backend or its files."""
+        if root in self.snapshot.roots or any(map(is_config_file, self.snapshot.files.names(root))):
+            return root
+        marks = _identifying_marks(self.current, root)
+        matches = [gone for gone in self.gone_roots if marks & _identifying_marks(self.snapshot, gone)]
+        return matches[0] if len(matches) == 1 else None
+
+    @cached_property
+    def gone_roots(self) -> list[str]:
+        gone = set(self.snapshot.roots) - set(self.current.roots)
+        return sorted(root for root in gone if not any(map(is_config_file, self.current.files.names(root))))
+
+    @cached_property
+    def reached_roots(self) -> list[str]:
+        """The roots that read a file that differs, in either revision."""
+        return self.roots_reading({*self.texts, *self.unread}, self.current.roots)
+
+    def roots_reading(self, paths: set[str], roots: Sequence[str]) -> list[str]:
+        """The roots, among these, that read one of the files in either revision."""
+        paths = self.current.asked.with_links(paths)
+        others = {path for path in paths if not is_config_file(os.path.basename(path))}
+        if self.current.asked.other_tools and any(map(self._may_be_a_stack_file, others)):
+            return list(roots)
+        # A file that no function is seen to read may still be read, where its path is opaque.
+        folders = {os.path.dirname(path) for path in paths - others} | set(map(self._module_holding, others))
+        changed = {snapshot: _inputs_of(snapshot.files, others) for snapshot in (self.current, self.snapshot)}
+        submodules = paths.intersection(self.unread)
+
+        def is_reached(snapshot: Snapshot, root: str) -> bool:
+            called = folders_reached_from(snapshot.files, [root])
+            if folders & called or any(is_within(folder, path) for path in submodules for folder in called):
+                return True
+            return _reads_any(snapshot, root, changed[snapshot])
+
+        return [root for root in roots if any(is_reached(snapshot, root) for snapshot in changed)]
+
+    def _may_be_a_stack_file(self, path: str) -> bool:
+        """A tool that tfkeys does not analyse may give any root its inputs from such a file."""
+        is_hidden = any(part.startswith(".") for part in relative(path, repository_of(path) or path).split("/"))
+        return path.endswith((".yaml", ".yml", ".hcl", ".tm")) and not is_hidden
+
+    def _module_holding(self, path: str) -> str:
+        if path.endswith((".md", SETTINGS_FILE)) or os.path.basename(path).startswith("."):
+            return ""
+        return next((folder for folder in lineage(path) if folder in self.current.asked.module_folders), "")
+
+
+@memoised
+def _as_deployed(plan: Plan) -> PriorRevision:
+    return PriorRevision(plan)
+
+
+def _identifying_marks(snapshot: Snapshot, root: str) -> set[object]:
+    definitions = snapshot.root(root).definitions
+    backends = [it for block in definitions.settings for it in block.blocks if it.type in ("backend", "cloud")]
+    settings = tuple(sorted((it.name, it.text) for block in backends for it in block.all_attributes()))
+    texts = tuple(snapshot.files.lines(path).text for path in definitions.files)
+    return {mark for mark in (texts, settings) if mark}
+
+
+def _inputs_of(files: Files, paths: set[str]) -> set[CellKey]:
+    """The memo's inputs for reading these files. A trial view reads those of its origin, where it shares results."""
+    return {(view.overlay, path) for view in (files, files.origin) for path in paths}
+
+
+def _reads_any(snapshot: Snapshot, root: str, inputs: set[CellKey]) -> bool:
+    """Whether a root takes its inputs or settings from one of the files, or gives one to `file()` or the like."""
+    if not inputs:
+        return False
+    # A root that cannot be loaded counts as reached, so that its failure is reported.
+    with suppress(InputError, LimitError):
+        _read_files_of(snapshot, root)
+        return snapshot.memo.has_read(key_of(_read_files_of, snapshot, root), inputs, set(), except_through=UNIT_INDEX)
+    return True
+
+
+@memoised_lasting
+def _read_files_of(snapshot: Snapshot, root: str) -> None:
+    """Evaluate just what reads files, so that the memo learns which files those are."""
+    snapshot.asked.units.listed_under(root)
+    for deployment in snapshot.deployments(root):
+        with snapshot.memo.budget():
+            _evaluate_what_reads_files(snapshot.plan(deployment))
+
+
+def _evaluate_what_reads_files(plan: Plan) -> None:
+    for module in plan.modules:
+        for address in module.definitions.addresses:
+            definition = module.definitions.get(address)
+            is_reader = definition is not None and is_file_reader(definition)
+            if is_reader or (definition and any(_READS_FILES.search(it.text) for it in attributes_of(definition))):
+                for scope, _ in scopes_of(module):
+                    for key in expansion(scope, address).instances:
+                        list(arguments_of(scope, address, key))
+                        if is_reader:
+                            file_read_by(plan.files, request_for(scope, address, key, Phase.READ))

@@ -1,0 +1,37 @@
+"""The names of deployments, as users give them in `--state WHO=FILE` and `--not-deployed WHO`."""
+
+import os
+
+from tfkeys.config.deployments import Deployment
+from tfkeys.deployments.options import Who
+from tfkeys.paths import real_path, shown
+
+DEFAULT = "default"
+
+
+def workspace_of(deployment: Deployment) -> str:
+    return deployment.workspace or DEFAULT
+
+
+def who_is(deployment: Deployment, alone: bool = False) -> str:
+    """The WHO that names a deployment. `alone` says that its root has no other."""
+    if deployment.unit:
+        return shown(os.path.dirname(deployment.unit))
+    root = shown(deployment.root)
+    return root if alone else f"{root}:{deployment.name or workspace_of(deployment)}"
+
+
+def folder_in(who: Who) -> str | None:
+    """The folder that a WHO names, alone or before a colon."""
+    paths = (real_path(os.path.join(who.base, text)) for text in (who.text, who.text.rpartition(":")[0]) if text)
+    return next(filter(os.path.isdir, paths), None)
+
+
+def is_named_by(who: Who, deployment: Deployment) -> bool:
+    def is_its_folder(text: str) -> bool:
+        path = real_path(os.path.join(who.base, text))
+        return bool(text) and path in (deployment.root, os.path.dirname(deployment.unit))
+
+    name = deployment.name or workspace_of(deployment)
+    folder, _, suffix = who.text.rpartition(":")
+    return who.text == name or is_its_folder(who.text) or (suffix == name and is_its_folder(folder))

@@ -1,0 +1,147 @@
+"""Every deployment that an edit reaches, whichever of them the user asked about, and what keeps one from being seen."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import is_config_file
+from tfkeys.config.module_sources import request_of
+from tfkeys.deployments.listing import deployments_of
+from tfkeys.deployments.published import why_published
+from tfkeys.deployments.repository.model import Repository
+from tfkeys.deployments.repository.search import TEST_SUFFIXES, is_of_interest
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.states.ledger import ledger_of
+from tfkeys.deployments.test_runs import runs_in
+from tfkeys.files.checkout import outside_sparse_checkout
+from tfkeys.files.disk import InputError
+from tfkeys.paths import real_path, repository_of, shown
+from tfkeys.terragrunt.sources import SourceKind
+
+_BLOCK_THAT_USES_OTHERS = re.compile(r"^\s*(resource|module|output|moved|import|check)\b", re.MULTILINE)
+
+
+class Reached(NamedTuple):
+    deployments: Sequence[Deployment]
+    # Why some deployment cannot be verified, and what would change that. Each withholds the fix.
+    obstacles: Sequence[str] = ()
+    # The test files that run an edited module, and that could break though every one of `deployments` is unharmed.
+    tests: Sequence[str] = ()
+    # Why an edited module may have callers that tfkeys cannot see. Its addresses and inputs must then stay.
+    unseen_callers: Sequence[str] = ()
+
+
+def reached_by(snapshot: Snapshot, paths: Collection[str], only_root: str | None = None) -> Reached:
+    """With `only_root`, just that root's deployments, which is enough to list a fix but never to make it."""
+    ledger = ledger_of(snapshot)
+    repository = ledger.snapshot.repository
+    edited = set(map(os.path.dirname, repository.with_links(paths)))
+    folders = [only_root] if only_root else repository.folders_calling(edited)
+    deployments: list[Deployment] = []
+    obstacles: list[str] = []
+    for folder in folders:
+        try:
+            if only_root or ledger.is_root(folder):
+                deployments += ledger.of_root(folder)
+        except InputError as error:
+            obstacles.append(str(error))
+    if only_root:
+        return Reached(deployments, obstacles)
+    tests = []
+    for path in repository.paths(TEST_SUFFIXES):
+        runs = [run for run in runs_in(path, repository) if run.deployment.root in folders]
+        deployments += [run.deployment for run in runs]
+        if not all(run.is_covered for run in runs):
+            tests.append(path)
+    obstacles += _unread(repository, folders)
+    obstacles += _outside_the_checkout(ledger.snapshot, edited)
+    obstacles += _hard_links(repository, paths)
+    obstacles += _terragrunt_additions(repository, folders)
+    obstacles += _stack_components(repository, folders)
+    obstacles += _computed_sources(repository, edited)
+    unseen = [why for folder in sorted(edited) if (why := why_published(ledger.snapshot, folder))]
+    return Reached(deployments, obstacles, tests, unseen)
+
+
+def _unread(repository: Repository, folders: Collection[str]) -> Iterator[str]:
+    """What was not read may call the module, or use its instances."""
+    for folder in repository.unreadable_folders:
+        yield f"a caller may be in a folder that cannot be listed ({folder})"
+    for path, signs in repository.signs():
+        if signs.failure:
+            yield f"{shown(path)} may call the edited code, and cannot be read: {signs.failure}"
+    for folder in folders:
+        for path in (os.path.join(folder, name) for name in repository.folders.get(folder, ()) if is_config_file(name)):
+            if (file := repository.files.parsed(path)) and file.problems:
+                yield f"{shown(path)} uses the edited code and cannot be read in full; mend that first"
+
+
+def _outside_the_checkout(snapshot: Snapshot, edited: Collection[str]) -> Iterator[str]:
+    """A sparse checkout may leave out a caller, a unit or a var file. git still has them, so they can be looked at."""
+    cure = "run `git sparse-checkout disable`, or add that folder to the checkout"
+    try:
+        for top in filter(repository_of, snapshot.repository.extent.tops):
+            absent = outside_sparse_checkout(snapshot.files, top, _may_make_a_deployment)
+            if not (texts := {path: text for path, text in absent.items() if text is not None}):
+                continue
+            whole = snapshot.edited(texts)
+            for folder in whole.repository.folders_calling(edited):
+                is_absent = folder not in snapshot.repository.module_folders
+                if is_absent or deployments_of(whole, folder, ()).real != deployments_of(snapshot, folder, ()).real:
+                    yield f"this sparse checkout leaves out a deployment of {shown(folder)}; {cure}"
+    except InputError as error:
+        yield f"a caller may be outside this sparse checkout ({error}); {cure}"
+
+
+def _may_make_a_deployment(name: str) -> bool:
+    return is_of_interest(name) or name.endswith((".tfkeys.toml", ".tfbackend")) or "backend" in name
+
+
+def _hard_links(repository: Repository, paths: Collection[str]) -> Iterator[str]:
+    for path in paths:
+        with suppress(OSError):
+            for other in repository.paths() if os.stat(path).st_nlink > 1 else ():
+                if os.path.realpath(other) != os.path.realpath(path) and os.path.samefile(other, path):
+                    yield f"{shown(other)} is a hard link to {shown(path)}; make it a symlink"
+
+
+def _terragrunt_additions(repository: Repository, folders: Collection[str]) -> Iterator[str]:
+    """Terragrunt copies a unit's own and generated files into the module, and tfkeys plans the module without them."""
+    units = repository.units
+    for unit in units.all:
+        root = units.root_of(unit)
+        has_own_files = unit.folder in repository.module_folders and unit.folder != root
+        generates = any(_BLOCK_THAT_USES_OTHERS.search(it.text or "") for it in unit.generated_code.values())
+        if (root in folders and (has_own_files or generates)) or (has_own_files and unit.folder in folders):
+            yield f"{shown(unit.path)} adds Terraform files to its module, which tfkeys cannot verify"
+    # A unit with an opaque source is among the deployments already.
+    if not any(unit.source.kind is SourceKind.OPAQUE for unit in units.all):
+        for folder in filter(units.may_run, folders):
+            yield f"a Terragrunt file names {shown(folder)}, and tfkeys cannot tell which units run it"
+
+
+def _stack_components(repository: Repository, folders: Collection[str]) -> Iterator[str]:
+    for path in repository.paths((".tfcomponent.hcl", ".tfstack.hcl")):
+        file = repository.files.parsed(path)
+        for component in file.body.nested("component") if file else ():
+            if real_path(os.path.join(os.path.dirname(path), str(component.literal("source")))) in folders:
+                yield f"{shown(path)} deploys it as a component of a Terraform Stack, which tfkeys cannot verify"
+
+
+def _computed_sources(repository: Repository, edited: Collection[str]) -> Iterator[str]:
+    """A call whose source comes from a variable may lead to any module."""
+    if all(folder in repository.uncalled_folders for folder in edited):
+        return
+    for path, signs in repository.signs():
+        file = repository.files.parsed(path) if signs.has_computed_source else None
+        for call in file.body.nested("module") if file else ():
+            if (source := call.attributes.get("source")) and request_of(call) is None and _may_be_local(source.text):
+                yield f"module {' '.join(call.labels)} in {shown(path)} has a computed source, so may call it"
+
+
+def _may_be_local(written: str) -> bool:
+    """False for a source such as `"git::https://host/repo?ref=${var.ref}"`, which is remote whatever it is given."""
+    return not written.startswith('"') or written.startswith(('".', '"${'))

@@ -1,0 +1,50 @@
+"""Tools other than Terragrunt that run modules: `terraform test`, and those that tfkeys does not analyse."""
+
+import os
+from collections.abc import Iterable
+
+from tfkeys.config.module import is_local_source
+from tfkeys.files.view import Files
+from tfkeys.paths import is_within
+
+# Each tool, by how the names of its files end.
+_NOT_ANALYSED = {
+    "Atmos stacks": ("atmos.yaml", "atmos.yml"),
+    "Terraform Stacks": (".tfdeploy.hcl", ".tfcomponent.hcl", ".tfstack.hcl"),
+    "Terragrunt stacks": ("terragrunt.stack.hcl",),
+    "Terramate stacks": (".tm.hcl", "stack.tm", "terramate.tm"),
+}
+_ALL_ENDINGS = tuple(ending for endings in _NOT_ANALYSED.values() for ending in endings)
+# A test may run these too, but they are worth checking in their own right.
+_NOT_SETUP = ("examples", "example", "modules")
+
+
+def tool_of(path: str) -> str | None:
+    """The tool that a file belongs to, if it is one that tfkeys does not analyse."""
+    if not path.endswith(_ALL_ENDINGS):
+        return None
+    return next(tool for tool, endings in _NOT_ANALYSED.items() if path.endswith(endings))
+
+
+def unanalysed_tools(paths: Iterable[str]) -> dict[str, str]:
+    """Each such tool that the files show, with the one of its files that lies highest."""
+    found: dict[str, str] = {}
+    for path in sorted(filter(tool_of, paths), key=lambda path: (path.count(os.sep), path)):
+        found.setdefault(tool_of(path) or "", path)
+    return found
+
+
+def setup_modules(files: Files, test_files: Iterable[str]) -> set[str]:
+    """The modules that exist only to prepare a test, as `./tests/setup` does."""
+    found = set()
+    for path in test_files:
+        if file := files.parsed(path):
+            folder = os.path.dirname(path)
+            tested = os.path.dirname(folder) if os.path.basename(folder) == "tests" else folder
+            calls = [call for run in file.body.nested("run") for call in run.nested("module")]
+            for source in filter(is_local_source, [str(call.literal("source")) for call in calls]):
+                target = os.path.normpath(os.path.join(tested, source))
+                is_below = target != tested and is_within(target, tested)
+                if is_below and os.path.relpath(target, tested).split(os.sep)[0] not in _NOT_SETUP:
+                    found.add(target)
+    return found

@@ -1,0 +1,79 @@
+"""What all the deployments of a root share: its engine, its providers, and what `terraform init` has left in it."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tfkeys.config.engine_choice import VERSION_FILES, detect_engine
+from tfkeys.config.manifest import InstalledModule, parse_manifest
+from tfkeys.config.settings import Settings
+from tfkeys.config.versions import locked_versions
+from tfkeys.deployments.modules import ModuleSources, catalog_for
+from tfkeys.deployments.options import Options
+from tfkeys.deployments.repository.units import Units
+from tfkeys.deployments.settings import inside_repository, settings_for
+from tfkeys.engines import NEWEST, TOFU, Engine, Version
+from tfkeys.evaluation.definitions import Definitions
+from tfkeys.files.disk import Unreadable
+from tfkeys.files.view import Files
+from tfkeys.paths import lineage
+from tfkeys.providers.catalog import Catalog
+
+LOCK_FILE = ".terraform.lock.hcl"
+
+
+class Root(NamedTuple):
+    folder: str
+    settings: Settings
+    engine: Engine
+    # What decided the engine, such as "required_version".
+    engine_reason: str
+    definitions: Definitions
+    catalog: Catalog
+    # The downloaded modules, by the names of the calls that lead to each, as in `eks.kms`.
+    installed: Mapping[str, InstalledModule]
+    # The lock file's version of each provider, by its source.
+    locked: Mapping[str, Version]
+    # The files that could not be used, each with the reason.
+    unreadable: Mapping[str, str]
+
+
+def load_root(files: Files, folder: str, units: Units, options: Options) -> Root:
+    """Raises InputError."""
+    unreadable: dict[str, str] = {}
+
+    def text_of(path: str) -> str | None:
+        try:
+            return files.text(path)
+        except Unreadable as error:
+            unreadable[path] = str(error)
+            return None
+
+    settings, sources = settings_for(files, units.home_of(folder)), ModuleSources(files)
+    if options.engine:
+        engine, reason = options.engine, "as asked"
+    elif settings.engine:
+        engine, reason = settings.engine, ".tfkeys.toml"
+    else:
+        # A version manager looks upward from the folder in which the user works.
+        working = next((unit.folder for unit in units.running(folder)), folder)
+        paths = [os.path.join(above, name) for above in lineage(working) for name in VERSION_FILES]
+        version_files = {path: text for path in paths if (text := text_of(path))}
+        has_tofu_files = any(name.endswith((".tofu", ".tofu.json")) for name in files.names(folder))
+        uses_tofu = has_tofu_files or '"tofu init"' in (text_of(os.path.join(working, LOCK_FILE)) or "")
+        blocks = sources.definitions(folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0))).settings
+        engine, reason = detect_engine(version_files, blocks, uses_tofu)
+
+    installed: dict[str, InstalledModule] = {}
+    manifest = os.path.normpath(os.path.join(folder, options.data_folder, "modules", "modules.json"))
+    try:
+        if (text := text_of(manifest)) is not None:
+            installed = parse_manifest(text)
+    except ValueError as error:
+        unreadable[manifest] = f"it is corrupt ({error}); delete it and run `{engine.product} init`"
+
+    lock = files.parsed(os.path.join(folder, LOCK_FILE))
+    schemas = (*options.provider_schemas, *(inside_repository(settings, it, files) for it in settings.provider_schemas))
+    definitions, catalog = sources.definitions(folder, engine), catalog_for(files, schemas)
+    locked = locked_versions(lock) if lock else {}
+    return Root(folder, settings, engine, reason, definitions, catalog, installed, locked, unreadable)

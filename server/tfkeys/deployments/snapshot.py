@@ -1,0 +1,221 @@
+"""One view of the files and the user's options, with what follows from them: roots, deployments and plans."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Final
+
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import is_config_file
+from tfkeys.config.patterns import is_glob
+from tfkeys.deployments.environments import Environments, unknown_environment
+from tfkeys.deployments.memory import Memory
+from tfkeys.deployments.modules import ModuleSources
+from tfkeys.deployments.options import Options, StateOptions
+from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.repository.model import Repository
+from tfkeys.deployments.repository.search import Extent
+from tfkeys.deployments.repository.units import unit_at
+from tfkeys.deployments.root import Root, load_root
+from tfkeys.deployments.root_folders import root_folders
+from tfkeys.deployments.root_inputs import RootInputs, inputs_of
+from tfkeys.evaluation.memo import Table, memoised_eagerly, memoised_lasting
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, RootFacts, RootInput, RootSetup
+from tfkeys.evaluation.worlds import NewEnvironment
+from tfkeys.faults import InternalError
+from tfkeys.files.disk import InputError
+from tfkeys.files.function_files import CopiedFiles, RootFiles
+from tfkeys.files.view import Files
+from tfkeys.paths import is_within, outermost, real_path, repository_of
+from tfkeys.terragrunt.units import Unit
+from tfkeys.values.errors import LimitError
+
+
+class Snapshot:
+    """Nothing changes a snapshot. Each of its answers is a memoised function of its files.
+
+    `edited` gives a trial snapshot, to ask "what if". A trial shares all that its edits leave alone, and is good until
+    the `Workspace` takes in the next change.
+    """
+
+    def __init__(
+        self, files: Files, extent: Extent, options: Options, memory: Memory, origin: Snapshot | None = None
+    ) -> None:
+        self.files: Final = files
+        self.memo: Final = files.memo
+        self.options: Final = options
+        self.memory: Final = memory
+        self.sources: Final = ModuleSources(files)
+        # The folders that the user asked about.
+        self.asked: Final = Repository(files, extent)
+        # For a trial, the snapshot that has the files as they really are. Otherwise itself.
+        self.origin: Final[Snapshot] = origin or self
+        # The faults of tfkeys itself that were met, until a shell takes them to show.
+        self.faults: Final[list[InternalError]] = origin.faults if origin else []
+        # The snapshot under which its results are memoised, which is another only after `with_states`.
+        self._owner: Final = self
+
+    def edited(self, texts: Mapping[str, str | None]) -> Snapshot:
+        """The same, but with other texts in some files. None stands for a file that does not exist."""
+        return Snapshot(self.files.edited(texts), self.asked.extent, self.options, self.memory, self.origin)
+
+    def with_states(self, states: StateOptions) -> Snapshot:
+        """The same, but with another word from the user on what is deployed. It shares every plan."""
+        other = copy.copy(self)
+        vars(other).update(options=self.options._replace(states=states))
+        return other
+
+    @property
+    def folders(self) -> Sequence[str]:
+        return self.asked.extent.tops
+
+    @property
+    def repository(self) -> Repository:
+        """Everything that an edit could reach, including what the user did not ask about."""
+        return Repository(self.files, _whole_extent(self._owner))
+
+    @property
+    def roots(self) -> Sequence[str]:
+        """The root modules in the folders that the user asked about."""
+        return _roots(self._owner)
+
+    def root(self, folder: str) -> Root:
+        """Any folder, taken as a root. Raises InputError."""
+        return _root(self._owner, folder)
+
+    def deployments(self, root: str) -> Sequence[Deployment]:
+        """The deployments of a root that the options select. `listing.py` finds the others. Raises InputError."""
+        return _deployments(self._owner, root)
+
+    def unit_of(self, deployment: Deployment) -> Unit | None:
+        return unit_at(self.files, deployment.unit) if deployment.unit else None
+
+    def inputs(self, deployment: Deployment) -> RootInputs:
+        """What gives the root's variables their values in a deployment. Raises InputError."""
+        return _inputs(self._owner, deployment)
+
+    def plan(self, deployment: Deployment) -> Plan:
+        """The plan of any deployment, whether or not `deployments` lists it. Raises InputError."""
+        return _plan(self._owner, deployment)
+
+    def roots_using(self, path: str) -> Sequence[str]:
+        """The roots whose findings may lie in a file, the file's own folder first."""
+        return _roots_using(self._owner, path)
+
+    def modules_in(self, folder: str, roots: Iterable[str]) -> Iterator[tuple[Deployment, Module]]:
+        """The module in a folder, once for each place that a deployment of these roots calls it from."""
+        for root in roots:
+            with suppress(InputError, LimitError):
+                for deployment in self.deployments(root):
+                    yield from ((deployment, it) for it in self.plan(deployment).modules if it.folder == folder)
+
+    @property
+    def owners(self) -> tuple[object, ...]:
+        """The objects under which the memo keeps this snapshot's lasting results."""
+        return self._owner, self.files, self.options.states
+
+    def tidy(self) -> None:
+        """Let go of the small results that no open file needs."""
+        self.memory.tidy(self.memo, also_keep=self.owners)
+
+
+@memoised_eagerly
+def _roots(snapshot: Snapshot) -> list[str]:
+    return root_folders(snapshot.asked, snapshot.options)
+
+
+@memoised_lasting
+def _whole_extent(snapshot: Snapshot) -> Extent:
+    """Outside a repository, the working directory stands in for one, unless it is plainly more than a project."""
+    named = {*snapshot.folders, *snapshot.asked.extent.lone_folders}
+    tops = {repository_of(folder) or folder for folder in named}
+    if not all(map(repository_of, named)):
+        home = real_path(os.path.expanduser("~"))
+        tops |= {folder for folder in snapshot.files.bounds.folders if not is_within(home, folder)}
+    return Extent(outermost(tops), is_whole=True)
+
+
+@memoised_eagerly
+def _root(snapshot: Snapshot, folder: str) -> Root:
+    return load_root(snapshot.files, folder, snapshot.asked.units, snapshot.options)
+
+
+@memoised_eagerly
+def _deployments(snapshot: Snapshot, folder: str) -> list[Deployment]:
+    root, units, options = snapshot.root(folder), snapshot.asked.units, snapshot.options
+    # The folder of a unit whose module we lack may have nothing to plan.
+    if units.listed_under(folder) and not root.definitions.files:
+        return []
+    environments = root.settings.environments
+    # Which names a glob or a unit gives shows only once every root is known.
+    if options.environments and not (units.by_root or any(is_glob(it) for env in environments for it in env.var_files)):
+        for pattern in options.environments:
+            if fault := unknown_environment(pattern, [environment.name for environment in environments]):
+                raise InputError(fault)
+    return Environments(folder, root.settings, snapshot.files).deployments(units.running(folder), options)
+
+
+@memoised_eagerly
+def _inputs(snapshot: Snapshot, deployment: Deployment) -> RootInputs:
+    definitions = snapshot.root(deployment.root).definitions
+    return inputs_of(deployment, snapshot.unit_of(deployment), definitions, snapshot.files, snapshot.options)
+
+
+@memoised_eagerly
+def _input_table(snapshot: Snapshot, deployment: Deployment) -> Table[str, RootInput]:
+    """The same table after each edit, so that only the readers of a variable that has changed are worked out again."""
+    table: Table[str, RootInput] = snapshot.memo.previous_result() or Table(snapshot.memo)
+    table.replace(snapshot.inputs(deployment).values)
+    return table
+
+
+@memoised_eagerly
+def _setup(snapshot: Snapshot, folder: str) -> RootSetup:
+    root, previous = snapshot.root(folder), snapshot.memo.previous_result()
+    facts = previous.facts if previous else RootFacts(snapshot.memo)
+    facts.installed.replace(root.installed)
+    facts.locked.replace(root.locked)
+    return RootSetup(snapshot.sources, folder, root.engine, root.catalog, RootFiles(folder, snapshot.files), facts)
+
+
+@memoised_lasting
+def _plan(snapshot: Snapshot, deployment: Deployment) -> Plan:
+    setup = _setup(snapshot, deployment.root)
+    if deployment.unit:
+        module_files = RootFiles(deployment.root, snapshot.files)
+        setup = setup._replace(files=CopiedFiles(module_files, os.path.dirname(deployment.unit)))
+    return Plan(setup, _input_table(snapshot, deployment), NewEnvironment(), deployment.workspace)
+
+
+@memoised_lasting
+def _roots_using(snapshot: Snapshot, path: str) -> list[str]:
+    folder = os.path.dirname(path)
+    return sorted((root for root in snapshot.roots if _may_use(snapshot, root, path)), key=lambda root: root != folder)
+
+
+def _may_use(snapshot: Snapshot, root: str, path: str) -> bool:
+    if os.path.dirname(path) in _reached_from(snapshot, root):
+        return True
+    if snapshot.files.is_downloaded(path):
+        return is_within(path, os.path.join(root, snapshot.options.data_folder)) or _borrows(snapshot, root, path)
+    if is_config_file(os.path.basename(path)):
+        return False
+    if any(path in unit.files for unit in snapshot.asked.units.listed_under(root)):
+        return True
+    with suppress(InputError):
+        return any(path in snapshot.inputs(deployment).var_files for deployment in snapshot.deployments(root))
+    return False
+
+
+@memoised_eagerly
+def _reached_from(snapshot: Snapshot, root: str) -> set[str]:
+    return folders_reached_from(snapshot.files, [root])
+
+
+def _borrows(snapshot: Snapshot, root: str, path: str) -> bool:
+    """Whether a root with an open file uses another root's download, or the cache's. Asking of all would be slow."""
+    return root in snapshot.memory.warm_roots and any(snapshot.modules_in(os.path.dirname(path), [root]))

@@ -1,0 +1,1 @@
+"""What each deployment has in its state, or why tfkeys cannot tell. Start with `ledger.py`."""

@@ -1,0 +1,74 @@
+"""Reading remote state through the user's own `terraform` or `tofu`. State holds secrets, so it stays in memory."""
+
+import os
+import re
+import subprocess
+import threading
+
+from tfkeys.config.state import parse_state
+from tfkeys.deployments.names import DEFAULT
+from tfkeys.deployments.options import Pulled
+from tfkeys.paths import shown
+from tfkeys.programs import ProgramError, find_program, run_program
+
+_SECONDS_TO_WAIT = 120
+_LISTED_WORKSPACE = re.compile(r"^[* ] ([\w.~$&+=:@-]+)\r?$", re.MULTILINE)
+_HAS_NO_WORKSPACES = "workspaces not supported"
+# When the bucket may not be listed, the S3 backend prints just `default` and succeeds. Only its log tells.
+_LISTING_WAS_DENIED = "Unable to list non-default workspaces"
+
+
+def pull_root(root: str, preferred_program: str, cancelled: threading.Event) -> Pulled:
+    """The state of every workspace that the root's backend lists. Asking for any other workspace could create it."""
+    try:
+        backend = _Backend(root, find_program(preferred_program), cancelled)
+        texts = {name: backend.pull(name) for name in backend.workspaces()}
+        return Pulled(root, {name: parse_state(text) if text else {} for name, text in texts.items()})
+    except ProgramError as error:
+        return Pulled(root, failure=str(error))
+    except ValueError as error:
+        return Pulled(root, failure=f"the state pulled in {shown(root)} cannot be used: {error}")
+
+
+class _Backend:
+    """The backend that `terraform init` has set up in a root's folder. Each method raises ProgramError."""
+
+    def __init__(self, root: str, program: str, cancelled: threading.Event) -> None:
+        self._root = root
+        self._program = program
+        self._name = os.path.splitext(os.path.basename(program))[0]
+        self._cancelled = cancelled
+
+    def workspaces(self) -> list[str]:
+        done = self._run(["workspace", "list"], TF_LOG="warn")
+        if done.returncode and _HAS_NO_WORKSPACES in done.stderr:
+            return [DEFAULT]
+        if _LISTING_WAS_DENIED in done.stderr:
+            raise ProgramError(f"the backend of {shown(self._root)} does not allow listing its workspaces")
+        names: list[str] = _LISTED_WORKSPACE.findall(self._output_of(done))
+        if not names:
+            raise ProgramError(f"{self._described(done.args[1:])} listed no workspace")
+        return names
+
+    def pull(self, workspace: str) -> str:
+        """The state's JSON, which is empty if nothing was ever applied."""
+        return self._output_of(self._run(["state", "pull"], TF_WORKSPACE=workspace)).strip()
+
+    def _run(self, arguments: list[str], **variables: str) -> subprocess.CompletedProcess[str]:
+        # The user's debug log would put the state on disk.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_LOG")}
+        try:
+            command = [self._program, *arguments]
+            return run_program(command, self._root, environment | variables, _SECONDS_TO_WAIT, self._cancelled)
+        except ProgramError as error:
+            raise ProgramError(f"{self._described(arguments)} failed: {error}") from None
+
+    def _output_of(self, done: subprocess.CompletedProcess[str]) -> str:
+        if done.returncode:
+            # What it printed can quote the backend's credentials, or the state.
+            cure = f"run it there to see why (it needs `{self._name} init` and credentials)"
+            raise ProgramError(f"{self._described(done.args[1:])} failed; {cure}")
+        return done.stdout
+
+    def _described(self, arguments: list[str]) -> str:
+        return f"`{self._name} {' '.join(arguments)}` in {shown(self._root)}"

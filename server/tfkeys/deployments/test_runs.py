@@ -1,0 +1,72 @@
+"""The `run` blocks of a `.tftest.hcl` file, as deployments that start from nothing."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfkeys.config.deployments import Assignment, Deployment
+from tfkeys.config.module import is_local_source
+from tfkeys.deployments.repository.model import Repository
+from tfkeys.paths import real_path, shown
+from tfkeys.syntax import nodes
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.references import dotted_names, free_references
+
+
+class Run(NamedTuple):
+    deployment: Deployment
+    # Whether verifying the deployment shows that the run still passes.
+    is_covered: bool
+
+
+def runs_in(path: str, repository: Repository) -> Iterator[Run]:
+    file = repository.files.parsed(path)
+    for home in _modules_tested_by(path, repository) if file else ():
+        assert file is not None
+        if file.problems or path.endswith(".json"):
+            yield Run(Deployment(home, is_test_run=True), False)
+            continue
+        for run in file.body.nested("run"):
+            sources = [str(block.literal("source")) for block in run.nested("module")]
+            if sources and not is_local_source(sources[0]):
+                continue
+            folder = real_path(os.path.join(home, *sources[:1]))
+            blocks = [*file.body.nested("variables"), *run.nested("variables")]
+            inputs = {name: attribute for block in blocks for name, attribute in block.attributes.items()}
+            variables = tuple(Assignment(name, it) for name, it in inputs.items() if _is_constant(it))
+            name = f"{shown(path)}, run {' '.join(run.labels)}"
+            is_covered = len(variables) == len(inputs) and _sees_no_keys(run) and not _overrides(file.body, run)
+            yield Run(
+                Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True), is_covered
+            )
+
+
+def _modules_tested_by(path: str, repository: Repository) -> set[str]:
+    """A test file lies in its module, or in a folder below it that may have Terraform files of its own."""
+    folder = os.path.dirname(path)
+    above = repository.module_around(os.path.dirname(folder))
+    if folder in repository.module_folders and not os.path.basename(folder).startswith("test"):
+        return {folder}
+    return {folder, above or folder}.intersection(repository.module_folders)
+
+
+def _is_constant(attribute: Attribute) -> bool:
+    return next(free_references(attribute.tree), None) is None
+
+
+def _overrides(*blocks: Block) -> bool:
+    """An override names its target by address."""
+    return any(inner.type.startswith("override_") or _overrides(inner) for it in blocks for inner in it.blocks)
+
+
+def _sees_no_keys(run: Block) -> bool:
+    """Whether its assertions read only outputs and numbers of instances, which every fix keeps."""
+    for attribute in (it for block in run.nested("assert") for it in block.attributes.values()):
+        lengths = [it for it in nodes.walk(attribute.tree) if isinstance(it, nodes.Call) and it.name == "length"]
+        counted = [argument for call in lengths for argument in call.arguments]
+        for reference in free_references(attribute.tree):
+            names = dotted_names(reference)
+            is_counted = reference in counted and len(reference.steps) == 1 and names[0] not in ("var", "local")
+            if names[0] != "output" and not is_counted:
+                return False
+    return "expect_failures" not in run.attributes

@@ -1,1 +1,0 @@
-"""Files, unsaved buffers, roots and invalidation. All file access is here."""
