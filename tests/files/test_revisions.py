@@ -56,6 +56,40 @@ def test_names_of_a_revision(repository, packed):
         assert differing(repository, name) == {"main.tf": "one\n"}, name
 
 
+@pytest.mark.parametrize("ref_format", ["files", "reftable"])
+def test_a_name_gives_the_commit_that_git_gives(repository, tmp_path, ref_format):
+    # A git before 2.47 ignores the setting, and makes the same repository twice.
+    commit(repository, "three\n")
+    git(tmp_path, "-c", f"init.defaultRefFormat={ref_format}", "clone", repository, "clone")
+    clone = tmp_path / "clone"
+    git(clone, "fetch")
+    git(clone, "branch", "été", "HEAD~1")
+    git(clone, "branch", "config", "HEAD~2")
+    git(clone, "update-ref", "ORIG_HEAD", "HEAD~1")
+    commit(clone, "four\n")
+    names = ["@{u}", "main@{upstream}~1", "FETCH_HEAD", "ORIG_HEAD", "v1^{commit}", "été", "été^", "origin", "config"]
+    names += ["HEAD^0", "HEAD~2^", git(clone, "describe", "HEAD~1").strip()]
+    for name in names + (["@{1}", "main@{1}"] if ref_format == "files" else []):
+        assert Revision(str(clone), name).commit_id == git(clone, "rev-parse", f"{name}^{{commit}}").strip(), name
+
+
+def test_a_replaced_commit_has_the_parents_that_git_gives_it(repository):
+    commit(repository, "three\n")
+    git(repository, "replace", "--graft", "HEAD", "HEAD~2")
+    assert differing(repository, "HEAD~1") == {"main.tf": "one\n"}
+
+
+def test_three_dots_give_the_commit_at_which_the_branch_left(repository):
+    git(repository, "switch", "old")
+    commit(repository, "branch\n")
+    assert differing(repository, "main...HEAD") == differing(repository, "main...") == {"main.tf": "one\n"}
+    assert differing(repository, "main..old") == {"main.tf": "two\n"}
+    with pytest.raises(InputError, match=r"main is not checked out.*give old\.\.\.HEAD"):
+        differing(repository, "old...main")
+    with pytest.raises(InputError, match="old has no upstream branch"):
+        differing(repository, "@{u}")
+
+
 def test_a_worktree_has_its_own_head(repository, tmp_path):
     git(repository, "worktree", "add", tmp_path / "second", "old")
     assert differing(tmp_path / "second") == {}
@@ -160,3 +194,22 @@ def test_a_partial_clone_fetches_nothing(repository, tmp_path):
     git(clone, "diff", "HEAD~1")
     assert ran.exists()
     assert differing(clone, "HEAD~1") == {"main.tf": "one\n"}
+
+
+def test_a_reftable_of_several_blocks_with_a_linked_worktree(tmp_path):
+    top = tmp_path / "repository"
+    git(tmp_path, "-c", "init.defaultRefFormat=reftable", "init", top)
+    if not (top / ".git" / "reftable").exists():
+        pytest.skip("this git cannot make a reftable")
+    commit(top, "one\n")
+    git(top, "tag", "-a", "v1", "-m", "first")
+    for number in range(40):
+        git(top, "branch", f"{number}-{'long' * 50}")
+    commit(top, "two\n")
+    git(top, "pack-refs", "--all")
+    git(top, "branch", "--delete", f"7-{'long' * 50}")
+    git(top, "worktree", "add", "--detach", tmp_path / "second", "v1")
+    assert differing(top, "v1") == differing(top, f"9-{'long' * 50}") == {"main.tf": "one\n"}
+    assert differing(top) == differing(tmp_path / "second") == {}
+    with pytest.raises(InputError, match="there is no revision 7-"):
+        differing(top, f"7-{'long' * 50}")

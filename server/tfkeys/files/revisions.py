@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 from dulwich.ignore import IgnoreFilterManager
 from dulwich.index import IndexEntry
-from dulwich.objects import S_ISGITLINK, Blob, Commit, ObjectID, Tree
-from dulwich.objectspec import AmbiguousShortId, parse_commit, parse_object
+from dulwich.objects import S_ISGITLINK, Blob, ObjectID, Tree
 from dulwich.repo import Repo
 
 from tfkeys.config.module import is_config_file
 from tfkeys.files.checkout import Differences
 from tfkeys.files.disk import MAX_SOURCE_BYTES, InputError, Unreadable, decoded, read_bytes
+from tfkeys.files.revision_names import commit_named
 from tfkeys.paths import repository_of, shown
 
 # Trees can share subtrees, so a few bytes of history can spell billions of paths.
@@ -30,7 +30,6 @@ MAX_ENTRIES = 1_000_000
 _MAX_LINKS = 40
 # Terraform writes these itself. They are the same for every revision, whether or not they are ignored.
 _NOT_HISTORY = re.compile(r"\.git|\.terraform|\.terragrunt-cache|.*\.tfstate(\..*)?")
-_NAME_AND_ANCESTRY = re.compile(r"([^~^]+)((?:[~^]\d*)*)")
 
 
 class _Entry(NamedTuple):
@@ -48,7 +47,7 @@ class Revision:
         self.top = top
         self.name = name
         with self._opened() as repository:
-            commit = _commit_named(repository, name)
+            commit = commit_named(repository, name)
             self.commit_id = commit.id.decode()
             self._tree = commit.tree
 
@@ -83,33 +82,6 @@ def tracked_files(top: str) -> list[str]:
     except Exception:
         # A damaged repository fails in many ways, and then `.gitignore` is all that there is to go on.
         return []
-
-
-def _commit_named(repository: Repo, name: str) -> Commit:
-    parts = _NAME_AND_ANCESTRY.fullmatch(name)
-    try:
-        if parts is None or "@{" in name:
-            return parse_commit(repository, parse_object(repository, name).id)
-        # dulwich takes a short id or an ancestor, but not the two together.
-        start = parse_commit(repository, "HEAD" if parts[1] == "@" else parts[1])
-        return parse_commit(repository, parse_object(repository, start.id + parts[2].encode()).id)
-    except AmbiguousShortId:
-        raise InputError(f"several commits start with {name}: give more of the id") from None
-    except (KeyError, ValueError):
-        raise InputError(_why_unknown(repository, name)) from None
-
-
-def _why_unknown(repository: Repo, name: str) -> str:
-    if any(ref == f"refs/remotes/origin/{name}".encode() for ref in repository.refs.allkeys()):
-        return f"there is no revision {name} here; did you mean origin/{name}?"
-    if repository.get_shallow():
-        return (
-            f"the revision {name} is not in this shallow clone. Fetch it, or run `git fetch --unshallow`; "
-            "with actions/checkout, set `fetch-depth: 0`"
-        )
-    if name == "HEAD":
-        return "the git repository has no commit to compare with yet"
-    return f"there is no revision {name} in the git repository; give a branch, a tag or a commit that has been fetched"
 
 
 class _Comparison:
