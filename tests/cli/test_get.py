@@ -10,6 +10,7 @@ from threading import Thread
 
 import pytest
 
+from history import commit, git
 from support import write
 
 needs_an_engine = pytest.mark.skipif(
@@ -129,6 +130,23 @@ def test_a_branch_is_fetched_again_and_its_copy_stays_when_that_fails(project, p
     assert (project.run("get").status, levels(project)) == (0, ["a/main.tf:5 error"])
     (tmp_path / "upstream").rename(tmp_path / "gone")
     assert (project.run("get", "--update").status, levels(project)) == (1, ["a/main.tf:5 error"])
+
+
+@needs_an_engine
+@pytest.mark.parametrize("folder_at_base", ["a", "renamed"])
+def test_with_a_base_the_release_before_an_upgrade_is_fetched_too(project, publish, folder_at_base):
+    publish("net", STURDY + 'resource "terraform_data" "database" {}\n')
+    source = publish("net", STURDY, "v2")
+    backend = 'terraform {\n  backend "s3" { key = "a" }\n}\n'
+    git(project.folder, "init")
+    commit(project.folder, root(folder_at_base, f"{source}?ref=v1") + backend)
+    shutil.rmtree(project.folder / folder_at_base)
+    project.write(root("a", f"{source}?ref=v2") + backend).run("get")
+    incomplete = project.run("diff")
+    assert (incomplete.status, "Run `tfkeys get --base HEAD`." in incomplete.out) == (3, True)
+    assert f"fetched {source}?ref=v1\n" in project.run("get", "--base", "HEAD").out
+    complete = project.run("diff")
+    assert (complete.status, "destroy module.m.terraform_data.database" in complete.out) == (0, True)
 
 
 @needs_an_engine

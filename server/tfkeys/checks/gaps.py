@@ -5,6 +5,7 @@ the cause and the cure.
 """
 
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 
 from tfkeys.checks.blame import own_place
@@ -84,7 +85,7 @@ def gaps_of_earlier_code(base: Base, deployment: Deployment, on_top: Plan, with_
     """What the change reaches, and cannot be compared with the revision because that one's module is not at hand."""
     files, prior = base.current.files, on_top.prior
     cause = f"its module at {base.label} is not at hand"
-    cure = "Check out that revision and run `tfkeys get` there."
+    cure = f"Run `tfkeys get --base {shlex.quote(base.current.options.base or 'HEAD')}`."
     if (unit := base.current.unit_of(deployment)) and base.lacks_module_of(deployment):
         yield gap_note(
             MODULE_NOT_INSTALLED, Gap("The change to this unit", cause, cure), locate(files, unit.source_place.span)

@@ -12,11 +12,12 @@ from tfkeys.signals import stop_signals_held
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     parser.add_argument("--update", action="store_true", help="fetch again what is in the cache already")
+    parser.add_argument("--base", metavar="REV", help="also fetch the modules that this git revision calls")
     add_input_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
-    recipe = open_analysis(arguments.paths, options_from(arguments)).recipe
+    recipe = open_analysis(arguments.paths, options_from(arguments)._replace(base=arguments.base)).recipe
     fetched = failed = 0
     with stop_signals_held() as stopped:
         for subject, failure in get_missing(recipe, stopped, arguments.update):

@@ -1,4 +1,4 @@
-"""Fetching the modules and provider schemas that a check lacks."""
+"""Fetching the modules and provider schemas that a check lacks, and the modules that a base revision calls."""
 
 import os
 import threading
@@ -11,7 +11,9 @@ from tfkeys.checks.interfaces import may_be_outdated
 from tfkeys.config.module import is_local_source
 from tfkeys.config.module_sources import ModuleRequest, request_of, terragrunt_request
 from tfkeys.config.user_cache import cache_folder
+from tfkeys.deployments.base import base_of
 from tfkeys.deployments.root import Root
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.workspace import Workspace
 from tfkeys.downloads.modules import install_module
 from tfkeys.downloads.program import DownloadError, Program
@@ -20,7 +22,7 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, NotInstalled, called_module
 from tfkeys.features.analysis import Recipe
 from tfkeys.files.disk import InputError
-from tfkeys.paths import is_within, shown
+from tfkeys.paths import is_within, lineage, shown
 from tfkeys.programs import ProgramError, find_program
 from tfkeys.terragrunt.sources import SourceKind
 from tfkeys.values.errors import LimitError
@@ -72,7 +74,15 @@ def _jobs(
     workspace = Workspace(*recipe)
     for path, text in buffers.items():
         workspace.set_buffer(path, text)
-    snapshot = workspace.snapshot
+    yield from _jobs_for(workspace.snapshot, cancelled, update, with_schemas=True)
+    if base := base_of(workspace.snapshot):
+        # Both revisions are compared with today's providers.
+        yield from _jobs_for(base.snapshot, cancelled, update, with_schemas=False)
+
+
+def _jobs_for(
+    snapshot: Snapshot, cancelled: threading.Event, update: bool, with_schemas: bool
+) -> Iterator[tuple[object, _Job]]:
     for folder in snapshot.roots:
         try:
             root, plans = snapshot.root(folder), map(snapshot.plan, snapshot.deployments(folder))
@@ -87,7 +97,8 @@ def _jobs(
                 wanted.append(request)
         for request in wanted:
             yield request.identity, _Job(str(request), partial(install_module, request, _program(root, cancelled)))
-        for provider in unmeasured_providers(os.path.join(folder, recipe.options.data_folder)):
+        data_folder = os.path.join(folder, snapshot.options.data_folder)
+        for provider in unmeasured_providers(data_folder) if with_schemas else ():
             if update or not os.path.exists(provider.schema_file):
                 job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(root, cancelled)))
                 yield provider.schema_file, job
@@ -108,8 +119,10 @@ def _wanted_modules(plan: Plan, update: bool) -> Iterator[ModuleRequest]:
 
 
 def _program(root: Root, cancelled: threading.Event) -> Program:
+    # A root of the base revision may have been deleted since.
+    folder = next(filter(os.path.isdir, lineage(root.folder)))
     try:
-        return Program(find_program(root.engine.product), root.folder, root.engine, cancelled)
+        return Program(find_program(root.engine.product), folder, root.engine, cancelled)
     except ProgramError as error:
         raise InputError(str(error)) from None
 
