@@ -19,6 +19,9 @@ inputs:
   fail-on:
     description: The lowest level that fails the step (error, warning, information or never).
     default: error
+  allow-incomplete:
+    description: Set to true to pass even if some code could not be analysed, such as a module that could not be fetched.
+    default: "false"
   sarif-file:
     description: Also write the findings to this file, as SARIF.
 
@@ -57,16 +60,23 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
+        ALLOW_INCOMPLETE: ${{ inputs.allow-incomplete }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         inputs=()
         if [[ -n "$ENGINE" ]]; then inputs+=("--engine=$ENGINE"); fi
         if [[ -n "$ENVIRONMENT" ]]; then inputs+=("--environment=$ENVIRONMENT"); fi
-        if [[ -n "$BASE" ]]; then inputs+=("--base=$BASE"); fi
-        inputs+=(--)
+        paths=()
         while IFS= read -r path; do
-          if [[ -n "$path" ]]; then inputs+=("$path"); fi
+          if [[ -n "$path" ]]; then paths+=("$path"); fi
         done <<< "$PATHS"
+
+        # What cannot be fetched makes the check incomplete, and the check says so.
+        "$PYTHON" -I -m tfkeys get "${inputs[@]}" -- "${paths[@]}" || true
+
+        if [[ -n "$BASE" ]]; then inputs+=("--base=$BASE"); fi
+        if [[ "$ALLOW_INCOMPLETE" == true || "$FAIL_ON" == never ]]; then inputs+=(--allow-incomplete); fi
+        inputs+=(-- "${paths[@]}")
         check=("$PYTHON" -I -m tfkeys check "--fail-on=$FAIL_ON")
         if [[ -n "$BASELINE" ]]; then check+=("--baseline=$BASELINE"); fi
 
@@ -82,7 +92,7 @@ runs:
           "$PYTHON" -I -m tfkeys diff --format=markdown "${inputs[@]}" >> "$GITHUB_STEP_SUMMARY" || changes=$?
           if ((changes == 1)); then
             echo "::warning title=tfkeys::This change destroys instances that a moved block would keep. See the job summary."
-          elif ((changes > 1)); then
+          elif ((changes == 2 || status == 0)); then
             status=$changes
           fi
         fi

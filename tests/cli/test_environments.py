@@ -148,6 +148,15 @@ def test_init_writes_settings_that_cover_every_environment(project, fixture, exp
     assert len((project.folder / ".tfkeys.toml").read_text().splitlines()) < 25
 
 
+def test_init_gives_each_accounts_var_file_to_the_roots_of_that_account(project):
+    shared = '-- config/variables.tf --\nvariable "by_id" {}\n'
+    files = "-- dev/config/account.tfvars --\nby_id = false\n-- prod/config/account.tfvars --\nby_id = true\n"
+    project.write(root("dev/eu/network", "var.by_id") + root("prod/eu/network", "var.by_id") + shared + files)
+    assert project.run("init").status == 0
+    assert errors(project.check()) == [("prod/eu/network", "prod")]
+    assert "{root}" not in (project.folder / ".tfkeys.toml").read_text()
+
+
 def test_init_never_replaces_settings(project):
     assert project.write(APPS + settings("# mine")).run("init").status == 2
     assert (project.folder / ".tfkeys.toml").read_text() == "# mine\n"

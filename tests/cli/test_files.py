@@ -30,9 +30,17 @@ def test_other_scripts_and_spaces(project):
 
 def test_side_files_may_have_a_bom(project):
     project.write(DOWNLOADED.replace('{"Modules"', '\ufeff{"Modules"') + FLAGGED.partition("resource")[0])
-    project.write('-- .tfkeys.toml --\n\ufeffengine = "tofu-1.9"\r\n-- terraform.tfvars.json --\n\ufeff{"by_id": true}')
+    project.write('-- .tfkeys.toml --\n\ufeffengine = "tofu-1.9"\r\n-- terraform.tfvars --\n\ufeffby_id = true')
     result = project.check()
     assert (result.found, result.err) == (["main.tf:4 error unknown-for-each"], "")
+
+
+@pytest.mark.parametrize("name", ["terraform.tfvars.json", "more.tf.json"])
+@pytest.mark.parametrize(("text", "cause"), [("\ufeff{}", "byte order mark"), ('{"locals": {"a": NaN}}', "NaN")])
+def test_json_that_terraform_refuses_is_an_error_that_names_the_cause(project, name, text, cause):
+    result = project.write(f'variable "locals" {{ default = 1 }}\n-- {name} --\n{text}').check()
+    assert result.found == [f"{name}:1 error syntax-error"]
+    assert cause in result.messages[0]
 
 
 def test_a_linked_module_is_judged_with_its_callers_inputs(project):

@@ -56,16 +56,6 @@ def test_the_actions_inputs_are_never_shell_or_options(project):
     assert not (project.folder / "ran").exists()
 
 
-def test_the_hook_runs_when_a_file_that_matters_changes():
+def test_the_hook_runs_even_if_a_commit_only_deletes_a_file():
     (hook,) = yaml.safe_load((TOP / ".pre-commit-hooks.yaml").read_text())
-    matter = [
-        "a/main.tf",
-        "a.tofu",
-        "a.tf.json",
-        "prod.tfvars",
-        "a.tfvars.json",
-        "terragrunt.hcl",
-        ".tfkeys.toml",
-        "a/.tfkeys.toml",
-    ]
-    assert [name for name in [*matter, "README.md", "a.json"] if re.search(hook["files"], name)] == matter
+    assert hook["always_run"] is True

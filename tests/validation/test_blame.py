@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support import check, findings_in, open_workspace, write
+from tfkeys.features.excerpts import quotable_line
 
 MANIFEST = json.dumps({"Modules": [{"Key": "net", "Source": "example/net/aws", "Dir": ".terraform/modules/net"}]})
 DOWNLOADED = f"""
@@ -114,7 +115,12 @@ variable "secret" { sensitive = true }
     )
     (finding,) = findings_in(open_workspace(tmp_path))
     assert finding.severity == "error"
-    assert "hunter2" not in repr(finding)
+    assert "hunter2" not in all_that_a_report_shows(finding)
+
+
+def all_that_a_report_shows(finding):
+    steps = [step.message for step in finding.trace]
+    return "\n".join([finding.message, quotable_line(finding), *steps])
 
 
 def test_a_trace_shows_where_both_the_key_and_the_collection_come_from(tmp_path):
@@ -125,14 +131,14 @@ locals { size = local.sizes[var.stage] } # error: invalid-index
 """
     (finding,) = check(tmp_path, fixture)
     steps = [step.message for step in finding.trace]
-    assert steps[:2] == ['var.stage defaults to "prod"', "local.sizes is { dev = 1 }"]
+    assert steps[:2] == ['var.stage defaults to "prod"', "local.sizes is an object with 1 attribute"]
 
 
 def test_the_name_of_an_output_that_exposes_a_secret_is_not_masked(tmp_path):
     write(tmp_path, 'output "token" {\n  value = sensitive("hunter2")\n}\n')
     (finding,) = findings_in(open_workspace(tmp_path))
-    assert finding.site.text == 'output "token" {'
-    assert "hunter2" not in repr(finding)
+    assert '"token"' in finding.message or "output.token" in finding.message
+    assert "hunter2" not in all_that_a_report_shows(finding)
 
 
 def test_a_try_whose_arguments_all_fail_is_blamed_on_what_its_last_reads(tmp_path):

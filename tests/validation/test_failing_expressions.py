@@ -13,8 +13,11 @@ from support import check, findings_in, open_workspace, write
         ("var.zones.name", 'var.zones is a tuple, which has no attribute "name"'),
         ("var.nothing.name", "var.nothing is null, and null has no attributes"),
         ("{ for zone in var.zones : length(zone) => zone }", 'two elements have the key "1"'),
-        ("slice(var.zones, 0, 3)", 'slice(["a", "b"], 0, 3) fails on argument 3: the index is outside the list'),
-        ('"in ${var.zones}"', 'a string is required, not a tuple: var.zones is ["a", "b"]'),
+        (
+            "slice(var.zones, 0, 3)",
+            "slice(a tuple with 2 elements, 0, 3) fails on argument 3: the index is outside the list",
+        ),
+        ('"in ${var.zones}"', "a string is required, not a tuple: var.zones is a tuple with 2 elements"),
         (
             "true ? { a = var.zones } : { a = var.sizes }",
             "the two results cannot be converted to one type: at .a, one is a tuple and the other an object",
@@ -225,7 +228,7 @@ def test_messages_say_which_instance_and_which_value_fail(tmp_path):
         """,
     )
     assert instance.trace[-1].message == 'terraform_data.app["worker"] fails here'
-    assert split.message == '["web"] has no element 1: it has 1 element'
+    assert split.message == "the value has no element 1: it has 1 element"
     assert tried.message.endswith("every one of its arguments fails, the last since there is no such attribute")
 
 
@@ -336,7 +339,7 @@ def test_a_missing_file_is_an_error_where_no_build_step_can_be_meant_to_write_it
         ("${upper(ports)}", "on line 2 of the template, upper(null) fails"),
         (
             "${HOME:-/root}",
-            'templatefile("start.tftpl", { ports = null }) fails: line 2 of the template does not parse',
+            'templatefile("start.tftpl", an object with 1 attribute) fails: line 2 of the template does not parse',
         ),
     ],
 )

@@ -1,5 +1,6 @@
 """A plan's errors, as findings."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -129,11 +130,26 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
         root=error.scope.plan.setup.folder,
         conditional_on=condition_name(condition) if condition else "other" if may_be_newer else "",
         missing_declaration=missing_declaration(error),
+        is_about_secrets=rule.is_about_secrets,
         id=id_of(error),
     )
     if error.site:
         return finding
     # A clean run does not pay for importing the search.
     from tfkeys.checks.value_traces import with_trace
+    from tfkeys.syntax.secrets import is_input
 
-    return with_trace(finding, error, texts)
+    finding = with_trace(finding, error, texts)
+    blamed = texts.parsed(finding.blame.path)
+    offset = texts.lines(finding.blame.path).start(finding.blame.line - 1) + finding.blame.column - 1
+    return without_input_values(finding, error, texts) if blamed and is_input(blamed, offset) else finding
+
+
+def without_input_values(finding: Finding, error: PlanError, texts: Texts) -> Finding:
+    """For a finding whose line sets an input. A report masks that line, so the message must not give it away."""
+    if error.raised is None or error.raised.is_masked:
+        return finding
+    failure = copy.copy(error.raised)
+    failure.is_masked = True
+    masked = _finding(error._replace(raised=failure), None, texts)
+    return finding._replace(message=masked.message, trace=masked.trace)

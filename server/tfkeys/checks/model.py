@@ -9,6 +9,7 @@ from tfkeys.config.addresses import Address, ModulePath
 from tfkeys.config.deployments import Deployment
 from tfkeys.rules.rule import Rule
 from tfkeys.syntax.lines import Lines
+from tfkeys.syntax.outline import SourceFile
 from tfkeys.syntax.places import Span
 
 
@@ -23,12 +24,13 @@ class Location(NamedTuple):
 
     @property
     def position(self) -> tuple[str, int, int, int]:
-        """Without the text, which may have its secrets masked in one copy and not in another."""
         return self.path, self.line, self.column, self.end_column
 
 
 class Texts(Protocol):
     def lines(self, path: str) -> Lines: ...
+
+    def parsed(self, path: str) -> SourceFile | None: ...
 
     def is_downloaded(self, path: str) -> bool: ...
 
@@ -119,6 +121,8 @@ class Finding(NamedTuple):
     missing_source: str = ""
     # For a name that a module does not declare: a key that all the findings about that name share.
     missing_declaration: tuple[str, str] | None = None
+    # Whether a literal on its line may be a secret, so that a report must mask them all.
+    is_about_secrets: bool = False
     # The error of the plan that it reports, if it reports one.
     id: ErrorId | None = None
     # What it leaves unanalysed. None also for a gap that lies beyond the change which is being judged.

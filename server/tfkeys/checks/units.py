@@ -3,7 +3,7 @@
 import os
 
 from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
-from tfkeys.checks.findings import error_of
+from tfkeys.checks.findings import error_of, without_input_values
 from tfkeys.checks.model import Finding, Step, locate
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.module import is_config_file, is_override_file
@@ -68,6 +68,7 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
     name = next(filter(depends_on, declared), None)
     if name is None:
         return finding
+    finding = without_input_values(finding, error, files)
     where, message = locate(files, inputs[name].place.span), finding.message
     step = f"with this value for var.{name}"
     if "type" not in root.declared_block(variable_address(name)).attributes and becomes_text(inputs[name].value):

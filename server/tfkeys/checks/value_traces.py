@@ -1,23 +1,20 @@
 """The blame and the trace of an error in a value."""
 
-import re
 from collections.abc import Sequence
 
 from tfkeys.checks.blame import own_call, steps_to
 from tfkeys.checks.model import Finding, Location, Step, Texts, locate
 from tfkeys.checks.origins import Origin, origins_of
-from tfkeys.rules.descriptions import failing_node, is_secret, raised
+from tfkeys.rules.descriptions import failing_node, is_secret, raised, reads_root_inputs, shown
 from tfkeys.syntax import nodes
 from tfkeys.validation.errors import PlanError
-from tfkeys.values.display import one_line
+from tfkeys.values.display import outline
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.value import HAS_MARKS
 
 # These are about names, and no value causes them.
 _ABOUT_NAMES = (ErrorKind.UNDECLARED, ErrorKind.INSTANCE_KEY, ErrorKind.UNKNOWN_ARGUMENT, ErrorKind.MISSING_ARGUMENT)
 _OF_VARIABLES = (ErrorKind.VARIABLE_TYPE, ErrorKind.FAILED_VALIDATION)
-_BLOCK_HEADER = re.compile(r'(?:variable|output|module|resource|data|ephemeral)(?: +"[\w-]+"){1,2} *\{\s*')
-_SPELT_OUT = r'"(?:[^"\\]|\\.)*"?|\b\d+'
 
 
 def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
@@ -25,7 +22,7 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
     origins = [] if error.cause or error.kind in _ABOUT_NAMES else origins_of(error)
     # What goes into a sensitive value is as secret as the value, though it has no mark yet.
     hides = is_secret(error) or any(origin.value.flags & HAS_MARKS for origin in origins)
-    steps = steps_to(error, texts) + [_step(origin, hides, texts) for origin in origins if origin.place.anchor.path]
+    steps = steps_to(error, texts) + [_step(error, it, hides, texts) for it in origins if it.place.anchor.path]
     steps += _arguments_on_other_lines(error, finding.site, texts)
     steps += _operation_on_earlier_line(error, finding.site, texts)
     last = finding.trace[-1]
@@ -34,8 +31,8 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
         last = last._replace(location=locate(texts, block.header_place.span))
     blame = _blame(error, finding.site, origins, steps, texts)
     finding = finding._replace(call=_causing_argument(error, origins, texts) or finding.call)
-    finding = finding._replace(blame=blame, trace=tuple(dict.fromkeys([*steps, last])))
-    return _without_literals(finding) if hides or error.kind is ErrorKind.SENSITIVE_OUTPUT else finding
+    is_about_secrets = hides or error.kind is ErrorKind.SENSITIVE_OUTPUT
+    return finding._replace(blame=blame, trace=tuple(dict.fromkeys([*steps, last])), is_about_secrets=is_about_secrets)
 
 
 def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts) -> Location | None:
@@ -47,8 +44,16 @@ def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts)
     return locate(texts, first.place.span) if first and is_inside else None
 
 
-def _step(origin: Origin, hides: bool, texts: Texts) -> Step:
-    value = "(sensitive value)" if hides else one_line(origin.value)
+def _step(error: PlanError, origin: Origin, hides: bool, texts: Texts) -> Step:
+    """Terraform's own error shows only the values that fail, and not the inputs that they were made from."""
+    failure = raised(error)
+    failing = [value.data for value in (failure.subject, failure.key, *failure.arguments) if value and not value.parts]
+    if hides:
+        value = "(sensitive value)"
+    elif origin.value.data not in failing and reads_root_inputs(error):
+        value = outline(origin.value)
+    else:
+        value = shown(error, origin.value)
     return Step(locate(texts, origin.place.span), f"{origin.said} {value}")
 
 
@@ -57,7 +62,7 @@ def _arguments_on_other_lines(error: PlanError, site: Location, texts: Texts) ->
     if not isinstance(call, nodes.Call) or call.name != failure.function or is_secret(error):
         return []
     steps = [
-        Step(locate(texts, error.attribute.place_of(node).span), f"{call.name}() is given {one_line(value)}")
+        Step(locate(texts, error.attribute.place_of(node).span), f"{call.name}() is given {shown(error, value)}")
         for node, value in zip(call.arguments, failure.arguments, strict=False)
     ]
     return [step for step in steps if step.location.line != site.line]
@@ -98,20 +103,3 @@ def _with_whole_reference(error: PlanError, site: Location, texts: Texts) -> Loc
             whole = locate(texts, error.attribute.place_of(node)._replace(end=error.place.end).span)
             return whole if whole.line == site.line else site
     return site
-
-
-def _without_literals(finding: Finding) -> Finding:
-    """Reports quote these lines, and one of them may spell the secret."""
-
-    def masked(location: Location) -> Location:
-        if _BLOCK_HEADER.fullmatch(location.text):
-            return location
-        name, equals, value = location.text.partition("=") if "=" in location.text else ("", "", location.text)
-        return location._replace(text=name + equals + re.sub(_SPELT_OUT, _stars, value))
-
-    trace = tuple([step._replace(location=masked(step.location)) for step in finding.trace])
-    return finding._replace(site=masked(finding.site), blame=masked(finding.blame), trace=trace)
-
-
-def _stars(literal: re.Match[str]) -> str:
-    return re.sub(r'[^"]', "*", literal[0])

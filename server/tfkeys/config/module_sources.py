@@ -14,7 +14,9 @@ _REGISTRY_ADDRESS = re.compile(r"(?:(?!github\.com/|bitbucket\.org/)[^/@]+\.[^/@
 # Such as `git::ssh://git@`, which says how a package is fetched and not which one it is.
 _TRANSPORT = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^/]*@)?")
 _BUCKET_HOST = re.compile(r"([^/]+)\.(s3[^/]*\.amazonaws\.com)")
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=[?&])(?!(?:ref|rev|version|archive)=)([\w-]+=)[^&\s\"']+")
+_CREDENTIALS = re.compile(
+    r"(?<=://)(?:[^/\s\"]*@|[^/\s:@\"]*:(?!\d+/)[^\s\"]*@)|(?<=[?&])(?!(?:ref|rev|version|archive|depth)=)([\w-]+=)[^&\s\"']+"
+)
 _VERSION = re.compile(r"v?(\d{1,18}(?:\.\d{1,18}){0,2})(?:-([\w.-]+))?(?:\+[\w.-]+)?", re.ASCII)
 _EXACT_REF = re.compile(r"[?&]ref=(?:[0-9a-f]{7,}(?:&|$)|[^&]*\d+\.\d+\.\d+)")
 _GIT_SOURCE = re.compile(r"git::|hg::|[\w.-]+@[\w.-]+:|(?:github\.com|gitlab\.com|bitbucket\.org)/")
@@ -73,6 +75,17 @@ def terragrunt_request(source: str) -> ModuleRequest:
 def without_credentials(text: str) -> str:
     """A source may hold a password or a key, in its user part or its query."""
     return _CREDENTIALS.sub(lambda found: f"{found[1]}..." if found[1] else "", text)
+
+
+def with_credentials_masked(line: str) -> str:
+    """A line of code, of the same length, with `*` for the password or key in each of its URLs."""
+
+    def masked(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[1] + "*" * (len(found[0]) - len(found[1]))
+        return found[0] if found[0] == "git@" else "*" * (len(found[0]) - 1) + "@"
+
+    return _CREDENTIALS.sub(masked, line) if "://" in line or "source" in line else line
 
 
 @lru_cache(maxsize=4096)

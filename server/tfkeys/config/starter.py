@@ -29,6 +29,8 @@ class Survey(NamedTuple):
     workspaces: Mapping[str, Sequence[str]]
     units: int
     engine: str
+    # The var files that set only what some of the roots beside or below their folder declare.
+    fitting_var_files: Collection[str] = ()
 
 
 def may_be_deployed_with(var_file: str) -> bool:
@@ -56,6 +58,7 @@ def starter_settings(survey: Survey) -> str:
         )
     patterns = _var_file_patterns(survey)
     paragraphs += _var_file_environments(patterns, survey)
+    paragraphs += _account_environments(survey)
     if survey.workspaces:
         paragraphs += _workspace_environments(survey, patterns)
     return "\n\n".join(paragraphs) + "\n"
@@ -137,6 +140,33 @@ def _var_file_environments(patterns: Mapping[tuple[str, ...], list[str]], survey
         yield "\n".join(lines)
 
 
+def _account_environments(survey: Survey) -> Iterator[str]:
+    """A folder for each account, such as `prod/`, may have one var file for all the roots in it."""
+    root_names = set(map(posixpath.basename, survey.roots))
+    by_account: dict[str, list[str]] = defaultdict(list)
+    for path in survey.fitting_var_files:
+        folder, stem, _ = _split(path)
+        is_one_roots = stem in root_names or posixpath.basename(folder) in root_names
+        if not (is_one_roots or any(root == "." or path.startswith(f"{root}/") for root in survey.roots)):
+            by_account[account_of(path, survey.roots)].append(path)
+    for account, paths in sorted(by_account.items()):
+        if account and len(paths) == 1:
+            header = f"[environments.{_key(account.replace('/', '-'))}]"
+            yield "\n".join([header, f"roots = {_toml([f'/{account}/'])}", f"var-files = {_toml(paths)}"])
+
+
+def account_of(var_file: str, roots: Sequence[str]) -> str:
+    """The nearest folder above a var file that holds roots. Empty for the top folder."""
+    folder = posixpath.dirname(var_file)
+    while folder and not any(root.startswith(f"{folder}/") for root in roots):
+        folder = posixpath.dirname(folder)
+    return folder
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
+
+
 def _workspace_named_after_files(roots: Sequence[str], survey: Survey) -> str | None:
     """The pattern, if a known workspace ends in the name of a var file or of its folder."""
     names = {part.removesuffix(".tfvars") for path in survey.var_files for part in path.split("/")}
@@ -176,7 +206,7 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
         "# An optional workspace is skipped for a root that looks it up and has no entry for it."
     )
     for name, pattern in chosen.items():
-        header = f"[environments.{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else _toml(name)}]"
+        header = f"[environments.{_key(name)}]"
         optional = ["optional = true"] if len(roots) > 1 else []
         yield "\n".join([header, *where, f"workspace = {_toml(pattern)}", *optional])
     if not chosen:

@@ -1,17 +1,27 @@
 """Source text for reports to quote, less what may be secret."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from tfkeys.checks.model import Location
-from tfkeys.config.module import is_config_file
+from tfkeys.checks.model import Finding, Location
+from tfkeys.config.module import is_config_file, nested_type
+from tfkeys.config.module_sources import with_credentials_masked
 from tfkeys.files.disk import Unreadable, read_text
+from tfkeys.providers.releases import schema_of_any_release
+from tfkeys.providers.schema import SENSITIVE
+from tfkeys.providers.schema import Block as Schema
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
-from tfkeys.syntax.secrets import declared_secrets, secret_variables, without_secrets
+from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.secrets import declared_secrets, literals_in, secret_variables, without_secrets
 
+# For a `provider` block, a module call, or a resource type that tfkeys has no schema of.
+_NAMED_LIKE_A_SECRET = re.compile(
+    r"(?:^|_)(?:password|passphrase|secret|token|credentials|(?:secret|access|private|api)_key)$"
+)
 _lines_of = lru_cache(maxsize=8)(Lines)
 
 
@@ -22,25 +32,55 @@ def text_around(location: Location) -> str:
     return ""
 
 
-def quotable_line(location: Location) -> str:
-    """The location's text may be masked already, where the analysis knew more than the file says."""
-    lines, line, analysed = _lines_of(text_around(location)), location.line - 1, location.text
-    on_disk = lines.line(line)
+def quotable_line(finding: Finding) -> str:
+    """The line that a finding is blamed on, with `*` for what may be secret."""
+    location = finding.blame
+    lines, line = _lines_of(text_around(location)), location.line - 1
     # The file has changed since it was analysed, so nothing says which parts are safe.
-    if len(on_disk) != len(analysed) or any(was not in (now, "*") for was, now in zip(analysed, on_disk, strict=True)):
-        return "*" * len(analysed)
+    if lines.line(line) != location.text:
+        return "*" * len(location.text)
     start = lines.start(line)
-    masked = without_secrets(location.path, lines.text, start + location.column - 1)[start : start + len(analysed)]
-    return "".join("*" if was == "*" else now for was, now in zip(analysed, masked, strict=True))
+    with_literals = not (finding.is_about_secrets or line in _sensitive_arguments(location.path, lines.text))
+    masked = without_secrets(location.path, lines.text, start + location.column - 1, with_literals)
+    return with_credentials_masked(masked[start : start + len(location.text)])
 
 
 def secret_lines(path: str, text: str) -> set[int]:
-    """The lines, from 0, that hold what the file or its module declares to be secret."""
+    """The lines, from 0, that hold a password in a URL, or what the file, its module or a provider calls secret."""
     lines, folder = Lines(text), os.path.dirname(path)
     # Var files and tests are often one folder below their module.
     modules = [folder] if is_config_file(os.path.basename(path)) else [folder, os.path.dirname(folder)]
     spans = declared_secrets(parse_file(path, text), {name for it in modules for name in _secret_variables_in(it)})
+    with_urls = {line for line in range(len(lines)) if with_credentials_masked(lines.line(line)) != lines.line(line)}
+    return _lines_in(lines, spans) | _sensitive_arguments(path, text) | with_urls
+
+
+def _lines_in(lines: Lines, spans: Iterable[range]) -> set[int]:
     return {line for it in spans for line in range(lines.position(it.start)[0], lines.position(it.stop)[0] + 1)}
+
+
+@lru_cache(maxsize=8)
+def _sensitive_arguments(path: str, text: str) -> set[int]:
+    """The lines that spell out an argument which its provider marks sensitive, or which is named like a secret."""
+    found = []
+    for block in parse_file(path, text).body.blocks:
+        if block.type not in ("variable", "output"):
+            mode, type_name = block.type, "".join(block.labels[:1])
+            schema = schema_of_any_release(mode, type_name) if mode in ("resource", "data", "ephemeral") else None
+            found += [span for attribute in _secret_arguments_of(block, schema) for span in literals_in(attribute)]
+    return _lines_in(Lines(text), found)
+
+
+def _secret_arguments_of(block: Block, schema: Schema | None) -> Iterator[Attribute]:
+    fields = schema.fields if schema else {}
+    for name, attribute in block.attributes.items():
+        if SENSITIVE in fields[name].flags if name in fields else _NAMED_LIKE_A_SECRET.search(name):
+            yield attribute
+    for inner in block.blocks:
+        if (field := fields.get(nested_type(inner))) and SENSITIVE in field.flags:
+            yield from inner.all_attributes()
+        content = field.content if field and isinstance(field.content, Schema) else None
+        yield from _secret_arguments_of(inner, schema if inner.type == "content" else content)
 
 
 def _secret_variables_in(folder: str) -> Iterator[str]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from tfkeys.config.module import is_config_file
-from tfkeys.config.settings import SETTINGS_FILE
-from tfkeys.config.starter import Survey, may_be_deployed_with, starter_settings, workspaces_by_ending
+from tfkeys.config.settings import SETTINGS_FILE, parse_settings
+from tfkeys.config.starter import Survey, account_of, may_be_deployed_with, starter_settings, workspaces_by_ending
 from tfkeys.config.workspace_names import workspaces_named_in
 from tfkeys.deployments.environments import automatic_var_files
 from tfkeys.deployments.repository.calls import folders_reached_from
@@ -17,7 +17,9 @@ from tfkeys.engines import NEWEST, TERRAFORM, Engine
 from tfkeys.features.analysis import Analysis
 from tfkeys.files.disk import InputError, Unreadable
 from tfkeys.files.writing import overwrite
-from tfkeys.paths import relative, shown
+from tfkeys.paths import is_within, relative, shown
+
+_ONLY_DECLARE = ("variable", "locals", "provider", "terraform")
 
 
 def write_first_settings(analysis: Analysis) -> str:
@@ -26,13 +28,49 @@ def write_first_settings(analysis: Analysis) -> str:
     path = os.path.join(snapshot.folders[0], SETTINGS_FILE)
     if os.path.lexists(path):
         raise InputError(f"{shown(path)} exists already; edit it, or delete it to start again")
-    overwrite(path, starter_settings(_survey(snapshot, snapshot.folders[0])))
+    text = starter_settings(_survey(snapshot, snapshot.folders[0]))
+    overwrite(path, _without_idle_environments(snapshot, path, text))
     return path
+
+
+def _without_idle_environments(snapshot: Snapshot, path: str, text: str) -> str:
+    """The settings are guesses, so they are tried, and an environment that applies to no real root is left out."""
+    trial, used = snapshot.edited({path: text}), set()
+    for root in _real_roots(snapshot):
+        with suppress(InputError):
+            used |= {deployment.entry for deployment in trial.deployments(root)}
+
+    def is_used(paragraph: str) -> bool:
+        return all(environment.name in used for environment in parse_settings(paragraph, "", ()).environments)
+
+    return "\n\n".join(filter(is_used, text.rstrip().split("\n\n"))) + "\n"
+
+
+def _real_roots(snapshot: Snapshot) -> list[str]:
+    """The roots that Terragrunt does not run, less the folders that only hold declarations for others to link to."""
+
+    def deploys_anything(root: str) -> bool:
+        parsed = (snapshot.files.parsed(os.path.join(root, name)) for name in snapshot.asked.folders.get(root, ()))
+        code = (file for file in parsed if file and is_config_file(os.path.basename(file.path)))
+        return any(block.type not in _ONLY_DECLARE for file in code for block in file.body.blocks)
+
+    return [root for root in snapshot.roots if root not in snapshot.asked.units.by_root and deploys_anything(root)]
+
+
+def _fits_roots_near_it(snapshot: Snapshot, path: str, roots: list[str]) -> bool:
+    """Whether the roots beside or below a var file's folder declare all that it sets."""
+    top, declared = snapshot.folders[0], set()
+    account = os.path.join(top, account_of(relative(path, top), [relative(root, top) for root in roots]))
+    for root in (root for root in roots if is_within(root, os.path.normpath(account))):
+        with suppress(InputError):
+            declared |= {variable.name for variable in snapshot.root(root).definitions.variables}
+    file = snapshot.files.parsed(path)
+    return bool(file and file.body.attributes) and file is not None and file.body.attributes.keys() <= declared
 
 
 def _survey(snapshot: Snapshot, top: str) -> Survey:
     from_top = partial(relative, start=top)
-    roots = [root for root in snapshot.roots if root not in snapshot.asked.units.by_root]
+    roots = _real_roots(snapshot)
     run_by_terragrunt = snapshot.asked.units.folders.union(*(unit.files for unit in snapshot.asked.units.all))
     var_files = [
         path
@@ -46,8 +84,16 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
     named = {from_top(root): _workspaces_of(snapshot, root, from_top(root)) for root in roots}
     workspaces = {root: names for root, names in named.items() if names is not None}
     engine = str(Engine(TERRAFORM, NEWEST[TERRAFORM]))
+    fitting = [
+        path for path in var_files if os.path.dirname(path) not in roots and _fits_roots_near_it(snapshot, path, roots)
+    ]
     return Survey(
-        list(map(from_top, roots)), sorted(map(from_top, var_files)), workspaces, len(snapshot.asked.units.all), engine
+        roots=list(map(from_top, roots)),
+        var_files=sorted(map(from_top, var_files)),
+        workspaces=workspaces,
+        units=len(snapshot.asked.units.all),
+        engine=engine,
+        fitting_var_files=list(map(from_top, fitting)),
     )
 
 

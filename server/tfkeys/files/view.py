@@ -14,7 +14,18 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from tfkeys.config.user_cache import is_cached_module
 from tfkeys.evaluation.memo import CellKey, Memo, key_of, memoised, memoised_eagerly
-from tfkeys.files.disk import Disk, InputError, Status, TooLarge, Unreadable, load, read_bytes, read_text, status_of
+from tfkeys.files.disk import (
+    Disk,
+    InputError,
+    Status,
+    TooLarge,
+    Unreadable,
+    as_saved,
+    load,
+    read_bytes,
+    read_text,
+    status_of,
+)
 from tfkeys.paths import is_within, real_path
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
@@ -249,11 +260,14 @@ def _parsed(files: Files, path: str) -> SourceFile | None:
         return parse_file("", "")._replace(path=path, problems=[problem])
     if text is None:
         return None
+    if path.endswith(".json") and files.status(path) and as_saved(path, "") != "":
+        message = "Terraform does not accept a byte order mark in JSON; save the file as UTF-8 without one"
+        return parse_file(path, text)._replace(problems=[Problem(Span(path, 0, 1), message)])
     is_own = not files.is_downloaded(path)
     if files.origin is not files:
         return _parsed_for_trials(files.disk, path, text, is_own)
     previous: SourceFile | None = files.previous_result()
-    if previous and previous.text == text and (text or not previous.problems):
+    if previous and previous.text == text and not (previous.problems and (not text or path.endswith(".json"))):
         return previous
     files.disk.characters_parsed += len(text)
     return parse_file(path, text, previous, is_own)

@@ -65,3 +65,9 @@ def _hedged(block: Block, before: Block) -> Block:
 
 def _is_unknown_when_unset(field: Field) -> bool:
     return field.facts.get(UNSET, field.usual_when_unset) == UNKNOWN
+
+
+def schema_of_any_release(mode: str, type_name: str) -> Block | None:
+    """The newest schema of a type, going by its name alone, for when no root says which provider it is from."""
+    name = type_name.partition("_")[0]
+    return measured_block(Provider(name, "hashicorp", None, lambda: None), mode, type_name)

@@ -3,6 +3,7 @@
 from tfkeys.rules.descriptions import failing_instance, is_secret, listed, may_be_from_state, path_text, raised, shown
 from tfkeys.rules.rule import WARNING
 from tfkeys.rules.values import MATCH_THE_REPETITION, ValueRule, did_you_mean
+from tfkeys.syntax.outline import Attribute
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.value import HAS_MARKS
@@ -33,8 +34,16 @@ def _authors_message(error: PlanError) -> str:
     message = raised(error).subject
     if message is None or message.flags & HAS_MARKS or may_be_from_state(error) or not isinstance(message.data, str):
         return ""
+    # An `error_message` may quote the value that it is about.
+    if raised(error).is_masked and not any(message.data in it.text for it in _error_messages(error)):
+        return ""
     text = " ".join(message.data.split())
     return f": {text if len(text) <= _MAX_AUTHORS_MESSAGE else text[:_MAX_AUTHORS_MESSAGE] + '…'}"
+
+
+def _error_messages(error: PlanError) -> list[Attribute]:
+    block = error.scope.module.block(error.address)
+    return [it for it in block.all_attributes() if it.name == "error_message"] if block else []
 
 
 class FailedValidation(_OfVariable):

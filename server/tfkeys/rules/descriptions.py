@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.module import repetition_name
 from tfkeys.config.references import target_in
+from tfkeys.evaluation.graph import Vertex, ancestors, attribute_targets, referenced
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.syntax.references import dotted_names, free_references
 from tfkeys.validation.errors import PlanError
 from tfkeys.validation.reference_checks import missing_key_message, stray_key_message
-from tfkeys.values.display import cut, one_line
+from tfkeys.values.display import cut, in_a_report, outline
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import MAPPINGS, Type, with_article
 from tfkeys.values.unify import unify
@@ -41,7 +42,30 @@ def is_secret(error: PlanError) -> bool:
 
 
 def shown(error: PlanError, value: Value | None) -> str:
-    return "(sensitive value)" if value is None or is_secret(error) else one_line(value)
+    if value is None or is_secret(error):
+        return "(sensitive value)"
+    return outline(value) if raised(error).is_masked else in_a_report(value)
+
+
+def reads_root_inputs(error: PlanError) -> bool:
+    """Whether the failing value may be made from a var file, `TF_VAR_`, Terragrunt's inputs or the like."""
+    module = error.scope.module
+    return _is_fed_by_root_inputs(error, [(module, error.address), *attribute_targets(module, error.attribute)])
+
+
+def _is_fed_by_root_inputs(error: PlanError, starts: list[Vertex]) -> bool:
+    above, inputs = ancestors(starts), error.scope.plan.inputs
+    variables = (address for owner, address in above if owner.parent is None and address.kind is AddressKind.VARIABLE)
+    return any(inputs.get(variable.name) is not None for variable in variables)
+
+
+def is_from_input(error: PlanError) -> bool:
+    """Whether the collection that lacks a key may be an input, and not a table in the code that an input looks up."""
+    module, step = error.scope.module, failing_node(error)
+    for reference in free_references(error.attribute.tree):
+        if step in reference.steps and (vertex := referenced(module, reference)):
+            return _is_fed_by_root_inputs(error, [vertex])
+    return reads_root_inputs(error)
 
 
 def nearest_name(error: PlanError) -> str | None:
@@ -53,8 +77,10 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(cut(name) for name in names[:_MAX_NAMES]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def contents(value: Value) -> str:
-    """The keys or the length of a collection, as in `it has "a", "b"`."""
+def contents(error: PlanError, value: Value) -> str:
+    """The keys or the length of a collection, as in `it has "a", "b"`. An input's keys are as private as its values."""
+    if value.kind in MAPPINGS and value.data and not value.unresolved and is_from_input(error):
+        return f"it is {outline(value)}"
     if value.kind in MAPPINGS:
         names = sorted(value.type.names if value.unresolved else value.data)
         return f"it has {listed([quoted(name) for name in names])}" if names else "it is empty"

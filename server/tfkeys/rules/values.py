@@ -18,6 +18,7 @@ from tfkeys.rules.descriptions import (
 from tfkeys.rules.rule import ERROR, WARNING, PlanRule
 from tfkeys.syntax.quoting import quoted
 from tfkeys.validation.errors import PlanError
+from tfkeys.values.display import in_a_report
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.types import MAPPINGS, SEQUENCES, with_article
 
@@ -71,11 +72,14 @@ class MissingPart(ValueRule):
             return f"{text} has no such {part}"
         if misread := misread_instances(error):
             return misread
-        text = shown(error, subject) if reference is None and subject.kind not in MAPPINGS else text
-        lacks = f"has no {part} {shown(error, key)}"
+        lacks = (
+            f"has no such {part}"
+            if failure.is_masked and not _is_spelled_out(error)
+            else f"has no {part} {in_a_report(key)}"
+        )
         if subject.kind not in (MAPPINGS if is_attribute else (*MAPPINGS, "list", "tuple")):
             return f"{text} is {with_article(subject.kind)}, which {lacks}"
-        return f"{text} {lacks}: {contents(subject)}{did_you_mean(error, quote=True)}"
+        return f"{text} {lacks}: {contents(error, subject)}{did_you_mean(error, quote=True)}"
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
         subject = raised(error).subject
@@ -98,9 +102,17 @@ class MissingPart(ValueRule):
         return super().advice(error, blamed_file)
 
 
+def _is_spelled_out(error: PlanError) -> bool:
+    """Whether the key is written in the code, as in `var.sizes["small"]`, and so is no part of an input."""
+    key = raised(error).key
+    return key is not None and str(key.data) in error.attribute.text
+
+
 class DuplicateKey(ValueRule):
     def describe(self, error: PlanError) -> str:
-        return error.detail if is_secret(error) else f"two elements have the key {shown(error, raised(error).key)}"
+        if is_secret(error) or raised(error).is_masked:
+            return error.detail
+        return f"two elements have the key {shown(error, raised(error).key)}"
 
 
 class NullValue(ValueRule):

@@ -77,8 +77,13 @@ def _read(text: str) -> _Json:
             opened[-1].content.append(closed)
         else:
             opened[-1].content.append(_Json(*token.span(), token[0]))
+
+    def refuse(word: str) -> None:
+        position = next(token.start() for token in _TOKEN.finditer(text) if token[0] == word)
+        raise ParseError(f"this is not valid JSON, which has no {word}", position)
+
     try:
-        json.loads(text, parse_int=str)
+        json.loads(text, parse_int=str, parse_constant=refuse)
     except json.JSONDecodeError as error:
         raise ParseError(
             f"this is not valid JSON: {error.msg.lower().removesuffix(' at').removesuffix(' starting')}", error.pos

@@ -11,25 +11,59 @@ from tfkeys.syntax.scanner import NEXT_DEFINITION
 
 _CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
 _VARIABLE = re.compile(r"^[ \t]*variable\b[^{\n]*", re.MULTILINE)
+_COMMENT = re.compile(r"(?<=[\s,]#).*|(?<=\s//).*|(?<=/\*)(?s:.*?)(?=\*/)")
 _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
 
 
-def without_secrets(path: str, text: str, quoted_at: int) -> str:
-    """The text, of the same length, with `*` for what may be secret. `quoted_at` is the offset that a report marks."""
-    return _without_secrets(path, text, quoted_at if path.endswith(".json") else 0)
+def without_secrets(path: str, text: str, quoted_at: int, with_literals: bool = True) -> str:
+    """The text, of the same length, with `*` for what may be secret. `quoted_at` is the offset that a report marks.
+
+    Without `with_literals`, every string and number is masked too, for a finding that is about a secret.
+    """
+    return _without_secrets(path, text, quoted_at if path.endswith(".json") else 0, with_literals)
+
+
+def is_input(file: SourceFile, offset: int) -> bool:
+    """Whether an offset lies in what gives a root its inputs, which a report masks: a var file, say, or a default."""
+    if not file.path.endswith(_CODE):
+        return True
+    defaults = (block.attributes.get("default") for block in file.body.nested("variable"))
+    return any(default and default.place.span.start <= offset < default.place.span.end for default in defaults)
 
 
 # A report often quotes one file many times.
 @lru_cache(maxsize=8)
-def _without_secrets(path: str, text: str, quoted_at: int) -> str:
+def _without_secrets(path: str, text: str, quoted_at: int, with_literals: bool) -> str:
     file = parse_file(path, text)
+    spans = list(_spans_to_hide(file, quoted_at))
+    if not with_literals:
+        spans += [span for attribute in file.body.all_attributes() for span in literals_in(attribute)]
     pieces, done = [], 0
-    for span in sorted(_spans_to_hide(file, quoted_at), key=lambda span: span.start):
+    for span in sorted(spans, key=lambda span: span.start):
         if span.stop > done:
             start = max(span.start, done)
             pieces += [text[done:start], _HIDDEN.sub("*", text[start : span.stop])]
             done = span.stop
     return "".join(pieces) + text[done:]
+
+
+def literals_in(attribute: Attribute) -> Iterator[range]:
+    """Where a value spells out strings and numbers.
+
+    References and function names are code, not secrets. So are the outermost keys, which name Terragrunt's inputs.
+    """
+    value, nodes = _value_of(attribute), list(walk(attribute.tree))
+    # JSON's escapes shift the offsets inside a string.
+    if attribute.anchor.path.endswith(".json") or any(isinstance(node, Broken) for node in nodes):
+        yield value
+        return
+    objects = [node for node in nodes if isinstance(node, Object)]
+    inner = {part for each in objects for _, entry in each.entries for part in walk(entry)}
+    names = {key for each in objects if each not in inner for key, _ in each.entries}
+    for node in nodes:
+        is_text = isinstance(node, Literal) and isinstance(node.value, str)
+        if isinstance(node, Numeral) or (is_text and not (node in names and attribute.text[node.start] != '"')):
+            yield value[node.start : node.end]
 
 
 def secret_variables(file: SourceFile) -> set[str]:
@@ -52,6 +86,10 @@ def declared_secrets(file: SourceFile, variables: Set[str] = frozenset()) -> Ite
 
 
 def _spans_to_hide(file: SourceFile, quoted_at: int) -> Iterator[range]:
+    is_terragrunt = file.path.endswith(".hcl") and (file.body.blocks or "inputs" in file.body.attributes)
+    if is_terragrunt and not file.problems:
+        yield from _values_in_terragrunt(file)
+        return
     if not file.path.endswith(_CODE):
         yield from _all_but_names(file)
         return
@@ -69,6 +107,13 @@ def _spans_to_hide(file: SourceFile, quoted_at: int) -> Iterator[range]:
         yield from (value for it in file.body.all_attributes() if quoted_at not in (value := _value_of(it)))
         if file.problems and not any(quoted_at in _value_of(it) for it in file.body.all_attributes()):
             yield range(len(file.text))
+
+
+def _values_in_terragrunt(file: SourceFile) -> Iterator[range]:
+    """Its strings, numbers and comments. The expressions around them stay readable."""
+    for attribute in file.body.all_attributes():
+        yield from literals_in(attribute)
+    yield from (range(*comment.span()) for comment in _COMMENT.finditer(file.text))
 
 
 def _all_but_names(file: SourceFile) -> Iterator[range]:
@@ -105,7 +150,6 @@ def _broken_variables(file: SourceFile) -> Iterator[range]:
 
 def _wrapped_as_sensitive(attribute: Attribute, is_json: bool) -> Iterator[range]:
     value = _value_of(attribute)
-    # JSON's escapes shift the offsets inside a string.
     if is_json or isinstance(attribute.tree, Broken):
         if call := re.search(r"\bsensitive\s*\(", attribute.text):
             yield value[call.end() :]

@@ -1,12 +1,11 @@
 """Values as a plan would show them. Sensitive ones are never shown, and long ones are cut."""
 
-import re
-
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.values.numbers import format_number
 from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.types import Type
+from tfkeys.values.types import Type, with_article
 from tfkeys.values.value import HAS_MARKS, Value
+from tfkeys.wording import counted
 
 _MAX_STRING = 80
 _MAX_PARTS = 10
@@ -20,14 +19,19 @@ def display(value: Value) -> str:
     return "\n".join(lines if len(lines) <= _MAX_LINES else [*lines[: _MAX_LINES - 2], "  …", lines[-1]])
 
 
-def one_line(value: Value) -> str:
-    """For a message."""
-    return cut(re.sub(r",?\n *", _joint, _display(value, 0)))
+def in_a_report(value: Value) -> str:
+    """A string or a number itself, but only the outline of a collection, since a secret may lie beside the fault."""
+    return outline(value) if isinstance(value.data, dict | tuple) else _display(value, 0)
 
 
-def _joint(line_break: re.Match[str]) -> str:
-    before, after = line_break.string[line_break.start() - 1], line_break.string[line_break.end()]
-    return "" if before == "[" or after == "]" else " " if before == "{" or after == "}" else ", "
+def outline(value: Value) -> str:
+    """What a value is, without its strings, numbers or keys, as in `a map with 2 elements`."""
+    data = value.data
+    if value.marks or value.unresolved or isinstance(data, bool) or data in (None, "", (), {}):
+        return _display(value, 0)
+    if not isinstance(data, dict | tuple):
+        return with_article(value.kind)
+    return f"{with_article(value.kind)} with {counted(len(data), 'attribute' if value.kind == 'object' else 'element')}"
 
 
 def display_type(value: Value) -> str:

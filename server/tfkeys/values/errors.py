@@ -68,6 +68,8 @@ class EvalError(Exception):
     path: tuple[str | int, ...] = ()
     # True if `subject`, `key` or `path` come out of a sensitive value, whether or not they still carry its mark.
     sensitive = False
+    # True if they come from an input that the report masks where it quotes it, and so must not show elsewhere.
+    is_masked = False
     # The opaque input that decides whether Terraform meets the error. None if it is certain.
     conditional_on: Cause | None = None
     # For an error in one case of an opaque value: its `Opaque.choice`, and the position of the case.
@@ -90,6 +92,11 @@ class EvalError(Exception):
         # The offending value, and the key, index or name that it lacks or has twice.
         self.subject = subject
         self.key = key
+
+    def __copy__(self) -> EvalError:
+        copy = EvalError(self.kind, self.message)
+        vars(copy).update(vars(self))
+        return copy
 
     def inside(self, step: str | int, whole: Value) -> EvalError:
         """Record that the offending value lies at `step` of `whole`."""

@@ -1,6 +1,5 @@
 """`--format text`."""
 
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from itertools import groupby
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
-from tfkeys.features.data import DISPLAY_ONLY, RULES, SEVERITIES, Finding, Location, Step, counted, shown
+from tfkeys.features.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, shown
 from tfkeys.features.excerpts import quotable_line
 from tfkeys.paths import without_download_folder
 
@@ -108,9 +107,7 @@ def _undecided(outcome: Outcome) -> Iterator[Line]:
 def _excerpt(finding: Finding) -> tuple[str, int, int]:
     """The blamed line, and the widths before and of the blamed part."""
     blame = finding.blame
-    text, start, end = quotable_line(blame).replace("\t", " "), blame.column - 1, blame.end_column - 1
-    if RULES[finding.code].is_about_secrets:
-        text = re.sub(r'"((?:[^"\\]|\\.)*)("?)', lambda match: f'"{"*" * len(match[1])}{match[2]}', text)
+    text, start, end = quotable_line(finding).replace("\t", " "), blame.column - 1, blame.end_column - 1
     cut = max(start - _MAX_SOURCE // 2, 0) if len(text) > _MAX_SOURCE else 0
     text, start, end = text[cut : cut + _MAX_SOURCE], start - cut, end - cut
     if text.isascii():
