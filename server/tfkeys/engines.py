@@ -62,6 +62,7 @@ class Behaviour(Enum):
     NULL_TESTS_IGNORE_INNER_MARKS = auto()
     YAML_MERGES_SEQUENCES = auto()
     IMPORTS_IN_MODULES = auto()
+    STATE_REMEMBERS_DESTROY_FALSE = auto()
 
 
 class Releases(NamedTuple):
@@ -116,6 +117,7 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
     Behaviour.CONTAINS_FINDS_NULL: (Releases((1, 16)), Releases((1, 13))),
     Behaviour.MERGE_TAKES_NULL_OBJECTS: (Releases((1, 16)), Releases((1, 13))),
     Behaviour.NULL_TESTS_IGNORE_INNER_MARKS: (NEVER, Releases((1, 12))),
+    Behaviour.STATE_REMEMBERS_DESTROY_FALSE: (NEVER, Releases((1, 12))),
     Behaviour.YAML_MERGES_SEQUENCES: (NEVER, Releases((1, 12))),
     Behaviour.IMPORTS_IN_MODULES: (Releases((1, 16)), NEVER),
 }

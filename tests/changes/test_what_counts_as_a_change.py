@@ -147,3 +147,20 @@ def test_the_keys_in_such_a_file_are_listed(tmp_path):
 def test_what_the_random_provider_takes_without_a_new_value(tmp_path, before, after, expected):
     files = 'variable "v" { type = string }\nresource "random_string" "a" {\n  length = 8\n  LINE\n}\n'
     assert actions(tmp_path, files.replace("LINE", before), files.replace("LINE", after)) == expected
+
+
+@pytest.mark.parametrize(
+    ("engine", "after", "expected"),
+    [
+        ("tofu-1.12", "count = 1\nlifecycle { destroy = false }", ["forget"]),
+        ("tofu-1.12", "count = 1", ["destroy"]),
+        ("tofu-1.12", None, ["forget", "forget"]),
+        ("terraform-1.16", None, ["destroy", "destroy"]),
+    ],
+)
+def test_destroy_false_forgets_an_instance(tmp_path, engine, after, expected):
+    def files(body):
+        block = f'resource "terraform_data" "a" {{\n{body}\n}}\n' if body else "locals {}\n"
+        return f'{block}-- .tfkeys.toml --\nengine = "{engine}"\n'
+
+    assert actions(tmp_path, files("count = 2\nlifecycle { destroy = false }"), files(after)) == expected

@@ -286,3 +286,81 @@ def test_moves_that_terraform_refuses(tmp_path, blocks, errors):
 def test_a_removed_block_for_what_is_still_declared(tmp_path):
     removed = "removed {\n  from = terraform_data.a\n}\n"
     assert errors_after(tmp_path, resource("a"), resource("a") + removed) == [("refused-move", "terraform_data.a")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "fails"),
+    [
+        ("prevent_destroy = var.on", True),
+        ("prevent_destroy = !var.on", False),
+        ("prevent_destroy = true\ndestroy = false", False),
+    ],
+)
+def test_prevent_destroy_as_opentofu_takes_it(tmp_path, settings, fails):
+    files = 'variable "on" { default = true }\n' + resource("a", "count = N", lifecycle(settings))
+    commit(tmp_path, files.replace("N", "2"))
+    marked = settings.replace("var.on", "var.on # error: prevented-destroy") if fails else settings
+    check(tmp_path, files.replace("N", "1").replace(settings, marked), "tofu-1.12", base="HEAD")
+
+
+PROVIDER_INSTANCES = """
+provider "null" {
+  alias    = "site"
+  for_each = toset(PROVIDERS)
+}
+resource "null_resource" "agent" {
+  for_each = toset(DIRECT)
+  provider = null.site[each.key]
+}
+module "m" {
+  source    = "./m"
+  for_each  = toset(CALLED)
+  providers = { null = null.site[each.key] }
+}
+-- m/main.tf --
+resource "null_resource" "inner" {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("providers", "direct", "called", "expected"),
+    [
+        ("e", "e", "e", 'destroy null_resource.agent["w"], module.m["w"].null_resource.inner.'),
+        ("ew", "e", "e", None),
+    ],
+)
+def test_a_provider_instance_that_goes_with_its_resources(tmp_path, providers, direct, called, expected):
+    def files(*keys):
+        lists = (str(list(letters)).replace("'", '"') for letters in keys)
+        return (
+            PROVIDER_INSTANCES.replace("PROVIDERS", next(lists))
+            .replace("DIRECT", next(lists))
+            .replace("CALLED", next(lists))
+        )
+
+    commit(tmp_path, files("ew", "ew", "ew"))
+    write(tmp_path, files(providers, direct, called))
+    found = findings_in(open_workspace(tmp_path, "tofu-1.11", base="HEAD"))
+    assert [(it.code, it.site.line, expected in it.message) for it in found] == [("removed-provider", 3, True)] * bool(
+        expected
+    )
+
+
+ALIASED = 'provider "null" { alias = "b" }\n'
+USES_ALIAS = 'resource "null_resource" "a" { provider = null.b }\n'
+OWN_PROVIDER = '-- m/main.tf --\nprovider "null" { x = 1 }\nresource "null_resource" "a" {}\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fails"),
+    [
+        (ALIASED + USES_ALIAS, "", True),
+        (ALIASED + USES_ALIAS, ALIASED, False),
+        (ALIASED + USES_ALIAS, 'resource "null_resource" "a" {}\n', False),
+        ('provider "null" {}\nresource "null_resource" "a" {}\n', "", False),
+        ('module "m" { source = "./m" }\n' + OWN_PROVIDER, "", True),
+    ],
+)
+def test_a_provider_block_that_goes_with_its_resources(tmp_path, before, after, fails):
+    found = errors_after(tmp_path, resource("stays") + before, resource("stays") + after)
+    assert [code for code, _ in found] == ["removed-provider"] * fails

@@ -1,6 +1,7 @@
 """Findings on top of what is deployed: an error is what fails now, and the rest would fail in a new environment."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from tfkeys.checks.downgrades import no_longer_behind_warnings
 from tfkeys.checks.model import Finding
@@ -23,10 +24,11 @@ def against_deployed(
     in_full = {_spot(it): it for it in fresh if RULES[it.code].family and it.severity == ERROR}
     plans_afresh = not any(finding.trace for finding in fresh)
     for prior in priors:
+        failed_before = _FailuresAtBase(prior, findings_in)
         for finding in findings_in(on_top_of(plan, prior)):
             finding = finding if isinstance(prior, PriorRevision) else _without_recorded_values(finding, plan, prior)
             if finding.severity == ERROR:
-                found[_spot(finding)] = _failing_now(in_full.get(_spot(finding), finding), prior, findings_in)
+                found[_spot(finding)] = failed_before.judged(in_full.get(_spot(finding), finding))
             elif finding.trace and plans_afresh:
                 # The fresh plan is clean, so this warning is only about a deployed value that tfkeys lacks.
                 continue
@@ -56,14 +58,27 @@ def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Fin
     return finding._replace(address=str(address.with_keys(shown)))
 
 
-def _failing_now(finding: Finding, prior: Prior, findings_in: Callable[[Plan], Sequence[Finding]]) -> Finding:
-    if isinstance(prior, PriorRevision):
-        earlier = [it for it in findings_in(prior.plan) if it.severity == ERROR]
-        # A message may show values, and more of those are known in what has been applied.
-        alike = (it for it in earlier if (it.code, it.block) == (finding.code, finding.block))
-        if any(it.message == finding.message or it.site.text == finding.site.text for it in alike):
-            return _downgraded(finding, "this failed before the change too")
-    return finding._replace(fails_now=True)
+class _FailuresAtBase:
+    """The errors that the deployed revision has already. They are worked out once, and only if any is asked about."""
+
+    def __init__(self, prior: Prior, findings_in: Callable[[Plan], Sequence[Finding]]) -> None:
+        self._prior = prior
+        self._findings_in = findings_in
+
+    def judged(self, error: Finding) -> Finding:
+        if self._marks.isdisjoint(_marks_of(error)):
+            return error._replace(fails_now=True)
+        return _downgraded(error, "this failed before the change too")
+
+    @cached_property
+    def _marks(self) -> set[object]:
+        earlier = self._findings_in(self._prior.plan) if isinstance(self._prior, PriorRevision) else ()
+        return {mark for finding in earlier if finding.severity == ERROR for mark in _marks_of(finding)}
+
+
+def _marks_of(error: Finding) -> list[object]:
+    """An error is known again by its message or by its line, since a message may show values that differ."""
+    return [(error.code, error.block, "message", error.message), (error.code, error.block, "line", error.site.text)]
 
 
 def _spot(finding: Finding) -> object:

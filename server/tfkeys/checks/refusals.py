@@ -1,17 +1,19 @@
-"""What makes a change fail although every expression is fine: a faulty `moved` block, or `prevent_destroy`."""
+"""What makes a change fail although every expression is fine: a faulty `moved` block, or a destroy that is refused."""
 
 from collections.abc import Iterator
 
 from tfkeys.checks.blame import own_place
 from tfkeys.checks.model import Finding, Texts, locate
-from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.checks.removed_providers import removed_providers
+from tfkeys.config.addresses import Address, AddressKind, InstanceAddress
 from tfkeys.config.refused_moves import Declared, Refusal
 from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
-from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
-from tfkeys.evaluation.modules import all_modules
+from tfkeys.evaluation.deployed.losses import lifecycle_argument, lifecycle_setting, surely_gone
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.modules import all_modules, scopes_of
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.evaluation.plan import Plan
-from tfkeys.evaluation.scopes import Module
+from tfkeys.evaluation.scopes import Module, Scope
 from tfkeys.rules.notes import PREVENTED_DESTROY, REFUSED_MOVE
 from tfkeys.rules.rule import WARNING
 from tfkeys.syntax.outline import Attribute, Block
@@ -21,7 +23,8 @@ from tfkeys.wording import counted
 def refusals_in(plan: Plan, texts: Texts, has_assumed_inputs: bool) -> list[Finding]:
     """Which instances there are hangs on the inputs, so with assumed ones that gives only a warning."""
     found = []
-    for finding, hangs_on_inputs in (*_refused_moves(plan, texts), *_prevented(plan, texts)):
+    losses = (*_prevented(plan, texts), *removed_providers(plan, texts))
+    for finding, hangs_on_inputs in (*_refused_moves(plan, texts), *((finding, True) for finding in losses)):
         if hangs_on_inputs and has_assumed_inputs:
             finding = finding._replace(severity=WARNING, message=f"with the inputs that are assumed, {finding.message}")
         found.append(finding._replace(root=plan.setup.folder))
@@ -52,29 +55,30 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
                 yield finding(move.block, move.from_root[0], message), is_by_key
 
 
-def _prevented(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
+def _prevented(plan: Plan, texts: Texts) -> Iterator[Finding]:
     for module in all_modules(plan.root.module) if plan.prior else ():
         for address in module.definitions.of_kind(AddressKind.RESOURCE):
-            guard, block = _guard_of(module.declared_block(address)), module.address_of(address)
-            if guard and (lost := list(_losses(plan, block))):
-                yield _prevented_at(module, guard, block, lost, texts), True
+            guard = lifecycle_argument(module, address, "prevent_destroy")
+            if guard and (lost := list(_guarded_losses(plan, module, address))):
+                yield _prevented_at(module, guard, module.address_of(address), lost, texts)
 
 
-def _guard_of(block: Block) -> Attribute | None:
-    guards = (it.attributes.get("prevent_destroy") for it in block.nested("lifecycle"))
-    return next((it for it in guards if it and it.literal in (True, "true")), None)
+def _guarded_losses(plan: Plan, module: Module, resource: Address) -> Iterator[str]:
+    """What surely destroys an instance of the resource for which `prevent_destroy` is true."""
 
+    def is_guarded(scope: Scope | None) -> bool:
+        # OpenTofu takes an expression, which may differ between the instances of a module.
+        if scope is None or lifecycle_setting(scope, resource, "destroy") is False:
+            return False
+        return lifecycle_setting(scope, resource, "prevent_destroy") is True
 
-def _losses(plan: Plan, block: InstanceAddress) -> Iterator[str]:
-    """What surely destroys an instance of the block."""
-    prior, declared = plan.prior, [it for it in plan.instances if it.address.without_keys == block]
-    for instance in declared:
-        change = change_of(instance.scope, block.block, instance.address.key)
-        if change.surely is change.at_most is Action.REPLACE and instance.conditional_on is None:
-            yield f"{instance.address} would be replaced, since {change.reason}"
-    for origin, address in arrivals(plan).moved.addresses.items():
-        is_gone = address.without_keys == block and not any(may_be_one(address, it.address) for it in declared)
-        if is_gone and not (isinstance(prior, PriorRevision) and prior.instances[origin].conditional_on):
+    for scope in (scope for scope, condition in scopes_of(module) if condition is None and is_guarded(scope)):
+        for key, instance in expansion(scope, resource).instances.items():
+            change = change_of(scope, resource, key)
+            if change.surely is change.at_most is Action.REPLACE and instance.conditional_on is None:
+                yield f"{scope.address_of(resource, key)} would be replaced, since {change.reason}"
+    for address in surely_gone(plan).values():
+        if address.without_keys == module.address_of(resource) and is_guarded(plan.scope_at(address.module)):
             yield f"{address} would be destroyed"
 
 

@@ -12,6 +12,7 @@ from tfkeys.compare.report import ActionName, InstanceChange
 from tfkeys.config.addresses import AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import in_reading_order
 from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
+from tfkeys.evaluation.deployed.losses import is_forgotten
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
 from tfkeys.evaluation.imports import is_imported
@@ -100,7 +101,6 @@ class InstanceChanges:
         return address, InstanceChange(str(address), action, certain, self.location(address), moved_from, reason=reason)
 
     def _of_gone(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
-        declarations = declarations_of(self.plan)
         unlisted = [address for address in self.declared if address.has_stand_in]
         for origin, address in self.gone.items():
             others = self.declared if address.has_stand_in else unlisted
@@ -108,7 +108,7 @@ class InstanceChanges:
             if may_stay and not self.base:
                 continue
             may_not_exist = self.base and self.base.instances[origin].conditional_on
-            action: ActionName = "forget" if declarations.forgets(address) else "destroy"
+            action: ActionName = "forget" if is_forgotten(self.plan, origin, address) else "destroy"
             reason = "its keys are not known; --state has them" if origin.has_stand_in else ""
             yield self._entry(address, origin, action, not (may_stay or may_not_exist), reason)
 
@@ -127,6 +127,8 @@ class InstanceChanges:
                 reason = change.reason or (
                     f"it depends on {it.origin.message}" if (it := instance.conditional_on) else ""
                 )
+                if change.at_most is Action.REPLACE and origin and is_forgotten(self.plan, origin, address):
+                    reason += "; the old one is forgotten, and not destroyed"
                 yield self._entry(address, origin, _NAMES[change.at_most], certain, reason)
             elif origin and origin != address:
                 yield self._entry(address, origin, "move", instance.conditional_on is None)

@@ -60,7 +60,7 @@ class Compared:
                 entries[moved[origin], "destroy"] = entry._replace(reason=reason)
         for origin, twin in self.transition.pairs.items():
             obstacle = left[origin].value if origin in left else ""
-            for action in ("destroy", "replace", "update"):
+            for action in ("destroy", "forget", "replace", "update"):
                 if entry := entries.get((moved[origin], action)):
                     location = self._twin_locations[twin]
                     entries[moved[origin], action] = entry._replace(

@@ -25,6 +25,11 @@ REFUSED_MOVE = Rule("refused-move", ERROR, "Terraform refuses a moved or removed
 PREVENTED_DESTROY = Rule(
     "prevented-destroy", ERROR, "A change destroys or replaces an instance that has prevent_destroy."
 )
+REMOVED_PROVIDER = Rule(
+    "removed-provider",
+    ERROR,
+    "A change removes a provider configuration that is still needed to destroy its resources.",
+)
 
 RULES = (
     FRAGILE_INPUT,
@@ -37,4 +42,5 @@ RULES = (
     RECREATED_INSTANCE,
     REFUSED_MOVE,
     PREVENTED_DESTROY,
+    REMOVED_PROVIDER,
 )

@@ -46,9 +46,13 @@ def dotted_names(node: Node) -> list[str]:
     """`["a", "b"]` for `a.b[0].c`. Empty if the node does not start with a name."""
     if isinstance(node, Name):
         return [node.name]
-    if not (isinstance(node, Traversal) and isinstance(node.source, Name)):
+    if not isinstance(node, Traversal):
         return []
-    names = [node.source.name]
+    # In `provider = null.west`, the keyword is the name of the `null` provider.
+    is_null = isinstance(node.source, Literal) and node.source.value is None
+    names = ["null"] if is_null else [node.source.name] if isinstance(node.source, Name) else []
+    if not names:
+        return []
     for step in node.steps:
         if not isinstance(step, Attr):
             break

@@ -1,0 +1,64 @@
+"""The deployed instances that a plan no longer declares, and what becomes of them."""
+
+from collections import defaultdict
+
+from tfkeys.config.addresses import Address, InstanceAddress
+from tfkeys.engines import Behaviour
+from tfkeys.evaluation.attributes import evaluate
+from tfkeys.evaluation.deployed.changes import arrivals
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.moves import declarations_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, Scope
+from tfkeys.syntax.outline import Attribute
+
+
+@memoised
+def surely_gone(plan: Plan) -> dict[InstanceAddress, InstanceAddress]:
+    """Each instance that is surely deployed and surely not declared: its address after the moves, by its old one."""
+    prior, declared = plan.prior, {instance.address for instance in plan.instances}
+    by_block = defaultdict(list)
+    for address in declared:
+        if address.has_stand_in:
+            by_block[address.without_keys].append(address)
+    blocks = {address.without_keys for address in declared}
+
+    def may_stay(address: InstanceAddress) -> bool:
+        if address.has_stand_in:
+            return address.without_keys in blocks
+        return address in declared or any(may_be_one(address, other) for other in by_block[address.without_keys])
+
+    return {
+        origin: address
+        for origin, address in arrivals(plan).moved.addresses.items()
+        if not may_stay(address) and not (isinstance(prior, PriorRevision) and prior.instances[origin].conditional_on)
+    }
+
+
+def is_forgotten(plan: Plan, origin: InstanceAddress, address: InstanceAddress) -> bool:
+    """Whether the instance is dropped from the state where it would otherwise be destroyed.
+
+    `destroy = false` asks for that, in a `removed` block or in the resource's own `lifecycle`.
+    """
+    declarations, scope = declarations_of(plan), plan.scope_at(address.module)
+    if scope and scope.module.block(address.block):
+        return lifecycle_setting(scope, address.block, "destroy") is False
+    if declarations.forgets(address):
+        return True
+    if not (isinstance(plan.prior, PriorRevision) and plan.engine.has(Behaviour.STATE_REMEMBERS_DESTROY_FALSE)):
+        return False
+    is_overruled = any(removal.source == address for removal in declarations.removals)
+    return not is_overruled and lifecycle_setting(plan.prior.instances[origin].scope, origin.block, "destroy") is False
+
+
+def lifecycle_argument(module: Module, resource: Address, name: str) -> Attribute | None:
+    blocks = module.declared_block(resource).nested("lifecycle")
+    return next((block.attributes[name] for block in blocks if name in block.attributes), None)
+
+
+def lifecycle_setting(scope: Scope, resource: Address, name: str) -> bool | None:
+    """A true-or-false argument of a resource's `lifecycle`. None if it is not set, or tfkeys lacks its value."""
+    attribute = lifecycle_argument(scope.module, resource, name)
+    value = evaluate(scope, attribute).data if attribute else None
+    return True if value in (True, "true") else False if value in (False, "false") else None
