@@ -9,7 +9,7 @@ from tools.provider_table import wire
 from tools.provider_table.choices import find_choices
 from tools.provider_table.measure import measure
 from tools.provider_table.packing import pack
-from tools.provider_table.samples import Pending, Refused, has_pending
+from tools.provider_table.samples import Complaint, Pending, Refused, has_pending
 
 LATER = Pending.ANYTHING
 THING = Block(
@@ -74,7 +74,8 @@ def test_a_choice_that_makes_an_attribute_known():
         return plan_thing(given) | {"id": "fixed" if given["zone"] == "global" else LATER}
 
     complaint = 'expected zone to be one of ["local" "global"], got sample-zone: '
-    choices = find_choices(THING, lambda _: [complaint, "expected disk.0.kind to be one of [ssd], got x: "])
+    messages = [complaint, "expected disk.0.kind to be one of [ssd], got x: "]
+    choices = find_choices(THING, lambda _: [Complaint((), message) for message in messages])
     assert choices == {"zone": ["local", "global"]}
     assert facts(measure(THING, plan, {}, choices))["id"] == {"set:zone": "opaque"}
 

@@ -2,38 +2,29 @@
 
 import argparse
 import pickle
-import shutil
-import socket
 import time
 from collections import defaultdict
 from pathlib import Path
 
 from tfkeys.engines import Version
 from tfkeys.providers import table
+from tools.provider_table.changes.settling import settled
 from tools.provider_table.packing import Types, pack, unpack
-from tools.provider_table.release import Measurement, Release, find_releases, measure_release
+from tools.provider_table.release import Measurement, Release, measure_release, parse_with_releases
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.provider_table", description=__doc__)
-    parser.add_argument("mirrors", nargs="+", type=Path, help="folders as `terraform init -plugin-dir` takes them")
-    parser.add_argument("--terraform", default="terraform", help="the program that prints the schemas")
     parser.add_argument("--cache", type=Path, help="a folder of your own that keeps each release's measurement")
     parser.add_argument("--output", type=Path, default=Path(table.PATH))
     parser.add_argument("--extend", action="store_true", help="keep what the packaged table has, and add to it")
-    options = parser.parse_args()
-    if any(name != "lo" for _, name in socket.if_nameindex()):
-        parser.error("providers must not reach a network: run this in a network namespace with only loopback")
-    terraform = shutil.which(options.terraform) or parser.error(f"{options.terraform} is not a program")
-    releases = [release for mirror in options.mirrors for release in find_releases(mirror)]
-    if not releases:
-        parser.error("the mirrors hold no provider")
+    options, releases = parse_with_releases(parser)
 
     providers: dict[str, dict[Version, Types]] = defaultdict(dict, unpack() if options.extend else {})
     for release in releases:
         started = time.monotonic()
         known = providers[release.name].get(release.version)
-        types, refusals = _measurement(release, str(Path(terraform).absolute()), known, options.cache)
+        types, refusals = _measurement(release, options.terraform, known, options.cache)
         providers[release.name][release.version] = types
         resources = sum(mode == "resource" for mode, _ in types)
         print(
@@ -43,7 +34,8 @@ def main() -> None:
             sep="\n",
             flush=True,
         )
-    print(f"{options.output}: {options.output.write_bytes(pack(providers)):,} bytes")
+    packed = pack({name: settled(by_release) for name, by_release in providers.items()})
+    print(f"{options.output}: {options.output.write_bytes(packed):,} bytes")
 
 
 def _measurement(release: Release, terraform: str, known: Types | None, cache: Path | None) -> Measurement:

@@ -6,13 +6,13 @@ from typing import Any
 
 from tfkeys.providers.schema import Block
 from tfkeys.values.types import STRING
-from tools.provider_table.samples import Recipe, Refused, Sampler, Style
+from tools.provider_table.samples import Complaint, Recipe, Refused, Sampler, Style
 
 _MAX_CHOICES = 5
 _ONE_OF = re.compile(r"(?:expected|Attribute) (\w+) (?:to|value must) be one of:? \[([^]]+)]")
 
 
-def find_choices(root: Block, complaints: Callable[[dict[str, Any]], list[str]]) -> dict[str, list[str]]:
+def find_choices(root: Block, complaints: Callable[[dict[str, Any]], list[Complaint]]) -> dict[str, list[str]]:
     """The first few choices of each top-level argument that has any."""
     sampler = Sampler(root)
     found = {}
@@ -23,7 +23,7 @@ def find_choices(root: Block, complaints: Callable[[dict[str, Any]], list[str]])
         messages = complaints(base | {name: full[name] for name in names})
     except Refused:
         return {}
-    for name, listed in _ONE_OF.findall("\n".join(messages)):
+    for name, listed in _ONE_OF.findall("\n".join(complaint.message for complaint in messages)):
         if name in names:
             choices = re.findall(r'"([^"]*)"', listed) if '"' in listed else listed.split()
             found[name] = [choice for choice in choices if choice][:_MAX_CHOICES]

@@ -85,6 +85,8 @@ def environment(url: str, home: str) -> dict[str, str]:
         "CHECKPOINT_DISABLE": "1",
         "TF_LOG_SDK": "off",
         "GOGC": "400",
+        # It answers one request at a time, and idle threads would only spin.
+        "GOMAXPROCS": "1",
     }
 
 

@@ -13,7 +13,7 @@ import grpc  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import msgpack  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 from tools.provider_table import wire
-from tools.provider_table.samples import Pending, Refused, Stalled
+from tools.provider_table.samples import Complaint, Pending, Refused, Stalled
 
 _HANDSHAKE = {
     # Public, and the same for every provider: it only tells a plugin that it was not run by hand.
@@ -27,34 +27,14 @@ _IN_PROTOCOL_6 = {
     "ValidateResourceTypeConfig": "ValidateResourceConfig",
 }
 _REFINED_UNKNOWN, _NULLNESS = 12, 1
-_SET_UP_SECONDS, _PLAN_SECONDS = 120, 6
+_LEGACY_TYPE_SYSTEM = 5  # a field of the reply to a plan
+_SET_UP_SECONDS, _PLAN_SECONDS = 300, 10
 
 
 class Plugin:
     def __init__(self, program: Path, settings: dict[str, Any], environment: Mapping[str, str]) -> None:
         self._program, self._settings, self._environment = program, settings, environment
         self._start()
-
-    def plan(self, type_name: str, configuration: dict[str, Any]) -> dict[str, Any]:
-        """The planned value of a new resource. Raises Refused or Stalled."""
-        return self.plan_update(type_name, None, configuration, configuration)[0]
-
-    def plan_update(
-        self, type_name: str, state: dict[str, Any] | None, proposed: dict[str, Any], configuration: dict[str, Any]
-    ) -> tuple[dict[str, Any], list[tuple[str, ...]]]:
-        """The planned value, and the attributes that force a replacement. Raises Refused or Stalled."""
-        request = {1: type_name.encode(), 2: _pack(state), 3: _pack(proposed), 4: _pack(configuration)}
-        reply = self._ask("PlanResourceChange", request)
-        _check(reply, 4)
-        packed = dict(wire.decode(dict(reply).get(1, b""))).get(1)
-        planned = packed and msgpack.unpackb(packed, ext_hook=_pending)
-        if not isinstance(planned, dict):
-            raise Refused("no planned value")
-        return planned, [_attribute_names(path) for number, path in reply if number == 2]
-
-    def complaints(self, type_name: str, configuration: dict[str, Any]) -> list[str]:
-        """What validation finds wrong with a configuration. Raises Stalled."""
-        return _errors(self._ask("ValidateResourceTypeConfig", {1: type_name.encode(), 2: _pack(configuration)}), 1)
 
     def close(self) -> None:
         self._channel.close()
@@ -81,7 +61,8 @@ class Plugin:
             self.close()
             raise
 
-    def _ask(self, method: str, request: dict[int, bytes]) -> list[tuple[int, bytes]]:
+    def ask(self, method: str, request: dict[int, bytes]) -> list[tuple[int, bytes]]:
+        """Call a method of the provider, and return the fields of its reply. Raises Stalled."""
         try:
             return self._call(method, request, _PLAN_SECONDS)
         except grpc.RpcError as error:
@@ -97,6 +78,37 @@ class Plugin:
         return list(wire.decode(call(wire.encode(request), timeout=seconds)))
 
 
+class PluginResource:
+    """One resource type of a running provider. Each method raises Refused or Stalled."""
+
+    def __init__(self, plugin: Plugin, type_name: str) -> None:
+        self._plugin, self._type_name = plugin, type_name.encode()
+        # Whether the type is built on the older plugin SDK. Each plan tells.
+        self.is_older_sdk = False
+
+    def plan_new(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Return the planned value of a new resource."""
+        return self.plan(None, given, given)[0]
+
+    def plan(
+        self, state: dict[str, Any] | None, proposed: dict[str, Any], given: dict[str, Any]
+    ) -> tuple[dict[str, Any], list[tuple[str, ...]]]:
+        """Return the planned value, and the attributes that force a replacement."""
+        request = {1: self._type_name, 2: _pack(state), 3: _pack(proposed), 4: _pack(given)}
+        reply = self._plugin.ask("PlanResourceChange", request)
+        _check(reply, 4)
+        packed = dict(wire.decode(dict(reply).get(1, b""))).get(1)
+        planned = packed and msgpack.unpackb(packed, ext_hook=_pending)
+        if not isinstance(planned, dict):
+            raise Refused("no planned value")
+        self.is_older_sdk = (_LEGACY_TYPE_SYSTEM, b"1") in reply
+        return planned, [_attribute_names(path) for number, path in reply if number == 2]
+
+    def complaints(self, given: dict[str, Any]) -> list[Complaint]:
+        """Return what validation finds wrong with a configuration."""
+        return _errors(self._plugin.ask("ValidateResourceTypeConfig", {1: self._type_name, 2: _pack(given)}), 1)
+
+
 def _attribute_names(path: bytes) -> tuple[str, ...]:
     """The steps of a path, without its indexes and keys."""
     steps = [dict(wire.decode(step)) for _, step in wire.decode(path)]
@@ -105,12 +117,16 @@ def _attribute_names(path: bytes) -> tuple[str, ...]:
 
 def _check(reply: list[tuple[int, bytes]], diagnostics_field: int) -> None:
     if errors := _errors(reply, diagnostics_field):
-        raise Refused(errors[0])
+        raise Refused(errors[0].message, errors[0].path)
 
 
-def _errors(reply: list[tuple[int, bytes]], diagnostics_field: int) -> list[str]:
+def _errors(reply: list[tuple[int, bytes]], diagnostics_field: int) -> list[Complaint]:
     diagnostics = [dict(wire.decode(content)) for number, content in reply if number == diagnostics_field]
-    return [(found.get(2, b"") + b": " + found.get(3, b"")).decode() for found in diagnostics if found.get(1) == b"1"]
+    return [
+        Complaint(_attribute_names(found.get(4, b"")), (found.get(2, b"") + b": " + found.get(3, b"")).decode())
+        for found in diagnostics
+        if found.get(1) == b"1"
+    ]
 
 
 def _pack(value: Any) -> bytes:

@@ -1,10 +1,13 @@
 """Finding provider releases in a mirror, and measuring all the types of one."""
 
+import argparse
 import json
+import shutil
+import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +16,14 @@ from tfkeys.engines import Version
 from tfkeys.providers.documents import ProviderSchema, read_document
 from tfkeys.providers.schema import Block
 from tools.provider_table import offline
+from tools.provider_table.changes.measuring import measure_changes, with_facts
+from tools.provider_table.changes.outline import Outline
+from tools.provider_table.changes.starting_values import starting_values
 from tools.provider_table.choices import find_choices
 from tools.provider_table.measure import measure
 from tools.provider_table.packing import Types
-from tools.provider_table.plugin import Plugin
+from tools.provider_table.plugin import Plugin, PluginResource
 from tools.provider_table.samples import Refused, completed
-from tools.provider_table.updates import measure_updates
 
 
 class Release(NamedTuple):
@@ -34,7 +39,7 @@ class Release(NamedTuple):
 
 class Measurement(NamedTuple):
     types: dict[tuple[str, str], Block]
-    # Why each resource type that kept its bare schema could not be planned.
+    # Why each resource type could not be planned, as a new resource or as one that exists.
     refusals: dict[str, str]
 
 
@@ -46,27 +51,50 @@ def find_releases(mirror: Path) -> Iterator[Release]:
         yield Release(name, (major, minor, patch), mirror.resolve(), program)
 
 
-def measure_release(release: Release, terraform: str, known: Types | None) -> Measurement:
-    """`known` is what an earlier run found for new resources of this release. Only updates are then measured."""
+def parse_with_releases(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[Release]]:
+    """Parse the command line of a tool that runs providers. It exits if there is a network that they could reach."""
+    parser.add_argument("mirrors", nargs="+", type=Path, help="folders as `terraform init -plugin-dir` takes them")
+    parser.add_argument("--terraform", default="terraform", help="the program that prints the schemas")
+    options = parser.parse_args()
+    if any(name != "lo" for _, name in socket.if_nameindex()):
+        parser.error("providers must not reach a network: run this in a network namespace with only loopback")
+    terraform = shutil.which(options.terraform) or parser.error(f"{options.terraform} is not a program")
+    options.terraform = str(Path(terraform).absolute())
+    releases = [release for mirror in options.mirrors for release in find_releases(mirror)]
+    if not releases:
+        parser.error("the mirrors hold no provider")
+    return options, releases
+
+
+@contextmanager
+def running(release: Release, terraform: str) -> Iterator[tuple[ProviderSchema, Plugin]]:
+    """Start a release against the mock cloud, and give its schema and the running provider."""
     with tempfile.TemporaryDirectory() as home, offline.mock_cloud() as url:
         environment = offline.environment(url, home)
         offline.lay_out_files(Path(home))
         schema = _schema(release, terraform, Path(home), environment)
         settings = completed(schema.configuration, offline.settings(release.name, url))
+        with closing(Plugin(release.program, settings, environment)) as plugin:
+            yield schema, plugin
+
+
+def measure_release(release: Release, terraform: str, known: Types | None) -> Measurement:
+    """`known` is what an earlier run found for new resources of this release. Only edits are then measured."""
+    with running(release, terraform) as (schema, plugin):
         result = Measurement(dict(known or schema.types), {})
         telltales = offline.TELLTALES.get(release.name, {})
-        with closing(Plugin(release.program, settings, environment)) as plugin:
-            # Terraform itself plans a deferred data source, from its schema alone.
-            for name in [name for mode, name in result.types if mode == "resource"]:
-                block = result.types["resource", name]
-                choices = find_choices(block, partial(plugin.complaints, name))
-                create, update = partial(plugin.plan, name), partial(plugin.plan_update, name)
-                try:
-                    block = block if known else measure(block, create, telltales, choices)
-                except Refused as refusal:
-                    result.refusals[name] = " ".join(str(refusal).split())
-                else:
-                    result.types["resource", name] = measure_updates(block, create, update, choices)
+        # Terraform itself plans a deferred data source, from its schema alone.
+        for key in [key for key in result.types if key[0] == "resource"]:
+            name, block = key[1], result.types[key]
+            resource = PluginResource(plugin, name)
+            try:
+                if not known:
+                    block = measure(block, resource.plan_new, telltales, find_choices(block, resource.complaints))
+                # What an earlier run found about edits goes, so that no fact outlives a type that no longer plans.
+                result.types[key] = with_facts(Outline(block), {})
+                result.types[key] = measure_changes(release.name, block, resource, starting_values(name))
+            except Refused as refusal:
+                result.refusals[name] = " ".join(str(refusal).split())
     return result
 
 

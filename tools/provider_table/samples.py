@@ -21,8 +21,19 @@ class Pending(Enum):
     NOT_NULL = auto()
 
 
+class Complaint(NamedTuple):
+    """An error from a provider. The path is empty if it names no argument."""
+
+    path: Path
+    message: str
+
+
 class Refused(Exception):
     """The provider answered with an error."""
+
+    def __init__(self, message: str, path: Path = ()) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class Stalled(Refused):

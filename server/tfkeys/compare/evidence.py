@@ -68,9 +68,7 @@ def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, add
     if all(configuration.written(name).is_null for name in names - _PLACES):
         return False
     differences = prior.differences(origin, configuration)
-    is_in_place = all(
-        it.name not in names and effect_of(it, configuration).at_most is Action.UPDATE for it in differences
-    )
+    is_in_place = all(it.name not in names and effect_of(it).at_most is Action.UPDATE for it in differences)
     return is_in_place and _could_be_at(prior, origin, scope, address)
 
 

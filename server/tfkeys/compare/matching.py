@@ -146,7 +146,7 @@ class Matcher:
         type_ = new.block.kind, new.block.type
         found, configuration = self._deployed_by_type[type_], configuration_of(scope, new.block, new.key)
         for name in (it for it in configuration.request.body.argument_names() if it in only or not only):
-            if len(found) > 1 and configuration.unknown_difference(name) and not configuration.ignores(name):
+            if len(found) > 1 and configuration.has_unknown(name) and not configuration.ignores(name):
                 return ()
             if (
                 len(found) > 1

@@ -21,9 +21,9 @@ from tfkeys.evaluation.requests import attribute_origin, request_for, schema_typ
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.evaluation.worlds import Applied, OnTopOf, Simulated
 from tfkeys.providers.builtin import lacks_attribute
+from tfkeys.providers.changes.spellings import keeps_arguments_as_written
+from tfkeys.providers.changes.updates import AfterUpdate, with_kept_parts
 from tfkeys.providers.request import Phase, Request
-from tfkeys.providers.respelling import keeps_arguments_as_written
-from tfkeys.providers.updates import AfterUpdate
 from tfkeys.syntax.outline import Block
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
@@ -118,7 +118,10 @@ class ResourceInstance:
         if isinstance(plan.world, OnTopOf | Applied) and (read := attribute_of_file(plan.files, request, name)):
             return read.marked(value.marks)
         if plan.is_symbolic:
-            return _with_identity(value, term(_query_term(self._scope, self._address, self._key), name))
+            from tfkeys.providers.changes.policy_documents import policy_term
+
+            identity = policy_term(request, name, value)
+            return _with_identity(value, identity or term(_query_term(self._scope, self._address, self._key), name))
         is_asked_anew = any(it.is_certain for it in self._change.differences)
         return value if is_asked_anew else self._deployed(name, value) or value
 
@@ -143,6 +146,8 @@ class ResourceInstance:
             # What `ignore_changes` names keeps its deployed value, even if the new one is unknown.
             fallback = opaque(value.type, self._origin(CauseKind.EXISTING, name)) if is_ignored else value
             kept = self._deployed(name, self._typed(request, name, value)) or fallback.marked(value.marks)
+        elif name in changed and name in request.body.block_names() and (deployed := self._deployed(name, value)):
+            kept = with_kept_parts(self._catalog.block_of(request), name, value, deployed, changed)
         if change.at_most is Action.NONE:
             return kept
         created = self._catalog.attribute(request._replace(phase=Phase.CREATE), name)

@@ -89,6 +89,11 @@ class SymbolicEvaluator(Evaluator):
         if stretches := _concatenated(node, self._operands):
             texts = [part if part.unresolved else convert(part, STRING).data for part in stretches]
             return self._named(value, template_term(texts))
+        if _label(node) == ("jsonencode", False) and len(self._operands) == 1:
+            from tfkeys.functions.json_text import encoded_term
+
+            if identity := encoded_term(self._operands[0]):
+                return self._named(value, identity)
         return self._named(value, derived_term(_label(node), self._operands))
 
     def _reads_placeholder(self, node: Node) -> bool:

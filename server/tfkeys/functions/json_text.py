@@ -1,6 +1,7 @@
 """`jsonencode` and `jsondecode`."""
 
 import json
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -8,9 +9,11 @@ from typing import Any, NoReturn
 from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
+from tfkeys.values.cases import has_cases
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import format_number
 from tfkeys.values.plain import from_plain
+from tfkeys.values.terms import Term, json_escaped, template_term, term_of, with_term
 from tfkeys.values.types import ANY, BOOL, MAPPINGS, NUMBER, SEQUENCES, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Refinement, Value, string
@@ -28,12 +31,55 @@ def jsonencode(context: Context, value: Value) -> Value:
     return blocked(STRING, value, refinement=Refinement(True, prefix))
 
 
+def encoded_term(value: Value) -> Term | None:
+    """Return the term of `jsonencode(value)` as a template, so that two such texts can be told apart.
+
+    That takes a value of which only some strings are missing, each with a term. For any other it returns None.
+    """
+    pieces = list(_pieces(value))
+    return None if None in pieces else template_term(piece for piece in pieces if piece is not None)
+
+
+def _pieces(value: Value) -> Iterator[str | Value | None]:
+    """Yield the stretches of a value's JSON. None stands for a part whose very shape is missing."""
+    data = value.data
+    if value.unresolved:
+        identity = term_of(value)
+        if identity is None or value.kind != "string" or has_cases(value):
+            yield None
+            return
+        yield '"'
+        for piece in identity.pieces or [identity]:
+            yield _quoted(piece)[1:-1] if isinstance(piece, str) else with_term(value, json_escaped(piece))
+        yield '"'
+    elif isinstance(data, dict | tuple):
+        if value.kind == "set" and not value.wholly_known:
+            yield None
+        is_object = isinstance(data, dict)
+        yield "{" if is_object else "["
+        for position, key in enumerate(sorted(data) if is_object else range(len(data))):
+            yield ("," if position else "") + (f"{_primitive(key)}:" if is_object else "")
+            yield from _pieces(data[key])
+        yield "}" if is_object else "]"
+    else:
+        yield _primitive(data)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).translate(_ESCAPES)
+
+
+def _primitive(data: Any) -> str:
+    if isinstance(data, str):
+        return _quoted(data)
+    return json.dumps(data) if data is None or isinstance(data, bool) else format_number(data)
+
+
 def encode(context: Context, value: Value) -> str:
     """The JSON of a value that is wholly known."""
     data = value.data
     if isinstance(data, str):
         context.spend(len(data) // TEXT_PER_STEP)
-        return json.dumps(data, ensure_ascii=False).translate(_ESCAPES)
     if isinstance(data, tuple):
         context.spend(len(data))
         return "[" + ",".join([encode(context, item) for item in data]) + "]"
@@ -41,7 +87,7 @@ def encode(context: Context, value: Value) -> str:
         context.spend(len(data))
         entries = [f"{encode(context, string(key))}:{encode(context, data[key])}" for key in sorted(data)]
         return "{" + ",".join(entries) + "}"
-    return json.dumps(data) if data is None or isinstance(data, bool) else format_number(data)
+    return _primitive(data)
 
 
 @builtin("jsondecode", Parameter(STRING, 0, UNKNOWNS_IF_REFINED), result=ANY, nullable=True)

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from tfkeys.providers import updates
 from tfkeys.providers.builtin import BUILT_IN
 from tfkeys.providers.cached import cached_block
+from tfkeys.providers.changes import updates
 from tfkeys.providers.documents import read_document
 from tfkeys.providers.releases import is_measured, measured_block
 from tfkeys.providers.request import Phase, Provider, Request
@@ -43,17 +43,17 @@ class Catalog:
         ruled = rule(resource, name) if rule and request.phase is Phase.CREATE else None
         return ruled or resource.attribute(name)
 
-    def forces_replacement(self, request: Request, name: str) -> bool | None:
-        """Whether a new planned value of an argument replaces the resource, or None if that is not known.
+    def block_of(self, request: Request) -> Block | None:
+        """Return the type's schema with its measured facts, which `providers.changes` takes. None if there is none."""
+        return self._block(request)
 
-        `request` holds the new configuration. `name` may be a dotted path into nested blocks.
-        """
-        block = self._block(request)
-        return None if block is None else updates.forces_replacement(block, request.body, name)
+    def forces_replacement(self, request: Request, path: str) -> bool | None:
+        """Whether any other value of the argument at a dotted path would replace the resource, if that is known."""
+        return updates.forces_replacement(request, self._block(request), path)
 
     def after_update(self, request: Request, name: str, changed: Collection[str]) -> updates.AfterUpdate | None:
         """What an attribute that is not set becomes when the arguments `changed` are updated in place, if known."""
-        return updates.after_update(self._block(request), name, changed)
+        return updates.after_update(request, self._block(request), name, changed)
 
     def validation_type(self, request: Request) -> Type | None:
         block = self._block(request)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tfkeys.engines import Version
 from tfkeys.providers import table
+from tfkeys.providers.changes.updates import between_releases
 from tfkeys.providers.request import Provider
 from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNKNOWN, UNSET, Block, Field
 
@@ -60,7 +61,7 @@ def _hedged(block: Block, before: Block) -> Block:
         new = fields.get(name)
         if new and MEASURED in old.flags and _is_unknown_when_unset(new) and not _is_unknown_when_unset(old):
             fields[name] = new._replace(facts={**new.facts, UNSET: PERHAPS_UNKNOWN})
-    return Block(fields)
+    return between_releases(before, Block(fields))
 
 
 def _is_unknown_when_unset(field: Field) -> bool:

@@ -25,9 +25,22 @@ SETTING = "setting"  # ["setting", an argument of the provider block]
 COPY = "copy"  # ["copy", another argument of the resource]
 Outcome = str | list[Any]
 
-# Keys of `Field.facts` about a resource that exists. Where one is missing, the answer is not known.
-ON_CHANGE = "change"  # what a change of this argument does: REPLACES or IN_PLACE
-REPLACES, IN_PLACE = "replaces", "in-place"
+# Keys of `Field.facts` that say what an edit does to a resource that exists. Without ON_CHANGE, that is not known.
+ON_CHANGE = "change"  # the argument goes from one value to another; for a block, anything about it changes
+ON_ADD, ON_REMOVE = "add", "remove"  # the argument or block is newly written, or no longer written
+ON_UNKNOWN = "to-unknown"  # the argument's new value is unknown until apply
+# The last three are stored only where they differ from ON_CHANGE. Each holds one of these:
+REPLACES, IN_PLACE, IGNORED = "replaces", "in-place", "ignored"
+VARIES = "varies"  # it depends on the values
+DISPUTED = "disputed"  # the measured releases before and after the user's disagree; never stored
+BY_CONTENT = "by-content"  # adding or removing the block replaces the resource if one of its arguments would
+EDITS = (ON_CHANGE, ON_ADD, ON_REMOVE, ON_UNKNOWN)
+
+DEFAULT = "default"  # ["value", JSON]: the default, where the UNSET fact does not give it
+SPELLINGS = "same"  # the names of the respellings that the provider takes for the same value
+NOT_PROBED = "?"  # in place of those names: no probe has tried, so the provider may accept any of them
+# On `id`: the type is built on the older plugin SDK, which cannot tell "", 0, false or an empty collection from null.
+OLDER_SDK = "sdk"
 ON_UPDATE = "update"  # what this computed attribute becomes when others change in place: KEPT, UNKNOWN or AFTER
 AFTER = "after"  # ["after", the arguments that make it unknown, those after which it varies]; the rest keep it
 
@@ -61,6 +74,27 @@ class Field(NamedTuple):
         return [CONSTANT, self.nothing]
 
     @property
+    def default(self) -> Any:
+        """The constant that the provider plans when the argument is not written, as JSON. None if it has none."""
+        match self.facts.get(DEFAULT) or self.facts.get(UNSET):
+            case ["value", constant] if constant not in ("", [], {}):
+                return constant
+        return None
+
+    @property
+    def setting(self) -> str | None:
+        """The argument of the provider block that stands in when this one is not written, such as `project`."""
+        match self.facts.get(UNSET):
+            case ["setting", str(name)]:
+                return name
+        return None
+
+    def effect_of(self, edit: str) -> str | None:
+        """Return what one of the `EDITS` does to a resource that exists, or None if that is not known."""
+        found = self.facts.get(edit) or self.facts.get(ON_CHANGE)
+        return found if isinstance(found, str) else None
+
+    @property
     def nothing(self) -> Any:
         """What Terraform hands the provider when the field is not written, as JSON."""
         if BLOCK not in self.flags or self.nesting in ("single", "group"):
@@ -75,6 +109,19 @@ class Block:
     @cached_property
     def type(self) -> Type:
         return object_of({name: field.type for name, field in self.fields.items()})
+
+    def field_at(self, path: str) -> Field | None:
+        """Return the field at a dotted path, such as `root_block_device.encrypted`, or None if there is none."""
+        name, _, rest = path.partition(".")
+        field = self.fields.get(name)
+        if field is None or not rest:
+            return field
+        return field.content.field_at(rest) if isinstance(field.content, Block) else None
+
+    @property
+    def is_older_sdk(self) -> bool:
+        """Whether this resource type is known to be built on the older plugin SDK."""
+        return "id" in self.fields and OLDER_SDK in self.fields["id"].facts
 
     @cached_property
     def has_any(self) -> bool:

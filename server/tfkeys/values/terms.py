@@ -113,6 +113,11 @@ def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] =
     )
 
 
+def json_escaped(text: Term) -> Term:
+    """Return the term of a missing string as it stands between quotes in JSON, where escaping may have changed it."""
+    return term("escaped", text.digest)
+
+
 def step_term(whole: Term, step: object) -> Term:
     return term("step", whole.digest, step)
 

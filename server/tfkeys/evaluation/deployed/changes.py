@@ -111,7 +111,9 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
         return Change(Action.REPLACE, Action.REPLACE, origin, reason="it is tainted")
     configuration = configuration_of(scope, address, key)
     differences = tuple(prior.differences(origin, configuration))
-    effects = [*(effect_of(it, configuration) for it in differences), *_triggers(scope, address, key)]
+    if address.kind is AddressKind.RESOURCE:
+        differences += tuple(prior.inherited_differences(origin, configuration))
+    effects = [*map(effect_of, differences), *_triggers(scope, address, key)]
     if address.kind is AddressKind.RESOURCE:
         effects += _changes_of_sensitivity(scope, address, origin, configuration)
     if not prior.surely_has(origin, plan, instance):
@@ -124,16 +126,12 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
     return Change(surely, worst.at_most, origin, differences, worst.reason)
 
 
-def effect_of(difference: Difference, configuration: Configuration) -> Change:
-    paths = difference.paths or (difference.name,)
-    verdicts = {path: configuration.catalog.forces_replacement(configuration.request, path) for path in paths}
-    if difference.apart_from_nulls is not Sameness.DIFFERENT:
-        verdicts = {difference.name: False if difference.apart_from_nulls is Sameness.SAME else None}
-    forcing = [path for path in paths if verdicts[path]]
-    at_most = Action.UPDATE if all(it is False for it in verdicts.values()) else Action.REPLACE
-    surely = Action.NONE if not difference.is_certain else Action.REPLACE if forcing else Action.UPDATE
-    verb = "changes" if difference.is_certain else "may change"
-    return Change(surely, at_most, reason=f"its {(forcing or paths)[0]} {verb}")
+def effect_of(difference: Difference) -> Change:
+    """Return what one difference does to its resource. The reason names the argument that does the most."""
+    worst = max(difference.changes, key=lambda change: (change.at_most, change.surely))
+    surely = max(change.surely for change in difference.changes)
+    verb = "changes" if worst.surely else "may change"
+    return Change(Action(surely), Action(worst.at_most), reason=f"its {worst.path} {verb}")
 
 
 def _changes_of_sensitivity(

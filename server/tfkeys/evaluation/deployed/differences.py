@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from tfkeys.config.references import step_name
 from tfkeys.providers.bodies import ObjectBody
 from tfkeys.providers.catalog import Catalog
+from tfkeys.providers.changes import settings
+from tfkeys.providers.changes.model import ArgumentChange, Arguments, Effect
+from tfkeys.providers.changes.spellings import SYNONYMS, keeps_arguments_as_written
 from tfkeys.providers.request import Body, Phase, Request
-from tfkeys.providers.respelling import SYNONYMS, keeps_arguments_as_written
-from tfkeys.providers.updates import TAKES_NULLS_IN_PLACE
 from tfkeys.syntax import nodes
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Block
 from tfkeys.values.marks import deep_marks, deep_unmarked
-from tfkeys.values.sameness import Sameness, all_of, sameness
 from tfkeys.values.types import Type
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, container, object_value, tuple_value
 
@@ -27,12 +28,12 @@ class Difference(NamedTuple):
     """An argument, or a type of nested block, that is not surely as it was deployed."""
 
     name: str
-    # False if tfkeys cannot tell.
-    is_certain: bool
-    # The dotted paths of what differs inside nested blocks, where those can be told.
-    paths: tuple[str, ...] = ()
-    # How the two compare, apart from the new nulls that the provider takes in place.
-    apart_from_nulls: Sameness = Sameness.DIFFERENT
+    # What differs in it, and what that does to the resource. There is at least one.
+    changes: Sequence[ArgumentChange]
+
+    @property
+    def is_certain(self) -> bool:
+        return any(change.surely is not Effect.NONE for change in self.changes)
 
 
 class Configuration:
@@ -42,6 +43,7 @@ class Configuration:
         self.catalog = catalog
         self.request = request
         self.ignored = ignored
+        self.schema = catalog.block_of(request)
         # True if the provider stores each argument just as it is written, so that any difference is a change.
         self.is_verbatim = keeps_arguments_as_written(request.provider)
 
@@ -62,21 +64,41 @@ class Configuration:
 
     def planned(self, name: str) -> Value:
         """As the provider would plan it for a new instance: of the schema's type, and with its defaults."""
+        field = self.schema.fields.get(name) if self.schema else None
+        if (
+            field
+            and field.setting
+            and self.written(name).is_null
+            and not (setting := self.inherited.get(name, NULL)).is_null
+        ):
+            return setting
         return self.without_ignored(name, self.catalog.attribute(self.request, self._as_spelled(name)))
+
+    @cached_property
+    def inherited(self) -> dict[str, Value]:
+        """What the `provider` block gives the resource, such as its default tags, by the attribute that takes it."""
+        return settings.inherited(self.request, self.schema)
 
     def _as_spelled(self, name: str) -> str:
         names = SYNONYMS.get(self.request.type_name, ())
         return next((it for it in names if name in names and not _written(self.request.body, it).is_null), name)
 
-    def apart_from_nulls(self, name: str, old: Value) -> Sameness:
-        if TAKES_NULLS_IN_PLACE.get(self.request.type_name) != name:
-            return Sameness.DIFFERENT
-        was, now = ((object_value({}) if it.is_null else it).data for it in (old, self.planned(name)))
-        if type(was) is not dict or type(now) is not dict or was.keys() - now.keys():
-            return Sameness.DIFFERENT
-        if not all(it.is_null for key, it in now.items() if key not in was):
-            return Sameness.DIFFERENT
-        return all_of(sameness(it, now[key]) for key, it in was.items())
+    def difference(self, name: str, deployed: Arguments) -> Difference | None:
+        """Return how the provider takes an argument to differ from the deployed one, or None if it does not."""
+        # A check of a new deployment compares nothing, and should not pay for loading this.
+        from tfkeys.providers.changes.comparison import EditedResource
+
+        changes = EditedResource(self.request, self.schema, deployed, self).changes(name)
+        return Difference(name, changes) if changes else None
+
+    def inherited_differences(self, deployed: dict[str, Value]) -> list[Difference]:
+        """Return what differs from `deployed`, which is what the resource had inherited from its `provider` block."""
+        changes = settings.inherited_changes(self.schema, deployed, self.inherited) if self.schema else ()
+        return [Difference(change.path, [change]) for change in changes if not self.ignores(change.path)]
+
+    def has_unknown(self, name: str) -> bool:
+        """Whether some of what is written is, or may be, unknown. That is a change, whatever it turns out to be."""
+        return bool(self.written(name).flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN))
 
     def is_sensitive(self, name: str) -> bool:
         """Whether what is written has a sensitive part."""
@@ -96,18 +118,6 @@ class Configuration:
             if path[:1] == (name,):
                 value = _without(value, path[1:])
         return value
-
-    def unknown_difference(self, name: str) -> Difference | None:
-        """An argument that is unknown counts as changed, whatever it turns out to be."""
-        written = self.written(name)
-        if not written.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
-            return None
-        paths = self.paths(name, written, written, lambda _, part: bool(part.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN)))
-        return Difference(name, bool(written.flags & HAS_UNKNOWN), paths)
-
-    def paths(self, name: str, old: Value, new: Value, differs: Callable[[Value, Value], bool]) -> tuple[str, ...]:
-        is_block = name in self.request.body.block_names()
-        return tuple(dict.fromkeys(_paths(name, old, new, differs))) if is_block else ()
 
 
 def _written(body: Body, name: str) -> Value:
@@ -132,18 +142,6 @@ def _without(value: Value, path: Path) -> Value:
     if isinstance(value.data, tuple):
         return tuple_value(_without(it, rest) if str(at) == step else it for at, it in enumerate(value.data))
     return value
-
-
-def _paths(path: str, old: Value, new: Value, differs: Callable[[Value, Value], bool]) -> Iterator[str]:
-    olds, news = (it.data if isinstance(it.data, tuple) and not it.unresolved else () for it in (old, new))
-    if not news or len(olds) != len(news) or not all(isinstance(it.data, dict) for it in (*olds, *news)):
-        yield path
-        return
-    for old_block, new_block in zip(olds, news, strict=True):
-        for name in {**old_block.data, **new_block.data}:
-            parts = old_block.data.get(name, NULL), new_block.data.get(name, NULL)
-            if differs(*parts):
-                yield from _paths(f"{path}.{name}", *parts, differs)
 
 
 def ignored_by(block: Block, request: Request) -> list[Path]:

@@ -32,6 +32,10 @@ class Prior(ABC):
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]: ...
 
     @abstractmethod
+    def inherited_differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
+        """What differs because the `provider` block does, such as `tags_all` after an edit of `default_tags`."""
+
+    @abstractmethod
     def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
         """Whether each deployed argument has a sensitive part, for those that can be held against `configuration`."""
 

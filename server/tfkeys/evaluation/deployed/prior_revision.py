@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from contextlib import suppress
 from functools import cached_property
 
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
@@ -15,11 +14,7 @@ from tfkeys.evaluation.plan import Plan, PlannedInstance
 from tfkeys.evaluation.resources import ResourceInstance
 from tfkeys.evaluation.scopes import PlanContext, Scope
 from tfkeys.evaluation.worlds import Applied
-from tfkeys.providers.respelling import as_providers_see
-from tfkeys.values.convert import convert
-from tfkeys.values.errors import EvalError
-from tfkeys.values.sameness import Sameness, all_of, any_of, sameness
-from tfkeys.values.types import ANY, COLLECTIONS, STRING, Type
+from tfkeys.values.sameness import Sameness, sameness
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
 
 
@@ -48,7 +43,11 @@ class PriorRevision(Prior):
         old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
         old.ignored = configuration.ignored
         compared = (name for name in sorted({*old.names, *configuration.names}) if not configuration.ignores(name))
-        return [found for name in compared if (found := _difference(name, old, configuration))]
+        return [found for name in compared if (found := configuration.difference(name, old))]
+
+    def inherited_differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
+        old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
+        return configuration.inherited_differences(old.inherited)
 
     def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
         old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
@@ -116,61 +115,3 @@ def _undecided(scope: Scope, address: InstanceAddress) -> list[Expansion]:
         found.append((expansion(scope.parent, scope.module.call), scope.key))
         scope = scope.parent
     return [it for it, key in found if key is STAND_IN or (key in it.instances and it.instances[key].conditional_on)]
-
-
-def _difference(name: str, old: Configuration, new: Configuration) -> Difference | None:
-    if found := new.unknown_difference(name):
-        return found
-    written = old.written(name), new.written(name)
-    outcome = Sameness.SAME if sameness(*written) is Sameness.SAME else _as_planned(name, old, new)
-    if outcome is Sameness.SAME:
-        return None
-    paths = new.paths(name, *written, lambda was, now: sameness(was, now) is not Sameness.SAME)
-    return Difference(name, outcome is Sameness.DIFFERENT, paths, new.apart_from_nulls(name, old.planned(name)))
-
-
-def _as_planned(name: str, old: Configuration, new: Configuration) -> Sameness:
-    """What is written differently may plan the same: a default spelled out, a list for a set, or 80 for "80"."""
-    written, planned = (old.written(name), new.written(name)), (old.planned(name), new.planned(name))
-    type_ = new.type_of(name)
-    if type_ is None and _as_typed(*written, None) is Sameness.SAME:
-        return Sameness.CANNOT_TELL
-    outcome = sameness(*planned)
-    if all(it.wholly_known for it in planned):
-        return outcome if new.is_verbatim or outcome is Sameness.SAME else as_providers_see(*planned)
-    if any(it.is_null and not its.wholly_known for it, its in zip(written, planned, strict=True)):
-        return Sameness.CANNOT_TELL
-    typed = _as_typed(*written, type_)
-    return outcome if type_ and typed is Sameness.CANNOT_TELL and outcome is Sameness.DIFFERENT else typed
-
-
-def _as_typed(old: Value, new: Value, type_: Type | None) -> Sameness:
-    """Once both have the schema's type. Without one, they are as alike as any type could make them."""
-    if type_ == ANY:
-        return sameness(old, new)
-    element = type_.element if type_ and type_.kind in COLLECTIONS else None
-    if type(old.data) is type(new.data) is dict:
-        types = type_.attributes if type_ and type_.kind == "object" else {}
-        found = [
-            _as_typed(it, new.data[key], types.get(key, element)) for key, it in old.data.items() if key in new.data
-        ]
-        if old.data.keys() != new.data.keys():
-            # What a block leaves out may have that very value by default.
-            found.append(Sameness.CANNOT_TELL if types else Sameness.DIFFERENT)
-        return all_of(found)
-    if type(old.data) is type(new.data) is tuple:
-        if type_ is None or type_.kind == "set":
-            rows = [[_as_typed(was, now, element) for now in new.data] for was in old.data]
-            columns = [[row[at] for row in rows] for at in range(len(new.data))]
-            return all_of(map(any_of, rows + columns))
-        if any(it.kind == "set" and not it.wholly_known for it in (old, new)):
-            # Neither its order nor its length is settled.
-            return Sameness.CANNOT_TELL
-        if len(old.data) != len(new.data):
-            return Sameness.DIFFERENT
-        return all_of(_as_typed(was, now, element) for was, now in zip(old.data, new.data, strict=True))
-    if sameness(old, new) is Sameness.SAME:
-        return Sameness.SAME
-    with suppress(EvalError):
-        old, new = convert(old, type_ or STRING), convert(new, type_ or STRING)
-    return sameness(old, new)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.state import Recorded, State
 from tfkeys.evaluation.deployed.differences import Configuration, Difference
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.resources import as_recorded
-from tfkeys.providers.respelling import as_providers_see
+from tfkeys.providers.changes.model import ArgumentChange, Effect
+from tfkeys.providers.changes.spellings import as_providers_see
 from tfkeys.values.plain import from_plain
 from tfkeys.values.sameness import Sameness, all_of, any_of
-from tfkeys.values.value import HAS_OPAQUE, NULL, Value
+from tfkeys.values.types import ANY
+from tfkeys.values.value import HAS_OPAQUE, NULL, Value, null
 
 
 class PriorState(Prior):
@@ -57,30 +59,62 @@ class PriorState(Prior):
         compared = (name for name in sorted(names) if not configuration.ignores(name))
         return [found for name in compared if (found := _difference(name, recorded, configuration))]
 
+    def inherited_differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
+        """A state does not say which tags were defaults, so only a default that is new or has changed is seen."""
+        deployed = {}
+        for name, defaults in configuration.inherited.items():
+            recorded = self.state[origin].get(name)
+            if isinstance(recorded, dict) and isinstance(defaults.data, dict) and defaults.wholly_known:
+                deployed[name] = from_plain({key: tag for key, tag in recorded.items() if key in defaults.data})
+        return configuration.inherited_differences(deployed)
+
+
+class _RecordedArguments(NamedTuple):
+    """An instance of a state, as the provider's comparison reads it."""
+
+    recorded: dict[str, Any]
+    configuration: Configuration
+
+    def written(self, name: str) -> Value:
+        like = null(self.configuration.type_of(name) or ANY)
+        return self.configuration.without_ignored(name, as_recorded(like, self.recorded.get(name)))
+
+    def planned(self, name: str) -> Value:
+        return self.written(name)
+
 
 def _difference(name: str, recorded: dict[str, Any], configuration: Configuration) -> Difference | None:
-    if found := configuration.unknown_difference(name):
+    """A state also holds what the cloud filled in, so that is set aside before the provider's own comparison."""
+    written = configuration.written(name)
+    outcome = Sameness.DIFFERENT
+    if not configuration.has_unknown(name):
+        outcome = _sameness_with_state(name, recorded, configuration)
+    if outcome is Sameness.SAME:
+        type_ = recorded.types.get(name) if isinstance(recorded, Recorded) else None
+        if not configuration.is_verbatim or configuration.ignored or not _has_another_kind(written, type_):
+            return None
+        effect = (
+            Effect.REPLACE if configuration.catalog.forces_replacement(configuration.request, name) else Effect.UPDATE
+        )
+        return Difference(name, [ArgumentChange(name, effect, effect)])
+    found = configuration.difference(name, _RecordedArguments(recorded, configuration))
+    if found is None or outcome is Sameness.DIFFERENT:
         return found
-    if name not in recorded:
-        return None
+    return Difference(name, [change._replace(surely=Effect.NONE) for change in found.changes])
+
+
+def _sameness_with_state(name: str, recorded: dict[str, Any], configuration: Configuration) -> Sameness:
     written, planned = configuration.written(name), configuration.planned(name)
-    if written.is_null and not planned.wholly_known:
-        return None
-    old, is_verbatim = configuration.without_ignored(name, from_plain(recorded[name])), configuration.is_verbatim
+    if name not in recorded or (written.is_null and not planned.wholly_known):
+        return Sameness.SAME
+    old = configuration.without_ignored(name, from_plain(recorded[name]))
     # Without a schema's type, such as that of a set, only equality means anything.
-    sameness = _against(written if planned.unresolved else planned, old, is_verbatim)
-    if (planned.unresolved and sameness is Sameness.DIFFERENT) or (
-        written.flags & HAS_OPAQUE and sameness is Sameness.SAME
+    outcome = _against(written if planned.unresolved else planned, old, configuration.is_verbatim)
+    if (planned.unresolved and outcome is Sameness.DIFFERENT) or (
+        written.flags & HAS_OPAQUE and outcome is Sameness.SAME
     ):
-        return Difference(name, False)
-    if sameness is Sameness.SAME:
-        is_whole = is_verbatim and not configuration.ignored
-        type_ = recorded.types.get(name) if isinstance(recorded, Recorded) and is_whole else None
-        return Difference(name, True) if _has_another_kind(written, type_) else None
-    paths = configuration.paths(
-        name, old, planned, lambda was, now: _against(now, was, is_verbatim) is not Sameness.SAME
-    )
-    return Difference(name, sameness is Sameness.DIFFERENT, paths, configuration.apart_from_nulls(name, old))
+        return Sameness.CANNOT_TELL
+    return outcome
 
 
 def _has_another_kind(planned: Value, type_: Any) -> bool:

@@ -1,0 +1,37 @@
+"""Arguments that replace a resource for some values and not for others, such as a disk's size when it shrinks.
+
+Each provider's file lists every such argument of its newest releases in the table. `edit.py` says how to write a rule.
+"""
+
+from functools import cache
+from importlib import import_module
+
+from tfkeys.providers.changes.rules.edit import ChangeRule, always
+from tfkeys.providers.changes.rules.keepers import unless_only_nulls_are_added
+from tfkeys.providers.request import Request
+from tfkeys.providers.schema import DISPUTED, ON_CHANGE, REPLACES, Field
+
+# By the first word of a resource type: the file that has its rules.
+FILES = {"aws": "aws", "azurerm": "azurerm", "google": "google", "kubernetes": "kubernetes"} | dict.fromkeys(
+    ("null", "random"), "keepers"
+)
+
+
+@cache
+def rules_of(type_name: str) -> dict[str, ChangeRule]:
+    """Return the rules of a resource type, by the dotted path of an argument or a nested block."""
+    file = FILES.get(type_name.partition("_")[0])
+    found: dict[str, ChangeRule] = import_module(f"{__name__}.{file}").RULES.get(type_name, {}) if file else {}
+    return found
+
+
+def replaces_nearly_always(type_name: str, path: str) -> bool:
+    """Whether the argument has a rule by which every change from one real value to another replaces the resource."""
+    return rules_of(type_name).get(path) in (always, unless_only_nulls_are_added)
+
+
+def rule_for(request: Request, path: str, field: Field | None) -> ChangeRule | None:
+    """Return the rule for an argument, unless the user's release may be an older one in which any change replaces."""
+    if field is not None and field.facts.get(ON_CHANGE) in (REPLACES, DISPUTED):
+        return None
+    return rules_of(request.type_name).get(path)

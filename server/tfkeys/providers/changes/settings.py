@@ -1,0 +1,83 @@
+"""What a resource inherits from its `provider` block, such as `default_tags`, `default_labels` and `project`."""
+
+from collections.abc import Iterator
+
+from tfkeys.providers.bodies import conformed
+from tfkeys.providers.changes.model import ArgumentChange, Effect
+from tfkeys.providers.request import Body, Request
+from tfkeys.providers.schema import IGNORED, IN_PLACE, ON_CHANGE, ON_REMOVE, REPLACES, Block
+from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.sameness import Sameness, sameness
+from tfkeys.values.types import STRING
+from tfkeys.values.value import NULL, Value, object_value
+
+# By the attribute that holds the merged result: the names that a resource's own tags or labels have.
+MERGED_INTO = {"tags_all": ("tags",), "terraform_labels": ("labels", "resource_labels", "user_labels")}
+_NO_TAGS = object_value({})
+
+
+def inherited(request: Request, block: Block | None) -> dict[str, Value]:
+    """Return what the `provider` block gives a resource, by the attribute that takes it.
+
+    For `tags_all` and `terraform_labels` that is the defaults which the resource does not override. For an argument
+    such as `project` or `region` it is the provider's setting, unless the resource has its own.
+    """
+    provider, found = request.provider.configuration(), {}
+    for name, field in block.fields.items() if block else ():
+        if name in MERGED_INTO and ON_CHANGE in field.facts:
+            own = next(filter(None, map(request.body.argument, MERGED_INTO[name])), NULL)
+            found[name] = _not_overridden(_defaults(provider) if provider else _NO_TAGS, own)
+        elif field.setting and (request.body.argument(name) or NULL).is_null:
+            found[name] = deep_unmarked((provider and provider.argument(field.setting)) or NULL)
+    return found
+
+
+def inherited_changes(block: Block, old: dict[str, Value], new: dict[str, Value]) -> Iterator[ArgumentChange]:
+    """Yield what an edit of the `provider` block does to a resource, given what it inherited before and after."""
+    for name in old.keys() & new.keys():
+        # A setting that changes is planned like an argument that is taken out: the state and the setting disagree.
+        verdict = block.fields[name].effect_of(ON_REMOVE)
+        outcome = sameness(old[name], new[name])
+        if verdict == IGNORED or outcome is Sameness.SAME:
+            continue
+        # A setting that is not written may come from the environment, with the very value that is written now.
+        is_certain = outcome is Sameness.DIFFERENT and not old[name].is_null and not new[name].is_null
+        surely = Effect.REPLACE if verdict == REPLACES else Effect.UPDATE
+        at_most = Effect.UPDATE if verdict == IN_PLACE else Effect.REPLACE
+        yield ArgumentChange(name, surely if is_certain else Effect.NONE, at_most)
+
+
+def _defaults(provider: Body) -> Value:
+    if "default_tags" not in provider.block_names():
+        return _as_tags(provider.argument("default_labels"))
+    blocks = provider.blocks("default_tags")
+    if isinstance(blocks, Value):
+        return deep_unmarked(blocks)
+    tags = _as_tags(blocks[0].argument("tags") if blocks else None)
+    ignoring = provider.blocks("ignore_tags") if "ignore_tags" in provider.block_names() else ()
+    if isinstance(ignoring, Value) or not ignoring or tags.unresolved:
+        return tags
+    keys, prefixes = (_texts(ignoring[0].argument(name)) for name in ("keys", "key_prefixes"))
+    return object_value(
+        {key: tag for key, tag in tags.data.items() if key not in keys and not key.startswith(prefixes)}
+    )
+
+
+def _texts(collection: Value | None) -> tuple[str, ...]:
+    return tuple(item.data for item in (collection or NULL).parts if isinstance(item.data, str))
+
+
+def _as_tags(given: Value | None) -> Value:
+    """Return tags as an object of strings with no nulls, or as they are if tfkeys does not have their keys."""
+    tags = deep_unmarked(given or NULL)
+    if not isinstance(tags.data, dict):
+        return tags if tags.unresolved else _NO_TAGS
+    present = {key: tag for key, tag in tags.data.items() if not tag.is_null}
+    return object_value({key: tag if tag.unresolved else conformed(tag, STRING, key) for key, tag in present.items()})
+
+
+def _not_overridden(defaults: Value, own: Value) -> Value:
+    overridden = _as_tags(own)
+    if defaults.unresolved or overridden.unresolved:
+        return defaults
+    return object_value({key: tag for key, tag in defaults.data.items() if key not in overridden.data})

@@ -1,0 +1,38 @@
+"""Print, for each release in the packaged table, the share of arguments for which the effect of a change is decided."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tfkeys.providers import schema
+from tfkeys.providers.changes.rules import rules_of
+from tfkeys.providers.changes.rules.edit import cannot_tell
+from tfkeys.providers.schema import Block
+from tools.provider_table.changes.outline import Outline, way_to
+from tools.provider_table.packing import unpack
+
+
+def outcomes(type_name: str, block: Block) -> Iterator[tuple[str, str]]:
+    """Yield the dotted path of each argument, and whether the "table" or a "rule" decides it, or it is "open"."""
+    outline, rules = Outline(block), rules_of(type_name)
+    for path in outline.arguments:
+        effect = outline.fields[path].effect_of(schema.ON_CHANGE)
+        found = [rules[dotted] for way in way_to(path) if (dotted := ".".join(way)) in rules]
+        if effect == schema.REPLACES or (effect in (schema.IN_PLACE, schema.IGNORED) and cannot_tell not in found):
+            yield ".".join(path), "table"
+        else:
+            yield ".".join(path), "rule" if effect and found and cannot_tell not in found else "open"
+
+
+def main() -> None:
+    print("| Release | Arguments | Decided by the table | By a rule | Open | Decided |\n|---|---|---|---|---|---|")
+    for provider, releases in sorted(unpack().items()):
+        for version, types in sorted(releases.items()):
+            resources = [(name, block) for (mode, name), block in types.items() if mode == "resource"]
+            counts = Counter(outcome for resource in resources for _, outcome in outcomes(*resource))
+            if total := counts.total():
+                figures = " | ".join(f"{count:,}" for count in (total, counts["table"], counts["rule"], counts["open"]))
+                print(f"| {provider} {'.'.join(map(str, version))} | {figures} | {1 - counts['open'] / total:.1%} |")
+
+
+if __name__ == "__main__":
+    main()
