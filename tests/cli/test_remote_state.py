@@ -116,8 +116,9 @@ def test_every_workspace_that_exists_is_pulled_and_no_other(project, stand_in, n
         "print('* default' if 'list' in sys.argv else '{hunter2')",
         "print('* default' if 'list' in sys.argv else '{}')",
         "sys.exit('hunter2') if 'list' in sys.argv else print()",
+        "print('* default' * ('list' in sys.argv)); print('s3/ListObjects failed, hunter2', file=sys.stderr)",
     ],
-    ids=["fails", "garbage", "garbage state", "foreign state", "listing fails"],
+    ids=["fails", "garbage", "garbage state", "foreign state", "listing fails", "listing fails in silence"],
 )
 def test_a_failed_pull_is_never_taken_for_an_empty_state(project, stand_in, script):
     stand_in(script)

@@ -14,8 +14,9 @@ from tfkeys.programs import ProgramError, find_program, run_program
 _SECONDS_TO_WAIT = 120
 _LISTED_WORKSPACE = re.compile(r"^[* ] ([\w.~$&+=:@-]+)\r?$", re.MULTILINE)
 _HAS_NO_WORKSPACES = "workspaces not supported"
-# When the bucket may not be listed, the S3 backend prints just `default` and succeeds. Only its log tells.
-_LISTING_WAS_DENIED = "Unable to list non-default workspaces"
+# When it cannot list the bucket, the S3 backend prints just `default` and succeeds. Only its log tells: newer releases
+# warn, and Terraform 1.5 and older leave it to the debug log of the AWS library.
+_LISTING_HAS_FAILED = re.compile(r"Unable to list non-default workspaces|s3/ListObjects(V2)? failed")
 
 
 def pull_root(root: str, preferred_program: str, cancelled: threading.Event) -> Pulled:
@@ -40,11 +41,11 @@ class _Backend:
         self._cancelled = cancelled
 
     def workspaces(self) -> list[str]:
-        done = self._run(["workspace", "list"], TF_LOG="warn")
+        done = self._run(["workspace", "list"], TF_LOG="debug")
         if done.returncode and _HAS_NO_WORKSPACES in done.stderr:
             return [DEFAULT]
-        if _LISTING_WAS_DENIED in done.stderr:
-            raise ProgramError(f"the backend of {shown(self._root)} does not allow listing its workspaces")
+        if _LISTING_HAS_FAILED.search(done.stderr):
+            raise ProgramError(f"{self._described(done.args[1:])} could not list the bucket, so it may miss workspaces")
         names: list[str] = _LISTED_WORKSPACE.findall(self._output_of(done))
         if not names:
             raise ProgramError(f"{self._described(done.args[1:])} listed no workspace")
