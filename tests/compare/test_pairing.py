@@ -1,5 +1,6 @@
 """Which `moved` blocks a change gets. Real plans on Terraform 1.15 show that each set keeps what it pairs."""
 
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from history import commit
 from support import write
 from tfkeys.cli.arguments import open_analysis
+from tfkeys.compare.shortlists import FEW
 from tfkeys.deployments.options import Options
 from tfkeys.features.diffing import diff_of
 
@@ -120,7 +122,7 @@ def test_the_nameless_are_known_by_their_readers(tmp_path, change, expected):
         BUCKET.format('bucket = "logs"', "«|object_lock_enabled = true»"),
         'R a { for_each = toset(["«alice|bob»"]) } ; R copy { ; for_each = T.a ; input = each.value.id ; }',
         'R a { «count = length(["alice"])|for_each = toset(["bob"])» }',
-        'R a { ; for_each = { «alice|bob» = 100, carol = 20 } ; input = each.value ; triggers_replace = "eu" ; }',
+        "R a { ; for_each = { «alice|bob» = 100, carol = 20 } ; input = each.value ; }",
         'R a { «count = 2|for_each = toset(["x", "y"])» }',
         'R «alice|bob»_secret {} ; R «alice|bob» { input = ["«alice|bob»", T.«alice|bob»_secret.id] }',
         "«R a {} ; R b {} ; R u { input = T.a.id } ; R v { input = T.b.id }"
@@ -150,3 +152,91 @@ def test_a_pair_that_is_withheld_says_why(tmp_path, change, is_said):
     changes = diff_of(open_analysis([str(tmp_path)], Options(base="HEAD"))).changes
     assert {"nothing shows" in it.reason for it in changes if it.action == "destroy"} == {is_said}
     assert not any(it.same_as for it in changes)
+
+
+def subnets(keys, more=""):
+    return f'resource "aws_subnet" "s" {{ ; for_each = {keys} ; cidr_block = each.value ; vpc_id = "v" ; {more} ; }}'
+
+
+NAME_TAG = "tags = { Name = each.key }"
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (subnets('{ «web|front» = "10.0.1.0/24", db = "10.0.2.0/24" }', NAME_TAG), "s[web]>s[front]"),
+        (subnets('{ «a|y» = "10.0.1.0/24", «b|x» = "10.0.2.0/24" }', NAME_TAG), "s[a]>s[y] s[b]>s[x]"),
+        (subnets('{ «web|front» = "10.0.«1|2».0/24" }', NAME_TAG), ""),
+        (
+            subnets('{ «web|front» = "10.0.1.0/24" }', NAME_TAG)
+            + " ; R r { ; for_each = aws_subnet.s ; triggers_replace = each.value.id ; input = each.key ; }",
+            "s[web]>s[front] r[web]>r[front]",
+        ),
+        ('R a { ; for_each = toset(["«x|y»"]) ; input = each.key ; triggers_replace = "eu" ; }', "a[x]>a[y]"),
+        ('R a { ; for_each = toset(«["v", "w"]|["x", "y"]») ; input = each.key ; triggers_replace = "eu" ; }', ""),
+        ('R a { ; for_each = toset(["«alice|bob»"]) ; input = each.key ; }', ""),
+        (
+            'locals { l = ["y", "x"] } ; R a { ; «count = length(local.l)|for_each = toset(local.l)» ; '
+            'input = «count.index|each.key» ; triggers_replace = "eu" ; }',
+            "a[0]>a[y] a[1]>a[x]",
+        ),
+        ('resource "aws_iam_user" "u" { ; for_each = toset(["«alice|bob»"]) ; name = each.key ; path = "/a/" ; }', ""),
+        (
+            'module "m" { ; source = "./m" ; for_each = toset(["«web|front»"]) ; name = each.key ; }\n'
+            '-- m/main.tf --\nvariable "name" {} ; ' + subnets('{ a = "10.0.1.0/24" }', "tags = { Name = var.name }"),
+            "m[web]>m[front]",
+        ),
+    ],
+)
+def test_a_key_that_changes_along_with_an_argument(tmp_path, change, expected):
+    assert blocks_for(tmp_path, change).replace("aws_subnet.", "") == expected
+
+
+PASSWORDS = 'resource "random_password" "p" {{ ; «count = {}|for_each = toset({})» ; length = 20 ; }} ; '
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ('resource "tls_private_key" "«acme|globex»" { algorithm = "ED25519" }', ""),
+        (PASSWORDS.format(3, '["1", "2", "3"]'), ""),
+        (
+            'resource "random_password" "«a|b»" { length = 9 } ; R «c|d» { input = random_password.«a|b».result }',
+            "",
+        ),
+        (
+            'resource "random_password" "«a|b»" { length = 9 } ; R db { input = random_password.«a|b».result }',
+            "a>b",
+        ),
+        (
+            PASSWORDS.format(2, '["1", "2"]') + 'R n { ; «count = 2|for_each = toset(["1", "2"])» ; '
+            'input = ["node-${«count.index + 1|each.key»}", random_password.p[«count.index|each.key»].result] ; }',
+            "p[0]>p[1] p[1]>p[2] n[0]>n[1] n[1]>n[2]",
+        ),
+        (
+            'module "«a|b»" { source = "./m" }\n-- m/main.tf --\nresource "random_password" "p" { length = 9 } ; '
+            'R db { input = ["shop", random_password.p.result] }',
+            "a>b",
+        ),
+    ],
+)
+def test_a_secret_is_paired_only_by_a_reader_that_stays(tmp_path, change, expected):
+    assert blocks_for(tmp_path, change).replace("random_password.", "") == expected
+
+
+def test_many_alike_instances_are_told_apart_by_their_readers(tmp_path):
+    count = FEW + 6
+    change = " ; ".join(
+        f'resource "random_password" "«a{n}|b{n * 7 % count}»" {{ length = 9 }} ; '
+        f"R r{n} {{ input = random_password.«a{n}|b{n * 7 % count}».result }}"
+        for n in range(count)
+    )
+    found = blocks_for(tmp_path, change).replace("random_password.", "").split()
+    assert set(found) == {f"a{n}>b{n * 7 % count}" for n in range(count)}
+
+
+def test_many_alike_instances_are_told_apart_by_their_elements(tmp_path):
+    names = [f"k{n}" for n in range(FEW + 6)]
+    listed = json.dumps(names)
+    found = blocks_for(tmp_path, f"R a {{ «count = length({listed})|for_each = toset({listed})» }}").split()
+    assert set(found) == {f"a[{position}]>a[{name}]" for position, name in enumerate(names)}

@@ -4,9 +4,9 @@ A root's `moved` blocks apply to all its deployments. So where there are blocks 
 about are compared too, and have their say.
 """
 
-from tfkeys.compare.evidence import IDENTIFIER_ATTRIBUTES
 from tfkeys.compare.judging import Compared
 from tfkeys.compare.moves import Obstacle
+from tfkeys.compare.naming import IDENTIFIER_ATTRIBUTES
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State

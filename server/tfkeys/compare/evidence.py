@@ -7,7 +7,15 @@ from enum import IntEnum
 
 from tfkeys.compare.elements import element_of
 from tfkeys.compare.module_instances import differing_modules
-from tfkeys.compare.naming import comes_from_caller, naming_arguments, reads_its_element
+from tfkeys.compare.naming import (
+    comes_from_caller,
+    fixed_arguments,
+    identifying_arguments,
+    is_generated,
+    leaves_of,
+    naming_arguments,
+    reads_its_element,
+)
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, Key, ModulePath
 from tfkeys.evaluation.arguments import Role, arguments_of
 from tfkeys.evaluation.deployed.changes import Action, configuration_of, effect_of
@@ -17,12 +25,10 @@ from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.provider_blocks import provider_block_of
 from tfkeys.evaluation.scopes import Scope
-from tfkeys.providers.identifiers import Argument, formats_of
 from tfkeys.syntax.outline import Attribute
 from tfkeys.values.terms import fingerprint
-from tfkeys.values.value import HAS_UNKNOWN, Value, string
+from tfkeys.values.value import HAS_UNKNOWN, NULL, Value, string
 
-IDENTIFIER_ATTRIBUTES = ("id", "arn", "self_link")
 # These are part of an identifier, and name nothing by themselves.
 _PLACES = {"location", "path", "project", "region", "resource_group_name", "zone"}
 
@@ -72,10 +78,27 @@ def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, add
     return is_in_place and _could_be_at(prior, origin, scope, address)
 
 
-def identifying_arguments(address: InstanceAddress) -> set[str]:
-    formats = (it for name in IDENTIFIER_ATTRIBUTES for it in formats_of(address.block.type, name))
-    found = {part.name for it in formats for part in it.parts if isinstance(part, Argument)}
-    return found if address.block.kind is AddressKind.RESOURCE else set()
+def changes_in_place(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """Whether a move would at most update the instance, keep its name in the cloud, and leave something as it was."""
+    configuration, fixed = configuration_of(scope, address.block, address.key), fixed_arguments(scope, address)
+    configuration.ignored = [path for path in configuration.ignored if path and path[0] not in fixed]
+    for difference in prior.differences(origin, configuration):
+        # An unknown value most likely reads another instance that is new, or that has yet to be paired.
+        if difference.name in fixed or _is_unknown(configuration.written(difference.name)):
+            return False
+        if effect_of(difference).at_most is not Action.UPDATE:
+            return False
+    kept = (_has_kept_text(prior, origin, name, configuration.written(name)) for name in configuration.names)
+    return any(kept) and not is_generated(address) and _could_be_at(prior, origin, scope, address)
+
+
+def _has_kept_text(prior: Prior, origin: InstanceAddress, name: str, written: Value) -> bool:
+    deployed = prior.argument(origin, name, written)
+    was, now = (
+        {fingerprint(part) for part in leaves_of(value) if part.kind not in ("number", "bool") and not part.is_null}
+        for value in (deployed or NULL, written)
+    )
+    return bool(was & now - {None})
 
 
 def _could_be_at(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
@@ -164,10 +187,16 @@ def _only_changes_repetition(
     # A list of one has an element to go by.
     if lost and gained and any(it[0] and isinstance(it[2], int) and element_of(it[0], *it[1:]) for it in lost + gained):
         return False
+    if not all(scope and len(expansion(scope, block).instances) == 1 for scope, block, _ in gained):
+        return False
     others = (it for it in prior.addresses if it.block == origin.block and it.without_keys == origin.without_keys)
     kept = [at for at, (old, new) in enumerate(zip(origin.keys, address.keys, strict=True)) if old == new]
-    was_alone = all(it == origin or any(it.keys[at] != origin.keys[at] for at in kept) for it in others)
-    return was_alone and all(scope and len(expansion(scope, block).instances) == 1 for scope, block, _ in gained)
+    return all(it == origin or any(it.keys[at] != origin.keys[at] for at in kept) for it in others)
+
+
+def element_marks(scope: Scope | None, address: InstanceAddress) -> set[object]:
+    """Two instances that stand for the same element have at least one of these in common."""
+    return {mark for step in _keyed_steps(scope, address) for marks in _element(*step) for mark in marks}
 
 
 def _stand_for_one_element(old: _Step, new: _Step) -> bool:

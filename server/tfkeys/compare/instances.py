@@ -9,12 +9,13 @@ from tfkeys.checks.blame import own_call
 from tfkeys.checks.deployed import on_top_of
 from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.compare.report import ActionName, InstanceChange
+from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import in_reading_order
 from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
 from tfkeys.evaluation.deployed.losses import is_forgotten
 from tfkeys.evaluation.deployed.prior import Prior
-from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.imports import is_imported
 from tfkeys.evaluation.instances import has_example_key
 from tfkeys.evaluation.moves import declarations_of, unavailable_calls
@@ -101,10 +102,9 @@ class InstanceChanges:
         return address, InstanceChange(str(address), action, certain, self.location(address), moved_from, reason=reason)
 
     def _of_gone(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
-        unlisted = [address for address in self.declared if address.has_stand_in]
+        declared = AddressSet(self.declared)
         for origin, address in self.gone.items():
-            others = self.declared if address.has_stand_in else unlisted
-            may_stay = any(may_be_one(address, other) for other in others)
+            may_stay = declared.may_hold(address)
             if may_stay and not self.base:
                 continue
             may_not_exist = self.base and self.base.instances[origin].conditional_on

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from tfkeys.compare.evidence import (
@@ -12,15 +12,15 @@ from tfkeys.compare.evidence import (
     differs_only_where_ignored,
     has_own_arguments,
     has_same_identifier,
-    identifying_arguments,
     is_configured_alike,
     key_evidence,
 )
 from tfkeys.compare.instances import InstanceChanges
 from tfkeys.compare.module_instances import Kinship, ModuleInstances, differing_modules
-from tfkeys.compare.naming import texts_in
+from tfkeys.compare.naming import identifying_arguments, is_secret
+from tfkeys.compare.shortlists import FEW, DeployedByArguments, Shortlists
 from tfkeys.config.addresses import AddressKind, InstanceAddress, ModulePath
-from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of, configuration_of
+from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Scope
@@ -51,6 +51,10 @@ def is_altered(plan: Plan, address: InstanceAddress, at_least: Action = Action.U
     return change_of(scope_in(plan, address), address.block, address.key).surely >= at_least
 
 
+def is_secret_in(plan: Plan, address: InstanceAddress) -> bool:
+    return is_secret(scope_in(plan, address), address)
+
+
 class Matcher:
     def __init__(self, changes: InstanceChanges) -> None:
         self.changes = changes
@@ -64,11 +68,8 @@ class Matcher:
             # A state has the result of a data source only under its old address.
             self.gone += [it for it, now in self.moved.items() if _is_data(it) and now not in changes.declared]
             self.new += [it for it in changes.declared if _is_data(it) and it not in self.origins]
-        self._deployed_by_type = defaultdict(list)
-        for origin in self.prior.addresses:
-            self._deployed_by_type[origin.block.kind, origin.block.type].append(origin)
-        self._indexes: dict[object, dict[object, list[InstanceAddress]]] = {}
-        self._modules = ModuleInstances(changes)
+        self.deployed = DeployedByArguments(self.prior)
+        self.modules = ModuleInstances(changes)
         self.plans: dict[frozenset[object], Plan] = {frozenset(): changes.plan}
         # The pairs that hold without any other.
         self.direct: set[InstanceAddress] = set()
@@ -91,35 +92,48 @@ class Matcher:
 
     def spread(self, pairs: Pairs) -> Pairs:
         """An instance that reads the id of another has a twin only once that one has."""
-        while found := best_of(self.candidates(self.gone, self.new, pairs)):
+        while found := self.best_pairs(self.gone, self.new, pairs):
             self.direct.update(() if pairs else found)
             pairs = pairs | found
         return pairs
+
+    def best_pairs(self, olds: Sequence[InstanceAddress], news: Sequence[InstanceAddress], pairs: Pairs) -> Pairs:
+        """A generated secret is left out. Its address does not show whose it is, so only a reader can pair it."""
+        news = [new for new in news if new not in self._secrets]
+        return best_of(self.candidates(olds, news, pairs))
+
+    @cached_property
+    def _secrets(self) -> set[InstanceAddress]:
+        return {address for address in self.changes.declared if is_secret_in(self.changes.plan, address)}
 
     def candidates(
         self, olds: Sequence[InstanceAddress], news: Sequence[InstanceAddress], pairs: Pairs
     ) -> Iterator[Candidate]:
         """Among those that have no pair yet: each two that are configured alike."""
         free, taken, plan = set(olds) - pairs.keys(), set(pairs.values()), self.assuming(pairs)
-        types, modules = {it.block.type for it in free}, paired_modules(pairs)
-        for new in (it for it in news if it.block.type in types and it not in taken):
+        types, modules = {origin.block.type for origin in free}, paired_modules(pairs)
+        shortlists = Shortlists(self.prior, free, {now: was for was, now in modules})
+        for new in (address for address in news if address.block.type in types and address not in taken):
             scope = scope_in(plan, new)
-            narrowed = self._narrowed(scope, new)
-            alike = [it for it in narrowed if is_configured_alike(self.prior, it, scope, new)]
-            alike = alike or [it for it in narrowed if differs_only_where_ignored(self.prior, it, scope, new)]
+            lookalikes = self.deployed.like(scope, new)
+            shortlist = shortlists.among(lookalikes, scope, new)
+            for is_alike in (is_configured_alike, differs_only_where_ignored):
+                matches = cache(partial(is_alike, self.prior, scope=scope, address=new))
+                if alike := list(filter(matches, shortlist)):
+                    break
             if not alike and identifying_arguments(new):
-                namesakes = (it for it in self._narrowed(scope, new, identifying_arguments(new)) if it in free)
-                for old in (it for it in namesakes if has_same_identifier(self.prior, it, scope, new)):
-                    yield Candidate(old, new, Evidence.SAME_IDENTIFIER)
-            by_block: defaultdict[object, list[InstanceAddress]] = defaultdict(list)
-            for it in alike:
-                by_block[it.without_keys].append(it)
-                by_block[it.module, it.block].append(it)
-            for old in (it for it in alike if it in free and self.moved[it] != new):
+                namesakes = self.deployed.like(scope, new, identifying_arguments(new))
+                for old in shortlists.among(namesakes, scope, new):
+                    if has_same_identifier(self.prior, old, scope, new):
+                        yield Candidate(old, new, Evidence.SAME_IDENTIFIER)
+            for old in (origin for origin in alike if self.moved[origin] != new):
                 stays_in_module = old.module == new.module or differing_modules(old, new) in modules
-                same = by_block[(old.module, old.block) if stays_in_module else old.without_keys]
+                same = lookalikes.beside(old, across_modules=not stays_in_module)
                 # A list may hold one element twice.
-                stands_out = len(same) == 1 or all(it in free and _is_repeat(it, old, new) for it in same)
+                stands_out = len(same) <= FEW and all(
+                    other == old or not matches(other) or (other in free and _is_repeat(other, old, new))
+                    for other in same
+                )
                 yield Candidate(old, new, self.evidence(old, scope, new, modules, stands_out))
 
     def evidence(
@@ -134,34 +148,12 @@ class Matcher:
         by_keys = key_evidence(self.prior, old, scope, new, modules)
         if _is_data(new):
             return max(by_keys, Evidence.OWN_ARGUMENTS)
-        kinship = Kinship.UNDISPUTED if differing_modules(old, new) in modules else self._modules.kinship(old, new)
+        kinship = Kinship.UNDISPUTED if differing_modules(old, new) in modules else self.modules.kinship(old, new)
         if kinship is Kinship.STRANGERS:
             return Evidence.NONE
         if stands_out and has_own_arguments(old, scope, new):
             return max(by_keys, Evidence.OWN_ARGUMENTS)
         return Evidence.NONE if kinship is Kinship.DOUBTFUL and by_keys is Evidence.SAME_KEYS else by_keys
-
-    def _narrowed(self, scope: Scope, new: InstanceAddress, only: Collection[str] = ()) -> Sequence[InstanceAddress]:
-        """The deployed instances of its type, narrowed by the argument that tells most, to spare comparing all."""
-        type_ = new.block.kind, new.block.type
-        found, configuration = self._deployed_by_type[type_], configuration_of(scope, new.block, new.key)
-        for name in (it for it in configuration.request.body.argument_names() if it in only or not only):
-            if len(found) > 1 and configuration.has_unknown(name) and not configuration.ignores(name):
-                return ()
-            if (
-                len(found) > 1
-                and (planned := configuration.planned(name)).wholly_known
-                and (texts := texts_in(planned))
-            ):
-                if (type_, name) not in self._indexes:
-                    index = self._indexes[type_, name] = defaultdict(list)
-                    for origin in self._deployed_by_type[type_]:
-                        value = self.prior.attribute(origin, name, planned)
-                        index[texts_in(value) if value and value.wholly_known else None].append(origin)
-                narrowed = [it for key in (texts, None) for it in self._indexes[type_, name].get(key, ())]
-                if len(narrowed) < len(found) and not any(path[:1] == (name,) for path in configuration.ignored):
-                    found = narrowed
-        return found
 
 
 def paired_modules(pairs: Pairs) -> set[tuple[ModulePath, ModulePath]]:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
 
 from tfkeys.compare.instances import InstanceChanges
-from tfkeys.compare.naming import texts_in
+from tfkeys.compare.naming import fixed_arguments, texts_in
 from tfkeys.config.addresses import InstanceAddress, ModulePath
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.values.value import HAS_UNKNOWN, Value
@@ -17,6 +19,13 @@ class Kinship(Enum):
     DOUBTFUL = auto()
     # Something in it is named after the call or its key, and changes with that: Alice has left and Bob has joined.
     STRANGERS = auto()
+
+
+class _DifferingArgument(NamedTuple):
+    old_texts: frozenset[str]
+    new_texts: frozenset[str]
+    # True for a map that changes in place, as tags do. It describes the resource, and does not name it.
+    is_a_label: bool
 
 
 def differing_modules(origin: InstanceAddress, address: InstanceAddress) -> tuple[ModulePath, ModulePath]:
@@ -46,26 +55,36 @@ class ModuleInstances:
         for was, now in labels:
             if not (isinstance(was, str) and isinstance(now, str)) or was == now:
                 continue
-            for before, after in differing:
-                if _has_word(before - after, was) and _has_word(after - before, now):
+            for before, after, is_a_label in differing:
+                if not is_a_label and _has_word(before - after, was) and _has_word(after - before, now):
                     return Kinship.STRANGERS
         return Kinship.DOUBTFUL if differing and old[-1].name != new[-1].name else Kinship.UNDISPUTED
 
-    def _differing(self, old: ModulePath, new: ModulePath) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
-        """The old texts and the new ones, of each argument that differs between two instances in the same place."""
+    def _differing(self, old: ModulePath, new: ModulePath) -> Iterator[_DifferingArgument]:
+        """Each argument that differs between two instances that are in the same place in the two modules."""
         prior, declared = self._changes.prior, self._changes.declared
-        for origin in (it for it in self._changes.gone if it.module[: len(old)] == old):
+        for origin in self._gone_inside.get(old, ()):
             counterpart = declared.get(origin._replace(module=new + origin.module[len(old) :]))
             if counterpart is None:
                 continue
             configuration = configuration_of(counterpart.scope, origin.block, origin.key)
+            fixed = fixed_arguments(counterpart.scope, counterpart.address)
             for difference in prior.differences(origin, configuration):
                 now: Value = configuration.written(difference.name)
                 # An unknown value most likely reads a neighbour, which is new until it has been paired.
                 if not now.flags & HAS_UNKNOWN:
-                    was = prior.attribute(origin, difference.name, now)
-                    yield texts_in(was) if was else frozenset(), texts_in(now)
+                    was = prior.argument(origin, difference.name, now)
+                    is_a_label = difference.name not in fixed and isinstance(now.data, dict)
+                    yield _DifferingArgument(texts_in(was) if was else frozenset(), texts_in(now), is_a_label)
+
+    @cached_property
+    def _gone_inside(self) -> dict[ModulePath, list[InstanceAddress]]:
+        found: dict[ModulePath, list[InstanceAddress]] = {}
+        for origin in self._changes.gone:
+            for depth in range(1, len(origin.module) + 1):
+                found.setdefault(origin.module[:depth], []).append(origin)
+        return found
 
 
 def _has_word(texts: frozenset[str], word: str) -> bool:
-    return any(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", it, re.IGNORECASE) for it in texts)
+    return any(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text, re.IGNORECASE) for text in texts)

@@ -1,15 +1,20 @@
 """What in an instance's arguments could name it, as a setting such as a size or a length could not."""
 
+import re
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.graph import ancestors, attribute_targets, block_references
 from tfkeys.evaluation.scopes import Scope
+from tfkeys.providers.identifiers import Argument, formats_of
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.values.terms import term_of
 from tfkeys.values.value import Value
 
+IDENTIFIER_ATTRIBUTES = ("id", "arn", "self_link")
+_NAMES_IT = re.compile(r"(\w+_)?(name|username|user|login|email|identifier|member)")
 # These make up a value. Their other arguments only say what it looks like.
 _GENERATORS = ("random_", "tls_private_key")
 _NAMES_OF_GENERATORS = ("keepers", "prefix", "input")
@@ -19,6 +24,11 @@ def is_generated(address: InstanceAddress) -> bool:
     return address.block.type.startswith(_GENERATORS)
 
 
+def is_secret(scope: Scope, address: InstanceAddress) -> bool:
+    """Whether the resource makes up a password or a key, which must never pass to a new owner."""
+    return address.block.type in ("random_password", "random_bytes", "random_string", "tls_private_key")
+
+
 def naming_arguments(scope: Scope, address: InstanceAddress, with_settings: bool = False) -> list[Attribute | Block]:
     """Those that hold text, or a number that cannot be changed in place, such as a port."""
     configuration = configuration_of(scope, address.block, address.key)
@@ -26,13 +36,37 @@ def naming_arguments(scope: Scope, address: InstanceAddress, with_settings: bool
     for name in configuration.names:
         if is_generated(address) and name not in _NAMES_OF_GENERATORS:
             continue
-        parts = [it for it in _leaves(configuration.written(name)) if not it.is_unknown and not it.is_null]
+        parts = filter(_says_something, leaves_of(configuration.written(name)))
         kinds = {it.kind for it in parts}
         is_fixed_number = "number" in kinds and configuration.catalog.forces_replacement(configuration.request, name)
         if kinds - {"number", "bool"} or is_fixed_number or (kinds and with_settings):
             nested = [it for it in block.blocks if name in (it.type, *it.labels)]
             found += nested or [block.attributes[name]]
     return found
+
+
+def _says_something(part: Value) -> bool:
+    """An unknown string may start with known text, as `"${each.key}-${random_id.suffix.hex}"` does."""
+    return bool(part.data.refinement.prefix) if part.is_unknown else not part.is_null
+
+
+def fixed_arguments(scope: Scope, address: InstanceAddress) -> set[str]:
+    """The arguments that say which thing in the cloud it is: those that name it, and those that replace it.
+
+    An IAM user can be renamed in place, and Bob would then have the access keys of Alice.
+    """
+    configuration = configuration_of(scope, address.block, address.key)
+    return identifying_arguments(address) | {
+        name
+        for name in configuration.request.body.argument_names()
+        if _NAMES_IT.fullmatch(name) or configuration.catalog.forces_replacement(configuration.request, name)
+    }
+
+
+def identifying_arguments(address: InstanceAddress) -> set[str]:
+    formats = (it for name in IDENTIFIER_ATTRIBUTES for it in formats_of(address.block.type, name))
+    found = {part.name for it in formats for part in it.parts if isinstance(part, Argument)}
+    return found if address.block.kind is AddressKind.RESOURCE else set()
 
 
 def reads_its_element(argument: Attribute | Block) -> bool:
@@ -53,12 +87,25 @@ def comes_from_caller(scope: Scope, argument: Attribute | Block) -> bool:
 
 
 def texts_in(value: Value) -> frozenset[str]:
-    return frozenset(it.data for it in _leaves(value) if isinstance(it.data, str) and it.data)
+    return frozenset(part.data for part in leaves_of(value) if isinstance(part.data, str) and part.data)
 
 
-def _leaves(value: Value) -> Iterator[Value]:
+def contents_of(value: Value) -> frozenset[object] | None:
+    """The texts and numbers in a value, and the term of each missing string. None if one of those has no term."""
+    found: set[object] = set()
+    for part in leaves_of(value):
+        if part.unresolved:
+            if part.kind != "string" or (identity := term_of(part)) is None:
+                return None
+            found.add(("term", identity.digest))
+        elif part.data and part.kind != "bool":
+            found.add(str(part.data))
+    return frozenset(found)
+
+
+def leaves_of(value: Value) -> Iterator[Value]:
     if value.unresolved or not isinstance(value.data, dict | tuple):
         yield value
     else:
         for part in value.parts:
-            yield from _leaves(part)
+            yield from leaves_of(part)

@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, permutations
 
-from tfkeys.compare.evidence import Evidence, is_configured_alike
-from tfkeys.compare.matching import Candidate, Matcher, Pairs, best_of, paired_modules, scope_in
-from tfkeys.compare.naming import is_generated, naming_arguments
+from tfkeys.compare.evidence import Evidence, has_own_arguments, is_configured_alike
+from tfkeys.compare.matching import Candidate, Matcher, Pairs, best_of, is_secret_in, paired_modules, scope_in
+from tfkeys.compare.naming import is_generated, leaves_of, naming_arguments
+from tfkeys.compare.shortlists import FEW
 from tfkeys.config.addresses import InstanceAddress
+from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.graph import ancestors
 from tfkeys.evaluation.plan import Plan
+from tfkeys.values.provenance import CauseKind
+from tfkeys.values.value import HAS_UNKNOWN, Value
 
 # Each costs a plan of its own. These are all the orders of four instances.
 _MAX_ARRANGEMENTS = 24
@@ -55,28 +59,89 @@ def disowned(matcher: Matcher, pairs: Pairs) -> set[InstanceAddress]:
 def confirmed_by_readers(matcher: Matcher, pairs: Pairs) -> Pairs:
     """The pairs without which a reader would change. Each way to pair them is tried, to see which readers it suits."""
     plan, taken = matcher.assuming(pairs), set(pairs.values())
-    candidates = list(matcher.candidates(matcher.gone, matcher.new, pairs))
-    if not candidates or len(matcher.plans) > _MAX_PLANS:
+    unpaired = [address for address in matcher.new if address not in taken]
+    if not unpaired or all(origin in pairs for origin in matcher.gone) or len(matcher.plans) > _MAX_PLANS:
         return {}
     altered = matcher.altered(pairs)
-    read = _read_by(plan, [*altered, *(it for it in matcher.new if it not in taken)])
-    candidates = [it for it in candidates if it.new.without_keys in read]
-    trials = [(guess, _suited(matcher, pairs, guess, altered)) for guess in _arrangements(candidates)]
+    read = _read_by(plan, [*altered, *unpaired])
+    candidates = list(matcher.candidates(matcher.gone, [new for new in unpaired if new.without_keys in read], pairs))
+    witnesses, trials = _Witnesses(matcher, pairs), []
+    for guess in filter(None, [_traced(matcher, pairs, altered), *_arrangements(candidates)]):
+        readers = _suited(matcher, pairs, guess, altered)
+        conclusive = {old: new for old, new in readers.items() if witnesses.is_conclusive(old, new)}
+        if confirmed := _needed(matcher, pairs, guess, conclusive):
+            return confirmed
+        trials.append((guess, readers))
     # A reader that has another twin under another arrangement only follows the guess.
     seen = {pair for _, readers in trials for pair in readers.items()}
     of_old, of_new = Counter(old for old, _ in seen), Counter(new for _, new in seen)
     found: set[tuple[InstanceAddress, InstanceAddress]] = set()
     heard: set[InstanceAddress] = set()
     for guess, readers in trials:
-        witnesses = {
+        steady = {
             old: new
             for old, new in readers.items()
-            if of_old[old] == of_new[new] == 1 and old not in heard and _is_known_anyway(matcher, pairs, old, new)
+            if of_old[old] == of_new[new] == 1 and old not in heard and witnesses.has_own_evidence(old, new)
         }
-        heard.update(witnesses)
-        found.update(_needed(matcher, pairs, guess, witnesses))
-    of_old, of_new = Counter(old for old, _ in found), Counter(new for _, new in found)
-    return {old: new for old, new in sorted(found, key=str) if of_old[old] == of_new[new] == 1}
+        heard.update(steady)
+        found.update(pair for pair in _needed(matcher, pairs, guess, steady).items() if not is_secret_in(plan, pair[1]))
+    return _one_to_one(found)
+
+
+class _Witnesses:
+    """How much it says that a reader is unchanged under a guess."""
+
+    def __init__(self, matcher: Matcher, pairs: Pairs) -> None:
+        self._matcher = matcher
+        self._plan = matcher.assuming(pairs)
+        self._modules = paired_modules(pairs)
+
+    def has_own_evidence(self, old: InstanceAddress, new: InstanceAddress) -> bool:
+        """Whether anything but the id that the guess gives it shows that the reader is the same one."""
+        scope = scope_in(self._plan, new)
+        return self._matcher.moved[old] == new or self._matcher.evidence(old, scope, new, self._modules) > Evidence.NONE
+
+    def is_conclusive(self, old: InstanceAddress, new: InstanceAddress) -> bool:
+        """Whether the reader stays: at its address, or under a name of its own. Only such a one confirms a secret."""
+        if self._matcher.moved[old] == new:
+            return True
+        scope = scope_in(self._plan, new)
+        is_named = has_own_arguments(old, scope, new) or (old.keys == new.keys and naming_arguments(scope, new))
+        return bool(is_named) and self.has_own_evidence(old, new)
+
+
+def _one_to_one(pairs: set[tuple[InstanceAddress, InstanceAddress]]) -> Pairs:
+    of_old, of_new = Counter(old for old, _ in pairs), Counter(new for _, new in pairs)
+    return {old: new for old, new in sorted(pairs, key=str) if of_old[old] == of_new[new] == 1}
+
+
+def _traced(matcher: Matcher, pairs: Pairs, altered: Sequence[InstanceAddress]) -> Pairs:
+    """A guess from the readers that stay: where one read the instance A and now reads the new B, B may be A."""
+    plan, free = matcher.assuming(pairs), set(matcher.gone) - pairs.keys()
+    unpaired = set(matcher.new) - set(pairs.values())
+    found: set[tuple[InstanceAddress, InstanceAddress]] = set()
+    for reader in altered:
+        for name, value in _unknown_arguments(plan, reader):
+            deployed = matcher.prior.argument(matcher.origins[reader], name, value)
+            olds = [source for source in _sources_of(deployed) if source in free] if deployed else []
+            news = [source for source in _sources_of(value) if source in unpaired]
+            found.update(zip(olds, news, strict=False))
+    guess = _one_to_one({(old, new) for old, new in found if old.block.type == new.block.type})
+    return {old: new for old, new in guess.items() if is_configured_alike(matcher.prior, old, scope_in(plan, new), new)}
+
+
+def _unknown_arguments(plan: Plan, reader: InstanceAddress) -> Iterator[tuple[str, Value]]:
+    configuration = configuration_of(scope_in(plan, reader), reader.block, reader.key)
+    written = ((name, configuration.written(name)) for name in configuration.names if not configuration.ignores(name))
+    return ((name, value) for name, value in written if value.flags & HAS_UNKNOWN)
+
+
+def _sources_of(value: Value) -> Iterator[InstanceAddress]:
+    """For each missing part of a value: the instance whose computed attribute it is made from, or the first of them."""
+    for part in leaves_of(value):
+        origin = part.data.cause.origin if part.unresolved else None
+        if origin and origin.subject and origin.kind in (CauseKind.COMPUTED, CauseKind.EXISTING):
+            yield origin.subject._replace(key=origin.key)
 
 
 def _arrangements(candidates: Sequence[Candidate]) -> list[Pairs]:
@@ -109,22 +174,24 @@ def _suited(matcher: Matcher, pairs: Pairs, guess: Pairs, altered: Sequence[Inst
     return staying | {old: new for old, new in assumed.items() if old not in pairs and old not in guess}
 
 
-def _is_known_anyway(matcher: Matcher, pairs: Pairs, old: InstanceAddress, new: InstanceAddress) -> bool:
-    """Whether a reader has evidence of its own, besides the id that the guess gives it."""
-    scope = scope_in(matcher.assuming(pairs), new)
-    return matcher.moved[old] == new or matcher.evidence(old, scope, new, paired_modules(pairs)) > Evidence.NONE
-
-
-def _needed(
-    matcher: Matcher, pairs: Pairs, guess: Pairs, witnesses: Pairs
-) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
-    assumed = matcher.spread(pairs | guess) if witnesses else {}
-    for origin, address in guess.items() if witnesses else ():
-        if _is_rotation(origin, address) or len(matcher.plans) > _MAX_PLANS:
-            continue
+def _needed(matcher: Matcher, pairs: Pairs, guess: Pairs, witnesses: Pairs) -> Pairs:
+    """The pairs of a guess without which one of the witnesses would change."""
+    if not witnesses:
+        return {}
+    without_guess = matcher.assuming(pairs)
+    values = (value for reader in witnesses.values() for _, value in _unknown_arguments(without_guess, reader))
+    read = {source for value in values for source in _sources_of(value)}
+    possible = {old: new for old, new in guess.items() if not _is_rotation(old, new)}
+    found = {old: new for old, new in possible.items() if new in read}
+    # A string that is made from several ids names only the first, so each of the rest is taken away in turn.
+    upstream = _read_by(without_guess, witnesses.values())
+    rest = [old for old, new in possible.items() if old not in found and new.without_keys in upstream]
+    assumed = matcher.spread(pairs | guess)
+    for origin in rest[:FEW] if len(matcher.plans) <= _MAX_PLANS else ():
         plan = matcher.assuming({old: new for old, new in assumed.items() if old != origin})
         if not all(is_configured_alike(matcher.prior, old, scope_in(plan, new), new) for old, new in witnesses.items()):
-            yield origin, address
+            found[origin] = guess[origin]
+    return found
 
 
 def _is_rotation(origin: InstanceAddress, address: InstanceAddress) -> bool:

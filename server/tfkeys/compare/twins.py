@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from tfkeys.compare.instances import InstanceChanges
-from tfkeys.compare.matching import Matcher, Pairs, best_of, is_altered
+from tfkeys.compare.matching import Matcher, Pairs, is_altered
 from tfkeys.compare.readers import confirmed_by_readers, disowned, upstream_of
+from tfkeys.compare.rekeyed import rekeyed
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.evaluation.deployed.changes import Action
 
@@ -40,8 +41,8 @@ def twins_in(changes: InstanceChanges) -> Twins:
 
 def _found(matcher: Matcher) -> Pairs:
     pairs = matcher.spread({})
-    while confirmed := confirmed_by_readers(matcher, pairs):
-        pairs = matcher.spread(pairs | confirmed)
+    while more := confirmed_by_readers(matcher, pairs) or rekeyed(matcher, pairs):
+        pairs = matcher.spread(pairs | more)
     return pairs
 
 
@@ -54,6 +55,6 @@ def _displaced(matcher: Matcher, pairs: Pairs) -> Pairs:
     if not altered:
         return {}
     olds, news = [*matcher.gone, *map(origins.__getitem__, altered)], [*matcher.new, *altered]
-    found = best_of(matcher.candidates(olds, news, pairs))
+    found = matcher.best_pairs(olds, news, pairs)
     moving = {old: new for old, new in found.items() if matcher.moved[old] != new}
     return {old: new for old, new in moving.items() if matcher.moved[old] in altered or new in altered}

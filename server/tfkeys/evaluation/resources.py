@@ -179,6 +179,7 @@ class ResourceInstance:
 
     def _origin(self, kind: CauseKind, path: str) -> Cause:
         cause = attribute_origin(self._scope, self._address, kind, path)
+        cause.key = self._key
         if kind is not CauseKind.COMPUTED:
             return cause
         if self._wait:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.addresses import InstanceAddress, Key
 from tfkeys.syntax.places import Place
 from tfkeys.values.errors import EvalError
 
@@ -48,7 +48,7 @@ class CauseKind(Enum):
 class Cause:
     """One step of a chain that leads back to an origin. Chains share their tails."""
 
-    __slots__ = ("error", "kind", "message", "name", "parent", "place", "subject")
+    __slots__ = ("error", "key", "kind", "message", "name", "parent", "place", "subject")
 
     def __init__(
         self,
@@ -66,6 +66,8 @@ class Cause:
         self.parent = parent
         # The definition that the step is about, such as `module.net.aws_vpc.main` or `local.ids`.
         self.subject = subject
+        # For an origin at a resource's attribute: the key of the instance.
+        self.key: Key = None
         # What the user wrote that this step is about: `aws_vpc.main.id`, or a function's name.
         self.name = name
         # For a FAILED origin: what Terraform rejects.

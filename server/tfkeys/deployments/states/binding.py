@@ -7,6 +7,7 @@ A state is never given to a deployment because the others have one already, or b
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.moves import apply_moves
@@ -14,7 +15,6 @@ from tfkeys.config.state import State
 from tfkeys.deployments.names import who_is
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.deployed.changes import change_of
-from tfkeys.evaluation.deployed.prior_revision import may_be_one
 from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.moves import declarations_of, unavailable_calls
 from tfkeys.evaluation.worlds import OnTopOf
@@ -78,11 +78,8 @@ def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bo
             planned = {instance.address for instance in plan.variant(OnTopOf(PriorState(state))).instances}
     except LimitError:
         return True
-    open_ended, unseen_calls = [address for address in planned if address.has_stand_in], list(unavailable_calls(plan))
-    return all(
-        address in planned or call_around(address, unseen_calls) or any(may_be_one(it, address) for it in open_ended)
-        for address in managed
-    )
+    declared, unseen_calls = AddressSet(planned), list(unavailable_calls(plan))
+    return all(declared.may_hold(address) or call_around(address, unseen_calls) for address in managed)
 
 
 def call_around(address: InstanceAddress, calls: Sequence[InstanceAddress]) -> InstanceAddress | None:

@@ -1,12 +1,11 @@
 """The deployed instances that a plan no longer declares, and what becomes of them."""
 
-from collections import defaultdict
-
+from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import Address, InstanceAddress
 from tfkeys.engines import Behaviour
 from tfkeys.evaluation.attributes import evaluate
 from tfkeys.evaluation.deployed.changes import arrivals
-from tfkeys.evaluation.deployed.prior_revision import PriorRevision, may_be_one
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.evaluation.plan import Plan
@@ -17,22 +16,12 @@ from tfkeys.syntax.outline import Attribute
 @memoised
 def surely_gone(plan: Plan) -> dict[InstanceAddress, InstanceAddress]:
     """Each instance that is surely deployed and surely not declared: its address after the moves, by its old one."""
-    prior, declared = plan.prior, {instance.address for instance in plan.instances}
-    by_block = defaultdict(list)
-    for address in declared:
-        if address.has_stand_in:
-            by_block[address.without_keys].append(address)
-    blocks = {address.without_keys for address in declared}
-
-    def may_stay(address: InstanceAddress) -> bool:
-        if address.has_stand_in:
-            return address.without_keys in blocks
-        return address in declared or any(may_be_one(address, other) for other in by_block[address.without_keys])
-
+    prior, declared = plan.prior, AddressSet(instance.address for instance in plan.instances)
     return {
         origin: address
         for origin, address in arrivals(plan).moved.addresses.items()
-        if not may_stay(address) and not (isinstance(prior, PriorRevision) and prior.instances[origin].conditional_on)
+        if not declared.may_hold(address)
+        and not (isinstance(prior, PriorRevision) and prior.instances[origin].conditional_on)
     }
 
 

@@ -28,6 +28,10 @@ class Prior(ABC):
     def attribute(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
         """A deployed attribute, with the type and marks of `like`. None if it is not recorded."""
 
+    def argument(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
+        """What an argument was given, as far as that is recorded. A state has only the attribute of the same name."""
+        return self.attribute(origin, name, like)
+
     @abstractmethod
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]: ...
 

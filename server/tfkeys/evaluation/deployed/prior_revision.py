@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
+from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.deployed.differences import Configuration, Difference
@@ -39,6 +40,11 @@ class PriorRevision(Prior):
         # Such as the result of `timestamp()`, which the apply settled.
         return None if value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) else value.marked(like.marks)
 
+    def argument(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
+        old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
+        old.ignored = []
+        return old.planned(name)
+
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
         old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
         old.ignored = configuration.ignored
@@ -57,8 +63,7 @@ class PriorRevision(Prior):
         if self.plan.scope_at(address.module) is None:
             # Inside a call that the revision has, whose module is not at hand.
             return self._declares_unavailable_call(address)
-        listed = self._by_block.get(address.without_keys, ())
-        return any(may_be_one(origin, address) for origin in listed)
+        return self._deployed.may_hold(address)
 
     def _declares_unavailable_call(self, address: InstanceAddress) -> bool:
         for depth, step in enumerate(address.module):
@@ -68,11 +73,8 @@ class PriorRevision(Prior):
         return False
 
     @cached_property
-    def _by_block(self) -> dict[InstanceAddress, list[InstanceAddress]]:
-        found: dict[InstanceAddress, list[InstanceAddress]] = {}
-        for address in self.instances:
-            found.setdefault(address.without_keys, []).append(address)
-        return found
+    def _deployed(self) -> AddressSet:
+        return AddressSet(self.instances)
 
     def surely_has(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
         return _are_among(*self._conditions(origin, plan, address))
@@ -99,13 +101,6 @@ class PriorRevision(Prior):
 
 def _are_among(some: list[Expansion], others: list[Expansion]) -> bool:
     return all(any(sameness(it.value, other.value) is Sameness.SAME for other in others) for it in some)
-
-
-def may_be_one(first: InstanceAddress, second: InstanceAddress) -> bool:
-    """Whether two addresses are the same but for keys that are not known."""
-    if first.block != second.block or first.without_keys != second.without_keys:
-        return False
-    return all(one == other or STAND_IN in (one, other) for one, other in zip(first.keys, second.keys, strict=True))
 
 
 def _undecided(scope: Scope, address: InstanceAddress) -> list[Expansion]:
