@@ -99,13 +99,18 @@ def _report(snapshot: Snapshot, only_gaps: bool, root: str) -> Report:
 
 def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
     files, root, deployments = snapshot.files, snapshot.root(folder), snapshot.deployments(folder)
+    if base := base_of(snapshot):
+        # `diff` compares them all. A check judges such a guess only if the change is to its own var file.
+        with suppress(LimitError):
+            undeclared = base.undeclared(folder)
+            deployments = [*deployments, *(undeclared if only_gaps else filter(base.changes_var_file_of, undeclared))]
     results = list(_judged_in_turn(snapshot, deployments, only_gaps))
     skipped = [result.skipped for result in results if result.skipped]
     if skipped and len(skipped) == len(results):
         # A root that has none of its optional workspaces is judged as it stands.
         results = list(_judged_in_turn(snapshot, [Deployment(folder)], only_gaps))
 
-    findings = list(gaps_of_root(snapshot, folder, base_of(snapshot)))
+    findings = list(gaps_of_root(snapshot, folder, base))
     units = snapshot.asked.units.listed_under(folder)
     coverage = Coverage(modules_not_analysed=len(units) - len(snapshot.asked.units.running(folder)))
     for result in results:
@@ -226,9 +231,12 @@ def _suppliers(snapshot: Snapshot, deployment: Deployment) -> list[Supplier] | N
     found = [Supplier(tool, None) for tool in tools_around(snapshot, root)]
     if asked.units.may_run(root) or asked.units.running(root):
         found.insert(0, Supplier("Terragrunt", None))
+    declared = {variable.name for variable in snapshot.root(root).definitions.variables}
     for folder, names in asked.folders.items():
         if folder == root or (is_within(folder, root) and not any(map(is_config_file, names))):
             for path in (os.path.join(folder, name) for name in names if name.endswith(VAR_FILE_SUFFIXES)):
-                if path not in inputs.var_files and (file := snapshot.files.parsed(path)):
+                file = None if path in inputs.var_files else snapshot.files.parsed(path)
+                # One that sets no variable of the root holds something else, such as a backend's settings.
+                if file and (file.problems or not declared.isdisjoint(file.body.attributes)):
                     found.append(Supplier(os.path.relpath(path, root), frozenset(file.body.attributes)))
     return found

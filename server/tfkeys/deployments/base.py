@@ -13,8 +13,10 @@ from tfkeys.config.module import attributes_of, is_config_file
 from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.deployments.environments import deployment_of_unit
 from tfkeys.deployments.repository.calls import folders_reached_from
+from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
 from tfkeys.deployments.repository.units import UNIT_INDEX
 from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.undeclared import undeclared_deployments
 from tfkeys.evaluation.arguments import arguments_of
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_files import file_read_by, is_file_reader
@@ -88,8 +90,25 @@ class Base:
         if same := next((it for it in self.snapshot.deployments(root) if it.name == deployment.name), None):
             return same
         # Only its entry in the settings is new, if its inputs were there before.
-        is_old = deployment.var_files and all(self.texts.get(it, "") is not None for it in deployment.var_files)
-        return deployment._replace(root=root) if is_old and not deployment.unit else None
+        is_old = all(self.texts.get(path, "") is not None for path in deployment.var_files)
+        is_new_entry = deployment.entry and not deployment.var_files
+        return deployment._replace(root=root) if is_old and not (is_new_entry or deployment.unit) else None
+
+    def undeclared(self, root: str) -> list[Deployment]:
+        """The root's deployments that no environment declares. Raises InputError and LimitError.
+
+        A var file that cannot be read, such as a template, makes one only if it has changed.
+        """
+        files = self.current.files
+        return [
+            deployment
+            for deployment in undeclared_deployments(self.current, root)
+            if self.changes_var_file_of(deployment)
+            or not any(file and file.problems for file in map(files.parsed, deployment.var_files))
+        ]
+
+    def changes_var_file_of(self, deployment: Deployment) -> bool:
+        return any(self.current.files.real(path) in self.texts or path in self.texts for path in deployment.var_files)
 
     def lacks_module_of(self, deployment: Deployment) -> bool:
         """Whether the deployment is a unit that ran a module at the revision which is not at hand."""
@@ -131,7 +150,18 @@ class Base:
                 return True
             return _reads_any(snapshot, root, changed[snapshot])
 
-        return [root for root in roots if any(is_reached(snapshot, root) for snapshot in changed)]
+        var_files = {path for path in others if path.endswith(VAR_FILE_SUFFIXES)}
+        return [
+            root
+            for root in roots
+            if any(is_reached(snapshot, root) for snapshot in changed) or self._may_be_deployed_with(root, var_files)
+        ]
+
+    def _may_be_deployed_with(self, root: str, var_files: set[str]) -> bool:
+        """A root that cannot be loaded counts as reached, so that its failure is reported."""
+        with suppress(InputError, LimitError):
+            return bool(var_files) and any(var_files.intersection(found.var_files) for found in self.undeclared(root))
+        return True
 
     def _may_be_a_stack_file(self, path: str) -> bool:
         """A tool that tfkeys does not analyse may give any root its inputs from such a file."""

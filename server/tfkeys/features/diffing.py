@@ -1,11 +1,12 @@
 """What a change destroys, creates and moves, and the `moved` blocks that keep what can be kept."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tfkeys.checks.combining import combined
 from tfkeys.checks.model import Finding
 from tfkeys.checks.reports import gap_report_of
-from tfkeys.compare.deployments import compared_with_base, compared_with_states
+from tfkeys.compare.deployments import compared_with_base, compared_with_states, require_readable
 from tfkeys.compare.judging import Compared, judged, texts_with
 from tfkeys.compare.report import DeploymentDiff, Diff, InstanceChange, MovedBlock, Note
 from tfkeys.config.deployments import Deployment
@@ -18,6 +19,9 @@ from tfkeys.values.errors import LimitError
 
 __all__ = ["DeploymentDiff", "Diff", "InstanceChange", "MovedBlock", "Note", "diff_of", "write_moved"]
 
+# An instance's key in an address, such as `["a"]` or `[0]`.
+_KEY = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]')
+
 
 def diff_of(analysis: Analysis) -> Diff:
     """Against the base revision in the options, or else against their states. Raises InputError."""
@@ -26,11 +30,15 @@ def diff_of(analysis: Analysis) -> Diff:
     reports = []
     compared: list[Compared] = []
     asked_for: set[Deployment] = set()
+    undeclared: set[Deployment] = set()
     failures = []
     for root in analysis.judged_roots:
         with noting_faults(snapshot.faults, f"{shown(root)} was not compared"):
             try:
                 own, others = compared_with_base(base, root) if base else compared_with_states(snapshot, root)
+                if base and own:
+                    undeclared.update(base.undeclared(root))
+                    others += _compared_as_well(base, root, others)
             except (InputError, LimitError) as error:
                 failures.append(f"{shown(root)} was not compared: {error}")
                 continue
@@ -45,7 +53,9 @@ def diff_of(analysis: Analysis) -> Diff:
         failures.append("the state fits none of the roots that were named; say whose it is with --state WHO=FILE")
     diffs, blocks = judged(snapshot, compared)
     gaps = [finding for finding in combined(reports, with_unused_ignores=False) if finding.gap]
-    diffs = _with_gaps([it for it in diffs if it.deployment in asked_for], gaps)
+    own_diffs = [diff for diff in diffs if diff.deployment in asked_for]
+    news = [_beyond(diff, own_diffs, base) for diff in diffs if base and diff.deployment in undeclared]
+    diffs = _with_gaps(sorted([*own_diffs, *news], key=lambda diff: diff.deployment.root), gaps)
     return Diff(
         against=base.label if base else "the state",
         is_against_revision=base is not None,
@@ -59,6 +69,31 @@ def diff_of(analysis: Analysis) -> Diff:
         else (),
         gaps=tuple(gaps),
         reports=tuple(reports),
+    )
+
+
+def _compared_as_well(base: Base, root: str, compared: Sequence[Compared]) -> Iterator[Compared]:
+    """The deployments that no environment declares, less those that are compared already."""
+    done = [each.deployment for each in compared]
+    for deployment in base.undeclared(root):
+        if deployment not in done:
+            with base.current.memo.budget():
+                require_readable(base.current, deployment)
+                found = Compared(base.current, deployment, base.prior(deployment))
+            yield found
+
+
+def _beyond(undeclared: DeploymentDiff, shown_diffs: Sequence[DeploymentDiff], base: Base) -> DeploymentDiff:
+    """What happens in a deployment that no environment declares, less what its root shows as it stands."""
+    if base.changes_var_file_of(undeclared.deployment):
+        return undeclared
+    own = [diff for diff in shown_diffs if diff.deployment.root == undeclared.deployment.root]
+    actions = {(_KEY.sub("", change.address), change.action) for diff in own for change in diff.changes}
+    notes = {(note.kind, note.location) for diff in own for note in diff.notes}
+    return DeploymentDiff(
+        undeclared.deployment,
+        tuple(change for change in undeclared.changes if (_KEY.sub("", change.address), change.action) not in actions),
+        tuple(note for note in undeclared.notes if (note.kind, note.location) not in notes),
     )
 
 
