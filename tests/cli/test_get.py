@@ -205,3 +205,13 @@ def test_the_schema_of_an_installed_provider_is_cached(project, engine):
     assert project.run("get").out == "fetched the schema of acme/acme 1.2.0\n1 fetched, 0 failed\n"
     assert levels(project) == ["main.tf:8 error"]
     assert project.run("get").out == "Nothing is missing.\n"
+
+
+@needs_an_engine
+def test_a_repository_of_modules_that_is_fetched_once_and_called_by_path(project, publish):
+    library = publish("library", f"-- net/main.tf --\n{FRAGILE}")
+    fetching = f'module "library" {{\n  source = "{library}?ref=v1"\n}}\n'
+    project.write(root("a", "./.terraform/modules/library/net") + fetching)
+    assert {found.split()[-1] for found in project.check().found} == {"module-not-installed"}
+    assert project.run("get").status == 0
+    assert levels(project) == ["a/main.tf:5 error"]

@@ -114,3 +114,13 @@ def test_a_trace_names_a_borrowed_file_by_its_module(project, monkeypatch):
     project.write(root("a") + installed("a") + root("b"))
     monkeypatch.chdir("b")
     assert "  in_a/main.tf:3\n" in project.run("check").out
+
+
+def test_a_call_into_another_calls_download_follows_that_calls_version(project):
+    def library(version):
+        fetching = f'module "in_b" {{\n  source  = "acme/net/aws"\n  version = "{version}"\n}}\n'
+        return root("b", "./.terraform/modules/in_b/net", "").replace('"in_b"', '"net"') + fetching
+
+    only_subfolders = installed("b").replace("in_b/main.tf", "in_b/net/main.tf")
+    assert found(project, library("1.2.0"), only_subfolders) == [ERROR]
+    assert found(project, library("2.0.0")) == [MISSING, "b/main.tf:7 information"]

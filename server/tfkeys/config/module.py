@@ -35,6 +35,11 @@ class ModuleContents(NamedTuple):
     written: tuple[Block | Attribute, ...] = ()
 
 
+def is_a_whole_download(file_names: Iterable[str], subfolders: Iterable[str]) -> bool:
+    """Whether a downloaded folder has Terraform files or, as a repository of several modules may, only subfolders."""
+    return any(map(is_config_file, file_names)) or any(not name.startswith(".") for name in subfolders)
+
+
 def is_config_file(name: str) -> bool:
     return name.endswith(CONFIG_SUFFIXES) and not name.startswith(".")
 

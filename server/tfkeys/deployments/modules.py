@@ -7,7 +7,7 @@ import os
 from typing import Any, NamedTuple
 
 from tfkeys.config.addresses import call_address
-from tfkeys.config.module import contents_of, is_config_file, visible_files
+from tfkeys.config.module import contents_of, is_a_whole_download, visible_files
 from tfkeys.config.module_sources import ModuleRequest, allows_later_major, parse_module_version, request_of
 from tfkeys.deployments.copies import Copy, copies_of
 from tfkeys.deployments.repository.calls import folders_called_by
@@ -38,6 +38,9 @@ class ModuleSources(NamedTuple):
     def locate(self, base: str, relative: str) -> str | None:
         return _locate(self.files, base, relative)
 
+    def holds_a_download(self, folder: str) -> bool:
+        return _holds_a_download(self.files, folder)
+
     def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
         return borrowed_copy(self.files, request, engine)
 
@@ -62,6 +65,11 @@ def _locate(files: Files, base: str, relative: str) -> str | None:
     folder = files.real(os.path.join(base, relative))
     # Resolving a loop of links ends at one of them.
     return folder if files.may_read(folder) and not files.is_link(folder) else None
+
+
+@from_files
+def _holds_a_download(files: Files, folder: str) -> bool:
+    return is_a_whole_download(files.names(folder), files.subfolders(folder))
 
 
 @bulky
@@ -93,7 +101,7 @@ def catalog_for(files: Files, schema_files: tuple[str, ...]) -> Catalog:
 def borrowed_copy(files: Files, request: ModuleRequest, engine: Engine) -> str | None:
     """The folder of the newest copy of a module that another root has installed, or that `tfkeys get` has cached."""
     for copy in copies_of(files, request.source):
-        is_there = copy.module.answers(request) and any(map(is_config_file, files.names(copy.folder)))
+        is_there = copy.module.answers(request) and _holds_a_download(files, copy.folder)
         if is_there and _is_recent_enough(files, copy, request, engine):
             return copy.folder
     return None

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 
 from tfkeys.config.manifest import MANIFEST
-from tfkeys.config.module import is_config_file
+from tfkeys.config.module import is_a_whole_download
 from tfkeys.config.module_sources import ModuleRequest
 from tfkeys.config.user_cache import cache_folder
 from tfkeys.downloads.program import DownloadError, Program, scratch_root
@@ -24,7 +24,7 @@ def install_module(request: ModuleRequest, program: Program) -> str:
         # It often fails after the download, since our call passes no inputs and no providers.
         output = program.run(root, "get")
         folder = re.search(rf"^- {name} in (.+)$", output.text, re.MULTILINE)
-        if not folder or not _has_configuration(os.path.join(root, folder[1])):
+        if not folder or not _has_arrived(os.path.join(root, folder[1])):
             raise DownloadError("it holds no Terraform files" if output.succeeded else output.complaint)
         downloaded = re.search(rf"^Downloading \S+ (\S+) for {name}\.\.\.$", output.text, re.MULTILINE)
         version = downloaded[1] if downloaded else ""
@@ -50,5 +50,6 @@ def _call_name(request: ModuleRequest) -> str:
     return name.lstrip("0123456789_-") or "module"
 
 
-def _has_configuration(folder: str) -> bool:
-    return os.path.isdir(folder) and any(map(is_config_file, os.listdir(folder)))
+def _has_arrived(folder: str) -> bool:
+    _, subfolders, file_names = next(os.walk(folder), (folder, [], []))
+    return is_a_whole_download(file_names, subfolders)

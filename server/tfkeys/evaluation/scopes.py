@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, NamedTuple, Protocol, TypeVar
@@ -26,6 +27,7 @@ from tfkeys.values.value import Value
 MAX_MODULE_DEPTH = 200
 # In place of a workspace's name, this makes `terraform.workspace` opaque. No real workspace can have a slash.
 ANY_WORKSPACE = "/any"
+_INSIDE_A_DOWNLOAD = re.compile(r"\./\.terraform/modules/(?P<call>[\w-]+)/(?P<folder>.+)")
 
 _Plan = TypeVar("_Plan", bound="PlanContext")
 
@@ -43,6 +45,9 @@ class Sources(Protocol):
 
     def locate(self, base: str, relative: str) -> str | None:
         """The real path of a module's folder, or None if it may not be read."""
+
+    def holds_a_download(self, folder: str) -> bool:
+        """Whether a folder has Terraform files or, as a repository of several modules may, only subfolders."""
 
     def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
         """The real path of a copy that any root has installed, or that `tfkeys get` has cached."""
@@ -218,7 +223,11 @@ class NotInstalled(Unavailable):
 @memoised
 def called_module(module: Module, call: Address) -> Module | Unavailable:
     plan, request = module.plan, request_of(module.block(call), _lookup_in(module))
-    if request and is_local_source(request.source):
+    if request and (inside := _inside_another_download(module, request.source)):
+        if isinstance(package := called_module(module, inside[0]), Unavailable):
+            return package
+        folder = plan.sources.locate(package.folder, inside[1])
+    elif request and is_local_source(request.source):
         folder = plan.sources.locate(module.folder, request.source.replace("\\", "/"))
     elif isinstance(folder := _downloaded_folder(module, call, request), NotInstalled):
         return folder
@@ -230,13 +239,26 @@ def called_module(module: Module, call: Address) -> Module | Unavailable:
         return Unavailable("it calls itself")
     if len(module.path) >= MAX_MODULE_DEPTH:
         return Unavailable(f"modules are nested more than {MAX_MODULE_DEPTH} deep")
-    if not plan.sources.definitions(folder, plan.engine).files:
+    is_local = request is not None and is_local_source(request.source)
+    if is_local and not plan.sources.definitions(folder, plan.engine).files:
         missing = Unavailable("its folder is missing or has no Terraform files")
         missing.cure = "Correct the call's source or, if the folder is a git submodule, check it out."
         return missing
     if module.children is None:
         module.children = WeakValueDictionary()
     return module.children.setdefault((call, folder), Module(plan, folder, module, call))
+
+
+def _inside_another_download(module: Module, source: str) -> tuple[Address, str] | None:
+    """For `./.terraform/modules/library/net`: the root's call `library`, which fetches a whole repository, and `net`.
+
+    Some teams download a repository of modules only once in this way.
+    """
+    found = None if module.parent or module.plan.is_validation else _INSIDE_A_DOWNLOAD.fullmatch(source)
+    fetched = found and request_of(module.block(call_address(found["call"])))
+    if not (found and fetched) or is_local_source(fetched.source) or "//" in fetched.source.split("://")[-1]:
+        return None
+    return call_address(found["call"]), found["folder"]
 
 
 def _lookup_in(module: Module) -> Lookup:
@@ -265,7 +287,7 @@ def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | N
         reason = NotInstalled("its source or version has changed since it was installed")
     elif installed:
         folder = plan.sources.locate(plan.setup.folder, installed.folder)
-        if folder is None or plan.sources.definitions(folder, plan.engine).files:
+        if folder is None or plan.sources.holds_a_download(folder):
             return folder
     # One validation serves all the roots that call a module, and each may have installed another version.
     if request and not plan.is_validation and (copy := plan.sources.copy_of(request, plan.engine)):
