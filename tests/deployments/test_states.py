@@ -91,11 +91,22 @@ def test_nor_to_one_whose_arguments_it_contradicts(zones, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".tfbackend", ".hcl", ".conf", ".backend.tfvars", ""])
-@pytest.mark.parametrize("folder", ["app/env", "backends"])
+@pytest.mark.parametrize("folder", ["app/env", "backends", "config"])
 def test_each_file_for_backend_config_is_a_deployment(zones, folder, suffix):
     files = "".join(f'-- {folder}/{name}{suffix} --\nkey = "{name}.tfstate"\n' for name in ("dev", "prod"))
     found = zones(f"-- app/main.tf --\n{REMOTE}{files}", edited="app/main.tf")
     assert found == {"app:default": "", "app:dev": "doubt", "app:prod": "doubt"}
+
+
+def test_a_file_beside_the_root_that_sets_nothing_of_its_backend_is_no_deployment(zones):
+    files = "".join(f'-- config/{name}.conf --\naddress = "{name}"\n' for name in ("dev", "prod"))
+    assert zones(f"-- app/main.tf --\n{REMOTE}{files}", edited="app/main.tf") == {"app:default": "doubt"}
+
+
+def test_a_backend_block_that_a_file_only_overrides_has_a_state_of_its_own(zones):
+    backend = 'terraform {\n  backend "s3" {\n    key = "dev"\n  }\n}\n'
+    found = zones(f'{ZONED}{backend}-- prod.tfbackend --\nkey = "prod"\n', pulled={"default": "a"})
+    assert found == {".:default": "ask", ".:prod": "ask"}
 
 
 def test_init_may_have_recorded_the_backend_in_another_data_folder(tmp_path):

@@ -1,7 +1,7 @@
 """The files that are given to `terraform init -backend-config`. They may have any name, so their content tells."""
 
 import os
-from collections.abc import Set
+from collections.abc import Collection, Set
 
 from tfkeys.config.module import is_config_file
 from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
@@ -10,20 +10,38 @@ from tfkeys.files.disk import Unreadable
 from tfkeys.files.view import Files, from_files
 from tfkeys.paths import is_within, relative
 from tfkeys.syntax.files import parse_file
+from tfkeys.syntax.outline import Block
 
 # The settings that say where a backend keeps its state. A file that sets one of these chooses a state.
-_CHOOSES_A_STATE = {
-    *("address", "bucket", "conn_str", "container_name", "key", "organization", "path", "prefix", "schema_name"),
-    *("secret_suffix", "storage_account_name", "workspace_key_prefix", "workspaces"),
+_CHOOSES_A_STATE_IN = {
+    "azurerm": {"container_name", "key", "storage_account_name"},
+    "consul": {"address", "path"},
+    "gcs": {"bucket", "prefix"},
+    "http": {"address"},
+    "kubernetes": {"secret_suffix"},
+    "local": {"path"},
+    "pg": {"conn_str", "schema_name"},
+    "remote": {"organization", "workspaces"},
+    "s3": {"bucket", "key", "workspace_key_prefix"},
 }
+_CHOOSES_A_STATE = set().union(*_CHOOSES_A_STATE_IN.values())
 _MAX_BYTES = 8192
+# How deep a folder beside the root may lie, as `config/prod` does, for its files to be opened whatever their names.
+_MAX_DEPTH_BESIDE = 2
 
 
 def backend_files_of(snapshot: Snapshot, root: str) -> list[str]:
-    """Those in or below the root, and those above or beside it whose path has the word `backend`."""
+    """Those in or below the root, and those above or beside it.
+
+    One that is not the root's own must have the word `backend` in its path, or else set what the root's `backend`
+    block leaves open.
+    """
     files, repository = snapshot.files, snapshot.repository
     definitions = snapshot.root(root).definitions
     variables = {variable.name for variable in definitions.variables}
+    backends = _backends_of(snapshot, root)
+    left_open = set().union(*(_CHOOSES_A_STATE_IN.get("".join(block.labels), _CHOOSES_A_STATE) for block in backends))
+    left_open -= _names_in(backends)
     found = []
     for folder in repository.folders:
         owner = repository.module_around(folder)
@@ -31,20 +49,42 @@ def backend_files_of(snapshot: Snapshot, root: str) -> list[str]:
         if owner != root and not is_shared:
             continue
         for path in (os.path.join(folder, name) for name in sorted(files.names(folder)) if not is_config_file(name)):
-            is_named_so = "backend" in relative(path, os.path.commonpath([root, folder]))
+            nearby_path = relative(path, os.path.commonpath([root, folder]))
+            is_named_so = "backend" in nearby_path
+            if owner == root or is_named_so:
+                settings = _CHOOSES_A_STATE
+            else:
+                settings = left_open if nearby_path.count("/") <= _MAX_DEPTH_BESIDE else set()
             if (owner == root and path.endswith(".tfbackend")) or (
-                (owner == root or is_named_so) and _chooses_a_state(files, path, variables, is_named_so)
+                settings and _sets_any(files, path, settings, variables, is_named_so)
             ):
                 found.append(path)
     return found
 
 
-def _chooses_a_state(files: Files, path: str, variables: Set[str], is_named_so: bool) -> bool:
+def has_a_state_without(snapshot: Snapshot, root: str, paths: Collection[str]) -> bool:
+    """Whether the files only override the root's `backend` block, which then names a state of its own."""
+    given = {name for path in paths for name in _names_set_by(snapshot.files, path) or ()} & _CHOOSES_A_STATE
+    return bool(given) and given <= _names_in(_backends_of(snapshot, root))
+
+
+def _backends_of(snapshot: Snapshot, root: str) -> list[Block]:
+    return [backend for block in snapshot.root(root).definitions.settings for backend in block.nested("backend")]
+
+
+def _names_in(backends: Collection[Block]) -> set[str]:
+    """The settings that they give. An empty string only marks a place for `-backend-config` to fill."""
+    given = {name for block in backends for name in block.attributes if block.literal(name) != ""}
+    return given | {inner.type for block in backends for inner in block.blocks}
+
+
+def _sets_any(files: Files, path: str, settings: Set[str], variables: Set[str], is_named_so: bool) -> bool:
+    """Whether a file gives one of a backend's settings, and is no var file of the root."""
     names = _names_set_by(files, path)
     if names is None:
         return is_named_so
     is_var_file = path.endswith(VAR_FILE_SUFFIXES) and (names <= variables or (not is_named_so and names & variables))
-    return not is_var_file and not names.isdisjoint(_CHOOSES_A_STATE)
+    return not is_var_file and not names.isdisjoint(settings)
 
 
 @from_files

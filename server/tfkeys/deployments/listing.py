@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.workspace_names import puts_workspace_in_text, reads_workspace, workspaces_named_in
-from tfkeys.deployments.backend_files import backend_files_of
+from tfkeys.deployments.backend_files import backend_files_of, has_a_state_without
 from tfkeys.deployments.environments import Environments, deployment_of_unit
 from tfkeys.deployments.names import DEFAULT, workspace_of
 from tfkeys.deployments.repository.model import Repository
@@ -137,12 +137,14 @@ def _names_for(paths: list[str]) -> Iterator[str]:
 def _for_backend_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) -> list[Deployment]:
     """Each file for `-backend-config` is a state of its own, so more files than deployments means more deployments."""
     paths = backend_files_of(snapshot, folder)
-    if len(paths) <= len(listed):
+    as_it_stands = [Deployment(folder)] if has_a_state_without(snapshot, folder, paths) else []
+    if len(paths) + len(as_it_stands) <= len(listed):
         return []
     names = {name.partition(".")[0] or name for name in _names_for(paths)}
     if len(names) < len(paths):
         names = {PurePath(os.path.relpath(path, folder)).as_posix() for path in paths}
-    return [Deployment(folder, name) for name in sorted(names - {deployment.name for deployment in listed})]
+    unlisted = sorted(names - {deployment.name for deployment in listed})
+    return as_it_stands + [Deployment(folder, name) for name in unlisted]
 
 
 def _needs_a_var_file(snapshot: Snapshot, deployments: list[Deployment]) -> bool:
