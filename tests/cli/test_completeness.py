@@ -8,14 +8,14 @@ from cli.samples import FAILS, PLANS, files
 from history import commit, git
 
 REMOTE_CALL = 'module "vpc" {\n  source  = "example/vpc/aws"\n  version = "1.0.0"\n}\n'
-COMMANDS = [["check"], ["fix"], ["list"]]
+COMMANDS = [["check"], ["fix"], ["fix", "--diff"], ["list"]]
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
 def test_a_module_that_is_not_installed_makes_the_run_incomplete(project, command):
     result = project.write(REMOTE_CALL).run(*command)
     assert result.status == 3
-    assert "This run is incomplete" in (result.out + result.err)
+    assert "This run is incomplete" in (result.err or result.out).splitlines()[0]
     assert "tfkeys get" in (result.out + result.err)
     assert project.run(*command, "--allow-incomplete").status == 0
 
@@ -103,6 +103,29 @@ def test_a_caller_outside_a_sparse_checkout_withholds_new_keys(repository):
     result = repository.run("fix", "--unsafe", "--not-deployed", "dev")
     assert (repository.folder / "shared/main.tf").read_text() == FAILS
     assert "this sparse checkout leaves out a deployment of prod" in result.err
+
+
+@pytest.mark.parametrize(("submodule", "is_withheld"), [("prod", True), ("vendor", False)])
+def test_a_caller_may_be_in_a_submodule_that_is_not_checked_out(project, submodule, is_withheld):
+    callers = {
+        "dev": 'module "shared" {\n  source = "../shared"\n}\n',
+        "other": 'module "x" { source = "../vendor/x" }\n',
+    }
+    project.write(f'{files(shared=FAILS, **callers)}-- .gitmodules --\n[submodule "it"]\n\tpath = {submodule}\n')
+    result = project.run("fix", "--unsafe", "--not-deployed", "dev")
+    assert ((project.folder / "shared/main.tf").read_text() == FAILS) == is_withheld
+    assert ("git submodule update --init" in result.err) == is_withheld
+
+
+@pytest.mark.parametrize("name", ["terraform.tfvars", "secrets.tf"])
+def test_a_file_that_git_crypt_has_locked_is_a_gap_and_no_error(project, name):
+    declaration = 'variable "zones" {\n  default = []\n}\n' if name.endswith(".tfvars") else ""
+    project.write(f'{declaration}output "first" {{\n  value = var.zones[0]\n}}\n')
+    (project.folder / name).write_bytes(b"\0GITCRYPT\0\xf1\x9c{")
+    result = project.check()
+    assert (result.status, result.found) == (3, [f"{name}:1 information not-analysed"])
+    assert "git-crypt unlock" in result.messages[0]
+    assert "encrypted with git-crypt" in project.run("list").err
 
 
 EXAMPLE = '-- examples/basic/main.tf --\nmodule "this" {\n  source = "../.."\n  by_id  = false\n}\n'

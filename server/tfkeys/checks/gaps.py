@@ -24,7 +24,7 @@ from tfkeys.evaluation.deployed.unseen_calls import is_call_unchanged
 from tfkeys.evaluation.moves import unavailable_calls
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import NotInstalled, Unavailable
-from tfkeys.files.view import Files, UnreadableFile, from_files
+from tfkeys.files.view import EncryptedFile, Files, UnreadableFile, from_files
 from tfkeys.paths import lineage, shown
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, SYNTAX_ERROR, UNREADABLE_FILE
 from tfkeys.syntax.outline import SourceFile
@@ -116,13 +116,12 @@ def problems_in(file: SourceFile, files: Files) -> Iterator[Finding]:
     name = os.path.basename(file.path)
     for problem in file.problems:
         where = locate(files, problem.span)
-        if problem.skipped:
+        if isinstance(problem, EncryptedFile):
+            yield gap_note(NOT_ANALYSED, Gap(name, problem.message, "Run `git-crypt unlock`."), where)
+        elif problem.skipped:
             yield gap_note(NOT_ANALYSED, Gap(f"Part of {name}", problem.message, _PAST_A_LIMIT), where)
         elif isinstance(problem, UnreadableFile):
             yield _unreadable(file.path, problem.message)
-        elif "\0" in file.text[:2]:
-            yield _unreadable(file.path, "it holds NUL bytes; if it is UTF-16, save it as UTF-8")
-            return
         else:
             gap = Gap(f"Part of {name}", "it is not valid HCL", "Correct the syntax error.")
             yield note(SYNTAX_ERROR, problem.message, where)._replace(gap=gap)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from tfkeys.cli.arguments import add_report_flags, open_analysis, options_from
 from tfkeys.cli.check import check
-from tfkeys.cli.completeness import CANNOT_RUN
+from tfkeys.cli.completeness import CANNOT_RUN, gap_sentence, gaps_among, incomplete_headline
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.patches import print_patch
 from tfkeys.cli.running import show_faults
@@ -43,6 +43,7 @@ def run(arguments: Namespace) -> int:
         analysis = _with_pulled_states(analysis, wanted)
     # Without its state, a fix would change keys and write no moved blocks. So stop before any is made.
     require_usable_states(analysis)
+    _say_if_incomplete(analysis, with_gaps=arguments.diff)
     made, changes, withheld = all_fixes(analysis, analysis.roots, arguments.unsafe, wanted)
     show_faults(analysis.take_faults(), arguments.verbose)
     if arguments.diff:
@@ -66,6 +67,15 @@ def run(arguments: Namespace) -> int:
     for failure in dict.fromkeys(failures):
         complain(failure)
     return CANNOT_RUN if failures else status
+
+
+def _say_if_incomplete(analysis: Analysis, with_gaps: bool) -> None:
+    """A patch is followed by no report that would name the gaps, so `with_gaps` names them here."""
+    gaps = gaps_among(combined(map(analysis.report, analysis.roots)))
+    if gaps:
+        complain(incomplete_headline(gaps))
+    for sentence in map(gap_sentence, gaps if with_gaps else ()):
+        complain(sentence)
 
 
 def _open(arguments: Namespace) -> Analysis:

@@ -16,9 +16,9 @@ from tfkeys.deployments.repository.search import TEST_SUFFIXES, is_of_interest
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import ledger_of
 from tfkeys.deployments.test_runs import runs_in
-from tfkeys.files.checkout import outside_sparse_checkout
+from tfkeys.files.checkout import absent_submodules, outside_sparse_checkout
 from tfkeys.files.disk import InputError
-from tfkeys.paths import real_path, repository_of, shown
+from tfkeys.paths import is_within, real_path, repository_of, shown
 from tfkeys.terragrunt.sources import SourceKind
 
 _BLOCK_THAT_USES_OTHERS = re.compile(r"^\s*(resource|module|output|moved|import|check)\b", re.MULTILINE)
@@ -58,6 +58,7 @@ def reached_by(snapshot: Snapshot, paths: Collection[str], only_root: str | None
             tests.append(path)
     obstacles += _unread(repository, folders)
     obstacles += _outside_the_checkout(ledger.snapshot, edited)
+    obstacles += _in_absent_submodules(repository, edited)
     obstacles += _hard_links(repository, paths)
     obstacles += _terragrunt_additions(repository, folders)
     obstacles += _stack_components(repository, folders)
@@ -97,7 +98,19 @@ def _outside_the_checkout(snapshot: Snapshot, edited: Collection[str]) -> Iterat
 
 
 def _may_make_a_deployment(name: str) -> bool:
-    return is_of_interest(name) or name.endswith((".tfkeys.toml", ".tfbackend")) or "backend" in name
+    return is_of_interest(name) or name.endswith((".tfkeys.toml", ".conf", ".config", ".cfg")) or "backend" in name
+
+
+def _in_absent_submodules(repository: Repository, edited: Collection[str]) -> Iterator[str]:
+    """A submodule may call a shared module, unless it is a library of modules that this repository calls."""
+    if all(folder in repository.uncalled_folders for folder in edited):
+        return
+    called = {folder for _, signs in repository.signs() for folder in signs.called_folders}
+    for top in repository.extent.tops:
+        for submodule in absent_submodules(repository.files, top):
+            if not any(is_within(folder, submodule) for folder in called):
+                cure = "run `git submodule update --init`"
+                yield f"a caller may be in the git submodule {shown(submodule)}, which is not checked out; {cure}"
 
 
 def _hard_links(repository: Repository, paths: Collection[str]) -> Iterator[str]:

@@ -78,7 +78,7 @@ def is_not_checked_out(files: Files, path: str) -> bool:
     top = repository_of(os.path.dirname(path))
     if top is None:
         return False
-    if any(is_within(path, submodule) for submodule in _absent_submodules(files, top)):
+    if any(is_within(path, submodule) for submodule in absent_submodules(files, top)):
         return True
     try:
         return any(is_within(absent, path) for absent in outside_sparse_checkout(files, top, _no_text))
@@ -91,7 +91,8 @@ def _no_text(name: str) -> bool:
 
 
 @from_files
-def _absent_submodules(files: Files, top: str) -> list[str]:
+def absent_submodules(files: Files, top: str) -> list[str]:
+    """The folders of the git submodules that are not checked out."""
     with suppress(Unreadable):
         listed = _SUBMODULE_PATH.findall(files.text(os.path.join(top, ".gitmodules")) or "")
         folders = (os.path.normpath(os.path.join(top, path)) for path in listed)

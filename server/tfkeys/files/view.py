@@ -41,6 +41,10 @@ class UnreadableFile(Problem):
     """The one problem of a file whose text could not be read at all."""
 
 
+class EncryptedFile(UnreadableFile):
+    """The one problem of a file that is sound wherever Terraform runs, and that this checkout has not decrypted."""
+
+
 class Bounds(NamedTuple):
     """How far a configuration may lead tfkeys to read, and which of the files there are downloads."""
 
@@ -256,10 +260,13 @@ def _parsed(files: Files, path: str) -> SourceFile | None:
     try:
         text = files.text(path)
     except Unreadable as error:
-        problem = UnreadableFile(Span(path, 0, 0), str(error), isinstance(error, TooLarge))
-        return parse_file("", "")._replace(path=path, problems=[problem])
+        return _with_only(UnreadableFile(Span(path, 0, 0), str(error), isinstance(error, TooLarge)))
     if text is None:
         return None
+    if text.startswith("\0GITCRYPT\0"):
+        return _with_only(EncryptedFile(Span(path, 0, 0), "it is encrypted with git-crypt", skipped=True))
+    if "\0" in text[:2]:
+        return _with_only(UnreadableFile(Span(path, 0, 0), "it holds NUL bytes; if it is UTF-16, save it as UTF-8"))
     if path.endswith(".json") and files.status(path) and as_saved(path, "") != "":
         message = "Terraform does not accept a byte order mark in JSON; save the file as UTF-8 without one"
         return parse_file(path, text)._replace(problems=[Problem(Span(path, 0, 1), message)])
@@ -271,6 +278,10 @@ def _parsed(files: Files, path: str) -> SourceFile | None:
         return previous
     files.disk.characters_parsed += len(text)
     return parse_file(path, text, previous, is_own)
+
+
+def _with_only(problem: UnreadableFile) -> SourceFile:
+    return parse_file("", "")._replace(path=problem.span.path, problems=[problem])
 
 
 @memoised
