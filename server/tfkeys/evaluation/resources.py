@@ -120,7 +120,7 @@ class ResourceInstance:
         if plan.is_symbolic:
             from tfkeys.providers.changes.policy_documents import policy_term
 
-            identity = policy_term(request, name, value)
+            identity = policy_term(request, name)
             return _with_identity(value, identity or term(_query_term(self._scope, self._address, self._key), name))
         is_asked_anew = any(it.is_certain for it in self._change.differences)
         return value if is_asked_anew else self._deployed(name, value) or value

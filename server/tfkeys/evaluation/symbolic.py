@@ -42,6 +42,10 @@ _READS_TEXT = _PARSERS | {
     *("regexall", "replace", "startswith", "strcontains", "strrev", "substr", "timeadd", "timecmp", "title"),
     *("tobool", "tonumber", "trim", "trimprefix", "trimspace", "trimsuffix", "upper"),
 }
+# Two texts that differ still differ after one of these.
+_ENCODERS = frozenset(
+    {"base64encode", "base64gzip", "base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512", "urlencode"}
+)
 _FAILED = string("(fails)")
 
 
@@ -94,7 +98,10 @@ class SymbolicEvaluator(Evaluator):
 
             if identity := encoded_term(self._operands[0]):
                 return self._named(value, identity)
-        return self._named(value, derived_term(_label(node), self._operands))
+        identity, function = derived_term(_label(node), self._operands), _function_of(node)
+        if identity and function in _ENCODERS and (text := term_of(self._operands[0])):
+            identity = identity._replace(encoded=(function, text))
+        return self._named(value, identity)
 
     def _reads_placeholder(self, node: Node) -> bool:
         return _function_of(node) in _READS_TEXT and any(map(has_placeholder, self._operands))

@@ -13,7 +13,7 @@ from tfkeys.values.cases import has_cases
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import format_number
 from tfkeys.values.plain import from_plain
-from tfkeys.values.terms import Term, json_escaped, template_term, term_of, with_term
+from tfkeys.values.terms import Term, fingerprint, json_escaped, lacks_term, template_term, term, term_of
 from tfkeys.values.types import ANY, BOOL, MAPPINGS, NUMBER, SEQUENCES, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Refinement, Value, string
@@ -34,27 +34,22 @@ def jsonencode(context: Context, value: Value) -> Value:
 def encoded_term(value: Value) -> Term | None:
     """Return the term of `jsonencode(value)` as a template, so that two such texts can be told apart.
 
-    That takes a value of which only some strings are missing, each with a term. For any other it returns None.
+    It returns None if the value is missing as a whole, or if a missing part of it has no term.
     """
-    pieces = list(_pieces(value))
-    return None if None in pieces else template_term(piece for piece in pieces if piece is not None)
+    return None if value.unresolved or lacks_term(value) else template_term(_pieces(value))
 
 
-def _pieces(value: Value) -> Iterator[str | Value | None]:
-    """Yield the stretches of a value's JSON. None stands for a part whose very shape is missing."""
-    data = value.data
-    if value.unresolved:
-        identity = term_of(value)
-        if identity is None or value.kind != "string" or has_cases(value):
-            yield None
-            return
+def _pieces(value: Value) -> Iterator[str | Term]:
+    """Yield the known stretches of a value's JSON, and a term for each of the others."""
+    data, identity = value.data, term_of(value)
+    if identity and value.kind == "string" and not has_cases(value):
         yield '"'
         for piece in identity.pieces or [identity]:
-            yield _quoted(piece)[1:-1] if isinstance(piece, str) else with_term(value, json_escaped(piece))
+            yield _quoted(piece)[1:-1] if isinstance(piece, str) else json_escaped(piece)
         yield '"'
+    elif identity or (value.kind == "set" and not value.wholly_known):
+        yield term("jsonencode", fingerprint(value))
     elif isinstance(data, dict | tuple):
-        if value.kind == "set" and not value.wholly_known:
-            yield None
         is_object = isinstance(data, dict)
         yield "{" if is_object else "["
         for position, key in enumerate(sorted(data) if is_object else range(len(data))):

@@ -53,11 +53,12 @@ def any_of(answers: Iterable[Sameness]) -> Sameness:
 def _pieces(value: Value) -> list[str | Term] | None:
     """A string, as single characters and the terms of what is missing. None if it is not a string that we can read."""
     if isinstance(value.data, str):
-        stretches: list[str | Term] = [value.data]
-    elif value.kind == "string" and (identity := term_of(value)):
-        stretches = list(identity.pieces or [identity])
-    else:
-        return None
+        return _characters([value.data])
+    identity = term_of(value) if value.kind == "string" else None
+    return _characters(identity.pieces or [identity]) if identity else None
+
+
+def _characters(stretches: Iterable[str | Term]) -> list[str | Term]:
     pieces = [piece for it in stretches for piece in (pieces_of(it) if isinstance(it, str) else [it])]
     return [each for piece in pieces for each in (piece if isinstance(piece, str) else [piece])]
 
@@ -65,7 +66,7 @@ def _pieces(value: Value) -> list[str | Term] | None:
 def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
     """They differ if, once what they share is taken from one end, two known characters disagree there."""
     clashes = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
-    if len(first) == len(second) and len(clashes) == 1 and _are_ids_of_one_type(*clashes[0]):
+    if len(first) == len(second) and len(clashes) == 1 and _surely_differ(*clashes[0]):
         return Sameness.DIFFERENT
     for ends in (zip(first, second, strict=False), zip(reversed(first), reversed(second), strict=False)):
         clash = next((pair for pair in ends if pair[0] != pair[1]), None)
@@ -77,5 +78,11 @@ def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
     return Sameness.CANNOT_TELL
 
 
-def _are_ids_of_one_type(first: str | Term, second: str | Term) -> bool:
-    return isinstance(first, Term) and isinstance(second, Term) and first.id_of == second.id_of != ""
+def _surely_differ(first: str | Term, second: str | Term) -> bool:
+    """Whether two missing strings are the ids of two instances of one type, or the encodings of texts that differ."""
+    if not isinstance(first, Term) or not isinstance(second, Term):
+        return False
+    if first.encoded and second.encoded and first.encoded[0] == second.encoded[0]:
+        texts = (_characters(text.pieces or [text]) for _, text in (first.encoded, second.encoded))
+        return _of_texts(*texts) is Sameness.DIFFERENT
+    return first.id_of == second.id_of != ""

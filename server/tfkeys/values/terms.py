@@ -22,6 +22,8 @@ class Term(NamedTuple):
     pieces: tuple[str | Term, ...] = ()
     # For the id of a resource: its type. Two instances of one type have different ids.
     id_of: str = ""
+    # For a call such as `sha1(text)`, whose results differ whenever the texts do: the function, and the text's term.
+    encoded: tuple[str, Term] | None = None
 
 
 def term(*parts: object) -> Term:
@@ -68,11 +70,11 @@ def _by_cases(value: Value) -> Term | None:
     return None
 
 
-def template_term(parts: Iterable[str | Value]) -> Term | None:
+def template_term(parts: Iterable[str | Term | Value]) -> Term | None:
     """The same for the same text, however it is put together."""
     pieces: list[str | Term] = []
     for part in parts:
-        found = part if isinstance(part, str) else term_of(part)
+        found = part if isinstance(part, str | Term) else term_of(part)
         if found is None:
             return None
         for piece in found.pieces or [found] if isinstance(found, Term) else filter(None, [found]):

@@ -7,9 +7,12 @@ from decimal import Decimal
 from typing import Any
 
 from tfkeys.values.plain import from_plain
-from tfkeys.values.sameness import Sameness, sameness
+from tfkeys.values.sameness import Sameness, all_of, any_of, sameness
 from tfkeys.values.terms import Term, placeholder, term_of
 from tfkeys.values.value import Value
+
+# Starts the string that stands in for a missing part outside quotes. It is from the private use area of Unicode.
+_WHOLE_VALUE = "\ue002"
 
 
 def sameness_of(argument: str, spellings: Collection[str], old: Value, new: Value) -> Sameness | None:
@@ -20,23 +23,63 @@ def sameness_of(argument: str, spellings: Collection[str], old: Value, new: Valu
     first, second = _parsed(old), _parsed(new)
     if first is None or second is None:
         return None
-    meaning = _MEANINGS.get(argument) or (_policy if "policy" in spellings else None)
-    if meaning:
-        return sameness(from_plain(meaning(first)), from_plain(meaning(second)))
+    if meaning := _MEANINGS.get(argument):
+        return _compared(meaning(first), meaning(second), is_ordered=True)
+    if "policy" in spellings:
+        return _compared(_policy(first), _policy(second), is_ordered=False)
     if "json" not in spellings:
         return None
-    outcome = sameness(from_plain(first), from_plain(second))
+    outcome = _compared(first, second, is_ordered=True)
     if outcome is Sameness.DIFFERENT and _loosely(first) == _loosely(second):
         # The provider may go further than the layout, and sort lists or drop empty values too.
         return Sameness.CANNOT_TELL
     return outcome
 
 
+def _compared(first: Any, second: Any, is_ordered: bool) -> Sameness:
+    """Compare two parsed documents. Without `is_ordered`, the order of the items in a list does not count."""
+    if first == second and repr(first) == repr(second):
+        return Sameness.SAME
+    if _is_missing(first) or _is_missing(second):
+        return Sameness.CANNOT_TELL
+    if isinstance(first, dict) and isinstance(second, dict):
+        # A provider may drop a key whose value turns out to be empty.
+        return all_of(
+            _compared(first[key], second[key], is_ordered)
+            if key in first and key in second
+            else (Sameness.CANNOT_TELL if _is_missing((first | second)[key]) else Sameness.DIFFERENT)
+            for key in first | second
+        )
+    if not isinstance(first, list) or not isinstance(second, list):
+        return sameness(from_plain(first), from_plain(second))
+    if len(first) != len(second):
+        return Sameness.DIFFERENT
+    if is_ordered:
+        return all_of(_compared(was, now, is_ordered) for was, now in zip(first, second, strict=True))
+    gone, added = [item for item in first if item not in second], [item for item in second if item not in first]
+    return all_of(
+        any_of(_compared(item, other, is_ordered) for other in others)
+        for items, others in ((gone, added), (added, gone))
+        for item in items
+    )
+
+
+def _is_missing(node: Any) -> bool:
+    """Whether this stands for a whole value that tfkeys lacks, which may be a list or an object too."""
+    return isinstance(node, str) and node.startswith(_WHOLE_VALUE)
+
+
 def _parsed(value: Value) -> Any:
     """Return the object or array that a string holds, with a placeholder for each part of it that tfkeys lacks."""
     identity = term_of(value)
     pieces = identity.pieces if identity else [value.data] if isinstance(value.data, str) else []
-    text = "".join(placeholder(piece).data if isinstance(piece, Term) else piece for piece in pieces)
+    text, is_in_string = "", False
+    for piece in pieces:
+        if isinstance(piece, Term):
+            text += placeholder(piece).data if is_in_string else f'"{_WHOLE_VALUE}{placeholder(piece).data}"'
+        else:
+            text += piece
+            is_in_string ^= re.sub(r"\\.", "", piece).count('"') % 2 == 1
     try:
         document = json.loads(text, parse_float=Decimal, parse_constant=str)
     except (ValueError, RecursionError):
@@ -58,11 +101,10 @@ def _loosely(node: Any) -> Any:
 
 
 def _policy(document: Any) -> Any:
-    """Return an IAM policy with its statements and lists sorted, and every single value as a list of one."""
-    if not isinstance(document, dict):
+    """Return an IAM policy without its empty parts, and with every single value as a list of one."""
+    if not isinstance(document, dict) or _is_missing(document.get("Statement")):
         return document
-    statements = _as_list(document.get("Statement"))
-    return document | {"Statement": _in_order([_statement(statement) for statement in statements])}
+    return document | {"Statement": [_statement(statement) for statement in _as_list(document.get("Statement"))]}
 
 
 def _statement(statement: Any) -> Any:
@@ -73,14 +115,16 @@ def _statement(statement: Any) -> Any:
         if isinstance(principals := parts.get(key), dict) and isinstance(principals.get("AWS"), list):
             # An account's id stands for its root user.
             accounts = [re.sub(r"^arn:[\w-]+:iam::(.+):root$", r"\1", str(name)) for name in principals["AWS"]]
-            parts[key] = principals | {"AWS": sorted(accounts)}
+            parts[key] = principals | {"AWS": accounts}
     return parts
 
 
 def _policy_part(part: Any) -> Any:
     if isinstance(part, dict):
         return {key: _policy_part(inner) for key, inner in part.items()}
-    return _in_order([str(item).lower() if isinstance(item, bool) else str(item) for item in _as_list(part)])
+    if _is_missing(part):
+        return part
+    return [str(item).lower() if isinstance(item, bool) else str(item) for item in _as_list(part)]
 
 
 def _as_list(node: Any) -> list[Any]:
@@ -110,10 +154,13 @@ _CONTAINER_DEFAULTS = {
 
 def _containers(document: Any) -> Any:
     """Return ECS container definitions without their defaults, and with containers, variables and secrets in order."""
-    containers = [item for item in _as_list(_without_defaults(document, _CONTAINER_DEFAULTS)) if isinstance(item, dict)]
+    containers = _as_list(_without_defaults(document, _CONTAINER_DEFAULTS))
+    if not all(isinstance(container, dict) for container in containers):
+        return containers
     for container in containers:
-        for key in {"environment", "secrets"} & container.keys():
-            container[key] = _in_order(_as_list(container[key]))
+        for key in ("environment", "secrets"):
+            if isinstance(container.get(key), list):
+                container[key] = _in_order(container[key])
     return sorted(containers, key=lambda container: str(container.get("name")))
 
 
@@ -131,6 +178,9 @@ def bigquery_columns(document: Any) -> dict[str, dict[str, Any]]:
                 "mode": str(column.get("mode", "NULLABLE")).upper(),
                 "fields": bigquery_columns(column.get("fields")),
             }
+        else:
+            # It stands for a column, or for a list of them, that tfkeys lacks.
+            columns[_WHOLE_VALUE + str(len(columns))] = column
     return columns
 
 

@@ -13,7 +13,7 @@ from tfkeys.values.cases import has_cases
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.marks import deep_unmarked
-from tfkeys.values.terms import Term, json_escaped, placeholder, template_term, term_of, with_term
+from tfkeys.values.terms import Term, json_escaped, placeholder, template_term, term_of
 from tfkeys.values.types import STRING
 from tfkeys.values.value import NULL, Value
 
@@ -25,8 +25,8 @@ class _NotRendered(Exception):
     """tfkeys lacks more of the document than the text of some strings, such as how many statements it has."""
 
 
-def policy_term(request: Request, name: str, result: Value) -> Term | None:
-    """Return the term of `result`, the attribute `name` of a data source, if it is a policy that can be rendered."""
+def policy_term(request: Request, name: str) -> Term | None:
+    """Return the term of the attribute `name` of a data source, if it is a policy that can be rendered."""
     if request.type_name != "aws_iam_policy_document" or name not in ("json", "minified_json"):
         return None
     renderer = _Renderer()
@@ -37,9 +37,7 @@ def policy_term(request: Request, name: str, result: Value) -> Term | None:
     layout: dict[str, Any] = {"indent": 2} if name == "json" else {"separators": (",", ":")}
     text = json.dumps(document, ensure_ascii=False, **layout)
     stretches = re.split(f"({'|'.join(renderer.missing)})", text) if renderer.missing else [text]
-    return template_term(
-        with_term(result, renderer.missing[part]) if part in renderer.missing else part for part in stretches
-    )
+    return template_term(renderer.missing.get(part, part) for part in stretches)
 
 
 class _Renderer:
