@@ -20,8 +20,13 @@ _TARGET_GROUP = {
 
 # By resource type, then by the dotted path of the argument.
 CLOUD_DEFAULTS: dict[str, dict[str, Any]] = {
+    "aws_acm_certificate": {"key_algorithm": "RSA_2048"},
     "aws_alb": _LOAD_BALANCER,
     "aws_alb_target_group": _TARGET_GROUP,
+    "aws_api_gateway_integration": {"passthrough_behavior": "WHEN_NO_MATCH"},
+    "aws_api_gateway_method_settings": {
+        f"settings.{name}": False for name in ("caching_enabled", "data_trace_enabled", "metrics_enabled")
+    },
     "aws_api_gateway_rest_api": {
         "api_key_source": "HEADER",
         "binary_media_types": [],
@@ -32,8 +37,15 @@ CLOUD_DEFAULTS: dict[str, dict[str, Any]] = {
     "aws_apigatewayv2_api": {"ip_address_type": "ipv4"},
     "aws_autoscaling_group": {"default_cooldown": 300, "health_check_type": "EC2"},
     "aws_cloudwatch_log_group": {"log_group_class": "STANDARD"},
+    "aws_cloudwatch_metric_alarm": {"evaluate_low_sample_count_percentiles": ""},
     "aws_cognito_user_pool": {"user_pool_tier": "ESSENTIALS"},
-    "aws_db_instance": {"multi_az": False, "network_type": "IPV4"},
+    "aws_cognito_user_pool_client": {
+        "auth_session_validity": 3,
+        "callback_urls": [],
+        "enable_token_revocation": True,
+        "logout_urls": [],
+    },
+    "aws_db_instance": {"monitoring_role_arn": "", "multi_az": False, "network_type": "IPV4"},
     "aws_dynamodb_table": {
         "point_in_time_recovery.enabled": False,
         "server_side_encryption.enabled": False,
@@ -48,11 +60,24 @@ CLOUD_DEFAULTS: dict[str, dict[str, Any]] = {
     "aws_ecs_service": {"deployment_circuit_breaker.enable": False, "deployment_controller.type": "ECS"},
     "aws_efs_file_system": {"encrypted": False, "performance_mode": "generalPurpose"},
     "aws_eip": {"domain": "vpc"},
-    "aws_eks_cluster": {"kubernetes_network_config.ip_family": "ipv4", "vpc_config.public_access_cidrs": ["0.0.0.0/0"]},
+    "aws_eks_addon": {"configuration_values": ""},
+    "aws_eks_cluster": {
+        "access_config.authentication_mode": "CONFIG_MAP",
+        "kubernetes_network_config.ip_family": "ipv4",
+        "upgrade_policy.support_type": "EXTENDED",
+        "vpc_config.public_access_cidrs": ["0.0.0.0/0"],
+    },
     "aws_eks_node_group": {
         "capacity_type": "ON_DEMAND",
         "instance_types": ["t3.medium"],
         "update_config.max_unavailable": 1,
+    },
+    "aws_elasticache_cluster": {"apply_immediately": False, "az_mode": "single-az", "network_type": "ipv4"},
+    "aws_elasticache_replication_group": {
+        "apply_immediately": False,
+        "data_tiering_enabled": False,
+        "network_type": "ipv4",
+        "transit_encryption_enabled": False,
     },
     "aws_instance": {
         **_METADATA_OPTIONS,
@@ -66,8 +91,12 @@ CLOUD_DEFAULTS: dict[str, dict[str, Any]] = {
         "tenancy": "default",
     },
     "aws_kinesis_stream": {"stream_mode_details.stream_mode": "PROVISIONED"},
-    "aws_kms_key": {"description": "", "multi_region": False},
-    "aws_lambda_event_source_mapping": {"parallelization_factor": 1},
+    "aws_kms_key": {"description": "", "multi_region": False, "rotation_period_in_days": 365},
+    "aws_lambda_event_source_mapping": {
+        "maximum_record_age_in_seconds": -1,
+        "maximum_retry_attempts": -1,
+        "parallelization_factor": 1,
+    },
     "aws_lambda_function": {
         "architectures": ["x86_64"],
         "ephemeral_storage.size": 512,
@@ -76,11 +105,14 @@ CLOUD_DEFAULTS: dict[str, dict[str, Any]] = {
     },
     "aws_lb": _LOAD_BALANCER,
     "aws_lb_target_group": _TARGET_GROUP,
-    "aws_rds_cluster": {"backup_retention_period": 1, "network_type": "IPV4"},
+    "aws_rds_cluster": {"apply_immediately": False, "backup_retention_period": 1, "network_type": "IPV4"},
+    "aws_rds_cluster_instance": {"apply_immediately": False, "monitoring_role_arn": ""},
     "aws_s3_bucket": {"object_lock_enabled": False},
     "aws_s3_object": {"storage_class": "STANDARD"},
+    "aws_scheduler_schedule": {"group_name": "default"},
     "aws_sfn_state_machine": {"logging_configuration.level": "OFF", "tracing_configuration.enabled": False},
     "aws_sns_topic": {"signature_version": 1, "tracing_config": "PassThrough"},
+    "aws_sns_topic_subscription": {"filter_policy_scope": "MessageAttributes"},
     "aws_sqs_queue": {
         "kms_data_key_reuse_period_seconds": 300,
         "policy": "",
