@@ -44,7 +44,7 @@ def backend_files_of(snapshot: Snapshot, root: str) -> list[str]:
     left_open -= _names_in(backends)
     found = []
     for folder in repository.folders:
-        owner = repository.module_around(folder)
+        owner = folder if folder in repository.module_folders else repository.owner_of(folder, root)
         is_shared = definitions.has_backend and (owner is None or is_within(root, owner))
         if owner != root and not is_shared:
             continue

@@ -104,7 +104,7 @@ def _for_var_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) ->
     unit_folders = repository.units.folders
     paths, doubtful = [], []
     for path in repository.paths(VAR_FILE_SUFFIXES) if declared else ():
-        owner = repository.module_around(path)
+        owner = repository.owner_of(path, folder)
         is_near = owner == folder or (os.path.dirname(path) != owner and (owner is None or is_within(folder, owner)))
         if not is_near or files.real(path) in used or os.path.dirname(path) in unit_folders:
             continue
@@ -126,12 +126,14 @@ def _for_var_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) ->
         yield Deployment(folder, name, var_files=(path,), takes_given_var_files=False)
 
 
-def _names_for(paths: list[str]) -> Iterator[str]:
-    """`prod` for `prod.tfvars`, and also for `prod/terraform.tfvars`."""
+def _names_for(paths: list[str]) -> list[str]:
+    """`prod` for `prod.tfvars` and for `prod/terraform.tfvars`, and `prod/vpc` if `prod` has several such files."""
     stems = [os.path.splitext(os.path.basename(path).removesuffix(".json"))[0] for path in paths]
-    for path, stem in zip(paths, stems, strict=True):
-        is_telling = stem != "terraform" and stems.count(stem) == 1
-        yield stem if is_telling else os.path.basename(os.path.dirname(path))
+    names = [
+        stem if stem != "terraform" and stems.count(stem) == 1 else os.path.basename(os.path.dirname(path))
+        for path, stem in zip(paths, stems, strict=True)
+    ]
+    return [name if names.count(name) == 1 else f"{name}/{stem}" for name, stem in zip(names, stems, strict=True)]
 
 
 def _for_backend_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) -> list[Deployment]:

@@ -19,8 +19,6 @@ from tfkeys.files.disk import InputError, Unreadable
 from tfkeys.files.writing import overwrite
 from tfkeys.paths import is_within, relative, shown
 
-_ONLY_DECLARE = ("variable", "locals", "provider", "terraform")
-
 
 def write_first_settings(analysis: Analysis) -> str:
     """Gives the path of the new file, which is in the analysis' first folder. Raises InputError."""
@@ -48,13 +46,8 @@ def _without_idle_environments(snapshot: Snapshot, path: str, text: str) -> str:
 
 def _real_roots(snapshot: Snapshot) -> list[str]:
     """The roots that Terragrunt does not run, less the folders that only hold declarations for others to link to."""
-
-    def deploys_anything(root: str) -> bool:
-        parsed = (snapshot.files.parsed(os.path.join(root, name)) for name in snapshot.asked.folders.get(root, ()))
-        code = (file for file in parsed if file and is_config_file(os.path.basename(file.path)))
-        return any(block.type not in _ONLY_DECLARE for file in code for block in file.body.blocks)
-
-    return [root for root in snapshot.roots if root not in snapshot.asked.units.by_root and deploys_anything(root)]
+    asked = snapshot.asked
+    return [root for root in snapshot.roots if root not in asked.units.by_root and asked.deploys_anything(root)]
 
 
 def _fits_roots_near_it(snapshot: Snapshot, path: str, roots: list[str]) -> bool:

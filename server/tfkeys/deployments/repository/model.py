@@ -15,6 +15,8 @@ from tfkeys.deployments.repository.search import Extent, search
 from tfkeys.deployments.repository.units import Units
 from tfkeys.files.view import Files, from_files
 
+_DECLARATIONS = ("variable", "locals", "provider", "terraform")
+
 
 class Repository(NamedTuple):
     files: Files
@@ -76,6 +78,26 @@ class Repository(NamedTuple):
             if path == (path := os.path.dirname(path)):
                 return None
         return path
+
+    def owner_of(self, path: str, root: str) -> str | None:
+        """The module that a var file or a backend's file lies in, as seen from a root.
+
+        A folder that only declares variables for the roots to link to has no claim on the files in and below it.
+        """
+        owner = self.module_around(path)
+        while owner and owner != root and _only_declares(self.files, owner):
+            owner = self.module_around(os.path.dirname(owner)) if owner != os.path.dirname(owner) else None
+        return owner
+
+    def deploys_anything(self, folder: str) -> bool:
+        """False for a folder that only holds declarations, which others link to or copy."""
+        return not _only_declares(self.files, folder)
+
+
+@from_files
+def _only_declares(files: Files, folder: str) -> bool:
+    parsed = (files.parsed(os.path.join(folder, name)) for name in files.names(folder) if is_config_file(name))
+    return all(block.type in _DECLARATIONS for file in parsed if file for block in file.body.blocks)
 
 
 @from_files
