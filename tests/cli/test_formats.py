@@ -15,7 +15,7 @@ def test_text_points_at_the_expression_and_sums_up(project):
     ]
     assert lines[-2:] == [
         "1 error, 0 warnings in 1 root as tofu-1.11.0 (as asked)",
-        "1 site checked, 0 undecided, 0 modules not analysed",
+        "Checked 1 `for_each` and `count` argument.",
     ]
 
 

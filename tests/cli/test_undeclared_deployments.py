@@ -61,3 +61,18 @@ def test_check_with_a_base_judges_the_var_file_that_changed(repository):
     commit(repository.folder, f'{BY_NAME}-- prod.tfvars --\nnames = ["a"]\n')
     result = repository.write('-- prod.tfvars --\nnames = ["a", null]\n').check("--base", "HEAD")
     assert (result.status, result.json["diagnostics"][0]["environments"]) == (1, ["prod"])
+
+
+def test_var_files_below_a_folder_of_shared_declarations_belong_to_the_roots(repository):
+    shared = '-- vars/common.tf --\nvariable "region" {}\n'
+    layers = {"common": 'region = "eu"\n', "app": 'names = ["a", "b"]\n'}
+    var_files = "".join(f"-- vars/{env}/{name}.tfvars --\n{layers[name]}" for env in ("dev", "prod") for name in layers)
+    commit(repository.folder, f'-- app/main.tf --\n{BY_NAME}variable "region" {{}}\n{shared}{var_files}')
+    repository.write('-- vars/prod/app.tfvars --\nnames = ["a"]\n')
+    assert changes(repository) == [("prod/app", "destroy", 'terraform_data.each["b"]')]
+
+
+def test_a_check_names_the_var_files_that_it_did_not_use(project):
+    project.write(f"{OPTIONAL}-- prod.tfvars --\non = true\n-- terraform.tfvars --\n-- backend.tfvars --\n")
+    assert "Nothing was checked with the values in prod.tfvars. " in project.run("check").out
+    assert "Nothing was checked" not in project.run("check", "--var-file", "prod.tfvars").out

@@ -10,7 +10,7 @@ from tfkeys.cli.completeness import exit_code, gaps_among, incomplete_headline
 from tfkeys.cli.running import reports_of
 from tfkeys.cli.terminal import complain
 from tfkeys.features.analysis import Analysis
-from tfkeys.features.checking import failures_of, without_baseline, write_baseline
+from tfkeys.features.checking import failures_of, unused_var_files, without_baseline, write_baseline
 from tfkeys.features.data import (
     SEVERITIES,
     Coverage,
@@ -36,6 +36,8 @@ class Outcome(NamedTuple):
     # With a base revision: what it is called, and how many roots there are, reached by the change or not.
     base: str | None = None
     roots: int = 0
+    # The var files that no root was judged with, while the user has not said which inputs apply.
+    unused_var_files: Sequence[str] = ()
 
     @property
     def coverage(self) -> Coverage:
@@ -84,7 +86,8 @@ def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
     if not quiet and (arguments.format == "sarif" or analysis.base or any(report.engine for report in reports)):
         renderer = importlib.import_module(f"tfkeys.cli.formats.{arguments.format}")
         outcome = Outcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose)
-        renderer.render(outcome._replace(base=analysis.base, roots=len(analysis.roots)))
+        unused = unused_var_files(analysis, reports)
+        renderer.render(outcome._replace(base=analysis.base, roots=len(analysis.roots), unused_var_files=unused))
     for failure in failures:
         complain(failure)
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on != "never" else ()

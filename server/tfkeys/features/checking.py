@@ -7,7 +7,9 @@ from tfkeys.checks.baseline import beyond_baseline, entry_of, format_baseline, p
 from tfkeys.checks.model import Finding, Location, Report
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.settings import SETTINGS_FILE, line_of_key
-from tfkeys.deployments.environments import matches_any, unknown_environment
+from tfkeys.config.starter import may_be_deployed_with
+from tfkeys.deployments.environments import automatic_var_files, matches_any, unknown_environment
+from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
 from tfkeys.deployments.settings import settings_for
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.variables import declaration
@@ -54,6 +56,20 @@ def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterat
             if settings.folder in snapshot.folders and (settings.folder, name) not in used:
                 fault = f"environment {name} applies to no root: check its var-files and roots"
                 yield fault, place_of_setting(snapshot, settings.folder, "environments", name)
+
+
+def unused_var_files(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
+    """The var files that a check passed over because the user has not yet said which inputs apply."""
+    snapshot = analysis._snapshot
+    has_environments = any(deployment.name for report in reports for deployment in report.deployments)
+    if has_environments or analysis.base or snapshot.options.inputs:
+        return []
+    modules, unused = snapshot.asked.module_folders, []
+    for path in snapshot.asked.paths(VAR_FILE_SUFFIXES):
+        folder, name = os.path.split(path)
+        if may_be_deployed_with(name) and not (folder in modules and automatic_var_files([name])):
+            unused.append(path)
+    return unused
 
 
 def place_of_setting(snapshot: Snapshot, folder: str, *keys: str) -> Location:

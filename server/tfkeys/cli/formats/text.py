@@ -130,14 +130,20 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         reached = f"{len(outcome.reports):,} of {counted(outcome.roots, 'root')}"
         yield [(f"Taking {outcome.base} as deployed. Analysed the {reached} that the change reaches.", "")]
     undecided = sum(coverage.undecided.values())
-    skipped = counted(coverage.modules_not_analysed, "module")
-    yield [(f"{counted(coverage.sites, 'site')} checked, {undecided:,} undecided, {skipped} not analysed", "")]
+    checked = f"Checked {coverage.sites:,} `for_each` and `count` argument{'' if coverage.sites == 1 else 's'}."
+    if coverage.modules_not_analysed:
+        checked += f" {counted(coverage.modules_not_analysed, 'module')} could not be analysed."
+    yield [(checked, "")]
     if undecided:
         cause = max(coverage.undecided, key=coverage.undecided.__getitem__)
         sites = (site for report in outcome.reports for site in report.coverage.listed)
         cure = next((f"; {site.cure}" for site in sites if site.cause == cause and site.cure), "")
         listing = "" if outcome.verbose else " --verbose lists them."
-        yield [(f"Largest cause of undecided sites: {cause} ({coverage.undecided[cause]:,}){cure}.{listing}", "dim")]
+        yield [(f"For {undecided:,} of those arguments, tfkeys lacks a value that the plan will have.{listing}", "")]
+        yield [(f"The most common cause is: {cause} ({coverage.undecided[cause]:,}){cure}.", "dim")]
+    if outcome.unused_var_files:
+        names = some_of(map(shown, outcome.unused_var_files), outcome.verbose)
+        yield [(f"Nothing was checked with the values in {names}. Pass --var-file, or run `tfkeys init`.", "")]
     if absent := sum(len(report.skipped) for report in outcome.reports):
         yield [(f"{counted(absent, 'optional workspace')} skipped, since the root has no entry for the name.", "dim")]
     if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
