@@ -15,13 +15,15 @@ from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import CauseKind
 
 _MAX_TARGETS = 20
+# Each target takes a new plan of all that the block reads. Past this much work, the finding comes with no command.
+_MAX_STEPS = 400_000
 _CURED_BY_APPLYING = (CauseKind.COMPUTED, CauseKind.DEPENDS_ON, CauseKind.PENDING_REFERENCE)
 
 
 def commands_for(error: PlanError) -> tuple[str, ...]:
     plan, targets = error.scope.plan, []
     if error.site and error.kind in UNKNOWN_UNTIL_APPLY:
-        with suppress(LimitError), plan.memo.budget():
+        with suppress(LimitError), plan.memo.budget(_MAX_STEPS):
             targets = _without_implied(_targets(error.site), plan)
     if not targets:
         return ()

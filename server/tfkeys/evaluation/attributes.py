@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfkeys.evaluation.expressions.evaluator import MAX_STEPS, Bindings, Evaluator
+from tfkeys.evaluation.reuse import ScopeNames, earlier_evaluation, remember
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.evaluation.symbolic import SymbolicEvaluator
 from tfkeys.syntax.nodes import Node
@@ -29,6 +29,11 @@ def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Nod
     """Evaluate an attribute or, with `node`, a part of it. It never raises."""
     names = ScopeNames(scope)
     is_symbolic = scope.plan.is_symbolic
+    expression, is_reusable = node or attribute.tree, not (bindings or is_symbolic)
+    if is_reusable and (earlier := earlier_evaluation(expression, names)):
+        # It is charged in full, so that whether a root is past its limit does not depend on what came before it.
+        scope.memo.spend(earlier.steps + _STEPS_PER_ATTRIBUTE)
+        return Outcome(earlier.value)
     evaluator = (
         SymbolicEvaluator(scope, names, attribute, bindings) if is_symbolic else Evaluator(names, attribute, bindings)
     )
@@ -36,27 +41,15 @@ def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Nod
     scope.memo.spend(min(evaluator.steps, MAX_STEPS) + _STEPS_PER_ATTRIBUTE)
     errors = tuple(evaluator.possible_errors)
     cause: Cause | None = value.data.cause if value.flags and value.is_opaque else None
-    if cause and cause.error and cause.place in (None, attribute.place_of(node or attribute.tree)):
+    if cause and cause.error and cause.place in (None, attribute.place_of(expression)):
         errors += (cause.error,)
+    if is_reusable and not errors:
+        remember(expression, names, value, evaluator.steps)
     return Outcome(value, errors)
 
 
 def evaluate(scope: Scope, attribute: Attribute, bindings: Bindings | None = None, node: Node | None = None) -> Value:
     return outcome_of(scope, attribute, bindings or {}, node).value
-
-
-class ScopeNames:
-    """Implements `evaluator.Names` for a module instance."""
-
-    __slots__ = ("engine", "files", "scope")
-
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.engine = scope.plan.engine
-        self.files = scope.plan.files
-
-    def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
-        return self.scope.plan.resolve(self.scope, root, steps)
 
 
 def undeclared(name: object) -> Value:

@@ -19,7 +19,7 @@ from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
-from tfkeys.values.identity import identical
+from tfkeys.values.identity import interchangeable
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.value import Value, opaque
@@ -142,6 +142,12 @@ class Memo:
         cell = self._cells.get(key)
         return cell.value if cell and cell.state == _CLEAN else None
 
+    def take_over(self, key: CellKey, value: Any) -> None:
+        """Keep a result that another process has worked out. What that read is not known, so no input may change."""
+        assert not self.follows_changes, "a result that is taken over cannot be brought up to date"
+        cell = self._add(key, _CLEAN)
+        cell.value, cell.reads = value, (_UNRECORDED,)
+
     def previous_result(self) -> Any:
         """What the running eager function gave the last time, or None, so that it can reuse parts of that."""
         cell = self._running
@@ -166,13 +172,14 @@ class Memo:
         return False
 
     @contextmanager
-    def budget(self) -> Iterator[None]:
+    def budget(self, steps: int | None = None) -> Iterator[None]:
         """Raises LimitError if the work inside takes too many steps in all."""
-        outer, self._last_step = self._last_step, self.steps + MAX_TOTAL_STEPS
+        steps = steps or MAX_TOTAL_STEPS
+        outer, self._last_step = self._last_step, self.steps + steps
         try:
             yield
         except _OverBudget:
-            raise LimitError(f"it takes more than {MAX_TOTAL_STEPS:,} steps") from None
+            raise LimitError(f"it takes more than {steps:,} steps") from None
         finally:
             self._last_step = outer
 
@@ -423,7 +430,7 @@ def _same(old: Any, new: Any) -> bool:
     if type(old) is not type(new):
         return False
     if isinstance(old, Value):
-        return identical(old, new)
+        return interchangeable(old, new)
     if isinstance(old, tuple):
         return len(old) == len(new) and all(map(_same, old, new))
     if isinstance(old, dict):

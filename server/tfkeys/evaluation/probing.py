@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address, Key
-from tfkeys.evaluation.attributes import ScopeNames, evaluate
+from tfkeys.evaluation.attributes import evaluate
 from tfkeys.evaluation.bodies import BlockBody
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator
 from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.reuse import ScopeNames
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax.nodes import For, Node, walk
 from tfkeys.syntax.outline import Attribute

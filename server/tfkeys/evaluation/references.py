@@ -15,7 +15,7 @@ from tfkeys.evaluation.resources import resource_value
 from tfkeys.evaluation.scopes import ANY_WORKSPACE, Scope
 from tfkeys.evaluation.variables import variable_value
 from tfkeys.evaluation.worlds import Validation
-from tfkeys.syntax.nodes import Attr, Node, Splat
+from tfkeys.syntax.nodes import Attr, Index, Literal, Node, Splat
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import BOOL, STRING
 from tfkeys.values.unresolved import traced
@@ -25,10 +25,12 @@ from tfkeys.values.value import NOT_NULL, Marks, Value, opaque, string, unknown
 def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
     """The value that a reference names, and how many of its steps were part of the name."""
     # Most references are these two, so they go round the general way.
-    if root == "var" and steps and type(steps[0]) is Attr:
-        return variable_value(scope, variable_address(steps[0].name)), 1
-    if root == "local" and steps and type(steps[0]) is Attr:
-        return local_value(scope, local_address(steps[0].name)), 1
+    if root in ("var", "local") and steps and type(steps[0]) is Attr:
+        address = variable_address(steps[0].name) if root == "var" else local_address(steps[0].name)
+        # A symbolic evaluation must take each step itself, to give its result a term.
+        if len(steps) > 1 and not scope.plan.is_symbolic and (keys := _fixed_keys(steps[1:])):
+            return _part_of(scope, address, keys)
+        return (variable_value if root == "var" else local_value)(scope, address), 1
     if root in ("path", "terraform", "tofu"):
         return _built_in(scope, step_name(steps[0]) if steps else None), 1
     target = target_of(root, steps)
@@ -44,6 +46,33 @@ def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]
         return undeclared(address), used
     read = module_value if root == "module" else resource_value
     return read(scope, address, _wanted_attribute(rest, repeated)), used
+
+
+def _fixed_keys(steps: Sequence[Node]) -> tuple[str, ...]:
+    """The names in the first steps of `.a["b"][local.c]`, as far as they are written out: `a` and `b`."""
+    keys = []
+    for step in steps:
+        if type(step) is Attr:
+            keys.append(step.name)
+        elif type(step) is Index and type(step.key) is Literal and type(step.key.value) is str:
+            keys.append(step.key.value)
+        else:
+            break
+    return tuple(keys)
+
+
+@memoised
+def _part_of(scope: Scope, address: Address, keys: tuple[str, ...]) -> tuple[Value, int]:
+    """`var.context.region`, as a result of its own, so that an edit to another key of the context stops here.
+
+    It goes only as far as the keys are plainly there, and gives the number of steps that it took with the value.
+    """
+    value, used = (variable_value if address.kind is AddressKind.VARIABLE else local_value)(scope, address), 1
+    for key in keys:
+        if type(value.data) is not dict or value.marks or key not in value.data:
+            break
+        value, used = value.data[key], used + 1
+    return value, used
 
 
 @memoised

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from tfkeys.config.addresses import Address, variable_address
 from tfkeys.evaluation import instances
-from tfkeys.evaluation.attributes import ScopeNames, evaluate, undeclared
+from tfkeys.evaluation.attributes import evaluate, undeclared
 from tfkeys.evaluation.expressions.constraints import Constraint, parse_constraint
 from tfkeys.evaluation.expressions.evaluator import Evaluator
 from tfkeys.evaluation.memo import memoised, memoised_value
+from tfkeys.evaluation.reuse import ScopeNames
 from tfkeys.evaluation.scopes import Module, Scope
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Anchor

@@ -34,8 +34,8 @@ def parse_expression(text: str) -> Node:
     return tree
 
 
-# A loop may render one template for each of its elements.
-@lru_cache(maxsize=8)
+# A module may render a whole folder of templates in each of its instances.
+@lru_cache(maxsize=1024)
 def parse_template(text: str) -> Node:
     """Parse a template file, or a string of a `.tf.json` file."""
     try:

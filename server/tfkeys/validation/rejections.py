@@ -10,11 +10,11 @@ from typing import NamedTuple
 from tfkeys.config.addresses import Address, AddressKind, Key
 from tfkeys.engines import Behaviour
 from tfkeys.evaluation.arguments import Argument, Role, arguments_of
-from tfkeys.evaluation.attributes import ScopeNames
 from tfkeys.evaluation.expressions.all_errors import all_errors
 from tfkeys.evaluation.expressions.constructors import as_condition
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator
 from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.reuse import ScopeNames
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place

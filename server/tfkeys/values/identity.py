@@ -1,5 +1,8 @@
 """Whether two values are the same to tfkeys, as opposed to equal in Terraform."""
 
+from collections.abc import Callable
+
+from tfkeys.values.provenance import Cause
 from tfkeys.values.value import Value
 
 
@@ -13,11 +16,41 @@ def identical(first: Value, second: Value) -> bool:
         return False
     if first.unresolved:
         return first.data is second.data
+    return _have_the_same_parts(first, second, identical)
+
+
+def interchangeable(first: Value, second: Value) -> bool:
+    """Like `identical`, but two unknown values also count as one if they came about in the same way.
+
+    An edit to one key of a map makes its other unknown values anew. This lets the memo see that those are as before.
+    """
+    if not first.flags or first is second:
+        return identical(first, second)
+    if first.kind != second.kind or first.flags != second.flags or type(first.data) is not type(second.data):
+        return False
+    if not all(map(_tell_the_same_story, first.marks or (None, None), second.marks or (None, None))):
+        return False
+    if first.is_unknown:
+        one, other = first.data, second.data
+        return first.type == second.type and one[1:] == other[1:] and _tell_the_same_story(one.cause, other.cause)
+    # Two conditions agree only if they are on the very same opaque value, so one may not stand in for another.
+    return first.data is second.data if first.is_opaque else _have_the_same_parts(first, second, interchangeable)
+
+
+def _have_the_same_parts(first: Value, second: Value, same: Callable[[Value, Value], bool]) -> bool:
     if (first.kind not in ("tuple", "object") or first.is_null) and first.type != second.type:
         return False
     if type(first.data) is tuple:
-        return len(first.data) == len(second.data) and all(map(identical, first.data, second.data))
+        return len(first.data) == len(second.data) and all(map(same, first.data, second.data))
     if type(first.data) is dict:
         others = second.data
-        return first.data.keys() == others.keys() and all(identical(v, others[k]) for k, v in first.data.items())
+        return first.data.keys() == others.keys() and all(same(part, others[key]) for key, part in first.data.items())
     return bool(first.data == second.data)
+
+
+def _tell_the_same_story(first: Cause | None, second: Cause | None) -> bool:
+    while first is not second:
+        if first is None or second is None or first.step != second.step:
+            return False
+        first, second = first.parent, second.parent
+    return True

@@ -73,6 +73,11 @@ class Cause:
         # For a FAILED origin: what Terraform rejects.
         self.error = error
 
+    @property
+    def step(self) -> tuple[object, ...]:
+        """All that this step says, without the steps before it."""
+        return self.kind, self.message, self.place, self.subject, self.name, self.error
+
     def chain(self) -> list[Cause]:
         """The steps from the origin to this one."""
         steps = []
