@@ -1,7 +1,7 @@
 import pytest
 
 from cli.samples import FAILS, FLAGGED, PLANS, files
-from tfkeys.cli import main
+from tfkeys.cli import main, running
 
 AT_LEVEL = {
     "error": FAILS,
@@ -51,6 +51,16 @@ def test_a_file_stands_for_its_folder(project):
 def test_many_roots_give_the_same_findings_as_few(project):
     project.write(files(**{f"r{n}": FAILS if n % 4 == 0 else PLANS for n in range(9)}))
     assert project.check().found == [f"r{n}/main.tf:3 error unknown-for-each" for n in (0, 4, 8)]
+
+
+def test_many_environments_give_the_same_report_on_one_core_as_on_several(project, monkeypatch):
+    project.write(f'{FLAGGED}-- .tfkeys.toml --\n[environments.all]\nvar-files = ["envs/*.tfvars"]\n')
+    project.write("".join(f"-- envs/e{n}.tfvars --\nby_id = {str(n % 16 == 0).lower()}\n" for n in range(40)))
+    monkeypatch.setattr(running, "_cores", lambda: 1)
+    on_one = project.check().json
+    monkeypatch.setattr(running, "_cores", lambda: 2)
+    assert project.check().json == on_one
+    assert [found["environments"] for found in on_one["diagnostics"]] == [["e0", "e16", "e32"]]
 
 
 def test_a_crash_is_not_taken_for_a_finding_and_quotes_nothing(monkeypatch, capsys):

@@ -46,7 +46,7 @@ from tfkeys.values.errors import LimitError
 _MAX_RESULTS_KEPT = 75_000
 
 
-class _Judged(NamedTuple):
+class DeploymentReport(NamedTuple):
     """What is found in one deployment."""
 
     findings: Sequence[Finding] = ()
@@ -76,6 +76,14 @@ def fresh_report(snapshot: Snapshot, root: str) -> Report | None:
 def gap_report_of(snapshot: Snapshot, root: str) -> Report:
     """A report with only what was not analysed, for the commands that do not look for errors."""
     return _report(snapshot, True, root)
+
+
+def deployment_report_of(snapshot: Snapshot, deployment: Deployment) -> DeploymentReport:
+    return _judged(snapshot, False, deployment)
+
+
+def take_over_report(snapshot: Snapshot, deployment: Deployment, report: DeploymentReport) -> None:
+    snapshot.memo.take_over(key_of(_judged, snapshot, False, deployment), report)
 
 
 @memoised_lasting
@@ -144,7 +152,9 @@ def _levels(snapshot: Snapshot, root: str) -> Mapping[str, str]:
     return {**snapshot.root(root).settings.rules, **snapshot.options.rules}
 
 
-def _judged_in_turn(snapshot: Snapshot, deployments: Sequence[Deployment], only_gaps: bool) -> Iterable[_Judged]:
+def _judged_in_turn(
+    snapshot: Snapshot, deployments: Sequence[Deployment], only_gaps: bool
+) -> Iterable[DeploymentReport]:
     for deployment in deployments:
         # Memory must not grow with the number of deployments.
         if len(deployments) > MAX_WARM_PLANS or len(snapshot.memo) > _MAX_RESULTS_KEPT:
@@ -153,13 +163,13 @@ def _judged_in_turn(snapshot: Snapshot, deployments: Sequence[Deployment], only_
 
 
 @memoised_lasting
-def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> _Judged:
+def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> DeploymentReport:
     plan = snapshot.plan(deployment)
     if deployment.is_optional:
         with suppress(LimitError), plan.memo.budget():
             if missing := missing_entry_for_workspace(plan):
                 lookup = locate(snapshot.files, missing.place.span)
-                return _Judged(skipped=Skipped(deployment.name, deployment.workspace or "", lookup))
+                return DeploymentReport(skipped=Skipped(deployment.name, deployment.workspace or "", lookup))
     try:
         with plan.memo.budget():
             findings, coverage, failure = _findings_and_gaps(snapshot, deployment, only_gaps)
@@ -168,7 +178,7 @@ def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> _Jud
         findings, coverage = [past_the_budget(snapshot, deployment.root, str(error))], Coverage(modules_not_analysed=1)
         paths, failure = [], ""
     environments = (deployment.name,) if deployment.name else ()
-    return _Judged(
+    return DeploymentReport(
         [finding._replace(environments=environments, deployment=deployment) for finding in findings],
         coverage._replace(listed=tuple(site._replace(environments=environments) for site in coverage.listed)),
         list(dict.fromkeys([*paths, *snapshot.inputs(deployment).var_files])),

@@ -8,12 +8,14 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import NoReturn
 
 from tfkeys import __version__
 from tfkeys.call_stack import with_room_to_recurse
 from tfkeys.cli.completeness import CANNOT_RUN
+from tfkeys.cli.progress import showing_progress
 from tfkeys.cli.terminal import complain
 from tfkeys.features.data import InputError, internal_error
 
@@ -54,7 +56,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = _parser(arguments).parse_args(arguments)
-        return int(parsed.run(parsed))
+        # A server is meant to run for long, and its standard output carries the protocol.
+        with nullcontext() if parsed.command == "serve" else showing_progress(parsed.command):
+            return int(parsed.run(parsed))
     except InputError as error:
         return _cannot_run(str(error), arguments)
 

@@ -1,22 +1,24 @@
-"""Analysing every root, on all cores when there are many."""
+"""Analysing every root, on all cores when there are many roots, or many environments."""
 
 import os
 import sys
-import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from tfkeys.call_stack import with_room_to_recurse
+from tfkeys.cli.progress import set_status
 from tfkeys.cli.terminal import complain
 from tfkeys.features.analysis import Analysis, Recipe
-from tfkeys.features.data import InternalError, Report
+from tfkeys.features.data import Deployment, DeploymentReport, InternalError, Report
 from tfkeys.features.details import with_details
 
-_ROOTS_WORTH_A_POOL = 8
+_ROOTS_WORTH_A_POOL, _ENVIRONMENTS_WORTH_A_POOL = 8, 32
 # Windows refuses a larger pool.
 _MAX_WORKERS = 61
-_SECONDS_BEFORE_PROGRESS = 1.0
 
+_Task = TypeVar("_Task")
+_Done = TypeVar("_Done")
 _Result = tuple[Report, list[InternalError]]
 
 _worker_analysis: Analysis | None = None
@@ -25,8 +27,9 @@ _worker_analysis: Analysis | None = None
 def reports_of(analysis: Analysis, details: bool, verbose: bool) -> list[Report]:
     """Prints the internal errors that it meets."""
     reports = []
-    for report, faults in _with_progress(_analysed(analysis, details), len(analysis.judged_roots)):
+    for report, faults in _analysed(analysis, details):
         reports.append(report)
+        set_status(f"{len(reports)} of {len(analysis.judged_roots)} roots done")
         show_faults(faults, verbose, already_said=report.failures)
     return reports
 
@@ -41,18 +44,38 @@ def show_faults(faults: Iterable[InternalError], verbose: bool, already_said: Co
 
 def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
     roots = analysis.judged_roots
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if len(roots) < _ROOTS_WORTH_A_POOL or cores == 1:
-        yield from (_report(analysis, root, details, is_first=root == roots[0]) for root in roots)
+    if len(roots) >= _ROOTS_WORTH_A_POOL and _cores() > 1:
+        yield from _on_all_cores(analysis, partial(_report_in_worker, details), roots)
         return
+    for root in roots:
+        if root != roots[0]:
+            analysis.free_memory()
+        _judge_environments_on_all_cores(analysis, root)
+        yield _report(analysis, root, details)
+
+
+def _judge_environments_on_all_cores(analysis: Analysis, root: str) -> None:
+    deployments = analysis.deployments_to_share_out(root)
+    if len(deployments) >= _ENVIRONMENTS_WORTH_A_POOL and _cores() > 1:
+        for position, report in enumerate(_on_all_cores(analysis, _judge_in_worker, deployments)):
+            set_status(f"{position + 1} of {len(deployments)} environments done")
+            if report:
+                analysis.take_over(deployments[position], report)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _on_all_cores(analysis: Analysis, work: Callable[[_Task], _Done], tasks: Sequence[_Task]) -> Iterator[_Done]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import active_children
 
-    workers = min(cores, len(roots) // 4, _MAX_WORKERS)
+    workers = min(_cores(), len(tasks) // 4, _MAX_WORKERS)
     with ProcessPoolExecutor(workers, None, _start_worker, (analysis.recipe,)) as pool:
         try:
             # Neighbours tend to share modules, so a worker takes several at once.
-            yield from pool.map(_report_in_worker, roots, [details] * len(roots), chunksize=4)
+            yield from pool.map(work, tasks, chunksize=4)
         except KeyboardInterrupt:
             # Leaving the pool would wait for the roots that are under way.
             for worker in active_children():
@@ -82,24 +105,18 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _report_in_worker(root: str, details: bool) -> _Result:
+def _report_in_worker(details: bool, root: str) -> _Result:
     assert _worker_analysis is not None
+    _worker_analysis.free_memory()
     return with_room_to_recurse(partial(_report, _worker_analysis, root, details))
 
 
-def _report(analysis: Analysis, root: str, details: bool, is_first: bool = False) -> _Result:
-    if not is_first:
-        analysis.free_memory()
+def _judge_in_worker(deployment: Deployment) -> DeploymentReport | None:
+    assert _worker_analysis is not None
+    _worker_analysis.tidy()
+    return with_room_to_recurse(partial(_worker_analysis.deployment_report, deployment))
+
+
+def _report(analysis: Analysis, root: str, details: bool) -> _Result:
     report = with_details(analysis, analysis.report(root)) if details else analysis.report(root)
     return report, analysis.take_faults()
-
-
-def _with_progress(reports: Iterable[_Result], total: int) -> Iterator[_Result]:
-    started, remaining = time.monotonic(), iter(reports)
-    for done, report in enumerate(remaining, 1):
-        yield report
-        if done < total and sys.stderr.isatty() and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
-            from rich.console import Console
-            from rich.progress import track
-
-            yield from track(remaining, "Checking roots", total, done, console=Console(stderr=True), transient=True)

@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from tfkeys.checks.model import Report
-from tfkeys.checks.reports import fresh_report, report_of
+from tfkeys.checks.reports import DeploymentReport, deployment_report_of, fresh_report, report_of, take_over_report
+from tfkeys.config.deployments import Deployment
 from tfkeys.deployments.base import base_of
 from tfkeys.deployments.memory import MAX_WARM_PLANS
 from tfkeys.deployments.options import Options, StateOptions
@@ -90,6 +91,22 @@ class Analysis:
     def fresh_report(self, root: str) -> Report | None:
         """The report if it is up to date, without doing any work."""
         return fresh_report(self._snapshot.origin, root)
+
+    def deployments_to_share_out(self, root: str) -> Sequence[Deployment]:
+        """The deployments that other processes may judge for this one. There are none while files may change."""
+        with suppress(InputError):
+            return () if self._snapshot.memo.follows_changes else self._snapshot.deployments(root)
+        return ()
+
+    def deployment_report(self, deployment: Deployment) -> DeploymentReport | None:
+        """None if it fails. The report of its root then meets the same failure, and says what it is."""
+        with suppress(Exception):
+            return deployment_report_of(self._snapshot, deployment)
+        return None
+
+    def take_over(self, deployment: Deployment, report: DeploymentReport) -> None:
+        """Use another process's report on a deployment, in place of working it out."""
+        take_over_report(self._snapshot, deployment, report)
 
     def take_faults(self) -> list[InternalError]:
         """The internal errors since the last call."""

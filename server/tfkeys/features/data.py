@@ -2,6 +2,7 @@
 
 from tfkeys.checks.combining import combined, total_coverage
 from tfkeys.checks.model import Coverage, Finding, Location, Remedy, Report, Step
+from tfkeys.checks.reports import DeploymentReport
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.settings import LEVELS, SEVERITIES, nearest
@@ -31,6 +32,7 @@ __all__ = [
     "Assignment",
     "Coverage",
     "Deployment",
+    "DeploymentReport",
     "Finding",
     "Fix",
     "InputError",

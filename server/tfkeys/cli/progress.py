@@ -1,0 +1,73 @@
+"""One line on the terminal that shows a slow command to be at work: `tfkeys check: 12 of 40 roots done (5 s)`."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+# The line appears once the command has printed nothing for this long.
+_QUIET_SECONDS = 1.5
+_SECONDS_BETWEEN_UPDATES = 0.25
+_ERASE = "\r\x1b[K"
+
+
+class _StatusLine:
+    def __init__(self) -> None:
+        self.status = "working"
+        self._last_output = time.monotonic()
+        self._shown_on: TextIO | None = None
+
+    def keep_showing(self, command: str, terminal: TextIO, finished: threading.Event) -> None:
+        started = time.monotonic()
+        while not finished.wait(_SECONDS_BETWEEN_UPDATES):
+            if (now := time.monotonic()) - self._last_output > _QUIET_SECONDS:
+                self._shown_on = terminal
+                terminal.write(f"{_ERASE}tfkeys {command}: {self.status} ({now - started:.0f} s)")
+                terminal.flush()
+
+    def make_way(self) -> None:
+        """Take the line away, because the command is about to print."""
+        self._last_output = time.monotonic()
+        if terminal := self._shown_on:
+            self._shown_on = None
+            terminal.write(_ERASE)
+            terminal.flush()
+
+
+_LINE = _StatusLine()
+
+
+class _SharedStream:
+    """Standard output or standard error. Whatever is done with it, the status line makes way first."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        _LINE.make_way()
+        return getattr(self._stream, name)
+
+
+def set_status(status: str) -> None:
+    _LINE.status = status
+
+
+@contextmanager
+def showing_progress(command: str) -> Iterator[None]:
+    """Shows the line while the work inside is slow. It does nothing unless standard error is a terminal."""
+    output, terminal, finished = sys.stdout, sys.stderr, threading.Event()
+    if not terminal.isatty():
+        yield
+        return
+    drawer = threading.Thread(target=_LINE.keep_showing, args=(command, terminal, finished), daemon=True)
+    sys.stdout, sys.stderr = _SharedStream(output), _SharedStream(terminal)
+    drawer.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        drawer.join()
+        _LINE.make_way()
+        sys.stdout, sys.stderr = output, terminal

@@ -1,0 +1,40 @@
+"""A slow command shows that it is at work, and its output stays clean."""
+
+import io
+import sys
+import threading
+
+from tfkeys.cli import progress
+
+
+class Terminal(io.StringIO):
+    def __init__(self):
+        super().__init__()
+        self.has_status = threading.Event()
+
+    def isatty(self):
+        return True
+
+    def write(self, text):
+        written = super().write(text)
+        if "roots done" in text:
+            self.has_status.set()
+        return written
+
+
+def test_the_status_line_is_erased_before_the_command_prints(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", terminal := Terminal())
+    monkeypatch.setattr(sys, "stderr", terminal)
+    with progress.showing_progress("check"):
+        progress.set_status("1 of 2 roots done")
+        assert terminal.has_status.wait(60)
+        print("0 errors")
+    assert "tfkeys check: 1 of 2 roots done (" in terminal.getvalue()
+    assert " s)\r\x1b[K0 errors" in terminal.getvalue()
+
+
+def test_nothing_is_shown_in_a_log(capsys):
+    log = sys.stderr
+    with progress.showing_progress("check"):
+        assert sys.stderr is log
+    assert capsys.readouterr().err == ""
