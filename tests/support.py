@@ -64,7 +64,13 @@ def not_deployed_without_a_backend(folder):
 def findings_in(workspace):
     reports = [report_of(workspace, root) for root in workspace.roots]
     assert [failure for report in reports for failure in report.failures] == []
-    return combined(reports)
+    return [finding for finding in combined(reports) if not _is_about_a_short_fixture(finding)]
+
+
+def _is_about_a_short_fixture(finding):
+    """A fixture may leave out the required arguments that do not matter to it, unless it pins the provider's release."""
+    lacks_something = re.search(r'reports "(Missing required argument|Insufficient \w+ blocks)"', finding.message)
+    return finding.code == "provider-schema" and finding.severity == "warning" and lacks_something
 
 
 def check(folder, fixture, engine="terraform-1.15", **options):

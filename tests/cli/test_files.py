@@ -38,7 +38,7 @@ def test_side_files_may_have_a_bom(project):
 @pytest.mark.parametrize("name", ["terraform.tfvars.json", "more.tf.json"])
 @pytest.mark.parametrize(("text", "cause"), [("\ufeff{}", "byte order mark"), ('{"locals": {"a": NaN}}', "NaN")])
 def test_json_that_terraform_refuses_is_an_error_that_names_the_cause(project, name, text, cause):
-    result = project.write(f'variable "locals" {{ default = 1 }}\n-- {name} --\n{text}').check()
+    result = project.write(f'variable "size" {{ default = 1 }}\n-- {name} --\n{text}').check()
     assert result.found == [f"{name}:1 error syntax-error"]
     assert cause in result.messages[0]
 

@@ -108,7 +108,8 @@ def test_a_module_that_needs_providers_and_calls_another(project, publish, monke
         }}
     """
     assert project.write(root("a", publish("outer", outer))).run("get").status == 0
-    assert levels(project) == ["a/main.tf:5 error"]
+    # The warning is that the call does not pass `aws.other`.
+    assert levels(project) == ["a/main.tf:2 warning", "a/main.tf:5 error"]
     assert not (project.folder / "data").exists()
 
 
@@ -199,10 +200,13 @@ def test_the_schema_of_an_installed_provider_is_cached(project, engine):
           for_each = toset([acme_site.main.url])
         }
         -- .terraform/providers/registry.terraform.io/acme/acme/1.2.0/linux_amd64/program --
+        -- .terraform/providers/registry.terraform.io/hashicorp/aws/5.100.0/linux_amd64/program --
         -- .terraform/providers/registry.terraform.io/hashicorp/aws/5.1.0/linux_amd64/program --
     """)
     assert levels(project) == ["main.tf:8 warning"]
-    assert project.run("get").out == "fetched the schema of acme/acme 1.2.0\n1 fetched, 0 failed\n"
+    # The table has aws 5.100.0, but not 5.1.0.
+    fetched = "fetched the schema of acme/acme 1.2.0\nfetched the schema of hashicorp/aws 5.1.0\n"
+    assert project.run("get").out == f"{fetched}2 fetched, 0 failed\n"
     assert levels(project) == ["main.tf:8 error"]
     assert project.run("get").out == "Nothing is missing.\n"
 

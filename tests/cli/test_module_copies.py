@@ -58,7 +58,10 @@ def test_a_roots_own_copy_comes_first(project):
     ("call", "record"),
     [
         ({"version": "2.0.0"}, {}),
-        ({"source": "github.com/acme/net?ref=v2"}, {"source": "git::https://github.com/acme/net.git?ref=v1"}),
+        (
+            {"source": "github.com/acme/net?ref=v2", "version": ""},
+            {"source": "git::https://github.com/acme/net.git?ref=v1"},
+        ),
     ],
 )
 def test_a_copy_from_before_the_call_changed_is_not_installed(project, call, record):

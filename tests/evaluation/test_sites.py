@@ -212,7 +212,11 @@ def test_dynamic_blocks(tmp_path, engine, marker):
         ("depends_on = [local.known]", True),
         ("depends_on = [terraform_data.none]", False),
         ("depends_on = [data.local_file.waiting]", False),
-        ("filename = local.known\nlifecycle {\npostcondition {\ncondition = true\n}\n}", True),
+        (
+            'filename = local.known\nlifecycle {\npostcondition {\ncondition = self.id != ""\n'
+            'error_message = "None."\n}\n}',
+            True,
+        ),
     ],
 )
 def test_when_a_read_waits(tmp_path, arguments, waits):

@@ -70,8 +70,10 @@ def test_a_provider_function_is_unknown_only_on_an_unknown_argument():
     assert evaluate("provider::aws::arn_parse([id])").is_unknown
 
 
-def test_a_function_that_we_do_not_know_is_opaque():
-    assert evaluate("from_the_future(id)").is_opaque
+def test_a_function_that_we_do_not_know_is_opaque_only_in_a_release_that_we_do_not_know():
+    assert evaluate("from_the_future(id)", engine="terraform-1.18").is_opaque
+    with pytest.raises(EvalError, match="there is no function from_the_future"):
+        evaluate("from_the_future(id)")
 
 
 def test_an_impure_function_is_the_origin_of_its_unknown():

@@ -133,7 +133,7 @@ async def test_a_folder_that_goes_takes_its_findings_along(editor):
     await editor.shows("m/main.tf", (4, "unknown-for-each"))
     shutil.rmtree(editor.folder / "m")
     await editor.shows("m/main.tf")
-    await editor.shows("main.tf", (3, "not-analysed"))
+    await editor.shows("main.tf", (4, "invalid-structure"))
 
 
 async def test_settings_apply_live_and_a_bad_one_is_named(editor):

@@ -70,7 +70,10 @@ STILL_BY_OLD_KEY = {
     "an output": ("", 'output "o" {\n value = keys(terraform_data.it)\n}'),
     "a local that nothing reads": ("", f"locals {{\n first = {LOOKUP}\n}}"),
     "a provider": ("", 'provider "aws" {\n token = join("", keys(terraform_data.it))\n}'),
-    "a function that tfkeys cannot run": ("input = provider::aws::arn_parse(each.key)", ""),
+    "a function that tfkeys cannot run": (
+        "input = provider::aws::arn_parse(each.key)",
+        'terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws" }\n  }\n}\n',
+    ),
     "a text that is taken apart": ("input = substr(each.key, 0, 0)", ""),
 }
 
@@ -203,7 +206,7 @@ def test_a_data_source_is_not_read_before_what_it_reads_exists(prove, path):
         }}
         resource "terraform_data" "it" {{
           for_each   = toset(jsondecode(data.local_file.in.content))
-          depends_on = [local_file.out.id]
+          depends_on = [local_file.out, data.local_file.in]
         }}
     """
     reason = prove(fixture, ("depends_on = [local_file.out]", ""), risk="loosens ordering").reason

@@ -131,6 +131,11 @@ def test_an_expression_in_the_data_source_of_a_check_fails_the_plan(tmp_path):
 
         check "it" {
           data "terraform_remote_state" "it" { backend = var.none[0] } # error: invalid-index
+
+          assert {
+            condition     = data.terraform_remote_state.it.outputs.is_up
+            error_message = "It is down."
+          }
         }
         """,
     )
@@ -206,10 +211,12 @@ def test_an_unknown_provider_setting_matters_only_if_the_plan_calls_the_api(tmp_
           host = terraform_data.cluster.id %s
         }
 
-        resource "%s" "it" {}
+        resource "%s" "it" {
+          %s
+        }
         """
-    check(tmp_path, fixture % ("", "kubernetes_namespace"))
-    check(tmp_path, fixture % ("# warning: unknown-provider-config", "kubernetes_manifest"))
+    check(tmp_path, fixture % ("", "kubernetes_namespace", "metadata {}"))
+    check(tmp_path, fixture % ("# warning: unknown-provider-config", "kubernetes_manifest", "manifest = {}"))
 
 
 def test_validation_can_refuse_an_argument_that_the_plan_would_accept(tmp_path):

@@ -38,6 +38,8 @@ def test_keywords_and_iterators_are_no_references(tmp_path):
 
         resource "terraform_data" "counted" { count = 1 }
 
+        provider "tls" { alias = "other" }
+
         resource "tls_cert_request" "it" {
           provider        = tls.other
           private_key_pem = convert(1, string)
@@ -59,7 +61,10 @@ def test_keywords_and_iterators_are_no_references(tmp_path):
           }
         }
         -- other.tf.json --
-        {"resource": {"tls_cert_request": {"json": {"subject": {"dynamic": {"x": {"content": {"a": "${x.value}"}}}}}}}}
+        {"resource": {"tls_cert_request": {"json": {
+          "private_key_pem": "key",
+          "dynamic": {"subject": {"for_each": [1], "content": {"common_name": "${subject.value}"}}}
+        }}}}
         """,
     )
 
@@ -72,6 +77,8 @@ def test_the_content_of_a_dynamic_block_is_checked_only_if_it_has_elements(tmp_p
         variable "one" { default = [1] }
 
         resource "tls_cert_request" "it" {
+          private_key_pem = "key"
+
           dynamic "subject" {
             for_each = var.none
             content { common_name = each.key }

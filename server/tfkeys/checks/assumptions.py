@@ -56,10 +56,10 @@ def allowing_for_assumptions(
     kept, note = list(findings), None
     if any(supplier.variables is None for supplier in suppliers or ()):
         # A caller that we cannot evaluate may generate files, with more declarations.
-        kept = [it for it in kept if not _is_undeclared_in_root(error_of(it, plan))]
+        kept = [it for it in kept if not (it.is_about_absence or _is_undeclared_in_root(error_of(it, plan)))]
     for assumption in _assumptions(plan, suppliers):
         judged = [(finding, error_of(finding, plan)) for finding in kept]
-        certain = [(it, error) for it, error in judged if error and not (error.site or error.conditional_on)]
+        certain = [(it, error) for it, error in judged if error and not error.site and _rests_on_inputs_alone(error)]
         assumed = [it for it, error in certain if not holds_in(assumption.without, error)]
         kept = [
             downgraded_to_warning(finding, error, assumption.without, assumption.reason)
@@ -84,6 +84,10 @@ def rests_on_assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> bo
 
 def has_assumed_inputs(plan: Plan, suppliers: Sequence[Supplier] | None) -> bool:
     return any(it.lowers_key_errors for it in _assumptions(plan, suppliers))
+
+
+def _rests_on_inputs_alone(error: PlanError) -> bool:
+    return error.conditional_on is None or error.conditional_on.kind is CauseKind.OTHER_RELEASE
 
 
 def _is_undeclared_in_root(error: PlanError | None) -> bool:

@@ -21,6 +21,7 @@ _CONDITION_NAMES = {
     CauseKind.UNSET_VARIABLE: "variable",
     CauseKind.PROVIDER_DEFAULT: "provider",
     CauseKind.NO_SCHEMA: "provider",
+    CauseKind.OTHER_RELEASE: "provider",
     CauseKind.TERRAGRUNT: "terragrunt",
 }
 

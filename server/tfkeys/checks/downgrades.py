@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tfkeys.checks.model import Finding
 from tfkeys.evaluation.modules import scopes_of
 from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import PlanContext
 from tfkeys.rules.rule import ERROR, WARNING
 from tfkeys.validation.errors import PlanError, block_errors
 from tfkeys.validation.sites import judged_again, validation_faults
@@ -32,7 +33,7 @@ def _as_warning(finding: Finding, reason: str, variable: str) -> Finding:
     return finding._replace(severity=WARNING, message=f"{reason.replace('{}', variable)}: {finding.message}")
 
 
-def holds_in(other: Plan, error: PlanError) -> bool:
+def holds_in(other: PlanContext, error: PlanError) -> bool:
     """Whether some instance surely has the same error there."""
     scope = other.scope_at(error.scope.path)
     if error.kind is ErrorKind.CYCLE or scope is None:

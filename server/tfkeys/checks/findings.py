@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tfkeys.checks.blame import blame_for, causing_argument, steps_to
@@ -10,6 +10,7 @@ from tfkeys.checks.coverage import condition_name, described
 from tfkeys.checks.interfaces import may_be_outdated, missing_declaration, module_that_lacks_it
 from tfkeys.checks.model import Coverage, ErrorId, Finding, Step, Texts, locate
 from tfkeys.checks.ordering import errors_ahead, follows_from_refused_value
+from tfkeys.checks.other_releases import allowing_for_releases
 from tfkeys.checks.selection import one_for_each_spot, rests_on_gap, spot_of, worth_reporting
 from tfkeys.config.addresses import AddressKind
 from tfkeys.evaluation.memo import memoised
@@ -37,9 +38,9 @@ class _Reported(NamedTuple):
     behind: PlanError | None
 
 
-def findings_of(plan: Plan, texts: Texts, with_value_errors: bool) -> tuple[list[Finding], Coverage]:
-    """Without `with_value_errors`, only what the sites read is evaluated."""
-    by_block = _of_everything(plan) if with_value_errors else _of_sites(plan)
+def findings_of(plan: Plan, texts: Texts, families: frozenset[str]) -> tuple[list[Finding], Coverage]:
+    """`families` are those of the rules that are turned on. With none, only what the sites read is evaluated."""
+    by_block = _of_everything(plan, families) if families else _of_sites(plan)
     reported = [it for in_block in by_block.values() for it in in_block]
     findings = [_finding(error, behind, texts) for error, behind in reported if behind or not rests_on_gap(error)]
     spots = {spot_of(error)[:2] for error, _ in reported}
@@ -73,7 +74,7 @@ def _site_errors_by_id(plan: Plan) -> dict[ErrorId, PlanError]:
 
 @memoised
 def _value_errors_by_id(module: Module) -> dict[ErrorId, PlanError]:
-    errors = one_for_each_spot(error for error in worth_reporting(value_errors_in(module)) if error.kind in RULE_FOR)
+    errors = one_for_each_spot(_reportable(value_errors_in(module)))
     return {id_of(error): error for error in errors}
 
 
@@ -83,8 +84,13 @@ def _of_sites(plan: Plan) -> dict[str, list[_Reported]]:
 
 
 @memoised
-def _of_everything(plan: Plan) -> dict[str, list[_Reported]]:
-    return _by_block([*site_errors(plan), *worth_reporting(value_errors(plan))])
+def _of_everything(plan: Plan, families: frozenset[str]) -> dict[str, list[_Reported]]:
+    turned_on = [error for error in _reportable(value_errors(plan)) if RULE_FOR[error.kind].family in families]
+    return _by_block([*site_errors(plan), *turned_on])
+
+
+def _reportable(errors: Sequence[PlanError]) -> list[PlanError]:
+    return allowing_for_releases(error for error in worth_reporting(errors) if error.kind in RULE_FOR)
 
 
 def _by_block(candidates: Iterable[PlanError]) -> dict[str, list[_Reported]]:
@@ -109,7 +115,9 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
     message = rule.message(error, block)
     # What rests on a failed block is certain once that is fixed, and is reported as waiting behind it.
     condition = None if rests_on_gap(error) else error.conditional_on
-    if condition:
+    if condition and condition.kind is CauseKind.OTHER_RELEASE:
+        message = f"{message.removesuffix('.')}. {condition.message}"
+    elif condition:
         message = f"{_CONDITIONS.get(condition.kind, 'depending on {}').format(condition.message)}, {message}"
     lacking = None if condition else module_that_lacks_it(error)
     may_be_newer = lacking is not None and may_be_outdated(lacking)

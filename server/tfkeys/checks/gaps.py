@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from tfkeys.checks.blame import own_place
 from tfkeys.checks.model import Finding, Gap, Location, gap_note, locate, note
+from tfkeys.checks.module_folders import as_missing_folder
 from tfkeys.checks.units import files_added_by
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
@@ -65,11 +66,20 @@ def _tools_above(files: Files, root: str) -> Mapping[str, str]:
     return unanalysed_tools(paths)
 
 
-def gaps_of_deployment(snapshot: Snapshot, deployment: Deployment, on_top: Plan | None) -> Iterator[Finding]:
-    """`on_top` is its plan on top of a base revision. With that, a call counts only if the change reaches it."""
+def gaps_of_deployment(
+    snapshot: Snapshot, deployment: Deployment, on_top: Plan | None, finds_missing_folders: bool
+) -> Iterator[Finding]:
+    """`on_top` is its plan on top of a base revision. With that, a call counts only if the change reaches it.
+
+    With `finds_missing_folders`, the gap of a call whose local folder does not exist is an error.
+    """
     files, plan = snapshot.files, snapshot.plan(deployment)
     for call, reason in unavailable_calls(plan).items():
         found = _of_call(plan, call, reason, files)
+        if finds_missing_folders and (caller := plan.scope_at(call.module)):
+            found = as_missing_folder(
+                found, caller.module, caller.module.definitions.argument(call.block, "source"), files
+            )
         yield found._replace(gap=None) if on_top and is_call_unchanged(on_top, call) else found
     for site in undecided_sites(plan):
         if site.cause.kind is CauseKind.LIMIT:

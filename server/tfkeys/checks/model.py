@@ -127,6 +127,10 @@ class Finding(NamedTuple):
     id: ErrorId | None = None
     # What it leaves unanalysed. None also for a gap that lies beyond the change which is being judged.
     gap: Gap | None = None
+    # For a slip: the text that was most likely meant at `site`.
+    replacement: str = ""
+    # True if it is about something that the root lacks, and that a generated file could supply.
+    is_about_absence: bool = False
 
 
 class Undecided(NamedTuple):

@@ -19,13 +19,13 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
     # Validation comes first. If it fails, nothing is planned.
     first = [error for error in certain if spot_of(error) in invalid] or certain
     reached = {*map(spot_of, first), *invalid}
-    by_vertex = {_vertex(error): error for error in reversed(first)}
+    by_vertex = {vertex_of(error): error for error in reversed(first)}
     waiting = {at for at, error in enumerate(errors) if rests_on_gap(error)} if first is certain else set()
-    head_of = _heads([_vertex(error) for error in (*first, *(errors[at] for at in sorted(waiting)))])
+    head_of = _heads([vertex_of(error) for error in (*first, *(errors[at] for at in sorted(waiting)))])
     leader = next((error for vertex, error in reversed(by_vertex.items()) if vertex not in head_of), None)
     ahead = {}
     for position, error in enumerate(errors):
-        vertex = _vertex(error)
+        vertex = vertex_of(error)
         if vertex in head_of:
             head = by_vertex.get(head_of[vertex])
         elif spot_of(error) in reached:
@@ -45,10 +45,10 @@ def follows_from_refused_value(error: PlanError, ahead: PlanError | None) -> boo
     """Whether it reads a variable that fails its validation. Such a value is meant never to get this far."""
     if error.site or ahead is None or ahead.kind is not ErrorKind.FAILED_VALIDATION:
         return False
-    return _vertex(ahead) in ancestors(upstream(*_vertex(error)))
+    return vertex_of(ahead) in ancestors(upstream(*vertex_of(error)))
 
 
-def _vertex(error: PlanError) -> Vertex:
+def vertex_of(error: PlanError) -> Vertex:
     module, address = error.scope.module, error.address
     # Terraform evaluates each argument of a call as the variable that it sets.
     is_argument = error.attribute.name not in CALL_ARGUMENTS and error.kind is not ErrorKind.UNKNOWN_ARGUMENT

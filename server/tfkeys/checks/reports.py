@@ -19,9 +19,11 @@ from tfkeys.checks.gaps import (
     tools_around,
 )
 from tfkeys.checks.ignores import ignores_in
+from tfkeys.checks.missing_variables import missing_variables
 from tfkeys.checks.model import Coverage, Finding, Report, Skipped, locate
 from tfkeys.checks.refusals import refusals_in
 from tfkeys.checks.units import for_unit
+from tfkeys.checks.violations import with_violations
 from tfkeys.checks.workspaces import missing_entry_for_workspace
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_config_file
@@ -34,13 +36,14 @@ from tfkeys.deployments.states.ledger import given_states
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.memo import Interrupted, key_of, memoised_lasting
+from tfkeys.evaluation.moves import has_own_moves
 from tfkeys.evaluation.plan import Plan
 from tfkeys.faults import internal_error
 from tfkeys.files.disk import InputError
 from tfkeys.paths import is_within, shown
-from tfkeys.rules import RULES
+from tfkeys.rules import RULE_FOR, RULES, structure
 from tfkeys.rules.rule import ERROR
-from tfkeys.values.errors import LimitError
+from tfkeys.values.errors import ErrorKind, LimitError
 
 # About 60 MB. Below it, keeping one deployment's results for its fixes costs less than working them out again.
 _MAX_RESULTS_KEPT = 75_000
@@ -192,23 +195,28 @@ def _findings_and_gaps(
     """Also gives the reason, if what is deployed could not be read. Raises LimitError."""
     files, plan, base = snapshot.files, snapshot.plan(deployment), base_of(snapshot)
     levels, priors, failure = _levels(snapshot, deployment.root), [], ""
-    with_value_errors = any(rule.family and rule.level_in(levels) != "off" for rule in RULES.values())
+    families = frozenset(rule.family for rule in RULES.values() if rule.family and rule.level_in(levels) != "off")
     try:
         priors = _priors(snapshot, deployment)
     except InputError as error:
         failure = str(error)
 
     def as_they_are(plan: Plan) -> list[Finding]:
-        return findings_of(plan, files, with_value_errors)[0]
+        return findings_of(plan, files, families)[0]
 
     def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
-        found, coverage = findings_of(plan, files, with_value_errors)
+        found, coverage = findings_of(plan, files, families)
+        if structure.FAMILY in families:
+            found = with_violations(found, plan, files)
         if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
             found = allowing_for_assumptions(found, plan, _suppliers(snapshot, deployment), as_they_are)
-        return found, coverage
+        return [*found, *missing_variables(snapshot, deployment, plan)], coverage
+
+    def refusals(plan: Plan) -> list[Finding]:
+        return refusals_in(plan, files, has_assumed_inputs(plan, _suppliers(snapshot, deployment)))
 
     def judged_with_refusals(plan: Plan) -> list[Finding]:
-        return judged(plan)[0] + refusals_in(plan, files, has_assumed_inputs(plan, _suppliers(snapshot, deployment)))
+        return judged(plan)[0] + refusals(plan)
 
     if only_gaps:
         is_assumed = rests_on_assumptions(plan, _suppliers(snapshot, deployment))
@@ -217,10 +225,16 @@ def _findings_and_gaps(
         findings, coverage = judged(plan)
         if priors:
             findings = against_deployed(findings, plan, priors, judged_with_refusals)
+        elif has_own_moves(plan):
+            findings += refusals(plan)
         if unit := snapshot.unit_of(deployment):
             findings = for_unit(findings, unit, plan, files)
     on_top = on_top_of(plan, priors[0]) if base and priors else None
-    findings += gaps_of_deployment(snapshot, deployment, on_top)
+    # Terragrunt runs a copy of the module, into which it may put the folder.
+    finds_missing_folders = (
+        not (only_gaps or deployment.unit) and RULE_FOR[ErrorKind.INVALID_STRUCTURE].level_in(levels) != "off"
+    )
+    findings += gaps_of_deployment(snapshot, deployment, on_top, finds_missing_folders)
     if base and on_top:
         findings += gaps_of_earlier_code(base, deployment, on_top, with_deleted=only_gaps)
     return findings, coverage, failure

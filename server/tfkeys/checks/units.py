@@ -36,11 +36,14 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, files: Files) -> l
         condition = "once the unit's ref has the module as it is here"
     elif unit.is_excluded:
         condition = "once the unit is no longer excluded"
+    may_choose_providers = any(text is None or "required_providers" in text for text in map(generated.get, added))
     result = []
     for finding in findings:
         error = error_of(finding, plan)
         # One of the files that Terragrunt adds may declare it.
         if error and error.kind is ErrorKind.UNDECLARED and added and error.scope.parent is None:
+            continue
+        if (finding.is_about_absence and added) or (finding.code == "provider-schema" and may_choose_providers):
             continue
         if error and finding.severity == ERROR:
             finding = _blamed_on_input(finding, error, unit, plan, files)

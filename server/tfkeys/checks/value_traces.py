@@ -31,6 +31,8 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
         last = last._replace(location=locate(texts, block.header_place.span))
     blame = _blame(error, finding.site, origins, steps, texts)
     finding = finding._replace(call=_causing_argument(error, origins, texts) or finding.call)
+    # A module cannot help what its caller passes straight on to a provider.
+    blame = finding.call if finding.call and error.kind is ErrorKind.REFUSED_BY_SCHEMA else blame
     is_about_secrets = hides or error.kind is ErrorKind.SENSITIVE_OUTPUT
     return finding._replace(blame=blame, trace=tuple(dict.fromkeys([*steps, last])), is_about_secrets=is_about_secrets)
 

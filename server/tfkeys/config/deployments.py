@@ -40,3 +40,5 @@ class Deployment(NamedTuple):
     takes_given_var_files: bool = True
     # True for a `run` block of a test, which starts from an empty state every time.
     is_test_run: bool = False
+    # The variables that the pipeline supplies, as by `TF_VAR_`. tfkeys does not have their values.
+    outside_variables: tuple[str, ...] = ()

@@ -72,6 +72,10 @@ def terragrunt_request(source: str) -> ModuleRequest:
     return ModuleRequest(found[1].removesuffix("//.").rstrip("/"), found[2] or "") if found else ModuleRequest(source)
 
 
+def is_registry_source(source: str) -> bool:
+    return _REGISTRY_ADDRESS.fullmatch(source) is not None
+
+
 def without_credentials(text: str) -> str:
     """A source may hold a password or a key, in its user part or its query."""
     return _CREDENTIALS.sub(lambda found: f"{found[1]}..." if found[1] else "", text)
@@ -91,7 +95,7 @@ def with_credentials_masked(line: str) -> str:
 @lru_cache(maxsize=4096)
 def canonical_source(source: str) -> str:
     """One spelling for each module. Terraform expands shorthands before it records a source."""
-    if _REGISTRY_ADDRESS.fullmatch(source):
+    if is_registry_source(source):
         package, _, folder = source.partition("//")
         return f"registry::{_PUBLIC_REGISTRY.sub('', package.lower())}//{posixpath.normpath(folder or '.')}"
     from urllib.parse import unquote

@@ -30,6 +30,8 @@ class Environment(NamedTuple):
     workspace: str | None = None
     # True if only some of its roots have the workspace.
     optional: bool = False
+    # The variables that the pipeline supplies, as by `TF_VAR_`.
+    outside_variables: tuple[str, ...] = ()
 
 
 class Settings(NamedTuple):
@@ -144,7 +146,7 @@ def line_of_key(text: str, path: tuple[str, ...]) -> int:
 
 
 def _environment(name: str, section: _Section) -> Environment:
-    section.allow(("var-files", "variables", "roots", "workspace", "optional"))
+    section.allow(("var-files", "variables", "roots", "workspace", "optional", "outside-variables"))
     variables = section.section("variables")
     for key, value in variables.entries.items():
         if not _is_terraform_value(value):
@@ -158,7 +160,15 @@ def _environment(name: str, section: _Section) -> Environment:
     optional = section.get("optional", bool, False)
     if optional and not workspace:
         raise section.error("optional", "optional needs a workspace")
-    return Environment(name, var_files, variables.entries, section.strings("roots"), workspace, optional)
+    return Environment(
+        name,
+        var_files,
+        variables.entries,
+        section.strings("roots"),
+        workspace,
+        optional,
+        section.strings("outside-variables"),
+    )
 
 
 def _is_terraform_value(value: object) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from tfkeys.engines import Version
-from tfkeys.syntax.nodes import Literal, Object, unwrapped
-from tfkeys.syntax.outline import Block, SourceFile
+from tfkeys.syntax.nodes import Literal, Node, Object, unwrapped
+from tfkeys.syntax.outline import Attribute, Block, SourceFile
 
 # Stands for "the last release" of a series whose numbers we do not know.
 LAST = 999
@@ -50,21 +50,28 @@ def oldest_allowed(constraints: Iterable[str]) -> Version | None:
     return max(limits, default=None)
 
 
+def required_providers(settings: Iterable[Block]) -> dict[str, Attribute]:
+    """The entries of a module's `required_providers`, by local name. One in an override file replaces the original."""
+    blocks = [requirements for block in settings for requirements in block.nested("required_providers")]
+    return {name: entry for requirements in blocks for name, entry in requirements.attributes.items()}
+
+
+def requirement_parts(entry: Attribute) -> dict[str, Node]:
+    """The `source`, `version` and `configuration_aliases` that one entry of `required_providers` gives."""
+    tree = unwrapped(entry.tree)
+    if not isinstance(tree, Object):
+        return {"version": tree}
+    return {str(key.value): unwrapped(value) for key, value in tree.entries if isinstance(key, Literal)}
+
+
 def provider_requirement(settings: Iterable[Block], local_name: str) -> tuple[str, list[str]]:
     """The `namespace/name` of a module's provider, and its version constraints."""
-    source, constraints = f"hashicorp/{local_name}", []
-    for block in settings:
-        for requirements in block.nested("required_providers"):
-            if attribute := requirements.attributes.get(local_name):
-                tree = unwrapped(attribute.tree)
-                entries = tree.entries if isinstance(tree, Object) else [(Literal("version"), tree)]
-                for key, value in entries:
-                    if isinstance(key, Literal) and isinstance(value, Literal) and isinstance(value.value, str):
-                        if key.value == "source":
-                            source = _short_source(value.value)
-                        elif key.value == "version":
-                            constraints.append(value.value)
-    return source, constraints
+    entry = required_providers(settings).get(local_name)
+    parts = requirement_parts(entry) if entry else {}
+    texts = {
+        key: part.value for key, part in parts.items() if isinstance(part, Literal) and isinstance(part.value, str)
+    }
+    return _short_source(texts.get("source", local_name)), [texts["version"]] if "version" in texts else []
 
 
 def locked_versions(lock_file: SourceFile) -> dict[str, Version]:

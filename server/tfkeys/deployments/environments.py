@@ -40,7 +40,7 @@ class Environments(NamedTuple):
         for environment in self.settings.environments:
             # One that is not asked for must not stop the run. Which names a glob gives shows only once it is expanded.
             if matches_any([environment.name], patterns) or any(map(is_glob, environment.var_files)):
-                found += self._of_environment(environment)
+                found += self.of_environment(environment)
         uses = Counter(deployment.name for deployment in found)
         found = [it if uses[it.name] == 1 else it._replace(name=_full_name(it)) for it in found]
         found += [deployment_of_unit(self.root, unit) for unit in units]
@@ -63,7 +63,7 @@ class Environments(NamedTuple):
         top = self.settings.folder or repository_of(self.root) or os.getcwd()
         return placeholders_of(self.root, top, environment)
 
-    def _of_environment(self, environment: Environment) -> Iterator[Deployment]:
+    def of_environment(self, environment: Environment) -> Iterator[Deployment]:
         if environment.roots and not pattern_rule(self.settings.folder, environment.roots)(self.root + os.sep):
             return
         placeholders = self._placeholders(environment.name)
@@ -78,7 +78,14 @@ class Environments(NamedTuple):
             if workspace or not environment.workspace:
                 var_files = tuple(inside_repository(self.settings, path, self.files) for path in paths)
                 yield Deployment(
-                    self.root, name, workspace, var_files, variables, environment.name, is_optional=environment.optional
+                    self.root,
+                    name,
+                    workspace,
+                    var_files,
+                    variables,
+                    environment.name,
+                    is_optional=environment.optional,
+                    outside_variables=environment.outside_variables,
                 )
 
     def _matches(self, pattern: str | None) -> dict[Match, str]:

@@ -60,9 +60,10 @@ def load_root(files: Files, folder: str, units: Units, options: Options) -> Root
         paths = [os.path.join(above, name) for above in lineage(working) for name in VERSION_FILES]
         version_files = {path: text for path in paths if (text := text_of(path))}
         has_tofu_files = any(name.endswith((".tofu", ".tofu.json")) for name in files.names(folder))
-        uses_tofu = has_tofu_files or '"tofu init"' in (text_of(os.path.join(working, LOCK_FILE)) or "")
+        lock_text = text_of(os.path.join(working, LOCK_FILE)) or ""
+        uses_tofu = has_tofu_files or '"tofu init"' in lock_text
         blocks = sources.definitions(folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0))).settings
-        engine, reason = detect_engine(version_files, blocks, uses_tofu)
+        engine, reason = detect_engine(version_files, blocks, uses_tofu, '"terraform init"' in lock_text)
 
     installed: dict[str, InstalledModule] = {}
     manifest = os.path.normpath(os.path.join(folder, options.data_folder, "modules", "modules.json"))

@@ -60,6 +60,8 @@ class _Gathered:
         self.var_files: dict[str, SourceFile] = {}
         self.has_chosen_file = False
         # In Terraform's order, weakest first.
+        for name in deployment.outside_variables:
+            self.values[name] = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(variable_address(name))))
         if unit:
             self._add_inputs_of(unit)
         self._add_environment((name, text) for name, text in options.process_environment.items())

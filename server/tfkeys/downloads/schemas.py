@@ -1,4 +1,4 @@
-"""Caching the schema of a provider that a root has installed, and that the table lacks."""
+"""Caching the schema of a provider release that a root has installed, and that the table lacks."""
 
 import glob
 import json
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tfkeys.config.versions import parse_version
 from tfkeys.downloads.program import DownloadError, Program, scratch_root
 from tfkeys.providers.cached import schema_path, write_schema
-from tfkeys.providers.releases import is_measured
+from tfkeys.providers.releases import is_in_table
 
 
 class InstalledProvider(NamedTuple):
@@ -24,11 +24,11 @@ class InstalledProvider(NamedTuple):
 
 
 def unmeasured_providers(data_folder: str) -> Iterator[InstalledProvider]:
-    """`data_folder` is a root's `.terraform`."""
+    """The installed releases that are not in the table. `data_folder` is a root's `.terraform`."""
     plugins = os.path.join(data_folder, "providers")
     for found in sorted(glob.glob("*/*/*/*/", root_dir=plugins)):
         host, namespace, name, number = os.path.normpath(found).split(os.sep)
-        if (version := parse_version(number)) and not is_measured(namespace, name, version):
+        if (version := parse_version(number)) and not is_in_table(namespace, name, version):
             source = f"{host}/{namespace}/{name}"
             yield InstalledProvider(source, number, plugins, schema_path(namespace, name, version))
 

@@ -4,7 +4,7 @@ from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.moves import Declarations, Repetition, move_in, removal_in
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.modules import all_modules
-from tfkeys.evaluation.scopes import PlanContext, Unavailable, called_module
+from tfkeys.evaluation.scopes import PlanContext, Unavailable, called_module, is_downloaded
 from tfkeys.syntax.outline import Block
 
 
@@ -19,6 +19,12 @@ def declarations_of(plan: PlanContext) -> Declarations:
         moves += [move for block in definitions.moves if (move := move_in(block, path))]
         removals += [removal for block in definitions.removals if (removal := removal_in(block, path, plan.engine))]
     return Declarations(plan.engine, blocks, tuple(moves), tuple(removals))
+
+
+def has_own_moves(plan: PlanContext) -> bool:
+    """Whether a module that is not downloaded has a `moved` or a `removed` block."""
+    own = [module.definitions for module in all_modules(plan.root.module) if not is_downloaded(module)]
+    return any(definitions.moves or definitions.removals for definitions in own)
 
 
 def _repetition(block: Block) -> Repetition:

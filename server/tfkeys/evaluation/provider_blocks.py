@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from tfkeys.config.addresses import Address, AddressKind
-from tfkeys.config.versions import newest_allowed, provider_requirement
+from tfkeys.config.versions import newest_allowed, oldest_allowed, provider_requirement, required_providers
 from tfkeys.engines import Version
 from tfkeys.evaluation.bodies import BlockBody
 from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.modules import all_modules
 from tfkeys.evaluation.scopes import Module, Scope
+from tfkeys.evaluation.worlds import Validation
 from tfkeys.providers.request import Provider
 from tfkeys.syntax.nodes import Literal, Object
-from tfkeys.syntax.outline import Block
+from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import dotted_names
 
 
@@ -38,17 +43,60 @@ def configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
     return configured_in(module.parent, name)
 
 
+class Requirement(NamedTuple):
+    """A version constraint that a module puts on a provider."""
+
+    source: str
+    constraint: str
+    attribute: Attribute
+
+
 @memoised
-def _requirement(module: Module, name: str) -> tuple[str, Version | None]:
+def requirements_in(shared: Scope) -> tuple[Requirement, ...]:
+    """Those in a module's `required_providers`, and the older `version` of its `provider` blocks."""
+    definitions, found = shared.module.definitions, []
+    for name, entry in required_providers(definitions.settings).items():
+        source, constraints = provider_requirement(definitions.settings, name)
+        found += [Requirement(source, constraint, entry) for constraint in constraints]
+    for address in definitions.of_kind(AddressKind.PROVIDER):
+        version = shared.module.declared_block(address).attributes.get("version")
+        if version and isinstance(version.literal, str):
+            source, _ = provider_requirement(definitions.settings, address.name.partition(".")[0])
+            found.append(Requirement(source, version.literal, version))
+    return tuple(found)
+
+
+@memoised
+def _constraints_by_source(root: Module) -> dict[str, tuple[str, ...]]:
+    """`init` installs one release of each provider, which must suit every module."""
+    found: dict[str, tuple[str, ...]] = {}
+    for module in [root] if root.plan.is_validation else all_modules(root):
+        for source, constraint, _ in requirements_in(module.shared_scope):
+            found[source] = (*found.get(source, ()), constraint)
+    return found
+
+
+@memoised
+def required_release(module: Module, name: str) -> tuple[str, Version | None]:
+    """The source of a module's provider, and its locked release or else the newest that the constraints allow."""
+    world = module.plan.world
+    if isinstance(world, Validation) and world.call and module.parent is None:
+        return required_release(world.call, name)
     source, _ = provider_requirement(module.definitions.settings, name)
-    if locked := module.plan.facts.locked.get(source):
+    constraints = _constraints_by_source(module.plan.root.module).get(source, ())
+    locked = module.plan.facts.locked.get(source)
+    # A lock file that the constraints have left behind says nothing: `init -upgrade` must replace it first.
+    newest = newest_allowed(constraints)
+    if locked and (oldest_allowed(constraints) or locked) <= locked <= (newest or locked):
         return source, locked
-    constraints = []
-    for caller in module.lineage():
-        constraints += provider_requirement(caller.definitions.settings, name)[1]
-        legacy = caller.block(Address(AddressKind.PROVIDER, name))
-        constraints += [str(legacy.literal("version"))] if legacy else []
-    return source, newest_allowed(constraints)
+    return source, newest
+
+
+def named_provider(module: Module, name: str, configuration: Callable[[], BlockBody | None] = lambda: None) -> Provider:
+    """The provider that a module means by a name such as `aws` or `aws.west`."""
+    source, version = required_release(module, name.partition(".")[0])
+    namespace, _, type_name = source.partition("/")
+    return Provider(type_name, namespace, version, configuration)
 
 
 def provider_of(scope: Scope, address: Address, block: Block) -> Provider:
@@ -61,6 +109,4 @@ def provider_of(scope: Scope, address: Address, block: Block) -> Provider:
             owner = owner.parent
         return BlockBody(owner, module.declared_block(provider), {})
 
-    source, version = _requirement(scope.module, provider_name(block).partition(".")[0])
-    namespace, _, name = source.partition("/")
-    return Provider(name, namespace, version, configuration)
+    return named_provider(scope.module, provider_name(block), configuration)

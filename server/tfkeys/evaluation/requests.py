@@ -28,7 +28,7 @@ def schema_type(scope: Scope, address: Address) -> Type | None:
     block, plan = scope.module.declared_block(address), scope.plan
     body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
     request = Request(block.type, address.type, Phase.CREATE, body, provider, plan.engine, Cause)
-    return plan.catalog.validation_type(request)
+    return plan.catalog.certain_type(request)
 
 
 def attribute_origin(scope: Scope, address: Address, kind: CauseKind, path: str) -> Cause:

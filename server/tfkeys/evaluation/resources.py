@@ -20,7 +20,6 @@ from tfkeys.evaluation.provider_blocks import provider_block_of
 from tfkeys.evaluation.requests import attribute_origin, request_for, schema_type
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.evaluation.worlds import Applied, OnTopOf, Simulated
-from tfkeys.providers.builtin import lacks_attribute
 from tfkeys.providers.changes.spellings import keeps_arguments_as_written
 from tfkeys.providers.changes.updates import AfterUpdate, with_kept_parts
 from tfkeys.providers.request import Phase, Request
@@ -83,12 +82,14 @@ class ResourceInstance:
         else:
             phase = Phase.DEFERRED if wait else Phase.READ
         request = request_for(scope, self._address, self._key, phase, self._origin)
-        if only and only not in request.body.block_names() and lacks_attribute(request, only):
+        if only and self._catalog.lacks_attribute(request, only):
             # With all that it does have, the reference fails and can say what there is.
             only = None
         wanted = [only] if only else self._catalog.attribute_names(request)
         if wanted is None:
             wanted = ["id", "arn", *request.body.argument_names(), *request.body.block_names(), OTHER_ATTRIBUTES]
+        elif not (only or self._catalog.trusts_other_releases or self._catalog.has_every_attribute(request)):
+            wanted = [*wanted, OTHER_ATTRIBUTES]
         if isinstance(scope.plan.world, Simulated):
             simulation = scope.plan.world.simulation
             planned, instance = partial(self._catalog.attribute, request), (scope, self._address, self._key)

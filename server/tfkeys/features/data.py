@@ -13,7 +13,7 @@ from tfkeys.faults import InternalError, internal_error
 from tfkeys.files.disk import InputError, as_saved
 from tfkeys.paths import canonical, is_within, repository_of, shown
 from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, Fix
-from tfkeys.rules import RULES
+from tfkeys.rules import RULES, RULES_AND_FAMILIES
 from tfkeys.rules.manual import rule_page, rule_page_path
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, RECREATED_INSTANCE, UNUSED_IGNORE
 from tfkeys.syntax.lines import Lines, split_lines
@@ -26,6 +26,7 @@ __all__ = [
     "NOT_ANALYSED",
     "RECREATED_INSTANCE",
     "RULES",
+    "RULES_AND_FAMILIES",
     "SAFE",
     "SEVERITIES",
     "UNUSED_IGNORE",

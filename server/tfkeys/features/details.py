@@ -13,8 +13,7 @@ from tfkeys.faults import noting_faults
 from tfkeys.features.analysis import Analysis
 from tfkeys.paths import shown
 from tfkeys.refactor.model import DISPLAY_ONLY
-from tfkeys.rules import RULE_FOR, RULES
-from tfkeys.rules.rule import PlanRule
+from tfkeys.rules import RULE_FOR
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.display import display
 
@@ -29,7 +28,7 @@ _MANY_ROOTS, _MAX_INSTANCES_AMONG_MANY = 25, 100
 
 
 def with_details(analysis: Analysis, report: Report) -> Report:
-    fixable = [it for it in report.findings if isinstance(RULES[it.code], PlanRule)]
+    fixable = [it for it in report.findings if it.id]
     is_among_many = bool(fixable) and len(analysis.judged_roots) > _MANY_ROOTS
     tried = _worth_trying(analysis._snapshot, fixable, _MAX_INSTANCES_AMONG_MANY if is_among_many else _MAX_INSTANCES)
     findings = tuple(detailed(analysis, it, it in tried) for it in report.findings)

@@ -42,6 +42,7 @@ FAMILIES = {
     "yaml_text": "yamldecode yamlencode",
 }
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}
+NAMES = frozenset(_FAMILY_OF)
 
 
 def call(name: str, arguments: Sequence[Value], context: Context) -> Value:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tfkeys.features.data import (
     LEVELS,
-    RULES,
+    RULES_AND_FAMILIES,
     Assignment,
     Options,
     StateOptions,
@@ -107,8 +107,8 @@ def _state_options(section: _Section, folders: Sequence[str], unnamed: Sequence[
 def _rules(section: _Section) -> dict[str, str]:
     rules = {}
     for code, level in section.get("rules", dict).items():
-        if code not in RULES:
-            section.refuse("rules", f"there is no rule {code!r}{nearest(code, RULES)}")
+        if code not in RULES_AND_FAMILIES:
+            section.refuse("rules", f"there is no rule {code!r}{nearest(code, RULES_AND_FAMILIES)}")
         elif level not in LEVELS:
             section.refuse("rules", f"there is no level {level!r}{nearest(str(level), LEVELS)}")
         else:

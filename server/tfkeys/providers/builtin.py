@@ -1,9 +1,8 @@
-"""The types that come with the engine, and need no provider."""
+"""The schemas that come with the engine: its own resource types, its provisioners and their connections."""
 
 from tfkeys.providers import schema
-from tfkeys.providers.request import Request
 from tfkeys.providers.schema import COMPUTED, MEASURED, ON_CHANGE, ON_UPDATE, OPTIONAL, UNSET, Block, Field
-from tfkeys.values.types import ANY, STRING
+from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of
 
 BUILT_IN: dict[tuple[str, str], Block] = {
     ("resource", "terraform_data"): Block(
@@ -26,7 +25,29 @@ BUILT_IN: dict[tuple[str, str], Block] = {
 }
 
 
-def lacks_attribute(request: Request, name: str) -> bool:
-    """Only for these types is it certain, and only in the releases that we know."""
-    block = BUILT_IN.get((request.mode, request.type_name))
-    return block is not None and name not in block.fields and not request.engine.is_newer_than_known
+def _arguments(required: dict[str, Type], optional: dict[str, Type]) -> Block:
+    fields = {name: Field("", type_) for name, type_ in required.items()}
+    return Block(fields | {name: Field(OPTIONAL, type_) for name, type_ in optional.items()})
+
+
+PROVISIONERS = {
+    "local-exec": _arguments(
+        {"command": STRING},
+        {"interpreter": list_of(STRING), "working_dir": STRING, "environment": map_of(STRING), "quiet": BOOL},
+    ),
+    "remote-exec": _arguments({}, {"inline": list_of(STRING), "script": STRING, "scripts": list_of(STRING)}),
+    "file": _arguments({"destination": STRING}, {"source": STRING, "content": STRING}),
+}
+
+_CONNECTION_STRINGS = (
+    "type host user password timeout script_path private_key certificate agent_identity host_key target_platform "
+    "cacert bastion_host bastion_host_key bastion_user bastion_password bastion_private_key bastion_certificate "
+    "proxy_scheme proxy_host proxy_user_name proxy_user_password"
+)
+# `host` is required, but may be in the resource's connection or in the provisioner's.
+CONNECTION = _arguments(
+    {},
+    dict.fromkeys(_CONNECTION_STRINGS.split(), STRING)
+    | dict.fromkeys(("port", "bastion_port", "proxy_port"), NUMBER)
+    | dict.fromkeys(("agent", "https", "insecure", "use_ntlm"), BOOL),
+)

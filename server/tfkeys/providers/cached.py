@@ -1,17 +1,22 @@
 """The schemas that `tfkeys get` has cached: a zip file for each release, so that one type loads alone."""
 
+from __future__ import annotations
+
+import io
 import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfkeys.config.user_cache import cache_folder
 from tfkeys.config.versions import parse_version
 from tfkeys.engines import Version
 from tfkeys.providers.documents import read_block, type_documents
-from tfkeys.providers.request import Provider
 from tfkeys.providers.schema import Block
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 
 def schema_path(namespace: str, name: str, version: Version) -> str:
@@ -27,34 +32,45 @@ def write_schema(path: str, provider_schema: Mapping[str, Any]) -> None:
             archive.writestr(f"{mode}/{type_name}", json.dumps(block))
 
 
-def cached_block(provider: Provider, mode: str, type_name: str) -> Block | None:
-    release = _nearest_release(provider)
-    if release is None:
-        return None
-    import zipfile
-    import zlib
-
-    # A damaged file says no more than a missing one. `tfkeys get --update` writes it again.
-    with (
-        suppress(KeyError, OSError, ValueError, zipfile.BadZipFile, zlib.error),
-        zipfile.ZipFile(schema_path(provider.namespace, provider.name, release)) as archive,
-    ):
-        return read_block(json.loads(archive.read(f"{mode}/{type_name}")), type_name)
-    return None
-
-
-def _nearest_release(provider: Provider) -> Version | None:
-    """The newest that the root allows, or failing that the next. Another major version is another schema."""
+def cached_versions(namespace: str, name: str) -> list[Version]:
+    """The releases of a provider that are in the cache, oldest first."""
     try:
-        names = os.listdir(_folder(provider.namespace, provider.name))
+        names = os.listdir(_folder(namespace, name))
     except (OSError, ValueError):
+        return []
+    return sorted(filter(None, map(parse_version, names)))
+
+
+class CachedRelease:
+    """The schema of one release in the cache. Implements `releases.ReleaseSchema`."""
+
+    def __init__(self, archive: ZipFile, version: Version) -> None:
+        self._archive = archive
+        self.version = version
+
+    @staticmethod
+    def open(namespace: str, name: str, version: Version) -> CachedRelease | None:
+        """None for a damaged file, which says no more than a missing one. `tfkeys get --update` writes it again."""
+        import zipfile
+
+        # It is read into memory, because forked workers would share the position in an open file.
+        with (
+            suppress(OSError, ValueError, zipfile.BadZipFile),
+            open(schema_path(namespace, name, version), "rb") as file,
+        ):
+            return CachedRelease(zipfile.ZipFile(io.BytesIO(file.read())), version)
         return None
-    releases = sorted(filter(None, map(parse_version, names)))
-    wanted = provider.version
-    if wanted is None:
-        return max(releases, default=None)
-    same_major = [release for release in releases if release[0] == wanted[0]]
-    return max((it for it in same_major if it <= wanted), default=min(same_major, default=None))
+
+    def load(self, mode: str, type_name: str) -> Block | None:
+        import zipfile
+        import zlib
+
+        with suppress(KeyError, ValueError, zipfile.BadZipFile, zlib.error):
+            return read_block(json.loads(self._archive.read(f"{mode}/{type_name}")), type_name)
+        return None
+
+    def type_names(self, mode: str) -> list[str]:
+        return [name.partition("/")[2] for name in self._archive.namelist() if name.startswith(f"{mode}/")]
 
 
 def _folder(namespace: str, name: str) -> str:

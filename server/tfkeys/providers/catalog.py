@@ -1,37 +1,78 @@
 """The planner's one way in: what an attribute of a resource is at plan time."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
+from functools import cached_property
 from typing import Any
 
 from tfkeys.providers.builtin import BUILT_IN
-from tfkeys.providers.cached import cached_block
 from tfkeys.providers.changes import updates
 from tfkeys.providers.documents import read_document
-from tfkeys.providers.releases import is_measured, measured_block
+from tfkeys.providers.releases import GivenRelease, MeasuredRelease, SchemaMatch, measured_block, nearest_schema
 from tfkeys.providers.request import Phase, Provider, Request
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.rules import RULES
 from tfkeys.providers.schema import MEASURED, Block, Field
-from tfkeys.providers.unlisted import unlisted_attribute
-from tfkeys.values.types import Type
+from tfkeys.providers.unlisted import unlisted_attribute, untyped_attribute
+from tfkeys.values.types import PRIMITIVES, Type
 from tfkeys.values.value import Value
+
+_BUILT_IN_MATCH = SchemaMatch("terraform", GivenRelease(BUILT_IN), is_exact=True)
 
 
 class Catalog:
     def __init__(self, schemas: Sequence[Mapping[str, Any]] = ()) -> None:
         """`schemas` are what `terraform providers schema -json` prints. Raises ValueError on anything else."""
-        self._supplied = {
-            (provider.name, *key): block
-            for document in schemas
-            for provider in read_document(document)
-            for key, block in provider.types.items()
-        }
+        self._supplied: dict[str, dict[tuple[str, str], Block]] = {}
+        for document in schemas:
+            for provider in read_document(document):
+                self._supplied.setdefault(provider.name, {}).update(provider.types)
+        self._matches: dict[tuple[object, ...], SchemaMatch | None] = {}
         self._blocks: dict[tuple[object, ...], Block | None] = {}
+        self.trusts_other_releases = True
+
+    @cached_property
+    def only_what_is_certain(self) -> Catalog:
+        """The same catalog, but one that takes no names and no shapes from a release other than the user's.
+
+        An error that a plan still has with it does not rest on which release tfkeys happens to have.
+        """
+        cautious = copy(self)
+        cautious.trusts_other_releases = False
+        return cautious
+
+    def match_for(self, provider: Provider) -> SchemaMatch | None:
+        """The schema by which a provider is judged. None if tfkeys has none of any of its releases."""
+        key = provider.namespace, provider.name, provider.version
+        if key not in self._matches:
+            if provider.name == "terraform" and provider.namespace in ("builtin", "hashicorp"):
+                self._matches[key] = _BUILT_IN_MATCH
+            elif types := self._supplied.get(provider.name):
+                self._matches[key] = SchemaMatch(provider.name, GivenRelease(types), is_exact=True)
+            else:
+                self._matches[key] = nearest_schema(*key)
+        return self._matches[key]
 
     def attribute_names(self, request: Request) -> Sequence[str] | None:
         """The names of the type's attributes and blocks, or None for a type in no table."""
         block = self._block(request)
         return None if block is None else sorted(block.fields)
+
+    def has_every_attribute(self, request: Request) -> bool:
+        """Whether the user's release surely has no attribute for this type besides `attribute_names`."""
+        match = self.match_for(request.provider)
+        if match is _BUILT_IN_MATCH and request.engine.is_newer_than_known:
+            return False
+        return match is not None and match.is_exact and self._block(request) is not None
+
+    def lacks_attribute(self, request: Request, name: str) -> bool:
+        """Whether it is certain that the type has no such attribute."""
+        block = self._block(request)
+        if block is None or name in block.fields or name in request.body.block_names():
+            return False
+        return self.has_every_attribute(request)
 
     def attribute(self, request: Request, name: str) -> Value:
         """Any name has a value, since the user's release of the provider may have names that ours lacks."""
@@ -41,7 +82,17 @@ class Catalog:
         resource = Resource(request, block, request.body)
         rule = RULES.get((request.type_name, name)) or RULES.get((request.provider.name, name))
         ruled = rule(resource, name) if rule and request.phase is Phase.CREATE else None
-        return ruled or resource.attribute(name)
+        value = ruled or resource.attribute(name)
+        if has_a_shape(block.fields[name]) and self._doubts_shapes(request.provider):
+            return untyped_attribute(request, name, value)
+        return value
+
+    def _doubts_shapes(self, provider: Provider) -> bool:
+        """Whether a list in our schema may be a set or an object in the user's release, as between helm 2 and 3."""
+        match = self.match_for(provider)
+        if match is None or match.is_exact:
+            return False
+        return not self.trusts_other_releases or (match.wanted is not None and not match.is_same_major)
 
     def block_of(self, request: Request) -> Block | None:
         """Return the type's schema with its measured facts, which `providers.changes` takes. None if there is none."""
@@ -59,6 +110,10 @@ class Catalog:
         block = self._block(request)
         return None if block is None else block.type
 
+    def certain_type(self, request: Request) -> Type | None:
+        """`validation_type`, unless the user's release may give its attributes other shapes."""
+        return None if self._doubts_shapes(request.provider) else self.validation_type(request)
+
     def _block(self, request: Request) -> Block | None:
         provider, type_key = request.provider, (request.mode, request.type_name)
         key = (provider.namespace, provider.name, provider.version, *type_key)
@@ -69,10 +124,18 @@ class Catalog:
         return self._blocks[key]
 
     def _users_block(self, provider: Provider, mode: str, type_name: str) -> Block | None:
-        given = self._supplied.get((provider.name, mode, type_name))
-        if given or is_measured(provider.namespace, provider.name, provider.version):
-            return given
-        return cached_block(provider, mode, type_name)
+        match = self.match_for(provider)
+        if match is None or isinstance(match.schema, MeasuredRelease):
+            return None
+        return match.schema.load(mode, type_name)
+
+
+def has_a_shape(field: Field) -> bool:
+    """False for a string, a number, a bool and a map of those, which stay what they are from release to release."""
+    content = field.content
+    if isinstance(content, Block):
+        return True
+    return (content.element if content.kind == "map" else content).kind not in PRIMITIVES
 
 
 def _with_facts(supplied: Block, measured: Block) -> Block:

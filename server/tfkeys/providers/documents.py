@@ -8,6 +8,8 @@ from tfkeys.values.types import COLLECTIONS, Type, type_from_json
 
 _SECTIONS = {"resource": "resource_schemas", "data": "data_source_schemas", "ephemeral": "ephemeral_resource_schemas"}
 _FLAGS = {"optional": OPTIONAL, "computed": COMPUTED, "sensitive": SENSITIVE, "write_only": WRITE_ONLY}
+# The schema of the `provider` block is kept like that of a type, under this mode and name.
+CONFIGURATION = ("provider", "configuration")
 _NESTINGS = ("single", "group", "list", "set", "map")
 
 
@@ -33,13 +35,13 @@ def read_document(document: Any) -> list[ProviderSchema]:
 def _provider(address: str, schema: Mapping[str, Any]) -> ProviderSchema:
     namespace, name = ["hashicorp", *address.lower().split("/")][-2:]
     types = {key: read_block(block, key[1]) for key, block in type_documents(schema, address).items()}
-    configuration = _object(schema.get("provider", {}), address).get("block", {})
-    return ProviderSchema(namespace, name, read_block(configuration, address), types)
+    return ProviderSchema(namespace, name, types.get(CONFIGURATION, Block({})), types)
 
 
 def type_documents(schema: Mapping[str, Any], address: str) -> dict[tuple[str, str], Any]:
-    """The JSON of each type of one provider, by mode and type name."""
-    return {
+    """The JSON of each type of one provider, by mode and type name, and that of its `provider` block."""
+    configuration = _object(schema.get("provider", {}), address).get("block")
+    return ({CONFIGURATION: configuration} if configuration else {}) | {
         (mode, type_name): entry.get("block")
         for mode, section in _SECTIONS.items()
         for type_name, entry in _members(schema, section, address).items()

@@ -1,10 +1,14 @@
-"""Choosing the measured release that stands in for the user's."""
+"""Which release of a provider the user has, and which of the schemas at hand stands in for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
+from tfkeys.config.versions import LAST
 from tfkeys.engines import Version
-from tfkeys.providers import table
+from tfkeys.providers import provider_blocks, table
+from tfkeys.providers.cached import CachedRelease, cached_versions
 from tfkeys.providers.changes.updates import between_releases
+from tfkeys.providers.documents import CONFIGURATION
 from tfkeys.providers.request import Provider
 from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNKNOWN, UNSET, Block, Field
 
@@ -21,6 +25,135 @@ _PUBLISHERS = {
     "postgresql": ("cyrilgdn",),
 }
 _SERVED_BY = {"google-beta": "google"}
+# The table's schemas of these come from another provider, which has the same types more or less.
+_ONLY_ALIKE = (("hashicorp", "google-beta"), ("opentofu", "google-beta"), ("gavinbunney", "kubectl"))
+# The last release of each major version that has been followed by another, as the providers' tags show.
+# It is what `init` installs for a constraint such as `~> 5.0`.
+_LAST_OF_MAJOR: dict[str, dict[int, Version]] = {
+    name: {release[0]: release for release in releases}
+    for name, releases in {
+        "aws": [(3, 76, 1), (4, 67, 0), (5, 100, 0)],
+        "azurerm": [(3, 117, 1), (4, 81, 0)],
+        "github": [(5, 45, 0)],
+        "gitlab": [(16, 11, 0)],
+        "google": [(3, 90, 1), (4, 85, 0), (5, 45, 2), (6, 50, 0)],
+        "kubernetes": [(2, 38, 0)],
+    }.items()
+}
+
+
+class ReleaseSchema(Protocol):
+    """The schema of one release of a provider."""
+
+    @property
+    def version(self) -> Version | None:
+        """None for a schema that does not say which release it is of."""
+
+    def load(self, mode: str, type_name: str) -> Block | None:
+        """A resource type, a data source or an ephemeral resource type. None if the release lacks it."""
+
+    def type_names(self, mode: str) -> Iterable[str]: ...
+
+
+class MeasuredRelease(NamedTuple):
+    """A release in the packaged table."""
+
+    provider: str
+    version: Version
+
+    def load(self, mode: str, type_name: str) -> Block | None:
+        if (mode, type_name) == CONFIGURATION:
+            return provider_blocks.load(self.provider, self.version)
+        return table.load(self.provider, mode, type_name, self.version)
+
+    def type_names(self, mode: str) -> list[str]:
+        """Those of every release in the table, since telling them apart would load each type."""
+        return table.type_names(self.provider, mode)
+
+
+class GivenRelease:
+    """The engine's own types, or a schema that the user has given as a file."""
+
+    version = None
+
+    def __init__(self, types: Mapping[tuple[str, str], Block]) -> None:
+        self._types = types
+
+    def load(self, mode: str, type_name: str) -> Block | None:
+        return self._types.get((mode, type_name))
+
+    def type_names(self, mode: str) -> list[str]:
+        return [type_name for own_mode, type_name in self._types if own_mode == mode]
+
+
+class SchemaMatch(NamedTuple):
+    """The schema by which tfkeys judges a provider, and how near that is to the user's release."""
+
+    provider: str
+    schema: ReleaseSchema
+    # Whether it is the schema of the user's own release. Only then is a finding from it an error.
+    is_exact: bool
+    # The user's release, or the newest that their constraints allow. None if they allow any.
+    wanted: Version | None = None
+    is_same_major: bool = True
+    # Whether it is of a later release of the same major version, and so has every name that the user's has.
+    has_every_name: bool = True
+    # The other releases in the table, oldest first.
+    others: tuple[MeasuredRelease, ...] = ()
+    # Whether it is the schema of a sister provider, as google's is for google-beta. Any one field may differ.
+    is_only_alike: bool = False
+
+    @property
+    def both_releases(self) -> str:
+        """A clause that names the release that tfkeys went by, and the user's."""
+        if self.wanted is None:
+            users = "the newest release"
+        elif LAST in self.wanted:
+            users = f"the newest {'.'.join(str(part) for part in self.wanted if part != LAST)}.x"
+        else:
+            users = _dotted(self.wanted)
+        own = self.schema.provider if isinstance(self.schema, MeasuredRelease) else self.provider
+        users = users if own == self.provider else f"{self.provider} ({users})"
+        return f"tfkeys has the schema of {own} {_dotted(self.schema.version or ())}, and you use {users}"
+
+
+def _dotted(version: Sequence[int]) -> str:
+    return ".".join(map(str, version))
+
+
+def nearest_schema(namespace: str, name: str, version: Version | None) -> SchemaMatch | None:
+    """The best of the schemas in the table and in the cache. None if there is none for this provider."""
+    last_of_major = _LAST_OF_MAJOR.get(_SERVED_BY.get(name, name), {}) if _releases(namespace, name) else {}
+    if version and LAST in version and (last := last_of_major.get(version[0])):
+        version = min(version, last)
+    measured = [MeasuredRelease(_SERVED_BY.get(name, name), release) for release in _releases(namespace, name)]
+    schema: ReleaseSchema | None = None
+    if not is_in_table(namespace, name, version) and (cached := _nearest_cached(namespace, name, version)):
+        schema = CachedRelease.open(namespace, name, cached)
+    is_alike = schema is None and (namespace, name) in _ONLY_ALIKE
+    if schema is None and measured:
+        schema = measured[0]._replace(version=_nearest_first(_releases(namespace, name), version)[0])
+    if schema is None or schema.version is None:
+        return None
+    major = schema.version[0]
+    is_same_major = major == version[0] if version else major not in last_of_major
+    has_every_name = is_same_major and version is not None and schema.version >= version and not is_alike
+    others = tuple([release for release in measured if release != schema])
+    is_exact = schema.version == version and not is_alike
+    return SchemaMatch(name, schema, is_exact, version, is_same_major, has_every_name, others, is_alike)
+
+
+def _nearest_cached(namespace: str, name: str, version: Version | None) -> Version | None:
+    """The user's own release. Failing that, and only where the table lacks their major version, a near one of it."""
+    releases = cached_versions(namespace, name)
+    if version in releases:
+        return version
+    if any(version is None or release[0] == version[0] for release in _releases(namespace, name)):
+        return None
+    if version is None:
+        return max(releases, default=None)
+    same_major = [release for release in releases if release[0] == version[0]]
+    return max((release for release in same_major if release <= version), default=min(same_major, default=None))
 
 
 def _releases(namespace: str, name: str) -> Sequence[Version]:
@@ -30,9 +163,9 @@ def _releases(namespace: str, name: str) -> Sequence[Version]:
     return table.releases(_SERVED_BY.get(name, name))
 
 
-def is_measured(namespace: str, name: str, version: Version | None) -> bool:
-    """Whether the table has a release of this major version."""
-    return any(version is None or release[0] == version[0] for release in _releases(namespace, name))
+def is_in_table(namespace: str, name: str, version: Version | None) -> bool:
+    """Whether the table has this very release."""
+    return version in _releases(namespace, name) and (namespace, name) not in _ONLY_ALIKE
 
 
 def measured_block(provider: Provider, mode: str, type_name: str) -> Block | None:

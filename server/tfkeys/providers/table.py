@@ -9,6 +9,7 @@ A block maps each name to `[flags, shape]` or `[flags, shape, facts]`. The shape
 
 import json
 import os
+import re
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -49,6 +50,14 @@ def load(provider: str, mode: str, type_name: str, release: Version) -> Block | 
     roots, blocks = json.loads(rest.partition(b"\n")[0])
     root = roots[releases(provider).index(release)]
     return None if root is None else _decode(blocks, root, {})
+
+
+def type_names(provider: str, mode: str) -> list[str]:
+    """The names of a provider's types, in all its releases together."""
+    first_keys, start = _index().first_keys, f"{provider} "
+    positions = range(max(bisect_right(first_keys, start) - 1, 0), bisect_right(first_keys, f"{start}~"))
+    key = re.compile(rf"\n{re.escape(provider)} (\S+) {mode}\t".encode())
+    return [name.decode() for position in positions for name in key.findall(_chunk(position))]
 
 
 def all_types() -> Iterator[tuple[str, str, str]]:

@@ -19,6 +19,15 @@ def unlisted_attribute(request: Request, name: str, type_is_listed: bool) -> Val
     return for_each_case(partial(_planned, request, name, type_is_listed), request.body.argument(name) or NULL)
 
 
+def untyped_attribute(request: Request, name: str, planned: Value) -> Value:
+    """What is left of a `planned` value if the user's release may give the attribute another type."""
+    if name in request.body.block_names() or request.body.argument(name):
+        return unlisted_attribute(request, name, type_is_listed=True)
+    if planned.is_unknown:
+        return unknown(ANY, planned.data.cause).marked(planned.marks)
+    return opaque(ANY, request.origin(CauseKind.NO_SCHEMA, name)).marked(planned.marks)
+
+
 def _planned(request: Request, name: str, type_is_listed: bool, given: Value) -> Value:
     if given.is_null:
         return _unset(request, name, type_is_listed).marked(given.marks)

@@ -28,19 +28,34 @@ class Correction(NamedTuple):
 def correction_of(finding: Finding, snapshot: Snapshot) -> Correction | None:
     """None unless the finding then goes away, and its line gets no other error."""
     path, documents = finding.site.path, snapshot.files
-    error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment))
-    if not error or error.site or documents.is_downloaded(path) or not path.endswith((".tf", ".tofu")):
+    if documents.is_downloaded(path) or not path.endswith((".tf", ".tofu")):
         return None
-    text = documents.lines(path).text
-    correction = _declared_sensitive(error, text) if error.kind is ErrorKind.SENSITIVE_OUTPUT else _respelt(error, text)
+    correction = _proposed(finding, snapshot)
     if correction is None:
         return None
     after = report_of(snapshot.edited({path: correction.text}), finding.root).findings
     # Another environment may have the key that this one lacks.
     still_fails = any(
-        it.site[:2] == finding.site[:2] and it.severity == ERROR and it.code == finding.code for it in after
+        other.site[:2] == finding.site[:2]
+        and other.severity in (ERROR, finding.severity)
+        and other.code == finding.code
+        for other in after
     )
     return None if still_fails else correction
+
+
+def _proposed(finding: Finding, snapshot: Snapshot) -> Correction | None:
+    site, lines = finding.site, snapshot.files.lines(finding.site.path)
+    if finding.replacement:
+        start, end = (lines.start(site.line - 1) + column - 1 for column in (site.column, site.end_column))
+        text = lines.text[:start] + finding.replacement + lines.text[end:]
+        return Correction(f"Change to {finding.replacement.removeprefix('.')}", site.path, text)
+    error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment))
+    if not error or error.site:
+        return None
+    if error.kind is ErrorKind.SENSITIVE_OUTPUT:
+        return _declared_sensitive(error, lines.text)
+    return _respelt(error, lines.text)
 
 
 def _respelt(error: PlanError, text: str) -> Correction | None:

@@ -1,13 +1,16 @@
 """One object for each rule: its code, its level, its message and its advice. Its page is `docs/rules/CODE.md`."""
 
-from tfkeys.rules import blocks, keys, notes, values
+from tfkeys.rules import blocks, keys, notes, structure, values
 from tfkeys.rules.rule import PlanRule, Rule
 from tfkeys.values.errors import ErrorKind
 
 # By code. SARIF numbers the rules in this order.
-RULES: dict[str, Rule] = {rule.code: rule for rule in (*keys.RULES, *notes.RULES, *values.RULES, *blocks.RULES)}
+RULES: dict[str, Rule] = {
+    rule.code: rule
+    for rule in (*keys.RULES, *notes.RULES, *values.RULES, *blocks.RULES, *structure.RULES, structure.MISSING_VARIABLE)
+}
 # What the settings may give a level.
-RULES_AND_FAMILIES = (*RULES, values.FAMILY)
+RULES_AND_FAMILIES = (*RULES, values.FAMILY, structure.FAMILY)
 
 RULE_FOR: dict[ErrorKind, PlanRule] = {
     kind: rule for rule in RULES.values() if isinstance(rule, PlanRule) for kind in rule.kinds

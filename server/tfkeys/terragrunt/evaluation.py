@@ -42,6 +42,8 @@ def not_understood(why: str, place: Place | None = None) -> Value:
 
 
 class UnitEvaluator(Evaluator):
+    knows_every_function = False
+
     def __init__(self, config: Config, attribute: Attribute) -> None:
         super().__init__(config, attribute, {})
         self.config = config

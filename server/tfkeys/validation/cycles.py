@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from tfkeys.config.addresses import Address, AddressKind, variable_address
+from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, variable_address
 from tfkeys.config.references import target_in
 from tfkeys.evaluation.graph import WHOLE, Vertex, referenced, upstream
 from tfkeys.evaluation.memo import memoised
@@ -73,7 +73,12 @@ def _addresses_read(shared: Scope, address: Address) -> tuple[Address, ...]:
     if address.kind in (AddressKind.VARIABLE, AddressKind.ACTION):
         return ()
     read = [(it, target.address) for it in references_in(shared, address) if (target := target_in(it.node))]
-    return tuple({other: None for it, other in read if other != address or "self" not in it.context})
+    return tuple({other: None for it, other in read if other != address or not _may_name_itself(address, it)})
+
+
+def _may_name_itself(address: Address, reference: Reference) -> bool:
+    is_dependency = reference.attribute.name == "depends_on" and address.kind in RESOURCE_KINDS
+    return is_dependency or "self" in reference.context
 
 
 @memoised

@@ -22,7 +22,13 @@ from tfkeys.validation.reference_checks import reached_references, reference_rej
 from tfkeys.validation.rejections import Rejection, rejections_of
 from tfkeys.validation.scopes import validation_scope
 from tfkeys.validation.sites import Site, survey
-from tfkeys.validation.variable_checks import argument_rejections, given_place, type_rejections, validation_rejections
+from tfkeys.validation.variable_checks import (
+    argument_rejections,
+    default_rejections,
+    given_place,
+    type_rejections,
+    validation_rejections,
+)
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import Cause
 from tfkeys.values.types import ANY
@@ -195,6 +201,8 @@ def _reference_errors(scope: Scope, address: Address) -> list[PlanError]:
     found = reference_rejections(module.shared_scope, address)
     if address.kind is AddressKind.MODULE:
         found += argument_rejections(module, address)
+    elif address.kind is AddressKind.VARIABLE:
+        found += default_rejections(module.shared_scope, address)
     return [_placed(scope, address, it, not it.conditional_on) for it in found]
 
 

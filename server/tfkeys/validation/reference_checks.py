@@ -12,10 +12,11 @@ from tfkeys.evaluation.arguments import arguments_of
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.scopes import Module, Scope
-from tfkeys.syntax.nodes import Attr, Index, Literal, Name, Node, Numeral, Traversal
+from tfkeys.syntax.nodes import Attr, Index, Literal, Name, Node, Numeral, Traversal, walk
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Place
 from tfkeys.syntax.references import free_references
+from tfkeys.validation.language.table import FILE
 from tfkeys.validation.rejections import Rejection
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import parse_number
@@ -34,8 +35,10 @@ _NOT_EXPRESSIONS = {
     "dynamic": {"iterator"},
     **{kind.value: {"provider"} for kind in TYPED_KINDS},
 }
+# These are not expressions, but an instance key in them is one.
+_ADDRESSES_WITH_KEYS = ("to", "provider", "providers")
 # These name a block, with or without an instance.
-_NAME_BLOCKS = ("depends_on", "replace_triggered_by", "actions")
+NAME_BLOCKS = ("depends_on", "replace_triggered_by", "actions")
 _WITH_SELF = ("provisioner", "connection", "postcondition", "action_trigger", "action")
 _BUILT_IN = {
     "path": ("module", "root", "cwd"),
@@ -55,7 +58,8 @@ class Reference(NamedTuple):
     node: Traversal
     # Which of `each`, `count` and `self` have a meaning there.
     context: Collection[str]
-    in_dynamic_content: bool = False
+    # The `for_each` of the innermost dynamic block whose content it is in.
+    inside_dynamic: Attribute | None = None
 
     @property
     def root(self) -> str:
@@ -85,12 +89,17 @@ def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: b
             names = bound if is_repetition else inner
             for node in free_references(attribute.tree, names):
                 yield Reference(attribute, node, () if is_top and is_repetition else context)
+        elif name in _ADDRESSES_WITH_KEYS:
+            for key in (step.key for step in walk(attribute.tree) if isinstance(step, Index)):
+                yield from (Reference(attribute, node, context) for node in free_references(key))
     for nested in block.blocks:
         # A check's data source is a definition of its own.
         if (block.type, nested.type) != ("check", "data"):
             references = _in_block(nested, inner, context)
             is_content = (block.type, nested.type) == ("dynamic", "content")
-            yield from (it._replace(in_dynamic_content=True) for it in references) if is_content else references
+            for_each = block.attributes.get("for_each") if is_content else None
+            for reference in references:
+                yield reference._replace(inside_dynamic=reference.inside_dynamic or for_each) if for_each else reference
 
 
 @memoised
@@ -102,7 +111,7 @@ def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ..
             Rejection(
                 reference.attribute,
                 error,
-                conditional_on=_IF_IT_HAS_ELEMENTS if reference.in_dynamic_content else None,
+                conditional_on=_IF_IT_HAS_ELEMENTS if reference.inside_dynamic else None,
                 is_hidden=not module.definitions.is_complete,
             )
             for reference in references_in(shared, address)
@@ -127,13 +136,18 @@ def _error_in(module: Module, reference: Reference) -> EvalError | None:
     attribute, node, root = reference.attribute, reference.node, reference.root
     target = target_in(node)
     if target and (definition := module.definitions.get(target.address)):
-        needs_instance = target.address.kind in RESOURCE_KINDS and attribute.name not in _NAME_BLOCKS
+        needs_instance = target.address.kind in RESOURCE_KINDS and attribute.name not in NAME_BLOCKS
         return _wrong_instance_key(reference, definition) if needs_instance and isinstance(definition, Block) else None
     # JSON does not tell nested blocks from objects, so there any other name may be a dynamic block's iterator.
     if attribute.anchor.path.endswith(".json") and root not in ("var", "local", "module", "data"):
         return None
     # In an action, this is the resource that triggers it.
     if root == "caller" and root in reference.context:
+        return None
+    # A block of a type that we do not know has its own finding, and may well declare the name.
+    if root not in FILE.blocks and any(
+        isinstance(part, Block) and part.type == root for part in module.definitions.written
+    ):
         return None
     if target:
         place = _place_up_to(reference, len(node.steps) - len(target.rest))

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, auto
-from functools import partial
 from typing import NamedTuple
 
-from tfkeys.config.addresses import Address, AddressKind, Key
+from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, Key
 from tfkeys.engines import Behaviour
 from tfkeys.evaluation.arguments import Argument, Role, arguments_of
 from tfkeys.evaluation.expressions.all_errors import all_errors
 from tfkeys.evaluation.expressions.constructors import as_condition
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator
-from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.instances import bindings_of, expansion
 from tfkeys.evaluation.reuse import ScopeNames
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
 from tfkeys.validation.called_elsewhere import may_be_called_elsewhere
+from tfkeys.validation.ephemeral import STORING_KINDS, may_have_ephemeral_values, misplaced_ephemeral_values
 from tfkeys.validation.infallible import may_fail
+from tfkeys.validation.language.table import PROVIDER_INSTANCES
+from tfkeys.validation.schemas.values import demands_on, refused_arguments
+from tfkeys.validation.wiring.imports import import_errors
+from tfkeys.validation.wiring.providers import missing_provider_instances
 from tfkeys.values.cases import for_each_case, leaves
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.marks import deep_marks
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.unresolved import first_with
 from tfkeys.values.value import HAS_MARKS, HAS_UNKNOWN, TRUE, Value
 
@@ -79,19 +84,44 @@ def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
 def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> Iterator[tuple[_Stage, Rejection]]:
     # These can be rejected for a value that they do have.
     needs_values = scope.parent is None and address.kind in (AddressKind.OUTPUT, AddressKind.IMPORT)
-    wanted = partial(may_fail, scope.plan.engine)
-    arguments = list(arguments_of(scope, address, key) if needs_values else arguments_of(scope, address, key, wanted))
+    may_leak = address.kind in STORING_KINDS and may_have_ephemeral_values(scope.module)
+    has_schema = address.kind in RESOURCE_KINDS or address.kind is AddressKind.PROVIDER
+    engine, demanded = scope.plan.engine, demands_on(scope.module, address).arguments if has_schema else {}
+
+    def wanted(attribute: Attribute) -> bool:
+        return needs_values or may_leak or attribute in demanded or may_fail(engine, attribute)
+
+    arguments = list(arguments_of(scope, address, key, wanted))
+    for argument, error in refused_arguments(scope, address, key, arguments) if has_schema else ():
+        yield _stage(argument), Rejection(argument.attribute, error, key, argument.bindings, argument.conditional_on)
+    for argument, error, cause in misplaced_ephemeral_values(scope, address, arguments) if may_leak else ():
+        yield _stage(argument), Rejection(argument.attribute, error, key, None, argument.conditional_on, cause)
+    for attribute, error in _wiring_errors(scope, address, key, arguments):
+        yield _Stage.CONFIGURATION, Rejection(attribute, error, key, bindings_of(scope, address, key))
     for argument in arguments:
         errors = _with_all_errors(scope, argument) if argument.errors else ()
         if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":
             message = next((it.value for it in arguments if it.path == (*argument.path[:-1], "error_message")), None)
             kind = _CONDITION_KINDS.get(str(argument.path[-3]), ErrorKind.FAILED_CONDITION)
             errors = (*errors, *condition_errors(kind, argument.value, message))
+        if is_planned and argument.path[-1:] == ("error_message",) and _always_has_its_message_read(address, argument):
+            errors = (*errors, *_not_a_message(argument.value))
         for error in errors:
             condition = error.conditional_on or argument.conditional_on
             yield _stage(argument), Rejection(argument.attribute, error, key, argument.bindings, condition)
         if is_planned and argument.value.flags and (rejection := _unfit_for_its_block(scope, address, argument)):
             yield _Stage.CONFIGURATION, rejection
+
+
+def _wiring_errors(
+    scope: Scope, address: Address, key: Key, arguments: Sequence[Argument]
+) -> Iterable[tuple[Attribute, EvalError]]:
+    if address.kind is AddressKind.IMPORT:
+        return import_errors(scope, address, key, arguments)
+    chooses_providers = address.kind in RESOURCE_KINDS or address.kind is AddressKind.MODULE
+    if chooses_providers and PROVIDER_INSTANCES.includes(scope.plan.engine) and not scope.plan.is_validation:
+        return missing_provider_instances(scope, address, key)
+    return ()
 
 
 def _with_all_errors(scope: Scope, argument: Argument) -> Sequence[EvalError]:
@@ -127,6 +157,17 @@ def condition_errors(kind: ErrorKind, condition: Value, message: Value | None) -
     except EvalError as error:
         errors.append(error)
     return [error.bare() for error in errors]
+
+
+def _always_has_its_message_read(address: Address, argument: Argument) -> bool:
+    """Only a variable's validation leaves its `error_message` alone while the condition is true."""
+    return argument.role is Role.CONDITION and address.kind is not AddressKind.VARIABLE
+
+
+def _not_a_message(value: Value) -> list[EvalError]:
+    if value.kind in (*PRIMITIVES, "any"):
+        return []
+    return [EvalError(ErrorKind.WRONG_TYPE, "an error_message must be a string", subject=value)]
 
 
 def _unfit_for_its_block(scope: Scope, address: Address, argument: Argument) -> Rejection | None:

@@ -2,8 +2,10 @@
 
 import re
 
+from tfkeys.config.addresses import RESOURCE_KINDS
 from tfkeys.config.module import attributes_of
 from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.provider_blocks import provider_name, required_release
 from tfkeys.evaluation.scopes import Module, RootFacts, Scope
 from tfkeys.evaluation.worlds import Validation
 
@@ -13,9 +15,26 @@ _READS_WORKSPACE = re.compile(r"(?:terraform|tofu)\W+workspace")
 
 @memoised
 def validation_scope(module: Module) -> Scope:
-    """All the callers of a module share one, unless it reads files or the workspace, which differ from root to root."""
+    """All the callers of a module share one, unless it depends on files, the workspace or the root's providers."""
     shared = module.shared_scope
-    return own_validation(module) if _reads_files(shared) or _reads_workspace(shared) else shared
+    differs = _reads_files(shared) or _reads_workspace(shared) or has_other_releases(module)
+    return own_validation(module) if differs else shared
+
+
+@memoised
+def has_other_releases(module: Module) -> bool:
+    """Whether its root gives the module other schemas than those that the module would get by itself."""
+    alone = module.shared_scope.module
+    if module.plan.catalog is not alone.plan.catalog:
+        return True
+    return any(required_release(module, name) != required_release(alone, name) for name in _providers_used(alone))
+
+
+@memoised
+def _providers_used(module: Module) -> tuple[str, ...]:
+    resources = [address for kind in RESOURCE_KINDS for address in module.definitions.of_kind(kind)]
+    names = {provider_name(module.declared_block(address)).partition(".")[0] for address in resources}
+    return tuple(sorted(names))
 
 
 @memoised

@@ -16,7 +16,7 @@ from tfkeys.evaluation.modules import all_modules, scopes_of
 from tfkeys.evaluation.scopes import Module, PlanContext, Scope, Unavailable, called_module
 from tfkeys.evaluation.verdicts import SiteKind, Verdict, judge, judge_case
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.validation.scopes import own_validation
+from tfkeys.validation.scopes import has_other_releases, own_validation
 from tfkeys.values.cases import leaves
 from tfkeys.values.errors import LimitError
 from tfkeys.values.provenance import Cause, CauseKind
@@ -91,7 +91,7 @@ def _module_sites(module: Module) -> ModuleSites:
 @memoised
 def validation_faults(module: Module) -> tuple[Site, ...]:
     sites = _shared_validation(module.shared_scope)
-    if all(site.verdict.fails for site in sites):
+    if not sites or (all(site.verdict.fails for site in sites) and not has_other_releases(module)):
         return sites
     return tuple([site for site in _validation_sites(own_validation(module)) if site.verdict.fails])
 

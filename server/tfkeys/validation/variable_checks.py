@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tfkeys.config.addresses import Address, variable_address
-from tfkeys.config.module import CALL_ARGUMENTS
 from tfkeys.evaluation import instances
 from tfkeys.evaluation.attributes import evaluate, outcome_of
 from tfkeys.evaluation.memo import memoised
@@ -14,6 +13,9 @@ from tfkeys.evaluation.variables import Declaration, accepted_value, declaration
 from tfkeys.syntax import nodes
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
+from tfkeys.validation.language.constants import first_name_or_call
+from tfkeys.validation.language.table import FILE
+from tfkeys.validation.overrides import is_passed_over
 from tfkeys.validation.rejections import Rejection, condition_errors
 from tfkeys.validation.scopes import validation_scope
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -41,8 +43,24 @@ def type_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
     # A value that is refused, in any of its cases, becomes opaque.
     elif variable_value(scope, address).flags & HAS_OPAQUE and (declared := declaration(scope.module, address)):
         given = given_value(scope, address)
-        if given is not None or "default" in declared.block.attributes:
+        if given is not None:
             yield from _refused(scope, address, declared, given)[1]
+
+
+@memoised
+def default_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]:
+    """A default that does not fit its variable. Terraform rejects it even if the variable is always given a value."""
+    declared = declaration(shared.module, address)
+    default = declared and declared.block.attributes.get("default")
+    if not (declared and default) or (declared.type == ANY and declared.nullable):
+        return ()
+    try:
+        accepted_value(shared, declared, None)
+    except EvalError as error:
+        error.kind, error.place = ErrorKind.VARIABLE_TYPE, default.value_place
+        error.sensitive |= declared.marks is not None
+        return (Rejection(default, error.bare()),)
+    return ()
 
 
 def _not_constant(scope: Scope, address: Address) -> Rejection | None:
@@ -50,17 +68,11 @@ def _not_constant(scope: Scope, address: Address) -> Rejection | None:
     given = None if scope.parent else given_attribute(scope, address)
     if given is None or not given.anchor.path.endswith(".tfvars"):
         return None
-    pending = [given.tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, nodes.Name | nodes.Call):
-            what = "call a function" if isinstance(node, nodes.Call) else "refer to a name, and a string needs quotes"
-            error = EvalError(ErrorKind.VARIABLE_TYPE, f"a var file cannot {what}", given.value_place)
-            return Rejection(given, error)
-        # Terraform may never evaluate a part of the other kinds, such as a branch.
-        if isinstance(node, nodes.Tuple | nodes.Object | nodes.Template | nodes.Parens | nodes.Traversal):
-            pending += reversed(node.children())
-    return None
+    node = first_name_or_call(given.tree)
+    if node is None:
+        return None
+    what = "call a function" if isinstance(node, nodes.Call) else "refer to a name, and a string needs quotes"
+    return Rejection(given, EvalError(ErrorKind.VARIABLE_TYPE, f"a var file cannot {what}", given.value_place))
 
 
 def _refused(
@@ -111,7 +123,9 @@ def argument_rejections(module: Module, call: Address) -> tuple[Rejection, ...]:
     missing = [it.name for it in unset if "default" not in child.declared_block(it).attributes]
     found = []
     for name, attribute in block.attributes.items():
-        if name not in CALL_ARGUMENTS and name not in _NEWER_CALL_ARGUMENTS and not child.block(variable_address(name)):
+        if name not in FILE.blocks["module"].arguments and not child.block(variable_address(name)):
+            if is_passed_over(module, call, attribute.name_place):
+                continue
             choices = object_value({it.name: NULL for it in unset})
             error = EvalError(ErrorKind.UNKNOWN_ARGUMENT, "no such variable", attribute.name_place, key=string(name))
             error.subject = choices
@@ -123,7 +137,3 @@ def argument_rejections(module: Module, call: Address) -> tuple[Rejection, ...]:
         error = EvalError(ErrorKind.MISSING_ARGUMENT, "it is required", block.header_place, subject=names)
         found.append(Rejection(block.attributes["source"], error, is_hidden=meant.issuperset(missing)))
     return tuple(found)
-
-
-# Terraform reads these itself, from the release that added them.
-_NEWER_CALL_ARGUMENTS = ("ignore_nested_deprecations",)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -50,6 +50,23 @@ class ErrorKind(Enum):
     EPHEMERAL_KEYS = "ephemeral keys"
     INVALID_FOR_EACH = "for_each that is not a map or a set of strings"
     INVALID_COUNT = "count that is not a whole number"
+    # In how the configuration is put together.
+    INVALID_STRUCTURE = "block or argument that the language does not allow"
+    UNKNOWN_FUNCTION = "call of a function that does not exist"
+    UNMET_VERSION = "version constraint that is not met"
+    PROVIDER_REFERENCE = "provider configuration that is not there"
+    INVALID_IMPORT = "import of an instance that is not there, or by an id that is not valid"
+    MISPLACED_EPHEMERAL = "ephemeral value where it would be stored"
+    REFUSED_BY_SCHEMA = "name or value that a provider's schema does not allow"
+
+
+def closest_name(written: str, names: Iterable[str]) -> str | None:
+    """The name that `written` is most likely a misspelling of, if one is close enough."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in names}
+    matches = get_close_matches(written.lower(), by_lower_case, 1, 0.7)
+    return by_lower_case[matches[0]] if matches else None
 
 
 class EvalError(Exception):
@@ -58,6 +75,8 @@ class EvalError(Exception):
     The message never quotes a value, which could be secret. What a report may show of the values is decided later.
     """
 
+    # The summary that Terraform gives the error, where the kind alone does not tell.
+    error_name = ""
     # The function that fails, what it is given, and the position of the argument that it rejects, if it names one.
     function = ""
     arguments: Sequence[Value] = ()
@@ -110,8 +129,6 @@ class EvalError(Exception):
 
     def nearest_name(self) -> str | None:
         """The key of `subject` that `key` is most likely a misspelling of."""
-        from difflib import get_close_matches
-
         subject, key = self.subject, self.key
         if subject is None or key is None or type(key.data) is not str or subject.is_null:
             return None
@@ -119,9 +136,8 @@ class EvalError(Exception):
         # Names such as `var.a` and `var.b` are alike only in what they must share.
         start = key.data[: key.data.rfind(".") + 1]
         start = start if all(name.startswith(start) for name in names) else ""
-        by_ending = {name.removeprefix(start).lower(): name for name in names}
-        matches = get_close_matches(key.data.removeprefix(start).lower(), by_ending, 1, 0.7)
-        return by_ending[matches[0]] if matches else None
+        ending = closest_name(key.data.removeprefix(start), [name.removeprefix(start) for name in names])
+        return None if ending is None else start + ending
 
     def bare(self) -> EvalError:
         """Without its traceback, which would keep every frame's values alive for as long as the error is kept."""

@@ -24,6 +24,7 @@ class CauseKind(Enum):
     PROVIDER_DEFAULT = "value that a provider chooses"
     TERRAGRUNT = "value that Terragrunt fetches"
     NO_SCHEMA = "resource type with no schema"
+    OTHER_RELEASE = "schema of another release than the user's"
     UNSTATED_DEFAULT = "argument that may have a default"
     EXISTING = "imported resource"
     ENVIRONMENT = "file or machine"

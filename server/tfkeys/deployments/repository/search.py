@@ -133,6 +133,16 @@ def _is_left_out(path: str, rules: Sequence[PathRule]) -> bool:
     return next((verdict for rule in reversed(rules) if (verdict := rule(path)) is not None), False)
 
 
+def is_ignored_by_git(files: Files, folder: str) -> bool:
+    """Whether a `.gitignore` covers a folder, which need not exist."""
+    rules = []
+    for above in reversed(list(lineage(os.path.dirname(folder)))):
+        with suppress(Unreadable):
+            if files.may_read(above) and (text := files.text(os.path.join(above, ".gitignore"))):
+                rules.append(pattern_rule(above, text.splitlines()))
+    return _is_left_out(folder + os.sep, rules)
+
+
 def pattern_rule(base: str, patterns: Iterable[str]) -> PathRule:
     """Patterns as in `.gitignore`. A folder's path must end with a separator."""
     import pathspec

@@ -26,6 +26,7 @@ from tfkeys.values.value import (
     TRUE,
     Value,
     opaque,
+    string,
     unknown,
 )
 
@@ -61,6 +62,8 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
         return _convert(evaluator, node)
     if name == "templatestring" and evaluator.engine.product == TERRAFORM and _starts_with_template(node):
         raise EvalError(ErrorKind.FUNCTION_CALL, "the template must be a reference to a string from elsewhere")
+    if name not in dispatch.NAMES and _surely_lacks(evaluator, name):
+        raise EvalError(ErrorKind.UNAVAILABLE_FUNCTION, f"there is no function {name}", key=string(name))
     arguments = [evaluator.evaluate(argument) for argument in node.arguments]
     if not (node.expands and arguments):
         return _apply(evaluator, node, arguments)
@@ -76,6 +79,12 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
 
     evaluator.unchecked_operations += arguments[-1].is_opaque
     return evaluator.each_case(node, expanded, arguments[-1])
+
+
+def _surely_lacks(evaluator: Evaluator, name: str) -> bool:
+    """Whether a function that tfkeys does not have is one that the engine does not have either."""
+    is_of_a_provider = name.startswith("provider::")
+    return evaluator.knows_every_function and not (is_of_a_provider or evaluator.engine.is_newer_than_known)
 
 
 def _starts_with_template(node: nodes.Call) -> bool:

@@ -40,6 +40,9 @@ class Names(Protocol):
 
 
 class Evaluator:
+    # Whether a call of a function that tfkeys does not have is an error, and not just a value that it lacks.
+    knows_every_function = True
+
     def __init__(self, names: Names, attribute: Attribute, bindings: Bindings) -> None:
         self.names = names
         self.engine = names.engine

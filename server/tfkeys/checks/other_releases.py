@@ -1,0 +1,59 @@
+"""Errors in values that rest on the schema of another release of a provider than the user's."""
+
+from collections.abc import Iterable
+
+from tfkeys.checks.downgrades import holds_in
+from tfkeys.checks.ordering import vertex_of
+from tfkeys.evaluation.graph import ancestors
+from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.scopes import PlanContext
+from tfkeys.rules.descriptions import failing_node, is_instance_key
+from tfkeys.validation.errors import PlanError
+from tfkeys.validation.schemas.doubts import doubt_about, is_slip_for
+from tfkeys.validation.schemas.lookup import TypeSchema, schema_of
+from tfkeys.values.errors import ErrorKind
+from tfkeys.values.provenance import Cause, CauseKind
+
+# No schema plays a part in these.
+_ABOUT_NAMES = (ErrorKind.UNDECLARED, ErrorKind.INSTANCE_KEY, ErrorKind.CYCLE, ErrorKind.MISPLACED_EPHEMERAL)
+
+
+def allowing_for_releases(errors: Iterable[PlanError]) -> list[PlanError]:
+    return [judged for error in errors if (judged := _judged(error))]
+
+
+def _judged(error: PlanError) -> PlanError | None:
+    """The error as it is if it holds with every release. Otherwise a conditional one, or None if it is too doubtful."""
+    plan = error.scope.plan
+    doubted = [] if error.kind in _ABOUT_NAMES or error.conditional_on else _inexact_schemas_behind(error)
+    if not doubted or holds_in(_with_only_what_is_certain(plan), error):
+        return error
+    subject, key = (error.raised.subject, error.raised.key) if error.raised else (None, None)
+    names = subject.type.names if subject and subject.kind == "object" else ()
+    described = next(
+        (other for other in doubted if other.block and other.block.fields.keys() == set(names)), doubted[0]
+    )
+    match = described.match
+    is_whole_resource = described.block is not None and described.block.fields.keys() == set(names)
+    if is_whole_resource and (key is None or is_instance_key(failing_node(error))):
+        # It fails for being an object, whichever attributes it has. A resource is an object in every release.
+        return error
+    if match.has_every_name or error.kind is ErrorKind.REFUSED_BY_SCHEMA:
+        is_likely = True
+    elif names:
+        # A later release may have added the attribute that the object lacks.
+        is_likely = key is not None and isinstance(key.data, str) and any(is_slip_for(key.data, name) for name in names)
+    else:
+        is_likely = match.is_same_major
+    return error._replace(conditional_on=Cause(CauseKind.OTHER_RELEASE, doubt_about(match))) if is_likely else None
+
+
+def _inexact_schemas_behind(error: PlanError) -> list[TypeSchema]:
+    """Those of the failing block and of all that it reads, nearest first."""
+    schemas = [schema_of(*vertex) for vertex in ancestors([vertex_of(error)])]
+    return [described for described in schemas if described and not described.match.is_exact]
+
+
+@memoised
+def _with_only_what_is_certain(plan: PlanContext) -> PlanContext:
+    return plan.variant(setup=plan.setup._replace(catalog=plan.catalog.only_what_is_certain))

@@ -1,0 +1,5 @@
+provider "google" {
+  project      = "example"
+  region       = "europe-west1"
+  access_token = "none"
+}
