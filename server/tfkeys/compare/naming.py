@@ -98,7 +98,7 @@ def contents_of(value: Value) -> frozenset[object] | None:
             if part.kind != "string" or (identity := term_of(part)) is None:
                 return None
             found.add(("term", identity.digest))
-        elif part.data and part.kind != "bool":
+        elif part.data and part.kind != "bool" and part.data not in ("true", "false"):
             found.add(str(part.data))
     return frozenset(found)
 

@@ -50,7 +50,7 @@ class DeployedByArguments:
         self._by_type = defaultdict(list)
         for origin in prior.addresses:
             self._by_type[origin.block.kind, origin.block.type].append(origin)
-        # By type and argument. The key None has the instances whose value is not recorded.
+        # By type and argument. The key None has the instances whose value is not recorded, or is a default.
         self._indexes: dict[object, dict[_Contents | None, dict[InstanceAddress, None]]] = {}
         self._found: dict[object, Lookalikes] = {}
 
@@ -63,10 +63,11 @@ class DeployedByArguments:
                 continue
             if configuration.has_unknown(name):
                 return Lookalikes(())
-            planned = configuration.planned(name)
+            # A state records what the provider made of an argument.
+            given = configuration.written(name) if self._prior.is_symbolic else configuration.planned(name)
             is_partly_ignored = any(path[:1] == (name,) for path in configuration.ignored)
-            if not is_partly_ignored and (contents := contents_of(planned)):
-                self._make_index(type_, name, planned)
+            if not is_partly_ignored and (contents := contents_of(given)):
+                self._make_index(type_, name, given)
                 wanted[name] = contents
         key = type_, frozenset(wanted.items())
         if key not in self._found:
@@ -78,7 +79,7 @@ class DeployedByArguments:
             index = self._indexes[type_, name] = defaultdict(dict)
             for origin in self._by_type[type_]:
                 value = self._prior.argument(origin, name, like)
-                index[contents_of(value) if value else None][origin] = None
+                index[contents_of(value) if value and not value.is_null else None][origin] = None
 
     def _having(self, type_: tuple[AddressKind, str], wanted: Mapping[str, _Contents]) -> list[InstanceAddress]:
         groups = [

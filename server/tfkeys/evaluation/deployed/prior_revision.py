@@ -43,7 +43,7 @@ class PriorRevision(Prior):
     def argument(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
         old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
         old.ignored = []
-        return old.planned(name)
+        return old.written(name)
 
     def differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
         old = configuration_of(self.instances[origin].scope, origin.block, origin.key)
