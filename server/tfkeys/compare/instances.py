@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from tfkeys.checks.blame import own_call
-from tfkeys.checks.deployed import on_top_of
 from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.compare.report import ActionName, InstanceChange
 from tfkeys.config.address_sets import AddressSet
@@ -18,16 +17,24 @@ from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.imports import is_imported
 from tfkeys.evaluation.instances import has_example_key
+from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.moves import declarations_of, unavailable_calls
 from tfkeys.evaluation.plan import Plan, PlannedInstance
+from tfkeys.evaluation.worlds import OnTopOf
 
 _NAMES: dict[Action, ActionName] = {Action.UPDATE: "update", Action.REPLACE: "replace", Action.CREATE: "create"}
+
+
+@memoised
+def plan_of_the_change(fresh: Plan, prior: Prior) -> Plan:
+    """The plan on top of what is deployed, less what every plan does because of a `timestamp()` or the like."""
+    return fresh.variant(OnTopOf(prior, is_only_the_change=True))
 
 
 class InstanceChanges:
     def __init__(self, fresh: Plan, prior: Prior, texts: Texts) -> None:
         self.fresh = fresh
-        self.plan = on_top_of(fresh, prior)
+        self.plan = plan_of_the_change(fresh, prior)
         self.prior = prior
         self.base = prior if isinstance(prior, PriorRevision) else None
         self._texts = texts

@@ -78,7 +78,7 @@ class Matcher:
         """The plan as it would be with `moved` blocks for the pairs."""
         key = frozenset(pairs.items())
         if key not in self.plans:
-            self.plans[key] = self.changes.fresh.variant(OnTopOf(self.prior, dict(pairs)))
+            self.plans[key] = self.changes.fresh.variant(OnTopOf(self.prior, dict(pairs), is_only_the_change=True))
         return self.plans[key]
 
     @cached_property

@@ -19,7 +19,7 @@ from tfkeys.values.cases import assume, at_least, either, for_each_case, has_cas
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.terms import part_of, term_of
+from tfkeys.values.terms import made_from, part_of, term_of
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
 from tfkeys.values.unresolved import first_with
 from tfkeys.values.value import (
@@ -116,7 +116,15 @@ def _expansion(scope: Scope, address: Address) -> Expansion:
         value, verdict = opaque(ANY, limit), Verdict(None, limit)
         accepted = [value]
     scope.memo.spend(_STEPS_PER_INSTANCE * sum(_size(kind, leaf) for leaf in accepted))
-    return Expansion(kind, attribute, value, verdict, _instances(kind, value, accepted), errors)
+    found = _instances(kind, value, accepted)
+    if plan.is_symbolic and value.flags:
+        found = {key: _with_terms(instance, key, value) for key, instance in found.items()}
+    return Expansion(kind, attribute, value, verdict, found, errors)
+
+
+def _with_terms(instance: Instance, key: Key, repeated_over: Value) -> Instance:
+    bindings = {name: made_from(value, (name, key), repeated_over) for name, value in instance.bindings.items()}
+    return instance._replace(bindings=bindings)
 
 
 def _failed(scope: Scope, address: Address, repetition: Attribute) -> Value:
@@ -230,8 +238,11 @@ def _keys_by_case(scope: Scope, address: Address) -> tuple[frozenset[Key], ...]:
     )
 
 
-def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value]) -> Value:
-    """A block as expressions see it: one instance, a tuple of them, or an object of them."""
+def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value], is_known_by_name: bool = False) -> Value:
+    """A block as expressions see it: one instance, a tuple of them, or an object of them.
+
+    If its keys are not known, its term is made from its instances, unless it `is_known_by_name`.
+    """
     expanded = expansion(scope, address)
     kind = expanded.kind
     if kind is None:
@@ -257,4 +268,7 @@ def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value]) -
             return at_least(hidden.data.cause, (result, opaque(ANY, hidden.data.cause)))
         return perhaps(hidden.data.cause, result) if hidden else result
 
-    return for_each_case(gather, expanded.value)
+    whole = for_each_case(gather, expanded.value)
+    if is_known_by_name or not scope.plan.is_symbolic:
+        return whole
+    return made_from(whole, "instances", expanded.value, *values.values())

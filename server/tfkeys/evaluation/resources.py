@@ -29,7 +29,7 @@ from tfkeys.values.convert import convert
 from tfkeys.values.errors import EvalError
 from tfkeys.values.plain import from_plain
 from tfkeys.values.provenance import Cause, CauseKind
-from tfkeys.values.terms import Term, derived_term, identified, term, with_term
+from tfkeys.values.terms import Term, derived_term, identified, if_known_at_plan, term
 from tfkeys.values.types import ANY
 from tfkeys.values.unresolved import traced
 from tfkeys.values.value import Marks, Value, object_value, opaque, unknown
@@ -45,9 +45,12 @@ def resource_value(scope: Scope, address: Address, only: str | None) -> Value:
         marks = Marks(ephemeral=cause)
     if scope.plan.is_validation:
         return _as_validated(scope, address, block, only).marked(marks)
-    return instances.gathered(
-        scope, address, lambda key: ResourceInstance(scope, address, key, block).value(only).marked(marks)
-    )
+
+    def value_of(key: Key) -> Value:
+        return ResourceInstance(scope, address, key, block).value(only).marked(marks)
+
+    # A new tag on these instances must not put the keys of a `for_each` over them in doubt.
+    return instances.gathered(scope, address, value_of, is_known_by_name=only is None and block.type == "resource")
 
 
 def _as_validated(scope: Scope, address: Address, block: Block, only: str | None) -> Value:
@@ -193,7 +196,7 @@ class ResourceInstance:
 
 
 def _with_identity(value: Value, identity: Term) -> Value:
-    return identified(value, identity, lambda part, its: with_term(part, its) if part.is_opaque else part)
+    return identified(value, identity, if_known_at_plan)
 
 
 @memoised

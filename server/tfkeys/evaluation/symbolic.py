@@ -9,7 +9,7 @@ from tfkeys.config.references import step_name, target_of
 from tfkeys.evaluation.expressions.access import follow
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator, Names
 from tfkeys.evaluation.scopes import Module, Scope, called_module
-from tfkeys.evaluation.worlds import MakesUpStrings, Simulated
+from tfkeys.evaluation.worlds import Applied, MakesUpStrings, OnTopOf, Simulated
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
@@ -23,7 +23,9 @@ from tfkeys.values.terms import (
     derived_term,
     has_placeholder,
     identified,
+    if_known_at_plan,
     lacks_term,
+    made_from,
     step_term,
     template_term,
     term,
@@ -56,13 +58,19 @@ class SymbolicEvaluator(Evaluator):
         self._simulation = world.simulation if isinstance(world := scope.plan.world, Simulated) else None
         # The values that the node being evaluated has been given so far.
         self._operands: list[Value] = []
+        # The value of each reference that has been evaluated so far.
+        self._read: list[Value] = []
         # The last error, and the term of the operation that raised it.
         self._failure: tuple[EvalError, Term | None] | None = None
 
     def run(self, node: Node | None = None) -> Value:
         value = super().run(node)
         failure = self._failure
-        return with_term(value, failure[1]) if failure and value.is_opaque and term_of(value) is None else value
+        if not value.is_opaque or term_of(value):
+            return value
+        if value.data.cause.kind is CauseKind.LIMIT:
+            return made_from(value, ("past a limit", self.attribute.text, node and node.start), *self._read)
+        return with_term(value, failure[1]) if failure else value
 
     def evaluate(self, node: Node) -> Value:
         outer, self._operands = self._operands, []
@@ -88,6 +96,8 @@ class SymbolicEvaluator(Evaluator):
         else:
             if self._reads_placeholder(node) and not self._parsed_around_placeholders(node, value):
                 value = self._after_apply(node, ANY if value.kind in ("tuple", "object") else value.type)
+        if value.is_unknown and self._is_settled(node, value):
+            value = opaque(STRING, self.cause(CauseKind.ENVIRONMENT, f"{_function_of(node)}()", node), NOT_NULL)
         if isinstance(node, nodes.Name) or not lacks_term(value):
             return value
         if stretches := _concatenated(node, self._operands):
@@ -102,6 +112,15 @@ class SymbolicEvaluator(Evaluator):
         if identity and function in _ENCODERS and (text := term_of(self._operands[0])):
             identity = identity._replace(encoded=(function, text))
         return self._named(value, identity)
+
+    def _is_settled(self, node: Node, result: Value) -> bool:
+        """Whether the node calls a function such as `timestamp()`, and stands for what the last apply got from it."""
+        cause, world = result.data.cause, self._scope.plan.world
+        if cause.kind is not CauseKind.IMPURE or cause.name != _function_of(node):
+            return False
+        if isinstance(world, OnTopOf):
+            return world.is_only_the_change and world.prior.has_expression(self.attribute.text)
+        return isinstance(world, Applied)
 
     def _reads_placeholder(self, node: Node) -> bool:
         return _function_of(node) in _READS_TEXT and any(map(has_placeholder, self._operands))
@@ -129,6 +148,7 @@ class SymbolicEvaluator(Evaluator):
                 value = self._named(value, step_term(whole, name), is_element=True)
             elif lacks_term(value):
                 value = self._named(value, derived_term(_label(step), self._operands), is_element=True)
+        self._read.append(value)
         return value
 
     def _at_origin(self, root: str, steps: Sequence[Node], value: Value) -> Value:
@@ -137,14 +157,17 @@ class SymbolicEvaluator(Evaluator):
             return value
         scope, target = self._scope, target_of(root, steps)
         if target is None:
-            return identified(value, term(root, step_name(steps[0]) if steps else None), _if_opaque)
+            return identified(value, term(root, step_name(steps[0]) if steps else None), if_known_at_plan)
         kind = target.address.kind
         is_outside = (
             (kind in RESOURCE_KINDS and not self._simulation)
+            # It may be in a file that another tool writes.
+            or (scope.module.definitions.get(target.address) is None and not self._simulation)
             or (kind is AddressKind.VARIABLE and scope.parent is None)
             or (kind is AddressKind.MODULE and not isinstance(called_module(scope.module, target.address), Module))
         )
-        return identified(value, term(str(scope.address_of(target.address))), _if_opaque) if is_outside else value
+        name = _unless_failed if self._simulation else if_known_at_plan
+        return identified(value, term(str(scope.address_of(target.address))), name) if is_outside else value
 
     def _named(self, value: Value, whole: Term | None, is_element: bool = False) -> Value:
         def name(part: Value, identity: Term) -> Value:
@@ -175,8 +198,8 @@ def _concatenated(node: Node, operands: Sequence[Value]) -> Sequence[Value]:
     return [*(it for pair in zip(map(string, between), parts, strict=False) for it in pair), string(between[-1])]
 
 
-def _if_opaque(value: Value, identity: Term) -> Value:
-    """An unknown is a new value each time, and one that failed may have failed in any way."""
+def _unless_failed(value: Value, identity: Term) -> Value:
+    """To verify an edit, a value that failed is equal to nothing, since it may have failed in any way."""
     return with_term(value, identity) if value.is_opaque and value.data.cause.kind is not CauseKind.FAILED else value
 
 

@@ -17,9 +17,10 @@ from tfkeys.syntax.places import Anchor
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.terms import made_from
 from tfkeys.values.types import ANY, PRIMITIVES, Type
 from tfkeys.values.unresolved import traced
-from tfkeys.values.value import NOT_NULL, UNREFINED, Marks, Value, opaque, string, unknown
+from tfkeys.values.value import NOT_NULL, NULL, UNREFINED, Marks, Value, opaque, string, unknown
 
 _LARGE_VALUE, _PARTS_PER_STEP = 100, 3
 
@@ -84,12 +85,16 @@ def variable_value(scope: Scope, address: Address) -> Value:
     if given is None and default is None:
         kind = CauseKind.FAILED if scope.parent else CauseKind.UNSET_VARIABLE
         cause = Cause(kind, str(address), block.header_place, subject=scope.address_of(address))
-        return opaque(type_, cause, UNREFINED if declared.nullable else NOT_NULL).marked(declared.marks)
+        unset = opaque(type_, cause, UNREFINED if declared.nullable else NOT_NULL).marked(declared.marks)
+        return made_from(unset, str(scope.address_of(address))) if scope.parent and scope.plan.is_symbolic else unset
     try:
         value = accepted_value(scope, declared, given)
     except EvalError as error:
         message = f"{address} has an unsuitable value: {error}"
         value = opaque(type_, Cause(CauseKind.FAILED, message, block.header_place, error=error.bare()))
+    if scope.parent and scope.plan.is_symbolic:
+        written = [block.attributes[name].text for name in ("type", "default", "nullable") if name in block.attributes]
+        value = made_from(value, written, given or NULL)
     if step and value.flags:
         scope.memo.spend(value.size // _PARTS_PER_STEP**2)
     return (traced(value, step) if step else value).marked(declared.marks)

@@ -51,6 +51,8 @@ class OnTopOf(NamedTuple):
     prior: Prior
     # Where some instances are taken to go, by their deployed address, whatever the `moved` blocks say.
     assumed_moves: Mapping[InstanceAddress, InstanceAddress] = {}
+    # True to leave out what every plan does anyway: a `timestamp()` that is deployed already then gives what it gave.
+    is_only_the_change: bool = False
 
 
 class Applied:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from tfkeys.checks.deployed import on_top_of
 from tfkeys.checks.model import Finding, Location, note
 from tfkeys.compare.deployments import compared_with_base
+from tfkeys.compare.instances import plan_of_the_change
 from tfkeys.compare.judging import judged, texts_with
 from tfkeys.compare.report import DeploymentDiff, InstanceChange, MovedBlock
 from tfkeys.deployments.base import Base
@@ -78,7 +78,7 @@ class LastCommit:
         warm: set[object] = set()
         for deployment in deployments:
             prior, earlier = base.prior(deployment), base.earlier(deployment)
-            warm |= {prior, on_top_of(base.current.plan(deployment), prior)}
+            warm |= {prior, plan_of_the_change(base.current.plan(deployment), prior)}
             warm |= {base.snapshot.plan(earlier)} if earlier else set()
         base.current.memory.warm_comparisons = warm
 

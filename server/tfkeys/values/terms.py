@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from tfkeys.values.value import HAS_UNRESOLVED, Opaque, Value, string
+from tfkeys.values.value import HAS_UNKNOWN, HAS_UNRESOLVED, MAY_BE_UNKNOWN, Opaque, Value, string
 
 # From the private use area, so that no real text is mistaken for a placeholder.
 _PLACEHOLDER_START, _PLACEHOLDER_END = "\ue000", "\ue001"
@@ -100,7 +100,9 @@ def with_term(value: Value, identity: Term | None) -> Value:
 def lacks_term(value: Value) -> bool:
     if not value.flags & HAS_UNRESOLVED:
         return False
-    return value.data.term is None if value.unresolved else any(map(lacks_term, value.parts))
+    if value.unresolved:
+        return value.data.term is None or (value.is_opaque and any(map(lacks_term, value.data.cases)))
+    return any(map(lacks_term, value.parts))
 
 
 def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] = with_term) -> Value:
@@ -108,7 +110,7 @@ def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] =
     if not lacks_term(value):
         return value
     if value.unresolved:
-        return name(value, whole)
+        return _with_identified_cases(value if value.data.term else name(value, whole), name)
     steps = value.data if type(value.data) is dict else range(len(value.data))
     return value.with_parts(
         [identified(part, step_term(whole, step), name) for step, part in zip(steps, value.parts, strict=True)]
@@ -118,6 +120,25 @@ def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] =
 def json_escaped(text: Term) -> Term:
     """Return the term of a missing string as it stands between quotes in JSON, where escaping may have changed it."""
     return term("escaped", text.digest)
+
+
+def _with_identified_cases(value: Value, name: Callable[[Value, Term], Value]) -> Value:
+    """A loop or a `for_each` works on each case by itself, so the cases need terms too."""
+    if not (value.is_opaque and value.data.cases and (whole := term_of(value))):
+        return value
+    cases = [identified(case, step_term(whole, ["case", at]), name) for at, case in enumerate(value.data.cases)]
+    return Value(value.kind, value.type, value.data._replace(cases=tuple(cases)), value.flags, value.size, value.marks)
+
+
+def made_from(value: Value, operation: object, *operands: Value) -> Value:
+    """The value, with a term for each opaque part that has none. `operation` and the operands must decide all of it."""
+    whole = derived_term(operation, operands) if lacks_term(value) else None
+    return identified(value, whole, if_known_at_plan) if whole else value
+
+
+def if_known_at_plan(value: Value, identity: Term) -> Value:
+    """Gives a term only to a value that Terraform surely has. An unknown is a new value each time."""
+    return value if value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) else with_term(value, identity)
 
 
 def step_term(whole: Term, step: object) -> Term:

@@ -55,5 +55,9 @@ class Prior(ABC):
         """For a stand-in: whether one of the instances that it stands for is new."""
         return False
 
+    def has_expression(self, text: str) -> bool:
+        """Whether the deployed code has an argument or a local that is written like this. A state has no code."""
+        return False
+
     def is_tainted(self, origin: InstanceAddress) -> bool:
         return False

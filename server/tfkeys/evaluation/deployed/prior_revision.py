@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
+from tfkeys.config.module import attributes_of
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.deployed.differences import Configuration, Difference
 from tfkeys.evaluation.deployed.prior import Prior
@@ -75,6 +76,15 @@ class PriorRevision(Prior):
     @cached_property
     def _deployed(self) -> AddressSet:
         return AddressSet(self.instances)
+
+    def has_expression(self, text: str) -> bool:
+        return "".join(text.split()) in self._expressions
+
+    @cached_property
+    def _expressions(self) -> set[str]:
+        modules = {module.definitions for module in self.plan.modules}
+        definitions = filter(None, (module.get(address) for module in modules for address in module.addresses))
+        return {"".join(attribute.text.split()) for found in definitions for attribute in attributes_of(found)}
 
     def surely_has(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
         return _are_among(*self._conditions(origin, plan, address))

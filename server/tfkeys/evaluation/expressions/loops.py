@@ -12,7 +12,7 @@ from tfkeys.syntax import nodes
 from tfkeys.values.cases import either, has_cases, leaves, perhaps
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
-from tfkeys.values.terms import part_of
+from tfkeys.values.terms import Term, part_of, with_term
 from tfkeys.values.types import ANY, COLLECTIONS, MAPPINGS, NUMBER, PRIMITIVES, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
@@ -101,7 +101,7 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _
 
 def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Node) -> Value:
     """Terraform tries the filter on unknown elements first, so it can fail though there are none."""
-    element = unknown(ANY, evaluator.cause(CauseKind.ASSUMED, "any element", node))
+    element = with_term(unknown(ANY, evaluator.cause(CauseKind.ASSUMED, "any element", node)), Term("any element"))
     outer = evaluator.bindings
     evaluator.bindings = {**outer, node.value_name: element, node.key_name or node.value_name: element}
     try:
