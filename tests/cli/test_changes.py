@@ -53,7 +53,7 @@ def test_diff_exits_with_1_until_the_blocks_are_written(deployed):
             ("create", 'terraform_data.subnet["west"]', None),
         ],
     )
-    assert "sees no drift" in deployed.run("diff", "--format=markdown").out
+    assert "- destroy terraform_data.subnet[0]" in deployed.run("diff", "--format=markdown").out
     assert deployed.run("diff", "--write-moved").status == 0
     assert (deployed.folder / "moved.tf").read_text().count("moved {") == 2
     assert {it["action"] for it in deployed.run("diff", "--format=json").json["changes"]} == {"move"}

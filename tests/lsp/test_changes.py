@@ -52,7 +52,7 @@ async def test_the_warning_follows_each_edit(editor):
     editor.type("main.tf", QUEUES + reader.replace("reader", "user"))
     await editor.shows("main.tf", (7, "recreated-instance"))
     editor.type("main.tf", QUEUES.replace("queue", "work") + reader.replace("reader", "user").replace(".id", ".output"))
-    await editor.shows("main.tf", (1, "recreated-instance"))
+    await editor.shows("main.tf", (1, "recreated-instance"), (7, "recreated-instance"))
 
 
 async def test_a_deletion_is_not_flagged_and_a_commit_ends_a_warning(editor):

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
         write_moved(analysis, written)
         analysis = open_analysis(arguments.paths, options)
         diff = diff_of(analysis)
-    RENDERERS[arguments.format](diff, written or ())
+    RENDERERS[arguments.format](diff, written or (), arguments.verbose)
     show_faults(analysis.take_faults(), arguments.verbose, already_said=failures)
     for failure in failures:
         complain(failure)

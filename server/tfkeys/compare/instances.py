@@ -7,11 +7,13 @@ from functools import cached_property
 
 from tfkeys.checks.blame import own_call
 from tfkeys.checks.model import Location, Texts, locate
+from tfkeys.compare.causes import Causes, why_not_declared
+from tfkeys.compare.edited_places import edited_place
 from tfkeys.compare.report import ActionName, InstanceChange
 from tfkeys.config.address_sets import AddressSet
-from tfkeys.config.addresses import AddressKind, InstanceAddress, call_address
+from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import in_reading_order
-from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
+from tfkeys.evaluation.deployed.changes import Action, Change, arrivals, change_of
 from tfkeys.evaluation.deployed.losses import is_forgotten
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
@@ -21,7 +23,9 @@ from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.moves import declarations_of, unavailable_calls
 from tfkeys.evaluation.plan import Plan, PlannedInstance
 from tfkeys.evaluation.worlds import OnTopOf
+from tfkeys.values.provenance import Cause
 
+_MAY_NOT_STAY = "a count or for_each that tfkeys cannot work out decides whether it stays"
 _NAMES: dict[Action, ActionName] = {Action.UPDATE: "update", Action.REPLACE: "replace", Action.CREATE: "create"}
 
 
@@ -96,17 +100,37 @@ class InstanceChanges:
         found = {(address, it.action): it for address, it in (*self._of_gone(), *self._of_declared())}
         return dict(sorted(found.items(), key=lambda it: in_reading_order(it[0][0])))
 
+    @cached_property
+    def _changing(self) -> dict[InstanceAddress, Change]:
+        """The declared instances that the plan may create, update or replace."""
+        imported = set(self.imported)
+        compared = (address for address in self.declared if self.is_compared(address) and address not in imported)
+        changes = {address: change_of(self.declared[address].scope, address.block, address.key) for address in compared}
+        # Against a state, every opaque argument would be one that may have changed.
+        return {address: it for address, it in changes.items() if (it.at_most if self.base else it.surely)}
+
+    @cached_property
+    def _causes(self) -> Causes:
+        return Causes(self.plan, self._changing)
+
+    @cached_property
+    def only_read_again(self) -> dict[InstanceAddress, Cause]:
+        """Those that may be updated only because `depends_on` holds up a data source, each with the cause of that.
+
+        The data source gives what it gave before, so the apply finds nothing to do to them. They get a note.
+        """
+        perhaps_updated = (address for address, it in self._changing.items() if it[:2] == (Action.NONE, Action.UPDATE))
+        return {address: cause for address in perhaps_updated if (cause := self._causes.deferred_read(address))}
+
     def _entry(
-        self,
-        address: InstanceAddress,
-        origin: InstanceAddress | None,
-        action: ActionName,
-        certain: bool,
-        reason: str = "",
-    ) -> tuple[InstanceAddress, InstanceChange]:
+        self, address: InstanceAddress, origin: InstanceAddress | None, action: ActionName, certain: bool, reason: str
+    ) -> InstanceChange:
+        """An entry that is uncertain because of its keys."""
         moved_from = str(origin) if origin and origin != address else None
         certain = certain and not address.has_stand_in
-        return address, InstanceChange(str(address), action, certain, self.location(address), moved_from, reason=reason)
+        doubt = "" if certain else self._causes.doubt_about_keys(origin, address)
+        location = self.location(address)
+        return InstanceChange(str(address), action, certain, location, moved_from, reason=reason, doubt=doubt)
 
     def _of_gone(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
         declared = AddressSet(self.declared)
@@ -116,29 +140,45 @@ class InstanceChanges:
                 continue
             may_not_exist = self.base and self.base.instances[origin].conditional_on
             action: ActionName = "forget" if is_forgotten(self.plan, origin, address) else "destroy"
-            reason = "its keys are not known; --state has them" if origin.has_stand_in else ""
-            yield self._entry(address, origin, action, not (may_stay or may_not_exist), reason)
+            reason = why_not_declared(self.plan, address)
+            if may_stay:
+                reason = "its keys are not known; --state has them" if origin.has_stand_in else _MAY_NOT_STAY
+            entry = self._entry(address, origin, action, not (may_stay or may_not_exist), reason)
+            if may_stay and not origin.has_stand_in:
+                entry = entry._replace(doubt=self._causes.doubt_about_keys(None, address._replace(key=STAND_IN)))
+            yield address, entry
 
     def _of_declared(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
-        imported = set(self.imported)
+        origins = arrivals(self.plan).origins
         for address, instance in self.declared.items():
-            if not self.is_compared(address) or address in imported:
+            origin = origins.get(address)
+            if not self.is_compared(address):
                 continue
-            change = change_of(instance.scope, address.block, address.key)
-            origin = change.origin
             if self.base and origin and not self.base.surely_keeps(origin, self.plan, address):
-                yield self._entry(address, origin, "destroy", False, "whether it stays depends on an opaque value")
-            # Against a state, every opaque argument would be one that may have changed.
-            if change.at_most is not Action.NONE and (self.base or change.surely is not Action.NONE):
-                certain = change.is_certain and instance.conditional_on is None
-                reason = change.reason or (
-                    f"it depends on {it.origin.message}" if (it := instance.conditional_on) else ""
-                )
-                if change.at_most is Action.REPLACE and origin and is_forgotten(self.plan, origin, address):
-                    reason += "; the old one is forgotten, and not destroyed"
-                yield self._entry(address, origin, _NAMES[change.at_most], certain, reason)
+                yield address, self._entry(address, origin, "destroy", False, _MAY_NOT_STAY)
+            if address in self._changing and address not in self.only_read_again:
+                yield address, self._of_changing(instance, self._changing[address])
             elif origin and origin != address:
-                yield self._entry(address, origin, "move", instance.conditional_on is None)
+                yield address, self._entry(address, origin, "move", instance.conditional_on is None, "")
+
+    def _of_changing(self, instance: PlannedInstance, change: Change) -> InstanceChange:
+        address, condition, origin = instance.address, instance.conditional_on, change.origin
+        reason = change.reason or (f"it depends on {condition.origin.message}" if condition else "")
+        if change.at_most is Action.REPLACE and origin and is_forgotten(self.plan, origin, address):
+            reason += "; the old one is forgotten, and not destroyed"
+        entry = self._entry(address, origin, _NAMES[change.at_most], change.is_certain and not condition, reason)
+        if not change.is_certain:
+            entry = entry._replace(doubt=self._causes.doubt(address))
+        if first := self._causes.first_change(address):
+            entry = entry._replace(follows=str(first))
+        is_direct = first is None or self._changing[first].at_most is not Action.REPLACE
+        if change.surely is Action.REPLACE and is_direct and self.base and origin:
+            difference = self._causes.deciding_difference(address)
+            edit = difference and edited_place(
+                self.base, origin, instance.scope, address.block, difference, self._texts
+            )
+            entry = entry._replace(edit=edit or entry.location)
+        return entry
 
     @property
     def undecided(self) -> list[InstanceAddress]:

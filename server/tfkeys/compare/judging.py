@@ -9,6 +9,7 @@ from tfkeys.compare.instances import InstanceChanges
 from tfkeys.compare.moves import NewBlock, Obstacle, Transition, fewest_blocks
 from tfkeys.compare.notes import notes_on
 from tfkeys.compare.report import DeploymentDiff, MovedBlock
+from tfkeys.compare.successors import successors_in
 from tfkeys.compare.twins import twins_in
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
@@ -41,6 +42,11 @@ class Compared:
         self._twin_locations = {
             twin: changes.location(_first_changed(origin, twin)) for origin, twin in twins.pairs.items()
         }
+        self._successors = {
+            origin: (successor, changes.location(_first_changed(origin, successor)))
+            for origin, successor in successors_in(changes, set(twins.pairs.values())).items()
+            if origin not in twins.pairs
+        }
         self._notes = tuple(notes_on(changes, self.transition, snapshot.files))
 
     def rule_out_dependents(self, left: Mapping[InstanceAddress, Obstacle]) -> bool:
@@ -55,9 +61,12 @@ class Compared:
     def report(self, left: Mapping[InstanceAddress, Obstacle]) -> DeploymentDiff:
         entries, moved = dict(self._entries), self.transition.as_written.addresses
         for origin, other in self._lookalikes.items():
-            if (entry := entries.get((moved[origin], "destroy"))) and not entry.reason:
+            if (entry := entries.get((moved[origin], "destroy"))) and not origin.has_stand_in:
                 reason = f"configured like {other}, but nothing shows that they are one; if so, write the moved block"
                 entries[moved[origin], "destroy"] = entry._replace(reason=reason)
+        for origin, (successor, location) in self._successors.items():
+            if entry := entries.get((moved[origin], "destroy")):
+                entries[moved[origin], "destroy"] = entry._replace(successor=str(successor), edit=location)
         for origin, twin in self.transition.pairs.items():
             obstacle = left[origin].value if origin in left else ""
             for action in ("destroy", "forget", "replace", "update"):

@@ -19,14 +19,23 @@ def notes_on(changes: InstanceChanges, transition: Transition, texts: Texts) -> 
     yield from _faulty_moves(changes, transition, texts)
     yield from _shifted_lists(changes, transition)
     if undecided := changes.undecided:
-        message = f"{_some(undecided)} could not be compared with the state in full, since opaque values decide"
+        message = f"{_some(undecided)} could not be compared with the state in full, since tfkeys lacks some values"
         yield Note("not-compared", message)
+    yield from _deferred_reads(changes, texts)
     if changes.imported:
         yield Note("import", f"{_some(changes.imported)} would be imported")
 
 
 def _some(addresses: list[InstanceAddress]) -> str:
     return f"{addresses[0]} and {counted(len(addresses) - 1, 'other')}" if len(addresses) > 1 else str(addresses[0])
+
+
+def _deferred_reads(changes: InstanceChanges, texts: Texts) -> Iterator[Note]:
+    readers: dict[tuple[str, Location | None], list[InstanceAddress]] = {}
+    for address, cause in changes.only_read_again.items():
+        readers.setdefault((cause.message, cause.place and locate(texts, cause.place.span)), []).append(address)
+    for (wait, location), addresses in readers.items():
+        yield Note("deferred-read", f"{wait}. A plan may therefore show an update of {_some(addresses)}", location)
 
 
 def _failing_sites(changes: InstanceChanges, texts: Texts) -> Iterator[Note]:
@@ -50,7 +59,9 @@ def _faulty_moves(changes: InstanceChanges, transition: Transition, texts: Texts
     working = {move.block for move in set(moves) - set(moved.unmatched)}
     for move in {it.block: it for it in moved.unmatched if it.block not in working and it not in refused}.values():
         if _is_suspect(move, changes, transition, texts):
-            hint = nearest(str(move.from_root[0]), [str(it) for it in changes.gone.values()])
+            source = move.from_root[0]
+            gone = [address for address in changes.gone.values() if source.block.type in ("", address.block.type)]
+            hint = nearest(str(source), list(map(str, gone)))
             yield Note(
                 "unmatched-move",
                 f"nothing is deployed at {move.source}, so its `moved` block does nothing{hint}",

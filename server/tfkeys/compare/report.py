@@ -6,7 +6,9 @@ from tfkeys.checks.model import Finding, Location, Report
 from tfkeys.config.deployments import Deployment
 
 ActionName = Literal["destroy", "replace", "forget", "create", "update", "move"]
-NoteKind = Literal["shifted-list", "unmatched-move", "refused-move", "not-compared", "import", "fails", "deleted-root"]
+NoteKind = Literal[
+    "shifted-list", "unmatched-move", "refused-move", "not-compared", "import", "fails", "deleted-root", "deferred-read"
+]
 
 
 class InstanceChange(NamedTuple):
@@ -23,6 +25,14 @@ class InstanceChange(NamedTuple):
     # Why no `moved` block can take it to `same_as`. Empty if one can.
     obstacle: str = ""
     reason: str = ""
+    # The address of the change that this one follows from, at any remove.
+    follows: str | None = None
+    # For one that is not certain: why not. All the changes that are uncertain for one cause have the same text.
+    doubt: str = ""
+    # For one that is destroyed: a new instance that seems to take its place, though it may be another thing.
+    successor: str | None = None
+    # The line whose edit replaces it, or the block of its successor.
+    edit: Location | None = None
 
     @property
     def can_be_kept(self) -> bool:

@@ -17,7 +17,7 @@ from tfkeys.rules import RULES, RULES_AND_FAMILIES
 from tfkeys.rules.manual import rule_page, rule_page_path
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, RECREATED_INSTANCE, UNUSED_IGNORE
 from tfkeys.syntax.lines import Lines, split_lines
-from tfkeys.wording import counted
+from tfkeys.wording import counted, some_of
 
 __all__ = [
     "DISPLAY_ONLY",
@@ -61,6 +61,7 @@ __all__ = [
     "rule_page",
     "rule_page_path",
     "shown",
+    "some_of",
     "split_lines",
     "terraform_environment",
     "total_coverage",

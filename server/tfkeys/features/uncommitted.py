@@ -1,4 +1,4 @@
-"""The instances that the edits since the last commit would destroy and create again."""
+"""The instances that the edits since the last commit would replace, or destroy and create again."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,9 +14,9 @@ from tfkeys.features.analysis import Analysis
 from tfkeys.files.checkout import differences_from
 from tfkeys.files.disk import InputError
 from tfkeys.files.revisions import Revision
-from tfkeys.rules.notes import RECREATED_INSTANCE
+from tfkeys.rules.notes import RECREATED_INSTANCE, REPLACED_INSTANCE
 from tfkeys.values.errors import LimitError
-from tfkeys.wording import counted
+from tfkeys.wording import counted, some_of
 
 _MAX_WARM_COMPARISONS = 200
 
@@ -92,21 +92,55 @@ class LastCommit:
 
     def with_moved_blocks(self, finding: Finding) -> dict[str, str]:
         """The new text of each file that gets blocks, which is the finding's own where that may have them."""
-        return texts_with(self.analysis._snapshot, self._diff(finding.root)[1], finding.blame.path)
+        diffs, blocks = self._diff(finding.root)
+        helps = any(
+            change.can_be_kept and change.location == finding.blame for diff in diffs for change in diff.changes
+        )
+        return texts_with(self.analysis._snapshot, blocks if helps else [], finding.blame.path)
 
 
 def _warnings(diff: DeploymentDiff) -> Iterator[Finding]:
-    by_block: dict[Location, list[InstanceChange]] = {}
+    recreated: dict[Location, list[InstanceChange]] = {}
+    replaced: dict[Location, list[InstanceChange]] = {}
     for change in diff.changes:
         if change.same_as and change.location and change.action in ("destroy", "replace"):
-            by_block.setdefault(change.location, []).append(change)
+            recreated.setdefault(change.location, []).append(change)
+        elif change.successor and change.edit and (change.certain or "[*]" in change.address):
+            recreated.setdefault(change.edit, []).append(change)
+        elif change.action == "replace" and change.edit and change.certain:
+            replaced.setdefault(change.edit, []).append(change)
+    # A rename also replaces what reads the renamed resource, and a shifted list its first element. One warning will do.
+    created = {change.same_as or change.successor for changes in recreated.values() for change in changes} - {None}
+    findings = [note(RECREATED_INSTANCE, _of_recreated(changes), place) for place, changes in recreated.items()]
+    for place, changes in replaced.items():
+        if not all(change.follows in created or change.location in recreated for change in changes):
+            findings.append(note(REPLACED_INSTANCE, _of_replaced(changes, diff.changes), place))
     environments = (diff.deployment.name,) if diff.deployment.name else ()
-    for location, changes in by_block.items():
-        yield note(RECREATED_INSTANCE, _message(changes), location)._replace(environments=environments)
+    return (finding._replace(environments=environments) for finding in findings)
 
 
-def _message(changes: Sequence[InstanceChange]) -> str:
-    first = changes[0]
+def _of_recreated(changes: Sequence[InstanceChange]) -> str:
+    first = next((change for change in changes if change.same_as), changes[0])
     more = f", and likewise {counted(len(changes) - 1, 'other instance')}" if len(changes) > 1 else ""
-    message = f"this edit would destroy {first.address} and create it again as {first.same_as}{more}"
-    return message if any(it.can_be_kept for it in changes) else f"{message}. No moved block helps: {first.obstacle}"
+    if first.same_as:
+        message = f"this edit would destroy {first.address} and create it again as {first.same_as}{more}"
+        is_kept = any(change.can_be_kept for change in changes)
+        return message if is_kept else f"{message}. No moved block helps: {first.obstacle}"
+    if first.certain:
+        return f"this edit would destroy {first.address} and create {first.successor} in its place{more}"
+    return (
+        f"this edit would destroy {first.address}, whose keys are deployed ids, and create new instances such as "
+        f"{first.successor}. To keep them, run `tfkeys diff --state FILE --write-moved`"
+    )
+
+
+def _of_replaced(changes: Sequence[InstanceChange], everything: Sequence[InstanceChange]) -> str:
+    addresses = [change.address for change in changes]
+    subject = "its" if len(changes) == 1 else "their"
+    message = f"this edit would replace {some_of(addresses)}, because {changes[0].reason.replace('its', subject, 1)}"
+    starts = set(addresses)
+    following = [change for change in everything if change.follows in starts and change.certain]
+    for action in ("replace", "update"):
+        if others := [change.address for change in following if change.action == action]:
+            message += f". That also {action}s {some_of(others)}"
+    return message

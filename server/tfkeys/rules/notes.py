@@ -21,6 +21,9 @@ ASSUMED_INPUT = Rule(
 RECREATED_INSTANCE = Rule(
     "recreated-instance", WARNING, "An edit would destroy an instance and create it again.", can_ignore=False
 )
+REPLACED_INSTANCE = Rule(
+    "replaced-instance", WARNING, "An edit to an argument would replace a deployed resource.", can_ignore=False
+)
 REFUSED_MOVE = Rule("refused-move", ERROR, "Terraform refuses a moved or removed block.")
 PREVENTED_DESTROY = Rule(
     "prevented-destroy", ERROR, "A change destroys or replaces an instance that has prevent_destroy."
@@ -40,6 +43,7 @@ RULES = (
     UNUSED_IGNORE,
     ASSUMED_INPUT,
     RECREATED_INSTANCE,
+    REPLACED_INSTANCE,
     REFUSED_MOVE,
     PREVENTED_DESTROY,
     REMOVED_PROVIDER,

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from tfkeys.cli.completeness import gaps_as_json, incomplete_headline
 from tfkeys.cli.formats.json import dumps, position
 from tfkeys.cli.terminal import Line, inert, show
-from tfkeys.features.data import Deployment, Location, counted, shown
+from tfkeys.features.data import Deployment, Location, counted, shown, some_of
 from tfkeys.features.diffing import DeploymentDiff, Diff, InstanceChange, MovedBlock
 
 # The worst first. In Markdown, the sign gives the line its colour.
@@ -20,6 +20,8 @@ _ACTIONS = {
     "update": ("~", "yellow"),
     "move": (">", "cyan"),
 }
+_LOSSES = {"destroy", "replace"}
+_MAX_NAMES = 4
 # GitHub drops a job summary of more than 1 MiB.
 _MAX_MARKDOWN_LINES = 2_000
 _MAX_MARKDOWN_WIDTH = 400
@@ -39,7 +41,7 @@ def _position(location: Location | None) -> dict[str, object]:
     return position(location) if location else dict.fromkeys(("file", "line", "column"))
 
 
-def _json(diff: Diff, written: Sequence[MovedBlock]) -> None:
+def _json(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> None:
     changes = [
         {
             **deployment_fields(it.deployment),
@@ -51,6 +53,8 @@ def _json(diff: Diff, written: Sequence[MovedBlock]) -> None:
             "why_not_kept": change.obstacle or None,
             "moved_from": change.moved_from,
             "reason": change.reason or None,
+            "result_of": change.follows,
+            "uncertain_because": change.doubt or None,
             **_position(change.location),
         }
         for it in diff.deployments
@@ -80,24 +84,23 @@ def _headline(diff: Diff) -> str:
     return incomplete_headline(diff.gaps, diff.failures)
 
 
-def _text(diff: Diff, written: Sequence[MovedBlock]) -> None:
+def _text(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> None:
     if headline := _headline(diff):
         show([[(headline, "bold yellow")], ()])
-    for deployment in _with_news(diff):
-        show([[(deployment_title(deployment.deployment), "bold")]])
-        show([*([("  ", ""), *line] for line in _lines_of(deployment)), ()])
-    show([[(_totals(diff), "bold")], *([(sentence, "")] for sentence in _remarks(diff, written))])
+    show([[(_totals(diff), "bold")], *([(sentence, "")] for sentence in _remarks(diff, written, verbose))])
+    for title, lines in _sections(diff, verbose):
+        show([(), [(title, "bold")], *([("  ", ""), *line] for line in lines)])
 
 
-def _markdown(diff: Diff, written: Sequence[MovedBlock]) -> None:
-    parts = ["### What this change does", _fenced([_totals(diff), *_remarks(diff, written)], "text")]
+def _markdown(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> None:
+    parts = ["### What this change does", _fenced([_totals(diff), *_remarks(diff, written, verbose)], "text")]
     if headline := _headline(diff):
         parts.insert(1, f"**{headline}**")
     room = _MAX_MARKDOWN_LINES
-    for deployment in _with_news(diff):
-        lines = ["".join(text for text, _ in line) for line in _lines_of(deployment)]
+    for title, styled in _sections(diff, verbose):
+        lines = ["".join(text for text, _ in line) for line in styled]
         if room > 0:
-            parts.append(_fenced([f"@@ {deployment_title(deployment.deployment)} @@", *lines[:room]], "diff"))
+            parts.append(_fenced([f"@@ {title} @@", *lines[:room]], "diff"))
         room -= len(lines)
     if room < 0:
         parts.append(f"And {-room:,} more. `tfkeys diff` lists them all.")
@@ -114,19 +117,54 @@ def _fenced(lines: Iterable[str], language: str) -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _with_news(diff: Diff) -> list[DeploymentDiff]:
-    return [it for it in diff.deployments if it.changes or it.notes]
+def _sections(diff: Diff, verbose: bool) -> Iterator[tuple[str, Sequence[Line]]]:
+    """A title and lines for each deployment, those that lose the most first, and then the notes.
+
+    Deployments to which the change does just the same share one section.
+    """
+    alike: dict[tuple[Line, ...], list[DeploymentDiff]] = {}
+    for deployment in sorted((found for found in diff.deployments if found.changes), key=_harm):
+        alike.setdefault(tuple(map(tuple, _lines_of(deployment.changes, verbose))), []).append(deployment)
+    for lines, deployments in alike.items():
+        yield _names([found.deployment for found in deployments], verbose), lines
+    if notes := list(_notes(diff, verbose)):
+        yield "Notes", notes
 
 
-def _lines_of(deployment: DeploymentDiff) -> Iterator[Line]:
-    for change in sorted(deployment.changes, key=lambda it: (not it.certain, list(_ACTIONS).index(it.action))):
-        sign, style = _ACTIONS[change.action]
-        verb = change.action if change.certain else f"may {change.action}"
-        details = "; ".join(_details(change))
-        yield [(f"{sign} {verb:<7} ", style), (change.address, ""), (details and f"  ({details})", "dim")]
-    for note in deployment.notes:
-        where = f"  {shown(note.location.path)}:{note.location.line}" if note.location else ""
-        yield [("note: ", "cyan"), (note.message, ""), (where, "dim")]
+def _harm(deployment: DeploymentDiff) -> tuple[bool, bool]:
+    losses = [change for change in deployment.changes if change.action in _LOSSES]
+    return not any(change.certain for change in losses), not losses
+
+
+def _names(deployments: Sequence[Deployment], verbose: bool) -> str:
+    titles = [deployment_title(deployment) for deployment in deployments]
+    return some_of(titles, len(titles) if verbose else _MAX_NAMES)
+
+
+def _lines_of(changes: Sequence[InstanceChange], verbose: bool) -> Iterator[Line]:
+    ordered = sorted(changes, key=lambda change: list(_ACTIONS).index(change.action))
+    by_doubt: dict[str, list[InstanceChange]] = {}
+    for change in ordered:
+        if change.certain:
+            yield _line_of(change)
+        else:
+            by_doubt.setdefault(change.doubt, []).append(change)
+    for doubt, uncertain in by_doubt.items():
+        amounts = Counter(change.action for change in uncertain)
+        effects = ", ".join(f"may {action} {amount:,}" for action, amount in amounts.items())
+        style = "red" if amounts.keys() & _LOSSES else "yellow"
+        yield [(f"? {len(uncertain):,} uncertain ({effects})", style), (f", because {doubt}", "")]
+        # The doubt starts at a change that follows from no other.
+        uncertain.sort(key=lambda change: change.follows is not None)
+        yield from ([("    ", ""), *_line_of(change)] for change in (uncertain if verbose else uncertain[:1]))
+
+
+def _line_of(change: InstanceChange) -> Line:
+    sign, style = _ACTIONS[change.action]
+    verb = f"{sign} {change.action:<7} " if change.certain else f"may {change.action} "
+    details = "; ".join(_details(change))
+    edit = change.edit if change.action == "replace" else None
+    return [(verb, style), (change.address, ""), (details and f"  ({details})", "dim"), (_place(edit), "dim")]
 
 
 def _details(change: InstanceChange) -> Iterator[str]:
@@ -136,14 +174,32 @@ def _details(change: InstanceChange) -> Iterator[str]:
         way = "a moved block would keep it" if change.can_be_kept else f"no moved block helps: {change.obstacle}"
         yield f"same as {change.same_as}; {way}"
     elif change.reason:
-        yield change.reason
+        yield f"{change.reason}, as a result of {change.follows}" if change.follows else change.reason
+
+
+def _place(location: Location | None) -> str:
+    return f"  {shown(location.path)}:{location.line}" if location else ""
+
+
+def _notes(diff: Diff, verbose: bool) -> Iterator[Line]:
+    """Each note once. One that has no place in the code names its deployments."""
+    having: dict[tuple[str, str], list[Deployment]] = {}
+    for deployment in diff.deployments:
+        for note in deployment.notes:
+            having.setdefault((note.message, _place(note.location)), []).append(deployment.deployment)
+    for (message, place), deployments in having.items():
+        names = f"  (in {_names(deployments, verbose)})" if len(diff.deployments) > 1 or not place else ""
+        yield [("note: ", "cyan"), (message, ""), (place + names, "dim")]
 
 
 def _totals(diff: Diff) -> str:
     certain: Counter[str] = Counter(it.action for it in diff.changes if it.certain)
     parts = [f"{certain[action]:,} to {action}" for action in _ACTIONS if certain[action]]
-    if uncertain := len(diff.changes) - certain.total():
-        parts.append(f"{uncertain:,} uncertain")
+    if uncertain := [change for change in diff.changes if not change.certain]:
+        losses = sum(change.action in _LOSSES for change in uncertain)
+        parts.append(
+            f"{len(uncertain):,} uncertain" + (f" (of which {losses:,} may destroy or replace)" if losses else "")
+        )
     roots = counted(diff.roots, "root")
     if diff.roots_compared < diff.roots:
         roots = f"{diff.roots_compared:,} of {roots}"
@@ -154,17 +210,19 @@ def _totals(diff: Diff) -> str:
     return f"{', '.join(parts) or 'No changes'} against {diff.against}, in {roots}"
 
 
-def _remarks(diff: Diff, written: Sequence[MovedBlock]) -> Iterator[str]:
+def _remarks(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> Iterator[str]:
     for path, amount in Counter(it.path for it in written).items():
         yield f"Wrote {counted(amount, 'moved block')} to {shown(path)}."
     if diff.blocks:
         kept = counted(sum(it.can_be_kept for it in diff.changes), "instance")
         yield f"--write-moved would keep {kept}, with {counted(len(diff.blocks), 'moved block')}."
     yield from diff.unread
-    yield "tfkeys reads no cloud, so it sees no drift."
+    doubts = Counter((found.deployment, it.doubt) for found in diff.deployments for it in found.changes if it.doubt)
+    if not verbose and any(amount > 1 for amount in doubts.values()):
+        yield "Only the first uncertain change of each cause is listed. --verbose lists them all."
 
 
-RENDERERS: dict[str, Callable[[Diff, Sequence[MovedBlock]], None]] = {
+RENDERERS: dict[str, Callable[[Diff, Sequence[MovedBlock], bool], None]] = {
     "text": _text,
     "json": _json,
     "markdown": _markdown,

@@ -106,14 +106,14 @@ class PriorRevision(Prior):
     ) -> list[list[Expansion]]:
         scope = plan.scope_at(address.module)
         assert scope is not None
-        return [_undecided(self.instances[origin].scope, origin), _undecided(scope, address)]
+        return [undecided_expansions(self.instances[origin].scope, origin), undecided_expansions(scope, address)]
 
 
 def _are_among(some: list[Expansion], others: list[Expansion]) -> bool:
     return all(any(sameness(it.value, other.value) is Sameness.SAME for other in others) for it in some)
 
 
-def _undecided(scope: Scope, address: InstanceAddress) -> list[Expansion]:
+def undecided_expansions(scope: Scope, address: InstanceAddress) -> list[Expansion]:
     """The `count` and `for_each` on the way to an instance that an opaque value decides."""
     found = [(expansion(scope, address.block), address.key)]
     while scope.parent:

@@ -1,0 +1,84 @@
+"""What a reviewer reads in the report of `diff`."""
+
+import re
+
+from history import commit, git
+
+SETTINGS = '-- .tfkeys.toml --\n[environments.dev]\nworkspace = "dev"\n[environments.prod]\nworkspace = "prod"\n'
+STACK = """\
+variable "prefix" { type = string }
+resource "terraform_data" "note" { input = "one" }
+resource "terraform_data" "queue" { for_each = toset(["orders", "refunds"]) }
+resource "terraform_data" "server" {
+  triggers_replace = "small"
+}
+resource "terraform_data" "disk" { triggers_replace = terraform_data.server.id }
+resource "terraform_data" "bucket" { triggers_replace = var.prefix }
+resource "terraform_data" "policy" { triggers_replace = terraform_data.bucket.id }
+resource "terraform_data" "audit" { input = terraform_data.policy.id }
+"""
+EDITED = (
+    STACK.replace('"one"', '"two"')
+    .replace(', "refunds"', "")
+    .replace("small", "large")
+    .replace("= var.prefix", "= lower(var.prefix)")
+    + "moved {\n  from = aws_vpc.old\n  to   = aws_vpc.new\n}\n"
+)
+REPORT = """\
+2 to destroy, 4 to replace, 2 to update, 6 uncertain (of which 4 may destroy or replace) against HEAD, in 1 root
+Only the first uncertain change of each cause is listed. --verbose lists them all.
+
+.:dev, .:prod
+  - destroy queue["refunds"]  (its for_each no longer gives ["refunds"])
+  ! replace disk  (its triggers_replace changes, as a result of server)
+  ! replace server  (its triggers_replace changes)  main.tf:5
+  ~ update  note  (its input changes)
+  ? 3 uncertain (may replace 2, may update 1), because it depends on a value that tfkeys does not have: var.prefix
+      may replace bucket  (its triggers_replace may change)
+
+Notes
+  note: nothing is deployed at aws_vpc.old, so its `moved` block does nothing  main.tf:11  (in .:dev, .:prod)
+"""
+
+
+def edited(project, before, after):
+    git(project.folder, "init")
+    commit(project.folder, before)
+    return project.write(after)
+
+
+def test_counts_come_first_and_each_thing_is_said_once(project):
+    shown = edited(project, STACK + SETTINGS, EDITED).run("diff").out
+    assert re.sub(r"terraform_data\.| \([0-9a-f]{7}\)", "", shown) == REPORT
+
+
+def test_verbose_and_json_have_every_uncertain_change(project):
+    edited(project, STACK, EDITED)
+    assert re.findall(r"may \w+ terraform_data\.(\w+)", project.run("diff", "--verbose").out) == [
+        "bucket",
+        "policy",
+        "audit",
+    ]
+    changes = [it for it in project.run("diff", "--format=json").json["changes"] if not it["certain"]]
+    assert [it["result_of"] for it in changes] == ["terraform_data.bucket", None, "terraform_data.bucket"]
+    assert all(it["uncertain_because"].endswith("var.prefix") for it in changes)
+
+
+def test_a_destroy_names_the_call_that_no_longer_gives_it(project):
+    call = 'module "m" {\n  source = "./m"\n  count = N\n}\n-- m/main.tf --\nresource "terraform_data" "a" {}\n'
+    shown = edited(project, call.replace("N", "2"), call.replace("N", "1")).run("diff").out
+    assert "destroy module.m[1].terraform_data.a  (the count of module.m no longer gives [1])" in shown
+
+
+def test_a_read_that_only_waits_for_the_apply_gets_a_note_unless_it_may_replace(project):
+    files = """\
+resource "terraform_data" "a" { input = "N" }
+data "acme_zone" "z" { depends_on = [terraform_data.a] }
+resource "terraform_data" "updated" { input = data.acme_zone.z.records }
+resource "terraform_data" "replaced" { triggers_replace = data.acme_zone.z.records }
+"""
+    found = edited(project, files, files.replace('"N"', '"M"')).run("diff", "--format=json").json
+    assert [it["address"] for it in found["changes"]] == ["terraform_data.a", "terraform_data.replaced"]
+    assert [(it["kind"], it["message"].split()[-1]) for it in found["notes"]] == [
+        ("deferred-read", "terraform_data.updated")
+    ]
