@@ -66,6 +66,7 @@ runs:
         inputs=()
         if [[ -n "$ENGINE" ]]; then inputs+=("--engine=$ENGINE"); fi
         if [[ -n "$ENVIRONMENT" ]]; then inputs+=("--environment=$ENVIRONMENT"); fi
+        if [[ -n "$BASE" ]]; then inputs+=("--base=$BASE"); fi
         paths=()
         while IFS= read -r path; do
           if [[ -n "$path" ]]; then paths+=("$path"); fi
@@ -74,7 +75,6 @@ runs:
         # What cannot be fetched makes the check incomplete, and the check says so.
         "$PYTHON" -I -m tfkeys get "${inputs[@]}" -- "${paths[@]}" || true
 
-        if [[ -n "$BASE" ]]; then inputs+=("--base=$BASE"); fi
         if [[ "$ALLOW_INCOMPLETE" == true || "$FAIL_ON" == never ]]; then inputs+=(--allow-incomplete); fi
         inputs+=(-- "${paths[@]}")
         check=("$PYTHON" -I -m tfkeys check "--fail-on=$FAIL_ON")
