@@ -76,3 +76,11 @@ def test_a_check_names_the_var_files_that_it_did_not_use(project):
     project.write(f"{OPTIONAL}-- prod.tfvars --\non = true\n-- terraform.tfvars --\n-- backend.tfvars --\n")
     assert "Nothing was checked with the values in prod.tfvars. " in project.run("check").out
     assert "Nothing was checked" not in project.run("check", "--var-file", "prod.tfvars").out
+
+
+def test_an_edit_to_one_var_file_does_not_reach_the_others(repository):
+    fails_in_dev = 'variable "zones" {\n  default = []\n}\noutput "zone" {\n  value = var.on ? "" : var.zones[0]\n}\n'
+    code = OPTIONAL.replace("false", "true") + fails_in_dev
+    commit(repository.folder, f'{code}-- dev.tfvars --\non = false\n-- prod.tfvars --\nzones = ["a"]\n')
+    assert repository.write('-- prod.tfvars --\nzones = ["b"]\n').run("diff").status == 0
+    assert repository.write(code + NEW).run("diff").status == 3

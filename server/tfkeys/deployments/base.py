@@ -95,16 +95,19 @@ class Base:
         return deployment._replace(root=root) if is_old and not (is_new_entry or deployment.unit) else None
 
     def undeclared(self, root: str) -> list[Deployment]:
-        """The root's deployments that no environment declares. Raises InputError and LimitError.
+        """The root's deployments that no environment declares, and that the change reaches.
 
         A var file that cannot be read, such as a template, makes one only if it has changed.
+        Raises InputError and LimitError.
         """
-        files = self.current.files
+        files, found = self.current.files, undeclared_deployments(self.current, root)
+        var_files = {path for deployment in found for path in deployment.var_files}
+        reaches_all = bool(found and self.roots_reading({*self.texts, *self.unread} - var_files, [root]))
         return [
             deployment
-            for deployment in undeclared_deployments(self.current, root)
+            for deployment in found
             if self.changes_var_file_of(deployment)
-            or not any(file and file.problems for file in map(files.parsed, deployment.var_files))
+            or (reaches_all and not any(file and file.problems for file in map(files.parsed, deployment.var_files)))
         ]
 
     def changes_var_file_of(self, deployment: Deployment) -> bool:
@@ -160,7 +163,8 @@ class Base:
     def _may_be_deployed_with(self, root: str, var_files: set[str]) -> bool:
         """A root that cannot be loaded counts as reached, so that its failure is reported."""
         with suppress(InputError, LimitError):
-            return bool(var_files) and any(var_files.intersection(found.var_files) for found in self.undeclared(root))
+            found = undeclared_deployments(self.current, root) if var_files else ()
+            return any(var_files.intersection(deployment.var_files) for deployment in found)
         return True
 
     def _may_be_a_stack_file(self, path: str) -> bool:

@@ -85,14 +85,18 @@ def _compared_as_well(base: Base, root: str, compared: Sequence[Compared]) -> It
 
 def _beyond(undeclared: DeploymentDiff, shown_diffs: Sequence[DeploymentDiff], base: Base) -> DeploymentDiff:
     """What happens in a deployment that no environment declares, less what its root shows as it stands."""
-    if base.changes_var_file_of(undeclared.deployment):
-        return undeclared
     own = [diff for diff in shown_diffs if diff.deployment.root == undeclared.deployment.root]
-    actions = {(_KEY.sub("", change.address), change.action) for diff in own for change in diff.changes}
+    # After an edit to the code, each deployment has the same change under its own keys, and once is enough.
+    with_keys = base.changes_var_file_of(undeclared.deployment)
+
+    def gist(change: InstanceChange) -> object:
+        return change if with_keys else (_KEY.sub("", change.address), change.action)
+
+    gists = {gist(change) for diff in own for change in diff.changes}
     notes = {(note.kind, note.location) for diff in own for note in diff.notes}
     return DeploymentDiff(
         undeclared.deployment,
-        tuple(change for change in undeclared.changes if (_KEY.sub("", change.address), change.action) not in actions),
+        tuple(change for change in undeclared.changes if gist(change) not in gists),
         tuple(note for note in undeclared.notes if (note.kind, note.location) not in notes),
     )
 
