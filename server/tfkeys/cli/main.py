@@ -25,6 +25,7 @@ _COMMANDS = {
     "fix": "rewrite what can be rewritten, then check",
     "list": "print the address of every instance",
     "diff": "print what a change would destroy, create and move",
+    "eval": "print the value of an expression in every environment",
     "explain": "explain a finding, a value or a rule",
     "inputs": "list the inputs of a module that must be known at plan time",
     "get": "fetch the modules and provider schemas that a check lacks, into your cache",

@@ -39,7 +39,7 @@ from tfkeys.values.value import (
 MAX_INSTANCES = 20_000
 _STEPS_PER_INSTANCE = 15
 # What expressions see as the stand-in's key.
-_STAND_IN_NAME = "(any key)"
+STAND_IN_NAME = "(any key)"
 _REPEATABLE = TYPED_KINDS | {AddressKind.MODULE, AddressKind.IMPORT, AddressKind.PROVIDER}
 VALIDATION = Cause(CauseKind.ASSUMED, "validation knows no values")
 
@@ -199,7 +199,7 @@ def _stand_in(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
 
 def has_example_key(address: InstanceAddress) -> bool:
     """Whether a key is made from that of a stand-in. Its block has a stand-in too, which says all that is known."""
-    return any(isinstance(key, str) and _STAND_IN_NAME in key for key in address.keys)
+    return any(isinstance(key, str) and STAND_IN_NAME in key for key in address.keys)
 
 
 def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:
@@ -257,7 +257,7 @@ def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value], i
         if case.unresolved and not keys.keys() <= values.keys():
             # Its cases were too deep to follow, and none of them has a stand-in.
             return opaque(ANY, case.data.cause)
-        found = {_STAND_IN_NAME if key is STAND_IN else str(key): values[key] for key in keys}
+        found = {STAND_IN_NAME if key is STAND_IN else str(key): values[key] for key in keys}
         if kind is SiteKind.ENABLED:
             result = next(iter(found.values()), NULL)
         else:

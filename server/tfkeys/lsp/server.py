@@ -16,9 +16,11 @@ from pygls.lsp.server import LanguageServer
 
 from tfkeys import __version__
 from tfkeys.features.data import internal_error
+from tfkeys.features.values.suppliers import suppliers_at
 from tfkeys.lsp.actions import FIX_ALL, REWRITE, Action, Menu
 from tfkeys.lsp.background import Background
 from tfkeys.lsp.commands import Command, Context, execute
+from tfkeys.lsp.completion import TRIGGERS, completion_list
 from tfkeys.lsp.editor import LspEditor
 from tfkeys.lsp.hover import Hover
 from tfkeys.lsp.inlays import inlay_hints
@@ -91,7 +93,9 @@ class Server(LanguageServer):
         if path := self.positions.remember_document(uri):
             self.worker.change(path, partial(self.session.set_document, path, text, version))
 
-    async def ask(self, uri: str, question: Callable[[str], T]) -> T | None:
+    async def ask(self, uri: str, question: Callable[[str], T], outlives_edits: bool = False) -> T | None:
+        """Ask about a document. An edit to it ends the request with an error, unless it `outlives_edits`."""
+
         def within_limits(path: str) -> T | None:
             answer = self.session.analysis.within_limits(partial(question, path))
             self.session.log_faults()
@@ -99,7 +103,8 @@ class Server(LanguageServer):
 
         path = self.positions.path(uri)
         try:
-            return await self.worker.ask(partial(within_limits, path), subject=path) if path else None
+            subject = None if outlives_edits else path
+            return await self.worker.ask(partial(within_limits, path), subject) if path else None
         except Outdated:
             raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value) from None
 
@@ -219,6 +224,25 @@ async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
 async def on_code_action(parameters: types.CodeActionParams) -> list[Action] | None:
     def answer(path: str) -> list[Action]:
         return Menu(server.session, server.positions, server.client_capabilities).actions(path, parameters)
+
+    return await server.ask(parameters.text_document.uri, answer)
+
+
+@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(TRIGGERS))
+async def on_completion(parameters: types.CompletionParams) -> types.CompletionList | None:
+    def answer(path: str) -> types.CompletionList:
+        return completion_list(server.session.analysis, server.positions, path, parameters.position)
+
+    # An editor filters the answer by the letters that were typed meanwhile, and does not ask again.
+    return await server.ask(parameters.text_document.uri, answer, outlives_edits=True)
+
+
+@server.feature(types.TEXT_DOCUMENT_DEFINITION)
+async def on_definition(parameters: types.DefinitionParams) -> list[types.Location] | None:
+    def answer(path: str) -> list[types.Location]:
+        analysis = server.session.analysis
+        offset = server.positions.offset(analysis.lines(path), parameters.position)
+        return list(map(server.positions.location, suppliers_at(analysis, path, offset)))
 
     return await server.ask(parameters.text_document.uri, answer)
 

@@ -93,12 +93,13 @@ class Parser(Tokens):
             operand = self._operand()
             self.depth -= 1
             return nodes.Unary(kind, operand).at(start, self.last_end)
-        term = self._term().at(start, self.last_end)
+        term = self.term().at(start, self.last_end)
         if self.kind in (".", "["):
             return nodes.Traversal(term, self._steps()).at(start, self.last_end)
         return term
 
-    def _term(self) -> Node:
+    def term(self) -> Node:
+        """A name, a literal, a call or something in brackets, without the steps and operators that follow it."""
         kind = self.kind
         if kind == "name":
             name = self.name()

@@ -1,5 +1,8 @@
 """Values as a plan would show them. Sensitive ones are never shown, and long ones are cut."""
 
+import sys
+from typing import NamedTuple
+
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.values.numbers import format_number
 from tfkeys.values.provenance import Cause, CauseKind
@@ -7,28 +10,44 @@ from tfkeys.values.types import Type, with_article
 from tfkeys.values.value import HAS_MARKS, Value
 from tfkeys.wording import counted
 
-_MAX_STRING = 80
-_MAX_PARTS = 10
-_MAX_DEPTH = 3
-_MAX_LINES = 24
 _WIDTH = 72
 
 
-def display(value: Value) -> str:
-    lines = _display(value, 0).split("\n")
-    return "\n".join(lines if len(lines) <= _MAX_LINES else [*lines[: _MAX_LINES - 2], "  …", lines[-1]])
+class DisplayLimits(NamedTuple):
+    """How much of a value is shown."""
+
+    characters: int
+    parts: int
+    depth: int
+    lines: int
+    # A collection that is wider than this gets a line for each part.
+    width: int = _WIDTH
+
+
+BRIEFLY = DisplayLimits(characters=80, parts=10, depth=3, lines=24)
+IN_FULL = DisplayLimits(sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize)
+
+
+def display(value: Value, limits: DisplayLimits = BRIEFLY) -> str:
+    lines = _display(value, 0, limits).split("\n")
+    return "\n".join(lines if len(lines) <= limits.lines else [*lines[: limits.lines - 2], "  …", lines[-1]])
 
 
 def in_a_report(value: Value) -> str:
     """A string or a number itself, but only the outline of a collection, since a secret may lie beside the fault."""
-    return outline(value) if isinstance(value.data, dict | tuple) else _display(value, 0)
+    return outline(value) if isinstance(value.data, dict | tuple) else _display(value, 0, BRIEFLY)
+
+
+def one_line(value: Value) -> str:
+    """For an editor's list. It shows the parts of a collection, so a report takes `in_a_report` in its place."""
+    return cut(_display(value, 0, BRIEFLY._replace(width=sys.maxsize)))
 
 
 def outline(value: Value) -> str:
     """What a value is, without its strings, numbers or keys, as in `a map with 2 elements`."""
     data = value.data
     if value.marks or value.unresolved or isinstance(data, bool) or data in (None, "", (), {}):
-        return _display(value, 0)
+        return _display(value, 0, BRIEFLY)
     if not isinstance(data, dict | tuple):
         return with_article(value.kind)
     return f"{with_article(value.kind)} with {counted(len(data), 'attribute' if value.kind == 'object' else 'element')}"
@@ -45,7 +64,7 @@ def _short(type_: Type) -> str:
     return f"{type_.kind}({_short(type_.element)})" if type_.kind in ("list", "set", "map") else type_.kind
 
 
-def _display(value: Value, depth: int) -> str:
+def _display(value: Value, depth: int, limits: DisplayLimits) -> str:
     if value.marks:
         return "(sensitive value)" if value.marks.sensitive else "(ephemeral value)"
     if value.unresolved:
@@ -54,19 +73,20 @@ def _display(value: Value, depth: int) -> str:
     if data is None or isinstance(data, bool):
         return "null" if data is None else str(data).lower()
     if value.kind in ("string", "number"):
-        return quoted(cut(data)) if value.kind == "string" else cut(format_number(data))
+        return quoted(cut(data, limits)) if value.kind == "string" else cut(format_number(data), limits)
     opening, closing = "{}" if isinstance(data, dict) else "[]"
-    if not data or depth == _MAX_DEPTH:
+    if not data or depth == limits.depth:
         return f"{opening}{'…' if data else ''}{closing}"
     if isinstance(data, dict):
-        parts = [f"{object_key(cut(key))} = {_display(data[key], depth + 1)}" for key in sorted(data)[:_MAX_PARTS]]
+        keys = sorted(data)[: limits.parts]
+        parts = [f"{object_key(cut(key, limits))} = {_display(data[key], depth + 1, limits)}" for key in keys]
     else:
-        parts = [_display(item, depth + 1) for item in data[:_MAX_PARTS]]
-    if len(data) > _MAX_PARTS:
-        parts.append(f"… {len(data) - _MAX_PARTS:,} more")
-    one_line = ", ".join(parts)
-    if len(one_line) <= _WIDTH and "\n" not in one_line:
-        return f"{{ {one_line} }}" if opening == "{" else f"[{one_line}]"
+        parts = [_display(item, depth + 1, limits) for item in data[: limits.parts]]
+    if len(data) > limits.parts:
+        parts.append(f"… {len(data) - limits.parts:,} more")
+    joined = ", ".join(parts)
+    if len(joined) <= limits.width and "\n" not in joined:
+        return f"{{ {joined} }}" if opening == "{" else f"[{joined}]"
     body = ("\n" if opening == "{" else ",\n").join(parts).replace("\n", "\n  ")
     return f"{opening}\n  {body}\n{closing}"
 
@@ -77,5 +97,5 @@ def _opaque(cause: Cause) -> str:
     return f"(depends on {cut(cause.message)})"
 
 
-def cut(text: str) -> str:
-    return text if len(text) <= _MAX_STRING else text[: _MAX_STRING - 1] + "…"
+def cut(text: str, limits: DisplayLimits = BRIEFLY) -> str:
+    return text if len(text) <= limits.characters else text[: limits.characters - 1] + "…"

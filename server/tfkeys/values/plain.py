@@ -1,4 +1,4 @@
-"""Values from plain Python data, as JSON and YAML readers give it."""
+"""Between values and plain Python data, as JSON and YAML libraries hold it."""
 
 from decimal import Decimal
 from typing import Any
@@ -20,3 +20,12 @@ def from_plain(data: Any) -> Value:
     if isinstance(data, dict):
         return object_value({normalised(key): from_plain(item) for key, item in data.items()})
     return tuple_value([from_plain(item) for item in data])
+
+
+def to_plain(value: Value) -> Any:
+    """For a value that is wholly known. A number with a fraction becomes the nearest float."""
+    if isinstance(value.data, dict):
+        return {key: to_plain(value.data[key]) for key in sorted(value.data)}
+    if isinstance(value.data, tuple):
+        return [to_plain(item) for item in value.data]
+    return value.data if value.data is None or isinstance(value.data, str | int) else float(value.data)
