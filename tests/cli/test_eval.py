@@ -69,7 +69,7 @@ def test_an_expression_that_fails_in_one_environment_exits_with_1(evaluate):
     result = evaluate("var.zones[1]")
     assert result.status == 1
     assert result.out == (
-        '# dev\n(no value: there is no such element (1 was asked for, and it has 1 element))\n# prod\n"c"\n'
+        '# dev\n(no value: there is no such element: 1 was looked up in a list with 1 element)\n# prod\n"c"\n'
     )
     assert evaluate("local.missing", "--format", "json").json["values"][0]["error"] == "local.missing is not declared"
 

@@ -110,3 +110,12 @@ async def test_a_cancelled_request_is_dropped_and_the_next_answered(editor):
     with pytest.raises(JsonRpcRequestCancelled):
         await asyncio.wrap_future(answer)
     await editor.shows("m/main.tf", (12, "unknown-count"), (16, "invalid-for-each"))
+
+
+async def test_the_ignore_comment_goes_above_a_heredoc_and_covers_it(editor):
+    script = "  input = <<-END\n    echo one\n    echo ${[1][5]}\n  END\n"
+    await editor.start(f'resource "terraform_data" "a" {{\n{script}  triggers_replace = [1][6]\n}}\n')
+    editor.open("main.tf")
+    editor.apply((await editor.actions("main.tf", "[5]"))[-1])
+    assert f"  # tfkeys-ignore: invalid-index reason\n{script}" in editor.texts["main.tf"]
+    await editor.shows("main.tf", (7, "invalid-index"))

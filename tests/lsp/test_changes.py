@@ -96,3 +96,24 @@ async def test_a_conversion_that_needs_a_state_offers_the_ways_on(editor):
     assert "may be deployed" in conversion.disabled.reason
     assert pull.command.command == "tfkeys.pullState"
     assert not_deployed.edit
+
+
+async def test_moved_blocks_are_offered_on_the_edited_line_too(editor):
+    await opened(
+        editor,
+        'locals {\n  queues = { orders = 1 }\n}\nresource "terraform_data" "q" {\n  for_each = local.queues\n  triggers_replace = each.value\n}\n',
+    )
+    editor.replace("main.tf", "orders", "sales")
+    await editor.shows("main.tf", (4, "recreated-instance"))
+    assert [action.title for action in await editor.actions("main.tf", "sales")] == ["Add moved blocks"]
+    assert not await editor.actions("main.tf", "locals")
+
+
+async def test_the_restored_tab_of_a_file_that_a_branch_switch_removed_is_not_read(editor):
+    await opened(editor, QUEUES)
+    editor.open("gone.tf", 'resource "terraform_data" "gone" {\n  count = -1\n}\n')
+    editor.replace("main.tf", "toset(", "tolist(")
+    await editor.shows("main.tf", (2, "invalid-for-each"))
+    await editor.shows("gone.tf")
+    editor.replace("gone.tf", "-1", "-2")
+    await editor.shows("gone.tf", (2, "invalid-count"))

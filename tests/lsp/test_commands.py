@@ -53,5 +53,5 @@ async def test_a_command_that_runs_no_program_needs_no_trust_and_its_failure_is_
 
 def test_without_trust_the_menu_says_why_a_program_cannot_run():
     menu = Menu(SimpleNamespace(settings=SimpleNamespace(trusted=False)), None, None)
-    action = menu._action(Offer("Install", Command("get", None, "terraform get")), "quickfix")
+    action = menu._action("main.tf", Offer("Install", Command("get", None, "terraform get")), "quickfix")
     assert (action.command, action.disabled.reason) == (None, NEEDS_TRUST)

@@ -141,7 +141,7 @@ async def test_settings_apply_live_and_a_bad_one_is_named(editor):
     await editor.shows("main.tf", (8, "unknown-count"))
     changed = {"tfkeys": {"engine": "tofu-1.9", "rules": {"unknown-cuont": "off"}}}
     editor.client.workspace_did_change_configuration(types.DidChangeConfigurationParams(changed))
-    await editor.shows("main.tf")
+    await editor.shows("main.tf", (1, "not-analysed"))
     await editor.until(lambda: editor.statuses[-1].engines == ["tofu-1.9.0"])
     assert "did you mean 'unknown-count'" in editor.client.messages[0].message
 

@@ -219,7 +219,7 @@ async def test_self_and_an_imports_each_have_values_and_keywords_have_none(edito
 
 
 TWO_ROOTS = "".join(
-    f'-- {root}/main.tf --\nresource "terraform_data" "{root}" {{}}\nmodule "m" {{\n  source = "../m"\n  id = terraform_data.{root}.id\n}}\n'
+    f'-- {root}/main.tf --\nresource "terraform_data" "a" {{}}\nmodule "m" {{\n  source = "../m"\n  id = terraform_data.a.id\n}}\n'
     for root in ("dev", "prod")
 )
 
@@ -232,11 +232,11 @@ async def test_a_module_that_two_roots_call_is_explained_once_and_names_both(edi
     await editor.shows("prod/main.tf", (4, "unknown-count"))
     await editor.shows("dev/main.tf", (4, "unknown-count"))
     (found,) = await editor.shows("m/main.tf", (3, "unknown-count"))
-    assert found.message.endswith("(from 2 roots: dev, prod)")
+    assert found.message.startswith("In 2 roots (dev, prod): ")
     text = await editor.hover("m/main.tf", "length")
     parts = [
         "cannot be planned",
-        "To get past it once",
+        "Workaround",
         "Why in dev",
         "[dev/main.tf:1]",
         "in prod ([prod/main.tf:4]",

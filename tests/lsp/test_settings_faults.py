@@ -38,6 +38,7 @@ async def test_a_mistake_in_the_settings_file_stays_marked_until_it_is_mended(ed
         ({"variables": {"by_di": True}}, "did you mean 'by_id'"),
         ({"environments": ["prod"]}, "prod"),
         ({"engine": "tofo"}, "tfkeys.engine"),
+        ({"rules": {"unknown-cuont": "off"}}, "did you mean 'unknown-count'"),
         ({"varfiles": ["a"]}, "did you mean 'varFiles'"),
         ({"varFiles": "prod.tfvars"}, "a list of strings"),
     ],

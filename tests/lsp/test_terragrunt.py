@@ -26,3 +26,12 @@ async def test_the_squiggle_is_on_the_units_input_and_follows_its_buffer(editor)
     await editor.shows(path, (6, "unknown-count"))
     editor.replace(path, "true", "false")
     await editor.shows(path)
+
+
+async def test_an_included_file_has_hovers(editor):
+    unit = UNIT.replace(
+        "inputs = {\n  on = true\n}", 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}'
+    )
+    await editor.start(f"{unit}-- root.hcl --\ninputs = {{\n  on = 1 > 2\n}}\n")
+    editor.open("root.hcl")
+    assert "`var.on`: bool\n```hcl\nfalse" in await editor.hover("root.hcl", "on =")

@@ -3,6 +3,8 @@ import * as readline from "node:readline";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 import { SELECTOR } from "./documents";
+import { linkToRulePage } from "./rulePages";
+import { saveEditedFiles } from "./saving";
 import { serverSettings } from "./settings";
 
 export function createClient(program: string, cwd: string, log: vscode.LogOutputChannel): LanguageClient {
@@ -10,7 +12,7 @@ export function createClient(program: string, cwd: string, log: vscode.LogOutput
   const toLog = (input: NodeJS.ReadableStream) => {
     readline.createInterface({ input }).on("line", (line) => log.info(line));
   };
-  return new LanguageClient(
+  const client = new LanguageClient(
     "tfkeys",
     "tfkeys",
     { command: program, args: ["serve"], options: { cwd } },
@@ -20,25 +22,15 @@ export function createClient(program: string, cwd: string, log: vscode.LogOutput
       stdioOptions: { stdout: toLog, stderr: toLog },
       initializationOptions: settings,
       middleware: {
-        provideCodeActions: async (document, range, context, token, next) =>
-          (await next(document, range, context, token))?.map(madeVisible),
+        handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRulePage)),
         workspace: {
           configuration: ({ items }) => items.map(({ section }) => (section === "tfkeys" ? settings() : null)),
         },
       },
     },
   );
-}
-
-/** VS Code leaves a disabled action out of the Quick Fix menu. So it stays enabled, and choosing it gives the reason. */
-function madeVisible(action: vscode.CodeAction | vscode.Command): vscode.CodeAction | vscode.Command {
-  if (!("disabled" in action) || !action.disabled) {
-    return action;
-  }
-  const { title, kind, diagnostics, disabled } = action;
-  const message = title.includes(disabled.reason) ? title : `${title}. ${disabled.reason}.`;
-  const command = { title, command: "tfkeys.showReason", arguments: [message] };
-  return Object.assign(new vscode.CodeAction(title, kind), { diagnostics, command });
+  saveEditedFiles(client);
+  return client;
 }
 
 export function sendSettings(client: LanguageClient): Promise<void> {

@@ -4,22 +4,26 @@ import * as vscode from "vscode";
 const LANGUAGES = ["terraform", "terraform-vars", "opentofu", "opentofu-vars"];
 
 // Names count too, since .tf is plain text until another extension claims it.
-export const SELECTOR = [
+const SIGNS_OF_TERRAFORM = [
   ...LANGUAGES.map((language) => ({ scheme: "file", language })),
   { scheme: "file", pattern: "**/*.{tf,tf.json,tofu,tofu.json,tfvars,tfvars.json}" },
   { scheme: "file", pattern: "**/terragrunt.hcl" },
 ];
 
+// A unit may include a file of any name, such as root.hcl. The server says nothing of one that no unit reads.
+export const SELECTOR = [...SIGNS_OF_TERRAFORM, { scheme: "file", pattern: "**/*.hcl" }];
+
 /** Any plain text or JSON activates the extension, which must cost other projects no server and no question. */
 export function untilTerraformIsSeen({ subscriptions }: vscode.ExtensionContext): Promise<void> {
   return new Promise((resolve) => {
-    const isOurs = (document: vscode.TextDocument) => vscode.languages.match(SELECTOR, document) > 0;
+    const isOurs = (document: vscode.TextDocument) => vscode.languages.match(SIGNS_OF_TERRAFORM, document) > 0;
     if (vscode.workspace.textDocuments.some(isOurs)) {
       resolve();
       return;
     }
     const search = async () => {
-      const found = await vscode.workspace.findFiles("**/*.{tf,tf.json,tofu,tofu.json}", "**/node_modules/**", 1);
+      const names = "**/{*.tf,*.tf.json,*.tofu,*.tofu.json,terragrunt.hcl}";
+      const found = await vscode.workspace.findFiles(names, "**/node_modules/**", 1);
       if (found.length > 0) {
         resolve();
       }

@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import { untilTerraformIsSeen } from "./documents";
+import { chooseEnvironments } from "./environments";
 import { OwnCopy, wheelIn } from "./ownCopy";
+import { registerRulePages } from "./rulePages";
 import { Supervisor } from "./supervisor";
 
 let running: Supervisor | undefined;
@@ -22,10 +24,8 @@ export function activate(context: vscode.ExtensionContext): void {
     item,
     vscode.commands.registerCommand("tfkeys.restart", restart),
     vscode.commands.registerCommand("tfkeys.showLog", () => log.show()),
-    // Only a modal message shows text as it is. A notification would make links of `[a](b)` in a user's names.
-    vscode.commands.registerCommand("tfkeys.showReason", (detail: string) =>
-      vscode.window.showInformationMessage("tfkeys cannot make this change", { modal: true, detail }),
-    ),
+    vscode.commands.registerCommand("tfkeys.chooseEnvironments", () => chooseEnvironments(supervisor.status)),
+    ...registerRulePages(),
   );
   log.info("The server starts once there is a Terraform file, open or in the workspace");
   void untilTerraformIsSeen(context).then(() => {

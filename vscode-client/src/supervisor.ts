@@ -12,6 +12,8 @@ import { serverPath } from "./settings";
 import { describe, INSTALLING, type Label, NOT_INSTALLED, STARTING, type Status, STOPPED } from "./status";
 
 export class Supervisor {
+  /** What the server last reported. */
+  status: Status | undefined;
   private client: LanguageClient | undefined;
   // Starts and stops take turns, so that two quick restarts leave one server.
   private turn = Promise.resolve();
@@ -74,7 +76,10 @@ export class Supervisor {
     });
     this.log.info(`Starting ${version} from ${program}`);
     const client = createClient(program, cwd, this.log);
-    client.onNotification("tfkeys/status", (status: Status) => this.show(describe(status)));
+    client.onNotification("tfkeys/status", (status: Status) => {
+      this.status = status;
+      this.show(describe(status));
+    });
     client.onDidChangeState(({ newState }) => {
       if (this.client === client && newState !== State.Running) {
         this.show(newState === State.Starting ? STARTING : STOPPED);

@@ -8,6 +8,7 @@ from tfkeys.checks.model import Finding, Ignore, Texts, locate, note
 from tfkeys.config.settings import nearest
 from tfkeys.rules import RULES
 from tfkeys.rules.notes import FRAGILE_INPUT, UNUSED_IGNORE
+from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.nodes import Literal, walk
 from tfkeys.syntax.outline import Attribute, SourceFile
 from tfkeys.syntax.places import Span
@@ -34,8 +35,20 @@ def ignores_in(file: SourceFile, texts: Texts) -> list[Ignore]:
         covered = comment.line
         if not comment.text[: comment.column - 1].strip():
             covered = texts.lines(file.path).position(skip_space(file.text, match.start()))[0] + 1
-        found += [Ignore(comment, code.strip(), None if match[1] else covered) for code in match[2].split(",")]
+        lines = None if match[1] else lines_with_heredocs(file, texts.lines(file.path), covered)
+        found += [Ignore(comment, code.strip(), lines) for code in match[2].split(",")]
     return found
+
+
+def lines_with_heredocs(file: SourceFile, lines: Lines, line: int) -> range:
+    """A line, with the whole heredoc that it opens or lies in. No comment can go between these lines."""
+    first = last = line
+    for attribute in file.body.all_attributes():
+        for node in walk(attribute.tree) if "<<" in attribute.text else ():
+            if attribute.text.startswith("<<", node.start):
+                start, end = (lines.position(offset)[0] + 1 for offset in attribute.place_of(node).span[1:])
+                first, last = (min(first, start), max(last, end)) if start <= line <= end else (first, last)
+    return range(first, last + 1)
 
 
 def _value_start(attribute: Attribute) -> int:
@@ -53,7 +66,8 @@ def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tup
     """The findings that no comment covers, and one for each comment that covers none."""
     by_place: dict[tuple[str, str, int | None], list[Ignore]] = {}
     for ignore in ignores:
-        by_place.setdefault((ignore.code, ignore.comment.path, ignore.line), []).append(ignore)
+        for line in ignore.lines or [None]:
+            by_place.setdefault((ignore.code, ignore.comment.path, line), []).append(ignore)
     kept, used = [], set()
     for finding in findings:
         marked = filter(None, (finding.blame, finding.site, finding.call))
@@ -74,4 +88,4 @@ def _why_unused(ignore: Ignore) -> str:
         return f"this comment names no rule; write `{ignore_comment('CODE')}`"
     if ignore.code not in RULES:
         return f"there is no rule {ignore.code!r}{nearest(ignore.code, RULES)}"
-    return f"there is no {ignore.code} finding {'in this file' if ignore.line is None else 'here'} to ignore"
+    return f"there is no {ignore.code} finding {'in this file' if ignore.lines is None else 'here'} to ignore"

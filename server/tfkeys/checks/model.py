@@ -174,8 +174,8 @@ class Ignore(NamedTuple):
 
     comment: Location
     code: str
-    # The line that it covers; None for the whole file.
-    line: int | None
+    # The lines that it covers: one, or more if that one opens a heredoc. None for the whole file.
+    lines: range | None
 
 
 class Report(NamedTuple):

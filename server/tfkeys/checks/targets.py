@@ -1,9 +1,11 @@
 """The commands that get past an error once, with no change to the code."""
 
-import shlex
 from contextlib import suppress
 
+from tfkeys.checks.workarounds import apply_command
 from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.config.deployments import Deployment
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.engines import Behaviour
 from tfkeys.evaluation.graph import ancestors, upstream
 from tfkeys.evaluation.scopes import PlanContext
@@ -20,20 +22,19 @@ _MAX_STEPS = 400_000
 _CURED_BY_APPLYING = (CauseKind.COMPUTED, CauseKind.DEPENDS_ON, CauseKind.PENDING_REFERENCE)
 
 
-def commands_for(error: PlanError) -> tuple[str, ...]:
+def commands_for(error: PlanError, snapshot: Snapshot, deployment: Deployment) -> tuple[str, ...]:
     plan, targets = error.scope.plan, []
     if error.site and error.kind in UNKNOWN_UNTIL_APPLY:
         with suppress(LimitError), plan.memo.budget(_MAX_STEPS):
             targets = _without_implied(_targets(error.site), plan)
     if not targets:
         return ()
-    apply = [plan.engine.product, "apply"]
     # PowerShell would cut `-target=a.b` at the dot.
-    commands = [shlex.join([*apply, *(word for target in targets for word in ("-target", str(target)))])]
+    choices = [[word for target in targets for word in ("-target", str(target))]]
     if plan.engine.has(Behaviour.EXCLUDE_OPTION) and error.address.kind is not AddressKind.IMPORT:
         # OpenTofu matches nothing if the address has module instance keys.
-        commands.append(shlex.join([*apply, "-exclude", str(error.block)]))
-    return tuple(commands)
+        choices.append(["-exclude", str(error.block)])
+    return tuple(apply_command(snapshot, deployment, arguments) for arguments in choices)
 
 
 def _targets(site: Site) -> list[InstanceAddress]:

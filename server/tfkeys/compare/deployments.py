@@ -76,6 +76,7 @@ def require_readable(snapshot: Snapshot, deployment: Deployment, when: str = "")
     """What a broken file declares would look as if it had been deleted. Raises InputError."""
     documents = snapshot.files
     paths = [path for module in snapshot.plan(deployment).modules for path in module.definitions.files]
+    paths += unit.files if (unit := snapshot.unit_of(deployment)) else ()
     for file in map(documents.parsed, (*paths, *snapshot.inputs(deployment).var_files)):
         for problem in file.problems if file else ():
             line = documents.lines(problem.span.path).position(problem.span.start)[0] + 1

@@ -71,10 +71,9 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
     except ValueError as error:
         raise top.error("engine", str(error)) from None
     rules = top.section("rules")
-    rules.allow(codes)
-    for code in rules.entries:
-        if (level := rules.get(code, str, "")) not in LEVELS:
-            raise rules.error(code, f"unknown level {level!r}{nearest(level, LEVELS)}")
+    for code, level in rules.entries.items():
+        if fault := rule_level_fault(code, level, codes):
+            raise rules.error(code, fault)
     for condition in (raised := top.strings("warnings-as-errors")):
         if condition not in WARNING_CONDITIONS:
             raise top.error(
@@ -91,6 +90,15 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
         raised,
         top.get("allow-incomplete", bool, False),
     )
+
+
+def rule_level_fault(code: str, level: object, codes: Collection[str]) -> str | None:
+    """What is wrong with one entry of `rules`, in this file or in an editor's settings."""
+    if code not in codes:
+        return f"unknown key {code!r}{nearest(code, codes)}"
+    if not isinstance(level, str):
+        return f"{code} must be a string"
+    return None if level in LEVELS else f"unknown level {level!r}{nearest(level, LEVELS)}"
 
 
 def nearest(word: str, valid: Collection[str]) -> str:

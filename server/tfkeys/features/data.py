@@ -5,7 +5,7 @@ from tfkeys.checks.model import Coverage, Finding, Location, Remedy, Report, Ste
 from tfkeys.checks.reports import DeploymentReport
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.module import is_config_file
-from tfkeys.config.settings import LEVELS, SEVERITIES, nearest
+from tfkeys.config.settings import SEVERITIES, nearest, rule_level_fault
 from tfkeys.deployments.options import Options, Pulled, StateOptions, Who, terraform_environment
 from tfkeys.engines import parse_engine
 from tfkeys.evaluation.memo import Interrupted
@@ -21,7 +21,6 @@ from tfkeys.wording import counted, some_of
 
 __all__ = [
     "DISPLAY_ONLY",
-    "LEVELS",
     "MODULE_NOT_INSTALLED",
     "NOT_ANALYSED",
     "RECREATED_INSTANCE",
@@ -58,6 +57,7 @@ __all__ = [
     "nearest",
     "parse_engine",
     "repository_of",
+    "rule_level_fault",
     "rule_page",
     "rule_page_path",
     "shown",

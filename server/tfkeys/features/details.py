@@ -54,7 +54,7 @@ def detailed(analysis: Analysis, finding: Finding, try_fixes: bool = True) -> Fi
         if finding.deployment and (error := error_of(finding, snapshot.plan(finding.deployment))):
             return finding._replace(
                 remedies=_remedies(snapshot, finding, error, try_fixes),
-                commands=commands_for(error),
+                commands=commands_for(error, snapshot, finding.deployment),
                 evaluated=error.site and Evaluated(str(error.address), error.attribute.name, display(error.site.value)),
             )
     return finding

@@ -1,7 +1,29 @@
-"""Mistakes in the options that choose environments and workspaces."""
+"""Which environments there are to choose from, and mistakes in the options that choose them."""
+
+from contextlib import suppress
 
 from tfkeys.config.patterns import placeholder_fault
+from tfkeys.deployments.environments import Environments
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.evaluation.memo import memoised_lasting
+from tfkeys.features.analysis import Analysis
+from tfkeys.files.disk import InputError
 
 
 def workspace_fault(pattern: str) -> str | None:
     return placeholder_fault(pattern) if pattern else "the name is empty"
+
+
+def environment_names(analysis: Analysis) -> list[str]:
+    """The name of every environment and Terragrunt unit, including those that the options leave out."""
+    return sorted({name for root in analysis.roots for name in _names_in(analysis._snapshot, root)})
+
+
+@memoised_lasting
+def _names_in(snapshot: Snapshot, root: str) -> list[str]:
+    # A root whose settings cannot be read reports that itself.
+    with suppress(InputError):
+        environments = Environments(root, snapshot.root(root).settings, snapshot.files)
+        every = environments.deployments(snapshot.asked.units.running(root), snapshot.options._replace(environments=()))
+        return [deployment.name for deployment in every if deployment.name]
+    return []

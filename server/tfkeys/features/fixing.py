@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from tfkeys.checks.ignores import ignore_comment
+from tfkeys.checks.ignores import ignore_comment, lines_with_heredocs
 from tfkeys.checks.model import Finding
 from tfkeys.features.analysis import Analysis
 from tfkeys.files.writing import Change, write_all
@@ -40,6 +40,9 @@ def with_ignore_comment(analysis: Analysis, finding: Finding) -> str | None:
     blame = finding.blame
     if not RULES[finding.code].can_ignore or blame.path.endswith(".json") or analysis.is_downloaded(blame.path):
         return None
-    lines = analysis.lines(blame.path)
-    start, indent = lines.start(blame.line - 1), blame.text[: len(blame.text) - len(blame.text.lstrip())]
+    lines, file = analysis.lines(blame.path), analysis._snapshot.files.parsed(blame.path)
+    # Inside a heredoc, the comment would become a line of the user's script.
+    line = lines_with_heredocs(file, lines, blame.line).start if file else blame.line
+    start, text = lines.start(line - 1), lines.line(line - 1)
+    indent = text[: len(text) - len(text.lstrip())]
     return lines.text[:start] + indent + ignore_comment(finding.code) + newline_of(lines.text) + lines.text[start:]

@@ -1,9 +1,9 @@
 """What the thing at a position is at plan time, for each call of its module."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from tfkeys.checks.display import display_keys, instance_count
@@ -16,7 +16,8 @@ from tfkeys.config.addresses import (
     path_prefix,
     variable_address,
 )
-from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import CALL_ARGUMENTS, REPETITION, address_of, is_config_file
 from tfkeys.config.references import target_of
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.arguments import arguments_of
@@ -28,8 +29,10 @@ from tfkeys.evaluation.references import local_value
 from tfkeys.evaluation.scopes import Module, Scope, called_module
 from tfkeys.evaluation.variables import variable_value
 from tfkeys.features.analysis import Analysis
+from tfkeys.features.values.evaluations import BLOCKS_WITHOUT_VALUES, MAX_ROOTS, deployment_labels
+from tfkeys.files.disk import InputError
 from tfkeys.syntax.nodes import Attr, Broken, For, Index, Literal, Name, Node, Numeral, Splat, Traversal, walk
-from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.places import Span
 from tfkeys.syntax.references import traversal_of
 from tfkeys.values.display import display, display_type
@@ -37,13 +40,11 @@ from tfkeys.values.errors import LimitError
 from tfkeys.values.value import Value
 from tfkeys.wording import counted
 
-MAX_ROOTS = 6
 _MAX_READINGS = 24
 _MAX_SUBJECT = 60
 _MAX_ADDRESSES = 20
 
 # These hold addresses and keywords, which look like expressions and have no value.
-_BLOCKS_WITHOUT_VALUES = ("terraform", "moved", "removed")
 _ARGUMENTS_WITHOUT_VALUES = ("provider", "providers", "ignore_changes", "iterator")
 _KEYWORDS = ("create", "destroy", "continue", "fail")
 
@@ -63,6 +64,8 @@ class Inspection(NamedTuple):
     partial: bool = False
     # For a variable or a module argument: the folder of the module that declares it, and its name.
     input: tuple[str, str] | None = None
+    # How many of the first readings it takes to show one value of every deployment.
+    leading: int = 0
 
 
 # Gives a label's prefix, the value's text and its type.
@@ -74,13 +77,38 @@ def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
     file = workspace.files.parsed(path)
     if file is None:
         return None
+    if not is_config_file(os.path.basename(path)):
+        return _root_input(workspace, file, offset)
     for block in file.body.blocks:
-        if _covers(block.place.span, offset) and block.type not in _BLOCKS_WITHOUT_VALUES:
+        if _covers(block.place.span, offset) and block.type not in BLOCKS_WITHOUT_VALUES:
             return _in_block(workspace, path, block, offset)
-    for attribute in file.body.attributes.values():
-        if _covers(attribute.name_place.span, offset):
-            return _variable(workspace, attribute.name_place.span, attribute.name)
     return None
+
+
+def _root_input(workspace: Snapshot, file: SourceFile, offset: int) -> Inspection | None:
+    """The variable that a line of a var file, or a key of Terragrunt's `inputs`, sets in each deployment."""
+    roots, name, span = [], "", None
+    for root in workspace.roots_using(file.path):
+        with suppress(InputError):
+            for deployment in workspace.deployments(root):
+                for given, place in _inputs_set_in(workspace, deployment, file):
+                    module = workspace.plan(deployment).root.module
+                    if _covers(place, offset) and module.block(variable_address(given)):
+                        roots.append((deployment, module))
+                        name, span = given, place
+    if span is None:
+        return None
+    address = variable_address(name)
+    found = _read_in(roots, span, str(address), lambda scope: _one(scope, variable_value(scope, address)))
+    return found and found._replace(input=(roots[0][1].folder, name))
+
+
+def _inputs_set_in(workspace: Snapshot, deployment: Deployment, file: SourceFile) -> list[tuple[str, Span]]:
+    if file.path in workspace.inputs(deployment).var_files:
+        return [(name, attribute.name_place.span) for name, attribute in file.body.attributes.items()]
+    unit = workspace.unit_of(deployment)
+    named = unit.inputs.named.items() if unit else ()
+    return [(name, given.place.span) for name, given in named if given.place.anchor.path == file.path]
 
 
 def _covers(span: Span, offset: int) -> bool:
@@ -227,21 +255,34 @@ def _addresses(scope: Scope, address: Address) -> Iterator[tuple[str, str, str]]
 
 def _read(workspace: Snapshot, span: Span, subject: str, reader: _Reader) -> Inspection | None:
     roots = workspace.roots_using(span.path)
+    modules = workspace.modules_in(os.path.dirname(span.path), roots[:MAX_ROOTS])
+    found = _read_in(modules, span, subject, reader)
+    return found and found._replace(partial=found.partial or len(roots) > MAX_ROOTS)
 
-    def readings() -> Iterator[tuple[str, str, str]]:
-        for deployment, module in workspace.modules_in(os.path.dirname(span.path), roots[:MAX_ROOTS]):
-            root = " ".join(
-                filter(None, [os.path.basename(deployment.root) if len(roots) > 1 else "", deployment.name])
-            )
+
+def _read_in(
+    modules: Iterable[tuple[Deployment, Module]], span: Span, subject: str, reader: _Reader
+) -> Inspection | None:
+    """The deployments take turns, so that the many instances of one cannot push another out."""
+    by_deployment: dict[Deployment, list[Module]] = {}
+    for deployment, module in modules:
+        by_deployment.setdefault(deployment, []).append(module)
+    names = deployment_labels(list(by_deployment))
+
+    def readings(deployment: Deployment) -> Iterator[tuple[str, str, str]]:
+        for module in by_deployment[deployment]:
             with suppress(LimitError):
                 for scope, _ in scopes_of(module):
                     for label, text, type_ in reader(scope):
-                        yield ": ".join(filter(None, [root, label])), text, type_
+                        yield ": ".join(filter(None, [names[deployment], label])), text, type_
 
-    found = list(islice(readings(), _MAX_READINGS + 1))
+    shown = list(by_deployment)[:_MAX_READINGS]
+    share = _MAX_READINGS // max(len(shown), 1)
+    found = [list(islice(readings(deployment), share + 1)) for deployment in shown]
     alike: dict[tuple[str, str], dict[str, None]] = {}
-    for label, text, type_ in found[:_MAX_READINGS]:
+    for label, text, type_ in filter(None, chain(*islice(zip_longest(*found), share))):
         alike.setdefault((text, type_), {})[label] = None
-    partial = len(found) > _MAX_READINGS or len(roots) > MAX_ROOTS
-    merged = [Reading(tuple(filter(None, labels)), *shown) for shown, labels in alike.items()]
-    return Inspection(span, subject, merged, partial) if merged else None
+    partial = len(shown) < len(by_deployment) or any(len(own) > share for own in found)
+    merged = [Reading(tuple(filter(None, labels)), *value) for value, labels in alike.items()]
+    leading = len({own[0][1:] for own in found if own})
+    return Inspection(span, subject, merged, partial, leading=leading) if merged else None

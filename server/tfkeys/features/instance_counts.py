@@ -11,7 +11,7 @@ from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.modules import scopes_of
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.features.analysis import Analysis
-from tfkeys.features.inspection import MAX_ROOTS
+from tfkeys.features.values.evaluations import MAX_ROOTS
 from tfkeys.values.errors import LimitError
 
 

@@ -23,8 +23,6 @@ class Obstacle(NamedTuple):
     setting: str = ""
     location: Location | None = None
     root: str = ""
-    # False for a mistake that leaves every error in sight, such as a misspelt rule.
-    hides_errors: bool = True
 
 
 def of_failed_roots(analysis: Analysis, reports: Sequence[Report]) -> Iterator[Obstacle]:

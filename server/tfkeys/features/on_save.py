@@ -23,4 +23,5 @@ def safely_fixed(analysis: Analysis, path: str, shown: Sequence[Finding]) -> dic
         return [it for it in findings if path in (it.blame.path, it.call and it.call.path)]
 
     run = all_fixes(analysis, list(dict.fromkeys(roots)), False, in_this_file)
-    return {changed: change.after for changed, change in run.changes.items()}
+    # Only this file is being saved, so a fix that also edits another would reach the disk by half.
+    return {path: run.changes[path].after} if run.changes.keys() == {path} else {}

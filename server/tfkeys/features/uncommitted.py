@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from difflib import SequenceMatcher
 
 from tfkeys.checks.model import Finding, Location, note
 from tfkeys.compare.deployments import compared_with_base
@@ -15,6 +16,7 @@ from tfkeys.files.checkout import differences_from
 from tfkeys.files.disk import InputError
 from tfkeys.files.revisions import Revision
 from tfkeys.rules.notes import RECREATED_INSTANCE, REPLACED_INSTANCE
+from tfkeys.syntax.lines import split_lines
 from tfkeys.values.errors import LimitError
 from tfkeys.wording import counted, some_of
 
@@ -90,6 +92,17 @@ class LastCommit:
     def warnings(self, root: str) -> list[Finding]:
         return [finding._replace(root=root) for diff in self._diff(root)[0] for finding in _warnings(diff)]
 
+    def has_edit_on(self, path: str, lines: range) -> bool:
+        """Whether one of some lines, counted from 0, is new since the commit, or follows lines that were deleted."""
+        if self._base is None:
+            return False
+        old, new = (
+            split_lines(files.lines(path).text) for files in (self._base.snapshot.files, self._base.current.files)
+        )
+        opcodes = SequenceMatcher(None, [line.rstrip() for line in old], [line.rstrip() for line in new]).get_opcodes()
+        edited = [range(start, max(end, start + 1)) for change, _, _, start, end in opcodes if change != "equal"]
+        return any(line in lines for stretch in edited for line in stretch)
+
     def with_moved_blocks(self, finding: Finding) -> dict[str, str]:
         """The new text of each file that gets blocks, which is the finding's own where that may have them."""
         diffs, blocks = self._diff(finding.root)
@@ -103,6 +116,9 @@ def _warnings(diff: DeploymentDiff) -> Iterator[Finding]:
     recreated: dict[Location, list[InstanceChange]] = {}
     replaced: dict[Location, list[InstanceChange]] = {}
     for change in diff.changes:
+        # While a name is half typed, the keys that come from it are not known. They may well be the old ones.
+        if (change.same_as or change.successor or "").count("[*]") > change.address.count("[*]"):
+            continue
         if change.same_as and change.location and change.action in ("destroy", "replace"):
             recreated.setdefault(change.location, []).append(change)
         elif change.successor and change.edit and (change.certain or "[*]" in change.address):

@@ -8,6 +8,7 @@ from lsprotocol import types
 from tfkeys.features.data import SAFE, Location
 from tfkeys.features.fixing import fixes_for
 from tfkeys.features.on_save import safely_fixed
+from tfkeys.lsp.changes import offers_on_edited_lines
 from tfkeys.lsp.commands import NEEDS_TRUST, Offer
 from tfkeys.lsp.converting import conversions
 from tfkeys.lsp.deployments import ways_on
@@ -15,6 +16,7 @@ from tfkeys.lsp.diagnostics import diagnostic
 from tfkeys.lsp.edits import NEEDS_A_NEW_FILE, as_command, workspace_edit
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.registry import OFFERS
+from tfkeys.lsp.saving import saving_command
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
 
@@ -43,9 +45,9 @@ class Menu(NamedTuple):
             found += self._quick_fixes(path, range(asked.range.start.line + 1, asked.range.end.line + 2))
         if any(f"{REWRITE}.".startswith(f"{kind}.") for kind in only):
             lines = range(asked.range.start.line, asked.range.end.line + 1)
-            found += [self._action(offer, REWRITE) for offer in conversions(self.session, path, lines)]
+            found += [self._action(path, offer, REWRITE) for offer in conversions(self.session, path, lines)]
         if any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only):
-            found += [self._action(offer, FIX_ALL) for offer in self._all_safe_fixes(path)]
+            found += [self._action(path, offer, FIX_ALL) for offer in self._all_safe_fixes(path)]
         return found
 
     def _quick_fixes(self, path: str, lines: range) -> list[types.CodeAction]:
@@ -53,7 +55,9 @@ class Menu(NamedTuple):
         for squiggle in self._squiggles(path, lines)[:_MAX_SQUIGGLES]:
             shown = [diagnostic(squiggle, self.positions, self.session.settings.diagnostics_in_hover)]
             for offer in self._offers(squiggle):
-                by_title.setdefault(offer.title, self._action(offer, QUICK_FIX, shown))
+                by_title.setdefault(offer.title, self._action(path, offer, QUICK_FIX, shown))
+        for offer in offers_on_edited_lines(self.session, path, range(lines.start - 1, lines.stop - 1)):
+            by_title.setdefault(offer.title, self._action(path, offer, QUICK_FIX))
         return list(by_title.values())
 
     def _squiggles(self, path: str, lines: Container[int]) -> list[Squiggle]:
@@ -83,7 +87,9 @@ class Menu(NamedTuple):
         if texts := safely_fixed(analysis, path, [squiggle.first for squiggle in squiggles]):
             yield Offer("Apply all safe tfkeys fixes", texts=texts)
 
-    def _action(self, offer: Offer, kind: str, shown: Sequence[types.Diagnostic] | None = None) -> types.CodeAction:
+    def _action(
+        self, path: str, offer: Offer, kind: str, shown: Sequence[types.Diagnostic] | None = None
+    ) -> types.CodeAction:
         edit = workspace_edit(offer, self.session, self.positions, self.client) if offer.texts else None
         if offer.texts and not edit:
             obstacle = NEEDS_A_NEW_FILE
@@ -93,6 +99,7 @@ class Menu(NamedTuple):
             obstacle = offer.reason or "A person must make this change"
         else:
             command = offer.command and types.Command(offer.title, offer.command.name, arguments=offer.arguments)
+            command = command or saving_command(path, offer.texts, self.positions)
             return types.CodeAction(offer.title, kind, shown, offer.is_preferred, edit=edit, command=command)
         return types.CodeAction(offer.title, kind, shown, disabled=types.CodeActionDisabled(obstacle))
 
@@ -102,5 +109,5 @@ class Menu(NamedTuple):
             if abilities and abilities.code_action_literal_support:
                 if abilities.disabled_support or not action.disabled:
                     yield action
-            elif command := as_command(action.title, action.edit) if action.edit else action.command:
+            elif command := as_command(action.title, action.edit, action.command) if action.edit else action.command:
                 yield command

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -87,3 +88,12 @@ def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator
     commit = _OF_SESSION[session].commit_of(finding.root) if finding.code == RECREATED_INSTANCE.code else None
     if commit and (texts := commit.with_moved_blocks(finding)):
         yield Offer("Add moved blocks", texts=texts, is_preferred=True)
+
+
+def offers_on_edited_lines(session: Session, path: str, lines: range) -> Iterator[Offer]:
+    """The warning is on the block, while the cursor is on the key that was edited, which may be in another file."""
+    for root in session.analysis.roots_using(path):
+        commit = _OF_SESSION[session].commit_of(root) if session.recreations.get(root) else None
+        if commit and commit.has_edit_on(path, lines):
+            by_warning = (offer for warning in session.recreations[root] for offer in offers(session, warning, ()))
+            yield from islice(by_warning, 1)

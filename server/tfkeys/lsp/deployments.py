@@ -58,7 +58,7 @@ async def _pull_and_fix(context: Context, path: str, line: int, action: str, cod
     pulled = await context.run_with_progress("Pulling the state", partial(_pull, roots))
     for failure in filter(None, (root.failure for root in pulled)):
         raise InputError(failure)
-    fix = await apply_texts(context, partial(fix_with, pulled))
+    fix = await apply_texts(context, path, partial(fix_with, pulled))
     context.say(fix.title)
 
 

@@ -1,7 +1,7 @@
 """Squiggles as diagnostics."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 from pygls import uris
@@ -33,13 +33,22 @@ def diagnostic(squiggle: Squiggle, positions: Positions, brief: bool) -> types.D
 
 
 def headline(squiggle: Squiggle, positions: Positions) -> str:
-    """The message, with the roots that it holds in unless that goes without saying, and the environments."""
-    roots = list(dict.fromkeys(it.root for it in squiggle.findings if it.block and it.trace))
-    environments = list(dict.fromkeys(name for it in squiggle.findings for name in it.environments))
-    notes = [f"in {some_of(environments)}"] if environments else []
-    if len(roots) > 1:
-        notes.insert(0, f"from {counted(len(roots), 'root')}: {some_of([positions.name(root) for root in roots])}")
-    return squiggle.first.message + (f" ({'; '.join(notes)})" if notes else "")
+    """The message, after its environments and roots. They come first, since a list of problems cuts a long line off."""
+    where = _where(squiggle.findings, positions)
+    if squiggle.has_one_cause:
+        return f"{where}: {squiggle.first.message}" if where else squiggle.first.message
+    example = _where([squiggle.first], positions).removeprefix("In ")
+    others = f"this fails for other reasons, such as {example and f'in {example}'}".rstrip()
+    return f"{where or 'In other calls'}, {others}: {squiggle.first.message}"
+
+
+def _where(findings: Sequence[Finding], positions: Positions) -> str:
+    """Such as "In dev, prod". It is empty where that goes without saying."""
+    roots = list(dict.fromkeys(finding.root for finding in findings if finding.block and finding.trace))
+    environments = list(dict.fromkeys(name for finding in findings for name in finding.environments))
+    of_roots = f"{counted(len(roots), 'root')} ({some_of(list(map(positions.name, roots)))})" if roots[1:] else ""
+    places = " of ".join(filter(None, [some_of(environments), of_roots]))
+    return f"In {places}" if places else ""
 
 
 def seen_from(root: str, path: str) -> str:

@@ -78,6 +78,9 @@ class LspEditor:
             "modulesNotAnalysed": update.coverage.modules_not_analysed,
             "busy": update.done < update.total,
             "problems": update.problems,
+            "notAnalysed": update.not_analysed,
+            "environments": update.environments,
+            "checkedEnvironments": update.checked_environments,
         }
         if status != self._status:
             self._status = status

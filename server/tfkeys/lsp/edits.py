@@ -11,6 +11,7 @@ from lsprotocol import converters, types
 from tfkeys.features.data import Fix, InputError, Lines, split_lines
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.positions import Positions
+from tfkeys.lsp.saving import save_edited, saving_command
 from tfkeys.lsp.session import Session
 
 NEEDS_A_NEW_FILE = "The fix needs a new file, which this editor cannot make; run `tfkeys fix`"
@@ -57,17 +58,19 @@ def _selecting(word: str, edit: types.TextEdit) -> types.TextEdit | types.Snippe
     return types.SnippetTextEdit(edit.range, types.StringValue(f"{before}${{1:{word}}}{after}"))
 
 
-def as_command(title: str, edit: types.WorkspaceEdit) -> types.Command:
+def as_command(title: str, edit: types.WorkspaceEdit, saving: types.Command | None) -> types.Command:
     """For an editor that takes only commands as quick fixes."""
-    return types.Command(title, APPLY_EDIT.name, arguments=[edit])
+    return types.Command(title, APPLY_EDIT.name, arguments=[edit, *(saving.arguments or () if saving else ())])
 
 
-async def _apply(context: Context, edit: Any) -> None:
+async def _apply(context: Context, edit: Any, *to_save: str) -> None:
     structured = converters.get_converter().structure(edit, types.WorkspaceEdit)
-    await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(structured))
+    result = await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(structured))
+    if result.applied and to_save:
+        await save_edited(context, *to_save)
 
 
-async def apply_texts(context: Context, make_fix: Callable[[Session], Fix]) -> Fix:
+async def apply_texts(context: Context, in_view: str, make_fix: Callable[[Session], Fix]) -> Fix:
     """Work out a fix on the worker's thread, and have the editor make its edits. Raises InputError."""
 
     def fix_and_edit(session: Session) -> tuple[Fix, types.WorkspaceEdit | None]:
@@ -79,6 +82,8 @@ async def apply_texts(context: Context, make_fix: Callable[[Session], Fix]) -> F
         raise InputError(NEEDS_A_NEW_FILE)
     if not (await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, fix.title))).applied:
         raise InputError("the editor did not make the edit; open the quick fixes again")
+    if saving := saving_command(in_view, fix.texts, context.editor.positions):
+        await save_edited(context, *map(str, saving.arguments or ()))
     return fix
 
 

@@ -66,7 +66,8 @@ class Hover(NamedTuple):
             yield markup.strong(headline(squiggle, self.positions))
         yield from map(self._remedy, finding.remedies)
         if finding.commands:
-            yield f"{markup.strong('To get past it once:')} {' or '.join(map(markup.code, finding.commands))}"
+            commands = " or ".join(map(markup.code, finding.commands))
+            yield f"{markup.strong('Workaround:')} run {commands} first, then apply again."
         if finding.behind:
             yield f"Terraform reports this only once {self._link(finding, finding.behind)} is fixed."
         yield markup.strong(f"Why{self._root_of(finding, squiggle)}:")
@@ -125,10 +126,11 @@ class Hover(NamedTuple):
                 heading += f" in {some_of([markup.code(label) for label in reading.labels], 2)}"
             return heading
 
+        shown = found.readings[: max(_MAX_READINGS, found.leading)]
         # The turns of a loop share a heading.
-        for heading, readings in groupby(found.readings[:_MAX_READINGS], heading_of):
+        for heading, readings in groupby(shown, heading_of):
             values = "\n".join(reading.text for reading in readings if reading.text)
             yield heading + ("\n" + markup.block(values, "hcl") if values else "")
-        if found.partial or len(found.readings) > _MAX_READINGS:
+        if found.partial or len(found.readings) > len(shown):
             yield "Other calls and instances are not shown."
         yield from map(markup.text, self.notes(*found.input) if found.input else ())

@@ -25,8 +25,6 @@ def _places(alike: Sequence[Obstacle], analysis: Analysis, open_files: Collectio
     """Where it is written if that can be found, else the open files that it concerns, else any one file."""
     if written := alike[0].location or next(_in_editor_settings(alike[0].setting, analysis), None):
         return [written]
-    if not alike[0].hides_errors:
-        return []
     roots = [obstacle.root for obstacle in alike if obstacle.root] or analysis.roots
     code = [path for path in open_files if is_config_file(os.path.basename(path))]
     paths = [path for path in code if not set(roots).isdisjoint(analysis.roots_using(path))]

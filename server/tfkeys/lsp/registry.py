@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tfkeys.features.data import Finding, Fix
-from tfkeys.lsp import advice, authoring, changes, correcting, deployments, edits, getting, ignoring
+from tfkeys.lsp import advice, authoring, changes, correcting, deployments, edits, getting, ignoring, saving
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
 COMMANDS: Sequence[Command] = [
     edits.APPLY_EDIT,
+    saving.SAVE_EDITED,
     getting.GET,
     deployments.PULL_STATE,
 ]

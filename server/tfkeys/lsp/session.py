@@ -17,9 +17,12 @@ from tfkeys.features.data import (
     combined,
     is_config_file,
     is_within,
+    repository_of,
     total_coverage,
 )
+from tfkeys.features.environments import environment_names
 from tfkeys.features.obstacles import Obstacle, of_failed_roots, of_idle_settings
+from tfkeys.features.var_files import undeclared_inputs
 from tfkeys.lsp.obstacles import as_findings
 from tfkeys.lsp.settings import EditorSettings
 from tfkeys.lsp.squiggles import Squiggle, marked_places, squiggles_of
@@ -44,6 +47,11 @@ class Update(NamedTuple):
     # Goes up when the quick fixes may have changed, though the findings have not.
     refreshes: int
     diagnostics_in_hover: bool
+    # A sentence for each part of the code that was not analysed.
+    not_analysed: list[str]
+    # The names of all the environments, and of those that the settings select.
+    environments: list[str]
+    checked_environments: list[str]
 
 
 class Editor(Protocol):
@@ -69,6 +77,8 @@ class Session:
         # For each root, the files that its last report marks.
         self._marked: dict[str, set[str]] = {}
         self._idle_settings: list[Obstacle] = []
+        self._environments: list[str] = []
+        self._checked_environments: list[str] = []
         self._urgent: list[str] | None = None
         self._unreported: deque[str] = deque()
         self._update_due_at = self._tidy_due_at = 0.0
@@ -103,9 +113,11 @@ class Session:
     def set_document(self, path: str, text: str, version: int) -> None:
         is_new = self.versions.pop(path, None) is None
         self.versions[path] = version
-        self.analysis.set_buffer(path, text)
+        # An editor restores the tab of a file that a branch switch has removed. A file that is really new opens empty.
+        is_removed = is_new and bool(text) and not os.path.lexists(path) and repository_of(os.path.dirname(path))
+        self.analysis.set_buffer(path, None if is_removed else text)
         self._on_disk.pop(path, None)
-        if os.path.lexists(path):
+        if is_removed or os.path.lexists(path):
             self._on_disk[path] = text
         self._touched(path)
         if is_new:
@@ -231,6 +243,11 @@ class Session:
         stale = set(analysis.roots) - {report.root for report in reports}
         if not stale:
             self._idle_settings = list(of_idle_settings(analysis, reports, self.settings.files))
+            self._environments = environment_names(analysis)
+            checked = {deployment.name for report in reports for deployment in report.deployments}
+            # Without a choice, an environment that is missing here has a root that failed, which is reported.
+            is_chosen = bool(self.settings.options.environments)
+            self._checked_environments = [name for name in self._environments if name in checked or not is_chosen]
         obstacles = [*self.settings.problems, *self._idle_settings, *of_failed_roots(analysis, reports)]
         findings = [
             *as_findings(obstacles, analysis, self.versions),
@@ -250,6 +267,9 @@ class Session:
             list(dict.fromkeys(obstacle.message for obstacle in obstacles)),
             self._refreshes,
             self.settings.diagnostics_in_hover,
+            list(dict.fromkeys(str(finding.gap) for finding in findings if finding.gap)),
+            self._environments,
+            self._checked_environments,
         )
         self._editor.update(update)
         now, self._needs_update = time.monotonic(), False
@@ -257,7 +277,8 @@ class Session:
 
     def _hint_reports(self) -> list[Report]:
         """Hints go in as findings of their root, so that levels and ignore comments apply to them too."""
-        hints = chain(*self.hints.values(), *self.recreations.values())
+        undeclared = (undeclared_inputs(self.analysis, path) for path in self.versions)
+        hints = chain(*self.hints.values(), *self.recreations.values(), *undeclared)
         with_reports = ((hint, self.analysis.fresh_report(hint.root)) for hint in hints)
         return [report._replace(findings=(hint,), ignores=()) for hint, report in with_reports if report]
 

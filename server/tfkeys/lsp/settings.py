@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfkeys.features.data import (
-    LEVELS,
     RULES_AND_FAMILIES,
     Assignment,
     Options,
@@ -14,6 +13,7 @@ from tfkeys.features.data import (
     Who,
     nearest,
     parse_engine,
+    rule_level_fault,
     terraform_environment,
 )
 from tfkeys.features.obstacles import Obstacle
@@ -77,7 +77,7 @@ class _Section:
         return value or kind()
 
     def refuse(self, name: str, reason: str) -> None:
-        self.problems.append(Obstacle(f"the setting tfkeys.{name}: {reason}", name, hides_errors=name != "rules"))
+        self.problems.append(Obstacle(f"the setting tfkeys.{name}: {reason}", name))
 
     def misspelt(self) -> list[Obstacle]:
         """A name that is like none of ours may be a client's own, or a later release's."""
@@ -107,10 +107,8 @@ def _state_options(section: _Section, folders: Sequence[str], unnamed: Sequence[
 def _rules(section: _Section) -> dict[str, str]:
     rules = {}
     for code, level in section.get("rules", dict).items():
-        if code not in RULES_AND_FAMILIES:
-            section.refuse("rules", f"there is no rule {code!r}{nearest(code, RULES_AND_FAMILIES)}")
-        elif level not in LEVELS:
-            section.refuse("rules", f"there is no level {level!r}{nearest(str(level), LEVELS)}")
+        if fault := rule_level_fault(code, level, RULES_AND_FAMILIES):
+            section.refuse("rules", fault)
         else:
             rules[code] = level
     return rules

@@ -24,6 +24,9 @@ RECREATED_INSTANCE = Rule(
 REPLACED_INSTANCE = Rule(
     "replaced-instance", WARNING, "An edit to an argument would replace a deployed resource.", can_ignore=False
 )
+UNDECLARED_INPUT = Rule(
+    "undeclared-input", WARNING, "A var file sets a name that no variable declares.", can_ignore=False
+)
 REFUSED_MOVE = Rule("refused-move", ERROR, "Terraform refuses a moved or removed block.")
 PREVENTED_DESTROY = Rule(
     "prevented-destroy", ERROR, "A change destroys or replaces an instance that has prevent_destroy."
@@ -47,4 +50,5 @@ RULES = (
     REFUSED_MOVE,
     PREVENTED_DESTROY,
     REMOVED_PROVIDER,
+    UNDECLARED_INPUT,
 )

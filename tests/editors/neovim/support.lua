@@ -55,6 +55,32 @@ function M.text(buffer)
   return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\n")
 end
 
+function M.on_disk(path)
+  return table.concat(vim.fn.readfile(path), "\n")
+end
+
+--- Makes the folder a repository with one commit, through the library that tfkeys reads git with.
+function M.commit(folder)
+  local script = "from dulwich import porcelain as git; git.init('.'); git.add('.'); "
+    .. "git.commit('.', b'First', author=b'A <a@example.com>', committer=b'A <a@example.com>')"
+  M.equal(vim.system({ "python", "-c", script }, { cwd = folder }):wait().stderr, "")
+end
+
+--- What all the attached servers offer at a line, counted from 1, and a column, as "label: detail".
+function M.completions(line, column)
+  local parameters = {
+    textDocument = vim.lsp.util.make_text_document_params(),
+    position = { line = line - 1, character = column },
+  }
+  local offered = {}
+  for _, answer in pairs(vim.lsp.buf_request_sync(0, "textDocument/completion", parameters, 60000)) do
+    for _, item in ipairs(answer.result and answer.result.items or {}) do
+      table.insert(offered, item.label .. ": " .. item.detail)
+    end
+  end
+  return offered
+end
+
 local function reset()
   vim.cmd("silent %bwipeout!")
   for _, client in ipairs(vim.lsp.get_clients()) do

@@ -78,6 +78,88 @@ local function chosen_filetype()
   t.equal(vim.system(vim.list_extend(nvim, { "main.tofu", "-c", show, "-c", "quit" })):wait().stdout, "opentofu")
 end
 
+local ENVIRONMENTS = {
+  [".git/HEAD"] = "",
+  ["main.tf"] = table.concat({
+    'variable "app" {}',
+    'resource "terraform_data" "x" {',
+    "  count = var.app.size",
+    "}",
+  }, "\n"),
+  ["dev.tfvars"] = "app = { size = 1 }",
+  ["prod.tfvars"] = "app = {\n  size = -1\n  waf  = true\n}",
+  [".tfkeys.toml"] = '[environments.dev]\nvar-files = ["dev.tfvars"]\n[environments.prod]\nvar-files = ["prod.tfvars"]',
+}
+
+local function choosing_environments()
+  t.open(t.project(ENVIRONMENTS) .. "/main.tf")
+  t.contains(t.diagnostics("ERROR", 1)[1].message, "In prod: ")
+  local function status_is(text)
+    t.wait(text, function()
+      return require("tfkeys").status() == text
+    end)
+  end
+  status_is("tfkeys: dev, prod")
+  t.equal(vim.fn.getcompletion("TfkeysEnvironments p", "cmdline"), { "prod" })
+
+  vim.cmd("TfkeysEnvironments dev")
+  t.diagnostics("ERROR", 0)
+  status_is("tfkeys: only dev (1 of 2 environments)")
+
+  vim.ui.select = function(choices, _, choose)
+    t.equal(choices, { "All environments", "dev", "prod" })
+    choose(choices[1], 1)
+  end
+  vim.cmd("TfkeysEnvironments")
+  t.diagnostics("ERROR", 1)
+end
+
+local function completion_and_definition()
+  t.open(t.project(ENVIRONMENTS) .. "/main.tf")
+  t.diagnostics("ERROR", 1)
+  vim.api.nvim_win_set_cursor(0, { 3, 19 })
+  local places
+  vim.lsp.buf.definition({
+    on_list = function(list)
+      places = vim.tbl_map(function(item)
+        return vim.fs.basename(item.filename) .. ":" .. item.lnum
+      end, list.items)
+    end,
+  })
+  t.wait("the definitions", function()
+    return places
+  end)
+  t.equal(places, { "dev.tfvars:1", "prod.tfvars:2" })
+
+  vim.api.nvim_buf_set_lines(0, 2, 3, true, { "  count = var.app." })
+  t.equal(t.completions(3, 18), { "size: dev: 1 · prod: -1", "waf: true (missing in dev)" })
+end
+
+local function included_terragrunt_file()
+  local folder = t.project({
+    [".git/HEAD"] = "",
+    ["root.hcl"] = "inputs = {\n  n = -1\n}",
+    ["live/terragrunt.hcl"] = 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}',
+    ["live/main.tf"] = 'variable "n" {\n  type = number\n}\nresource "terraform_data" "x" {\n  count = var.n\n}',
+  })
+  t.open(folder .. "/root.hcl")
+  t.diagnostics("ERROR", 1)
+  vim.api.nvim_buf_set_lines(0, 1, 2, true, { "  n = 1" })
+  t.diagnostics("ERROR", 0)
+end
+
+local function edit_of_another_file_is_saved()
+  local folder = t.project({ ["main.tf"] = 'resource "terraform_data" "old" {}', ["moved.tf"] = "# Moves." })
+  t.commit(folder)
+  t.open(folder .. "/main.tf")
+  vim.api.nvim_buf_set_lines(0, 0, 1, true, { 'resource "terraform_data" "new" {}' })
+  t.diagnostics("WARN", 1)
+  vim.lsp.buf.code_action({ apply = true })
+  t.wait("both files on the disk", function()
+    return t.on_disk(folder .. "/moved.tf"):find("terraform_data.new") and t.on_disk(folder .. "/main.tf"):find("new")
+  end)
+end
+
 local function settings()
   vim.lsp.config("tfkeys", { settings = { tfkeys = { rules = { ["unknown-for-each"] = "warning" }, variables = {} } } })
   local client = t.open(t.project({ [".git/HEAD"] = "", ["main.tf"] = t.example }) .. "/main.tf")
@@ -96,6 +178,10 @@ t.run({
   { ".tf.json is served, and other JSON is not", json_files },
   { "a downloaded module shares its caller's server", downloaded_module },
   { "the user's own filetype for .tofu stands", chosen_filetype },
+  { "the environments can be chosen, and the status names them", choosing_environments },
+  { "completion and go to definition follow the values", completion_and_definition },
+  { "an included Terragrunt file follows its buffer", included_terragrunt_file },
+  { "a quick fix that edits another file saves both", edit_of_another_file_is_saved },
   -- Last, since vim.lsp.config() cannot be undone.
   { "settings apply at start and live", settings },
 })

@@ -10,7 +10,7 @@ for (const programs of [["python3"], ["uv", "python3"]]) {
     inSession({ programs }, async (session) => {
       const workbench = await session.open("main.tf");
       await workbench.notification("Install it").getByRole("button", { name: "Install" }).click();
-      await workbench.status("1 site").waitFor({ timeout: 600_000 });
+      await workbench.status("terraform-").waitFor({ timeout: 600_000 });
       assert.deepEqual(session.log().match(/(?<=\.whl with ).*/g), [`${session.bin}/${programs[0]}`]);
       await tellStory(workbench);
 

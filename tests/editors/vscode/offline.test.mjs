@@ -19,7 +19,7 @@ function configure(session, settings, effect) {
 test("squiggle, hover, quick fix, clear", () =>
   inSession({}, async (session) => {
     const workbench = await session.open("main.tf");
-    await workbench.status(/tfkeys: terraform-[\d.]+, 1 site/).waitFor();
+    await workbench.status(/tfkeys: terraform-[\d.]+/).waitFor();
     await tellStory(workbench);
   }));
 
@@ -33,14 +33,14 @@ test("settings and changes on disk apply live, the commands work, and a code lin
     await workbench.status("tofu-1.11").waitFor();
     await configure(session, {}, workbench.squiggle());
     session.write("vpc.tf", 'module "vpc" {\n  source = "terraform-aws-modules/vpc/aws"\n}\n');
-    await workbench.status("1 module not analysed").waitFor();
+    await workbench.status("1 part not analysed").waitFor();
     assert.equal(starts(session), 1);
 
     await workbench.command("tfkeys: Restart Server");
     await until("a second start", () => starts(session) === 2);
-    await workbench.status("1 site").waitFor();
+    await workbench.status("terraform-").waitFor();
     await (await workbench.hover()).locator("a.code-link").click();
-    await workbench.page.locator(".tab.active", { hasText: "unknown-for-each.md" }).waitFor();
+    await workbench.page.locator(".tab.active", { hasText: "Preview unknown-for-each.md" }).waitFor();
 
     await workbench.command("tfkeys: Show Log");
     await workbench.page.locator(".output-view .view-line", { hasText: /Starting\stfkeys/ }).first().waitFor();
@@ -91,22 +91,67 @@ test("a multi-root workspace: the call is marked, its hover fits, Ignore takes a
   });
 });
 
-const DEPLOYED = `terraform {\n  backend "s3" {}\n}\n${EXAMPLE}`;
+const ENVIRONMENTS = {
+  "main.tf": 'variable "app" {}\nresource "terraform_data" "x" {\n  count = var.app.size\n}\n',
+  "dev.tfvars": "app = { size = 1 }\n",
+  "prod.tfvars": "app = {\n  size = -1\n  waf  = true\n}\n",
+  ".tfkeys.toml": '[environments.dev]\nvar-files = ["dev.tfvars"]\n[environments.prod]\nvar-files = ["prod.tfvars"]\n',
+};
 
-test("a withheld fix is in the menu, and choosing it gives its reason", () =>
-  inSession({ files: { "main.tf": DEPLOYED } }, async (session) => {
+test("completion, the picker of environments, and go to definition", () =>
+  inSession({ files: ENVIRONMENTS }, async (session) => {
     const workbench = await session.open("main.tf");
-    await workbench.squiggle().waitFor();
-    await workbench.chooseFix("Withheld");
-    await workbench.page.locator(".monaco-dialog-box", { hasText: "state" }).waitFor();
-    assert.match(await workbench.text(), /toset\(local\.subnet_ids\)/);
+    const { page } = workbench;
+    await workbench.problems("Errors: 1").waitFor();
+
+    await workbench.goToEndOfLine(3);
+    await page.keyboard.press("Enter");
+    await page.keyboard.type("input = var.app.");
+    await workbench.suggestion(/waf.*missing in dev.*true/).waitFor();
+    await page.keyboard.type("si");
+    await workbench.suggestion(/waf/).waitFor({ state: "detached" });
+    await page.keyboard.press("Enter");
+    assert.match(await workbench.text(), /input = var\.app\.size/);
+
+    await workbench.status("dev, prod").click();
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: "prod" }).click();
+    await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await workbench.status("only dev (1 of 2 environments)").waitFor();
+    await workbench.problems("No Problems").waitFor();
+
+    await workbench.goToEndOfLine(3);
+    await page.keyboard.press("F12");
+    await page.locator(".tab.active", { hasText: "dev.tfvars" }).waitFor();
   }));
+
+test("a quick fix that edits another file saves both, and an included root.hcl follows its buffer", () => {
+  const files = {
+    "live/main.tf": 'resource "terraform_data" "old" {}\n',
+    "live/moved.tf": "# Moves.\n",
+    "root.hcl": "inputs = {\n  n = 1\n}\n",
+    "unit/terragrunt.hcl": 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}\n',
+    "unit/main.tf": 'variable "n" {\n  type = number\n}\nresource "terraform_data" "x" {\n  count = var.n\n}\n',
+  };
+  return inSession({ files }, async (session) => {
+    session.commit();
+    session.write("live/main.tf", 'resource "terraform_data" "new" {}\n');
+    const workbench = await session.open("live/main.tf");
+    await workbench.chooseFix("Add moved blocks", "warning");
+    await until("the block on the disk", () => session.read("live/moved.tf").includes("terraform_data.new"));
+
+    await workbench.page.getByRole("treeitem", { name: "root.hcl" }).click();
+    await workbench.page.locator(".tab.active", { hasText: "root.hcl" }).waitFor();
+    await workbench.goToEndOfLine(2);
+    await workbench.page.keyboard.type(" - 2");
+    await workbench.problems("Errors: 1").waitFor();
+  });
+});
 
 test("a .tofu file with no workspace", () =>
   inSession({ files: { "main.tofu": EXAMPLE } }, async (session) => {
     const workbench = await session.open("main.tofu", { asFolder: false });
     await workbench.squiggle().waitFor();
-    assert.match(await workbench.status("1 site").innerText(), /tofu-/);
+    assert.match(await workbench.status(/-\d/).innerText(), /tofu-/);
   }));
 
 test("beside an extension that owns the terraform language, and has hovers of its own", () =>
@@ -154,7 +199,7 @@ test("a workspace's path settings wait for trust", () =>
     session.write(".vscode/settings.json", JSON.stringify(settings));
 
     const workbench = await session.open("main.tf", { trusted: false });
-    await workbench.status(/tofu-1\.11.*1 site/).and(workbench.page.locator('[aria-label*="1 undecided"]')).waitFor();
+    await workbench.status("tofu-1.11").and(workbench.page.locator('[aria-label*="For 1 of them"]')).waitFor();
     assert.equal(fs.existsSync(ran), false);
 
     await workbench.command("Manage Workspace Trust");

@@ -21,7 +21,7 @@ await inSession({ settings }, async (session) => {
   const view = { viewport: { width: 1300, height: 2000 }, deviceScaleFactor: 1.5 };
   const workbench = await session.open("main.tf", { view });
   const { page } = workbench;
-  await workbench.status("1 site").waitFor();
+  await workbench.status("terraform-").waitFor();
   await workbench.squiggle().waitFor();
 
   const lineEnd = (text) => workbench.editor.locator(".view-line > span", { hasText: text });

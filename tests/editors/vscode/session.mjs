@@ -58,6 +58,17 @@ export class Session {
     return file;
   }
 
+  read(name) {
+    return fs.readFileSync(path.resolve(this.project, name), "utf8");
+  }
+
+  /** Makes the project a repository with one commit, through the library that tfkeys reads git with. */
+  commit() {
+    const script = `from dulwich import porcelain as git; git.init("."); git.add(".")
+git.commit(".", b"First", author=b"A <a@example.com>", committer=b"A <a@example.com>")`;
+    execFileSync("python", ["-c", script], { cwd: this.project });
+  }
+
   putOnPath(name) {
     fs.symlinkSync(fs.realpathSync(which(name)), path.join(this.bin, name));
   }

@@ -46,14 +46,24 @@ export class Workbench {
     return this.editor.locator(".line-numbers").getByText(String(number), { exact: true });
   }
 
+  suggestion(text) {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: text });
+  }
+
+  async goToEndOfLine(number) {
+    const { x, y, height } = await this.lineNumber(number).boundingBox();
+    await this.page.mouse.click(x + 700, y + height / 2);
+    await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${number},` }).waitFor();
+  }
+
   /** The visible text, with each run of spaces as one. */
   async text() {
     return (await this.editor.locator(".view-lines").innerText()).replace(/[ \u00a0]+/g, " ");
   }
 
   /** A point on the first word of the squiggle, which is drawn under the text and takes no clicks itself. */
-  async squigglePoint() {
-    const box = await until("the squiggle", () => this.squiggle().boundingBox());
+  async squigglePoint(severity) {
+    const box = await until("the squiggle", () => this.squiggle(severity).boundingBox());
     return [box.x + 12, box.y + box.height / 2];
   }
 
@@ -69,8 +79,8 @@ export class Workbench {
   }
 
   /** Opens the menu of fixes. An overlay takes its clicks, so choose with the keyboard. */
-  async quickFixes() {
-    await this.page.mouse.click(...(await this.squigglePoint()));
+  async quickFixes(severity) {
+    await this.page.mouse.click(...(await this.squigglePoint(severity)));
     // Moving the cursor starts a request of its own, which would close a menu opened before it.
     await this.editor.locator("[class*=codicon-light][class*=bulb], [class*=gutter-lightbulb]").first().waitFor();
     const menu = this.page.locator(".action-widget").first();
@@ -81,8 +91,8 @@ export class Workbench {
     return menu;
   }
 
-  async chooseFix(title) {
-    const focused = (await this.quickFixes()).locator(".monaco-list-row.focused");
+  async chooseFix(title, severity) {
+    const focused = (await this.quickFixes(severity)).locator(".monaco-list-row.focused");
     await until(`the fix "${title}"`, async () => {
       const isChosen = (await focused.innerText()).includes(title);
       await this.page.keyboard.press(isChosen ? "Enter" : "ArrowDown");
@@ -95,6 +105,8 @@ export class Workbench {
     const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first();
     // The palette closes if anything takes the focus while the window is still starting.
     await until(`the command "${title}"`, async () => {
+      // F1 does nothing while a palette from the last try is still open.
+      await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       const briefly = { timeout: 20_000 };
       return input.fill(`>${title}`, briefly).then(() => row.click(briefly)).then(() => true, () => false);

@@ -13,12 +13,11 @@ from tfkeys.evaluation.scopes import Module
 from tfkeys.features.analysis import Analysis
 from tfkeys.files.disk import InputError
 from tfkeys.paths import shown
-from tfkeys.rules.descriptions import contents
 from tfkeys.syntax.nodes import Broken
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Anchor
 from tfkeys.syntax.references import free_references
-from tfkeys.values.display import IN_FULL, display, one_line
+from tfkeys.values.display import IN_FULL, display, one_line, outline
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.plain import to_plain
 from tfkeys.values.value import HAS_MARKS, Value
@@ -100,5 +99,4 @@ def _described(error: EvalError) -> str:
     is_missing = error.kind in (ErrorKind.INVALID_INDEX, ErrorKind.MISSING_ATTRIBUTE)
     if not (is_missing and subject and key) or error.sensitive or subject.marks or key.marks:
         return message
-    has_parts = isinstance(subject.data, dict | tuple) and not subject.unresolved
-    return f"{message} ({one_line(key)} was asked for" + (f", and {contents(subject)})" if has_parts else ")")
+    return f"{message}: {one_line(key)} was looked up in {outline(subject)}"

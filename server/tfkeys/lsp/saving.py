@@ -1,0 +1,45 @@
+"""After an edit that reaches other files, the user must not be left with half of it on the disk.
+
+An editor applies such an edit in buffers that are out of sight. If the user then saves only the file in view, the
+warning goes, while Terraform still reads the old `moved.tf`. The protocol has no request to save, so a client that can
+save says so in its capabilities. Any other is made to show an edited file, and is told which files to save.
+"""
+
+from collections.abc import Collection
+
+from lsprotocol import types
+
+from tfkeys.lsp.commands import Command, Context
+from tfkeys.lsp.positions import Positions
+
+_CAPABILITY, _NOTIFICATION = "tfkeysSaveFiles", "tfkeys/saveFiles"
+
+
+def saving_command(in_view: str, edited: Collection[str], positions: Positions) -> types.Command | None:
+    """What must follow an edit. None if it changes only the file in view."""
+    others = [positions.uri(path) for path in edited if path != in_view]
+    return (
+        types.Command("Save the edited files", SAVE_EDITED.name, arguments=[positions.uri(in_view), *others])
+        if others
+        else None
+    )
+
+
+def can_save(client: types.ClientCapabilities) -> bool:
+    return isinstance(client.experimental, dict) and client.experimental.get(_CAPABILITY) is True
+
+
+async def save_edited(context: Context, in_view: str, *others: str) -> None:
+    """The arguments are URIs."""
+    server, positions = context.server, context.editor.positions
+    if can_save(server.client_capabilities):
+        server.protocol.notify(_NOTIFICATION, {"uris": [*others, in_view]})
+        return
+    names = [positions.name(path) for path in map(positions.path, others) if path]
+    context.say(f"The edit also changed {', '.join(names)}. Save all files before you plan.", types.MessageType.Warning)
+    window = server.client_capabilities.window
+    if window and window.show_document and window.show_document.support:
+        await server.window_show_document_async(types.ShowDocumentParams(others[0], take_focus=True))
+
+
+SAVE_EDITED = Command("tfkeys.saveEdited", save_edited)
