@@ -240,3 +240,15 @@ def test_many_alike_instances_are_told_apart_by_their_elements(tmp_path):
     listed = json.dumps(names)
     found = blocks_for(tmp_path, f"R a {{ «count = length({listed})|for_each = toset({listed})» }}").split()
     assert set(found) == {f"a[{position}]>a[{name}]" for position, name in enumerate(names)}
+
+
+@pytest.mark.parametrize(
+    ("region", "partition"), [("eu-west-1", "aws"), ("cn-north-1", "aws-cn"), ("us-iso-east-1", "")]
+)
+def test_keys_that_are_made_from_the_partition_are_known_from_the_region(tmp_path, region, partition):
+    change = (
+        f'provider "aws" {{ region = "{region}" }} ; data "aws_partition" "p" {{}} ; '
+        'locals { arn = "arn:${data.aws_partition.p.partition}:x" } ; '
+        "R a { ; for_each = «toset([local.arn])|{ x = local.arn }» ; triggers_replace = each.value ; }"
+    )
+    assert blocks_for(tmp_path, change) == (partition and f"a[arn:{partition}:x]>a[x]")

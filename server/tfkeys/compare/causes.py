@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from tfkeys.compare.naming import leaves_of
-from tfkeys.config.addresses import Address, InstanceAddress, Key, call_address, key_text
+from tfkeys.config.addresses import STAND_IN, Address, InstanceAddress, Key, call_address, key_text
 from tfkeys.evaluation.deployed.changes import Action, Change, change_of, configuration_of, effect_of
 from tfkeys.evaluation.deployed.differences import Difference
 from tfkeys.evaluation.deployed.losses import lifecycle_argument
@@ -53,6 +53,9 @@ class Causes:
         expansions = undecided_expansions(scope, address) if scope and scope.module.block(address.block) else []
         if origin and isinstance(prior, PriorRevision):
             expansions += undecided_expansions(prior.instances[origin].scope, origin)
+        elif isinstance(prior, PriorRevision) and (earlier := prior.plan.scope_at(address.module)):
+            # A new instance may be one of those that could not be listed.
+            expansions += undecided_expansions(earlier, address._replace(key=STAND_IN))
         missing = first_with(HAS_UNRESOLVED, [expanded.value for expanded in expansions])
         return _lacking(missing.data.cause) if missing else "tfkeys cannot list the instances of its block"
 
@@ -163,5 +166,7 @@ def why_not_declared(plan: Plan, address: InstanceAddress) -> str:
         if expanded.attribute is None:
             return f"{name} no longer has {'count' if isinstance(key, int) else 'for_each'}"
         argument = f"its {expanded.attribute.name}" if is_own else f"the {expanded.attribute.name} of {name}"
+        if key is STAND_IN:
+            return f"{argument} now gives no instance"
         return f"{argument} no longer gives {key_text(key) or 'an instance without a key'}"
     return ""

@@ -20,6 +20,7 @@ from tfkeys.evaluation.provider_blocks import provider_block_of
 from tfkeys.evaluation.requests import attribute_origin, request_for, schema_type
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.evaluation.worlds import Applied, OnTopOf, Simulated
+from tfkeys.providers.changes.regions import attribute_from_region
 from tfkeys.providers.changes.spellings import keeps_arguments_as_written
 from tfkeys.providers.changes.updates import AfterUpdate, with_kept_parts
 from tfkeys.providers.request import Phase, Request
@@ -121,6 +122,9 @@ class ResourceInstance:
         plan = self._scope.plan
         if isinstance(plan.world, OnTopOf | Applied) and (read := attribute_of_file(plan.files, request, name)):
             return read.marked(value.marks)
+        is_between_revisions = plan.is_symbolic and isinstance(plan.world, OnTopOf | Applied)
+        if is_between_revisions and (read := attribute_from_region(request, name)):
+            return read
         if plan.is_symbolic:
             from tfkeys.providers.changes.policy_documents import policy_term
 
