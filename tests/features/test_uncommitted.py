@@ -27,7 +27,7 @@ inputs = {
 @pytest.mark.parametrize(
     ("old", "new", "warnings"),
     [
-        ("orders", "sales", 1),
+        ("orders", "sales", 2),
         ("  names", "  size =\n  names", 0),
         ("{ orders = 1 }", "loc", 0),
         ("inputs", "x\ninputs", 0),
