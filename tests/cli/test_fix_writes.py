@@ -28,15 +28,15 @@ def source(project):
 def test_a_file_headed_as_generated_is_not_edited(project, header, is_generated):
     result = project.write(header + FAILS).run("fix", "--unsafe", "--not-deployed")
     assert (source(project) == header + FAILS) == is_generated
-    assert ("the change would be in a generated file" in result.err) == is_generated
+    assert ("The change would be in a generated file" in result.err) == is_generated
 
 
 def test_a_save_while_the_fix_is_worked_out_is_kept(project, monkeypatch):
-    def save_then_note(made, _):
+    def save_meanwhile(*_):
         (project.folder / "main.tf").write_text(f"# saved\n{FAILS}")
-        return made
+        return []
 
-    monkeypatch.setattr("tfkeys.refactor.fix_all.with_notes", save_then_note)
+    monkeypatch.setattr("tfkeys.refactor.verify.verification._notes_on", save_meanwhile)
     result = project.write(FAILS).run("fix", "--unsafe", "--not-deployed")
     assert (result.status, source(project)) == (2, f"# saved\n{FAILS}")
     assert "main.tf changed while tfkeys was running" in result.err

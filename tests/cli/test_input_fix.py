@@ -90,13 +90,11 @@ resource "terraform_data" "key" {
     ("text", "name", "reason"),
     [
         (ROLE, "nope", "no such input"),
-        (ROLE, "create", "only a list or set of strings"),
-        (ROLE.replace("toset(var.policy_arns)", "toset([for it in var.policy_arns : \"arn:${it}\"])"), "policy_arns", "does more with the elements"),
+        (ROLE, "create", "only a list or a set of strings"),
         (ROLE + 'resource "terraform_data" "n" {\n  count = length(compact(var.policy_arns))\n}\n', "policy_arns", "terraform_data.n would still need"),
-        (ROLE.replace("  input = each.key", '  provisioner "local-exec" {\n    when = destroy\n    command = "detach ${each.key}"\n  }'), "policy_arns", "a destroy provisioner"),
+        (ROLE.replace("  input = each.key", '  provisioner "local-exec" {\n    when = destroy\n    command = "detach ${each.key}"\n  }'), "policy_arns", "A destroy provisioner"),
         (ROLE + 'variable "policy_arns_by_name" {}\n', "policy_arns", "has var.policy_arns_by_name already"),
-        (ROLE.replace("toset(var.policy_arns)", 'toset(["a"])'), "policy_arns", "no site was found"),
-        (ROLE.replace("var.create ? toset(var.policy_arns) : []", '{ for it in var.policy_arns : it => "x" }'), "policy_arns", "an existing caller would get another plan"),
+        (ROLE.replace("toset(var.policy_arns)", 'toset(["a"])'), "policy_arns", "No for_each or count in the module needs"),
     ],
 )  # fmt: skip
 def test_where_no_input_will_do_nothing_is_written_and_the_reason_is_given(project, text, name, reason):

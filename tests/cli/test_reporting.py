@@ -71,13 +71,6 @@ def test_each_undeclared_name_is_one_paragraph(project):
     assert (text.count("error[undeclared-name]"), text.count("for the same reason")) == (2, 1)
 
 
-def test_among_many_roots_fixes_are_tried_only_for_small_ones(project):
-    large = '-- r0/more.tf --\nresource "terraform_data" "many" {\n  count = 200\n}\n'
-    untried = "Fixes were not tried"
-    assert untried not in project.write(estate(1) + large).run("check").out
-    assert untried in project.write("".join(f"-- e{number}/main.tf --\n" for number in range(30))).run("check").out
-
-
 def test_errors_come_first_in_a_log_and_last_on_a_terminal(project, monkeypatch):
     text = project.write(estate(2)).run("check").out
     assert text.index("unknown-for-each") < text.index("module-not-installed")

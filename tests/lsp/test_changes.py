@@ -71,14 +71,14 @@ async def test_a_shifted_list_is_flagged_with_no_quick_fix(editor):
     assert not await editor.actions("main.tf", '"host"', ["quickfix"])
 
 
-async def test_a_count_is_converted_and_its_instances_follow(editor):
+async def test_a_count_is_converted_with_no_guessed_moved_blocks(editor):
     await opened(editor, COUNTED)
     action, _ = await editor.actions("main.tf", "count ")
     assert action.title == "Convert count to for_each (only if nothing is deployed yet)"
     assert action.kind == "refactor.rewrite"
     editor.apply(action)
     assert "for_each         = toset(local.hosts)" in editor.texts["main.tf"]
-    assert 'from = terraform_data.host[1]\n  to   = terraform_data.host["b"]' in editor.texts["main.tf"]
+    assert "moved" not in editor.texts["main.tf"]
     assert 'terraform_data.host["a"]\nterraform_data.host["b"]' in await editor.hover("main.tf", '"host"')
 
 

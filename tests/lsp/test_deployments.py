@@ -56,7 +56,7 @@ async def test_the_editor_names_its_own_ways_on_and_lists_advice_after_them(edit
     _, others = await menu(editor)
     assert list(others) == ["Pull", "Use", "Withheld", "Advice:", "Ignore"]
     hover = await editor.hover("main.tf", "toset([for")
-    assert "once the state is known" in hover
+    assert "Possible fix:" in hover
     assert "--pull-state" not in hover + others["Withheld"].title
 
 

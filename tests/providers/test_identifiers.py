@@ -42,8 +42,8 @@ def spell(address, version=None, **arguments):
         ("aws_iam_policy.arn", {"path": "/"}, None),
         ("aws_cloudwatch_event_rule.arn", {"name": "a", "event_bus_name": "orders"}, None),
         ("aws_route53_record.fqdn", {"name": "WWW.example.com"}, None),
-        ("google_service_account.email", {"account_id": "ci", "project": "example.com:acme"}, None),
-        ("google_pubsub_topic.id", {"name": "projects/other/topics/a"}, None),
+        ("google_service_account.email", {"account_id": "ci", "project": "example.com:acme"}, "ci@acme.example.com.iam.gserviceaccount.com"),
+        ("google_pubsub_topic.id", {"name": "projects/acme/topics/a"}, "projects/acme/topics/a"),
     ],
 )  # fmt: skip
 def test_an_identifier_is_spelled_only_where_that_is_exact(address, arguments, expected):

@@ -1,12 +1,12 @@
-"""Running one rewrite by itself. Its preconditions must hold without the proof, which is only a net."""
+"""Running one rewrite by itself. Its claims must be enough without the comparison of plans, which is only a net."""
 
 import re
 
 from second_reader import assert_still_read
 from support import findings_in, open_workspace, write
 from tfkeys.checks.findings import error_of
-from tfkeys.refactor.editing import applied
-from tfkeys.refactor.model import Proposal, Withheld
+from tfkeys.edit.printer import CannotWrite
+from tfkeys.refactor.model import DoesNotApply, Unsafe
 from tfkeys.refactor.project import Project
 
 SOURCES = """
@@ -55,15 +55,29 @@ def holds(text, *pieces):
         )
 
 
-def unproved(folder, rewrite, fixture, engine="terraform-1.15"):
-    """The edited files of each of a rewrite's proposals, and its reasons for withholding others."""
+def proposed(folder, rewrite, fixture, engine="terraform-1.15"):
+    """The edited files of each proposal whose claims hold, and the reasons for withholding the others."""
     write(folder, fixture)
     workspace = open_workspace(folder, engine)
     finding = next(it for it in findings_in(workspace) if it.trace and not it.behind)
     project, error = Project(workspace), error_of(finding, workspace.plan(finding.deployment))
-    found = list(rewrite.propose(error.site, project))
-    texts = [applied(it.edits, project) for it in found if isinstance(it, Proposal)]
+    texts, reasons = [], []
+    try:
+        for proposal in rewrite.propose(error.site, project):
+            try:
+                edited = proposal.edited()
+            except CannotWrite as obstacle:
+                reasons.append(str(obstacle))
+                continue
+            doubts = [doubt for claim in (*proposal.relies_on, *edited.claims) if (doubt := claim.doubt(project))]
+            reasons += doubts[:1]
+            if not doubts and edited.texts and edited.texts not in texts:
+                texts.append(edited.texts)
+    except DoesNotApply:
+        pass
+    except (Unsafe, CannotWrite) as obstacle:
+        reasons.append(str(obstacle))
     for path, text in (entry for it in texts for entry in it.items()):
         assert_still_read(path, project.text(path), text)
     files = [{path.removeprefix(f"{folder.resolve()}/"): text for path, text in it.items()} for it in texts]
-    return files, [it.reason for it in found if isinstance(it, Withheld)]
+    return files, list(dict.fromkeys(reasons))

@@ -1,5 +1,7 @@
 """Fixes and advice for errors inside modules that cannot be edited."""
 
+import re
+
 import pytest
 
 from support import findings_in
@@ -85,11 +87,11 @@ resource "aws_s3_bucket" "keyed" {
 @pytest.mark.parametrize(
     ("ids", "expected"),
     [
-        ("aws_s3_bucket.counted[*].arn", "ids = local.counted_bucket_arns"),
-        ('["${aws_s3_bucket.counted[1].arn}/*"]', 'ids = ["${local.counted_bucket_arns[1]}/*"]'),
-        ('[aws_s3_bucket.keyed["a"].arn]', 'ids = [local.keyed_bucket_arns["a"]]'),
+        ("aws_s3_bucket.counted[*].arn", 'for bucket in aws_s3_bucket.counted : "arn:'),
+        ('["${aws_s3_bucket.counted[1].arn}/*"]', ':s3:::${aws_s3_bucket.counted[1].bucket}/*"]'),
+        ('[aws_s3_bucket.keyed["a"].arn]', ':s3:::${aws_s3_bucket.keyed["a"].bucket}"]'),
         ("[for b in aws_s3_bucket.keyed : b.arn]", ': "arn:${data.aws_partition.current.partition}:s3:::${b.bucket}"'),
-        ("values(aws_s3_bucket.keyed)[*].arn", "for item in values(aws_s3_bucket.keyed) :"),
+        ("values(aws_s3_bucket.keyed)[*].arn", "for bucket in values(aws_s3_bucket.keyed) :"),
     ],
 )
 def test_the_instances_of_a_repeated_resource(stack, ids, expected):
@@ -125,8 +127,8 @@ def test_a_region_is_read_where_the_providers_release_keeps_it(stack, version, r
     assert f"{region}," in stack.fix(passing("[aws_sns_topic.t.arn]", resources))[1]["main.tf"]
 
 
-def test_a_module_that_waits_is_handed_what_its_data_source_would_read(stack):
-    _, texts = stack.fix(f"""
+def test_a_module_that_waits_gets_no_data_source_and_no_required_input(stack):
+    fixes = stack.fixes(f"""
 resource "terraform_data" "first" {{}}
 module "w" {{
   source     = "./w"
@@ -134,9 +136,8 @@ module "w" {{
 }}
 -- w/main.tf --
 {POLICY}{call("ids = [aws_iam_policy.app.arn]")}{downloaded("w.m", ATTACHES)}""")
-    assert "account_id = data.aws_caller_identity.current.account_id" in flat(texts["main.tf"])
-    assert "var.partition, var.account_id," in flat(texts["w/main.tf"])
-    assert 'data "' not in texts["w/main.tf"]
+    assert applicable(fixes) == []
+    assert "the module is called with depends_on" in fixes[-1].reason
 
 
 def test_an_output_of_a_downloaded_module_is_built_from_its_other_outputs(stack):
@@ -163,12 +164,22 @@ resource "google_service_account" "ci" {
 
 
 @pytest.mark.parametrize(
-    ("setting", "project"), [('project = "acme"', "@acme.iam"), ("", "data.google_client_config.current.project")]
+    ("setting", "project"),
+    [
+        ('project = "acme"', "account_id, local.google_project, )"),
+        ('project = "example.com:acme"', 'reverse(split(":", local.google_project))'),
+    ],
 )
 def test_a_project_comes_from_the_provider(stack, setting, project):
     text = flat(stack.fix(passing("[google_service_account.ci.email]", GOOGLE % setting))[1]["main.tf"])
-    assert project in text.partition("locals")[2]
-    assert ("google_client_config" in text) == (not setting)
+    assert project in text
+    assert "google_client_config" not in text
+
+
+def test_no_access_token_goes_into_the_state(stack):
+    fixes = stack.fixes(passing("[google_service_account.ci.email]", GOOGLE % ""))
+    assert applicable(fixes) == []
+    assert "puts an access token in the state" in fixes[-1].reason
 
 
 @pytest.mark.parametrize(
@@ -176,7 +187,6 @@ def test_a_project_comes_from_the_provider(stack, setting, project):
     [
         (POLICY.replace("name", "name_prefix"), "aws_iam_policy.app.arn"),
         (POLICY + 'provider "aws" {\n  skip_requesting_account_id = true\n}\n', "aws_iam_policy.app.arn"),
-        (GOOGLE % 'project = "example.com:acme"', "google_service_account.ci.email"),
         ('resource "aws_vpc" "main" {}\n', "aws_vpc.main.id"),
     ],
 )
@@ -188,7 +198,10 @@ def test_a_lookup_of_the_new_resource_is_not_brought_forward(stack):
     module = ATTACHES + 'data "aws_iam_policy" "given" {\n  arn = var.ids[0]\n}\n'
     fixes = stack.fixes(passing("[aws_iam_policy.app.arn]", module=module))
     assert applicable(fixes) == []
-    assert any("module.m.data.aws_iam_policy.given would then be read during plan" in fix.reason for fix in fixes)
+    assert any(
+        "module.m.data.aws_iam_policy.given would be read before aws_iam_policy.app exists" in fix.reason
+        for fix in fixes
+    )
 
 
 def test_nor_is_a_lookup_that_another_input_switches_on(stack):
@@ -200,7 +213,7 @@ def test_nor_is_a_lookup_that_another_input_switches_on(stack):
 def test_nor_is_a_lookup_for_each_of_the_ids(stack):
     module = ATTACHES + 'data "aws_iam_policy" "given" {\n  for_each = toset(var.ids)\n  arn = each.key\n}\n'
     fixes = stack.fixes(passing("[aws_iam_policy.app.arn]", module=module))
-    assert any("would then be read during plan" in fix.reason for fix in fixes)
+    assert any("given would be read before aws_iam_policy.app" in fix.reason for fix in fixes)
 
 
 @pytest.mark.parametrize(("arn", "holds"), [("arn:aws:iam::111122223333:policy/app", True), ("arn:aws:iam::111122223333:policy/APP", False)])  # fmt: skip
@@ -288,15 +301,16 @@ SUBNET = 'resource "aws_subnet" "nodes" {}\n'
 @pytest.mark.parametrize(
     ("module", "arguments", "expected"),
     [
-        (TWO_WAYS, "subnet_id = aws_subnet.nodes.id\n  grant = true", "pass granted_subnets = { nodes = aws_subnet.nodes.id } in place of grant"),
-        (ALIASES, "aliases = [aws_subnet.nodes.id]", "pass computed = { nodes = { name = aws_subnet.nodes.id } } in place of aliases"),
-        (FLAGS, "policy = aws_subnet.nodes.id", "pass attach_policy = true"),
+        (TWO_WAYS, "subnet_id = aws_subnet.nodes.id\n  grant = true", "Pass granted_subnets = { nodes = aws_subnet.nodes.id } in place of grant."),
+        (ALIASES, "aliases = [aws_subnet.nodes.id]", "Pass computed = { nodes = { name = aws_subnet.nodes.id } } in place of aliases."),
+        (FLAGS, "policy = aws_subnet.nodes.id", "Pass attach_policy = true."),
         (FLAGS.replace("var.policy }", "var.policy, forced = var.attach_policy }"), "policy = aws_subnet.nodes.id", None),
     ],
 )  # fmt: skip
 def test_the_modules_other_way_in_is_found_by_what_it_makes(stack, module, arguments, expected):
     fixes = stack.fixes(SUBNET + call(arguments) + downloaded("m", module))
-    ways = [fix.title[fix.title.index("pass ") :] for fix in fixes if ": pass " in fix.title and not fix.reason]
+    said = [fix.details or fix.title for fix in fixes if not fix.reason]
+    ways = [found[0] for text in said if (found := re.search(r"Pass \w+ = .*?\.(?= |$)", text))]
     assert ways == ([expected] if expected else [])
 
 
@@ -338,7 +352,7 @@ def with_secret(version, group):
 
 def test_required_version_is_raised_within_its_series(stack):
     _, texts = stack.fix(with_secret("0.15.1", "{ token = SECRET }"), engine=None)
-    assert 'required_version = ">= 0.15.4"' in texts["main.tf"]
+    assert 'required_version = "0.15.4"' in texts["main.tf"]
 
 
 def test_an_engine_that_was_asked_for_is_only_advised_against(stack):
@@ -352,7 +366,7 @@ def test_an_engine_that_was_asked_for_is_only_advised_against(stack):
 @pytest.mark.parametrize(
     ("volumes", "expected"),
     [
-        ('[for n in split(",", SECRET) : { name = n }]', 'for n in nonsensitive(split(",", SECRET)) : sensitive({ name = n })'),
+        ('[for n in split(",", SECRET) : { name = n }]', 'for n in nonsensitive(sensitive(split(",", SECRET))) : sensitive({ name = n })'),
         ('{ for n in split(",", SECRET) : n => { name = n } }', None),
     ],
 )  # fmt: skip

@@ -78,7 +78,7 @@ def test_a_module_outside_the_named_folders_is_left_alone(tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     assert main(["fix", "--unsafe", "app"]) == 1
     assert (tmp_path / "m/main.tf").read_text() == MIXED.lstrip("\n")
-    assert "outside the folders being checked" in capsys.readouterr().out
+    assert "outside the folders being checked" in capsys.readouterr().err
 
 
 def test_explain_prints_the_chain_the_value_and_the_way_out(file, capsys):
@@ -113,13 +113,13 @@ def test_the_second_opinion_objects_only_to_new_faults():
     assert not breaks_syntax("é = 1\n", "é = [1]\n")
 
 
-def test_check_says_when_it_did_not_try_every_fix(file, capsys):
+def test_check_names_a_possible_fix_for_every_finding_and_verifies_none(file, capsys, monkeypatch):
+    monkeypatch.delattr("tfkeys.refactor.engine.verify")
     site = 'resource "terraform_data" "s{}" {{\n  for_each = ["a"]\n}}\n'
     file.write_text("".join(map(site.format, range(6))))
     assert main(["check"]) == 1
     printed = capsys.readouterr().out
-    assert (printed.count("fix (unsafe)"), printed.count("advice: ")) == (5, 1)
-    assert "`tfkeys fix --unsafe --diff` tries all" in printed
+    assert (printed.count("possible fix (unsafe): Make it a set with toset()"), printed.count("advice: ")) == (6, 0)
 
 
 def test_the_target_command_names_every_origin_that_another_does_not_imply(file, capsys):

@@ -8,11 +8,10 @@ from tfkeys.cli.arguments import open_analysis
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.deployments.options import Options
 from tfkeys.features.converting import count_to_for_each
-from tfkeys.refactor.cursor import attribute_cursor
-from tfkeys.refactor.draft import Declined
-from tfkeys.refactor.editing import applied
+from tfkeys.refactor.keys.count_to_for_each import counted_list, propose
+from tfkeys.refactor.model import Unsafe
 from tfkeys.refactor.project import Project
-from tfkeys.refactor.rewrites.count_to_for_each import counted_list, propose
+from tfkeys.semantics.references import attribute_at
 
 REST = """
 variable "zones" {
@@ -51,7 +50,13 @@ def converted(folder, header, *lines):
         ('resource "terraform_data" "a"', ["count = local.total"]),
     ],
 )
-def test_each_position_moves_to_its_element(tmp_path, header, lines):
+def test_each_position_moves_to_its_element(stack, tmp_path, header, lines):
+    zones = enumerate(["west", "east"])
+    if header.startswith("module"):
+        names = ("subnet", "secret")
+        stack.deploy({(f"module.m[{index}]", "terraform_data", name, None): {} for index, _ in zones for name in names})
+    else:
+        stack.deploy({("", "terraform_data", "a", index): {} for index, _ in zones})
     fix = converted(tmp_path, header, *lines)
     assert fix.reason == ""
     text = " ".join("".join(fix.texts.values()).split())
@@ -76,13 +81,13 @@ variable "secret" {
 AT_DESTROY = 'provisioner "local-exec" {\n  when = destroy\n  command = %s\n}'
 
 
-def unproved(folder, count, body="", beside=""):
-    """The text after each proposal, with no proof behind it."""
+def proposed(folder, count, body="", beside=""):
+    """The text after each proposal, which is not verified."""
     write(folder, f'resource "terraform_data" "a" {{\n  count = {count}\n{body}\n}}\n{beside}\n{LISTS}{REST}')
     workspace = open_workspace(folder)
     plan, project = workspace.plan(workspace.deployments(str(folder.resolve()))[0]), Project(workspace)
-    counted = counted_list(attribute_cursor(plan.root, Address(AddressKind.RESOURCE, "a", "terraform_data"), "count"))
-    return ["".join(applied(it.edits, project).values()) for it in (propose(counted, project) if counted else ())]
+    counted = counted_list(attribute_at(plan.root, Address(AddressKind.RESOURCE, "a", "terraform_data"), "count"))
+    return ["".join(it.edited().texts.values()) for it in (propose(counted, project) if counted else ())]
 
 
 @pytest.mark.parametrize(
@@ -97,23 +102,23 @@ def unproved(folder, count, body="", beside=""):
         ('length([var.secret, "b"])', "", "", '["secret", "b"]'),
         ('length([{ name = var.secret, zone = "a" }])', "", "", "item.zone => item"),
         ('length([{ name = "a", zone = "a" }, { name = "a", zone = "b" }])', "", "", "item.zone => item"),
+        ('length(["a", "b"])', 'input = count["index"]', "", 'each.key)'),
         # Only the counted list's own element is each.value.
         ("length(var.by_name)", "input = try(var.by_name[count.index], 0)", "", "var.by_name[index("),
         ("length(local.zones)", "", 'output "o" { value = terraform_data.a[1].id }', "terraform_data.a[local.zones[1]].id"),
     ],
 )  # fmt: skip
 def test_the_first_proposal_holds_for_other_inputs(tmp_path, count, body, beside, expected):
-    holds(unproved(tmp_path, count, body, beside)[0], expected)
+    holds(proposed(tmp_path, count, body, beside)[0], expected)
 
 
 def test_a_count_of_one_list_or_another_is_left(tmp_path):
-    assert unproved(tmp_path, "var.secret == null ? length(var.zones) : length(var.ranges)") == []
+    assert proposed(tmp_path, "var.secret == null ? length(var.zones) : length(var.ranges)") == []
 
 
 @pytest.mark.parametrize(
     ("body", "beside"),
     [
-        ('input = count["index"]', ""),
         ("lifecycle {\n  replace_triggered_by = [terraform_data.b[count.index]]\n}", 'resource "terraform_data" "b" { count = 2 }'),
         (AT_DESTROY % "count.index", ""),
         (AT_DESTROY % '["a", "b"][count.index]', ""),
@@ -122,5 +127,5 @@ def test_a_count_of_one_list_or_another_is_left(tmp_path):
     ],
 )  # fmt: skip
 def test_a_position_where_terraform_allows_no_lookup_declines(tmp_path, body, beside):
-    with pytest.raises(Declined):
-        unproved(tmp_path, 'length(["a", "b"])', body, beside)
+    with pytest.raises(Unsafe, match="where Terraform allows no look-up"):
+        proposed(tmp_path, 'length(["a", "b"])', body, beside)

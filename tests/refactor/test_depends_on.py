@@ -1,7 +1,7 @@
 import pytest
 
-from refactor.rewriting import holds, unproved
-from tfkeys.refactor.rewrites import depends_on
+from refactor.rewriting import holds, proposed
+from tfkeys.refactor.ordering import depends_on
 
 NETWORK = 'resource "aws_vpc" "network" {}\n'
 PARTITION = 'data "aws_partition" "it" {}\nresource "terraform_data" "it" {\n  count = length(data.aws_partition.it.partition)\n'
@@ -24,7 +24,7 @@ def test_it_goes_when_every_resource_waits_through_an_argument(stack):
 
 @pytest.mark.parametrize("name", ['"x"', "aws_vpc.network.id"])
 def test_it_is_narrowed_when_some_resource_would_stop_waiting(tmp_path, name):
-    (files,), _ = unproved(
+    (files,), _ = proposed(
         tmp_path, depends_on, NETWORK + call(name) + module('data "aws_vpc" "made" {}\n' + PARTITION + "}\n")
     )
     assert "wait_for = [aws_vpc.network]" in files["main.tf"]
@@ -46,13 +46,14 @@ def test_a_second_caller_uses_the_input_that_the_first_one_added(stack):
     [
         ("aws_vpc.network.id", "aws_vpc.network", True),
         ('"x"', "aws_vpc.network", False),
-        ("module.net", "module.net", False),
+        # An argument that is a whole module waits for all of it, as depends_on does.
+        ("module.net", "module.net", True),
     ],
 )
-def test_for_a_downloaded_module_an_argument_must_refer_to_the_very_resource(tmp_path, name, awaited, goes):
+def test_for_a_downloaded_module_an_argument_must_wait_for_the_same_resources(tmp_path, name, awaited, goes):
     root = NETWORK + 'module "net" {\n  source = "./net"\n}\n' + call(name, awaited, "acme/m/aws")
     fixture = f'{root}-- net/main.tf --\n{NETWORK}{DOWNLOADED}variable "name" {{}}\n{PARTITION}}}\n'
-    proposals, reasons = unproved(tmp_path, depends_on, fixture)
+    proposals, reasons = proposed(tmp_path, depends_on, fixture)
     assert (len(proposals), len(reasons)) == ((1, 0) if goes else (0, 1))
 
 
@@ -73,13 +74,13 @@ WRITES = 'resource "local_file" "first" {\n  filename = "m/NAME"\n  content  = "
         (running("sleep 1"), "there.txt", None),
         (WRITES.replace("NAME", "other.txt"), "there.txt", None),
         (running("sleep 1"), "missing.txt", "not there until"),
-        (running("date > m/there.txt"), "there.txt", "may read what terraform_data.first makes"),
-        (WRITES.replace("NAME", "there.txt"), "there.txt", "may read what local_file.first makes"),
+        (running("date > m/there.txt"), "there.txt", "would be read before terraform_data.first"),
+        (WRITES.replace("NAME", "there.txt"), "there.txt", "would be read before local_file.first"),
     ],
 )
 def test_a_file_is_read_early_only_if_nothing_that_is_awaited_writes_it(tmp_path, awaited, name, reason):
     inner = module(reading(f'"${{path.module}}/{name}"').replace("MORE", "")) + "-- m/there.txt --\nx\n"
-    proposals, reasons = unproved(
+    proposals, reasons = proposed(
         tmp_path, depends_on, awaited + call(awaited=awaited.split('"')[1] + ".first") + inner
     )
     assert len(proposals) == (reason is None)
@@ -91,7 +92,7 @@ def test_a_file_is_read_early_only_if_nothing_that_is_awaited_writes_it(tmp_path
 )
 def test_a_data_source_keeps_its_own_depends_on_if_that_runs_anything(tmp_path, awaited, goes):
     own = reading('"${path.module}/there.txt"').replace("MORE", "  depends_on = [terraform_data.first]\n")
-    proposals, _ = unproved(tmp_path, depends_on, f"{awaited}{own}-- there.txt --\nx\n")
+    proposals, _ = proposed(tmp_path, depends_on, f"{awaited}{own}-- there.txt --\nx\n")
     assert ["depends_on" not in files["main.tf"] for files in proposals] == [True] * goes
 
 
@@ -99,16 +100,16 @@ def test_a_look_up_in_the_cloud_goes_on_waiting(tmp_path):
     body = (
         'data "aws_subnets" "it" {}\nresource "terraform_data" "it" {\n  for_each = toset(data.aws_subnets.it.ids)\n}\n'
     )
-    assert unproved(tmp_path, depends_on, NETWORK + call() + module(body)) == (
+    assert proposed(tmp_path, depends_on, NETWORK + call() + module(body)) == (
         [],
-        ["data.aws_subnets.it may read what aws_vpc.network makes"],
+        ["Without waiting, data.aws_subnets.it would be read before aws_vpc.network, and it may read what that makes."],
     )
 
 
 def test_an_argument_that_refers_to_the_writer_does_not_defer_the_read(tmp_path):
     inner = module(reading("var.name").replace("MORE", ""))
     fixture = WRITES.replace("NAME", "made.txt") + call("local_file.first.filename", "local_file.first") + inner
-    proposals, (reason,) = unproved(tmp_path, depends_on, fixture)
+    proposals, (reason,) = proposed(tmp_path, depends_on, fixture)
     assert proposals == []
     assert "not there until" in reason
 
@@ -117,11 +118,11 @@ def test_an_argument_that_refers_to_the_writer_does_not_defer_the_read(tmp_path)
 def test_a_look_up_in_a_downloaded_module_goes_on_waiting_even_if_no_site_reads_it(tmp_path, count, goes):
     inner = f'variable "name" {{}}\ndata "aws_subnets" "it" {{\n  count = {count}\n}}\n{PARTITION}}}\n'
     fixture = NETWORK + call("aws_vpc.network.id", source="acme/m/aws") + DOWNLOADED + inner
-    assert len(unproved(tmp_path, depends_on, fixture)[0]) == goes
+    assert len(proposed(tmp_path, depends_on, fixture)[0]) == goes
 
 
 @pytest.mark.parametrize(("awaited", "goes"), [("aws_vpc", True), ("aws_ami_copy", False)])
 def test_a_catalogue_waits_only_for_what_can_add_to_it(tmp_path, awaited, goes):
     body = 'data "aws_ami" "it" {}\nresource "terraform_data" "it" {\n  for_each = toset([data.aws_ami.it.id])\n}\n'
     fixture = f'resource "{awaited}" "first" {{}}\n' + call(awaited=f"{awaited}.first") + module(body)
-    assert len(unproved(tmp_path, depends_on, fixture)[0]) == goes
+    assert len(proposed(tmp_path, depends_on, fixture)[0]) == goes

@@ -45,7 +45,7 @@ def reason(fixes):
 )
 def test_a_path_stays_unknown_while_a_script_may_make_the_file(stack, repetition):
     site = f'resource "terraform_data" "it" {{\n  {repetition}\n}}\n'
-    assert reason(stack.fixes(WRITES + site)).endswith("would run before terraform_data.script has been applied")
+    assert reason(stack.fixes(WRITES + site)).endswith("would run before terraform_data.script is applied.")
     assert stack.fixes('resource "terraform_data" "script" {\n  input = "made.txt"\n}\n' + site)[0].texts
 
 
@@ -61,7 +61,7 @@ def test_only_plain_commands_are_taken_to_spare_a_modules_file(stack, command, i
 def test_an_external_program_may_write_it_too(stack):
     program = 'resource "terraform_data" "a" {}\ndata "external" "script" {\n  program = ["./generate.sh"]\n}\n'
     fixes = stack.fixes(program + waiting_for("data.external.script, terraform_data.a") + NAMES)
-    assert "the program of data.external.script" in reason(fixes)
+    assert "would be read before data.external.script" in reason(fixes)
 
 
 PATHS = """\

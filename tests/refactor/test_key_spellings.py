@@ -2,8 +2,9 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
-from tfkeys.refactor.rewrites import secret_keys, static_keys
+from refactor.rewriting import SOURCES, holds, proposed, site
+from tfkeys.refactor.keys import static_keys
+from tfkeys.refactor.secrecy import secret_keys
 
 PRIVATE, PUBLIC = "aws_subnet.private.id", "aws_subnet.public.id"
 ZONAL = "values(aws_subnet.zonal)[*].id"
@@ -20,9 +21,9 @@ ZONAL = "values(aws_subnet.zonal)[*].id"
         ),
         (
             f'toset([for p in setproduct({ZONAL}, var.ports) : "${{p[0]}}:${{p[1]}}"])',
-            'for p in setproduct(keys(aws_subnet.zonal), toset(var.ports)) : "${p[0]}/${p[1]}" =>',
+            'for p in setproduct(keys(aws_subnet.zonal), toset(var.ports)) : "${p[0]}:${p[1]}" =>',
         ),
-        ("toset(coalescelist(local.none, aws_subnet.spare[*].id))", "try(length(local.none), 0) > 0 ? { for none in"),
+        ("toset(coalescelist(local.none, aws_subnet.spare[*].id))", "try(length(local.none), 0) > 0 ? { for item in"),
         (f'toset(["serviceAccount:${{{PRIVATE}}}"])', '{ private = "serviceAccount:'),
         (f'{{ for it in [{{ name = "web", id = {PRIVATE} }}] : it.id => it }}', '{ web = { name = "web"'),
     ],
@@ -32,11 +33,10 @@ def test_the_keys_are_names(stack, before, after):
     holds(stack.fix(SOURCES + none + site(before, "  input = each.value"))[1]["main.tf"], after)
 
 
-def test_combinations_that_give_one_element_get_no_keys(tmp_path):
+def test_combinations_that_give_one_element_give_one_key(tmp_path):
     fixture = SOURCES + site(f"toset([for p in setproduct({ZONAL}, var.ports) : p[0]])")
-    proposals, (reason,) = unproved(tmp_path, static_keys, fixture)
-    assert proposals == []
-    assert "is the same for all of var.ports" in reason
+    (files, *_), _ = proposed(tmp_path, static_keys, fixture)
+    holds(files["main.tf"], "merge([for p in", "{ (p[0]) = aws_subnet.zonal[p[0]].id }]...)")
 
 
 def test_a_local_that_nothing_reads_any_more_goes(stack):
@@ -69,16 +69,16 @@ def test_a_list_that_may_be_left_out_of_an_input_becomes_a_map(stack, before, af
     holds(files["m/main.tf"], site(after, name="too"), f"for_each = {after} input")
 
 
-def test_an_output_that_looks_an_old_key_up_reads_a_local(stack):
+def test_an_output_that_looks_an_old_key_up_still_finds_it(stack):
     output = 'output "ids" {\n  value = [for id in sort([' + PRIVATE + "]) : terraform_data.it[id].id]\n}\n"
     _, files = stack.fix(SOURCES + site(f"toset([{PRIVATE}])") + output)
-    holds(files["main.tf"], ": local.it_by_id[id].id]")
+    holds(files["main.tf"], "in terraform_data.it : local.private_ids[it_key] => it }[id].id")
 
 
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (f"length(distinct(concat(aws_subnet.spare[*].id, [{PRIVATE}])))", "length(tolist(concat("),
+        (f"length(distinct(concat(aws_subnet.spare[*].id, [{PRIVATE}])))", "length(concat("),
         ("length(toset(aws_subnet.spare[*].id))", "length(aws_subnet.spare[*].id)"),
     ],
 )
@@ -99,12 +99,12 @@ USERS = 'variable "users" {\n  sensitive = true\n  default   = [{ name = "a", pa
 def test_sensitive_objects_may_be_keyed_by_their_names(stack):
     fix, files = stack.fix(USERS + site("{ for user in var.users : user.name => user }"))
     holds(files["main.tf"], "{ for user in nonsensitive(var.users) : user.name => sensitive(user) }")
-    assert fix.title.startswith("Secrecy: plans show each element's name")
+    assert fix.title == "Disclose only the keys (plans show each name)"
 
 
 @pytest.mark.parametrize("body", ["user.password => user", 'user.name => user if user.password != ""'])
 def test_but_nothing_else_of_them_is_shown(tmp_path, body):
-    proposals, _ = unproved(tmp_path, secret_keys, USERS + site(f"{{ for user in var.users : {body} }}"))
+    proposals, _ = proposed(tmp_path, secret_keys, USERS + site(f"{{ for user in var.users : {body} }}"))
     assert not any("nonsensitive(var.users)" in files["main.tf"] for files in proposals)
 
 
@@ -145,9 +145,9 @@ resource "azurerm_linux_web_app" "user" {
         ),
         (
             f'toset(formatlist("%s-%s", {PRIVATE}, var.zones))',
-            f'{{ for item in toset(var.zones) : item => format("%s-%s", {PRIVATE}, item) }}',
+            f'{{ for zone in toset(var.zones) : zone => format("%s-%s", {PRIVATE}, zone) }}',
         ),
-        (f'toset(["${{{PRIVATE}}}@build.example.com"])', "{ build = "),
+        (f'toset(["${{{PRIVATE}}}@build.example.com"])', "{ private = "),
     ],
 )
 def test_more_than_ids_tell_instances_apart(stack, before, after):
@@ -158,12 +158,12 @@ def test_more_than_ids_tell_instances_apart(stack, before, after):
     "listed", ["aws_instance.web[*].public_ip", "azurerm_linux_web_app.user[*].identity[0].principal_id"]
 )
 def test_but_not_what_may_be_empty_in_each(tmp_path, listed):
-    assert unproved(tmp_path, static_keys, SOURCES + CLOUD + site(f"toset({listed})"))[0] == []
+    assert proposed(tmp_path, static_keys, SOURCES + CLOUD + site(f"toset({listed})"))[0] == []
 
 
 def test_a_root_variable_that_lists_objects_is_keyed_by_name(stack):
     _, files = stack.fix('variable "users" {\n  default = [{ login = "a" }, { login = "b" }]\n}\n' + site("var.users"))
-    holds(files["main.tf"], "{ for item in var.users : item.login => item }")
+    holds(files["main.tf"], "{ for user in var.users : user.login => user }")
 
 
 def test_a_try_around_a_name_goes(stack):

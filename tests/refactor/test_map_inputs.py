@@ -2,8 +2,8 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
-from tfkeys.refactor.rewrites import static_keys
+from refactor.rewriting import SOURCES, holds, proposed, site
+from tfkeys.refactor.keys import static_keys
 
 IDS = "[aws_subnet.private.id, aws_subnet.public.id]"
 BY_NAME = "{ private = aws_subnet.private.id, public = aws_subnet.public.id }"
@@ -28,7 +28,7 @@ def test_a_list_input_becomes_a_map_in_every_wrapper_and_for_every_caller(stack)
         + "-- old/main.tf --\n"
         + call('ids = ["subnet-1"]', source="../m")
     )
-    assert "the input ids becomes a map" in fix.title
+    assert "The input var.ids becomes a map." in fix.details
     for folder in ("m", "wrapper"):
         holds(
             files[f"{folder}/main.tf"],
@@ -36,7 +36,7 @@ def test_a_list_input_becomes_a_map_in_every_wrapper_and_for_every_caller(stack)
             "map(string) default = {}",
         )
     holds(files["main.tf"], f"ids = {BY_NAME}", "ids = { for zone in toset(var.zones) : zone => zone }")
-    assert files["old/main.tf"].endswith('{ "subnet-1" = "subnet-1" }\n}\n')
+    assert files["old/main.tf"].endswith('{ subnet-1 = "subnet-1" }\n}\n')
 
 
 def test_callers_with_the_same_text_are_each_rewritten(stack):
@@ -65,16 +65,16 @@ def test_a_set_input_that_is_read_in_several_places_is_one_fix(stack):
 
 
 @pytest.mark.parametrize("reader", ["var.ids[0]", "var.ids", 'join(",", var.ids)', "[for id in var.ids : id]"])
-def test_a_list_whose_order_matters_gets_a_map_beside_it(tmp_path, reader):
+def test_a_list_whose_order_matters_gets_its_keys_beside_it(tmp_path, reader):
     body = site("toset(var.ids)") + f'resource "terraform_data" "other" {{\n  input = {reader}\n}}\n'
     wrapper = module("type = list(string)", call("ids = var.ids", source="../m"), "wrapper")
     fixture = SOURCES + call(f"ids = {IDS}", source="./wrapper") + wrapper + module("type = list(string)", body)
-    (files,), _ = unproved(tmp_path, static_keys, fixture)
-    holds(files["main.tf"], f"ids = {IDS} ids_by_name = {BY_NAME}")
-    holds(files["wrapper/main.tf"], "ids_by_name = var.ids_by_name")
+    (files,), _ = proposed(tmp_path, static_keys, fixture)
+    holds(files["main.tf"], f"ids = {IDS} ids_keys = " + '["private", "public"]')
+    holds(files["wrapper/main.tf"], "ids_keys = var.ids_keys")
     holds(
         files["m/main.tf"],
-        "var.ids_by_name != null ? var.ids_by_name : { for id in toset(var.ids) : id => id }",
+        "var.ids_keys != null ? zipmap(var.ids_keys, var.ids) : { for id in toset(var.ids) : id => id }",
         f"input = {reader} }}",
     )
 
@@ -82,18 +82,18 @@ def test_a_list_whose_order_matters_gets_a_map_beside_it(tmp_path, reader):
 def test_tests_and_var_files_change_with_the_input(tmp_path):
     test = 'variables {\n  ids = ["a"]\n}\nrun "other" {\n  module {\n    source = "./setup"\n  }\n  variables {\n    ids = ["b"]\n  }\n}\nrun "own" {\n  variables {\n    ids = [run.other.id]\n  }\n}\n'
     others = f'-- m/tests/it.tftest.hcl --\n{test}-- m/try.tfvars --\nids = ["c", "d"]\n'
-    (files, *_), _ = unproved(
+    (files, *_), _ = proposed(
         tmp_path,
         static_keys,
         SOURCES + call(f"ids = {IDS}") + module("type = list(string)", site("toset(var.ids)")) + others,
     )
     holds(
         files["m/tests/it.tftest.hcl"],
-        'ids = { "a" = "a" }',
+        'ids = { a = "a" }',
         'ids = ["b"]',
-        "{ for item in toset([run.other.id]) : item => item }",
+        "{ for id in [run.other.id] : id => id }",
     )
-    assert files["m/try.tfvars"] == 'ids = { "c" = "c", "d" = "d" }\n'
+    assert files["m/try.tfvars"] == 'ids = { c = "c", d = "d" }\n'
 
 
 def test_a_list_of_objects_is_keyed_by_name_and_not_by_its_descriptions(stack):
@@ -120,12 +120,12 @@ def test_a_list_inside_an_input_becomes_a_map_there(stack):
         SOURCES + call(f"ids = {{ web = {{ subnets = {IDS} }}, db = {{}} }}") + module(declaration, site(nested))
     )
     holds(files["main.tf"], f"subnets = {BY_NAME}")
-    holds(files["m/main.tf"], "optional(map(string), {})", '{ for key, id in app.subnets : "${name}/${key}" => id }')
+    holds(files["m/main.tf"], "optional(map(string), {})", '{ for key, id in app.subnets : "${name}-${key}" => id }')
 
 
 def test_a_list_inside_an_input_stays_if_the_whole_input_is_read(tmp_path):
     body = site("toset(var.ids.subnets)", "  input = var.ids")
-    assert unproved(tmp_path, static_keys, SOURCES + call(f"ids = {{ subnets = {IDS} }}") + module("", body)) == (
+    assert proposed(tmp_path, static_keys, SOURCES + call(f"ids = {{ subnets = {IDS} }}") + module("", body)) == (
         [],
         [],
     )

@@ -34,7 +34,7 @@ def moved(old, new, block="terraform_data.it"):
 
 def test_a_root_that_is_not_deployed_gets_no_moved_blocks_and_the_title_says_the_risk(stack):
     fix, files = stack.fix(ATTACH)
-    assert fix.title.startswith("Replaces deployed instances, if any: ")
+    assert fix.title == "Use static keys (only if nothing is deployed yet)"
     assert "moved" not in files["main.tf"]
 
 
@@ -57,7 +57,7 @@ def test_a_backend_without_its_state_withholds_new_keys(stack):
 def test_a_local_state_gives_the_old_keys_and_nothing_else(stack):
     stack.deploy(deployment("zzz", "aaa"))
     fix, files = stack.fix(ATTACH)
-    assert fix.title.startswith("Keeps 2 instances with 2 moved blocks: ")
+    assert (fix.title, fix.moved_blocks) == ("Use static keys (moves 2 instances)", 2)
     assert files["main.tf"].endswith(f"""{moved('"zzz"', '"a"')}\n\n{moved('"aaa"', '"b"')}\n""")
     assert "s3cret" not in files["main.tf"]
 
@@ -115,21 +115,45 @@ def test_a_counted_resource_keeps_its_instances(stack):
 
 
 @pytest.mark.parametrize(
-    ("instances", "addition", "engine"),
+    ("instances", "addition", "engine", "reason"),
     [
-        pytest.param(deployment("x", "y", "stray"), "", "terraform-1.15", id="an instance that the inputs do not give"),
-        pytest.param(deployment("same", "same"), "", "terraform-1.15", id="two values that toset() merged"),
-        pytest.param(deployment("b", "a"), "", "terraform-1.15", id="old and new keys that overlap"),
-        pytest.param(deployment("x", "y"), moved('"a"', '"w"'), "terraform-1.15", id="a moved block from a new key"),
-        pytest.param({("", "terraform_data", "elsewhere", None): {}}, "", "terraform-1.15", id="another root's state"),
-        pytest.param(deployment("x", "y"), "", "terraform-1.0", id="an engine without moved"),
+        pytest.param(
+            deployment("x", "y", "stray"),
+            "",
+            "terraform-1.15",
+            "that these inputs do not give",
+            id="an instance that the inputs do not give",
+        ),
+        pytest.param(
+            deployment("same", "same"),
+            "",
+            "terraform-1.15",
+            "keeps the same instances",
+            id="two values that toset() merged",
+        ),
+        pytest.param(
+            deployment("b", "a"), "", "terraform-1.15", "The fix would change", id="old and new keys that overlap"
+        ),
+        pytest.param(
+            deployment("x", "y"),
+            moved('"a"', '"w"'),
+            "terraform-1.15",
+            "A moved block that is already there",
+            id="a moved block from a new key",
+        ),
+        pytest.param(
+            {("", "terraform_data", "elsewhere", None): {}}, "", "terraform-1.15", "state", id="another root's state"
+        ),
+        pytest.param(
+            deployment("x", "y"), "", "terraform-1.0", "No moved block can keep", id="an engine without moved"
+        ),
     ],
 )
-def test_keys_stay_when_a_deployed_instance_could_be_lost(stack, instances, addition, engine):
+def test_keys_stay_when_a_deployed_instance_could_be_lost(stack, instances, addition, engine, reason):
     stack.deploy(instances)
     fixes = stack.fixes(ATTACH + addition, engine)
     assert {fix.safety for fix in fixes} == {"display-only"}
-    assert fixes[-1].title.startswith(f"Withheld, since {fixes[-1].reason}: ")
+    assert reason in fixes[-1].reason
 
 
 def test_a_new_block_leads_into_one_that_has_the_same_target(stack):
@@ -197,7 +221,7 @@ def test_module_instances_that_cannot_be_listed_need_their_inputs(stack):
 
 
 def test_a_new_key_is_not_one_that_a_written_block_moves_away_from(stack):
-    assert stack.fixes(ATTACH + moved('"a"', '"w"'))[-1].reason.startswith("a moved block that is already there")
+    assert stack.fixes(ATTACH + moved('"a"', '"w"'))[-1].reason.startswith("A moved block that is already there")
 
 
 def test_a_data_source_gets_no_moved_block(stack):
@@ -206,7 +230,7 @@ def test_a_data_source_gets_no_moved_block(stack):
     (stack.folder / "terraform.tfstate").write_text(json.dumps(state | {"resources": [*state["resources"], read]}))
     reader = 'data "aws_vpc" "read" {\n  for_each = terraform_data.it\n  id = each.value.input\n}\n'
     fix, files = stack.fix(ATTACH + reader)
-    assert fix.title.startswith("Keeps 2 instances") and "= data." not in files["main.tf"]
+    assert fix.title.endswith("(moves 2 instances)") and "= data." not in files["main.tf"]
 
 
 def test_moved_blocks_go_in_no_generated_file(stack):
@@ -224,7 +248,7 @@ def test_moved_blocks_go_in_no_file_that_another_root_links_to(stack):
 
 def test_keys_stay_while_a_test_reads_them(stack):
     run = 'run "keys" {\n  assert {\n    condition = keys(terraform_data.it) != []\n    error_message = "x"\n  }\n}\n'
-    assert stack.fixes(f"{ATTACH}-- keys.tftest.hcl --\n{run}")[-1].reason.endswith("keys.tftest.hcl would still pass")
+    assert stack.fixes(f"{ATTACH}-- keys.tftest.hcl --\n{run}")[-1].reason.endswith("keys.tftest.hcl would still pass.")
 
 
 def test_roots_that_share_the_file_with_the_call_each_keep_their_instances(stack):

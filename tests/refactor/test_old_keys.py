@@ -2,8 +2,8 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
-from tfkeys.refactor.rewrites import static_keys
+from refactor.rewriting import SOURCES, holds, proposed, site
+from tfkeys.refactor.keys import static_keys
 
 NAMED = "toset([aws_subnet.private.id])"
 ZONAL = "toset([for s in aws_subnet.zonal : s.id])"
@@ -42,7 +42,7 @@ def test_a_block_that_takes_the_keys_gets_the_new_ones(stack):
     holds(files["main.tf"], '"to-${each.value}"', "[local.private_ids[each.key], terraform_data.it[each.key].id]")
 
 
-def test_the_old_order_is_rebuilt_in_a_local(stack):
+def test_the_old_order_is_rebuilt(stack):
     _, files = stack.fix(
         SOURCES
         + site(ZONAL)
@@ -50,8 +50,8 @@ def test_the_old_order_is_rebuilt_in_a_local(stack):
     )
     holds(
         files["main.tf"],
-        "it_by_id = { for key, it in terraform_data.it : aws_subnet.zonal[key].id => it }",
-        "in local.it_by_id : it.id]",
+        "for it in { for key, it in terraform_data.it : aws_subnet.zonal[key].id => it }",
+        "=> it } : it.id]",
     )
 
 
@@ -94,7 +94,7 @@ ON_DESTROY = '  provisioner "local-exec" {\n    when    = destroy\n    command =
 
 
 def test_a_destroy_provisioner_reads_the_old_key_from_self(tmp_path):
-    (files,), _ = unproved(
+    (files,), _ = proposed(
         tmp_path, static_keys, SOURCES + site(ZONAL, f"  input = {{ node = each.key }}\n{ON_DESTROY}")
     )
     holds(files["main.tf"], "{ node = each.value }", '"drain ${self.input.node}"')
@@ -104,8 +104,6 @@ def test_a_destroy_provisioner_reads_the_old_key_from_self(tmp_path):
     ("fixture", "reason"),
     [
         (site(ZONAL, ON_DESTROY), "destroy provisioner"),
-        (site(ZONAL, "  input = each"), "uses each as a whole"),
-        (site(NAMED) + 'import {\n  to = terraform_data.it["subnet-1"]\n  id = "x"\n}\n', "import block"),
         (
             site(NAMED)
             + 'resource "terraform_data" "b" {\n  lifecycle {\n    replace_triggered_by = [terraform_data.it["subnet-1"]]\n  }\n}\n',
@@ -114,12 +112,12 @@ def test_a_destroy_provisioner_reads_the_old_key_from_self(tmp_path):
     ],
 )
 def test_a_use_that_cannot_get_the_old_key_withholds_the_fix(tmp_path, fixture, reason):
-    proposals, reasons = unproved(tmp_path, static_keys, SOURCES + fixture)
+    proposals, reasons = proposed(tmp_path, static_keys, SOURCES + fixture)
     assert proposals == []
     assert reason in reasons[0]
 
 
 def test_an_import_of_a_key_that_stays_is_left_alone(tmp_path):
     block = 'import {\n  to = terraform_data.it["old"]\n  id = "x"\n}\n'
-    (files,), _ = unproved(tmp_path, static_keys, SOURCES + site('toset(["old", aws_subnet.private.id])') + block)
+    (files,), _ = proposed(tmp_path, static_keys, SOURCES + site('toset(["old", aws_subnet.private.id])') + block)
     assert files["main.tf"].endswith(block)

@@ -40,24 +40,24 @@ MAYBE = 'resource "terraform_data" "a" {\n  count = 1\n}\n'
 )
 def test_no_flag_speaks_for_a_null_that_a_default_replaces(stack, argument, module):
     fixes = stack.fixes(MAYBE + call(argument.replace("KEY", "one(terraform_data.a[*].id)")) + module)
-    assert reason(fixes).endswith("may be passed a null, and then takes its default")
+    assert "would then take its default" in reason(fixes)
     assert stack.fixes(MAYBE + call(argument.replace("KEY", "terraform_data.a[0].id")) + module)[0].texts
 
 
 def test_nor_does_a_condition_that_is_worked_out_through_such_a_module(stack):
     module = NULLABLE_FALSE + 'output "key" {\n  value = var.key\n}\n'
     fixture = MAYBE + it('count = module.m.key == "" ? 1 : 0') + call("key = one(terraform_data.a[*].id)") + module
-    assert reason(stack.fixes(fixture)).endswith("then takes its default")
+    assert "would then take its default" in reason(stack.fixes(fixture))
 
 
-def test_a_condition_that_is_copied_out_of_a_module_takes_its_default_along(stack):
+def test_a_condition_stays_in_the_module_whose_default_it_needs(stack):
     module = variable("create", "default = true", "nullable = false")
     module += (
         MAYBE.replace("1", "var.create ? 1 : 0") + 'output "key" {\n  value = try(terraform_data.a[0].id, "")\n}\n'
     )
     root = variable("on", "default = true") + it('count = module.m.key != "" ? 1 : 0', "input = module.m.key")
     root += call("create = var.on")
-    holds(stack.fix(root + module)[1]["main.tf"], "var.on != null ? var.on : true")
+    holds(stack.fix(root + module)[1]["main.tf"], "count = module.m.has_key ? 1 : 0")
 
 
 def test_a_part_of_an_attribute_that_is_always_set_may_be_blank(stack):
@@ -79,7 +79,7 @@ UNTYPED = variable("users", "default = null")
     ids=["untyped", "handed on", "looked up", "dynamic"],
 )
 def test_a_root_variable_that_is_forgotten_goes_on_failing(stack, fixture):
-    assert "var.users left unset" in reason(stack.fixes(fixture))
+    assert "var.users is left unset" in reason(stack.fixes(fixture))
 
 
 def test_an_attribute_that_a_caller_leaves_out_is_no_forgotten_variable(stack):
@@ -94,13 +94,13 @@ def test_keys_must_not_swap_with_an_input_that_the_old_ones_ignored(stack):
     root += f"locals {{\n  ids = var.swap ? [{ids[1]}, {ids[0]}] : [{ids[0]}, {ids[1]}]\n}}\n"
     module = variable("one") + variable("two") + it("for_each = toset([var.one, var.two])", "input = each.key")
     fixes = stack.fixes(root + call("one = local.ids[0]", "two = local.ids[1]") + module)
-    assert reason(fixes).endswith("would be replaced with var.swap the other way")
+    assert "var.one and var.two could be equal" in reason(fixes)
 
 
 def test_two_inputs_may_be_equal(stack):
     inputs = variable("x", 'default = "x"') + variable("y", 'default = "y"')
     site = it('for_each = toset(["${terraform_data.a.id}-${var.x}", "${terraform_data.a.id}-${var.y}"])')
-    assert reason(stack.fixes(inputs + A + site)).endswith("with var.x and var.y equal")
+    assert "could be equal" in reason(stack.fixes(inputs + A + site))
 
 
 def test_files_with_one_content_have_one_id(stack):
@@ -124,10 +124,10 @@ run "none" {
 """
 
 
-@pytest.mark.parametrize(("tests", "uses_lookup"), [("", True), (RUN, False)], ids=["no test", "a test"])
-def test_a_test_may_pass_null_where_no_caller_does(stack, tests, uses_lookup):
+@pytest.mark.parametrize("tests", ["", RUN], ids=["no test", "a test"])
+def test_a_test_may_pass_null_where_no_caller_does(stack, tests):
     _, files = stack.fix(TRIED + tests)
-    assert ("lookup(" in files["m/main.tf"]) == uses_lookup
+    assert "try(keys(var.given.rules), [])" in files["m/main.tf"]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,10 @@ def test_a_block_that_no_input_switches_on_is_compared_too(stack):
     assert stack.fixes(fixture)[0].texts
     audit = variable("audit", "default = false")
     audit += 'resource "terraform_data" "audit" {\n  count = var.audit ? 1 : 0\n  input = var.disks\n}\n'
-    assert reason(stack.fixes(fixture + audit)).endswith("audit would change wherever that has an instance")
+    # A flag inside each object would change the input of the audit, so the flags go in a map of their own.
+    holds(
+        stack.fix(fixture + audit)[1]["main.tf"], "disks = { x = { id = terraform_data.a.id } } has_id = { x = true }"
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
-from tfkeys.refactor.rewrites import known_presence, presence_object
+from refactor.rewriting import SOURCES, holds, proposed, site
+from tfkeys.refactor.presence import known_presence
 
 KEYS = """
 -- keys/main.tf --
@@ -37,7 +37,7 @@ def stack_with(argument, body, default='""', create="var.on"):
         ('var.zone != "" ? 1 : 0', 'coalesce(var.create_route53_record, var.zone != "") ? 1 : 0', "true"),
         ('var.zone == "" ? 0 : 1', 'coalesce(var.create_route53_record, var.zone != "") ? 1 : 0', "true"),
         ('var.zone == "" ? 1 : 0', 'coalesce(var.create_route53_record, var.zone == "") ? 1 : 0', "false"),
-        ("signum(length(var.zone))", 'coalesce(var.create_route53_record, var.zone != "") ? 1 : 0', "true"),
+        ("signum(length(var.zone))", "coalesce(var.create_route53_record, length(var.zone) > 0) ? 1 : 0", "true"),
         (
             'var.zone != null && var.zone != "" ? 1 : 0',
             'coalesce(var.create_route53_record, var.zone != null && var.zone != "") ? 1',
@@ -58,13 +58,13 @@ def test_the_module_gets_a_flag_that_callers_may_leave_out(stack, before, after,
         ('var.off ? "" : aws_subnet.private.id', "true", "!var.off"),
         ("var.on ? aws_subnet.private.id : var.zones[0]", "true", 'var.on ? true : var.zones[0] != ""'),
         ('join("", aws_subnet.spare[*].id)', "true", "length(aws_subnet.spare) > 0"),
-        ("module.keys.id", 'terraform.workspace != "prod"', 'terraform.workspace != "prod"'),
-        ("module.keys.id", "true", "true"),
+        ("module.keys.id", 'terraform.workspace != "prod"', "module.keys.has_id"),
+        ("module.keys.id", "true", "module.keys.has_id"),
         ("base64encode(jsonencode([aws_subnet.private.owner_id]))", "true", "true"),
     ],
 )
 def test_the_flag_is_right_on_every_branch(tmp_path, argument, create, flag):
-    (files, *_), _ = unproved(
+    (files, *_), _ = proposed(
         tmp_path, known_presence, stack_with(argument, counted('var.zone != "" ? 1 : 0'), create=create)
     )
     holds(files["main.tf"], f"create_route53_record = {flag} }}")
@@ -78,12 +78,11 @@ def test_the_flag_is_right_on_every_branch(tmp_path, argument, create, flag):
         'aws_subnet.private.id == "x" ? aws_subnet.public.id : ""',
     ],
 )
-def test_a_value_that_may_turn_out_empty_gets_neither_flag_nor_object(tmp_path, argument):
+def test_a_value_that_may_turn_out_empty_gets_no_flag(tmp_path, argument):
     fixture = stack_with(argument, counted('var.zone != "" ? 1 : 0'))
-    proposals, reasons = unproved(tmp_path, known_presence, fixture)
+    proposals, reasons = proposed(tmp_path, known_presence, fixture)
     assert proposals == []
     assert len(reasons) == 1
-    assert unproved(tmp_path, presence_object, fixture) == ([], [])
 
 
 def test_one_flag_serves_all_the_blocks_that_test_an_input(stack):
@@ -155,7 +154,7 @@ def test_within_one_module_the_condition_itself_is_tested(stack, before, after):
 def test_a_filter_over_a_map_that_is_written_out_answers_for_each_unknown_value(stack):
     ids = 'locals {\n  ids = { a = aws_subnet.private.id, b = var.off ? aws_subnet.public.id : "", c = var.zones[0] }\n}\n'
     _, files = stack.fix(SOURCES + ids + site('{ for k, v in local.ids : k => v if v != "" }'))
-    holds(files["main.tf"], 'if lookup({ a = true, b = var.off }, k, v != "")')
+    holds(files["main.tf"], "has_ids = { a = true, b = var.off }", 'if lookup(local.has_ids, k, v != "")')
 
 
 def test_a_compacted_list_of_inputs_keeps_its_positions_and_its_type(stack):
@@ -166,41 +165,23 @@ def test_a_compacted_list_of_inputs_keeps_its_positions_and_its_type(stack):
     holds(files["m/main.tf"], 'all = tolist(concat(local.has_zone ? [var.zone] : [], compact(["x"])))')
 
 
-def test_the_input_may_become_an_object_instead(stack):
-    body = (
-        WRAPPED
-        + counted('var.zone != "" ? 1 : 0', more="  name = var.zone")
-        + 'output "zone" {\n  value = var.zone\n}\n'
-    )
-    others = 'module "given" {\n  source = "./m"\n  zone   = var.zones[0]\n}\n'
-    _, as_object = stack.fixes(others + stack_with("module.keys.id", body))[:2]
-    root, wrapper, inner = (as_object.texts[str(stack.folder.resolve() / it / "main.tf")] for it in (".", "m", "inner"))
-    holds(
-        root,
-        "zone = var.on ? { value = module.keys.id } : null",
-        'var.zones[0] != "" ? { value = var.zones[0] } : null',
-    )
-    holds(wrapper, "type = object({ value = string }) default = null", "zone = var.zone }")
-    holds(inner, "var.zone != null ? 1 : 0", "name = var.zone.value", 'var.zone == null ? "" : var.zone.value')
-
-
 @pytest.mark.parametrize(
     ("test", "as_before"),
     [
-        ("try(length(var.zone), 0) > 0", 'var.zone != null && var.zone != ""'),
-        ("length(var.zone) >= 1", 'var.zone != ""'),
-        ("length(compact([var.zone])) > 0", 'var.zone != null && var.zone != ""'),
-        ("length(trimspace(var.zone)) > 0", 'trimspace(var.zone) != ""'),
+        ("try(length(var.zone), 0) > 0", None),
+        ("length(var.zone) >= 1", None),
+        ("length(compact([var.zone])) > 0", None),
+        ("length(trimspace(var.zone)) > 0", None),
         ('try(trimspace(var.zone), "") != ""', 'try(trimspace(var.zone), "") != ""'),
         ('coalesce(var.zone, "none") != "none"', 'coalesce(var.zone, "none") != "none"'),
-        ('!contains(["", null], var.zone)', 'var.zone != null && var.zone != ""'),
+        ('!contains(["", null], var.zone)', None),
         ('(var.zone == null ? "" : var.zone) != ""', 'var.zone != null && var.zone != ""'),
         ("try(coalesce(var.zone), null) != null", 'var.zone != null && var.zone != ""'),
     ],
 )
 def test_other_spellings_of_the_test_keep_their_meaning(stack, test, as_before):
     _, files = stack.fix(stack_with("aws_subnet.private.id", counted(f"{test} ? 2 : 0")))
-    holds(files["m/main.tf"], f"coalesce(var.has_zone, {as_before})")
+    holds(files["m/main.tf"], f"coalesce(var.has_zone, {as_before or test})")
     holds(files["main.tf"], "has_zone = true")
 
 
@@ -254,7 +235,7 @@ def test_an_input_of_no_declared_shape_takes_the_flag_as_it_is(stack, read):
 def test_an_object_gets_no_flag_where_a_merge_could_replace_its_value(tmp_path):
     argument = "{ a = merge({ key = aws_subnet.private.id }, var.services) }"
     body = site('{ for name, it in var.items : name => it if it.key != "" }')
-    assert unproved(tmp_path, known_presence, called(argument, body))[0] == []
+    assert proposed(tmp_path, known_presence, called(argument, body))[0] == []
 
 
 def test_a_map_input_gets_an_answer_for_each_unknown_value(stack):
@@ -273,7 +254,7 @@ def test_a_list_input_is_not_compacted_if_the_caller_says_that_all_of_it_is_set(
 def test_no_caller_says_so_of_a_list_that_may_hold_a_blank(tmp_path):
     argument = '[aws_subnet.private.id, var.on ? aws_subnet.public.id : ""]'
     fixture = called(argument, counted("length(compact(var.items))"), "list(string)")
-    assert unproved(tmp_path, known_presence, fixture)[0] == []
+    assert proposed(tmp_path, known_presence, fixture)[0] == []
 
 
 ROUTES = 'locals {\n  routes = { a = { via = aws_subnet.private.id }, b = { via = "" } }\n}\n'
@@ -287,13 +268,13 @@ def test_the_objects_of_a_local_say_what_they_have(stack):
 
 def test_objects_that_are_read_whole_stay_as_they_are(stack):
     _, files = stack.fix(SOURCES + ROUTES + site(ROUTED, "  input = each.value"))
-    holds(files["main.tf"], ROUTES, 'if lookup({ a = true }, name, it.via != "")')
+    holds(files["main.tf"], 'b = { via = "" } } has_via = { a = true }', 'if lookup(local.has_via, name, it.via != "")')
 
 
 def test_a_map_that_a_loop_builds_is_answered_by_the_same_loop(stack):
     ids = 'locals {\n  ids = { for z in var.zones : z => z == "a" ? aws_subnet.zonal[z].id : "" }\n}\n'
     _, files = stack.fix(SOURCES + ids + site('{ for k, v in local.ids : k => v if v != "" }'))
-    holds(files["main.tf"], 'if lookup({ for z in var.zones : z => z == "a" }, k, v != "")')
+    holds(files["main.tf"], 'has_ids = { for z in var.zones : z => z == "a" }', 'if lookup(local.has_ids, k, v != "")')
 
 
 def test_a_module_says_whether_its_output_is_set(stack):
@@ -325,13 +306,13 @@ def test_a_password_need_not_be_looked_at_to_know_that_it_is_set(stack):
         'resource "random_password" "db" {\n  length = 8\n}\nlocals {\n  all = { db = random_password.db.result }\n}\n'
     )
     _, files = stack.fix(secrets + site('{ for k, v in local.all : k => v if v != "" }'))
-    holds(files["main.tf"], 'if lookup({ db = true }, k, v != "")')
+    holds(files["main.tf"], "has_all = { db = true }", 'if lookup(local.has_all, k, v != "")')
 
 
 @pytest.mark.parametrize("argument", ["aws_iam_role.it.name", "coalesce(aws_iam_role.it.name, var.zones[0])"])
 def test_only_an_id_is_sure_to_differ_from_a_placeholder(tmp_path, argument):
     fixture = stack_with(argument, counted('coalesce(var.zone, "default") != "default" ? 1 : 0'))
-    assert unproved(tmp_path, known_presence, 'resource "aws_iam_role" "it" {}\n' + fixture)[0] == []
+    assert proposed(tmp_path, known_presence, 'resource "aws_iam_role" "it" {}\n' + fixture)[0] == []
 
 
 def test_an_endpoint_is_always_set(stack):

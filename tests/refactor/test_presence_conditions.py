@@ -2,8 +2,8 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
-from tfkeys.refactor.rewrites import known_presence
+from refactor.rewriting import SOURCES, holds, proposed, site
+from tfkeys.refactor.presence import known_presence
 
 A, OWNER, OPTIONAL = "aws_subnet.private.id", "aws_subnet.private.owner_id", "aws_subnet.optional"
 MORE = f"""{SOURCES}
@@ -29,7 +29,7 @@ def called(argument, body, declaration="type = string", more=""):
 
 
 def texts(folder, code, **options):
-    return ["".join(it.values()) for it in unproved(folder, known_presence, MORE + code, **options)[0]]
+    return ["".join(it.values()) for it in proposed(folder, known_presence, MORE + code, **options)[0]]
 
 
 @pytest.mark.parametrize(
@@ -49,9 +49,10 @@ def texts(folder, code, **options):
         # What is never empty may well be the placeholder.
         f'coalesce("n${{{OWNER}}}", "none") != "none"',
         f'coalesce(md5({OWNER}), "none") != "none"',
-        # Not the first instance, or not the usual padding.
+        # A text that could be the id.
+        f'{A} == "subnet-0a1b"',
+        # Not the first instance.
         'element(concat(aws_subnet.spare[*].id, [""]), 1) != ""',
-        'element(concat(aws_subnet.spare[*].id, ["x"]), 0) != ""',
         # An index takes a number or a null otherwise than contains() does.
         'try(aws_subnet.zonal[var.key].id, "") != ""',
     ],
@@ -65,7 +66,8 @@ def test_no_known_condition_answers(tmp_path, test):
     [
         (f'try(coalesce(one({OPTIONAL}[*].id), {A}), "") != ""', "count = 1"),
         (f'coalesce({OWNER}, "x") != ""', "count = 1"),
-        (f'trimspace(md5({OWNER})) != ""', "count = 1"),
+        ('element(concat(aws_subnet.spare[*].id, ["x"]), 0) != ""', "count = 1"),
+        (f'{A} == "create"', "count = 0"),
         (f'(var.on ? {A} : " ") != ""', "count = 1"),
         (f'trimspace(var.on ? {A} : "x") != ""', "count = 1"),
         (f'trimspace(var.on ? {A} : " ") != ""', "count = var.on ?"),
@@ -117,7 +119,7 @@ def test_a_caller_does_not_name_a_block_of_its_module(tmp_path):
 
 def test_an_output_with_the_flags_name_that_says_something_else_is_not_used(tmp_path):
     code = giving('try(aws_vpc.a["a"].id, "")', 'for_each = toset(["a"])') + 'output "has_id" {\n  value = false\n}\n'
-    assert texts(tmp_path, code) == []
+    holds(texts(tmp_path, code)[0], "count = module.g.has_id_2 ? 1 : 0")
 
 
 @pytest.mark.parametrize("start", ["", "# ${id}"])
@@ -134,12 +136,9 @@ TAKEN = 'variable "has_x" {\n  default = 1\n}\n'
 @pytest.mark.parametrize(
     "code",
     [
-        # `[] != ""` holds, and `null != ""` does not fail.
-        called(A, counted("length(var.x) > 0"), 'default = ""'),
+        # Another caller may pass a list, and `[] != ""` holds.
         called(f"{{ id = {A} }}", counted("length(var.x.id) > 0"), "type = any"),
-        called(A, counted("try(length(var.x) > 0, false)")),
         # The flag's name is taken.
-        called(A, SET + TAKEN + TAKEN.replace("has_x", "x_is_set")),
         called(f"{{ id = {A} }}", INNER_SET, "type = object({ id = string, has_id = optional(string) })"),
         called(f'{{ id = {A}, has_id = "no" }}', INNER_SET, "type = any"),
         # The value may be replaced, and its flag not.
@@ -153,7 +152,7 @@ def test_no_flag(tmp_path, code):
 
 
 def test_the_length_of_a_declared_string_gets_a_flag(tmp_path):
-    holds(texts(tmp_path, called(A, counted("length(var.x) > 0")))[0], 'coalesce(var.has_x, var.x != "")')
+    holds(texts(tmp_path, called(A, counted("length(var.x) > 0")))[0], "coalesce(var.has_x, length(var.x) > 0)")
 
 
 def test_an_old_engine_gets_no_optional_attribute(tmp_path):
@@ -201,7 +200,7 @@ def test_what_is_still_answered(tmp_path, test, expected):
     holds(texts(tmp_path, counted(test))[0], expected)
 
 
-@pytest.mark.parametrize("loop", ['for k, name in { x = "a" }', "for name, z in [1]"])
+@pytest.mark.parametrize("loop", ["for k, name in { x = 0 }", "for name, z in [1]"])
 def test_only_a_maps_key_is_always_text(tmp_path, loop):
     code = site(f'{{ {loop} : name => 1 if try(aws_subnet.numbered[name].id, "") != "" }}')
     code += 'resource "aws_subnet" "numbered" {\n  for_each = toset(["0", "a"])\n}\n'
@@ -217,7 +216,7 @@ def test_an_output_with_a_default_for_null_is_not_judged_by_what_is_passed(tmp_p
 def test_a_null_that_is_written_out_takes_the_default_too(tmp_path):
     body = 'resource "aws_vpc" "a" {}\noutput "id" {\n  value = var.x ? aws_vpc.a.id : ""\n}\n'
     code = counted('module.m.id != ""') + called("null", body, "nullable = false\n  default = true")
-    holds(texts(tmp_path, code)[0], "count = 1")
+    holds(texts(tmp_path, code)[0], "count = module.m.has_id ? 1 : 0", "value = var.x }")
 
 
 def test_a_key_that_is_no_name_gets_no_flag_beside_it(tmp_path):
@@ -225,9 +224,9 @@ def test_a_key_that_is_no_name_gets_no_flag_beside_it(tmp_path):
     assert not any("has_a b" in it for it in texts(tmp_path, code))
 
 
-def test_an_attribute_of_a_local_that_is_one_object_needs_no_flag(tmp_path):
+def test_an_attribute_of_a_local_that_is_one_object_gets_a_flag_beside_that_local(tmp_path):
     code = f"locals {{\n  net = {{ id = {A} }}\n}}\n" + counted("local.net.id != null")
-    assert ["has_id" in it for it in texts(tmp_path, code)] == [False]
+    holds(texts(tmp_path, code)[0], f"net = {{ id = {A} }} has_id = true", "count = local.has_id ? 1 : 0")
 
 
 def test_a_flag_in_an_object_keeps_its_name_beside_an_input_of_that_name(tmp_path):

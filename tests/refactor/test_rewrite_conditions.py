@@ -2,23 +2,14 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
-from tfkeys.refactor.rewrites import (
-    built_identifier,
-    collections,
-    depends_on,
-    echoed_attribute,
-    hidden_keys,
-    known_presence,
-    known_shape,
-    lost_length,
-    never_null,
-    presence_object,
-    secret_keys,
-    template_keys,
-    twin_input,
-    unmarked_collection,
-)
+from refactor.rewriting import SOURCES, holds, proposed, site
+from tfkeys.refactor.calls import other_input
+from tfkeys.refactor.identifiers import built_identifier, echoed_attribute, never_null
+from tfkeys.refactor.keys import collections
+from tfkeys.refactor.ordering import depends_on
+from tfkeys.refactor.presence import known_presence
+from tfkeys.refactor.secrecy import secret_keys, unmarked_collection
+from tfkeys.refactor.shapes import hidden_keys, known_shape, lost_length, template_keys
 
 A, B = "aws_subnet.private.id", "aws_subnet.public.id"
 VALUES = f"""{SOURCES}
@@ -97,7 +88,6 @@ DECLINED = [
     (known_shape, counted(f"length(distinct([for z in var.zones : {A}]))")),
     (known_shape, f'data "aws_subnet" "a" {{\n  id = {A}\n}}\n' + counted(f"length(distinct([{A}, data.aws_subnet.a.id]))")),
     (known_shape, POLICY + counted(f"length(distinct([{A}, aws_iam_policy.app.name]))")),
-    (hidden_keys, site("try(local.sets[0], {})")),
     (hidden_keys, counted("length(try(local.sets[*].queues, []))")),
     (hidden_keys, counted("can(aws_subnet.private) ? 1 : 0")),
     (hidden_keys, counted("try(aws_subnet.spare[1], null) == null ? 1 : 0")),
@@ -125,8 +115,6 @@ DECLINED = [
     (never_null, "locals {\n  net = { id = aws_subnet.private.owner_id }\n}\n" + counted("local.net.id == null ? 0 : 1")),
     (never_null, 'resource "random_integer" "n" {}\n' + counted("random_integer.n.result == null ? 0 : 1")),
     (never_null, downloaded("", 'resource "aws_vpc" "a" {}\n' + counted("aws_vpc.a.id == null ? 0 : 1"))),
-    (presence_object, called(f"key = {A}", KEY + counted('contains([null, ""], var.key) ? 0 : 1'))),
-    (presence_object, called(f"key = {A}", KEY + counted('var.key != null && var.key != "" ? 1 : 0'))),
     (built_identifier, POLICY + site(f"toset([aws_iam_policy.app.arn, {A}])")),
     (built_identifier, POLICY + site("toset([aws_iam_policy.app.arn, timestamp()])")),
     (built_identifier, POLICY.replace('= "app"', "= var.secrets.db") + site(ARN)),
@@ -137,7 +125,7 @@ DECLINED = [
 
 @pytest.mark.parametrize(("rewrite", "code"), DECLINED)
 def test_nothing_is_proposed(tmp_path, rewrite, code):
-    assert unproved(tmp_path, rewrite, VALUES + code)[0] == []
+    assert proposed(tmp_path, rewrite, VALUES + code)[0] == []
 
 
 PROVIDER = 'provider "aws" {\n  %s\n}\n'
@@ -150,20 +138,12 @@ OUTPUTS = "".join(output(f"aws_iam_policy.app.{it}", it) for it in ("arn", "name
 # Each is in the first proposal.
 WRITTEN = [
     (echoed_attribute, record("www.example.com"), "toset([aws_route53_record.r.name])"),
-    (lost_length, site("zipmap(local.names, tolist(local.pools))") + output("local.names"), "names = [for p in"),
     (hidden_keys, site(f'merge([for g in {{ for z in var.zones : z => {{ q = {{ id = {A} }} }}... }} : try(g[0].q, {{}})]...)'), "try(keys("),
     (collections, site('[{ name = var.secrets.db }]'), "index => item"),
     (collections, site('[sensitive({ name = "a" })]'), "index => item"),
     (known_presence, called(f"key = {A}", KEY + counted("var.key != null ? 1 : 0") + counted('var.key != "" ? 1 : 0', name="b")), 'count = var.key != "" ? 1 : 0'),
-    (presence_object, called(f"key = {A}", KEY + counted("var.key != null ? 1 : 2", "input = var.key")), "input = one(var.key[*].value)"),
-    (presence_object, called(f"key = {A}", KEY + counted("var.key != null ? 1 : 0") + output('var.key != ""')), 'one(var.key[*].value) != ""'),
-    (presence_object, called(f"key = {A}", KEY + counted("var.key != null ? 1 : 0", "depends_on = [var.key]")), "depends_on = [var.key]"),
-    (presence_object, called(f'key = var.on ? {A} : ""', KEY + counted("var.key != null ? 1 : 0")), f'value = var.on ? {A} : ""'),
-    (presence_object, called(f"key = {A}", KEY + counted("signum(length(var.key)) + 1", "input = var.key")), 'input = var.key == null ? "" :'),
-    (presence_object, called(f"key = {A}", KEY + counted("var.key != null && var.key != null ? 1 : 2", "input = var.key")), "input = one("),
     (built_identifier, PROVIDER % "region = var.zones[0]" + POLICY + site(ARN), "local.app_policy_arn"),
-    (built_identifier, ACCOUNT + 'provider "google" {\n  project = lower(var.zones[0])\n}\n', "data.google_client_config.current.project"),
-    (built_identifier, 'provider "google" {\n  project = var.project\n}\nvariable "project" {\n  default = "p"\n}\n' + called("", ACCOUNT), "data.google_client_config.current.project"),
+    (built_identifier, ACCOUNT + 'provider "google" {\n  project = lower(var.zones[0])\n}\n', "project = local.google_project"),
     (never_null, POLICY + counted("aws_iam_policy.app.id == null ? 0 : length([aws_iam_policy.app.arn])"), "length([aws_iam_policy.app.arn])"),
     # A name or a data source that is there already may mean something else.
     (built_identifier, POLICY + 'locals {\n  app_policy_arn = "x"\n}\n' + site(ARN), "toset([local.app_policy_arn_2])"),
@@ -172,13 +152,13 @@ WRITTEN = [
     (built_identifier, POLICY + 'data "aws_partition" "some" {\n  lifecycle {}\n}\n' + site(ARN), "data.aws_partition.current.partition"),
     (built_identifier, PROVIDER % "skip_requesting_account_id = false" + POLICY + site(ARN), "toset([local.app_policy_arn])"),
     (built_identifier, PROVIDER % 'alias = "audit"' + site("toset([module.m.arn])") + downloaded("providers = { aws = aws.audit }", POLICY + OUTPUTS), "provider = aws.audit"),
-    (built_identifier, POLICY.replace("name =", "count = 2\n  name =") + site("toset(aws_iam_policy.app[*].arn)"), "local.app_policy_arns"),
+    (built_identifier, POLICY.replace("name =", "count = 2\n  name =") + site("toset(aws_iam_policy.app[*].arn)"), "for policy in aws_iam_policy.app : format("),
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize(("rewrite", "code", "expected"), WRITTEN)
 def test_what_is_proposed(tmp_path, rewrite, code, expected):
-    (files, *_), _ = unproved(tmp_path, rewrite, VALUES + code)
+    (files, *_), _ = proposed(tmp_path, rewrite, VALUES + code)
     holds("".join(files.values()), expected)
 
 
@@ -202,19 +182,19 @@ NOT_WRITTEN = [
 
 @pytest.mark.parametrize(("rewrite", "code", "wrong"), NOT_WRITTEN)
 def test_what_is_not_proposed(tmp_path, rewrite, code, wrong):
-    proposals, _ = unproved(tmp_path, rewrite, VALUES + code)
+    proposals, _ = proposed(tmp_path, rewrite, VALUES + code)
     assert [text for files in proposals for text in files.values() if wrong in text] == []
 
 
 def test_a_call_goes_on_waiting_for_a_data_source_that_looks_up_what_was_awaited(tmp_path):
     body = KEY + 'data "aws_vpc" "made" {}\n' + PARTITION.replace("\n\n}", "\n  input = var.key\n}")
-    (files,), _ = unproved(tmp_path, depends_on, VALUES + called(f"key = {A}\n  {WAITS}", body))
+    (files,), _ = proposed(tmp_path, depends_on, VALUES + called(f"key = {A}\n  {WAITS}", body))
     holds(files["m/main.tf"], 'data "aws_vpc" "made" { depends_on = [var.wait_for] }')
 
 
 def test_a_data_source_of_ones_own_module_counts_though_it_is_switched_off(tmp_path):
     body = KEY + 'data "aws_vpc" "made" {\n  count = 0\n}\n' + PARTITION.replace("\n\n}", "\n  input = var.key\n}")
-    (files,), _ = unproved(tmp_path, depends_on, VALUES + called(f"key = {A}\n  {WAITS}", body))
+    (files,), _ = proposed(tmp_path, depends_on, VALUES + called(f"key = {A}\n  {WAITS}", body))
     holds(files["main.tf"], "wait_for = [aws_subnet.private]")
 
 
@@ -229,23 +209,23 @@ def test_a_data_source_of_ones_own_module_counts_though_it_is_switched_off(tmp_p
     ],
 )
 def test_nothing_is_proposed_that_the_engine_cannot_use(tmp_path, rewrite, code, engine):
-    assert unproved(tmp_path, rewrite, VALUES + code, engine)[0] == []
+    assert proposed(tmp_path, rewrite, VALUES + code, engine)[0] == []
 
 
 def test_an_input_of_another_block_is_not_passed(tmp_path):
     inputs = 'variable "ids" {\n  default = []\n}\nvariable "named" {\n  default = {}\n}\n'
     body = inputs + site("toset(var.ids)", "input = each.value") + site("var.named", "input = each.value", "named")
-    assert unproved(tmp_path, twin_input, VALUES + downloaded(f"ids = [{A}]", body))[0] == []
+    assert proposed(tmp_path, other_input, VALUES + downloaded(f"ids = [{A}]", body))[0] == []
 
 
 def test_another_dynamic_block_with_the_same_iterator_keeps_its_values(tmp_path):
     code = f'resource "aws_vpc" "it" {{\n{dynamic("var.secrets")}{dynamic("var.services")}}}\n'
-    (files,), _ = unproved(tmp_path, secret_keys, VALUES + code, "terraform-1.9")
+    (files,), _ = proposed(tmp_path, secret_keys, VALUES + code, "terraform-1.9")
     holds(files["main.tf"], "v = var.secrets[tag.key]", "v = tag.value")
 
 
 def test_no_local_reads_a_resource_that_may_be_disabled(tmp_path):
     policy = POLICY.replace("\n}", "\n  lifecycle {\n    enabled = var.on\n  }\n}")
     code = policy + site("toset(var.on ? [aws_iam_policy.app.arn] : [])")
-    (files,), _ = unproved(tmp_path, built_identifier, VALUES + code, "tofu-1.11")
+    (files,), _ = proposed(tmp_path, built_identifier, VALUES + code, "tofu-1.11")
     assert "app_policy_arn" not in files["main.tf"]

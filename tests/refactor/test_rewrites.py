@@ -2,19 +2,13 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
+from refactor.rewriting import SOURCES, holds, proposed, site
 from support import findings_in
 from tfkeys.refactor.engine import fixes_for
+from tfkeys.refactor.keys import collections
 from tfkeys.refactor.project import Project
-from tfkeys.refactor.rewrites import (
-    collections,
-    hidden_keys,
-    known_shape,
-    lasting_input,
-    lost_length,
-    secret_keys,
-    template_keys,
-)
+from tfkeys.refactor.secrecy import lasting_input, secret_keys
+from tfkeys.refactor.shapes import hidden_keys, known_shape, lost_length, needless_distinct, template_keys
 
 VALUES = (
     SOURCES
@@ -38,7 +32,7 @@ locals {
 
 SAFE = [
     ("{ for p in tolist(local.pools) : p.name => p.id }", "{ for p in local.pools : p.name => p.id }"),
-    ("{ for i, n in (local.is_blue ? [1] : [2]) : i => n }", "{ for i, n in ([local.is_blue ? 1 : 2]) : i => n }"),
+    ("{ for i, n in (local.is_blue ? [1] : [2]) : i => n }", "{ for i, n in [local.is_blue ? 1 : 2] : i => n }"),
     ("local.is_blue ? { a = 1, b = 2 } : { b = 2, a = 3 }", "{ a = local.is_blue ? 1 : 3, b = 2 }"),
 ]
 UNSAFE = [
@@ -55,7 +49,7 @@ UNSAFE = [
     ("var.zones", "toset(var.zones)"),
     ("[80, 443]", "{ for item in toset([80, 443]) : tostring(item) => item }"),
     ('[{ name = "a" }, { name = "b" }]', '{ for item in [{ name = "a" }, { name = "b" }] : item.name => item }'),
-    ("aws_subnet.spare", "{ for index, item in aws_subnet.spare : index => item }"),
+    ("aws_subnet.spare", "{ for index, subnet in aws_subnet.spare : index => subnet }"),
     ("local.nothing", "local.nothing == null ? {} : local.nothing"),
     ("var.off ? { a = 1 } : null", "var.off ? { a = 1 } : {}"),
     ("var.secrets", "toset(nonsensitive(keys(var.secrets)))"),
@@ -79,7 +73,7 @@ def test_rewrite(stack, before, after):
     ],
 )
 def test_tolist_stays_where_the_order_shows(tmp_path, reader):
-    proposals, (reason,) = unproved(tmp_path, lost_length, VALUES + reader)
+    proposals, (reason,) = proposed(tmp_path, lost_length, VALUES + reader)
     assert proposals == []
     assert "order" in reason
 
@@ -93,12 +87,15 @@ def test_tolist_stays_where_the_order_shows(tmp_path, reader):
 )
 def test_tolist_stays_for_a_reader_that_needs_a_list(tmp_path, reader):
     fixture = VALUES + "locals {\n  listed = tolist(local.pools)\n}\n" + site("{ for p in local.listed : p.name => p }")
-    assert unproved(tmp_path, lost_length, fixture + reader) == ([], [])
+    assert proposed(tmp_path, lost_length, fixture + reader) == ([], [])
 
 
-@pytest.mark.parametrize(("other", "uses_lookup"), [("{}", True), ("null", False), ("var.given", False)])
-def test_lookup_is_used_only_if_no_caller_can_pass_null(tmp_path, other, uses_lookup):
-    (files, *_), _ = unproved(
+@pytest.mark.parametrize(
+    ("nullable", "type_", "uses_lookup"),
+    [("true", "map(any)", False), ("false", "any", False), ("false", "map(any)", True)],
+)
+def test_lookup_is_used_only_if_no_caller_can_pass_null(tmp_path, nullable, type_, uses_lookup):
+    (files, *_), _ = proposed(
         tmp_path,
         hidden_keys,
         f"""
@@ -112,10 +109,13 @@ def test_lookup_is_used_only_if_no_caller_can_pass_null(tmp_path, other, uses_lo
         }}
         module "other" {{
           source   = "./m"
-          settings = {other}
+          settings = {{}}
         }}
         -- m/main.tf --
-        variable "settings" {{}}
+        variable "settings" {{
+          type     = {type_}
+          nullable = {nullable}
+        }}
         resource "terraform_data" "it" {{
           for_each = try(var.settings.queues, {{}})
         }}
@@ -125,15 +125,15 @@ def test_lookup_is_used_only_if_no_caller_can_pass_null(tmp_path, other, uses_lo
 
 
 def test_an_attribute_that_only_happens_to_differ_is_no_key(tmp_path):
-    (files,), _ = unproved(tmp_path, collections, VALUES + site("var.rules"))
-    holds(files["main.tf"], "{ for index, item in var.rules : index => item }")
+    (files,), _ = proposed(tmp_path, collections, VALUES + site("var.rules"))
+    holds(files["main.tf"], "{ for index, rule in var.rules : index => rule }")
 
 
 def test_a_filter_that_is_the_same_for_all_elements_moves_out_of_the_loop(tmp_path):
     loop = "{ for name, tag in jsondecode(aws_subnet.private.id) : name => tag"
-    (files,), _ = unproved(tmp_path, known_shape, VALUES + site(f"{loop} if var.off }}"))
+    (files,), _ = proposed(tmp_path, known_shape, VALUES + site(f"{loop} if var.off }}"))
     holds(files["main.tf"], f"var.off ? {loop} }} : {{}}")
-    assert unproved(tmp_path, known_shape, VALUES + site(f"{loop} if var.off && tag }}")) == ([], [])
+    assert proposed(tmp_path, known_shape, VALUES + site(f"{loop} if var.off && tag }}")) == ([], [])
 
 
 def test_an_old_engine_tests_the_known_side_first(stack):
@@ -145,19 +145,19 @@ def test_an_old_engine_tests_the_known_side_first(stack):
 @pytest.mark.parametrize(("attribute", "goes"), [("id", True), ("owner_id", False)])
 def test_distinct_goes_only_where_the_elements_cannot_be_equal(tmp_path, attribute, goes):
     count = f"length(distinct([aws_subnet.private.{attribute}, aws_subnet.public.{attribute}]))"
-    proposals, _ = unproved(
-        tmp_path, known_shape, f'{VALUES}resource "terraform_data" "it" {{\n  count = {count}\n}}\n'
+    proposals, _ = proposed(
+        tmp_path, needless_distinct, f'{VALUES}resource "terraform_data" "it" {{\n  count = {count}\n}}\n'
     )
     assert ["distinct" not in files["main.tf"] for files in proposals] == [True] * goes
 
 
-def test_an_old_engine_discloses_keys_that_may_not_be_sensitive(stack):
+def test_an_old_engine_discloses_keys_that_are_always_sensitive(stack):
     _, files = stack.fix(VALUES + site("var.secrets", "  input    = each.value"), engine="terraform-1.5")
-    assert "toset(nonsensitive(sensitive(keys(var.secrets))))\n  input    = var.secrets[each.key]" in files["main.tf"]
+    assert "toset(nonsensitive(keys(var.secrets)))\n  input    = var.secrets[each.key]" in files["main.tf"]
 
 
 def test_keys_that_are_made_from_secrets_are_not_disclosed(tmp_path):
-    proposals, (reason,) = unproved(
+    proposals, (reason,) = proposed(
         tmp_path, secret_keys, VALUES + site("{ for name, it in var.secrets : it => name }")
     )
     assert proposals == []
@@ -170,7 +170,7 @@ def test_only_a_flag_stops_being_ephemeral(tmp_path, default, goes):
         f'variable "it" {{\n  type = {"bool" if goes else "string"}\n  default   = {default}\n  ephemeral = true\n}}\n'
         + site("toset([tostring(var.it)])")
     )
-    proposals, reasons = unproved(tmp_path, lasting_input, fixture)
+    proposals, reasons = proposed(tmp_path, lasting_input, fixture)
     assert ["ephemeral" not in files["main.tf"] for files in proposals] == [True] * goes
     assert len(reasons) == (not goes)
 
@@ -184,7 +184,7 @@ def test_asking_again_gives_the_same_fixes(stack):
 
 def test_a_filter_on_an_unknown_is_never_dropped(stack):
     fixes = stack.fixes(SOURCES + site('{ for k, s in aws_subnet.zonal : k => s if s.owner_id == "me" }'))
-    assert [fix.texts for fix in fixes] == [{}]
+    assert not any(fix.texts for fix in fixes)
     assert "dropping the filter adds instances" in fixes[0].title
 
 
@@ -200,7 +200,7 @@ def test_a_downloaded_module_is_never_edited(stack):
     call = 'module "m" {\n  source = "acme/m/aws"\n  ids    = [aws_subnet.private.id]\n}'
     fixes = stack.fixes(SOURCES + call + DOWNLOADED + site("toset(var.ids)"))
     assert {(fix.safety, bool(fix.texts)) for fix in fixes} == {("display-only", False)}
-    assert fixes[-1].title == "In the downloaded module itself: key the instances by the static key private"
+    assert fixes[-1].reason == "The change would be in a downloaded module, which tfkeys does not edit."
 
 
 @pytest.mark.parametrize(("used", "is_fixed"), [("each.value", True), ("each.key", False)])
@@ -214,9 +214,9 @@ def test_a_callers_map_is_rekeyed_unless_the_downloaded_module_needs_its_keys(st
 
 def test_tolist_stays_for_an_input_that_may_be_a_tuple(tmp_path):
     call = 'module "m" {\n  source = "./m"\n  pools  = local.pools\n}\n-- m/main.tf --\nvariable "pools" {}\n'
-    assert unproved(tmp_path, lost_length, VALUES + call + site("{ for p in tolist(var.pools) : p.name => p }")) == (
+    assert proposed(tmp_path, lost_length, VALUES + call + site("{ for p in tolist(var.pools) : p.name => p }")) == (
         [],
-        [],
+        ["Another input could make var.pools something other than a set. Declare its type."],
     )
 
 
@@ -254,4 +254,4 @@ def test_keys_come_from_the_template_without_its_unknown_values(stack, for_each,
 )
 def test_not_if_an_unknown_value_could_decide_the_keys(tmp_path, rendered, template):
     fixture = f"{SOURCES}{site(f'yamldecode({rendered})')}-- it.yaml --\n{template}"
-    assert unproved(tmp_path, template_keys, fixture) == ([], [])
+    assert proposed(tmp_path, template_keys, fixture) == ([], [])

@@ -2,17 +2,17 @@
 
 import pytest
 
-from refactor.rewriting import SOURCES, holds, site, unproved
+from refactor.rewriting import SOURCES, holds, proposed, site
 from support import findings_in
-from tfkeys.refactor.rewrites import rekey_loop, static_keys
+from tfkeys.refactor.keys import static_keys, unknown_keys
 
 PRIVATE, PUBLIC = "aws_subnet.private.id", "aws_subnet.public.id"
 
 SETS = [
     (f"toset([{PRIVATE}, {PUBLIC}])", f"{{ private = {PRIVATE}, public = {PUBLIC} }}"),
-    (f'toset(["old", {PRIVATE}])', f'{{ "old" = "old", private = {PRIVATE} }}'),
-    (f'toset(["private", {PRIVATE}])', f'{{ "private" = "private", private_subnet = {PRIVATE} }}'),
-    ('toset([aws_subnet.zonal["a"].id])', '{ zonal_a = aws_subnet.zonal["a"].id }'),
+    (f'toset(["old", {PRIVATE}])', f'{{ old = "old", private = {PRIVATE} }}'),
+    (f'toset(["private", {PRIVATE}])', f'{{ private = "private", private_subnet = {PRIVATE} }}'),
+    ('toset([aws_subnet.zonal["a"].id])', '{ a = aws_subnet.zonal["a"].id }'),
     ("toset([aws_subnet.spare[0].id, aws_subnet.spare[1].id])", "{ spare_0 = aws_subnet.spare[0].id, spare_1 ="),
     (f'toset(["${{{PRIVATE}}}/Read"])', f'{{ Read = "${{{PRIVATE}}}/Read" }}'),
     (f"var.on ? toset([{PRIVATE}]) : toset([])", f"var.on ? {{ private = {PRIVATE} }} : {{}}"),
@@ -54,11 +54,11 @@ SETS = [
         'toset(flatten([for s in aws_subnet.zonal : [for p in var.ports : "${s.id}:${p}"]]))',
         'merge([for zone, s in aws_subnet.zonal : { for p in toset(var.ports) : "${zone}/${p}" => "${s.id}:${p}" }]...)',
     ),
-    ("toset(slice(aws_subnet.spare[*].id, 0, 1))", "{ for index, item in slice("),
+    ("toset(slice(aws_subnet.spare[*].id, 0, 1))", "{ for index, id in slice("),
     (f"toset(coalesce([{PRIVATE}], []))", f"coalesce({{ private = {PRIVATE} }}, {{}})"),
     (
         f'toset(formatlist("%s/*", [{PRIVATE}]))',
-        f'{{ for key, item in {{ private = {PRIVATE} }} : key => format("%s/*", item) }}',
+        f'{{ for key, id in {{ private = {PRIVATE} }} : key => format("%s/*", id) }}',
     ),
 ]
 MAPS = [
@@ -89,11 +89,11 @@ MAPS = [
     ),
     (
         '{ for p in setproduct(values(aws_subnet.zonal)[*].id, var.ports) : "${p[0]}-${p[1]}" => { id = p[0], port = p[1] } }',
-        '{ for p in setproduct(keys(aws_subnet.zonal), var.ports) : "${p[0]}/${p[1]}" => { id = aws_subnet.zonal[p[0]].id, port = p[1] } }',
+        '{ for p in setproduct(keys(aws_subnet.zonal), var.ports) : "${p[0]}-${p[1]}" => { id = aws_subnet.zonal[p[0]].id, port = p[1] } }',
     ),
     (
         '{ for p in setproduct(aws_subnet.spare[*].id, var.ports) : join("-", p) => p }',
-        'merge([for index, subnet in aws_subnet.spare : { for port in var.ports : "${index}/${port}" => [subnet.id, port] }]...)',
+        '{ for p in setproduct(range(length(aws_subnet.spare)), var.ports) : "${p[0]}/${p[1]}" => [aws_subnet.spare[p[0]].id, p[1]] }',
     ),
     (
         "merge({ for s in aws_subnet.zonal : s.id => 1 }, { fixed = 2 })",
@@ -101,7 +101,7 @@ MAPS = [
     ),
     (
         "zipmap(aws_subnet.spare[*].id, var.zones)",
-        "{ for index, _ in aws_subnet.spare[*].id : index => var.zones[index] }",
+        "zipmap(range(length(aws_subnet.spare)), var.zones)",
     ),
     ('transpose({ web = [aws_subnet.zonal["a"].id] })', 'transpose({ web = ["a"] })'),
 ]
@@ -142,41 +142,41 @@ def test_an_element_at_the_front_moves_no_instance(stack, before):
         (static_keys, "toset([aws_subnet.private.owner_id, aws_subnet.public.owner_id])", "could be equal"),
         (static_keys, 'toset([aws_subnet.zonal["a"].id, aws_subnet.zonal[var.zones[1]].id])', "could be equal"),
         (static_keys, "toset(concat(aws_subnet.spare[*].id, [aws_subnet.spare[0].id]))", "could be equal"),
-        (static_keys, "toset([for s in aws_subnet.zonal : s.owner_id])", "could be the same for two elements"),
+        (static_keys, "toset([for s in aws_subnet.zonal : s.owner_id])", "could have the same value"),
         (
             static_keys,
             "toset([for z in var.zones : aws_subnet.zonal[z].owner_id])",
-            "could be the same for two elements",
+            "could have the same value",
         ),
-        (static_keys, "toset([for s in aws_subnet.zonal : substr(s.id, 0, 8)])", "could be the same for two elements"),
+        (static_keys, "toset([for s in aws_subnet.zonal : substr(s.id, 0, 8)])", "could have the same value"),
         (
             static_keys,
             "toset([for id in { for k, z in var.services : k => aws_subnet.zonal[z].id } : id])",
-            "could be the same",
+            "could have the same value",
         ),
         (
             static_keys,
             "toset([for s in { for k, z in var.services : k => { id = aws_subnet.zonal[z].id } } : s.id])",
-            "could be the same",
+            "could have the same value",
         ),
         (
             static_keys,
             f"toset([for s in [{{ id = {PRIVATE}, n = 1 }}, {{ id = {PRIVATE}, n = 2 }}] : s.id])",
-            "could be equal",
+            "could have the same value",
         ),
-        (static_keys, "toset(aws_subnet.spare[*].owner_id)", "could hold one value twice"),
+        (static_keys, "toset(aws_subnet.spare[*].owner_id)", "could have the same value"),
         (
             static_keys,
             "toset(values({ for k, s in aws_subnet.zonal : k => s.owner_id }))",
-            "could hold one value twice",
+            "could have the same value",
         ),
-        (static_keys, "toset(compact([aws_subnet.private.owner_id]))", "cannot tell whether"),
-        (rekey_loop, "{ for s in aws_subnet.zonal : s.owner_id => s.id... }", "could be the same for two elements"),
-        (rekey_loop, f"{{ for i, id in [{PRIVATE}, {PUBLIC}] : id => i }}", "uses the positions"),
+        (static_keys, "toset(compact([aws_subnet.private.owner_id]))", "cannot tell from the code whether"),
+        (unknown_keys, "{ for s in aws_subnet.zonal : s.owner_id => s.id... }", "could have the same value"),
+        (unknown_keys, f"{{ for i, id in [{PRIVATE}, {PUBLIC}] : id => i }}", "uses the positions"),
     ],
 )
 def test_there_are_no_keys_that_hold_for_all_inputs(tmp_path, rewrite, before, reason):
-    proposals, reasons = unproved(tmp_path, rewrite, SOURCES + site(before))
+    proposals, reasons = proposed(tmp_path, rewrite, SOURCES + site(before))
     assert proposals == []
     assert reason in reasons[0]
 
@@ -232,5 +232,5 @@ def test_keys_are_named_after_what_tells_the_elements_apart(tmp_path, items, nam
         f'resource "aws_iam_{type_}" "{name}" {{}}\n' for type_ in ("role", "user") for name in ("this", "app")
     )
     fixture = blocks + "locals {\n  bastion_id = aws_iam_role.app.id\n}\n" + site(f"toset([{items}])")
-    (files,), _ = unproved(tmp_path, static_keys, fixture)
+    (files,), _ = proposed(tmp_path, static_keys, fixture)
     holds(files["main.tf"], *names)

@@ -82,7 +82,7 @@ def test_they_cannot_be_moved_until_it_is_installed(stack):
 
 def test_they_are_no_obstacle_while_its_keys_stay(stack):
     stack.deploy(DEPLOYED | {("module.m", "aws_vpc", "this", None): {}})
-    assert stack.fixes(SITE + call(source="example/m/aws"))[0].title.startswith("Keeps 1 instance")
+    assert stack.fixes(SITE + call(source="example/m/aws"))[0].title.endswith("(moves 1 instance)")
 
 
 NAMED_AFTER_WORKSPACE = SITE.replace('"${', '"${terraform.workspace}-${') + BACKEND
@@ -94,7 +94,7 @@ def test_one_state_is_not_enough_for_a_root_that_reads_its_workspace(stack):
     assert "may be deployed in other workspaces" in reason(fixes)
     assert fixes[-1].needs_state
     no_others = states._replace(not_deployed=(Who(".", str(stack.folder)),))
-    assert stack.fixes(NAMED_AFTER_WORKSPACE, states=no_others)[0].title.startswith("Keeps 1")
+    assert stack.fixes(NAMED_AFTER_WORKSPACE, states=no_others)[0].title.endswith("(moves 1 instance)")
 
 
 def test_nor_are_the_states_of_the_workspaces_that_it_happens_to_name(stack):

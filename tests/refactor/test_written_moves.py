@@ -23,4 +23,4 @@ LAYOUTS = {
 def test_a_new_key_is_never_the_from_of_a_written_block(stack, layout, key, is_offered):
     fixes = stack.fixes(LAYOUTS[layout](key))
     assert any(fix.texts for fix in fixes) == is_offered
-    assert is_offered or "names one of the new keys as its `from`" in fixes[-1].title
+    assert is_offered or "names one of the new keys as its `from`" in fixes[-1].reason

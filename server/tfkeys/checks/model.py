@@ -48,12 +48,11 @@ class Step(NamedTuple):
 
 
 class Remedy(NamedTuple):
-    """What a report says of a fix."""
+    """A piece of advice, or a possible fix. A report does not verify the fix, so `tfkeys fix` may yet withhold it."""
 
     title: str
     safety: str
-    # For a fix that is withheld only for want of a state: what it would do.
-    with_a_state: str = ""
+    details: str = ""
 
 
 class Evaluated(NamedTuple):
@@ -195,8 +194,6 @@ class Report(NamedTuple):
     failures: tuple[str, ...] = ()
     # Whether its settings say that a gap must not fail the run.
     allows_incomplete: bool = False
-    # Whether some findings have only advice, because trying their fixes would hold up the check.
-    has_untried_fixes: bool = False
 
 
 def note(rule: Rule, message: str, where: Location) -> Finding:

@@ -52,6 +52,7 @@ def run(arguments: Namespace) -> int:
         write(analysis, changes)
     for finding, fix in made:
         complain(f"{'would fix' if arguments.diff else 'fixed'} {place(finding.blame)}: {fix.title}")
+        complain(f"  {fix.details}")
     for line in dict.fromkeys(f"withheld {place(finding.blame)}: {fix.reason}" for finding, fix in withheld):
         complain(line)
     if made:

@@ -49,5 +49,5 @@ def _fix(analysis: Analysis, name: str, only_diff: bool) -> int:
         print_patch(changes_of(analysis, fix))
     else:
         write(analysis, changes_of(analysis, fix))
-    complain(f"{'would fix' if only_diff else 'fixed'} {name}: {fix.title}")
+    complain(f"{'would fix' if only_diff else 'fixed'} {name}: {fix.title}. {fix.details}")
     return 0

@@ -15,8 +15,8 @@ from tfkeys.evaluation.provider_blocks import provider_of
 from tfkeys.evaluation.resources import as_recorded
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.evaluation.worlds import Simulated
-from tfkeys.providers.fixed_lengths import FIXED_LENGTHS
 from tfkeys.providers.identifiers import spelled
+from tfkeys.providers.traits import fixed_length_of
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.terms import Term, identified, placeholder, step_term, term, with_term
 from tfkeys.values.types import STRING
@@ -82,7 +82,7 @@ class _Simulation:
     def _made_up(self, value: Value, instance: InstanceAddress, name: str) -> Value:
         label = f"{instance}.{name}"
         whole = term(label)
-        if value.unresolved and (length := FIXED_LENGTHS.get((instance.block.type, name))):
+        if value.unresolved and (length := fixed_length_of(instance.block.type, name)):
             return list_value(
                 STRING, [self.placeholder(step_term(whole, at), f"{label}[{at}]") for at in range(length)]
             )

@@ -1,6 +1,6 @@
 """Two versions of one deployment, compared as if each had been applied."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from tfkeys.compare.applied import as_applied
@@ -56,14 +56,20 @@ def compare(
     state: State | None = None,
     blocks: Collection[InstanceAddress] | None = None,
     descending: bool = False,
+    added_arguments: Mapping[InstanceAddress, str] = {},
 ) -> Comparison:
-    """`state` is by the addresses of `old`, and `blocks` limits it to some blocks."""
+    """`state` is by the addresses of `old`, and `blocks` limits it to some blocks.
+
+    `added_arguments` has, for some blocks, the name of an argument that only `new` has and that is not compared.
+    """
     before = configured_in(as_applied(old, state or {}, None, descending), blocks)
     pairs: Pairs = {}
     while True:
         # What reads a moved instance can be paired only once that one has its old id back.
         former = {now: was for was, now in pairs.items()}
         after = configured_in(as_applied(new, state or {}, former, descending), blocks)
+        for address, configured in after.items() if added_arguments else ():
+            configured.arguments.pop((added_arguments.get(address.without_keys, ""),), None)
         comparison = Comparison(before, after, pairs)
         gone, added = {it: before[it] for it in comparison.gone}, {it: after[it] for it in comparison.added}
         found = twins(gone, added, pairs)

@@ -10,7 +10,6 @@ from tfkeys.config.deployments import Deployment
 from tfkeys.config.module import is_config_file
 from tfkeys.config.module_sources import request_of
 from tfkeys.deployments.listing import deployments_of
-from tfkeys.deployments.published import why_published
 from tfkeys.deployments.repository.model import Repository
 from tfkeys.deployments.repository.search import TEST_SUFFIXES, is_of_interest
 from tfkeys.deployments.snapshot import Snapshot
@@ -30,26 +29,21 @@ class Reached(NamedTuple):
     obstacles: Sequence[str] = ()
     # The test files that run an edited module, and that could break though every one of `deployments` is unharmed.
     tests: Sequence[str] = ()
-    # Why an edited module may have callers that tfkeys cannot see. Its addresses and inputs must then stay.
-    unseen_callers: Sequence[str] = ()
 
 
-def reached_by(snapshot: Snapshot, paths: Collection[str], only_root: str | None = None) -> Reached:
-    """With `only_root`, just that root's deployments, which is enough to list a fix but never to make it."""
+def reached_by(snapshot: Snapshot, paths: Collection[str]) -> Reached:
     ledger = ledger_of(snapshot)
     repository = ledger.snapshot.repository
     edited = set(map(os.path.dirname, repository.with_links(paths)))
-    folders = [only_root] if only_root else repository.folders_calling(edited)
+    folders = repository.folders_calling(edited)
     deployments: list[Deployment] = []
     obstacles: list[str] = []
     for folder in folders:
         try:
-            if only_root or ledger.is_root(folder):
+            if ledger.is_root(folder):
                 deployments += ledger.of_root(folder)
         except InputError as error:
             obstacles.append(str(error))
-    if only_root:
-        return Reached(deployments, obstacles)
     tests = []
     for path in repository.paths(TEST_SUFFIXES):
         runs = [run for run in runs_in(path, repository) if run.deployment.root in folders]
@@ -63,8 +57,7 @@ def reached_by(snapshot: Snapshot, paths: Collection[str], only_root: str | None
     obstacles += _terragrunt_additions(repository, folders)
     obstacles += _stack_components(repository, folders)
     obstacles += _computed_sources(repository, edited)
-    unseen = [why for folder in sorted(edited) if (why := why_published(ledger.snapshot, folder))]
-    return Reached(deployments, obstacles, tests, unseen)
+    return Reached(deployments, obstacles, tests)
 
 
 def _unread(repository: Repository, folders: Collection[str]) -> Iterator[str]:

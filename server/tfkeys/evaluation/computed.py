@@ -8,6 +8,7 @@ from tfkeys.evaluation.provider_blocks import provider_of
 from tfkeys.evaluation.resources import ResourceInstance
 from tfkeys.evaluation.scopes import PlanContext, Scope
 from tfkeys.providers.identifiers import Argument, Context, Part, format_for, formats_of
+from tfkeys.providers.identifiers.model import Format
 from tfkeys.providers.releases import measured_block
 from tfkeys.providers.request import Provider
 from tfkeys.providers.schema import OPTIONAL
@@ -48,12 +49,19 @@ class ComputedAttribute(NamedTuple):
         return bool(field and OPTIONAL in field.flags) and self.name not in ("id", "tags_all", *self.block.attributes)
 
     @property
+    def format(self) -> Format | None:
+        """The format that is exact with today's inputs."""
+        return format_for(self.address.type, self.name, self._text_of, self.provider.version)
+
+    @property
     def parts(self) -> list[Part]:
         """How it is spelled. What the block leaves to its provider is a Context. Empty if no format is exact."""
-        exact = format_for(self.address.type, self.name, self._text_of, self.provider.version)
         # A record's fqdn has a precondition on its zone, which a format cannot hold.
-        parts = exact.parts if exact and self.name != "fqdn" else []
-        parts = [self._inherited(it.name) if isinstance(it, Argument) else it for it in parts]
+        parts = exact.parts if (exact := self.format) and self.name != "fqdn" else []
+        parts = [
+            self._inherited(part.name)._replace(conversion=part.conversion) if isinstance(part, Argument) else part
+            for part in parts
+        ]
         return parts if any(isinstance(it, Argument) for it in parts) else []
 
     @property
@@ -61,7 +69,7 @@ class ComputedAttribute(NamedTuple):
         """The resource's own attributes that it is spelled from."""
         return list(dict.fromkeys(part.name for part in self.parts if isinstance(part, Argument)))
 
-    def _inherited(self, name: str) -> Part:
+    def _inherited(self, name: str) -> Argument | Context:
         formats = [] if name in self.block.attributes else formats_of(self.address.type, name)
         context, version = formats[0].parts[0] if formats else None, self.provider.version
         if not isinstance(context, Context) or (version and context.own_since and version >= context.own_since):

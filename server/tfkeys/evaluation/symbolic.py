@@ -10,6 +10,8 @@ from tfkeys.evaluation.expressions.access import follow
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator, Names
 from tfkeys.evaluation.scopes import Module, Scope, called_module
 from tfkeys.evaluation.worlds import Applied, MakesUpStrings, OnTopOf, Simulated
+from tfkeys.functions.dispatch import traits_of
+from tfkeys.functions.traits import Trait
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute
@@ -35,15 +37,6 @@ from tfkeys.values.terms import (
 from tfkeys.values.types import ANY, STRING, Type
 from tfkeys.values.value import NOT_NULL, UNREFINED, Value, opaque, string
 
-# These take a text apart. What they find around a placeholder is there whatever it stands for.
-_PARSERS = frozenset({"csvdecode", "jsondecode", "split", "yamldecode"})
-# These look inside a string, so what they would make of a placeholder says nothing about the real one.
-_READS_TEXT = _PARSERS | {
-    *("base64decode", "basename", "chomp", "cidrcontains", "cidrhost", "cidrnetmask", "cidrsubnet", "cidrsubnets"),
-    *("dirname", "endswith", "file", "filebase64", "fileexists", "formatdate", "lower", "parseint", "regex"),
-    *("regexall", "replace", "startswith", "strcontains", "strrev", "substr", "timeadd", "timecmp", "title"),
-    *("tobool", "tonumber", "trim", "trimprefix", "trimspace", "trimsuffix", "upper"),
-}
 # Two texts that differ still differ after one of these.
 _ENCODERS = frozenset(
     {"base64encode", "base64gzip", "base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512", "urlencode"}
@@ -123,11 +116,13 @@ class SymbolicEvaluator(Evaluator):
         return isinstance(world, Applied)
 
     def _reads_placeholder(self, node: Node) -> bool:
-        return _function_of(node) in _READS_TEXT and any(map(has_placeholder, self._operands))
+        """Whether it looks inside a placeholder, whose characters say nothing about those of the real string."""
+        return Trait.READS_TEXT in traits_of(_function_of(node) or "") and any(map(has_placeholder, self._operands))
 
     def _parsed_around_placeholders(self, node: Node, result: Value) -> bool:
         """Whether the known text gave the result its shape, and not a placeholder that may stand for a whole list."""
-        return _function_of(node) in _PARSERS and len(list(result.parts)) > (_function_of(node) == "split")
+        function = _function_of(node) or ""
+        return Trait.PARSES in traits_of(function) and len(list(result.parts)) > (function == "split")
 
     def _after_apply(self, node: Node, type_: Type) -> Value:
         cause = self.cause(CauseKind.UNSUPPORTED, "a value after apply", node)

@@ -3,14 +3,15 @@
 import os
 
 from tfkeys.config.module import address_of
+from tfkeys.edit.printer import CannotWrite
 from tfkeys.evaluation.modules import some_scopes_of
 from tfkeys.features.analysis import Analysis
-from tfkeys.refactor.cursor import attribute_cursor
-from tfkeys.refactor.draft import Declined
-from tfkeys.refactor.model import DISPLAY_ONLY, Fix, withheld
+from tfkeys.refactor.keys.count_to_for_each import ACTION, Counted, counted_list, propose
+from tfkeys.refactor.model import Fix, Unsafe, withheld
 from tfkeys.refactor.project import Project
-from tfkeys.refactor.proof.verification import proved
-from tfkeys.refactor.rewrites.count_to_for_each import ACTION, counted_list, propose
+from tfkeys.refactor.verify.verification import verify
+from tfkeys.semantics.references import attribute_at
+from tfkeys.semantics.values import holds_unknown, value_of
 
 
 def count_to_for_each(analysis: Analysis, path: str, lines: range) -> Fix | None:
@@ -24,20 +25,24 @@ def count_to_for_each(analysis: Analysis, path: str, lines: range) -> Fix | None
         if not any(analysis.lines(path).position(it.place.span.start)[0] in lines for it in (block, count)):
             continue
         modules = snapshot.modules_in(os.path.dirname(path), snapshot.roots_using(path))
-        cursors = (attribute_cursor(some_scopes_of(module)[0], address, "count") for _, module in modules)
-        found = [counted for cursor in cursors if cursor and (counted := counted_list(cursor))]
+        counts = (attribute_at(some_scopes_of(module)[0], address, "count") for _, module in modules)
+        found = [counted for written in counts if written and (counted := counted_list(written))]
         # A count that is unknown has an error of its own, and its own fixes.
-        if not found or any(it.expression.holds_unknown for it in found):
+        if not found or any(holds_unknown(counted.count_value) for counted in found):
             return None
-        project, refused = Project(snapshot), None
-        try:
-            # The call with the most elements says most about them.
-            for proposal in propose(max(found, key=lambda it: it.listed.value.size), project):
-                fix = proved(proposal, project)
-                if fix and (fix.safety != DISPLAY_ONLY or fix.needs_state):
-                    return fix
-                refused = fix or refused
-        except Declined as declined:
-            return withheld(ACTION, declined.reason)
-        return refused
+        # The call with the most elements says most about them.
+        return _converted(max(found, key=lambda counted: value_of(counted.listed).size), Project(snapshot))
     return None
+
+
+def _converted(counted: Counted, project: Project) -> Fix | None:
+    """The first way to key the block that passes verification, or that waits only for a state."""
+    fix = None
+    try:
+        for proposal in propose(counted, project):
+            fix = verify(proposal, project)
+            if fix.texts or fix.needs_state:
+                break
+    except (Unsafe, CannotWrite) as obstacle:
+        return withheld(ACTION, Unsafe(str(obstacle)))
+    return fix

@@ -12,7 +12,7 @@ from tfkeys.evaluation.memo import Interrupted
 from tfkeys.faults import InternalError, internal_error
 from tfkeys.files.disk import InputError, as_saved
 from tfkeys.paths import canonical, is_within, repository_of, shown
-from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, Fix
+from tfkeys.refactor.model import DISPLAY_ONLY, SAFE, Fix, PossibleFix
 from tfkeys.rules import RULES, RULES_AND_FAMILIES
 from tfkeys.rules.manual import rule_page, rule_page_path
 from tfkeys.rules.notes import MODULE_NOT_INSTALLED, NOT_ANALYSED, RECREATED_INSTANCE, UNUSED_IGNORE
@@ -41,6 +41,7 @@ __all__ = [
     "Lines",
     "Location",
     "Options",
+    "PossibleFix",
     "Pulled",
     "Remedy",
     "Report",

@@ -9,17 +9,25 @@ from tfkeys.files.writing import Change, write_all
 from tfkeys.paths import real_path
 from tfkeys.refactor import engine
 from tfkeys.refactor.fix_all import FixRun, fix_all
-from tfkeys.refactor.model import Fix
-from tfkeys.refactor.notes import with_notes
+from tfkeys.refactor.model import Fix, PossibleFix
 from tfkeys.refactor.project import Project
 from tfkeys.rules import RULES
 from tfkeys.syntax.lines import newline_of
 
 
+def possible_fixes(analysis: Analysis, finding: Finding) -> list[PossibleFix]:
+    """What could fix a finding, the best first. It is quick enough for a menu, since nothing is verified."""
+    return list(engine.possible_fixes(finding, analysis._snapshot))
+
+
+def verified_fix(analysis: Analysis, finding: Finding, chosen: PossibleFix) -> Fix:
+    """The edit for one of the possible fixes. If verification withholds it, it has a `reason` and no texts."""
+    return engine.verified_fix(finding, Project(analysis._snapshot), chosen)
+
+
 def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
-    """Those that can be applied, the best first; then advice, and those that are withheld."""
-    project = Project(analysis._snapshot)
-    return [with_notes(fix, project) for fix in engine.fixes_for(finding, project)]
+    """Every fix that passes verification, the best first. Then advice, and one fix that is withheld."""
+    return list(engine.fixes_for(finding, Project(analysis._snapshot)))
 
 
 def all_fixes(

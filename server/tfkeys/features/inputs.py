@@ -59,7 +59,7 @@ def module_report(analysis: Analysis, folder: str) -> ModuleReport:
 def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
     """A new input beside a fragile one. Without `texts`, its `reason` says why there is none. Raises InputError."""
     # A report never needs the rewrites, so it does not pay for importing them.
-    from tfkeys.inputs.beside.fixing import fix_input
+    from tfkeys.inputs.fixing import fix_input
     from tfkeys.refactor.project import Project
 
     return fix_input(_readable_plan(analysis._snapshot, folder), name, Project(analysis._snapshot))

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 from tfkeys.checks.model import Finding
 from tfkeys.features.analysis import Analysis
-from tfkeys.features.fixing import all_fixes
-from tfkeys.refactor.engine import fixes_for
-from tfkeys.refactor.project import Project
+from tfkeys.features.fixing import all_fixes, possible_fixes
+from tfkeys.refactor.model import SAFE
 
 
 def safely_fixed(analysis: Analysis, path: str, shown: Sequence[Finding]) -> dict[str, str]:
     """The new texts of files. `shown` has one finding for each squiggle in the file.
 
-    A fix must hold for every caller, which is slow to prove. So that starts only once it holds for the first.
+    Verifying a fix is slow, so that starts only for a root in which some rewrite proposes a safe one.
     """
-    snapshot = analysis._snapshot
-    roots = [it.root for it in shown if any(fix.texts for fix in fixes_for(it, Project(snapshot, it.root), True))]
+    roots = [finding.root for finding in shown if any(fix.safety == SAFE for fix in possible_fixes(analysis, finding))]
     if not roots:
         return {}
 

@@ -6,6 +6,7 @@ from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import LISTS, require
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS, UNTYPED, VALUE, Parameter, builtin, since
+from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
@@ -21,7 +22,7 @@ _CANDIDATE = Parameter(ANY, NULLS | UNKNOWNS | OPAQUES | UNTYPED)
 _NEEDLE = Parameter(ANY, OPAQUES)
 
 
-@builtin("alltrue", _BOOLEANS, result=BOOL, terraform=since(0, 14))
+@builtin("alltrue", _BOOLEANS, result=BOOL, terraform=since(0, 14), traits=Trait.IGNORES_ORDER)
 def alltrue(_: Context, items: Value) -> Value:
     hidden: list[Value] = []
     for item in items.data:
@@ -35,7 +36,7 @@ def alltrue(_: Context, items: Value) -> Value:
     return blocked(BOOL, *hidden) if hidden else TRUE
 
 
-@builtin("anytrue", _BOOLEANS, result=BOOL, terraform=since(0, 14))
+@builtin("anytrue", _BOOLEANS, result=BOOL, terraform=since(0, 14), traits=Trait.IGNORES_ORDER)
 def anytrue(_: Context, items: Value) -> Value:
     return _any(items.data)
 
@@ -50,14 +51,20 @@ def _any(truths: Sequence[Value]) -> Value:
     return maybe_blocked(BOOL, hidden, *unresolved) if hidden else blocked(BOOL, *unresolved)
 
 
-@builtin("contains", VALUE, _NEEDLE._replace(also=((Behaviour.CONTAINS_FINDS_NULL, NULLS | UNTYPED),)), result=BOOL)
+@builtin(
+    "contains",
+    VALUE,
+    _NEEDLE._replace(also=((Behaviour.CONTAINS_FINDS_NULL, NULLS | UNTYPED),)),
+    result=BOOL,
+    traits=Trait.IGNORES_ORDER,
+)
 def contains(context: Context, items: Value, needle: Value) -> Value:
     require(items, SEQUENCES)
     context.spend(items.size)
     return _any([equals(needle, item) for item in items.data])
 
 
-@builtin("index", VALUE, _NEEDLE, result=NUMBER)
+@builtin("index", VALUE, _NEEDLE, result=NUMBER, traits=Trait.TAKES_LISTS)
 def index(context: Context, items: Value, needle: Value) -> Value:
     require(items, LISTS)
     context.spend(items.size)
@@ -75,7 +82,7 @@ def index(context: Context, items: Value, needle: Value) -> Value:
     raise EvalError(ErrorKind.FUNCTION_CALL, "the list does not hold that value")
 
 
-@builtin("coalesce", rest=_CANDIDATE, result=ANY)
+@builtin("coalesce", rest=_CANDIDATE, result=ANY, traits=Trait.CHOOSES | Trait.NEVER_EMPTY)
 def coalesce(_: Context, *candidates: Value) -> Value:
     type_ = unify([candidate.type for candidate in candidates])
     if type_ is None:
@@ -104,7 +111,7 @@ def coalesce(_: Context, *candidates: Value) -> Value:
     return _first_that_applies(candidates, outcomes, "every argument is null or an empty string")
 
 
-@builtin("coalescelist", rest=_CANDIDATE, result=ANY)
+@builtin("coalescelist", rest=_CANDIDATE, result=ANY, traits=Trait.GIVES_LIST | Trait.TAKES_LISTS | Trait.CHOOSES)
 def coalescelist(_: Context, *candidates: Value) -> Value:
     for candidate in candidates:
         if candidate.is_unknown:
@@ -140,7 +147,14 @@ def _only_element_type(items: Value) -> Type:
     return items.type.parts[0] if items.type.parts else ANY
 
 
-@builtin("one", VALUE, result=_only_element_type, nullable=True, terraform=since(0, 15))
+@builtin(
+    "one",
+    VALUE,
+    result=_only_element_type,
+    nullable=True,
+    terraform=since(0, 15),
+    traits=Trait.TAKES_LISTS | Trait.PICKS_ELEMENT,
+)
 def one(_: Context, items: Value) -> Value:
     type_ = _only_element_type(items)
     if has_uncertain_length(items):

@@ -3,6 +3,7 @@
 from tfkeys.backports import re
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import TEXT, builtin
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, STRING, object_of
 from tfkeys.values.value import Value, list_value, object_value, string
@@ -11,7 +12,7 @@ from tfkeys.values.value import Value, list_value, object_value, string
 _FIELD = re.compile(r'(?:"((?:[^"]|"")*+)"|([^",\n]*+))(,|\n)')
 
 
-@builtin("csvdecode", TEXT, result=ANY)
+@builtin("csvdecode", TEXT, result=ANY, traits=Trait.READS_TEXT | Trait.PARSES)
 def csvdecode(context: Context, text: Value) -> Value:
     context.spend(len(text.data) // TEXT_PER_STEP + text.data.count(",") + text.data.count("\n"))
     records = _records((text.data + "\n").replace("\r\n", "\n"))

@@ -7,6 +7,7 @@ from importlib import import_module
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import FUNCTIONS, Function
+from tfkeys.functions.traits import Trait
 from tfkeys.functions.wrapper import apply
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.marks import deep_marks
@@ -65,14 +66,32 @@ def exists(name: str, engine: Engine) -> bool:
         return False
 
 
+def declaration_of(name: str) -> Function | None:
+    """The declaration of a built-in function, on whichever engine has it. None for any other name."""
+    name = name.removeprefix("core::")
+    if name not in _FAMILY_OF:
+        return None
+    import_module(f"tfkeys.functions.{_FAMILY_OF[name]}")
+    return FUNCTIONS[name][0]
+
+
+@lru_cache(maxsize=1024)
+def traits_of(name: str) -> Trait:
+    """What a function is known to do with its arguments. A function that tfkeys does not know has no traits."""
+    # The evaluator runs try() itself, so it has no declaration.
+    if name.removeprefix("core::") == "try":
+        return Trait.CHOOSES
+    declared = declaration_of(name)
+    return declared.traits if declared else Trait.NONE
+
+
 @lru_cache(maxsize=1024)
 def _find(name: str, engine: Engine) -> Function | None:
     if "::" in name and not engine.has(Behaviour.FUNCTION_NAMESPACES):
         raise EvalError(ErrorKind.UNAVAILABLE_FUNCTION, f"{engine} has no function namespaces")
     name = name.removeprefix("core::")
-    if name not in _FAMILY_OF:
+    if declaration_of(name) is None:
         return None
-    import_module(f"tfkeys.functions.{_FAMILY_OF[name]}")
     function = next((function for function in FUNCTIONS[name] if engine.within(*function.releases)), None)
     if function is None:
         raise EvalError(ErrorKind.UNAVAILABLE_FUNCTION, f"{engine} has no function {name}")

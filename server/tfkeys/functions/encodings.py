@@ -9,6 +9,7 @@ from tfkeys.engines import NEVER
 from tfkeys.functions.arguments import to_base64, utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.signature import MARKED_TEXT, TEXT, plain, since
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.value import MAX_STRING
 
@@ -26,13 +27,13 @@ def _from_base64(text: str) -> bytes:
     return binascii.a2b_base64(text)
 
 
-@plain("base64encode", TEXT)
+@plain("base64encode", TEXT, traits=Trait.KEEPS_EMPTY | Trait.KEEPS_DIFFERENCES)
 def base64encode(context: Context, text: str) -> str:
     context.spend(len(text) // TEXT_PER_STEP)
     return to_base64(text.encode())
 
 
-@plain("base64decode", MARKED_TEXT)
+@plain("base64decode", MARKED_TEXT, traits=Trait.READS_TEXT)
 def base64decode(_: Context, text: str) -> str:
     return utf8(_from_base64(text))
 

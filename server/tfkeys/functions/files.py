@@ -6,6 +6,7 @@ from tfkeys.functions.arguments import to_base64, utf8
 from tfkeys.functions.context import TEXT_PER_STEP, Context, OutOfReach
 from tfkeys.functions.globs import glob_matcher, literal_folder
 from tfkeys.functions.signature import MARKED_TEXT, TEXT, builtin, plain
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import BOOL, STRING, set_of
@@ -24,12 +25,12 @@ def read(context: Context, path: str) -> bytes:
     return data
 
 
-@plain("basename", TEXT)
+@plain("basename", TEXT, traits=Trait.READS_TEXT)
 def basename(_: Context, path: str) -> str:
     return posixpath.basename(path.rstrip("/")) or ("/" if path else ".")
 
 
-@plain("dirname", TEXT)
+@plain("dirname", TEXT, traits=Trait.READS_TEXT)
 def dirname(_: Context, path: str) -> str:
     return _clean(path[: path.rfind("/") + 1])
 
@@ -48,22 +49,22 @@ def pathexpand(_: Context, path: str) -> str:
     raise OutOfReach("the home folder depends on who runs Terraform")
 
 
-@plain("file", MARKED_TEXT)
+@plain("file", MARKED_TEXT, traits=Trait.READS_TEXT | Trait.READS_FILES)
 def file(context: Context, path: str) -> str:
     return utf8(read(context, path))
 
 
-@plain("filebase64", MARKED_TEXT)
+@plain("filebase64", MARKED_TEXT, traits=Trait.READS_TEXT | Trait.READS_FILES)
 def filebase64(context: Context, path: str) -> str:
     return to_base64(read(context, path))
 
 
-@plain("fileexists", MARKED_TEXT, result=BOOL)
+@plain("fileexists", MARKED_TEXT, result=BOOL, traits=Trait.READS_TEXT | Trait.READS_FILES)
 def fileexists(context: Context, path: str) -> bool:
     return context.files.read(pathexpand(context, path)) is not None
 
 
-@builtin("fileset", MARKED_TEXT, MARKED_TEXT, result=set_of(STRING))
+@builtin("fileset", MARKED_TEXT, MARKED_TEXT, result=set_of(STRING), traits=Trait.READS_FILES)
 def fileset(context: Context, folder: Value, pattern: Value) -> Value:
     base = _clean(folder.data)
     start, rest = literal_folder(_clean(f"{base}/{pattern.data}"))

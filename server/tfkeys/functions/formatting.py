@@ -20,6 +20,7 @@ from tfkeys.functions.signature import (
     Parameter,
     builtin,
 )
+from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
@@ -42,7 +43,7 @@ _MAX_VERB = 40
 _MAX_PRECISION = 2000
 
 
-@builtin("format", Parameter(STRING, OPAQUES), rest=_ARGUMENT, result=STRING)
+@builtin("format", Parameter(STRING, OPAQUES), rest=_ARGUMENT, result=STRING, traits=Trait.KEEPS_DIFFERENCES)
 def format_(context: Context, template: Value, *arguments: Value) -> Value:
     if template.unresolved:
         return blocked(STRING, template, *arguments)

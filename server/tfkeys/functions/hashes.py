@@ -9,6 +9,7 @@ from tfkeys.functions.arguments import to_base64
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.files import read
 from tfkeys.functions.signature import TEXT, plain
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 
 _NAMESPACES = {"dns": uuid.NAMESPACE_DNS, "url": uuid.NAMESPACE_URL, "oid": uuid.NAMESPACE_OID}
@@ -21,8 +22,11 @@ def _declare(name: str, algorithm: str, spell: Callable[[bytes], str]) -> None:
         context.spend(len(data) // (16 * TEXT_PER_STEP))
         return spell(hashlib.new(algorithm, data, usedforsecurity=False).digest())
 
-    plain(name, TEXT)(lambda context, text: digest(context, text.encode()))
-    plain(f"file{name}", TEXT)(lambda context, path: digest(context, read(context, path)))
+    plain(name, TEXT, traits=Trait.NEVER_EMPTY | Trait.KEEPS_DIFFERENCES)(
+        lambda context, text: digest(context, text.encode())
+    )
+    of_file = plain(f"file{name}", TEXT, traits=Trait.NEVER_EMPTY | Trait.READS_FILES)
+    of_file(lambda context, path: digest(context, read(context, path)))
 
 
 for _algorithm in ("md5", "sha1", "sha256", "sha512"):

@@ -2,13 +2,14 @@
 
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import AMOUNT, OPAQUES, TEXT, Parameter, builtin, since
+from tfkeys.functions.traits import Trait
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import STRING
 from tfkeys.values.value import Value, opaque, unknown
 
 
 def _declare(name: str, *parameters: Parameter, rest: Parameter | None = None) -> None:
-    @builtin(name, *parameters, rest=rest, result=STRING)
+    @builtin(name, *parameters, rest=rest, result=STRING, traits=Trait.UNSTEADY | Trait.NEVER_EMPTY)
     def impure(context: Context, *_: Value) -> Value:
         return unknown(STRING, context.origin(CauseKind.IMPURE, f"{name}() is computed during apply"))
 

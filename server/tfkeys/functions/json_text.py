@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from tfkeys.engines import Behaviour
 from tfkeys.functions.context import TEXT_PER_STEP, Context
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
+from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import has_cases
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import format_number
@@ -23,7 +24,12 @@ _OPENERS = {"string": '"'} | dict.fromkeys(SEQUENCES, "[") | dict.fromkeys(MAPPI
 _TYPE_BY_OPENER = {'"': STRING} | dict.fromkeys("tf", BOOL) | dict.fromkeys("-.0123456789", NUMBER)
 
 
-@builtin("jsonencode", Parameter(ANY, NULLS | OPAQUES | UNTYPED, UNKNOWNS_IF_REFINED), result=STRING)
+@builtin(
+    "jsonencode",
+    Parameter(ANY, NULLS | OPAQUES | UNTYPED, UNKNOWNS_IF_REFINED),
+    result=STRING,
+    traits=Trait.NEVER_EMPTY | Trait.KEEPS_DIFFERENCES,
+)
 def jsonencode(context: Context, value: Value) -> Value:
     if value.wholly_known:
         return string(encode(context, value))
@@ -85,7 +91,13 @@ def encode(context: Context, value: Value) -> str:
     return _primitive(data)
 
 
-@builtin("jsondecode", Parameter(STRING, 0, UNKNOWNS_IF_REFINED), result=ANY, nullable=True)
+@builtin(
+    "jsondecode",
+    Parameter(STRING, 0, UNKNOWNS_IF_REFINED),
+    result=ANY,
+    nullable=True,
+    traits=Trait.READS_TEXT | Trait.PARSES,
+)
 def jsondecode(context: Context, text: Value) -> Value:
     if text.unresolved:
         opener = text.data.refinement.prefix.strip()[:1]

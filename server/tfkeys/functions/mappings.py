@@ -19,6 +19,7 @@ from tfkeys.functions.signature import (
     Parameter,
     builtin,
 )
+from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import either
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
@@ -45,7 +46,12 @@ def _keys_type(mapping: Value) -> Type:
     return STRINGS if mapping.kind == "map" else tuple_of([STRING] * len(mapping.type.names))
 
 
-@builtin("keys", Parameter(ANY, INNER_MARKS | UNKNOWNS), result=_keys_type)
+@builtin(
+    "keys",
+    Parameter(ANY, INNER_MARKS | UNKNOWNS),
+    result=_keys_type,
+    traits=Trait.GIVES_LIST | Trait.TAKES_MAPS | Trait.DROPS_REPEATS,
+)
 def keys(_: Context, mapping: Value) -> Value:
     require(mapping, MAPPINGS)
     if mapping.kind == "object":
@@ -58,7 +64,13 @@ def _values_type(mapping: Value) -> Type:
     return list_of(mapping.type.element) if mapping.kind == "map" else tuple_of(mapping.type.parts)
 
 
-@builtin("values", _MAPPING, result=_values_type, monotonic=True)
+@builtin(
+    "values",
+    _MAPPING,
+    result=_values_type,
+    monotonic=True,
+    traits=Trait.GIVES_LIST | Trait.TAKES_MAPS | Trait.KEEPS_ELEMENTS | Trait.PASSES_ORDER_ON,
+)
 def values(_: Context, mapping: Value) -> Value:
     require(mapping, MAPPINGS)
     items = [mapping.data[key] for key in sorted(mapping.data)]
@@ -91,6 +103,7 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
     rest=Parameter(ANY, ANYTHING),
     result=_lookup_type,
     nullable=True,
+    traits=Trait.TAKES_MAPS,
 )
 def lookup(context: Context, mapping: Value, key: Value, *default: Value) -> Value:
     if mapping.kind != "object" or len(default) > 1:
@@ -153,7 +166,12 @@ def _has_only_text_keys(value: Value) -> bool:
     return is_set_of_text or (value.kind in LISTS and not value.data)
 
 
-@builtin("merge", rest=Parameter(ANY, NULLS | UNTYPED | MARKS), result=_merge_type)
+@builtin(
+    "merge",
+    rest=Parameter(ANY, NULLS | UNTYPED | MARKS),
+    result=_merge_type,
+    traits=Trait.GIVES_MAP | Trait.TAKES_MAPS | Trait.KEEPS_ELEMENTS | Trait.KEEPS_KEYS,
+)
 def merge(context: Context, *mappings: Value) -> Value:
     entries: dict[str, Value] = {}
     marks, checks_types = None, True
@@ -191,7 +209,7 @@ def _names(names: Value, count: int) -> list[str]:
     return [name.data for name in names.data]
 
 
-@builtin("zipmap", Parameter(STRINGS, INNER_MARKS), _MAPPING, result=_zipmap_type)
+@builtin("zipmap", Parameter(STRINGS, INNER_MARKS), _MAPPING, result=_zipmap_type, traits=Trait.GIVES_MAP)
 def zipmap(_: Context, names: Value, items: Value) -> Value:
     require(items, LISTS)
     if not names.wholly_known:

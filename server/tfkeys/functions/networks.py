@@ -8,6 +8,7 @@ from tfkeys.engines import NEVER
 from tfkeys.functions.arguments import whole
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import AMOUNT, STRINGS, TEXT, plain, since
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.numbers import Number
 from tfkeys.values.types import BOOL
@@ -56,7 +57,7 @@ def _extended(prefix: _Prefix, extra: Number) -> _Prefix:
     return prefix._replace(length=prefix.length + whole(extra))
 
 
-@plain("cidrhost", TEXT, AMOUNT)
+@plain("cidrhost", TEXT, AMOUNT, traits=Trait.NEVER_EMPTY | Trait.READS_TEXT)
 def cidrhost(_: Context, text: str, host: Number) -> str:
     prefix = _parse(text)
     if not -prefix.size <= host < prefix.size:
@@ -64,7 +65,7 @@ def cidrhost(_: Context, text: str, host: Number) -> str:
     return prefix.spell(prefix.first + _integer(host) % prefix.size)
 
 
-@plain("cidrnetmask", TEXT)
+@plain("cidrnetmask", TEXT, traits=Trait.READS_TEXT)
 def cidrnetmask(_: Context, text: str) -> str:
     prefix = _parse(text)
     if prefix.bits != 32:
@@ -72,7 +73,7 @@ def cidrnetmask(_: Context, text: str) -> str:
     return prefix.spell(2**32 - prefix.size)
 
 
-@plain("cidrsubnet", TEXT, AMOUNT, AMOUNT)
+@plain("cidrsubnet", TEXT, AMOUNT, AMOUNT, traits=Trait.NEVER_EMPTY | Trait.READS_TEXT)
 def cidrsubnet(_: Context, text: str, extra: Number, position: Number) -> str:
     prefix = _parse(text)
     subnet = _extended(prefix, extra)
@@ -83,7 +84,7 @@ def cidrsubnet(_: Context, text: str, extra: Number, position: Number) -> str:
     return str(subnet._replace(first=prefix.first + _integer(position) * subnet.size))
 
 
-@plain("cidrsubnets", TEXT, rest=AMOUNT, result=STRINGS)
+@plain("cidrsubnets", TEXT, rest=AMOUNT, result=STRINGS, traits=Trait.READS_TEXT)
 def cidrsubnets(_: Context, text: str, *extras: Number) -> list[str]:
     prefix = _parse(text)
     subnets = []
@@ -101,7 +102,9 @@ def cidrsubnets(_: Context, text: str, *extras: Number) -> list[str]:
     return subnets
 
 
-@plain("cidrcontains", TEXT, TEXT, result=BOOL, nullable=True, terraform=NEVER, tofu=since(1, 7))
+@plain(
+    "cidrcontains", TEXT, TEXT, result=BOOL, nullable=True, terraform=NEVER, tofu=since(1, 7), traits=Trait.READS_TEXT
+)
 def cidrcontains(_: Context, text: str, candidate: str) -> bool:
     outer = _parse(text)
     inner = _parse(candidate if "/" in candidate else f"{candidate}/{128 if ':' in candidate else 32}")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tfkeys.functions.arguments import require, whole
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import AMOUNT, VALUE, WHOLE, Parameter, builtin, plain
+from tfkeys.functions.traits import Trait
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import Number, parse_number, rounded
@@ -38,12 +39,12 @@ def signum(_: Context, amount: Number) -> int:
     return (whole(amount) > 0) - (amount < 0)
 
 
-@plain("max", AMOUNT, rest=AMOUNT, result=NUMBER)
+@plain("max", AMOUNT, rest=AMOUNT, result=NUMBER, traits=Trait.IGNORES_ORDER)
 def max_(_: Context, *amounts: Number) -> Number:
     return max(amounts)
 
 
-@plain("min", AMOUNT, rest=AMOUNT, result=NUMBER)
+@plain("min", AMOUNT, rest=AMOUNT, result=NUMBER, traits=Trait.IGNORES_ORDER)
 def min_(_: Context, *amounts: Number) -> Number:
     return min(amounts)
 
@@ -75,7 +76,7 @@ def _parseint_type(text: Value, _: Value) -> Type:
     return NUMBER
 
 
-@builtin("parseint", VALUE, AMOUNT, result=_parseint_type)
+@builtin("parseint", VALUE, AMOUNT, result=_parseint_type, traits=Trait.READS_TEXT)
 def parseint(_: Context, text: Value, base: Value) -> Value:
     require(text, ("string",))
     if not 2 <= whole(base.data) <= len(_DIGITS):
@@ -92,7 +93,7 @@ def parseint(_: Context, text: Value, base: Value) -> Value:
     return number(-total if match[1] == "-" else total)
 
 
-@builtin("range", rest=AMOUNT, result=list_of(NUMBER))
+@builtin("range", rest=AMOUNT, result=list_of(NUMBER), traits=Trait.DROPS_REPEATS)
 def range_(context: Context, *arguments: Value) -> Value:
     if not 1 <= len(arguments) <= 3:
         raise EvalError(ErrorKind.FUNCTION_CALL, "one, two or three arguments are required")
@@ -117,7 +118,7 @@ def _sum_type(items: Value) -> Type:
     return NUMBER
 
 
-@builtin("sum", Parameter(ANY, WHOLE), result=_sum_type)
+@builtin("sum", Parameter(ANY, WHOLE), result=_sum_type, traits=Trait.TAKES_LISTS | Trait.IGNORES_ORDER)
 def sum_(_: Context, items: Value) -> Value:
     require(items, SEQUENCES)
     if not items.data or any(item.is_null for item in items.data):

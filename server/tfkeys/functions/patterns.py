@@ -7,6 +7,7 @@ from typing import Any
 
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.signature import TEXT, builtin, plain
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.types import ANY, STRING, Type, list_of, object_of, tuple_of
 from tfkeys.values.value import Value, list_value, null, object_value, string, tuple_value
@@ -69,7 +70,7 @@ def _captured(match: Any, type_: Type) -> Value:
     return tuple_value([group(n + 1) for n in range(len(type_.parts))]) if type_.parts else group(0)
 
 
-@builtin("regex", TEXT, TEXT, result=_match_type)
+@builtin("regex", TEXT, TEXT, result=_match_type, traits=Trait.READS_TEXT)
 def regex(context: Context, pattern: Value, text: Value) -> Value:
     type_ = _match_type(pattern, text)
     for match in _matches(context, compile_pattern(pattern.data), text.data.encode()):
@@ -77,14 +78,20 @@ def regex(context: Context, pattern: Value, text: Value) -> Value:
     raise EvalError(ErrorKind.FUNCTION_CALL, "the pattern does not match")
 
 
-@builtin("regexall", TEXT, TEXT, result=lambda pattern, text: list_of(_match_type(pattern, text)))
+@builtin(
+    "regexall",
+    TEXT,
+    TEXT,
+    result=lambda pattern, text: list_of(_match_type(pattern, text)),
+    traits=Trait.GIVES_LIST | Trait.READS_TEXT,
+)
 def regexall(context: Context, pattern: Value, text: Value) -> Value:
     type_ = _match_type(pattern, text)
     matches = _matches(context, compile_pattern(pattern.data), text.data.encode())
     return list_value(type_, [_captured(match, type_) for match in matches])
 
 
-@plain("replace", TEXT, TEXT, TEXT)
+@plain("replace", TEXT, TEXT, TEXT, traits=Trait.READS_TEXT)
 def replace(context: Context, text: str, old: str, new: str) -> str:
     if not (len(old) > 1 and old[0] == old[-1] == "/"):
         context.spend((len(text) + text.count(old) * len(new)) // TEXT_PER_STEP)

@@ -3,6 +3,7 @@
 from tfkeys.engines import TOFU, Behaviour
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import ANYTHING, Parameter, builtin, since
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL
@@ -12,12 +13,12 @@ from tfkeys.values.value import HAS_MARKS, NOT_NULL, UNREFINED, Marks, Value, bo
 _ANYTHING = Parameter(ANY, ANYTHING)
 
 
-@builtin("sensitive", _ANYTHING, result=ANY, nullable=True, terraform=since(0, 15))
+@builtin("sensitive", _ANYTHING, result=ANY, nullable=True, terraform=since(0, 15), traits=Trait.KEEPS_VALUE)
 def sensitive(context: Context, value: Value) -> Value:
     return value.marked(Marks(sensitive=context.origin(CauseKind.MARKED, "sensitive() marks the value")))
 
 
-@builtin("nonsensitive", _ANYTHING, result=ANY, nullable=True, terraform=since(0, 15))
+@builtin("nonsensitive", _ANYTHING, result=ANY, nullable=True, terraform=since(0, 15), traits=Trait.KEEPS_VALUE)
 def nonsensitive(context: Context, value: Value) -> Value:
     if value.marks and value.marks.sensitive:
         return value.unmarked().marked(Marks(ephemeral=value.marks.ephemeral) if value.marks.ephemeral else None)

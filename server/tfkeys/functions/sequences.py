@@ -18,6 +18,7 @@ from tfkeys.functions.signature import (
     Parameter,
     builtin,
 )
+from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import at_least, either, for_each_case, has_cases, perhaps
 from tfkeys.values.convert import convert
 from tfkeys.values.equality import equals
@@ -54,7 +55,7 @@ def _own_type(items: Value, *_: Value) -> Type:
     return items.type
 
 
-@builtin("length", Parameter(ANY, MARKS | UNKNOWNS | OPAQUES | UNTYPED), result=NUMBER)
+@builtin("length", Parameter(ANY, MARKS | UNKNOWNS | OPAQUES | UNTYPED), result=NUMBER, traits=Trait.IGNORES_ORDER)
 def length(context: Context, value: Value) -> Value:
     if value.marks:
         is_unknown_text = value.is_unknown and value.kind == "string"
@@ -82,7 +83,14 @@ def _element_type(items: Value, position: Value) -> Type:
     return items.type.parts[whole(position.data) % len(items.type.parts)]
 
 
-@builtin("element", _SEQUENCE, Parameter(NUMBER, OPAQUES), result=_element_type, nullable=True)
+@builtin(
+    "element",
+    _SEQUENCE,
+    Parameter(NUMBER, OPAQUES),
+    result=_element_type,
+    nullable=True,
+    traits=Trait.TAKES_LISTS | Trait.PICKS_ELEMENT,
+)
 def element(context: Context, items: Value, position: Value) -> Value:
     require(items, LISTS)
     if not items.data:
@@ -109,7 +117,14 @@ def _concat_type(*sequences: Value) -> Type:
     return tuple_of(parts)
 
 
-@builtin("concat", _SEQUENCE, rest=_SEQUENCE, result=_concat_type, monotonic=True)
+@builtin(
+    "concat",
+    _SEQUENCE,
+    rest=_SEQUENCE,
+    result=_concat_type,
+    monotonic=True,
+    traits=Trait.GIVES_LIST | Trait.TAKES_LISTS | Trait.KEEPS_ELEMENTS | Trait.PASSES_ORDER_ON,
+)
 def concat(context: Context, *sequences: Value) -> Value:
     for sequence in sequences:
         require(sequence, LISTS)
@@ -123,7 +138,13 @@ def concat(context: Context, *sequences: Value) -> Value:
     return tuple_value([item for sequence in sequences for item in sequence.data])
 
 
-@builtin("flatten", _SEQUENCE, result=ANY, monotonic=True)
+@builtin(
+    "flatten",
+    _SEQUENCE,
+    result=ANY,
+    monotonic=True,
+    traits=Trait.GIVES_LIST | Trait.TAKES_LISTS | Trait.PASSES_ORDER_ON,
+)
 def flatten(context: Context, items: Value) -> Value:
     if items.kind in MAPPINGS and items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
         # Terraform refuses a map only once all of it is known, which is during the apply.
@@ -171,7 +192,9 @@ def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
     return marks
 
 
-@builtin("compact", Parameter(STRINGS), result=STRINGS, monotonic=True)
+@builtin(
+    "compact", Parameter(STRINGS), result=STRINGS, monotonic=True, traits=Trait.KEEPS_ELEMENTS | Trait.PASSES_ORDER_ON
+)
 def compact(_: Context, items: Value) -> Value:
     kept = [item for item in items.data if item.data is not None and item.data != ""]
     if items.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
@@ -182,7 +205,13 @@ def compact(_: Context, items: Value) -> Value:
     return blocked(STRINGS, items, refinement=Refinement(True, "", len(certain), len(kept)))
 
 
-@builtin("distinct", _LIST, result=_own_type, monotonic=True)
+@builtin(
+    "distinct",
+    _LIST,
+    result=_own_type,
+    monotonic=True,
+    traits=Trait.GIVES_LIST | Trait.KEEPS_ELEMENTS | Trait.DROPS_REPEATS | Trait.PASSES_ORDER_ON,
+)
 def distinct(context: Context, items: Value) -> Value:
     context.spend(items.size)
     if items.wholly_known:
@@ -197,7 +226,13 @@ def distinct(context: Context, items: Value) -> Value:
     return blocked(items.type, items, refinement=Refinement(True, "", 1, len(items.data)))
 
 
-@builtin("sort", Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED), result=STRINGS, monotonic=True)
+@builtin(
+    "sort",
+    Parameter(STRINGS, OPAQUES, UNKNOWNS_IF_REFINED),
+    result=STRINGS,
+    monotonic=True,
+    traits=Trait.KEEPS_ELEMENTS | Trait.IGNORES_ORDER,
+)
 def sort(context: Context, items: Value) -> Value:
     if not items.wholly_known:
         if items.flags & HAS_UNKNOWN and not context.engine.has(Behaviour.REFINEMENTS):
@@ -215,7 +250,7 @@ def _reverse_type(items: Value) -> Type:
     return tuple_of(items.type.parts[::-1]) if items.kind == "tuple" else list_of(items.type.element)
 
 
-@builtin("reverse", _SEQUENCE, result=_reverse_type)
+@builtin("reverse", _SEQUENCE, result=_reverse_type, traits=Trait.GIVES_LIST | Trait.TAKES_LISTS | Trait.KEEPS_ELEMENTS)
 def reverse(_: Context, items: Value) -> Value:
     require(items, SEQUENCES)
     result = _like(items, items.data[::-1])
@@ -238,7 +273,14 @@ def _slice_type(items: Value, start: Value, end: Value) -> Type:
     return tuple_of(items.type.parts[bounds[0] : bounds[1]]) if len(bounds) == 2 else ANY
 
 
-@builtin("slice", Parameter(ANY, INNER_MARKS | OPAQUES), AMOUNT, AMOUNT, result=_slice_type)
+@builtin(
+    "slice",
+    Parameter(ANY, INNER_MARKS | OPAQUES),
+    AMOUNT,
+    AMOUNT,
+    result=_slice_type,
+    traits=Trait.GIVES_LIST | Trait.TAKES_LISTS | Trait.KEEPS_ELEMENTS,
+)
 def slice_(context: Context, items: Value, start: Value, end: Value) -> Value:
     if items.unresolved and items.kind == "any":
         return blocked(ANY, items)
@@ -256,6 +298,7 @@ def slice_(context: Context, items: Value, start: Value, end: Value) -> Value:
     Parameter(list_of(ANY), INNER_MARKS),
     Parameter(NUMBER, INNER_MARKS),
     result=lambda items, _: list_of(items.type),
+    traits=Trait.GIVES_LIST,
 )
 def chunklist(_: Context, items: Value, size: Value) -> Value:
     if whole(size.data) < 0:
@@ -271,7 +314,7 @@ def _matchkeys_type(items: Value, keys: Value, wanted: Value) -> Type:
     return items.type
 
 
-@builtin("matchkeys", _LIST, _LIST, _LIST, result=_matchkeys_type)
+@builtin("matchkeys", _LIST, _LIST, _LIST, result=_matchkeys_type, traits=Trait.GIVES_LIST)
 def matchkeys(context: Context, items: Value, keys: Value, wanted: Value) -> Value:
     type_ = _matchkeys_type(items, keys, wanted)
     if len(items.data) != len(keys.data):

@@ -7,6 +7,7 @@ from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import require
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import INNER_MARKS, UNKNOWNS_IF_REFINED, UNTYPED, WHOLE, Parameter, builtin
+from tfkeys.functions.traits import Trait
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.sets import element_key, has_uncertain_length, set_value
@@ -37,20 +38,39 @@ def _as_shared_type(context: Context, *sets: Value) -> list[Value]:
     return [convert(item, type_) for item in sets]
 
 
-@builtin("setunion", _SET, rest=_SET, result=_shared_type, monotonic=True)
+@builtin(
+    "setunion",
+    _SET,
+    rest=_SET,
+    result=_shared_type,
+    monotonic=True,
+    traits=Trait.GIVES_SET | Trait.KEEPS_ELEMENTS | Trait.DROPS_REPEATS | Trait.IGNORES_ORDER,
+)
 def setunion(context: Context, *sets: Value) -> Value:
     converted = _as_shared_type(context, *sets)
     return set_value(converted[0].type.element, [item for members in converted for item in members.data])
 
 
-@builtin("setintersection", _WHOLE_SET, rest=_WHOLE_SET, result=_shared_type)
+@builtin(
+    "setintersection",
+    _WHOLE_SET,
+    rest=_WHOLE_SET,
+    result=_shared_type,
+    traits=Trait.GIVES_SET | Trait.KEEPS_ELEMENTS | Trait.DROPS_REPEATS | Trait.IGNORES_ORDER,
+)
 def setintersection(context: Context, *sets: Value) -> Value:
     first, *others = _as_shared_type(context, *sets)
     shared = set(map(element_key, first.data)).intersection(*(map(element_key, other.data) for other in others))
     return set_value(first.type.element, [item for item in first.data if element_key(item) in shared])
 
 
-@builtin("setsubtract", _WHOLE_SET, _WHOLE_SET, result=_shared_type)
+@builtin(
+    "setsubtract",
+    _WHOLE_SET,
+    _WHOLE_SET,
+    result=_shared_type,
+    traits=Trait.GIVES_SET | Trait.KEEPS_ELEMENTS | Trait.DROPS_REPEATS | Trait.IGNORES_ORDER,
+)
 def setsubtract(context: Context, *sets: Value) -> Value:
     first, second = _as_shared_type(context, *sets)
     removed = set(map(element_key, second.data))
@@ -68,7 +88,14 @@ def _product_type(*factors: Value) -> Type:
     return (set_of if any(factor.kind == "set" for factor in factors) else list_of)(tuple_of(elements))
 
 
-@builtin("setproduct", _FACTOR, _FACTOR, rest=_FACTOR, result=_product_type)
+@builtin(
+    "setproduct",
+    _FACTOR,
+    _FACTOR,
+    rest=_FACTOR,
+    result=_product_type,
+    traits=Trait.GIVES_LIST | Trait.TAKES_LISTS | Trait.PASSES_ORDER_ON,
+)
 def setproduct(context: Context, *factors: Value) -> Value:
     type_ = _product_type(*factors)
     uncertain = [factor for factor in factors if factor.unresolved or has_uncertain_length(factor)]

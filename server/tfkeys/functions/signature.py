@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tfkeys.engines import ALL, Behaviour, Engine, Releases
 from tfkeys.functions.context import Context
+from tfkeys.functions.traits import Trait
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of
 from tfkeys.values.value import Value, boolean, list_value, number, string
 
@@ -57,6 +58,7 @@ class Function(NamedTuple):
     # See `cases.for_each_case`.
     monotonic: bool
     releases: tuple[Releases, Releases]
+    traits: Trait
 
 
 # A name has several declarations where the engines have different functions by that name.
@@ -79,12 +81,13 @@ def builtin(
     monotonic: bool = False,
     terraform: Releases = ALL,
     tofu: Releases = ALL,
+    traits: Trait = Trait.NONE,
 ) -> Callable[[_Body], _Body]:
     """Declare a function whose body takes the context and values."""
 
     def declare(body: _Body) -> _Body:
         FUNCTIONS.setdefault(name, []).append(
-            Function(body, parameters, rest, result, nullable, monotonic, (terraform, tofu))
+            Function(body, parameters, rest, result, nullable, monotonic, (terraform, tofu), traits)
         )
         return body
 

@@ -14,6 +14,7 @@ from tfkeys.functions.signature import (
     plain,
     since,
 )
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.graphemes import graphemes
 from tfkeys.values.numbers import Number
@@ -30,19 +31,19 @@ def _one_for_one(character: str, *mapped: str) -> str:
     return next((candidate for candidate in mapped if len(candidate) == 1), character)
 
 
-@plain("upper", TEXT)
+@plain("upper", TEXT, traits=Trait.KEEPS_EMPTY | Trait.READS_TEXT)
 def upper(context: Context, text: str) -> str:
     spend_on_characters(context, text)
     return text.upper() if text.isascii() else "".join([_one_for_one(c, c.upper(), c.title()) for c in text])
 
 
-@plain("lower", TEXT)
+@plain("lower", TEXT, traits=Trait.KEEPS_EMPTY | Trait.READS_TEXT)
 def lower(context: Context, text: str) -> str:
     spend_on_characters(context, text)
     return text.lower() if text.isascii() else "".join([c.lower()[0] for c in text])
 
 
-@plain("title", TEXT)
+@plain("title", TEXT, traits=Trait.READS_TEXT)
 def title(context: Context, text: str) -> str:
     context.spend(len(text) // 4)
 
@@ -53,38 +54,38 @@ def title(context: Context, text: str) -> str:
     return "".join([_one_for_one(c, c.title()) if ends_word(before) else c for before, c in pairs])
 
 
-@plain("chomp", TEXT)
+@plain("chomp", TEXT, traits=Trait.READS_TEXT)
 def chomp(_: Context, text: str) -> str:
     return text.rstrip("\r\n")
 
 
-@plain("trimspace", TEXT)
+@plain("trimspace", TEXT, traits=Trait.READS_TEXT)
 def trimspace(_: Context, text: str) -> str:
     return text.strip(_SPACES)
 
 
-@plain("trim", TEXT, TEXT)
+@plain("trim", TEXT, TEXT, traits=Trait.READS_TEXT)
 def trim(_: Context, text: str, characters: str) -> str:
     return text.strip(characters)
 
 
-@plain("trimprefix", TEXT, TEXT)
+@plain("trimprefix", TEXT, TEXT, traits=Trait.READS_TEXT)
 def trimprefix(_: Context, text: str, prefix: str) -> str:
     return text.removeprefix(prefix)
 
 
-@plain("trimsuffix", TEXT, TEXT)
+@plain("trimsuffix", TEXT, TEXT, traits=Trait.READS_TEXT)
 def trimsuffix(_: Context, text: str, suffix: str) -> str:
     return text.removesuffix(suffix)
 
 
-@plain("strrev", TEXT)
+@plain("strrev", TEXT, traits=Trait.READS_TEXT)
 def strrev(context: Context, text: str) -> str:
     spend_on_characters(context, text)
     return "".join(reversed(graphemes(text)))
 
 
-@plain("substr", TEXT, AMOUNT, AMOUNT)
+@plain("substr", TEXT, AMOUNT, AMOUNT, traits=Trait.READS_TEXT)
 def substr(context: Context, text: str, offset: Number, length: Number) -> str:
     spend_on_characters(context, text)
     rest = graphemes(text)[whole(offset) :]
@@ -100,13 +101,13 @@ def indent(context: Context, spaces: Number, text: str) -> str:
     return text.replace("\n", "\n" + " " * whole(spaces))
 
 
-@plain("split", TEXT, TEXT, result=STRINGS)
+@plain("split", TEXT, TEXT, result=STRINGS, traits=Trait.READS_TEXT | Trait.PARSES)
 def split(context: Context, separator: str, text: str) -> list[str]:
     context.spend(text.count(separator))
     return text.split(separator) if separator else list(text)
 
 
-@builtin("join", TEXT, _PARTS, rest=_PARTS, result=STRING, monotonic=True)
+@builtin("join", TEXT, _PARTS, rest=_PARTS, result=STRING, monotonic=True, traits=Trait.KEEPS_DIFFERENCES)
 def join(context: Context, separator: Value, *lists: Value) -> Value:
     texts = [item.data for items in lists for item in items.data]
     if None in texts:
@@ -116,7 +117,14 @@ def join(context: Context, separator: Value, *lists: Value) -> Value:
     return string(separator.data.join(texts))
 
 
-@builtin("startswith", Parameter(STRING, OPAQUES, UNKNOWNS_IF_REFINED), TEXT, result=BOOL, terraform=since(1, 3))
+@builtin(
+    "startswith",
+    Parameter(STRING, OPAQUES, UNKNOWNS_IF_REFINED),
+    TEXT,
+    result=BOOL,
+    terraform=since(1, 3),
+    traits=Trait.READS_TEXT,
+)
 def startswith(_: Context, text: Value, prefix: Value) -> Value:
     if not text.unresolved:
         return boolean(text.data.startswith(prefix.data))
@@ -126,11 +134,11 @@ def startswith(_: Context, text: Value, prefix: Value) -> Value:
     return blocked(BOOL, text)
 
 
-@plain("endswith", TEXT, TEXT, result=BOOL, terraform=since(1, 3))
+@plain("endswith", TEXT, TEXT, result=BOOL, terraform=since(1, 3), traits=Trait.READS_TEXT)
 def endswith(_: Context, text: str, suffix: str) -> bool:
     return text.endswith(suffix)
 
 
-@plain("strcontains", TEXT, TEXT, result=BOOL, nullable=True, terraform=since(1, 5))
+@plain("strcontains", TEXT, TEXT, result=BOOL, nullable=True, terraform=since(1, 5), traits=Trait.READS_TEXT)
 def strcontains(_: Context, text: str, part: str) -> bool:
     return part in text

@@ -17,6 +17,7 @@ from tfkeys.functions.signature import (
     builtin,
     since,
 )
+from tfkeys.functions.traits import Trait
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
@@ -32,7 +33,7 @@ def _render(context: Context, template: str, variables: Value) -> Value:
     return context.render(template, variables.data)
 
 
-@builtin("templatefile", MARKED_TEXT, _VARIABLES, result=ANY, nullable=True)
+@builtin("templatefile", MARKED_TEXT, _VARIABLES, result=ANY, nullable=True, traits=Trait.READS_FILES)
 def templatefile(context: Context, path: Value, variables: Value) -> Value:
     try:
         template = file(context, path.data)

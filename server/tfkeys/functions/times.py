@@ -6,6 +6,7 @@ from fractions import Fraction
 from tfkeys.backports import re
 from tfkeys.functions.context import Context, NotModelled
 from tfkeys.functions.signature import TEXT, plain, since
+from tfkeys.functions.traits import Trait
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import NUMBER
 
@@ -48,7 +49,7 @@ def _duration(text: str) -> int:
     return -total if text[0] == "-" else total
 
 
-@plain("timeadd", TEXT, TEXT, nullable=True)
+@plain("timeadd", TEXT, TEXT, nullable=True, traits=Trait.READS_TEXT)
 def timeadd(_: Context, timestamp: str, duration: str) -> str:
     moment, nanoseconds = _parse(timestamp)
     try:
@@ -58,13 +59,13 @@ def timeadd(_: Context, timestamp: str, duration: str) -> str:
     return moment.isoformat().replace("+00:00", "Z")
 
 
-@plain("timecmp", TEXT, TEXT, result=NUMBER, terraform=since(1, 3))
+@plain("timecmp", TEXT, TEXT, result=NUMBER, terraform=since(1, 3), traits=Trait.READS_TEXT)
 def timecmp(_: Context, first: str, second: str) -> int:
     left, right = _parse(first), _parse(second)
     return (left > right) - (left < right)
 
 
-@plain("formatdate", TEXT, TEXT)
+@plain("formatdate", TEXT, TEXT, traits=Trait.READS_TEXT)
 def formatdate(context: Context, layout: str, timestamp: str) -> str:
     context.spend(len(layout) // 4)
     fields = _fields(_parse(timestamp)[0])

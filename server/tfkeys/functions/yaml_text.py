@@ -12,6 +12,7 @@ from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import NULLS, TEXT, UNTYPED, WHOLE, Parameter, builtin
+from tfkeys.functions.traits import Trait
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.numbers import parse_number
@@ -44,7 +45,7 @@ _DATE = re.compile(
 )
 
 
-@builtin("yamlencode", Parameter(ANY, NULLS | UNTYPED | WHOLE), result=STRING, nullable=True)
+@builtin("yamlencode", Parameter(ANY, NULLS | UNTYPED | WHOLE), result=STRING, nullable=True, traits=Trait.NEVER_EMPTY)
 def yamlencode(context: Context, value: Value) -> Value:
     events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(context, value)]
     text = yaml.emit([*events, yaml.DocumentEndEvent(), yaml.StreamEndEvent()], Dumper=_DUMPER, allow_unicode=True)
@@ -74,7 +75,7 @@ def _events(context: Context, value: Value) -> Iterator[yaml.Event]:
         yield yaml.ScalarEvent(None, None, (True, True), encode(context, value))
 
 
-@builtin("yamldecode", TEXT, result=ANY, nullable=True)
+@builtin("yamldecode", TEXT, result=ANY, nullable=True, traits=Trait.READS_TEXT | Trait.PARSES)
 def yamldecode(context: Context, text: Value) -> Value:
     context.spend(len(text.data) // TEXT_PER_STEP)
     decode = _decode_small if len(text.data) < _LARGE_TEXT else _decode_large

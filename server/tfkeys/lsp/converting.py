@@ -22,4 +22,4 @@ def conversions(session: Session, path: str, lines: range) -> Iterator[Offer]:
             yield Offer(f"{_TITLE} {IF_NOT_DEPLOYED}", texts=assuming.texts)
     if fix:
         title = f"{_TITLE}, with no moved blocks" if fix.texts and not fix.moved_blocks else _TITLE
-        yield Offer(title, texts=fix.texts, reason=fix.reason and f"Withheld, since {fix.reason}")
+        yield Offer(title, texts=fix.texts, reason=fix.reason)

@@ -51,8 +51,8 @@ async def _pull_and_fix(context: Context, path: str, line: int, action: str, cod
         fixes = fixes_in(session, session.analysis.with_states(session.settings.options.states._replace(pulled=pulled)))
         if fix := _same_fix(action, fixes):
             return fix
-        reason = next((fix.reason for fix in fixes if fix.reason), "the code has changed since the fix was offered")
-        raise InputError(f"the state was pulled, but nothing was changed, because {reason}")
+        reason = next((fix.reason for fix in fixes if fix.reason), "The code has changed since the fix was offered.")
+        raise InputError(f"the state was pulled, but nothing was changed. {reason}")
 
     roots = await context.ask(lambda session: roots_to_pull(session.analysis, findings_in(session), path))
     pulled = await context.run_with_progress("Pulling the state", partial(_pull, roots))

@@ -80,12 +80,9 @@ class Hover(NamedTuple):
             yield markup.block(f"{site.name} = {site.value}", "hcl")
 
     def _remedy(self, remedy: Remedy) -> str:
-        heading, text = f"Fix ({remedy.safety}):", remedy.title
-        if remedy.with_a_state:
-            heading, text = "Fix, once the state is known:", f"{remedy.with_a_state}. See the quick fixes."
-        elif remedy.safety == DISPLAY_ONLY:
-            heading = "Advice:"
-        return f"{self.markup.strong(heading)} {self.markup.text(text)}"
+        if remedy.safety == DISPLAY_ONLY:
+            return f"{self.markup.strong('Advice:')} {self.markup.text(remedy.title)}"
+        return f"{self.markup.strong('Possible fix:')} {self.markup.text(f'{remedy.title}. {remedy.details}')}"
 
     def _is_marked(self, squiggle: Squiggle) -> bool:
         return squiggle.location.path in self.session.versions

@@ -10,7 +10,6 @@ from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.files.writing import Change
 from tfkeys.refactor.engine import fixes_for
 from tfkeys.refactor.model import Fix
-from tfkeys.refactor.notes import with_notes
 from tfkeys.refactor.project import Project
 
 
@@ -59,7 +58,7 @@ def _next_fix(
             withheld = None
             for fix in fixes_for(finding, project, not unsafe):
                 if fix.texts:
-                    return finding, with_notes(fix, project)
+                    return finding, fix
                 withheld = withheld or (fix if fix.reason else None)
             tried[key] = withheld and (finding, withheld)
     return None

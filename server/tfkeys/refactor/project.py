@@ -1,62 +1,123 @@
-"""A snapshot, as rewrites see it."""
+"""The code that a rewrite may look at and edit."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.versions import oldest_allowed
+from tfkeys.deployments.published import why_published
 from tfkeys.deployments.reach import reached_by
+from tfkeys.deployments.repository.search import TEST_SUFFIXES
 from tfkeys.deployments.snapshot import Snapshot
-from tfkeys.evaluation.scopes import Module
+from tfkeys.edit.generated import is_generated
+from tfkeys.engines import OLDEST, Engine
+from tfkeys.evaluation.plan import Plan
+from tfkeys.evaluation.scopes import Module, PlanContext
 from tfkeys.files.disk import InputError
+from tfkeys.semantics.forms import Expr
+from tfkeys.syntax.outline import SourceFile
 from tfkeys.values.errors import LimitError
 
-_LEADING_COMMENTS = re.compile(r"(?:\s*(?:(?:#|//)[^\n]*|/\*.*?\*/))*", re.DOTALL)
-_SAYS_GENERATED = re.compile(
-    r"do not (edit|modify|change)|don't edit|[@_]generated|auto(matically)?[- ]?generated"
-    r"|generated (by|from|with|using|automatically|file|code)|file (is|was) generated"
-    r"|will be (overwritten|lost)",
-    re.IGNORECASE,
-)
+_OLDEST_ASSUMED = (1, 5, 0)
 
 
 class Project:
-    def __init__(self, snapshot: Snapshot, only_root: str | None = None) -> None:
-        """With `only_root`, a shared module's other roots are not tried. That is for listing fixes, never applying."""
+    """A snapshot as rewrites see it. It implements `edit.rendering.EditableCodebase`."""
+
+    def __init__(self, snapshot: Snapshot, only_in: Plan | None = None) -> None:
+        """With `only_in`, the callers of a module are looked for in that plan alone.
+
+        That is enough to name a possible fix, and never enough to make one.
+        """
         self.snapshot = snapshot
-        self.only_root = only_root
-        self._last_edited: tuple[dict[str, str], Project] | None = None
+        self.only_in = only_in
+        self._modules: dict[str, list[Module]] = {}
+        self._why_published: dict[str, str | None] = {}
+        self._last_edited: tuple[Mapping[str, str], Project] | None = None
 
     def edited(self, texts: Mapping[str, str]) -> Project:
-        """A rewrite often tries its own result just before the proof does. They then share the parsing."""
+        """The project after an edit. A rewrite often tries its own result just before it is verified."""
         if self._last_edited is None or self._last_edited[0] != texts:
-            self._last_edited = dict(texts), Project(self.snapshot.edited(texts), self.only_root)
+            self._last_edited = dict(texts), Project(self.snapshot.edited(texts))
         return self._last_edited[1]
+
+    def plan_after(self, plan: PlanContext, texts: Mapping[str, str]) -> Plan:
+        """A plan with the same inputs, of the code after an edit to its modules."""
+        setup = plan.setup._replace(sources=self.edited(texts).snapshot.sources)
+        return Plan(setup, plan.inputs, plan.world, plan.workspace)
+
+    def parsed(self, path: str) -> SourceFile | None:
+        return self.snapshot.files.parsed(path)
 
     def text(self, path: str) -> str:
         return self.snapshot.files.lines(path).text
 
     def why_read_only(self, path: str) -> str | None:
-        """Where a file is, if tfkeys may not edit it there."""
-        documents = self.snapshot.files
-        if documents.is_downloaded(path) or documents.is_downloaded(os.path.realpath(path)):
-            return "in the downloaded module itself"
-        header = _LEADING_COMMENTS.match(self.text(path))
-        if header and _SAYS_GENERATED.search(header[0]):
+        """Where a file is, such as "in a generated file", if tfkeys may not edit it there."""
+        files = self.snapshot.files
+        if files.is_downloaded(path) or files.is_downloaded(os.path.realpath(path)):
+            return "in a downloaded module"
+        if path.endswith(".json"):
+            return "in a JSON file"
+        if is_generated(self.text(path)):
             return "in a generated file"
         if os.path.dirname(path) not in self.snapshot.asked.folders:
             return "in a module outside the folders being checked"
         return "in a file that is linked from elsewhere" if os.path.islink(path) else None
 
-    def roots_using(self, path: str) -> Sequence[str]:
-        return [self.only_root] if self.only_root else self.snapshot.roots_using(path)
+    def can_edit(self, expr: Expr) -> bool:
+        return self.why_read_only(expr.where.span.path) is None
 
-    def modules_at(self, path: str) -> Sequence[Module]:
-        """The module that a file belongs to, at every place that any deployment calls it."""
-        found = []
-        for deployment in reached_by(self.snapshot, [path], self.only_root).deployments:
+    def modules_in(self, folder: str) -> Sequence[Module]:
+        if folder not in self._modules:
+            self._modules[folder] = [
+                module for plan in self._plans(folder) for module in plan.modules if module.folder == folder
+            ]
+        return self._modules[folder]
+
+    def _plans(self, folder: str) -> Iterator[Plan]:
+        if self.only_in:
+            yield self.only_in
+            return
+        for deployment in self._deployments(folder):
+            # The verification withholds a fix that reaches a deployment which cannot be planned.
             with suppress(InputError, LimitError):
-                found += [it for it in self.snapshot.plan(deployment).modules if it.folder == os.path.dirname(path)]
-        return found
+                plan = self.snapshot.plan(deployment)
+                if plan.modules:
+                    yield plan
+
+    def _deployments(self, folder: str) -> Sequence[Deployment]:
+        return reached_by(self.snapshot, [os.path.join(folder, "main.tf")]).deployments
+
+    def input_files(self, folder: str) -> Sequence[SourceFile]:
+        files = self.snapshot.files
+        paths = [os.path.join(folder, name) for name in sorted(files.names(folder)) if name.endswith(".tfvars")]
+        if self.only_in is None:
+            repository = self.snapshot.repository
+            paths += [
+                path
+                for path in repository.paths(TEST_SUFFIXES)
+                if folder in (os.path.dirname(path), repository.module_around(os.path.dirname(os.path.dirname(path))))
+            ]
+            for deployment in self._deployments(folder):
+                if deployment.root == folder:
+                    paths += [*deployment.var_files, *filter(None, [deployment.unit])]
+        return [file for path in dict.fromkeys(paths) if (file := files.parsed(path))]
+
+    def why_published(self, folder: str) -> str | None:
+        if folder not in self._why_published:
+            self._why_published[folder] = None if self.only_in else why_published(self.snapshot.origin, folder)
+        return self._why_published[folder]
+
+    def oldest_engine(self, plan: PlanContext) -> Engine:
+        """The oldest release that new code must work on: the first that `required_version` allows, from 1.5 on.
+
+        A project that pins an older release gets that one.
+        """
+        product, selected = plan.engine.product, plan.engine.version
+        settings = plan.root.module.definitions.settings
+        allowed = oldest_allowed(str(block.literal("required_version") or "") for block in settings)
+        return Engine(product, min(max(allowed or _OLDEST_ASSUMED, _OLDEST_ASSUMED, OLDEST[product]), selected))

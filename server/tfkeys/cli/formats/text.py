@@ -36,8 +36,6 @@ def render(outcome: Outcome) -> None:
             show([*paragraph(first, others, len(outcome.reports) > 1, outcome.verbose), ()])
     if outcome.verbose and not sys.stdout.isatty():
         show(_undecided(outcome))
-    if any(report.has_untried_fixes for report in outcome.reports):
-        show([[("Fixes were not tried for every finding; `tfkeys fix --unsafe --diff` tries all.", "dim")]])
     show(_summary(outcome))
 
 
@@ -67,7 +65,10 @@ def paragraph(
     width = min(max((len(step.message) for step in steps), default=0), _MAX_PADDING)
     for step in steps:
         yield [(f"{gutter} = ", "blue"), (step.message.ljust(width), ""), (f"  {place(step.location)}", "dim")]
-    notes = [(f"fix ({it.safety})" if it.safety != DISPLAY_ONLY else "advice", it.title) for it in finding.remedies]
+    notes = [
+        ("advice", title) if safety == DISPLAY_ONLY else (f"possible fix ({safety})", f"{title}. {details}")
+        for title, safety, details in finding.remedies
+    ]
     if unnamed := len(sites) - len(named):
         notes.insert(0, ("also", f"{counted(unnamed, 'more place')} with this cause, which --verbose names"))
     notes += [("once, without a change", command) for command in finding.commands]

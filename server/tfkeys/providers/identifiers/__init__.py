@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 
 from tfkeys.engines import Version
 from tfkeys.providers.identifiers import aws, azure, google
-from tfkeys.providers.identifiers.model import CONTEXTS, Argument, Context, Format, Formats, Part
+from tfkeys.providers.identifiers.model import CONTEXTS, Argument, Context, Conversion, Format, Formats, Part
 from tfkeys.values.value import Value, string
 
 __all__ = [
     "FORMATS",
     "Argument",
     "Context",
+    "Conversion",
     "Format",
     "Part",
     "context_in",
@@ -63,7 +64,10 @@ def spelled(
     def text_of(part: Part) -> object:
         if isinstance(part, Context):
             return context(part.data_source, part.attribute).data
-        return argument(part.name).data if isinstance(part, Argument) else part
+        if isinstance(part, str):
+            return part
+        text = argument(part.name).data
+        return part.conversion.of(text) if part.conversion and isinstance(text, str) else text
 
     texts = [text for text in map(text_of, found.parts) if isinstance(text, str)]
     return string("".join(texts)) if len(texts) == len(found.parts) else None
@@ -99,7 +103,10 @@ def _context_matched(
         if isinstance(part, Context):
             pattern += "([^:/]+)"
             contexts.append((part.data_source, part.attribute))
+        elif isinstance(part, Argument):
+            argument = str(recorded.get(part.name))
+            pattern += re.escape(part.conversion.of(argument) if part.conversion else argument)
         else:
-            pattern += re.escape(part if isinstance(part, str) else str(recorded.get(part.name)))
+            pattern += re.escape(part)
     match = re.fullmatch(pattern, text)
     return dict(zip(contexts, match.groups(), strict=True)) if match else {}

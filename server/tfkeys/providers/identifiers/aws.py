@@ -11,9 +11,7 @@ def _regional(service: str, resource: str) -> str:
     return "arn:{PARTITION}:" + service + ":{region}:{ACCOUNT}:" + resource
 
 
-_LAMBDA = _regional("lambda", "function:{function_name}")
-# `function_name` also takes an ARN.
-_PLAIN_FUNCTION_NAME = {"function_name": "[^:]+"}
+_LAMBDA = _regional("lambda", "function:{function_name|AFTER_COLON}")
 _REGIONAL_BUCKET = "{bucket}.s3.{region}.{DNS_SUFFIX}"
 
 _OWN: Formats = {
@@ -35,7 +33,7 @@ _OWN: Formats = {
     },
     "aws_ecs_cluster": dict.fromkeys(("id", "arn"), _regional("ecs", "cluster/{name}")),
     "aws_eks_cluster": {"id": "{name}", "arn": _regional("eks", "cluster/{name}")},
-    "aws_glue_catalog_database": {"arn": [Format(_regional("glue", "database/{name}"), {"name": "[a-z0-9_-]+"})]},
+    "aws_glue_catalog_database": {"arn": _regional("glue", "database/{name|LOWER}")},
     "aws_iam_group": {"id": "{name}", "arn": _iam("group{path}{name}")},
     "aws_iam_instance_profile": {"id": "{name}", "arn": _iam("instance-profile{path}{name}")},
     "aws_iam_policy": dict.fromkeys(("id", "arn"), _iam("policy{path}{name}")),
@@ -46,13 +44,10 @@ _OWN: Formats = {
     "aws_kms_alias": {"id": "{name}", "arn": _regional("kms", "{name}")},
     "aws_lambda_function": {
         "id": "{function_name}",
-        "arn": [Format(_LAMBDA, _PLAIN_FUNCTION_NAME)],
-        "invoke_arn": [
-            Format(
-                "arn:{PARTITION}:apigateway:{region}:lambda:path/2015-03-31/functions/" + _LAMBDA + "/invocations",
-                _PLAIN_FUNCTION_NAME,
-            )
-        ],
+        "arn": _LAMBDA,
+        "invoke_arn": "arn:{PARTITION}:apigateway:{region}:lambda:path/2015-03-31/functions/"
+        + _LAMBDA
+        + "/invocations",
     },
     "aws_rds_cluster": {"id": "{cluster_identifier}", "arn": _regional("rds", "cluster:{cluster_identifier}")},
     # Only where the name already ends in its zone's. The zone is another resource, so the rewrite checks that.
@@ -71,13 +66,7 @@ _OWN: Formats = {
     "aws_ses_domain_identity": {"id": "{domain}", "arn": _regional("ses", "identity/{domain}")},
     "aws_sns_topic": dict.fromkeys(("id", "arn"), _regional("sns", "{name}")),
     "aws_sqs_queue": {"arn": _regional("sqs", "{name}")},
-    "aws_ssm_parameter": {
-        "id": "{name}",
-        "arn": [
-            Format(_regional("ssm", "parameter{name}"), {"name": "/.+"}),
-            Format(_regional("ssm", "parameter/{name}"), {"name": "[A-Za-z0-9_.-].*"}),
-        ],
-    },
+    "aws_ssm_parameter": {"id": "{name}", "arn": _regional("ssm", "parameter/{name|UNROOTED}")},
 }
 
 # A resource that sets no region is in its provider's.

@@ -2,21 +2,15 @@
 
 from tfkeys.providers.identifiers.model import Format, Formats
 
-_EMAIL = "{account_id}@{project}.iam.gserviceaccount.com"
+_EMAIL = "{account_id}@{project|DOMAIN}.iam.gserviceaccount.com"
 _COMPUTE = "https://www.googleapis.com/compute/v1/"
 _NETWORK = "projects/{project}/global/networks/{name}"
-_SUBNETWORK = "projects/{project}/regions/{region}/subnetworks/{name}"
-
-
-def _account(template: str) -> list[Format]:
-    # A project under a domain, `example.com:name`, is spelled another way in an address.
-    return [Format(template, {"project": "[^:/]+"}, since=(3, 0, 0))]
+_SUBNETWORK = "projects/{project}/regions/{region|LAST_STEP}/subnetworks/{name}"
 
 
 def _path(template: str) -> list[Format]:
-    """Many arguments also take a whole path, which the provider shortens. Before 3.0, ids had other forms."""
-    names = [piece[1:-1] for piece in template.split("/") if piece.startswith("{")]
-    return [Format(template, dict.fromkeys(names, "[^/]+"), since=(3, 0, 0))]
+    """Before 3.0, ids had other forms."""
+    return [Format(template, since=(3, 0, 0))]
 
 
 _IN_A_PROJECT: Formats = {
@@ -28,13 +22,13 @@ _IN_A_PROJECT: Formats = {
     "google_compute_subnetwork": {"id": _path(_SUBNETWORK), "self_link": _path(_COMPUTE + _SUBNETWORK)},
     "google_kms_key_ring": {"id": _path("projects/{project}/locations/{location}/keyRings/{name}")},
     "google_project_iam_custom_role": dict.fromkeys(("id", "name"), _path("projects/{project}/roles/{role_id}")),
-    "google_pubsub_subscription": {"id": _path("projects/{project}/subscriptions/{name}")},
-    "google_pubsub_topic": {"id": _path("projects/{project}/topics/{name}")},
+    "google_pubsub_subscription": {"id": _path("projects/{project}/subscriptions/{name|LAST_STEP}")},
+    "google_pubsub_topic": {"id": _path("projects/{project}/topics/{name|LAST_STEP}")},
     "google_secret_manager_secret": {"id": _path("projects/{project}/secrets/{secret_id}")},
     "google_service_account": {
-        "email": _account(_EMAIL),
-        "member": _account("serviceAccount:" + _EMAIL),
-        **dict.fromkeys(("id", "name"), _account("projects/{project}/serviceAccounts/" + _EMAIL)),
+        "email": _path(_EMAIL),
+        "member": _path("serviceAccount:" + _EMAIL),
+        **dict.fromkeys(("id", "name"), _path("projects/{project}/serviceAccounts/" + _EMAIL)),
     },
 }
 

@@ -2,9 +2,33 @@
 
 import re
 from collections.abc import Mapping
+from enum import Enum, auto
 from typing import NamedTuple
 
 from tfkeys.engines import Version
+
+
+class Conversion(Enum):
+    """How an identifier spells an argument that may be given in more than one form."""
+
+    # A Google project under a domain, `example.com:shop`, is `shop.example.com` in an email address.
+    DOMAIN = auto()
+    # The argument also takes a whole path or URL, of which the identifier has the last step.
+    LAST_STEP = auto()
+    # The argument may start with a slash, which the identifier does not repeat.
+    UNROOTED = auto()
+    # The argument also takes an ARN, which ends in the name.
+    AFTER_COLON = auto()
+    LOWER = auto()
+
+    def of(self, text: str) -> str:
+        return {
+            Conversion.DOMAIN: ".".join(reversed(text.split(":"))),
+            Conversion.LAST_STEP: text.rpartition("/")[2],
+            Conversion.UNROOTED: text.removeprefix("/"),
+            Conversion.AFTER_COLON: text.rpartition(":")[2],
+            Conversion.LOWER: text.lower(),
+        }[self]
 
 
 class Context(NamedTuple):
@@ -18,12 +42,16 @@ class Context(NamedTuple):
     skipped_by: str = ""
     # From this release of the provider, each resource has it as an attribute that a plan knows.
     own_since: Version | None = None
+    # Whether the data source also reads an access token, which it then keeps in the state.
+    holds_a_token: bool = False
+    conversion: Conversion | None = None
 
 
 class Argument(NamedTuple):
     """An attribute of the resource itself."""
 
     name: str
+    conversion: Conversion | None = None
 
 
 Part = str | Argument | Context
@@ -33,13 +61,14 @@ CONTEXTS = {
     "PARTITION": Context("aws_partition", "partition"),
     "DNS_SUFFIX": Context("aws_partition", "dns_suffix"),
     "AWS_REGION": Context("aws_region", "name", "region", own_since=(6, 0, 0)),
-    "PROJECT": Context("google_client_config", "project", "project"),
+    "PROJECT": Context("google_client_config", "project", "project", holds_a_token=True),
     "SUBSCRIPTION": Context("azurerm_client_config", "subscription_id"),
 }
 
 
 class Format(NamedTuple):
-    # `{name}` is the resource's own attribute, and `{ACCOUNT}` is one of CONTEXTS.
+    # `{name}` is the resource's own attribute, and `{name|LOWER}` is that with a Conversion.
+    # `{ACCOUNT}` is one of CONTEXTS.
     template: str
     # It is exact only if each of these attributes matches its regular expression.
     requires: Mapping[str, str] = {}
@@ -49,8 +78,10 @@ class Format(NamedTuple):
 
     @property
     def parts(self) -> list[Part]:
-        pieces = re.split(r"\{(\w+)\}", self.template)
-        return [CONTEXTS.get(it, Argument(it)) if at % 2 else it for at, it in enumerate(pieces) if it]
+        found: list[Part] = []
+        for text, name, conversion in re.findall(r"([^{]+)|\{(\w+)\|?(\w*)\}", self.template):
+            found.append(text or CONTEXTS.get(name) or Argument(name, Conversion[conversion] if conversion else None))
+        return found
 
     @property
     def echoed(self) -> str | None:

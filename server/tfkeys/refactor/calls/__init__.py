@@ -1,1 +1,1 @@
-"""What a caller can do about a module that they cannot edit."""
+"""What a caller can do about a module that they cannot edit: use its other input, or upgrade the engine."""

@@ -1,162 +1,140 @@
-"""Sequences that are read from something with keys of its own: splats, `values()` and `setproduct()`."""
+"""A value that `for_each` or `count` does not take becomes one that it does.
 
-from typing import NamedTuple
+    for_each = var.names            becomes    for_each = toset(var.names)
+    for_each = var.users            becomes    for_each = { for user in var.users : user.name => user }
+    for_each = var.maybe_null       becomes    for_each = var.maybe_null == null ? {} : var.maybe_null
 
-from tfkeys.refactor.cursor import Cursor
-from tfkeys.refactor.draft import Declined
-from tfkeys.refactor.key_names import noun_for
-from tfkeys.refactor.keys.loops import LoopKeys, Part, described, key_name_for, key_of
-from tfkeys.refactor.keys.products import one_for_each_instance
-from tfkeys.refactor.keys.repeats import has_distinct_values
-from tfkeys.refactor.keys.state import Context, Keying, MakeMap
-from tfkeys.refactor.known_conditions import Presence
-from tfkeys.refactor.origins import (
-    IDENTIFIERS,
-    attribute_read,
-    identifies,
-    instances_in,
-    is_computed,
-    is_listed_as_identifying,
-    written_at,
+Such a block has never planned as it is written, so there are no old keys to keep. It relies on the value being a list
+for every caller, since another caller's map would get other keys.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.edit.editor import Editor
+from tfkeys.evaluation.verdicts import SiteKind
+from tfkeys.refactor.model import Proposal, Unsafe
+from tfkeys.refactor.project import Project
+from tfkeys.refactor.sites import expression_of, inlined
+from tfkeys.semantics.building import attribute, call
+from tfkeys.semantics.claims import AlwaysOfKind
+from tfkeys.semantics.facts import instances_in, likely_kind, simple_kind
+from tfkeys.semantics.forms import (
+    Access,
+    Choice,
+    Constant,
+    Expr,
+    Iteration,
+    ListOf,
+    Loop,
+    ObjectOf,
+    Operation,
+    Reference,
+    Repeats,
+    argument_of,
+    is_constant,
 )
-from tfkeys.refactor.presence import NULL_OR_EMPTY
-from tfkeys.refactor.shapes import collection_kind, is_counted
-from tfkeys.refactor.snippets import TRUE, singular, unused_name
-from tfkeys.syntax import nodes
-from tfkeys.syntax.references import dotted_names
-from tfkeys.values.types import PRIMITIVES
+from tfkeys.semantics.origins import ingredients, origins
+from tfkeys.semantics.references import refers_to, through_locals
+from tfkeys.validation.sites import Site
+from tfkeys.values.types import SEQUENCES
+from tfkeys.values.value import Value
+
+# Other attributes may happen to differ today. These are there in order to.
+_NAMING_ATTRIBUTES = ("name", "key", "id", "username", "login", "email")
+_CHOOSES_KEYS = "chooses the instance keys"
 
 
-class _Iteration(NamedTuple):
-    """A loop that is yet to be written."""
-
-    header: str
-    key: Part
-    element: str
-
-
-class Collections:
-    def __init__(self, keying: Keying, loops: LoopKeys, make_map: MakeMap) -> None:
-        self._keying, self._loops, self._make_map = keying, loops, make_map
-
-    def make_map(self, cursor: Cursor, context: Context) -> None:
-        draft = self._keying.draft
-        if factors := cursor.arguments_of("setproduct"):
-            return draft.replace(cursor, self._product(cursor, factors, context))
-        if context.flattens and any(it.kind in ("list", "set", "tuple") for it in cursor.value.parts):
-            raise Declined
-        if context.compacts and Presence(cursor, NULL_OR_EMPTY).condition(written_at(cursor)) != TRUE:
-            raise Declined
-        if context.drops_repeats:
-            self._keying.repeats.add(cursor)
-            _require_instances_to_differ(cursor, context)
-        outer = self._loops.parts([cursor], context._replace(keyed_by=None))
-        label = self._keying.names.fresh(cursor) if context.merges else ""
-        whole = cursor.argument_of("values")
-        if whole and not outer and not label:
-            self._require_distinct_values(whole, context)
-            self._keying.keyed_by.append(described(whole, by_position=False))
-            return draft.replace(cursor, whole.text)
-        loop = self._iteration(cursor, context, self._names_in_reach(cursor), not outer and not label)
-        return draft.replace(cursor, f"{{ {loop.header} : {key_of([*outer, loop.key], label)} => {loop.element} }}")
-
-    def by_position(self, cursor: Cursor, length: int, context: Context) -> None:
-        """For a list that always has the same length."""
-        self._keying.keyed_by.append(f"the positions in {cursor.text}, which always has {length} elements")
-        self._keying.translations.add_lookup(cursor.scope, None)
-        index = unused_name("index", self._names_in_reach(cursor))
-        label = self._keying.names.fresh(cursor) if context.merges else ""
-        key = key_of([*self._loops.parts([cursor], context), Part(index)], label)
-        self._keying.draft.replace(cursor, f"{{ for {index} in range({length}) : {key} => {cursor.text}[{index}] }}")
-
-    def _names_in_reach(self, cursor: Cursor) -> str:
-        """Text that holds every name which a new loop here must not hide."""
-        return self._keying.draft.text([cursor, *(loop.cursor for loop in cursor.loops())][-1])
-
-    def _product(self, cursor: Cursor, factors: list[Cursor], context: Context) -> str:
-        loops: list[_Iteration] = []
-        for factor in factors:
-            taken = " ".join([self._names_in_reach(cursor), *(loop.header for loop in loops)])
-            loops.append(self._iteration(factor, context._replace(keyed_by=None), taken))
-        label = self._keying.names.fresh(cursor) if context.merges else ""
-        key = key_of([*self._loops.parts(factors, context._replace(keyed_by=None)), *(it.key for it in loops)], label)
-        text = f"{{ {loops[-1].header} : {key} => [{', '.join(loop.element for loop in loops)}] }}"
-        for loop in reversed(loops[:-1]):
-            text = f"merge([{loop.header} : {text}]...)"
-        return text
-
-    def _iteration(self, cursor: Cursor, context: Context, taken: str, is_whole_key: bool = False) -> _Iteration:
-        keying, last = self._keying, next(reversed(cursor.steps), None)
-        source, suffix = cursor, ""
-        if isinstance(last, nodes.Splat):
-            source = cursor.without_steps(1)
-            suffix = cursor.attribute.text[last.steps[0].start : last.end] if last.steps else ""
-            if context.drops_repeats:
-                self._require_identifier(cursor, suffix)
-        elif instances := one_for_each_instance(cursor):
-            source, suffix = instances
-        whole = source.argument_of("values") or (
-            source if instances_in(source) and collection_kind(source) == "map" else None
-        )
-        name = unused_name(_element_name(whole or source), taken)
-        if not is_computed(cursor) and not whole and not instances_in(source):
-            if not all(element.kind in PRIMITIVES for element in cursor.value.parts):
-                raise Declined(f"the elements of {cursor.text} have no keys of their own")
-            samples = [element.data for element in cursor.value.parts]
-            listed = (
-                f"toset({cursor.text})" if context.drops_repeats and collection_kind(cursor) != "set" else cursor.text
+def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    if site.value.is_null and site.kind is not SiteKind.ENABLED:
+        yield _for_null(site, Editor(project))
+    elif site.kind is SiteKind.FOR_EACH and site.value.kind in SEQUENCES:
+        written = expression_of(site)
+        if found := _for_sequence(written, site.value):
+            action, new, risk = found
+            editor = Editor(project)
+            editor.replace(written, new)
+            claims = (
+                [AlwaysOfKind(written, simple_kind(site.value.kind))]
+                if site.scope.parent and isinstance(new, Loop)
+                else []
             )
-            return _Iteration(f"for {name} in {listed}", Part(name, samples=samples), name)
-        by_position = is_counted(source)
-        if whole or by_position:
-            if whole:
-                self._require_distinct_values(whole, context, suffix[1:])
-            keying.keyed_by.append(described(source, by_position))
-        elif collection_kind(source) == "map" or (suffix and not is_computed(source)):
-            raise Declined
-        else:
-            inner = context._replace(compacts=False, flattens=False, merges=False, attribute=suffix[1:])
-            self._make_map(source, inner)
-        collection = whole.text if whole else keying.draft.text(source)
-        key = unused_name(key_name_for(source, by_position), f"{taken} {name}")
-        keying.translations.add_lookup(cursor.scope, (f"{collection}[", f"]{suffix}") if is_whole_key else None)
-        data = (whole or source).value.data
-        return _Iteration(
-            f"for {key}, {name} in {collection}",
-            Part(key, samples=list(data) if isinstance(data, dict) else []),
-            name + suffix,
+            yield Proposal(action, editor, claims, risk, "for_each takes only a map or a set of strings.")
+
+
+def _for_null(site: Site, editor: Editor) -> Proposal:
+    written, kind = expression_of(site), simple_kind(site.value.kind)
+    empty: Expr
+    if site.kind is SiteKind.COUNT:
+        empty = Constant(0)
+    elif site.kind is SiteKind.DYNAMIC:
+        empty = ObjectOf([]) if kind == "map" else ListOf([])
+    else:
+        empty = call("toset", ListOf([])) if kind == "set" else ObjectOf([])
+    made = "nested blocks" if site.kind is SiteKind.DYNAMIC else "instances"
+    choice_of_null = through_locals(written) if isinstance(inlined(written), Choice) else None
+    nulls = [result for result in choice_of_null.children[1:] if is_constant(result, None)] if choice_of_null else []
+    if nulls:
+        editor.replace(nulls[0], empty)
+    elif variable := _root_variable_behind(written, whole_only=site.kind is SiteKind.DYNAMIC):
+        raise Unsafe(
+            f"Today a plan fails if {variable} is left unset. "
+            f"After the fix, that plan would remove the {made} with no error."
         )
-
-    def _require_identifier(self, splat: Cursor, suffix: str) -> None:
-        read = attribute_read(splat)
-        if is_listed_as_identifying(splat):
-            return
-        if suffix.count(".") > 1 or not (identifies(*read) if read else suffix[1:] in IDENTIFIERS):
-            raise Declined(f"{splat.text} could hold one value twice, which would then make two instances")
-
-    def _require_distinct_values(self, collection: Cursor, context: Context, attribute: str = "") -> None:
-        written = written_at(collection)
-        if context.drops_repeats and not instances_in(written) and not has_distinct_values(written, attribute):
-            raise Declined(f"{collection.text} could hold one value twice, which would then make two instances")
+    elif isinstance(written, Reference | Access):
+        editor.replace(written, Choice(Operation("==", [written, Constant(None)]), empty, written))
+    else:
+        editor.replace(written, call("coalesce", written, empty))
+    details = (
+        f"Today a null stops the plan. After the fix, a caller who forgets the input removes the {made} with no error."
+    )
+    return Proposal(f"Make no {made} when it is null", editor, (), "hides a forgotten input", details)
 
 
-def _require_instances_to_differ(cursor: Cursor, context: Context) -> None:
-    """For whole instances that are joined with other objects before one attribute is taken of them all."""
-    instances, loop = instances_in(cursor), context.keyed_by
-    address = instances.target_address if instances else None
-    if not (instances and address):
-        return
-    reads = (loop.key or loop.value).references() if loop else ()
-    steps = [it.steps[0] for it in reads if loop and it.root_name == loop.node.value_name and it.steps]
-    names = [context.attribute] if context.attribute else [it.name for it in steps if isinstance(it, nodes.Attr)]
-    if names and not any(identifies(instances, address, name) for name in names):
-        raise Declined(f"two instances of {address} could have one {names[0]}, and would then make two instances")
+def _root_variable_behind(expr: Expr, whole_only: bool) -> Address | None:
+    """The root's input that a null may come from. With `whole_only`, an optional part of one does not count."""
+    for origin in origins(expr) if whole_only else ingredients(expr):
+        variable = refers_to(origin.expr, AddressKind.VARIABLE)
+        if variable and variable.scope.parent is None and not (whole_only and origin.path):
+            return variable.address
+    return None
 
 
-def _element_name(source: Cursor) -> str:
-    """`subnet` for `aws_subnet.private`, `id` for `module.vpc.subnet_ids`."""
-    address = source.target_address
-    if address and address.type and not source.rest:
-        is_stand_in = address.type.startswith(("terraform_", "null_", "random_"))
-        return singular(noun_for(address) + "s" if is_stand_in else address.type + "s")
-    return singular(next(reversed(dotted_names(source.node)), "item"))
+def _for_sequence(written: Expr, value: Value) -> tuple[str, Expr, str] | None:
+    """What to do, the new `for_each`, and its risk."""
+    elements = list(value.parts)
+    kinds = {element.kind for element in elements} or {part.kind for part in value.type.parts} or {"string"}
+    source = argument_of(written, "toset") or written
+
+    def keyed(collection: Expr, key: Callable[[Iteration], Expr]) -> Loop:
+        iteration = Iteration(Repeats.FOR, collection, key_name="index")
+        return Loop(iteration, iteration.value, key(iteration))
+
+    if kinds == {"string"} and any(element.is_null for element in elements):
+        return "Drop the nulls with compact()", call("toset", call("compact", source)), "drops empty strings too"
+    if kinds == {"string"}:
+        return "Make it a set with toset()", call("toset", written), _CHOOSES_KEYS
+    if kinds <= {"number", "bool"}:
+        as_set = written if value.kind == "set" else call("toset", written)
+        return "Key it by each value as text", keyed(as_set, lambda each: call("tostring", each.value)), _CHOOSES_KEYS
+    if instances_in(source):
+        # A counted resource's own keys are its positions.
+        return "Key it by position", keyed(source, lambda each: each.key), _CHOOSES_KEYS
+    if name := next((name for name in _NAMING_ATTRIBUTES if names_each(elements, name)), None):
+        return (
+            f"Key it by each element's {name}",
+            keyed(written, lambda each: attribute(each.value, name)),
+            _CHOOSES_KEYS,
+        )
+    if likely_kind(source) != "set":
+        return "Key it by position", keyed(source, lambda each: each.key), "an insertion replaces later instances"
+    return None
+
+
+def names_each(elements: Sequence[Value], name: str) -> bool:
+    """Whether an attribute is another known text in each of today's elements, and no secret."""
+    values = [
+        element.data.get(name) if isinstance(element.data, dict) and not element.marks else None for element in elements
+    ]
+    texts = {value.data for value in values if value and isinstance(value.data, str) and value.data and not value.marks}
+    return bool(elements) and len(texts) == len(elements)

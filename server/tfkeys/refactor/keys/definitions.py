@@ -1,249 +1,334 @@
-"""Sequences that come through a local, a module's input or a module's output."""
+"""Lists that come through a name: a local, a module's input or a module's output.
+
+A local or an input becomes a map where it is written, if its other readers cannot tell. Otherwise the list stays, and
+gets its keys beside it: `zipmap(["a", "b"], local.ids)`. That fails loudly if only the list gains an element.
+"""
+
+from __future__ import annotations
 
 import re
 from functools import partial
 
-from tfkeys.config.addresses import Address, AddressKind, output_address, variable_address
-from tfkeys.evaluation.scopes import Scope
-from tfkeys.refactor.callers import arguments_for, given_for
-from tfkeys.refactor.cursor import Cursor, attribute_cursor, attribute_cursors
-from tfkeys.refactor.draft import Declined
-from tfkeys.refactor.editing import new_argument_after, new_block_after, optional_variable, output_block
-from tfkeys.refactor.key_flow import is_for_each
-from tfkeys.refactor.key_names import without_identifier
-from tfkeys.refactor.keys.other_inputs import lists_as_maps
-from tfkeys.refactor.keys.state import Context, Converted, Keying, MakeMap
-from tfkeys.refactor.order import ignores_order
-from tfkeys.refactor.origins import InstanceRead, attribute_of, is_computed, step_back
-from tfkeys.refactor.parts import ValuePart, Way, declared_type, optional_read, part_read, reads_touching, written_parts
-from tfkeys.refactor.shapes import collection_kind, needlessly_tried
-from tfkeys.refactor.snippets import singular, unused_name
-from tfkeys.syntax import nodes
-from tfkeys.syntax.expressions import parse_expression
-from tfkeys.syntax.quoting import quoted
+from tfkeys.config.addresses import AddressKind, variable_address
+from tfkeys.edit.naming import singular, without_identifier
+from tfkeys.edit.printer import Spot, spot_of
+from tfkeys.refactor.keys.keying import Around, AsMap, InputStyle, Keying
+from tfkeys.refactor.keys.known import known_map
+from tfkeys.refactor.keys.loop_keys import is_a_name
+from tfkeys.refactor.model import DoesNotApply
+from tfkeys.semantics.building import attribute, call, map_or_empty, text, vouched
+from tfkeys.semantics.demands import reader_of_order
+from tfkeys.semantics.elements import keys_of
+from tfkeys.semantics.facts import can_fail, is_counted, likely_kind, may_be_unknown
+from tfkeys.semantics.forms import (
+    Access,
+    Ambient,
+    Choice,
+    Constant,
+    Expr,
+    FunctionCall,
+    Iteration,
+    ListOf,
+    Loop,
+    ObjectOf,
+    Operation,
+    Reference,
+    Repeats,
+    argument_of,
+    arguments_of,
+    is_constant,
+    is_empty,
+    is_variable,
+    key_name,
+    walk,
+)
+from tfkeys.semantics.mentions import MentionKind, mentions_of
+from tfkeys.semantics.origins import only_origin
+from tfkeys.semantics.parts import (
+    NamedPart,
+    Way,
+    default_for_null,
+    part_read,
+    reads_of_part,
+    written_parts,
+    written_type,
+)
+from tfkeys.semantics.references import (
+    arguments_for,
+    attribute_at,
+    expressions_at,
+    is_for_each,
+    local_value,
+    output_value,
+    refers_to,
+)
+from tfkeys.semantics.repeats import key_parts
 
 _SEQUENCE_WORD = re.compile(r"\b(list|array|set(?= of))\b", re.IGNORECASE)
+BY_NAME = "_by_name"
 
 
-class Definitions:
-    def __init__(self, keying: Keying, make_map: MakeMap) -> None:
-        self._keying, self._draft, self._make_map = keying, keying.draft, make_map
+class NamedLists:
+    def __init__(self, keying: Keying, as_map: AsMap) -> None:
+        self._keying, self._editor, self._as_map = keying, keying.editor, as_map
+        # The parts that have become maps, each with whether it was a set.
+        self._converted: dict[object, tuple[NamedPart, bool]] = {}
+        # The reads that expect a map already.
+        self.settled: set[Spot] = set()
+        self._key_inputs: dict[object, Reference] = {}
 
-    def is_computed_elsewhere(self, cursor: Cursor) -> bool:
-        """Whether it is known in this turn of a loop or this call of its module, and not in another."""
-        part = part_read(cursor)
-        if part is None or (part.address.kind is AddressKind.VARIABLE and cursor.scope.parent is None):
-            return False
-        return any(not rest and is_computed(it) for it, rest in self._written(cursor.scope, part))
+    def as_map(self, read: Expr, around: Around) -> Expr:
+        part = part_read(read)
+        if part is None:
+            return self._output_beside(read, around)
+        was_set = likely_kind(read) == "set"
+        around = around._replace(drops_repeats=around.drops_repeats or was_set)
+        if part.is_input and self._keying.inputs is InputStyle.GETS_A_MAP:
+            return self._with_more_by_name(read, part, around)
+        if defined := local_value(read):
+            part = NamedPart(part.scope, defined.where.address)
+        if self._can_convert(read, part, was_set, around):
+            self._convert(read, part, was_set, around)
+            return read
+        if defined and is_a_name(defined):
+            return self._as_map(defined, around._replace(in_place=False))
+        if part.way or was_set:
+            raise DoesNotApply
+        if defined:
+            return call("zipmap", self.keys_in_order(defined, around), read)
+        keys = self._keys_input(part, around)
+        return Choice(Operation("!=", [keys, Constant(None)]), call("zipmap", keys, read), known_map(read, around))
 
-    def _written(self, scope: Scope, part: ValuePart) -> list[tuple[Cursor, Way]]:
-        is_local = part.address.kind is AddressKind.LOCAL
-        given = (
-            attribute_cursors(scope, part.address) if is_local else given_for(scope, part.address, self._keying.project)
-        )
-        return [found for cursor in given for found in written_parts(cursor, part.way)]
+    def optional_as_map(self, read: FunctionCall, around: Around) -> Expr:
+        """For `lookup(x, "ids", [])` and `try(x.ids, [])`."""
+        first, name = read.arguments[0], key_name(read.arguments[1])
+        holder = part_read(first)
+        part = holder.inner(name) if holder and name and read.name == "lookup" else holder
+        exact = read if read.name == "lookup" else first
+        if part is None or not part.way or not self._can_convert(exact, part, False, around):
+            raise DoesNotApply
+        self._convert(exact, part, False, around)
+        return _optional_map(read)
 
-    def make_map(self, read: Cursor, part: ValuePart, context: Context) -> None:
-        was_set = collection_kind(read) == "set"
-        context = context._replace(drops_repeats=context.drops_repeats or was_set)
-        if self._can_convert(read, part, was_set, context):
-            self._convert(read, part, was_set, context)
-        elif part.address.kind is AddressKind.LOCAL and (written := step_back(read)):
-            self._draft.replace(read, self._beside(read, written, context))
-        elif read.refers_to(AddressKind.VARIABLE):
-            self._read_map_beside(read, part.address, context)
-        else:
-            raise Declined
+    # In place.
 
-    def _can_convert(self, read: Cursor, part: ValuePart, was_set: bool, context: Context) -> bool:
+    def _can_convert(self, read: Expr, part: NamedPart, was_set: bool, around: Around) -> bool:
         """Whatever the other readers do with it, they must get the same elements."""
-        if (read.scope.module.folder, part) in self._keying.converted:
+        if part.identity in self._converted:
             return True
-        if not context.in_place or not (part.address.kind is AddressKind.LOCAL or self._keying.changes_inputs):
-            return False
-        others = [(it, held) for it, held in reads_touching(read.scope, part) if it.span != read.span]
-        readers = [it for it, held in others if held == part]
-        if readers and (context.compacts or context.flattens):
-            return False
-        return all(_only_iterates(it) for it, held in others if held != part) and (
-            was_set or all(map(ignores_order, readers))
+        project = self._keying.project
+        may_change = self._keying.inputs is InputStyle.BECOMES_A_MAP and not project.why_published(
+            part.scope.module.folder
         )
+        if not around.in_place or read.written is None or (part.is_input and not (may_change and part.scope.parent)):
+            return False
+        found = reads_of_part(part)
+        others = [other for other in found.exact if spot_of(other) != spot_of(read)]
+        if any(spot_of(other) != spot_of(read) for other in found.escaping) or (
+            others and (around.compacts or around.flattens)
+        ):
+            return False
+        return was_set or not any(reader_of_order(other, project) for other in others)
 
-    def _convert(self, read: Cursor, part: ValuePart, was_set: bool, context: Context) -> None:
-        keying, scope = self._keying, read.scope
-        keying.settled.add(read.span)
-        if (scope.module.folder, part) in keying.converted:
+    def _convert(self, read: Expr, part: NamedPart, was_set: bool, around: Around) -> None:
+        self.settled.add(spot_of(read))
+        if part.identity in self._converted:
             return
-        keying.converted[scope.module.folder, part] = Converted(scope, part, was_set)
-        keying.each_apart(partial(self._convert_written, it, rest, context) for it, rest in self._written(scope, part))
-        if part.address.kind is AddressKind.VARIABLE:
-            self._redeclare(scope, part, context)
+        self._converted[part.identity] = part, was_set
+        scope, address = part.scope, part.address
+        if part.is_input:
+            default = attribute_at(scope, address, "default")
+            given = [*arguments_for(scope, address, self._keying.project), *([default] if default else [])]
+        else:
+            given = expressions_at(scope, address)
+        written = [found for whole in given for found in written_parts(whole, part.way)]
+        self._keying.labels.apart(partial(self._convert_written, value, rest, around) for value, rest in written)
+        if part.is_input:
+            self._redeclare(part, around)
 
-    def _convert_written(self, written: Cursor, rest: Way, context: Context) -> None:
+    def _convert_written(self, value: Expr, rest: Way, around: Around) -> Expr:
         if not rest:
-            return self._make_map(written, context)
-        handed_on = part_read(written.bare)
-        is_root_input = handed_on and handed_on.address.kind is AddressKind.VARIABLE and written.scope.parent is None
-        if not handed_on or is_root_input or not self._can_convert(written.bare, handed_on.inner(rest), False, context):
-            raise Declined
-        declared = declared_type(written.scope, handed_on.inner(rest))
-        return self._convert(
-            written.bare, handed_on.inner(rest), bool(declared and declared.argument_of("set")), context
-        )
+            self._editor.replace(value, self._as_map(value, around))
+            return value
+        handed_on = part_read(value)
+        if isinstance(value, Reference) and local_value(value):
+            handed_on = NamedPart(value.scope, value.address)
+        inner = handed_on.inner(*rest) if handed_on else None
+        if inner is None or not self._can_convert(value, inner, False, around):
+            raise DoesNotApply
+        self._convert(value, inner, argument_of(written_type(inner), "set") is not None, around)
+        return value
 
-    def _beside(self, read: Cursor, written: Cursor, context: Context) -> str:
-        """For a local that has to stay a list. If that is written out, its elements are named and not repeated."""
-        text = self._copy(written, context)
-        tree, listed = parse_expression(text), written.bare.node
-        if not (isinstance(listed, nodes.Tuple) and isinstance(tree, nodes.Object)) or context.flattens:
-            return text
-        keys = (nodes.unwrapped(key) if text[key.start] == "(" else key for key, _ in tree.entries)
-        names = [quoted(str(it.value)) if isinstance(it, nodes.Literal) else text[it.start : it.end] for it in keys]
-        return f"zipmap([{', '.join(names)}], {read.text})"
+    def _redeclare(self, part: NamedPart, around: Around) -> None:
+        """With another type, a caller that was not updated fails loudly."""
+        declared, editor = written_type(part), self._editor
+        if argument_of(declared, "list", "set") and isinstance(declared, FunctionCall):
+            editor.replace(declared, FunctionCall("map", declared.arguments, like=declared))
+        elif isinstance(declared, Ambient) and declared.name == "list":
+            editor.replace(declared, call("map", Ambient("any")))
+        elif declared and not (isinstance(declared, Ambient) and declared.name == "any"):
+            raise DoesNotApply
+        if part.way and (default := default_for_null(part)):
+            editor.replace(default, known_map(default, around))
+        for mention in mentions_of(part.scope, part.address, self._keying.project):
+            if mention.kind is MentionKind.INPUT:
+                self._convert_given(mention.expr, part.way, around)
+        self._keying.interface_changes.append(f"The input {part} becomes a map.")
+        for written in expressions_at(part.scope, part.address) if not part.way else ():
+            if isinstance(written, Constant) and written.where.attribute.name in ("description", "error_message"):
+                self._reword(written)
 
-    def _copy(self, cursor: Cursor, context: Context) -> str:
-        """A map with the same elements, leaving the expression itself as it is."""
-        self._make_map(cursor, context._replace(in_place=False))
-        return self._draft.undo(cursor)
+    def _convert_given(self, given: Expr, way: Way, around: Around) -> None:
+        """For a value in a var file, a test or a Terragrunt file, which runs the module as a root."""
+        for value, rest in written_parts(given, way):
+            if isinstance(value, ListOf) and not around.old_key and all(map(key_name, value.items)):
+                as_map: Expr = ObjectOf([(Constant(key_name(item)), item) for item in value.items], like=value)
+            else:
+                as_map = known_map(value, around)
+            calls_a_function = any(isinstance(inner, FunctionCall) for inner in walk(as_map))
+            if rest or (calls_a_function and value.where.span.path.endswith(".tfvars")):
+                raise DoesNotApply
+            self._editor.replace(value, as_map)
 
-    def _redeclare(self, scope: Scope, part: ValuePart, context: Context) -> None:
-        keying, variable, declared = self._keying, part.address, declared_type(scope, part)
-        if declared and declared.text != "any":
-            # With a type that differs, a caller that was not updated fails loudly.
-            self._draft.replace(declared, _map_type(declared))
-            for default in declared.parent.arguments_of("optional")[1:] if declared.parent else ():
-                self._make_map(default, context)
-        self._draft.add(*lists_as_maps(scope, part, context.keyed_by, keying.project))
-        keying.risks.append(f"the input {'.'.join([variable.name, *part.way])} becomes a map")
-        if part.way:
-            return
-        if described := attribute_cursor(scope, variable, "description"):
-            self._draft.replace(described, _described_as_map(described))
-        for message in (it for it in attribute_cursors(scope, variable) if it.attribute.name == "error_message"):
-            if isinstance(message.node, nodes.Literal):
-                self._draft.replace(message, _SEQUENCE_WORD.sub(_map_word, message.text))
+    def _reword(self, written: Constant) -> None:
+        words = _SEQUENCE_WORD.sub(lambda word: "Map" if word[0][0].isupper() else "map", str(written.value), count=1)
+        if written.where.attribute.name == "description":
+            words = f"{words.rstrip().rstrip('.')}. The keys must be known at plan time."
+        if "\n" not in str(written.value):
+            self._editor.replace(written, Constant(words))
 
-    def _read_map_beside(self, read: Cursor, variable: Address, context: Context) -> None:
-        """The list stays, for those that need its order, and callers whose values are unknown also pass a map."""
-        if context.keyed_by or context.flattens:
-            raise Declined
-        name, item = self._add_input(read.scope, variable, context), singular(variable.name)
-        listed = f"compact({read.text})" if context.compacts else read.text
-        as_before = f"{{ for {item} in toset({listed}) : {item} => {item} }}"
-        self._draft.replace(read, f"var.{name} != null ? var.{name} : {as_before}")
-
-    def _add_input(self, scope: Scope, variable: Address, context: Context) -> str:
-        keying, name = self._keying, f"{variable.name}_by_name"
-        if (scope.module.folder, variable) in keying.added_inputs:
-            return name
-        if scope.module.block(variable_address(name)):
-            raise Declined(f"the module already has the input {name}: pass the same values there")
-        keying.added_inputs.add((scope.module.folder, variable))
-        description = (
-            f"The same values as {variable.name}, under static keys. Needed only when they are not known until apply."
-        )
-        written = optional_variable(name, description, "map(string)")
-        self._draft.add(new_block_after(scope.module.declared_block(variable), written, keying.project))
-        computed = filter(is_computed, arguments_for(scope, variable, keying.project))
-        keying.each_apart(partial(self._pass_map, argument, name, context) for argument in computed)
-        keying.risks.append(f"adds the optional input {name}")
-        return name
-
-    def _pass_map(self, argument: Cursor, name: str, context: Context) -> None:
-        handed_on = argument.bare.refers_to(AddressKind.VARIABLE)
-        text = (
-            f"var.{self._add_input(argument.scope, handed_on, context)}" if handed_on else self._copy(argument, context)
-        )
-        self._draft.add(new_argument_after(argument.attribute, f"{name} = {text}", self._keying.project))
-
-    def read_map_output(self, cursor: Cursor, read: InstanceRead, context: Context) -> None:
-        """The list output stays, as a part of the module's interface, and gets a map output beside it."""
-        value, name = attribute_of(cursor, read.address, read.attribute), f"{read.attribute}_by_key"
-        if value is None or read.goes_deeper or any(it.declaring_loop for it in cursor.references()):
-            raise Declined
-        text, existing = (
-            self._copy(value, context._replace(merges=False)),
-            attribute_cursor(value.scope, output_address(name), "value"),
-        )
-        if existing is None:
-            description = f"The same values as {read.attribute}, under keys that are known at plan time."
-            written = output_block(name, description, text)
-            self._draft.add(
-                new_block_after(value.scope.module.declared_block(value.address), written, self._keying.project)
-            )
-        elif existing.text.split() != text.split():
-            raise Declined
-        mapped = cursor.replaced({cursor.steps[-1]: f".{name}"})
-        # Two calls of one module give the same keys, and so may two outputs of one call.
-        label = f"{read.address.name}_{without_identifier(read.attribute)}"
-        item = unused_name(singular(read.attribute), "key")
-        prefixed = f'{{ for key, {item} in {mapped} : "{label}/${{key}}" => {item} }}'
-        self._draft.replace(cursor, prefixed if context.merges else mapped)
-
-    def adapt_readers(self) -> list[Cursor]:
-        """Makes the other readers of what became a map read that. Returns the `for_each`s that take its keys."""
+    def adapt_readers(self) -> list[Expr]:
+        """Makes the other readers of what became a map read that. Returns each `for_each` that takes its keys."""
         sites = []
-        for scope, part, was_set in self._keying.converted.values():
-            for read in (
-                it for it, held in reads_touching(scope, part) if held == part and it.span not in self._keying.settled
-            ):
-                parent, as_map = read.parent, _read_as_map(read)
-                whole = parent if parent and parent.argument_of("toset") else read
-                site = whole.parent if whole.parent and needlessly_tried(whole.parent) else whole
-                if is_for_each(site):
-                    self._draft.replace(site, as_map)
-                    sites.append(site)
-                elif as_map != read.text or not _reads_a_map_as_well(read):
-                    if self._draft.covers(read):
-                        raise Declined
-                    needs_a_set = was_set and whole is read and not (parent and parent.arguments_of("contains"))
-                    self._draft.replace(read, f"toset(values({as_map}))" if needs_a_set else f"values({as_map})")
+        for part, was_set in self._converted.values():
+            for exact in reads_of_part(part).exact:
+                if spot_of(exact) in self.settled:
+                    continue
+                is_tried = part.way and arguments_of(exact.parent, "try")[:1] == [exact]
+                read = exact.parent if is_tried and exact.parent else exact
+                as_map = _optional_map(read) if isinstance(read, FunctionCall) else read
+                whole = read.parent if read.parent and argument_of(read.parent, "toset") else read
+                is_needlessly_tried = whole in arguments_of(whole.parent, "try")[:1] and not can_fail(whole)
+                if whole.parent and is_needlessly_tried and is_for_each(whole.parent):
+                    whole, as_map = whole.parent, vouched(as_map)
+                if is_for_each(whole):
+                    self._editor.replace(whole, as_map)
+                    sites.append(whole)
+                elif as_map is not read or not self._reads_a_map_as_well(read):
+                    listed: Expr = call("values", as_map)
+                    if was_set and whole is read and not arguments_of(read.parent, "contains"):
+                        listed = call("toset", listed)
+                    if as_map is read and is_constant(attribute_at(part.scope, part.address, "default"), None):
+                        listed = Choice(Operation("==", [read, Constant(None)]), Constant(None), listed)
+                    self._editor.replace(read, listed)
         return sites
 
+    def _reads_a_map_as_well(self, read: Expr) -> bool:
+        parent = read.parent
+        if parent is None:
+            return read.where.attribute.name == "depends_on"
+        if isinstance(parent, Loop):
+            is_a_for = parent.iteration.repeats is Repeats.FOR and read is parent.source
+            return (
+                is_a_for
+                and not parent.reads_of(parent.iteration.key)
+                and not reader_of_order(read, self._keying.project)
+            )
+        return bool(argument_of(parent, "length")) or (
+            isinstance(parent, Operation) and is_constant(parent.operands[-1], None)
+        )
 
-def _read_as_map(read: Cursor) -> str:
-    if not isinstance(read.node, nodes.Call):
-        return read.text
-    if optional := optional_read(read):
-        return optional.as_map
-    raise Declined
+    # Beside a list that stays.
+
+    def keys_in_order(self, listed: Expr, around: Around) -> Expr:
+        """A list with the new key of each element of a written list, in the same order."""
+        if part := part_read(listed):
+            if part.is_input and not part.way:
+                return self._keys_input(part, around)
+            if defined := local_value(listed):
+                return self.keys_in_order(defined, around)
+        reorders = ("compact", "distinct", "sort", "toset", "setunion")
+        if around.compacts or around.flattens or any(arguments_of(inner, *reorders) for inner in walk(listed)):
+            raise DoesNotApply
+        return _simplified(keys_of(self._as_map(listed, around._replace(in_place=False))))
+
+    def _keys_input(self, part: NamedPart, around: Around) -> Reference:
+        scope, address = part.scope, part.address
+        if part.identity in self._key_inputs:
+            return self._key_inputs[part.identity]
+        name = f"{address.name}_keys"
+        if scope.parent is None:
+            raise DoesNotApply
+        if not scope.module.block(variable_address(name)):
+            description = (
+                f"A key for each element of {address.name}, in the same order. "
+                "Needed only when they are not known until apply."
+            )
+            self._editor.add_variable(scope, name, address, description, "list(string)")
+            self._keying.interface_changes.append(f"The module gets the optional input {name}.")
+        self._key_inputs[part.identity] = Reference(scope, variable_address(name))
+
+        def pass_keys(argument: Expr) -> Expr:
+            place = argument.where
+            if attribute_at(place.scope, place.address, name) is None:
+                self._editor.add_argument(
+                    place.scope, place.address, name, self.keys_in_order(argument, around), argument
+                )
+            return argument
+
+        unknown = filter(may_be_unknown, arguments_for(scope, address, self._keying.project))
+        self._keying.labels.apart(partial(pass_keys, argument) for argument in unknown)
+        return self._key_inputs[part.identity]
+
+    def _with_more_by_name(self, read: Expr, part: NamedPart, around: Around) -> Expr:
+        if part.way or around.old_key or local_value(read):
+            raise DoesNotApply
+        self.settled.add(spot_of(read))
+        may_be_null = is_constant(attribute_at(part.scope, part.address, "default"), None)
+        listed = call("coalesce", read, ListOf([])) if may_be_null else read
+        more = Reference(part.scope, variable_address(part.address.name + BY_NAME))
+        return call("merge", known_map(listed, around), more)
+
+    def _output_beside(self, read: Expr, around: Around) -> Expr:
+        """A list output stays, as a part of the module's interface, and gets a map output beside it."""
+        origin = only_origin(read, stop_at=[AddressKind.MODULE, AddressKind.VARIABLE, AddressKind.LOCAL])
+        name = key_name(read.key) if isinstance(read, Access) else None
+        block = refers_to(origin.expr, AddressKind.MODULE) if origin else None
+        value = output_value(block.scope, block.address, name) if block and name else None
+        if not (isinstance(read, Access) and block and name and value):
+            raise DoesNotApply
+        as_map = self._as_map(value, around._replace(in_place=False, shares_keys=False, meets_others=True))
+        description = f"The same values as {name}, under keys that are known at plan time."
+        added = self._editor.add_output(value, f"{name}_by_key", description, as_map)
+        self._keying.interface_changes.append(f"The module gets the output {added}.")
+        mapped = attribute(read.owner, added)
+        # Two instances of one module give the same keys, and so may two outputs of one call.
+        prefix: list[str | Expr] = [f"{block.address.name}_{without_identifier(name)}/"] if around.shares_keys else []
+        prefix += [piece for part in key_parts(read.owner) for piece in (part.expr, "/")]
+        if not prefix:
+            return mapped
+        iteration = Iteration(Repeats.FOR, mapped, singular(name))
+        return Loop(iteration, iteration.value, text([*prefix, iteration.key]))
 
 
-def _only_iterates(read: Cursor) -> bool:
-    """Whether it reads a collection without handing its elements on, other than as a loop's variable or `each`."""
-    parent = read.parent
-    if parent is None:
-        return is_for_each(read)
-    if parent.argument_of("values"):
-        return _only_iterates(parent)
-    loop = parent.as_loop
-    return bool(parent.argument_of("keys", "length")) or (loop is not None and read.is_at(loop.node.source))
+def _optional_map(read: Expr) -> Expr:
+    """`lookup(x, "ids", [])` or `try(x.ids, [])`, once the attribute holds a map."""
+    if not (isinstance(read, FunctionCall) and is_empty(read.arguments[-1])):
+        raise DoesNotApply
+    if read.name == "lookup":
+        return read.with_children([*read.arguments[:-1], ObjectOf([])])
+    return map_or_empty(read.arguments[0])
 
 
-def _reads_a_map_as_well(read: Cursor) -> bool:
-    parent = read.parent
-    if parent is None:
-        return read.attribute.name == "depends_on"
-    if loop := parent.as_loop:
-        return read.is_at(loop.node.source) and not loop.node.key_name and ignores_order(read)
-    return bool(parent.argument_of("length")) or (isinstance(parent.node, nodes.Binary) and ignores_order(read))
-
-
-def _map_type(declared: Cursor) -> str:
-    if declared.argument_of("list", "set"):
-        return "map" + declared.text[declared.text.index("(") :]
-    if declared.text == "list":
-        return "map(any)"
-    raise Declined
-
-
-def _map_word(match: re.Match[str]) -> str:
-    return "Map" if match[0][0].isupper() else "map"
-
-
-def _described_as_map(description: Cursor) -> str:
-    text = _SEQUENCE_WORD.sub(_map_word, description.text, count=1)
-    if not (isinstance(description.node, nodes.Literal) and text.endswith('"')):
-        return text
-    words = text[:-1].rstrip()
-    return f'{words}{"" if words.endswith((".", "!", "?")) else "."} The keys must be known at plan time."'
+def _simplified(keys: Expr) -> Expr:
+    """`keys(r)` for `[for key, _ in r : key]`, and the list itself for one whose elements are their own keys."""
+    if isinstance(keys, Loop) and not keys.condition:
+        source = argument_of(keys.source, "toset") or keys.source
+        if is_variable(keys.value, keys.iteration.key):
+            return call("range", call("length", source)) if is_counted(source) else call("keys", source)
+        if keys.keeps_values:
+            return source
+        return keys.with_children([source, keys.value])
+    if isinstance(keys, Choice) or arguments_of(keys, "concat"):
+        return keys.with_children([_simplified(child) for child in keys.children])
+    return keys

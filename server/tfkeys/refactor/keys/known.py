@@ -1,65 +1,70 @@
 """Elements that are known keep the keys that they had, so their instances stay where they are."""
 
-from tfkeys.refactor.cursor import Cursor, Loop
-from tfkeys.refactor.draft import Declined
-from tfkeys.refactor.keys.state import Context
-from tfkeys.refactor.presence import NULL_OR_EMPTY
-from tfkeys.refactor.shapes import collection_kind
-from tfkeys.refactor.snippets import singular, unused_name
-from tfkeys.syntax import nodes
-from tfkeys.syntax.references import dotted_names
+from tfkeys.edit.naming import element_name
+from tfkeys.refactor.keys.keying import Around
+from tfkeys.refactor.model import DoesNotApply
+from tfkeys.semantics.building import call, vouched
+from tfkeys.semantics.facts import kind_of, likely_kind
+from tfkeys.semantics.forms import (
+    Constant,
+    Expr,
+    Iteration,
+    ListOf,
+    Loop,
+    ObjectOf,
+    Repeats,
+    is_constant,
+    is_empty,
+    key_name,
+)
+from tfkeys.semantics.origins import Wildcard
+from tfkeys.semantics.repeats import may_ever_repeat
+from tfkeys.semantics.values import value_of
 
+# As its own key, a text such as an ARN is hard to read.
 _LONG_KEY = 30
 
 
-def reads_best_as_an_object(listed: Cursor, context: Context) -> bool:
-    """A loop saves writing a long value twice."""
-    items = [listed.at(item) for item in listed.node.children()]
-    are_short = all(isinstance(item.node, nodes.Literal) and len(item.text) < _LONG_KEY for item in items)
-    return not items or (are_short and context.keyed_by is None)
+def known_map(listed: Expr, around: Around) -> Expr:
+    """The map for a list whose elements are known: each under the key that it had, so its instance stays."""
+    if is_constant(listed, None):
+        return listed
+    if is_empty(listed):
+        return ObjectOf([])
+    if isinstance(listed, ListOf) and reads_best_as_an_object(listed, around) and not around.compacts:
+        return ObjectOf([(as_text(item), as_text(item)) for item in listed.items], like=listed)
+    elements = listed
+    if around.flattens and kind_of(listed, (Wildcard.ELEMENT,)) != "string":
+        elements = call("flatten", elements)
+    if around.compacts:
+        elements = call("compact", elements)
+    may_repeat = elements is not listed or may_ever_repeat(listed)
+    if may_repeat and (around.drops_repeats or not around.old_key):
+        elements = call("distinct" if around.old_key else "toset", elements)
+    is_arn = isinstance(listed, ListOf) and str(key_name(listed.items[0])).startswith("arn:")
+    iteration = Iteration(
+        Repeats.FOR,
+        elements,
+        around.old_key.iteration.value_name if around.old_key else "arn" if is_arn else element_name(listed),
+    )
+    if around.old_key:
+        return Loop(iteration, iteration.value, vouched(around.old_key.of(iteration.value)))
+    kinds = {element.kind for element in value_of(listed).parts} | {kind_of(listed, (Wildcard.ELEMENT,))}
+    if not around.flattens and kinds & {"map", "object", "list", "tuple", "set"}:
+        raise DoesNotApply
+    # A set makes text of numbers that are among strings.
+    is_text = around.compacts or not kinds & {"number", "bool"}
+    return Loop(iteration, iteration.value if is_text else call("tostring", iteration.value), iteration.value)
 
 
-def known_entry(item: Cursor, context: Context) -> str | None:
-    """`key = value`. None if compact() may drop it."""
-    if isinstance(item.node, nodes.Literal) and item.text not in NULL_OR_EMPTY:
-        return f"{item.text} = {item.text}"
-    return None if context.compacts else f"({item.text}) = {item.text}"
+def reads_best_as_an_object(listed: ListOf, around: Around) -> bool:
+    """Whether its items are short literals. Otherwise a loop saves writing each of them twice."""
+    texts = [key_name(item) for item in listed.items]
+    return around.old_key is None and all(text is not None and len(text) < _LONG_KEY for text in texts)
 
 
-def known_map(sequence: Cursor, context: Context) -> str:
-    value, source = sequence.value, sequence.text
-    if source in ("null", "toset([])", "tolist([])"):
-        return "null" if source == "null" else "{}"
-    is_flat = value.kind in ("list", "set") and value.type.element.kind == "string"
-    source = f"flatten({source})" if context.flattens and not is_flat else source
-    source = f"compact({source})" if context.compacts else source
-    may_repeat = source != sequence.text or not _is_a_set(sequence)
-    if context.keyed_by:
-        return keyed_as_before(
-            f"distinct({source})" if context.drops_repeats and may_repeat else source, context.keyed_by
-        )
-    if not context.flattens and any(element.kind not in ("string", "any") for element in value.parts):
-        raise Declined
-    name = unused_name(_element_name(sequence), source)
-    return f"{{ for {name} in {f'toset({source})' if may_repeat else source} : {name} => {name} }}"
-
-
-def keyed_as_before(source: str, loop: Loop) -> str:
-    """A list of objects, under the keys that the loop gave them."""
-    name = loop.node.value_name
-    if loop.key is None or any(reference.root_name != name for reference in loop.key.references()):
-        raise Declined
-    return f"{{ for {name} in {source} : {loop.key.text} => {name} }}"
-
-
-def _is_a_set(sequence: Cursor) -> bool:
-    if isinstance(sequence.node, nodes.Tuple):
-        literals = {item.value for item in sequence.node.items if isinstance(item, nodes.Literal)}
-        return len(literals) == len(sequence.node.items)
-    return collection_kind(sequence) == "set"
-
-
-def _element_name(sequence: Cursor) -> str:
-    if sequence.text.lstrip("[ \r\n").startswith('"arn:'):
-        return "arn"
-    return singular(next(reversed(dotted_names(sequence.node)), "item"))
+def as_text(known: Expr) -> Expr:
+    """A set makes text of a number that is among strings."""
+    if isinstance(known, Constant):
+        return Constant(key_name(known))
+    return call("tostring", known) if likely_kind(known) in ("number", "bool") else known

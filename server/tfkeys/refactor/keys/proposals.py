@@ -1,89 +1,115 @@
-"""From a map with new keys to a whole proposal."""
+"""From maps with new keys to whole proposals."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import partial
 
 from tfkeys.config.addresses import AddressKind
-from tfkeys.refactor.cursor import Cursor
-from tfkeys.refactor.draft import Declined
-from tfkeys.refactor.key_names import noun_for
-from tfkeys.refactor.keys.sequences import MapBuilder
-from tfkeys.refactor.keys.state import Keying
-from tfkeys.refactor.model import Proposal, Withheld
-from tfkeys.refactor.old_keys import OldKeys
-from tfkeys.refactor.origins import attribute_read
+from tfkeys.edit.editor import Editor
+from tfkeys.edit.naming import name_of, noun_for
+from tfkeys.evaluation.scopes import Scope
+from tfkeys.providers.traits import trigger_argument
+from tfkeys.refactor.keys.followers import Followers, OldKeys
+from tfkeys.refactor.keys.keying import InputStyle, Keying
+from tfkeys.refactor.keys.loop_keys import is_a_name
+from tfkeys.refactor.keys.maps import MapBuilder
+from tfkeys.refactor.keys.replacement import keep_replacement
+from tfkeys.refactor.model import DoesNotApply, Proposal, Unsafe
 from tfkeys.refactor.project import Project
-from tfkeys.refactor.rekeying import Rekeying
-from tfkeys.syntax.expressions import parse_expression
-from tfkeys.syntax.references import dotted_names
+from tfkeys.semantics.building import element_at
+from tfkeys.semantics.forms import Access, Expr, Loop, Reference
+from tfkeys.semantics.origins import ingredients
+from tfkeys.validation.sites import Site
 
-# Gives some maps new keys, and returns each with the way back to its old ones.
-Rewrite = Callable[[Keying, MapBuilder], Sequence[tuple[Cursor, OldKeys]]]
+ACTION = "Use static keys"
+# Gives some written maps new keys, and returns each with the way back to its old ones.
+Rekey = Callable[[Keying, MapBuilder], Sequence[tuple[Expr, OldKeys]]]
+# The style that reads best comes first. The verification may turn one down, if some reader could tell.
+_STYLES = [
+    (inputs, adds_attributes)
+    for inputs in (InputStyle.BECOMES_A_MAP, InputStyle.GETS_KEYS)
+    for adds_attributes in (True, False)
+]
 
-_WITHHELD = "give the instances static keys"
 
-
-def proposals(rewrite: Rewrite, project: Project) -> Iterator[Proposal | Withheld]:
-    """The rewrite in each of its styles, the one that reads best first."""
-    found: list[Proposal] = []
-    reasons = []
-    for changes_inputs, adds_attributes in ((True, True), (True, False), (False, True), (False, False)):
+def proposals(site: Site, project: Project, rekey: Rekey) -> Iterator[Proposal]:
+    """The change of keys in each of its styles. Raises Unsafe if none could be built, and one of them gave a reason."""
+    refusals, any_built = [], False
+    for inputs, adds_attributes in _STYLES:
         try:
-            proposal = _proposal(rewrite, Keying(project, changes_inputs, adds_attributes))
-        except Declined as error:
-            reasons += [error.reason] if error.reason else []
+            yield rekeying_proposal(site.scope, Keying(project, inputs, adds_attributes), rekey)
+            any_built = True
+        except DoesNotApply:
             continue
-        if all(set(proposal.edits) != set(it.edits) for it in found):
-            found.append(proposal)
-            yield proposal
-    if reasons and not found:
-        yield Withheld(_WITHHELD, reasons[0])
+        except Unsafe as unsafe:
+            refusals.append(unsafe)
+    if refusals and not any_built:
+        raise refusals[0]
 
 
-def _proposal(rewrite: Rewrite, keying: Keying) -> Proposal:
-    builder, rekeying = MapBuilder(keying), Rekeying(keying.draft, keying.project)
-    rekeyed = list(rewrite(keying, builder))
-    rekeyed += [(site, values_as_old_keys(site, keying)) for site in builder.definitions.adapt_readers()]
-    for cursor, old_keys in rekeyed:
-        rekeying.follow(cursor, old_keys)
-    rekeying.finish()
-    flags = [f"adds the optional input {name}" for name in builder.flags.inputs]
-    risks = dict.fromkeys([*keying.risks[-1:], *flags, *rekeying.risks])
-    return Proposal(f"key the instances by {keying.description}", keying.draft.edits, "; ".join(risks), rekeys=True)
-
-
-def values_as_old_keys(cursor: Cursor, keying: Keying) -> OldKeys:
-    """For a map that was a set, so that each of its values is an old key."""
-    text, name = keying.draft.text(cursor), table_name(cursor)
-    names = dotted_names(parse_expression(text))
-
-    @cache
-    def table() -> str:
-        if ".".join(names) == text:
-            return text
-        if cursor.address.kind is AddressKind.LOCAL:
-            return str(cursor.address)
-        local = keying.draft.add_local(cursor, name, text, keying.project)
-        keying.draft.replace(cursor, local)
-        return local
-
-    lookup = keying.translations.only_lookup(cursor.scope)
-    name = names[-1] if ".".join(names) == text else name
-    return OldKeys(name, table, keying.translations, lambda element: element, lookup)
-
-
-def table_name(cursor: Cursor, old_key: Cursor | None = None) -> str:
-    """`subnet_ids`, if that is what the old keys were. Otherwise it is named after the block that had them."""
-    written = old_key or cursor
-    parts = (
-        [it for reference in written.walk() for it in reference.through_locals().walk()] if not old_key else [old_key]
+def rekeying_proposal(scope: Scope, keying: Keying, rekey: Rekey) -> Proposal:
+    builder, followers = MapBuilder(keying, scope), Followers(keying)
+    rekeyed = list(rekey(keying, builder))
+    builder.loops.finish()
+    rekeyed += [(other, values_as_old_keys(other, keying)) for other in builder.definitions.adapt_readers()]
+    for mapping, old_keys in rekeyed:
+        followers.follow(mapping, old_keys)
+    followers.finish()
+    details = [
+        "Each instance gets a key that is known at plan time.",
+        *keying.interface_changes,
+        *builder.flags.interface_changes,
+    ]
+    triggered = []
+    if keying.inputs is not InputStyle.GETS_A_MAP:
+        triggered = [place for place, block in followers.blocks.items() if keep_replacement(block, keying.editor)]
+    details += [
+        f"{address} gets {trigger_argument(address.type)}, so that it is still replaced when its old key changes."
+        for _, address in triggered
+    ]
+    claims = [*keying.claims, *builder.flags.claims]
+    return Proposal(
+        ACTION, keying.editor, claims, details=" ".join(dict.fromkeys(details)), rekeys=True, adds_triggers_to=triggered
     )
-    reads = {read[1:] for it in parts if (read := attribute_read(it))}
-    attributes = {attribute for _, attribute in reads}
-    if len(reads) == 1:
-        ((address, attribute),) = reads
-        return attribute if attribute.endswith("s") else f"{noun_for(address)}_{attribute}s"
-    if len(attributes) == 1 and cursor.attribute.name not in ("for_each", "value"):
-        return f"{cursor.attribute.name.removesuffix('s')}_{attributes.pop()}s"
-    owner = noun_for(cursor.address)
-    return f"{owner}_target_{attributes.pop()}s" if len(attributes) == 1 else f"{owner}_old_keys"
+
+
+def values_as_old_keys(mapping: Expr, keying: Keying) -> OldKeys:
+    """For a map that was a set, so that each of its values is an old key."""
+    new = keying.editor.replacement_of(mapping) or mapping
+    name = table_name(mapping, mapping)
+
+    def spell(key: Expr, element: Expr | None) -> Expr | None:
+        if element or is_a_name(new):
+            return element or Access(new, key)
+        is_a_lookup = isinstance(new, Loop) and new.keeps_keys and is_a_name(new.source)
+        return element_at(new, key) if is_a_lookup else None
+
+    return OldKeys(name_of(new) if is_a_name(new) else name, spell, partial(named, mapping, new, name, keying.editor))
+
+
+def named(mapping: Expr, new: Expr, name: str, editor: Editor) -> Expr:
+    """A reference to the new map that takes the place of a written one. If need be, the map moves into a local."""
+    place = mapping.where
+    if is_a_name(new):
+        return new
+    if place.address.kind is AddressKind.LOCAL and mapping.parent is None:
+        return Reference(place.scope, place.address)
+    local = editor.add_local(place.scope, place.address, name, new)
+    editor.replace_again(mapping, local)
+    return local
+
+
+def table_name(old_keys: Expr, mapping: Expr) -> str:
+    """`subnet_ids`, if that is what the old keys were. Otherwise it is named after the block that had them."""
+    reads = {
+        (read.address, read.attribute)
+        for origin in ingredients(old_keys, through_arguments=False)
+        if (read := origin.read)
+    }
+    names = {name for _, name in reads}
+    if len(reads) == 1 and all(names):
+        ((address, name),) = reads
+        return name if name.endswith("s") else f"{noun_for(address)}_{name}s"
+    owner = noun_for(mapping.where.address)
+    return f"{owner}_target_{names.pop()}s" if len(names) == 1 and all(names) else f"{owner}_keys"

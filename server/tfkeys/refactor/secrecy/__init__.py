@@ -1,0 +1,1 @@
+"""Rewrites for a `for_each` or `count` that is sensitive or ephemeral. Each discloses no more than the keys."""

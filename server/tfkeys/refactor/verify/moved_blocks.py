@@ -1,0 +1,52 @@
+"""Adds to an edit the `moved` blocks that keep deployed instances, or a comment that shows how to write them."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from tfkeys.compare.moves import NewBlock
+from tfkeys.compare.pairing import Pairs
+from tfkeys.config.addresses import AddressKind, Key
+from tfkeys.edit.moved import file_for_moves, with_ending
+from tfkeys.refactor.project import Project
+from tfkeys.values.terms import readable
+
+_MAX_TEMPLATES = 6
+
+
+def with_moved_blocks(texts: Mapping[str, str], blocks: Sequence[NewBlock], project: Project) -> Mapping[str, str]:
+    # By their new addresses, which a reader knows. The old ones are mostly ids.
+    blocks = sorted(blocks, key=lambda block: str(block.target))
+    for folder in dict.fromkeys(block.folder for block in blocks):
+        written = "\n\n".join(str(block) for block in blocks if block.folder == folder)
+        texts = with_ending(project.snapshot, texts, _home(folder, texts, project), written)
+    return texts
+
+
+def with_moved_template(texts: Mapping[str, str], root: str, pairs: Pairs, project: Project) -> Mapping[str, str]:
+    """For a root with a backend that is said not to be deployed: what to fill in, should that be wrong."""
+    managed = [(old, new) for old, new in pairs.items() if old.block.kind is AddressKind.RESOURCE]
+    blocks = [str(NewBlock("", old.with_keys(_readable), new.with_keys(_readable))) for old, new in managed]
+    lines = [
+        "If this is already deployed, fill in each old key (see `terraform state list`) and",
+        "uncomment. Without these blocks, Terraform destroys and recreates the instances.",
+        *"\n".join(blocks[:_MAX_TEMPLATES]).split("\n"),
+        *([f"And so on for the other {len(blocks) - _MAX_TEMPLATES}."] if blocks[_MAX_TEMPLATES:] else []),
+    ]
+    # Another deployment of the same root may have added it already.
+    if not blocks or any(lines[0] in text for path, text in texts.items() if os.path.dirname(path) == root):
+        return texts
+    comment = "\n".join(f"# {line}" for line in lines)
+    return with_ending(project.snapshot, texts, _home(root, texts, project), comment)
+
+
+def _readable(key: Key) -> Key:
+    return readable(key) if isinstance(key, str) else key
+
+
+def _home(root: str, texts: Mapping[str, str], project: Project) -> str:
+    """Not every editor can create a file. So the blocks go beside the root's others, or in a file that is edited."""
+    definitions = project.snapshot.root(root).definitions
+    with_moves = [block.anchor.path for block in definitions.moves]
+    by_name = sorted(definitions.files, key=lambda path: os.path.basename(path) != "main.tf")
+    editable = (path for path in (*with_moves, *texts, *by_name) if not project.why_read_only(path))
+    return file_for_moves(project.snapshot, root, editable)

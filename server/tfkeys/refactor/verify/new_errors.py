@@ -1,0 +1,103 @@
+"""The error must go, and no other may appear: of any kind, in any block that the edit reaches."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from tfkeys.compare.applied import as_applied
+from tfkeys.compare.configured import configured_in
+from tfkeys.config.addresses import AddressKind, InstanceAddress
+from tfkeys.engines import Behaviour, Engine
+from tfkeys.evaluation.graph import Vertex
+from tfkeys.evaluation.modules import scopes_of, some_scopes_of
+from tfkeys.evaluation.plan import Plan
+from tfkeys.refactor.calls.upgrades import engine_name
+from tfkeys.refactor.model import Unsafe
+from tfkeys.refactor.verify.behaviour import failing_blocks
+from tfkeys.refactor.verify.scenarios import Scenario
+from tfkeys.refactor.verify.trial import Trial, vertices_at
+from tfkeys.semantics.effects import evaluated_at_destroy
+from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.validation.errors import PlanError, block_errors
+from tfkeys.validation.sites import block_sites
+from tfkeys.values.errors import ErrorKind
+
+# How many attributes of each block have each kind of error.
+_Tally = Counter[tuple[InstanceAddress, ErrorKind]]
+
+# Terraform rejects any other reference in a destroy provisioner.
+_ALLOWED_AT_DESTROY = (["self"], ["path"], ["terraform"], ["each", "key"], ["count", "index"])
+
+
+def is_cured(trial: Trial, error: PlanError) -> bool:
+    """Whether the deployment has fewer such errors at the block. True if it had none."""
+    blocks = frozenset({error.block})
+    before, after = (_tally(plan, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
+    return after < before or not after
+
+
+def require_no_new_error(trial: Trial) -> None:
+    require_no_new_error_with(trial, [Scenario("", {})])
+    for vertex in vertices_at(trial.new, trial.reach.edited):
+        _require_self_contained_destroy(vertex)
+
+
+def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> None:
+    for scenario in scenarios:
+        after = _tally(scenario.of(trial.new), trial.reach.everything)
+        before = _tally(scenario.of(trial.old), frozenset(block for block, _ in after))
+        for block, kind in after - before:
+            # A block that rejected these inputs anyway may do so in other words, as for a null or a duplicate.
+            if scenario.change and before[block, ErrorKind.INVALID_FOR_EACH]:
+                continue
+            raise Unsafe(f"After the fix, {block} would have another error{scenario.when} ({kind.value}).")
+
+
+def require_it_works_on(engine: Engine, trial: Trial, variations: Sequence[Scenario]) -> None:
+    """What applies on an older engine must go on doing so. For example, `x != null && x.on` fails before 1.12."""
+    if all(engine.has(behaviour) == trial.new.engine.has(behaviour) for behaviour in Behaviour):
+        return
+
+    def failing(plan: Plan, scenario: Scenario) -> set[InstanceAddress]:
+        older = scenario.of(trial.today.of(plan)).variant(setup=plan.setup._replace(engine=engine))
+        return failing_blocks(configured_in(as_applied(older, {}), trial.compared))
+
+    for scenario in (Scenario("", {}), *variations):
+        if (after := failing(trial.new, scenario)) and not failing(trial.old, scenario):
+            raise Unsafe(
+                f"After the fix, {min(after, key=str)} would fail on {engine_name(engine)}{scenario.when}, "
+                "and required_version allows that release."
+            )
+
+
+def _tally(plan: Plan, blocks: frozenset[InstanceAddress]) -> _Tally:
+    found = {
+        (module.address_of(address), kind, place)
+        for module, address in vertices_at(plan, blocks)
+        for kind, place in _errors_at((module, address))
+    }
+    return Counter((block, kind) for block, kind, _ in found)
+
+
+def _errors_at(vertex: Vertex) -> Iterator[tuple[ErrorKind, object]]:
+    module, address = vertex
+    has_instances = bool(scopes_of(module))
+    for scope in some_scopes_of(module):
+        # An error that hangs on an input which tfkeys lacks shows when the plans are compared with values for that.
+        certain = (error for error in block_errors(scope, address) if error.conditional_on is None)
+        yield from ((error.kind, error.attribute) for error in certain if has_instances or error.in_validation)
+    if address in module.definitions.with_sites:
+        validation = module.plan.sources.validation(module.folder, module.plan.engine)
+        sites = [site for site in block_sites(validation, address) if site.verdict.fails]
+        sites += [site for scope, _ in scopes_of(module) for site in block_sites(scope, address)]
+        yield from ((site.verdict.fault.kind, site.attribute) for site in sites if site.verdict.fault)
+
+
+def _require_self_contained_destroy(vertex: Vertex) -> None:
+    module, address = vertex
+    block = module.declared_block(address) if address.kind is AddressKind.RESOURCE else None
+    for part in evaluated_at_destroy(block) if block else ():
+        for attribute in part.all_attributes():
+            for reference in free_references(attribute.tree) if attribute.name not in ("when", "on_failure") else ():
+                names = dotted_names(reference)
+                if not any(names[: len(allowed)] == allowed for allowed in _ALLOWED_AT_DESTROY):
+                    raise Unsafe(f"The destroy provisioner of {module.address_of(address)} may read only its own key.")
