@@ -130,16 +130,19 @@ def test_a_unit_may_fetch_this_very_repository(reach, folder, is_reached):
     assert ("live" in names(reach(f"{SHARED}-- live/terragrunt.hcl --\n{unit}"))) == is_reached
 
 
+GENERATES_BY_SCRIPT = 'generate "a" {\n  path = "a.tf"\n  if_exists = "skip"\n  contents = run_cmd("a")\n}\n'
+
+
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
         (f"-- other/main.tf --\n{call('../modules/it')}locals {{\n", "other/main.tf uses the edited code"),
         ('-- other/main.tf --\nmodule "it" {\n  source = "../modules/${var.kind}"\n}\n', "has a computed source"),
         (f"-- other/main.tf --\n{call('../modules/it')}-- other/.tfkeys.toml --\nengin = 1\n", "unknown key"),
-        (f'-- live/terragrunt.hcl --\n{UNIT}-- live/more.tf --\noutput "a" {{ value = 1 }}\n', "adds Terraform files"),
+        (f"-- live/terragrunt.hcl --\n{UNIT}{GENERATES_BY_SCRIPT}", "may run other code"),
         (f"-- live/common.hcl --\n{UNIT}", "cannot tell which units run it"),
     ],
-    ids=["broken", "computed", "settings", "copied", "unresolved"],
+    ids=["broken", "computed", "settings", "generated", "unresolved"],
 )
 def test_what_cannot_be_verified_is_an_obstacle(reach, files, reason):
     assert [reason in it for it in reach(SHARED + files).obstacles] == [True]

@@ -14,6 +14,7 @@ from tfkeys.deployments.workspace import Workspace
 from tfkeys.terragrunt.delivery import received
 from tfkeys.terragrunt.extra_arguments import ExtraVarFile, UnseenArguments
 from tfkeys.terragrunt.sources import SourceKind
+from tfkeys.terragrunt.units import UnitName
 
 needs_terragrunt = pytest.mark.skipif(not shutil.which("terragrunt"), reason="terragrunt is not installed")
 
@@ -54,6 +55,7 @@ size = 3
 sizes = [1, 2]
 """
 ROOT = 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n  expose = true\n}\n'
+DEPENDS = 'dependency "net" {\n  config_path = "../net"\n}\n'
 DEEP = ROOT.replace("expose = true", 'merge_strategy = "deep"')
 
 INPUTS = {
@@ -109,7 +111,7 @@ class Repository:
     def unit(self, text):
         path = self.unit_folder / "terragrunt.hcl"
         path.write_text(text)
-        return unit_at(Workspace([str(self.folder)], Options()).snapshot.files, str(path))
+        return unit_at(Workspace([str(self.folder)], Options()).snapshot.files, UnitName(str(path)))
 
     def run_terragrunt(self):
         """The folder, the arguments and the environment with which Terragrunt plans."""
@@ -148,7 +150,6 @@ def test_terragrunt_sends_the_same_text(repository, text, expected):
         'run_cmd("touch", "ran")',
         'yamldecode(sops_decrypt_file("secrets.yaml")).key',
         'get_env("HOME")',
-        'get_env("UNSET", "default")',
         "get_aws_account_id()",
         "timestamp()",
         'try(dependency.net.outputs.id, "none")',
@@ -159,14 +160,16 @@ def test_terragrunt_sends_the_same_text(repository, text, expected):
     ],
 )
 def test_what_needs_running_or_fails_is_opaque_and_leaves_the_other_inputs(repository, expression):
-    inputs = repository.unit(f"locals {{\n  loop = local.loop\n}}\ninputs = {{ x = {expression}, y = 1 }}").inputs
+    inputs = repository.unit(
+        f"{DEPENDS}locals {{\n  loop = local.loop\n}}\ninputs = {{ x = {expression}, y = 1 }}"
+    ).inputs
     assert inputs.named["x"].value.is_opaque
     assert inputs.named["y"].value.data == 1
     assert not (repository.unit_folder / "ran").exists()
 
 
 def test_an_opaque_part_of_a_merge_hides_only_what_it_may_replace(repository):
-    inputs = repository.unit(ROOT + "inputs = merge({ a = 1 }, dependency.all.outputs, { b = 2 })").inputs
+    inputs = repository.unit(ROOT + DEPENDS + "inputs = merge({ a = 1 }, dependency.net.outputs, { b = 2 })").inputs
     assert inputs.others is not None
     assert {name for name, it in inputs.named.items() if not it.value.is_opaque} == {"b"}
 

@@ -7,6 +7,7 @@ from tfkeys.checks.downgrades import downgraded_to_warning, holds_in, no_longer_
 from tfkeys.checks.findings import error_of
 from tfkeys.checks.model import Finding, Gap
 from tfkeys.config.addresses import Address
+from tfkeys.deployments.root_inputs import RootInputs
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import ANY_WORKSPACE
@@ -28,6 +29,8 @@ class Supplier(NamedTuple):
     name: str
     # None for any variable.
     variables: frozenset[str] | None
+    # True if it may also add Terraform files that tfkeys cannot read.
+    may_add_code: bool = True
 
 
 class _Assumption(NamedTuple):
@@ -48,16 +51,17 @@ def allowing_for_assumptions(
     plan: Plan,
     suppliers: Sequence[Supplier] | None,
     findings_in: Callable[[Plan], Sequence[Finding]],
+    inputs: RootInputs,
 ) -> list[Finding]:
     """A key error that rests on an assumption becomes a warning. The other failures that do become one note.
 
     `suppliers` is None if the user has said which inputs apply.
     """
     kept, note = list(findings), None
-    if any(supplier.variables is None for supplier in suppliers or ()):
+    if any(supplier.variables is None and supplier.may_add_code for supplier in suppliers or ()):
         # A caller that we cannot evaluate may generate files, with more declarations.
         kept = [it for it in kept if not (it.is_about_absence or _is_undeclared_in_root(error_of(it, plan)))]
-    for assumption in _assumptions(plan, suppliers):
+    for assumption in _assumptions(plan, suppliers, inputs):
         judged = [(finding, error_of(finding, plan)) for finding in kept]
         certain = [(it, error) for it, error in judged if error and not error.site and _rests_on_inputs_alone(error)]
         assumed = [it for it, error in certain if not holds_in(assumption.without, error)]
@@ -77,13 +81,13 @@ def allowing_for_assumptions(
     return no_longer_behind_warnings([*kept, note] if note else kept)
 
 
-def rests_on_assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> bool:
+def rests_on_assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootInputs) -> bool:
     """Whether the plan has an assumed input whose failing would leave part of the root unchecked."""
-    return any(assumption.is_worth_a_note for assumption in _assumptions(plan, suppliers))
+    return any(assumption.is_worth_a_note for assumption in _assumptions(plan, suppliers, inputs))
 
 
-def has_assumed_inputs(plan: Plan, suppliers: Sequence[Supplier] | None) -> bool:
-    return any(it.lowers_key_errors for it in _assumptions(plan, suppliers))
+def has_assumed_inputs(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootInputs) -> bool:
+    return any(assumption.lowers_key_errors for assumption in _assumptions(plan, suppliers, inputs))
 
 
 def _rests_on_inputs_alone(error: PlanError) -> bool:
@@ -94,7 +98,11 @@ def _is_undeclared_in_root(error: PlanError | None) -> bool:
     return error is not None and error.kind is ErrorKind.UNDECLARED and error.scope.parent is None
 
 
-def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None) -> Iterator[_Assumption]:
+def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootInputs) -> Iterator[_Assumption]:
+    if inputs.assumed:
+        plan = plan.variant(inputs=inputs.without_assumptions)
+        reason = f"with the default that get_env() has for {' or '.join(inputs.assumed[:3])}, which is only assumed"
+        yield _Assumption(plan, reason, reason, "Set the variable in the env table of an environment in .tfkeys.toml.")
     if plan.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
         remedy = "Pass --workspace, or set workspace for an environment in .tfkeys.toml."

@@ -5,21 +5,24 @@ the cause and the cure.
 """
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 
 from tfkeys.checks.blame import own_place
 from tfkeys.checks.model import Finding, Gap, Location, gap_note, locate, note
 from tfkeys.checks.module_folders import as_missing_folder
-from tfkeys.checks.units import files_added_by
+from tfkeys.checks.units import faults_of
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.module_sources import terragrunt_request
 from tfkeys.deployments.base import Base
+from tfkeys.deployments.environments import deployment_of_unit
 from tfkeys.deployments.repository.other_tools import tool_of, unanalysed_tools
 from tfkeys.deployments.repository.search import pattern_rule
 from tfkeys.deployments.settings import settings_for
 from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.unit_modules import unit_module
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.deployed.unseen_calls import is_call_unchanged
 from tfkeys.evaluation.moves import unavailable_calls
@@ -35,13 +38,17 @@ from tfkeys.validation.sites import undecided_sites
 from tfkeys.values.provenance import CauseKind
 
 _ACCEPT = "To accept this, add a comment here: # tfkeys-ignore: not-analysed REASON"
+# As Boilerplate, Cookiecutter and Jinja write one.
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|\{%.*%\}")
 _PAST_A_LIMIT = f"See the limits in the manual. {_ACCEPT}"
 
 
 def gaps_of_root(snapshot: Snapshot, root: str, base: Base | None) -> Iterator[Finding]:
     """The gaps that all the deployments of a root share, and its units that make no deployment."""
     files, units = snapshot.files, snapshot.asked.units
-    yield from (_of_unit(unit, files) for unit in units.listed_under(root) if not units.root_of(unit))
+    for unit in (unit for unit in units.listed_under(root) if not units.root_of(unit)):
+        name = deployment_of_unit(root, unit).name
+        yield from (found._replace(environments=(name,)) for found in (_of_unit(unit, files), *faults_of(unit, files)))
     yield from (_unreadable(path, cause) for path, cause in snapshot.root(root).unreadable.items())
     for tool, path in tools_around(snapshot, root).items():
         cause = f"tfkeys does not read {tool}, and so judges each module without them"
@@ -86,9 +93,8 @@ def gaps_of_deployment(
             where = locate(files, site.attribute.value_place.span)
             gap = Gap(f"This {site.attribute.name}", site.cause.message, _PAST_A_LIMIT)
             yield gap_note(NOT_ANALYSED, gap, where)._replace(blame=own_place(where, site.module, files))
-    if (unit := snapshot.unit_of(deployment)) and (names := files_added_by(unit, deployment.root, files)):
-        gap = Gap(", ".join(names), "Terragrunt copies it into the module", "Move it into the module.")
-        yield gap_note(NOT_ANALYSED, gap, locate(files, unit.source_place.span))
+    if unit := snapshot.unit_of(deployment):
+        yield from _in_unit(unit, deployment.root, files)
 
 
 def gaps_of_earlier_code(base: Base, deployment: Deployment, on_top: Plan, with_deleted: bool) -> Iterator[Finding]:
@@ -132,6 +138,10 @@ def problems_in(file: SourceFile, files: Files) -> Iterator[Finding]:
             yield gap_note(NOT_ANALYSED, Gap(f"Part of {name}", problem.message, _PAST_A_LIMIT), where)
         elif isinstance(problem, UnreadableFile):
             yield _unreadable(file.path, problem.message)
+        elif name.endswith(".hcl") and _PLACEHOLDER.search(file.text):
+            cause = "it is a template for another tool, and is not valid HCL until that fills it in"
+            yield gap_note(NOT_ANALYSED, Gap(name, cause, "Add its folder to exclude in .tfkeys.toml."), where)
+            return
         else:
             gap = Gap(f"Part of {name}", "it is not valid HCL", "Correct the syntax error.")
             yield note(SYNTAX_ERROR, problem.message, where)._replace(gap=gap)
@@ -156,16 +166,46 @@ def _of_call(plan: Plan, call: InstanceAddress, reason: Unavailable, files: File
     )
 
 
+def _in_unit(unit: Unit, root: str, files: Files) -> Iterator[Finding]:
+    """What is missing from a unit that is analysed."""
+    where, module = locate(files, unit.source_place.span), unit_module(files, unit, root)
+    if unit.is_source_guessed:
+        cause = f"its source depends on {unit.deciding[0].message}, and tfkeys followed only the one that is local"
+        yield gap_note(NOT_ANALYSED, Gap("Part of this unit", cause, _cure_for(unit)), where)
+    if unit.has_unread_include and not unit.faults:
+        cause = (
+            "it is a template, which no stack uses" if unit.is_template else "a file that it includes cannot be read"
+        )
+        yield gap_note(NOT_ANALYSED, Gap("Part of this unit", cause, _cure_for(unit)), where)
+    for file in module.unnamed:
+        gap = Gap("A generated file", "its path cannot be worked out without running Terragrunt", _ACCEPT)
+        yield gap_note(NOT_ANALYSED, gap, locate(files, file.place.span))
+    for file in module.generated.values():
+        yield from problems_in(file.code.file, files)
+        if file.code.may_lack_declarations:
+            gap = Gap(f"The generated {file.name}", f"its text depends on {file.code.omitted[0].lacks}", _ACCEPT)
+            yield gap_note(NOT_ANALYSED, gap, locate(files, file.place.span))
+
+
+def _cure_for(unit: Unit) -> str:
+    names = " and ".join(unit.deciding_variables)
+    return f"Set {names} in the env table of an environment in .tfkeys.toml." if names else _ACCEPT
+
+
 def _of_unit(unit: Unit, files: Files) -> Finding:
     where = locate(files, unit.source_place.span)
+    if unit.omission:
+        return gap_note(NOT_ANALYSED, Gap("This part of the stack", *unit.omission), where)
     if unit.source.kind is SourceKind.NOT_INSTALLED:
         found = gap_note(
             MODULE_NOT_INSTALLED, Gap("This unit", "its module is not installed", "Run `tfkeys get`."), where
         )
-        return found._replace(missing_source=str(terragrunt_request(unit.source.text)))
+        return found._replace(missing_source=unit.masked_source or str(terragrunt_request(unit.source.text)))
     if unit.source.kind is SourceKind.OPAQUE:
         return gap_note(
-            NOT_ANALYSED, Gap("This unit", "its source cannot be worked out without running Terragrunt", _ACCEPT), where
+            NOT_ANALYSED,
+            Gap("This unit", "its source cannot be worked out without running Terragrunt", _cure_for(unit)),
+            where,
         )
     gap = Gap("This unit", "its source has no Terraform files, or is outside the repository", "Correct the source.")
     return gap_note(NOT_ANALYSED, gap, where)

@@ -17,7 +17,7 @@ from tfkeys.syntax.outline import Attribute
 def missing_variables(snapshot: Snapshot, deployment: Deployment, plan: Plan) -> Iterator[Finding]:
     """A variable that no environment sets is taken to come from the pipeline, and is no finding."""
     root = plan.root.module
-    if not deployment.entry or not root.definitions.is_complete:
+    if not deployment.entry or deployment.unit or not root.definitions.is_complete:
         return
     for address in root.definitions.variables:
         if plan.inputs.get(address.name) is not None or "default" in root.declared_block(address).attributes:

@@ -152,12 +152,21 @@ class Coverage(NamedTuple):
     modules_not_analysed: int = 0
     # A site is listed once for a root, but counted for each environment that leaves it undecided.
     listed: tuple[Undecided, ...] = ()
+    # Terragrunt units. One that runs in several environments counts once for each.
+    units_analysed: int = 0
+    units_not_analysed: int = 0
 
     def plus(self, other: Coverage) -> Coverage:
         """Of the counts alone."""
         causes = {**self.undecided, **other.undecided}
         undecided = {cause: self.undecided.get(cause, 0) + other.undecided.get(cause, 0) for cause in causes}
-        return Coverage(self.sites + other.sites, undecided, self.modules_not_analysed + other.modules_not_analysed)
+        return Coverage(
+            self.sites + other.sites,
+            undecided,
+            self.modules_not_analysed + other.modules_not_analysed,
+            units_analysed=self.units_analysed + other.units_analysed,
+            units_not_analysed=self.units_not_analysed + other.units_not_analysed,
+        )
 
 
 class Skipped(NamedTuple):

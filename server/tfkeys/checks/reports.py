@@ -22,7 +22,7 @@ from tfkeys.checks.ignores import ignores_in
 from tfkeys.checks.missing_variables import missing_variables
 from tfkeys.checks.model import Coverage, Finding, Report, Skipped, locate
 from tfkeys.checks.refusals import refusals_in
-from tfkeys.checks.units import for_unit
+from tfkeys.checks.units import faults_of, for_unit, with_secret_inputs, without_a_unit
 from tfkeys.checks.violations import with_violations
 from tfkeys.checks.workspaces import missing_entry_for_workspace
 from tfkeys.config.deployments import Deployment
@@ -33,6 +33,7 @@ from tfkeys.deployments.repository.calls import folders_reached_from
 from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import given_states
+from tfkeys.deployments.unit_modules import templates_of
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.memo import Interrupted, key_of, memoised_lasting
@@ -123,7 +124,9 @@ def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
 
     findings = list(gaps_of_root(snapshot, folder, base))
     units = snapshot.asked.units.listed_under(folder)
-    coverage = Coverage(modules_not_analysed=len(units) - len(snapshot.asked.units.running(folder)))
+    unfollowed = len(units) - len(snapshot.asked.units.running(folder))
+    followed = sum(bool(deployment.unit) for deployment in deployments)
+    coverage = Coverage(modules_not_analysed=unfollowed, units_analysed=followed, units_not_analysed=unfollowed)
     for result in results:
         findings += result.findings
         coverage = coverage.plus(result.coverage)
@@ -131,9 +134,12 @@ def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
     findings = [it._replace(severity=ERROR) if it.conditional_on in raised else it for it in findings]
 
     paths = [*root.definitions.files, *(path for result in results for path in result.paths)]
-    paths += sorted({path for unit in units for path in (unit.path, *unit.included)})
+    paths += sorted({path for unit in units for path in (*unit.written_in, *templates_of(unit))})
     parsed = [file for path in dict.fromkeys(paths) if (file := files.parsed(path))]
-    findings += [finding for file in parsed if file.problems for finding in problems_in(file, files)]
+    # A template need not be valid HCL until it is filled in.
+    templates = {path for unit in units for path in templates_of(unit)} - set(root.definitions.files)
+    broken = [file for file in parsed if file.problems and file.path not in templates]
+    findings += [finding for file in broken for finding in problems_in(file, files)]
     # A tool's file is not HCL, but its comments look the same.
     parsed += filter(None, map(files.parsed, tools_around(snapshot, folder).values()))
     return Report(
@@ -194,6 +200,7 @@ def _findings_and_gaps(
 ) -> tuple[list[Finding], Coverage, str]:
     """Also gives the reason, if what is deployed could not be read. Raises LimitError."""
     files, plan, base = snapshot.files, snapshot.plan(deployment), base_of(snapshot)
+    inputs = snapshot.inputs(deployment)
     levels, priors, failure = _levels(snapshot, deployment.root), [], ""
     families = frozenset(rule.family for rule in RULES.values() if rule.family and rule.level_in(levels) != "off")
     try:
@@ -209,17 +216,17 @@ def _findings_and_gaps(
         if structure.FAMILY in families:
             found = with_violations(found, plan, files)
         if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
-            found = allowing_for_assumptions(found, plan, _suppliers(snapshot, deployment), as_they_are)
+            found = allowing_for_assumptions(found, plan, _suppliers(snapshot, deployment), as_they_are, inputs)
         return [*found, *missing_variables(snapshot, deployment, plan)], coverage
 
     def refusals(plan: Plan) -> list[Finding]:
-        return refusals_in(plan, files, has_assumed_inputs(plan, _suppliers(snapshot, deployment)))
+        return refusals_in(plan, files, has_assumed_inputs(plan, _suppliers(snapshot, deployment), inputs))
 
     def judged_with_refusals(plan: Plan) -> list[Finding]:
         return judged(plan)[0] + refusals(plan)
 
     if only_gaps:
-        is_assumed = rests_on_assumptions(plan, _suppliers(snapshot, deployment))
+        is_assumed = rests_on_assumptions(plan, _suppliers(snapshot, deployment), inputs)
         findings, coverage = [it for it in judged(plan)[0] if it.gap] if is_assumed else [], Coverage()
     else:
         findings, coverage = judged(plan)
@@ -228,7 +235,10 @@ def _findings_and_gaps(
         elif has_own_moves(plan):
             findings += refusals(plan)
         if unit := snapshot.unit_of(deployment):
-            findings = for_unit(findings, unit, plan, files)
+            findings = with_secret_inputs(findings, plan, inputs, lambda variant: judged(variant)[0])
+            findings = [*for_unit(findings, unit, plan, snapshot), *faults_of(unit, files)]
+        elif findings and snapshot.asked.units.by_root:
+            findings = without_a_unit(findings, plan, snapshot)
     on_top = on_top_of(plan, priors[0]) if base and priors else None
     # Terragrunt runs a copy of the module, into which it may put the folder.
     finds_missing_folders = (
@@ -253,7 +263,10 @@ def _suppliers(snapshot: Snapshot, deployment: Deployment) -> list[Supplier] | N
     if inputs.has_chosen_file or any(listed.name for listed in snapshot.deployments(root)):
         return None
     found = [Supplier(tool, None) for tool in tools_around(snapshot, root)]
-    if asked.units.may_run(root) or asked.units.running(root):
+    if asked.units.perhaps_running(root):
+        # What those units add is known, and `without_a_unit` allows for it.
+        found.insert(0, Supplier("Terragrunt", None, may_add_code=False))
+    elif asked.units.may_run(root) or asked.units.running(root):
         found.insert(0, Supplier("Terragrunt", None))
     declared = {variable.name for variable in snapshot.root(root).definitions.variables}
     for folder, names in asked.folders.items():

@@ -1,19 +1,25 @@
-"""What a plan's findings mean for the Terragrunt unit that runs it."""
+"""What a plan's findings mean for the Terragrunt unit that runs it, and the mistakes in the unit itself."""
 
-import os
+from collections.abc import Callable, Iterator, Sequence
 
 from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
 from tfkeys.checks.findings import error_of, without_input_values
-from tfkeys.checks.model import Finding, Step, locate
+from tfkeys.checks.model import Finding, Step, locate, note
+from tfkeys.checks.violations import is_inside
 from tfkeys.config.addresses import variable_address
-from tfkeys.config.module import is_config_file, is_override_file
+from tfkeys.config.module import contents_of, is_override_file
+from tfkeys.deployments.repository.pipelines import variables_set_outside
+from tfkeys.deployments.root_inputs import RootInputs
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.unit_modules import UnitModule, may_hide_declarations, unit_module
 from tfkeys.evaluation.plan import Plan
 from tfkeys.files.view import Files
+from tfkeys.rules import RULES, structure
+from tfkeys.rules.notes import INVALID_UNIT, MISSING_INPUT
 from tfkeys.rules.rule import ERROR, WARNING
-from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.outline import Attribute
 from tfkeys.terragrunt.delivery import becomes_text
-from tfkeys.terragrunt.sources import SourceKind
+from tfkeys.terragrunt.generated.parsing import has_unseen_part
 from tfkeys.terragrunt.units import Unit
 from tfkeys.validation.errors import PlanError
 from tfkeys.values.errors import ErrorKind
@@ -22,37 +28,158 @@ from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
 
 _ANY_INPUT = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, "an input"))
+_NAMES_SHOWN = 5
+_ABOUT_STRUCTURE = {rule.code for rule in structure.RULES}
 
 
-def for_unit(findings: list[Finding], unit: Unit, plan: Plan, files: Files) -> list[Finding]:
-    own_names = {os.path.basename(path) for path in plan.root.module.definitions.files}
-    generated = {name: it.text for name, it in unit.generated_code.items() if it.overwrites or name not in own_names}
-    added = {*files_added_by(unit, plan.setup.folder, files), *generated}
-    condition = None
-    overrides = {name for name in filter(is_override_file, added) if not _only_configures(generated.get(name))}
-    if replacing := sorted(overrides | (added & own_names)):
-        condition = f"unless {replacing[0]}, which Terragrunt adds, changes it"
-    elif unit.source.kind is SourceKind.PINNED:
-        condition = "once the unit's ref has the module as it is here"
-    elif unit.is_excluded:
-        condition = "once the unit is no longer excluded"
-    may_choose_providers = any(text is None or "required_providers" in text for text in map(generated.get, added))
+def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot) -> list[Finding]:
+    files = snapshot.files
+    module = unit_module(files, unit, plan.setup.folder)
+    doubt, doubt_of_source = _doubt_of_plan(unit, module), _doubt_of_source(unit, snapshot)
     result = []
     for finding in findings:
         error = error_of(finding, plan)
-        # One of the files that Terragrunt adds may declare it.
-        if error and error.kind is ErrorKind.UNDECLARED and added and error.scope.parent is None:
-            continue
-        if (finding.is_about_absence and added) or (finding.code == "provider-schema" and may_choose_providers):
+        if _may_be_cured_by_unseen_code(finding, error, unit, module, files):
             continue
         if error and finding.severity == ERROR:
             finding = _blamed_on_input(finding, error, unit, plan, files)
-            if condition:
-                finding = finding._replace(severity=WARNING, message=f"{condition}, {finding.message}")
+        # What validation rejects is wrong in the module as it is here, whoever runs it.
+        is_invalid = error.in_validation if error else finding.code in _ABOUT_STRUCTURE
+        condition = doubt or (None if is_invalid else doubt_of_source)
+        if condition and finding.severity == ERROR:
+            finding = finding._replace(severity=WARNING, message=f"{condition}, {finding.message}")
         if files.is_downloaded(finding.blame.path):
             finding = finding._replace(blame=locate(files, unit.source_place.span))
         result.append(finding)
+    result += (note(INVALID_UNIT, fault.message, locate(files, fault.place.span)) for fault in module.conflicts)
+    result += _missing_inputs(unit, plan, files, is_certain=not (doubt or doubt_of_source))
     return no_longer_behind_warnings(result)
+
+
+def faults_of(unit: Unit, files: Files) -> Iterator[Finding]:
+    """What stops Terragrunt before it runs Terraform."""
+    return (note(INVALID_UNIT, fault.message, locate(files, fault.place.span)) for fault in unit.faults)
+
+
+def without_a_unit(findings: list[Finding], plan: Plan, snapshot: Snapshot) -> list[Finding]:
+    """For a module that no unit is seen to run: drop what is undeclared only for want of the files that units add.
+
+    It may be run by a unit that tfkeys could not follow. Or it is written for the same units as its neighbours.
+    """
+    files, folder, units = snapshot.files, plan.setup.folder, snapshot.asked.units
+    unfollowed = units.perhaps_running(folder)
+    modules = [unit_module(files, unit, folder) for unit in unfollowed]
+    # The files beside a unit are only a part of its module.
+    is_unknown = any(unit.has_unread_include or unit.own_folder == folder for unit in unfollowed)
+    is_unknown |= any(module.may_lack_declarations for module in modules)
+    modules += [unit_module(files, unit, folder) for unit in units.running_neighbours(folder)]
+    declared = set(map(str, contents_of([file for each in modules for file in each.added_files(files)]).definitions))
+
+    adds_code = is_unknown or any(module.generated or module.copied for module in modules)
+
+    def is_cured(finding: Finding) -> bool:
+        error = error_of(finding, plan)
+        name = _undeclared_in_root(error) if error else None
+        return (adds_code and finding.is_about_absence) or (name is not None and (is_unknown or name in declared))
+
+    return [finding for finding in findings if not is_cured(finding)]
+
+
+def with_secret_inputs(
+    findings: list[Finding], plan: Plan, inputs: RootInputs, findings_in: Callable[[Plan], Sequence[Finding]]
+) -> list[Finding]:
+    """Settle what hangs on variables of the process.
+
+    Every plan takes those as opaque, so that nothing can show them. This one looks at their values, and passes on no
+    more than where it fails.
+    """
+    if not inputs.with_secrets:
+        return findings
+    real = {finding.id: finding for finding in findings_in(plan.variant(inputs=inputs.with_secrets)) if finding.id}
+    kept = [
+        finding
+        for finding in findings
+        if not (finding.id and finding.conditional_on) or (finding.id in real and real[finding.id].severity != ERROR)
+    ]
+    names = ", ".join(f"var.{name}" for name in inputs.with_secrets)
+    why = f"This depends on what get_env() gives {names}. That may be secret, so no value is shown."
+    reported = {finding.id for finding in kept}
+    return kept + [
+        Finding(
+            found.code, ERROR, f"{RULES[found.code].summary} {why}", found.site, found.blame, found.block, found.block
+        )
+        for found in real.values()
+        if found.severity == ERROR and found.id not in reported
+    ]
+
+
+def _doubt_of_plan(unit: Unit, module: UnitModule) -> str | None:
+    """How a message starts if no error of the plan is certain."""
+    for file in module.generated.values():
+        if is_override_file(file.name) and may_hide_declarations(file):
+            return f"unless {file.name}, which Terragrunt generates, changes it"
+    return "once the unit is no longer excluded" if unit.is_never_planned else None
+
+
+def _doubt_of_source(unit: Unit, snapshot: Snapshot) -> str | None:
+    if snapshot.asked.units.stands_in(unit):
+        return "once the unit's ref has the module as it is here"
+    return "if the unit's source turns out to be this module" if unit.is_source_guessed else None
+
+
+def _may_be_cured_by_unseen_code(
+    finding: Finding, error: PlanError | None, unit: Unit, module: UnitModule, files: Files
+) -> bool:
+    if error and _undeclared_in_root(error) is not None:
+        return unit.has_unread_include
+    if error and error.site:
+        return False
+    codes = [file.code for file in module.generated.values()]
+    unseen = [each for code in codes for each in code.file.body.all_attributes() if has_unseen_part(each)]
+    lacks_settings = unit.has_unread_include or bool(module.unnamed) or any(code.omitted for code in codes)
+    # What is missing may configure a provider, or choose another release of one.
+    if finding.is_about_absence and (lacks_settings or any(each.name == "alias" for each in unseen)):
+        return True
+    if finding.code == "provider-schema" and (lacks_settings or any(each.name == "version" for each in unseen)):
+        return True
+    # Terraform sees plain text where tfkeys has an opaque part, so it may well accept it.
+    return any(is_inside(finding.site, attribute.place.span, files) for attribute in unseen)
+
+
+def _undeclared_in_root(error: PlanError) -> str | None:
+    """The name, such as `var.stage`, if the error is that the root module does not declare it."""
+    if error.kind is not ErrorKind.UNDECLARED or error.scope.parent is not None:
+        return None
+    return str(error.raised.key.data) if error.raised and error.raised.key else ""
+
+
+def _missing_inputs(unit: Unit, plan: Plan, files: Files, is_certain: bool) -> Iterator[Finding]:
+    root = plan.root.module
+    if unit.is_template or unit.faults or not root.definitions.is_complete:
+        return
+    required = (each for each in root.definitions.variables if "default" not in root.declared_block(each).attributes)
+    if not (unset := [variable for variable in required if plan.inputs.get(variable.name) is None]):
+        return
+    outside = variables_set_outside(files, unit.own_folder)
+    if not (unset := [variable for variable in unset if variable.name not in outside.names]):
+        return
+    listed = ", ".join(map(str, unset[:_NAMES_SHOWN]))
+    listed += f" and {len(unset) - _NAMES_SHOWN} more" if unset[_NAMES_SHOWN:] else ""
+    message = f"this unit gives no value to {listed}, which its module requires"
+    is_secret = all("sensitive" in root.declared_block(variable).attributes for variable in unset)
+    is_certain = is_certain and not (is_secret or unit.has_hooks or outside.has_unnamed)
+    finding = note(MISSING_INPUT, message, locate(files, unit.inputs_place.span))
+    trace = [
+        Step(locate(files, root.declared_block(each).header_place.span), f"{each} has no default") for each in unset
+    ]
+    finding = finding._replace(trace=tuple(trace[:_NAMES_SHOWN]))
+    yield (
+        finding
+        if is_certain
+        else finding._replace(
+            severity=WARNING, message=f"unless the pipeline supplies it, {message}", conditional_on="variable"
+        )
+    )
 
 
 def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan, files: Files) -> Finding:
@@ -67,7 +194,7 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
     if not depends_on(*declared):
         return finding
     # A line in the unit's own file is the likelier mistake than one that it shares with others.
-    declared.sort(key=lambda name: inputs[name].place.anchor.path != unit.path)
+    declared.sort(key=lambda name: inputs[name].place.anchor.path in unit.included)
     name = next(filter(depends_on, declared), None)
     if name is None:
         return finding
@@ -82,16 +209,5 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
 
 def _is_overridden(name: str, unit: Unit, plan: Plan) -> bool:
     """Every var file is stronger than an input."""
-    generated = (it.variables for it in unit.generated.values() if it.variables and not it.variables.unresolved)
+    generated = (file.variables for file in unit.generated if file.variables and not file.variables.unresolved)
     return isinstance(plan.inputs.get(name), Attribute) or any(name in variables.data for variables in generated)
-
-
-def _only_configures(text: str | None) -> bool:
-    """Whether a generated file is known to hold nothing but versions, a backend or providers."""
-    return text is not None and all(it.type in ("terraform", "provider") for it in parse_file("", text).body.blocks)
-
-
-def files_added_by(unit: Unit, root: str, files: Files) -> list[str]:
-    """The Terraform files that Terragrunt copies from the unit's folder into the module's."""
-    is_separate = unit.folder != root and unit.source.kind is not SourceKind.INSTALLED
-    return sorted(filter(is_config_file, files.names(unit.folder))) if is_separate else []

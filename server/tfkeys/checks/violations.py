@@ -29,7 +29,7 @@ def with_violations(findings: Sequence[Finding], plan: Plan, texts: Texts) -> li
     covered = [(entry.violation.unknown_part or entry.violation.place).span for entry in entries if _covers(entry)]
     first = next((finding.site for finding in reported if finding.severity == ERROR), None)
     for finding in findings:
-        if not (finding.trace and any(_is_inside(finding.site, span, texts) for span in covered)):
+        if not (finding.trace and any(is_inside(finding.site, span, texts) for span in covered)):
             reported.append(finding._replace(behind=first) if first and finding.trace else finding)
     return reported
 
@@ -40,7 +40,7 @@ def _covers(entry: ModuleViolation) -> bool:
     return not (block and block.header_place == entry.violation.place and entry.violation.unknown_part is None)
 
 
-def _is_inside(location: Location, span: Span, texts: Texts) -> bool:
+def is_inside(location: Location, span: Span, texts: Texts) -> bool:
     if location.path != span.path:
         return False
     lines = texts.lines(span.path)

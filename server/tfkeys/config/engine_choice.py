@@ -76,6 +76,30 @@ def _newest_allowed_release(product: str, required: Sequence[str]) -> tuple[Vers
     return max(highest, OLDEST[product]), BY_REQUIRED_VERSION
 
 
+def engine_of_unit(
+    version_files: Mapping[str, str],
+    settings: Sequence[Block],
+    uses_tofu: bool,
+    uses_terraform: bool,
+    product: str | None,
+    constraint: str | None,
+) -> tuple[Engine, str]:
+    """`detect_engine`, for a Terragrunt unit's `terraform_binary` and `terraform_version_constraint`."""
+    if product:
+        uses_tofu, uses_terraform = product == TOFU, product == TERRAFORM
+        version_files = {
+            path: text for path, text in version_files.items() if product in _pins(os.path.basename(path), text)
+        }
+    engine, reason = detect_engine(version_files, settings, uses_tofu, uses_terraform)
+    bounds = [constraint] if constraint else []
+    if (oldest_allowed(bounds) or engine.version) <= engine.version <= (newest_allowed(bounds) or engine.version):
+        return engine, "terraform_binary" if product and reason == "the newest" else reason
+    required = [text for each in engine_constraints(settings, False) if isinstance(text := each.literal, str)]
+    version, _ = _newest_allowed_release(engine.product, [*bounds, *required])
+    product_is_assumed = engine.product_is_assumed and version >= OLDEST[TOFU]
+    return Engine(engine.product, version, True, product_is_assumed), "terraform_version_constraint"
+
+
 def engine_constraints(settings: Iterable[Block], reads_language_blocks: bool) -> list[Attribute]:
     """The arguments that say which releases of the engine a module works with.
 

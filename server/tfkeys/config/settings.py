@@ -32,6 +32,8 @@ class Environment(NamedTuple):
     optional: bool = False
     # The variables that the pipeline supplies, as by `TF_VAR_`.
     outside_variables: tuple[str, ...] = ()
+    # The environment variables with which Terragrunt units run in it. None if it is not for units.
+    env: Mapping[str, str] | None = None
 
 
 class Settings(NamedTuple):
@@ -154,7 +156,7 @@ def line_of_key(text: str, path: tuple[str, ...]) -> int:
 
 
 def _environment(name: str, section: _Section) -> Environment:
-    section.allow(("var-files", "variables", "roots", "workspace", "optional", "outside-variables"))
+    section.allow(("var-files", "variables", "roots", "workspace", "optional", "outside-variables", "env"))
     variables = section.section("variables")
     for key, value in variables.entries.items():
         if not _is_terraform_value(value):
@@ -168,6 +170,8 @@ def _environment(name: str, section: _Section) -> Environment:
     optional = section.get("optional", bool, False)
     if optional and not workspace:
         raise section.error("optional", "optional needs a workspace")
+    table = section.section("env")
+    env = {key: table.get(key, str, "") for key in table.entries} if "env" in section.entries else None
     return Environment(
         name,
         var_files,
@@ -176,6 +180,7 @@ def _environment(name: str, section: _Section) -> Environment:
         workspace,
         optional,
         section.strings("outside-variables"),
+        env,
     )
 
 

@@ -29,6 +29,8 @@ class Survey(NamedTuple):
     workspaces: Mapping[str, Sequence[str]]
     units: int
     engine: str
+    # The environment variables that decide the source or an include of some Terragrunt unit.
+    deciding_variables: Sequence[str] = ()
     # The var files that set only what some of the roots beside or below their folder declare.
     fitting_var_files: Collection[str] = ()
 
@@ -55,6 +57,13 @@ def starter_settings(survey: Survey) -> str:
     if survey.units:
         paragraphs.append(
             f"# Terragrunt units need no entry: each is judged with its own inputs. Found: {survey.units}."
+        )
+    if survey.deciding_variables:
+        paragraphs.append(
+            "# These environment variables decide the source or an include of a unit. Give the values that your\n"
+            "# pipeline sets, in one table for each environment. `roots` names the folders of its units.\n"
+            '# [environments.prod]\n# roots = ["**"]\n'
+            + "\n".join(f'# env.{_key(name)} = ""' for name in survey.deciding_variables)
         )
     patterns = _var_file_patterns(survey)
     paragraphs += _var_file_environments(patterns, survey)

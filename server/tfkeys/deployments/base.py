@@ -14,7 +14,7 @@ from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.deployments.environments import deployment_of_unit
 from tfkeys.deployments.repository.calls import folders_reached_from
 from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
-from tfkeys.deployments.repository.units import UNIT_INDEX
+from tfkeys.deployments.repository.units import UNIT_INDEX, dependencies_of, root_of_unit
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.undeclared import undeclared_deployments
 from tfkeys.evaluation.arguments import arguments_of
@@ -115,8 +115,13 @@ class Base:
 
     def lacks_module_of(self, deployment: Deployment) -> bool:
         """Whether the deployment is a unit that ran a module at the revision which is not at hand."""
-        unit = self.snapshot.unit_of(deployment)
-        return unit is not None and unit.source.text != "." and self.snapshot.asked.units.root_of(unit) is None
+        unit, units = self.snapshot.unit_of(deployment), self.snapshot.asked.units
+        if unit is None or unit.source.text == ".":
+            return False
+        # Where the folder only stands in for a ref, tfkeys cannot see what a change of that ref changes.
+        now = self.current.unit_of(deployment)
+        is_unseen = units.stands_in(unit) or (now is not None and self.current.asked.units.stands_in(now))
+        return units.root_of(unit) is None or (is_unseen and now is not None and now.source.text != unit.source.text)
 
     def former_root(self, root: str) -> str | None:
         """The root itself or, if its folder has been renamed, the one that had its backend or its files."""
@@ -148,7 +153,7 @@ class Base:
         submodules = paths.intersection(self.unread)
 
         def is_reached(snapshot: Snapshot, root: str) -> bool:
-            called = folders_reached_from(snapshot.files, [root])
+            called = _folders_used_by(snapshot, root)
             if folders & called or any(is_within(folder, path) for path in submodules for folder in called):
                 return True
             return _reads_any(snapshot, root, changed[snapshot])
@@ -176,6 +181,14 @@ class Base:
         if path.endswith((".md", SETTINGS_FILE)) or os.path.basename(path).startswith("."):
             return ""
         return next((folder for folder in lineage(path) if folder in self.current.asked.module_folders), "")
+
+
+def _folders_used_by(snapshot: Snapshot, root: str) -> set[str]:
+    """Those of its modules and of what its units add, and the same for each unit whose outputs those read."""
+    files, units = snapshot.files, snapshot.asked.units
+    dependencies = {name for unit in units.running(root) for name in dependencies_of(files, unit.name)}
+    roots = {root, *filter(None, (root_of_unit(files, name) for name in dependencies))}
+    return folders_reached_from(files, roots).union(*map(units.folders_added_to, roots))
 
 
 @memoised

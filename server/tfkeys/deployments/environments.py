@@ -23,6 +23,7 @@ from tfkeys.deployments.settings import inside_repository
 from tfkeys.files.disk import InputError
 from tfkeys.files.view import Files
 from tfkeys.paths import canonical, relative, repository_of, shown
+from tfkeys.terragrunt.environment import secret_in
 from tfkeys.terragrunt.units import Unit
 
 
@@ -38,15 +39,23 @@ class Environments(NamedTuple):
         patterns = options.environments
         found: list[Deployment] = []
         for environment in self.settings.environments:
+            # One with an `env` table is for units. It is for other roots too only if it gives them something.
+            gives_inputs = environment.var_files or environment.variables or environment.workspace
+            if environment.env is not None and (units or not gives_inputs):
+                continue
             # One that is not asked for must not stop the run. Which names a glob gives shows only once it is expanded.
             if matches_any([environment.name], patterns) or any(map(is_glob, environment.var_files)):
                 found += self.of_environment(environment)
         uses = Counter(deployment.name for deployment in found)
         found = [it if uses[it.name] == 1 else it._replace(name=_full_name(it)) for it in found]
         found += [deployment_of_unit(self.root, unit) for unit in units]
-        found = [deployment for deployment in found if matches_any([deployment.name, deployment.entry], patterns)]
-        if not (found or units):
-            found = [Deployment(self.root)]
+        found = [deployment for deployment in found if matches_any(names_of(deployment), patterns)]
+        return self._in_workspace(found if found or units else [Deployment(self.root)], options)
+
+    def as_it_stands(self, options: Options) -> Deployment:
+        return self._in_workspace([Deployment(self.root)], options)[0]
+
+    def _in_workspace(self, found: list[Deployment], options: Options) -> list[Deployment]:
         if asked := options.workspace and filled(options.workspace, self._placeholders("")):
             return [deployment._replace(workspace=asked, is_optional=False) for deployment in found]
         ambient = options.process_environment.get("TF_WORKSPACE") or self._selected_workspace(options)
@@ -120,8 +129,20 @@ def automatic_var_files(names: Collection[str]) -> list[str]:
 def deployment_of_unit(root: str, unit: Unit) -> Deployment:
     top = repository_of(unit.folder) or os.path.commonpath([root, os.path.dirname(unit.folder)])
     workspace, _ = unit.extra.environment.get("TF_WORKSPACE", (None, None))
-    chosen = workspace.data if workspace and isinstance(workspace.data, str) else None
-    return Deployment(root, relative(unit.folder, top), chosen, unit=unit.path)
+    chosen = workspace.data if workspace and isinstance(workspace.data, str) and not secret_in(workspace) else None
+    environment, name = unit.environment, relative(unit.folder, top)
+    if environment.workspace and not chosen:
+        chosen = filled(environment.workspace, placeholders_of(unit.folder, top, environment.name))
+    variables = tuple(Assignment(*entry) for entry in environment.variables.items())
+    name = f"{environment.name}/{name}" if environment.name else name
+    deployment = Deployment(root, name, chosen, variables=variables, entry=environment.name, unit=unit.path)
+    return deployment._replace(outside_variables=environment.outside_variables)
+
+
+def names_of(deployment: Deployment) -> list[str]:
+    """The names by which `--environment` selects a deployment. A unit's folder selects it in every environment."""
+    folder = deployment.name.removeprefix(f"{deployment.entry}/") if deployment.unit else ""
+    return [name for name in (deployment.name, deployment.entry, folder) if name]
 
 
 def _full_name(deployment: Deployment) -> str:

@@ -11,6 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from tfkeys.config.deployments import Deployment
+from tfkeys.config.terragrunt import ends_in_folder
 from tfkeys.config.workspace_names import puts_workspace_in_text, reads_workspace, workspaces_named_in
 from tfkeys.deployments.backend_files import backend_files_of, has_a_state_without
 from tfkeys.deployments.environments import Environments, deployment_of_unit
@@ -59,26 +60,27 @@ def deployments_of(snapshot: Snapshot, folder: str, workspaces: Collection[str])
 
 
 def units_that_may_run(repository: Repository, folder: str) -> list[Unit]:
-    return repository.units.running(folder) + [it for it in repository.units.all if _may_lead_to(it.source, folder)]
+    units = repository.units
+    others = [unit for unit in units.all if units.root_of(unit) != folder and _may_lead_to(unit.source, folder)]
+    return units.running(folder) + others
 
 
 def _may_lead_to(source: Source, folder: str) -> bool:
     """A source that cannot be worked out may be any module, and a git URL may be this very repository's."""
     if source.kind in (SourceKind.INSTALLED, SourceKind.NOT_INSTALLED):
-        return not source.text.startswith("tfr:") and ends_in_folder(source.text, folder)
+        return ends_in_folder(source.text, folder)
     return source.kind is SourceKind.OPAQUE
-
-
-def ends_in_folder(source: str, folder: str) -> bool:
-    """Whether a remote source such as `git::https://host/infra.git//modules/role` names a folder of this path."""
-    inner = source.partition("?")[0].split("://")[-1].partition("//")[2].strip("/")
-    return bool(inner) and PurePath(folder).as_posix().endswith(f"/{inner}")
 
 
 def _environments(snapshot: Snapshot, folder: str) -> list[Deployment]:
     """All of them, since an edit also reaches those that `--environment` leaves out."""
     environments = Environments(folder, snapshot.root(folder).settings, snapshot.files)
-    listed = environments.deployments([], snapshot.options._replace(environments=()))
+    listed = environments.deployments(
+        snapshot.repository.units.running(folder), snapshot.options._replace(environments=())
+    )
+    listed = [deployment for deployment in listed if not deployment.unit] or [
+        environments.as_it_stands(snapshot.options)
+    ]
     return listed if folder in snapshot.roots else [it._replace(takes_given_var_files=False) for it in listed]
 
 

@@ -15,7 +15,7 @@ from tfkeys.engines import Behaviour, Engine
 from tfkeys.evaluation.definitions import Definitions
 from tfkeys.evaluation.memo import Memo, Table, memoised_lasting
 from tfkeys.evaluation.plan import Plan
-from tfkeys.evaluation.scopes import RootFacts, RootSetup, Scope
+from tfkeys.evaluation.scopes import RootFacts, RootSetup, Scope, Sources
 from tfkeys.evaluation.worlds import Validation
 from tfkeys.files.function_files import NoFiles
 from tfkeys.files.view import Files, bulky, from_files
@@ -81,6 +81,11 @@ def _validation(files: Files, folder: str, engine: Engine) -> Scope:
         read = filter(files.may_read, {folder, *folders_called_by(files, folder)})
         if all(sources.definitions(it, engine) is origin.definitions(it, engine) for it in read):
             return origin.validation(folder, engine)
+    return validation_in(sources, files, folder, engine)
+
+
+def validation_in(sources: Sources, files: Files, folder: str, engine: Engine) -> Scope:
+    """A new scope in which to validate a module. The caller memoises it."""
     setup = RootSetup(sources, folder, engine, catalog_for(files.origin, ()), NoFiles(), RootFacts(files.memo))
     return Plan(setup, Table(files.memo), Validation(), None).root
 

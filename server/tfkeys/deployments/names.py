@@ -16,7 +16,7 @@ def workspace_of(deployment: Deployment) -> str:
 def who_is(deployment: Deployment, alone: bool = False) -> str:
     """The WHO that names a deployment. `alone` says that its root has no other."""
     if deployment.unit:
-        return shown(os.path.dirname(deployment.unit))
+        return shown(os.path.dirname(deployment.unit)) + (f":{deployment.entry}" if deployment.entry else "")
     root = shown(deployment.root)
     return root if alone else f"{root}:{deployment.name or workspace_of(deployment)}"
 
@@ -34,4 +34,5 @@ def is_named_by(who: Who, deployment: Deployment) -> bool:
 
     name = deployment.name or workspace_of(deployment)
     folder, _, suffix = who.text.rpartition(":")
-    return who.text == name or is_its_folder(who.text) or (suffix == name and is_its_folder(folder))
+    is_its_name = suffix == name or bool(deployment.unit and suffix and suffix == deployment.entry)
+    return who.text == name or is_its_folder(who.text) or (is_its_name and is_its_folder(folder))

@@ -62,8 +62,8 @@ class Options(NamedTuple):
 
 
 def terraform_environment() -> dict[str, str]:
-    """The environment variables of this process that Terraform would read."""
-    found = {name: value for name, value in os.environ.items() if name.startswith("TF_")}
+    """The environment variables of this process. Terraform reads some, and Terragrunt's `get_env()` may read any."""
+    found = dict(os.environ)
     if sys.platform == "win32":
         import nt
 

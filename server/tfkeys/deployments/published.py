@@ -2,7 +2,7 @@
 
 import os
 
-from tfkeys.deployments.listing import ends_in_folder
+from tfkeys.config.terragrunt import ends_in_folder
 from tfkeys.deployments.root_folders import is_deployed_by_itself
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.paths import is_kept_with_modules, relative, shown

@@ -1,7 +1,6 @@
 """Every deployment that an edit reaches, whichever of them the user asked about, and what keeps one from being seen."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -15,12 +14,11 @@ from tfkeys.deployments.repository.search import TEST_SUFFIXES, is_of_interest
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import ledger_of
 from tfkeys.deployments.test_runs import runs_in
+from tfkeys.deployments.unit_modules import templates_of, unit_module
 from tfkeys.files.checkout import absent_submodules, outside_sparse_checkout
 from tfkeys.files.disk import InputError
 from tfkeys.paths import is_within, real_path, repository_of, shown
 from tfkeys.terragrunt.sources import SourceKind
-
-_BLOCK_THAT_USES_OTHERS = re.compile(r"^\s*(resource|module|output|moved|import|check)\b", re.MULTILINE)
 
 
 class Reached(NamedTuple):
@@ -35,7 +33,8 @@ def reached_by(snapshot: Snapshot, paths: Collection[str]) -> Reached:
     ledger = ledger_of(snapshot)
     repository = ledger.snapshot.repository
     edited = set(map(os.path.dirname, repository.with_links(paths)))
-    folders = repository.folders_calling(edited)
+    adding = [root for root in repository.units.by_root if edited & repository.units.folders_added_to(root)]
+    folders = list(dict.fromkeys([*repository.folders_calling(edited), *adding]))
     deployments: list[Deployment] = []
     obstacles: list[str] = []
     for folder in folders:
@@ -54,7 +53,7 @@ def reached_by(snapshot: Snapshot, paths: Collection[str]) -> Reached:
     obstacles += _outside_the_checkout(ledger.snapshot, edited)
     obstacles += _in_absent_submodules(repository, edited)
     obstacles += _hard_links(repository, paths)
-    obstacles += _terragrunt_additions(repository, folders)
+    obstacles += _unseen_by_units(repository, folders, paths)
     obstacles += _stack_components(repository, folders)
     obstacles += _computed_sources(repository, edited)
     return Reached(deployments, obstacles, tests)
@@ -114,15 +113,22 @@ def _hard_links(repository: Repository, paths: Collection[str]) -> Iterator[str]
                     yield f"{shown(other)} is a hard link to {shown(path)}; make it a symlink"
 
 
-def _terragrunt_additions(repository: Repository, folders: Collection[str]) -> Iterator[str]:
-    """Terragrunt copies a unit's own and generated files into the module, and tfkeys plans the module without them."""
+def _unseen_by_units(repository: Repository, folders: Collection[str], paths: Collection[str]) -> Iterator[str]:
+    """Each unit's plan has the code that the unit adds. What is left is code that no plan shows in full."""
     units = repository.units
     for unit in units.all:
+        for path in templates_of(unit).intersection(paths):
+            yield f"{shown(unit.file)} generates a file from {shown(path)}, so edit that by hand"
         root = units.root_of(unit)
-        has_own_files = unit.folder in repository.module_folders and unit.folder != root
-        generates = any(_BLOCK_THAT_USES_OTHERS.search(it.text or "") for it in unit.generated_code.values())
-        if (root in folders and (has_own_files or generates)) or (has_own_files and unit.folder in folders):
-            yield f"{shown(unit.path)} adds Terraform files to its module, which tfkeys cannot verify"
+        for path in {file.place.anchor.path for file in unit.generated}.intersection(paths):
+            if root not in folders:
+                yield f"{shown(path)} also generates code for {shown(unit.folder)}, so edit it by hand"
+        if root and root in folders:
+            module = unit_module(repository.files, unit, root)
+            if module.may_lack_declarations or unit.has_unread_include or unit.is_source_guessed:
+                yield f"{shown(unit.file)} may run other code than tfkeys can work out without running Terragrunt"
+            for path in set(module.copied).intersection(paths):
+                yield f"{shown(path)} is only a part of the module that its unit runs, so edit it by hand"
     # A unit with an opaque source is among the deployments already.
     if not any(unit.source.kind is SourceKind.OPAQUE for unit in units.all):
         for folder in filter(units.may_run, folders):

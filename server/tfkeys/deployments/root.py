@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tfkeys.config.engine_choice import VERSION_FILES, detect_engine
+from tfkeys.config.engine_choice import VERSION_FILES, detect_engine, engine_of_unit
 from tfkeys.config.manifest import InstalledModule, parse_manifest
 from tfkeys.config.settings import Settings
 from tfkeys.config.versions import locked_versions
@@ -12,12 +12,14 @@ from tfkeys.deployments.modules import ModuleSources, catalog_for
 from tfkeys.deployments.options import Options
 from tfkeys.deployments.repository.units import Units
 from tfkeys.deployments.settings import inside_repository, settings_for
+from tfkeys.deployments.unit_modules import unit_module
 from tfkeys.engines import NEWEST, TOFU, Engine, Version
 from tfkeys.evaluation.definitions import Definitions
 from tfkeys.files.disk import Unreadable
 from tfkeys.files.view import Files
 from tfkeys.paths import lineage
 from tfkeys.providers.catalog import Catalog
+from tfkeys.terragrunt.units import Unit
 
 LOCK_FILE = ".terraform.lock.hcl"
 
@@ -38,8 +40,9 @@ class Root(NamedTuple):
     unreadable: Mapping[str, str]
 
 
-def load_root(files: Files, folder: str, units: Units, options: Options) -> Root:
-    """Raises InputError."""
+def load_root(files: Files, folder: str, units: Units, options: Options, unit: Unit | None = None) -> Root:
+    """As `unit` runs it or, without one, as the first of its units does, if it has any. Raises InputError."""
+    unit = unit or next(iter(units.running(folder)), None)
     unreadable: dict[str, str] = {}
 
     def text_of(path: str) -> str | None:
@@ -56,14 +59,21 @@ def load_root(files: Files, folder: str, units: Units, options: Options) -> Root
         engine, reason = settings.engine, ".tfkeys.toml"
     else:
         # A version manager looks upward from the folder in which the user works.
-        working = next((unit.folder for unit in units.running(folder)), folder)
+        working = unit.folder if unit else folder
         paths = [os.path.join(above, name) for above in lineage(working) for name in VERSION_FILES]
         version_files = {path: text for path in paths if (text := text_of(path))}
         has_tofu_files = any(name.endswith((".tofu", ".tofu.json")) for name in files.names(folder))
         lock_text = text_of(os.path.join(working, LOCK_FILE)) or ""
         uses_tofu = has_tofu_files or '"tofu init"' in lock_text
-        blocks = sources.definitions(folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0))).settings
-        engine, reason = detect_engine(version_files, blocks, uses_tofu, '"terraform init"' in lock_text)
+        uses_terraform = '"terraform init"' in lock_text
+        if unit:
+            blocks = unit_module(files, unit, folder).contents(files, uses_tofu or unit.product == TOFU).settings
+            engine, reason = engine_of_unit(
+                version_files, blocks, uses_tofu, uses_terraform, unit.product, unit.version_constraint
+            )
+        else:
+            blocks = sources.definitions(folder, Engine(TOFU, NEWEST[TOFU] if uses_tofu else (0, 0, 0))).settings
+            engine, reason = detect_engine(version_files, blocks, uses_tofu, uses_terraform)
 
     installed: dict[str, InstalledModule] = {}
     manifest = os.path.normpath(os.path.join(folder, options.data_folder, "modules", "modules.json"))
@@ -73,7 +83,10 @@ def load_root(files: Files, folder: str, units: Units, options: Options) -> Root
     except ValueError as error:
         unreadable[manifest] = f"it is corrupt ({error}); delete it and run `{engine.product} init`"
 
-    lock = files.parsed(os.path.join(folder, LOCK_FILE))
+    # Terragrunt keeps a unit's lock file beside the unit.
+    lock = (unit and files.parsed(os.path.join(unit.own_folder, LOCK_FILE))) or files.parsed(
+        os.path.join(folder, LOCK_FILE)
+    )
     schemas = (*options.provider_schemas, *(inside_repository(settings, it, files) for it in settings.provider_schemas))
     definitions, catalog = sources.definitions(folder, engine), catalog_for(files, schemas)
     locked = locked_versions(lock) if lock else {}

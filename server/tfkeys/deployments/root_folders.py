@@ -28,8 +28,7 @@ def root_folders(asked: Repository, options: Options) -> list[str]:
             # The inputs are for this module, and not for the examples in it that call it.
             roots -= {caller for caller in asked.folders_calling([folder]) if _is_example_in(files, caller, folder)}
             roots.add(folder)
-    # Terraform files beside a unit are copied into its module, and make no root of their own.
-    roots -= asked.units.folders | setup_modules(files, asked.paths(TEST_SUFFIXES))
+    roots -= asked.units.parts_of_modules | setup_modules(files, asked.paths(TEST_SUFFIXES))
     return sorted(roots | asked.units.by_root.keys())
 
 

@@ -1,7 +1,7 @@
 """What gives each variable of a root its value in one deployment."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tfkeys.config.addresses import variable_address
@@ -16,12 +16,13 @@ from tfkeys.files.view import Files
 from tfkeys.paths import canonical, shown
 from tfkeys.syntax.outline import Attribute, SourceFile
 from tfkeys.terragrunt.delivery import parses_text, received
+from tfkeys.terragrunt.environment import assumption_in, certain, secret_in, shown_value, with_secrets
 from tfkeys.terragrunt.extra_arguments import ExtraVarFile, ExtraVariable
 from tfkeys.terragrunt.units import Unit
 from tfkeys.values.plain import from_plain
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
-from tfkeys.values.value import Value, opaque
+from tfkeys.values.value import HAS_MARKS, Value, opaque
 
 _UNREAD = opaque(ANY, Cause(CauseKind.FAILED, "a var file cannot be read"))
 
@@ -31,6 +32,12 @@ class RootInputs(NamedTuple):
     var_files: tuple[str, ...]
     # Whether the user chose a var file, rather than leave it to those that Terraform loads unasked.
     has_chosen_file: bool
+    # For the variables of a unit that rest on a default of `get_env()`: their values with those parts left open.
+    without_assumptions: Mapping[str, RootInput] = {}
+    # The environment variables whose defaults those are.
+    assumed: tuple[str, ...] = ()
+    # For those that hold a variable of the process, which `values` has as opaque: their real values.
+    with_secrets: Mapping[str, RootInput] = {}
 
 
 def inputs_of(
@@ -38,7 +45,16 @@ def inputs_of(
 ) -> RootInputs:
     """Raises InputError."""
     gathered = _Gathered(deployment, unit, definitions, files, options)
-    return RootInputs(gathered.values, tuple(gathered.var_files), gathered.has_chosen_file)
+    marked = {name: value for name, (value, given) in gathered.marked.items() if gathered.values[name] is given}
+    assumed = {name: cause.name for name, value in marked.items() if (cause := assumption_in(value))}
+    return RootInputs(
+        gathered.values,
+        tuple(gathered.var_files),
+        gathered.has_chosen_file,
+        {name: gathered.received(name, certain(marked[name])) for name in assumed},
+        tuple(dict.fromkeys(assumed.values())),
+        {name: gathered.received(name, with_secrets(value)) for name, value in marked.items() if secret_in(value)},
+    )
 
 
 class _Gathered:
@@ -55,10 +71,13 @@ class _Gathered:
         self._definitions = definitions
         self._files = files
         # Where a relative path is looked for. Terragrunt copies a unit's files over those of its module.
-        self._folders = [unit.folder, deployment.root] if unit else [deployment.root]
+        self._folders = [unit.own_folder, deployment.root] if unit else [deployment.root]
         self.values: dict[str, RootInput] = {}
         self.var_files: dict[str, SourceFile] = {}
         self.has_chosen_file = False
+        # Each value that `get_env()` has marked, with what `values` got in its place.
+        self.marked: dict[str, tuple[Value, RootInput]] = {}
+        self._generated = {file.name: file for file in unit.generated if not file.is_disabled} if unit else {}
         # In Terraform's order, weakest first.
         for name in deployment.outside_variables:
             self.values[name] = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(variable_address(name))))
@@ -66,10 +85,11 @@ class _Gathered:
             self._add_inputs_of(unit)
         self._add_environment((name, text) for name, text in options.process_environment.items())
         if unit:
+            self._add_environment((unit.environment.env or {}).items())
             self._add_environment((name, value) for name, (value, _) in unit.extra.environment.items())
         names = {name for folder in self._folders for name in files.names(folder)}
-        for name in automatic_var_files(names.union(unit.generated if unit else ())):
-            if not (unit and self._add_generated_file(unit, name)):
+        for name in automatic_var_files(names.union(self._generated)):
+            if not self._add_generated_file(name):
                 self._add_file(self._find(name))
         self._add_plan_arguments(options)
         if unit:
@@ -101,9 +121,9 @@ class _Gathered:
             self.values |= file.body.attributes
         return file is not None
 
-    def _add_generated_file(self, unit: Unit, path: str) -> bool:
-        file = unit.generated.get(path.removeprefix("./"))
-        if file is None or file.variables is None or (not file.overwrites and self._find(path)):
+    def _add_generated_file(self, path: str) -> bool:
+        file = self._generated.get(path.removeprefix("./"))
+        if file is None or file.variables is None or (file.action == "skip" and self._find(path)):
             return False
         if file.variables.unresolved:
             self._set_all(file.variables)
@@ -121,9 +141,15 @@ class _Gathered:
         self.values |= {variable.name: value for variable in self._definitions.variables}
 
     def _set_text(self, name: str, value: Value | str) -> None:
+        if not self._definitions.block(variable_address(name)):
+            return
+        self.values[name] = value if isinstance(value, str) else self.received(name, shown_value(value))
+        if isinstance(value, Value) and value.flags & HAS_MARKS:
+            self.marked[name] = value, self.values[name]
+
+    def received(self, name: str, value: Value) -> RootInput:
         block = self._definitions.block(variable_address(name))
-        if block:
-            self.values[name] = value if isinstance(value, str) else received(value, parses_text(block))
+        return received(value, block is not None and parses_text(block))
 
     def _add_environment(self, variables: Iterable[tuple[str, Value | str]]) -> None:
         for name, value in variables:
@@ -153,7 +179,7 @@ class _Gathered:
                 self._set_text(argument.name, argument.text)
             elif not isinstance(argument, ExtraVarFile):
                 self._set_all(argument.value)
-            elif "\0" not in argument.path and not self._add_generated_file(unit, argument.path):
+            elif "\0" not in argument.path and not self._add_generated_file(argument.path):
                 path = self._find(argument.path)
                 is_in_reach = path is None or self._files.may_read(os.path.dirname(path))
                 # A required file that is not here may be written just before the plan.

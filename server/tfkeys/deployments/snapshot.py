@@ -22,6 +22,7 @@ from tfkeys.deployments.repository.units import unit_at
 from tfkeys.deployments.root import Root, load_root
 from tfkeys.deployments.root_folders import root_folders
 from tfkeys.deployments.root_inputs import RootInputs, inputs_of
+from tfkeys.deployments.unit_plans import sources_for, unit_with_outputs
 from tfkeys.evaluation.memo import Table, memoised_eagerly, memoised_lasting
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, RootFacts, RootInput, RootSetup
@@ -31,7 +32,7 @@ from tfkeys.files.disk import InputError
 from tfkeys.files.function_files import CopiedFiles, RootFiles
 from tfkeys.files.view import Files
 from tfkeys.paths import is_within, outermost, real_path, repository_of
-from tfkeys.terragrunt.units import Unit
+from tfkeys.terragrunt.units import Unit, UnitName
 from tfkeys.values.errors import LimitError
 
 
@@ -85,14 +86,15 @@ class Snapshot:
 
     def root(self, folder: str) -> Root:
         """Any folder, taken as a root. Raises InputError."""
-        return _root(self._owner, folder)
+        return _root(self._owner, None, folder)
 
     def deployments(self, root: str) -> Sequence[Deployment]:
         """The deployments of a root that the options select. `listing.py` finds the others. Raises InputError."""
         return _deployments(self._owner, root)
 
     def unit_of(self, deployment: Deployment) -> Unit | None:
-        return unit_at(self.files, deployment.unit) if deployment.unit else None
+        name = _unit_name(deployment)
+        return name and unit_with_outputs(self._owner, name)
 
     def inputs(self, deployment: Deployment) -> RootInputs:
         """What gives the root's variables their values in a deployment. Raises InputError."""
@@ -140,15 +142,20 @@ def _whole_extent(snapshot: Snapshot) -> Extent:
 
 
 @memoised_eagerly
-def _root(snapshot: Snapshot, folder: str) -> Root:
-    return load_root(snapshot.files, folder, snapshot.asked.units, snapshot.options)
+def _root(snapshot: Snapshot, unit: UnitName | None, folder: str) -> Root:
+    files = snapshot.files
+    return load_root(files, folder, snapshot.asked.units, snapshot.options, unit and unit_at(files, unit))
+
+
+def _unit_name(deployment: Deployment) -> UnitName | None:
+    return UnitName(deployment.unit, deployment.entry) if deployment.unit else None
 
 
 @memoised_eagerly
 def _deployments(snapshot: Snapshot, folder: str) -> list[Deployment]:
     root, units, options = snapshot.root(folder), snapshot.asked.units, snapshot.options
     # The folder of a unit whose module we lack may have nothing to plan.
-    if units.listed_under(folder) and not root.definitions.files:
+    if units.listed_under(folder) and not (root.definitions.files or units.running(folder)):
         return []
     environments = root.settings.environments
     # Which names a glob or a unit gives shows only once every root is known.
@@ -161,7 +168,8 @@ def _deployments(snapshot: Snapshot, folder: str) -> list[Deployment]:
 
 @memoised_eagerly
 def _inputs(snapshot: Snapshot, deployment: Deployment) -> RootInputs:
-    definitions = snapshot.root(deployment.root).definitions
+    setup = _setup(snapshot, _unit_name(deployment), deployment.root)
+    definitions = setup.sources.definitions(setup.folder, setup.engine)
     return inputs_of(deployment, snapshot.unit_of(deployment), definitions, snapshot.files, snapshot.options)
 
 
@@ -174,20 +182,23 @@ def _input_table(snapshot: Snapshot, deployment: Deployment) -> Table[str, RootI
 
 
 @memoised_eagerly
-def _setup(snapshot: Snapshot, folder: str) -> RootSetup:
-    root, previous = snapshot.root(folder), snapshot.memo.previous_result()
+def _setup(snapshot: Snapshot, name: UnitName | None, folder: str) -> RootSetup:
+    root, previous = _root(snapshot, name, folder), snapshot.memo.previous_result()
     facts = previous.facts if previous else RootFacts(snapshot.memo)
     facts.installed.replace(root.installed)
     facts.locked.replace(root.locked)
-    return RootSetup(snapshot.sources, folder, root.engine, root.catalog, RootFiles(folder, snapshot.files), facts)
+    own_files = RootFiles(folder, snapshot.files)
+    setup = RootSetup(snapshot.sources, folder, root.engine, root.catalog, own_files, facts)
+    if name and (unit := unit_at(snapshot.files, name)):
+        return setup._replace(
+            sources=sources_for(snapshot, name, folder), files=CopiedFiles(own_files, unit.own_folder)
+        )
+    return setup
 
 
 @memoised_lasting
 def _plan(snapshot: Snapshot, deployment: Deployment) -> Plan:
-    setup = _setup(snapshot, deployment.root)
-    if deployment.unit:
-        module_files = RootFiles(deployment.root, snapshot.files)
-        setup = setup._replace(files=CopiedFiles(module_files, os.path.dirname(deployment.unit)))
+    setup = _setup(snapshot, _unit_name(deployment), deployment.root)
     return Plan(setup, _input_table(snapshot, deployment), NewEnvironment(), deployment.workspace)
 
 
@@ -198,7 +209,7 @@ def _roots_using(snapshot: Snapshot, path: str) -> list[str]:
 
 
 def _may_use(snapshot: Snapshot, root: str, path: str) -> bool:
-    if os.path.dirname(path) in _reached_from(snapshot, root):
+    if os.path.dirname(path) in _reached_from(snapshot, root) | snapshot.asked.units.folders_added_to(root):
         return True
     if snapshot.files.is_downloaded(path):
         return is_within(path, os.path.join(root, snapshot.options.data_folder)) or _borrows(snapshot, root, path)

@@ -64,4 +64,4 @@ def _bounds(extent: Extent, options: Options, also_readable: Sequence[str]) -> B
         arguments = options_from_environment(options.process_environment)
         var_files += [argument.path for argument in arguments if isinstance(argument, VarFileOption)]
     endings = tuple(os.path.join(os.sep, os.path.normpath(path).removeprefix(f"..{os.sep}")) for path in var_files)
-    return Bounds(tuple(dict.fromkeys(folders)), endings, downloads)
+    return Bounds(tuple(dict.fromkeys(folders)), endings, downloads, options.process_environment)

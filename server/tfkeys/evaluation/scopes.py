@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -227,7 +228,7 @@ def called_module(module: Module, call: Address) -> Module | Unavailable:
         if isinstance(package := called_module(module, inside[0]), Unavailable):
             return package
         folder = plan.sources.locate(package.folder, inside[1])
-    elif request and is_local_source(request.source):
+    elif request and (is_local_source(request.source) or _is_in_reach(module, request.source)):
         folder = plan.sources.locate(module.folder, request.source.replace("\\", "/"))
     elif isinstance(folder := _downloaded_folder(module, call, request), NotInstalled):
         return folder
@@ -259,6 +260,11 @@ def _inside_another_download(module: Module, source: str) -> tuple[Address, str]
     if not (found and fetched) or is_local_source(fetched.source) or "//" in fetched.source.split("://")[-1]:
         return None
     return call_address(found["call"]), found["folder"]
+
+
+def _is_in_reach(module: Module, source: str) -> bool:
+    """Whether a source is the absolute path of a folder that may be read, such as Terragrunt's functions give."""
+    return os.path.isabs(source) and module.plan.sources.locate(module.folder, source) is not None
 
 
 def _lookup_in(module: Module) -> Lookup:

@@ -211,6 +211,8 @@ def _label(node: Node) -> object:
             return node.operator
         case nodes.For():
             return "for", node.key is not None, node.condition is not None, node.groups
+        case nodes.Unseen():
+            return "unseen", node.message, node.identity
         case nodes.Attr():
             return ".", node.name
         case nodes.Splat() | nodes.Traversal():

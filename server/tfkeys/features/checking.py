@@ -8,7 +8,7 @@ from tfkeys.checks.model import Finding, Location, Report
 from tfkeys.config.addresses import variable_address
 from tfkeys.config.settings import SETTINGS_FILE, line_of_key
 from tfkeys.config.starter import may_be_deployed_with
-from tfkeys.deployments.environments import automatic_var_files, matches_any, unknown_environment
+from tfkeys.deployments.environments import automatic_var_files, matches_any, names_of, unknown_environment
 from tfkeys.deployments.repository.search import VAR_FILE_SUFFIXES
 from tfkeys.deployments.settings import settings_for
 from tfkeys.deployments.snapshot import Snapshot
@@ -39,7 +39,7 @@ def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
 
 def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
     for pattern in snapshot.options.environments:
-        names = [it.name for root in snapshot.roots for it in snapshot.deployments(root) if it.name]
+        names = [name for root in snapshot.roots for each in snapshot.deployments(root) for name in names_of(each)]
         yield from filter(None, [unknown_environment(pattern, names)])
 
 
@@ -47,9 +47,13 @@ def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterat
     """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
     judged = [deployment for report in reports for deployment in report.deployments]
     used = {(snapshot.root(it.root).settings.folder, it.entry) for it in judged}
+    # A unit that is not analysed makes no deployment, but its environment is no mistake.
+    units = [unit for unit in snapshot.asked.units.all if unit.environment.name]
+    used |= {(settings_for(snapshot.files, unit.folder).folder, unit.environment.name) for unit in units}
     files = {(settings := settings_for(snapshot.files, root)).folder: settings for root in snapshot.roots}.values()
     patterns = snapshot.options.environments
-    names = [it.name for settings in files for it in settings.environments] + [it.name for it in judged if it.name]
+    names = [it.name for settings in files for it in settings.environments]
+    names += [name for deployment in judged for name in names_of(deployment)]
     yield from ((fault, None) for pattern in patterns if (fault := unknown_environment(pattern, names)))
     for settings in files:
         for name in (it.name for it in settings.environments if matches_any([it.name], patterns)):

@@ -91,12 +91,17 @@ def _jobs_for(
             yield folder, _Job(f"the modules of {shown(folder)}", partial(_fail, str(error)))
             continue
         units = snapshot.asked.units
+        masked: dict[ModuleRequest, str | None] = {}
         for unit in (unit for unit in units.listed_under(folder) if unit.source.kind is SourceKind.NOT_INSTALLED):
             request = terragrunt_request(unit.source.text)
-            if update or request.follows_a_branch or not units.root_of(unit):
+            if update or request.follows_a_branch or not units.root_of(unit) or units.stands_in(unit):
                 wanted.append(request)
+                masked[request] = unit.masked_source
         for request in wanted:
-            yield request.identity, _Job(str(request), partial(install_module, request, _program(root, cancelled)))
+            yield (
+                request.identity,
+                _Job(masked.get(request) or str(request), partial(install_module, request, _program(root, cancelled))),
+            )
         data_folder = os.path.join(folder, snapshot.options.data_folder)
         for provider in unmeasured_providers(data_folder) if with_schemas else ():
             if update or not os.path.exists(provider.schema_file):

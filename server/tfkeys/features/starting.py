@@ -80,12 +80,14 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
     fitting = [
         path for path in var_files if os.path.dirname(path) not in roots and _fits_roots_near_it(snapshot, path, roots)
     ]
+    units = snapshot.asked.units.all
     return Survey(
         roots=list(map(from_top, roots)),
         var_files=sorted(map(from_top, var_files)),
         workspaces=workspaces,
-        units=len(snapshot.asked.units.all),
+        units=len(units),
         engine=engine,
+        deciding_variables=sorted({name for unit in units for name in unit.deciding_variables}),
         fitting_var_files=list(map(from_top, fitting)),
     )
 

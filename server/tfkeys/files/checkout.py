@@ -17,6 +17,7 @@ from tfkeys.paths import is_within, repository_of
 from tfkeys.terragrunt.files import UNIT_FILES
 
 _MAX_FOLDERS_SEARCHED = 2000
+_REMOTE_URL = re.compile(r'^\[remote [^\[]*?^\s*url\s*=\s*"?([^\s"]+)', re.MULTILINE)
 _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*\"?(.+?)\"?\s*$", re.MULTILINE)
 
 
@@ -109,6 +110,16 @@ def outside_sparse_checkout(files: Files, top: str, is_wanted: Callable[[str], b
 
     files.status(_in_git_folder(files, top, "index"))
     return Revision(top, "HEAD").outside_sparse_checkout(is_wanted)
+
+
+@from_files
+def remote_urls(files: Files, top: str) -> list[str]:
+    """Those of the repository's remotes."""
+    with suppress(Unreadable):
+        # A linked worktree shares the settings of the repository that it belongs to.
+        common = (files.text(_in_git_folder(files, top, "commondir")) or "").strip()
+        return _REMOTE_URL.findall(files.text(_in_git_folder(files, top, common, "config")) or "")
+    return []
 
 
 def _in_git_folder(files: Files, top: str, *names: str) -> str:

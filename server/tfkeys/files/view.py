@@ -53,6 +53,8 @@ class Bounds(NamedTuple):
     named_files: tuple[str, ...] = ()
     # The parts of a path that show a file to be downloaded.
     download_folders: tuple[str, ...] = DOWNLOAD_FOLDERS
+    # The environment variables that Terragrunt's `get_env()` may read. They decide which files a unit leads to.
+    process_environment: Mapping[str, str] = {}
 
 
 class FolderEntries(NamedTuple):

@@ -19,6 +19,7 @@ from tfkeys.evaluation.scopes import Module, PlanContext
 from tfkeys.files.disk import InputError
 from tfkeys.semantics.forms import Expr
 from tfkeys.syntax.outline import SourceFile
+from tfkeys.terragrunt.generated.blocks import GENERATED_FOLDER
 from tfkeys.values.errors import LimitError
 
 _OLDEST_ASSUMED = (1, 5, 0)
@@ -60,6 +61,8 @@ class Project:
         files = self.snapshot.files
         if files.is_downloaded(path) or files.is_downloaded(os.path.realpath(path)):
             return "in a downloaded module"
+        if GENERATED_FOLDER in path:
+            return "in code that Terragrunt generates"
         if path.endswith(".json"):
             return "in a JSON file"
         if is_generated(self.text(path)):
@@ -69,7 +72,7 @@ class Project:
         return "in a file that is linked from elsewhere" if os.path.islink(path) else None
 
     def can_edit(self, expr: Expr) -> bool:
-        return self.why_read_only(expr.where.span.path) is None
+        return self.why_read_only(expr.where.attribute.anchor.path) is None
 
     def modules_in(self, folder: str) -> Sequence[Module]:
         if folder not in self._modules:
@@ -104,7 +107,8 @@ class Project:
             ]
             for deployment in self._deployments(folder):
                 if deployment.root == folder:
-                    paths += [*deployment.var_files, *filter(None, [deployment.unit])]
+                    unit = self.snapshot.unit_of(deployment)
+                    paths += [*deployment.var_files, *([unit.file] if unit else [])]
         return [file for path in dict.fromkeys(paths) if (file := files.parsed(path))]
 
     def why_published(self, folder: str) -> str | None:

@@ -37,7 +37,17 @@ REMOVED_PROVIDER = Rule(
     "A change removes a provider configuration that is still needed to destroy its resources.",
 )
 
+INVALID_UNIT = Rule("invalid-unit", ERROR, "Terragrunt refuses a unit, before it runs Terraform.", can_baseline=True)
+MISSING_INPUT = Rule(
+    "missing-input",
+    ERROR,
+    "A Terragrunt unit gives no value to a variable that its module requires.",
+    can_baseline=True,
+)
+
 RULES = (
+    INVALID_UNIT,
+    MISSING_INPUT,
     FRAGILE_INPUT,
     MODULE_NOT_INSTALLED,
     NOT_ANALYSED,

@@ -27,6 +27,17 @@ class Broken(Node):
         self.message, self.too_deep = message, too_deep
 
 
+class Unseen(Broken):
+    """Stands for a part of generated code whose text tfkeys lacks. Its message says where that text comes from."""
+
+    __slots__ = ("identity",)
+
+    def __init__(self, message: str, identity: str) -> None:
+        super().__init__(message)
+        # With the message, this is the same for two parts that have the same text.
+        self.identity = identity
+
+
 class Literal(Node):
     __slots__ = ("value",)
 

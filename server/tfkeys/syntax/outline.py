@@ -30,6 +30,10 @@ class Attribute:
             self._tree = parse_expression(self.text)
         return self._tree
 
+    def replace_tree(self, tree: Node) -> None:
+        """For generated text, which holds stand-ins for its opaque parts."""
+        self._tree = tree
+
     @property
     def literal(self) -> str | bool | None:
         tree = unwrapped(self.tree)

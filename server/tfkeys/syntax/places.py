@@ -12,6 +12,10 @@ class Anchor:
         self.path = path
         self.offset = offset
 
+    def span(self, start: int, end: int) -> "Span":
+        """Where a range that counts from here is written."""
+        return Span(self.path, self.offset + start, self.offset + end)
+
 
 class Span(NamedTuple):
     """A range of characters in one version of a file."""
@@ -30,5 +34,4 @@ class Place(NamedTuple):
 
     @property
     def span(self) -> Span:
-        anchor = self.anchor
-        return Span(anchor.path, anchor.offset + self.start, anchor.offset + self.end)
+        return self.anchor.span(self.start, self.end)

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from tfkeys.syntax.files import parse_file
-from tfkeys.syntax.nodes import Broken, Call, Literal, Node, Numeral, Object, walk
+from tfkeys.syntax.nodes import Attr, Broken, Call, Literal, Name, Node, Numeral, Object, Traversal, walk
 from tfkeys.syntax.outline import Attribute, Block, SourceFile
+from tfkeys.syntax.places import Place
 from tfkeys.syntax.scanner import NEXT_DEFINITION
 
 _CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
 _VARIABLE = re.compile(r"^[ \t]*variable\b[^{\n]*", re.MULTILINE)
 _COMMENT = re.compile(r"(?<=[\s,]#).*|(?<=\s//).*|(?<=/\*)(?s:.*?)(?=\*/)")
+_TERRAGRUNT_NAMES = ("local", "dependency", "values", "include", "feature")
 _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
 
 
@@ -122,12 +124,21 @@ def _all_but_names(file: SourceFile) -> Iterator[range]:
     places = [it.name_place for it in file.body.all_attributes()]
     if file.path.endswith(".hcl") and (inputs := file.body.attributes.get("inputs")):
         places += map(inputs.place_of, _input_names(inputs.tree))
+    if file.path.endswith(".hcl"):
+        places += (place for attribute in file.body.all_attributes() for place in _references_in(attribute))
     names = sorted((place.span for place in places), key=lambda name: name.start)
     start = 0
     for name in (it for it in names if it.end <= fault):
         yield range(start, name.start)
         start = name.end
     yield range(start, len(file.text))
+
+
+def _references_in(attribute: Attribute) -> Iterator[Place]:
+    """Such as `dependency.vpc.outputs.id`, which tells nothing of its value. A key in brackets stays hidden."""
+    for node in walk(attribute.tree):
+        if isinstance(node, Traversal) and isinstance(node.source, Name) and node.source.name in _TERRAGRUNT_NAMES:
+            yield from (attribute.place_of(part) for part in node.children() if isinstance(part, Name | Attr))
 
 
 def _input_names(inputs: Node) -> Iterator[Node]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -14,12 +14,18 @@ from tfkeys.functions.context import OutOfReach
 from tfkeys.syntax.nodes import Attr, Node
 from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.places import Place
-from tfkeys.terragrunt.evaluation import UnitEvaluator, fetched, not_understood
-from tfkeys.terragrunt.files import UnitFiles, joined
-from tfkeys.terragrunt.inputs import Inputs, merged_inputs, written_inputs
+from tfkeys.terragrunt.dependencies import Dependency, OutputsOf, dependencies_of
+from tfkeys.terragrunt.environment import Variables, assumption_in
+from tfkeys.terragrunt.evaluation import Derivation, UnitEvaluator, fetched, not_understood
+from tfkeys.terragrunt.faults import UnitFault, fault_of, undefined
+from tfkeys.terragrunt.files import Copies, FilesOfCopies, UnitFiles, joined
+from tfkeys.terragrunt.inputs import Input, Inputs, assumed_inputs, merged_inputs, written_inputs
+from tfkeys.values.errors import EvalError
+from tfkeys.values.types import MAPPINGS
 from tfkeys.values.value import Value, object_value
 
 _VALUES_FILE = "terragrunt.values.hcl"
+_AUTOINCLUDE_FILE = "terragrunt.autoinclude.hcl"
 # A unit reads a handful of files. This ends a chain of them that never would.
 _MAX_FILES_READ = 200
 
@@ -32,14 +38,41 @@ class Include(NamedTuple):
     config: Config | None
     # `shallow`, `deep` or `no_merge`.
     strategy: str
+    path: Value | None = None
+
+
+class Autoinclude(NamedTuple):
+    """The `autoinclude` block of a stack's `unit` or `stack` block."""
+
+    # The stack's file, with the block as its body.
+    file: SourceFile
+    # What `local`, `values`, `unit` and `stack` mean in the stack.
+    names: Mapping[str, Value]
+
+
+class Surroundings(NamedTuple):
+    """All that a unit or a stack gets from outside its own files."""
+
+    variables: Variables = Variables()
+    # These three come from the stack that creates it, if one does.
+    copies: Copies = Copies()
+    values: Inputs | None = None
+    autoinclude: Autoinclude | None = None
+    # Without it, the outputs of every dependency are opaque.
+    outputs_of: OutputsOf = lambda _: None
 
 
 class Reading:
     """What the files of one unit share while it is read."""
 
-    def __init__(self, unit_folder: str, files: UnitFiles) -> None:
+    def __init__(self, unit_folder: str, files: UnitFiles, surroundings: Surroundings) -> None:
         self.unit_folder = unit_folder
         self.files = files
+        self.surroundings = surroundings
+        self.derivations: dict[Value, Derivation] = {}
+        # These two show a template, which makes sense only where a stack or a person copies it to.
+        self.lacks_values = False
+        self.lacks_file_above = False
         self._configs: dict[str, Config | None] = {}
 
     @property
@@ -47,13 +80,21 @@ class Reading:
         """The files that have been read in their own right."""
         return [config.file.path for config in self._configs.values() if config]
 
+    def exists(self, path: str) -> bool:
+        """Raises OutOfReach."""
+        return self.files.exists(self.surroundings.copies.original(path))
+
+    def parsed(self, path: str) -> SourceFile | None:
+        """Raises OutOfReach."""
+        return self.files.parsed(self.surroundings.copies.original(path))
+
     def config(self, path: str) -> Config | None:
         """A file in its own right, rather than included in another. Raises OutOfReach."""
         if path not in self._configs:
             if len(self._configs) == _MAX_FILES_READ:
                 raise OutOfReach
-            file = self.files.parsed(path)
-            self._configs[path] = file and Config(file, self)
+            file = self.parsed(path)
+            self._configs[path] = file and Config(file, os.path.dirname(path), self)
         return self._configs[path]
 
 
@@ -63,17 +104,25 @@ class Config:
     # Terragrunt has the functions of Terraform built in, whichever engine it goes on to run.
     engine = Engine(TERRAFORM, NEWEST[TERRAFORM])
 
-    def __init__(self, file: SourceFile, reading: Reading, included_by: Config | None = None) -> None:
+    def __init__(self, file: SourceFile, folder: str, reading: Reading, included_by: Config | None = None) -> None:
+        """`folder` is where Terragrunt finds the file. In a stack, that is not where the original lies."""
         self.file = file
+        self.folder = folder
         self.reading = reading
         self.included_by = included_by
-        self.folder = os.path.dirname(file.path)
+        self.is_autoinclude = False
         # What `get_terragrunt_dir()` gives: an included file works on behalf of the one that includes it.
-        self.working_folder: str = included_by.folder if included_by else self.folder
-        self.files = reading.files.seen_from(self.folder)
-        self.locals = {name: it for block in file.body.nested("locals") for name, it in block.attributes.items()}
+        self.working_folder: str = included_by.folder if included_by else folder
+        self.files = FilesOfCopies(reading.files, reading.surroundings.copies, folder)
+        self.locals = {name: local for block in file.body.nested("locals") for name, local in block.attributes.items()}
+        # The names to which a stack gives a meaning, such as `unit`.
+        self.names: Mapping[str, Value] = {}
+        # What would stop Terragrunt, in the parts of the file that have been evaluated.
+        self.faults: list[UnitFault] = []
         self._results: dict[object, Value] = {}
         self._includes: list[Include] | None = None
+        self._dependencies: dict[str, Dependency] | None = None
+        self._is_finding_dependencies = False
 
     def evaluate(self, attribute: Attribute, node: Node | None = None) -> Value:
         return UnitEvaluator(self, attribute).run(node)
@@ -81,19 +130,33 @@ class Config:
     def argument(self, block: Block, name: str) -> Value | None:
         return self.evaluate(block.attributes[name]) if name in block.attributes else None
 
+    def setting(self, name: str) -> Value | None:
+        """A top-level attribute, from the strongest of the layers that has it."""
+        return next(filter(None, (layer.argument(layer.file.body, name) for layer in reversed(self.layers))), None)
+
+    def note_failure(self, attribute: Attribute, error: EvalError) -> None:
+        # An autoinclude may replace the very input that fails, and then newer releases do not mind.
+        is_replaceable = attribute.name == "inputs" and self.autoinclude is not None
+        if not (is_replaceable or self.file.problems) and (fault := fault_of(attribute, error)):
+            self.faults.append(fault)
+
     def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
         name = steps[0].name if steps and isinstance(steps[0], Attr) else None
+        if root in self.names:
+            return self.names[root], 0
         if root == "local":
-            return (self._local(name), 1) if name else (self._all_locals(), 0)
+            return (self._local(name), 1) if name else (self.all_locals(), 0)
         if root == "include":
             return self._exposed(), 0
         if root == "dependency":
-            named = [step.name for step in steps[:3] if isinstance(step, Attr)]
-            return self._once(tuple(named), lambda: fetched(".".join([root, *named]))), 0
+            return self._dependency(name, steps)
         if root == "feature" and name:
             return object_value({"value": self._once((root, name), lambda: self._feature(name))}), 1
+        if root == "values" and self.values:
+            return self._once(root, self.values.as_value), 0
         if root == "values":
-            return self._once(root, self._values), 0
+            self.reading.lacks_values = True
+            return fetched("the values that a Terragrunt stack gives this unit"), 0
         return not_understood(f"{root} is not defined"), 0
 
     @property
@@ -104,10 +167,25 @@ class Config:
             self._includes = [self._include(block) for block in self.file.body.nested("include")]
         return self._includes
 
+    @cached_property
+    def autoinclude(self) -> Config | None:
+        """It is merged like an include, but is stronger than the unit's own file."""
+        if self.included_by or self.folder != self.reading.unit_folder:
+            return None
+        file, names = self.reading.surroundings.autoinclude or (None, {})
+        with suppress(OutOfReach):
+            file = file or self.reading.parsed(os.path.join(self.folder, _AUTOINCLUDE_FILE))
+        if file is None or file.body is self.file.body:
+            return None
+        config = Config(file, self.folder, self.reading, self)
+        config.names, config.is_autoinclude = names, True
+        return config
+
     @property
     def layers(self) -> list[Config]:
         """The files whose settings apply, weakest first."""
-        return [*(it.config for it in self.includes if it.config and it.strategy != "no_merge"), self]
+        included = [include.config for include in self.includes if include.config and include.strategy != "no_merge"]
+        return [*included, self, *filter(None, [self.autoinclude])]
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -116,8 +194,44 @@ class Config:
         for include in reversed(self.includes):
             if include.strategy != "no_merge":
                 inherited = include.config.inputs if include.config else Inputs({}, _unread(include))
+                inherited = assumed_inputs(inherited, assumption_in(include.path) if include.path else None)
                 inputs = merged_inputs(inherited, inputs, deep=include.strategy == "deep")
-        return inputs
+        return merged_inputs(inputs, self.autoinclude.inputs, deep=False) if self.autoinclude else inputs
+
+    @cached_property
+    def values(self) -> Inputs | None:
+        """What `values` holds. None if neither a stack nor a file gives it any."""
+        reading = self.reading
+        if reading.surroundings.values and self.working_folder == reading.unit_folder:
+            return reading.surroundings.values
+        with suppress(OutOfReach):
+            config = reading.config(os.path.join(self.working_folder, _VALUES_FILE))
+            if config and config.file.problems:
+                return Inputs({}, config.attributes_as_value())
+            if config and config is not self:
+                written = config.file.body.attributes.items()
+                return Inputs({name: Input(config.evaluate(value), value.name_place) for name, value in written})
+        return None
+
+    @property
+    def dependencies(self) -> Mapping[str, Dependency]:
+        """Those of the file and of the files that it includes, by name."""
+        if self._dependencies is None:
+            self._dependencies, self._is_finding_dependencies = {}, True
+            self._dependencies, self._is_finding_dependencies = dependencies_of(self), False
+        return self._dependencies
+
+    def labelled(self, type_: str) -> Iterator[tuple[str, Mapping[str, Value], Place]]:
+        """The arguments of each block of a type. The entries of `generate = { ... }` count as blocks too."""
+        for block in self.file.body.nested(type_):
+            arguments = {name: self.evaluate(attribute) for name, attribute in block.attributes.items()}
+            yield "".join(block.labels), arguments, block.header_place
+        if attribute := self.file.body.attributes.get(type_):
+            value = self.evaluate(attribute)
+            entries = entries_in(value) if type_ == "generate" and not value.unresolved else {"": value}
+            for label, entry in entries.items():
+                arguments = {OTHER_ATTRIBUTES: entry} if entry.unresolved else entries_in(entry)
+                yield label, arguments, attribute.name_place
 
     def as_value(self) -> Value:
         """What `read_terragrunt_config()` and an exposed include give."""
@@ -128,7 +242,11 @@ class Config:
                 return other
             sources = [self.argument(block, "source") for block in self.file.body.nested("terraform")]
             terraform = {"source": next(filter(None, sources), other), OTHER_ATTRIBUTES: other}
-            parts = {"locals": self._all_locals(), "inputs": self.inputs.as_value()}
+            parts = {"locals": self.all_locals(), "inputs": self.inputs.as_value()}
+            if generate := {label: object_value(dict(given)) for label, given, _ in self.labelled("generate")}:
+                parts["generate"] = object_value(generate)
+            for _, given, _ in self.labelled("remote_state"):
+                parts["remote_state"] = object_value({OTHER_ATTRIBUTES: other, **given})
             return object_value(parts | {"terraform": object_value(terraform), OTHER_ATTRIBUTES: other})
 
         return self._once("config", build)
@@ -137,7 +255,10 @@ class Config:
         """For a file of plain `name = value` lines."""
         if self.file.problems:
             return not_understood(f"{os.path.basename(self.file.path)} does not parse")
-        return object_value({name: self.evaluate(it) for name, it in self.file.body.attributes.items()})
+        return object_value({name: self.evaluate(value) for name, value in self.file.body.attributes.items()})
+
+    def all_locals(self) -> Value:
+        return object_value({name: self._local(name) for name in self.locals})
 
     def _once(self, key: object, compute: Callable[[], Value]) -> Value:
         if key not in self._results:
@@ -147,25 +268,48 @@ class Config:
         return self._results[key]
 
     def _local(self, name: str) -> Value:
-        if name not in self.locals:
+        if name in self.locals:
+            return self._once(self.locals[name], lambda: self.evaluate(self.locals[name]))
+        if self.file.problems or self.file.path.endswith(".json"):
             return not_understood(f"local.{name} is not defined")
-        return self._once(self.locals[name], lambda: self.evaluate(self.locals[name]))
+        raise undefined("local", name, self.locals)
 
-    def _all_locals(self) -> Value:
-        return object_value({name: self._local(name) for name in self.locals})
+    def _dependency(self, name: str | None, steps: Sequence[Node]) -> tuple[Value, int]:
+        unit = self.included_by or self
+        dependencies = unit.dependencies
+        if name and name in dependencies:
+            return dependencies[name].resolve(steps)
+        is_all_read = not any(layer.file.problems or layer.file.path.endswith(".json") for layer in unit.layers)
+        if (
+            name
+            and is_all_read
+            and all(include.config for include in unit.includes)
+            and not unit._is_finding_dependencies
+        ):
+            raise undefined("dependency", name, dependencies)
+        return fetched("the outputs of a dependency"), 0
 
     def _include(self, block: Block) -> Include:
-        path, strategy = self.argument(block, "path"), self.argument(block, "merge_strategy")
-        file = None
+        attribute, strategy = block.attributes.get("path"), self.argument(block, "merge_strategy")
+        path, config = self.argument(block, "path"), None
         # Terragrunt refuses an include inside an included file.
         if path and isinstance(path.data, str) and not self.included_by and not (strategy and strategy.unresolved):
             with suppress(OutOfReach):
-                file = self.reading.files.parsed(joined(self.folder, path.data))
-        config = file and Config(file, self.reading, self)
-        return Include("".join(block.labels), block.header_place, config, strategy.data if strategy else "shallow")
+                found = joined(self.folder, path.data)
+                if file := self.reading.parsed(found):
+                    config = Config(file, os.path.dirname(found), self.reading, self)
+                elif attribute and not path.marks:
+                    self.faults.append(
+                        UnitFault("this include names a file that does not exist", attribute.value_place)
+                    )
+        return Include(
+            "".join(block.labels), block.header_place, config, strategy.data if strategy else "shallow", path
+        )
 
     def _exposed(self) -> Value:
-        exposed = {it.name: it.config.as_value() if it.config else _unread(it) for it in self.includes}
+        exposed = {each.name: each.config.as_value() if each.config else _unread(each) for each in self.includes}
+        if not exposed:
+            return not_understood("include is not defined")
         return exposed[""] if "" in exposed else object_value(exposed)
 
     def _feature(self, name: str) -> Value:
@@ -175,11 +319,11 @@ class Config:
                     return default
         return not_understood(f"feature.{name} has no default")
 
-    def _values(self) -> Value:
-        with suppress(OutOfReach):
-            if config := self.reading.config(os.path.join(self.working_folder, _VALUES_FILE)):
-                return config.attributes_as_value()
-        return fetched("the values that a Terragrunt stack gives this unit")
+
+def entries_in(value: Value) -> dict[str, Value]:
+    """Those of a known map or object, each with its marks. Anything else has none."""
+    is_known = value.kind in MAPPINGS and isinstance(value.data, dict)
+    return {key: entry.marked(value.marks) for key, entry in value.data.items()} if is_known else {}
 
 
 def _unread(include: Include) -> Value:

@@ -8,6 +8,7 @@ from tfkeys.syntax.outline import Block
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.numbers import format_number
+from tfkeys.values.terms import derived_term, identified, lacks_term
 from tfkeys.values.types import ANY, PRIMITIVES, STRING
 from tfkeys.values.unresolved import opaque_cause
 from tfkeys.values.value import NOT_NULL, UNREFINED, Value, opaque, string
@@ -25,7 +26,9 @@ def received(value: Value, parses_text: bool) -> Value | str:
     """A str is text that is still to be parsed as HCL."""
     if parses_text and isinstance(value.data, str):
         return value.data
-    return for_each_case(_parsed if parses_text else _as_text, value)
+    result = for_each_case(_parsed if parses_text else _as_text, value)
+    identity = derived_term("as text", [value]) if lacks_term(result) else None
+    return identified(result, identity) if identity else result
 
 
 def becomes_text(value: Value) -> bool:

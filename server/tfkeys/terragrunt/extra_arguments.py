@@ -9,6 +9,7 @@ from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.places import Place
 from tfkeys.terragrunt.configs import Config
 from tfkeys.terragrunt.evaluation import not_understood
+from tfkeys.values.marks import deep_marks
 from tfkeys.values.types import ANY, MAPPINGS, SEQUENCES
 from tfkeys.values.unresolved import opaque_cause
 from tfkeys.values.value import Value, opaque, string
@@ -65,7 +66,7 @@ def extra_arguments(unit: Config) -> ExtraArguments:
                 arguments.append(_unseen(variables))
             elif variables and variables.kind in MAPPINGS and not variables.is_null:
                 place = block.attributes["env_vars"].name_place
-                environment |= {name: (value, place) for name, value in variables.data.items()}
+                environment |= {name: (value.marked(variables.marks), place) for name, value in variables.data.items()}
     return ExtraArguments(tuple(arguments), environment)
 
 
@@ -78,7 +79,7 @@ def _arguments_of(config: Config, block: Block) -> Iterator[Argument]:
         if words.unresolved or words.kind not in SEQUENCES:
             yield _unseen(words)
         elif name == "arguments":
-            yield from _options(list(words.parts), block.attributes[name])
+            yield from _options([word.marked(words.marks) for word in words.parts], block.attributes[name])
         else:
             optional = name == "optional_var_files"
             yield from (ExtraVarFile(it.data, place, optional) if _is_text(it) else _unseen(it) for it in words.parts)
@@ -102,6 +103,8 @@ def _options(words: list[Value], attribute: Attribute) -> Iterator[Argument]:
             yield ExtraVarFile(option.path, place)
         else:
             value = _unseen(hidden).value if hidden and "\0" in option.text else string(option.text)
+            written = (word for word, text in zip(words, texts, strict=True) if f"{option.name}=" in text)
+            value = value.marked(deep_marks(*written))
             yield ExtraVariable(option.name, value, place)
     for text, is_value in zip(texts, follows_option, strict=False):
         if hidden and not is_value and text.endswith("\0") and "var-file".startswith(text[:-1].lstrip("-")):

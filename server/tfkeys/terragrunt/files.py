@@ -1,12 +1,16 @@
 """How a unit reaches the files around it."""
 
 import os
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tfkeys.functions.context import FileAccess
+from tfkeys.paths import is_within
 from tfkeys.syntax.outline import SourceFile
 
 UNIT_FILES = ("terragrunt.hcl", "terragrunt.hcl.json")
+STACK_FILE = "terragrunt.stack.hcl"
+# The folder in which Terragrunt creates the units of a stack.
+STACK_FOLDER = ".terragrunt-stack"
 
 
 class UnitFiles(Protocol):
@@ -24,8 +28,47 @@ class UnitFiles(Protocol):
     def repository(self, folder: str) -> str | None:
         """The top of the git repository that holds the folder."""
 
+    def remotes(self, repository: str) -> list[str]:
+        """The URLs of a repository's git remotes."""
+
     def seen_from(self, folder: str) -> FileAccess:
         """What `file()` and `fileset()` see when relative paths start at the folder."""
+
+
+class Copies(NamedTuple):
+    """The folders that a stack would copy. tfkeys copies nothing, and reads each file where its original is."""
+
+    # Each copy with its original, the innermost copy first.
+    folders: tuple[tuple[str, str], ...] = ()
+
+    def original(self, path: str) -> str:
+        for copy, original in self.folders:
+            if is_within(path, copy):
+                return original + path[len(copy) :]
+        return path
+
+    def with_copy(self, copy: str, original: str) -> "Copies":
+        return Copies(((copy, original), *self.folders))
+
+
+class FilesOfCopies(NamedTuple):
+    """Implements `FileAccess` for a Terragrunt file in `folder`, which may exist only once a stack is generated."""
+
+    files: UnitFiles
+    copies: Copies
+    folder: str
+
+    def read(self, path: str) -> bytes | None:
+        return self.files.seen_from(self.folder).read(self.original(path))
+
+    def walk(self, path: str) -> list[str]:
+        return self.files.seen_from(self.folder).walk(self.original(path))
+
+    def absolute(self, path: str) -> str:
+        return self.files.seen_from(self.folder).absolute(path)
+
+    def original(self, path: str) -> str:
+        return path if path.startswith("~") else self.copies.original(joined(self.folder, path))
 
 
 def joined(folder: str, path: str) -> str:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from tfkeys.syntax.nodes import Attr, Call, Name, Node, Object, Traversal, unwrapped
 from tfkeys.syntax.outline import Attribute
 from tfkeys.syntax.places import Place
+from tfkeys.terragrunt.environment import as_assumed
 from tfkeys.terragrunt.evaluation import not_understood
 from tfkeys.values.cases import for_each_case
-from tfkeys.values.marks import deep_unmarked
+from tfkeys.values.provenance import Cause
+from tfkeys.values.terms import term_of, with_term
 from tfkeys.values.types import ANY, MAPPINGS, PRIMITIVES, SEQUENCES
 from tfkeys.values.unresolved import opaque_cause
 from tfkeys.values.value import NULL, Value, object_value, opaque, tuple_value
@@ -23,6 +25,7 @@ _MAX_DEPTH = 8
 
 
 class Input(NamedTuple):
+    # It may be marked as secret or assumed: see `environment.py`.
     value: Value
     place: Place
 
@@ -36,49 +39,65 @@ class Inputs(NamedTuple):
         return self.others or object_value({name: it.value for name, it in self.named.items()})
 
 
+def entries_of(config: Config, attribute: Attribute) -> Inputs:
+    """Those of an attribute such as `inputs`, or the `values` that a stack gives a unit."""
+    return _entries(config, attribute, attribute.tree, 0)
+
+
 def written_inputs(config: Config) -> Inputs:
     """Those in the file itself."""
     body = config.file.body
     if config.file.problems:
         return Inputs({}, not_understood("a file does not parse"))
     if attribute := body.attributes.get("inputs"):
-        return _entries(config, attribute, attribute.tree, 0)
+        return entries_of(config, attribute)
     # In JSON, `inputs` reads as a block.
     attributes = [it for block in body.nested("inputs") for it in block.attributes.values()]
-    return Inputs({it.name: Input(_as_json(config.evaluate(it)), it.name_place) for it in attributes})
+    return Inputs({it.name: Input(as_json(config.evaluate(it)), it.name_place) for it in attributes})
 
 
 def _entries(config: Config, attribute: Attribute, node: Node, depth: int) -> Inputs:
     """Takes the expression apart where it can, so that one opaque part does not hide the rest or their lines."""
     node = unwrapped(node)
     if isinstance(node, Object):
-        keys = [config.evaluate(attribute, key).data for key, _ in node.entries]
-        if all(isinstance(key, str) for key in keys):
+        keys = [config.evaluate(attribute, key) for key, _ in node.entries]
+        if all(isinstance(key.data, str) and not key.marks for key in keys):
             entries = zip(keys, node.entries, strict=True)
-            return Inputs(
-                {
-                    name: Input(_as_json(config.evaluate(attribute, value)), attribute.place_of(key))
-                    for name, (key, value) in entries
-                }
-            )
+            return Inputs({name.data: _entry(config, attribute, *entry) for name, entry in entries})
     elif isinstance(node, Call) and node.name == "merge" and not node.expands:
         inputs = Inputs({})
         for argument in node.arguments:
             inputs = merged_inputs(inputs, _entries(config, attribute, argument, depth), deep=False)
         return inputs
-    elif depth < _MAX_DEPTH and (local := config.locals.get(_local_name(node))):
+    elif depth < _MAX_DEPTH and (local := config.locals.get(_name_in("local", node))):
         return _entries(config, local, local.tree, depth + 1)
-    value = _as_json(config.evaluate(attribute, node))
+    elif isinstance(node, Name) and node.name == "values" and config.values:
+        return config.values
+    value = as_json(config.evaluate(attribute, node))
     if value.unresolved:
         return Inputs({}, _any_value(value))
     entries_of_value = value.data.items() if value.kind in MAPPINGS and not value.is_null else ()
-    return Inputs({name: Input(item, attribute.place_of(node)) for name, item in entries_of_value})
+    return Inputs({name: Input(item.marked(value.marks), attribute.place_of(node)) for name, item in entries_of_value})
 
 
-def _local_name(node: Node) -> str:
-    if isinstance(node, Traversal) and isinstance(node.source, Name) and node.source.name == "local":
+def _entry(config: Config, attribute: Attribute, key: Node, value: Node) -> Input:
+    """One that only passes on a stack's value is set where the stack sets that."""
+    name = _name_in("values", value)
+    given = config.values.named.get(name) if name and config.values else None
+    return Input(as_json(config.evaluate(attribute, value)), given.place if given else attribute.place_of(key))
+
+
+def _name_in(root: str, node: Node) -> str:
+    """`a` for `local.a`, if the root is `local`. Otherwise empty."""
+    if isinstance(node, Traversal) and isinstance(node.source, Name) and node.source.name == root:
         return node.steps[0].name if len(node.steps) == 1 and isinstance(node.steps[0], Attr) else ""
     return ""
+
+
+def assumed_inputs(inputs: Inputs, assumption: Cause | None) -> Inputs:
+    """For those of a file that the default of an environment variable selects."""
+    named = {name: given._replace(value=as_assumed(given.value, assumption)) for name, given in inputs.named.items()}
+    return Inputs(named, inputs.others)
 
 
 def merged_inputs(weaker: Inputs, stronger: Inputs, deep: bool) -> Inputs:
@@ -87,20 +106,20 @@ def merged_inputs(weaker: Inputs, stronger: Inputs, deep: bool) -> Inputs:
         named = {name: it._replace(value=_any_value(stronger.others)) for name, it in named.items()}
     for name, given in stronger.named.items():
         earlier = weaker.named[name].value if name in weaker.named else weaker.others
-        named[name] = given._replace(value=_deeply_merged(earlier, given.value)) if deep and earlier else given
+        named[name] = given._replace(value=deeply_merged(earlier, given.value)) if deep and earlier else given
     return Inputs(named, stronger.others or weaker.others)
 
 
-def _deeply_merged(weaker: Value, stronger: Value) -> Value:
+def deeply_merged(weaker: Value, stronger: Value) -> Value:
     if stronger.is_null or stronger.kind in PRIMITIVES or weaker.is_null or weaker.kind in PRIMITIVES:
         return stronger
     if weaker.unresolved or stronger.unresolved:
         return _any_value(weaker if weaker.unresolved else stronger)
     if weaker.kind == stronger.kind == "tuple":
-        return tuple_value(weaker.data + stronger.data)
+        return tuple_value(weaker.data + stronger.data).marked(weaker.marks).marked(stronger.marks)
     if weaker.kind == stronger.kind == "object":
-        shared = {key: _deeply_merged(weaker.data[key], it) for key, it in stronger.data.items() if key in weaker.data}
-        return object_value(weaker.data | stronger.data | shared)
+        shared = {key: deeply_merged(weaker.data[key], it) for key, it in stronger.data.items() if key in weaker.data}
+        return object_value(weaker.data | stronger.data | shared).marked(weaker.marks).marked(stronger.marks)
     return stronger
 
 
@@ -108,16 +127,16 @@ def _any_value(hidden: Value) -> Value:
     return opaque(ANY, opaque_cause(hidden))
 
 
-def _as_json(value: Value) -> Value:
-    """Inputs travel as JSON, which has no sets, no maps, no typed nulls and no marks."""
+def as_json(value: Value) -> Value:
+    """Inputs travel as JSON, which has no sets, no maps and no typed nulls."""
 
     def plain(case: Value) -> Value:
         if case.unresolved:
-            return case if case.kind in (*PRIMITIVES, "any") else _any_value(case)
+            return case if case.kind in (*PRIMITIVES, "any") else with_term(_any_value(case), term_of(case))
         if case.is_null:
             return NULL
         if case.kind in SEQUENCES:
-            return tuple_value(map(_as_json, case.data))
-        return object_value({key: _as_json(it) for key, it in case.data.items()}) if case.kind in MAPPINGS else case
+            return tuple_value(map(as_json, case.data))
+        return object_value({key: as_json(it) for key, it in case.data.items()}) if case.kind in MAPPINGS else case
 
-    return for_each_case(plain, deep_unmarked(value))
+    return for_each_case(plain, value.unmarked()).marked(value.marks)

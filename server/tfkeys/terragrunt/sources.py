@@ -1,13 +1,15 @@
 """Where the module that a unit runs is on disk."""
 
 import os
+import posixpath
 import re
 from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
+from tfkeys.config.module_sources import canonical_source
 from tfkeys.functions.context import OutOfReach
-from tfkeys.terragrunt.files import UnitFiles, joined
+from tfkeys.terragrunt.files import Copies, UnitFiles, joined
 
 CACHE_FOLDER = ".terragrunt-cache"
 _VERSION_FILE = ".terragrunt-source-version"
@@ -31,11 +33,11 @@ class SourceKind(Enum):
 class Source(NamedTuple):
     kind: SourceKind
     text: str = ""
-    # None if we do not have the module.
+    # None if we do not have the module. A remote source has one if it names this very repository.
     folder: str | None = None
 
 
-def find_source(text: str, unit_folder: str, files: UnitFiles) -> Source:
+def find_source(text: str, unit_folder: str, files: UnitFiles, copies: Copies) -> Source:
     """A relative source starts at the unit's folder, even if an included file gives it."""
     forced = _FORCED_GETTER.fullmatch(text)
     getter, address = forced.groups() if forced else ("", text)
@@ -46,33 +48,61 @@ def find_source(text: str, unit_folder: str, files: UnitFiles) -> Source:
     path = package.removeprefix("file://")
     is_remote = bool(_REMOTE.match(path))
     is_pinned = getter not in ("", "file") and bool(query)
-    if (is_remote or is_pinned) and (cached := _cached_copy(unit_folder, inner, query, files)):
-        return Source(SourceKind.INSTALLED, text, cached)
+    if is_remote or is_pinned:
+        urls = _spellings(getter, package if is_remote else f"file://{os.path.join(unit_folder, path)}")
+        if cached := _cached_copy(unit_folder, urls, inner, query, files):
+            return Source(SourceKind.INSTALLED, text, cached)
     if is_remote:
-        return Source(SourceKind.NOT_INSTALLED, text)
+        return Source(SourceKind.NOT_INSTALLED, text, _in_this_repository(package, inner, unit_folder, files))
     kind = SourceKind.PINNED if is_pinned else SourceKind.LOCAL
-    return Source(kind, text, joined(joined(unit_folder, path), inner))
+    return Source(kind, text, copies.original(joined(joined(unit_folder, path), inner)))
 
 
-def _cached_copy(unit_folder: str, inner: str, query: str, files: UnitFiles) -> str | None:
-    """The one copy that fits. The cache keeps those of earlier sources too, under names that are hashes."""
+def _in_this_repository(package: str, inner: str, unit_folder: str, files: UnitFiles) -> str | None:
+    top = files.repository(unit_folder)
+    is_own = top and canonical_source(package) in map(canonical_source, files.remotes(top))
+    return joined(top, inner) if top and is_own else None
+
+
+def _spellings(getter: str, package: str) -> list[str]:
+    """The URLs that Terragrunt may make of a package, which it completes before it downloads."""
+    if scp_like := re.fullmatch(r"([\w.-]+@[\w.-]+):/?(.*)", package):
+        return [f"git::ssh://{scp_like[1]}/{scp_like[2]}"]
+    if "://" not in package:
+        return [
+            f"{getter or 'git'}::https://{package.removesuffix('.git')}.git",
+            f"{getter or 's3'}::https://{package}",
+        ]
+    url = f"{getter}::{package}" if getter else package
+    # It spells a registry address that has no host, and the path of a local repository, in more ways than one.
+    scheme, _, path = url.partition("://")
+    return [url, f"{scheme}:{path}", f"{scheme}://{posixpath.normpath(path)}"]
+
+
+def _cached_copy(unit_folder: str, urls: list[str], inner: str, query: str, files: UnitFiles) -> str | None:
+    """The one copy that fits. The cache keeps those of earlier sources too, each under the hash of its URL."""
     cache = os.path.join(unit_folder, CACHE_FOLDER)
     with suppress(OutOfReach):
         runs = [os.path.join(cache, name) for name in files.subfolders(cache)]
-        copies = [os.path.join(run, name) for run in runs for name in files.subfolders(run)]
-        if copies:
-            read, wanted = files.seen_from(unit_folder).read, _version_stamp(query)
-            copies = [copy for copy in copies if read(os.path.join(copy, _VERSION_FILE)) == wanted]
-        found = [joined(copy, inner) for copy in copies if files.exists(joined(copy, inner))]
+        found = [
+            joined(copy, inner)
+            for copy in {os.path.join(run, _hashed(url)) for run in runs for url in urls}
+            if files.exists(joined(copy, inner))
+            and files.seen_from(unit_folder).read(os.path.join(copy, _VERSION_FILE)) == _version_stamp(query)
+        ]
         return found[0] if len(found) == 1 else None
     return None
 
 
 def _version_stamp(query: str) -> bytes:
     """What Terragrunt writes beside a download, from the `?ref=` or `?version=` of its source."""
-    import base64
-    import hashlib
     from urllib.parse import parse_qsl, urlencode
 
-    ordered = urlencode(sorted(parse_qsl(query, keep_blank_values=True), key=lambda pair: pair[0]))
-    return base64.urlsafe_b64encode(hashlib.sha1(ordered.encode(), usedforsecurity=False).digest()).rstrip(b"=")
+    return _hashed(urlencode(sorted(parse_qsl(query, keep_blank_values=True), key=lambda pair: pair[0]))).encode()
+
+
+def _hashed(text: str) -> str:
+    import base64
+    import hashlib
+
+    return base64.urlsafe_b64encode(hashlib.sha1(text.encode(), usedforsecurity=False).digest()).decode().rstrip("=")

@@ -29,7 +29,7 @@ _MAX_MARKDOWN_WIDTH = 400
 
 def deployment_title(deployment: Deployment) -> str:
     if deployment.unit:
-        return shown(os.path.dirname(deployment.unit))
+        return shown(os.path.dirname(deployment.unit)) + (f":{deployment.entry}" if deployment.entry else "")
     return shown(deployment.root) + (f":{deployment.name}" if deployment.name else "")
 
 

@@ -48,6 +48,8 @@ def render(outcome: Outcome) -> None:
             "undecided": sum(coverage.undecided.values()),
             "undecided_by_cause": dict(coverage.undecided),
             "modules_not_analysed": coverage.modules_not_analysed,
+            "units_analysed": coverage.units_analysed,
+            "units_not_analysed": coverage.units_not_analysed,
             "in_baseline": outcome.accepted,
             **(
                 {"base": outcome.base, "roots_not_reached": outcome.roots - len(outcome.reports)}

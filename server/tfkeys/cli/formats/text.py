@@ -135,6 +135,9 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
     if coverage.modules_not_analysed:
         checked += f" {counted(coverage.modules_not_analysed, 'module')} could not be analysed."
     yield [(checked, "")]
+    if units := coverage.units_analysed + coverage.units_not_analysed:
+        rest = f" {coverage.units_not_analysed:,} could not be analysed." * bool(coverage.units_not_analysed)
+        yield [(f"Analysed {coverage.units_analysed:,} of {counted(units, 'Terragrunt unit')}.{rest}", "")]
     if undecided:
         cause = max(coverage.undecided, key=coverage.undecided.__getitem__)
         sites = (site for report in outcome.reports for site in report.coverage.listed)

@@ -11,7 +11,6 @@ from tfkeys.paths import is_within
 _NOT_ANALYSED = {
     "Atmos stacks": ("atmos.yaml", "atmos.yml"),
     "Terraform Stacks": (".tfdeploy.hcl", ".tfcomponent.hcl", ".tfstack.hcl"),
-    "Terragrunt stacks": ("terragrunt.stack.hcl",),
     "Terramate stacks": (".tm.hcl", "stack.tm", "terramate.tm"),
 }
 _ALL_ENDINGS = tuple(ending for endings in _NOT_ANALYSED.values() for ending in endings)

@@ -18,7 +18,15 @@ VAR_FILE_SUFFIXES = (".tfvars", ".tfvars.json")
 HCL_SUFFIXES = (".hcl", ".hcl.json")
 TEST_SUFFIXES = (".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
 # These hold copies and downloads, never a deployment's own files.
-_NEVER_SEARCHED = {".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "terraform.tfstate.d"}
+_NEVER_SEARCHED = {
+    ".git",
+    ".terraform",
+    ".terragrunt-cache",
+    ".terragrunt-stack",
+    ".venv",
+    "node_modules",
+    "terraform.tfstate.d",
+}
 
 # Says whether a path is left out (True), taken back in (False), or not mentioned (None).
 PathRule = Callable[[str], bool | None]
@@ -56,7 +64,7 @@ def search(files: Files, extent: Extent) -> SearchResult:
             unreadable.append(f"{shown(top)}: there is no such folder")
             continue
         left_out = None if extent.is_whole else _LeftOut(files, top)
-        for folder in files.walk(top, left_out.allows_entering if left_out else _may_hold_deployments):
+        for folder in files.walk(top, left_out.allows_entering if left_out else may_hold_deployments):
             if failure := files.entries(folder).failure:
                 unreadable.append(f"{shown(folder)}: {failure}")
                 continue
@@ -70,7 +78,7 @@ def search(files: Files, extent: Extent) -> SearchResult:
     return SearchResult(folders, unreadable)
 
 
-def _may_hold_deployments(folder: str) -> bool:
+def may_hold_deployments(folder: str) -> bool:
     return os.path.basename(folder) not in _NEVER_SEARCHED
 
 

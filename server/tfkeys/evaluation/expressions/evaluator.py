@@ -207,6 +207,7 @@ def _broken(evaluator: Evaluator, node: nodes.Broken) -> Value:
 
 _HANDLERS: dict[type, Callable[[Evaluator, Any], Value]] = {
     nodes.Broken: _broken,
+    nodes.Unseen: lambda evaluator, node: opaque(ANY, evaluator.cause(CauseKind.TERRAGRUNT, node.message, node)),
     nodes.Parens: lambda evaluator, node: evaluator.evaluate(node.inner),
     nodes.Literal: constructors.literal,
     nodes.Numeral: constructors.numeral,

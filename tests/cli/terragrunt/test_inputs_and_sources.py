@@ -44,8 +44,10 @@ def test_a_module_that_fails_for_every_input_keeps_the_blame_and_is_reported_onc
     assert result.json["diagnostics"][0]["environments"] == ["live/dev", "live/prod"]
 
 
-def test_an_output_of_a_dependency_can_only_warn_unless_the_user_raises_it(project):
-    project.write(MODULE + unit("dev", "by_id = dependency.net.outputs.flag"))
+def test_an_output_of_an_absent_dependency_can_only_warn_unless_the_user_raises_it(project):
+    project.write(
+        MODULE + unit("dev", "by_id = dependency.net.outputs.flag") + 'dependency "net" { config_path = "../net" }'
+    )
     assert project.check().found == ["modules/app/main.tf:10 warning unknown-for-each"]
     assert project.write('-- .tfkeys.toml --\nwarnings-as-errors = ["terragrunt"]\n').check().status == 1
 
@@ -94,7 +96,8 @@ def test_a_source_that_we_lack_is_noted_on_its_line(project):
 
 
 def test_a_downloaded_source_is_judged_and_never_blamed(project):
-    copy = "live/dev/.terragrunt-cache/a/b"
+    # Terragrunt names the folder by a hash of `git::https://example.com/a.git`.
+    copy = "live/dev/.terragrunt-cache/a/dTkIMDvkh8bTLHqUA8FRkmE41pA"
     failing = MODULE.replace("modules/app", f"{copy}/app").replace("default = false", "default = true")
     project.write(failing + unit("dev", source="git::https://example.com/a.git//app?ref=v1"))
     (project.folder / copy / ".git").mkdir()
@@ -103,33 +106,13 @@ def test_a_downloaded_source_is_judged_and_never_blamed(project):
     assert project.check().found == ["live/dev/terragrunt.hcl:2 error unknown-for-each"]
     project.write('-- .tfkeys.toml --\nengine = "tofu-1.9"\n')
     assert project.check().json["roots"][0]["engine"] == "tofu-1.9.0"
+    project.write(unit("dev", source="git::https://example.com/other.git//app?ref=v1"))
+    assert project.check().found == ["live/dev/terragrunt.hcl:2 information module-not-installed"]
 
 
 def test_a_unit_that_pins_a_ref_of_this_repository_only_warns(project):
     result = project.write(MODULE + unit("dev", "by_id = true", "git::../..//modules/app?ref=v1")).check()
     assert result.found == ["live/dev/terragrunt.hcl:5 warning unknown-for-each"]
-
-
-def test_an_override_that_terragrunt_adds_makes_an_error_a_warning(project):
-    result = project.write(MODULE + unit("dev", "by_id = true") + "-- live/dev/override.tf --\n").check()
-    assert result.found == [
-        "live/dev/terragrunt.hcl:2 information not-analysed",
-        "live/dev/terragrunt.hcl:5 warning unknown-for-each",
-    ]
-
-
-@pytest.mark.parametrize(("contents", "severity"), [("terraform {}", "error"), ("locals {}", "warning")])
-def test_a_generated_override_counts_only_if_it_could_change_a_value(project, contents, severity):
-    generate = f'generate "a" {{\n  path = "a_override.tf"\n  contents = "{contents}"\n}}\n'
-    result = project.write(MODULE + unit("dev", "by_id = true") + generate).check()
-    assert result.found == [f"live/dev/terragrunt.hcl:5 {severity} unknown-for-each"]
-
-
-def test_a_name_that_a_generated_file_may_declare_is_no_error(project):
-    project.write('-- modules/app/main.tf --\noutput "a" {\n  value = local.generated\n}\n' + unit("dev"))
-    assert project.check().status == 1
-    generate = 'generate "a" {\n  path = "a.tf"\n  contents = run_cmd("x")\n}\n'
-    assert project.write(unit("dev") + generate).check().found == []
 
 
 def test_the_module_sees_the_files_beside_its_unit(project):
@@ -198,11 +181,11 @@ def test_a_var_file_beats_an_input_even_if_it_is_generated(project, files, expec
 @pytest.mark.parametrize(
     ("more", "severity"),
     [
-        ('generate = { g = { path = "main.tf", if_exists = "overwrite", contents = "" } }', "warning"),
         (generate("main.tf", '""', "skip"), "error"),
-        ('exclude {\n  if = true\n  actions = ["all"]\n}', "warning"),
-        ('exclude {\n  if = false\n  actions = ["all"]\n}', "error"),
-        ('exclude {\n  if = true\n  actions = ["destroy"]\n}', "error"),
+        ('exclude {\n  if = true\n  actions = ["all"]\n}', "error"),
+        ('exclude {\n  if = true\n  no_run = true\n  actions = ["all"]\n}', "warning"),
+        ('exclude {\n  if = false\n  no_run = true\n  actions = ["all"]\n}', "error"),
+        ('exclude {\n  if = true\n  no_run = true\n  actions = ["destroy"]\n}', "error"),
         ("skip = true", "warning"),
     ],
 )

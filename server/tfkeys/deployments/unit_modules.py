@@ -1,0 +1,110 @@
+"""The module that Terraform finds when a unit runs it.
+
+Terragrunt copies the source's files into a working folder, copies the unit's own files over those, and then writes
+what `generate` and `remote_state` say.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tfkeys.config.module import ModuleContents, contents_of, is_config_file, visible_files
+from tfkeys.files.view import Files
+from tfkeys.syntax.outline import SourceFile
+from tfkeys.syntax.places import Span
+from tfkeys.terragrunt.faults import UnitFault
+from tfkeys.terragrunt.generated.blocks import SIGNATURE, Generated
+from tfkeys.terragrunt.units import Unit
+
+_NAMED_FOR_SETTINGS = re.compile(r"(?:^|[^a-z])(?:providers?|backend|versions?)(?:[^a-z]|$)")
+
+
+class UnitModule(NamedTuple):
+    folder: str
+    # The Terraform files of the source and of the unit's own folder that are left, by name.
+    written: Mapping[str, str]
+    generated: Mapping[str, Generated]
+    # The blocks whose `path` is opaque, and that may write Terraform files.
+    unnamed: Sequence[Generated]
+    # Where Terragrunt refuses to replace or remove a file.
+    conflicts: Sequence[UnitFault]
+
+    @property
+    def copied(self) -> list[str]:
+        """The files that come from the unit's own folder."""
+        return [path for path in self.written.values() if os.path.dirname(path) != self.folder]
+
+    @property
+    def may_lack_declarations(self) -> bool:
+        return bool(self.unnamed) or any(map(may_hide_declarations, self.generated.values()))
+
+    def added_files(self, files: Files) -> list[SourceFile]:
+        return [*filter(None, map(files.parsed, self.copied)), *(file.code.file for file in self.generated.values())]
+
+    def contents(self, files: Files, reads_tofu: bool) -> ModuleContents:
+        """Its `files` are only those that a user can open."""
+        names = visible_files([*self.written, *self.generated], reads_tofu)
+        parsed = (
+            self.generated[name].code.file if name in self.generated else files.parsed(self.written[name])
+            for name in names
+        )
+        contents = contents_of(list(filter(None, parsed)))
+        return contents._replace(
+            files=tuple(self.written[name] for name in names if name in self.written),
+            is_complete=contents.is_complete and not self.may_lack_declarations,
+        )
+
+
+def may_hide_declarations(file: Generated) -> bool:
+    """A file such as `provider.tf`, whose text a script gives, is taken to hold only what its name says."""
+    return file.code.may_lack_declarations and not _NAMED_FOR_SETTINGS.search(file.name)
+
+
+def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:
+    folders = dict.fromkeys([root, files.real(unit.own_folder)])
+    written = {
+        name: os.path.join(at, name) for at in folders for name in sorted(files.names(at)) if is_config_file(name)
+    }
+    generated: dict[str, Generated] = {}
+    conflicts = []
+    for file in unit.generated:
+        if not is_config_file(file.name) or "/" in file.name:
+            continue
+        existing = written.get(file.name)
+        is_foreign = existing is not None and not files.lines(existing).line(0).rstrip().endswith(SIGNATURE)
+        if is_foreign and file.action in ("error", "overwrite_terragrunt", "remove_terragrunt"):
+            # A download may hold what an earlier run wrote without a signature.
+            if not (files.is_downloaded(existing or "") or file.code.omitted):
+                conflicts.append(UnitFault(_conflict(file), file.place))
+        elif file.is_disabled:
+            if file.action.startswith("remove"):
+                written.pop(file.name, None)
+        elif file.action != "skip" or not (existing or file.name in generated):
+            written.pop(file.name, None)
+            generated[file.name] = file
+    unnamed = [file for file in unit.generated if not (file.name or file.is_disabled)]
+    return UnitModule(root, written, generated, unnamed, conflicts)
+
+
+def _conflict(file: Generated) -> str:
+    verb, argument = ("remove", "if_disabled") if file.is_disabled else ("overwrite", "if_exists")
+    return (
+        f'the module has a {file.name} of its own, which Terragrunt refuses to {verb} with {argument} = "{file.action}"'
+    )
+
+
+def templates_of(unit: Unit) -> set[str]:
+    """The files whose text a unit's `generate` blocks take, through `file()` or `templatefile()`."""
+    return {piece.origin.path for file in unit.generated for piece in file.pieces if isinstance(piece.origin, Span)}
+
+
+def folders_called_by_additions(files: Files, module: UnitModule) -> set[str]:
+    """The local modules that the unit's own files and its generated ones call."""
+
+    def sources() -> Iterator[str]:
+        for file in module.added_files(files):
+            yield from (str(call.literal("source")) for call in file.body.nested("module"))
+
+    local = (source for source in sources() if (source.startswith(".") or os.path.isabs(source)) and "\0" not in source)
+    return {files.real(os.path.join(module.folder, source)) for source in local}

@@ -1,0 +1,50 @@
+"""The mistakes in a unit's own files that stop Terragrunt before Terraform starts."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tfkeys.syntax.nodes import Call, unwrapped
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Place
+from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.marks import deep_marks
+from tfkeys.values.value import NULL, object_value, string
+
+
+class UnitFault(NamedTuple):
+    message: str
+    place: Place
+
+
+def undefined(kind: str, name: str, defined: Iterable[str]) -> EvalError:
+    """For a reference such as `local.name`."""
+    return lacking(f"{kind}.{name} is not defined", name, defined)
+
+
+def lacking(message: str, name: str, present: Iterable[str]) -> EvalError:
+    names = object_value(dict.fromkeys(present, NULL))
+    return EvalError(ErrorKind.UNDECLARED, message, subject=names, key=string(name))
+
+
+def fault_of(attribute: Attribute, error: EvalError) -> UnitFault | None:
+    """None if the failure need not happen in a real run. A pipeline may write a file first, or set a variable."""
+    if error.kind is ErrorKind.UNDECLARED:
+        message = error.message
+    elif error.kind is ErrorKind.MISSING_ATTRIBUTE and error.subject and error.key and error.subject.kind == "object":
+        if error.subject.marks or deep_marks(error.key) or error.template_line is not None:
+            return None
+        message = f"this object has no attribute {error.key.data}"
+    elif error.kind is ErrorKind.MISSING_FILE and attribute.name == "path" and _searches_for_fixed_name(attribute):
+        message = "no folder above this unit has the file that it includes"
+    else:
+        return None
+    nearest = error.nearest_name()
+    return UnitFault(
+        f"{message}; did you mean {nearest}?" if nearest else message, error.place or attribute.value_place
+    )
+
+
+def _searches_for_fixed_name(attribute: Attribute) -> bool:
+    call = unwrapped(attribute.tree)
+    is_search = isinstance(call, Call) and call.name == "find_in_parent_folders"
+    return is_search and not any(argument.children() for argument in call.children())
