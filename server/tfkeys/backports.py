@@ -1,4 +1,7 @@
-"""What Python 3.10 lacks. It is Ubuntu 22.04's only Python, and pre-commit builds a hook with the default one."""
+"""Provides the parts of the standard library that Python 3.10 lacks.
+
+Python 3.10 is Ubuntu 22.04's only Python, and pre-commit builds a hook with the default one.
+"""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Deep recursion, without a system call on every dive."""
+"""Lets the evaluator recurse deeply, and without allocating memory on every deep call."""
 
 import sys
 from collections.abc import Callable
@@ -12,10 +12,11 @@ _RECURSION_LIMIT = 3000 if sys.platform == "win32" and sys.version_info < (3, 11
 
 
 def with_room_to_recurse(work: Callable[[], T]) -> T:
-    """`work()`, about a tenth faster if it evaluates much. Call it once, near the bottom of a thread's stack.
+    """Run `work()` with stack memory reserved, which makes deep recursion about a tenth faster.
 
-    CPython keeps its frames in blocks of 16 KB, and maps or unmaps one each time that the stack crosses an edge.
-    This function's frame is declared so large that it gets a block of 2 MB, half of it free for the calls above.
+    Call this once, near the bottom of a thread's stack. CPython keeps its frames in blocks of 16 KB, and maps or unmaps
+    one each time that the stack crosses an edge. This function's frame is declared so large that it gets a block of 2
+    MB, half of it free for the calls above.
     """
     return work()
 

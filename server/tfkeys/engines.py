@@ -1,4 +1,4 @@
-"""Terraform and OpenTofu releases, and the one table of how they differ."""
+"""The releases of Terraform and OpenTofu, and the one table of how they differ. An "engine" is one such release."""
 
 import re
 from enum import Enum, auto
@@ -18,6 +18,8 @@ NEWEST_DESCRIBED: dict[str, Version] = {TERRAFORM: (1, 16, 0), TOFU: (1, 13, 0)}
 
 
 class Behaviour(Enum):
+    """Something that only some releases of Terraform or OpenTofu do. `BEHAVIOURS` lists the releases for each."""
+
     # Enum hashes the name, in Python, and the evaluator asks about these all the time.
     __hash__ = object.__hash__
 
@@ -66,7 +68,7 @@ class Behaviour(Enum):
 
 
 class Releases(NamedTuple):
-    """From `first` up to, but not including, `removed`."""
+    """A range of versions, from `first` up to, but not including, `removed`."""
 
     first: tuple[int, ...]
     removed: tuple[int, ...] = (99,)
@@ -124,6 +126,8 @@ BEHAVIOURS: dict[Behaviour, tuple[Releases, Releases]] = {
 
 
 class Engine(NamedTuple):
+    """One release of Terraform or OpenTofu, whose behaviour tfkeys follows when it checks a configuration."""
+
     product: str
     version: Version
     # True if nothing pins the release, so that tfkeys took the newest one that the project allows.
@@ -143,7 +147,7 @@ class Engine(NamedTuple):
 
     @property
     def is_newer_than_known(self) -> bool:
-        """Whether it is of a series that tfkeys was never held against, and so may accept names that are new."""
+        """Return whether this release is newer than any that tfkeys was tested against, and so may accept new names."""
         return self.version[:2] > NEWEST[self.product][:2]
 
 
@@ -153,7 +157,7 @@ def _behaviours_of(engine: Engine) -> frozenset[Behaviour]:
 
 
 def parse_engine(name: str) -> Engine:
-    """Read `terraform-1.15` or `tofu-1.11.5`. Without a patch number it is the series' first release."""
+    """Parse a release name such as `terraform-1.15` or `tofu-1.11.5`. A missing patch number means 0."""
     match = re.fullmatch(r"(terraform|tofu|opentofu)-(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?", name, re.ASCII)
     if match:
         product = TERRAFORM if match[1] == TERRAFORM else TOFU

@@ -1,4 +1,4 @@
-"""Faults of tfkeys itself. One must neither stop the rest of the work nor go unseen."""
+"""Records bugs in tfkeys itself, so that one neither stops the rest of the work nor goes unseen."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +13,7 @@ class InternalError(NamedTuple):
 
 
 def internal_error(consequence: str, error: BaseException) -> InternalError:
+    """Describe an unexpected exception by its type and traceback. `consequence` says what work was lost."""
     import traceback
 
     # An exception's own text could quote a secret, so only its type and its path are kept.
@@ -24,7 +25,9 @@ def internal_error(consequence: str, error: BaseException) -> InternalError:
 
 @contextmanager
 def noting_faults(log: list[InternalError], consequence: str) -> Iterator[None]:
-    """A fault inside ends just that work, and is added to `log`."""
+    """Catch an unexpected exception inside the `with` block and add it to `log`, so that the work after the
+    block goes on.
+    """
     try:
         yield
     except Interrupted:

@@ -1,4 +1,4 @@
-"""Paths on every system: several drives, and disks that ignore case."""
+"""Helpers for file paths that also work with several drives, and on disks that ignore case."""
 
 import os
 from collections.abc import Collection
@@ -6,7 +6,10 @@ from contextlib import suppress
 
 
 def relative(path: str, start: str = os.curdir) -> str:
-    """With forward slashes. It stays absolute if it is on another drive, or the working directory has gone."""
+    """Return `path` relative to `start`, with forward slashes.
+
+    It stays absolute if it is on another drive, or if the working directory has been deleted.
+    """
     with suppress(ValueError, OSError):
         path = os.path.relpath(path, start)
     return path.replace(os.sep, "/")
@@ -18,7 +21,10 @@ def shown(path: str) -> str:
 
 
 def canonical(path: str) -> str:
-    """One spelling for each file. A symlinked file keeps its own name, since its folder says whose it is."""
+    """Return an absolute path that is the same for every way of naming a file.
+
+    Links to folders are resolved. A link to a file is not, because the folder that holds it says which module it is in.
+    """
     folder, name = os.path.split(os.path.abspath(path))
     return os.path.join(real_path(folder), name)
 
@@ -28,12 +34,16 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def outermost(folders: Collection[str]) -> tuple[str, ...]:
-    """The folders that lie in none of the others."""
-    return tuple(sorted({it for it in folders if not any(it != other and is_within(it, other) for other in folders)}))
+    """Return the folders that are not inside any of the others."""
+    return tuple(
+        sorted(
+            {folder for folder in folders if not any(folder != other and is_within(folder, other) for other in folders)}
+        )
+    )
 
 
 def lineage(folder: str) -> list[str]:
-    """The folder and those above it, up to its repository's top if it is in one."""
+    """Return the folder and its parents, nearest first, up to the top of its git repository or of the file system."""
     found = [folder]
     while not _is_repository(found[-1]) and os.path.dirname(found[-1]) != found[-1]:
         found.append(os.path.dirname(found[-1]))
@@ -46,13 +56,15 @@ def _is_repository(folder: str) -> bool:
 
 
 def repository_of(folder: str) -> str | None:
-    """The top of the git repository that holds a folder, if one does."""
+    """Return the top folder of the git repository that holds `folder`, or None if it is in no repository."""
     top = lineage(folder)[-1]
     return top if os.path.lexists(os.path.join(top, ".git")) else None
 
 
 def real_path(path: str) -> str:
-    """The one spelling of a path: links resolved and, on a disk that ignores case, each name as it is stored."""
+    """Return the path with links resolved and, on a disk that ignores case, with each name in the case it is
+    stored in.
+    """
     return _as_stored(os.path.realpath(path))
 
 
@@ -70,7 +82,10 @@ def _as_stored(path: str) -> str:
 
 
 def without_download_folder(path: str) -> str:
-    """`vpc/main.tf` for a file of a module that was downloaded here, or to somewhere outside, such as the cache."""
+    """Shorten the path of a downloaded module's file for display: `.terraform/modules/vpc/main.tf` gives `vpc/main.tf`.
+
+    This applies to downloads in the working directory or outside it, such as in the cache, but not in a subfolder.
+    """
     before, _, inside = path.rpartition(".terraform/modules/")
     return inside if not before or before.startswith("../") or os.path.isabs(before) else path
 

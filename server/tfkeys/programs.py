@@ -1,4 +1,4 @@
-"""Running the user's own `terraform` or `tofu`. Only `tfkeys get` and pulling a state do that."""
+"""Runs the user's own `terraform` or `tofu`. Only `tfkeys get` and pulling a state do that."""
 
 import os
 import shutil
@@ -13,11 +13,14 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class ProgramError(Exception):
-    """The program could not be run to its end. The message says why, and quotes none of its output."""
+    """Raised when `terraform` or `tofu` could not be run to its end.
+
+    The message says why, and quotes none of its output.
+    """
 
 
 def find_program(preferred: str) -> str:
-    """The path of the preferred one of `terraform` and `tofu` or, failing that, of the other. Raises ProgramError."""
+    """Find `terraform` or `tofu` on the PATH, trying `preferred` first. Raise ProgramError if neither is there."""
     for name in (preferred, "terraform", "tofu"):
         # Windows also looks in the working directory, where a repository could have put anything.
         if (path := shutil.which(name)) and os.path.dirname(path) not in ("", os.curdir):
@@ -29,7 +32,12 @@ def find_program(preferred: str) -> str:
 def run_program(
     command: Sequence[str], folder: str, environment: Mapping[str, str], seconds: int, cancelled: threading.Event
 ) -> subprocess.CompletedProcess[str]:
-    """Run it with no input. However this ends, the program and all that it started are gone. Raises ProgramError."""
+    """Run a command with no input, and capture its output.
+
+    Raise ProgramError if it cannot start, times out or is cancelled.
+
+    However this ends, the program and every process that it started are gone.
+    """
     try:
         process = subprocess.Popen(
             command,

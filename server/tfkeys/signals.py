@@ -1,4 +1,4 @@
-"""Holding back Ctrl-C, SIGTERM and SIGHUP, so that work which must not stop half-way can clean up first."""
+"""Delays Ctrl-C, SIGTERM and SIGHUP, so that work which must not stop half-way can clean up first."""
 
 import signal
 import threading
@@ -10,7 +10,10 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP
 
 @contextmanager
 def stop_signals_held() -> Iterator[threading.Event]:
-    """Gives an event that such a signal sets. The signal takes its usual effect once the block ends."""
+    """Delay Ctrl-C, SIGTERM and SIGHUP until the `with` block ends.
+
+    Yield an event that is set when one of them arrives.
+    """
     received: list[int] = []
     stopped = threading.Event()
 

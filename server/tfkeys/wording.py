@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 
 def counted(amount: int, noun: str) -> str:
+    """Write a number with its noun in the singular or the plural, as in "1 file" and "2 files"."""
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:
+    """List the first few names, and count the rest, as in "a, b, c and 2 more"."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    """Put the first letter in upper case. Unlike `str.capitalize`, this leaves the other letters as they are."""
     return text[:1].upper() + text[1:]

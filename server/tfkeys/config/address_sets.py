@@ -20,7 +20,10 @@ class AddressSet:
         self._compared: dict[object, set[tuple[Key, ...]]] = {}
 
     def may_hold(self, address: InstanceAddress) -> bool:
-        """Whether a member is the same apart from keys that are not known, as `a[*]` and `a["x"]` are."""
+        """Return whether the set may contain the address.
+
+        A key that is not known matches any key, so `a[*]` matches `a["x"]`.
+        """
         block = address.without_keys
         for known, members in self._keys.get(block, {}).items():
             on_both = tuple(one and other for one, other in zip(known, _known(address), strict=True))

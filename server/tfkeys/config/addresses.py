@@ -1,4 +1,6 @@
-"""Addresses: of a definition inside its module, and of an instance from the root."""
+"""Terraform addresses: `Address` names a definition inside its module, and `InstanceAddress` an instance from
+the root.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +16,8 @@ from tfkeys.syntax.quoting import quoted
 
 
 class StandIn(Enum):
+    """The key of the one instance that represents all of a block's instances when their real keys are not known."""
+
     KEY = "*"
 
 
@@ -25,7 +29,7 @@ Key = str | int | StandIn | None
 
 
 class AddressKind(StrEnum):
-    """Each value is the keyword of the block that declares such a thing."""
+    """The kinds of thing that a module can declare. Each value is the keyword of the block that declares one."""
 
     RESOURCE = "resource"
     DATA = "data"
@@ -52,7 +56,7 @@ _PREFIXES = {kind: f"{kind}." for kind in AddressKind} | {
 
 
 class Address(NamedTuple):
-    """A definition inside its module, such as `aws_vpc.main`, `var.name` or `module.eks`."""
+    """The address of a definition inside its module, such as `aws_vpc.main`, `var.name` or `module.eks`."""
 
     kind: AddressKind
     # A provider's name includes its alias, as in `aws.west`. An import has its position for a name.
@@ -83,7 +87,7 @@ def call_address(name: str) -> Address:
 
 
 class ModuleStep(NamedTuple):
-    """One instance of one call, such as `module.eks["blue"]`."""
+    """One instance of one module call, such as `module.eks["blue"]`, as a step on the way to an address."""
 
     name: str
     key: Key = None
@@ -111,7 +115,9 @@ class InstanceAddress(NamedTuple):
 
     @property
     def whole_block(self) -> InstanceAddress:
-        """The block in the same module instance, without its own key."""
+        """Return this address without its own instance key: `module.a[0].aws_vpc.b[1]` gives
+        `module.a[0].aws_vpc.b`.
+        """
         return InstanceAddress(self.module, self.block)
 
     @property
@@ -120,7 +126,7 @@ class InstanceAddress(NamedTuple):
 
     @property
     def keys(self) -> tuple[Key, ...]:
-        """Those of the calls that lead to it, and then its own."""
+        """Return the instance key of each module call in this address, followed by the block's own key."""
         return *(step.key for step in self.module), self.key
 
     def with_keys(self, changed: Callable[[Key], Key]) -> InstanceAddress:
@@ -133,11 +139,15 @@ class InstanceAddress(NamedTuple):
 
     @property
     def inner_path(self) -> ModulePath:
-        """For an instance of a module call: the path of what is inside it."""
+        """Return the module path of the blocks inside this module call instance.
+
+        This must be the address of a module call.
+        """
         return (*self.module, ModuleStep(self.block.name, self.key))
 
 
 def key_text(key: Key) -> str:
+    """Write an instance key as it appears in an address, such as `[0]` or `["a"]`. No key gives an empty string."""
     if key is None:
         return ""
     return f"[{quoted(key) if isinstance(key, str) else key.value if key is STAND_IN else key}]"
@@ -154,7 +164,10 @@ def parse_address(text: str) -> InstanceAddress | None:
 
 
 def address_in(tree: nodes.Node) -> InstanceAddress | None:
-    """None unless the expression is the address of a resource or a module call, with literal keys."""
+    """Read an expression as the address of a resource or a module call with literal keys.
+
+    Return None if it is not one.
+    """
     if isinstance(tree, nodes.Literal) and isinstance(tree.value, str):
         # `.tf.json` writes an address as a string.
         tree = parse_expression(tree.value)
@@ -172,7 +185,10 @@ def address_in(tree: nodes.Node) -> InstanceAddress | None:
 
 
 def address_from(parts: list[ModuleStep]) -> InstanceAddress | None:
-    """The address that some dotted names spell, each with the key that follows it."""
+    """Build an address from its dotted names, each with the key that follows it.
+
+    Return None if they spell no address.
+    """
     path: list[ModuleStep] = []
     while len(parts) >= 2 and parts[0] == ModuleStep("module"):
         path.append(parts[1])

@@ -1,4 +1,4 @@
-"""A module's `source` or `version` that is put together from locals and variables, before any plan."""
+"""Works out a module's `source` or `version` that is put together from locals and variables, before any plan."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ _MAX_REFERENCES = 100
 
 
 def computed_text(node: Node, lookup: Lookup) -> str | None:
-    """None if it takes more than joining strings."""
+    """Evaluate an expression that only joins strings, locals and variables. Return None for any other expression."""
     pending, pieces, references = [(node, lookup)], [], 0
     while pending:
         node, lookup = pending.pop()

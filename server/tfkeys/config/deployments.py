@@ -1,10 +1,10 @@
-"""One way in which a root is deployed."""
+"""Defines a deployment: a root module with one set of variable values and one workspace."""
 
 from typing import Any, NamedTuple
 
 
 class Assignment:
-    """One variable's value from outside: text as `-var` takes it, plain data, an Attribute or a Value."""
+    """A value given to a root module's variable. It is text as `-var` takes it, plain data, an Attribute or a Value."""
 
     __slots__ = ("name", "value")
 
@@ -21,7 +21,7 @@ class Assignment:
 
 
 class Deployment(NamedTuple):
-    """A root with one set of inputs. Each has a state of its own, once it is deployed."""
+    """A root module with one set of inputs, such as `prod.tfvars`. Each deployment has a Terraform state of its own."""
 
     root: str
     # The environment's name, or the folder of the Terragrunt unit. Empty for a root as it stands.

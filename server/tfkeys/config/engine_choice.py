@@ -1,4 +1,4 @@
-"""The engine that a project's own files ask for."""
+"""Works out which release of Terraform or OpenTofu a project uses, from the project's own files."""
 
 import os
 import re
@@ -35,7 +35,7 @@ _LAST_PATCH = {
 def detect_engine(
     version_files: Mapping[str, str], settings: Sequence[Block], uses_tofu: bool, uses_terraform: bool = False
 ) -> tuple[Engine, str]:
-    """The newest engine that the project allows, and what decided it.
+    """Return the newest release of Terraform or OpenTofu that the project allows, and the reason for that choice.
 
     `version_files` holds texts by path, nearest first. `settings` are the root's `terraform` and `language` blocks.
     `uses_tofu` and `uses_terraform` say whether other files, such as the lock file, point to that product.
@@ -101,7 +101,8 @@ def engine_of_unit(
 
 
 def engine_constraints(settings: Iterable[Block], reads_language_blocks: bool) -> list[Attribute]:
-    """The arguments that say which releases of the engine a module works with.
+    """Return the arguments, such as `required_version`, that limit which Terraform or OpenTofu releases a module
+    accepts.
 
     They all apply, unless an override file has some: those replace the ones before. The releases of OpenTofu that
     read `language` blocks take a `required_version` in a `.tf` file to be about Terraform, and pass over it.
@@ -116,11 +117,15 @@ def engine_constraints(settings: Iterable[Block], reads_language_blocks: bool) -
         for attribute in filter(None, written):
             by_file.setdefault(path, []).append(attribute)
     overrides = list(filter(is_override_file, by_file))
-    return by_file[max(overrides)] if overrides else [it for constraints in by_file.values() for it in constraints]
+    return (
+        by_file[max(overrides)]
+        if overrides
+        else [constraint for constraints in by_file.values() for constraint in constraints]
+    )
 
 
 def _pins(name: str, text: str) -> dict[str, str]:
-    """What a version manager's file asks for, by product."""
+    """Return the Terraform and OpenTofu versions that a file such as `.tool-versions` asks for, by product name."""
     if name == ".tool-versions":
         tools = dict(re.findall(r"^(\S+)[ \t]+(\S+)", text, re.MULTILINE))
     elif name.endswith(".toml"):
@@ -141,15 +146,19 @@ def _mise_tools(text: str) -> dict[str, str]:
     except (tomli.TOMLDecodeError, RecursionError):
         return {}
     found = {}
-    for tool, pin in tools.items() if isinstance(tools, dict) else ():
-        # Of several versions, the first is the one on the PATH.
-        pin = pin[0] if isinstance(pin, list) and pin else pin
-        found[tool] = str(pin.get("version") if isinstance(pin, dict) else pin)
+    if isinstance(tools, dict):
+        for tool, pin in tools.items():
+            # Of several versions, the first is the one on the PATH.
+            pin = pin[0] if isinstance(pin, list) and pin else pin
+            found[tool] = str(pin.get("version") if isinstance(pin, dict) else pin)
     return found
 
 
 def _pinned_version(pin: str, product: str, required: Sequence[str]) -> Version | None:
-    """None for a pin such as `latest`, which leaves the choice to `required_version`."""
+    """Return the release that a version manager's pin, such as `1.5` or `min-required`, selects.
+
+    Return None for a pin such as `latest`, which leaves the choice to `required_version`.
+    """
     if pin == "min-required":
         version = oldest_allowed(required)
     elif pin.startswith("latest:"):

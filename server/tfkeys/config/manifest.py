@@ -1,4 +1,4 @@
-"""`.terraform/modules/modules.json`: where `terraform init` put each module."""
+"""Reads `.terraform/modules/modules.json`, which records where `terraform init` put each module."""
 
 import json
 from typing import NamedTuple
@@ -15,7 +15,10 @@ class InstalledModule(NamedTuple):
     version: str
 
     def answers(self, request: ModuleRequest) -> bool:
-        """False if Terraform would ask for `init` again, because the call has changed since."""
+        """Return whether this download still matches the call's `source` and `version`.
+
+        If not, Terraform would ask for `init`.
+        """
         if self.source and canonical_source(self.source) != canonical_source(request.source):
             return False
         version = parse_module_version(self.version)
@@ -23,7 +26,10 @@ class InstalledModule(NamedTuple):
 
 
 def parse_manifest(text: str) -> dict[str, InstalledModule]:
-    """By the names of the calls that lead to each, as in `eks.kms`. Raises ValueError."""
+    """Parse `modules.json` into the installed modules, keyed by the path of call names, as in `eks.kms`.
+
+    Raises ValueError if the text is not such a file.
+    """
     try:
         return {
             record["Key"].strip(): InstalledModule(

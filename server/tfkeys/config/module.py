@@ -1,4 +1,4 @@
-"""A folder's files as one module."""
+"""Merges the Terraform files of a folder into one module."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -45,7 +45,9 @@ def is_config_file(name: str) -> bool:
 
 
 def visible_files(names: Iterable[str], reads_tofu: bool) -> list[str]:
-    """The files of a folder that an engine loads, in its order."""
+    """Pick the configuration files that Terraform or OpenTofu loads from a folder's names, in the order it
+    loads them.
+    """
     found = {name for name in names if is_config_file(name)}
     tofu = {name for name in found if name.removesuffix(".json").endswith(".tofu")}
     hidden = {".tf".join(name.rsplit(".tofu", 1)) for name in tofu} if reads_tofu else tofu
@@ -53,7 +55,9 @@ def visible_files(names: Iterable[str], reads_tofu: bool) -> list[str]:
 
 
 def address_of(block: Block) -> Address | None:
-    """None for a top-level block that declares nothing by name."""
+    """Return the address that a top-level block declares, or None for a block with no name, such as `terraform`
+    or `moved`.
+    """
     if _LABEL_COUNTS.get(block.type) != len(block.labels):
         return None
     kind = AddressKind(block.type)
@@ -64,6 +68,7 @@ def address_of(block: Block) -> Address | None:
 
 
 def contents_of(files: Sequence[SourceFile]) -> ModuleContents:
+    """Collect what the files of one module declare, and merge its override files in."""
     found: dict[Address, Definition] = {}
     unnamed: dict[str, list[Block]] = {"terraform": [], "moved": [], "removed": [], "import": []}
     unnamed["language"] = unnamed["terraform"]
@@ -86,7 +91,7 @@ def contents_of(files: Sequence[SourceFile]) -> ModuleContents:
 
 
 def _unescaped(block: Block) -> Block:
-    """The block, with the contents of its `_` block as its own.
+    """Return the block with the contents of its `_` escape block merged into it.
 
     Terraform takes nothing inside `_` as a meta-argument, so what has the name of one stays there.
     """
@@ -112,14 +117,18 @@ def _without_contents(block: Block) -> Block:
 
 
 def declared_by(block: Block) -> Iterator[tuple[Address, Definition]]:
-    """Each definition that a top-level block declares, with its address."""
+    """Yield the address and definition of each thing that a top-level block declares.
+
+    A `locals` block declares several.
+    """
     if block.type == "locals":
         yield from ((local_address(name), local) for name, local in block.attributes.items())
     elif address := address_of(block):
         yield address, block
         # A check may have a data source of its own.
-        for source in block.nested("data") if address.kind is AddressKind.CHECK else ():
-            yield from declared_by(source)
+        if address.kind is AddressKind.CHECK:
+            for source in block.nested("data"):
+                yield from declared_by(source)
 
 
 def is_override_file(path: str) -> bool:
@@ -128,18 +137,21 @@ def is_override_file(path: str) -> bool:
 
 
 def attributes_of(definition: Definition) -> Iterator[Attribute]:
-    """Those of a block at any depth, or a local itself."""
+    """Yield every attribute of a block, including those in nested blocks. For a local value, yield the local itself."""
     return definition.all_attributes() if isinstance(definition, Block) else iter([definition])
 
 
 def iterator_name(dynamic: Block) -> str:
+    """Return the name by which a `dynamic` block's content refers to the current element: its `iterator`, or
+    its label.
+    """
     iterator = dynamic.attributes.get("iterator")
     written = dotted_names(iterator.tree) if iterator else []
     return written[0] if written else nested_type(dynamic)
 
 
 def nested_type(block: Block) -> str:
-    """The type of block that a nested block is or, if it is dynamic, makes."""
+    """Return a nested block's type. For `dynamic "ingress"`, that is the type it generates, `ingress`."""
     return block.labels[0] if block.type == "dynamic" and block.labels else block.type
 
 
@@ -156,11 +168,14 @@ def _overridden(base: Block, override: Block) -> Block:
 
 
 def repetition_name(block: Block) -> str | None:
-    """`count` or `for_each`, if the block has one, so that a reference to it must name an instance."""
+    """Return "count" or "for_each" if the block has that argument, and otherwise None."""
     return "count" if "count" in block.attributes else "for_each" if "for_each" in block.attributes else None
 
 
 def has_sites(block: Block) -> bool:
+    """Return whether the block has an argument that decides its instances, such as `count` or a dynamic block's
+    `for_each`.
+    """
     attributes = block.attributes
     return "count" in attributes or "for_each" in attributes or (bool(block.blocks) and _has_nested_sites(block))
 

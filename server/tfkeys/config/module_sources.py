@@ -1,4 +1,4 @@
-"""Whether a downloaded module is the one that a call asks for."""
+"""Compares module sources and versions, to tell whether a downloaded module is the one that a call asks for."""
 
 import operator
 import posixpath
@@ -25,7 +25,7 @@ _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": ope
 
 
 class ModuleRequest(NamedTuple):
-    """The `source` and `version` of a call, as written."""
+    """The `source` and `version` arguments of a module call, as written."""
 
     source: str
     constraint: str = ""
@@ -35,17 +35,19 @@ class ModuleRequest(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str]:
-        """Equal for two spellings of one request."""
+        """Return a key that is equal for two spellings of the same source and version constraint."""
         return canonical_source(self.source), "".join(self.constraint.split())
 
     @property
     def is_exact(self) -> bool:
-        """Whether it names one release or commit, and not a range or a branch."""
+        """Return whether the call pins one release or commit of the module, and not a range of versions or a branch."""
         return bool(_EXACT_REF.search(self.source) or parse_module_version(self.constraint.strip().removeprefix("=")))
 
     @property
     def follows_a_branch(self) -> bool:
-        """Whether it is a git source that names no commit or release, so that its code can change at any time."""
+        """Return whether this is a git source that pins no commit or release, so that its code can change at
+        any time.
+        """
         return bool(_GIT_SOURCE.match(self.source)) and not self.is_exact
 
 
@@ -60,14 +62,20 @@ class ModuleVersion(NamedTuple):
 
 
 def request_of(call: Block | None, lookup: Lookup = lambda _: None) -> ModuleRequest | None:
-    """None if the source is neither plain text nor joined from what `lookup` finds."""
+    """Return the `source` and `version` of a module call, or None if the source cannot be worked out before a plan.
+
+    A source may be plain text, or be joined from the locals and variables that `lookup` finds.
+    """
     written = [call.attributes.get(name) if call else None for name in ("source", "version")]
     source, version = (computed_text(attribute.tree, lookup) if attribute else None for attribute in written)
     return None if source is None else ModuleRequest(source, version or "")
 
 
 def terragrunt_request(source: str) -> ModuleRequest:
-    """A unit's `source` as a call would write it. Only a registry address differs: `tfr://HOST/...?version=`."""
+    """Convert a Terragrunt unit's `source` to a module call's `source` and `version`.
+
+    Only a registry address is written differently: `tfr://HOST/...?version=`.
+    """
     found = re.fullmatch(r"tfr:///?([^?]+)(?:\?version=([^&]*))?", source)
     return ModuleRequest(found[1].removesuffix("//.").rstrip("/"), found[2] or "") if found else ModuleRequest(source)
 
@@ -77,12 +85,12 @@ def is_registry_source(source: str) -> bool:
 
 
 def without_credentials(text: str) -> str:
-    """A source may hold a password or a key, in its user part or its query."""
+    """Remove any password or key from the module source URLs in a text. One may be in the user part or in the query."""
     return _CREDENTIALS.sub(lambda found: f"{found[1]}..." if found[1] else "", text)
 
 
 def with_credentials_masked(line: str) -> str:
-    """A line of code, of the same length, with `*` for the password or key in each of its URLs."""
+    """Return a line of code with `*` over the password or key in each of its URLs. The length stays the same."""
 
     def masked(found: re.Match[str]) -> str:
         if found[1]:
@@ -94,7 +102,7 @@ def with_credentials_masked(line: str) -> str:
 
 @lru_cache(maxsize=4096)
 def canonical_source(source: str) -> str:
-    """One spelling for each module. Terraform expands shorthands before it records a source."""
+    """Normalise a module source, so that a shorthand and the full URL that Terraform records for it compare equal."""
     if is_registry_source(source):
         package, _, folder = source.partition("//")
         return f"registry::{_PUBLIC_REGISTRY.sub('', package.lower())}//{posixpath.normpath(folder or '.')}"
@@ -122,7 +130,7 @@ def parse_module_version(text: str) -> ModuleVersion | None:
 
 
 def allows(constraint: str, version: ModuleVersion) -> bool:
-    """A part that cannot be read rules nothing out."""
+    """Return whether a module version meets a constraint such as `~> 5.0`. Parts that cannot be parsed are ignored."""
     return all(_meets(version, sign, bound) for sign, bound in _bounds(constraint))
 
 
@@ -144,4 +152,5 @@ def _meets(version: ModuleVersion, sign: str, bound: ModuleVersion) -> bool:
 
 
 def allows_later_major(constraint: str, version: ModuleVersion) -> bool:
+    """Return whether a version constraint also allows the next major release after `version`."""
     return allows(constraint, ModuleVersion((version.numbers[0] + 1, 0, 0), ""))

@@ -29,12 +29,17 @@ class Move(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        """With no key on either side it moves every instance, and each keeps its key."""
+        """Return whether neither address has an instance key.
+
+        Such a block moves every instance, and each keeps its key.
+        """
         return self.source.key is None and self.target.key is None
 
     @property
     def from_root(self) -> tuple[InstanceAddress, InstanceAddress]:
-        """Its source and target, behind the calls that lead to its module."""
+        """Return the `from` and `to` addresses as seen from the root, prefixed with the calls that lead to this
+        module.
+        """
         calls = tuple(map(ModuleStep, self.written_in))
         return self.source._replace(module=calls + self.source.module), self.target._replace(
             module=calls + self.target.module
@@ -56,7 +61,9 @@ class Repetition(Enum):
 
 
 class Declarations(NamedTuple):
-    """What a configuration says, whatever its inputs."""
+    """What a configuration declares that affects addresses in its state: its blocks, `moved` blocks and
+    `removed` blocks.
+    """
 
     engine: Engine
     # Every resource and module call, by its address from the root without any keys.
@@ -65,13 +72,15 @@ class Declarations(NamedTuple):
     removals: Sequence[Removal] = ()
 
     def forgets(self, address: InstanceAddress) -> bool:
-        """Whether an undeclared instance is dropped from the state rather than destroyed."""
+        """Return whether a `removed` block makes Terraform drop this instance from the state without destroying it."""
         steps = steps_of(address.without_keys)
-        return any(it.forgets and steps[: len(start := steps_of(it.source))] == start for it in self.removals)
+        return any(
+            removal.forgets and steps[: len(start := steps_of(removal.source))] == start for removal in self.removals
+        )
 
 
 class Statement(NamedTuple):
-    """A move as it applies in one instance of its module."""
+    """A `moved` block as it applies in one instance of its module, with both addresses spelled out from the root."""
 
     source: Steps
     target: Steps
@@ -80,6 +89,8 @@ class Statement(NamedTuple):
 
 
 class Moved(NamedTuple):
+    """The result of applying `moved` blocks to a state: where each instance ends up, and which blocks had no effect."""
+
     # Where each deployed instance ends up. One that stays maps to itself.
     addresses: dict[InstanceAddress, InstanceAddress]
     statements: list[Statement]
@@ -92,6 +103,7 @@ class Moved(NamedTuple):
 
 
 def move_in(block: Block, written_in: CallPath) -> Move | None:
+    """Read a `moved` block. Return None unless `from` and `to` are both resources or both module calls."""
     source, target = (_address_at(block, name) for name in ("from", "to"))
     if source is None or target is None or _is_call(source.block) != _is_call(target.block):
         return None
@@ -99,10 +111,13 @@ def move_in(block: Block, written_in: CallPath) -> Move | None:
 
 
 def removal_in(block: Block, written_in: CallPath, engine: Engine) -> Removal | None:
+    """Read a `removed` block. Return None if its `from` is not a valid address."""
     source = _address_at(block, "from")
     if source is None:
         return None
-    said = [it.literal("destroy") for it in block.nested("lifecycle") if "destroy" in it.attributes]
+    said = [
+        lifecycle.literal("destroy") for lifecycle in block.nested("lifecycle") if "destroy" in lifecycle.attributes
+    ]
     forgets = said[0] in (False, "false") if said else engine.has(Behaviour.REMOVED_FORGETS_BY_DEFAULT)
     return Removal(source._replace(module=(*map(ModuleStep, written_in), *source.module)).without_keys, forgets, block)
 
@@ -116,28 +131,30 @@ def _is_call(block: Address) -> bool:
 
 
 def steps_of(address: InstanceAddress) -> Steps:
+    """Flatten an address into a tuple of alternating blocks and instance keys, so that prefixes can be compared."""
     calls = [part for step in address.module for part in (call_address(step.name), step.key)]
     return (*calls, address.block, address.key)
 
 
 def address_at(steps: Steps) -> InstanceAddress:
+    """Turn a tuple of alternating blocks and instance keys back into an address. This reverses `steps_of`."""
     blocks, keys = steps[::2], (*steps[1::2], None)
     module = tuple([ModuleStep(call.name, key) for call, key in zip(blocks[:-1], keys, strict=False)])
     return InstanceAddress(module, blocks[-1], keys[len(blocks) - 1])
 
 
 def in_reading_order(address: InstanceAddress) -> tuple[bool, list[str]]:
-    """A sort key: the root's own blocks first, and [2] before [10]."""
+    """Return a sort key for addresses that puts the root module's own blocks first, and [2] before [10]."""
     return bool(address.module), [f"{step:020}" if isinstance(step, int) else str(step) for step in steps_of(address)]
 
 
 def starts_of(steps: Steps) -> list[Steps]:
-    """All that holds an address, from the root module down to the address itself."""
+    """Return every prefix of a flattened address, from the root module down to the address itself."""
     return [steps[:length] for length in range(len(steps) + 1)]
 
 
 def apply_moves(declarations: Declarations, deployed: Collection[InstanceAddress]) -> Moved:
-    """Move the instances of a state as Terraform does before it plans."""
+    """Apply the `moved` blocks to the addresses in a state, as Terraform does before it plans."""
     if not declarations.moves and not any(_implied(declarations, map(steps_of, deployed), ())):
         return Moved({address: address for address in deployed}, [], [], [], [])
     origins = {steps_of(address): address for address in deployed}
@@ -161,10 +178,11 @@ def apply_moves(declarations: Declarations, deployed: Collection[InstanceAddress
             modules[path] |= instances
     addresses = {origin: address_at(steps) for steps, origin in state.origins.items()}
     unmatched = [move for move in declarations.moves if move not in state.matched]
-    return Moved(addresses, statements, unmatched, [it for it in declarations.moves if it in state.blocked], [])
+    return Moved(addresses, statements, unmatched, [move for move in declarations.moves if move in state.blocked], [])
 
 
 def module_instances(addresses: Iterable[Steps]) -> defaultdict[CallPath, set[Steps]]:
+    """Return the module instances that contain the addresses, grouped by the names of the calls that lead to them."""
     found: defaultdict[CallPath, set[Steps]] = defaultdict(set, {(): {()}})
     for module in {steps if _is_call(steps[-2]) else steps[:-2] for steps in addresses}:
         for start in starts_of(module)[::2]:
@@ -173,6 +191,7 @@ def module_instances(addresses: Iterable[Steps]) -> defaultdict[CallPath, set[St
 
 
 def statements_in(moves: Iterable[Move], modules: Mapping[CallPath, Collection[Steps]]) -> list[Statement]:
+    """Expand each `moved` block into one move for every instance of the module that it is written in."""
     found = []
     for move in moves:
         end = -1 if move.is_whole else None
@@ -182,8 +201,11 @@ def statements_in(moves: Iterable[Move], modules: Mapping[CallPath, Collection[S
 
 
 def _implied(declarations: Declarations, deployed: Iterable[Steps], written: Iterable[Statement]) -> list[Statement]:
-    """A block that gains or loses `count` moves to or from [0], unless a `moved` block names it."""
-    named = {end if len(end) % 2 else end[:-1] for it in written for end in (it.source, it.target)}
+    """Return the moves that Terraform makes by itself: to or from `[0]`, when a block gains or loses `count`.
+
+    A block that a `moved` block names gets none.
+    """
+    named = {end if len(end) % 2 else end[:-1] for statement in written for end in (statement.source, statement.target)}
     if declarations.engine.has(Behaviour.IMPLIED_MODULE_MOVES):
         deployed = dict.fromkeys(start for steps in deployed for start in starts_of(steps)[2::2])
     found = []
@@ -199,7 +221,11 @@ def _implied(declarations: Declarations, deployed: Iterable[Steps], written: Ite
 
 
 def _ordered(statements: Sequence[Statement]) -> list[Statement]:
-    """A move comes after one that brings what it touches, and before one that takes that away as part of a whole."""
+    """Sort moves into the order in which Terraform applies them. Raise CycleError if there is no such order.
+
+    A move comes after one that brings its object there, and before one that moves the module or resource around it
+    away.
+    """
     leaving, arriving = defaultdict(list), defaultdict(list)
     for position, statement in enumerate(statements):
         leaving[statement.source].append(position)
@@ -245,7 +271,10 @@ class _State:
                 self._put(target + steps[len(source) :], self.origins.pop(steps))
 
     def _groups(self, statement: Statement) -> Iterator[tuple[list[Steps], Steps]]:
-        """What moves together or not at all, with where it goes: a module instance, a resource, or one instance."""
+        """Yield each group of instances that moves together or not at all, with its destination.
+
+        A group is a module instance, a whole resource, or a single instance.
+        """
         groups, of_call = defaultdict(list), _is_call(statement.move.source.block)
         for steps in self._inside.get(statement.source, ()):
             groups[steps[:-2] if of_call else statement.source].append(steps)

@@ -1,4 +1,4 @@
-"""Placeholders and globs, with which one environment in `.tfkeys.toml` stands for many."""
+"""Expands the placeholders and globs with which one environment in `.tfkeys.toml` stands for many."""
 
 import os
 import re
@@ -13,6 +13,7 @@ Match = tuple[str, ...]
 
 
 def placeholder_fault(pattern: str) -> str | None:
+    """Return an error message if the pattern uses a `{placeholder}` that does not exist, and otherwise None."""
     for name in _PLACEHOLDER.findall(pattern):
         if name not in _NAMED and not re.fullmatch("[1-9]", name):
             return f"unknown placeholder {{{name}}}: use {{root}}, {{parent}}, {{environment}} or {{1}} to {{9}}"
@@ -20,14 +21,20 @@ def placeholder_fault(pattern: str) -> str | None:
 
 
 def placeholders_of(root: str, top: str, environment: str) -> dict[str, str]:
-    """`{1}` is the first folder on the way from `top` to the root, `{2}` the second, and so on."""
+    """Return the value of each placeholder, such as `{root}` and `{environment}`, for one root module.
+
+    `{1}` is the first folder on the way from `top` to the root, `{2}` the second, and so on.
+    """
     folders = [name for name in os.path.relpath(root, top).split(os.sep) if name not in (".", "..")]
     named = os.path.basename(root), os.path.basename(os.path.dirname(root)), environment
     return dict(zip(_NAMED, named, strict=True)) | {str(at): name for at, name in enumerate(folders, 1)}
 
 
 def filled(pattern: str, values: Mapping[str, str]) -> str | None:
-    """None if the root lies too high to have one of the numbered folders."""
+    """Replace the placeholders in a pattern with their values.
+
+    Return None if one has no value, as `{3}` has none for a root that is only two folders deep.
+    """
     if any(name not in values for name in _PLACEHOLDER.findall(pattern)):
         return None
     return _PLACEHOLDER.sub(lambda match: values[match[1]], pattern)
@@ -38,12 +45,15 @@ def is_glob(pattern: str) -> bool:
 
 
 def configures_backend(path: str) -> bool:
-    """Whether a file is named as those for `init -backend-config` are, which look like var files."""
+    """Return whether a file's name suggests that it is for `init -backend-config`, though it looks like a var file."""
     return bool(_BACKEND_FILE.search(os.path.basename(path)))
 
 
 def glob_matches(base: str, pattern: str, listing: Callable[[str], Mapping[str, bool]]) -> dict[Match, str]:
-    """The files that a glob matches. `listing` gives a folder's names, each with whether it is a folder."""
+    """Return the paths that a glob matches, keyed by the text that its wildcards matched.
+
+    `listing` gives the names in a folder, each with whether it is a folder itself.
+    """
 
     def search(path: str, parts: Sequence[str], match: Match) -> Iterator[tuple[Match, str]]:
         part, rest = parts[0], parts[1:]
@@ -67,7 +77,8 @@ def glob_matches(base: str, pattern: str, listing: Callable[[str], Mapping[str, 
 
 
 def combinations(globs: Sequence[Mapping[Match, str]]) -> dict[Match, list[str]]:
-    """A file from each glob, where all the globs matched the same text: `*/common.tfvars` with `*/app.tfvars`.
+    """Group the files of several globs whose wildcards matched the same text, such as `dev/common.tfvars` and
+    `dev/app.tfvars`.
 
     A glob with fewer wildcards need only agree on the first ones. So a plain path, with none, goes with every match.
     """

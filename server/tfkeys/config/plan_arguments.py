@@ -1,4 +1,4 @@
-"""The `-var` and `-var-file` options among the arguments of `terraform plan`."""
+"""Finds the `-var` and `-var-file` options among the arguments of `terraform plan`."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -15,7 +15,10 @@ class VarOption(NamedTuple):
 
 
 def variable_options(words: Iterable[str]) -> list[VarFileOption | VarOption]:
-    """In order, so the later wins. Raises ValueError where Terraform would refuse one."""
+    """Return the `-var` and `-var-file` options of a command line, in order.
+
+    Raise ValueError for one that Terraform rejects.
+    """
     found: list[VarFileOption | VarOption] = []
     remaining = iter(words)
     for word in remaining:
@@ -36,7 +39,10 @@ def variable_options(words: Iterable[str]) -> list[VarFileOption | VarOption]:
 
 
 def options_from_environment(environment: Mapping[str, str]) -> list[VarFileOption | VarOption]:
-    """What `TF_CLI_ARGS` and `TF_CLI_ARGS_plan` add to a plan. Raises ValueError, which names the variable."""
+    """Return the `-var` and `-var-file` options that `TF_CLI_ARGS` and `TF_CLI_ARGS_plan` add to a plan.
+
+    Raises ValueError, naming the environment variable, if one of them is invalid.
+    """
     found = []
     # Terraform puts the command's own arguments first, so the general ones win.
     for name in ("TF_CLI_ARGS_plan", "TF_CLI_ARGS"):

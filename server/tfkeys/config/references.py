@@ -1,4 +1,4 @@
-"""Which definition a reference names."""
+"""Works out which definition a reference, such as `var.name` or `aws_vpc.main.id`, refers to."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,13 +14,18 @@ _KINDS |= {kind.value: kind for kind in TYPED_KINDS}
 
 
 class Target(NamedTuple):
+    """The definition that a reference names, and the steps that follow it, such as `.id` in `aws_vpc.main.id`."""
+
     address: Address
     # The steps after the address, such as `[0]` and `.id` in `aws_vpc.main[0].id`.
     rest: Sequence[Node]
 
 
 def target_of(root: str, steps: Sequence[Node]) -> Target | None:
-    """None for a built-in name, and for a reference that stops short of a whole address."""
+    """Return the definition that a reference names, given its first name and the steps after that.
+
+    Return None for a built-in name such as `path`, and for an incomplete reference such as `data.aws_ami`.
+    """
     first = step_name(steps[0]) if steps else None
     if first is None or root in BUILT_IN_NAMES:
         return None
@@ -34,14 +39,14 @@ def target_of(root: str, steps: Sequence[Node]) -> Target | None:
 
 
 def target_in(node: Node) -> Target | None:
-    """What a node refers to, if it is a reference."""
+    """Return the definition that an expression refers to, or None if the expression is not a reference to one."""
     if isinstance(node, Traversal) and isinstance(node.source, Name):
         return target_of(node.source.name, node.steps)
     return None
 
 
 def step_name(step: Node) -> str | None:
-    """`name`, for the step `.name` or `["name"]`."""
+    """Return the name that a step `.name` or `["name"]` selects, or None for any other kind of step."""
     if type(step) is Attr:
         return step.name
     return str(step.key.value) if type(step) is Index and type(step.key) is Literal else None

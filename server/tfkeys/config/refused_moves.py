@@ -1,4 +1,4 @@
-"""The `moved` blocks that make a plan fail."""
+"""Finds the `moved` blocks that Terraform rejects, which make a plan fail."""
 
 from collections.abc import Collection, Sequence
 from enum import Enum
@@ -23,7 +23,7 @@ class Refusal(Enum):
 
 
 class Declared:
-    """What one deployment declares, as `moved` blocks are held against it."""
+    """The instances that one deployment declares, against which its `moved` blocks are checked."""
 
     def __init__(self, declarations: Declarations, instances: Collection[InstanceAddress]) -> None:
         self._blocks = declarations.blocks
@@ -38,7 +38,10 @@ class Declared:
         return in_module and address_at(steps).without_keys in self._blocks
 
     def refused(self, moves: Sequence[Move]) -> dict[Move, Refusal]:
-        """Apart from a cycle, which `apply_moves` finds."""
+        """Return the `moved` blocks that Terraform rejects, each with the reason.
+
+        Cycles are found by `apply_moves` instead.
+        """
         found = {}
         targets: dict[Steps, Steps] = {}
         sources: dict[Steps, Steps] = {}

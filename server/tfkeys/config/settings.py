@@ -1,4 +1,4 @@
-"""`.tfkeys.toml`."""
+"""Reads and validates the settings file, `.tfkeys.toml`."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -54,6 +54,7 @@ class SettingsError(ValueError):
 
 
 def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
+    """Parse the text of `.tfkeys.toml`. Raise SettingsError, with a line number, for anything invalid."""
     import tomli
 
     try:
@@ -104,6 +105,7 @@ def rule_level_fault(code: str, level: object, codes: Collection[str]) -> str | 
 
 
 def nearest(word: str, valid: Collection[str]) -> str:
+    """Return "; did you mean 'x'?" with the valid word closest to `word`, to end an error message with."""
     import difflib
 
     return f"; did you mean {difflib.get_close_matches(word, list(valid), 1, 0)[0]!r}?" if valid else ""
@@ -146,7 +148,10 @@ class _Section:
 
 
 def line_of_key(text: str, path: tuple[str, ...]) -> int:
-    """tomli keeps no positions, so find each part of the key's path in turn."""
+    """Return the line on which a nested key stands in TOML text.
+
+    The text is searched, since tomli keeps no positions.
+    """
     offset = 0
     for part in path:
         pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(part)}["']?)\s*[=.\]]""", re.MULTILINE)

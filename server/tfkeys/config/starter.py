@@ -1,4 +1,4 @@
-"""A first `.tfkeys.toml`, from what a repository shows of how it is deployed."""
+"""Writes a first `.tfkeys.toml` for `tfkeys init`, guessed from the roots, var files and workspaces in a repository."""
 
 import json
 import posixpath
@@ -20,7 +20,10 @@ _MAX_WORKSPACES = 4
 
 
 class Survey(NamedTuple):
-    """Paths are relative to the folder of the new file, with forward slashes. That folder itself is `.`."""
+    """What `tfkeys init` found in a repository: its root modules, var files, workspaces and Terragrunt units.
+
+    Paths are relative to the folder of the new file, with forward slashes. That folder itself is `.`.
+    """
 
     roots: Sequence[str]
     # The var files that no deployment uses yet.
@@ -36,17 +39,26 @@ class Survey(NamedTuple):
 
 
 def may_be_deployed_with(var_file: str) -> bool:
+    """Return whether a var file may hold real inputs, which is so unless it is named like a sample or a
+    backend's settings.
+    """
     return not (configures_backend(var_file) or _SAMPLE.search(posixpath.basename(var_file)))
 
 
 def workspaces_by_ending(text: str, root: str) -> list[str]:
-    """Code that tests only how the name ends has the rest of it elsewhere, which is mostly a folder's name."""
+    """Guess workspace names for code that tests only how `terraform.workspace` ends, such as `-prod`.
+
+    The start of the name is taken from one of the root's folders, if the code also uses that as a `name`.
+    """
     starts = [folder for folder in root.split("/") if re.search(rf'name\s*=\s*"{re.escape(folder)}"', text)]
-    endings = [it for line in text.splitlines() if "terraform.workspace" in line for it in _ENDING.findall(line)]
+    endings = [
+        ending for line in text.splitlines() if "terraform.workspace" in line for ending in _ENDING.findall(line)
+    ]
     return [start + ending for start in starts[:1] for ending in endings]
 
 
 def starter_settings(survey: Survey) -> str:
+    """Return the text of a first `.tfkeys.toml`, with comments, for the repository that `survey` describes."""
     paragraphs = [
         "# Settings for tfkeys. `tfkeys init` guessed them from the files here: correct what is wrong.\nversion = 1",
         f'# By default, the newest release that each root\'s own files allow.\n# engine = "{survey.engine}"',
@@ -74,7 +86,9 @@ def starter_settings(survey: Survey) -> str:
 
 
 def _var_file_patterns(survey: Survey) -> dict[tuple[str, ...], list[str]]:
-    """Each list of globs that makes environments, with the roots that it is for."""
+    """Return the var file globs to write as environments, each list of globs with the root modules that it
+    applies to.
+    """
     found: dict[tuple[str, ...], list[str]] = defaultdict(list)
     by_name: dict[str, list[str]] = defaultdict(list)
     for root in survey.roots:
@@ -96,9 +110,9 @@ def _var_file_patterns(survey: Survey) -> dict[tuple[str, ...], list[str]]:
         above, last = posixpath.split(folder)
         if stem in by_name:
             # One folder for each environment, with a file for each root and some that they share.
-            siblings = [_split(it) for it in outside if posixpath.dirname(posixpath.dirname(it)) == above]
-            folders = {it[0] for it in siblings}
-            names = Counter(it[1] + it[2] for it in siblings if it[1] not in by_name)
+            siblings = [_split(other) for other in outside if posixpath.dirname(posixpath.dirname(other)) == above]
+            folders = {parts[0] for parts in siblings}
+            names = Counter(parts[1] + parts[2] for parts in siblings if parts[1] not in by_name)
             shared = [name for name, count in sorted(names.items()) if count == len(folders)]
             globs = tuple(posixpath.join(above, "*", name) for name in (*shared, f"{{root}}{suffix}"))
             found[globs] += by_name[stem]
@@ -108,25 +122,29 @@ def _var_file_patterns(survey: Survey) -> dict[tuple[str, ...], list[str]]:
 
 
 def _is_shared_folder(folder: str, var_files: Sequence[str], root_names: Collection[str]) -> bool:
-    """A folder of var files for other roots may have a Terraform file too, and so pass for a root."""
+    """Return whether a folder that looks like a root module really holds var files for others, as most are
+    named after roots.
+    """
     stems = {_split(path)[1] for path in var_files if path.startswith(f"{folder}/")}
     return 2 * len(stems & set(root_names)) > len(stems) > 1
 
 
 def _globs_for(paths: Sequence[str]) -> set[tuple[str, ...]]:
-    """For the var files inside one root."""
+    """Return the lists of globs that describe the var files inside one root module, such as `envs/*.tfvars`."""
     found = set()
     for path in paths:
         folder, _, suffix = _split(path)
         above, name = posixpath.dirname(folder), posixpath.basename(path)
-        cousins = [it for it in paths if "/" in it and posixpath.dirname(posixpath.dirname(it)) == above]
-        folders = {posixpath.dirname(it) for it in cousins}
-        in_each = [it for it, count in Counter(map(posixpath.basename, cousins)).items() if count == len(folders)]
+        cousins = [other for other in paths if "/" in other and posixpath.dirname(posixpath.dirname(other)) == above]
+        folders = {posixpath.dirname(other) for other in cousins}
+        in_each = [
+            file_name for file_name, count in Counter(map(posixpath.basename, cousins)).items() if count == len(folders)
+        ]
         if len(folders) > 1 and name in in_each and len(in_each) * len(folders) == len(cousins):
-            found.add(tuple(posixpath.join(above, "*", it) for it in sorted(in_each)))
+            found.add(tuple(posixpath.join(above, "*", file_name) for file_name in sorted(in_each)))
         else:
-            shared = [it for it in paths if _split(it)[0] == folder and _split(it)[1] in _SHARED]
-            if path not in shared or len(shared) == sum(_split(it)[0] == folder for it in paths):
+            shared = [other for other in paths if _split(other)[0] == folder and _split(other)[1] in _SHARED]
+            if path not in shared or len(shared) == sum(_split(other)[0] == folder for other in paths):
                 found.add((*(() if path in shared else shared), posixpath.join(folder, f"*{suffix}")))
     return found
 
@@ -150,7 +168,9 @@ def _var_file_environments(patterns: Mapping[tuple[str, ...], list[str]], survey
 
 
 def _account_environments(survey: Survey) -> Iterator[str]:
-    """A folder for each account, such as `prod/`, may have one var file for all the roots in it."""
+    """Yield an `[environments]` section for each account folder, such as `prod/`, that has one var file for all
+    its roots.
+    """
     root_names = set(map(posixpath.basename, survey.roots))
     by_account: dict[str, list[str]] = defaultdict(list)
     for path in survey.fitting_var_files:
@@ -165,7 +185,7 @@ def _account_environments(survey: Survey) -> Iterator[str]:
 
 
 def account_of(var_file: str, roots: Sequence[str]) -> str:
-    """The nearest folder above a var file that holds roots. Empty for the top folder."""
+    """Return the nearest folder above a var file that has root modules below it. The top folder is an empty string."""
     folder = posixpath.dirname(var_file)
     while folder and not any(root.startswith(f"{folder}/") for root in roots):
         folder = posixpath.dirname(folder)
@@ -177,7 +197,9 @@ def _key(name: str) -> str:
 
 
 def _workspace_named_after_files(roots: Sequence[str], survey: Survey) -> str | None:
-    """The pattern, if a known workspace ends in the name of a var file or of its folder."""
+    """Return a `workspace` pattern ending in `{environment}`, if a known workspace is named after a var file or
+    its folder.
+    """
     names = {part.removesuffix(".tfvars") for path in survey.var_files for part in path.split("/")}
     for shape in (_shapes(name, root)[0] for root in roots for name in survey.workspaces.get(root, ())):
         ending = re.sub(r"^\{\w+\}[-_.]", "", shape)
@@ -195,7 +217,7 @@ def _workspace_environments(survey: Survey, patterns: Mapping[tuple[str, ...], l
     votes = Counter(
         pattern
         for root in roots
-        for pattern in sorted({it for name in survey.workspaces[root] for it in _shapes(name, root)})
+        for pattern in sorted({shape for name in survey.workspaces[root] for shape in _shapes(name, root)})
     )
     general = [pattern for pattern, count in votes.most_common() if count > 1 and "{" in pattern]
     general = general or [pattern for pattern, count in votes.most_common() if count > 1 or len(roots) == 1]
@@ -227,7 +249,10 @@ def _fits(root: str, patterns: Collection[str], survey: Survey) -> bool:
 
 
 def _shapes(workspace: str, root: str) -> list[str]:
-    """The patterns that would give this name for this root, the plainest first."""
+    """Return the patterns, such as `{root}-prod`, that would give this workspace name for this root.
+
+    The simplest is first.
+    """
     folders = root.split("/")
     placeholders = [("{root}", folders[-1]), *((f"{{{at}}}", name) for at, name in enumerate(folders[:9], 1))]
     shapes = [

@@ -1,4 +1,4 @@
-"""The deployed instances that a state file lists. State holds secrets, so its values are never shown."""
+"""Reads the deployed instances from a Terraform state. A state holds secrets, so its values are never shown."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ State = dict[InstanceAddress, dict[str, Any]]
 
 
 class Recorded(dict[str, Any]):
-    """An instance's attributes, with what else a state says of it."""
+    """The attributes that a state records for one instance, with details such as whether it is tainted."""
 
     def __init__(
         self,
@@ -33,7 +33,10 @@ class Recorded(dict[str, Any]):
 
 
 def parse_state(text: str) -> State:
-    """Read `terraform.tfstate`, `state pull` or `show -json`. Raises ValueError, which quotes nothing."""
+    """Parse `terraform.tfstate`, or the output of `state pull` or `show -json`, into each instance's attributes.
+
+    Raises ValueError for anything else. The message quotes nothing from the text.
+    """
     try:
         document = json.loads(text, parse_float=Decimal)
         if "format_version" in document:
@@ -50,7 +53,11 @@ def parse_state(text: str) -> State:
 
 
 def _root_module_shown_in(document: dict[str, Any]) -> dict[str, Any]:
-    """Other commands print JSON with a `format_version` too, and none of those may pass for an empty state."""
+    """Return the root module of the state in `terraform show -json` output.
+
+    The JSON of other commands has a `format_version` too. It raises an error here, so as not to pass for an empty
+    state.
+    """
     if document.keys() == {"format_version"}:
         raise ValueError(
             "it lists no state, as `show -json` does in a folder that has none; "
@@ -70,8 +77,8 @@ def _stored(resources: list[dict[str, Any]]) -> Iterator[tuple[InstanceAddress, 
         for instance in resource["instances"]:
             if "deposed" not in instance:
                 stored = instance.get("attributes", {})
-                types = {name: it["type"] for name, it in stored.items() if _is_typed(it)}
-                attributes = {name: it["value"] if name in types else it for name, it in stored.items()}
+                types = {name: entry["type"] for name, entry in stored.items() if _is_typed(entry)}
+                attributes = {name: entry["value"] if name in types else entry for name, entry in stored.items()}
                 yield (
                     address._replace(key=instance.get("index_key")),
                     Recorded(attributes, instance.get("status") == "tainted", alias, types, _sensitive_in(instance)),
@@ -84,7 +91,11 @@ def _sensitive_in(instance: dict[str, Any]) -> frozenset[str] | None:
 
 
 def _is_typed(value: Any) -> bool:
-    """An attribute of no fixed type is stored beside its type. A plain map may have the same two keys."""
+    """Return whether a state's attribute is wrapped as `{"value": ..., "type": ...}`, as attributes of no fixed type
+    are.
+
+    A plain map may have the same two keys, so the type must look like one.
+    """
     if not (isinstance(value, dict) and value.keys() == {"value", "type"}):
         return False
     return isinstance(value["type"], list) or value["type"] in ("string", "number", "bool", "dynamic")

@@ -1,4 +1,4 @@
-"""Where `tfkeys get` keeps what it fetches."""
+"""Locates the cache folder, where `tfkeys get` keeps the modules and provider schemas that it downloads."""
 
 import os
 
@@ -6,7 +6,7 @@ CACHE_VARIABLE = "TFKEYS_CACHE_DIR"
 
 
 def cache_folder(*names: str) -> str:
-    """A real path, which may not exist yet."""
+    """Return the path of tfkeys' cache folder, or of the subfolder `names` in it. The folder may not exist yet."""
     import platformdirs
 
     return os.path.join(

@@ -1,4 +1,4 @@
-"""Version constraints, and the providers that a project's own files ask for."""
+"""Reads version constraints, and the provider versions that a project's own files ask for."""
 
 import re
 from collections.abc import Iterable
@@ -65,7 +65,7 @@ def requirement_parts(entry: Attribute) -> dict[str, Node]:
 
 
 def provider_requirement(settings: Iterable[Block], local_name: str) -> tuple[str, list[str]]:
-    """The `namespace/name` of a module's provider, and its version constraints."""
+    """Return a provider's source, such as `hashicorp/aws`, and its version constraints, from `required_providers`."""
     entry = required_providers(settings).get(local_name)
     parts = requirement_parts(entry) if entry else {}
     texts = {
@@ -75,7 +75,7 @@ def provider_requirement(settings: Iterable[Block], local_name: str) -> tuple[st
 
 
 def locked_versions(lock_file: SourceFile) -> dict[str, Version]:
-    """The version of each `namespace/name` in `.terraform.lock.hcl`."""
+    """Return the version of each provider in `.terraform.lock.hcl`, keyed by its source, such as `hashicorp/aws`."""
     return {
         _short_source(block.labels[0]): version
         for block in lock_file.body.nested("provider")

@@ -1,4 +1,4 @@
-"""The workspaces that a configuration names, as in `terraform.workspace == "prod"`."""
+"""Finds the workspaces that a configuration mentions, as in `terraform.workspace == "prod"`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,21 +10,27 @@ _WORKSPACE = (["terraform", "workspace"], ["tofu", "workspace"])
 
 
 def workspaces_named_in(files: Sequence[SourceFile]) -> set[str]:
-    """The strings that the workspace is compared with, and the keys of the maps that it is looked up in.
+    """Return the strings that `terraform.workspace` is compared with, and the keys of the maps that it is looked up in.
 
-    The files are those of a root and its modules. Names are matched across them, so that a workspace is followed
-    through locals and module arguments; a name too many only asks the user about one more deployment.
+    The files are those of a root and its modules. Names are matched across them, so that the workspace is followed
+    through locals and module arguments. A wrong extra name does little harm: the user is asked about one more
+    deployment.
     """
     if not any(".workspace" in file.text for file in files):
         return set()
     search = _Search(_definitions_in(files))
-    return {name for file in files for it in file.body.all_attributes() for name in search.names_in(it.tree)}
+    return {
+        name for file in files for attribute in file.body.all_attributes() for name in search.names_in(attribute.tree)
+    }
 
 
 def puts_workspace_in_text(files: Sequence[SourceFile]) -> bool:
-    """Whether names are made from it, as in `"app-${terraform.workspace}"`, so that any workspace would do."""
+    """Return whether the code builds strings from the workspace's name, as in `"app-${terraform.workspace}"`.
+
+    Such code can be deployed in a workspace of any name.
+    """
     search = _Search(_definitions_in(files))
-    trees = (it.tree for file in files for it in file.body.all_attributes() if "${" in it.text)
+    trees = (attribute.tree for file in files for attribute in file.body.all_attributes() if "${" in attribute.text)
     templates = (node for tree in trees for node in nodes.walk(tree) if isinstance(node, nodes.Template))
     return any(search.is_workspace(part) for template in templates for part in template.parts)
 
@@ -41,8 +47,12 @@ def _definitions_in(files: Sequence[SourceFile]) -> dict[tuple[str, ...], list[A
 
 
 def reads_workspace(files: Sequence[SourceFile]) -> bool:
-    attributes = (it for file in files if ".workspace" in file.text for it in file.body.all_attributes())
-    return any(dotted_names(it) in _WORKSPACE for attribute in attributes for it in free_references(attribute.tree))
+    attributes = (attribute for file in files if ".workspace" in file.text for attribute in file.body.all_attributes())
+    return any(
+        dotted_names(reference) in _WORKSPACE
+        for attribute in attributes
+        for reference in free_references(attribute.tree)
+    )
 
 
 class _Search:
@@ -58,22 +68,26 @@ class _Search:
                     yield from (name for option in self._meanings(options) for name in _strings(option))
 
     def is_workspace(self, node: nodes.Node) -> bool:
-        return any(dotted_names(it) in _WORKSPACE for it in self._meanings(node))
+        return any(dotted_names(meaning) in _WORKSPACE for meaning in self._meanings(node))
 
     def _meanings(self, node: nodes.Node) -> list[nodes.Node]:
-        """The expression, and what it stands for: a local's or a variable's value, a branch, or an argument."""
+        """Return the expression and all that it may get its value from: definitions of locals and variables,
+        branches, arguments.
+        """
         found, seen = [nodes.unwrapped(node)], set()
-        for it in found:
-            if (name := tuple(dotted_names(it))) in self._definitions and name not in seen:
+        for meaning in found:
+            if (name := tuple(dotted_names(meaning))) in self._definitions and name not in seen:
                 seen.add(name)
                 found += [nodes.unwrapped(attribute.tree) for attribute in self._definitions[name]]
-            elif isinstance(it, nodes.Call | nodes.Conditional):
-                found += map(nodes.unwrapped, it.children())
+            elif isinstance(meaning, nodes.Call | nodes.Conditional):
+                found += map(nodes.unwrapped, meaning.children())
         return found
 
 
 def choices_in(node: nodes.Node) -> Iterator[tuple[nodes.Node, nodes.Node]]:
-    """Pairs of a value, and what it is compared with or looked up in."""
+    """Yield pairs of an expression and what this node compares it with or looks it up in: `(a, b)` for `a == b`
+    or `b[a]`.
+    """
     if isinstance(node, nodes.Binary) and node.operator in ("==", "!="):
         yield node.left, node.right
         yield node.right, node.left
@@ -91,4 +105,6 @@ def _strings(node: nodes.Node) -> list[str]:
         parts: Sequence[nodes.Node] = [key for key, _ in node.entries]
     else:
         parts = node.children() if isinstance(node, nodes.Tuple) else [node]
-    return [it.value for it in parts if isinstance(it, nodes.Literal) and isinstance(it.value, str) and it.value]
+    return [
+        part.value for part in parts if isinstance(part, nodes.Literal) and isinstance(part.value, str) and part.value
+    ]

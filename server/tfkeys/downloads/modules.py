@@ -1,4 +1,6 @@
-"""Installing one module into the cache, as a root of its own that calls nothing else."""
+"""Installs one remote module into the cache, by running `terraform get` on a temporary root that calls only
+that module.
+"""
 
 import hashlib
 import json
@@ -16,7 +18,10 @@ _MAX_NAME = 40
 
 
 def install_module(request: ModuleRequest, program: Program) -> str:
-    """Returns the version, if it has one. A copy that was there stays until the new one is whole."""
+    """Download a module into the cache, and return its version, or an empty string if it has none.
+
+    A copy that was there already is replaced only once the new download is complete.
+    """
     name = _call_name(request)
     call = {"source": request.source} | ({"version": request.constraint} if request.constraint else {})
     target = cache_folder("modules", f"{name}-{hashlib.sha256(repr(request.identity).encode()).hexdigest()[:12]}")
@@ -40,7 +45,9 @@ def install_module(request: ModuleRequest, program: Program) -> str:
 
 
 def _call_name(request: ModuleRequest) -> str:
-    """What findings show as the module's folder, such as `vpc` for `terraform-aws-modules/vpc/aws`."""
+    """Choose the short name that a cached module's folder gets in findings, such as `vpc` for
+    `terraform-aws-modules/vpc/aws`.
+    """
     package = request.identity[0].partition("//")[0]
     name = package.split("/")[-2 if package.startswith("registry::") else -1]
     name = re.sub(r"[^a-z0-9_-]", "", name.lower())

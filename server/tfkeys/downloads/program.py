@@ -1,4 +1,4 @@
-"""Running the user's `terraform` or `tofu` in a scratch root."""
+"""Runs the user's `terraform` or `tofu` in a temporary root module."""
 
 import json
 import os
@@ -19,7 +19,7 @@ _WITHHELD = ("TF_DATA_DIR", "TF_WORKSPACE", "TF_CLI_ARGS")
 
 
 class DownloadError(Exception):
-    """The message says why, and holds no credentials."""
+    """Raised when a module or a schema cannot be downloaded. The message says why, and holds no credentials."""
 
 
 class Output(NamedTuple):
@@ -50,14 +50,17 @@ class Program(NamedTuple):
 
 
 def _without_scratch_lines(complaint: str) -> str:
-    """On one line. The engine quotes the file that we wrote, which means nothing to the user."""
+    """Put Terraform's error output on one line, without its quotations of the temporary file that tfkeys wrote."""
     complaint = re.sub(r"\s+on main\.tf\.json line 1.*\n +1: .*", ":", complaint)
     return re.sub(r" \((?:from )?main\.tf\.json:1\)", "", " ".join(complaint.split()))
 
 
 @contextmanager
 def scratch_root(parent: str, configuration: dict[str, Any]) -> Iterator[str]:
-    """A root that only its owner can read. It is beside where its results go, so that they move in one step."""
+    """Create a private temporary root module that holds `configuration`, yield its folder, and then delete it.
+
+    It is made inside `parent`, where the results will go, so that they can be moved there in one step.
+    """
     try:
         os.makedirs(parent, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=parent, prefix=".") as scratch:

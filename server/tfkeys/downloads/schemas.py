@@ -34,7 +34,10 @@ def unmeasured_providers(data_folder: str) -> Iterator[InstalledProvider]:
 
 
 def cache_schema(provider: InstalledProvider, program: Program) -> None:
-    """In the root itself, this would need its backend and all its modules."""
+    """Get an installed provider's schema with `terraform providers schema`, and save it in the cache.
+
+    This runs in a temporary root, because the user's own root would need its backend and all its modules.
+    """
     required = {"wanted": {"source": provider.source, "version": provider.version}}
     with scratch_root(os.path.dirname(provider.schema_file), {"terraform": {"required_providers": required}}) as root:
         output = program.run(root, "init", "-input=false", "-backend=false", f"-plugin-dir={provider.plugins}")

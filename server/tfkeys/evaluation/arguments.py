@@ -1,4 +1,4 @@
-"""Everything that one instance of a block evaluates: its arguments, conditions and provisioners, at any depth."""
+"""Evaluates everything in one instance of a block: its arguments, conditions and provisioners, at any depth."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from tfkeys.values.value import Value, object_value, unknown
 
 
 class Role(Enum):
-    """What a value is for, and so when Terraform evaluates it."""
+    """What an argument is for, such as configuration or a precondition. That decides when Terraform evaluates it."""
 
     # An argument of a resource, a call or a provider, or the value of a local or an output.
     CONFIGURATION = auto()
@@ -71,7 +71,10 @@ _NOT_EVALUATED_AT_TOP = {
 def arguments_of(
     scope: Scope, address: Address, key: Key, wanted: Callable[[Attribute], bool] = lambda _: True
 ) -> Iterator[Argument]:
-    """Each is evaluated only when the iteration reaches it. `wanted` picks among those of Role.CONFIGURATION."""
+    """Yield each argument of one instance of a block with its value and errors, including those in nested blocks.
+
+    An argument is evaluated only when the iteration reaches it. `wanted` filters those of Role.CONFIGURATION.
+    """
     if local := scope.module.definitions.local(address):
         if wanted(local):
             value, errors = attribute_outcome(scope, address, None, local)
@@ -124,11 +127,16 @@ class _NestedBlocks:
                 continue
             for inner in bodies:
                 arguments = self._of_body(inner, (*path, name, counts[name]), inner_role)
-                yield from (it._replace(conditional_on=condition) for it in arguments) if condition else arguments
+                yield from (
+                    (argument._replace(conditional_on=condition) for argument in arguments) if condition else arguments
+                )
                 counts[name] += 1
 
     def _has_meta_block(self, name: str) -> bool:
-        """A provider may have blocks of its own that are called `validation` or `assert`."""
+        """Return whether a nested block of this name has Terraform's own meaning here.
+
+        In a resource or a provider, `validation` and `assert` are ordinary blocks that the provider defines.
+        """
         return self._address.kind not in (*RESOURCE_KINDS, AddressKind.PROVIDER) or name not in ("validation", "assert")
 
     def _of_body(self, body: BlockBody, path: tuple[str | int, ...], role: Role) -> Iterator[Argument]:
@@ -139,7 +147,7 @@ class _NestedBlocks:
         yield from self.inside(body, path, role)
 
     def _with_self(self, body: BlockBody) -> BlockBody:
-        """Postconditions and provisioners see their own instance as `self`."""
+        """Return the body with `self` bound to its resource instance, as postconditions and provisioners need."""
         wanted = _read_from_self(body.block) if body.block.type != "lifecycle" else set()
         if not wanted or self._address.kind not in RESOURCE_KINDS:
             return body
@@ -153,7 +161,7 @@ class _NestedBlocks:
 
 
 def _read_from_self(block: Block) -> set[str | None]:
-    """The attributes of `self` that a block reads. None stands for all of them."""
+    """Return the names of the attributes of `self` that a block reads. None in the result stands for all of them."""
     return {
         step_name(reference.steps[0]) if reference.steps else None
         for attribute in block.all_attributes()

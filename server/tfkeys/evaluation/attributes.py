@@ -1,4 +1,4 @@
-"""Evaluating an attribute in a module instance."""
+"""Evaluates an attribute's expression in one instance of a module."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ class Outcome(NamedTuple):
 
 
 def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Node | None = None) -> Outcome:
-    """Evaluate an attribute or, with `node`, a part of it. It never raises."""
+    """Evaluate an attribute, or just its subexpression `node`, and return the value with any errors.
+
+    This never raises.
+    """
     names = ScopeNames(scope)
     is_symbolic = scope.plan.is_symbolic
     expression, is_reusable = node or attribute.tree, not (bindings or is_symbolic)
@@ -49,10 +52,17 @@ def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Nod
 
 
 def evaluate(scope: Scope, attribute: Attribute, bindings: Bindings | None = None, node: Node | None = None) -> Value:
+    """Return the value of an attribute, or of its subexpression `node`.
+
+    An expression that fails gives an opaque value.
+    """
     return outcome_of(scope, attribute, bindings or {}, node).value
 
 
 def undeclared(name: object) -> Value:
-    """A value and not an exception, since Terraform rejects such a name even inside `try`."""
+    """Return the failed value for a reference to something that is not declared.
+
+    This is not raised as an exception, because `try` would catch that, and Terraform rejects such a name even in `try`.
+    """
     error = EvalError(ErrorKind.UNDECLARED, f"{name} is not declared")
     return opaque(ANY, Cause(CauseKind.FAILED, error.message, error=error))

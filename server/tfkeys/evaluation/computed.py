@@ -1,4 +1,4 @@
-"""The computed attribute that an unknown comes from, and what could make it known."""
+"""Finds the computed resource attribute that an unknown value comes from, and what could make it known."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class ComputedAttribute(NamedTuple):
         return provider_of(self.scope, self.address, self.block)
 
     def planned(self, name: str) -> Value:
-        """Any of the resource's attributes, in its first instance."""
+        """Return the plan-time value of any attribute of this resource, taken from its first instance."""
         for key in expansion(self.scope, self.address).instances:
             value: Value = ResourceInstance(self.scope, self.address, key, self.block).value(name).data[name]
             return value
@@ -42,7 +42,9 @@ class ComputedAttribute(NamedTuple):
 
     @property
     def can_be_set(self) -> bool:
-        """Whether the provider computes it only because the block leaves it out."""
+        """Return whether the user could set this attribute, so that it is computed only because the block
+        leaves it out.
+        """
         schema = measured_block(self.provider, "resource", self.address.type)
         field = schema and schema.fields.get(self.name)
         # The SDK declares every `id` optional.
@@ -66,7 +68,7 @@ class ComputedAttribute(NamedTuple):
 
     @property
     def arguments(self) -> list[str]:
-        """The resource's own attributes that it is spelled from."""
+        """Return the names of the resource's own arguments from which this attribute's text can be built."""
         return list(dict.fromkeys(part.name for part in self.parts if isinstance(part, Argument)))
 
     def _inherited(self, name: str) -> Argument | Context:
@@ -86,7 +88,10 @@ class ComputedAttribute(NamedTuple):
 
 
 def computed_attribute(plan: PlanContext, origin: Cause) -> ComputedAttribute | None:
-    """None unless the origin is a whole attribute of a managed resource."""
+    """Return the resource attribute that is the origin of an unknown value.
+
+    Return None if the origin is anything other than a whole computed attribute of a managed resource.
+    """
     subject = origin.subject
     if origin.kind is not CauseKind.COMPUTED or subject is None or subject.block.kind is not AddressKind.RESOURCE:
         return None

@@ -1,4 +1,6 @@
-"""A module's definitions as inputs of the memo, so that an edit invalidates only the readers of what it changes."""
+"""Holds a module's definitions as separate inputs of the cache, so that an edit invalidates only the results
+that read it.
+"""
 
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.module import Definition, ModuleContents, has_sites
@@ -27,10 +29,20 @@ class Definitions:
             by_kind.setdefault(address.kind, []).append(address)
         self._by_address.replace(definitions)
         calls = [(at, it) for at in by_kind.get(AddressKind.MODULE, ()) if isinstance(it := definitions[at], Block)]
-        self._arguments.replace({(at, name): it for at, call in calls for name, it in call.attributes.items()})
+        self._arguments.replace(
+            {(at, name): argument for at, call in calls for name, argument in call.attributes.items()}
+        )
         self._by_kind.replace({kind: tuple(addresses) for kind, addresses in by_kind.items()})
         self._addresses.set(tuple(definitions))
-        self._with_sites.set(tuple([at for at, it in definitions.items() if isinstance(it, Block) and has_sites(it)]))
+        self._with_sites.set(
+            tuple(
+                [
+                    at
+                    for at, definition in definitions.items()
+                    if isinstance(definition, Block) and has_sites(definition)
+                ]
+            )
+        )
         self._files.set(contents.files)
         self._settings.set(contents.settings)
         self._written.set(contents.written)
@@ -46,7 +58,10 @@ class Definitions:
         return found if isinstance(found, Block) else None
 
     def argument(self, call: Address, name: str) -> Attribute | None:
-        """One attribute of a module call. Unlike a reader of the block, its reader outlives an edit to the others."""
+        """Return one argument of a module call.
+
+        A cached result that reads it stays valid when the other arguments are edited.
+        """
         return self._arguments.get((call, name))
 
     def local(self, address: Address) -> Attribute | None:
@@ -74,7 +89,7 @@ class Definitions:
 
     @property
     def with_sites(self) -> tuple[Address, ...]:
-        """The blocks that have a `for_each`, a `count`, an `enabled` or a dynamic block."""
+        """Return the addresses of the blocks that have a `for_each`, a `count`, an `enabled` or a dynamic block."""
         return self._with_sites.get()
 
     @property

@@ -1,4 +1,7 @@
-"""The static graph of references between blocks. Like Terraform's, it ignores instances and untaken branches."""
+"""The dependency graph between blocks.
+
+Like Terraform's, it ignores instances and counts branches that are not taken.
+"""
 
 from __future__ import annotations
 
@@ -33,13 +36,16 @@ _NOT_REFERENCES = {"provider", "providers", "ignore_changes", "iterator", "to"}
 
 
 def is_resource(vertex: Vertex) -> bool:
-    """Whether it is a managed resource."""
+    """Return whether this node of the dependency graph is a managed resource, as opposed to a data source or
+    anything else.
+    """
     return vertex[1].kind is AddressKind.RESOURCE
 
 
 def block_references(
     block: Block, bound: Collection[str] = (), skip: Collection[str] = _NOT_REFERENCES
 ) -> Iterator[tuple[Attribute, Traversal]]:
+    """Yield each reference in a block and its nested blocks, with the attribute that holds it."""
     for attribute in block.attributes.values():
         if attribute.name not in skip:
             yield from ((attribute, reference) for reference in free_references(attribute.tree, bound))
@@ -49,6 +55,10 @@ def block_references(
 
 
 def referenced(module: Module, reference: Traversal) -> Vertex | None:
+    """Return the graph node that a reference depends on.
+
+    For a module call, that is one output or else the whole module.
+    """
     target = target_in(reference)
     if target is None or module.definitions.get(target.address) is None:
         return None
@@ -63,6 +73,7 @@ def referenced(module: Module, reference: Traversal) -> Vertex | None:
 
 
 def attribute_targets(module: Module, attribute: Attribute | None) -> list[Vertex]:
+    """Return the graph nodes that an attribute's references depend on."""
     return _targets(module, free_references(attribute.tree) if attribute else ())
 
 
@@ -72,7 +83,7 @@ def _targets(module: Module, references: Iterable[Traversal]) -> list[Vertex]:
 
 @memoised
 def upstream(module: Module, address: Address) -> tuple[Vertex, ...]:
-    """What Terraform finishes directly before this."""
+    """Return the direct dependencies of a block or local: what Terraform must finish before it evaluates this one."""
     found = [(module.parent, module.call)] if module.parent else []
     definition = module.definitions.get(address)
     if address == WHOLE:
@@ -101,7 +112,7 @@ def _block_targets(module: Module, address: Address, block: Block) -> list[Verte
 
 @memoised
 def imports_of(root: Module) -> dict[InstanceAddress, list[Vertex]]:
-    """The import blocks for each resource, by its address without instance keys."""
+    """Return the `import` blocks for each resource, keyed by the resource's address without instance keys."""
     found: dict[InstanceAddress, list[Vertex]] = {}
     for module in all_modules(root) if root.plan.engine.has(Behaviour.IMPORTS_IN_MODULES) else [root]:
         for address in module.definitions.imports:
@@ -112,7 +123,9 @@ def imports_of(root: Module) -> dict[InstanceAddress, list[Vertex]]:
 
 
 def import_target(block: Block) -> InstanceAddress | None:
-    """What the `to` of an import block names, from the block's own module and without instance keys."""
+    """Return the resource that an `import` block's `to` names, relative to the block's module and without
+    instance keys.
+    """
     target = block.attributes["to"].tree if "to" in block.attributes else None
     if not (isinstance(target, Traversal) and isinstance(target.source, Name)):
         return None
@@ -121,7 +134,10 @@ def import_target(block: Block) -> InstanceAddress | None:
 
 
 def ancestors(starts: Iterable[Vertex]) -> Iterator[Vertex]:
-    """The vertices and everything upstream of them, nearest first. Stop early and the rest is never parsed."""
+    """Yield the given graph nodes and all that they depend on, directly or not, nearest first.
+
+    The graph is explored lazily, so stopping early saves parsing the rest.
+    """
     found = list(dict.fromkeys(starts))
     seen = set(found)
     yield from found

@@ -1,4 +1,4 @@
-"""Which instances `import` blocks bring in."""
+"""Works out which resource instances `import` blocks bring in."""
 
 from tfkeys.config.addresses import STAND_IN, Address, InstanceAddress, Key, ModuleStep, address_from
 from tfkeys.evaluation import instances
@@ -11,6 +11,7 @@ from tfkeys.syntax.nodes import Attr, Index, Name, Traversal
 
 
 def is_imported(scope: Scope, address: Address, key: Key) -> bool:
+    """Return whether an `import` block imports this resource instance, or may do so."""
     root = scope.plan.root
     if scope.module.address_of(address) not in imports_of(root.module):
         return False
@@ -20,7 +21,7 @@ def is_imported(scope: Scope, address: Address, key: Key) -> bool:
 
 @memoised
 def import_targets(root: Scope, resource: InstanceAddress) -> frozenset[InstanceAddress] | None:
-    """The instances that are imported, or None if they could be any."""
+    """Return the instances of a resource that `import` blocks name, or None if tfkeys cannot tell which they are."""
     found = set()
     for module, address in imports_of(root.module).get(resource, ()):
         for scope, _ in scopes_of(module):
@@ -29,7 +30,9 @@ def import_targets(root: Scope, resource: InstanceAddress) -> frozenset[Instance
 
 
 def imported_by(scope: Scope, address: Address, key: Key) -> InstanceAddress | None:
-    """The instance that one instance of an import block names, from the root. None if tfkeys lacks a key in it."""
+    """Return the full address that one instance of an `import` block imports to, or None if a key in it is not
+    known.
+    """
     attribute = scope.module.declared_block(address).attributes["to"]
     target = attribute.tree
     assert isinstance(target, Traversal) and isinstance(target.source, Name)

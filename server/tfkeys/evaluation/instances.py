@@ -1,4 +1,4 @@
-"""The instances that `count`, `for_each` or `enabled` gives a block."""
+"""Works out the instances that `count`, `for_each` or `enabled` gives a block."""
 
 from __future__ import annotations
 
@@ -51,6 +51,10 @@ class Instance(NamedTuple):
 
 
 class Expansion(NamedTuple):
+    """The result of a block's `count` or `for_each`: its value, whether Terraform accepts it, and the instances
+    it gives.
+    """
+
     kind: SiteKind | None
     attribute: Attribute | None
     value: Value
@@ -64,6 +68,7 @@ _SINGLE = Expansion(None, None, TRUE, PASSES, {None: Instance({})})
 
 
 def repetition(block: Block, engine: Engine) -> tuple[SiteKind, Attribute] | None:
+    """Return the kind and the attribute of the block's `for_each`, `count` or `enabled`, or None if it has none."""
     if block.type not in _REPEATABLE:
         return None
     if attribute := block.attributes.get("for_each"):
@@ -90,6 +95,9 @@ def _repetition_at(module: Module, address: Address) -> tuple[SiteKind, Attribut
 
 
 def expansion(scope: Scope, address: Address) -> Expansion:
+    """Evaluate a block's `count`, `for_each` or `enabled` in one module instance, and return the instances that
+    it gives.
+    """
     return _expansion(scope, address) if address.kind in _REPEATABLE else _SINGLE
 
 
@@ -176,7 +184,7 @@ def _bindings_by_key(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
     pairs = list(elements(value))
     if value.kind == "set" and value.flags:
         # The stand-in is the last of them, which must not hang on the order in which they are written.
-        pairs.sort(key=lambda it: (term_of(it[0]) or ("",))[0])
+        pairs.sort(key=lambda pair: (term_of(pair[0]) or ("",))[0])
     return {
         STAND_IN if key.unresolved or key.kind not in ("string", "number") else key.data: {
             "each": object_value({"key": key, "value": item})
@@ -198,23 +206,31 @@ def _stand_in(kind: SiteKind, value: Value) -> dict[Key, Bindings]:
 
 
 def has_example_key(address: InstanceAddress) -> bool:
-    """Whether a key is made from that of a stand-in. Its block has a stand-in too, which says all that is known."""
+    """Return whether an address has a made-up key, which was built from the stand-in key of a block whose keys are not
+    known.
+
+    Such an instance can be skipped. Its block also has a stand-in instance, which says all that is known.
+    """
     return any(isinstance(key, str) and STAND_IN_NAME in key for key in address.keys)
 
 
 def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:
+    """Return the value of `each` or `count` for one instance of a block."""
     instance = expansion(scope, address).instances.get(key)
     return instance.bindings if instance else {}
 
 
 @memoised
 def attribute_outcome(scope: Scope, address: Address, key: Key, attribute: Attribute) -> Outcome:
-    """A local, or an attribute of one instance of a block, outside its dynamic blocks."""
+    """Evaluate a local, or an attribute of one instance of a block, and return its value with any errors.
+
+    This is not for attributes inside dynamic blocks, which need their iterator.
+    """
     return outcome_of(scope, attribute, bindings_of(scope, address, key))
 
 
 def given_instance(scope: Scope, address: Address, key: Key, value: Value) -> Value:
-    """`value`, without the cases in which the block does not have this instance."""
+    """Narrow a value that has several alternatives to the one in which this instance of the block exists."""
     chooser = expansion(scope, address).value
     if not (value.flags & HAS_CASES and has_cases(chooser)):
         return value

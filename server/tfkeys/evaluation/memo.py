@@ -1,4 +1,4 @@
-"""Memoised functions that know what they read, so that an edit redoes only what depends on it.
+"""Caches the results of functions together with what each one read, so that an edit redoes only what depends on it.
 
 There are three kinds:
 
@@ -47,11 +47,14 @@ class Keep(Enum):
 
 
 class Interrupted(Exception):
-    """Raised by `Memo.heartbeat` to stop work. What is finished is kept."""
+    """Raised by `Memo.heartbeat` to stop work. Results that were already finished stay in the cache."""
 
 
 class _OverBudget(BaseException):
-    """Not a LimitError, which would be kept as the result of whatever happened to be running."""
+    """Raised when work exceeds its step budget.
+
+    It is no LimitError, which would be cached as the running function's result.
+    """
 
 
 class _Unwind(BaseException):
@@ -60,7 +63,7 @@ class _Unwind(BaseException):
 
 
 class _Cycle(BaseException):
-    """Passes up through the results that were being worked out, as far as the one that was asked for again."""
+    """Raised when a cached function needs its own result. It unwinds the stack as far as that function's first call."""
 
     def __init__(self, start: _Cell) -> None:
         self.start = start
@@ -92,6 +95,11 @@ _EAGER: set[object] = set()
 
 
 class Memo:
+    """The cache of all memoised results.
+
+    It records what each result read, and recomputes a result when that changes.
+    """
+
     def __init__(self) -> None:
         self.heartbeat: Callable[[], None] = lambda: None
         self._cells: dict[CellKey, _Cell] = {}
@@ -114,7 +122,7 @@ class Memo:
         return len(self._cells)
 
     def stop_following_changes(self) -> None:
-        """For a run in which no input changes once it is read. Not recording who reads what saves time and memory."""
+        """Stop recording what each result reads, to save time and memory in a run whose inputs never change."""
         self._frozen_inputs = set()
 
     @property
@@ -122,7 +130,7 @@ class Memo:
         return self._frozen_inputs is None
 
     def read(self, key: CellKey) -> Any:
-        """The result of `key[0](*key[1:])`."""
+        """Return the result of calling `key[0](*key[1:])`, from the cache if it is up to date."""
         cell = self._cells.get(key) or self._add(key, _DIRTY)
         if cell.state:
             if cell.busy:
@@ -138,27 +146,33 @@ class Memo:
         return cell.value
 
     def peek(self, key: CellKey) -> Any:
-        """The result if it is there and up to date, or else None. Nothing is worked out."""
+        """Return a cached result if it is up to date, and otherwise None. This never computes anything."""
         cell = self._cells.get(key)
         return cell.value if cell and cell.state == _CLEAN else None
 
     def take_over(self, key: CellKey, value: Any) -> None:
-        """Keep a result that another process has worked out. What that read is not known, so no input may change."""
+        """Store a result that another process computed.
+
+        What it read is not known, so no input may change afterwards.
+        """
         assert not self.follows_changes, "a result that is taken over cannot be brought up to date"
         cell = self._add(key, _CLEAN)
         cell.value, cell.reads = value, (_UNRECORDED,)
 
     def previous_result(self) -> Any:
-        """What the running eager function gave the last time, or None, so that it can reuse parts of that."""
+        """Return what the function that is now being recomputed returned last time, or None, so that it can
+        reuse parts of it.
+        """
         cell = self._running
         return None if cell is None or cell.value is cell else cell.value
 
     def has_read(
         self, key: CellKey, inputs: Container[CellKey], cleared: set[Any], except_through: object = None
     ) -> bool:
-        """Whether a result may rest on one of the inputs, other than through one function's results.
+        """Return whether a cached result may depend on one of `inputs`, ignoring paths through the function
+        `except_through`.
 
-        Pass the same `cleared` again to save looking at anything twice.
+        `cleared` collects the results found to be unaffected. Pass the same set again to save looking at them twice.
         """
         pending, seen = [self._cells[key]], set()
         while pending:
@@ -173,7 +187,7 @@ class Memo:
 
     @contextmanager
     def budget(self, steps: int | None = None) -> Iterator[None]:
-        """Raises LimitError if the work inside takes too many steps in all."""
+        """Limit the evaluation steps that the `with` block may take. Raise LimitError if it takes more."""
         steps = steps or MAX_TOTAL_STEPS
         outer, self._last_step = self._last_step, self.steps + steps
         try:
@@ -202,7 +216,10 @@ class Memo:
             self._outdate(self._cells[key].readers)
 
     def _outdate(self, cells: Iterable[_Cell]) -> None:
-        """Mark the cells as out of date, and all that read them as in doubt, as far as the next eager result."""
+        """Mark these cached results as out of date, and the results that read them as needing a check.
+
+        This stops at an eager result, which `settle` recomputes first.
+        """
         pending = list(cells)
         for cell in pending:
             cell.state = _DIRTY
@@ -217,7 +234,9 @@ class Memo:
                     pending.append(reader)
 
     def settle(self) -> None:
-        """Bring the eager results up to date. Those that come out differently pass the change on."""
+        """Recompute the eager results whose inputs have changed, and invalidate the readers of those that come
+        out differently.
+        """
         assert self.follows_changes, "this memo does not follow changes"
         while self._unsettled:
             cell = self._unsettled.popleft()
@@ -229,7 +248,9 @@ class Memo:
                     self._outdate(cell.readers)
 
     def sweep(self, keep: Callable[[CellKey], Keep]) -> None:
-        """Forget the results that nothing reads, except those to `keep`."""
+        """Free memory by dropping the cached results that no other result reads, except those that `keep` asks
+        to keep.
+        """
         if self._frozen_inputs is not None:
             # Nothing says what a kept result has read, so everything with the same first argument stays too.
             for key, cell in list(self._cells.items()):
@@ -255,7 +276,9 @@ class Memo:
         self._maybe_unread = list(kept)
 
     def _detach(self, cell: _Cell) -> None:
-        """Make a lasting result depend directly on the inputs and lasting results that lie beneath its small ones."""
+        """Link a lasting result directly to the inputs that it depends on, so that the small results in between
+        can be freed.
+        """
         self._attached.discard(cell)
         beneath: dict[_Cell, None] = {}
         pending, seen = list(reversed(list(cell.reads))), set(cell.reads)
@@ -320,7 +343,10 @@ class Memo:
         cell.state, cell.busy = _CLEAN, False
 
     def _verify(self, cell: _Cell) -> None:
-        """Bring what it read up to date, in order. One that has changed makes it dirty."""
+        """Check whether a cached result still holds, by updating what it read in order.
+
+        Mark it out of date if any of that changed.
+        """
         is_lasting = cell.key[0] in _LASTING
         for source in cell.reads:
             try:
@@ -366,7 +392,10 @@ class Memo:
         self._store(cell, value, reads)
 
     def _compute_lasting(self, cell: _Cell) -> None:
-        """It starts a stack of its own, so that a long chain of references beneath it never makes it start again."""
+        """Compute a lasting result and cache it.
+
+        Its call depth is counted from zero, so that a long chain of references beneath it never makes it start again.
+        """
         reads: dict[_Cell, None] = {}
         outer, depth, running = self._reads, self._depth, self._running
         self._reads, self._depth, self._running = reads, 0, cell
@@ -381,7 +410,7 @@ class Memo:
         finally:
             self._reads, self._depth, self._running = outer, depth, running
         if self._frozen_inputs is not None:
-            is_small = (it.key[0] not in _LASTING and it.value is not it for it in reads)
+            is_small = (source.key[0] not in _LASTING and source.value is not source for source in reads)
             cell.reads = (_UNRECORDED,) if any(is_small) else tuple(reads)
             cell.value, cell.state = value, _CLEAN
         elif function not in _EAGER:
@@ -395,9 +424,10 @@ class Memo:
                 self._outdate(cell.readers)
 
     def _break(self, members: list[_Cell]) -> None:
-        """Every value in a cycle fails alike, so the result is the same whichever was asked for first.
+        """Resolve a cycle of references by storing the same failure for every value in it, whichever was asked for
+        first.
 
-        Members that are not values are worked out again, from those failures.
+        Members of the cycle that are not values are then computed again, from those failures.
         """
         reads = {source: None for member in members for source in member.reads}
         values = [member for member in members if member.key[0] in _VALUE_FUNCTIONS]
@@ -439,7 +469,10 @@ def _same(old: Any, new: Any) -> bool:
 
 
 def memoised(function: F) -> F:
-    """Memoise a function whose first argument has a `memo`, and whose arguments are positional and hashable."""
+    """Cache a function's results in the `memo` of its first argument.
+
+    All its arguments must be positional and hashable.
+    """
 
     @wraps(function)
     def read(*arguments: Any) -> Any:
@@ -449,13 +482,13 @@ def memoised(function: F) -> F:
 
 
 def memoised_lasting(function: F) -> F:
-    """`memoised`, for a result that is kept when the small results that it was made from are let go."""
+    """Cache a function's results like `memoised`, but keep them when the smaller results that they used are freed."""
     _LASTING.add(function)
     return memoised(function)
 
 
 def memoised_eagerly(function: F) -> F:
-    """`memoised_lasting`, for a result that `Memo.settle` brings up to date after every change."""
+    """Cache a function's results like `memoised_lasting`, and recompute them as soon as their inputs change."""
     _EAGER.add(function)
     return memoised_lasting(function)
 
@@ -466,6 +499,9 @@ def key_of(function: Callable[..., Any], *arguments: Any) -> CellKey:
 
 
 def is_lasting(key: CellKey) -> bool:
+    """Return whether a cache key belongs to a function that is decorated with `memoised_lasting` or
+    `memoised_eagerly`.
+    """
     return key[0] in _LASTING
 
 
@@ -473,18 +509,22 @@ _VALUE_FUNCTIONS: set[Callable[..., Value]] = set()
 
 
 def memoised_value(function: F) -> F:
-    """`memoised`, for a function that gives a Value. If it is part of a cycle of references, that value fails."""
+    """Cache a function that returns a Value, like `memoised`. In a cycle of references, it returns a failed value."""
     _VALUE_FUNCTIONS.add(function)
     return memoised(function)
 
 
 def cyclic_value() -> Value:
+    """Return the failed value that everything in a cycle of references evaluates to."""
     error = EvalError(ErrorKind.CYCLE, "its references form a cycle")
     return opaque(ANY, Cause(CauseKind.FAILED, error.message, error=error))
 
 
 class Table(Generic[K, V]):
-    """Inputs by name. Replacing its contents invalidates the readers of just the entries that differ."""
+    """A mapping that cached functions can read.
+
+    Replacing its contents invalidates only the readers of changed entries.
+    """
 
     __slots__ = ("_entries", "memo")
 
@@ -505,13 +545,16 @@ class Table(Generic[K, V]):
             self.memo.touch((self,))
 
     def overlaid(self, entries: Mapping[K, V]) -> Table[K, V]:
-        """A copy with some entries changed. It does not follow later changes to this one."""
+        """Return a copy of this table with some entries added or replaced.
+
+        The copy does not follow later changes to this one.
+        """
         self.memo.depend((self,))
         return Table(self.memo, {**self._entries, **entries})
 
 
 class Input(Generic[V]):
-    """One input. Setting it to something else invalidates its readers."""
+    """A single value that cached functions can read. Changing it invalidates the results that read it."""
 
     __slots__ = ("_value", "memo")
 

@@ -1,4 +1,4 @@
-"""Module calls as values: the outputs of their instances."""
+"""Evaluates module calls: their instances, and the outputs of each."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ MAX_MODULE_INSTANCES = 20_000
 
 @memoised_value
 def module_value(scope: Scope, call: Address, only: str | None) -> Value:
-    """With `only`, each instance has just that output. Two modules may read each other's outputs."""
+    """Return the value of `module.NAME`: the outputs of each of its instances.
+
+    With `only`, just that output is evaluated, so that two modules can read each other's outputs without a cycle.
+    """
     module = called_module(scope.module, call)
     if scope.plan.is_validation:
         return _as_validated(scope, call, module, only)
@@ -45,7 +48,10 @@ def _lacks_output(module: Module, name: str | None) -> bool:
 
 
 def _as_validated(scope: Scope, call: Address, module: Module | Unavailable, only: str | None) -> Value:
-    """Validation knows the names of the outputs, and that `count` gives a list and `for_each` a map."""
+    """Return the value of a module call as `terraform validate` sees it: unknown, but with the names of its outputs.
+
+    It is a list if the call has `count`, and a map if it has `for_each`.
+    """
     if isinstance(module, Module) and _lacks_output(module, only):
         only = None
     addresses = module.definitions.of_kind(AddressKind.OUTPUT) if isinstance(module, Module) and not only else ()
@@ -69,6 +75,7 @@ def _declared_type(scope: Scope, module: Module | Unavailable, output: str) -> T
 
 @memoised_value
 def output_value(scope: Scope, address: Address) -> Value:
+    """Return the value of an `output` block in one module instance, with its declared type and sensitivity applied."""
     block = scope.module.block(address)
     if block is None or "value" not in block.attributes:
         return undeclared(address)
@@ -87,7 +94,7 @@ def output_value(scope: Scope, address: Address) -> Value:
 
 @memoised
 def scopes_of(module: Module) -> tuple[tuple[Scope, Cause | None], ...]:
-    """Each instance of a module, with the opaque input that decides whether it exists, if one does."""
+    """Return each instance of a module, paired with the missing input that decides whether it exists, or with None."""
     if module.parent is None:
         return ((module.plan.root, None),)
     found = []
@@ -100,7 +107,10 @@ def scopes_of(module: Module) -> tuple[tuple[Scope, Cause | None], ...]:
 
 
 def some_scopes_of(module: Module) -> list[Scope]:
-    """A module's instances or, if it has none, one that stands in for them."""
+    """Return a module's instances.
+
+    If it has none, as with `count = 0`, return one stand-in, so that it can be evaluated.
+    """
     scopes = [scope for scope, _ in scopes_of(module)]
     if scopes or module.parent is None:
         return scopes
@@ -108,7 +118,7 @@ def some_scopes_of(module: Module) -> list[Scope]:
 
 
 def all_modules(root: Module) -> list[Module]:
-    """The module and all those that it calls, callers first."""
+    """Return the module and every module that it calls, directly or not, with callers first."""
     found = [root]
     for module in found:
         found.extend(child_modules(module))

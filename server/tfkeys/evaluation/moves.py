@@ -1,4 +1,4 @@
-"""What a plan's modules declare about addresses: their blocks, moves and removals."""
+"""Collects what a plan's modules declare about addresses: their blocks, `moved` blocks and `removed` blocks."""
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.moves import Declarations, Repetition, move_in, removal_in
@@ -10,6 +10,9 @@ from tfkeys.syntax.outline import Block
 
 @memoised
 def declarations_of(plan: PlanContext) -> Declarations:
+    """Collect the resources, data sources, module calls, `moved` blocks and `removed` blocks of every module in
+    a plan.
+    """
     blocks, moves, removals = {}, [], []
     for module in all_modules(plan.root.module):
         definitions, path = module.definitions, tuple([step.name for step in module.path])
@@ -34,7 +37,7 @@ def _repetition(block: Block) -> Repetition:
 
 
 def unavailable_calls(plan: PlanContext) -> dict[InstanceAddress, Unavailable]:
-    """The calls whose blocks are not among the declarations, each with the reason."""
+    """Return the module calls whose code tfkeys cannot read, such as those not installed, each with the reason."""
     calls = ((module, call) for module in all_modules(plan.root.module) for call in module.definitions.calls)
     return {
         module.address_of(call): why

@@ -39,7 +39,10 @@ class Plan(PlanContext):
 
     @property
     def instances(self) -> Iterator[PlannedInstance]:
-        """A block whose instances cannot be listed has one, with the key STAND_IN."""
+        """Yield every instance of every resource, data source and ephemeral resource in the plan.
+
+        A block whose instances cannot be listed yields one, with the key STAND_IN.
+        """
         for module in self.modules:
             addresses = [address for address in module.definitions.addresses if address.kind in RESOURCE_KINDS]
             for scope, condition in scopes_of(module):

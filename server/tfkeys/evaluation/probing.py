@@ -1,4 +1,4 @@
-"""The value of any part of any attribute, for hovers and rewrites."""
+"""Evaluates any subexpression of any attribute, for hovers and fixes."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ from tfkeys.values.value import Marks, Value, merge_marks
 
 
 def bindings_at(scope: Scope, address: Address, attribute: Attribute) -> Iterator[tuple[Key, Bindings]]:
-    """What `each`, `count` and dynamic iterators hold, each time that an attribute is evaluated."""
+    """Yield the values of `each`, `count` and dynamic iterators for each time that Terraform evaluates an attribute."""
     block = scope.module.block(address)
     expanded = expansion(scope, address)
     if block is None or attribute is expanded.attribute:
@@ -43,7 +43,10 @@ def _inside(body: BlockBody, attribute: Attribute) -> Iterator[Bindings]:
 def values_at(
     scope: Scope, attribute: Attribute, bindings: Bindings, node: Node, instead: Node | None = None
 ) -> list[Value]:
-    """The values of a node, one for each turn of the loops around it; or of `instead`, were it there."""
+    """Return the values of a subexpression, one for each iteration of the `for` expressions around it.
+
+    With `instead`, return the values that this other expression would have in the same place.
+    """
     loops = [outer for outer in walk(attribute.tree) if isinstance(outer, For) and _is_in_body(node, outer)]
     if not loops:
         return [evaluate(scope, attribute, bindings, instead or node)]

@@ -1,4 +1,4 @@
-"""Which provider, at which version and with which `provider` block, a resource uses."""
+"""Works out which provider a resource uses, at which version and with which `provider` block."""
 
 from __future__ import annotations
 
@@ -20,26 +20,31 @@ from tfkeys.syntax.references import dotted_names
 
 
 def provider_name(block: Block) -> str:
-    """`aws`, or `aws.west` for an alias."""
+    """Return the name of the provider configuration that a resource uses, such as `aws`, or `aws.west` for an alias."""
     written = dotted_names(block.attributes["provider"].tree) if "provider" in block.attributes else []
     return ".".join(written) or block.labels[0].partition("_")[0]
 
 
 def provider_block_of(module: Module, address: Address) -> tuple[Module, Address] | None:
+    """Return the module and address of the `provider` block that configures a resource, or None if there is none."""
     resource = module.block(address)
     return configured_in(module, provider_name(resource)) if resource else None
 
 
 @memoised
 def configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
+    """Find the `provider` block that a name such as `aws.west` means in a module, following `providers` up
+    through its callers.
+    """
     if module.block(Address(AddressKind.PROVIDER, name)):
         return module, Address(AddressKind.PROVIDER, name)
     if module.parent is None:
         return None
     passed = providers.tree if (providers := module.argument("providers")) else None
-    for key, value in passed.entries if isinstance(passed, Object) else ():
-        if (key.value if isinstance(key, Literal) else ".".join(dotted_names(key))) == name:
-            return configured_in(module.parent, ".".join(dotted_names(value)))
+    if isinstance(passed, Object):
+        for key, value in passed.entries:
+            if (key.value if isinstance(key, Literal) else ".".join(dotted_names(key))) == name:
+                return configured_in(module.parent, ".".join(dotted_names(value)))
     return configured_in(module.parent, name)
 
 
@@ -100,6 +105,8 @@ def named_provider(module: Module, name: str, configuration: Callable[[], BlockB
 
 
 def provider_of(scope: Scope, address: Address, block: Block) -> Provider:
+    """Return the provider of a resource: its name, its version, and a way to read its `provider` block."""
+
     def configuration() -> BlockBody | None:
         if (found := provider_block_of(scope.module, address)) is None:
             return None

@@ -1,4 +1,4 @@
-"""What a reference gives in a module instance: a local, a path, or the way to a variable, a module or a resource."""
+"""Evaluates references, such as `var.name`, `local.tags`, `path.module` and `aws_vpc.main`, in one module instance."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ from tfkeys.values.value import NOT_NULL, Marks, Value, opaque, string, unknown
 
 
 def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
-    """The value that a reference names, and how many of its steps were part of the name."""
+    """Look up a reference. Return its value and how many of `steps` that used.
+
+    The caller applies the remaining steps.
+    """
     # Most references are these two, so they go round the general way.
     if root in ("var", "local") and steps and type(steps[0]) is Attr:
         address = variable_address(steps[0].name) if root == "var" else local_address(steps[0].name)
@@ -49,7 +52,7 @@ def resolve(scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]
 
 
 def _fixed_keys(steps: Sequence[Node]) -> tuple[str, ...]:
-    """The names in the first steps of `.a["b"][local.c]`, as far as they are written out: `a` and `b`."""
+    """Return the leading keys that a reference spells out literally: `a` and `b` for the steps `.a["b"][local.c]`."""
     keys = []
     for step in steps:
         if type(step) is Attr:
@@ -63,9 +66,12 @@ def _fixed_keys(steps: Sequence[Node]) -> tuple[str, ...]:
 
 @memoised
 def _part_of(scope: Scope, address: Address, keys: tuple[str, ...]) -> tuple[Value, int]:
-    """`var.context.region`, as a result of its own, so that an edit to another key of the context stops here.
+    """Look up keys inside a variable or a local, as in `var.context.region`.
 
-    It goes only as far as the keys are plainly there, and gives the number of steps that it took with the value.
+    Return the value and the number of steps used.
+
+    The result is cached separately, so an edit to another key does not invalidate its readers. The lookup stops early
+    at a key that is not plainly there.
     """
     value, used = (variable_value if address.kind is AddressKind.VARIABLE else local_value)(scope, address), 1
     for key in keys:
@@ -77,13 +83,16 @@ def _part_of(scope: Scope, address: Address, keys: tuple[str, ...]) -> tuple[Val
 
 @memoised
 def _is_repeated(scope: Scope, address: Address) -> bool | None:
-    """None if there is no such block."""
+    """Return whether the block has `count` or `for_each`, or None if there is no such block."""
     block = scope.module.block(address)
     return None if block is None else repetition_name(block) is not None
 
 
 def _wanted_attribute(steps: Sequence[Node], repeated: bool) -> str | None:
-    """The one attribute or output that the steps read, so that the others need no evaluating."""
+    """Return the one attribute or output that a reference reads, so that the others need not be evaluated.
+
+    None means all.
+    """
     if repeated and steps:
         steps = steps[0].steps if isinstance(steps[0], Splat) else steps[1:]
     return steps[0].name if steps and isinstance(steps[0], Attr) else None

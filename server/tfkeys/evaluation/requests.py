@@ -1,4 +1,4 @@
-"""The question that a resource instance puts to its provider."""
+"""Builds the request with which `providers` works out a resource instance's attributes at plan time."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +17,7 @@ _MESSAGES = {CauseKind.COMPUTED: "{} is known only after apply", CauseKind.MARKE
 def request_for(
     scope: Scope, address: Address, key: Key, phase: Phase, origin: Callable[[CauseKind, str], Cause] | None = None
 ) -> Request:
+    """Gather what `providers` needs to plan one resource instance: its type, configuration, provider and phase."""
     block = scope.module.declared_block(address)
     body, provider = BlockBody.of(scope, address, key), provider_of(scope, address, block)
     origin = origin or partial(attribute_origin, scope, address)
@@ -24,7 +25,9 @@ def request_for(
 
 
 def schema_type(scope: Scope, address: Address) -> Type | None:
-    """The type of any one instance of the block. None if no schema says."""
+    """Return the object type of one instance of a resource, from its provider's schema, or None if there is no
+    schema.
+    """
     block, plan = scope.module.declared_block(address), scope.plan
     body, provider = BlockBody(scope, block, {}), provider_of(scope, address, block)
     request = Request(block.type, address.type, Phase.CREATE, body, provider, plan.engine, Cause)
@@ -32,5 +35,6 @@ def schema_type(scope: Scope, address: Address) -> Type | None:
 
 
 def attribute_origin(scope: Scope, address: Address, kind: CauseKind, path: str) -> Cause:
+    """Build the first step of the explanation of why a resource's attribute is unknown, opaque or sensitive."""
     name, place = f"{address}.{path}", scope.module.declared_block(address).header_place
     return Cause(kind, _MESSAGES.get(kind, "{}").format(name), place, subject=scope.address_of(address), name=name)

@@ -1,4 +1,4 @@
-"""Resources, data sources and ephemeral resources as values."""
+"""Evaluates references to resources, data sources and ephemeral resources."""
 
 from __future__ import annotations
 
@@ -38,7 +38,10 @@ from tfkeys.values.value import Marks, Value, object_value, opaque, unknown
 
 @memoised_value
 def resource_value(scope: Scope, address: Address, only: str | None) -> Value:
-    """With `only`, each instance has just that attribute."""
+    """Return the value of a reference to a resource, with all its instances.
+
+    With `only`, each has just that attribute.
+    """
     block = scope.module.declared_block(address)
     marks = None
     if block.type == "ephemeral":
@@ -55,7 +58,10 @@ def resource_value(scope: Scope, address: Address, only: str | None) -> Value:
 
 
 def _as_validated(scope: Scope, address: Address, block: Block, only: str | None) -> Value:
-    """Newer engines validate with the types of a single instance's attributes."""
+    """Return the value of a resource as `terraform validate` sees it, which is unknown.
+
+    Newer releases know the types of its attributes if it has no `count` or `for_each`.
+    """
     plan = scope.plan
     if not plan.engine.has(Behaviour.VALIDATES_RESOURCE_TYPES) or instances.repetition(block, plan.engine):
         return unknown(ANY, instances.VALIDATION)
@@ -115,7 +121,11 @@ class ResourceInstance:
         return value
 
     def _as_read(self, request: Request, name: str) -> Value:
-        """With the same arguments, a data source is taken to give what it gave before, unless its file is at hand."""
+        """Return an attribute of a data source that is read during the plan.
+
+        If its arguments have not changed, it is assumed to give what it gave before. One that reads a local file gives
+        that file's present contents.
+        """
         value = self._catalog.attribute(request, name)
         if value.wholly_known:
             return value
@@ -130,7 +140,7 @@ class ResourceInstance:
 
             identity = policy_term(request, name)
             return _with_identity(value, identity or term(_query_term(self._scope, self._address, self._key), name))
-        is_asked_anew = any(it.is_certain for it in self._change.differences)
+        is_asked_anew = any(difference.is_certain for difference in self._change.differences)
         return value if is_asked_anew else self._deployed(name, value) or value
 
     def _deployed(self, name: str, like: Value) -> Value | None:
@@ -138,7 +148,12 @@ class ResourceInstance:
         return prior.attribute(origin, name, like) if prior and origin else None
 
     def _typed(self, request: Request, name: str, value: Value) -> Value:
-        """An attribute of no fixed type has the one that it was created with, which plain JSON does not show."""
+        """Return the value that gives an attribute its type.
+
+        For one of no fixed type, that is its value in a creation plan.
+
+        Plain JSON from a state does not show that type.
+        """
         if value.type != ANY:
             return value
         return self._catalog.attribute(request._replace(phase=Phase.CREATE), name).unmarked().marked(value.marks)
@@ -148,7 +163,7 @@ class ResourceInstance:
         value = kept = self._catalog.attribute(request, name)
         if change.origin is None and change.at_most is not Action.CREATE:
             return self._as_applied(request, name, value) if isinstance(self._scope.plan.world, Applied) else value
-        changed = [it.name for it in change.differences]
+        changed = [difference.name for difference in change.differences]
         is_ignored = any(path[:1] in ((), (name,)) for path in ignored_by(self._block, request))
         if name not in changed and (is_ignored or not value.wholly_known):
             # What `ignore_changes` names keeps its deployed value, even if the new one is unknown.
@@ -161,7 +176,7 @@ class ResourceInstance:
         created = self._catalog.attribute(request._replace(phase=Phase.CREATE), name)
         condition = change.condition(self._scope.address_of(self._address, self._key))
         if changed and not is_ignored and name not in (*changed, *self._block.attributes):
-            certain = [it.name for it in change.differences if it.is_certain]
+            certain = [difference.name for difference in change.differences if difference.is_certain]
             if certain and self._catalog.after_update(request, name, certain) is AfterUpdate.UNKNOWN:
                 return created
             if self._catalog.after_update(request, name, changed) is not AfterUpdate.KEPT:
@@ -171,7 +186,11 @@ class ResourceInstance:
         return kept if change.at_most is Action.UPDATE else either(condition, (created, kept), change)
 
     def _as_applied(self, request: Request, name: str, value: Value) -> Value:
-        """What follows from the configuration, such as an id that is the name, or else a value with an identity."""
+        """Return an attribute's value after apply, if it follows from the configuration, such as an id that is the
+        name.
+
+        Otherwise return a missing value with a symbol that identifies it, so that two plans can still be compared.
+        """
         if value.unresolved and name not in self._block.attributes:
             from tfkeys.providers.identifiers import spelled
 
@@ -205,7 +224,9 @@ def _with_identity(value: Value, identity: Term) -> Value:
 
 @memoised
 def _query_term(scope: Scope, address: Address, key: Key) -> Term:
-    """Equal for data sources of one type, provider and arguments, whatever their names."""
+    """Make a symbol for a data source's result, equal for all data sources with the same type, provider and
+    arguments.
+    """
     arguments = dict(BlockBody.of(scope, address, key).values())
     provider = provider_block_of(scope.module, address)
     asked = derived_term(
@@ -215,6 +236,7 @@ def _query_term(scope: Scope, address: Address, key: Key) -> Term:
 
 
 def as_recorded(planned: Value, recorded: Any) -> Value:
+    """Convert an attribute from a state's JSON into a value, with the type and sensitivity of its planned value."""
     value = from_plain(recorded)
     with suppress(EvalError):
         value = convert(value, planned.type)

@@ -1,4 +1,4 @@
-"""Reusing the value of a costly expression wherever it reads the same things again.
+"""Reuses the value of a costly expression wherever it reads the same things again.
 
     locals {
       policies = { for name in fileset(path.module, "*.json") : name => jsondecode(file("${path.module}/${name}")) }
@@ -62,7 +62,7 @@ class _FileRead(NamedTuple):
 
 
 class ScopeNames:
-    """What an expression can read in one module instance, with a record of what it has read.
+    """Resolves references and reads files for an expression in one module instance, and records each read.
 
     It implements `evaluator.Names`, and `FileAccess` too.
     """
@@ -116,15 +116,19 @@ _recent: WeakKeyDictionary[Memo, OrderedDict[Hashable, list[Evaluation]]] = Weak
 
 
 def earlier_evaluation(expression: Node, names: ScopeNames) -> Evaluation | None:
-    """A remembered evaluation of the expression that read the same things as it would read here."""
+    """Return a remembered evaluation of this expression whose references and files have the same values here,
+    or None.
+    """
     remembered = _recent.get(names.scope.memo)
-    for evaluation in tuple(remembered.get((expression, names.engine), ())) if remembered else ():
-        if all(read.holds_in(names) for read in evaluation.reads):
-            return evaluation
+    if remembered:
+        for evaluation in tuple(remembered.get((expression, names.engine), ())):
+            if all(read.holds_in(names) for read in evaluation.reads):
+                return evaluation
     return None
 
 
 def remember(expression: Node, names: ScopeNames, value: Value, steps: int) -> None:
+    """Store an expression's value for reuse, if it was costly and both it and all that it read are wholly known."""
     if steps < _MIN_STEPS or value.flags or names.has_failed_read:
         return
     reads = tuple(names.reads.values())

@@ -1,4 +1,4 @@
-"""What a plan is made from, its tree of module calls, and the instances of those calls."""
+"""The structure of a plan: its inputs, its tree of module calls (`Module`), and their instances (`Scope`)."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ RootInput = Attribute | str | Value
 
 
 class Sources(Protocol):
-    """Where modules come from."""
+    """The interface through which a plan finds and reads the code of its modules."""
 
     @property
     def memo(self) -> Memo: ...
@@ -45,16 +45,24 @@ class Sources(Protocol):
     def definitions(self, folder: str, engine: Engine) -> Definitions: ...
 
     def locate(self, base: str, relative: str) -> str | None:
-        """The real path of a module's folder, or None if it may not be read."""
+        """Resolve a module's relative path against `base`.
+
+        Return its real path, or None if tfkeys may not read there.
+        """
 
     def holds_a_download(self, folder: str) -> bool:
         """Whether a folder has Terraform files or, as a repository of several modules may, only subfolders."""
 
     def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
-        """The real path of a copy that any root has installed, or that `tfkeys get` has cached."""
+        """Return the folder of a copy of this remote module that another root has installed or `tfkeys get` has
+        cached, or None.
+        """
 
     def validation(self, folder: str, engine: Engine) -> Scope:
-        """The scope in which a module is validated. All its callers share it."""
+        """Return the module instance in which a folder is checked as `terraform validate` would.
+
+        All its callers share it.
+        """
 
 
 class RootFacts:
@@ -71,7 +79,7 @@ class RootFacts:
 
 
 class RootSetup(NamedTuple):
-    """What all the deployments of a root share."""
+    """What all the deployments of one root module share: its folder, Terraform release, provider schemas and files."""
 
     sources: Sources
     folder: str
@@ -82,7 +90,7 @@ class RootSetup(NamedTuple):
 
 
 class PlanContext(ABC):
-    """What evaluation needs of a plan. `plan.Plan` completes it."""
+    """The base class of `plan.Plan`, with just what evaluation needs, so that the two do not import each other."""
 
     def __init__(self, setup: RootSetup, inputs: Table[str, RootInput], world: World, workspace: str | None) -> None:
         self.setup: Final = setup
@@ -103,7 +111,7 @@ class PlanContext(ABC):
 
     @abstractmethod
     def resolve(self, scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
-        """The value that a reference names, and how many of its steps were part of the name.
+        """Look up a reference. Return its value and how many of `steps` that used.
 
         Expressions refer to blocks, and blocks hold expressions. This is the one seam between the two.
         """
@@ -115,12 +123,18 @@ class PlanContext(ABC):
         setup: RootSetup | None = None,
         workspace: str | None = None,
     ) -> _Plan:
-        """Another plan, to ask "what if". `inputs` are laid over this plan's."""
+        """Return a copy of this plan with other inputs, another workspace or another starting state, to ask "what if".
+
+        `inputs` are added to this plan's, and win over them.
+        """
         table = self.inputs if inputs is None else self.inputs.overlaid(inputs)
         return type(self)(setup or self.setup, table, world or self.world, workspace or self.workspace)
 
     def scope_at(self, path: ModulePath) -> Scope | None:
-        """The module instance at a path, whether or not the calls give it. None if there is no such module."""
+        """Return the module instance at a path such as `module.a["x"]`, or None if the module cannot be found.
+
+        The instance keys are not checked against the calls' `count` or `for_each`.
+        """
         scope = self.root
         for name, key in path:
             module = called_module(scope.module, call_address(name))
@@ -131,7 +145,7 @@ class PlanContext(ABC):
 
 
 class Module:
-    """A module at one place in the tree of calls, whatever its instances."""
+    """A module as called from one place in the configuration. Each of its instances is a `Scope`."""
 
     __slots__ = ("__weakref__", "call", "children", "definitions", "folder", "memo", "parent", "path", "plan")
 
@@ -150,13 +164,13 @@ class Module:
         return self.definitions.block(address)
 
     def declared_block(self, address: Address) -> Block:
-        """For an address that is known to be a block of this module."""
+        """Return the block at an address that the caller knows to be declared in this module."""
         block = self.definitions.block(address)
         assert block is not None, "no such block"
         return block
 
     def address_of(self, address: Address) -> InstanceAddress:
-        """From the root, without instance keys."""
+        """Return the full address, from the root and without instance keys, of something declared in this module."""
         return InstanceAddress(self.path, address)
 
     @property
@@ -164,12 +178,15 @@ class Module:
         return self.parent.block(self.call) if self.parent else None
 
     def argument(self, name: str) -> Attribute | None:
-        """One attribute of the call of this module."""
+        """Return the argument of this name in the `module` block that calls this module, or None."""
         return self.parent.definitions.argument(self.call, name) if self.parent else None
 
     @property
     def shared_scope(self) -> Scope:
-        """The scope in which its folder is validated. What is memoised on it serves every caller, in every root."""
+        """Return the instance in which this module's folder is validated.
+
+        Results cached on it serve every caller of the module.
+        """
         return self.plan.sources.validation(self.folder, self.plan.engine)
 
     @property
@@ -185,7 +202,7 @@ class Module:
 
 
 class Scope:
-    """One instance of a module."""
+    """One instance of a module, such as `module.eks["blue"]`, in which expressions are evaluated."""
 
     __slots__ = ("__weakref__", "_children", "key", "memo", "module", "parent", "path", "plan")
 
@@ -202,20 +219,23 @@ class Scope:
         return InstanceAddress(self.path, address, key)
 
     def child(self, module: Module, key: Key) -> Scope:
-        """Always the same object while anything holds it, since results are memoised by scope."""
+        """Return one instance of a called module.
+
+        The same object is returned each time, because results are cached by it.
+        """
         if self._children is None:
             self._children = WeakValueDictionary()
         return self._children.get((module, key)) or self._children.setdefault((module, key), Scope(module, self, key))
 
 
 class Unavailable(str):
-    """Why a call's module cannot be analysed."""
+    """The reason why tfkeys cannot read the module that a call names. `cure` says what the user can do about it."""
 
     cure = "Correct the call's source."
 
 
 class NotInstalled(Unavailable):
-    """A module that `tfkeys get` or `init` can install."""
+    """The reason why a remote module cannot be read, when `tfkeys get` or `terraform init` would install it."""
 
     # What `tfkeys get` would fetch. None if the source is not plain text.
     request: ModuleRequest | None = None
@@ -223,6 +243,7 @@ class NotInstalled(Unavailable):
 
 @memoised
 def called_module(module: Module, call: Address) -> Module | Unavailable:
+    """Return the module that a `module` block calls, or an Unavailable that says why it cannot be read."""
     plan, request = module.plan, request_of(module.block(call), _lookup_in(module))
     if request and (inside := _inside_another_download(module, request.source)):
         if isinstance(package := called_module(module, inside[0]), Unavailable):
@@ -251,9 +272,9 @@ def called_module(module: Module, call: Address) -> Module | Unavailable:
 
 
 def _inside_another_download(module: Module, source: str) -> tuple[Address, str] | None:
-    """For `./.terraform/modules/library/net`: the root's call `library`, which fetches a whole repository, and `net`.
+    """Split a source such as `./.terraform/modules/library/net` into the call that downloads it, `library`, and `net`.
 
-    Some teams download a repository of modules only once in this way.
+    Some teams use such a source to download a repository of modules only once. Any other source gives None.
     """
     found = None if module.parent or module.plan.is_validation else _INSIDE_A_DOWNLOAD.fullmatch(source)
     fetched = found and request_of(module.block(call_address(found["call"])))
@@ -268,7 +289,9 @@ def _is_in_reach(module: Module, source: str) -> bool:
 
 
 def _lookup_in(module: Module) -> Lookup:
-    """What the names in a call's `source` and `version` stand for."""
+    """Return a function that finds the expression behind a local or variable that a call's `source` or
+    `version` uses.
+    """
 
     def lookup(address: Address) -> tuple[Node, Lookup] | None:
         found, call = module.definitions.get(address), module.call_block
@@ -286,7 +309,11 @@ def _lookup_in(module: Module) -> Lookup:
 
 
 def _downloaded_folder(module: Module, call: Address, request: ModuleRequest | None) -> str | NotInstalled | None:
-    """The root's own copy if it is still what the call asks for, or else any other. None if it may not be read."""
+    """Return the folder of a remote module: the root's own download if it still matches the call, or else any other
+    copy.
+
+    Return NotInstalled if there is no copy, and None if the folder is one that tfkeys may not read.
+    """
     plan, reason = module.plan, NotInstalled("it is not installed")
     installed = plan.facts.installed_module([*(step.name for step in module.path), call.name])
     if installed and request and not installed.answers(request):
@@ -310,7 +337,7 @@ def child_modules(module: Module) -> list[Module]:
 
 @memoised
 def is_downloaded(module: Module) -> bool:
-    """Whether a call on the way to it has a remote source."""
+    """Return whether this module is downloaded code: its own call, or one above it, has a remote source."""
     source = module.argument("source")
     if module.parent is None or source is None:
         return False

@@ -1,4 +1,4 @@
-"""A rough picture of what a plan would make, for comparing two ways of calling a module. It is no proof."""
+"""Summarises what a plan would create, to compare two ways of calling a module. This is a rough guide, and no proof."""
 
 from collections.abc import Callable, Hashable
 
@@ -11,7 +11,7 @@ from tfkeys.values.value import Value, string
 
 
 class _NamedAttributes:
-    """Each unknown string is its own name, whichever the instance."""
+    """A simulated apply that gives each computed string attribute its own name as its value, in every instance."""
 
     def attribute(self, scope: Scope, address: Address, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
         value = planned(name)
@@ -20,16 +20,22 @@ class _NamedAttributes:
 
 
 def with_named_unknowns(plan: PlanContext) -> Plan:
+    """Return a copy of a plan in which each computed string attribute has its own name as its value."""
     return Plan(plan.setup, plan.inputs, Simulated(_NamedAttributes()), plan.workspace)
 
 
 def sketch_of(instance: PlannedInstance) -> Hashable:
-    """The arguments that it sets."""
-    configured = (it for it in instance.arguments() if it.role is Role.CONFIGURATION and not it.value.is_null)
-    return frozenset((it.path, sketch_of_value(it.value)) for it in configured)
+    """Return a hashable summary of the arguments that a resource instance sets, for comparing it with another."""
+    configured = (
+        argument
+        for argument in instance.arguments()
+        if argument.role is Role.CONFIGURATION and not argument.value.is_null
+    )
+    return frozenset((argument.path, sketch_of_value(argument.value)) for argument in configured)
 
 
 def sketch_of_value(value: Value) -> Hashable:
+    """Return a hashable summary of a value, in which all the parts that are not known look alike."""
     if value.unresolved:
         return ...
     if isinstance(value.data, dict):

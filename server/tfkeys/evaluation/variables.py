@@ -1,4 +1,4 @@
-"""Input variables: their declarations, and their values from callers, var files and defaults."""
+"""Evaluates input variables: their declarations, and their values from callers, var files and defaults."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ class Declaration(NamedTuple):
 
 
 def declared_constraint(scope: Scope, block: Block) -> Constraint | None:
+    """Return the `type` that a variable or an output declares: `any` if it has none, and None if it is invalid."""
     attribute = block.attributes.get("type")
     if attribute is None:
         return Constraint(ANY)
@@ -46,6 +47,9 @@ def declared_constraint(scope: Scope, block: Block) -> Constraint | None:
 
 
 def declared_marks(block: Block, name: str) -> Marks | None:
+    """Return the marks for a block that declares `sensitive = true` or `ephemeral = true`, or None if it
+    declares neither.
+    """
     marks = Marks(
         *(
             Cause(CauseKind.MARKED, f"{name} is declared {mark}", block.attributes[mark].place, name=name)
@@ -58,6 +62,9 @@ def declared_marks(block: Block, name: str) -> Marks | None:
 
 
 def declaration(module: Module, address: Address) -> Declaration | None:
+    """Return what a `variable` block declares, such as its type and `nullable`, or None if there is no such
+    variable.
+    """
     return _declaration(module.shared_scope, address)
 
 
@@ -74,6 +81,9 @@ def _declaration(shared: Scope, address: Address) -> Declaration | None:
 
 @memoised_value
 def variable_value(scope: Scope, address: Address) -> Value:
+    """Return a variable's value in one module instance: what it is given, or else its default, converted to its
+    type.
+    """
     declared = declaration(scope.module, address)
     if declared is None or declared.constraint is None:
         return undeclared(address)
@@ -103,7 +113,10 @@ def variable_value(scope: Scope, address: Address) -> Value:
 def accepted_value(
     scope: Scope, declared: Declaration, given: Value | None, rejected: list[EvalError] | None = None
 ) -> Value:
-    """What a variable makes of the value that it is given, or else of its default. Raises EvalError."""
+    """Convert the value given to a variable to its type, using the default where Terraform would.
+
+    Raises EvalError if the variable cannot accept the value.
+    """
     constraint, default = declared.constraint or Constraint(ANY), declared.block.attributes.get("default")
 
     def prepared(case: Value | None) -> Value:
@@ -122,14 +135,20 @@ def accepted_value(
 
 @memoised
 def _converted(shared: Scope, address: Address, value: Value) -> Value:
-    """All the instances of a module are often given the very same map. They share one converted copy."""
+    """Convert a large value to a variable's type.
+
+    This is cached, because many instances of a module often get the same map.
+    """
     declared = _declaration(shared, address)
     shared.memo.spend(value.size // _PARTS_PER_STEP)
     return declared.constraint.apply(value) if declared and declared.constraint else value
 
 
 def given_value(scope: Scope, address: Address) -> Value | None:
-    """What the call or the root's inputs give a variable, before it is converted."""
+    """Return the value that the module call or the root's inputs give a variable, before conversion.
+
+    None if they give none.
+    """
     declared = declaration(scope.module, address)
     return _given(scope, address, declared.constraint)[0] if declared and declared.constraint else None
 

@@ -1,4 +1,4 @@
-"""Whether an engine accepts the value of a site."""
+"""Decides whether Terraform accepts a value as a `for_each`, a `count` or an `enabled`."""
 
 from collections.abc import Callable
 from enum import Enum
@@ -17,6 +17,8 @@ UNKNOWN_UNTIL_APPLY = frozenset({ErrorKind.UNKNOWN_FOR_EACH, ErrorKind.UNKNOWN_C
 
 
 class SiteKind(Enum):
+    """The kinds of argument that decide how many instances a block has. The code calls such an argument a "site"."""
+
     FOR_EACH = "for_each"
     COUNT = "count"
     ENABLED = "enabled"
@@ -32,6 +34,11 @@ class Fault(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """Whether Terraform rejects a `for_each` or `count`.
+
+    With `conditional_on`, it does so only for some values of that input.
+    """
+
     fault: Fault | None = None
     # An opaque input: with a fault, the site fails for some of its values; without, it is undecided.
     conditional_on: Cause | None = None
@@ -45,6 +52,9 @@ PASSES = Verdict()
 
 
 def judge(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Verdict:
+    """Decide whether Terraform accepts a value as a `for_each`, `count` or `enabled`, in each alternative that
+    it may be.
+    """
     if value.flags == 0 or not value.unresolved or value.is_unknown or not value.data.cases:
         return judge_case(kind, value, engine, validating)
     if minimum := minimum_of(value):
@@ -61,7 +71,7 @@ def judge(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Ver
 
 
 def judge_case(kind: SiteKind, value: Value, engine: Engine, validating: bool) -> Verdict:
-    """Judge a value that has no cases."""
+    """Decide whether Terraform accepts one value, which has no alternatives, as a `for_each`, `count` or `enabled`."""
     verdict = _RULES[kind](value, engine, validating)
     if validating and verdict.fault and verdict.fault.kind in UNKNOWN_UNTIL_APPLY:
         return PASSES

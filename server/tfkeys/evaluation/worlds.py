@@ -1,4 +1,7 @@
-"""What exists already when a plan is made. Every plan is in exactly one of these worlds."""
+"""The situations in which a plan can be made, such as an empty state or an existing deployment.
+
+Each is called a "world".
+"""
 
 from __future__ import annotations
 
@@ -16,21 +19,23 @@ if TYPE_CHECKING:
 
 
 class Simulation(Protocol):
-    """Plays a configuration through as if it had been applied."""
+    """Supplies the values that resources would have after an apply, so that a configuration can be evaluated in
+    full.
+    """
 
     def attribute(self, scope: Scope, address: Address, key: Key, name: str, planned: Callable[[str], Value]) -> Value:
-        """An instance's attribute after apply. `planned` gives any of its attributes at plan time."""
+        """Return an instance's attribute after apply. `planned` gives the plan-time value of any of its attributes."""
 
 
 @runtime_checkable
 class MakesUpStrings(Protocol):
-    """A simulation in which every string has a value, if only a placeholder."""
+    """A simulation that gives every string a value, using a dummy for one that tfkeys cannot know."""
 
     def placeholder(self, identity: Term) -> Value: ...
 
 
 class NewEnvironment(NamedTuple):
-    """The first plan, from an empty state."""
+    """The situation of a first plan: the state is empty, and every resource is still to be created."""
 
     # The resources that `terraform apply -target` has created beforehand. tfkeys does not have their ids.
     targeted: frozenset[InstanceAddress] = frozenset()
@@ -39,14 +44,18 @@ class NewEnvironment(NamedTuple):
 
 
 class Validation(NamedTuple):
-    """As in `terraform validate`, variables and resources have no values, and each block has one instance."""
+    """The situation of `terraform validate`: variables and resources have no values, and each block has one
+    instance.
+    """
 
     # The call that is being validated. None for the validation that all the callers of a module share.
     call: Module | None = None
 
 
 class OnTopOf(NamedTuple):
-    """A state, or another revision of the code, is deployed already."""
+    """The situation of a plan on top of an existing deployment, which a state or an earlier revision of the
+    code describes.
+    """
 
     prior: Prior
     # Where some instances are taken to go, by their deployed address, whatever the `moved` blocks say.
@@ -56,11 +65,13 @@ class OnTopOf(NamedTuple):
 
 
 class Applied:
-    """This very code has been applied: every instance exists, and no change is pending."""
+    """The situation after this very code has been applied: every instance exists, and no change is pending."""
 
 
 class Simulated(NamedTuple):
-    """This very code has been applied, and a simulation supplies the values that the apply would have found."""
+    """The situation after this very code has been applied, with a simulation supplying the values found during
+    apply.
+    """
 
     simulation: Simulation
 
@@ -69,7 +80,9 @@ World = NewEnvironment | Validation | OnTopOf | Applied | Simulated
 
 
 def is_symbolic(world: World) -> bool:
-    """Whether each value that tfkeys lacks gets a term, which says how it is made, so that plans can be compared."""
+    """Return whether plans in this situation label each value that tfkeys lacks with a symbol, so that they can
+    be compared.
+    """
     if isinstance(world, OnTopOf):
         return world.prior.is_symbolic
     return isinstance(world, Applied) or (isinstance(world, Simulated) and isinstance(world.simulation, MakesUpStrings))

@@ -1,4 +1,4 @@
-"""What git knows of a checkout that the disk does not show: which files it tracks, and which it has left out.
+"""Asks git what the disk does not show: which files it tracks, and which a checkout has left out.
 
 The library that reads git takes longer to import than most checks take, so each question first looks for a sign that
 the answer could be yes.
@@ -31,7 +31,10 @@ class Differences(NamedTuple):
 
 
 def differences_from(name: str, folders: Sequence[str]) -> tuple[str, Differences]:
-    """What to call a revision, and how it differs from the disk. Raises InputError."""
+    """Compare a git revision with the files on disk. Return a label for the revision, and the files that differ.
+
+    Raises InputError if the revision cannot be read.
+    """
     from tfkeys.files.revisions import Revision
 
     found, labels = Differences({}, {}), []
@@ -46,7 +49,10 @@ def differences_from(name: str, folders: Sequence[str]) -> tuple[str, Difference
 
 
 def holds_tracked_module(files: Files, folder: str) -> bool:
-    """Whether git tracks Terraform files at any depth in a folder. A `.gitignore` has no say over those."""
+    """Return whether git tracks any Terraform file in or below a folder.
+
+    `.gitignore` does not apply to tracked files.
+    """
     top = repository_of(folder)
     return top is not None and _may_hold_module(folder) and folder in _tracked_folders(files, top)
 
@@ -75,7 +81,9 @@ def _tracked_folders(files: Files, top: str) -> set[str]:
 
 
 def is_not_checked_out(files: Files, path: str) -> bool:
-    """Whether a file or folder that is missing here may be there in a full checkout, where Terraform runs."""
+    """Return whether a missing path may exist in a full checkout, because a submodule or a sparse checkout
+    leaves it out.
+    """
     top = repository_of(os.path.dirname(path))
     if top is None:
         return False
@@ -103,7 +111,10 @@ def absent_submodules(files: Files, top: str) -> list[str]:
 
 @from_files
 def outside_sparse_checkout(files: Files, top: str, is_wanted: Callable[[str], bool]) -> dict[str, str | None]:
-    """The files that a sparse checkout leaves out, with the text of those whose name is wanted. Raises InputError."""
+    """Return the files that a sparse checkout leaves out, with the text of those whose name `is_wanted` accepts.
+
+    Raises InputError if the repository cannot be read.
+    """
     if not files.status(_in_git_folder(files, top, "info", "sparse-checkout")):
         return {}
     from tfkeys.files.revisions import Revision

@@ -1,4 +1,4 @@
-"""Reading the disk, and noticing when what was read has changed."""
+"""Reads the disk, and notices when something that was read has changed."""
 
 import codecs
 import os
@@ -21,11 +21,11 @@ _CLOCK_TICK_NS = 20_000_000
 
 
 class InputError(Exception):
-    """tfkeys cannot use something that it was given. The message names it and says why."""
+    """Raised when tfkeys cannot use a file or an option that the user gave. The message names it and says why."""
 
 
 class Unreadable(Exception):
-    """The message is the cause, without the path."""
+    """Raised when a file exists but cannot be read. The message gives the cause, without the path."""
 
 
 class TooLarge(Unreadable):
@@ -33,7 +33,7 @@ class TooLarge(Unreadable):
 
 
 def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
-    """None if there is no such file."""
+    """Return a file's bytes, or None if it does not exist. Raise Unreadable if it is too large or cannot be read."""
     try:
         status = os.stat(path)
         # Opening a pipe would block, and a device may never end.
@@ -52,6 +52,10 @@ def read_bytes(path: str, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
 
 
 def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
+    """Return a UTF-8 file's text, or None if it does not exist.
+
+    Raise Unreadable if it is too large or cannot be read.
+    """
     content = read_bytes(path, limit)
     if content and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise Unreadable("it is not UTF-8 but UTF-16; save it as UTF-8")
@@ -59,23 +63,26 @@ def read_text(path: str, limit: int = MAX_SOURCE_BYTES) -> str | None:
 
 
 def decoded(content: bytes) -> str:
-    """Terraform allows any byte in a comment. This way, `encoded` gives the same bytes back."""
+    """Decode a file's bytes as UTF-8, without a byte order mark.
+
+    Invalid bytes, which Terraform allows in comments, are kept in such a way that `encoded` restores them.
+    """
     return without_byte_order_mark(content.decode("utf-8", "surrogateescape"))
 
 
 def encoded(text: str, replacing: bytes | None) -> bytes:
-    """With a byte order mark if the content that it replaces has one."""
+    """Encode text as UTF-8 for writing, with a byte order mark if the content that it replaces has one."""
     mark = codecs.BOM_UTF8 if replacing and replacing.startswith(codecs.BOM_UTF8) else b""
     return mark + text.encode("utf-8", "surrogateescape")
 
 
 def without_byte_order_mark(text: str) -> str:
-    """No text in memory has one, whether it came from the disk or from an editor."""
+    """Remove a leading byte order mark. tfkeys does this to every text, whether it came from the disk or an editor."""
     return text.removeprefix(_BYTE_ORDER_MARK)
 
 
 def as_saved(path: str, text: str) -> str:
-    """A file's text, with the byte order mark that the file has on disk."""
+    """Return the text as it would be saved at `path`: with a byte order mark, if the file on disk has one."""
     with suppress(Unreadable):
         if (read_bytes(path) or b"").startswith(codecs.BOM_UTF8):
             return _BYTE_ORDER_MARK + text
@@ -83,7 +90,12 @@ def as_saved(path: str, text: str) -> str:
 
 
 def load(path: str, what: str, parse: Callable[[str], T]) -> T:
-    """Read a file that the user named. `parse` raises ValueError."""
+    """Read and parse a file that the user named, such as a state.
+
+    Raise InputError, which calls it `what`, if that fails.
+
+    `parse` must raise ValueError for text that it cannot use.
+    """
     try:
         text = read_text(path, MAX_JSON_BYTES)
         if text is None:
@@ -94,7 +106,7 @@ def load(path: str, what: str, parse: Callable[[str], T]) -> T:
 
 
 class Status(NamedTuple):
-    """What the file system says of a path. For a link, the rest is about the file that the link leads to."""
+    """A path's size, times and other metadata, used to notice changes. For a link, they are those of its target."""
 
     is_link: bool
     mode: int = 0
@@ -105,7 +117,7 @@ class Status(NamedTuple):
 
 
 def status_of(path: str) -> Status | None:
-    """None if there is nothing at the path."""
+    """Return the size, times and other metadata of a path, or None if nothing exists there."""
     try:
         found = os.lstat(path)
     except (OSError, ValueError):
@@ -119,7 +131,7 @@ def status_of(path: str) -> Status | None:
 
 
 class Disk:
-    """Every question that tfkeys has put to the disk, with its answer. The answers are the memo's inputs.
+    """Remembers the result of each look at the disk, so that cached results can depend on it.
 
     An answer stays the same until `look_again` finds that it has changed.
     """
@@ -146,7 +158,10 @@ class Disk:
         return answer
 
     def look_again(self, paths: Iterable[str] | None = None) -> list[str]:
-        """Ask again about these files and their folders, or about everything. Gives the paths that have changed."""
+        """Check the disk again for these files and their folders, or for everything.
+
+        Return the paths that have changed.
+        """
         suspects, keys = self._too_recent, list(self._answers)
         if paths is not None:
             suspects = {named for path in paths for named in (path, os.path.dirname(path))}

@@ -1,4 +1,7 @@
-"""What `file()`, `fileset()` and `templatefile()` can reach. Each class implements `functions.context.FileAccess`."""
+"""Gives `file()`, `fileset()` and `templatefile()` their files.
+
+Each class implements `functions.context.FileAccess`.
+"""
 
 import os
 import stat
@@ -15,7 +18,10 @@ _MAX_LISTED = 100_000
 
 
 class NoFiles:
-    """For validation, which is shared by roots that would each resolve a path differently."""
+    """File access that reaches no file.
+
+    Validation uses it, being shared by roots that would each resolve a path differently.
+    """
 
     def read(self, path: str) -> bytes | None:
         raise OutOfReach
@@ -28,7 +34,7 @@ class NoFiles:
 
 
 class RootFiles(NamedTuple):
-    """The files as one root's functions see them, with relative paths starting at the root."""
+    """File access for functions such as `file()` in one root module. Relative paths start at the root's folder."""
 
     root: str
     files: Files
@@ -69,7 +75,10 @@ class RootFiles(NamedTuple):
 
 @from_files
 def _files_under(files: Files, top: str) -> list[str] | None:
-    """The regular files at any depth, from `top`. None if Terraform may find others there."""
+    """List the regular files at any depth below `top`, relative to it.
+
+    Return None if Terraform may find others there.
+    """
     if is_not_checked_out(files, top):
         return None
     found: list[str] = []
@@ -93,7 +102,7 @@ def _mode_of(files: Files, path: str) -> int:
 
 
 class CopiedFiles(NamedTuple):
-    """What `file()` sees in a unit's plan. Terragrunt copies the unit's own files over those of the module."""
+    """File access for functions such as `file()` in a Terragrunt unit, whose own files are copied over the module's."""
 
     module: RootFiles
     unit_folder: str

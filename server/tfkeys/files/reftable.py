@@ -1,4 +1,4 @@
-"""The refs of a repository that keeps them as a reftable, in the format of git's `technical/reftable` document.
+"""Reads the branches and tags of a git repository that stores them in the reftable format (git's `technical/reftable`).
 
 dulwich's own reader misses the refs of a table that has more than one block, and the HEAD of a linked worktree.
 """
@@ -10,7 +10,10 @@ _DELETED, _OBJECT, _OBJECT_AND_PEELED, _SYMBOLIC = range(4)
 
 
 def refs_in(folder: Path) -> dict[bytes, bytes]:
-    """Each ref as a ref file would hold it: an object id, or `ref: ` and the name of another ref."""
+    """Read every ref in a reftable folder.
+
+    Each name maps to an object id, or to `ref: ` and the name of another ref.
+    """
     found: dict[bytes, bytes | None] = {}
     # A later table overrides an earlier one.
     for name in (folder / "tables.list").read_text().split():

@@ -1,4 +1,4 @@
-"""The commit that a name stands for, as git reads it: `main~2`, `@{u}`, `v1^{commit}`, `main...HEAD` and so on."""
+"""Resolves a git revision name, such as `main~2`, `@{u}`, `v1^{commit}` or `main...HEAD`, to a commit."""
 
 import os
 import re
@@ -26,7 +26,10 @@ _MAX_SYMBOLIC_REFS = 5
 
 
 def commit_named(repository: Repo, name: str) -> Commit:
-    """For `main...HEAD` that is the commit at which the two diverged, as in `git diff`. Raises InputError."""
+    """Return the commit that a git revision name refers to. Raise InputError if there is none.
+
+    For `main...HEAD` that is the commit at which the two diverged, as in `git diff`.
+    """
     names, parts = _Names(repository), _RANGE.fullmatch(name)
     if parts is None:
         return names.commit(names.commit_id(name))
@@ -53,7 +56,7 @@ class _Names:
         self._tables = [refs_in(folder) for folder in dict.fromkeys(folders) if folder.is_dir()]
 
     def commit(self, commit_id: ObjectID) -> Commit:
-        """The commit, or the one that `git replace` has put in its place."""
+        """Return the commit with this id, or the one that `git replace` has put in its place."""
         return self._peeled(self._stored(f"refs/replace/{commit_id.decode()}") or commit_id.decode())
 
     def commit_id(self, name: str) -> ObjectID:
@@ -71,7 +74,9 @@ class _Names:
             raise InputError(self._why_unknown(name)) from None
 
     def _after_step(self, commit_id: ObjectID, step: str) -> ObjectID:
-        """`~3` takes the first parent three times, `^2` takes the second parent, and `^{commit}` goes nowhere."""
+        """Return the commit that one suffix leads to: `~3` is the third ancestor, `^2` the second parent, and
+        `^{commit}` itself.
+        """
         number = 0 if step.endswith("}") else int(step[1:] or 1)
         for _ in range(number if step[0] == "~" else min(number, 1)):
             commit_id = self.commit(commit_id).parents[0 if step[0] == "~" else number - 1]
@@ -79,7 +84,7 @@ class _Names:
         return self._peeled(commit_id.decode()).id
 
     def _start(self, name: str) -> Commit:
-        """The commit of a name that has no `~` or `^`. Raises KeyError."""
+        """Return the commit for a branch, tag or id that has no `~` or `^` suffix. Raise KeyError if there is none."""
         if parts := _NAME_AND_BRACES.fullmatch(name):
             ref = self._ref_named(parts["name"] or "HEAD")
             if parts["braced"].lower() in ("u", "upstream"):
@@ -114,7 +119,10 @@ class _Names:
         return ref
 
     def _stored(self, ref: str) -> str:
-        """An object id, or `ref: ` and the name of another ref. Empty if there is no such ref."""
+        """Return what git stores for a ref: an object id, or `ref: ` and another ref's name.
+
+        It is empty if there is no such ref.
+        """
         name = Ref(os.fsencode(ref))
         for table in reversed(self._tables):
             if name in table:

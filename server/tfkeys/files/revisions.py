@@ -1,4 +1,4 @@
-"""A git revision, as the files in which it differs from the working tree.
+"""Reads a git revision, as the set of files in which it differs from the working tree.
 
 Only objects, refs, the index and ignore files are read. git itself is never run, and neither is anything that a
 repository can configure: hooks, filters, fsmonitor, textconv, or the fetch of a missing object.
@@ -38,7 +38,10 @@ class _Entry(NamedTuple):
 
 
 class Revision:
-    """One commit of the repository that holds `folder`. Raises InputError."""
+    """One commit of the git repository that holds `folder`.
+
+    Creating it raises InputError if the commit cannot be found.
+    """
 
     def __init__(self, folder: str, name: str) -> None:
         top = repository_of(folder)
@@ -52,12 +55,15 @@ class Revision:
             self._tree = commit.tree
 
     def differences(self) -> Differences:
-        """A file that git ignores, such as a private var file, is in no revision, and so is taken to be the same."""
+        """Return the files that differ between this commit and the disk, with the commit's text of each.
+
+        A file that git ignores, such as a private var file, is in no commit, and is assumed not to have changed.
+        """
         with self._opened() as repository:
             return _Comparison(repository, self.top, self._tree).run()
 
     def outside_sparse_checkout(self, is_wanted: Callable[[str], bool]) -> dict[str, str | None]:
-        """The files that a sparse checkout leaves out, by path. It gives the text of those whose name is wanted."""
+        """Return the files that a sparse checkout leaves out, with the text of those whose name `is_wanted` accepts."""
         with self._opened() as repository:
             return _Comparison(repository, self.top, self._tree).left_out(is_wanted)
 
@@ -75,7 +81,7 @@ class Revision:
 
 
 def tracked_files(top: str) -> list[str]:
-    """The paths in a repository's index, from its top and with forward slashes."""
+    """Return the paths that git tracks, relative to the top of the repository and with forward slashes."""
     try:
         with Repo(top) as repository:
             return [os.fsdecode(path) for path in repository.open_index()]
@@ -152,7 +158,7 @@ class _Comparison:
         return found
 
     def _added(self) -> Iterator[str]:
-        """The files on disk that the revision lacks, and that git has or would take."""
+        """Yield the files on disk that are not in the revision, leaving out untracked ones that git ignores."""
         ignores = IgnoreFilterManager.from_repo(self._repository)
         tracked = {folder for name in (*self._committed, *self._index) for folder in _folders_above(name)}
         pending = [""]
@@ -173,7 +179,10 @@ class _Comparison:
         return name not in self._index and os.path.lexists(os.path.join(self._path(name), ".git"))
 
     def _is_as_indexed(self, name: str, entry: _Entry) -> bool:
-        """Whether git itself would call the file unchanged. That covers one which a filter decrypts or expands."""
+        """Return whether git's index shows the file as unchanged since the revision, without reading the file.
+
+        This also works for a file that a git filter decrypts or expands on checkout.
+        """
         indexed = self._index.get(name)
         if indexed is None or indexed.sha != entry.id:
             return False
@@ -219,7 +228,10 @@ class _Comparison:
         return None
 
     def _compare_link(self, name: str, entry: _Entry) -> None:
-        """A link that has changed is replaced by what it led to in the revision."""
+        """Compare a symbolic link with the revision.
+
+        If it has changed, use the file that it pointed to in the revision.
+        """
         with suppress(OSError):
             if Blob.from_string(os.fsencode(os.readlink(self._path(name)))).id == entry.id:
                 return

@@ -38,15 +38,17 @@ DOWNLOAD_FOLDERS = (f"{os.sep}.terraform{os.sep}", f"{os.sep}.terragrunt-cache{o
 
 
 class UnreadableFile(Problem):
-    """The one problem of a file whose text could not be read at all."""
+    """The error reported for a file whose text could not be read at all."""
 
 
 class EncryptedFile(UnreadableFile):
-    """The one problem of a file that is sound wherever Terraform runs, and that this checkout has not decrypted."""
+    """The error reported for a file that is still encrypted in this checkout, though it is readable where
+    Terraform runs.
+    """
 
 
 class Bounds(NamedTuple):
-    """How far a configuration may lead tfkeys to read, and which of the files there are downloads."""
+    """The folders and files that tfkeys is allowed to read, and the folders in which downloaded code lies."""
 
     folders: tuple[str, ...] = ()
     # How the paths of the var files that the user named end. One of these may be a link to anywhere.
@@ -76,7 +78,9 @@ class Overlay:
         return path in self.texts
 
     def below(self, folder: str) -> Iterator[tuple[list[str], bool]]:
-        """For each file at any depth: the names on the way to it, and whether the view has it."""
+        """Yield each overlaid file at any depth below a folder, as the parts of its relative path and whether
+        it exists.
+        """
         self._memo.depend((self, folder, "names"))
         start = os.path.join(folder, "")
         for path, text in self.texts.items():
@@ -84,20 +88,24 @@ class Overlay:
                 yield path[len(start) :].split(os.sep), text is not None
 
     def set(self, path: str, text: str | None) -> None:
-        """Give a file an unsaved text or, with None, go back to the disk."""
+        """Use an editor's unsaved text for a file. With None, go back to the text on the disk."""
         comes_or_goes = (path in self.texts) != (text is not None)
         if text is None:
             self.texts.pop(path, None)
         else:
             self.texts[path] = text
         self._memo.touch((self, path))
-        for folder in _folders_above(path) if comes_or_goes else ():
-            self._memo.touch((self, folder, "names"))
+        if comes_or_goes:
+            for folder in _folders_above(path):
+                self._memo.touch((self, folder, "names"))
         self._memo.settle()
 
 
 class Files:
-    """Gives the same answer to the same question, until the `Workspace` that owns it takes in a change."""
+    """A consistent view of the user's files, through which all analysis reads them.
+
+    What it returns does not change until the `Workspace` that owns it takes in a change.
+    """
 
     def __init__(self, disk: Disk, bounds: Bounds, overlay: Overlay, origin: Files | None = None) -> None:
         self.memo = disk.memo
@@ -110,28 +118,37 @@ class Files:
         self._unaffected: set[Any] = set()
 
     def edited(self, texts: Mapping[str, str | None]) -> Files:
-        """A trial view, in which some files have other texts. It is good until this view next changes."""
+        """Return a view in which some files have other texts, to try out an edit.
+
+        It is valid until this view next changes.
+        """
         return Files(self.disk, self.bounds, Overlay(self.memo, {**self.overlay.texts, **texts}), self.origin)
 
     def inputs_changed_by(self, texts: Mapping[str, str | None]) -> set[CellKey]:
-        """The inputs of the memo that would change if these files had these texts."""
+        """Return the cache keys of the inputs that would change if these files had these texts."""
         found: set[CellKey] = set()
         for path, text in texts.items():
             if text is not None and self.overlay.texts.get(path) is text:
                 continue
             found.add((self.overlay, path))
-            for folder in _folders_above(path) if self.exists(path) != (text is not None) else ():
-                found.add((self.overlay, folder, "names"))
-                if self.exists(folder):
-                    break
+            if self.exists(path) != (text is not None):
+                for folder in _folders_above(path):
+                    found.add((self.overlay, folder, "names"))
+                    if self.exists(folder):
+                        break
         return found
 
     def can_reuse(self, key: CellKey) -> bool:
-        """Whether a result that was worked out for the origin of this trial view read nothing that differs here."""
+        """Return whether a result cached for the unedited files also holds in this edited view, having read no
+        file that differs.
+        """
         return not self.memo.has_read(key, self._changed_inputs, self._unaffected)
 
     def previous_result(self) -> Any:
-        """What the running function gave the last time. A trial view has none, since it may have been its origin's."""
+        """Return what the function that is now being recomputed returned last time, so that it can reuse parts of it.
+
+        An edited view gets None, because its last result may belong to the view that it was made from.
+        """
         return self.memo.previous_result() if self.origin is self else None
 
     def may_read(self, real: str) -> bool:
@@ -145,7 +162,10 @@ class Files:
         return self.disk.observe(real_path, path)
 
     def status(self, path: str) -> Status | None:
-        """What the disk has at a path, whatever is laid over it."""
+        """Return the metadata of a path on the disk, ignoring any unsaved or trial text for it.
+
+        None if nothing is there.
+        """
         return self.disk.observe(status_of, path)
 
     def is_link(self, path: str) -> bool:
@@ -165,14 +185,17 @@ class Files:
         return [name for name, is_folder in self.entries(folder).is_folder.items() if is_folder]
 
     def walk(self, top: str, enters: Callable[[str], bool] = lambda _: True) -> Iterator[str]:
-        """The folder, and those below it whose path `enters` accepts. Each comes before `enters` sees those in it."""
+        """Yield `top` and the folders below it, parents first, skipping each folder for which `enters` returns False.
+
+        A folder is yielded before `enters` is asked about its subfolders.
+        """
         pending = [top]
         while pending:
             yield (folder := pending.pop())
             pending += filter(enters, [os.path.join(folder, name) for name in reversed(self.subfolders(folder))])
 
     def text(self, path: str) -> str | None:
-        """None if there is no such file. The text is not kept. Raises Unreadable."""
+        """Return a file's text, or None if it does not exist. The text is not cached. Raises Unreadable."""
         if not self.overlay.has(path) and self.is_link(path):
             target = self.real(path)
             if not (self.may_read(target) or path.endswith(self.bounds.named_files)):
@@ -186,12 +209,18 @@ class Files:
         return _content(self, real)
 
     def load(self, path: str, what: str, parse: Callable[[str], T]) -> T:
-        """Read a state or a schema from the disk. `parse` raises ValueError. Raises InputError."""
+        """Read and parse a state or schema file from the disk.
+
+        Raise InputError if it is unreadable or `parse` raises ValueError.
+        """
         self.status(path)
         return load(path, what, parse)
 
     def parsed(self, path: str) -> SourceFile | None:
-        """None if there is no such file. One that cannot be read is empty, and has a problem that says why."""
+        """Return the parsed file, or None if it does not exist.
+
+        An unreadable file is empty, with a problem that says why.
+        """
         return _parsed(self, path)
 
     def lines(self, path: str) -> Lines:
@@ -199,7 +228,10 @@ class Files:
 
 
 def from_files(function: F) -> F:
-    """Memoise a function whose first argument is a view. A trial view gets its origin's result, if that holds."""
+    """Cache a function whose first argument is a `Files` view.
+
+    An edited view reuses the result for the unedited files, if that read nothing which the edit changes.
+    """
 
     @wraps(function)
     def compute(files: Files, *arguments: Any) -> Any:
@@ -219,6 +251,7 @@ BULKY: set[object] = set()
 
 
 def bulky(function: F) -> F:
+    """Mark a cached function as one whose results are large, and so are not worth keeping once nothing reads them."""
     BULKY.add(key_of(function)[0])
     return function
 
@@ -288,7 +321,10 @@ def _with_only(problem: UnreadableFile) -> SourceFile:
 
 @memoised
 def _parsed_for_trials(disk: Disk, path: str, text: str, is_own: bool) -> SourceFile:
-    """One fix is tried on top of another, and the trials share the files in which they agree."""
+    """Parse a file's edited text.
+
+    This is cached by the text, so that fixes tried on top of each other share the work.
+    """
     return parse_file(path, text, None, is_own)
 
 

@@ -22,7 +22,8 @@ class Change(NamedTuple):
 
 
 def write_all(changes: Mapping[str, Change]) -> None:
-    """Make every change, or raise InputError and leave every file as it was.
+    """Write changes to several files as one transaction: all of them, or raise InputError and leave every file as it
+    was.
 
     Ctrl-C, SIGTERM and SIGHUP also put the files back, and then take their usual effect.
     """
@@ -46,13 +47,13 @@ def write_all(changes: Mapping[str, Change]) -> None:
 
 
 def overwrite(path: str, text: str) -> None:
-    """Write a file of tfkeys' own, such as a baseline, whatever it holds now. Raises InputError."""
+    """Replace the contents of a file that tfkeys owns, such as a baseline. Raise InputError if it cannot be written."""
     content = _content_of(path)
     write_all({path: Change(None if content is None else decoded(content), text)})
 
 
 class _Write:
-    """One file's change.
+    """The writing of one file, in steps that can be undone.
 
     A finished draft is renamed over the file, so that even a power cut leaves it whole. Where a draft cannot take
     the file's place unnoticed (it has hard links, or an owner that we cannot give the draft), it is written in place.
@@ -93,7 +94,10 @@ class _Write:
         self._done = True
 
     def undo(self) -> bool:
-        """Whether the file is free of our change afterwards."""
+        """Put the file's old content back, and return whether that succeeded.
+
+        Someone else's later save is never overwritten.
+        """
         try:
             if not self._begun or (content := _content_of(self.path)) == self._old:
                 return True
@@ -122,7 +126,10 @@ class _Write:
 
 
 def _one_for_each_file(changes: Mapping[str, Change]) -> dict[str, Change]:
-    """Links give one file several paths."""
+    """Keep one change for each real file, where links give it several paths.
+
+    Raise InputError if their changes differ.
+    """
     first_paths: dict[object, str] = {}
     for path, change in changes.items():
         status = os.stat(path) if os.path.exists(path) else None
@@ -140,7 +147,11 @@ def _content_of(path: str) -> bytes | None:
 
 
 def _draft_beside(target: str, content: bytes, drafts: ExitStack, like: os.stat_result | None = None) -> str:
-    """A hidden file, which Terraform does not load. It inherits from its folder as any new file there would."""
+    """Write content to a hidden temporary file beside `target`, which Terraform does not load, and return its path.
+
+    With `like`, it gets the target's owner and permissions. Otherwise it inherits from its folder as any new file
+    would.
+    """
     draft = os.path.join(os.path.dirname(target), f".tfkeys-{secrets.token_hex(8)}")
     drafts.callback(_remove, draft)
     with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if like else 0o666)) as file:

@@ -1,4 +1,4 @@
-"""Reading configuration in the forms that providers take it."""
+"""Reads a resource's arguments in the types that its provider takes them in."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from tfkeys.values.value import Value, null, opaque
 
 
 class ObjectBody:
-    """An object that stands where a block could, as in `ingress = [{ ... }]`."""
+    """Reads an object value as if it were a nested block, for arguments written like `ingress = [{ ... }]`."""
 
     def __init__(self, attributes: dict[str, Value]) -> None:
         self._attributes = attributes
@@ -31,12 +31,16 @@ class ObjectBody:
 
 
 def typed_argument(body: Body | None, name: str, type_: Type) -> Value:
-    """An argument as a `type_`: null if it is not written, and opaque if it cannot be one."""
+    """Return a block's argument converted to `type_`. It is null if not set, and opaque if it cannot be converted."""
     given = body.argument(name) if body else None
     return null(type_) if given is None else conformed(given, type_, name)
 
 
 def conformed(value: Value, type_: Type, name: str) -> Value:
+    """Convert an argument to the type in the provider's schema.
+
+    If that fails, return an opaque value, and not an error.
+    """
     try:
         return convert(value, type_)
     except EvalError:

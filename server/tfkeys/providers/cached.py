@@ -1,4 +1,4 @@
-"""The schemas that `tfkeys get` has cached: a zip file for each release, so that one type loads alone."""
+"""Stores the provider schemas that `tfkeys get` fetches: a zip file for each release, so that one type loads alone."""
 
 from __future__ import annotations
 
@@ -24,7 +24,10 @@ def schema_path(namespace: str, name: str, version: Version) -> str:
 
 
 def write_schema(path: str, provider_schema: Mapping[str, Any]) -> None:
-    """`provider_schema` is one provider's part of `terraform providers schema -json`. Raises ValueError."""
+    """Save one provider's part of `terraform providers schema -json` as a zip file.
+
+    Raise ValueError if it is malformed.
+    """
     import zipfile
 
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -1,4 +1,4 @@
-"""The planner's one way in: what an attribute of a resource is at plan time."""
+"""The entry point through which evaluation asks what an attribute of a resource is at plan time."""
 
 from __future__ import annotations
 
@@ -23,8 +23,13 @@ _BUILT_IN_MATCH = SchemaMatch("terraform", GivenRelease(BUILT_IN), is_exact=True
 
 
 class Catalog:
+    """Answers questions about resource types, from the user's provider schemas and tfkeys' built-in table."""
+
     def __init__(self, schemas: Sequence[Mapping[str, Any]] = ()) -> None:
-        """`schemas` are what `terraform providers schema -json` prints. Raises ValueError on anything else."""
+        """Load the user's schemas, as `terraform providers schema -json` prints them.
+
+        Raise ValueError on anything else.
+        """
         self._supplied: dict[str, dict[tuple[str, str], Block]] = {}
         for document in schemas:
             for provider in read_document(document):
@@ -56,7 +61,7 @@ class Catalog:
         return self._matches[key]
 
     def attribute_names(self, request: Request) -> Sequence[str] | None:
-        """The names of the type's attributes and blocks, or None for a type in no table."""
+        """Return the names of a resource type's attributes and nested blocks, or None if there is no schema for it."""
         block = self._block(request)
         return None if block is None else sorted(block.fields)
 
@@ -75,7 +80,10 @@ class Catalog:
         return self.has_every_attribute(request)
 
     def attribute(self, request: Request, name: str) -> Value:
-        """Any name has a value, since the user's release of the provider may have names that ours lacks."""
+        """Return the plan-time value of one attribute of a resource instance.
+
+        A name that is not in the schema also gets a value, since the user's release of the provider may have it.
+        """
         block = self._block(request)
         if block is None or name not in block.fields:
             return unlisted_attribute(request, name, type_is_listed=block is not None)
@@ -99,11 +107,13 @@ class Catalog:
         return self._block(request)
 
     def forces_replacement(self, request: Request, path: str) -> bool | None:
-        """Whether any other value of the argument at a dotted path would replace the resource, if that is known."""
+        """Return whether changing the argument at a dotted path replaces the resource, or None if that is not known."""
         return updates.forces_replacement(request, self._block(request), path)
 
     def after_update(self, request: Request, name: str, changed: Collection[str]) -> updates.AfterUpdate | None:
-        """What an attribute that is not set becomes when the arguments `changed` are updated in place, if known."""
+        """Return what a computed attribute becomes when the arguments `changed` are updated in place, or None
+        if not known.
+        """
         return updates.after_update(request, self._block(request), name, changed)
 
     def validation_type(self, request: Request) -> Type | None:
@@ -139,7 +149,9 @@ def has_a_shape(field: Field) -> bool:
 
 
 def _with_facts(supplied: Block, measured: Block) -> Block:
-    """The user's schema says which fields there are. Those that are as we measured them keep their facts."""
+    """Add tfkeys' measured plan-time facts to a schema that the user supplied, for each field that is the same
+    in both.
+    """
     return Block({name: _field_with_facts(field, measured.fields.get(name)) for name, field in supplied.fields.items()})
 
 

@@ -1,4 +1,4 @@
-"""Reading what `terraform providers schema -json` prints."""
+"""Reads the output of `terraform providers schema -json`."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -21,7 +21,10 @@ class ProviderSchema(NamedTuple):
 
 
 def read_document(document: Any) -> list[ProviderSchema]:
-    """Raises ValueError, which says where, if the document has another shape."""
+    """Read the schema of each provider from `terraform providers schema -json` output.
+
+    Raises ValueError, saying where, if the document has another shape.
+    """
     if not isinstance(document, Mapping) or not {"provider_schemas", "format_version"} & document.keys():
         raise ValueError('not the output of `terraform providers schema -json`: it has no "provider_schemas"')
     if "provider_schemas" not in document and len(document) > 1:
@@ -49,6 +52,7 @@ def type_documents(schema: Mapping[str, Any], address: str) -> dict[tuple[str, s
 
 
 def read_block(block: Any, where: str) -> Block:
+    """Read the JSON schema of one resource type or nested block. `where` names it in error messages."""
     fields = {}
     for name, attribute in _members(block, "attributes", where).items():
         fields[name] = _attribute(attribute, f"{where}.{name}")
@@ -80,7 +84,10 @@ def _is_valid(type_: Type) -> bool:
 
 
 def _from_type(flags: str, type_: Type) -> Field:
-    """An argument that holds a list or set of objects may be written as blocks, like a security group's `ingress`."""
+    """Build the schema field for an attribute of a given type.
+
+    An argument that holds a list or set of objects may also be written as blocks, like a security group's `ingress`.
+    """
     can_be_set = OPTIONAL in flags or COMPUTED not in flags
     if can_be_set and type_.kind in ("list", "set") and type_.element.kind == "object":
         fields = {name: _from_type(OPTIONAL, part) for name, part in type_.element.attributes.items()}

@@ -157,7 +157,10 @@ def _nearest_cached(namespace: str, name: str, version: Version | None) -> Versi
 
 
 def _releases(namespace: str, name: str) -> Sequence[Version]:
-    """Oldest first. Someone else's provider of the same name has none."""
+    """Return the releases of a provider in the built-in table, oldest first.
+
+    Another publisher's provider of that name has none.
+    """
     if namespace.lower() not in (*_OFFICIAL, *_PUBLISHERS.get(name, ())):
         return ()
     return table.releases(_SERVED_BY.get(name, name))
@@ -169,7 +172,10 @@ def is_in_table(namespace: str, name: str, version: Version | None) -> bool:
 
 
 def measured_block(provider: Provider, mode: str, type_name: str) -> Block | None:
-    """The type as the nearest release that has it does, or None if none has."""
+    """Return a resource type's schema from the built-in table, at the release nearest to the user's that has the type.
+
+    Return None if no release has it.
+    """
     name, version = _SERVED_BY.get(provider.name, provider.name), provider.version
     releases = _releases(provider.namespace, provider.name)
     for release in _nearest_first(releases, version):
@@ -188,7 +194,10 @@ def _nearest_first(releases: Sequence[Version], version: Version | None) -> Sequ
 
 
 def _hedged(block: Block, before: Block) -> Block:
-    """An attribute that turned unknown between two releases may not have done so yet in one between them."""
+    """Combine the schemas of the measured releases before and after the user's, keeping only what is certain for it.
+
+    For example, an attribute that is unknown at plan time only in the later release becomes "perhaps unknown".
+    """
     fields = dict(block.fields)
     for name, old in before.fields.items():
         new = fields.get(name)
@@ -202,6 +211,8 @@ def _is_unknown_when_unset(field: Field) -> bool:
 
 
 def schema_of_any_release(mode: str, type_name: str) -> Block | None:
-    """The newest schema of a type, going by its name alone, for when no root says which provider it is from."""
+    """Return the newest schema of a resource type, guessing its provider from the type's name, or None if there
+    is none.
+    """
     name = type_name.partition("_")[0]
     return measured_block(Provider(name, "hashicorp", None, lambda: None), mode, type_name)

@@ -1,4 +1,4 @@
-"""What the planner asks about a resource, and how it hands over the configuration."""
+"""Defines the request with which evaluation asks for a resource's attributes and hands over its configuration."""
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -10,18 +10,26 @@ from tfkeys.values.value import Value
 
 
 class Body(Protocol):
-    """A block's configuration. Nothing is evaluated until it is asked for, so ask for little."""
+    """Access to a block's arguments and nested blocks.
+
+    Each is evaluated only when it is asked for, so ask for little.
+    """
 
     def argument_names(self) -> Sequence[str]: ...
 
     def block_names(self) -> Sequence[str]:
-        """The types of its nested blocks, those of `dynamic` blocks included. Never a meta block."""
+        """Return the types of the nested blocks, including dynamic ones, but not Terraform's own such as
+        `lifecycle`.
+        """
 
     def argument(self, name: str) -> Value | None:
-        """The value with its marks, not yet converted to the schema's type; None if it is not written."""
+        """Return an argument's value, not yet converted to the schema's type, or None if the block does not set it."""
 
     def blocks(self, name: str) -> "Sequence[Body] | Value":
-        """The nested blocks of a type, or the unknown or opaque `for_each` that hides how many there are."""
+        """Return the nested blocks of one type.
+
+        If a dynamic block's `for_each` is not known, return that value instead.
+        """
 
 
 class Phase(Enum):

@@ -1,4 +1,6 @@
-"""The plan-time value of each attribute of a resource, from its schema and the measured facts."""
+"""Works out the plan-time value of each attribute of a resource, from its schema and the facts measured from
+its provider.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -41,7 +43,7 @@ _ANY_UNKNOWN = HAS_UNKNOWN | MAY_BE_UNKNOWN
 
 
 class Resource:
-    """One resource instance, or one object nested in it."""
+    """Plans the attributes of one resource instance, or of one object nested in it, as its provider would."""
 
     def __init__(self, request: Request, block: Block, body: Body, prefix: str = "") -> None:
         self.request = request
@@ -64,14 +66,19 @@ class Resource:
         return value
 
     def given(self, name: str) -> Value:
-        """An argument as the provider gets it: of its type, null if not written, and with no marks."""
+        """Return an argument as the provider receives it: converted to its type, null if not set, and with no
+        sensitive marks.
+        """
         return deep_unmarked(typed_argument(self._body, name, self.fields[name].type))
 
     def origin(self, kind: CauseKind, name: str) -> Cause:
         return self.request.origin(kind, self._prefix + name)
 
     def unknown(self, name: str, *inputs: Value) -> Value:
-        """The attribute as an unknown, which is put down to the first unknown in `inputs` if there is one."""
+        """Return the attribute as a value unknown until apply.
+
+        If one of `inputs` is unknown, that is recorded as the reason.
+        """
         found = first_with(HAS_UNKNOWN, inputs)
         return unknown(self.fields[name].type, found.data.cause if found else self.origin(CauseKind.COMPUTED, name))
 
@@ -108,7 +115,9 @@ class Resource:
         return self._configured(name, value.unmarked()).marked(value.marks)
 
     def _from_objects(self, name: str, block: Block, given: Value) -> Value:
-        """An argument that holds objects, each of which has defaults and computed attributes as a block has."""
+        """Plan an argument that holds objects, filling in each object's defaults and computed attributes as for
+        a nested block.
+        """
 
         def planned(item: Value) -> Value:
             if item.unresolved or item.is_null or item.kind not in MAPPINGS:
@@ -147,7 +156,7 @@ class Resource:
         return self.opaque(name) if phase is Phase.EXISTS else self._planned(name, outcome)
 
     def _spread(self, name: str, value: Value) -> Value:
-        """Providers built on the older SDK cannot keep the known elements of a collection beside an unknown one."""
+        """Make a whole collection argument unknown because one element is, as providers built on the older SDK do."""
         type_ = self.fields[name].type
         found = first_with(HAS_UNKNOWN, [value])
         if found is None:
@@ -172,7 +181,10 @@ class Resource:
         return self.unknown(name)
 
     def _triggered(self, name: str) -> Value | None:
-        """The value of an unset attribute, if another argument changes it."""
+        """Return the planned value of an unset attribute when setting another argument affects it.
+
+        Otherwise return None.
+        """
         # In reverse, so that an unknown argument wins over one that is set.
         for key, outcome in sorted(self.fields[name].facts.items(), reverse=True):
             _, is_trigger, other = key.partition(":")
@@ -213,7 +225,9 @@ class Resource:
 
 
 def _situation(value: Value, field: Field) -> str:
-    """The key of the fact that says what becomes of a configured value."""
+    """Classify a configured value as unknown, partly unknown, empty or known, to look up what the provider
+    plans for it.
+    """
     if value.is_unknown:
         return schema.WHOLLY_UNKNOWN
     # Each nested object has facts of its own, so only the outermost elements count.
@@ -233,7 +247,7 @@ def _collection(field: Field, items: Sequence[Value]) -> Value:
 
 
 def _as_written(body: Body, name: str) -> Value:
-    """An argument, or a stand-in for the blocks of a type that is unknown wherever they are."""
+    """Return an argument's value or, for a type of nested block, a tuple of all the values in those blocks."""
     if name not in body.block_names():
         return body.argument(name) or from_plain(None)
     blocks = body.blocks(name)

@@ -1,4 +1,6 @@
-"""The shape of a resource type, with what its provider was measured to plan."""
+"""The schema of a resource type, together with facts about how its provider plans it, measured by running the
+provider.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +48,7 @@ AFTER = "after"  # ["after", the arguments that make it unknown, those after whi
 
 
 class Field(NamedTuple):
-    """An attribute or a type of nested block."""
+    """The schema of one attribute or one type of nested block, with the measured facts about how it is planned."""
 
     flags: str
     # The type of a plain attribute, or the fields of each nested object.
@@ -75,7 +77,7 @@ class Field(NamedTuple):
 
     @property
     def default(self) -> Any:
-        """The constant that the provider plans when the argument is not written, as JSON. None if it has none."""
+        """Return the provider's constant default for this argument, as JSON data, or None if it has none."""
         match self.facts.get(DEFAULT) or self.facts.get(UNSET):
             case ["value", constant] if constant not in ("", [], {}):
                 return constant
@@ -83,7 +85,9 @@ class Field(NamedTuple):
 
     @property
     def setting(self) -> str | None:
-        """The argument of the provider block that stands in when this one is not written, such as `project`."""
+        """Return the `provider` block argument, such as `project`, that is used when this argument is not set,
+        or None.
+        """
         match self.facts.get(UNSET):
             case ["setting", str(name)]:
                 return name
@@ -96,7 +100,9 @@ class Field(NamedTuple):
 
     @property
     def nothing(self) -> Any:
-        """What Terraform hands the provider when the field is not written, as JSON."""
+        """Return what Terraform sends the provider when this field is not set, as JSON data: null, or an empty
+        list or map.
+        """
         if BLOCK not in self.flags or self.nesting in ("single", "group"):
             return None
         return {} if self.nesting == "map" else []

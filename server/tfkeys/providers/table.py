@@ -1,4 +1,4 @@
-"""Reading the packaged table, one type at a time. `tools/provider_table` writes it.
+"""Reads tfkeys' built-in table of provider schemas, one resource type at a time. `tools/provider_table` writes it.
 
 The file is one line of JSON, then zlib chunks. The JSON lists each provider's measured releases,
 and the first key and the end of each chunk. A chunk holds sorted lines of `key TAB entry`.
@@ -41,7 +41,10 @@ def releases(provider: str) -> list[Version]:
 
 @cache
 def load(provider: str, mode: str, type_name: str, release: Version) -> Block | None:
-    """A type as it is in one of the provider's `releases`."""
+    """Load one resource type's schema from the built-in table, for one of the provider's `releases`.
+
+    None if it is not there.
+    """
     key = key_of(provider, mode, type_name)
     lines = _chunk(max(bisect_right(_index().first_keys, key) - 1, 0))
     _, found, rest = lines.partition(f"\n{key}\t".encode())
@@ -61,7 +64,7 @@ def type_names(provider: str, mode: str) -> list[str]:
 
 
 def all_types() -> Iterator[tuple[str, str, str]]:
-    """The provider, mode and name of each type."""
+    """Yield the provider, the mode (such as "resource" or "data") and the name of each type in the built-in table."""
     for position in range(len(_index().first_keys)):
         for line in _chunk(position).splitlines()[1:]:
             provider, type_name, mode = line.partition(b"\t")[0].decode().split()

@@ -1,4 +1,4 @@
-"""Attributes that no schema describes."""
+"""Plans the attributes that no provider schema describes."""
 
 from functools import partial
 
@@ -13,6 +13,7 @@ from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, NULL, Value, opaque
 
 
 def unlisted_attribute(request: Request, name: str, type_is_listed: bool) -> Value:
+    """Return the plan-time value of an attribute that no schema describes, going only by what the block sets."""
     if name in request.body.block_names():
         # Its objects have attributes that the configuration does not show.
         return opaque(ANY, request.origin(CauseKind.NO_SCHEMA, name))

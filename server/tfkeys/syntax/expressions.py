@@ -1,4 +1,4 @@
-"""The expression parser."""
+"""Parses the text of one HCL expression into a tree of nodes."""
 
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ _PLAIN_STEP = re.compile(r"\.([A-Za-z_][A-Za-z0-9_-]*+)(?=[\x00-\x7f])").match
 
 @lru_cache(maxsize=2048)
 def parse_expression(text: str) -> Node:
-    """Never fails: text that is not one expression gives a Broken node at the fault."""
+    """Parse one HCL expression. This never raises: invalid text gives a Broken node at the place of the error."""
     parser = Parser(text + "\n")
     try:
         parser.advance()
@@ -50,6 +50,8 @@ def _broken(error: ParseError, text: str) -> Node:
 
 
 class Parser(Tokens):
+    """Reads tokens and builds an expression tree from them, following HCL's operator precedence."""
+
     __slots__ = ()
 
     def expression(self) -> Node:
@@ -68,7 +70,7 @@ class Parser(Tokens):
             raise TooDeep(self.start)
 
     def loop_header(self) -> tuple[tuple[str | None, str], Node]:
-        """`for k, v in source`, from its first word."""
+        """Parse `for k, v in source`, starting at the word `for`. Return the two names and the source expression."""
         self.advance()
         key_name, value_name = None, self.name()
         if self.take(","):

@@ -1,4 +1,4 @@
-"""A file's outline, keeping the definitions that an edit did not touch."""
+"""Parses a file into its blocks and attributes, and reuses the definitions that an edit did not touch."""
 
 from tfkeys.syntax.outline import Attribute, Block, Problem, SourceFile
 from tfkeys.syntax.places import Anchor, Span
@@ -10,9 +10,10 @@ _SPLIT = ("locals", "module")
 
 
 def parse_file(path: str, text: str, previous: SourceFile | None = None, check: bool = True) -> SourceFile:
-    """Never fails. Without `check`, only faults of the outline are found.
+    """Parse a Terraform file. Syntax errors are listed in the result's `problems`, and are never raised.
 
-    Unchanged definitions of `previous` are reused and their anchors moved, so it must not be used again.
+    Without `check`, errors inside expressions are not looked for. `previous` is the same file before an edit. Its
+    unchanged definitions are moved into the result, so the caller must not use `previous` again.
     """
     if path.endswith(".json"):
         from tfkeys.syntax.json_files import parse_json_file
@@ -29,7 +30,9 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
         else:
             item, end, fault = scan_item(path, text, offset, check)
             if isinstance(item, Block) and item.type in _SPLIT:
-                item.attributes = {name: reusable.attribute(item, it) for name, it in item.attributes.items()}
+                item.attributes = {
+                    name: reusable.attribute(item, attribute) for name, attribute in item.attributes.items()
+                }
         if isinstance(item, Block):
             body.blocks.append(item)
         elif item and body.attributes.setdefault(item.name, item) is not item:
@@ -41,6 +44,7 @@ def parse_file(path: str, text: str, previous: SourceFile | None = None, check: 
 
 
 def problem_at(path: str, text: str, fault: ParseError) -> Problem:
+    """Turn a parse error into a Problem that marks one visible character of the file."""
     start = max(min(fault.offset, len(text) - 1), 0)
     # A fault at the end of a line is shown on the last character before it.
     while start and text[start] in "\r\n":
@@ -49,7 +53,7 @@ def problem_at(path: str, text: str, fault: ParseError) -> Problem:
 
 
 def _first_of_each_run(text: str, problems: list[tuple[int, int, bool, Problem]]) -> list[Problem]:
-    """Text that is no item at all, directly after a fault, is most likely its debris."""
+    """Drop each syntax error that is only unreadable text directly after another error, which probably caused it."""
     ends = {skip_space(text, end) for _, end, _, _ in problems}
     return [problem for start, _, formless, problem in problems if not (formless and start in ends)]
 
@@ -69,7 +73,9 @@ class _Reusable:
             if text and not any(start <= problem.span.start <= limit for problem in previous.problems):
                 self._blocks.setdefault(text[: text.find("\n")], []).append((text, block))
             if block.type in _SPLIT:
-                self._attributes.update({_identity(block, it): it for it in block.attributes.values()})
+                self._attributes.update(
+                    {_identity(block, attribute): attribute for attribute in block.attributes.values()}
+                )
 
     def block_at(self, text: str, offset: int) -> Block | None:
         if not self._blocks:
@@ -79,7 +85,7 @@ class _Reusable:
             if not text.startswith(old_text, offset):
                 continue
             own_anchors = list(block.attributes.values()) if block.type in _SPLIT else []
-            if any(self._attributes.get(_identity(block, it)) is not it for it in own_anchors):
+            if any(self._attributes.get(_identity(block, attribute)) is not attribute for attribute in own_anchors):
                 continue
             del candidates[position]
             for attribute in own_anchors:
@@ -90,7 +96,10 @@ class _Reusable:
         return None
 
     def attribute(self, block: Block, scanned: Attribute) -> Attribute:
-        """The one from before if it is unchanged; else this one, with an anchor of its own."""
+        """Return the attribute from before the edit if it is unchanged.
+
+        Otherwise give `scanned` its own anchor and return it.
+        """
         start = scanned.anchor.offset + scanned.start
         if kept := self._attributes.pop(_identity(block, scanned), None):
             kept.anchor.offset = start

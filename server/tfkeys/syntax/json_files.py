@@ -1,4 +1,4 @@
-"""`.tf.json` and `.tfvars.json` files, as the same outline that native files give."""
+"""Parses `.tf.json` and `.tfvars.json` files into the same blocks and attributes that HCL files give."""
 
 import json
 from collections.abc import Iterator
@@ -35,6 +35,7 @@ class _Json(NamedTuple):
 
 
 def parse_json_file(path: str, text: str) -> SourceFile:
+    """Parse a Terraform file in JSON syntax. Syntax errors are listed in the result's `problems`."""
     body = Block("", (), Anchor(path, 0), 0, 0)
     try:
         root = _read(text)
@@ -51,7 +52,10 @@ def parse_json_file(path: str, text: str) -> SourceFile:
 
 
 def _template_faults(body: Block) -> Iterator[ParseError]:
-    """Only where Terraform is sure to read a string as a template. Elsewhere `${` may be plain text."""
+    """Yield the syntax errors in `${...}` templates inside JSON strings.
+
+    Only strings that Terraform is sure to evaluate are checked. Elsewhere `${` may be plain text.
+    """
     seen = set()
     for block in body.blocks:
         for attribute in block.all_attributes():
@@ -65,7 +69,10 @@ def _template_faults(body: Block) -> Iterator[ParseError]:
 
 
 def _read(text: str) -> _Json:
-    """The json module has no positions, so it checks the text and this only finds the nesting."""
+    """Parse JSON into nested values that know their offsets.
+
+    The json module keeps no offsets, so it only validates the text, and this function finds the nesting.
+    """
     opened: list[_Json] = [_Json(0, 0, [])]
     for token in _TOKEN.finditer(text):
         if token[0] in "[{":
@@ -105,7 +112,10 @@ def _properties(value: _Json) -> Iterator[tuple[_Json, _Json]]:
 
 
 def _blocks(anchor: Anchor, header: _Json, value: _Json, text: str, top: str, path: list[str]) -> Iterator[Block]:
-    """`path` is the block's type and the labels found so far; `top` the type of its top-level block."""
+    """Yield the blocks that a JSON value stands for, reading nested object keys as their labels.
+
+    `path` is the block's type and the labels found so far. `top` is the type of the top-level block around it.
+    """
     nested = bool(path) and path[0] != top
     type_, *labels = path or [top]
     if len(labels) < (_LABELS.get(type_, 0) if not nested or type_ in _ALWAYS_BLOCKS else 0):

@@ -1,11 +1,11 @@
-"""Offsets to lines and columns. Only a line feed ends a line, as in Terraform."""
+"""Converts character offsets to lines and columns. Only a line feed ends a line, as in Terraform."""
 
 import re
 from bisect import bisect_right
 
 
 class Lines:
-    """Lines and columns count from 0, and columns count characters."""
+    """Finds the line and column of an offset in a text. Both count from 0, and columns count characters."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -26,9 +26,10 @@ class Lines:
 
 
 def newline_of(text: str) -> str:
+    """Return the line ending that the text uses: CRLF if it has any, and otherwise LF."""
     return "\r\n" if "\r\n" in text else "\n"
 
 
 def split_lines(text: str) -> list[str]:
-    """With their ends. `str.splitlines` would also cut at form feeds and U+2028."""
+    """Split text into lines that keep their endings. Unlike `str.splitlines`, this ignores form feeds and U+2028."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)

@@ -1,4 +1,7 @@
-"""Expression trees. Ranges count from the start of the attribute's value, so a tree depends on its text alone."""
+"""The nodes of a parsed HCL expression.
+
+Their offsets count from the start of the attribute's value, so a tree stays valid when the text above it changes.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,8 @@ from collections.abc import Iterator, Sequence
 
 
 class Node:
+    """A part of a parsed expression, with the offsets where its text starts and ends."""
+
     __slots__ = ("end", "start")
     start: int
     end: int
@@ -60,7 +65,7 @@ class Name(Node):
 
 
 class Attr(Node):
-    """The step `.name`."""
+    """The attribute access `.name`, as one step of a reference such as `var.settings.name`."""
 
     __slots__ = ("name",)
 
@@ -69,7 +74,7 @@ class Attr(Node):
 
 
 class Index(Node):
-    """The step `[key]` or `.0`."""
+    """The index `[key]` or `.0`, as one step of a reference such as `var.zones[0]`."""
 
     __slots__ = ("key",)
 
@@ -93,6 +98,8 @@ class Splat(Node):
 
 
 class Traversal(Node):
+    """An expression followed by attribute, index or splat steps, such as `aws_subnet.this[0].id`."""
+
     __slots__ = ("source", "steps")
 
     def __init__(self, source: Node, steps: Sequence[Node]) -> None:
@@ -103,7 +110,10 @@ class Traversal(Node):
 
 
 class Parens(Node):
-    """`(inner)`, or `"${inner}"`, which also gives the value unchanged."""
+    """An expression in parentheses, `(inner)`.
+
+    `"${inner}"` is parsed as one too, since it gives the value unchanged.
+    """
 
     __slots__ = ("inner",)
 
@@ -165,7 +175,7 @@ class Tuple(Node):
 
 
 class Object(Node):
-    """A bare name as a key is a Literal."""
+    """An object expression, `{ key = value }`. A key that is a bare name is stored as a Literal."""
 
     __slots__ = ("entries",)
 
@@ -177,7 +187,10 @@ class Object(Node):
 
 
 class For(Node):
-    """`[for key_name, value_name in source : value if condition]`; with `key`, the object form."""
+    """A `for` expression: `[for key_name, value_name in source : value if condition]`.
+
+    With `key` set, it builds an object.
+    """
 
     __slots__ = ("condition", "groups", "key", "key_name", "source", "value", "value_name")
 
@@ -208,7 +221,7 @@ class Template(Node):
 
 
 class Joined(Node):
-    """A `%{ for }` directive: its loop's strings, run together."""
+    """A `%{ for }` directive in a template, whose value is the strings of its loop joined together."""
 
     __slots__ = ("loop",)
 
@@ -220,7 +233,7 @@ class Joined(Node):
 
 
 def walk(root: Node) -> Iterator[Node]:
-    """Every node, parents first and in the order of the text."""
+    """Yield every node of an expression tree, parents first and in the order of the text."""
     pending = [root]
     while pending:
         node = pending.pop()
@@ -229,6 +242,7 @@ def walk(root: Node) -> Iterator[Node]:
 
 
 def unwrapped(node: Node) -> Node:
+    """Return the expression without any parentheses around it."""
     while isinstance(node, Parens):
         node = node.inner
     return node

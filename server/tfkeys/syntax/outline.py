@@ -1,4 +1,7 @@
-"""The blocks and attributes of a file. Offsets count from the anchor of the definition that holds them."""
+"""The blocks and attributes of a parsed file.
+
+Their offsets count from the start of the definition that holds them (its Anchor), not from the start of the file.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,8 @@ from tfkeys.syntax.places import Anchor, Place, Span
 
 
 class Attribute:
+    """One `name = expression` line of a file, such as a resource's argument or a local value."""
+
     __slots__ = ("_tree", "anchor", "name", "start", "text", "value_start")
 
     def __init__(
@@ -25,7 +30,10 @@ class Attribute:
 
     @property
     def tree(self) -> Node:
-        """Parsed on first use: most of a downloaded module is never needed."""
+        """Return the parsed expression.
+
+        It is parsed on first use, because most of a downloaded module is never needed.
+        """
         if self._tree is None:
             self._tree = parse_expression(self.text)
         return self._tree
@@ -59,6 +67,8 @@ class Attribute:
 
 
 class Block:
+    """An HCL block, with its type, labels, attributes and nested blocks."""
+
     __slots__ = ("anchor", "attributes", "blocks", "end", "header_end", "labels", "start", "type")
 
     def __init__(self, type_: str, labels: Sequence[str], anchor: Anchor, start: int, header_end: int) -> None:
@@ -101,6 +111,8 @@ class Problem(NamedTuple):
 
 
 class SourceFile(NamedTuple):
+    """A parsed file: its path, its text, its top-level blocks and attributes, and its syntax errors."""
+
     path: str
     text: str
     body: Block

@@ -1,10 +1,13 @@
-"""Positions that survive edits elsewhere in their file."""
+"""Positions in a file that stay valid when other parts of the file are edited."""
 
 from typing import NamedTuple
 
 
 class Anchor:
-    """Where a definition starts now. An edit above it moves the anchor, and so every place in it."""
+    """The offset at which a definition now starts in its file.
+
+    An edit above the definition updates the anchor, and with it every Place that counts from the anchor.
+    """
 
     __slots__ = ("offset", "path")
 
@@ -26,7 +29,9 @@ class Span(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A range inside a definition, which memoised results may keep."""
+    """A range of characters, counted from the start of its definition, so that cached results survive edits
+    above it.
+    """
 
     anchor: Anchor
     start: int

@@ -1,4 +1,4 @@
-"""Writing text as HCL, so that it reads back unchanged."""
+"""Writes text as HCL strings and keys, escaped so that Terraform reads back the same text."""
 
 import re
 
@@ -7,11 +7,11 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "${
 
 
 def quoted(text: str) -> str:
-    """A string literal that gives exactly `text`."""
+    """Return the HCL string literal, with its quotes and escapes, whose value is exactly `text`."""
     escaped = _SPECIAL.sub(lambda match: _ESCAPES.get(match[0], match[0]), text)
     if not escaped.isprintable():
         # As in the addresses that Terraform prints.
-        escaped = "".join(it if it.isprintable() else _code_point(it) for it in escaped)
+        escaped = "".join(character if character.isprintable() else _code_point(character) for character in escaped)
     # A `$` before an escaped `$${` would pair up with it, and leave an interpolation.
     return '"' + re.sub(r"([$%])(?=\1{2,}\{)", lambda match: _code_point(match[0]), escaped) + '"'
 
@@ -21,8 +21,10 @@ def _code_point(character: str) -> str:
 
 
 def is_name(text: str) -> bool:
+    """Return whether the text is a valid HCL identifier, such as `my-name_1`."""
     return not text.startswith("-") and text.replace("-", "_").isidentifier()
 
 
 def object_key(text: str) -> str:
+    """Write `text` as the key of an HCL object, in quotes only if it needs them."""
     return text if is_name(text) and text != "for" else quoted(text)

@@ -1,4 +1,4 @@
-"""The names that an expression reads from outside itself."""
+"""Finds the references in an expression, such as `var.name`, leaving out its own loop variables."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -6,7 +6,9 @@ from tfkeys.syntax.nodes import Attr, For, Index, Literal, Name, Node, Numeral, 
 
 
 def free_references(root: Node, bound: Collection[str] = ()) -> Iterator[Traversal]:
-    """Each traversal that starts at a name which neither `bound` nor a `for` around it declares."""
+    """Yield each reference in an expression, except those to a name in `bound` or to a variable of an enclosing
+    `for`.
+    """
     pending = [root]
     while pending:
         node = pending.pop()
@@ -29,13 +31,17 @@ def free_references(root: Node, bound: Collection[str] = ()) -> Iterator[Travers
 
 
 def traversal_of(source: Node, steps: Sequence[Node]) -> Traversal:
+    """Build the node for `source` followed by `steps`, with a range that covers them all."""
     traversal = Traversal(source, steps)
     traversal.at(source.start, (steps[-1] if steps else source).end)
     return traversal
 
 
 def static_steps(reference: Traversal) -> Sequence[Node]:
-    """The leading steps that are attributes or literal keys: all that Terraform counts as the reference."""
+    """Return a reference's steps up to the first computed key or splat.
+
+    Terraform finds dependencies from these alone.
+    """
     for position, step in enumerate(reference.steps):
         if not (isinstance(step, Attr) or (isinstance(step, Index) and isinstance(step.key, Literal | Numeral))):
             return reference.steps[:position]
@@ -43,7 +49,10 @@ def static_steps(reference: Traversal) -> Sequence[Node]:
 
 
 def dotted_names(node: Node) -> list[str]:
-    """`["a", "b"]` for `a.b[0].c`. Empty if the node does not start with a name."""
+    """Return the leading names of a reference: `["a", "b"]` for `a.b[0].c`.
+
+    Any other expression gives an empty list.
+    """
     if isinstance(node, Name):
         return [node.name]
     if not isinstance(node, Traversal):

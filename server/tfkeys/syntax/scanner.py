@@ -41,11 +41,17 @@ def _end(match: re.Match[str] | None) -> int:
 
 
 def skip_space(text: str, offset: int) -> int:
+    """Return the offset of the first character from `offset` on that is neither white space nor in a comment."""
     return _end(_SPACE(text, offset))
 
 
 def scan_item(path: str, text: str, start: int, check: bool) -> tuple[Attribute | Block | None, int, ParseError | None]:
-    """One top-level item, where it ends, and its first fault. With `check`, expressions are parsed too."""
+    """Read the top-level block or attribute at `start`.
+
+    Return it, the offset where it ends, and its first syntax error.
+
+    With `check`, its expressions are parsed too, so that errors inside them are found.
+    """
     anchor = Anchor(path, start)
     try:
         return *_Scanner(text, anchor, check).item(start, 0), None
@@ -161,7 +167,10 @@ class _Scanner:
         raise ParseError("this block is not closed", self.anchor.offset + block.start)
 
     def _plain_lines(self, block: Block, offset: int) -> int:
-        """A short cut through the lines that need no care. Gives the offset of the first that does."""
+        """Add simple one-line attributes to the block, as a fast path.
+
+        Return the offset of the first line that is not one.
+        """
         text, anchor, attributes = self.text, self.anchor, block.attributes
         while line := _PLAIN_LINE(text, offset):
             name, start, end = line[1], line.end(), _end(_RUN(text, line.end()))
@@ -176,7 +185,7 @@ class _Scanner:
 
 
 class _Recovery(_Scanner):
-    """Scans a definition that has a fault. An item reaches as far as the lines that are indented under it."""
+    """Scans a definition that has a syntax error, going by indentation where the brackets cannot be trusted."""
 
     fault: ParseError | None = None
     _faults = 0

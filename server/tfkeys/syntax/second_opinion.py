@@ -1,6 +1,6 @@
-"""Whether python-hcl2 can read a file. Users' other Python tools may parse with it.
+"""Checks whether the python-hcl2 library can parse a file, since users' other Python tools may depend on it.
 
-It rejects some valid HCL, so its answer is worth a note on a fix and never a refusal.
+The library rejects some valid HCL, so its answer only adds a note to a fix and never blocks one.
 """
 
 import os
@@ -10,7 +10,7 @@ from functools import cache
 
 
 def breaks_syntax(before: str, after: str) -> bool:
-    """Whether python-hcl2 reads `before` and not `after`."""
+    """Return whether an edit turns a file that the python-hcl2 library can parse into one that it cannot."""
     # It is slow, and an editor is waiting. So try first the top-level blocks that have changed.
     old, new = (set(re.split(r"(?<=\n})\r?\n", text)) for text in (before, after))
     if all(python_hcl2_reads(f"{block}\n") for block in new - old):
@@ -19,6 +19,7 @@ def breaks_syntax(before: str, after: str) -> bool:
 
 
 def python_hcl2_reads(text: str) -> bool:
+    """Return whether the python-hcl2 library parses the text without an error."""
     import hcl2
     from lark.exceptions import LarkError
 
@@ -32,7 +33,10 @@ def python_hcl2_reads(text: str) -> bool:
 
 @cache
 def _choose_grammar_cache() -> None:
-    """Building the grammar takes seconds, and python-hcl2's own cache is in site-packages, which may be read-only."""
+    """Make python-hcl2 cache its grammar in the user's cache folder.
+
+    Building the grammar takes seconds, and the library's default cache is in site-packages, which may be read-only.
+    """
     import hcl2.parser
     import platformdirs
 

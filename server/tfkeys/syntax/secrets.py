@@ -1,4 +1,4 @@
-"""The parts of a file's text that may hold a secret, and so must not be quoted."""
+"""Finds the parts of a file's text that may hold a secret, so that reports can mask them when they quote code."""
 
 import re
 from collections.abc import Iterator, Set
@@ -18,15 +18,19 @@ _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
 
 
 def without_secrets(path: str, text: str, quoted_at: int, with_literals: bool = True) -> str:
-    """The text, of the same length, with `*` for what may be secret. `quoted_at` is the offset that a report marks.
+    """Return a file's text with `*` in place of each character that may be secret. The length stays the same.
 
-    Without `with_literals`, every string and number is masked too, for a finding that is about a secret.
+    `quoted_at` is the offset that the report points at. Without `with_literals`, every string and number is masked too,
+    which suits a finding that is about a secret.
     """
     return _without_secrets(path, text, quoted_at if path.endswith(".json") else 0, with_literals)
 
 
 def is_input(file: SourceFile, offset: int) -> bool:
-    """Whether an offset lies in what gives a root its inputs, which a report masks: a var file, say, or a default."""
+    """Return whether an offset lies in an input value, such as a var file or a variable's default.
+
+    Reports mask those.
+    """
     if not file.path.endswith(_CODE):
         return True
     defaults = (block.attributes.get("default") for block in file.body.nested("variable"))
@@ -50,7 +54,7 @@ def _without_secrets(path: str, text: str, quoted_at: int, with_literals: bool) 
 
 
 def literals_in(attribute: Attribute) -> Iterator[range]:
-    """Where a value spells out strings and numbers.
+    """Yield the ranges of the literal strings and numbers in an attribute's value, so that they can be masked.
 
     References and function names are code, not secrets. So are the outermost keys, which name Terragrunt's inputs.
     """
@@ -69,19 +73,28 @@ def literals_in(attribute: Attribute) -> Iterator[range]:
 
 
 def secret_variables(file: SourceFile) -> set[str]:
-    """The names of those that it declares sensitive or ephemeral."""
+    """Return the names of the variables that the file declares as sensitive or ephemeral."""
     blocks = file.body.nested("variable")
-    return {name for it in blocks if _has_flag(it, "sensitive") or _has_flag(it, "ephemeral") for name in it.labels}
+    return {
+        name
+        for block in blocks
+        if _has_flag(block, "sensitive") or _has_flag(block, "ephemeral")
+        for name in block.labels
+    }
 
 
 def declared_secrets(file: SourceFile, variables: Set[str] = frozenset()) -> Iterator[range]:
-    """What sensitive() wraps, and the values that the file gives these variables or its own secret ones."""
+    """Yield the ranges of text that are declared secret: the arguments of sensitive(), and the values of secret
+    variables.
+
+    A variable is secret if this file declares it sensitive or ephemeral, or if it is named in `variables`.
+    """
     variables = secret_variables(file) | variables
     for block in file.body.nested("variable"):
         if "default" in block.attributes and not variables.isdisjoint(block.labels):
             yield _value_of(block.attributes["default"])
     if not file.path.endswith(_CODE):
-        yield from (_value_of(it) for it in file.body.all_attributes() if it.name in variables)
+        yield from (_value_of(attribute) for attribute in file.body.all_attributes() if attribute.name in variables)
     for attribute in file.body.all_attributes():
         if "sensitive" in attribute.text:
             yield from _wrapped_as_sensitive(attribute, file.path.endswith(".json"))
@@ -98,7 +111,9 @@ def _spans_to_hide(file: SourceFile, quoted_at: int) -> Iterator[range]:
     yield from declared_secrets(file)
     # An override file, or a module that it is passed to, can make any default sensitive.
     yield from (
-        _value_of(it.attributes["default"]) for it in file.body.nested("variable") if "default" in it.attributes
+        _value_of(block.attributes["default"])
+        for block in file.body.nested("variable")
+        if "default" in block.attributes
     )
     if not file.path.endswith(".json"):
         yield from _broken_variables(file)
@@ -106,29 +121,37 @@ def _spans_to_hide(file: SourceFile, quoted_at: int) -> Iterator[range]:
         yield range(len(file.text))
     else:
         # JSON is often one line, so quoting a finding would quote the whole file.
-        yield from (value for it in file.body.all_attributes() if quoted_at not in (value := _value_of(it)))
-        if file.problems and not any(quoted_at in _value_of(it) for it in file.body.all_attributes()):
+        yield from (
+            value for attribute in file.body.all_attributes() if quoted_at not in (value := _value_of(attribute))
+        )
+        if file.problems and not any(quoted_at in _value_of(attribute) for attribute in file.body.all_attributes()):
             yield range(len(file.text))
 
 
 def _values_in_terragrunt(file: SourceFile) -> Iterator[range]:
-    """Its strings, numbers and comments. The expressions around them stay readable."""
+    """Yield the ranges to mask in a Terragrunt file: its strings, numbers and comments.
+
+    The code around them stays readable.
+    """
     for attribute in file.body.all_attributes():
         yield from literals_in(attribute)
     yield from (range(*comment.span()) for comment in _COMMENT.finditer(file.text))
 
 
 def _all_but_names(file: SourceFile) -> Iterator[range]:
-    """For a var file, whatever its suffix, and Terragrunt's files. After a fault, a name may be part of a value."""
+    """Yield the ranges to mask in a var file or a Terragrunt file: everything except the names that it assigns to.
+
+    After a syntax error the names are masked too, because what looks like a name may be part of a value.
+    """
     fault = min((problem.span.start for problem in file.problems), default=len(file.text))
-    places = [it.name_place for it in file.body.all_attributes()]
+    places = [attribute.name_place for attribute in file.body.all_attributes()]
     if file.path.endswith(".hcl") and (inputs := file.body.attributes.get("inputs")):
         places += map(inputs.place_of, _input_names(inputs.tree))
     if file.path.endswith(".hcl"):
         places += (place for attribute in file.body.all_attributes() for place in _references_in(attribute))
     names = sorted((place.span for place in places), key=lambda name: name.start)
     start = 0
-    for name in (it for it in names if it.end <= fault):
+    for name in (span for span in names if span.end <= fault):
         yield range(start, name.start)
         start = name.end
     yield range(start, len(file.text))
@@ -142,7 +165,7 @@ def _references_in(attribute: Attribute) -> Iterator[Place]:
 
 
 def _input_names(inputs: Node) -> Iterator[Node]:
-    """The keys of a Terragrunt file's `inputs`, which are the names of variables."""
+    """Yield the keys of a Terragrunt file's `inputs`, which are the names of variables."""
     if isinstance(inputs, Object):
         yield from (key for key, _ in inputs.entries if isinstance(key, Literal))
     elif isinstance(inputs, Call) and inputs.name == "merge":
@@ -150,13 +173,17 @@ def _input_names(inputs: Node) -> Iterator[Node]:
 
 
 def _broken_variables(file: SourceFile) -> Iterator[range]:
-    """After a fault, nothing says where a default ends."""
-    for header in _VARIABLE.finditer(file.text) if file.problems else ():
-        following = NEXT_DEFINITION.search(file.text, header.end())
-        end = following.start() if following else len(file.text)
-        default = re.compile(r"\bdefault\b").search(file.text, header.start(), end)
-        if default and any(header.start() <= problem.span.start < end for problem in file.problems):
-            yield range(default.end(), end)
+    """Yield the ranges to mask in `variable` blocks that have a syntax error: everything after the word `default`.
+
+    The error hides where the default ends.
+    """
+    if file.problems:
+        for header in _VARIABLE.finditer(file.text):
+            following = NEXT_DEFINITION.search(file.text, header.end())
+            end = following.start() if following else len(file.text)
+            default = re.compile(r"\bdefault\b").search(file.text, header.start(), end)
+            if default and any(header.start() <= problem.span.start < end for problem in file.problems):
+                yield range(default.end(), end)
 
 
 def _wrapped_as_sensitive(attribute: Attribute, is_json: bool) -> Iterator[range]:
@@ -167,7 +194,7 @@ def _wrapped_as_sensitive(attribute: Attribute, is_json: bool) -> Iterator[range
         return
     for node in walk(attribute.tree):
         if isinstance(node, Call) and node.name == "sensitive":
-            yield from (value[it.start : it.end] for it in walk(node) if isinstance(it, Literal | Numeral))
+            yield from (value[part.start : part.end] for part in walk(node) if isinstance(part, Literal | Numeral))
 
 
 def _has_flag(block: Block, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Quoted strings, heredocs and template files."""
+"""Parses string templates: quoted strings, heredocs and template files."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 
 
 class _Piece(NamedTuple):
-    """Literal text (at most a line of it), an interpolation, or a directive's keyword."""
+    """One part of a template: up to a line of literal text, a `${...}` interpolation, or a `%{...}` directive."""
 
     role: str
     node: Node
@@ -95,7 +95,7 @@ class TemplateReader:
         raise ParseError(r"this is not an escape sequence; write \\ for a backslash", self._offset + match.start())
 
     def _sequence(self) -> None:
-        """One `${ }` or `%{ }`."""
+        """Read one `${...}` interpolation or `%{...}` directive, and add it to the template's pieces."""
         parser, start = self._parser, self._offset
         parser.end = start + 2
         if self._text.startswith("~", parser.end):
@@ -130,8 +130,9 @@ class TemplateReader:
                 starts.append(piece)
             at_start = text.endswith("\n")
         margin = min((len(text) - len(text.lstrip()) for text in map(_text_of, starts)), default=0)
-        for piece in starts if margin else ():
-            _set_text(piece, _text_of(piece)[margin:])
+        if margin:
+            for piece in starts:
+                _set_text(piece, _text_of(piece)[margin:])
 
     def _finish(self, end: int) -> Node:
         self._parser.end = end
@@ -147,7 +148,9 @@ class TemplateReader:
         return template
 
     def _nest(self, empty_at: int) -> Node:
-        """Take pieces up to a closing directive."""
+        """Build a template node from the pieces up to the next `else`, `endif` or `endfor`, nesting inner
+        directives.
+        """
         pieces, parts = self._pieces, []
         self._parser.descend()
         while pieces and pieces[-1].role not in ("else", "endif", "endfor"):

@@ -1,4 +1,4 @@
-"""A cursor over the tokens of an expression."""
+"""Splits the text of an expression into tokens, one at a time, for the parser."""
 
 from tfkeys.backports import re
 
@@ -30,24 +30,29 @@ class ParseError(Exception):
 
 
 class TooDeep(ParseError):
-    """Valid, perhaps, but nested past what tfkeys reads."""
+    """Raised for code that is nested more deeply than tfkeys can parse. Terraform may still accept it."""
 
     def __init__(self, offset: int) -> None:
         super().__init__(f"this is nested more than {MAX_NESTING} levels deep", offset)
 
 
 def check_encoding(text: str, offset: int) -> None:
+    """Raise ParseError if the text came from bytes that are not valid UTF-8."""
     if not text.isascii() and (stray := STRAY_BYTE.search(text)):
         raise ParseError(NOT_UTF8, offset + stray.start())
 
 
 def check_name(name: str, offset: int) -> None:
+    """Raise ParseError if the name has a character that HCL does not allow in an identifier."""
     if not name.replace("-", "_").isidentifier():
         raise ParseError("this name has a character that names cannot have", offset)
 
 
 class Tokens:
-    """`kind` is `name`, `plain` (a string with nothing special in it), `number`, a symbol, or `` at the end."""
+    """A cursor that stands on one token of an expression at a time.
+
+    `kind` is `name`, `plain` (a string with no escape or template in it), `number`, a symbol, or empty at the end.
+    """
 
     __slots__ = ("_match", "depth", "end", "kind", "last_end", "start", "text")
 
@@ -71,7 +76,7 @@ class Tokens:
         self.kind = match[kind] if kind == "symbol" else kind
 
     def newlines_matter(self, matter: bool) -> bool:
-        """Set the rule for the tokens after this one, and return the rule that it replaces."""
+        """Set whether a line break counts as a token from here on, and return the previous setting."""
         before = self._match is _WITH_NEWLINES
         self._match = _WITH_NEWLINES if matter else _WITHOUT_NEWLINES
         return before

@@ -1,6 +1,7 @@
-"""Opaque values that are one of a few cases, such as the two branches of an opaque condition.
+"""Values that tfkeys cannot determine, but knows to be one of a few cases.
 
-A site that fails in every case is an error; one that fails in some is a warning.
+For example, `var.on ? a : b` is either `a` or `b` when `var.on` has no value. A `for_each` or `count` that fails in
+every case is reported as an error, and one that fails only in some as a warning.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +33,10 @@ def has_cases(value: Value) -> bool:
 
 
 def either(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value:
-    """A value that is one of `cases`. `cause` is the opaque input that decides which."""
+    """Build a value that is one of `cases`, where tfkeys cannot tell which.
+
+    `cause` is the missing input that decides.
+    """
     first = cases[0]
     if all(identical(first, case) for case in cases[1:]):
         return first
@@ -63,13 +67,19 @@ def either(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value
 
 
 def perhaps(cause: Cause, example: Value) -> Value:
-    """An opaque value that may be `example`, or anything else. The example lets a site warn of an unknown in it."""
+    """Build a value that tfkeys cannot determine, and that may be `example` or anything else.
+
+    If the example holds an unknown, a `for_each` or `count` that uses the value can warn of it.
+    """
     type_ = ANY if example.kind in ("tuple", "object") else example.type
     return either(cause, (example, opaque(type_, cause)))
 
 
 def at_least(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value:
-    """One of `cases`, each of which has all the elements of the first. An unknown among those is certain."""
+    """Build a value that is one of `cases`, where every case contains all the elements of the first.
+
+    An unknown among those shared elements is then certain to be there.
+    """
     value = either(cause, cases, choice)
     if not has_cases(value) or value.data.cases[0] is not cases[0]:
         return value
@@ -77,12 +87,12 @@ def at_least(cause: Cause, cases: Sequence[Value], choice: object = None) -> Val
 
 
 def minimum_of(value: Value) -> Value | None:
-    """The elements that the value has in every case, if `at_least` made it."""
+    """Return the elements that a value built by `at_least` has in every case. Return None for any other value."""
     return value.data.cases[0].marked(value.marks) if has_cases(value) and value.data.has_minimum else None
 
 
 def leaves(value: Value) -> Iterator[Value]:
-    """Everything that the value may be, with no cases left at the top."""
+    """Yield each alternative that the value may be, flattening cases inside cases. An ordinary value yields itself."""
     if has_cases(value):
         for case in value.data.cases:
             yield from leaves(case.marked(value.marks))
@@ -91,7 +101,9 @@ def leaves(value: Value) -> Iterator[Value]:
 
 
 def assume(value: Value, choice: object, case: int) -> Value:
-    """The value, given that `choice` goes to its `case`."""
+    """Return what the value becomes if the undetermined condition `choice` is assumed to take its case number
+    `case`.
+    """
     if not value.flags & HAS_CASES:
         return value
     if not value.unresolved:
@@ -109,10 +121,11 @@ def for_each_case(
     rejected: list[EvalError] | None = None,
     _depth: int = 0,
 ) -> Value:
-    """Apply an operation that knows nothing of cases. It fails only if it rejects every case.
+    """Apply an operation to each alternative that the operands may be, and combine the results into one value.
 
-    Otherwise a case that it rejects becomes plainly opaque, and the error is added to `rejected`.
-    An operation is `monotonic` if more elements in an operand never take an element, or an unknown, out of its result.
+    This raises only if the operation rejects every case. Otherwise a rejected case becomes opaque, and its error is
+    added to `rejected`. An operation is `monotonic` if more elements in an operand never take an element, or an
+    unknown, out of its result.
     """
     for operand in operands:
         if operand.unresolved and operand.flags & HAS_CASES:

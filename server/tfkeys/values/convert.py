@@ -1,4 +1,4 @@
-"""Converting a value to a type."""
+"""Converts a value to a type, by Terraform's rules."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -34,7 +34,10 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def convert(value: Value, target: Type) -> Value:
-    """`value` as a `target`, with its marks. Raises EvalError where Terraform would refuse."""
+    """Convert a value to the type `target`, keeping its sensitive marks.
+
+    Raise EvalError where Terraform would refuse.
+    """
     kind = target.kind
     if kind == "any" or (kind == value.kind and (kind in PRIMITIVES or value.type == target)):
         return value
@@ -111,7 +114,7 @@ def _convert_missing(value: Value, target: Type) -> Value:
 
 
 def _resolve_any(source: Type, target: Type) -> Type:
-    """`target`, with each `any` replaced by what `source` has there."""
+    """Return the type `target`, with each `any` in it replaced by the type that `source` has in that position."""
     if target.kind == "any":
         return source
     if source.kind == "any" or not target.has_any:
@@ -129,7 +132,7 @@ def _resolve_any(source: Type, target: Type) -> Type:
 
 
 def _bare_if_null(value: Value) -> Value:
-    """Most conversions build a null part anew, without its marks."""
+    """Remove the sensitive and ephemeral marks from a null, as most of Terraform's conversions do to a null element."""
     return value.unmarked() if value.is_null else value
 
 
@@ -165,7 +168,7 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
     items = _convert_parts(value, repeat(wanted))
     # A set of unknown length that becomes a list keeps its own type, which may not be the one wanted.
     strays = value.flags & HAS_UNKNOWN and any(
-        it.is_unknown and it.kind == "list" and it.type != wanted for it in items
+        item.is_unknown and item.kind == "list" and item.type != wanted for item in items
     )
     if not items or not (wanted.has_any or (strays and len({item.type for item in items}) > 1)):
         return wanted.without_optional(), items
@@ -180,7 +183,7 @@ def _convert_elements(value: Value, target: Type) -> tuple[Type, list[Value]]:
 
 
 def unify_values(items: Sequence[Value]) -> tuple[Type, list[Value]]:
-    """The type that all of `items` can share, and the items as that type."""
+    """Convert the items to one type that they can all share, and return that type and the converted items."""
     shared = unify([item.type for item in items])
     if shared is None:
         raise EvalError(ErrorKind.WRONG_TYPE, "all elements must have the same type")

@@ -1,4 +1,4 @@
-"""Values as a plan would show them. Sensitive ones are never shown, and long ones are cut."""
+"""Writes values as text, as a plan would show them. Sensitive values are never shown, and long ones are cut."""
 
 import sys
 from typing import NamedTuple
@@ -29,12 +29,16 @@ IN_FULL = DisplayLimits(sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize)
 
 
 def display(value: Value, limits: DisplayLimits = BRIEFLY) -> str:
+    """Write a value as a plan would show it, cut to a number of lines that fits in a hover."""
     lines = _display(value, 0, limits).split("\n")
     return "\n".join(lines if len(lines) <= limits.lines else [*lines[: limits.lines - 2], "  …", lines[-1]])
 
 
 def in_a_report(value: Value) -> str:
-    """A string or a number itself, but only the outline of a collection, since a secret may lie beside the fault."""
+    """Write a value for an error report: a string or number as it is, but only the kind and size of a collection.
+
+    A collection's other elements may hold a secret.
+    """
     return outline(value) if isinstance(value.data, dict | tuple) else _display(value, 0, BRIEFLY)
 
 
@@ -44,7 +48,7 @@ def one_line(value: Value) -> str:
 
 
 def outline(value: Value) -> str:
-    """What a value is, without its strings, numbers or keys, as in `a map with 2 elements`."""
+    """Describe a value without revealing its strings, numbers or keys, as in `a map with 2 elements`."""
     data = value.data
     if value.marks or value.unresolved or isinstance(data, bool) or data in (None, "", (), {}):
         return _display(value, 0, BRIEFLY)
@@ -54,6 +58,7 @@ def outline(value: Value) -> str:
 
 
 def display_type(value: Value) -> str:
+    """Write a value's type. For a value with sensitive parts, give only its kind, such as `object`."""
     # The type of a secret object would give away its keys.
     return _short(value.type) if not value.flags & HAS_MARKS else value.kind
 
@@ -98,4 +103,5 @@ def _opaque(cause: Cause) -> str:
 
 
 def cut(text: str, limits: DisplayLimits = BRIEFLY) -> str:
+    """Shorten a long text, and end it with an ellipsis."""
     return text if len(text) <= limits.characters else text[: limits.characters - 1] + "…"

@@ -1,4 +1,4 @@
-"""Terraform's `==`, which can be decided for some values that are not known."""
+"""Terraform's `==` operator, whose result is sometimes known even though an operand is not."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from tfkeys.values.value import FALSE, HAS_MARKS, HAS_OPAQUE, NOT_NULL, TRUE, Va
 
 
 def equals(left: Value, right: Value) -> Value:
-    """A bool that carries the marks of every part of both operands."""
+    """Evaluate `left == right` as Terraform does. The result is sensitive or ephemeral if any part of an operand is."""
     if (left.flags | right.flags) & HAS_MARKS:
         return _equals(deep_unmarked(left), deep_unmarked(right)).marked(deep_marks(left, right))
     return _equals(left, right)

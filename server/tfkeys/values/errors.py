@@ -1,4 +1,4 @@
-"""Why an expression has no value."""
+"""The errors that evaluating an expression can raise."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 class ErrorKind(Enum):
-    """What Terraform rejects. Rules select by this, never by the message."""
+    """The kinds of mistake that Terraform rejects.
+
+    An error's kind, never its message, decides which rule reports it.
+    """
 
     # In an expression.
     INVALID_INDEX = "missing key or index"
@@ -70,7 +73,7 @@ def closest_name(written: str, names: Iterable[str]) -> str | None:
 
 
 class EvalError(Exception):
-    """Terraform would reject the expression too, so `try` and `can` may catch it.
+    """An error that Terraform would also report for this expression, and that `try` and `can` may therefore catch.
 
     The message never quotes a value, which could be secret. What a report may show of the values is decided later.
     """
@@ -123,12 +126,12 @@ class EvalError(Exception):
         return self.out_of(whole)
 
     def out_of(self, whole: Value) -> EvalError:
-        """Record that the offending value was taken out of `whole`, whose marks its parts do not carry."""
+        """Record that the offending value was taken out of `whole`, so that it counts as sensitive if `whole` is."""
         self.sensitive |= whole.marks is not None
         return self
 
     def nearest_name(self) -> str | None:
-        """The key of `subject` that `key` is most likely a misspelling of."""
+        """Return the existing key that the missing key is most likely a misspelling of, or None if none is close."""
         subject, key = self.subject, self.key
         if subject is None or key is None or type(key.data) is not str or subject.is_null:
             return None
@@ -140,7 +143,9 @@ class EvalError(Exception):
         return None if ending is None else start + ending
 
     def bare(self) -> EvalError:
-        """Without its traceback, which would keep every frame's values alive for as long as the error is kept."""
+        """Drop this error's traceback and return the error, so that storing it does not keep every frame's
+        values in memory.
+        """
         self.__traceback__ = self.__context__ = None
         return self
 
@@ -150,4 +155,4 @@ class EvalError(Exception):
 
 
 class LimitError(Exception):
-    """The work is past one of tfkeys' limits. It says nothing about what Terraform would do."""
+    """Raised when a value or a computation exceeds one of tfkeys' own limits. Terraform may well accept the code."""

@@ -1,4 +1,4 @@
-"""Whether two values are the same to tfkeys, as opposed to equal in Terraform."""
+"""Compares values exactly, to tell whether a cached result still holds. Terraform's `==` is in `equality.py`."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,9 @@ from tfkeys.values.value import Value
 
 
 def identical(first: Value, second: Value) -> bool:
-    """Known parts are equal, and unresolved parts and marks are the very same ones."""
+    """Return whether two values have equal known parts and marks, and the very same objects for the parts that
+    are missing.
+    """
     if first is second:
         return True
     if first.kind != second.kind or first.flags != second.flags or first.size != second.size:
@@ -20,9 +22,10 @@ def identical(first: Value, second: Value) -> bool:
 
 
 def interchangeable(first: Value, second: Value) -> bool:
-    """Like `identical`, but two unknown values also count as one if they came about in the same way.
+    """Return whether a cached result that used one value is still right for the other.
 
-    An edit to one key of a map makes its other unknown values anew. This lets the memo see that those are as before.
+    This is like `identical`, but two unknown values also match if they came about in the same way. An edit to one key
+    of a map creates its other unknown values anew, and the cache must see that those have not changed.
     """
     if not first.flags or first is second:
         return identical(first, second)

@@ -1,10 +1,10 @@
-"""Sensitive and ephemeral marks below the surface of a value."""
+"""Finds and removes the sensitive and ephemeral marks at any depth of a value."""
 
 from tfkeys.values.value import HAS_MARKS, Marks, Value, merge_marks
 
 
 def deep_marks(*values: Value) -> Marks | None:
-    """Every mark on the values or on any part of them."""
+    """Return the combined sensitive and ephemeral marks of the values and of everything inside them, or None."""
     marks = None
     for value in values:
         if value.flags & HAS_MARKS:
@@ -13,6 +13,7 @@ def deep_marks(*values: Value) -> Marks | None:
 
 
 def deep_unmarked(value: Value) -> Value:
+    """Return the value with the sensitive and ephemeral marks removed at every depth."""
     bare = value.unmarked()
     if not bare.flags & HAS_MARKS:
         return bare

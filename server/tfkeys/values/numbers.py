@@ -14,7 +14,7 @@ _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:([eEpP])([+-]?\d+))?", re.ASC
 
 
 def rounded(exact: Number) -> Number:
-    """The nearest number that Terraform can hold."""
+    """Round an exact number to the nearest one that Terraform's 512-bit floating point can hold."""
     if isinstance(exact, int) and exact.bit_length() <= _BITS:
         return exact
     magnitude = abs(exact.numerator).bit_length() - exact.denominator.bit_length()
@@ -28,6 +28,7 @@ def rounded(exact: Number) -> Number:
 
 
 def parse_number(text: str) -> Number:
+    """Convert text to a number as Terraform does. Raise EvalError if the text is not a number."""
     if len(text) < 100 and text.isascii() and text.isdigit():
         return int(text)
     match = _DECIMAL.fullmatch(text)
@@ -43,7 +44,7 @@ def parse_number(text: str) -> Number:
 
 
 def format_number(number: Number) -> str:
-    """The shortest decimal text that reads back as `number`, with no exponent."""
+    """Write a number as the shortest decimal text that reads back as the same number, with no exponent."""
     if isinstance(number, int) and number.bit_length() <= _BITS:
         return str(number)
     for digits in (40, *range(150, 158)):

@@ -8,7 +8,10 @@ from tfkeys.values.value import NULL, Value, boolean, normalised, number, object
 
 
 def from_plain(data: Any) -> Value:
-    """Arrays become tuples and mappings objects. Read JSON with `parse_float=Decimal` to keep its digits."""
+    """Convert plain Python data to a Terraform value. Lists become tuples, and dicts become objects.
+
+    Read JSON with `parse_float=Decimal`, so that numbers keep their digits.
+    """
     if data is None:
         return NULL
     if isinstance(data, str):

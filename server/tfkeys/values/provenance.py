@@ -1,4 +1,4 @@
-"""Why a value is unknown, opaque or marked."""
+"""Records why a value is unknown, opaque or sensitive, so that a finding can trace it back to its origin."""
 
 from __future__ import annotations
 
@@ -47,7 +47,10 @@ class CauseKind(Enum):
 
 
 class Cause:
-    """One step of a chain that leads back to an origin. Chains share their tails."""
+    """One step in the explanation of why a value is unknown, opaque or sensitive.
+
+    Following `parent` leads back to the origin, such as the resource attribute that is computed during apply.
+    """
 
     __slots__ = ("error", "key", "kind", "message", "name", "parent", "place", "subject")
 
@@ -76,11 +79,11 @@ class Cause:
 
     @property
     def step(self) -> tuple[object, ...]:
-        """All that this step says, without the steps before it."""
+        """Return this step's own fields without its parent, so that two steps can be compared."""
         return self.kind, self.message, self.place, self.subject, self.name, self.error
 
     def chain(self) -> list[Cause]:
-        """The steps from the origin to this one."""
+        """Return all the steps of the explanation, from the origin to this one."""
         steps = []
         step: Cause | None = self
         while step:

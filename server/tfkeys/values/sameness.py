@@ -1,4 +1,4 @@
-"""Whether two values are the same, where parts of them may be missing. "Cannot tell" is an answer of its own."""
+"""Decides whether two values are the same when parts of them are missing: "same", "different" or "cannot tell"."""
 
 from collections.abc import Iterable
 from enum import Enum, auto
@@ -14,7 +14,10 @@ class Sameness(Enum):
 
 
 def sameness(first: Value, second: Value) -> Sameness:
-    """Marks do not count. A list and a tuple differ, as they do for an argument that takes any type."""
+    """Return whether two values are surely the same, surely different, or cannot be compared.
+
+    Sensitive marks are ignored. A list and a tuple differ, as they do for an argument that takes any type.
+    """
     identity = fingerprint(first)
     if identity is not None and identity == fingerprint(second):
         return Sameness.SAME
@@ -39,19 +42,21 @@ def sameness(first: Value, second: Value) -> Sameness:
 
 
 def all_of(answers: Iterable[Sameness]) -> Sameness:
-    """The answer for a whole, given those for its parts."""
+    """Combine the comparisons of a value's parts: one different part makes it different, and all must match to
+    be the same.
+    """
     found = set(answers)
-    return next((it for it in (Sameness.DIFFERENT, Sameness.CANNOT_TELL) if it in found), Sameness.SAME)
+    return next((answer for answer in (Sameness.DIFFERENT, Sameness.CANNOT_TELL) if answer in found), Sameness.SAME)
 
 
 def any_of(answers: Iterable[Sameness]) -> Sameness:
-    """Whether a value is among some others, given the answer for each of them."""
+    """Combine a value's comparisons with several others, to say whether it is the same as any one of them."""
     found = set(answers)
-    return next((it for it in (Sameness.SAME, Sameness.CANNOT_TELL) if it in found), Sameness.DIFFERENT)
+    return next((answer for answer in (Sameness.SAME, Sameness.CANNOT_TELL) if answer in found), Sameness.DIFFERENT)
 
 
 def _pieces(value: Value) -> list[str | Term] | None:
-    """A string, as single characters and the terms of what is missing. None if it is not a string that we can read."""
+    """Split a string into its known characters and a Term for each missing stretch. Return None for any other value."""
     if isinstance(value.data, str):
         return _characters([value.data])
     identity = term_of(value) if value.kind == "string" else None
@@ -59,12 +64,17 @@ def _pieces(value: Value) -> list[str | Term] | None:
 
 
 def _characters(stretches: Iterable[str | Term]) -> list[str | Term]:
-    pieces = [piece for it in stretches for piece in (pieces_of(it) if isinstance(it, str) else [it])]
+    pieces = [
+        piece for stretch in stretches for piece in (pieces_of(stretch) if isinstance(stretch, str) else [stretch])
+    ]
     return [each for piece in pieces for each in (piece if isinstance(piece, str) else [piece])]
 
 
 def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
-    """They differ if, once what they share is taken from one end, two known characters disagree there."""
+    """Compare two partly known strings.
+
+    They surely differ if, reading from either end, two known characters disagree.
+    """
     clashes = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
     if len(first) == len(second) and len(clashes) == 1 and _surely_differ(*clashes[0]):
         return Sameness.DIFFERENT
@@ -73,13 +83,17 @@ def _of_texts(first: list[str | Term], second: list[str | Term]) -> Sameness:
         if clash and all(isinstance(piece, str) for piece in clash):
             return Sameness.DIFFERENT
         # One holds all of the other, and more.
-        if clash is None and sum(isinstance(it, str) for it in first) != sum(isinstance(it, str) for it in second):
+        if clash is None and sum(isinstance(piece, str) for piece in first) != sum(
+            isinstance(piece, str) for piece in second
+        ):
             return Sameness.DIFFERENT
     return Sameness.CANNOT_TELL
 
 
 def _surely_differ(first: str | Term, second: str | Term) -> bool:
-    """Whether two missing strings are the ids of two instances of one type, or the encodings of texts that differ."""
+    """Return whether two missing strings must differ: they are ids of two instances of one type, or encode
+    different texts.
+    """
     if not isinstance(first, Term) or not isinstance(second, Term):
         return False
     if first.encoded and second.encoded and first.encoded[0] == second.encoded[0]:

@@ -1,4 +1,6 @@
-"""Sets: no duplicates, a fixed order, and marks on the set instead of its elements."""
+"""Builds Terraform sets, which have no duplicates, have a fixed order, and are sensitive as a whole if an
+element is.
+"""
 
 import json
 from collections.abc import Iterable
@@ -10,7 +12,7 @@ from tfkeys.values.value import Value, container
 
 
 def set_value(element: Type, items: Iterable[Value]) -> Value:
-    """A set of `items`, which already have the type `element`. Elements with unresolved parts are never merged."""
+    """Build a set of `items`, which already have the type `element`. Only wholly known duplicates are merged."""
     items = list(items)
     marks = deep_marks(*items)
     if marks:
@@ -22,12 +24,12 @@ def set_value(element: Type, items: Iterable[Value]) -> Value:
 
 
 def has_uncertain_length(value: Value) -> bool:
-    """Whether this is a set whose elements may yet turn out to be equal."""
+    """Return whether this is a set of uncertain size, because elements that are not known may turn out to be equal."""
     return value.kind == "set" and not value.unresolved and not value.wholly_known and len(value.data) > 1
 
 
 def element_key(item: Value) -> object:
-    """Equal for equal values that are wholly known and of one type."""
+    """Return a hashable key for finding duplicates: two wholly known values of one type are equal if their keys are."""
     return _order(item)
 
 
@@ -42,7 +44,7 @@ def _order(item: Value) -> tuple[int, str | Number]:
 
 
 def _spelling(item: Value) -> str:
-    """Terraform orders structured elements as it would order these texts."""
+    """Return the text by which a collection or object is sorted inside a set, to match Terraform's order."""
     if item.unresolved:
         return "?"
     if item.is_null:

@@ -1,6 +1,8 @@
-"""Identities for values that tfkeys does not have, so that two of them can be compared.
+"""Symbols for values that tfkeys does not have, so that two such values can still be compared.
 
-A term says how a value is made: from which origin, by which operations. Values with equal terms are equal.
+For example, `lower(var.name)` has the same symbol wherever it is written, even if `var.name` has no value. Such a
+symbol is called a term. It records the value's origin and the operations applied to it. Values with equal terms are
+equal.
 """
 
 from __future__ import annotations
@@ -17,6 +19,8 @@ _RANK_LENGTH = 25
 
 
 class Term(NamedTuple):
+    """A symbol that identifies a value which tfkeys does not have. Two values with equal terms are equal."""
+
     digest: str
     # For a string template: its known stretches, and the terms between them.
     pieces: tuple[str | Term, ...] = ()
@@ -27,25 +31,32 @@ class Term(NamedTuple):
 
 
 def term(*parts: object) -> Term:
-    """`parts` must have a `repr` that says all about them."""
+    """Make the symbol for a missing value by hashing `parts`. Their `repr` must describe them completely."""
     from hashlib import blake2b
 
     return Term(blake2b(repr(parts).encode(errors="surrogatepass"), digest_size=12).hexdigest())
 
 
 def term_of(value: Value) -> Term | None:
+    """Return the symbol that identifies an unknown or opaque value, or None if it has none or is known."""
     found: Term | None = value.data.term if value.unresolved else None
     return found
 
 
 def derived_term(operation: object, operands: Iterable[Value]) -> Term | None:
-    """None if some part of an operand has no term."""
+    """Make the symbol for the result of an operation whose operands are partly missing.
+
+    Return None if a missing part of an operand has no symbol of its own.
+    """
     prints = [fingerprint(operand) for operand in operands]
     return None if None in prints else term(operation, prints)
 
 
 def fingerprint(value: Value) -> object | None:
-    """Equal for values that are surely equal, whatever their marks. None if some part has no term."""
+    """Return a key such that two values with the same key are surely equal, ignoring sensitive marks.
+
+    Return None if the value has a missing part with no symbol to identify it.
+    """
     if value.unresolved:
         found = _by_cases(value) or term_of(value)
         return found and ("term", found.digest)
@@ -63,7 +74,10 @@ def fingerprint(value: Value) -> object | None:
 
 
 def _by_cases(value: Value) -> Term | None:
-    """For one of some cases: the condition and the cases, so that `(on ? [a] : [b])[0]` equals `on ? a : b`."""
+    """Make the symbol for `c ? a : b` when tfkeys lacks `c`, from the symbols of `c`, `a` and `b`.
+
+    This lets `(c ? [a] : [b])[0]` compare equal to `c ? a : b`.
+    """
     condition = value.data.choice if value.is_opaque else None
     if isinstance(condition, Opaque) and condition.term:
         return derived_term(("cases", condition.term), value.data.cases)
@@ -71,7 +85,10 @@ def _by_cases(value: Value) -> Term | None:
 
 
 def template_term(parts: Iterable[str | Term | Value]) -> Term | None:
-    """The same for the same text, however it is put together."""
+    """Make the symbol for a string that is joined from known and missing parts.
+
+    The same text gives the same symbol, however it was put together.
+    """
     pieces: list[str | Term] = []
     for part in parts:
         found = part if isinstance(part, str | Term) else term_of(part)
@@ -86,18 +103,22 @@ def template_term(parts: Iterable[str | Term | Value]) -> Term | None:
 
 
 def part_of(whole: Value, step: object, part: Value) -> Value:
-    """`part`, known as what `step` takes out of a value that we do not have."""
+    """Return `part`, labelled with a symbol that says it is the attribute or element `step` of the missing
+    value `whole`.
+    """
     identity = term_of(whole)
     return with_term(part, identity and step_term(identity, step))
 
 
 def with_term(value: Value, identity: Term | None) -> Value:
+    """Return an unknown or opaque value labelled with the symbol `identity`. A known value is returned as it is."""
     if identity is None or not value.unresolved:
         return value
     return Value(value.kind, value.type, value.data._replace(term=identity), value.flags, value.size, value.marks)
 
 
 def lacks_term(value: Value) -> bool:
+    """Return whether the value has a missing part with no symbol to identify it."""
     if not value.flags & HAS_UNRESOLVED:
         return False
     if value.unresolved:
@@ -106,7 +127,10 @@ def lacks_term(value: Value) -> bool:
 
 
 def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] = with_term) -> Value:
-    """The value, with `name` applied to each part that has no term. A part's term is its place in `whole`."""
+    """Give a symbol to each missing part of the value that has none, made from `whole` and the part's path inside it.
+
+    `name` is the function that attaches a symbol to a part.
+    """
     if not lacks_term(value):
         return value
     if value.unresolved:
@@ -142,11 +166,12 @@ def if_known_at_plan(value: Value, identity: Term) -> Value:
 
 
 def step_term(whole: Term, step: object) -> Term:
+    """Make the symbol for one attribute or element of the missing value whose symbol is `whole`."""
     return term("step", whole.digest, step)
 
 
 def placeholder(identity: Term, label: str = "", descending: bool = False) -> Value:
-    """A string that stands for one that tfkeys does not have. Unlike an opaque value, it can be a key.
+    """Make a dummy string to use in place of one that tfkeys does not have, so that it can still serve as a map key.
 
     With `descending`, any two placeholders sort the other way round, and after most other text instead of before it.
     """
@@ -156,23 +181,26 @@ def placeholder(identity: Term, label: str = "", descending: bool = False) -> Va
 
 
 def holds_placeholder(text: object) -> bool:
+    """Return whether this is a string that contains a dummy made by `placeholder`."""
     return isinstance(text, str) and _PLACEHOLDER_START in text
 
 
 def has_placeholder(value: Value) -> bool:
+    """Return whether any string inside the value contains a dummy made by `placeholder`."""
     return holds_placeholder(value.data) or any(map(has_placeholder, value.parts))
 
 
 def readable(text: str) -> str:
-    """With each placeholder as its label in angle brackets."""
+    """Return the text as users should see it, with each dummy made by `placeholder` shown as `<label>`."""
     pieces = pieces_of(text)
     return "".join(
-        it if isinstance(it, str) else f"<{bytes.fromhex(str(it.pieces[0])).decode() or 'computed'}>" for it in pieces
+        piece if isinstance(piece, str) else f"<{bytes.fromhex(str(piece.pieces[0])).decode() or 'computed'}>"
+        for piece in pieces
     )
 
 
 def pieces_of(text: str) -> list[str | Term]:
-    """A string as its known stretches, and a term for each placeholder between them."""
+    """Split a string into its real text and, between those stretches, a Term for each dummy made by `placeholder`."""
     first, *rest = text.split(_PLACEHOLDER_END)
     pieces: list[str | Term] = []
     for stretch in (first, *rest):

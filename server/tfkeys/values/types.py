@@ -1,4 +1,4 @@
-"""Terraform's types."""
+"""Terraform's types, such as `string`, `list(number)` and `object({...})`."""
 
 from __future__ import annotations
 
@@ -72,12 +72,12 @@ def object_of(attributes: Mapping[str, Type], optional: Iterable[str] = ()) -> T
 
 
 def with_article(kind: str) -> str:
-    """For messages: "a list", "an object"."""
+    """Return the name of a kind of type with its article, for messages: "a list", "an object"."""
     return {"any": "a value", "object": "an object"}.get(kind, f"a {kind}")
 
 
 def conforms(given: Type, wanted: Type) -> bool:
-    """Whether `given` is `wanted`, where `any` in `wanted` stands for every type."""
+    """Return whether the type `given` matches `wanted` without conversion. An `any` in `wanted` matches every type."""
     if wanted.kind == "any":
         return True
     if given.kind != wanted.kind or given.names != wanted.names or len(given.parts) != len(wanted.parts):

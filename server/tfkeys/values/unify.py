@@ -1,4 +1,4 @@
-"""Which types convert to which, and the one type that several can share."""
+"""Decides which types convert to which, and finds one type that several can share."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,7 +10,7 @@ _PREFERENCE = ("string", "number", "bool", "list", "set", "tuple", "map", "objec
 
 
 def unify(types: Sequence[Type]) -> Type | None:
-    """The type that all of `types` convert to, or None."""
+    """Return the one type that all of `types` can be converted to, or None if there is none."""
     distinct = tuple(dict.fromkeys(types))
     return distinct[0] if len(distinct) == 1 else _unify(distinct)
 
@@ -54,7 +54,9 @@ def _unify_one_kind(types: Sequence[Type]) -> Type | None:
 
 
 def _as_collection(types: Sequence[Type]) -> Type | None:
-    """The list that holds tuples of different lengths, or the map for objects of different attributes."""
+    """Return the list type that can hold tuples of different lengths, or the map type for objects of different
+    attributes.
+    """
     element = unify([part for type_ in types for part in type_.parts])
     if element is None:
         return None

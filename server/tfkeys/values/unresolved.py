@@ -1,4 +1,4 @@
-"""Results that cannot be computed because an operand is unknown or opaque."""
+"""Builds the result of an operation whose operand is unresolved, which means unknown or opaque."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,7 +27,7 @@ from tfkeys.values.value import (
 
 
 def first_with(flag: int, values: Iterable[Value]) -> Value | None:
-    """The first unresolved value, at any depth, that has `flag`."""
+    """Return the first unknown or opaque part of the values, at any depth, that has `flag`, such as HAS_UNKNOWN."""
     for value in values:
         if value.flags & flag:
             return value if value.unresolved else first_with(flag, value.parts)
@@ -35,7 +35,7 @@ def first_with(flag: int, values: Iterable[Value]) -> Value | None:
 
 
 def opaque_cause(*values: Value) -> Cause:
-    """Why the first opaque part of the values is opaque. There must be one."""
+    """Return the reason why tfkeys cannot determine the first opaque part of the values. There must be such a part."""
     found = first_with(HAS_OPAQUE, values)
     assert found is not None, "nothing is opaque"
     cause: Cause = found.data.cause
@@ -43,14 +43,17 @@ def opaque_cause(*values: Value) -> Cause:
 
 
 def has_hidden_type(value: Value) -> bool:
-    """Whether some part is opaque and of a type that Terraform knows and we do not."""
+    """Return whether the value has a part whose type Terraform will know at plan time, but tfkeys does not."""
     if not value.flags & HAS_OPAQUE:
         return False
     return value.type.has_any if value.unresolved else any(map(has_hidden_type, value.parts))
 
 
 def possible_unknown(values: Iterable[Value]) -> tuple[Cause, Cause] | None:
-    """An opaque input, and the cause of an unknown that the values hold in one of its cases."""
+    """Find a part that is unknown until apply only for some values of an input that tfkeys lacks.
+
+    Return the cause of that missing input and the cause of the unknown, or None if there is no such part.
+    """
     chooser = first_with(MAY_BE_UNKNOWN, values)
     if chooser is None:
         return None
@@ -60,7 +63,7 @@ def possible_unknown(values: Iterable[Value]) -> tuple[Cause, Cause] | None:
 
 
 def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -> Value:
-    """The result of an operation that cannot run, because `blockers` have parts that we do not have.
+    """Build the result of an operation that cannot run, because parts of its operands, `blockers`, are missing.
 
     It is unknown if any of those parts is unknown, and otherwise opaque. It takes over that part's cause.
     """
@@ -75,19 +78,28 @@ def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -
 
 
 def _only_where_unknown(blockers: Sequence[Value], doubtful: Value, known: Value) -> Value:
-    """Keep the choice that the blockers hang on, since a later condition may rule its unknown cases out."""
+    """Build a result that is `doubtful` in those cases of a condition where an operand is unknown, and `known` in the
+    others.
+
+    The result stays tied to that condition, because a later test of it may rule the unknown cases out.
+    """
     chooser = first_with(MAY_BE_UNKNOWN, blockers)
     assert chooser is not None
     data, risky = chooser.data, HAS_UNKNOWN | MAY_BE_UNKNOWN
     cases = [
-        doubtful if case.flags & risky or any(assume(it, data.choice, at).flags & risky for it in blockers) else known
+        doubtful
+        if case.flags & risky or any(assume(blocker, data.choice, at).flags & risky for blocker in blockers)
+        else known
         for at, case in enumerate(data.cases)
     ]
     return either(data.cause, cases, data.choice)
 
 
 def maybe_blocked(type_: Type, deciding: Value, *later: Value, refinement: Refinement = UNREFINED) -> Value:
-    """The result of an operation that needs `later` only for some values of the opaque `deciding`."""
+    """Build the result of an operation that depends on `deciding`, which tfkeys lacks, and perhaps also on `later`.
+
+    If `later` holds an unknown, the result may be unknown, but is not certain to be.
+    """
     result = blocked(type_, deciding, refinement=refinement)
     if result.is_unknown or not any(value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for value in later):
         return result
@@ -95,7 +107,10 @@ def maybe_blocked(type_: Type, deciding: Value, *later: Value, refinement: Refin
 
 
 def refined(value: Value, refinement: Refinement) -> Value:
-    """An unresolved value with a new refinement. Exact bounds can make it known, as they do in Terraform."""
+    """Attach what is certain about a missing value, such as "not null" or bounds on its length.
+
+    Equal bounds can make the value known, as they do in Terraform.
+    """
     if not value.unresolved or (value.kind == "any" and value.is_unknown):
         return value
     low, high = refinement.low, refinement.high
@@ -114,7 +129,7 @@ def refined(value: Value, refinement: Refinement) -> Value:
 
 
 def unrefined(value: Value) -> Value:
-    """Without the refinements of any unknown part."""
+    """Return the value with all that is certain about its unknown parts, such as "not null", forgotten."""
     if not value.flags & HAS_UNKNOWN:
         return value
     if value.unresolved:
@@ -123,7 +138,7 @@ def unrefined(value: Value) -> Value:
 
 
 def length_bounds(value: Value) -> tuple[Number, Number | None]:
-    """The least and the most elements that a collection, tuple or object can have."""
+    """Return the least and the most elements that a collection, tuple or object can have. None means no upper bound."""
     if not value.unresolved:
         return (1 if has_uncertain_length(value) else len(value.data)), len(value.data)
     if value.kind in ("tuple", "object"):
@@ -140,7 +155,7 @@ def length_of(value: Value) -> Value:
 
 
 def traced(value: Value, step: Cause) -> Value:
-    """The value, with `step` added to the provenance of each unknown part and each mark."""
+    """Return the value with `step` added to the explanation of each part that is unknown, sensitive or ephemeral."""
     if not value.flags & (HAS_UNKNOWN | HAS_MARKS | MAY_BE_UNKNOWN):
         return value
     marks = value.marks and Marks(*(cause and step.after(cause) for cause in value.marks))

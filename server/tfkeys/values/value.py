@@ -1,4 +1,4 @@
-"""The value model. Every value, and every part of one, is known, opaque or unknown."""
+"""Terraform values. Every value, and every part of one, is known, opaque or unknown (see this package's docstring)."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Refinement(NamedTuple):
-    """What is certain about a value that we do not have."""
+    """What is certain about a value that is not known: that it is not null, how it starts, or bounds on its size."""
 
     not_null: bool = False
     prefix: str = ""
@@ -42,7 +42,7 @@ UNREFINED, NOT_NULL = Refinement(), Refinement(not_null=True)
 
 
 class Unknown(NamedTuple):
-    """Terraform will not have the value until apply."""
+    """The contents of a value that Terraform will not have until apply, shown in a plan as `(known after apply)`."""
 
     cause: Cause
     refinement: Refinement = UNREFINED
@@ -51,9 +51,10 @@ class Unknown(NamedTuple):
 
 
 class Opaque(NamedTuple):
-    """Terraform will have the value at plan time, and we do not.
+    """The contents of a value that Terraform will have at plan time but tfkeys does not, such as a data source's
+    result.
 
-    With `cases`, it is one of them. Two values with the same `choice` take the same case.
+    If `cases` is set, the value is one of them. Two values with the same `choice` take the same case.
     """
 
     cause: Cause
@@ -66,12 +67,14 @@ class Opaque(NamedTuple):
 
 
 class Marks(NamedTuple):
+    """Why a value is sensitive, and why it is ephemeral. Each is None if it does not apply."""
+
     sensitive: Cause | None = None
     ephemeral: Cause | None = None
 
 
 class Value:
-    """An immutable value. Build one with the functions below.
+    """An immutable Terraform value. Build one with this module's functions, such as `string` and `list_value`.
 
     `data` is None (null), a str, bool or Number, a tuple of values (list, set, tuple), a dict
     of values (map, object; in no set order), an Unknown or an Opaque.
@@ -118,14 +121,16 @@ class Value:
 
     @property
     def parts(self) -> Iterable[Value]:
-        """The elements or attribute values; nothing for a primitive, null or unresolved value."""
+        """Return the elements or attribute values. A primitive, null, unknown or opaque value has none."""
         data = self.data
         if type(data) is tuple:
             return data
         return data.values() if type(data) is dict else ()
 
     def with_parts(self, parts: Sequence[Value]) -> Value:
-        """The same container around `parts`, which keep their types and their order."""
+        """Return a copy of this collection or object that holds `parts`, which must keep the old parts' types
+        and order.
+        """
         data = dict(zip(self.data, parts, strict=True)) if type(self.data) is dict else tuple(parts)
         return container(self.kind, self._type, data).marked(self.marks)
 
@@ -136,7 +141,7 @@ class Value:
         return Value(self.kind, self._type, self.data, self.flags | HAS_MARKS, self.size, marks)
 
     def unmarked(self) -> Value:
-        """Without its own marks. Those of its parts stay."""
+        """Return this value without its own sensitive and ephemeral marks. The marks of its elements stay."""
         if self.marks is None:
             return self
         flags = self.flags & ~HAS_MARKS
@@ -145,7 +150,11 @@ class Value:
         return Value(self.kind, self._type, self.data, flags, self.size)
 
     def derived(self, question: Hashable, answer: Callable[[], Value]) -> Value:
-        """`answer()`, but the very same one each time for an opaque value, so that conditions on it agree."""
+        """Return `answer()`. For an opaque value, cache it by `question`, so that asking twice gives the very same
+        object.
+
+        Two conditions on that object, such as two tests of `length(var.x)`, are then known to agree.
+        """
         if not self.is_opaque:
             return answer()
         if not hasattr(self, "_derived"):
@@ -157,6 +166,7 @@ class Value:
 
 
 def merge_marks(first: Marks | None, second: Marks | None) -> Marks | None:
+    """Combine two values' marks, so that the result is sensitive or ephemeral if either of them is."""
     if first is None or second is None:
         return first or second
     return Marks(first.sensitive or second.sensitive, first.ephemeral or second.ephemeral)
@@ -177,7 +187,9 @@ def string(text: str) -> Value:
 
 
 def normalised(text: str) -> str:
-    """Text as Terraform holds it: in NFC, and without the lone surrogates that JSON escapes can spell."""
+    """Return text as Terraform stores it: in Unicode NFC, and without the lone surrogates that JSON escapes can
+    spell.
+    """
     return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
 
 
@@ -190,6 +202,7 @@ def boolean(truth: bool) -> Value:
 
 
 def container(kind: str, type_: Type | None, data: tuple[Value, ...] | dict[str, Value]) -> Value:
+    """Build a list, set, tuple, map or object from its parts. Raise LimitError if it is too large."""
     flags, size = 0, 1
     for part in data.values() if isinstance(data, dict) else data:
         flags |= part.flags
@@ -217,10 +230,14 @@ def map_value(element: Type, entries: dict[str, Value]) -> Value:
 
 
 def unknown(type_: Type, cause: Cause, refinement: Refinement = UNREFINED) -> Value:
+    """Build a value that Terraform will not have until apply."""
     # An unknown of no type cannot be refined.
     return Value(type_.kind, type_, Unknown(cause, UNREFINED if type_.kind == "any" else refinement), HAS_UNKNOWN)
 
 
 def opaque(type_: Type, cause: Cause, refinement: Refinement = UNREFINED) -> Value:
-    """`any` in the type of an opaque value means that we do not know the type, though Terraform will."""
+    """Build a value that Terraform will have at plan time, but that tfkeys cannot determine.
+
+    An `any` in its type means that tfkeys does not know the type either, though Terraform will.
+    """
     return Value(type_.kind, type_, Opaque(cause, refinement), HAS_OPAQUE)

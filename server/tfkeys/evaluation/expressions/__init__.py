@@ -1,1 +1,4 @@
-"""The HCL expression language."""
+"""Evaluates HCL expressions as Terraform does, including those whose operands are unknown or sensitive.
+
+Start with `evaluator.py`, which passes each kind of node to its function in one of the other files.
+"""

@@ -1,4 +1,4 @@
-"""References, attributes, indexes and splats."""
+"""Evaluates references, attribute accesses, indexes and splats."""
 
 from __future__ import annotations
 
@@ -36,10 +36,12 @@ _ANY_ELEMENT = Cause(CauseKind.ASSUMED, "any element")
 
 
 def name(evaluator: Evaluator, node: nodes.Name) -> Value:
+    """Evaluate a bare name, such as the variable of a `for` expression."""
     return evaluator.bindings.get(node.name) or evaluator.names.resolve(node.name, ())[0]
 
 
 def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
+    """Evaluate a reference or other expression with its steps, such as `var.subnets[0].id`."""
     source, steps = node.source, node.steps
     if type(source) is not nodes.Name:
         return follow(evaluator, evaluator.evaluate(source), steps)
@@ -50,6 +52,7 @@ def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
 
 
 def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
+    """Apply attribute, index and splat steps to a value, one after the other."""
     for step in steps:
         # Nearly every step is this one, so it goes round the general way.
         if type(step) is nodes.Attr and type(value.data) is dict and not value.marks and step.name in value.data:
@@ -77,6 +80,7 @@ def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
 
 
 def indexed(evaluator: Evaluator, collection: Value, step: Node, key: Value) -> Value:
+    """Evaluate `collection[key]`. An error is reported at `step`."""
     evaluator.unchecked_operations += key.is_opaque
     return evaluator.each_case(step, lambda *case: _index(evaluator, *case), collection, key)
 
@@ -121,7 +125,9 @@ def _other_attribute(value: Value, name: str) -> Value | None:
 
 
 def _named(value: Value, name: str) -> Value:
-    """What stood for any attribute, with a provenance that names this one."""
+    """Put an attribute's real name into the explanation of a value that stood for "any other attribute" of its
+    resource.
+    """
     if not value.unresolved:
         return value
     cause = None
@@ -217,7 +223,10 @@ def _splat(evaluator: Evaluator, source: Value, steps: Sequence[Node]) -> Value:
 
 
 def in_uncertain_order(source: Value, result: Value) -> Value:
-    """A sequence made from a set is only one possibility if opaque elements may merge or change places."""
+    """Mark a list that was made from a set as only one possibility, if tfkeys lacks some of the set's elements.
+
+    The missing elements could sort in any order, or turn out to be equal and merge.
+    """
     if not has_uncertain_length(source) or all(item.flags & HAS_UNKNOWN or item.wholly_known for item in source.data):
         return result
     hidden = next(item for item in source.data if not item.flags & HAS_UNKNOWN and not item.wholly_known)

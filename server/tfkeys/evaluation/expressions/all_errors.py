@@ -1,4 +1,4 @@
-"""Evaluation stops at the first error. Terraform goes on, and reports one for each part that fails by itself."""
+"""Collects every error in an expression, as Terraform reports them. Ordinary evaluation stops at the first."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def all_errors(evaluator: Evaluator, node: Node) -> list[EvalError]:
-    """In the order of the text. It evaluates parts again, so it is only for an expression that has failed."""
+    """Return every error in an expression, in the order of the text.
+
+    This evaluates its parts again, so use it only on an expression that has already failed.
+    """
     try:
         evaluator.evaluate(node)
     except EvalError as error:
@@ -33,7 +36,9 @@ def _one_for_each_place(errors: list[EvalError]) -> list[EvalError]:
 
 
 def _in_loop(evaluator: Evaluator, node: nodes.For) -> list[EvalError]:
-    """Different elements may fail at different places."""
+    """Return the errors from every element of a `for` expression, since different elements may fail at
+    different places.
+    """
     source, outer, found = evaluator.evaluate(node.source), evaluator.bindings, []
     if source.unresolved or source.is_null or source.kind in PRIMITIVES:
         return []
@@ -60,7 +65,7 @@ def _in_element(evaluator: Evaluator, node: nodes.For) -> list[EvalError]:
 
 
 def _parts(evaluator: Evaluator, node: Node) -> Sequence[Node]:
-    """The parts whose errors are errors of the whole."""
+    """Return the subexpressions whose errors make this expression fail. The arguments of `try`, for example, do not."""
     match node:
         case nodes.Tuple() | nodes.Object() | nodes.Template() | nodes.Joined() | nodes.Parens() | nodes.Unary():
             return node.children()

@@ -1,4 +1,4 @@
-"""Function calls, and `try`, `can` and `convert`, which see their arguments unevaluated."""
+"""Evaluates function calls, including `try`, `can` and `convert`, which take their arguments unevaluated."""
 
 from __future__ import annotations
 
@@ -53,6 +53,7 @@ _FAIL_AT_THEIR_ARGUMENT = frozenset(
 
 
 def call(evaluator: Evaluator, node: nodes.Call) -> Value:
+    """Evaluate a function call."""
     name = node.name.removeprefix("core::")
     if name in ("try", "can") and node.expands:
         return opaque(ANY, evaluator.cause(CauseKind.UNSUPPORTED, f"{name}() with expanded arguments", node))
@@ -154,7 +155,10 @@ def _attribute_to_call(evaluator: Evaluator, error: EvalError, node: nodes.Call,
 def _attempt(
     evaluator: Evaluator, node: nodes.Call, options: Sequence[Node], is_can: bool, failures: Sequence[EvalError] = ()
 ) -> Value:
-    """The result of `try` or `can`, given that the arguments before `options` fail, with these `failures`."""
+    """Evaluate `try` or `can` on the remaining arguments, `options`.
+
+    `failures` holds the errors of the earlier ones.
+    """
     if not options:
         if is_can:
             return FALSE
@@ -198,7 +202,9 @@ def _attempt(
 
 
 def _lacks_attribute(evaluator: Evaluator, option: Node) -> bool:
-    """True for the likes of `each.value.name`, where that is null, or a known object or map with no `name`."""
+    """Return True if a reference such as `each.value.name` is sure to fail, because its object is null or has
+    no `name`.
+    """
     if type(option) is not nodes.Traversal or type(option.source) is not nodes.Name:
         return False
     value = evaluator.bindings.get(option.source.name)
@@ -215,7 +221,7 @@ def _lacks_attribute(evaluator: Evaluator, option: Node) -> bool:
 
 def _all_failed(evaluator: Evaluator, node: nodes.Call, failures: Sequence[EvalError]) -> EvalError:
     # A build step may yet write the file, and then that argument works.
-    lacks_file = any(it.kind is ErrorKind.MISSING_FILE for it in failures)
+    lacks_file = any(failure.kind is ErrorKind.MISSING_FILE for failure in failures)
     message = "every one of its arguments fails" + (f", the last since {failures[-1].message}" if failures else "")
     error = EvalError(ErrorKind.MISSING_FILE if lacks_file else ErrorKind.FUNCTION_CALL, message)
     error.function = node.name
@@ -234,7 +240,9 @@ def _referenced(evaluator: Evaluator, option: Node) -> list[Value]:
 
 
 def _deciding_input(evaluator: Evaluator, node: nodes.Call, option: Node, value: Value) -> Cause:
-    """The opaque input on which it depends whether `option` fails."""
+    """Return the cause of the value that tfkeys lacks, and that decides whether this argument of `try` or `can`
+    fails.
+    """
     checkpoint = evaluator.checkpoint()
     hidden = first_with(HAS_OPAQUE, [value]) or first_with(HAS_OPAQUE, _referenced(evaluator, option))
     evaluator.forget_failures_since(checkpoint)

@@ -1,4 +1,4 @@
-"""`condition ? a : b`. Both branches are evaluated, since together they decide the type."""
+"""Evaluates `condition ? a : b`. Both branches are evaluated, since together they decide the type."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 
 def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
+    """Evaluate `condition ? a : b`. An error in a branch counts only if that branch is taken."""
     condition = evaluator.evaluate(node.condition)
     evaluator.unchecked_operations += condition.is_opaque
     branches, failures = [], {}
@@ -40,14 +41,19 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
             evaluator.forget_failures_since(checkpoint)
         elif len(evaluator.possible_errors) > checkpoint[1]:
             errors = evaluator.possible_errors[checkpoint[1] :]
-            evaluator.possible_errors[checkpoint[1] :] = [it for it in errors if _can_meet(it, condition, truth)]
+            evaluator.possible_errors[checkpoint[1] :] = [
+                possible for possible in errors if _can_meet(possible, condition, truth)
+            ]
     if not failures and (plain := _plain_choice(condition, *branches)):
         return plain
     return Choice(evaluator, node, failures).decide(condition, *branches)
 
 
 def _plain_choice(condition: Value, if_true: Value, if_false: Value) -> Value | None:
-    """The usual case, in which all is known and unmarked, and the branch that is taken needs no conversion."""
+    """Return the chosen branch of a conditional if everything is known and needs no conversion.
+
+    Otherwise return None.
+    """
     if type(condition.data) is not bool or condition.flags | if_true.flags | if_false.flags:
         return None
     taken, other = (if_true, if_false) if condition.data else (if_false, if_true)
@@ -55,7 +61,10 @@ def _plain_choice(condition: Value, if_true: Value, if_false: Value) -> Value | 
 
 
 def _can_meet(error: EvalError, condition: Value, truth: bool) -> bool:
-    """False if the condition rules the error out, as in `var.on ? aws_vpc.main[0].id : null`."""
+    """Return whether a possible error in a branch can really happen when the condition selects that branch.
+
+    In `var.on ? aws_vpc.main[0].id : null` it cannot, if `var.on` also decides whether the instance exists.
+    """
     if condition.is_unknown:
         return False
     if error.case is None or not condition.is_opaque:
@@ -151,6 +160,7 @@ class Choice:
 
 
 def shared_type(first: Value, second: Value) -> Type:
+    """Return the type to which a conditional converts its two results. Raise EvalError if there is none."""
     # Only a plain `null` takes the type of the other result. A sensitive one does not.
     if first.kind == "any" and first.is_null and not first.marks:
         return second.type
@@ -168,7 +178,7 @@ def shared_type(first: Value, second: Value) -> Type:
 
 
 def _covering(first: Value, second: Value) -> Refinement:
-    """What is true of both branches."""
+    """Return what is certain of a conditional's result whichever branch is taken, such as "not null" or a range."""
     not_null = first.never_null and second.never_null
     if first.is_null or second.is_null or first.type != second.type:
         return Refinement(not_null)
@@ -184,7 +194,10 @@ def _covering(first: Value, second: Value) -> Refinement:
 
 
 def _with_opaque_branch(result: Value, if_true: Value, if_false: Value) -> Value:
-    """Terraform sees the opaque branch, so it may refine the result, or find the branches alike."""
+    """Weaken a conditional's unknown result to "perhaps unknown", because tfkeys lacks the value of one branch.
+
+    Terraform has that value, so it may refine the result, or find that both branches are the same.
+    """
     hidden, other = (if_true, if_false) if if_true.is_opaque else (if_false, if_true)
     if other.kind in ("string", "bool", "tuple", "object") and hidden.never_null:
         return result

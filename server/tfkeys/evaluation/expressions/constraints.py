@@ -1,4 +1,4 @@
-"""Type constraints, with the defaults of their `optional()` attributes."""
+"""Reads type constraints, such as a variable's `type`, with the defaults of their `optional()` attributes."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ class Constraint(NamedTuple):
 
 
 def parse_constraint(node: Node, evaluate: Callable[[Node], Value]) -> Constraint:
+    """Read a type expression such as `map(object({...}))`. `evaluate` gives the defaults in its `optional()` calls."""
     node = unwrapped(node)
     if isinstance(node, nodes.Name):
         if node.name in PRIMITIVES or node.name == "any":

@@ -1,4 +1,4 @@
-"""Literals, tuples, objects and string templates."""
+"""Evaluates literals, tuples, objects and string templates."""
 
 from __future__ import annotations
 
@@ -49,12 +49,14 @@ def tuple_(evaluator: Evaluator, node: nodes.Tuple) -> Value:
 
 
 def as_key(value: Value) -> Value:
+    """Convert a value to a string for use as a key. Raise EvalError if it is null or cannot be converted."""
     if value.is_null:
         raise EvalError(ErrorKind.NULL_VALUE, "a key cannot be null", subject=value)
     return convert(value, STRING)
 
 
 def as_condition(value: Value) -> Value:
+    """Convert a value to a bool for use as a condition. Raise EvalError if it is null or cannot be converted."""
     if value.is_null:
         raise EvalError(ErrorKind.NULL_VALUE, "a condition cannot be null", subject=value)
     return convert(value, BOOL)
@@ -94,13 +96,17 @@ def template(evaluator: Evaluator, node: nodes.Template) -> Value:
 
 
 def _paid_for(evaluator: Evaluator, text: Value) -> Value:
-    """Long strings cost steps, or a loop over them could fill the memory."""
+    """Charge a long string to the evaluator's step budget and return it, so that a loop over such strings
+    cannot fill memory.
+    """
     if type(text.data) is str and len(text.data) > _CHARACTERS_PER_STEP:
         evaluator.spend(len(text.data) // _CHARACTERS_PER_STEP)
     return text
 
 
 def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
+    """Evaluate a template's `%{ for }` directive, by joining the strings that its loop gives."""
+
     def join(parts: Value) -> Value:
         if parts.is_unknown:
             return blocked(STRING, parts)
@@ -111,6 +117,7 @@ def joined(evaluator: Evaluator, node: nodes.Joined) -> Value:
 
 
 def concatenate(parts: Sequence[Value]) -> Value:
+    """Join the parts of a template into one string. The result is not known if any part is not."""
     texts, missing, marks = [], [], None
     for part in parts:
         if part.is_null:

@@ -27,7 +27,7 @@ _MAX_TEMPLATE_DEPTH = 16
 
 
 class Names(Protocol):
-    """What an expression can refer to."""
+    """The evaluator's way to reach what lies outside an expression: references, files and the Terraform release."""
 
     @property
     def engine(self) -> Engine: ...
@@ -36,10 +36,15 @@ class Names(Protocol):
     def files(self) -> FileAccess: ...
 
     def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
-        """The value that a reference names, and how many of its steps were part of the name."""
+        """Look up a reference. Return its value and how many of `steps` that used.
+
+        The caller applies the remaining steps.
+        """
 
 
 class Evaluator:
+    """Evaluates the expression of one attribute, and counts the steps that it takes against a limit."""
+
     # Whether a call of a function that tfkeys does not have is an error, and not just a value that it lacks.
     knows_every_function = True
 
@@ -62,7 +67,10 @@ class Evaluator:
         self.steps = 0
 
     def run(self, node: Node | None = None) -> Value:
-        """Never fails: what Terraform would reject, or what is past a limit, is opaque."""
+        """Evaluate the attribute, or its subexpression `node`.
+
+        An error or an exceeded limit gives an opaque value that says why.
+        """
         node = node or self.attribute.tree
         try:
             return self.evaluate(node)
@@ -83,18 +91,27 @@ class Evaluator:
         return unrefined(value) if value.unresolved and not self.refines else value
 
     def failed_value(self, node: Node) -> Value:
-        """What is left of a node that has failed. Terraform still looks at its type."""
+        """Return a stand-in value for a subexpression that failed.
+
+        Terraform still uses its type, as in a conditional.
+        """
         return failed_branches.failed_branch_value(self, node)
 
     def locate(self, error: EvalError, node: Node) -> None:
-        """Place an error at `node`, unless a part of it has failed. One in a template file goes to the call."""
+        """Give an error the position of `node`, unless it has one already.
+
+        An error in a template file is put at the call.
+        """
         if error.place is None:
             error.place = self.attribute.place_of(self.call if self.template_depth else node)
         if self.template_depth == 1 and error.template_line is None:
             error.template_line = _line_of(node, self._template)
 
     def checked(self, check: Callable[[Value], Value], value: Value, node: Node) -> Value:
-        """`check(value)`, where `value` is that of `node` and a failure belongs there."""
+        """Return `check(value)`.
+
+        If that raises an EvalError, report it at `node`, the expression that `value` came from.
+        """
         try:
             return check(value)
         except EvalError as error:
@@ -104,7 +121,10 @@ class Evaluator:
     def each_case(
         self, node: Node, operation: Callable[..., Value], *operands: Value, monotonic: bool = False
     ) -> Value:
-        """`cases.for_each_case`, keeping the error of each case that fails at `node`."""
+        """Apply an operation to each alternative that the operands may be.
+
+        Record each one that fails as a possible error.
+        """
         for operand in operands:
             if operand.is_opaque:
                 break
@@ -118,7 +138,7 @@ class Evaluator:
         return result
 
     def may_fail(self, error: EvalError, conditional_on: Cause) -> None:
-        """Terraform meets `error` for some values of an opaque input."""
+        """Record an error that Terraform reports only for some values of an input that tfkeys lacks."""
         error.conditional_on = conditional_on
         self.possible_errors.append(error)
         self.unchecked_operations += 1
@@ -127,7 +147,11 @@ class Evaluator:
         return self.unchecked_operations, len(self.possible_errors)
 
     def forget_failures_since(self, checkpoint: tuple[int, int]) -> bool:
-        """For what a `try` guards, or a branch that is not taken. Returns whether it could have failed."""
+        """Discard the possible errors recorded since the checkpoint, and return whether anything since then could have
+        failed.
+
+        This is for code inside `try`, and for a branch that is not taken.
+        """
         could_fail = self.checkpoint() != checkpoint
         self.unchecked_operations = checkpoint[0]
         del self.possible_errors[checkpoint[1] :]
@@ -139,7 +163,7 @@ class Evaluator:
         return Cause(kind, message, self.attribute.place_of(node), parent, name=name)
 
     def spread(self, result: Value, kind: CauseKind, message: str, node: Node) -> Value:
-        """If `result` is unknown as a whole, record that this node made it so."""
+        """If `result` is wholly unknown, add a step to its explanation that says how this expression made it so."""
         if not result.is_unknown:
             return result
         data = result.data._replace(cause=self.cause(kind, message, node, result.data.cause))
@@ -148,7 +172,10 @@ class Evaluator:
     def with_marks(
         self, result: Value, marks: Marks | None, behaviour: Behaviour = Behaviour.UNKNOWN_RESULTS_KEEP_MARKS
     ) -> Value:
-        """Add an operand's marks, which engines without `behaviour` lose if the result is unknown."""
+        """Add an operand's sensitive marks to a result.
+
+        Releases that lack `behaviour` drop them if the result is unknown.
+        """
         return result if marks and result.is_unknown and not self.engine.has(behaviour) else result.marked(marks)
 
     # The rest is the Context of built-in functions.

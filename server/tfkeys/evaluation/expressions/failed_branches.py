@@ -1,4 +1,7 @@
-"""What is left of an expression that fails. A branch that is not taken may fail, and still lends its type."""
+"""Works out the type of an expression that fails.
+
+A conditional's unused branch may fail, and still affects its type.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
-    """The value of a node that has failed, with an unknown for each part that failed."""
+    """Return a stand-in value for an expression that fails, with an unknown in place of each part that fails."""
 
     def part(inner: Node) -> Value:
         try:
@@ -37,10 +40,12 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
             case nodes.Object():
                 keys = [constructors.as_key(evaluator.evaluate(key)) for key, _ in node.entries]
                 if not any(key.unresolved for key in keys):
-                    return object_value({key.data: part(it[1]) for key, it in zip(keys, node.entries, strict=True)})
+                    return object_value(
+                        {key.data: part(entry[1]) for key, entry in zip(keys, node.entries, strict=True)}
+                    )
             case nodes.Template():
                 type_ = STRING
-                return constructors.concatenate([it for it in map(part, node.parts) if not it.is_null])
+                return constructors.concatenate([piece for piece in map(part, node.parts) if not piece.is_null])
             case nodes.Traversal() if (at := _failing_key(evaluator, node)) is not None:
                 step = node.steps[at]
                 assert isinstance(step, nodes.Index)
@@ -62,7 +67,7 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
 
 
 def _failing_key(evaluator: Evaluator, node: nodes.Traversal) -> int | None:
-    """The position of the first index whose key fails."""
+    """Return the position of the first `[key]` step of a reference whose key fails to evaluate, or None."""
     for position, step in enumerate(node.steps):
         if isinstance(step, nodes.Index):
             try:

@@ -1,4 +1,4 @@
-"""`for` expressions."""
+"""Evaluates `for` expressions."""
 
 from __future__ import annotations
 
@@ -44,7 +44,10 @@ class _Entry(NamedTuple):
 
 
 def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
-    """Each key and value, in Terraform's order. An opaque collection gives one stand-in for them all."""
+    """Yield each key and value of a collection, in Terraform's order.
+
+    One that tfkeys lacks yields a single stand-in pair.
+    """
     if collection.unresolved:
         cause = collection.data.cause
         element_type = collection.type.element if collection.kind in COLLECTIONS else ANY
@@ -63,7 +66,10 @@ def elements(collection: Value) -> Iterator[tuple[Value, Value]]:
 
 
 def loop(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate | None = None) -> Value:
-    """`value_of` evaluates each element of the result, in place of the evaluator."""
+    """Evaluate a `for` expression.
+
+    If `value_of` is given, it evaluates each element's result in place of the evaluator.
+    """
     source = evaluator.evaluate(node.source)
     evaluator.unchecked_operations += source.is_opaque
     return evaluator.each_case(
@@ -100,7 +106,10 @@ def _loop_over(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _
 
 
 def _check_condition(evaluator: Evaluator, node: nodes.For, condition: nodes.Node) -> Value:
-    """Terraform tries the filter on unknown elements first, so it can fail though there are none."""
+    """Evaluate a loop's `if` clause once with unknown elements, as Terraform does.
+
+    It can fail even for an empty collection.
+    """
     element = with_term(unknown(ANY, evaluator.cause(CauseKind.ASSUMED, "any element", node)), Term("any element"))
     outer = evaluator.bindings
     evaluator.bindings = {**outer, node.value_name: element, node.key_name or node.value_name: element}
@@ -132,7 +141,7 @@ def _entries(evaluator: Evaluator, node: nodes.For, source: Value, value_of: _Ev
             entry = _entry(evaluator, node, value_of or evaluator.evaluate, unknown_part)
             entries.append(entry)
             if entry.condition.flags | entry.key.flags and not unknown_part:
-                unknown_part = next((it for it in (entry.condition, entry.key) if it.is_unknown), None)
+                unknown_part = next((part for part in (entry.condition, entry.key) if part.is_unknown), None)
     finally:
         evaluator.bindings = outer
     return entries
@@ -157,7 +166,10 @@ def _entry(evaluator: Evaluator, node: nodes.For, value_of: _Evaluate, unknown_p
 
 
 def _filter_or_key(evaluator: Evaluator, node: nodes.For, part: nodes.Node, unknown_part: Value | None) -> Value:
-    """Once an earlier filter or key is unknown, Terraform lets pass one that is null or of the wrong type."""
+    """Evaluate a loop's `if` clause or key for one element, and convert it to a bool or a string.
+
+    Once an earlier filter or key is unknown, Terraform lets one pass that is null or of the wrong type.
+    """
     value, is_key = evaluator.evaluate(part), part is node.key
     if type(value.data) is (str if is_key else bool):
         return value
@@ -225,7 +237,9 @@ def _keyed(evaluator: Evaluator, node: nodes.For, entries: list[_Entry]) -> Valu
 
 
 def _check_keys(evaluator: Evaluator, node: nodes.Node, entries: list[_Entry]) -> None:
-    """Two known keys clash whatever the other keys turn out to be."""
+    """Raise EvalError if a `for` expression produces the same known key twice, whatever its unknown keys turn
+    out to be.
+    """
     seen = set()
     for entry in entries:
         if entry.key.unresolved:

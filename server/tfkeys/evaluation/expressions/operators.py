@@ -1,4 +1,4 @@
-"""Arithmetic, comparison and logic."""
+"""Evaluates the arithmetic, comparison and logical operators."""
 
 from __future__ import annotations
 
@@ -67,7 +67,9 @@ def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
 
 
 def _equals_on_older_engines(left: Value, right: Value) -> Value:
-    """They cannot tell a value from an unknown whose type is only partly known."""
+    """Evaluate `==` as older releases do: the result is unknown, not false, if a side is unknown and its type
+    holds `any`.
+    """
     same = equals(left, right)
     vague = [side for side in (left, right) if side.is_unknown and side.type.has_any]
     return blocked(BOOL, *vague).marked(same.marks) if vague and same.data is False else same
@@ -117,6 +119,7 @@ def _calculate(evaluator: Evaluator, node: nodes.Binary, left: Value, right: Val
 
 
 def bounds(value: Value) -> tuple[Number | float, Number | float]:
+    """Return the lowest and the highest value that a number can have. They are infinite where nothing is known."""
     if not value.unresolved:
         return value.data, value.data
     low, high = value.data.refinement.low, value.data.refinement.high
@@ -150,7 +153,7 @@ def _logic(evaluator: Evaluator, node: nodes.Binary) -> Value:
         except EvalError as error:
             if not short_circuits or (failed := evaluator.failed_value(side)).kind not in ("any", "bool", "string"):
                 raise
-            if failed.data is decisive and all(it.is_unknown for it in operands):
+            if failed.data is decisive and all(operand.is_unknown for operand in operands):
                 # What is left of it decides, so its error stays.
                 raise
             # It counts only if the other side does not decide. Until then it is unknown.

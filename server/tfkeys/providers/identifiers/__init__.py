@@ -1,4 +1,8 @@
-"""Computed attributes that can be spelled from what is configured: ARNs, emails, ids and plain echoes."""
+"""Builds computed attributes, such as ARNs, emails and ids, from a resource's own arguments.
+
+For example, an S3 bucket's `arn` follows from its `bucket`. Start with `model.py`, which defines such a format. The
+other files list the formats of each cloud.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -26,6 +30,7 @@ FORMATS: Formats = {"terraform_data": {"output": "{input}"}, **aws.FORMATS, **go
 
 
 def formats_of(type_name: str, attribute: str) -> list[Format]:
+    """Return the known templates for building a computed attribute, such as an ARN, from a resource's arguments."""
     found = FORMATS.get(type_name, {}).get(attribute, [])
     return [Format(found)] if isinstance(found, str) else found
 
@@ -33,7 +38,12 @@ def formats_of(type_name: str, attribute: str) -> list[Format]:
 def format_for(
     type_name: str, attribute: str, text_of: Callable[[str], object], version: Version | None = None
 ) -> Format | None:
-    """The format that is exact for a resource, given the text of its attributes and its provider's release."""
+    """Return the template that exactly gives a computed attribute, such as an ARN, for this resource and provider
+    release.
+
+    `text_of` gives the resource's other attributes, which some templates put conditions on. Return None if none
+    applies.
+    """
 
     def matches(name: str, pattern: str) -> bool:
         return isinstance(text := text_of(name), str) and re.fullmatch(pattern, text) is not None
@@ -51,7 +61,7 @@ def spelled(
     context: Callable[[str, str], Value],
     version: Version | None = None,
 ) -> Value | None:
-    """An attribute after apply. None if it has no format, or if the format's preconditions fail.
+    """Build the value that an attribute such as an ARN will have after apply, or return None if no template applies.
 
     `argument` gives the resource's own attributes after apply, and `context` an attribute of a data source.
     """
@@ -74,14 +84,23 @@ def spelled(
 
 
 def setting_for(data_source: str, attribute: str) -> str | None:
-    """The argument of a `provider` block that a data source's attribute repeats."""
-    return next((it.setting for it in CONTEXTS.values() if it[:2] == (data_source, attribute) and it.setting), None)
+    """Return the `provider` block argument, such as `region`, whose value a data source's attribute repeats, or
+    None.
+    """
+    return next(
+        (
+            context.setting
+            for context in CONTEXTS.values()
+            if context[:2] == (data_source, attribute) and context.setting
+        ),
+        None,
+    )
 
 
 def context_in(type_name: str, recorded: Mapping[str, object]) -> dict[tuple[str, str], str]:
-    """What a deployed resource's identifiers say of its provider, by data source and attribute: its account, say.
+    """Extract facts such as the account and the region from the ARNs and ids that a state records for a resource.
 
-    An identifier that does not fit its format says nothing.
+    Each fact is keyed by the data source and attribute that would give it. An id of an unexpected form is ignored.
     """
     found: dict[tuple[str, str], str] = {}
     for attribute in FORMATS.get(type_name, {}):
@@ -99,7 +118,7 @@ def _context_matched(
     pattern, contexts = "", []
     for part in candidate.parts:
         if isinstance(part, Argument) and part.name not in recorded:
-            part = next((it.parts[0] for it in formats_of(type_name, part.name)), part)
+            part = next((found_format.parts[0] for found_format in formats_of(type_name, part.name)), part)
         if isinstance(part, Context):
             pattern += "([^:/]+)"
             contexts.append((part.data_source, part.attribute))

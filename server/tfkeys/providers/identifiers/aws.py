@@ -1,4 +1,7 @@
-"""Identifiers of AWS resources. `python -m tools.identifier_check` holds each against a real apply."""
+"""Templates for the ARNs and ids of AWS resources.
+
+`python -m tools.identifier_check` tests each against a real apply.
+"""
 
 from tfkeys.providers.identifiers.model import Format, Formats
 

@@ -1,4 +1,4 @@
-"""How a computed attribute is spelled from what its resource is configured with."""
+"""Defines the templates by which a computed attribute, such as an ARN, is built from its resource's arguments."""
 
 import re
 from collections.abc import Mapping
@@ -32,7 +32,9 @@ class Conversion(Enum):
 
 
 class Context(NamedTuple):
-    """A fact about a provider configuration, and the data source that gives it at plan time."""
+    """A part of an identifier that comes from the provider, such as the account id, with the data source that
+    gives it.
+    """
 
     data_source: str
     attribute: str
@@ -48,7 +50,7 @@ class Context(NamedTuple):
 
 
 class Argument(NamedTuple):
-    """An attribute of the resource itself."""
+    """A part of an identifier that comes from the resource's own attribute of this name."""
 
     name: str
     conversion: Conversion | None = None
@@ -85,12 +87,18 @@ class Format(NamedTuple):
 
     @property
     def echoed(self) -> str | None:
-        """The argument that it only repeats, if it does."""
+        """Return the argument's name if this template is only a copy of one argument, as in `{name}`.
+
+        Otherwise return None.
+        """
         first, *rest = self.parts
         return first.name if isinstance(first, Argument) and not rest else None
 
     def holds_in(self, version: Version | None) -> bool:
-        """None is the newest release."""
+        """Return whether this template is valid in a release of the provider.
+
+        A version of None means the newest release.
+        """
         if version is None:
             return self.before is None
         return self.since <= version and (self.before is None or version < self.before)

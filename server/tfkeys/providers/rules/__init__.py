@@ -1,4 +1,7 @@
-"""What providers plan for a new resource where the table is too coarse: it hangs on a value, or on a minor release."""
+"""Rules for the few attributes whose planned value the measured table cannot express.
+
+Such a value depends on an argument's value, or on a minor release. Start with `RULES` below, which names each rule.
+"""
 
 from collections.abc import Callable
 

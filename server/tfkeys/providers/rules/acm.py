@@ -1,4 +1,4 @@
-"""An `aws_acm_certificate` lists its domains at plan time, so that they can key its validation records."""
+"""Plans an `aws_acm_certificate`, whose domains are known at plan time and so can key its validation records."""
 
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.schema import WHEN_SET
@@ -12,6 +12,7 @@ _DOMAIN, _OTHERS = "domain_name", "subject_alternative_names"
 
 
 def validation_options(resource: Resource, name: str) -> Value | None:
+    """Plan `domain_validation_options`: an object for each domain, in which only `domain_name` is known."""
     element = resource.fields[name].type.element
 
     def option(domain: Value) -> Value:
@@ -31,7 +32,7 @@ def validation_options(resource: Resource, name: str) -> Value | None:
 
 
 def alternative_names(resource: Resource, name: str) -> Value | None:
-    """From release 4 they include the certificate's own domain."""
+    """Plan a certificate's `subject_alternative_names`, which include its own domain from AWS provider 4 on."""
     domain, others = resource.given(_DOMAIN), resource.given(name)
     if WHEN_SET + _DOMAIN not in resource.fields[name].facts or not isinstance(domain.data, str):
         return None
@@ -39,5 +40,5 @@ def alternative_names(resource: Resource, name: str) -> Value | None:
 
 
 def _seen(others: Value) -> list[Value]:
-    """The provider takes a set that holds an unknown for an empty one."""
+    """Return the alternative domain names as the provider sees them. It treats a set that holds an unknown as empty."""
     return [] if others.flags & HAS_UNKNOWN else list(others.parts)

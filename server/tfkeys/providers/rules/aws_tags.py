@@ -13,6 +13,10 @@ _TAGS = map_of(STRING)
 
 
 def tags_all(resource: Resource, name: str) -> Value | None:
+    """Plan `tags_all`: the resource's `tags` merged over the provider's `default_tags`.
+
+    Return None to use the table's answer.
+    """
     field = resource.fields[name]
     # The older SDK cannot plan an empty map or an empty string for a computed attribute.
     keeps_empty = field.facts.get(UNSET, PERHAPS_UNKNOWN) != PERHAPS_UNKNOWN

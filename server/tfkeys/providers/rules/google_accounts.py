@@ -1,4 +1,4 @@
-"""The addresses of a `google_service_account`."""
+"""Plans the `email` and `member` of a `google_service_account`."""
 
 from tfkeys.providers.resource import Resource
 from tfkeys.values.value import Value, string
@@ -7,6 +7,9 @@ _KNOWN_FROM = (6, 13, 0)
 
 
 def address(resource: Resource, name: str) -> Value | None:
+    """Plan a service account's `email` or `member`, which provider 6.13 and later build from the account id and
+    the project.
+    """
     version = resource.request.provider.version
     if version and version < _KNOWN_FROM:
         return resource.unknown(name)

@@ -1,4 +1,4 @@
-"""`terraform_data`, which the engine plans itself."""
+"""Plans `terraform_data`, the resource type that is built into Terraform."""
 
 from tfkeys.providers.resource import Resource
 from tfkeys.values.cases import for_each_case, perhaps
@@ -7,12 +7,15 @@ from tfkeys.values.value import Value, unknown
 
 
 def argument(resource: Resource, name: str) -> Value | None:
-    """It passes through no provider, so it keeps its refinements."""
+    """Return an argument of `terraform_data` unchanged.
+
+    No provider handles it, so facts such as "not null" are kept.
+    """
     return resource.request.body.argument(name)
 
 
 def output(resource: Resource, name: str) -> Value:
-    """An unknown of the input's type, or null for a null input."""
+    """Plan the `output` of `terraform_data`: an unknown value of the input's type, or null if the input is null."""
 
     def planned(given: Value) -> Value:
         result = given if given.is_null else unknown(given.type, resource.origin(CauseKind.COMPUTED, name))
