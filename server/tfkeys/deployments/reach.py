@@ -14,7 +14,7 @@ from tfkeys.deployments.repository.search import TEST_SUFFIXES, is_of_interest
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import ledger_of
 from tfkeys.deployments.test_runs import runs_in
-from tfkeys.deployments.unit_modules import templates_of, unit_module
+from tfkeys.deployments.unit_modules import unit_module
 from tfkeys.files.checkout import absent_submodules, outside_sparse_checkout
 from tfkeys.files.disk import InputError
 from tfkeys.paths import is_within, real_path, repository_of, shown
@@ -117,13 +117,7 @@ def _unseen_by_units(repository: Repository, folders: Collection[str], paths: Co
     """Each unit's plan has the code that the unit adds. What is left is code that no plan shows in full."""
     units = repository.units
     for unit in units.all:
-        for path in templates_of(unit).intersection(paths):
-            yield f"{shown(unit.file)} generates a file from {shown(path)}, so edit that by hand"
-        root = units.root_of(unit)
-        for path in {file.place.anchor.path for file in unit.generated}.intersection(paths):
-            if root not in folders:
-                yield f"{shown(path)} also generates code for {shown(unit.folder)}, so edit it by hand"
-        if root and root in folders:
+        if (root := units.root_of(unit)) and root in folders:
             module = unit_module(repository.files, unit, root)
             if module.may_lack_declarations or unit.has_unread_include or unit.is_source_guessed:
                 yield f"{shown(unit.file)} may run other code than tfkeys can work out without running Terragrunt"

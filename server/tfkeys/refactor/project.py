@@ -61,8 +61,8 @@ class Project:
         files = self.snapshot.files
         if files.is_downloaded(path) or files.is_downloaded(os.path.realpath(path)):
             return "in a downloaded module"
-        if GENERATED_FOLDER in path:
-            return "in code that Terragrunt generates"
+        if GENERATED_FOLDER in path or path in self.snapshot.origin.repository.units.giving_generated_code:
+            return "in a file from which Terragrunt generates code"
         if path.endswith(".json"):
             return "in a JSON file"
         if is_generated(self.text(path)):

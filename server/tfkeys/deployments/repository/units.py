@@ -60,6 +60,11 @@ class Units(NamedTuple):
         """The folders whose Terraform files reach a plan only through a unit, and so make no root of their own."""
         return _parts_of_modules(self.files, self.extent)
 
+    @property
+    def giving_generated_code(self) -> set[str]:
+        """The Terragrunt files and the templates in which the text of generated files is written."""
+        return _giving_generated_code(self.files, self.extent)
+
     def at(self, name: UnitName) -> Unit:
         """A unit that is known to be there."""
         unit = unit_at(self.files, name)
@@ -282,6 +287,12 @@ def _parts_of_modules(files: Files, extent: Extent) -> set[str]:
         for unit in units.running(root):
             found |= folders_called_by_additions(files, unit_module(files, unit, root))
     return found | units.folders
+
+
+@from_files
+def _giving_generated_code(files: Files, extent: Extent) -> set[str]:
+    generated = (file for unit in Units(files, extent).all for file in unit.generated if file.label != "remote_state")
+    return {piece.span.path for file in generated for piece in file.pieces}
 
 
 @from_files

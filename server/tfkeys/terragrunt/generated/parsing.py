@@ -16,7 +16,7 @@ from tfkeys.syntax import nodes
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.nodes import Node, Unseen
 from tfkeys.syntax.outline import Attribute, Block, Problem, SourceFile
-from tfkeys.syntax.places import Anchor, Place, Span
+from tfkeys.syntax.places import Anchor, Span
 from tfkeys.terragrunt.generated.pieces import Piece
 
 _STAND_IN = re.compile(r"tfkeys_piece_(\d+)_")
@@ -162,7 +162,7 @@ class _Origins:
     def _character(self, offset: int) -> Span:
         index = max(bisect_right(self.starts, offset) - 1, 0)
         piece = self._pieces[index]
-        origin = piece.origin.span if isinstance(piece.origin, Place) else piece.origin
+        origin = piece.span
         if not piece.written:
             return origin
         start = origin.start + _offset_in_written(piece, offset - self.starts[index])

@@ -40,6 +40,10 @@ class Piece(NamedTuple):
     # True if it is put in quotes only to keep JSON valid, and stands for a value of any type.
     is_json_value: bool = False
 
+    @property
+    def span(self) -> Span:
+        return self.origin.span if isinstance(self.origin, Place) else self.origin
+
 
 def pieces_of(text: Value, place: Place, derivations: Mapping[Value, Derivation]) -> tuple[Piece, ...]:
     """`place` is the origin of whatever cannot be traced further."""
