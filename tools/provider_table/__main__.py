@@ -2,6 +2,7 @@
 
 import argparse
 import pickle
+import re
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -18,15 +19,18 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="a folder of your own that keeps each release's measurement")
     parser.add_argument("--output", type=Path, default=Path(table.PATH))
     parser.add_argument("--extend", action="store_true", help="keep what the packaged table has, and add to it")
+    parser.add_argument("--types", default="", help="a regular expression that chooses the types to measure again")
     options, releases = parse_with_releases(parser)
+    if options.types and (options.cache or not options.extend):
+        parser.error("--types needs --extend, and cannot be used with --cache, which keeps whole releases")
 
     providers: dict[str, dict[Version, Types]] = defaultdict(dict, unpack() if options.extend else {})
     for release in releases:
         started = time.monotonic()
         known = providers[release.name].get(release.version)
-        types, refusals = _measurement(release, options.terraform, known, options.cache)
+        types, refusals = _measurement(release, known, options)
         providers[release.name][release.version] = types
-        resources = sum(mode == "resource" for mode, _ in types)
+        resources = sum(mode == "resource" and bool(re.search(options.types, name)) for mode, name in types)
         print(
             f"{release.name} {release.number}: planned {resources - len(refusals)} of {resources} resource types, "
             f"{len(types) - resources} other types, {time.monotonic() - started:.0f} s",
@@ -38,13 +42,14 @@ def main() -> None:
     print(f"{options.output}: {options.output.write_bytes(packed):,} bytes")
 
 
-def _measurement(release: Release, terraform: str, known: Types | None, cache: Path | None) -> Measurement:
+def _measurement(release: Release, known: Types | None, options: argparse.Namespace) -> Measurement:
+    cache: Path | None = options.cache
     if cache is None:
-        return measure_release(release, terraform, known)
+        return measure_release(release, options.terraform, known, options.types)
     file = cache / f"{release.name}-{release.number}.pickle"
     if not file.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(pickle.dumps(measure_release(release, terraform, known)))
+        file.write_bytes(pickle.dumps(measure_release(release, options.terraform, known, options.types)))
     measurement: Measurement = pickle.loads(file.read_bytes())
     return measurement
 

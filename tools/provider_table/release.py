@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -78,13 +79,16 @@ def running(release: Release, terraform: str) -> Iterator[tuple[ProviderSchema, 
             yield schema, plugin
 
 
-def measure_release(release: Release, terraform: str, known: Types | None) -> Measurement:
-    """`known` is what an earlier run found for new resources of this release. Only edits are then measured."""
+def measure_release(release: Release, terraform: str, known: Types | None, chosen: str) -> Measurement:
+    """Measure the resource types that the regular expression `chosen` matches.
+
+    `known` is what an earlier run found for this release. Only edits are then measured, and other types stay as known.
+    """
     with running(release, terraform) as (schema, plugin):
         result = Measurement(dict(known or schema.types), {})
         telltales = offline.TELLTALES.get(release.name, {})
         # Terraform itself plans a deferred data source, from its schema alone.
-        for key in [key for key in result.types if key[0] == "resource"]:
+        for key in [key for key in result.types if key[0] == "resource" and re.search(chosen, key[1])]:
             name, block = key[1], result.types[key]
             resource = PluginResource(plugin, name)
             try:

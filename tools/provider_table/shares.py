@@ -24,14 +24,21 @@ def outcomes(type_name: str, block: Block) -> Iterator[tuple[str, str]]:
 
 
 def main() -> None:
-    print("| Release | Arguments | Decided by the table | By a rule | Open | Decided |\n|---|---|---|---|---|---|")
+    print("| Release | Arguments | Decided | Of those, by a rule | Types with every argument decided |")
+    print("|---|---|---|---|---|")
     for provider, releases in sorted(unpack().items()):
         for version, types in sorted(releases.items()):
-            resources = [(name, block) for (mode, name), block in types.items() if mode == "resource"]
-            counts = Counter(outcome for resource in resources for _, outcome in outcomes(*resource))
+            by_type = [
+                Counter(outcome for _, outcome in outcomes(name, block))
+                for (mode, name), block in types.items()
+                if mode == "resource"
+            ]
+            counts = sum(by_type, Counter[str]())
             if total := counts.total():
-                figures = " | ".join(f"{count:,}" for count in (total, counts["table"], counts["rule"], counts["open"]))
-                print(f"| {provider} {'.'.join(map(str, version))} | {figures} | {1 - counts['open'] / total:.1%} |")
+                print(
+                    f"| {provider} {'.'.join(map(str, version))} | {total:,} | {1 - counts['open'] / total:.1%} "
+                    f"| {counts['rule']} | {sum(not one['open'] for one in by_type):,} of {len(by_type):,} |"
+                )
 
 
 if __name__ == "__main__":

@@ -83,6 +83,7 @@ def test_the_table_decides_most_edits(type_name, argument, old, new, expected):
         ("aws_iam_policy", "policy", policy("s3:A", "s3:B"), policy("s3:B", "s3:A", resource=["*"], indent=2)),
         ("aws_security_group_rule", "protocol", "all", "-1"),
         ("aws_route53_zone", "name", "example.com", "example.com."),
+        ("azurerm_resource_group", "location", "westeurope", "West Europe"),
     ],
 )
 def test_a_default_another_order_or_another_spelling_changes_nothing(type_name, argument, old, new):
@@ -145,12 +146,21 @@ def default_tags(**tags):
         ("aws_vpc", {}, {}, default_tags(Team="b"), "update"),
         ("aws_vpc", {}, default_tags(Team="a"), default_tags(Team=HIDDEN), "may update"),
         ("aws_vpc", {"tags": {"Team": "own"}}, default_tags(Team="a"), default_tags(Team="b"), "nothing"),
+        ("aws_network_acl", {}, default_tags(Team="a"), default_tags(Team="b"), "update"),
+        # The google provider leaves a resource that exists in its project.
+        ("google_pubsub_topic", {}, {"project": "a"}, {"project": "b"}, "nothing"),
+        ("google_pubsub_topic", {}, {"default_labels": {"team": "a"}}, {"default_labels": {"team": "b"}}, "update"),
         ("aws_route", {}, default_tags(Team="a"), default_tags(Team="b"), "nothing"),
-        ("google_pubsub_topic", {"project": "own"}, {"project": "a"}, {"project": "b"}, "nothing"),
     ],
 )
 def test_the_provider_block_is_an_input(type_name, written, old, new, expected):
     assert plan(type_name, written, written, settings=(old, new)) == expected
+
+
+@pytest.mark.parametrize(("written", "expected"), [({}, "replace"), ({"region": "eu-west-1"}, "nothing")])
+def test_from_aws_6_a_resource_follows_the_region_of_its_provider(written, expected):
+    regions = {"region": "eu-west-1"}, {"region": "eu-west-2"}
+    assert plan("aws_vpc", written, written, version=(6, 46, 0), settings=regions) == expected
 
 
 def test_every_rule_and_cloud_default_names_an_argument_that_some_release_has():

@@ -24,7 +24,7 @@ def inherited(request: Request, block: Block | None) -> dict[str, Value]:
     """
     provider, found = request.provider.configuration(), {}
     for name, field in block.fields.items() if block else ():
-        if name in MERGED_INTO and ON_CHANGE in field.facts:
+        if name in MERGED_INTO:
             own = next(filter(None, map(request.body.argument, MERGED_INTO[name])), NULL)
             found[name] = _not_overridden(_defaults(provider) if provider else _NO_TAGS, own)
         elif field.setting and (request.body.argument(name) or NULL).is_null:
@@ -35,8 +35,7 @@ def inherited(request: Request, block: Block | None) -> dict[str, Value]:
 def inherited_changes(block: Block, old: dict[str, Value], new: dict[str, Value]) -> Iterator[ArgumentChange]:
     """Yield what an edit of the `provider` block does to a resource, given what it inherited before and after."""
     for name in old.keys() & new.keys():
-        # A setting that changes is planned like an argument that is taken out: the state and the setting disagree.
-        verdict = block.fields[name].effect_of(ON_REMOVE)
+        verdict = _verdict(block, name)
         outcome = sameness(old[name], new[name])
         if verdict == IGNORED or outcome is Sameness.SAME:
             continue
@@ -45,6 +44,16 @@ def inherited_changes(block: Block, old: dict[str, Value], new: dict[str, Value]
         surely = Effect.REPLACE if verdict == REPLACES else Effect.UPDATE
         at_most = Effect.UPDATE if verdict == IN_PLACE else Effect.REPLACE
         yield ArgumentChange(name, surely if is_certain else Effect.NONE, at_most)
+
+
+def _verdict(block: Block, name: str) -> str | None:
+    field = block.fields[name]
+    if name not in MERGED_INTO:
+        # A setting that changes is planned like an argument that is taken out: the state and the setting disagree.
+        return field.effect_of(ON_REMOVE)
+    # Where no probe changed a default, it does what a change of the resource's own tags or labels does.
+    candidates = [field, *(block.fields[own] for own in MERGED_INTO[name] if own in block.fields)]
+    return next(filter(None, (candidate.effect_of(ON_CHANGE) for candidate in candidates)), None)
 
 
 def _defaults(provider: Body) -> Value:

@@ -137,6 +137,7 @@ RULES: dict[str, dict[str, ChangeRule]] = {
     "aws_docdb_cluster": {"serverless_v2_scaling_configuration": when_removed},
     "aws_dx_gateway_association_proposal": {"allowed_prefixes": cannot_tell},
     "aws_dynamodb_table": {
+        "attribute": never,
         "attribute.name": never,
         "global_secondary_index.hash_key": never,
         "local_secondary_index.range_key": always,
