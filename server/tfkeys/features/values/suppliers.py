@@ -6,7 +6,7 @@ Where a value is computed and not just passed on, as by `upper(var.name)`, the l
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -319,7 +319,9 @@ def _in_argument(evaluation: Evaluation, call: nodes.Call, path: _Path) -> _Lead
 
 
 def _parts_within(value: Value, path: _Path) -> Iterator[tuple[_Path, Value]]:
-    keys = value.data if isinstance(value.data, dict) else value.parts if value.kind == "set" else range(value.size)
+    keys: Iterable[str | int | Value] = (
+        value.data if isinstance(value.data, dict) else value.parts if value.kind == "set" else range(value.size)
+    )
     for key, part in zip(keys, value.parts, strict=False):
         yield (*path, key), part
         yield from _parts_within(part, (*path, key))
