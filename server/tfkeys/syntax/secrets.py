@@ -5,15 +5,16 @@ from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from tfkeys.syntax.files import parse_file
-from tfkeys.syntax.nodes import Attr, Broken, Call, Literal, Name, Node, Numeral, Object, Traversal, walk
+from tfkeys.syntax.nodes import Broken, Call, Literal, Node, Numeral, Object, walk
 from tfkeys.syntax.outline import Attribute, Block, SourceFile
-from tfkeys.syntax.places import Place
 from tfkeys.syntax.scanner import NEXT_DEFINITION
 
 _CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
 _VARIABLE = re.compile(r"^[ \t]*variable\b[^{\n]*", re.MULTILINE)
 _COMMENT = re.compile(r"(?<=[\s,]#).*|(?<=\s//).*|(?<=/\*)(?s:.*?)(?=\*/)")
-_TERRAGRUNT_NAMES = ("local", "dependency", "values", "include", "feature")
+# How a line of Terraform code starts: with a block's header, or with the name of an argument.
+_START_OF_CODE = re.compile(r'[ \t]*(?:[a-z_]+(?: +"[\w-]+")* +\{|[\w-]+ += )')
+_LITERALS = re.compile(r'".*"|".*|\b\d\w*')
 _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
 
 
@@ -133,9 +134,21 @@ def _values_in_terragrunt(file: SourceFile) -> Iterator[range]:
 
     The code around them stays readable.
     """
+    generating = (block for block in file.body.nested("generate") if str(block.literal("path")).endswith(_CODE))
+    generated = [block.attributes.get("contents") for block in generating]
     for attribute in file.body.all_attributes():
-        yield from literals_in(attribute)
+        is_code = attribute in generated and attribute.text.startswith("<<")
+        yield from _values_in_generated_code(attribute) if is_code else literals_in(attribute)
     yield from (range(*comment.span()) for comment in _COMMENT.finditer(file.text))
+
+
+def _values_in_generated_code(heredoc: Attribute) -> Iterator[range]:
+    """Yield the strings and numbers of each line that is plainly Terraform code, and the whole of any other line."""
+    value = _value_of(heredoc)
+    for line in re.finditer(".+", heredoc.text):
+        code = _START_OF_CODE.match(heredoc.text, *line.span())
+        hidden = _LITERALS.finditer(heredoc.text, code.end(), line.end()) if code else [line]
+        yield from (value[found.start() : found.end()] for found in hidden)
 
 
 def _all_but_names(file: SourceFile) -> Iterator[range]:
@@ -147,21 +160,12 @@ def _all_but_names(file: SourceFile) -> Iterator[range]:
     places = [attribute.name_place for attribute in file.body.all_attributes()]
     if file.path.endswith(".hcl") and (inputs := file.body.attributes.get("inputs")):
         places += map(inputs.place_of, _input_names(inputs.tree))
-    if file.path.endswith(".hcl"):
-        places += (place for attribute in file.body.all_attributes() for place in _references_in(attribute))
     names = sorted((place.span for place in places), key=lambda name: name.start)
     start = 0
     for name in (span for span in names if span.end <= fault):
         yield range(start, name.start)
         start = name.end
     yield range(start, len(file.text))
-
-
-def _references_in(attribute: Attribute) -> Iterator[Place]:
-    """Such as `dependency.vpc.outputs.id`, which tells nothing of its value. A key in brackets stays hidden."""
-    for node in walk(attribute.tree):
-        if isinstance(node, Traversal) and isinstance(node.source, Name) and node.source.name in _TERRAGRUNT_NAMES:
-            yield from (attribute.place_of(part) for part in node.children() if isinstance(part, Name | Attr))
 
 
 def _input_names(inputs: Node) -> Iterator[Node]:

@@ -18,7 +18,7 @@ from tfkeys.validation.cycles import cycles_in
 from tfkeys.validation.infallible import may_fail
 from tfkeys.validation.missing_files import as_error_if_never_written
 from tfkeys.validation.provider_checks import unknown_configuration, users_of
-from tfkeys.validation.reference_checks import reached_references, reference_rejections
+from tfkeys.validation.reference_checks import reached_references, reference_rejections, rejections_in_duplicate_locals
 from tfkeys.validation.rejections import Rejection, rejections_of
 from tfkeys.validation.scopes import validation_scope
 from tfkeys.validation.sites import Site, survey
@@ -203,6 +203,8 @@ def _reference_errors(scope: Scope, address: Address) -> list[PlanError]:
         found += argument_rejections(module, address)
     elif address.kind is AddressKind.VARIABLE:
         found += default_rejections(module.shared_scope, address)
+    elif address.kind is AddressKind.LOCAL:
+        found += rejections_in_duplicate_locals(module.shared_scope).get(address, ())
     return [_placed(scope, address, it, not it.conditional_on) for it in found]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
-from tfkeys.config.module import iterator_name, repetition_name
+from tfkeys.config.module import declared_by, is_override_file, iterator_name, repetition_name
 from tfkeys.config.references import step_name, target_in
 from tfkeys.evaluation.arguments import arguments_of
 from tfkeys.evaluation.instances import expansion
@@ -118,6 +118,20 @@ def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ..
             if (error := _error_in(module, reference))
         ]
     )
+
+
+@memoised
+def rejections_in_duplicate_locals(shared: Scope) -> dict[Address, tuple[Rejection, ...]]:
+    """A local that is defined twice has only its first definition planned. The second may have mistakes of its own."""
+    module = shared.module
+    found: dict[Address, tuple[Rejection, ...]] = {}
+    blocks = (block for block in module.definitions.written if isinstance(block, Block) and block.type == "locals")
+    for address, local in (declared for block in blocks for declared in declared_by(block)):
+        kept = module.definitions.local(address)
+        if isinstance(local, Attribute) and kept and kept is not local and not is_override_file(kept.anchor.path):
+            errors = (_error_in(module, Reference(local, node, ())) for node in free_references(local.tree))
+            found[address] = (*found.get(address, ()), *(Rejection(local, error) for error in errors if error))
+    return found if module.definitions.is_complete else {}
 
 
 def reached_references(scope: Scope, address: Address) -> Iterator[Rejection]:

@@ -217,3 +217,15 @@ def test_an_opaque_part_is_no_mistake_where_terraform_wants_plain_text(project):
         f'variable "a" {{ default = "{ACCOUNT}" }}',
     )
     assert project.write(MODULE + unit(generate(code))).check().found == []
+
+
+def test_a_report_quotes_generated_code_without_its_strings_and_numbers(project):
+    code = heredoc('resource "terraform_data" "c" {', '  for_each = toset([terraform_data.a.id, "hunter2", 4711])', "}")
+    out = project.write(MODULE + unit(generate(code))).run("check").out
+    assert 'for_each = toset([terraform_data.a.id, "*******", ****])' in out and "hunter2" not in out
+
+
+def test_a_local_that_is_generated_again_has_its_own_mistakes_reported(project):
+    module = "-- app/z.tf --\nlocals {\n  name = var.nmae\n}\n"
+    result = project.write(module + unit(generate('"locals { name = 1 }"'))).check()
+    assert result.found == ["app/z.tf:2 error invalid-structure", "app/z.tf:2 error undeclared-name"]
