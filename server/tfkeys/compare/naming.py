@@ -8,6 +8,7 @@ from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.graph import ancestors, attribute_targets, block_references
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.providers.identifiers import Argument, formats_of
+from tfkeys.providers.traits import generates_a_secret, is_generator
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import dotted_names, free_references
 from tfkeys.values.terms import term_of
@@ -15,18 +16,21 @@ from tfkeys.values.value import Value
 
 IDENTIFIER_ATTRIBUTES = ("id", "arn", "self_link")
 _NAMES_IT = re.compile(r"(\w+_)?(name|username|user|login|email|identifier|member)")
-# These make up a value. Their other arguments only say what it looks like.
-_GENERATORS = ("random_", "tls_private_key")
+# The other arguments of a resource that makes up a value only say what that value looks like.
 _NAMES_OF_GENERATORS = ("keepers", "prefix", "input")
 
 
 def is_generated(address: InstanceAddress) -> bool:
-    return address.block.type.startswith(_GENERATORS)
+    return is_generator(address.block.type)
 
 
 def is_secret(scope: Scope, address: InstanceAddress) -> bool:
     """Whether the resource makes up a password or a key, which must never pass to a new owner."""
-    return address.block.type in ("random_password", "random_bytes", "random_string", "tls_private_key")
+    resource, sizes = address.block, {}
+    if is_generated(address):
+        configuration = configuration_of(scope, resource, address.key)
+        sizes = {name: configuration.written(name).data for name in configuration.names}
+    return resource.kind is AddressKind.RESOURCE and generates_a_secret(resource.type, resource.name, sizes)
 
 
 def naming_arguments(scope: Scope, address: InstanceAddress, with_settings: bool = False) -> list[Attribute | Block]:
