@@ -98,3 +98,27 @@ def test_an_update_does_not_put_the_keys_of_a_chained_for_each_in_doubt(tmp_path
     code = code.replace("terraform_data", "aws_vpc").replace("triggers_replace", "cidr_block")
     code = code.replace('input = "${each.key}-x"', 'tags = { Name = "x" }')
     assert listed(tmp_path, code, code.replace('"x"', '"y"')) == ["update? aws_vpc.first[*]"]
+
+
+OPAQUE = '"${var.names[0]}-a"'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("for_each = var.on ? { a = 1 } : {}", "for_each = var.on ? { a = 1, b = 1 } : {}", ['create? r["b"]']),
+        ('for_each = toset(var.on ? ["a", "b"] : [])', 'for_each = toset(var.on ? ["a"] : [])', ['destroy? r["b"]']),
+        ("count = var.on ? 1 : 0", "count = var.on ? 2 : 0", ["create? r[1]"]),
+        ("count = var.on ? 1 : 0", "count = var.on ? 0 : 1", ["destroy? r[0]", "create? r[0]"]),
+        (f'for_each = toset([{OPAQUE}, "b"])', f"for_each = toset([{OPAQUE}])", ['destroy r["b"]']),
+        (f'for_each = toset([{OPAQUE}, "x-a"])', f"for_each = toset([{OPAQUE}])", ['destroy? r["x-a"]']),
+        (f"for_each = toset([{OPAQUE}])", f"for_each = toset([{OPAQUE}, var.names[1]])", ["create? r[*]"]),
+        (
+            f"for_each = toset([{OPAQUE}, var.names[1]])",
+            f"for_each = toset([{OPAQUE}])",
+            ["destroy? r[*]", "create? r[*]"],
+        ),
+    ],
+)
+def test_a_key_that_an_edit_leaves_under_the_same_condition_is_not_in_doubt(tmp_path, before, after, expected):
+    assert listed(tmp_path, resource("r", before), resource("r", after)) == expected

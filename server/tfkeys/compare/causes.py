@@ -14,7 +14,8 @@ from tfkeys.config.addresses import STAND_IN, Address, InstanceAddress, Key, cal
 from tfkeys.evaluation.deployed.changes import Action, Change, change_of, configuration_of, effect_of
 from tfkeys.evaluation.deployed.differences import Difference
 from tfkeys.evaluation.deployed.losses import lifecycle_argument
-from tfkeys.evaluation.deployed.prior_revision import PriorRevision, undecided_expansions
+from tfkeys.evaluation.deployed.presence import conditions_of
+from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.graph import attribute_targets
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.plan import Plan
@@ -50,13 +51,13 @@ class Causes:
     def doubt_about_keys(self, origin: InstanceAddress | None, address: InstanceAddress) -> str:
         """Why it is not certain that an instance was deployed, or that it is declared."""
         scope, prior = self._plan.scope_at(address.module), self._plan.prior
-        expansions = undecided_expansions(scope, address) if scope and scope.module.block(address.block) else []
+        conditions = conditions_of(scope, address) if scope and scope.module.block(address.block) else []
         if origin and isinstance(prior, PriorRevision):
-            expansions += undecided_expansions(prior.instances[origin].scope, origin)
+            conditions += conditions_of(prior.instances[origin].scope, origin)
         elif isinstance(prior, PriorRevision) and (earlier := prior.plan.scope_at(address.module)):
             # A new instance may be one of those that could not be listed.
-            expansions += undecided_expansions(earlier, address._replace(key=STAND_IN))
-        missing = first_with(HAS_UNRESOLVED, [expanded.value for expanded in expansions])
+            conditions += conditions_of(earlier, address._replace(key=STAND_IN))
+        missing = first_with(HAS_UNRESOLVED, [condition.value for condition in conditions])
         return _lacking(missing.data.cause) if missing else "tfkeys cannot list the instances of its block"
 
     def deferred_read(self, address: InstanceAddress) -> Cause | None:

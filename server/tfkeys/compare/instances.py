@@ -15,6 +15,7 @@ from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call
 from tfkeys.config.moves import in_reading_order
 from tfkeys.evaluation.deployed.changes import Action, Change, arrivals, change_of
 from tfkeys.evaluation.deployed.losses import is_forgotten
+from tfkeys.evaluation.deployed.presence import surely_lacks_key
 from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.imports import is_imported
@@ -135,7 +136,7 @@ class InstanceChanges:
     def _of_gone(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
         declared = AddressSet(self.declared)
         for origin, address in self.gone.items():
-            may_stay = declared.may_hold(address)
+            may_stay = declared.may_hold(address) and not self._surely_lacks_key(address)
             if may_stay and not self.base:
                 continue
             may_not_exist = self.base and self.base.instances[origin].conditional_on
@@ -147,6 +148,10 @@ class InstanceChanges:
             if may_stay and not origin.has_stand_in:
                 entry = entry._replace(doubt=self._causes.doubt_about_keys(None, address._replace(key=STAND_IN)))
             yield address, entry
+
+    def _surely_lacks_key(self, address: InstanceAddress) -> bool:
+        stand_in = self.declared.get(address._replace(key=STAND_IN))
+        return stand_in is not None and surely_lacks_key(stand_in.scope, address)
 
     def _of_declared(self) -> Iterator[tuple[InstanceAddress, InstanceChange]]:
         origins = arrivals(self.plan).origins

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tfkeys.compare.instances import InstanceChanges
 from tfkeys.config.addresses import InstanceAddress
-from tfkeys.evaluation.deployed.prior_revision import undecided_expansions
+from tfkeys.evaluation.deployed.presence import conditions_of
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.unresolved import first_with
@@ -46,6 +46,6 @@ def _marks_of(address: InstanceAddress, is_renamed: bool) -> Iterator[object]:
 
 def _is_keyed_by_ids(changes: InstanceChanges, origin: InstanceAddress) -> bool:
     """Whether its keys are attributes of deployed resources, which the keys that are written now will not equal."""
-    expansions = undecided_expansions(changes.base.instances[origin].scope, origin) if changes.base else []
-    missing = first_with(HAS_OPAQUE, [expanded.value for expanded in expansions])
+    conditions = conditions_of(changes.base.instances[origin].scope, origin) if changes.base else []
+    missing = first_with(HAS_OPAQUE, [condition.value for condition in conditions])
     return missing is not None and missing.data.cause.origin.kind is CauseKind.EXISTING

@@ -10,11 +10,12 @@ from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call
 from tfkeys.config.module import attributes_of
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.deployed.differences import Configuration, Difference
+from tfkeys.evaluation.deployed.presence import Condition, conditions_of
 from tfkeys.evaluation.deployed.prior import Prior
-from tfkeys.evaluation.instances import Expansion, expansion
+from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.plan import Plan, PlannedInstance
 from tfkeys.evaluation.resources import ResourceInstance
-from tfkeys.evaluation.scopes import PlanContext, Scope
+from tfkeys.evaluation.scopes import PlanContext
 from tfkeys.evaluation.worlds import Applied
 from tfkeys.values.sameness import Sameness, sameness
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
@@ -87,7 +88,9 @@ class PriorRevision(Prior):
         return {"".join(attribute.text.split()) for found in definitions for attribute in attributes_of(found)}
 
     def surely_has(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
-        return _are_among(*self._conditions(origin, plan, address))
+        # One stand-in is compared for all that it stands for, so both must stand for the same elements.
+        old, new = self._conditions(origin, plan, address)
+        return all(any(condition.is_same_as(other) for other in new) for condition in old)
 
     def surely_lacks(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
         scope = plan.scope_at(address.module)
@@ -99,24 +102,12 @@ class PriorRevision(Prior):
 
     def surely_keeps(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
         """False if an opaque value decides whether `plan` declares `address` whenever `origin` is there."""
-        return _are_among(*reversed(self._conditions(origin, plan, address)))
+        old, new = self._conditions(origin, plan, address)
+        return all(any(other.implies(condition) for other in old) for condition in new)
 
     def _conditions(
         self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress
-    ) -> list[list[Expansion]]:
+    ) -> list[list[Condition]]:
         scope = plan.scope_at(address.module)
         assert scope is not None
-        return [undecided_expansions(self.instances[origin].scope, origin), undecided_expansions(scope, address)]
-
-
-def _are_among(some: list[Expansion], others: list[Expansion]) -> bool:
-    return all(any(sameness(it.value, other.value) is Sameness.SAME for other in others) for it in some)
-
-
-def undecided_expansions(scope: Scope, address: InstanceAddress) -> list[Expansion]:
-    """The `count` and `for_each` on the way to an instance that an opaque value decides."""
-    found = [(expansion(scope, address.block), address.key)]
-    while scope.parent:
-        found.append((expansion(scope.parent, scope.module.call), scope.key))
-        scope = scope.parent
-    return [it for it, key in found if key is STAND_IN or (key in it.instances and it.instances[key].conditional_on)]
+        return [conditions_of(self.instances[origin].scope, origin), conditions_of(scope, address)]
