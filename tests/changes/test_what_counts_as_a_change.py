@@ -164,3 +164,15 @@ def test_destroy_false_forgets_an_instance(tmp_path, engine, after, expected):
         return f'{block}-- .tfkeys.toml --\nengine = "{engine}"\n'
 
     assert actions(tmp_path, files("count = 2\nlifecycle { destroy = false }"), files(after)) == expected
+
+
+@pytest.mark.parametrize(
+    ("type_name", "body", "expected"),
+    [
+        ("table", 'global_secondary_index {\nname = "i"\nkey_schema { attribute_name = "OLD" }\n}', ["update"]),
+        ("global_secondary_index", 'projection { non_key_attributes = ["OLD"] }', ["replace"]),
+    ],
+)
+def test_an_edit_to_a_dynamodb_index_never_replaces_its_table(tmp_path, type_name, body, expected):
+    files = f'resource "aws_dynamodb_{type_name}" "a" {{\n{body}\n}}\n'
+    assert actions(tmp_path, files, files.replace("OLD", "NEW")) == expected

@@ -136,10 +136,18 @@ RULES: dict[str, dict[str, ChangeRule]] = {
     "aws_datasync_location_object_storage": {"agent_arns": when_added_or_removed},
     "aws_docdb_cluster": {"serverless_v2_scaling_configuration": when_removed},
     "aws_dx_gateway_association_proposal": {"allowed_prefixes": cannot_tell},
+    "aws_dynamodb_global_secondary_index": dict.fromkeys(
+        ("index_name", "key_schema", "projection", "table_name"), always
+    ),
     "aws_dynamodb_table": {
         "attribute": never,
         "attribute.name": never,
+        # The provider deletes and creates an index inside the table, which stays.
+        "global_secondary_index": never,
         "global_secondary_index.hash_key": never,
+        "global_secondary_index.key_schema": never,
+        "global_secondary_index.key_schema.attribute_name": never,
+        "global_secondary_index.key_schema.key_type": never,
         "local_secondary_index.range_key": always,
         "restore_backup_arn": when_changed_to_a_value,
         "restore_source_name": when_changed_to_a_value,
