@@ -42,3 +42,19 @@ def test_a_slip_is_corrected(tmp_path, text, wrong, right):
 )
 def test_no_correction_is_offered_unless_it_is_obvious(tmp_path, text):
     assert corrected(tmp_path, text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "right"),
+    [
+        ('locals { a = to_set(["a"]) }\n', "to_set", "toset"),
+        ('variable "a" { type = "string" }\n', '"string"', "string"),
+        ('variable "a" { defualt = 1 }\n', "defualt", "default"),
+        ('resource "random_pett" "a" {}\n', "random_pett", "random_pet"),
+        ('resource "random_pet" "a" { lenght = 1 }\n', "lenght", "length"),
+        ('resource "random_pet" "a" {}\nlocals { a = random_pet.a.idd }\n', "idd", "id"),
+        ('module "part" {\n  source = "./partt"\n  name   = 1\n}\n', "partt", "part"),
+    ],
+)
+def test_a_name_that_validate_rejects_is_corrected(tmp_path, text, wrong, right):
+    assert corrected(tmp_path, text) == text.replace(wrong, right)

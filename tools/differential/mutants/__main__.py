@@ -61,6 +61,8 @@ def main() -> int:
             tally[verdict := verdict_of(trial)] += 1
             if verdict in (Verdict.MISSED, Verdict.FALSE_ERROR):
                 _show(seed, trial, verdict)
+            elif verdict is Verdict.OUT_OF_SCOPE:
+                print(f"out of scope: {' '.join(trial.in_validation[0].message.split())[:150]}")
         print(f"{seed.name}: {tally.total()} mutants so far", file=sys.stderr)
     print(f"{engine.release}, seed {options.seed}: {tally.total()} mutants")
     for verdict in Verdict:

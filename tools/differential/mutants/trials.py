@@ -58,7 +58,9 @@ def _until_none_fails(
         if not complaints:
             break
         for complaint in complaints:
-            named = _MODULE_NAME.search(f"{complaint.file} {complaint.message}")
+            # The root's `main.tf` has one call on each line.
+            place = f"mutant{complaint.line - 1}" if complaint.file == "main.tf" else complaint.file
+            named = _MODULE_NAME.search(f"{place} {complaint.message}")
             if named is None or named[0] not in waiting:
                 raise EngineError(f"this error belongs to no mutant: {complaint}")
             found.setdefault(named[0], []).append(_inside(named[0], complaint))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tfkeys.syntax.files import parse_file
 from tools.differential.mutants.mutations import Mutant
 
-# A provider reports these from its schema alone, without any validation function of its own.
+# These have an address, but come from the schema alone and not from a validation function of the provider.
 _FROM_A_SCHEMA = re.compile(
-    r"Value for unconfigurable attribute|Invalid Configuration for Read-Only Attribute"
+    r"Value for unconfigurable attribute|Invalid Configuration for Read-Only Attribute|Invalid use of ephemeral"
     r"|Missing Configuration for Required Attribute|Missing required argument: The argument \S+ is required"
 )
 # The provisioners have validation functions too, and their errors have no address.

@@ -348,13 +348,20 @@ BACKENDS = (
     | {"oci": since("1.12")}
 )
 
-# What the two simplest places to keep a state take. The arguments of the other backends are not checked.
+# What the two simplest places to keep a state take.
 STATE_SETTINGS = {
     ("backend", "local"): Shape(("type",), dict.fromkeys(("path", "workspace_dir"), _UNCHECKED)),
     ("cloud", ""): Shape(
         arguments=dict.fromkeys(("organization", "hostname", "token"), _UNCHECKED),
         blocks={"workspaces": Shape(arguments=dict.fromkeys(("name", "project", "tags"), _UNCHECKED), is_single=True)},
     ),
+}
+
+# The commonest arguments of the other backends. Each has many more, so only a slip for one of these is a mistake.
+COMMON_BACKEND_ARGUMENTS = {
+    "s3": ("bucket", "key", "region", "encrypt", "profile", "dynamodb_table", "use_lockfile", "workspace_key_prefix"),
+    "gcs": ("bucket", "prefix", "credentials", "impersonate_service_account"),
+    "azurerm": ("resource_group_name", "storage_account_name", "container_name", "key", "subscription_id"),
 }
 
 # The functions that tfkeys knows only from a changelog, and cannot evaluate.

@@ -10,7 +10,14 @@ from tfkeys.syntax.outline import Block
 from tfkeys.validation.called_elsewhere import may_be_called_elsewhere
 from tfkeys.validation.language.blocks import block_violations, engine_title
 from tfkeys.validation.language.constants import not_constant, unknown_during_init
-from tfkeys.validation.language.table import BACKENDS, EARLY_EVALUATION, NOWHERE, STATE_SETTINGS
+from tfkeys.validation.language.table import (
+    BACKENDS,
+    COMMON_BACKEND_ARGUMENTS,
+    EARLY_EVALUATION,
+    NOWHERE,
+    STATE_SETTINGS,
+)
+from tfkeys.validation.schemas.doubts import is_slip_for
 from tfkeys.validation.violation import Violation, is_json
 from tfkeys.values.errors import ErrorKind
 
@@ -35,12 +42,21 @@ def _of_backend(root: Module, backend: Block, engine: Engine) -> Iterator[Violat
         return
     if shape := STATE_SETTINGS.get((backend.type, name)):
         yield from block_violations(root.shared_scope, backend, shape, engine)
+    yield from _misspelt_arguments(backend, name)
     for attribute in backend.all_attributes():
         if EARLY_EVALUATION.includes(engine):
             yield from unknown_during_init(attribute)
         elif refusal := not_constant(attribute, attribute.tree):
             advice = "To vary it, leave it out here and pass it with `init -backend-config`."
             yield refusal._replace(message=f"{refusal.message} {advice}")
+
+
+def _misspelt_arguments(backend: Block, name: str) -> Iterator[Violation]:
+    common = COMMON_BACKEND_ARGUMENTS.get(name, ())
+    for written, attribute in backend.attributes.items():
+        if written not in common and (meant := [other for other in common if is_slip_for(written, other)]):
+            message = f"The backend `{name}` has no argument `{written}`."
+            yield Violation(attribute.name_place, message, "Unsupported argument").suggesting(written, meant)
 
 
 def _of_outputs(root: Module, engine: Engine) -> Iterator[Violation]:
