@@ -65,6 +65,9 @@ def _constant_violations(
     text = attribute.text if isinstance(attribute.tree, nodes.Numeral) else attribute.literal
     is_read_by_init = form in (Form.MODULE_SOURCE, Form.VERSION_CONSTRAINT)
     is_evaluated = parameter.evaluated_in.includes(engine)
+    if form is Form.MODULE_SOURCE:
+        # A source that refers to nothing is a constant, whatever the release would evaluate.
+        is_evaluated &= any(isinstance(node, nodes.Name | nodes.Call) for node in nodes.walk(attribute.tree))
     if is_evaluated and not isinstance(attribute.tree, nodes.Tuple | nodes.Object):
         if is_read_by_init:
             yield from unknown_during_init(attribute)

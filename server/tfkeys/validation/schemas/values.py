@@ -77,7 +77,9 @@ def demands_on(module: Module, address: Address) -> Demands:
                 arguments[attribute] = Demand(ANY, is_required=False, is_read_only=True)
             elif field and BLOCK not in field.flags:
                 wanted = _constraint(field, described.match.provider if described else "")
-                demand = Demand(wanted, is_required(field) and address.kind is not AddressKind.PROVIDER)
+                # Neither a provider block nor a provisioner is refused for a null.
+                refuses_null = address.kind is not AddressKind.PROVIDER and body.type != "provisioner"
+                demand = Demand(wanted, is_required(field) and refuses_null)
                 if _could_be_refused(module, attribute, demand):
                     arguments[attribute] = demand
         if body.blocks:
