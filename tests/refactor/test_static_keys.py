@@ -208,7 +208,11 @@ def test_a_local_is_rewritten_where_it_is_with_its_comments_and_alignment(stack)
 def test_a_local_whose_order_matters_stays_the_one_list(stack):
     ids = f'locals {{\n  ids = [{PUBLIC}, "old", {PRIVATE}]\n}}\n'
     _, files = stack.fix(SOURCES + ids + site("toset(local.ids)", "  input = local.ids[0]"))
-    holds(files["main.tf"], ids, 'for_each = zipmap(["public", "old", "private"], local.ids)')
+    holds(
+        files["main.tf"],
+        ids.rstrip("}\n") + 'ids_keys = ["public", "old", "private"]',
+        "for_each = zipmap(local.ids_keys, local.ids)",
+    )
 
 
 def test_a_long_result_is_laid_out_and_its_neighbours_realigned(stack):

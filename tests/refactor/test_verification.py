@@ -299,3 +299,25 @@ def test_a_root_that_may_be_deployed_keeps_the_types_of_its_inputs(prove):
     fixture = RETYPED + 'terraform {\n backend "s3" {}\n}\n'
     assert prove(fixture, ("tolist(", "(")).texts
     assert prove(fixture, ("tolist(", "("), ("list(string)", "set(string)")).needs_state
+
+
+def test_nothing_new_may_fail_on_the_oldest_release_that_is_allowed(prove):
+    declared = variable("logs", "object({ on = bool })", "{ on = true }")
+    old = f"(var.logs == null ? false : var.logs.on == true) ? {BY_ID} : []"
+    edit = old, f"var.logs != null && var.logs.on == true ? {BY_NAME} : {{}}"
+    assert "would fail on Terraform 1.5.0 with var.logs null" in prove(site(old, more=declared), edit).reason
+    assert prove(site(old, more=declared + 'terraform {\n  required_version = ">= 1.12"\n}\n'), edit).texts
+
+
+def test_no_cycle_may_appear(prove):
+    fixture = site(more='locals {\n  first = "x"\n  second = local.first\n}\n')
+    assert "cycle of references" in prove(fixture, (BY_ID, BY_NAME), ('"x"', "local.second")).reason
+
+
+def test_one_instance_that_never_planned_does_not_excuse_the_others(prove):
+    call = (
+        'module "m" {\n  source = "./m"\n  for_each = { web = { public = 443 }, api = [80] }\n  rules = each.value\n}\n'
+    )
+    module = '-- m/main.tf --\nvariable "rules" {}\n' + site("var.rules", "input = [each.key, each.value]")
+    fix = prove(call + module, ("for_each = var.rules", "for_each = { for port in var.rules : port => port }"))
+    assert "keeps the same instances" in fix.reason

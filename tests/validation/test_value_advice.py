@@ -23,11 +23,68 @@ output "sizes" { value = { small = 1 } }
         ("module.part.sizes.smal", "Correct the name"),
         ("merge([module.part.sizes])", "merge(list...)"),
         ("upper([module.part.sizes])", "Change the arguments"),
+        ("true ? module.part.sizes : []", "Change [] to {}"),
     ],
 )
 def test_advice(tmp_path, expression, advice):
-    write(tmp_path, f"locals {{ it = {expression} }}" + DECLARED)
+    assert advice in advice_on(tmp_path, f"locals {{ it = {expression} }}" + DECLARED)
+
+
+UNEVEN = 'variable "sizes" {\n  type = map(any)\n  default = {}\n}\n-- terraform.tfvars --\nsizes = { a = [1], b = { c = 1 } }\n'
+CYCLE = """
+module "site" {
+  source   = "./site"
+  for_each = toset(["east"])
+  hub      = local.networks
+}
+locals {
+  networks = [for name in ["east"] : module.site[name].network]
+}
+-- site/main.tf --
+variable "hub" {}
+output "network" { value = 1 }
+output "hub" { value = var.hub }
+"""
+IMPORT = """
+resource "terraform_data" "first" {}
+data "local_file" "id" {
+  filename   = "id.txt"
+  depends_on = [terraform_data.first]
+}
+import {
+  to = terraform_data.found
+  id = data.local_file.id.content
+}
+resource "terraform_data" "found" {}
+"""
+SECRET_KEYS = """
+variable "subnets" {
+  sensitive = true
+  default   = "a,b"
+}
+variable "on" { default = true }
+resource "terraform_data" "mount" {
+  for_each = { for id in split(",", var.subnets) : id => id if var.on }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("fixture", "advice"),
+    [
+        (UNEVEN, "Change the type of var.sizes"),
+        (CYCLE, "In local.networks, name each output that you need"),
+        (IMPORT, "Drop the depends_on on terraform_data.first"),
+        (SECRET_KEYS, "Leave var.subnets out of the keys"),
+    ],
+)
+def test_the_advice_names_what_to_change(tmp_path, fixture, advice):
+    assert advice in advice_on(tmp_path, fixture)
+
+
+def advice_on(tmp_path, fixture):
+    write(tmp_path, fixture)
     workspace = open_workspace(tmp_path)
     (finding,) = findings_in(workspace)
     error = error_of(finding, workspace.plan(finding.deployment))
-    assert advice in RULE_FOR[error.kind].advice(error, finding.blame.path)
+    return RULE_FOR[error.kind].advice(error, finding.blame.path)

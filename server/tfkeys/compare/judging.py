@@ -9,16 +9,17 @@ from tfkeys.compare.instances import InstanceChanges
 from tfkeys.compare.moves import NewBlock, Obstacle, Transition, fewest_blocks
 from tfkeys.compare.notes import notes_on
 from tfkeys.compare.report import DeploymentDiff, MovedBlock
+from tfkeys.compare.secrets import generator_of_secret_in
 from tfkeys.compare.successors import successors_in
 from tfkeys.compare.twins import twins_in
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
-from tfkeys.config.module import is_override_file
 from tfkeys.config.moves import address_at, steps_of
 from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.edit.moved import file_for_moves, with_ending
 from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.moves import declarations_of
-from tfkeys.syntax.lines import newline_of
 
 
 class Compared:
@@ -37,6 +38,9 @@ class Compared:
             twins.pairs,
             {path: folder for path, folder in folders.items() if not path or folder in snapshot.asked.folders},
         )
+        state = prior.state if isinstance(prior, PriorState) else {}
+        with_secrets = [origin for origin in self.transition.pairs if generator_of_secret_in(origin, state)]
+        self.transition.ruled_out = {**self.transition.ruled_out, **dict.fromkeys(with_secrets, Obstacle.SECRET_KEY)}
         self._entries = changes.by_address()
         self._lookalikes = twins.lookalikes
         self._twin_locations = {
@@ -98,17 +102,7 @@ def judged(snapshot: Snapshot, compared: Sequence[Compared]) -> tuple[list[Deplo
 
 
 def _placed(snapshot: Snapshot, block: NewBlock) -> MovedBlock:
-    # OpenTofu skips a `.tf` file that has a `.tofu` file of the same name beside it.
-    name = "moved.tofu" if "moved.tofu" in snapshot.files.names(block.folder) else "moved.tf"
-    path = os.path.join(block.folder, name)
-    while _is_shared(snapshot, path):
-        path = os.path.join(block.folder, f"own_{os.path.basename(path)}")
-    return MovedBlock(path, str(block.source), str(block.target), str(block))
-
-
-def _is_shared(snapshot: Snapshot, path: str) -> bool:
-    """Whether other modules read it too, through a link."""
-    return os.path.islink(path) or len(snapshot.origin.repository.with_links([path])) > 1
+    return MovedBlock(file_for_moves(snapshot, block.folder), str(block.source), str(block.target), str(block))
 
 
 def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock], rather_than_new: str = "") -> dict[str, str]:
@@ -116,18 +110,8 @@ def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock], rather_than_new
 
     `rather_than_new` is a file that takes its own module's blocks, if they would otherwise need a new one.
     """
-    documents, texts, near = snapshot.files, {}, rather_than_new
-    if near.endswith((".tf", ".tofu")) and not (is_override_file(near) or _is_shared(snapshot, near)):
-        new = {
-            it.path
-            for it in blocks
-            if os.path.dirname(it.path) == os.path.dirname(near) and not documents.parsed(it.path)
-        }
-        blocks = [it._replace(path=near) if it.path in new else it for it in blocks]
-    for path in dict.fromkeys(block.path for block in blocks):
-        old, folder = documents.lines(path).text, os.path.dirname(path)
-        neighbour = min((it for it in documents.names(folder) if it.endswith((".tf", ".tofu"))), default=path)
-        newline = newline_of(old or documents.lines(os.path.join(folder, neighbour)).text)
-        added = "\n\n".join(block.text for block in blocks if block.path == path).replace("\n", newline)
-        texts[path] = (old.rstrip("\r\n") + newline * 2 if old.strip() else "") + added + newline
+    texts: dict[str, str] = {}
+    for folder in dict.fromkeys(os.path.dirname(block.path) for block in blocks):
+        written = "\n\n".join(block.text for block in blocks if os.path.dirname(block.path) == folder)
+        texts = with_ending(snapshot, texts, file_for_moves(snapshot, folder, [rather_than_new]), written)
     return texts

@@ -36,6 +36,7 @@ class Obstacle(Enum):
     NO_MOVED_BLOCKS = "this release of Terraform has no `moved` blocks"
     DOWNLOADED = "its root is a downloaded module"
     OTHER_STATES = "the root's other deployments may use the old key for something else; give their states too"
+    SECRET_KEY = "its key holds a generated secret, which a `moved` block would put in your code"
     READS_LOST = "it reads an instance that cannot be kept"
     CONFLICT = "it would conflict with another `moved` block, or with another deployment"
 

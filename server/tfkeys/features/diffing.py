@@ -122,9 +122,15 @@ def _of_gone_roots(base: Base) -> Iterator[DeploymentDiff]:
 
 def write_moved(analysis: Analysis, blocks: Sequence[MovedBlock]) -> None:
     """All the blocks or none. Raises InputError."""
+    from tfkeys.edit.editor import Edited
     from tfkeys.files.writing import Change, write_all
+    from tfkeys.refactor.model import Proposal
+    from tfkeys.refactor.project import Project
+    from tfkeys.refactor.verify.verification import verify
 
     snapshot = analysis._snapshot
     texts = texts_with(snapshot, blocks)
+    if texts and (reason := verify(Proposal("Write the moved blocks", Edited(texts, ())), Project(snapshot)).reason):
+        raise InputError(f"no moved block was written. {reason}")
     before = {path: snapshot.files.parsed(path) for path in texts}
     write_all({path: Change(file.text if (file := before[path]) else None, text) for path, text in texts.items()})

@@ -115,7 +115,12 @@ _SECRET_WORDS = ("password", "passphrase", "secret", "token")
 _BITS_OF_A_SECRET = 96
 # The argument that sets the size of the result, and the bits that each unit of it adds.
 _RANDOM_SIZES = {"random_id": ("byte_length", 8.0), "random_string": ("length", math.log2(62))}
-_TRIGGER_ARGUMENTS = {"terraform_data": "triggers_replace", "null_resource": "triggers", "random_": "keepers"}
+_TRIGGER_ARGUMENTS = {
+    "terraform_data": "triggers_replace",
+    "null_resource": "triggers",
+    "time_": "triggers",
+    "random_": "keepers",
+}
 
 
 def lives_only_in_state(type_name: str) -> bool:

@@ -59,22 +59,34 @@ def for_sensitive(site: Site, cause: Cause, blamed_file: str) -> str:
         )
     if not argument and _has_sensitive_condition(site):
         return f"Decide without {origin} or, if plans may show the outcome, wrap the condition in nonsensitive()"
-    where = f" in {argument}" if argument else ""
+    where = f" in {argument}" if argument else " where it is read"
     return f"Leave {origin} out of the keys or, if showing it in plans is acceptable, wrap it in nonsensitive(){where}"
+
+
+def for_deferred_read(origin: Cause) -> str | None:
+    """None unless the value is unknown because a data source is not read until apply."""
+    if origin.kind is CauseKind.DEPENDS_ON:
+        return f"Drop the depends_on on {origin.subject}, and refer to it from the arguments that need it"
+    if origin.kind is CauseKind.PENDING_REFERENCE:
+        return f"Give the data source what {origin.subject} is configured with: referring to it makes the read wait"
+    return None
 
 
 def _has_sensitive_condition(site: Site) -> bool:
     node = nodes.unwrapped(site.attribute.tree)
     condition = node.condition if isinstance(node, nodes.Conditional | nodes.For) else None
-    return bool(condition and any(it.marks for it in values_at(site.scope, site.attribute, {}, condition)))
+
+    def is_marked(part: nodes.Node) -> bool:
+        return any(value.marks for value in values_at(site.scope, site.attribute, {}, part))
+
+    # Inside a loop over a sensitive collection, everything counts as sensitive.
+    return bool(condition and is_marked(condition) and not (isinstance(node, nodes.For) and is_marked(node.source)))
 
 
 def for_unknown(site: Site, cause: Cause, blamed_file: str) -> str:
     origin, argument = cause.origin, _passed_as(site, cause, blamed_file)
-    if origin.kind is CauseKind.DEPENDS_ON:
-        return f"Drop the depends_on on {origin.subject}, and refer to it from the arguments that need it"
-    if origin.kind is CauseKind.PENDING_REFERENCE:
-        return f"Give the data source what {origin.subject} is configured with: referring to it makes the read wait"
+    if advice := for_deferred_read(origin):
+        return advice
     if origin.kind is CauseKind.IMPURE:
         instead = "plantimestamp() or a variable" if origin.name == "timestamp" else "a variable"
         return f"Keep {_named(origin)} out of {argument or 'what decides the instances'}: use {instead}"

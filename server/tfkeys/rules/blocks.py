@@ -1,5 +1,8 @@
 """The rules on what blocks refer to, are given and promise."""
 
+import re
+
+from tfkeys.rules.advice import for_deferred_read
 from tfkeys.rules.descriptions import failing_instance, is_secret, listed, may_be_from_state, path_text, raised, shown
 from tfkeys.rules.rule import WARNING
 from tfkeys.rules.values import MATCH_THE_REPETITION, ValueRule, did_you_mean
@@ -27,6 +30,15 @@ class VariableType(_OfVariable):
         where = f"at {path_text(failure.path)}, " if failure.path else ""
         given = shown(error, failure.subject) if failure.subject and not failure.subject.unresolved else "its value"
         return f"{error.address} does not accept {given}: {where}{error.detail}"
+
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        declared = error.scope.module.declared_block(error.address).attributes.get("type")
+        if declared is None or "same type" not in error.detail or not re.search(r"\(\s*any\s*\)", declared.text):
+            return super().advice(error, blamed_file)
+        return (
+            f"Change the type of {error.address}, since `any` inside a collection stands for one type that all its "
+            "elements share. Use object({ ... }) with optional() for the attributes that differ, or just `type = any`"
+        )
 
 
 def _authors_message(error: PlanError) -> str:
@@ -78,6 +90,11 @@ class _WithCause(ValueRule):
             return f"{error.address} is not declared sensitive"
         return f"{error.attribute.name} is needed at plan time"
 
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        is_an_import = error.cause and error.kind is ErrorKind.UNKNOWN_IMPORT_ID
+        about_the_read = for_deferred_read(error.cause.origin) if error.cause and is_an_import else None
+        return about_the_read or super().advice(error, blamed_file)
+
 
 class UndeclaredName(ValueRule):
     def describe(self, error: PlanError) -> str:
@@ -101,6 +118,16 @@ class Cycle(ValueRule):
 
     def last_step(self, error: PlanError) -> str:
         return "and so the cycle starts again"
+
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        # A reference with a computed key, or one to a call as a whole, waits for everything in the module.
+        for reader, call in re.findall(r"(\S+) -> (?=((?:module\.[\w-]+\.?)+) ->)", error.detail):
+            if not reader.startswith(f"{call}."):
+                return (
+                    f"In {reader}, name each output that you need, with a literal key if the call has instances: "
+                    f'{call}["KEY"].OUTPUT. Any other reference to {call} waits for the whole module'
+                )
+        return super().advice(error, blamed_file)
 
 
 RULES = (

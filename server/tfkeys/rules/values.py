@@ -169,6 +169,16 @@ class InconsistentConditional(ValueRule):
             return error.detail
         return f"{error.detail}: {type_clash(*(result.type for result in both.parts))}"
 
+    def advice(self, error: PlanError, blamed_file: str) -> str:
+        both = raised(error).subject
+        results = list(both.parts) if both else []
+        for empty, other in zip(results, reversed(results), strict=True):
+            if empty.kind == "tuple" and not empty.parts and other.kind in ("map", "object"):
+                return "Change [] to {} in this conditional, since its other result is a map"
+            if empty.kind == "object" and empty.data == {} and other.kind in ("list", "set", "tuple"):
+                return "Change {} to [] in this conditional, since its other result is a list"
+        return super().advice(error, blamed_file)
+
 
 _MAX_ARGUMENTS = 4
 _TAKE_SEVERAL = ("merge", "max", "min")

@@ -104,9 +104,12 @@ def choice(condition: Expr, if_true: Expr, if_false: Expr) -> Expr:
     if meaning(if_true) == meaning(condition):
         if_true = TRUE
     # Before Terraform 1.12, `&&` and `||` evaluate both their sides. Only a conditional keeps one from failing.
-    if is_constant(if_false, False) and not _needs_its_guard(if_true):
+    # From 1.12 they take a null for false, where a conditional fails on it.
+    is_true_or_false = isinstance(condition, Operation) or never_null(condition)
+    may_join = is_true_or_false or (isinstance(if_true, Constant) and isinstance(if_false, Constant))
+    if may_join and is_constant(if_false, False) and not _needs_its_guard(if_true):
         return both(condition, if_true)
-    if is_constant(if_true, True) and not _needs_its_guard(if_false):
+    if may_join and is_constant(if_true, True) and not _needs_its_guard(if_false):
         return either(condition, if_false)
     if is_constant(if_true, False) and is_constant(if_false, True):
         return negated(condition)

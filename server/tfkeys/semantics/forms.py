@@ -476,6 +476,8 @@ def shown(expr: Expr) -> str:
             return f"{shown(owner)}[{key_name(key) or shown(key)}]"
         case Loop(iteration) if iteration.repeats is Repeats.SPLAT:
             return f"{shown(expr.source)}[*]" if expr.keeps_values else shown(expr.value)
+        case Text(parts):
+            return '"' + "".join("..." if isinstance(part, Constant) else f"${{{shown(part)}}}" for part in parts) + '"'
         case Loop():
             return f"the loop over {shown(expr.source)}"
         case FunctionCall(name, [only]) if not isinstance(only, ListOf | ObjectOf | Loop | Constant):

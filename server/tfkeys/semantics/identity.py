@@ -14,15 +14,18 @@ from tfkeys.config.addresses import AddressKind
 from tfkeys.providers.traits import identifier_condition, is_identifier
 from tfkeys.semantics.facts import keeps_differences, may_be_unknown
 from tfkeys.semantics.forms import (
+    Ambient,
     Constant,
     Expr,
     ListOf,
     ObjectOf,
+    Reference,
     Text,
     free_variables,
     is_constant,
     key_name,
     meaning,
+    split_access,
 )
 from tfkeys.semantics.origins import (
     Origin,
@@ -31,6 +34,8 @@ from tfkeys.semantics.origins import (
     origins,
     resource_read,
 )
+
+_ANY_KNOWN_VALUE = Ambient("(any known value)")
 
 
 def can_be_equal(first: Expr, second: Expr, blanks_are_dropped: bool = False) -> bool:
@@ -51,7 +56,13 @@ def _values_behind(expr: Expr) -> list[Origin]:
             found += origins(read.argument, read.path[1:])
         else:
             found.append(origin)
-    return found
+    # A literal behind a name is only today's value. Whoever changes it does not see what relied on it.
+    return [Origin(_ANY_KNOWN_VALUE) if _is_a_named_literal(origin, expr) else origin for origin in found]
+
+
+def _is_a_named_literal(origin: Origin, reader: Expr) -> bool:
+    is_literal = isinstance(origin.expr, Constant) and not is_constant(origin.expr, None, "")
+    return is_literal and isinstance(split_access(reader)[0], Reference)
 
 
 def _origins_can_be_equal(first: Origin, second: Origin) -> bool:

@@ -103,10 +103,16 @@ def possible_repeat(
 
 
 def may_ever_repeat(collection: Expr, path: Sequence[Expr] = ()) -> bool:
-    """Like `possible_repeat`, but a module's input may hold anything, whatever its callers pass today."""
+    """Like `possible_repeat`, but an input or a local's list may come to hold anything, whatever it holds today."""
     if not path and (_drops_its_repeats(collection) or kind_of(collection) == "set"):
         return False
-    return is_an_input(collection) or possible_repeat(collection, path) is not None
+    is_listed_elsewhere = any(
+        isinstance(origin.expr, ListOf | ObjectOf)
+        and isinstance(split_access(collection)[0], Reference)
+        and not may_be_unknown(origin.expr)
+        for origin in origins(collection)
+    )
+    return is_listed_elsewhere or is_an_input(collection) or possible_repeat(collection, path) is not None
 
 
 def is_an_input(expr: Expr) -> bool:

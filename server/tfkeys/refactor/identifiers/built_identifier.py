@@ -94,9 +94,12 @@ class FormatApplies(NamedTuple):
         scope, address, name = self.computed
         exact = self.computed.format
         for argument_name, pattern in exact.requires.items() if exact else ():
+            inherited = [found.parts[0] for found in formats_of(address.type, argument_name)]
             argument = attribute_at(scope, address, argument_name)
+            if argument is None and inherited and isinstance(inherited[0], Context):
+                argument = _setting_of(inherited[0], self.computed)
             # An argument that is left out has a fixed default, unless it comes from the provider's settings.
-            if not (_always_matches(argument, pattern) if argument else not formats_of(address.type, argument_name)):
+            if not (_always_matches(argument, pattern) if argument else not inherited):
                 return (
                     f"The {name} of {address} has another format for some values of {argument_name}, "
                     "and the code does not rule those out."
@@ -132,8 +135,7 @@ def _converted(value: Expr, part: Argument | Context, computed: ComputedAttribut
     if isinstance(part, Argument):
         written = attribute_at(computed.scope, computed.address, part.name)
     else:
-        provider = provider_block_of(computed.scope.module, computed.address)
-        written = provider and attribute_at(some_scopes_of(provider[0])[0], provider[1], part.setting)
+        written = _setting_of(part, computed)
     conversion = part.conversion
     if conversion is None or (written and all(conversion.of(sample) == sample for sample in _samples(written))):
         return value
@@ -145,6 +147,12 @@ def _converted(value: Expr, part: Argument | Context, computed: ComputedAttribut
         Conversion.AFTER_COLON: call("regex", Constant("[^:]+$"), value),
         Conversion.LOWER: call("lower", value),
     }[conversion]
+
+
+def _setting_of(context: Context, computed: ComputedAttribute) -> Expr | None:
+    """The argument of the resource's `provider` block that gives it, such as its `region`."""
+    provider = provider_block_of(computed.scope.module, computed.address)
+    return attribute_at(some_scopes_of(provider[0])[0], provider[1], context.setting) if provider else None
 
 
 def _always_matches(argument: Expr, pattern: str) -> bool:

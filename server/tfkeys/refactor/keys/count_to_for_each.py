@@ -51,7 +51,7 @@ from tfkeys.semantics.forms import (
 from tfkeys.semantics.lower import repetition_of
 from tfkeys.semantics.origins import Wildcard
 from tfkeys.semantics.references import expressions_at, refers_to, same, through_locals, uses_of, uses_of_variable
-from tfkeys.semantics.repeats import may_ever_repeat
+from tfkeys.semantics.repeats import is_an_input, may_ever_repeat, possible_repeat
 from tfkeys.semantics.values import value_of
 from tfkeys.syntax.quoting import is_name
 from tfkeys.values.value import HAS_MARKS, HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
@@ -110,7 +110,7 @@ def _ways_to_key(listed: Expr) -> Iterator[_Keys]:
         elements or value.type.has_any or kind_of(listed, (Wildcard.ELEMENT,)) in ("string", "number")
     ):
         claims = [KnownAtPlan(listed)]
-        if not may_ever_repeat(listed) or _is_validated_as_distinct(written):
+        if not _may_repeat(listed) or _is_validated_as_distinct(written):
             if any(element.kind != "string" for element in elements):
                 yield _Keys(Loop(each, call("tostring", each.value)), claims)
             elif value.kind == "set":
@@ -121,12 +121,17 @@ def _ways_to_key(listed: Expr) -> Iterator[_Keys]:
     else:
         for name in _naming_attributes(value)[:_MAX_ATTRIBUTES]:
             path, claims = [Constant(name)], [KnownAtPlan(listed, (Wildcard.ELEMENT, Constant(name)))]
-            if not may_ever_repeat(listed, path):
+            if not _may_repeat(listed, path):
                 yield _Keys(_splat(listed, path), claims, Loop(each, each.value, attribute(each.value, name)))
             yield from _with_repeats(each, path, claims)
         if isinstance(written, ListOf):
             labels = Labels()
             yield _Keys(ListOf([Constant(labels.fresh(item)) for item in written.items]), (), is_zipped=True)
+
+
+def _may_repeat(listed: Expr, path: Sequence[Expr] = ()) -> bool:
+    """Whoever converts a block sees its own list. They do not see what its callers pass."""
+    return may_ever_repeat(listed, path) if is_an_input(listed) else possible_repeat(listed, path) is not None
 
 
 def _splat(listed: Expr, path: Sequence[Expr]) -> Expr:

@@ -1,7 +1,7 @@
 """Lists that come through a name: a local, a module's input or a module's output.
 
 A local or an input becomes a map where it is written, if its other readers cannot tell. Otherwise the list stays, and
-gets its keys beside it: `zipmap(["a", "b"], local.ids)`. That fails loudly if only the list gains an element.
+gets its keys beside it: `zipmap(local.ids_keys, local.ids)`. That fails loudly if only one of them gains an element.
 """
 
 from __future__ import annotations
@@ -95,7 +95,11 @@ class NamedLists:
         if part.way or was_set:
             raise DoesNotApply
         if defined:
-            return call("zipmap", self.keys_in_order(defined, around), read)
+            # The keys go right below the list, where whoever edits the list sees them.
+            keys_local = self._editor.add_local(
+                part.scope, part.address, f"{part.address.name}_keys", self.keys_in_order(defined, around)
+            )
+            return call("zipmap", keys_local, read)
         keys = self._keys_input(part, around)
         return Choice(Operation("!=", [keys, Constant(None)]), call("zipmap", keys, read), known_map(read, around))
 

@@ -281,7 +281,13 @@ class Followers:
             return self._editor.replace(index, new_key)
         if name == "replace_triggered_by" and index:
             raise Unsafe(f"The replace_triggered_by of {read.where.address} names an instance by its old key.")
-        if name in ("depends_on", "replace_triggered_by") or self._never_sees_keys(read):
+        if name == "replace_triggered_by":
+            # It fires when an instance is updated or replaced, and not when one key goes and another comes.
+            raise Unsafe(
+                f"With static keys, a change of id would set off the replace_triggered_by of {read.where.address}. "
+                "Today it does not."
+            )
+        if name == "depends_on" or self._never_sees_keys(read):
             return None
         if isinstance(parent, Loop) and read is parent.source and not parent.groups and self._hides_its_order(parent):
             return self._restore_in_loop(parent, keys)

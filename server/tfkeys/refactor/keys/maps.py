@@ -119,7 +119,8 @@ class MapBuilder:
             return vouched(self.as_map(arguments[0], around))
         if arguments_of(listed, "try", "lookup") and is_empty(arguments[-1]):
             return self.definitions.optional_as_map(listed, around)
-        if arguments_of(listed, "coalesce", "coalescelist"):
+        # A list that gets a map beside it is never null afterwards, so coalesce() would choose differently.
+        if arguments_of(listed, "coalesce", "coalescelist") and self._keying.inputs is not InputStyle.GETS_A_MAP:
             maps = self._labels.apart(partial(self.as_map, option, around) for option in arguments)
             if name == "coalesce":
                 return listed.with_children(maps)
@@ -132,10 +133,11 @@ class MapBuilder:
     # Lists that are written out.
 
     def _of_items(self, listed: ListOf, around: Around) -> Expr:
-        if not may_be_unknown(listed) and not reads_best_as_an_object(listed, around):
-            return known_map(listed, around)
         known = [item for item in listed.items if not may_be_unknown(around.old_key_of(item))]
         names_literals = self._can_name_literals(listed, known, around)
+        names_all = names_literals and all(re.search("[:/]", key_name(item) or "") for item in known)
+        if not may_be_unknown(listed) and not (names_all or reads_best_as_an_object(listed, around)):
+            return known_map(listed, around)
         self._labels.reserve([around.old_key_of(item) for item in known])
         pieces = [self._of_item(item, listed.items, around, names_literals) for item in listed.items]
         entries = [piece for piece in pieces if isinstance(piece, tuple)]
@@ -153,7 +155,7 @@ class MapBuilder:
         is_in_the_root = listed.written is not None and listed.written.scope is self._failing_root
         are_distinct_literals = None not in texts and len(set(texts)) == len(texts)
         stands_alone = not (around.meets_others or around.old_key or self._keying.inputs is InputStyle.GETS_A_MAP)
-        return is_in_the_root and are_distinct_literals and stands_alone and len(known) < len(listed.items)
+        return is_in_the_root and are_distinct_literals and stands_alone and bool(listed.items)
 
     def _of_item(
         self, item: Expr, items: Sequence[Expr], around: Around, names_literals: bool

@@ -35,7 +35,6 @@ from tfkeys.semantics.forms import (
     walk,
 )
 from tfkeys.semantics.lower import lowered
-from tfkeys.semantics.references import uses_of
 from tfkeys.syntax.outline import Attribute
 
 
@@ -44,34 +43,16 @@ def keep_replacement(block: RekeyedBlock, editor: Editor) -> bool:
     if block.address.kind is not AddressKind.RESOURCE or _is_replaced_through_an_argument(block):
         return False
     module, address = block.scope.module, block.address
-    effect = effect_of_replacement(module, address) or _effect_on_readers(block.scope, address)
+    effect = effect_of_replacement(module, address)
     if effect is None:
         return False
     name, declared = trigger_argument(address.type), module.declared_block(address)
     if name is None or name in declared.attributes or _is_ignored(block.scope, address, name):
-        raise lost_replacement(address, effect)
+        raise lost_replacement(address, "the resources behind its keys", effect)
     old_key = block.keys.of(block.iteration.key, block.iteration.value)
     value = old_key if name == "triggers_replace" else ObjectOf([(Constant("key"), old_key)])
     editor.add_argument(block.scope, address, name, value, after=block.iteration.source)
     return True
-
-
-def _effect_on_readers(scope: Scope, address: Address) -> str | None:
-    """A replacement gives the instance a new id, which may replace a resource that reads it."""
-    pending = [address]
-    for current in pending:
-        for use in uses_of(scope, current):
-            reader, name = use.where.address, use.where.attribute.name
-            if reader in pending or name == "depends_on":
-                continue
-            if reader.kind is AddressKind.RESOURCE:
-                replaces_it = name == "replace_triggered_by" or use.where.attribute in _forcing_arguments(scope, reader)
-                if not (replaces_it or name == "for_each"):
-                    continue
-                if replaces_it and (effect := effect_of_replacement(scope.module, reader)):
-                    return f"replaces {reader}, which {effect}"
-            pending.append(reader)
-    return None
 
 
 def _is_replaced_through_an_argument(block: RekeyedBlock) -> bool:

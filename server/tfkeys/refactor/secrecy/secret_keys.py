@@ -101,7 +101,9 @@ def disclosed(expr: Expr, project: Project, plan: PlanContext) -> Expr:
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
     disclose, for_each = partial(disclosed, project=project, plan=site.scope.plan), expression_of(site)
-    tested = (part.condition for part in unsettled_parts(site) if isinstance(part, Choice | Loop))
+    # Inside a loop over a sensitive collection everything counts as sensitive, and the condition is not the cause.
+    choosing = (part for part in unsettled_parts(site) if not (isinstance(part, Loop) and is_sensitive(part.source)))
+    tested = (part.condition for part in choosing if isinstance(part, Choice | Loop))
     conditions = [condition for condition in tested if condition and is_sensitive(condition)]
     # A condition further away may only choose a value, and that value should stay sensitive.
     for chosen in [[condition] for condition in conditions[:_MAX_TRIED_ALONE]] + [conditions] * (len(conditions) > 1):

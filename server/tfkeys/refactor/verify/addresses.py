@@ -11,6 +11,7 @@ from tfkeys.compare.secrets import generator_of_secret_in
 from tfkeys.config.addresses import STAND_IN, Address, AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
+from tfkeys.deployments.names import who_is
 from tfkeys.deployments.states.binding import call_around
 from tfkeys.deployments.states.ledger import Deployed
 from tfkeys.evaluation.moves import declarations_of, unavailable_calls
@@ -122,7 +123,12 @@ def moved_blocks(migrations: Sequence[Migration]) -> list[NewBlock]:
 def _reaches_written_moves(trial: Trial) -> bool:
     """Many published modules have `moved` blocks, and holding them against a fix takes listing every instance."""
     reached = set(map(_block_in_root, trial.reach.values))
-    return any(_block_in_root(move.from_root[0]) in reached for move in declarations_of(trial.new).moves)
+    moves = declarations_of(trial.new).moves
+    return _adds_moves(trial) or any(_block_in_root(move.from_root[0]) in reached for move in moves)
+
+
+def _adds_moves(trial: Trial) -> bool:
+    return len(declarations_of(trial.new).moves) > len(declarations_of(trial.old).moves)
 
 
 def _block_in_root(address: InstanceAddress) -> Address:
@@ -145,4 +151,8 @@ def _require_written_moves_hold(migration: Migration, transition: Transition) ->
         declarations = declarations_of(migration.trial.old)
         old = Transition(declarations, [], [it.address for it in before.instances], {}, {})
         if len(refused) > len(old.refused(declarations.moves)):
+            if _adds_moves(migration.trial):
+                raise Unsafe(
+                    f"Terraform would reject one of the new moved blocks in {who_is(migration.trial.deployment)}."
+                )
             raise Unsafe("A moved block that is already there names one of the new keys as its `from`.")

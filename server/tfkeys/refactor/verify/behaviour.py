@@ -8,11 +8,15 @@ from tfkeys.compare.configured import Path, configured_in
 from tfkeys.compare.pairing import Instances
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, Key
 from tfkeys.config.state import State
+from tfkeys.evaluation.graph import is_resource
+from tfkeys.evaluation.modules import scopes_of
+from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import RootInput
 from tfkeys.refactor.model import Unsafe
 from tfkeys.refactor.verify.imports import require_same_imports
 from tfkeys.refactor.verify.scenarios import Change, Scenario
-from tfkeys.refactor.verify.trial import Trial
+from tfkeys.refactor.verify.trial import Trial, vertices_at
+from tfkeys.validation.errors import block_errors, site_errors
 from tfkeys.values.errors import ErrorKind
 from tfkeys.values.marks import deep_marks
 from tfkeys.values.sameness import Sameness, sameness
@@ -60,6 +64,8 @@ def same_behaviour(trial: Trial, cured: ErrorKind | None) -> TrialOutcome:
         if failing_blocks(comparison.old) - failing_blocks(today.old):
             accepts_more |= not failing_blocks(comparison.new) - failing_blocks(today.new)
             continue
+        if failing_blocks(comparison.new) - failing_blocks(comparison.old) and _is_rejected(trial, scenario):
+            continue
         valid.append(variation)
         _require_same(trial, scenario, comparison, cured)
         rekeyed.update(_rekeyed(comparison, cured))
@@ -67,6 +73,17 @@ def same_behaviour(trial: Trial, cured: ErrorKind | None) -> TrialOutcome:
         exercised |= _working(comparison.old)
         _require_stable_keys(scenario, today, comparison)
     return TrialOutcome(today, frozenset(rekeyed), frozenset(moved), frozenset(exercised), accepts_more, valid)
+
+
+def _is_rejected(trial: Trial, scenario: Scenario) -> bool:
+    """Whether a provider refuses these inputs in the old code already, as it does a null for a required argument."""
+    resources = frozenset(module.address_of(address) for module, address in filter(is_resource, trial.upstream))
+
+    def errors(plan: Plan) -> int:
+        vertices = vertices_at(plan, resources)
+        return sum(len(block_errors(scope, address)) for module, address in vertices for scope, _ in scopes_of(module))
+
+    return errors(scenario.of(trial.old)) > errors(trial.today.of(trial.old))
 
 
 def compared(
@@ -148,7 +165,7 @@ def _require_same(trial: Trial, scenario: Scenario, comparison: Comparison, cure
         is_read = block.block.kind is AddressKind.DATA and not all(block in side for side in declared)
         if not (address in unlisted or is_read or (block.block.kind in _HANDING_ON and address not in comparison.new)):
             raise Unsafe(f"tfkeys cannot show that {block} keeps the same instances with the same arguments{when}.")
-    _require_same_secrecy(comparison, unlisted, may_gain=cured is ErrorKind.SENSITIVE_KEYS)
+    _require_same_secrecy(trial, comparison, unlisted, cured)
     require_same_imports(trial, scenario, comparison)
 
 
@@ -156,12 +173,21 @@ def _named(path: Path) -> str:
     return ".".join(step for step in path if isinstance(step, str)) or "the value"
 
 
-def _require_same_secrecy(comparison: Comparison, unlisted: NeverPlanned, may_gain: bool) -> None:
-    """A fix for sensitive keys marks the elements in place of the whole, so a value `may_gain` a mark."""
+def _require_same_secrecy(
+    trial: Trial, comparison: Comparison, unlisted: NeverPlanned, cured: ErrorKind | None
+) -> None:
+    """A fix for sensitive keys marks the elements in place of the whole, so there a value may become sensitive.
+
+    A sensitive `dynamic` block also marks all its neighbours. Those of the block that is cured may lose that mark.
+    """
+    is_about_secrecy = cured is ErrorKind.SENSITIVE_KEYS
+    failing = (error for error in site_errors(trial.old) if error.kind is cured) if is_about_secrecy else ()
+    cured_blocks = {error.scope.address_of(error.address, None) for error in failing}
     for old, new in comparison.kept.items():
         for path, value in comparison.old[old].arguments.items() if old not in unlisted else ():
             was, now = bool(deep_marks(value)), bool(deep_marks(comparison.new[new].arguments[path]))
-            if was != now and not (now and may_gain):
+            is_in_a_cured_block = len(path) > 1 and old.whole_block in cured_blocks
+            if was != now and not ((now and is_about_secrecy) or is_in_a_cured_block):
                 raise Unsafe(f"The fix would change whether {_named(path)} of {old.without_keys} is sensitive.")
 
 

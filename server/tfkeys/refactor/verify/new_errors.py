@@ -17,6 +17,7 @@ from tfkeys.refactor.verify.scenarios import Scenario
 from tfkeys.refactor.verify.trial import Trial, vertices_at
 from tfkeys.semantics.effects import evaluated_at_destroy
 from tfkeys.syntax.references import dotted_names, free_references
+from tfkeys.validation.cycles import cycles_in
 from tfkeys.validation.errors import PlanError, block_errors
 from tfkeys.validation.sites import block_sites
 from tfkeys.values.errors import ErrorKind
@@ -37,6 +38,16 @@ def is_cured(trial: Trial, error: PlanError) -> bool:
 
 def require_no_new_error(trial: Trial) -> None:
     require_no_new_error_with(trial, [Scenario("", {})])
+    # A cycle belongs to no one block, and starts in a module that is edited or that calls one.
+    starts = {
+        caller.path for module, _ in vertices_at(trial.new, trial.reach.everything) for caller in module.lineage()
+    }
+    before, after = (
+        [cycle for module in plan.modules if module.path in starts for cycle in cycles_in(module)]
+        for plan in (trial.old, trial.new)
+    )
+    if len(after) > len(before):
+        raise Unsafe(f"After the fix, {after[-1].address} would be in a cycle of references, which Terraform rejects.")
     for vertex in vertices_at(trial.new, trial.reach.edited):
         _require_self_contained_destroy(vertex)
 

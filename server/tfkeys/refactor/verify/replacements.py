@@ -3,8 +3,10 @@
 from tfkeys.compare.applied import as_applied
 from tfkeys.compare.comparison import Comparison
 from tfkeys.compare.configured import Configured, configured_in
+from tfkeys.compare.pairing import Pairs
 from tfkeys.config.addresses import InstanceAddress
-from tfkeys.evaluation.graph import Vertex, is_resource
+from tfkeys.evaluation.graph import is_resource
+from tfkeys.evaluation.plan import Plan
 from tfkeys.refactor.model import Unsafe
 from tfkeys.refactor.verify.dormant import deciding_instances
 from tfkeys.refactor.verify.trial import Trial, vertices_at
@@ -12,39 +14,58 @@ from tfkeys.semantics.effects import effect_of_replacement, forcing_arguments
 from tfkeys.values.sameness import Sameness, sameness
 
 
-def lost_replacement(block: object, effect: str) -> Unsafe:
+def lost_replacement(block: object, origin: object, effect: str) -> Unsafe:
     return Unsafe(
-        f"Today {block} is replaced whenever its key changes, which {effect}. With a static key it would only be "
-        "updated. Put the old key into an argument that forces a replacement, and try again."
+        f"Today {block} is replaced along with {origin}, which {effect}. With static keys it would stay. "
+        "Put the old key into an argument that forces a replacement, and try again."
     )
 
 
 def require_same_replacements(trial: Trial, today: Comparison) -> None:
-    """Gives each resource behind the old keys new ids in turn, and looks at which instances are replaced."""
-    for vertex in filter(is_resource, vertices_at(trial.old, frozenset(old.without_keys for old in today.pairs))):
-        if effect := effect_of_replacement(*vertex):
-            for module, origin in filter(is_resource, deciding_instances(*vertex)):
-                if _outlives(trial, today, vertex, module.address_of(origin)):
-                    raise lost_replacement(vertex[0].address_of(vertex[1]), effect)
-
-
-def _outlives(trial: Trial, today: Comparison, vertex: Vertex, origin: InstanceAddress) -> bool:
-    """Whether some instance of a block is replaced along with the origin before the edit, and not after it."""
-    block, old_plan, new_plan = vertex[0].address_of(vertex[1]), trial.today.of(trial.old), trial.today.of(trial.new)
-    # An id is made up from the address that the instance is taken to have had.
-    replaced = {old: old._replace(key=f"{old.key} again") for old in configured_in(as_applied(old_plan, {}), [origin])}
-    old_after = configured_in(as_applied(old_plan, {}, replaced), [block])
+    """Replaces each resource behind the old keys in turn, and compares what is replaced along with it."""
+    resources = filter(is_resource, vertices_at(trial.old, trial.reach.values) if today.pairs else ())
+    effects = {module.address_of(address): effect_of_replacement(module, address) for module, address in resources}
+    if not any(effects.values()):
+        return
+    rekeyed = vertices_at(trial.old, frozenset(old.without_keys for old in today.pairs))
+    origins = filter(is_resource, (above for vertex in rekeyed for above in deciding_instances(*vertex)))
     former = {new: old for old, new in today.pairs.items()}
-    former_after = former | {today.pairs.get(old, old): again for old, again in replaced.items()}
-    new_before, new_after = (configured_in(as_applied(new_plan, {}, was), [block]) for was in (former, former_after))
-    forcing = {"replace_triggered_by"}
-    for module, address in vertices_at(trial.new, frozenset([block])):
-        forcing.update(forcing_arguments(module, address))
-    return any(
-        new in new_before and new in new_after and not _differs_in(forcing, new_before[new], new_after[new])
-        for old, new in today.pairs.items()
-        if old.without_keys == block and old not in old_after
-    )
+    before, after = _Replacing(trial, trial.old, {}), _Replacing(trial, trial.new, former)
+    for origin in dict.fromkeys(module.address_of(address) for module, address in origins):
+        replaced = [old for old in before.along_with(origin) if old in today.kept and effects.get(old.without_keys)]
+        still_replaced = after.along_with(origin) if replaced else set()
+        for old in sorted(replaced, key=str):
+            if today.kept[old] not in still_replaced:
+                raise lost_replacement(old.without_keys, origin, str(effects[old.without_keys]))
+
+
+class _Replacing:
+    """One version of the code, as if applied. `former` has the old address of each instance that the edit moves."""
+
+    def __init__(self, trial: Trial, plan: Plan, former: Pairs) -> None:
+        self._plan, self._former, self._blocks = trial.today.of(plan), former, trial.reach.values
+        self._applied = configured_in(as_applied(self._plan, {}, former), self._blocks)
+        self._forcing = {
+            module.address_of(address): {"replace_triggered_by", *forcing_arguments(module, address)}
+            for module, address in filter(is_resource, vertices_at(plan, self._blocks))
+        }
+
+    def along_with(self, origin: InstanceAddress) -> set[InstanceAddress]:
+        """The instances of a block, and all that lose their key or get another forcing argument through new ids."""
+        replaced = set(configured_in(as_applied(self._plan, {}, self._former), [origin]))
+        while True:
+            # An id is made up from the address that the instance is taken to have had.
+            anew = {address: address._replace(key=f"{address.key}, replaced") for address in replaced}
+            now = configured_in(as_applied(self._plan, {}, self._former | anew), self._blocks)
+            more = {
+                address
+                for address, was in self._applied.items()
+                if address not in replaced and (forcing := self._forcing.get(address.without_keys))
+                if address not in now or _differs_in(forcing, was, now[address])
+            }
+            if not more:
+                return replaced
+            replaced |= more
 
 
 def _differs_in(names: set[str], before: Configured, after: Configured) -> bool:

@@ -10,7 +10,7 @@ from tfkeys.deployments.names import who_is
 from tfkeys.deployments.reach import reached_by
 from tfkeys.deployments.repository.search import TEST_SUFFIXES
 from tfkeys.deployments.snapshot import Snapshot
-from tfkeys.deployments.states.ledger import deployed
+from tfkeys.deployments.states.ledger import Deployed, deployed
 from tfkeys.deployments.test_runs import runs_in
 from tfkeys.edit.printer import CannotWrite
 from tfkeys.files.disk import InputError
@@ -81,7 +81,9 @@ class _Verification:
                 if doubt := claim.doubt(self._project):
                     raise Unsafe(doubt)
         reached = reached_by(self._before, list(self._texts))
-        for obstacle in reached.obstacles:
+        # An edit that only adds `moved` blocks changes no value, so code that tfkeys cannot read is not affected.
+        only_moves = reached.obstacles and reached.deployments and not any(map(self._reaches, reached.deployments))
+        for obstacle in () if only_moves else reached.obstacles:
             raise Unsafe(f"tfkeys cannot verify the fix: {obstacle}.")
         self._require_unseen_callers_unharmed()
         outcomes = self._outcomes_in(reached.deployments)
@@ -133,6 +135,11 @@ class _Verification:
             is_for_any_caller = deployment.root == self._proposal.for_callers_of
             self._trials[deployment] = Trial(deployment, old, new, self._proposal.adds_triggers_to, is_for_any_caller)
         return self._trials[deployment]
+
+    def _reaches(self, deployment: Deployment) -> bool:
+        """Whether the edit changes some definition in a deployment."""
+        with self._checking(deployment) as trial:
+            return bool(trial.reach.everything)
 
     def _after_the_edit(self, deployment: Deployment) -> Deployment:
         """The run of a test carries its inputs with it, and the edit may have changed those."""
@@ -202,7 +209,8 @@ class _Verification:
 
     def _migration(self, deployment: Deployment, outcome: TrialOutcome) -> Migration:
         with self._checking(deployment) as trial:
-            return migration_of(trial, outcome, deployed(self._before, deployment), self._cured)
+            known = deployed(self._before, deployment) if trial.reach.everything else Deployed({})
+            return migration_of(trial, outcome, known, self._cured)
 
     def _with_templates(
         self, migrations: Sequence[Migration], outcomes: Mapping[Deployment, TrialOutcome]
