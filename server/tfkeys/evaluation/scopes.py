@@ -73,6 +73,8 @@ class RootFacts:
         self.installed: Table[str, InstalledModule] = Table(memo)
         # The lock file's version of each provider, by its source.
         self.locked: Table[str, Version] = Table(memo)
+        # To ask what an upgrade would do: a version to take for a provider, whatever the constraints allow.
+        self.upgraded: Mapping[str, Version] = {}
 
     def installed_module(self, calls: Sequence[str]) -> InstalledModule | None:
         return self.installed.get(".".join(calls))

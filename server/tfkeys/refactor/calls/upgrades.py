@@ -58,7 +58,7 @@ def _provider_upgrade(site: Site) -> Iterator[str]:
     source = f"{provider.namespace}/{provider.name}"
     for release in table.releases(provider.name):
         facts = copy(plan.facts)
-        facts.locked = plan.facts.locked.overlaid({source: release})
+        facts.upgraded = {source: release}
         if release > provider.version and _plans(site, plan.setup._replace(facts=facts)):
             advice = f"Upgrade {source}: {dotted(release)} knows {attribute.address}.{attribute.name} at plan time"
             for module in site.scope.module.lineage():
