@@ -174,6 +174,12 @@ def test_an_opaque_part_of_a_merge_hides_only_what_it_may_replace(repository):
     assert {name for name, it in inputs.named.items() if not it.value.is_opaque} == {"b"}
 
 
+def test_an_autoinclude_replaces_the_units_input_before_a_deep_include_is_merged_in(repository):
+    (repository.unit_folder / "terragrunt.autoinclude.hcl").write_text("inputs = { tags = { ids = [3] } }")
+    tags = repository.unit(DEEP + "inputs = { tags = { ids = [2] } }").inputs.named["tags"]
+    assert received(tags.value, parses_text=False).data == '{"a":1,"ids":[1,3]}'
+
+
 def test_each_input_knows_the_line_that_sets_it(repository):
     text = ROOT + "locals {\n  shared = {\n    a = 1\n  }\n}\ninputs = merge(local.shared, {\n  b = 2\n})"
     spans = {name: it.place.span for name, it in repository.unit(text).inputs.named.items()}

@@ -73,9 +73,10 @@ def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:
             continue
         existing = written.get(file.name)
         is_foreign = existing is not None and not files.lines(existing).line(0).rstrip().endswith(SIGNATURE)
-        if is_foreign and file.action in ("error", "overwrite_terragrunt", "remove_terragrunt"):
-            # A download may hold what an earlier run wrote without a signature.
-            if not (files.is_downloaded(existing or "") or file.code.omitted):
+        is_refused = is_foreign and file.action in ("overwrite_terragrunt", "remove_terragrunt")
+        # A download holds what earlier runs wrote, with or without a signature.
+        if existing and (is_refused or file.action == "error") and not files.is_downloaded(existing):
+            if not file.code.omitted:
                 conflicts.append(UnitFault(_conflict(file), file.place))
         elif file.is_disabled:
             if file.action.startswith("remove"):

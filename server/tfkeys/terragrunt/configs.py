@@ -189,14 +189,16 @@ class Config:
 
     @cached_property
     def inputs(self) -> Inputs:
-        """Its own, over those of the files that it includes."""
+        """Its own and its autoinclude's, over those of the files that it includes."""
         inputs = written_inputs(self)
+        if self.autoinclude:
+            inputs = merged_inputs(inputs, self.autoinclude.inputs, deep=False)
         for include in reversed(self.includes):
             if include.strategy != "no_merge":
                 inherited = include.config.inputs if include.config else Inputs({}, _unread(include))
                 inherited = assumed_inputs(inherited, assumption_in(include.path) if include.path else None)
                 inputs = merged_inputs(inherited, inputs, deep=include.strategy == "deep")
-        return merged_inputs(inputs, self.autoinclude.inputs, deep=False) if self.autoinclude else inputs
+        return inputs
 
     @cached_property
     def values(self) -> Inputs | None:
