@@ -44,6 +44,7 @@ return {
   handlers = {
     ["tfkeys/status"] = require("tfkeys").on_status,
     ["tfkeys/saveFiles"] = require("tfkeys").on_save_files,
+    ["textDocument/rename"] = require("tfkeys").on_rename,
   },
   on_attach = require("tfkeys").add_commands,
   -- Settings otherwise arrive after the first check has begun.

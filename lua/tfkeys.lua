@@ -73,4 +73,19 @@ function M.on_save_files(_, files)
   end
 end
 
+--- Applies a rename as Neovim does, and saves it if it reaches several files.
+function M.on_rename(problem, edit, context)
+  if problem then
+    return vim.notify("tfkeys: " .. problem.message, vim.log.levels.WARN)
+  end
+  vim.lsp.handlers["textDocument/rename"](problem, edit, context)
+  local uris = vim.tbl_keys(edit and edit.changes or {})
+  for _, change in ipairs(edit and edit.documentChanges or {}) do
+    table.insert(uris, change.textDocument and change.textDocument.uri)
+  end
+  if #uris > 1 then
+    M.on_save_files(nil, { uris = uris })
+  end
+end
+
 return M

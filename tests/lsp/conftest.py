@@ -39,6 +39,8 @@ class Editor:
         self.history = []
         self.is_shut_down = False
         self.capabilities = copy.deepcopy(_capabilities_of("visual-studio-code"))
+        # Each action then comes with its edit. test_resolving.py has the other way.
+        self.capabilities.text_document.code_action.resolve_support = None
 
     def uri(self, name):
         return (self.folder / name).as_uri()

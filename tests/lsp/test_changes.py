@@ -93,7 +93,7 @@ async def test_a_conversion_says_so_when_it_cannot_name_the_instances(editor):
 async def test_a_conversion_that_needs_a_state_offers_the_ways_on(editor):
     await opened(editor, COUNTED + 'terraform {\n  backend "s3" {}\n}\n')
     pull, not_deployed, conversion = await editor.actions("main.tf", "count ")
-    assert "may be deployed" in conversion.disabled.reason
+    assert "cannot see the state of the root module" in conversion.disabled.reason
     assert pull.command.command == "tfkeys.pullState"
     assert not_deployed.edit
 

@@ -47,7 +47,7 @@ async def test_a_pulled_state_serves_the_one_action_that_asked_for_it(terraform,
     editor.type("main.tf", REMOTE)
     rewrites, others = await menu(editor)
     assert [it.title for it in rewrites] == ["Use static keys (only if nothing is deployed yet)"]
-    assert "may be deployed" in others["Withheld"].disabled.reason
+    assert "cannot see the state of the root module" in others["Withheld"].disabled.reason
 
 
 async def test_the_editor_names_its_own_ways_on_and_lists_advice_after_them(editor):

@@ -11,6 +11,19 @@ from tools.benchmark.processes import TFKEYS
 
 Message = dict[str, Any]
 
+# As in VS Code and Neovim, a fix is verified only once it is chosen, and the editor confirms and saves an edit itself.
+_CAPABILITIES = {
+    "textDocument": {
+        "codeAction": {
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}},
+            "dataSupport": True,
+            "resolveSupport": {"properties": ["edit", "command"]},
+        }
+    },
+    "workspace": {"workspaceEdit": {"documentChanges": True, "changeAnnotationSupport": {}}},
+    "experimental": {"tfkeysSaveFiles": True},
+}
+
 
 class Client:
     def __init__(self, folder: Path) -> None:
@@ -19,7 +32,7 @@ class Client:
         self._requests = 0
         self._versions: dict[Path, int] = {}
         self.busy = True
-        self.request("initialize", {"capabilities": {}, "processId": None, "rootUri": folder.as_uri()})
+        self.request("initialize", {"capabilities": _CAPABILITIES, "processId": None, "rootUri": folder.as_uri()})
         self._send({"method": "initialized", "params": {}})
 
     def _send(self, message: Message) -> None:

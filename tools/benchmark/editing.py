@@ -89,6 +89,8 @@ def keystrokes(stack: Path) -> Iterator[Row]:
     yield "hover", _spread([_timed(partial(client.request, "textDocument/hover", it)) for it in hovers])
     yield "code actions, on lines with no finding", _spread([_actions(client, *place) for place in chosen])
     yield from _with_a_finding(client, *edits["an unrelated attribute"])
+    yield from _completions(client, edits["an unrelated attribute"][0])
+    yield from _renames(client, edits["an unrelated attribute"][0])
     client.close()
 
 
@@ -112,8 +114,48 @@ def _with_a_finding(client: Client, path: Path, text_for: Callable[[int], str]) 
             hovers.append(_timed(partial(client.request, "textDocument/hover", asked)))
         else:
             actions.append(_actions(client, path, line, 15))
-    yield "hover on a finding, with its fixes tried", _spread(hovers)
+    yield "hover on a finding", _spread(hovers)
     yield "code actions on a finding", _spread(actions)
+
+
+def _completions(client: Client, path: Path) -> Iterator[Row]:
+    """Each is asked for along with the keystroke that types the dot, so its time includes that edit's diagnostics."""
+    text = path.read_text()
+    references = [f"module.{name}" for name in re.findall(r'^module "(\w+)"', text, re.MULTILINE)] + ["local.tags"]
+    seconds, offered = [], 0
+
+    def complete(reference: str) -> None:
+        nonlocal offered
+        client.type(path, f"{text}locals {{\n  probe = {reference}.\n}}\n")
+        position = span_at(text.count("\n") + 1, len(f"  probe = {reference}."))["start"]
+        asked = {"textDocument": {"uri": path.as_uri()}, "position": position}
+        offered += len(client.request("textDocument/completion", asked)["items"])
+
+    for number in range(_SAMPLES):
+        reference = references[number % len(references)]
+        _edit(client, path, f"{text}locals {{\n  probe = {reference}\n}}\n")
+        seconds.append(_timed(partial(complete, reference)))
+    if not offered:
+        raise SystemExit("completion offers nothing on this stack")
+    yield "completion of a call's outputs or a map's keys, with the keystroke", _spread(seconds)
+
+
+def _renames(client: Client, path: Path) -> Iterator[Row]:
+    """Each call, and each local that the file reads, once."""
+    _edit(client, path, text := path.read_text())
+    seconds = {}
+    for match in re.finditer(r'^module "(\w+)"|\blocal\.(\w+)', text, re.MULTILINE):
+        line, start = text.count("\n", 0, match.start()), match.start(match.lastindex or 0)
+        position = span_at(line, start - text.rfind("\n", 0, start) - 1)["start"]
+        asked = {"textDocument": {"uri": path.as_uri()}, "position": position, "newName": "renamed"}
+        if match[0] not in seconds:
+            seconds[match[0]] = _timed(partial(client.request, "textDocument/rename", asked))
+    slowest = max(seconds, key=seconds.__getitem__)
+    median = 1000 * statistics.median(seconds.values())
+    yield (
+        f"rename of {len(seconds)} names",
+        f"p50 {median:.0f} ms, at most {1000 * seconds[slowest]:.0f} ms ({slowest})",
+    )
 
 
 def endurance(stack: Path, total: int) -> Iterator[Row]:

@@ -148,16 +148,18 @@ class _Section:
 
 
 def line_of_key(text: str, path: tuple[str, ...]) -> int:
-    """Return the line on which a nested key stands in TOML text.
+    """Return the line on which a nested key stands in TOML text."""
+    return text.count("\n", 0, offset_of_key(text, path)) + 1
 
-    The text is searched, since tomli keeps no positions.
-    """
+
+def offset_of_key(text: str, path: tuple[str, ...]) -> int:
+    """Return where the last part of a nested key starts. The text is searched, since tomli keeps no positions."""
     offset = 0
     for part in path:
-        pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(part)}["']?)\s*[=.\]]""", re.MULTILINE)
+        pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])["']?({re.escape(part)})["']?\s*[=.\]]""", re.MULTILINE)
         if match := pattern.search(text, text.rfind("\n", 0, offset) + 1):
             offset = match.start(1)
-    return text.count("\n", 0, offset) + 1
+    return offset
 
 
 def _environment(name: str, section: _Section) -> Environment:

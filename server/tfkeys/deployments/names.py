@@ -1,6 +1,7 @@
 """The names of deployments, as users give them in `--state WHO=FILE` and `--not-deployed WHO`."""
 
 import os
+import re
 
 from tfkeys.config.deployments import Deployment
 from tfkeys.deployments.options import Who
@@ -19,6 +20,14 @@ def who_is(deployment: Deployment, alone: bool = False) -> str:
         return shown(os.path.dirname(deployment.unit)) + (f":{deployment.entry}" if deployment.entry else "")
     root = shown(deployment.root)
     return root if alone else f"{root}:{deployment.name or workspace_of(deployment)}"
+
+
+def described(deployment: Deployment, alone: bool = False) -> str:
+    """What a sentence calls a deployment. It is the same as its WHO, but the working directory is never called "."."""
+    who = who_is(deployment, alone)
+    if who == "." or (who.startswith(".:") and not (deployment.name or deployment.workspace)):
+        return "this unit" if deployment.unit else "the root module"
+    return who.removeprefix(".:") if deployment.is_test_run else re.sub(r"^\.:", "the environment ", who)
 
 
 def folder_in(who: Who) -> str | None:

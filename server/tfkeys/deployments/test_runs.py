@@ -9,7 +9,7 @@ from tfkeys.config.module import is_local_source
 from tfkeys.deployments.repository.model import Repository
 from tfkeys.paths import real_path, shown
 from tfkeys.syntax import nodes
-from tfkeys.syntax.outline import Attribute, Block
+from tfkeys.syntax.outline import Attribute, Block, SourceFile
 from tfkeys.syntax.references import dotted_names, free_references
 
 
@@ -17,6 +17,30 @@ class Run(NamedTuple):
     deployment: Deployment
     # Whether verifying the deployment shows that the run still passes.
     is_covered: bool
+    # None if the file cannot be read in full.
+    block: Block | None = None
+
+
+class ModuleTests(NamedTuple):
+    """A test file, and those of its `run` blocks that plan one module."""
+
+    file: SourceFile
+    runs: list[Block]
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The runs, and the blocks at the top of the file, which apply to every run."""
+        return [block for block in self.file.body.blocks if block.type != "run" or block in self.runs]
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        return [attribute for block in self.blocks for attribute in block.all_attributes()]
+
+    @property
+    def overrides(self) -> list[Block]:
+        """The `override_resource`, `override_data` and `override_module` blocks, which name their target by address."""
+        candidates = [inner for block in self.blocks for inner in (block, *block.blocks)]
+        return [block for block in candidates if block.type.startswith("override_")]
 
 
 def runs_in(path: str, repository: Repository) -> Iterator[Run]:
@@ -37,7 +61,9 @@ def runs_in(path: str, repository: Repository) -> Iterator[Run]:
             name = f"{shown(path)}, run {' '.join(run.labels)}"
             is_covered = len(variables) == len(inputs) and _sees_no_keys(run) and not _overrides(file.body, run)
             yield Run(
-                Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True), is_covered
+                Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True),
+                is_covered,
+                run,
             )
 
 

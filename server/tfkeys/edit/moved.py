@@ -37,7 +37,7 @@ def _may_hold_moves(snapshot: Snapshot, path: str) -> bool:
 def with_ending(snapshot: Snapshot, texts: Mapping[str, str], path: str, addition: str) -> dict[str, str]:
     """Edited texts, with more at the end of one file. A new file gets the line endings of its neighbours."""
     files, folder = snapshot.files, os.path.dirname(path)
-    old = texts.get(path) or files.lines(path).text
+    old = texts.get(path, files.lines(path).text)
     neighbour = min((name for name in files.names(folder) if name.endswith(_SUFFIXES)), default=path)
     newline = newline_of(old or files.lines(os.path.join(folder, neighbour)).text)
     start = old.rstrip("\r\n") + newline * 2 if old.strip() else ""

@@ -7,15 +7,18 @@ from tfkeys.edit.printer import CannotWrite
 from tfkeys.evaluation.modules import some_scopes_of
 from tfkeys.features.analysis import Analysis
 from tfkeys.refactor.keys.count_to_for_each import ACTION, Counted, counted_list, propose
-from tfkeys.refactor.model import Fix, Unsafe, withheld
+from tfkeys.refactor.model import UNSAFE, Fix, Unsafe, withheld
 from tfkeys.refactor.project import Project
 from tfkeys.refactor.verify.verification import verify
 from tfkeys.semantics.references import attribute_at
 from tfkeys.semantics.values import holds_unknown, value_of
 
 
-def count_to_for_each(analysis: Analysis, path: str, lines: range) -> Fix | None:
-    """For the block whose header or `count` is on one of the lines, counted from 0, if it counts over a list."""
+def count_to_for_each(analysis: Analysis, path: str, lines: range, verifies: bool = True) -> Fix | None:
+    """For the block whose header or `count` is on one of the lines, counted from 0, if it counts over a list.
+
+    Unless it `verifies`, the result has no texts, and has a reason only if the code alone rules the conversion out.
+    """
     snapshot = analysis._snapshot
     file = snapshot.files.parsed(path)
     for block in file.body.blocks if file and not analysis.is_downloaded(path) else ():
@@ -31,17 +34,21 @@ def count_to_for_each(analysis: Analysis, path: str, lines: range) -> Fix | None
         if not found or any(holds_unknown(counted.count_value) for counted in found):
             return None
         # The call with the most elements says most about them.
-        return _converted(max(found, key=lambda counted: value_of(counted.listed).size), Project(snapshot))
+        return _converted(max(found, key=lambda counted: value_of(counted.listed).size), Project(snapshot), verifies)
     return None
 
 
-def _converted(counted: Counted, project: Project) -> Fix | None:
+def _converted(counted: Counted, project: Project, verifies: bool) -> Fix | None:
     """The first way to key the block that passes verification, or that waits only for a state."""
     fix = None
     try:
         for proposal in propose(counted, project):
-            fix = verify(proposal, project)
-            if fix.texts or fix.needs_state:
+            if not verifies:
+                doubt = next(filter(None, (claim.doubt(project) for claim in proposal.relies_on)), None)
+                fix = withheld(ACTION, Unsafe(doubt)) if doubt else Fix(ACTION, UNSAFE, action=ACTION)
+            else:
+                fix = verify(proposal, project)
+            if fix.needs_state or not fix.reason:
                 break
     except (Unsafe, CannotWrite) as obstacle:
         return withheld(ACTION, Unsafe(str(obstacle)))

@@ -20,6 +20,12 @@ def possible_fixes(analysis: Analysis, finding: Finding) -> list[PossibleFix]:
     return list(engine.possible_fixes(finding, analysis._snapshot))
 
 
+def fixes_for_a_menu(analysis: Analysis, finding: Finding) -> list[PossibleFix]:
+    """The possible fixes, with those that take a search to find. Empty if only `fixes_for` can tell."""
+    quick = possible_fixes(analysis, finding)
+    return quick and [*quick, *engine.possible_fixes(finding, analysis._snapshot, searching=True)]
+
+
 def verified_fix(analysis: Analysis, finding: Finding, chosen: PossibleFix) -> Fix:
     """The edit for one of the possible fixes. If verification withholds it, it has a `reason` and no texts."""
     return engine.verified_fix(finding, Project(analysis._snapshot), chosen)

@@ -6,8 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tfkeys.checks.model import Finding
+from tfkeys.config.deployments import Deployment
+from tfkeys.deployments.names import described
 from tfkeys.deployments.options import Pulled, Who
 from tfkeys.deployments.reach import reached_by
+from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import deployed, ledger_of
 from tfkeys.deployments.states.pulling import pull_root
 from tfkeys.features.analysis import Analysis
@@ -38,18 +41,32 @@ def as_if_not_deployed(analysis: Analysis) -> Analysis:
     return analysis.with_states(analysis.recipe.options.states._replace(not_deployed=(Who(),)))
 
 
+def without_a_state(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[str]:
+    """The names of the deployments that a fix of these findings, or an edit of these files, would need a state for."""
+    lacking = list(_unsettled(analysis._snapshot, findings, edited))
+    return [described(deployment, alone=not (deployment.name or deployment.workspace)) for deployment in lacking]
+
+
 def roots_to_pull(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[RootToPull]:
     """The roots that a fix of these findings, or an edit of these files, could reach and that a pull could settle."""
-    snapshot, fixable = analysis._snapshot, [finding for finding in findings if finding.id]
+    snapshot = analysis._snapshot
+    found = [
+        RootToPull(deployment.root, snapshot.root(deployment.root).engine.product)
+        for deployment in _unsettled(snapshot, findings, edited)
+        if not deployment.unit and ledger_of(snapshot).has_backend(deployment.root)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _unsettled(snapshot: Snapshot, findings: Sequence[Finding], edited: Sequence[str]) -> Iterator[Deployment]:
+    """The deployments within reach that may be deployed, and whose state tfkeys does not have."""
+    fixable = [finding for finding in findings if finding.id]
     paths = {*edited, *(place.path for finding in fixable for place in (finding.site, finding.blame))}
     paths |= {path for finding in fixable for path in snapshot.root(finding.root).definitions.files}
-    found = []
     for deployment in reached_by(snapshot, paths).deployments if paths else ():
         with suppress(InputError):
-            can_be_pulled = not deployment.unit and ledger_of(snapshot).has_backend(deployment.root)
-            if can_be_pulled and deployed(snapshot, deployment).why_unsettled:
-                found.append(RootToPull(deployment.root, snapshot.root(deployment.root).engine.product))
-    return list(dict.fromkeys(found))
+            if deployed(snapshot, deployment).why_unsettled:
+                yield deployment
 
 
 def pull_states(roots: Sequence[RootToPull], cancelled: threading.Event) -> Iterator[Pulled]:

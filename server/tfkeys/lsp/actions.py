@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from tfkeys.features.data import SAFE, Location
-from tfkeys.features.fixing import fixes_for
+from tfkeys.features.data import Location
 from tfkeys.features.on_save import safely_fixed
+from tfkeys.lsp import ignoring
 from tfkeys.lsp.changes import offers_on_edited_lines
 from tfkeys.lsp.commands import NEEDS_TRUST, Offer
 from tfkeys.lsp.converting import conversions
-from tfkeys.lsp.deployments import ways_on
 from tfkeys.lsp.diagnostics import diagnostic
 from tfkeys.lsp.edits import NEEDS_A_NEW_FILE, as_command, workspace_edit
+from tfkeys.lsp.fixes import fix_offers
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.registry import OFFERS
 from tfkeys.lsp.saving import saving_command
@@ -26,38 +26,63 @@ _MAX_SQUIGGLES = 5
 Action = types.CodeAction | types.Command
 
 
+class Entry(NamedTuple):
+    offer: Offer
+    kind: str
+    # The diagnostic that it is a fix for.
+    squiggle: Squiggle | None = None
+
+
+def resolvable_properties(client: types.ClientCapabilities) -> Sequence[str]:
+    """The parts of a code action that an editor asks for only once the action is chosen."""
+    abilities = client.text_document.code_action if client.text_document else None
+    can_resolve = abilities and abilities.code_action_literal_support and abilities.data_support
+    return abilities.resolve_support.properties if can_resolve and abilities and abilities.resolve_support else ()
+
+
 class Menu(NamedTuple):
     session: Session
     positions: Positions
     client: types.ClientCapabilities
 
     def actions(self, path: str, asked: types.CodeActionParams) -> list[Action]:
-        found = self._actions(path, asked)
+        entries = self.entries(path, asked)
         # An editor may not report a change on the disk, and it cannot refuse an edit to a file that it has not open.
-        if any(action.edit for action in found) and self.session.look_at_disk():
-            found = self._actions(path, asked)
-        return list(self._as_supported(found))
+        if any(entry.offer.texts for entry in entries) and self.session.look_at_disk():
+            entries = self.entries(path, asked)
+        actions = [self._action(path, *entry) for entry in entries]
+        request = types.CodeActionParams(
+            asked.text_document, asked.range, types.CodeActionContext([], asked.context.only)
+        )
+        for entry, action in zip(entries, actions, strict=True):
+            if entry.offer.verify:
+                action.data = {"request": request, "version": self.session.versions.get(path)}
+        return list(self._as_supported(actions))
 
-    def _actions(self, path: str, asked: types.CodeActionParams) -> list[types.CodeAction]:
+    def entries(self, path: str, asked: types.CodeActionParams) -> list[Entry]:
         only = [str(getattr(kind, "value", kind)) for kind in asked.context.only or [QUICK_FIX, REWRITE]]
-        found: list[types.CodeAction] = []
+        lines, found = range(asked.range.start.line, asked.range.end.line + 1), []
         if QUICK_FIX in only:
-            found += self._quick_fixes(path, range(asked.range.start.line + 1, asked.range.end.line + 2))
+            found += self._quick_fixes(path, lines)
         if any(f"{REWRITE}.".startswith(f"{kind}.") for kind in only):
-            lines = range(asked.range.start.line, asked.range.end.line + 1)
-            found += [self._action(path, offer, REWRITE) for offer in conversions(self.session, path, lines)]
+            found += [
+                Entry(offer, REWRITE) for offer in conversions(self.session.analysis, path, lines, self._resolves)
+            ]
         if any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only):
-            found += [self._action(path, offer, FIX_ALL) for offer in self._all_safe_fixes(path)]
+            found += [Entry(offer, FIX_ALL) for offer in self._all_safe_fixes(path)]
         return found
 
-    def _quick_fixes(self, path: str, lines: range) -> list[types.CodeAction]:
-        by_title: dict[str, types.CodeAction] = {}
-        for squiggle in self._squiggles(path, lines)[:_MAX_SQUIGGLES]:
-            shown = [diagnostic(squiggle, self.positions, self.session.settings.diagnostics_in_hover)]
+    @property
+    def _resolves(self) -> bool:
+        return "edit" in resolvable_properties(self.client)
+
+    def _quick_fixes(self, path: str, lines: range) -> list[Entry]:
+        by_title: dict[str, Entry] = {}
+        for squiggle in self._squiggles(path, range(lines.start + 1, lines.stop + 1))[:_MAX_SQUIGGLES]:
             for offer in self._offers(squiggle):
-                by_title.setdefault(offer.title, self._action(path, offer, QUICK_FIX, shown))
-        for offer in offers_on_edited_lines(self.session, path, range(lines.start - 1, lines.stop - 1)):
-            by_title.setdefault(offer.title, self._action(path, offer, QUICK_FIX))
+                by_title.setdefault(offer.title, Entry(offer, QUICK_FIX, squiggle))
+        for offer in offers_on_edited_lines(self.session, path, lines):
+            by_title.setdefault(offer.title, Entry(offer, QUICK_FIX))
         return list(by_title.values())
 
     def _squiggles(self, path: str, lines: Container[int]) -> list[Squiggle]:
@@ -67,19 +92,12 @@ class Menu(NamedTuple):
         findings = self.session.findings_in(path, lambda finding: any(map(is_here, marked_places(finding))))
         return [squiggle for squiggle in squiggles_of(findings) if is_here(squiggle.location)]
 
-    def _offers(self, squiggle: Squiggle) -> Iterator[Offer]:
-        fixes = fixes_for(self.session.analysis, squiggle.first)
-        for position, fix in enumerate(fixes):
-            if fix.needs_state:
-                yield from ways_on(self.session, squiggle.first, fix)
-            if fix.texts or fix.reason:
-                # The whole reason names flags, and the offers above do what they would.
-                title = f"Withheld until the state is known: {fix.action}" if fix.needs_state else fix.title
-                yield Offer(
-                    title, texts=fix.texts, reason=fix.reason, is_preferred=position == 0 and fix.safety == SAFE
-                )
-        for source in OFFERS:
-            yield from source(self.session, squiggle.first._replace(blame=squiggle.location), fixes)
+    def _offers(self, squiggle: Squiggle) -> list[Offer]:
+        """What cannot be chosen comes after all that can, and ignoring the finding comes last."""
+        marked = squiggle.first._replace(blame=squiggle.location)
+        offers = list(fix_offers(self.session.analysis, squiggle.first, self._resolves))
+        offers += [offer for source in OFFERS for offer in source(self.session, marked)]
+        return [*sorted(offers, key=lambda offer: not offer.can_be_chosen), *ignoring.offers(self.session, marked)]
 
     def _all_safe_fixes(self, path: str) -> Iterator[Offer]:
         analysis = self.session.analysis
@@ -87,15 +105,14 @@ class Menu(NamedTuple):
         if texts := safely_fixed(analysis, path, [squiggle.first for squiggle in squiggles]):
             yield Offer("Apply all safe tfkeys fixes", texts=texts)
 
-    def _action(
-        self, path: str, offer: Offer, kind: str, shown: Sequence[types.Diagnostic] | None = None
-    ) -> types.CodeAction:
+    def _action(self, path: str, offer: Offer, kind: str, squiggle: Squiggle | None = None) -> types.CodeAction:
+        shown = squiggle and [diagnostic(squiggle, self.positions, self.session.settings.diagnostics_in_hover)]
         edit = workspace_edit(offer, self.session, self.positions, self.client) if offer.texts else None
         if offer.texts and not edit:
             obstacle = NEEDS_A_NEW_FILE
         elif offer.command and offer.command.program and self.session.settings.trusted is False:
             obstacle = NEEDS_TRUST
-        elif not (edit or offer.command):
+        elif not offer.can_be_chosen:
             obstacle = offer.reason or "A person must make this change"
         else:
             command = offer.command and types.Command(offer.title, offer.command.name, arguments=offer.arguments)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from tfkeys.features.data import RECREATED_INSTANCE, Finding, Fix, repository_of
+from tfkeys.features.data import RECREATED_INSTANCE, Finding, repository_of
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 
@@ -84,7 +84,7 @@ class Changes:
 _OF_SESSION: WeakKeyDictionary[Session, Changes] = WeakKeyDictionary()
 
 
-def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
+def offers(session: Session, finding: Finding) -> Iterator[Offer]:
     commit = _OF_SESSION[session].commit_of(finding.root) if finding.code == RECREATED_INSTANCE.code else None
     if commit and (texts := commit.with_moved_blocks(finding)):
         yield Offer("Add moved blocks", texts=texts, is_preferred=True)
@@ -95,5 +95,5 @@ def offers_on_edited_lines(session: Session, path: str, lines: range) -> Iterato
     for root in session.analysis.roots_using(path):
         commit = _OF_SESSION[session].commit_of(root) if session.recreations.get(root) else None
         if commit and commit.has_edit_on(path, lines):
-            by_warning = (offer for warning in session.recreations[root] for offer in offers(session, warning, ()))
+            by_warning = (offer for warning in session.recreations[root] for offer in offers(session, warning))
             yield from islice(by_warning, 1)

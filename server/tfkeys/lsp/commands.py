@@ -3,14 +3,15 @@
 import asyncio
 import threading
 import uuid
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from tfkeys.features.data import InputError, internal_error
+from tfkeys.features.data import Fix, InputError, internal_error
 from tfkeys.lsp.editor import LspEditor
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.worker import Worker
@@ -28,8 +29,11 @@ class Context(NamedTuple):
     worker: Worker
     session: Session
 
-    async def ask(self, question: Callable[[Session], T]) -> T:
-        """It may be interrupted and asked again, so it must change nothing. It may raise InputError."""
+    async def ask(self, question: Callable[[Session], T], about: str | None = None) -> T:
+        """It may be interrupted and asked again, so it must change nothing. It may raise InputError.
+
+        An edit to the file that it is `about` ends it with Outdated.
+        """
 
         def answer() -> T | InputError:
             try:
@@ -37,7 +41,7 @@ class Context(NamedTuple):
             except InputError as error:
                 return error
 
-        if isinstance(found := await self.worker.ask(answer), InputError):
+        if isinstance(found := await self.worker.ask(answer, about), InputError):
             raise found
         return found
 
@@ -48,21 +52,47 @@ class Context(NamedTuple):
 
     async def run_with_progress(self, title: str, work: Callable[[threading.Event], T]) -> T:
         """Do slow work on a thread of its own. The user sees its progress, and sets the event by cancelling it."""
-        cancelled, token, progress = threading.Event(), f"tfkeys/{uuid.uuid4()}", self.server.work_done_progress
-        window = self.server.client_capabilities.window
-        if is_shown := bool(window and window.work_done_progress):
-            await progress.create_async(token)
-            progress.begin(token, types.WorkDoneProgressBegin(title, cancellable=True))
-            progress.tokens[token].add_done_callback(lambda _: cancelled.set())
-        else:
-            self.say(title)
+        cancelled = threading.Event()
+        async with self._progress(title, cancelled.set) as is_shown:
+            if not is_shown:
+                self.say(title)
+            try:
+                return await asyncio.to_thread(work, cancelled)
+            finally:
+                # The request itself may have been cancelled, and the program must not outlive it.
+                cancelled.set()
+
+    async def ask_with_progress(self, title: str, question: Callable[[Session], T], about: str) -> T | None:
+        """Like `ask`, but the user sees its progress and may cancel it, which gives None."""
+        answer = asyncio.ensure_future(self.ask(question, about))
         try:
-            return await asyncio.to_thread(work, cancelled)
+            async with self._progress(title, answer.cancel):
+                await asyncio.wait([answer])
         finally:
-            # The request itself may have been cancelled, and the program must not outlive it.
-            cancelled.set()
-            if is_shown:
-                progress.end(token, types.WorkDoneProgressEnd())
+            answer.cancel()
+        return None if answer.cancelled() else answer.result()
+
+    @asynccontextmanager
+    async def _progress(self, title: str, on_cancel: Callable[[], object]) -> AsyncIterator[bool]:
+        """Gives whether the editor can show progress."""
+        token, progress = f"tfkeys/{uuid.uuid4()}", self.server.work_done_progress
+        window = self.server.client_capabilities.window
+        if not (window and window.work_done_progress):
+            yield False
+            return
+        await progress.create_async(token)
+        progress.begin(token, types.WorkDoneProgressBegin(title, cancellable=True))
+        progress.tokens[token].add_done_callback(lambda _: on_cancel())
+        try:
+            yield True
+        finally:
+            progress.end(token, types.WorkDoneProgressEnd())
+
+    async def confirm(self, question: str, consent: str) -> bool:
+        """`consent` is the title of the button that agrees."""
+        agree, cancel = types.MessageActionItem(consent), types.MessageActionItem("Cancel")
+        asked = types.ShowMessageRequestParams(types.MessageType.Warning, f"tfkeys: {question}", [agree, cancel])
+        return await self.server.window_show_message_request_async(asked) == agree
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, f"tfkeys: {message}"))
@@ -89,6 +119,14 @@ class Offer(NamedTuple):
     is_preferred: bool = False
     # A word of the new text to leave selected, for the user to type over.
     placeholder: str = ""
+    # In place of `texts`: works the fix out, once the user has chosen it. It gives None if it no longer applies.
+    verify: Callable[[], Fix | None] | None = None
+    # Whether the title names no risk, so that the user must be asked if the verification finds one.
+    looks_safe: bool = False
+
+    @property
+    def can_be_chosen(self) -> bool:
+        return bool(self.texts or self.command or self.verify)
 
 
 async def execute(command: Command, arguments: Sequence[Any], context: Context, trusted: bool | None) -> None:
@@ -105,7 +143,6 @@ async def execute(command: Command, arguments: Sequence[Any], context: Context, 
 
 
 async def _is_allowed(command: Command, context: Context) -> bool:
-    question = f"tfkeys: run `{command.program}` in this workspace? Do so only if you trust its files."
-    run, cancel = types.MessageActionItem("Run"), types.MessageActionItem("Cancel")
-    asked = types.ShowMessageRequestParams(types.MessageType.Warning, question, [run, cancel])
-    return await context.server.window_show_message_request_async(asked) == run
+    return await context.confirm(
+        f"run `{command.program}` in this workspace? Do so only if you trust its files.", "Run"
+    )

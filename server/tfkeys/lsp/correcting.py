@@ -1,13 +1,13 @@
 """The quick fix for a slip, such as a misspelt name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tfkeys.features.corrections import correction_for
-from tfkeys.features.data import Finding, Fix
+from tfkeys.features.data import Finding
 from tfkeys.lsp.commands import Offer
 from tfkeys.lsp.session import Session
 
 
-def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
+def offers(session: Session, finding: Finding) -> Iterator[Offer]:
     if correction := correction_for(session.analysis, finding):
         yield Offer(correction.title, texts={correction.path: correction.text}, is_preferred=True)

@@ -11,25 +11,39 @@ from tfkeys.features.analysis import Analysis
 from tfkeys.features.converting import count_to_for_each
 from tfkeys.features.data import Finding, Fix, InputError, Pulled
 from tfkeys.features.fixing import fixes_for
-from tfkeys.features.states import RootToPull, as_if_not_deployed, pull_states, roots_to_pull
+from tfkeys.features.states import RootToPull, pull_states, roots_to_pull
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.edits import apply_texts
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.squiggles import marked_places
+from tfkeys.wording import some_of
 
-IF_NOT_DEPLOYED = "(only if nothing is deployed yet)"
-
-
-def ways_on(session: Session, finding: Finding, waiting: Fix) -> Iterator[Offer]:
-    """The quick fixes that take the place of one that waits for a state. The one that can do no harm comes first."""
-    if roots_to_pull(session.analysis, [finding]):
-        arguments = [finding.blame.path, finding.blame.line, waiting.action, finding.code]
-        yield Offer("Pull the state, and use static keys with moved blocks", PULL_STATE, arguments)
-    if fix := _same_fix(waiting.action, fixes_for(as_if_not_deployed(session.analysis), finding)):
-        yield Offer(f"Use static keys {IF_NOT_DEPLOYED}", texts=fix.texts)
+STATE_SETTINGS = "Name the state file in the setting tfkeys.states or, if there is none yet, use tfkeys.notDeployed."
 
 
-def _same_fix(action: str, fixes: Sequence[Fix]) -> Fix | None:
+def ways_on(lacking: Sequence[str], pull: Offer | None, undeployed: Offer) -> Iterator[Offer]:
+    """The entries for a fix that waits for the states of some deployments. The one that can do no harm comes first.
+
+    `undeployed` is the fix as it would be if nothing were deployed. The fix itself is listed too, and is disabled.
+    """
+    action = undeployed.title
+    ways = [pull] if pull else []
+    if undeployed.can_be_chosen:
+        ways.append(undeployed._replace(title=f"{action} (only if nothing is deployed yet)"))
+    yield from ways
+    choices = " or ".join(f'"{way.title}"' for way in ways)
+    problem = (
+        f"This changes instance keys, and tfkeys cannot see the state of {some_of(lacking) or 'every deployment'}."
+    )
+    cure = f"Choose {choices}." if ways else STATE_SETTINGS
+    yield Offer(f"Withheld until the state is known: {action}", reason=f"{problem} {cure}")
+
+
+def pull_offer(title: str, path: str, line: int, action: str, code: str = "") -> Offer:
+    return Offer(f"Pull the state, and {title[0].lower()}{title[1:]}", PULL_STATE, [path, line, action, code])
+
+
+def same_fix(action: str, fixes: Sequence[Fix]) -> Fix | None:
     return next((fix for fix in fixes if fix.texts and fix.action == action), None)
 
 
@@ -49,7 +63,7 @@ async def _pull_and_fix(context: Context, path: str, line: int, action: str, cod
     def fix_with(pulled: tuple[Pulled, ...], session: Session) -> Fix:
         session.look_at_disk()
         fixes = fixes_in(session, session.analysis.with_states(session.settings.options.states._replace(pulled=pulled)))
-        if fix := _same_fix(action, fixes):
+        if fix := same_fix(action, fixes):
             return fix
         reason = next((fix.reason for fix in fixes if fix.reason), "The code has changed since the fix was offered.")
         raise InputError(f"the state was pulled, but nothing was changed. {reason}")

@@ -1,9 +1,9 @@
 """`tfkeys get`, as the quick fix of a module that is not installed."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from tfkeys.features.data import MODULE_NOT_INSTALLED, Finding, Fix, InputError
+from tfkeys.features.data import MODULE_NOT_INSTALLED, Finding, InputError
 from tfkeys.lsp.commands import Command, Context, Offer
 from tfkeys.lsp.session import Session
 
@@ -34,6 +34,6 @@ async def _get(context: Context) -> None:
 GET = Command("tfkeys.get", _get, program="terraform get")
 
 
-def offers(session: Session, finding: Finding, fixes: Sequence[Fix]) -> Iterator[Offer]:
+def offers(session: Session, finding: Finding) -> Iterator[Offer]:
     if finding.code == MODULE_NOT_INSTALLED.code:
         yield Offer("Fetch the missing modules (tfkeys get)", GET)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from tfkeys.features.data import Finding, Fix
-from tfkeys.lsp import advice, authoring, changes, correcting, deployments, edits, getting, ignoring, saving
+from tfkeys.features.data import Finding
+from tfkeys.lsp import authoring, changes, correcting, deployments, edits, getting, saving
 from tfkeys.lsp.commands import Command, Offer
 from tfkeys.lsp.session import Session
 
@@ -14,12 +14,10 @@ COMMANDS: Sequence[Command] = [
     deployments.PULL_STATE,
 ]
 
-# Each is given a finding and its fixes, on the worker's thread. The menu lists their offers after those fixes.
-OFFERS: Sequence[Callable[[Session, Finding, Sequence[Fix]], Iterable[Offer]]] = [
+# Each is given a finding, on the worker's thread. The menu lists their offers after the finding's fixes.
+OFFERS: Sequence[Callable[[Session, Finding], Iterable[Offer]]] = [
     correcting.offers,
     getting.offers,
     authoring.offers,
     changes.offers,
-    advice.offers,
-    ignoring.offers,
 ]

@@ -35,11 +35,15 @@ async def save_edited(context: Context, in_view: str, *others: str) -> None:
     if can_save(server.client_capabilities):
         server.protocol.notify(_NOTIFICATION, {"uris": [*others, in_view]})
         return
-    names = [positions.name(path) for path in map(positions.path, others) if path]
-    context.say(f"The edit also changed {', '.join(names)}. Save all files before you plan.", types.MessageType.Warning)
+    warn_of_unsaved(context, [path for path in map(positions.path, others) if path])
     window = server.client_capabilities.window
     if window and window.show_document and window.show_document.support:
         await server.window_show_document_async(types.ShowDocumentParams(others[0], take_focus=True))
+
+
+def warn_of_unsaved(context: Context, paths: Collection[str]) -> None:
+    names = ", ".join(map(context.editor.positions.name, paths))
+    context.say(f"The edit also changed {names}. Save all files before you plan.", types.MessageType.Warning)
 
 
 SAVE_EDITED = Command("tfkeys.saveEdited", save_edited)

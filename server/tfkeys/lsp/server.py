@@ -28,6 +28,8 @@ from tfkeys.lsp.markup import markup_for
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.protocol import Protocol
 from tfkeys.lsp.registry import COMMANDS
+from tfkeys.lsp.rename import prepare_rename, rename_edit
+from tfkeys.lsp.resolving import resolved
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.settings import EditorSettings, parse_editor_settings
 from tfkeys.lsp.worker import Outdated, Worker
@@ -108,11 +110,14 @@ class Server(LanguageServer):
         except Outdated:
             raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value) from None
 
+    @property
+    def context(self) -> Context:
+        return Context(self, self.editor, self.worker, self.session)
+
     def add_command(self, command: Command) -> None:
         # pygls tests a first parameter of any other name with issubclass, which Python 3.10 refuses for Any.
         async def run(ls: Server, *arguments: Any) -> None:
-            context = Context(ls, self.editor, self.worker, self.session)
-            await execute(command, arguments, context, self.settings.trusted)
+            await execute(command, arguments, ls.context, self.settings.trusted)
 
         self.command(command.name)(run)
 
@@ -219,13 +224,19 @@ async def on_hover(parameters: types.HoverParams) -> types.Hover | None:
 
 
 @server.feature(
-    types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, REWRITE, FIX_ALL])
+    types.TEXT_DOCUMENT_CODE_ACTION,
+    types.CodeActionOptions([types.CodeActionKind.QuickFix, REWRITE, FIX_ALL], resolve_provider=True),
 )
 async def on_code_action(parameters: types.CodeActionParams) -> list[Action] | None:
     def answer(path: str) -> list[Action]:
         return Menu(server.session, server.positions, server.client_capabilities).actions(path, parameters)
 
     return await server.ask(parameters.text_document.uri, answer)
+
+
+@server.feature(types.CODE_ACTION_RESOLVE)
+async def on_resolve(action: types.CodeAction) -> types.CodeAction:
+    return await resolved(server.context, action)
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(TRIGGERS))
@@ -245,6 +256,18 @@ async def on_definition(parameters: types.DefinitionParams) -> list[types.Locati
         return list(map(server.positions.location, suppliers_at(analysis, path, offset)))
 
     return await server.ask(parameters.text_document.uri, answer)
+
+
+@server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+async def on_prepare_rename(parameters: types.PrepareRenameParams) -> types.Range | None:
+    path = server.positions.path(parameters.text_document.uri)
+    return await prepare_rename(server.context, path, parameters.position) if path else None
+
+
+@server.feature(types.TEXT_DOCUMENT_RENAME)
+async def on_rename(parameters: types.RenameParams) -> types.WorkspaceEdit | None:
+    path = server.positions.path(parameters.text_document.uri)
+    return await rename_edit(server.context, path, parameters.position, parameters.new_name) if path else None
 
 
 @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)

@@ -33,19 +33,24 @@ from tfkeys.validation.sites import Site
 from tfkeys.values.errors import LimitError
 
 
-def possible_fixes(finding: Finding, snapshot: Snapshot) -> Iterator[PossibleFix]:
-    """What the rewrites propose, the best first. Nothing is planned again, so `verified_fix` may yet withhold each."""
+def possible_fixes(finding: Finding, snapshot: Snapshot, searching: bool = False) -> Iterator[PossibleFix]:
+    """What the rewrites propose, the best first. Nothing is verified, so `verified_fix` may yet withhold each.
+
+    It asks the rewrites that need no trial plans or, with `searching`, only those that do.
+    """
     error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment))
     if not (finding.deployment and error and error.site):
         return
     project = Project(snapshot, only_in=snapshot.plan(finding.deployment))
     for rewrite in REWRITES.get(error.kind, ()):
-        proposals = () if rewrite.searches else _proposals(rewrite, error.site, finding, project)
+        proposals = () if rewrite.searches != searching else _proposals(rewrite, error.site, finding, project)
         for proposal in proposals:
             if isinstance(proposal, Proposal) and _looks_possible(proposal, project):
                 risk = "changes instance keys" if proposal.rekeys else proposal.risk
                 title = title_of(proposal.action, risk)
-                yield PossibleFix(rewrite.name, title, UNSAFE if risk else SAFE, proposal.action, proposal.details)
+                yield PossibleFix(
+                    rewrite.name, title, UNSAFE if risk else SAFE, proposal.action, proposal.details, proposal.rekeys
+                )
                 break
 
 

@@ -32,6 +32,14 @@ class Unsafe(Exception):
         self.is_elsewhere = is_elsewhere
 
 
+class Renaming(NamedTuple):
+    """A definition of the module in a folder gets another name."""
+
+    folder: str
+    old: Address
+    new: Address
+
+
 class Proposal(NamedTuple):
     """An edit that has not been verified."""
 
@@ -47,6 +55,7 @@ class Proposal(NamedTuple):
 
     # The rest tells the verification which differences are meant.
     rekeys: bool = False
+    renames: Renaming | None = None
     # The resources, without instance keys, that something will no longer wait for.
     stops_waiting_for: Collection[InstanceAddress] = ()
     # The release that the edit asks for, if it raises `required_version`.
@@ -72,6 +81,8 @@ class PossibleFix(NamedTuple):
     safety: str
     action: str
     details: str
+    # Whether it changes instance keys, and so needs the state of each deployment.
+    rekeys: bool = False
 
 
 class Fix(NamedTuple):

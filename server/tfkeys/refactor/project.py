@@ -5,13 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import is_config_file
+from tfkeys.config.settings import SETTINGS_FILE
 from tfkeys.config.versions import oldest_allowed
+from tfkeys.deployments.input_places import places_that_set
 from tfkeys.deployments.published import why_published
 from tfkeys.deployments.reach import reached_by
 from tfkeys.deployments.repository.search import TEST_SUFFIXES
 from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.deployments.test_runs import ModuleTests, runs_in
 from tfkeys.edit.generated import is_generated
 from tfkeys.engines import OLDEST, Engine
 from tfkeys.evaluation.plan import Plan
@@ -19,10 +24,16 @@ from tfkeys.evaluation.scopes import Module, PlanContext
 from tfkeys.files.disk import InputError
 from tfkeys.semantics.forms import Expr
 from tfkeys.syntax.outline import SourceFile
+from tfkeys.syntax.places import Span
 from tfkeys.terragrunt.generated.blocks import GENERATED_FOLDER
 from tfkeys.values.errors import LimitError
 
 _OLDEST_ASSUMED = (1, 5, 0)
+
+
+def is_data_file(path: str) -> bool:
+    """Whether a file gives variables their values in another language than HCL."""
+    return path.endswith((".tfvars.json", SETTINGS_FILE))
 
 
 class Project:
@@ -36,6 +47,7 @@ class Project:
         self.snapshot = snapshot
         self.only_in = only_in
         self._modules: dict[str, list[Module]] = {}
+        self._reached: dict[str, Sequence[Deployment]] = {}
         self._why_published: dict[str, str | None] = {}
         self._last_edited: tuple[Mapping[str, str], Project] | None = None
 
@@ -56,14 +68,17 @@ class Project:
     def text(self, path: str) -> str:
         return self.snapshot.files.lines(path).text
 
-    def why_read_only(self, path: str) -> str | None:
-        """Where a file is, such as "in a generated file", if tfkeys may not edit it there."""
+    def why_read_only(self, path: str, for_a_rename: bool = False) -> str | None:
+        """Where a file is, such as "in a generated file", if tfkeys may not edit it there.
+
+        A rename may also edit a JSON var file, since it only replaces a word there.
+        """
         files = self.snapshot.files
         if files.is_downloaded(path) or files.is_downloaded(os.path.realpath(path)):
             return "in a downloaded module"
         if GENERATED_FOLDER in path or path in self.snapshot.origin.repository.units.giving_generated_code:
             return "in a file from which Terragrunt generates code"
-        if path.endswith(".json"):
+        if path.endswith(".json") and not (for_a_rename and is_data_file(path)):
             return "in a JSON file"
         if is_generated(self.text(path)):
             return "in a generated file"
@@ -93,7 +108,9 @@ class Project:
                     yield plan
 
     def _deployments(self, folder: str) -> Sequence[Deployment]:
-        return reached_by(self.snapshot, [os.path.join(folder, "main.tf")]).deployments
+        if folder not in self._reached:
+            self._reached[folder] = reached_by(self.snapshot, [os.path.join(folder, "main.tf")]).deployments
+        return self._reached[folder]
 
     def input_files(self, folder: str) -> Sequence[SourceFile]:
         files = self.snapshot.files
@@ -110,6 +127,34 @@ class Project:
                     unit = self.snapshot.unit_of(deployment)
                     paths += [*deployment.var_files, *([unit.file] if unit else [])]
         return [file for path in dict.fromkeys(paths) if (file := files.parsed(path))]
+
+    def deployments_rooted_at(self, folder: str) -> list[Deployment]:
+        """The deployments and test runs that have the module in a folder as their root."""
+        return [deployment for deployment in self._deployments(folder) if deployment.root == folder]
+
+    def places_that_set(self, folder: str, variable: str) -> Sequence[Span]:
+        found: list[Span] = []
+        for deployment in () if self.only_in else self.deployments_rooted_at(folder):
+            with suppress(InputError):
+                found += places_that_set(self.snapshot, deployment, variable)
+        return found
+
+    def module_files(self, folder: str) -> Sequence[SourceFile]:
+        names = sorted(filter(is_config_file, self.snapshot.files.names(folder)))
+        return [file for name in names if (file := self.parsed(os.path.join(folder, name)))]
+
+    def tests_of(self, folder: str) -> Sequence[ModuleTests]:
+        return self._tests.get(folder, ())
+
+    @cached_property
+    def _tests(self) -> Mapping[str, Sequence[ModuleTests]]:
+        found: dict[str, list[ModuleTests]] = {}
+        for path in () if self.only_in else self.snapshot.repository.paths(TEST_SUFFIXES):
+            runs, file = list(runs_in(path, self.snapshot.repository)), self.parsed(path)
+            for folder in dict.fromkeys(run.deployment.root for run in runs):
+                blocks = [run.block for run in runs if run.block and run.deployment.root == folder]
+                found.setdefault(folder, []).extend([ModuleTests(file, blocks)] if file else [])
+        return found
 
     def why_published(self, folder: str) -> str | None:
         if folder not in self._why_published:

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from tfkeys.config.addresses import STAND_IN, Address, AddressKind, output_address, variable_address
 from tfkeys.config.module import CALL_ARGUMENTS, attributes_of
+from tfkeys.deployments.test_runs import ModuleTests
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.modules import some_scopes_of
@@ -44,6 +45,15 @@ class Codebase(Protocol):
 
     def input_files(self, folder: str) -> Sequence[SourceFile]:
         """The var files, tests and Terragrunt files that give inputs to the module in a folder when it is a root."""
+
+    def places_that_set(self, folder: str, variable: str) -> Sequence[Span]:
+        """Where any deployment or test of the module in a folder writes a variable's name to give it a value."""
+
+    def module_files(self, folder: str) -> Sequence[SourceFile]:
+        """Every Terraform file of a folder, including one that a `.tofu` file of the same name hides."""
+
+    def tests_of(self, folder: str) -> Sequence[ModuleTests]:
+        """The test files that run the module in a folder."""
 
     def why_published(self, folder: str) -> str | None:
         """Why the module in a folder may have callers that tfkeys cannot see. None if it has none."""

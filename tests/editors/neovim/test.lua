@@ -160,6 +160,30 @@ local function edit_of_another_file_is_saved()
   end)
 end
 
+local function rename()
+  local folder = t.project({
+    ["main.tf"] = 'resource "terraform_data" "old" {}',
+    ["outputs.tf"] = 'output "id" {\n  value = terraform_data.old.id\n}',
+  })
+  t.commit(folder)
+  t.open(folder .. "/outputs.tf")
+  vim.api.nvim_win_set_cursor(0, { 2, 26 })
+  vim.lsp.buf.rename("new")
+  t.wait("the moved block on the disk", function()
+    return t.on_disk(folder .. "/main.tf"):find('"new" {}\n\nmoved {\n  from = terraform_data.old')
+  end)
+  t.contains(t.on_disk(folder .. "/outputs.tf"), "terraform_data.new.id")
+
+  local said
+  vim.notify = function(message)
+    said = message
+  end
+  vim.lsp.buf.rename("not valid")
+  t.wait("the refusal", function()
+    return said and said:find("not a valid name")
+  end)
+end
+
 local function settings()
   vim.lsp.config("tfkeys", { settings = { tfkeys = { rules = { ["unknown-for-each"] = "warning" }, variables = {} } } })
   local client = t.open(t.project({ [".git/HEAD"] = "", ["main.tf"] = t.example }) .. "/main.tf")
@@ -182,6 +206,7 @@ t.run({
   { "completion and go to definition follow the values", completion_and_definition },
   { "an included Terragrunt file follows its buffer", included_terragrunt_file },
   { "a quick fix that edits another file saves both", edit_of_another_file_is_saved },
+  { "a rename reaches the disk whole, and a refusal gives its reason", rename },
   -- Last, since vim.lsp.config() cannot be undone.
   { "settings apply at start and live", settings },
 })

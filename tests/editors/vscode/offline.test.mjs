@@ -147,6 +147,24 @@ test("a quick fix that edits another file saves both, and an included root.hcl f
   });
 });
 
+test("a rename adds its moved block and saves both files, and a root's variable asks first", () => {
+  const files = {
+    "main.tf": 'variable "size" {}\nresource "terraform_data" "old" {\n  input = var.size\n}\n',
+    "outputs.tf": 'output "id" {\n  value = terraform_data.old.id\n}\n',
+  };
+  return inSession({ files }, async (session) => {
+    const workbench = await session.open("main.tf");
+    await workbench.status("terraform-").waitFor();
+    await workbench.rename(2, 5, "new");
+    await until("the other file on the disk", () => session.read("outputs.tf").includes("terraform_data.new.id"));
+    await until("the block on the disk", () => session.read("main.tf").includes("from = terraform_data.old"));
+
+    await workbench.rename(3, 1, "amount");
+    await workbench.page.locator(".bulk-edit-panel", { hasText: "TF_VAR_size" }).waitFor();
+    assert.match(await workbench.text(), /var\.size/);
+  });
+});
+
 test("a .tofu file with no workspace", () =>
   inSession({ files: { "main.tofu": EXAMPLE } }, async (session) => {
     const workbench = await session.open("main.tofu", { asFolder: false });

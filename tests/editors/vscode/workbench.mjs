@@ -56,6 +56,17 @@ export class Workbench {
     await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${number},` }).waitFor();
   }
 
+  /** Renames what is written `fromEnd` characters before the end of a line. */
+  async rename(line, fromEnd, name) {
+    await this.goToEndOfLine(line);
+    for (let step = 0; step < fromEnd; step++) {
+      await this.page.keyboard.press("ArrowLeft");
+    }
+    await this.page.keyboard.press("F2");
+    await this.page.locator(".rename-box input:focus").fill(name);
+    await this.page.keyboard.press("Enter");
+  }
+
   /** The visible text, with each run of spaces as one. */
   async text() {
     return (await this.editor.locator(".view-lines").innerText()).replace(/[ \u00a0]+/g, " ");

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tfkeys.config.deployments import Deployment
 from tfkeys.config.state import State
 from tfkeys.deployments.listing import RootDeployments, deployments_of, units_that_may_run
-from tfkeys.deployments.names import DEFAULT, folder_in, is_named_by, who_is, workspace_of
+from tfkeys.deployments.names import DEFAULT, described, folder_in, is_named_by, who_is, workspace_of
 from tfkeys.deployments.options import Pulled, StateOptions, Who
 from tfkeys.deployments.repository.calls import folders_reached_from
 from tfkeys.deployments.root_folders import is_deployed_by_itself
@@ -165,8 +165,9 @@ class Ledger(NamedTuple):
             return ""
         who, pull = shown(root), "pass --pull-state, or " * (self.has_backend(root) and not self.pulled(root))
         return (
-            f"{who} reads terraform.workspace, and may be deployed in other workspaces: {pull}list them as "
-            f"environments in .tfkeys.toml, or add --not-deployed {who} if there are no others"
+            f"{described(Deployment(root), alone=True)} reads terraform.workspace, and may be deployed in other "
+            f"workspaces: {pull}list them as environments in .tfkeys.toml, "
+            f"or add --not-deployed {who} if there are no others"
         )
 
     def without_state(self, deployment: Deployment) -> Deployed:
@@ -175,25 +176,27 @@ class Ledger(NamedTuple):
             return Deployed({})
         root, workspace = deployment.root, workspace_of(deployment)
         real, seen, pulled = self.listed(root).real, self.workspace_states(root), self.pulled(root)
-        who = who_is(deployment, alone=len(real) == 1)
+        who, name = who_is(deployment, alone=len(real) == 1), described(deployment, alone=len(real) == 1)
         cure = f"pass --state {who}=FILE, or --not-deployed {who} if it is not"
         if deployment.unit:
-            return Deployed(None, f"Terragrunt may have deployed {who}: save `terragrunt state pull` and {cure}")
+            return Deployed(None, f"Terragrunt may have deployed {name}: save `terragrunt state pull` and {cure}")
         if not self.has_backend(root) and (tool := next(iter(self.snapshot.repository.other_tools), None)):
-            return Deployed(None, f"{who} may be deployed through {tool}: {cure}")
+            return Deployed(None, f"{name} may be deployed through {tool}: {cure}")
         if pulled and pulled.failure:
-            return Deployed(None, f"{who} may be deployed, and {pulled.failure}; or {cure}")
+            return Deployed(None, f"{name} may be deployed, and {pulled.failure}; or {cure}")
         if self.has_backend(root) and not pulled:
-            return Deployed(None, f"{who} may be deployed, and its state is in a backend: pass --pull-state, or {cure}")
+            return Deployed(
+                None, f"{name} may be deployed, and its state is in a backend: pass --pull-state, or {cure}"
+            )
         if not seen:
-            return Deployed(None, f"{who} may be deployed, though this checkout has no state for it: {cure}")
+            return Deployed(None, f"{name} may be deployed, though this checkout has no state for it: {cure}")
         # Every backend that has a workspace called default lists it, whatever else it may not show.
         if workspace not in seen and workspace != DEFAULT:
-            return Deployed(None, f"{who} may be deployed, though tfkeys sees no workspace {workspace}: {cure}")
+            return Deployed(None, f"{name} may be deployed, though tfkeys sees no workspace {workspace}: {cure}")
         is_empty = workspace not in seen or not seen[workspace][1]
         if is_empty and [other for other in real if workspace_of(other) == workspace] == [deployment]:
             return Deployed({})
-        return Deployed(None, f"{who} may be deployed with another state than the one that tfkeys sees: {cure}")
+        return Deployed(None, f"{name} may be deployed with another state than the one that tfkeys sees: {cure}")
 
 
 def ledger_of(snapshot: Snapshot) -> Ledger:

@@ -22,7 +22,6 @@ from tfkeys.validation.errors import PlanError, block_errors
 from tfkeys.validation.sites import block_sites
 from tfkeys.values.errors import ErrorKind
 
-# How many attributes of each block have each kind of error.
 _Tally = Counter[tuple[InstanceAddress, ErrorKind]]
 
 # Terraform rejects any other reference in a destroy provisioner.
@@ -32,7 +31,7 @@ _ALLOWED_AT_DESTROY = (["self"], ["path"], ["terraform"], ["each", "key"], ["cou
 def is_cured(trial: Trial, error: PlanError) -> bool:
     """Whether the deployment has fewer such errors at the block. True if it had none."""
     blocks = frozenset({error.block})
-    before, after = (_tally(plan, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
+    before, after = (errors_by_block(plan, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
     return after < before or not after
 
 
@@ -54,8 +53,8 @@ def require_no_new_error(trial: Trial) -> None:
 
 def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> None:
     for scenario in scenarios:
-        after = _tally(scenario.of(trial.new), trial.reach.everything)
-        before = _tally(scenario.of(trial.old), frozenset(block for block, _ in after))
+        after = errors_by_block(scenario.of(trial.new), trial.reach.everything)
+        before = errors_by_block(scenario.of(trial.old), frozenset(block for block, _ in after))
         for block, kind in after - before:
             # A block that rejected these inputs anyway may do so in other words, as for a null or a duplicate.
             if scenario.change and before[block, ErrorKind.INVALID_FOR_EACH]:
@@ -80,7 +79,8 @@ def require_it_works_on(engine: Engine, trial: Trial, variations: Sequence[Scena
             )
 
 
-def _tally(plan: Plan, blocks: frozenset[InstanceAddress]) -> _Tally:
+def errors_by_block(plan: Plan, blocks: frozenset[InstanceAddress]) -> _Tally:
+    """How many attributes of each of some blocks have each kind of error."""
     found = {
         (module.address_of(address), kind, place)
         for module, address in vertices_at(plan, blocks)

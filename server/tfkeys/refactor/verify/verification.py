@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tfkeys.config.deployments import Deployment
-from tfkeys.deployments.names import who_is
+from tfkeys.config.deployments import Assignment, Deployment
+from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.deployments.names import described
 from tfkeys.deployments.reach import reached_by
 from tfkeys.deployments.repository.search import TEST_SUFFIXES
 from tfkeys.deployments.snapshot import Snapshot
@@ -15,7 +16,7 @@ from tfkeys.deployments.test_runs import runs_in
 from tfkeys.edit.printer import CannotWrite
 from tfkeys.files.disk import InputError
 from tfkeys.paths import shown
-from tfkeys.refactor.model import SAFE, UNSAFE, DoesNotApply, Fix, Proposal, Unsafe, title_of, withheld
+from tfkeys.refactor.model import SAFE, UNSAFE, DoesNotApply, Fix, Proposal, Renaming, Unsafe, title_of, withheld
 from tfkeys.refactor.project import Project
 from tfkeys.refactor.verify.addresses import Migration, migration_of, moved_blocks
 from tfkeys.refactor.verify.behaviour import TrialOutcome, require_same_with, same_behaviour
@@ -28,6 +29,7 @@ from tfkeys.refactor.verify.new_errors import (
     require_no_new_error_with,
 )
 from tfkeys.refactor.verify.ordering import require_same_order
+from tfkeys.refactor.verify.renames import require_same_inputs, require_same_under_new_name, sharing_inputs
 from tfkeys.refactor.verify.replacements import require_same_replacements
 from tfkeys.refactor.verify.trial import Trial
 from tfkeys.syntax.second_opinion import breaks_syntax
@@ -85,6 +87,8 @@ class _Verification:
         only_moves = reached.obstacles and reached.deployments and not any(map(self._reaches, reached.deployments))
         for obstacle in () if only_moves else reached.obstacles:
             raise Unsafe(f"tfkeys cannot verify the fix: {obstacle}.")
+        if renaming := self._proposal.renames:
+            return self._rename(renaming, reached.deployments)
         self._require_unseen_callers_unharmed()
         outcomes = self._outcomes_in(reached.deployments)
         rekeys = any(outcome.rekeyed for outcome in outcomes.values())
@@ -113,9 +117,19 @@ class _Verification:
             moved_blocks=len(blocks),
         )
 
+    def _rename(self, renaming: Renaming, deployments: Sequence[Deployment]) -> Fix:
+        """A rename brings its own `moved` block. Whether callers outside may break is for the user to say."""
+        for deployment in deployments or [Deployment(renaming.folder)]:
+            with self._checking(deployment) as trial:
+                require_same_under_new_name(trial, renaming)
+        for deployment in sharing_inputs(self._before, renaming):
+            require_same_inputs(self._trial(deployment), renaming)
+        return Fix(self._proposal.action, SAFE, self._texts, action=self._proposal.action)
+
     def _require_it_works(self) -> None:
         def syntax_errors(snapshot: Snapshot, path: str) -> int:
-            return len(file.problems) if (file := snapshot.files.parsed(path)) else 0
+            file = None if path.endswith(SETTINGS_FILE) else snapshot.files.parsed(path)
+            return len(file.problems) if file else 0
 
         if any(syntax_errors(self._after, path) > syntax_errors(self._before, path) for path in self._texts):
             raise CannotWrite("The edited code would not be valid HCL.")
@@ -124,7 +138,7 @@ class _Verification:
 
     def _require_editable(self) -> None:
         for path in self._texts:
-            if where := self._project.why_read_only(path):
+            if where := self._project.why_read_only(path, for_a_rename=bool(self._proposal.renames)):
                 raise Unsafe(f"The change would be {where}, which tfkeys does not edit.", is_elsewhere=True)
 
     def _trial(self, deployment: Deployment) -> Trial:
@@ -142,7 +156,11 @@ class _Verification:
             return bool(trial.reach.everything)
 
     def _after_the_edit(self, deployment: Deployment) -> Deployment:
-        """The run of a test carries its inputs with it, and the edit may have changed those."""
+        """An environment and the run of a test carry their variables with them, and the edit may have changed those."""
+        if deployment.entry and any(path.endswith(SETTINGS_FILE) for path in self._texts):
+            environments = self._after.root(deployment.root).settings.environments
+            variables = next(entry.variables for entry in environments if entry.name == deployment.entry)
+            return deployment._replace(variables=tuple(Assignment(*variable) for variable in variables.items()))
         tests = [path for path in self._texts if deployment.is_test_run and path.endswith(TEST_SUFFIXES)]
         runs = (run.deployment for path in tests for run in runs_in(path, self._after.repository))
         return next((run for run in runs if (run.root, run.name) == (deployment.root, deployment.name)), deployment)
@@ -154,7 +172,7 @@ class _Verification:
             with self._before.memo.budget():
                 yield self._trial(deployment)
         except Unsafe as unsafe:
-            who = who_is(deployment)
+            who = described(deployment)
             if unsafe.needs_state or who in str(unsafe) or (self._cure and deployment == self._cure.deployment):
                 raise
             if deployment.root == self._proposal.for_callers_of or (not self._cure and len(self._trials) == 1):

@@ -1,0 +1,32 @@
+"""Where a deployment's inputs are written."""
+
+import os
+from collections.abc import Iterator
+
+from tfkeys.config.deployments import Deployment
+from tfkeys.config.settings import SETTINGS_FILE, offset_of_key
+from tfkeys.deployments.snapshot import Snapshot
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Span
+
+
+def places_that_set(snapshot: Snapshot, deployment: Deployment, variable: str) -> Iterator[Span]:
+    """Each place where the name of a root's variable is written to give it a value. Raises InputError."""
+    files = snapshot.files
+    for file in filter(None, map(files.parsed, snapshot.inputs(deployment).var_files)):
+        if attribute := file.body.attributes.get(variable):
+            yield attribute.name_place.span
+    for given in (given for given in deployment.variables if given.name == variable):
+        if isinstance(given.value, Attribute):
+            yield given.value.name_place.span
+        elif deployment.entry:
+            path = os.path.join(snapshot.root(deployment.root).settings.folder, SETTINGS_FILE)
+            start = offset_of_key(files.lines(path).text, ("environments", deployment.entry, "variables", variable))
+            yield Span(path, start, start + len(variable))
+    unit = snapshot.unit_of(deployment)
+    if unit and variable in unit.inputs.named:
+        # An input that comes out of a function, such as `yamldecode`, has that call as its place.
+        path, start, end = unit.inputs.named[variable].place.span
+        written = files.lines(path).text[start:end]
+        if written.strip('"') == variable:
+            yield Span(path, start + written.index(variable), start + written.index(variable) + len(variable))
