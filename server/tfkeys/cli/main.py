@@ -15,6 +15,7 @@ from typing import NoReturn
 from tfkeys import __version__
 from tfkeys.call_stack import with_room_to_recurse
 from tfkeys.cli.completeness import CANNOT_RUN
+from tfkeys.cli.examples import examples_of
 from tfkeys.cli.progress import showing_progress
 from tfkeys.cli.terminal import complain
 from tfkeys.features.data import InputError, internal_error
@@ -44,7 +45,13 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"tfkeys {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, purpose in _COMMANDS.items():
-        command = commands.add_parser(name, help=purpose)
+        command = commands.add_parser(
+            name,
+            help=purpose,
+            description=f"{purpose[0].upper()}{purpose[1:]}.",
+            epilog=examples_of(name),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
         if name in arguments[:1]:
             module = importlib.import_module(f"tfkeys.cli.{name}")
             module.add_arguments(command)
