@@ -16,3 +16,14 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 def capitalised(text: str) -> str:
     """Put the first letter in upper case. Unlike `str.capitalize`, this leaves the other letters as they are."""
     return text[:1].upper() + text[1:]
+
+
+# A message often starts with a name from the user's code, which must keep its case. These words are our own.
+_OPENING_WORDS = ("a ", "an ", "the ", "in ", "on ", "two ", "this ", "there ", "references ", "it ", "its ", "only ")
+
+
+def as_sentence(text: str) -> str:
+    """The text with a full stop at its end, and with a capital letter unless it starts with a name from the code."""
+    if text.startswith(_OPENING_WORDS):
+        text = capitalised(text)
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."

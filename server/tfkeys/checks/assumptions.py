@@ -36,7 +36,7 @@ class Supplier(NamedTuple):
 class _Assumption(NamedTuple):
     # The same plan, with the assumed inputs left open.
     without: Plan
-    # How a warning starts, with `{}` for the variable that decides; and what the note says is assumed.
+    # The sentence that ends a warning, with `{}` for the variable that decides; and what the note says is assumed.
     reason: str
     assumed: str
     remedy: str
@@ -106,7 +106,7 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootI
     if plan.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
         remedy = "Pass --workspace, or set workspace for an environment in .tfkeys.toml."
-        reason = "in the workspace default, which is only assumed"
+        reason = "This happens in the workspace default, which is only assumed."
         yield _Assumption(plan, reason, "in the workspace default, which is only assumed", remedy, WARNING)
     module, inputs_are_chosen, suppliers = plan.root.module, suppliers is None, suppliers or ()
     unset = [it for it in module.definitions.variables if plan.inputs.get(it.name) is None]
@@ -140,7 +140,7 @@ def _likely_supplier(plan: Plan) -> str | None:
 def _of_defaults(plan: Plan, variables: Sequence[Address], who: str) -> _Assumption:
     inputs = {it.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(it))) for it in variables}
     remedy = "Pass --var-file, or add an environment to .tfkeys.toml."
-    reason = f"with the default of {{}}, which {who} may replace"
+    reason = f"This happens with the default of {{}}, which {who} may replace."
     return _Assumption(plan.variant(inputs=inputs), reason, f"with default values that {who} may replace", remedy)
 
 

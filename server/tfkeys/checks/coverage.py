@@ -16,6 +16,18 @@ _CURES = {
     CauseKind.NOT_INSTALLED: "run `tfkeys get`",
     CauseKind.FAILED: "fix what fails, or name the right workspace and var files with `tfkeys init`",
 }
+# For the summary. Each follows the words "they depend on".
+_EXPLANATIONS = {
+    CauseKind.UNSET_VARIABLE: "a variable that has no value. Pass --var-file, or run `tfkeys init`",
+    CauseKind.DATA_RESULT: "what a data source returns, which only a real plan can read",
+    CauseKind.PROVIDER_DEFAULT: "a value that a provider chooses during the plan",
+    CauseKind.TERRAGRUNT: "a value that only a real run of Terragrunt has",
+    CauseKind.NO_SCHEMA: "a resource whose provider tfkeys does not know. Run `terraform init`, then `tfkeys get`",
+    CauseKind.EXISTING: "what is deployed already. Pass --state",
+    CauseKind.NOT_INSTALLED: "the outputs of a module that is not installed. Run `tfkeys get`",
+    CauseKind.FAILED: "an expression that fails with these inputs. If they are not the real ones, run `tfkeys init`",
+    CauseKind.ENVIRONMENT: "a file, a folder or the time on the machine that runs the plan",
+}
 _CONDITION_NAMES = {
     CauseKind.DATA_RESULT: "data-source",
     CauseKind.UNSET_VARIABLE: "variable",
@@ -31,6 +43,11 @@ def condition_name(condition: Cause) -> str:
     return _CONDITION_NAMES.get(condition.kind, "other")
 
 
+def explanation_of(cause: str) -> str:
+    """What the `for_each` and `count` arguments that were undecided for one cause depend on, and what would help."""
+    return _EXPLANATIONS.get(CauseKind(cause), "something that tfkeys cannot work out")
+
+
 def merged_across_environments(sites: Iterable[Undecided]) -> tuple[Undecided, ...]:
     environments: dict[Undecided, list[str]] = {}
     for site in sites:
@@ -42,4 +59,4 @@ def described(site: UndecidedSite, texts: Texts) -> Undecided:
     cause, where = site.cause, locate(texts, site.attribute.value_place.span)
     origin = locate(texts, cause.place.span) if cause.place and cause.place.anchor.path else None
     address = str(site.module.address_of(site.address))
-    return Undecided(where, address, cause.kind.value, cause.message, origin, _CURES.get(cause.kind))
+    return Undecided(where, address, cause.kind.value, cause.as_noun, origin, _CURES.get(cause.kind))

@@ -13,13 +13,14 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.worlds import OnTopOf
 from tfkeys.rules import RULES
 from tfkeys.rules.rule import ERROR, WARNING
+from tfkeys.wording import as_sentence
 
 
 def against_deployed(
     fresh: Sequence[Finding], plan: Plan, priors: Sequence[Prior], findings_in: Callable[[Plan], Sequence[Finding]]
 ) -> list[Finding]:
     """`fresh` are the findings of `plan` in a new environment. An error stays one unless it plans on every prior."""
-    found = {_spot(it): _downgraded(it, "this plans today, but fails in a new environment") for it in fresh}
+    found = {_spot(it): _downgraded(it, "This plans today, but fails in a new environment.") for it in fresh}
     # On top of a state, an error in a value shows none of its values. The fresh plan's finding can.
     in_full = {_spot(it): it for it in fresh if RULES[it.code].family and it.severity == ERROR}
     plans_afresh = not any(finding.trace for finding in fresh)
@@ -68,7 +69,7 @@ class _FailuresAtBase:
     def judged(self, error: Finding) -> Finding:
         if self._marks.isdisjoint(_marks_of(error)):
             return error._replace(fails_now=True)
-        return _downgraded(error, "this failed before the change too")
+        return _downgraded(error, "This failed before the change too.")
 
     @cached_property
     def _marks(self) -> set[object]:
@@ -88,4 +89,4 @@ def _spot(finding: Finding) -> object:
 def _downgraded(finding: Finding, reason: str) -> Finding:
     if finding.severity != ERROR:
         return finding
-    return finding._replace(severity=WARNING, message=f"{reason}: {finding.message}")
+    return finding._replace(severity=WARNING, message=f"{as_sentence(finding.message)} {reason}")

@@ -14,7 +14,10 @@ from tfkeys.values.provenance import CauseKind
 
 
 def downgraded_to_warning(finding: Finding, error: PlanError | None, other: Plan, reason: str) -> Finding:
-    """A warning, if the error is not one in `other`. `{}` in the reason is the input that decides."""
+    """Make the finding a warning if the plan `other` does not have its error.
+
+    `reason` is the sentence that says why. A `{}` in it stands for the input that decides.
+    """
     if error is None or finding.severity != ERROR:
         return finding
     if (site := error.site) is None:
@@ -30,7 +33,7 @@ def downgraded_to_warning(finding: Finding, error: PlanError | None, other: Plan
 
 
 def _as_warning(finding: Finding, reason: str, variable: str) -> Finding:
-    return finding._replace(severity=WARNING, message=f"{reason.replace('{}', variable)}: {finding.message}")
+    return finding._replace(severity=WARNING, message=f"{finding.message} {reason.replace('{}', variable)}")
 
 
 def holds_in(other: PlanContext, error: PlanError) -> bool:

@@ -18,18 +18,27 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module
 from tfkeys.rules import RULE_FOR, RULES
 from tfkeys.rules.rule import WARNING
+from tfkeys.rules.terraform_names import terraform_name
 from tfkeys.validation.errors import PlanError, site_errors, value_errors, value_errors_in
 from tfkeys.validation.sites import survey, undecided_sites
 from tfkeys.values.provenance import CauseKind
+from tfkeys.wording import as_sentence
 
+# Why a failure is only a warning, by the kind of value that it depends on.
+_FOR_SOME_VALUES = "This happens only for some values of {}, which tfkeys does not have."
 _CONDITIONS = {
-    CauseKind.UNSET_VARIABLE: "for some values of {}",
-    CauseKind.DATA_RESULT: "for some values of {}",
-    CauseKind.TERRAGRUNT: "for some values of {}",
-    CauseKind.PROVIDER_DEFAULT: "for some values of {}",
-    CauseKind.UNSTATED_DEFAULT: "unless the provider has a default for {}, which a schema does not show",
-    CauseKind.NO_SCHEMA: "if the provider computes {}, which its schema would settle (`tfkeys get`)",
+    CauseKind.UNSET_VARIABLE: _FOR_SOME_VALUES,
+    CauseKind.DATA_RESULT: _FOR_SOME_VALUES,
+    CauseKind.TERRAGRUNT: _FOR_SOME_VALUES,
+    CauseKind.PROVIDER_DEFAULT: _FOR_SOME_VALUES,
+    CauseKind.UNSTATED_DEFAULT: "This happens unless the provider has a default for {}, which a schema does not show.",
+    CauseKind.NO_SCHEMA: "This happens if the provider computes {}. Run `tfkeys get`, so that tfkeys has its schema.",
+    CauseKind.OTHER_RELEASE: "{}",
 }
+_OTHER_CONDITION = "Whether this happens depends on {}."
+MAY_BE_NEWER = (
+    "The module may be newer than tfkeys' copy of it. To settle it, run `init` here, or `tfkeys get --update`."
+)
 
 
 class _Reported(NamedTuple):
@@ -112,22 +121,22 @@ def _block_name(error: PlanError) -> str:
 
 def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Finding:
     rule, block, where = RULE_FOR[error.kind], _block_name(error), locate(texts, error.place.span)
-    message = rule.message(error, block)
+    sentences = [as_sentence(rule.message(error, block))]
+    if name := terraform_name(error):
+        sentences.append(f'Terraform reports "{name}".')
     # What rests on a failed block is certain once that is fixed, and is reported as waiting behind it.
     condition = None if rests_on_gap(error) else error.conditional_on
-    if condition and condition.kind is CauseKind.OTHER_RELEASE:
-        message = f"{message.removesuffix('.')}. {condition.message}"
-    elif condition:
-        message = f"{_CONDITIONS.get(condition.kind, 'depending on {}').format(condition.message)}, {message}"
+    if condition:
+        sentences.append(_CONDITIONS.get(condition.kind, _OTHER_CONDITION).format(condition.as_noun))
     lacking = None if condition else module_that_lacks_it(error)
     may_be_newer = lacking is not None and may_be_outdated(lacking)
     if may_be_newer:
-        message += ", unless it is newer than tfkeys' copy; run `init` here, or `tfkeys get --update`"
+        sentences.append(MAY_BE_NEWER)
     has_instance = not error.in_validation and error.address.kind is not AddressKind.IMPORT
     finding = Finding(
         code=rule.code,
         severity=WARNING if condition or may_be_newer else rule.level,
-        message=message,
+        message=" ".join(sentences),
         site=where,
         blame=blame_for(error, texts) if error.site else where,
         call=causing_argument(error, texts) if error.site or error.cause else None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tfkeys.checks.blame import own_place
+from tfkeys.checks.findings import MAY_BE_NEWER
 from tfkeys.checks.interfaces import may_be_outdated
 from tfkeys.checks.model import Finding, Location, Step, Texts, locate
 from tfkeys.evaluation.plan import Plan
@@ -10,10 +11,6 @@ from tfkeys.rules import RULE_FOR
 from tfkeys.rules.rule import ERROR, WARNING
 from tfkeys.syntax.places import Span
 from tfkeys.validation.violations import ModuleViolation, violations_of
-
-_MAY_BE_NEWER = (
-    "The module may be newer than tfkeys' copy of it. To settle it, run `init` here, or `tfkeys get --update`."
-)
 
 
 def with_violations(findings: Sequence[Finding], plan: Plan, texts: Texts) -> list[Finding]:
@@ -49,7 +46,7 @@ def is_inside(location: Location, span: Span, texts: Texts) -> bool:
 
 def _finding(entry: ModuleViolation, texts: Texts) -> Finding:
     module, address, violation = entry
-    doubt = violation.doubt or (_MAY_BE_NEWER if violation.called and may_be_outdated(violation.called) else "")
+    doubt = violation.doubt or (MAY_BE_NEWER if violation.called and may_be_outdated(violation.called) else "")
     where = locate(texts, violation.place.span)
     length = violation.place.end - violation.place.start
     block = str(module.address_of(address)) if address else ""

@@ -58,5 +58,7 @@ def _lines(instances: Sequence[ListedInstance]) -> Iterator[Line]:
         if has_several:
             yield [(f"# {deployment_title(deployment)}", "bold")]
         for instance in group:
-            condition = "" if instance.certain else f"  # depends on {instance.depends_on or 'an opaque value'}"
+            condition = (
+                "" if instance.certain else f"  # depends on {instance.depends_on or 'a value that tfkeys lacks'}"
+            )
             yield [(instance.address, ""), (condition, "dim")]

@@ -168,7 +168,7 @@ class InstanceChanges:
 
     def _of_changing(self, instance: PlannedInstance, change: Change) -> InstanceChange:
         address, condition, origin = instance.address, instance.conditional_on, change.origin
-        reason = change.reason or (f"it depends on {condition.origin.message}" if condition else "")
+        reason = change.reason or (f"it depends on {condition.origin.as_noun}" if condition else "")
         if change.at_most is Action.REPLACE and origin and is_forgotten(self.plan, origin, address):
             reason += "; the old one is forgotten, and not destroyed"
         entry = self._entry(address, origin, _NAMES[change.at_most], change.is_certain and not condition, reason)

@@ -1,6 +1,7 @@
 """The plain data that the features take and give, and the small functions on it."""
 
 from tfkeys.checks.combining import combined, total_coverage
+from tfkeys.checks.coverage import explanation_of
 from tfkeys.checks.model import Coverage, Finding, Location, Remedy, Report, Step
 from tfkeys.checks.reports import DeploymentReport
 from tfkeys.config.deployments import Assignment, Deployment
@@ -52,6 +53,7 @@ __all__ = [
     "canonical",
     "combined",
     "counted",
+    "explanation_of",
     "internal_error",
     "is_config_file",
     "is_within",

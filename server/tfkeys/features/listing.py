@@ -19,7 +19,6 @@ from tfkeys.features.analysis import Analysis
 from tfkeys.files.disk import InputError
 from tfkeys.paths import shown
 from tfkeys.values.errors import LimitError
-from tfkeys.values.provenance import Cause, CauseKind
 
 _MODES = {AddressKind.RESOURCE: "managed", AddressKind.DATA: "data"}
 
@@ -81,10 +80,6 @@ def _listed(snapshot: Snapshot, deployment: Deployment, instance: PlannedInstanc
         _MODES[address.block.kind],
         address.block.type,
         certain=condition is None and not address.has_stand_in,
-        depends_on=_described(condition.origin) if condition else "",
+        depends_on=condition.origin.as_noun if condition else "",
         location=locate(snapshot.files, header.span),
     )
-
-
-def _described(cause: Cause) -> str:
-    return f"a value that is missing, since {cause.message}" if cause.kind is CauseKind.FAILED else cause.message

@@ -52,9 +52,9 @@ def call(name: str, arguments: Sequence[Value], context: Context) -> Value:
         return apply(function, arguments, context)
     if name.startswith("provider::"):
         # Terraform calls a provider only with arguments that it has in full.
-        result = opaque(ANY, context.origin(CauseKind.UNSUPPORTED, f"{name}() is computed by its provider"))
+        result = opaque(ANY, context.origin(CauseKind.UNSUPPORTED, f"{name}(), which its provider computes"))
         return blocked(ANY, result, *arguments).marked(deep_marks(*arguments))
-    return opaque(ANY, context.origin(CauseKind.UNSUPPORTED, f"{name}() is not a function that tfkeys knows"))
+    return opaque(ANY, context.origin(CauseKind.UNSUPPORTED, f"{name}(), a function that tfkeys does not know"))
 
 
 def exists(name: str, engine: Engine) -> bool:

@@ -21,4 +21,4 @@ _declare("bcrypt", TEXT._replace(takes=OPAQUES), rest=AMOUNT._replace(takes=OPAQ
 
 @builtin("plantimestamp", result=STRING, terraform=since(1, 5))
 def plantimestamp(context: Context) -> Value:
-    return opaque(STRING, context.origin(CauseKind.ENVIRONMENT, "plantimestamp() is the time of the plan"))
+    return opaque(STRING, context.origin(CauseKind.ENVIRONMENT, "plantimestamp(), the time of the plan"))

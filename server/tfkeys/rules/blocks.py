@@ -83,7 +83,8 @@ class _WithCause(ValueRule):
             user = raised(error).key
             assert user is not None
             problem = f"{user.data} needs {error.address} during the plan, but its {error.attribute.name} is unknown"
-        return f"{problem}: {error.cause.origin.message}"
+        link = "but" if error.kind is ErrorKind.UNKNOWN_IMPORT_ID else "because"
+        return f"{problem}, {link} {error.cause.origin.message}"
 
     def last_step(self, error: PlanError) -> str:
         if error.kind is ErrorKind.SENSITIVE_OUTPUT:

@@ -37,7 +37,7 @@ class UnknownUntilApply(PlanRule):
         subject, origin, path = _SUBJECTS[_site(error).kind], _cause(error).origin, error.scope.module.path
         if origin.kind is CauseKind.DEPENDS_ON:
             return f"depends_on makes the {subject} {f'in {path[0]}' if path else f'of {block}'} unknown until apply"
-        return f"the {subject} of {block} cannot be planned: {origin.message}"
+        return f"the {subject} of {block} cannot be planned, because {origin.message}"
 
     def last_step(self, error: PlanError) -> str:
         return f"{error.address} needs its {_SUBJECTS[_site(error).kind]} at plan time"
@@ -51,7 +51,8 @@ class _Marked(PlanRule):
     mark: str
 
     def message(self, error: PlanError, block: str) -> str:
-        return f"the {_SUBJECTS[_site(error).kind]} of {block} cannot be {self.mark}: {_cause(error).origin.message}"
+        subject, origin = _SUBJECTS[_site(error).kind], _cause(error).origin
+        return f"the {subject} of {block} cannot be {self.mark}, but {origin.message}"
 
     def last_step(self, error: PlanError) -> str:
         return f"{error.attribute.name} rejects {self.mark} values"

@@ -19,9 +19,6 @@ class StructureRule(ValueRule):
         super().__init__(code, summary, advice, *kinds)
         self.family = FAMILY
 
-    def message(self, error: PlanError, block: str) -> str:
-        return f'{super().message(error, block)}. Terraform reports "{raised(error).error_name}".'
-
 
 class ProviderSchema(StructureRule):
     def describe(self, error: PlanError) -> str:

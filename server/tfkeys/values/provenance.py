@@ -82,6 +82,13 @@ class Cause:
         """Return this step's own fields without its parent, so that two steps can be compared."""
         return self.kind, self.message, self.place, self.subject, self.name, self.error
 
+    @property
+    def as_noun(self) -> str:
+        """The value that tfkeys lacks, in words that can follow "it depends on"."""
+        if self.kind is CauseKind.FAILED:
+            return f"an expression that has an error ({self.error.message if self.error else self.message})"
+        return f"something too large for tfkeys ({self.message})" if self.kind is CauseKind.LIMIT else self.message
+
     def chain(self) -> list[Cause]:
         """Return all the steps of the explanation, from the origin to this one."""
         steps = []

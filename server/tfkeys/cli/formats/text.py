@@ -8,7 +8,7 @@ from itertools import groupby
 from tfkeys.cli.check import Outcome
 from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
-from tfkeys.features.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, shown
+from tfkeys.features.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, explanation_of, shown
 from tfkeys.features.excerpts import quotable_line
 from tfkeys.paths import without_download_folder
 
@@ -71,7 +71,7 @@ def paragraph(
     ]
     if unnamed := len(sites) - len(named):
         notes.insert(0, ("also", f"{counted(unnamed, 'more place')} with this cause, which --verbose names"))
-    notes += [("once, without a change", command) for command in finding.commands]
+    notes += [("workaround", f"run `{command}` first, then apply again") for command in finding.commands]
     if finding.behind:
         notes.append(("note", f"Terraform reports this only once {place(finding.behind)} is fixed"))
     if environments := [name for it in group for name in it.environments]:
@@ -96,8 +96,8 @@ def _undecided(outcome: Outcome) -> Iterator[Line]:
         for site in report.coverage.listed:
             where = [shown(report.root)] if len(outcome.reports) > 1 else []
             context = f" ({', '.join([*where, *site.environments])})" if where or site.environments else ""
-            what = f": {site.address}{context}: {site.cause}: {site.detail}"
-            yield [("undecided", "bold"), (what, ""), (f"  {place(site.site)}", "dim")]
+            what = f": {site.address}{context} depends on {site.detail} ({site.cause})"
+            yield [("not checked in full", "bold"), (what, ""), (f"  {place(site.site)}", "dim")]
         for skipped in report.skipped:
             what = f": {shown(report.root)} has no entry for the workspace {skipped.workspace}"
             yield [("skipped", "bold"), (what, ""), (f"  {place(skipped.lookup)}", "dim")]
@@ -140,11 +140,9 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         yield [(f"Analysed {coverage.units_analysed:,} of {counted(units, 'Terragrunt unit')}.{rest}", "")]
     if undecided:
         cause = max(coverage.undecided, key=coverage.undecided.__getitem__)
-        sites = (site for report in outcome.reports for site in report.coverage.listed)
-        cure = next((f"; {site.cure}" for site in sites if site.cause == cause and site.cure), "")
         listing = "" if outcome.verbose else " --verbose lists them."
         yield [(f"For {undecided:,} of those arguments, tfkeys lacks a value that the plan will have.{listing}", "")]
-        yield [(f"The most common cause is: {cause} ({coverage.undecided[cause]:,}){cure}.", "dim")]
+        yield [(f"The most common reason is that they depend on {explanation_of(cause)}.", "dim")]
     if outcome.unused_var_files:
         names = some_of(map(shown, outcome.unused_var_files), outcome.verbose)
         yield [(f"Nothing was checked with the values in {names}. Pass --var-file, or run `tfkeys init`.", "")]
