@@ -51,6 +51,10 @@ def terraform_name(error: PlanError) -> str:
         return failure.error_name
     if error.kind is ErrorKind.INVALID_INDEX and not failure.function:
         return "Missing map element" if _fails_at_an_attribute(error) else "Invalid index"
+    if error.kind is ErrorKind.FUNCTION_CALL and failure.function:
+        return "Error in function call" if failure.argument is None else "Invalid function argument"
+    if error.kind is ErrorKind.VARIABLE_TYPE and failure.subject and failure.subject.is_null and not failure.path:
+        return "Required variable not set"
     if error.kind is ErrorKind.FAILED_CONDITION:
         return _of_condition(error)
     if error.kind is ErrorKind.UNDECLARED and " is not declared" in error.detail:

@@ -71,7 +71,7 @@ def paragraph(
     ]
     if unnamed := len(sites) - len(named):
         notes.insert(0, ("also", f"{counted(unnamed, 'more place')} with this cause, which --verbose names"))
-    notes += [("workaround", f"run `{command}` first, then apply again") for command in finding.commands]
+    notes += [("workaround", f"run `{command}` first, then apply again.") for command in finding.commands]
     if finding.behind:
         notes.append(("note", f"Terraform reports this only once {place(finding.behind)} is fixed"))
     if environments := [name for it in group for name in it.environments]:
