@@ -22,7 +22,7 @@ def shown_state(name):
 def test_an_error_whose_origin_exists_plans_today(project, text):
     result = project.write(f"{FAILS}-- s.json --\n{text}").check("--state", "s.json")
     assert (result.status, result.found) == (0, ["main.tf:3 warning unknown-for-each"])
-    assert result.messages[0].startswith("this plans today, but fails in a new environment: ")
+    assert result.messages[0].endswith("This plans today, but fails in a new environment.")
 
 
 def test_every_origin_must_exist(project):
@@ -63,7 +63,7 @@ def test_a_state_that_was_not_asked_for_is_not_used(project):
 def test_an_unselected_var_file_may_replace_a_default(project, name):
     result = project.write(f"{FLAGGED}-- {name} --\nby_id = false\n").check()
     assert (result.status, result.found) == (0, ["main.tf:6 warning unknown-for-each"])
-    assert result.messages[0].startswith(f"with the default of var.by_id, which {name} may replace: ")
+    assert result.messages[0].endswith(f"This happens with the default of var.by_id, which {name} may replace.")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ SITE = ".terraform/modules/copies/main.tf"
 
 def test_text_points_at_the_expression_and_sums_up(project):
     lines = project.write(FAILS).run("check", "--engine", "tofu-1.11").out.splitlines()
-    assert lines[0].startswith("error[unknown-for-each]: the for_each keys of terraform_data.copy")
+    assert lines[0].startswith("error[unknown-for-each]: The for_each keys of terraform_data.copy")
     assert lines[1:4] == [
         " --> main.tf:3:14",
         "3 |   for_each = toset([terraform_data.source.id])",

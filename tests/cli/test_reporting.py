@@ -28,7 +28,8 @@ def test_each_undecided_site_is_listed_with_its_place_and_cause(project):
     listed = [(it["file"], it["line"], it["address"], it["cause"], it["detail"]) for it in document["undecided"]]
     assert listed[0] == ("main.tf", 3, "terraform_data.a", "root variable with no value", "var.n")
     assert len(listed) == document["summary"]["undecided"] == 3
-    assert "terraform_data.b: root variable with no value: var.n  main.tf:6" in project.run("check", "--verbose").out
+    listing = project.run("check", "--verbose").out
+    assert "terraform_data.b depends on var.n (root variable with no value)  main.tf:6" in listing
     plain = project.run("check").out
     assert "terraform_data.b" not in plain
     assert "root variable with no value (2); pass --var-file" in plain

@@ -25,7 +25,8 @@ def test_a_variable_from_the_environment_keeps_its_case(project, monkeypatch):
     monkeypatch.setattr(options, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setitem(sys.modules, "nt", SimpleNamespace(environ={"TF_VAR_by_id": "false"}))
     monkeypatch.setenv("TF_VAR_BY_ID", "false")
-    assert options.terraform_environment() == {"TF_VAR_by_id": "false"}
+    variables = {name: value for name, value in options.terraform_environment().items() if name.startswith("TF_VAR_")}
+    assert variables == {"TF_VAR_by_id": "false"}
     assert project.write(FLAGGED).check().found == []
 
 

@@ -47,7 +47,7 @@ def test_an_opaque_input_gives_a_warning_unless_every_case_fails(tmp_path):
         resource "terraform_data" "f" { for_each = var.on ? toset([]) : toset([local.id]) }
     """,
     )
-    assert warning.message.startswith("for some values of var.on, ")
+    assert "This happens only for some values of var.on, " in warning.message
 
 
 def test_errors_wait_behind_the_head_of_their_chain(tmp_path):

@@ -100,7 +100,7 @@ resource "terraform_data" "site" {
 
 def test_an_attribute_of_a_type_without_a_schema_is_named(tmp_path):
     finding, advice = only_finding(tmp_path, TEAMS)
-    assert finding.message.startswith("if the provider computes acme_team.all.slug")
+    assert "This happens if the provider computes acme_team.all.slug" in finding.message
     assert "acme_team.all.slug" in advice
     assert "other attributes" not in finding.message + advice + "".join(step.message for step in finding.trace)
 
@@ -111,4 +111,4 @@ def test_a_schema_that_was_given_is_not_asked_for(tmp_path):
     schema = {"format_version": "1.0", "provider_schemas": {"registry.terraform.io/hashicorp/acme": provider}}
     (tmp_path / "schema.json").write_text(json.dumps(schema))
     finding, _ = only_finding(tmp_path, TEAMS, provider_schemas=(str(tmp_path / "schema.json"),))
-    assert finding.message.startswith("unless the provider has a default for acme_team.all.slug")
+    assert "This happens unless the provider has a default for acme_team.all.slug" in finding.message

@@ -130,4 +130,4 @@ resource "terraform_data" "b" {}
 resource "terraform_data" "it" { for_each = toset([terraform_data.base.id, terraform_data.a.id, terraform_data.b.id]) }
 """)
     assert main(["check"]) == 1
-    assert "terraform apply -target terraform_data.a -target terraform_data.b\n" in capsys.readouterr().out
+    assert "terraform apply -target terraform_data.a -target terraform_data.b`" in capsys.readouterr().out

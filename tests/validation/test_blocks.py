@@ -28,7 +28,7 @@ module "part" {
 """
     (finding,) = check(tmp_path, fixture + PART)
     assert finding.message == (
-        'in module.part, var.ports does not accept "https": at [1].port, a number is required, not a string'
+        'In module.part, var.ports does not accept "https": at [1].port, a number is required, not a string. Terraform reports "Invalid value for input variable".'
     )
     assert (finding.site.line, finding.trace[-1].location.text) == (3, 'variable "ports" {')
 
@@ -56,7 +56,7 @@ module "unchecked" {
 }
 """
     failed, _ = check(tmp_path, fixture + PART)
-    assert failed.message.endswith("var.ports fails its validation: Give a port, not 0.")
+    assert "var.ports fails its validation: Give a port, not 0." in failed.message
 
 
 def test_the_arguments_of_a_call_fail_each_by_itself(tmp_path):

@@ -8,19 +8,28 @@ from support import check, findings_in, open_workspace, write
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
-        ('var.sizes["stagin"]', 'var.sizes has no key "stagin": it has "prod", "staging"; did you mean "staging"?'),
-        ("var.zones[2]", "var.zones has no element 2: it has 2 elements"),
-        ("var.zones.name", 'var.zones is a tuple, which has no attribute "name"'),
-        ("var.nothing.name", "var.nothing is null, and null has no attributes"),
-        ("{ for zone in var.zones : length(zone) => zone }", 'two elements have the key "1"'),
+        (
+            'var.sizes["stagin"]',
+            'var.sizes has no key "stagin": it has "prod", "staging"; did you mean "staging"? Terraform reports "Invalid index".',
+        ),
+        ("var.zones[2]", 'var.zones has no element 2: it has 2 elements. Terraform reports "Invalid index".'),
+        (
+            "var.zones.name",
+            'var.zones is a tuple, which has no attribute "name". Terraform reports "Unsupported attribute".',
+        ),
+        ("var.nothing.name", "var.nothing is null, and null has no attributes."),
+        (
+            "{ for zone in var.zones : length(zone) => zone }",
+            'Two elements have the key "1". Terraform reports "Duplicate object key".',
+        ),
         (
             "slice(var.zones, 0, 3)",
-            "slice(a tuple with 2 elements, 0, 3) fails on argument 3: the index is outside the list",
+            'slice(a tuple with 2 elements, 0, 3) fails on argument 3: the index is outside the list. Terraform reports "Invalid function argument".',
         ),
-        ('"in ${var.zones}"', "a string is required, not a tuple: var.zones is a tuple with 2 elements"),
+        ('"in ${var.zones}"', "A string is required, not a tuple: var.zones is a tuple with 2 elements."),
         (
             "true ? { a = var.zones } : { a = var.sizes }",
-            "the two results cannot be converted to one type: at .a, one is a tuple and the other an object",
+            'The two results cannot be converted to one type: at .a, one is a tuple and the other an object. Terraform reports "Inconsistent conditional result types".',
         ),
     ],
 )
@@ -161,7 +170,10 @@ def test_a_template_names_the_variable_that_it_lacks(tmp_path):
         %{ if false }${name}%{ endif }
         """,
     )
-    assert finding.message == "on line 1 of the template, name is used, but templatefile() is given only user"
+    assert (
+        finding.message
+        == 'On line 1 of the template, name is used, but templatefile() is given only user. Terraform reports "Invalid function argument".'
+    )
 
 
 def test_the_steps_of_a_splat_must_fit_the_elements_of_an_empty_list(tmp_path):
@@ -228,8 +240,8 @@ def test_messages_say_which_instance_and_which_value_fail(tmp_path):
         """,
     )
     assert instance.trace[-1].message == 'terraform_data.app["worker"] fails here'
-    assert split.message == "the value has no element 1: it has 1 element"
-    assert tried.message.endswith("every one of its arguments fails, the last since there is no such attribute")
+    assert split.message == 'The value has no element 1: it has 1 element. Terraform reports "Invalid index".'
+    assert "every one of its arguments fails, the last since there is no such attribute." in tried.message
 
 
 def test_a_reference_that_does_not_match_its_repetition_says_so(tmp_path):
@@ -257,10 +269,9 @@ def test_a_reference_that_does_not_match_its_repetition_says_so(tmp_path):
         """,
     )
     assert [finding.message for finding in findings] == [
-        "module.one has neither count nor for_each, so it takes no instance key",
-        "module.counted has count, so name an instance, as in module.counted[0].id",
-        "terraform_data.keyed has for_each, so it is a map, and [*] lists its instances only as "
-        "values(terraform_data.keyed)[*]",
+        'module.one has neither count nor for_each, so it takes no instance key. Terraform reports "Invalid index".',
+        'module.counted has count, so name an instance, as in module.counted[0].id. Terraform reports "Unsupported attribute".',
+        'terraform_data.keyed has for_each, so it is a map, and [*] lists its instances only as values(terraform_data.keyed)[*]. Terraform reports "Unsupported attribute".',
     ]
 
 
@@ -329,14 +340,14 @@ def test_a_missing_file_is_an_error_where_no_build_step_can_be_meant_to_write_it
         }
         """,
     )
-    assert written.message.endswith("local_file.config writes this file only during the apply")
+    assert "local_file.config writes this file only during the apply." in written.message
 
 
 @pytest.mark.parametrize(
     ("line", "start"),
     [
-        ("%{ for port in ports }${port}%{ endfor }", "on line 2 of the template, a value is null"),
-        ("${upper(ports)}", "on line 2 of the template, upper(null) fails"),
+        ("%{ for port in ports }${port}%{ endfor }", "On line 2 of the template, a value is null"),
+        ("${upper(ports)}", "On line 2 of the template, upper(null) fails"),
         (
             "${HOME:-/root}",
             'templatefile("start.tftpl", an object with 1 attribute) fails: line 2 of the template does not parse',
@@ -373,7 +384,10 @@ def test_a_providers_resource_is_no_excuse_for_errors_that_no_release_would_mend
         }
         """,
     )
-    assert stray.message == "random_pet.single has neither count nor for_each, so it takes no instance key"
+    assert (
+        stray.message
+        == 'random_pet.single has neither count nor for_each, so it takes no instance key. Terraform reports "Invalid index".'
+    )
 
 
 def test_the_trace_of_a_null_operand_has_the_line_that_terraform_gives(tmp_path):

@@ -23,8 +23,13 @@ def test_an_undeclared_name_is_found_wherever_it_is(tmp_path):
         }
         """,
     )
-    assert findings[0].message == "var.regoin is not declared; did you mean var.region?"
-    assert findings[1].message == "local.nothing is not declared"
+    assert (
+        findings[0].message
+        == 'var.regoin is not declared; did you mean var.region? Terraform reports "Reference to undeclared input variable".'
+    )
+    assert (
+        findings[1].message == 'local.nothing is not declared. Terraform reports "Reference to undeclared local value".'
+    )
 
 
 def test_keywords_and_iterators_are_no_references(tmp_path):
@@ -155,9 +160,18 @@ def test_module_arguments_and_outputs(tmp_path):
         output "title" { value = var.name }
         """,
     )
-    assert misspelt.message == "module.misspelt has no variable nmae; did you mean name?"
-    assert missing.message == "module.missing lacks the required argument name"
-    assert output.message == 'module.fine has no attribute "titel": it has "title"; did you mean "title"?'
+    assert (
+        misspelt.message
+        == 'module.misspelt has no variable nmae; did you mean name? Terraform reports "Unsupported argument".'
+    )
+    assert (
+        missing.message
+        == 'module.missing lacks the required argument name. Terraform reports "Missing required argument".'
+    )
+    assert (
+        output.message
+        == 'module.fine has no attribute "titel": it has "title"; did you mean "title"? Terraform reports "Unsupported attribute".'
+    )
 
 
 PASSING_THROUGH = """
@@ -183,7 +197,7 @@ module "part" {
 """
     (finding,) = check(tmp_path, fixture + PASSING_THROUGH)
     path = "local.seed -> module.part.output.a -> module.part.var.a -> local.seed"
-    assert finding.message == f"references form a cycle: {path}"
+    assert finding.message == f'References form a cycle: {path}. Terraform reports "Cycle".'
     assert [step.location.line for step in finding.trace] == [2, 3, 7, 2]
 
 

@@ -102,7 +102,8 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootI
     if inputs.assumed:
         plan = plan.variant(inputs=inputs.without_assumptions)
         reason = f"with the default that get_env() has for {' or '.join(inputs.assumed[:3])}, which is only assumed"
-        yield _Assumption(plan, reason, reason, "Set the variable in the env table of an environment in .tfkeys.toml.")
+        remedy = "Set the variable in the env table of an environment in .tfkeys.toml."
+        yield _Assumption(plan, f"This happens {reason}.", reason, remedy)
     if plan.workspace is None and any(map(reads_workspace, plan.modules)):
         plan = _in_any_workspace(plan)
         remedy = "Pass --workspace, or set workspace for an environment in .tfkeys.toml."

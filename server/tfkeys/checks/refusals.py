@@ -17,7 +17,7 @@ from tfkeys.evaluation.scopes import Module, Scope
 from tfkeys.rules.notes import PREVENTED_DESTROY, REFUSED_MOVE
 from tfkeys.rules.rule import WARNING
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.wording import counted
+from tfkeys.wording import as_sentence, counted
 
 
 def refusals_in(plan: Plan, texts: Texts, has_assumed_inputs: bool) -> list[Finding]:
@@ -26,7 +26,8 @@ def refusals_in(plan: Plan, texts: Texts, has_assumed_inputs: bool) -> list[Find
     losses = (*_prevented(plan, texts), *removed_providers(plan, texts))
     for finding, hangs_on_inputs in (*_refused_moves(plan, texts), *((finding, True) for finding in losses)):
         if hangs_on_inputs and has_assumed_inputs:
-            finding = finding._replace(severity=WARNING, message=f"with the inputs that are assumed, {finding.message}")
+            message = f"{as_sentence(finding.message)} This happens with inputs that tfkeys only assumed."
+            finding = finding._replace(severity=WARNING, message=message)
         found.append(finding._replace(root=plan.setup.folder))
     return found
 

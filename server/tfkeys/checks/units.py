@@ -26,6 +26,7 @@ from tfkeys.values.errors import ErrorKind
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.types import ANY
 from tfkeys.values.value import opaque
+from tfkeys.wording import as_sentence
 
 _ANY_INPUT = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, "an input"))
 _NAMES_SHOWN = 5
@@ -47,7 +48,7 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot
         is_invalid = error.in_validation if error else finding.code in _ABOUT_STRUCTURE
         condition = doubt or (None if is_invalid else doubt_of_source)
         if condition and finding.severity == ERROR:
-            finding = finding._replace(severity=WARNING, message=f"{condition}, {finding.message}")
+            finding = finding._replace(severity=WARNING, message=f"{as_sentence(finding.message)} {condition}")
         if files.is_downloaded(finding.blame.path):
             finding = finding._replace(blame=locate(files, unit.source_place.span))
         result.append(finding)
@@ -114,17 +115,17 @@ def with_secret_inputs(
 
 
 def _doubt_of_plan(unit: Unit, module: UnitModule) -> str | None:
-    """How a message starts if no error of the plan is certain."""
+    """The sentence that says why no error of the unit's plan is certain, if that is so."""
     for file in module.generated.values():
         if is_override_file(file.name) and may_hide_declarations(file):
-            return f"unless {file.name}, which Terragrunt generates, changes it"
-    return "once the unit is no longer excluded" if unit.is_never_planned else None
+            return f"This happens unless {file.name}, which Terragrunt generates, changes it."
+    return "This happens once the unit is no longer excluded." if unit.is_never_planned else None
 
 
 def _doubt_of_source(unit: Unit, snapshot: Snapshot) -> str | None:
     if snapshot.asked.units.stands_in(unit):
-        return "once the unit's ref has the module as it is here"
-    return "if the unit's source turns out to be this module" if unit.is_source_guessed else None
+        return "This happens once the unit's ref has the module as it is here."
+    return "This happens if the unit's source turns out to be this module." if unit.is_source_guessed else None
 
 
 def _may_be_cured_by_unseen_code(
@@ -165,7 +166,7 @@ def _missing_inputs(unit: Unit, plan: Plan, files: Files, is_certain: bool) -> I
         return
     listed = ", ".join(map(str, unset[:_NAMES_SHOWN]))
     listed += f" and {len(unset) - _NAMES_SHOWN} more" if unset[_NAMES_SHOWN:] else ""
-    message = f"this unit gives no value to {listed}, which its module requires"
+    message = f"This unit gives no value to {listed}, which its module requires."
     is_secret = all("sensitive" in root.declared_block(variable).attributes for variable in unset)
     is_certain = is_certain and not (is_secret or unit.has_hooks or outside.has_unnamed)
     finding = note(MISSING_INPUT, message, locate(files, unit.inputs_place.span))
@@ -177,7 +178,9 @@ def _missing_inputs(unit: Unit, plan: Plan, files: Files, is_certain: bool) -> I
         finding
         if is_certain
         else finding._replace(
-            severity=WARNING, message=f"unless the pipeline supplies it, {message}", conditional_on="variable"
+            severity=WARNING,
+            message=f"{message} The plan fails unless the pipeline supplies it.",
+            conditional_on="variable",
         )
     )
 

@@ -43,7 +43,7 @@ def test_what_an_assumed_key_or_path_selects_is_assumed_too(project):
         'read_terragrunt_config("../${get_env("MODE", "id")}.hcl").locals.on',
     ):
         [message] = project.write(unit(f"inputs = {{ by_id = {value} }}")).check().messages
-        assert message.startswith("with the default that get_env() has for MODE")
+        assert "This happens with the default that get_env() has for MODE" in message
 
 
 def test_a_unit_is_judged_once_in_each_environment_that_is_for_it(project):

@@ -177,26 +177,26 @@ class Ledger(NamedTuple):
         root, workspace = deployment.root, workspace_of(deployment)
         real, seen, pulled = self.listed(root).real, self.workspace_states(root), self.pulled(root)
         who, name = who_is(deployment, alone=len(real) == 1), described(deployment, alone=len(real) == 1)
-        cure = f"pass --state {who}=FILE, or --not-deployed {who} if it is not"
+        cure = f"You can give its state with --state {who}=FILE. If it is not deployed, pass --not-deployed {who}"
         if deployment.unit:
-            return Deployed(None, f"Terragrunt may have deployed {name}: save `terragrunt state pull` and {cure}")
-        if not self.has_backend(root) and (tool := next(iter(self.snapshot.repository.other_tools), None)):
-            return Deployed(None, f"{name} may be deployed through {tool}: {cure}")
-        if pulled and pulled.failure:
-            return Deployed(None, f"{name} may be deployed, and {pulled.failure}; or {cure}")
-        if self.has_backend(root) and not pulled:
             return Deployed(
-                None, f"{name} may be deployed, and its state is in a backend: pass --pull-state, or {cure}"
+                None, f"Terragrunt may have deployed {name}. Save `terragrunt state pull` in a file. {cure}"
             )
+        if not self.has_backend(root) and (tool := next(iter(self.snapshot.repository.other_tools), None)):
+            return Deployed(None, f"{name} may be deployed through {tool}. {cure}")
+        if pulled and pulled.failure:
+            return Deployed(None, f"{name} may be deployed, but {pulled.failure}. {cure}")
+        if self.has_backend(root) and not pulled:
+            return Deployed(None, f"{name} may be deployed. --pull-state reads its state from the backend. {cure}")
         if not seen:
-            return Deployed(None, f"{name} may be deployed, though this checkout has no state for it: {cure}")
+            return Deployed(None, f"{name} may be deployed, though this checkout has no state for it. {cure}")
         # Every backend that has a workspace called default lists it, whatever else it may not show.
         if workspace not in seen and workspace != DEFAULT:
-            return Deployed(None, f"{name} may be deployed, though tfkeys sees no workspace {workspace}: {cure}")
+            return Deployed(None, f"{name} may be deployed, though tfkeys sees no workspace {workspace}. {cure}")
         is_empty = workspace not in seen or not seen[workspace][1]
         if is_empty and [other for other in real if workspace_of(other) == workspace] == [deployment]:
             return Deployed({})
-        return Deployed(None, f"{name} may be deployed with another state than the one that tfkeys sees: {cure}")
+        return Deployed(None, f"{name} may be deployed with another state than the one that tfkeys sees. {cure}")
 
 
 def ledger_of(snapshot: Snapshot) -> Ledger:
