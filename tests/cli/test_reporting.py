@@ -32,7 +32,7 @@ def test_each_undecided_site_is_listed_with_its_place_and_cause(project):
     assert "terraform_data.b depends on var.n (root variable with no value)  main.tf:6" in listing
     plain = project.run("check").out
     assert "terraform_data.b" not in plain
-    assert "root variable with no value (2); pass --var-file" in plain
+    assert "they depend on a variable that has no value. Pass --var-file" in plain
 
 
 def test_a_warning_is_raised_only_by_the_name_of_what_it_depends_on(project):

@@ -1,1 +1,4 @@
-"""Plans random configurations with a real engine, and compares tfkeys with it. See docs/contributing/differential.md."""
+"""Plans random configurations with a real engine, and compares tfkeys with it.
+
+See docs/contributing/differential.md.
+"""

@@ -23,8 +23,8 @@ def as_missing_folder(gap: Finding, caller: Module, source: Attribute | None, fi
     folder = caller.plan.sources.locate(caller.folder, written.replace("\\", "/"))
     if folder is None or _is_folder(files, folder):
         return gap
-    # A script may fetch or generate what git ignores.
-    if is_not_checked_out(files, folder) or is_ignored_by_git(files, folder):
+    # `init` fills its own folder, and a script may fetch or generate what git ignores.
+    if files.is_downloaded(folder) or is_not_checked_out(files, folder) or is_ignored_by_git(files, folder):
         return gap
     meant = _respelt(files, caller.folder, written)
     advice = f"Did you mean `{meant}`?" if meant else "Correct the path, which starts from the folder of this file."

@@ -179,7 +179,7 @@ def _missing_inputs(unit: Unit, plan: Plan, files: Files, is_certain: bool) -> I
         if is_certain
         else finding._replace(
             severity=WARNING,
-            message=f"{message} The plan fails unless the pipeline supplies it.",
+            message=f"{message} A pipeline may still supply it.",
             conditional_on="variable",
         )
     )
