@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools.benchmark import changes, editing, generated, growth, shared_module
+from tools.benchmark import changes, cliffs, editing, generated, growth, shared_module
 from tools.benchmark.editing import Row
 from tools.benchmark.processes import CHECK, measure, offline
 
@@ -20,7 +20,7 @@ def _copy(source: Path, scratch: Path) -> Path:
 
 def _beside_peers(folder: Path, peers: dict[str, list[str]], options: argparse.Namespace) -> Iterator[Row]:
     ours = measure(CHECK, folder, options.runs + 2)
-    yield f"cold `tfkeys check` on {folder.name}", str(ours)
+    yield f"cold `tfkeys check` on {folder.name}", f"{ours} ({ours.cpu:.2f} s of CPU)"
     if options.terraform:
         plugins = [f"-plugin-dir={options.plugins}"] if options.plugins else []
         measure(
@@ -34,7 +34,8 @@ def _beside_peers(folder: Path, peers: dict[str, list[str]], options: argparse.N
             # tflint exits with 2 when it has findings; a plan or a test that fails, with 1.
             theirs = measure(offline(*command), folder, options.runs, [0] if name == "validate" else [0, 1, 2])
             label = name if name == "tflint" else f"terraform {name}"
-            yield f"`{label}` on it", f"{theirs}: {theirs.seconds / ours.seconds:.1f} times as long"
+            ratios = f"{theirs.seconds / ours.seconds:.1f} times as long, {theirs.cpu / ours.cpu:.1f} in CPU time"
+            yield f"`{label}` on it", f"{theirs}: {ratios}"
 
 
 def cold(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
@@ -89,7 +90,18 @@ def scaling(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
 
 
 _PARTS: dict[str, Callable[[argparse.Namespace, Path], Iterator[Row]]] = {
-    part.__name__: part for part in (edits, callers, cold, monorepo, changes.changes, scaling, *growth.PARTS, endurance)
+    part.__name__: part
+    for part in (
+        edits,
+        callers,
+        cold,
+        monorepo,
+        changes.changes,
+        *cliffs.PARTS,
+        scaling,
+        *growth.PARTS,
+        endurance,
+    )
 }
 
 
@@ -103,6 +115,7 @@ def main() -> None:
     )
     parser.add_argument("--sites", type=path, help="a root with many sites that plans without a cloud")
     parser.add_argument("--fabric", type=path, help="a checkout of GoogleCloudPlatform/cloud-foundation-fabric")
+    parser.add_argument("--repository", type=path, action="append", help="a checkout to run `check` and `fix` on")
     parser.add_argument("--terraform", default=shutil.which("terraform"))
     parser.add_argument("--tflint", default=shutil.which("tflint"))
     parser.add_argument("--plugins", type=path, help="a provider mirror for `terraform init`")

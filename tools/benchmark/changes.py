@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -15,13 +14,13 @@ from tools.benchmark.client import Client
 from tools.benchmark.editing import Row
 from tools.benchmark.processes import CHECK, TFKEYS, measure
 
-_DIFF = [*TFKEYS, "diff", "--engine", "terraform-1.15"]
+DIFF = [*TFKEYS, "diff", "--engine", "terraform-1.15"]
 # The server starts to compare after a quarter of a second of rest. These land before, in and after that.
 _PAUSES = (0.05, 0.26, 0.28, 0.3, 0.35, 0.45, 0.6, 0.8)
 _SAMPLES = 64
 
 
-def _commit(folder: Path) -> None:
+def commit(folder: Path) -> None:
     (folder / ".gitignore").write_text(".terraform\n")
     git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
     # git trusts no file that was written in the same instant as its index, and a checkout is seldom that fresh.
@@ -31,24 +30,22 @@ def _commit(folder: Path) -> None:
 
 
 def _cost(command: Sequence[str], folder: Path, runs: int, status: int) -> str:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     cost = measure(command, folder, runs, [status])
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return f"{cost} ({(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / runs:.2f} s of CPU)"
+    return f"{cost} ({cost.cpu:.2f} s of CPU)"
 
 
 def _on_stack(stack: Path, runs: int) -> Iterator[Row]:
     """The stack calls terraform-aws-modules/eks as `module "eks"`, and has a `resource "aws_kms_key" "assets"`."""
-    _commit(stack)
+    commit(stack)
     path = next(it for it in sorted(stack.glob("*.tf")) if 'module "eks"' in it.read_text())
     text = path.read_text()
     renamed = text.replace('"aws_kms_key" "assets"', '"aws_kms_key" "files"').replace("kms_key.assets", "kms_key.files")
     path.write_text(text.replace("cluster_version", "# Upgraded\n  cluster_version", 1))
-    yield f"`tfkeys diff` on {stack.name}, with nothing to move", _cost(_DIFF, stack, runs, 0)
+    yield f"`tfkeys diff` on {stack.name}, with nothing to move", _cost(DIFF, stack, runs, 0)
     path.write_text(renamed)
-    yield "the same, with a key renamed that others read", _cost(_DIFF, stack, runs, 1)
+    yield "the same, with a key renamed that others read", _cost(DIFF, stack, runs, 1)
     path.write_text(text.replace('module "eks"', 'module "k8s"').replace("module.eks.", "module.k8s."))
-    yield "the same, with the whole cluster's call renamed", _cost(_DIFF, stack, runs, 1)
+    yield "the same, with the whole cluster's call renamed", _cost(DIFF, stack, runs, 1)
     path.write_text(text)
     yield from _edits(stack, path, renamed)
 
@@ -85,7 +82,7 @@ def changes(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
             os.chmod(folder, 0o755)
         yield from _on_stack(stack, options.runs)
     generated.monorepo(monorepo := scratch / "changed" / "monorepo", 500)
-    _commit(monorepo)
+    commit(monorepo)
     root = monorepo / "stacks/s250/main.tf"
     root.write_text(root.read_text().replace('"x250"', '"z250"'))
     yield (

@@ -21,6 +21,8 @@ class Cost(NamedTuple):
     seconds: float
     # The peak of the largest single process.
     megabytes: float
+    # In seconds, of the process and of all that it started.
+    cpu: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -38,7 +40,7 @@ def measure(command: Sequence[str], folder: Path, runs: int, statuses: Sequence[
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in statuses:
             raise SystemExit(f"{' '.join(command)} exited with {process.returncode} in {folder}")
-        costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / 1024))
+        costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime))
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
