@@ -413,6 +413,9 @@ def test_the_verification_catches_a_use_that_was_missed(repository, monkeypatch)
         repository.rename('"old', path="m/main.tf")
     with pytest.raises(InputError, match=r"terraform_data.a would have an error"):
         repository.rename('"m')
+    repository.lay_out(f'module "m" {{\n  source = "./m"\n  old = 2\n}}\n-- m/main.tf --\n{VARIABLE}')
+    with pytest.raises(InputError, match=r"module\.m"):
+        repository.rename('"old', path="m/main.tf")
 
 
 @pytest.mark.parametrize(

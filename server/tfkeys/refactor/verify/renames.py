@@ -4,25 +4,30 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from tfkeys.compare.applied import as_applied
-from tfkeys.compare.configured import configured_in
+from tfkeys.compare.configured import Path, has_failed
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress, call_address
 from tfkeys.config.deployments import Deployment
+from tfkeys.config.module import attributes_of
 from tfkeys.config.moves import apply_moves
 from tfkeys.deployments.names import described
 from tfkeys.deployments.repository.search import TEST_SUFFIXES
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import ledger_of
 from tfkeys.deployments.test_runs import runs_in
+from tfkeys.evaluation.arguments import Role, arguments_of
+from tfkeys.evaluation.graph import Vertex
+from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.modules import scopes_of
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.evaluation.plan import Plan
-from tfkeys.evaluation.variables import given_value
+from tfkeys.evaluation.scopes import child_modules
+from tfkeys.evaluation.variables import given_value, variable_value
 from tfkeys.files.disk import InputError
 from tfkeys.refactor.model import Renaming, Unsafe
-from tfkeys.refactor.verify.behaviour import failing_blocks
 from tfkeys.refactor.verify.new_errors import errors_by_block
-from tfkeys.refactor.verify.trial import Trial
+from tfkeys.refactor.verify.trial import Trial, vertices_at
 from tfkeys.values.sameness import Sameness, sameness
+from tfkeys.values.value import Value
 
 
 class _NewAddresses:
@@ -52,18 +57,55 @@ def require_same_under_new_name(trial: Trial, renaming: Renaming) -> None:
     addresses = _NewAddresses(trial.old, renaming)
     require_same_inputs(trial, renaming)
     _require_state_follows(trial, addresses)
-    blocks = {
-        old: new
-        for module in trial.old.modules
-        for old in map(module.address_of, module.definitions.addresses)
-        if (new := addresses.of(old)) in trial.reach.everything
-    }
-    errors = errors_by_block(trial.new, frozenset(blocks.values()))
-    if errors:
+    # If all that could name the definition keeps its value, then so does everything that reads those.
+    users = list(_possible_users(trial.old, renaming))
+    blocks = {(old := module.address_of(address)): addresses.of(old) for module, address in users}
+    if errors := errors_by_block(trial.new, frozenset(blocks.values())):
         earlier = errors_by_block(trial.old, frozenset(blocks))
         for block, kind in errors - Counter({(blocks[block], kind): count for (block, kind), count in earlier.items()}):
             raise Unsafe(f"After the rename, {block} would have an error ({kind.value}).")
-    _require_same_settings(trial, addresses, {old for old, new in blocks.items() if new in trial.reach.values})
+    before = _settings_of(trial.old, frozenset(blocks))
+    after = _settings_of(trial.new, frozenset(blocks.values()))
+    expected = {(addresses.of(instance), path): value for (instance, path), value in before.items()}
+    for instance, path in expected | after:
+        if not _is_alike(expected.get((instance, path)), after.get((instance, path))):
+            raise Unsafe(f"The rename would change {path[0]} of {instance.without_keys}.")
+
+
+def _possible_users(plan: Plan, renaming: Renaming) -> Iterator[Vertex]:
+    """The definitions that have the old name anywhere in their text. This search does not rely on the index of uses."""
+    name = renaming.old.name
+    for module in plan.modules:
+        is_near = renaming.folder in (module.folder, *(child.folder for child in child_modules(module)))
+        for address in module.definitions.addresses if is_near else ():
+            attributes = attributes_of(definition) if (definition := module.definitions.get(address)) else ()
+            if address.name == name or any(name == part.name or name in part.text for part in attributes):
+                yield module, address
+
+
+def _settings_of(plan: Plan, blocks: frozenset[InstanceAddress]) -> dict[tuple[InstanceAddress, Path], Value]:
+    """The arguments of each instance of some blocks. A variable has its value, so that a lost argument shows."""
+    found: dict[tuple[InstanceAddress, Path], Value] = {}
+    for module, address in vertices_at(plan, blocks):
+        for scope, _ in scopes_of(module):
+            if address.kind is AddressKind.VARIABLE:
+                found[scope.address_of(address), ("the value",)] = variable_value(scope, address)
+            for key in expansion(scope, address).instances:
+                # A dynamic block may run over whole instances of the module. Its content says what is made of them.
+                arguments = (given for given in arguments_of(scope, address, key) if given.role is not Role.REPETITION)
+                for position, argument in enumerate(arguments):
+                    # The argument of a call, and a local, may be the very name that changes.
+                    name = "a value" if address.kind in (AddressKind.MODULE, AddressKind.LOCAL) else argument.path[0]
+                    found[scope.address_of(address, key), (name, position)] = argument.value
+    return found
+
+
+def _is_alike(old: Value | None, new: Value | None) -> bool:
+    """This finds a use that was missed inside `try()` or `lookup()`, where it is no error but gives the fallback."""
+    if old is None or new is None:
+        return old is new
+    is_as_known = (old.wholly_known, has_failed(old)) == (new.wholly_known, has_failed(new))
+    return is_as_known and sameness(old, new) is not Sameness.DIFFERENT
 
 
 def sharing_inputs(snapshot: Snapshot, renaming: Renaming) -> Iterator[Deployment]:
@@ -85,9 +127,7 @@ def require_same_inputs(trial: Trial, renaming: Renaming) -> None:
     for variable in old.root.module.definitions.variables:
         is_renamed = (deployment.root, variable) == (renaming.folder, renaming.old)
         before, after = given_value(old.root, variable), given_value(new.root, renaming.new if is_renamed else variable)
-        if (before is None) == (after is None) and not (
-            before and after and sameness(before, after) is Sameness.DIFFERENT
-        ):
+        if _is_alike(before, after):
             continue
         where = described(deployment)
         if not is_renamed:
@@ -116,21 +156,3 @@ def _require_state_follows(trial: Trial, addresses: _NewAddresses) -> None:
         # A whole block stands for its instances here, and with `count` it would be taken to move to [0].
         if apply_moves(after, [source]).addresses[source].without_keys != expected.without_keys:
             raise Unsafe(f"The moved blocks would no longer take {source} to {expected}.")
-
-
-def _require_same_settings(trial: Trial, addresses: _NewAddresses, blocks: set[InstanceAddress]) -> None:
-    """This finds a use that was missed inside `try()` or `lookup()`, where it is no error."""
-    before = configured_in(as_applied(trial.old, {}), blocks)
-    former = {addresses.of(instance.address): instance.address for instance in as_applied(trial.old, {}).instances}
-    after = configured_in(as_applied(trial.new, {}, former), set(map(addresses.of, blocks)))
-    for block in failing_blocks(after) - set(map(addresses.of, failing_blocks(before))):
-        raise Unsafe(f"After the rename, {block} would fail once its values are known.")
-    for address in after.keys() ^ set(map(addresses.of, before)):
-        raise Unsafe(f"The rename would change the instances of {address.without_keys}.")
-    for address, configured in before.items():
-        arguments = after[addresses.of(address)].arguments
-        for path in configured.arguments | arguments:
-            with suppress(KeyError):
-                if sameness(configured.arguments[path], arguments[path]) is not Sameness.DIFFERENT:
-                    continue
-            raise Unsafe(f"The rename would change {path[0]} of {address.without_keys}.")
