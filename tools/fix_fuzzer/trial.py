@@ -34,9 +34,6 @@ class Fixer:
     def __init__(self, program: Program, engine: RealEngine) -> None:
         self._program = program
         self._arguments = ["fix", "--unsafe", "--engine", str(engine.release)]
-        usage = program.run(Path.cwd(), "fix", "--help").stdout
-        # So that releases from before `--state WHO=FILE` can be tried.
-        self._names_states = "WHO" in usage
 
     def fix(self, stack: Stack, top: Path, state: Mapping[str, Any]) -> Outcome:
         """FIXED if it changed a file."""
@@ -55,7 +52,7 @@ class Fixer:
         for position, deployment in enumerate(stack.deployments):
             if deployment.state is StateIs.GIVEN:
                 path = top / f"pulled-{position}.tfstate"
-                yield f"--state={deployment.who}={path.name}" if self._names_states else f"--state={path.name}"
+                yield f"--state={deployment.who}={path.name}"
             elif deployment.state is StateIs.LOCAL:
                 folder = "" if deployment.workspace == "default" else f"terraform.tfstate.d/{deployment.workspace}"
                 path = top / deployment.root / folder / "terraform.tfstate"
