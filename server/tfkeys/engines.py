@@ -171,5 +171,5 @@ def parse_engine(name: str) -> Engine:
 
 
 def is_release(product: str, version: Version) -> bool:
-    """Whether the version is of a series that exists, or soon will, and that tfkeys can judge."""
+    """Return whether the version is of a series that exists, or soon will, and that tfkeys can judge."""
     return version >= OLDEST[product] and version[:2] <= _LAST_SERIES[product] and not (0, 16) <= version < (1,)

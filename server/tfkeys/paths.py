@@ -16,7 +16,7 @@ def relative(path: str, start: str = os.curdir) -> str:
 
 
 def shown(path: str) -> str:
-    """A path as messages show it: from the working directory, with forward slashes."""
+    """Return a path as messages show it: from the working directory, with forward slashes."""
     return relative(path)
 
 
@@ -91,6 +91,6 @@ def without_download_folder(path: str) -> str:
 
 
 def is_kept_with_modules(folder: str) -> bool:
-    """Whether a folder lies where repositories keep their reusable modules: at any depth below `modules/`."""
+    """Return whether a folder lies where repositories keep their reusable modules: at any depth below `modules/`."""
     above = lineage(folder)[1:-1] if repository_of(folder) else lineage(folder)[1:3]
     return any(os.path.basename(parent) in ("modules", "_modules") for parent in above)

@@ -1,4 +1,6 @@
-"""Failures that rest on an assumed input: the workspace `default`, or a default that something may replace."""
+"""Softens the failures that depend on an input which tfkeys only assumed, such as a default or the workspace
+`default`.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -53,18 +55,27 @@ def allowing_for_assumptions(
     findings_in: Callable[[Plan], Sequence[Finding]],
     inputs: RootInputs,
 ) -> list[Finding]:
-    """A key error that rests on an assumption becomes a warning. The other failures that do become one note.
+    """Soften the findings that fail only because of an input that tfkeys assumed, such as a variable's default.
 
-    `suppliers` is None if the user has said which inputs apply.
+    A `for_each` or `count` error becomes a warning, and the other failures become one note. `suppliers` is None if the
+    user has said which inputs apply.
     """
     kept, note = list(findings), None
     if any(supplier.variables is None and supplier.may_add_code for supplier in suppliers or ()):
         # A caller that we cannot evaluate may generate files, with more declarations.
-        kept = [it for it in kept if not (it.is_about_absence or _is_undeclared_in_root(error_of(it, plan)))]
+        kept = [
+            kept_finding
+            for kept_finding in kept
+            if not (kept_finding.is_about_absence or _is_undeclared_in_root(error_of(kept_finding, plan)))
+        ]
     for assumption in _assumptions(plan, suppliers, inputs):
         judged = [(finding, error_of(finding, plan)) for finding in kept]
-        certain = [(it, error) for it, error in judged if error and not error.site and _rests_on_inputs_alone(error)]
-        assumed = [it for it, error in certain if not holds_in(assumption.without, error)]
+        certain = [
+            (candidate, error)
+            for candidate, error in judged
+            if error and not error.site and _rests_on_inputs_alone(error)
+        ]
+        assumed = [candidate for candidate, error in certain if not holds_in(assumption.without, error)]
         kept = [
             downgraded_to_warning(finding, error, assumption.without, assumption.reason)
             if assumption.lowers_key_errors
@@ -77,16 +88,23 @@ def allowing_for_assumptions(
         elif assumed:
             # What failed on the defaults hid everything that reads it, so look again with the inputs left open.
             found = {finding.id for finding in kept}
-            kept += [it for it in findings_in(assumption.without) if it.severity == ERROR and it.id not in found]
+            kept += [
+                kept_finding
+                for kept_finding in findings_in(assumption.without)
+                if kept_finding.severity == ERROR and kept_finding.id not in found
+            ]
     return no_longer_behind_warnings([*kept, note] if note else kept)
 
 
 def rests_on_assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootInputs) -> bool:
-    """Whether the plan has an assumed input whose failing would leave part of the root unchecked."""
+    """Return whether the plan uses an assumed input that deserves a note if it makes part of the root fail."""
     return any(assumption.is_worth_a_note for assumption in _assumptions(plan, suppliers, inputs))
 
 
 def has_assumed_inputs(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootInputs) -> bool:
+    """Return whether the plan uses an assumed input, such as a default, that turns the errors it causes into
+    warnings.
+    """
     return any(assumption.lowers_key_errors for assumption in _assumptions(plan, suppliers, inputs))
 
 
@@ -110,20 +128,23 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootI
         reason = "This happens in the workspace default, which is only assumed."
         yield _Assumption(plan, reason, "in the workspace default, which is only assumed", remedy, WARNING)
     module, inputs_are_chosen, suppliers = plan.root.module, suppliers is None, suppliers or ()
-    unset = [it for it in module.definitions.variables if plan.inputs.get(it.name) is None]
-    defaulted = [it for it in unset if "default" in module.declared_block(it).attributes]
+    unset = [variable for variable in module.definitions.variables if plan.inputs.get(variable.name) is None]
+    defaulted = [variable for variable in unset if "default" in module.declared_block(variable).attributes]
     if not (inputs_are_chosen or suppliers) and defaulted and is_reusable_module(plan.root):
         # Keys that fail on the defaults fail for each caller who leaves those alone, unless a required input decides.
         lowers_key_errors = is_laid_out_as_a_module(plan.root) or len(unset) > len(defaulted)
         assumption = _of_defaults(plan, defaulted, "a caller of this module")
         yield assumption._replace(lowers_key_errors=lowers_key_errors, is_worth_a_note=False)
         return
-    if not suppliers and (required := [it for it in unset if it not in defaulted]):
+    if not suppliers and (required := [variable for variable in unset if variable not in defaulted]):
         suppliers = [Supplier(f"the pipeline or var file that sets {required[0]}", None)]
     elif len(unset) > len(defaulted):
         suppliers = [supplier._replace(variables=None) for supplier in suppliers]
-    setters = {it: [by.name for by in suppliers if by.variables is None or it.name in by.variables] for it in defaulted}
-    if replaceable := [it for it in defaulted if setters[it]]:
+    setters = {
+        variable: [by.name for by in suppliers if by.variables is None or variable.name in by.variables]
+        for variable in defaulted
+    }
+    if replaceable := [variable for variable in defaulted if setters[variable]]:
         who = " or ".join(list(dict.fromkeys(name for names in setters.values() for name in names))[:3])
         yield _of_defaults(plan, replaceable, who)
     if not inputs_are_chosen and len(replaceable) < len(defaulted) and (likely := _likely_supplier(plan)):
@@ -133,13 +154,15 @@ def _assumptions(plan: Plan, suppliers: Sequence[Supplier] | None, inputs: RootI
 
 def _likely_supplier(plan: Plan) -> str | None:
     for settings in plan.root.module.definitions.settings:
-        if settings.nested("cloud") or any(list(it.labels) == ["remote"] for it in settings.nested("backend")):
+        if settings.nested("cloud") or any(
+            list(backend.labels) == ["remote"] for backend in settings.nested("backend")
+        ):
             return "the remote workspace"
     return "a caller of this module" if may_be_called_elsewhere(plan.root) else None
 
 
 def _of_defaults(plan: Plan, variables: Sequence[Address], who: str) -> _Assumption:
-    inputs = {it.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(it))) for it in variables}
+    inputs = {variable.name: opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, str(variable))) for variable in variables}
     remedy = "Pass --var-file, or add an environment to .tfkeys.toml."
     reason = f"This happens with the default of {{}}, which {who} may replace."
     return _Assumption(plan.variant(inputs=inputs), reason, f"with default values that {who} may replace", remedy)

@@ -1,4 +1,7 @@
-"""The findings that a team has accepted for now. They are named by address, so moving lines changes nothing."""
+"""Reads and writes the baseline: the findings that a team has accepted for now.
+
+They are recorded by address, so moving lines changes nothing.
+"""
 
 import json
 import os
@@ -15,13 +18,17 @@ Entry = tuple[str, ...]
 
 
 def entry_of(finding: Finding, base: str) -> Entry:
-    """`base` is the baseline's own folder, so that it means the same from any working directory."""
+    """Return the root, address and rule code by which a baseline records a finding.
+
+    The root is relative to `base`, the baseline's own folder, so that it means the same from any working directory.
+    """
     root = finding.root if finding.block else os.path.dirname(finding.blame.path)
     address = finding.block or os.path.basename(finding.blame.path)
     return relative(root, base), address, finding.code
 
 
 def format_baseline(findings: Iterable[Finding], base: str) -> str:
+    """Return the JSON text of a baseline file that accepts these findings. Paths in it are relative to `base`."""
     entries = sorted(entry_of(finding, base) for finding in findings)
     document = {"version": FORMAT_VERSION, "findings": [dict(zip(_FIELDS, entry, strict=True)) for entry in entries]}
     # A folder's name may not be UTF-8; the escape that this gives it is valid JSON.
@@ -29,7 +36,7 @@ def format_baseline(findings: Iterable[Finding], base: str) -> str:
 
 
 def parse_baseline(text: str) -> Counter[Entry]:
-    """Raises ValueError."""
+    """Parse a baseline file into a count of each accepted finding. Raise ValueError if it is not one."""
     try:
         document = json.loads(text)
         if document["version"] != FORMAT_VERSION:
@@ -42,6 +49,7 @@ def parse_baseline(text: str) -> Counter[Entry]:
 
 
 def beyond_baseline(findings: Sequence[Finding], accepted: Counter[Entry], base: str) -> list[Finding]:
+    """Return the findings that the baseline does not accept. One that fails on today's state is never accepted."""
     left, new = accepted.copy(), []
     for finding in findings:
         entry = entry_of(finding, base)

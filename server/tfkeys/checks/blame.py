@@ -1,4 +1,4 @@
-"""Which line of the user's own gets the squiggle, and the trace that leads from there."""
+"""Chooses the line of the user's own code to mark for an error, and builds the trace that explains it."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,9 @@ _MAX_STEPS = 40
 
 
 def blame_for(error: PlanError, texts: Texts) -> Location:
-    """The error's own place or, if that is in a downloaded module, the last place on the way there that is not."""
+    """Return the place to mark for an error: where it happens, or for a downloaded module, the user's line that
+    leads there.
+    """
     attribute, where = error.attribute, locate(texts, error.place.span)
     if not texts.is_downloaded(where.path):
         # The first line of a long expression may be a lone bracket, which is too small to see.
@@ -26,14 +28,18 @@ def blame_for(error: PlanError, texts: Texts) -> Location:
 
 
 def causing_argument(error: PlanError, texts: Texts) -> Location | None:
-    """For an error in a local module: the argument by which the offending value first enters a call on its way."""
+    """For an error inside a local module, return the place of the module argument that first passes the
+    offending value in.
+    """
     module = error.scope.module
     if error.in_validation or not module.call_block or texts.is_downloaded(error.place.anchor.path):
         return None
-    arguments = [it for inner in module.lineage() if inner.call_block for it in inner.call_block.attributes.values()]
+    arguments = [
+        argument for inner in module.lineage() if inner.call_block for argument in inner.call_block.attributes.values()
+    ]
     if error.cause:
         places = [step.place.span for step in error.cause.chain() if step.place]
-        found = [it for place in places for it in arguments if _holds(it.place.span, place)]
+        found = [argument for place in places for argument in arguments if _holds(argument.place.span, place)]
     else:
         # A known value has no chain, so only what the expression reads directly can be told.
         passed = module.call_block.attributes
@@ -46,12 +52,17 @@ def _holds(outer: Span, inner: Span) -> bool:
 
 
 def own_place(where: Location, module: Module, texts: Texts) -> Location:
-    """`where` or, if that is in a downloaded module, the user's own call that leads there."""
+    """Return `where` if it is in the user's own code.
+
+    If it is in a downloaded module, return the user's call of that module.
+    """
     return (own_call(module, texts) if texts.is_downloaded(where.path) else None) or where
 
 
 def own_call(module: Module, texts: Texts, arguments: Sequence[str] = ()) -> Location | None:
-    """The call, in the user's own files, that leads to a downloaded module."""
+    """Return the place of the user's own `module` block that leads to a downloaded module, or of one of its
+    `arguments`.
+    """
     for inner in module.lineage():
         call = inner.call_block
         if call and not texts.is_downloaded(call.anchor.path):
@@ -66,7 +77,10 @@ def _variables_in(attribute: Attribute) -> list[str]:
 
 
 def steps_to(error: PlanError, texts: Texts) -> list[Step]:
-    """From the origin of the offending value. A long chain loses its middle."""
+    """Return the steps of an error's trace, starting at the origin of the offending value.
+
+    A long trace loses its middle.
+    """
     where, chain = locate(texts, error.place.span), error.cause.chain() if error.cause else []
     if len(chain) > _MAX_STEPS:
         chain = chain[: _MAX_STEPS // 2] + chain[-_MAX_STEPS // 2 :]

@@ -1,4 +1,4 @@
-"""The findings of several roots as one list, with the levels and the ignore comments applied."""
+"""Combines the findings of several roots into one list, with the configured levels and the ignore comments applied."""
 
 from collections.abc import Iterable, Mapping
 
@@ -10,7 +10,7 @@ from tfkeys.rules.rule import ERROR, PlanRule
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """One of each, with all the environments that have it."""
+    """Merge findings that are the same in several environments into one, which lists all those environments."""
     found: dict[object, Finding] = {}
     for finding in findings:
         key = finding.code, finding.site, finding.blame, finding.message, finding.block and finding.root
@@ -23,7 +23,9 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def combined(reports: Iterable[Report], with_unused_ignores: bool = True) -> list[Finding]:
-    """The findings of several roots at their configured levels, less those that comments ignore."""
+    """Return the findings of several roots as one sorted list, at their configured levels and without the
+    ignored ones.
+    """
     findings: list[Finding] = []
     ignores: dict[Ignore, Mapping[str, str]] = {}
     rules_of: dict[str, Mapping[str, str]] = {}

@@ -1,4 +1,6 @@
-"""The sites that could not be decided: where they are, why, and what would decide them."""
+"""Describes each `for_each` or `count` that tfkeys could not check: where it is, why, and what would let it be
+checked.
+"""
 
 from collections.abc import Iterable
 
@@ -39,7 +41,9 @@ _CONDITION_NAMES = {
 
 
 def condition_name(condition: Cause) -> str:
-    """The name that `warnings-as-errors` has for what a warning depends on."""
+    """Return the name under which the `warnings-as-errors` setting selects a warning with this cause, such as
+    `data-source`.
+    """
     return _CONDITION_NAMES.get(condition.kind, "other")
 
 
@@ -49,6 +53,7 @@ def explanation_of(cause: str) -> str:
 
 
 def merged_across_environments(sites: Iterable[Undecided]) -> tuple[Undecided, ...]:
+    """Merge the entries for one unchecked `for_each` or `count` into a single entry that lists all its environments."""
     environments: dict[Undecided, list[str]] = {}
     for site in sites:
         environments.setdefault(site._replace(environments=()), []).extend(site.environments)
@@ -56,6 +61,7 @@ def merged_across_environments(sites: Iterable[Undecided]) -> tuple[Undecided, .
 
 
 def described(site: UndecidedSite, texts: Texts) -> Undecided:
+    """Turn a `for_each` or `count` that tfkeys could not check into the plain record that reports show."""
     cause, where = site.cause, locate(texts, site.attribute.value_place.span)
     origin = locate(texts, cause.place.span) if cause.place and cause.place.anchor.path else None
     address = str(site.module.address_of(site.address))

@@ -1,4 +1,6 @@
-"""Findings on top of what is deployed: an error is what fails now, and the rest would fail in a new environment."""
+"""Adjusts findings for what is already deployed: what fails now is an error, and what fails only from scratch a
+warning.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -19,10 +21,21 @@ from tfkeys.wording import as_sentence
 def against_deployed(
     fresh: Sequence[Finding], plan: Plan, priors: Sequence[Prior], findings_in: Callable[[Plan], Sequence[Finding]]
 ) -> list[Finding]:
-    """`fresh` are the findings of `plan` in a new environment. An error stays one unless it plans on every prior."""
-    found = {_spot(it): _downgraded(it, "This plans today, but fails in a new environment.") for it in fresh}
+    """Check a plan again on top of each deployed state or revision, and turn the errors that do not occur there into
+    warnings.
+
+    `fresh` are the findings of `plan` from an empty state. An error stays one unless it plans on every one of `priors`.
+    """
+    found = {
+        _spot(fresh_finding): _downgraded(fresh_finding, "This plans today, but fails in a new environment.")
+        for fresh_finding in fresh
+    }
     # On top of a state, an error in a value shows none of its values. The fresh plan's finding can.
-    in_full = {_spot(it): it for it in fresh if RULES[it.code].family and it.severity == ERROR}
+    in_full = {
+        _spot(fresh_finding): fresh_finding
+        for fresh_finding in fresh
+        if RULES[fresh_finding.code].family and fresh_finding.severity == ERROR
+    }
     plans_afresh = not any(finding.trace for finding in fresh)
     for prior in priors:
         failed_before = _FailuresAtBase(prior, findings_in)
@@ -40,18 +53,23 @@ def against_deployed(
 
 @memoised
 def on_top_of(plan: Plan, prior: Prior) -> Plan:
-    """The plan with something deployed already. It is the same object each time, so an edit redoes only its part."""
+    """Return the plan as made on top of a deployed state or revision.
+
+    It is cached, so that an edit redoes only its part.
+    """
     return plan.variant(OnTopOf(prior))
 
 
 def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Finding:
-    """A new key may be made from an attribute in the state, which may be a secret. It is shown as `[*]`."""
+    """Replace any instance key in a finding's address that may come from a state's attributes, and so be
+    secret, with `[*]`.
+    """
     address = parse_address(finding.address) if '["' in finding.address else None
     if address is None:
         # No resource or call has such an address, so there is no telling its keys from the rest.
         return finding._replace(address=finding.block) if '["' in finding.address else finding
     public = [*state.addresses, *(instance.address for instance in fresh.instances)]
-    keys = {key for it in public for key in it.keys}
+    keys = {key for known in public for key in known.keys}
 
     def shown(key: Key) -> Key:
         return STAND_IN if isinstance(key, str) and key not in keys else key
@@ -60,7 +78,7 @@ def _without_recorded_values(finding: Finding, fresh: Plan, state: Prior) -> Fin
 
 
 class _FailuresAtBase:
-    """The errors that the deployed revision has already. They are worked out once, and only if any is asked about."""
+    """The errors that the deployed revision had already. They are worked out once, on first use."""
 
     def __init__(self, prior: Prior, findings_in: Callable[[Plan], Sequence[Finding]]) -> None:
         self._prior = prior
@@ -78,7 +96,9 @@ class _FailuresAtBase:
 
 
 def _marks_of(error: Finding) -> list[object]:
-    """An error is known again by its message or by its line, since a message may show values that differ."""
+    """Return the keys by which to recognise the same error in another revision: its message, and the text of
+    its line.
+    """
     return [(error.code, error.block, "message", error.message), (error.code, error.block, "line", error.site.text)]
 
 

@@ -1,4 +1,4 @@
-"""A block's instances, as hovers and hints show them."""
+"""Describes a block's instances for hovers and inlay hints."""
 
 from collections.abc import Iterable
 
@@ -11,8 +11,12 @@ _MAX_KEYS = 20
 
 
 def instance_count(expanded: Expansion) -> int | None:
-    """None where it cannot be told, or may not be."""
-    certain = STAND_IN not in expanded.instances and not any(it.conditional_on for it in expanded.instances.values())
+    """Return how many instances a block has, or None if that is uncertain, sensitive, or its `count` or
+    `for_each` fails.
+    """
+    certain = STAND_IN not in expanded.instances and not any(
+        instance.conditional_on for instance in expanded.instances.values()
+    )
     return len(expanded.instances) if certain and not expanded.verdict.fault and not expanded.value.marks else None
 
 

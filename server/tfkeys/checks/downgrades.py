@@ -1,4 +1,4 @@
-"""Errors that are only warnings, because the real plan has more to go on than a fresh one with defaults."""
+"""Turns an error into a warning when it may not occur in the real plan, which has more inputs than tfkeys was given."""
 
 from collections.abc import Sequence
 
@@ -23,12 +23,15 @@ def downgraded_to_warning(finding: Finding, error: PlanError | None, other: Plan
     if (site := error.site) is None:
         return finding if holds_in(other, error) else _as_warning(finding, reason, "a variable")
     again = judged_again(site, other)
-    is_certain = any(it.verdict.fails and not it.conditional_on for it in again)
+    is_certain = any(retried.verdict.fails and not retried.conditional_on for retried in again)
     scope = other.scope_at(site.scope.path) or site.scope
-    if is_certain or any(it.attribute is site.attribute for it in validation_faults(scope.module)):
+    if is_certain or any(fault.attribute is site.attribute for fault in validation_faults(scope.module)):
         return finding
-    conditions = [it.verdict.conditional_on or it.conditional_on for it in again]
-    named = next((it.message for it in conditions if it and it.kind is CauseKind.UNSET_VARIABLE), "a variable")
+    conditions = [retried.verdict.conditional_on or retried.conditional_on for retried in again]
+    named = next(
+        (condition.message for condition in conditions if condition and condition.kind is CauseKind.UNSET_VARIABLE),
+        "a variable",
+    )
     return _as_warning(finding, reason, named)
 
 
@@ -37,15 +40,17 @@ def _as_warning(finding: Finding, reason: str, variable: str) -> Finding:
 
 
 def holds_in(other: PlanContext, error: PlanError) -> bool:
-    """Whether some instance surely has the same error there."""
+    """Return whether the same error is certain to occur in another plan of the same configuration."""
     scope = other.scope_at(error.scope.path)
     if error.kind is ErrorKind.CYCLE or scope is None:
         return True
     # Validation's errors need no instance.
-    if any(_is_again(it, error) and it.in_validation for it in block_errors(scope, error.address)):
+    if any(_is_again(candidate, error) and candidate.in_validation for candidate in block_errors(scope, error.address)):
         return True
     certain = [instance for instance, condition in scopes_of(scope.module) if condition is None]
-    return any(_is_again(it, error) for instance in certain for it in block_errors(instance, error.address))
+    return any(
+        _is_again(candidate, error) for instance in certain for candidate in block_errors(instance, error.address)
+    )
 
 
 def _is_again(other: PlanError, error: PlanError) -> bool:
@@ -53,5 +58,9 @@ def _is_again(other: PlanError, error: PlanError) -> bool:
 
 
 def no_longer_behind_warnings(findings: Sequence[Finding]) -> list[Finding]:
+    """Clear a finding's note that Terraform stops at an earlier error, if that error has since become a warning."""
     errors = {finding.site.position for finding in findings if finding.severity == ERROR}
-    return [it._replace(behind=None) if it.behind and it.behind.position not in errors else it for it in findings]
+    return [
+        finding._replace(behind=None) if finding.behind and finding.behind.position not in errors else finding
+        for finding in findings
+    ]

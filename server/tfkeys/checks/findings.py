@@ -1,4 +1,4 @@
-"""A plan's errors, as findings."""
+"""Turns a plan's errors into findings."""
 
 import copy
 from collections import Counter
@@ -48,9 +48,12 @@ class _Reported(NamedTuple):
 
 
 def findings_of(plan: Plan, texts: Texts, families: frozenset[str]) -> tuple[list[Finding], Coverage]:
-    """`families` are those of the rules that are turned on. With none, only what the sites read is evaluated."""
+    """Return a plan's findings, and how much of it could be checked.
+
+    `families` names the groups of optional rules that are on. With none, only `for_each` and `count` are evaluated.
+    """
     by_block = _of_everything(plan, families) if families else _of_sites(plan)
-    reported = [it for in_block in by_block.values() for it in in_block]
+    reported = [entry for in_block in by_block.values() for entry in in_block]
     findings = [_finding(error, behind, texts) for error, behind in reported if behind or not rests_on_gap(error)]
     spots = {spot_of(error)[:2] for error, _ in reported}
     undecided = [site for site in undecided_sites(plan) if (site.module, site.attribute) not in spots]
@@ -61,12 +64,13 @@ def findings_of(plan: Plan, texts: Texts, families: frozenset[str]) -> tuple[lis
 
 
 def id_of(error: PlanError) -> ErrorId:
+    """Return what identifies a plan error across plans: its module, its block, its rule and its place in the file."""
     anchor, start, end = error.place
     return ErrorId(error.scope.module.path, error.address, RULE_FOR[error.kind].code, anchor.path, start, end)
 
 
 def error_of(finding: Finding, plan: Plan) -> PlanError | None:
-    """The error of this plan that a finding reports. Findings are plain data, and do not hold on to it."""
+    """Look up the plan error that a finding reports, or None. Findings are plain data, and keep no reference to it."""
     if finding.id is None:
         return None
     if found := _site_errors_by_id(plan).get(finding.id):
@@ -103,7 +107,7 @@ def _reportable(errors: Sequence[PlanError]) -> list[PlanError]:
 
 
 def _by_block(candidates: Iterable[PlanError]) -> dict[str, list[_Reported]]:
-    """By the name of the block that has them."""
+    """Select the errors worth reporting, and group them by the name of their block."""
     selected = [error for error in candidates if error.kind in RULE_FOR]
     errors = one_for_each_spot(selected)
     ahead = errors_ahead(errors, {spot_of(error) for error in selected if error.in_validation})
@@ -163,7 +167,10 @@ def _finding(error: PlanError, behind: PlanError | None, texts: Texts) -> Findin
 
 
 def without_input_values(finding: Finding, error: PlanError, texts: Texts) -> Finding:
-    """For a finding whose line sets an input. A report masks that line, so the message must not give it away."""
+    """Rewrite a finding's message and trace so that they show no values, for a finding on a line that sets an input.
+
+    A report masks such a line, so the message must not give it away.
+    """
     if error.raised is None or error.raised.is_masked:
         return finding
     failure = copy.copy(error.raised)

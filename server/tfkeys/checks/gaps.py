@@ -1,4 +1,4 @@
-"""The one record of what was not analysed. Every command and format reads it.
+"""Collects the code that tfkeys could not analyse, such as modules not installed, for every command to report.
 
 Each gap is a finding, so it has a place, and an ignore comment or a rule set to `off` accepts it. Its `gap` field gives
 the cause and the cure.
@@ -44,7 +44,7 @@ _PAST_A_LIMIT = f"See the limits in the manual. {_ACCEPT}"
 
 
 def gaps_of_root(snapshot: Snapshot, root: str, base: Base | None) -> Iterator[Finding]:
-    """The gaps that all the deployments of a root share, and its units that make no deployment."""
+    """Yield a finding for each thing in a root that was not analysed in any deployment, such as an unreadable file."""
     files, units = snapshot.files, snapshot.asked.units
     for unit in (unit for unit in units.listed_under(root) if not units.root_of(unit)):
         name = deployment_of_unit(root, unit).name
@@ -54,14 +54,15 @@ def gaps_of_root(snapshot: Snapshot, root: str, base: Base | None) -> Iterator[F
         cause = f"tfkeys does not read {tool}, and so judges each module without them"
         cure = "Give the inputs as environments in .tfkeys.toml, and add this file to exclude there."
         yield gap_note(NOT_ANALYSED, Gap(f"The inputs that {tool} give", cause, cure), Location(path))
-    for path, cause in base.unread.items() if base else ():
-        if base and base.roots_reading({path}, [root]):
-            gap = Gap(f"The change to {shown(path)}", cause, "Fetch the whole revision, with its submodules.")
-            yield gap_note(NOT_ANALYSED, gap, Location(path))
+    if base:
+        for path, cause in base.unread.items():
+            if base and base.roots_reading({path}, [root]):
+                gap = Gap(f"The change to {shown(path)}", cause, "Fetch the whole revision, with its submodules.")
+                yield gap_note(NOT_ANALYSED, gap, Location(path))
 
 
 def tools_around(snapshot: Snapshot, root: str) -> Mapping[str, str]:
-    """The tools that may deploy a root and that tfkeys does not analyse, each with one of its files."""
+    """Return the tools that may deploy a root and that tfkeys does not analyse, each with one of its files."""
     return {**_tools_above(snapshot.files, root), **snapshot.asked.other_tools}
 
 
@@ -76,9 +77,10 @@ def _tools_above(files: Files, root: str) -> Mapping[str, str]:
 def gaps_of_deployment(
     snapshot: Snapshot, deployment: Deployment, on_top: Plan | None, finds_missing_folders: bool
 ) -> Iterator[Finding]:
-    """`on_top` is its plan on top of a base revision. With that, a call counts only if the change reaches it.
+    """Yield a finding for each thing in one deployment that was not analysed, such as a module that is not installed.
 
-    With `finds_missing_folders`, the gap of a call whose local folder does not exist is an error.
+    `on_top` is its plan on top of a base revision. With that, a call counts only if the change reaches it. With
+    `finds_missing_folders`, a call whose local folder does not exist is an error.
     """
     files, plan = snapshot.files, snapshot.plan(deployment)
     for call, reason in unavailable_calls(plan).items():
@@ -98,7 +100,9 @@ def gaps_of_deployment(
 
 
 def gaps_of_earlier_code(base: Base, deployment: Deployment, on_top: Plan, with_deleted: bool) -> Iterator[Finding]:
-    """What the change reaches, and cannot be compared with the revision because that one's module is not at hand."""
+    """Yield a finding for each changed module that cannot be compared, because its code at the base revision is
+    not available.
+    """
     files, prior = base.current.files, on_top.prior
     cause = f"its module at {base.label} is not at hand"
     cure = f"Run `tfkeys get --base {shlex.quote(base.current.options.base or 'HEAD')}`."
@@ -123,12 +127,15 @@ def gaps_of_earlier_code(base: Base, deployment: Deployment, on_top: Plan, with_
 
 
 def past_the_budget(snapshot: Snapshot, root: str, cause: str) -> Finding:
+    """Return the finding that says that a root was not analysed, because it exceeds one of tfkeys' limits."""
     where = Location(next(iter(snapshot.root(root).definitions.files), root))
     return gap_note(NOT_ANALYSED, Gap("This root", cause, _PAST_A_LIMIT), where)
 
 
 def problems_in(file: SourceFile, files: Files) -> Iterator[Finding]:
-    """What keeps a file from being read in full."""
+    """Yield a finding for each thing that stops a file from being read in full, such as a syntax error or
+    encryption.
+    """
     name = os.path.basename(file.path)
     for problem in file.problems:
         where = locate(files, problem.span)
@@ -167,7 +174,7 @@ def _of_call(plan: Plan, call: InstanceAddress, reason: Unavailable, files: File
 
 
 def _in_unit(unit: Unit, root: str, files: Files) -> Iterator[Finding]:
-    """What is missing from a unit that is analysed."""
+    """Yield a note for each part of an analysed Terragrunt unit that tfkeys could not read."""
     where, module = locate(files, unit.source_place.span), unit_module(files, unit, root)
     if unit.is_source_guessed:
         cause = f"its source depends on {unit.deciding[0].message}, and tfkeys followed only the one that is local"

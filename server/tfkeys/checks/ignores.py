@@ -1,4 +1,4 @@
-"""`# tfkeys-ignore: CODE reason` and `# tfkeys-ignore-file: CODE reason`."""
+"""Reads and applies the comments `# tfkeys-ignore: CODE reason` and `# tfkeys-ignore-file: CODE reason`."""
 
 import re
 from bisect import bisect_right
@@ -22,6 +22,7 @@ def ignore_comment(code: str) -> str:
 
 
 def ignores_in(file: SourceFile, texts: Texts) -> list[Ignore]:
+    """Return the `tfkeys-ignore` comments of a file, one entry for each rule that they name."""
     if "tfkeys-ignore" not in file.text or file.path.endswith(".json"):
         return []
     found = []
@@ -41,13 +42,17 @@ def ignores_in(file: SourceFile, texts: Texts) -> list[Ignore]:
 
 
 def lines_with_heredocs(file: SourceFile, lines: Lines, line: int) -> range:
-    """A line, with the whole heredoc that it opens or lies in. No comment can go between these lines."""
+    """Return the range of a line, widened to the whole heredoc that it opens or lies in.
+
+    No comment can go inside that range.
+    """
     first = last = line
     for attribute in file.body.all_attributes():
-        for node in walk(attribute.tree) if "<<" in attribute.text else ():
-            if attribute.text.startswith("<<", node.start):
-                start, end = (lines.position(offset)[0] + 1 for offset in attribute.place_of(node).span[1:])
-                first, last = (min(first, start), max(last, end)) if start <= line <= end else (first, last)
+        if "<<" in attribute.text:
+            for node in walk(attribute.tree):
+                if attribute.text.startswith("<<", node.start):
+                    start, end = (lines.position(offset)[0] + 1 for offset in attribute.place_of(node).span[1:])
+                    first, last = (min(first, start), max(last, end)) if start <= line <= end else (first, last)
     return range(first, last + 1)
 
 
@@ -63,7 +68,10 @@ def _is_in_string(attribute: Attribute, offset: int) -> bool:
 
 
 def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tuple[list[Finding], list[Finding]]:
-    """The findings that no comment covers, and one for each comment that covers none."""
+    """Apply ignore comments.
+
+    Return the findings that remain, and an `unused-ignore` finding for each comment that hid none.
+    """
     by_place: dict[tuple[str, str, int | None], list[Ignore]] = {}
     for ignore in ignores:
         for line in ignore.lines or [None]:
@@ -80,7 +88,7 @@ def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tup
     used.update(ignore for ignore in ignores if ignore.code == FRAGILE_INPUT.code)
     silenced = {ignore.comment.path for ignore in ignores if ignore.code == UNUSED_IGNORE.code}
     unused = [ignore for ignore in dict.fromkeys(ignores) if ignore not in used and ignore.comment.path not in silenced]
-    return kept, [note(UNUSED_IGNORE, _why_unused(it), it.comment) for it in unused]
+    return kept, [note(UNUSED_IGNORE, _why_unused(ignore), ignore.comment) for ignore in unused]
 
 
 def _why_unused(ignore: Ignore) -> str:

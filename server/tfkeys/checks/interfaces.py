@@ -1,4 +1,4 @@
-"""Errors that use what a module does not declare, such as an argument or an output."""
+"""Examines errors about something that a module does not declare, such as an argument or an output."""
 
 from tfkeys.config.addresses import AddressKind
 from tfkeys.config.module import is_local_source
@@ -10,7 +10,10 @@ from tfkeys.values.errors import ErrorKind
 
 
 def module_that_lacks_it(error: PlanError) -> Module | None:
-    """The module that would have to declare the argument or the output. None for any other error."""
+    """For an error about an unknown module argument or output, return the module that does not declare it.
+
+    Otherwise None.
+    """
     if error.kind is ErrorKind.UNKNOWN_ARGUMENT:
         called = called_module(error.scope.module, error.address)
         return called if isinstance(called, Module) else None
@@ -19,11 +22,15 @@ def module_that_lacks_it(error: PlanError) -> Module | None:
         return None
     _, *children = all_modules(error.scope.plan.root.module)
     names = set(subject.type.names)
-    return next((it for it in children if names == {o.name for o in it.definitions.of_kind(AddressKind.OUTPUT)}), None)
+    return next(
+        (child for child in children if names == {o.name for o in child.definitions.of_kind(AddressKind.OUTPUT)}), None
+    )
 
 
 def missing_declaration(error: PlanError) -> tuple[str, str] | None:
-    """Equal for the errors that one declaration would mend: a module's folder, and a text that names what it lacks."""
+    """Return the module's folder and what it fails to declare, to group the errors that one declaration would
+    fix, or None.
+    """
     if error.kind is ErrorKind.UNDECLARED:
         return error.scope.module.folder, error.detail
     called = module_that_lacks_it(error) if error.kind is ErrorKind.UNKNOWN_ARGUMENT else None
@@ -31,7 +38,9 @@ def missing_declaration(error: PlanError) -> tuple[str, str] | None:
 
 
 def may_be_outdated(module: Module) -> bool:
-    """Whether this is a borrowed or cached copy, of a source for which `init` may now get something newer."""
+    """Return whether tfkeys uses a cached or borrowed copy of this module, where `terraform init` might get a
+    newer one.
+    """
     request, plan = request_of(module.call_block), module.plan
     if request is None or is_local_source(request.source) or request.is_exact:
         return False

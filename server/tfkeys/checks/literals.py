@@ -1,4 +1,4 @@
-"""Finding the part of a long literal, such as a var file's, that spells an offending value."""
+"""Finds the part of a long literal, such as a value in a var file, that spells an offending value."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,9 @@ from tfkeys.values.value import Value
 
 
 def part_at(tree: Node, path: Sequence[str | int]) -> Node | None:
-    """As far along the path as the expression is written out."""
+    """Follow a path of keys and indexes into a literal object or tuple, and return the deepest part that is
+    written out.
+    """
     node, found = unwrapped(tree), None
     for step in path:
         if isinstance(node, nodes.Tuple) and isinstance(step, int) and step < len(node.items):
@@ -21,7 +23,10 @@ def part_at(tree: Node, path: Sequence[str | int]) -> Node | None:
 
 
 def part_like(tree: Node, value: Value) -> Node | None:
-    """The last part that spells the value, so that of two equal keys it is the repeat. None if that is the whole."""
+    """Return the last subexpression that spells `value` literally, which for a duplicate key is the repeat.
+
+    Return None if there is none, or if it is the whole expression.
+    """
     if value.unresolved or value.is_null:
         return None
     keys = {key for node in nodes.walk(tree) if isinstance(node, nodes.Object) for key, _ in node.entries}

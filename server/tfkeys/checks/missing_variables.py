@@ -1,4 +1,4 @@
-"""A required variable that one environment does not set, although another environment of the same root does."""
+"""Reports a required variable that one environment does not set, although another of the same root does."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +15,10 @@ from tfkeys.syntax.outline import Attribute
 
 
 def missing_variables(snapshot: Snapshot, deployment: Deployment, plan: Plan) -> Iterator[Finding]:
-    """A variable that no environment sets is taken to come from the pipeline, and is no finding."""
+    """Yield a finding for each required variable that this environment does not set, although another environment does.
+
+    A variable that no environment sets is taken to come from the pipeline, and is no finding.
+    """
     root = plan.root.module
     if not deployment.entry or deployment.unit or not root.definitions.is_complete:
         return
@@ -35,7 +38,9 @@ def missing_variables(snapshot: Snapshot, deployment: Deployment, plan: Plan) ->
 
 @memoised_lasting
 def _environment_that_sets(snapshot: Snapshot, root: str) -> dict[str, str]:
-    """By variable, the first of the root's environments that sets it, whichever ones are being checked."""
+    """Return the name of the first environment that sets each variable of a root, including environments not
+    being checked.
+    """
     found: dict[str, str] = {}
     settings = snapshot.root(root).settings
     for environment in settings.environments:

@@ -1,4 +1,4 @@
-"""Findings: plain data, which holds on to nothing of the model."""
+"""Defines findings and reports. They are plain data, with no references to plans or parsed files."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ class Texts(Protocol):
 
 
 def locate(texts: Texts, span: Span) -> Location:
+    """Convert a range of character offsets to a line and columns, with the text of that line."""
     lines = texts.lines(span.path)
     line, column = lines.position(span.start)
     text = lines.line(line)
@@ -56,7 +57,7 @@ class Remedy(NamedTuple):
 
 
 class Evaluated(NamedTuple):
-    """The attribute that fails, as it is at plan time."""
+    """The argument that fails, with its value at plan time written as text."""
 
     # Its block, inside its module.
     block: str
@@ -65,7 +66,7 @@ class Evaluated(NamedTuple):
 
 
 class ErrorId(NamedTuple):
-    """Names one error of a plan. It stays the same when the lines around the error move, and from plan to plan."""
+    """Identifies one error of a plan. It stays the same when the lines around the error move, and from plan to plan."""
 
     module: ModulePath
     address: Address
@@ -157,7 +158,7 @@ class Coverage(NamedTuple):
     units_not_analysed: int = 0
 
     def plus(self, other: Coverage) -> Coverage:
-        """Of the counts alone."""
+        """Add up the counts of two coverage records. Their lists of unchecked arguments are dropped."""
         causes = {**self.undecided, **other.undecided}
         undecided = {cause: self.undecided.get(cause, 0) + other.undecided.get(cause, 0) for cause in causes}
         return Coverage(
@@ -170,7 +171,9 @@ class Coverage(NamedTuple):
 
 
 class Skipped(NamedTuple):
-    """An optional environment that a root does not have, and the lookup that shows it."""
+    """An optional environment that was skipped for a root, with the failing lookup that shows the root does not
+    have it.
+    """
 
     environment: str
     workspace: str
@@ -187,7 +190,9 @@ class Ignore(NamedTuple):
 
 
 class Report(NamedTuple):
-    """Everything that is found in one root."""
+    """The results of checking one root module: its findings, how much was checked, and any failures of the
+    check itself.
+    """
 
     root: str
     engine: str = ""
@@ -206,9 +211,10 @@ class Report(NamedTuple):
 
 
 def note(rule: Rule, message: str, where: Location) -> Finding:
-    """A finding that has one place, and no trace."""
+    """Build a simple finding that has one place and no trace."""
     return Finding(rule.code, rule.level, message, where, where)
 
 
 def gap_note(rule: Rule, gap: Gap, where: Location) -> Finding:
+    """Build a finding that says that some code was not analysed, and why."""
     return note(rule, str(gap), where)._replace(gap=gap)

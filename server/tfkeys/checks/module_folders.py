@@ -1,4 +1,4 @@
-"""A call whose local folder does not exist. That is an error, unless the folder is only absent from this checkout."""
+"""Reports a module call whose local folder does not exist, unless the folder is only absent from this checkout."""
 
 import os
 
@@ -16,7 +16,7 @@ from tfkeys.values.errors import ErrorKind, closest_name
 
 
 def as_missing_folder(gap: Finding, caller: Module, source: Attribute | None, files: Files) -> Finding:
-    """The `gap` of a call that was not analysed, made an error if its folder is surely missing."""
+    """Turn a "module was not analysed" finding into an error if the call's local folder certainly does not exist."""
     written = source.literal if source else None
     if source is None or not isinstance(written, str) or not is_local_source(written) or is_downloaded(caller):
         return gap
@@ -44,7 +44,7 @@ def _is_folder(files: Files, path: str) -> bool:
 
 
 def _respelt(files: Files, start: str, source: str) -> str | None:
-    """The source with each name that does not exist replaced by the nearest that does, if all have one."""
+    """Correct the misspelt folder names in a local module source, or return None if one has no close match."""
     folder, steps = start, []
     for step in source.split("/"):
         if step not in ("", ".", ".."):

@@ -1,4 +1,4 @@
-"""Terraform's order of work: which error it reaches first, and which wait behind it."""
+"""Works out which error Terraform would report first, and which it would reach only after that one is fixed."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,7 +14,9 @@ from tfkeys.values.errors import ErrorKind
 
 
 def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict[int, PlanError]:
-    """By an error's position, the error that Terraform stops at before it gets there."""
+    """For each error that Terraform would not reach, return the earlier error at which it stops, keyed by index
+    in `errors`.
+    """
     certain = [error for error in errors if error.conditional_on is None and RULE_FOR[error.kind].level == ERROR]
     # Validation comes first. If it fails, nothing is planned.
     first = [error for error in certain if spot_of(error) in invalid] or certain
@@ -31,7 +33,9 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
         elif spot_of(error) in reached:
             # Nothing waits behind a warning, but a warning may wait behind an error.
             above = () if vertex in by_vertex or not first else ancestors([vertex])
-            head = next((by_vertex.get(head_of.get(it, it)) for it in above if it in by_vertex), None)
+            head = next(
+                (by_vertex.get(head_of.get(ancestor, ancestor)) for ancestor in above if ancestor in by_vertex), None
+            )
         elif first is not certain:
             head = leader
         else:
@@ -42,13 +46,16 @@ def errors_ahead(errors: Sequence[PlanError], invalid: Collection[Spot]) -> dict
 
 
 def follows_from_refused_value(error: PlanError, ahead: PlanError | None) -> bool:
-    """Whether it reads a variable that fails its validation. Such a value is meant never to get this far."""
+    """Return whether an error comes from a variable that already fails its `validation`, and so needs no
+    finding of its own.
+    """
     if error.site or ahead is None or ahead.kind is not ErrorKind.FAILED_VALIDATION:
         return False
     return vertex_of(ahead) in ancestors(upstream(*vertex_of(error)))
 
 
 def vertex_of(error: PlanError) -> Vertex:
+    """Return the node of the dependency graph at which Terraform meets an error."""
     module, address = error.scope.module, error.address
     # Terraform evaluates each argument of a call as the variable that it sets.
     is_argument = error.attribute.name not in CALL_ARGUMENTS and error.kind is not ErrorKind.UNKNOWN_ARGUMENT
@@ -60,7 +67,7 @@ def vertex_of(error: PlanError) -> Vertex:
 
 
 def _heads(failing: Sequence[Vertex]) -> dict[Vertex, Vertex]:
-    """For each failing block that is downstream of another, the failing block at the head of its chain."""
+    """Map each failing block that depends on another failing block to the first failing block of that chain."""
     faulty = set(failing)
     if len(faulty) < 2:
         return {}

@@ -1,4 +1,4 @@
-"""Where an offending value comes from.
+"""Traces the value that causes an error, such as an unknown, back to where it comes from.
 
 Known values carry no provenance, which would slow every run. So for an error, its references are followed back instead.
 """
@@ -35,7 +35,10 @@ _ANY_DEFINITION, _DEFAULT, _ARGUMENT, _ROOT_ARGUMENT, _VAR_FILE = range(5)
 
 
 class Origin(NamedTuple):
-    """One step of the way: `said` and then the value make a sentence."""
+    """One definition that an offending value passes through.
+
+    `said`, followed by the value, makes a sentence of the trace.
+    """
 
     place: Place
     said: str
@@ -48,7 +51,7 @@ class Origin(NamedTuple):
 
 
 class _Expression(NamedTuple):
-    """An attribute of one instance."""
+    """One attribute as it is evaluated in one instance of its block."""
 
     scope: Scope
     address: Address
@@ -61,7 +64,10 @@ class _Expression(NamedTuple):
 
 
 def origins_of(error: PlanError) -> list[Origin]:
-    """For each operand: from the input that most likely causes the error, to the last definition before it."""
+    """Trace the values in a failing expression back to their definitions.
+
+    For each operand, the steps go from the input that most likely causes the error to the last definition before it.
+    """
     search = _Search(error)
     failing = _Expression(error.scope, error.address, error.key, error.attribute, error.bindings or {})
     if error.kind is ErrorKind.VARIABLE_TYPE:
@@ -70,15 +76,16 @@ def origins_of(error: PlanError) -> list[Origin]:
 
 
 def _operands(error: PlanError) -> list[Node]:
-    """The nodes whose values make the error."""
+    """Return the subexpressions whose values cause an error, such as the collection and the key of a failed index."""
     tree, node = error.attribute.tree, failing_node(error)
     branches_clash = error.kind is ErrorKind.INCONSISTENT_BRANCHES
-    for outer in nodes.walk(tree) if node else ():
-        if isinstance(outer, nodes.Traversal) and node in outer.steps:
-            assert node is not None
-            return [*node.children(), traversal_of(outer.source, outer.steps[: outer.steps.index(node)])]
-        if isinstance(outer, nodes.Conditional) and node is outer.if_true and branches_clash:
-            return [outer.if_true, outer.if_false]
+    if node:
+        for outer in nodes.walk(tree):
+            if isinstance(outer, nodes.Traversal) and node in outer.steps:
+                assert node is not None
+                return [*node.children(), traversal_of(outer.source, outer.steps[: outer.steps.index(node)])]
+            if isinstance(outer, nodes.Conditional) and node is outer.if_true and branches_clash:
+                return [outer.if_true, outer.if_false]
     if isinstance(node, nodes.Call) and node.name == "try" and node.arguments:
         # The others are expected to fail.
         return [node.arguments[-1]]
@@ -103,7 +110,7 @@ class _Search:
                     continue
                 self._seen.add((expression.scope, expression.attribute))
                 way[:0] = self.best(self.sources(expression, [expression.attribute.tree]), depth + 1)
-            if not best or max(it.rank for it in way) > max(it.rank for it in best):
+            if not best or max(step.rank for step in way) > max(step.rank for step in best):
                 best = way
         return best
 
@@ -195,7 +202,9 @@ def _repetition(scope: Scope, address: Address) -> Iterator[_Source]:
 
 
 def _deciding_parts(at: _Expression, node: Node) -> Sequence[Node]:
-    """Without the branch that is not taken, and the side of `&&` or `||` that makes no difference."""
+    """Return the subexpressions that decide a node's value: not the unused branch, nor the irrelevant side of
+    `&&` or `||`.
+    """
     if isinstance(node, nodes.Conditional) and isinstance(truth := at.value_of(node.condition).data, bool):
         return node.if_true if truth else node.if_false, node.condition
     if isinstance(node, nodes.Binary) and node.operator in ("&&", "||"):
@@ -216,8 +225,9 @@ def _loop_that_binds(tree: Node, name: nodes.Name) -> nodes.For | None:
 
 
 def _dynamic_blocks_around(block: Block | None, attribute: Attribute) -> Iterator[Block]:
-    for inner in block.blocks if block else ():
-        if attribute in inner.all_attributes():
-            yield from _dynamic_blocks_around(inner, attribute)
-            if inner.type == "dynamic":
-                yield inner
+    if block:
+        for inner in block.blocks:
+            if attribute in inner.all_attributes():
+                yield from _dynamic_blocks_around(inner, attribute)
+                if inner.type == "dynamic":
+                    yield inner

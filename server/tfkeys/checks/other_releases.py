@@ -1,4 +1,4 @@
-"""Errors in values that rest on the schema of another release of a provider than the user's."""
+"""Marks an error as uncertain if it rests on the schema of another provider release than the user's."""
 
 from collections.abc import Iterable
 
@@ -19,11 +19,15 @@ _ABOUT_NAMES = (ErrorKind.UNDECLARED, ErrorKind.INSTANCE_KEY, ErrorKind.CYCLE, E
 
 
 def allowing_for_releases(errors: Iterable[PlanError]) -> list[PlanError]:
+    """Drop or soften the errors that depend on the schema of a provider release other than the user's."""
     return [judged for error in errors if (judged := _judged(error))]
 
 
 def _judged(error: PlanError) -> PlanError | None:
-    """The error as it is if it holds with every release. Otherwise a conditional one, or None if it is too doubtful."""
+    """Return an error unchanged if it holds for every provider release.
+
+    Otherwise make it conditional, or drop it as None.
+    """
     plan = error.scope.plan
     doubted = [] if error.kind in _ABOUT_NAMES or error.conditional_on else _inexact_schemas_behind(error)
     if not doubted or holds_in(_with_only_what_is_certain(plan), error):
@@ -49,7 +53,9 @@ def _judged(error: PlanError) -> PlanError | None:
 
 
 def _inexact_schemas_behind(error: PlanError) -> list[TypeSchema]:
-    """Those of the failing block and of all that it reads, nearest first."""
+    """Return the schemas that are not of the user's exact provider release, for the failing block and all that
+    it reads.
+    """
     schemas = [schema_of(*vertex) for vertex in ancestors([vertex_of(error)])]
     return [described for described in schemas if described and not described.match.is_exact]
 

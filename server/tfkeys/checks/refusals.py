@@ -1,4 +1,4 @@
-"""What makes a change fail although every expression is fine: a faulty `moved` block, or a destroy that is refused."""
+"""Finds what makes a plan fail although every expression is fine: an invalid `moved` block, or a refused destroy."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,11 @@ from tfkeys.wording import as_sentence, counted
 
 
 def refusals_in(plan: Plan, texts: Texts, has_assumed_inputs: bool) -> list[Finding]:
-    """Which instances there are hangs on the inputs, so with assumed ones that gives only a warning."""
+    """Return findings for invalid `moved` blocks, for `prevent_destroy`, and for removed providers that are still
+    needed.
+
+    One that depends on which instances exist is only a warning if tfkeys has assumed some inputs.
+    """
     found = []
     losses = (*_prevented(plan, texts), *removed_providers(plan, texts))
     for finding, hangs_on_inputs in (*_refused_moves(plan, texts), *((finding, True) for finding in losses)):
@@ -46,8 +50,10 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
     for removal in declarations.removals:
         if removal.source in declarations.blocks and is_own(removal.block):
             yield finding(removal.block, removal.source, f"{removal.source} is removed, but is still declared"), False
-    if any(is_own(it.block) for it in declarations.moves):
-        declared = Declared(declarations, [it.address for it in plan.instances if it.conditional_on is None])
+    if any(is_own(move.block) for move in declarations.moves):
+        declared = Declared(
+            declarations, [instance.address for instance in plan.instances if instance.conditional_on is None]
+        )
         refused = dict.fromkeys(arrivals(plan).moved.cycle, Refusal.CYCLE) | declared.refused(declarations.moves)
         for move, refusal in refused.items():
             if is_own(move.block):
@@ -57,15 +63,18 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
 
 
 def _prevented(plan: Plan, texts: Texts) -> Iterator[Finding]:
-    for module in all_modules(plan.root.module) if plan.prior else ():
-        for address in module.definitions.of_kind(AddressKind.RESOURCE):
-            guard = lifecycle_argument(module, address, "prevent_destroy")
-            if guard and (lost := list(_guarded_losses(plan, module, address))):
-                yield _prevented_at(module, guard, module.address_of(address), lost, texts)
+    if plan.prior:
+        for module in all_modules(plan.root.module):
+            for address in module.definitions.of_kind(AddressKind.RESOURCE):
+                guard = lifecycle_argument(module, address, "prevent_destroy")
+                if guard and (lost := list(_guarded_losses(plan, module, address))):
+                    yield _prevented_at(module, guard, module.address_of(address), lost, texts)
 
 
 def _guarded_losses(plan: Plan, module: Module, resource: Address) -> Iterator[str]:
-    """What surely destroys an instance of the resource for which `prevent_destroy` is true."""
+    """Yield a sentence for each instance of a `prevent_destroy` resource that the plan would certainly destroy
+    or replace.
+    """
 
     def is_guarded(scope: Scope | None) -> bool:
         # OpenTofu takes an expression, which may differ between the instances of a module.

@@ -1,4 +1,4 @@
-"""A provider configuration that a change removes along with the resources that it would have to destroy."""
+"""Reports a change that removes a `provider` block which Terraform still needs to destroy its resources."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,9 @@ from tfkeys.wording import some_of
 
 
 def removed_providers(plan: Plan, texts: Texts) -> Iterator[Finding]:
-    """One finding for each provider configuration, or OpenTofu provider instance, that is gone and still needed."""
+    """Yield a finding for each provider configuration that a change removes, although it is needed to destroy
+    resources.
+    """
     prior = plan.prior
     if not isinstance(prior, PriorRevision):
         return
@@ -42,7 +44,9 @@ def removed_providers(plan: Plan, texts: Texts) -> Iterator[Finding]:
 
 
 def _provider_instance(scope: Scope, resource: InstanceAddress) -> InstanceAddress | None:
-    """The `provider` block that a deployed instance was made with, and its key if the block has `for_each`."""
+    """Return the address of the `provider` block that a resource instance uses, with its key if that block has
+    `for_each`.
+    """
     if (found := provider_block_of(scope.module, resource.block)) is None:
         return None
     module, provider = found
@@ -53,7 +57,10 @@ def _provider_instance(scope: Scope, resource: InstanceAddress) -> InstanceAddre
 
 
 def _chosen_key(scope: Scope, resource: InstanceAddress) -> Key:
-    """The key in `provider = aws.region[each.key]`, or in the `providers` of a call on the way to the resource."""
+    """Return the key by which a resource picks an OpenTofu provider instance, as in `provider = aws.region[each.key]`.
+
+    The key may also be in the `providers` of a module call above the resource.
+    """
     block = scope.module.declared_block(resource.block)
     name, attribute = provider_name(block), block.attributes.get("provider")
     reference = attribute.tree if attribute else None
@@ -72,9 +79,10 @@ def _chosen_key(scope: Scope, resource: InstanceAddress) -> Key:
 
 
 def _passed_as(name: str, providers: Attribute | None) -> nodes.Node | None:
-    for key, value in providers.tree.entries if providers and isinstance(providers.tree, nodes.Object) else ():
-        if (key.value if isinstance(key, nodes.Literal) else ".".join(dotted_names(key))) == name:
-            return value
+    if providers and isinstance(providers.tree, nodes.Object):
+        for key, value in providers.tree.entries:
+            if (key.value if isinstance(key, nodes.Literal) else ".".join(dotted_names(key))) == name:
+                return value
     return None
 
 
@@ -94,7 +102,7 @@ def _is_removed(plan: Plan, provider: InstanceAddress, resource: InstanceAddress
 
 
 def _place(plan: Plan, provider: InstanceAddress, texts: Texts) -> Location:
-    """The provider's `for_each` or, if its block is gone, the top of the root module."""
+    """Return where to report a removed provider: its `for_each`, or the top of the root module if its block is gone."""
     scope = plan.scope_at(provider.module)
     if scope and (block := scope.module.block(provider.block)):
         return own_place(locate(texts, block.attributes["for_each"].place.span), scope.module, texts)

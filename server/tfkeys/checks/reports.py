@@ -1,4 +1,4 @@
-"""Everything that is found in one root, in all the deployments that are judged."""
+"""Checks one root module in each of its deployments, and collects the results into a report."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -51,7 +51,7 @@ _MAX_RESULTS_KEPT = 75_000
 
 
 class DeploymentReport(NamedTuple):
-    """What is found in one deployment."""
+    """The findings of one deployment, and how much of it could be checked."""
 
     findings: Sequence[Finding] = ()
     coverage: Coverage = Coverage()
@@ -63,7 +63,10 @@ class DeploymentReport(NamedTuple):
 
 
 def report_of(snapshot: Snapshot, root: str) -> Report:
-    """A trial snapshot gets its origin's report, if that read nothing which the trial changes."""
+    """Check a root module and return its report.
+
+    A trial snapshot reuses the unedited report if its edits do not affect it.
+    """
     origin = snapshot.origin
     report = fresh_report(origin, root) if snapshot.options.states == origin.options.states else None
     if report and (snapshot is origin or snapshot.files.can_reuse(key_of(_report, origin, False, root))):
@@ -72,27 +75,33 @@ def report_of(snapshot: Snapshot, root: str) -> Report:
 
 
 def fresh_report(snapshot: Snapshot, root: str) -> Report | None:
-    """The report if it is up to date, without doing any work."""
+    """Return a root's cached report if it is up to date, and otherwise None. This does no analysis."""
     report: Report | None = snapshot.memo.peek(key_of(_report, snapshot, False, root))
     return report
 
 
 def gap_report_of(snapshot: Snapshot, root: str) -> Report:
-    """A report with only what was not analysed, for the commands that do not look for errors."""
+    """Return a report that lists only what could not be analysed in a root, for commands that do not look for
+    errors.
+    """
     return _report(snapshot, True, root)
 
 
 def deployment_report_of(snapshot: Snapshot, deployment: Deployment) -> DeploymentReport:
+    """Check one deployment (a root module in one environment), and return its findings."""
     return _judged(snapshot, False, deployment)
 
 
 def take_over_report(snapshot: Snapshot, deployment: Deployment, report: DeploymentReport) -> None:
+    """Store in the cache a deployment's report that another process has computed."""
     snapshot.memo.take_over(key_of(_judged, snapshot, False, deployment), report)
 
 
 @memoised_lasting
 def _report(snapshot: Snapshot, only_gaps: bool, root: str) -> Report:
-    """A fault of tfkeys in one root becomes that root's failure, so that it cannot hide what the others have."""
+    """Analyse a root. If tfkeys itself fails, return a report of that failure, so that the other roots are
+    still checked.
+    """
     try:
         return analyse(snapshot, root, only_gaps)
     except InputError as error:
@@ -110,6 +119,7 @@ def _report(snapshot: Snapshot, only_gaps: bool, root: str) -> Report:
 
 
 def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
+    """Check every deployment of a root, and merge the results into one report."""
     files, root, deployments = snapshot.files, snapshot.root(folder), snapshot.deployments(folder)
     if base := base_of(snapshot):
         # `diff` compares them all. A check judges such a guess only if the change is to its own var file.
@@ -131,7 +141,9 @@ def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
         findings += result.findings
         coverage = coverage.plus(result.coverage)
     raised = root.settings.warnings_as_errors
-    findings = [it._replace(severity=ERROR) if it.conditional_on in raised else it for it in findings]
+    findings = [
+        finding._replace(severity=ERROR) if finding.conditional_on in raised else finding for finding in findings
+    ]
 
     paths = [*root.definitions.files, *(path for result in results for path in result.paths)]
     paths += sorted({path for unit in units for path in (*unit.written_in, *templates_of(unit))})
@@ -147,8 +159,12 @@ def analyse(snapshot: Snapshot, folder: str, only_gaps: bool) -> Report:
         engine=str(root.engine),
         engine_reason=root.engine_reason,
         findings=tuple(merged(finding._replace(root=finding.root or folder) for finding in findings)),
-        coverage=coverage._replace(listed=merged_across_environments(it for r in results for it in r.coverage.listed)),
-        ignores=tuple(it for file in parsed if not files.is_downloaded(file.path) for it in ignores_in(file, files)),
+        coverage=coverage._replace(
+            listed=merged_across_environments(site for r in results for site in r.coverage.listed)
+        ),
+        ignores=tuple(
+            ignore for file in parsed if not files.is_downloaded(file.path) for ignore in ignores_in(file, files)
+        ),
         rules=_levels(snapshot, folder),
         deployments=tuple(deployments),
         skipped=tuple(skipped),
@@ -198,7 +214,10 @@ def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> Depl
 def _findings_and_gaps(
     snapshot: Snapshot, deployment: Deployment, only_gaps: bool
 ) -> tuple[list[Finding], Coverage, str]:
-    """Also gives the reason, if what is deployed could not be read. Raises LimitError."""
+    """Check one deployment. Return its findings, its coverage, and a message if its deployed state could not be read.
+
+    Raises LimitError.
+    """
     files, plan, base = snapshot.files, snapshot.plan(deployment), base_of(snapshot)
     inputs = snapshot.inputs(deployment)
     levels, priors, failure = _levels(snapshot, deployment.root), [], ""
@@ -227,7 +246,7 @@ def _findings_and_gaps(
 
     if only_gaps:
         is_assumed = rests_on_assumptions(plan, _suppliers(snapshot, deployment), inputs)
-        findings, coverage = [it for it in judged(plan)[0] if it.gap] if is_assumed else [], Coverage()
+        findings, coverage = [finding for finding in judged(plan)[0] if finding.gap] if is_assumed else [], Coverage()
     else:
         findings, coverage = judged(plan)
         if priors:
@@ -251,14 +270,20 @@ def _findings_and_gaps(
 
 
 def _priors(snapshot: Snapshot, deployment: Deployment) -> list[Prior]:
-    """What the user says is deployed. Raises InputError."""
+    """Return what the user says a deployment has deployed: the `--base` revision, or the `--state` files.
+
+    Raises InputError.
+    """
     if base := base_of(snapshot):
         return [base.prior(deployment)]
     return [PriorState(state) for state in given_states(snapshot, deployment)]
 
 
 def _suppliers(snapshot: Snapshot, deployment: Deployment) -> list[Supplier] | None:
-    """What may give the root other inputs than it is judged with. None if the user has said which inputs apply."""
+    """Return the sources of inputs that this check leaves out, such as other var files or Terragrunt.
+
+    Return None if the user has said which inputs apply.
+    """
     root, asked, inputs = deployment.root, snapshot.asked, snapshot.inputs(deployment)
     if inputs.has_chosen_file or any(listed.name for listed in snapshot.deployments(root)):
         return None

@@ -1,4 +1,4 @@
-"""Which of a plan's errors are worth a finding."""
+"""Chooses which of a plan's errors to report as findings."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,32 +19,44 @@ Spot = tuple[Module, Attribute, Place | None]
 
 
 def spot_of(error: PlanError) -> Spot:
+    """Return a key that is the same for the errors which several instances of a block have at the same place."""
     return error.scope.module, error.attribute, None if error.site else error.place
 
 
 def rests_on_gap(error: PlanError) -> bool:
+    """Return whether an error depends on a value that tfkeys could not analyse, such as a missing module's output."""
     return error.conditional_on is not None and error.conditional_on.kind in _GAPS
 
 
 def worth_reporting(value_errors: Sequence[PlanError]) -> list[PlanError]:
-    """Only the certain ones. Nearly any expression fails for some value of an opaque input."""
-    certain = [it for it in value_errors if not (it.is_hidden or _is_speculative(it))]
+    """Keep only the value errors that are certain.
+
+    Nearly any expression fails for some value of an input that tfkeys lacks.
+    """
+    certain = [error for error in value_errors if not (error.is_hidden or _is_speculative(error))]
     # An attribute with a bad reference is never evaluated.
     unread = {
-        (it.scope.module, it.attribute)
-        for it in value_errors
-        if it.kind in _BAD_REFERENCES and it.raised and it.raised.place
+        (error.scope.module, error.attribute)
+        for error in value_errors
+        if error.kind in _BAD_REFERENCES and error.raised and error.raised.place
     }
-    return [it for it in certain if it.kind in _BAD_REFERENCES or (it.scope.module, it.attribute) not in unread]
+    return [
+        error
+        for error in certain
+        if error.kind in _BAD_REFERENCES or (error.scope.module, error.attribute) not in unread
+    ]
 
 
 def _is_speculative(error: PlanError) -> bool:
-    """An exposed secret is worth a warning even where it is not certain."""
+    """Return whether an error is only a possibility, and not worth reporting.
+
+    A possibly exposed secret is still worth it.
+    """
     return error.conditional_on is not None and (error.kind is not ErrorKind.SENSITIVE_OUTPUT or rests_on_gap(error))
 
 
 def one_for_each_spot(errors: Iterable[PlanError]) -> list[PlanError]:
-    """Of the errors that the instances of a block have at one attribute, the most certain."""
+    """Keep one error for each place in the code: the most certain of those that the block's instances have there."""
     found: dict[Spot, PlanError] = {}
     for error in errors:
         if rests_on_gap(error) and not _is_inside_failed_block(error):
@@ -58,6 +70,8 @@ def one_for_each_spot(errors: Iterable[PlanError]) -> list[PlanError]:
 
 
 def _is_inside_failed_block(error: PlanError) -> bool:
-    """Whether it will surely fail, once the block around it no longer does."""
+    """Return whether a `for_each` or `count` lies inside a block that fails, and will itself fail once that is
+    fixed.
+    """
     site = error.site
     return bool(site and site.verdict.fails and site.conditional_on and site.conditional_on.kind is CauseKind.FAILED)

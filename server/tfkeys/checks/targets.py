@@ -1,4 +1,4 @@
-"""The commands that get past an error once, with no change to the code."""
+"""Builds the `terraform apply -target` commands that work around an error without changing the code."""
 
 from contextlib import suppress
 
@@ -23,6 +23,7 @@ _CURED_BY_APPLYING = (CauseKind.COMPUTED, CauseKind.DEPENDS_ON, CauseKind.PENDIN
 
 
 def commands_for(error: PlanError, snapshot: Snapshot, deployment: Deployment) -> tuple[str, ...]:
+    """Return the `apply -target` or `-exclude` commands that get past an unknown `for_each` or `count`, if any do."""
     plan, targets = error.scope.plan, []
     if error.site and error.kind in UNKNOWN_UNTIL_APPLY:
         with suppress(LimitError), plan.memo.budget(_MAX_STEPS):
@@ -38,7 +39,10 @@ def commands_for(error: PlanError, snapshot: Snapshot, deployment: Deployment) -
 
 
 def _targets(site: Site) -> list[InstanceAddress]:
-    """What must be applied first for the site to plan. Empty if nothing will do."""
+    """Return the resources to apply first so that a `for_each` or `count` becomes known.
+
+    The list is empty if none would do.
+    """
     plan, faults = site.scope.plan, [site.verdict.fault]
     targets: list[InstanceAddress] = []
     # A value records one cause, so take each origin as applied in turn until the site plans.
@@ -55,7 +59,7 @@ def _targets(site: Site) -> list[InstanceAddress]:
 
 
 def _without_implied(targets: list[InstanceAddress], plan: PlanContext) -> list[InstanceAddress]:
-    """`-target` takes in what its resource depends on."""
+    """Drop the targets that another target depends on, since `-target` applies a resource's dependencies anyway."""
     if len(targets) < 2:
         return targets
     vertices = {target: (scope.module, target.block) for target in targets if (scope := plan.scope_at(target.module))}

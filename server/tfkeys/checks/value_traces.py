@@ -1,4 +1,4 @@
-"""The blame and the trace of an error in a value."""
+"""Chooses the line to mark, and builds the trace, for an error in a value, such as a bad index or a wrong type."""
 
 from collections.abc import Sequence
 
@@ -18,11 +18,13 @@ _OF_VARIABLES = (ErrorKind.VARIABLE_TYPE, ErrorKind.FAILED_VALIDATION)
 
 
 def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
-    """Fill in the blame and the trace of a finding that has only its site and its last step."""
+    """Complete a value error's finding with the line to mark and the steps that lead to the offending value."""
     origins = [] if error.cause or error.kind in _ABOUT_NAMES else origins_of(error)
     # What goes into a sensitive value is as secret as the value, though it has no mark yet.
     hides = is_secret(error) or any(origin.value.flags & HAS_MARKS for origin in origins)
-    steps = steps_to(error, texts) + [_step(error, it, hides, texts) for it in origins if it.place.anchor.path]
+    steps = steps_to(error, texts) + [
+        _step(error, source, hides, texts) for source in origins if source.place.anchor.path
+    ]
     steps += _arguments_on_other_lines(error, finding.site, texts)
     steps += _operation_on_earlier_line(error, finding.site, texts)
     last = finding.trace[-1]
@@ -38,7 +40,9 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
 
 
 def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts) -> Location | None:
-    """For an error inside a local module."""
+    """For an error inside a local module, return the place of the module argument that passes the offending
+    value in.
+    """
     first = next((origin for origin in origins if origin.is_argument), None)
     is_inside = (
         error.scope.parent and error.kind not in _OF_VARIABLES and not texts.is_downloaded(error.place.anchor.path)
@@ -47,7 +51,10 @@ def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts)
 
 
 def _step(error: PlanError, origin: Origin, hides: bool, texts: Texts) -> Step:
-    """Terraform's own error shows only the values that fail, and not the inputs that they were made from."""
+    """Build one step of a trace, which shows a definition and its value.
+
+    An input's value is shown only in outline unless it is the failing value itself, as in Terraform's own errors.
+    """
     failure = raised(error)
     failing = [value.data for value in (failure.subject, failure.key, *failure.arguments) if value and not value.parts]
     if hides:
@@ -71,7 +78,9 @@ def _arguments_on_other_lines(error: PlanError, site: Location, texts: Texts) ->
 
 
 def _operation_on_earlier_line(error: PlanError, site: Location, texts: Texts) -> list[Step]:
-    """Terraform reports a null operand where its operation starts."""
+    """Return a trace step at the start of an operation whose null operand is on a later line, where Terraform
+    reports it.
+    """
     operand = failing_node(error) if error.kind is ErrorKind.NULL_VALUE else None
     steps = [
         Step(locate(texts, error.attribute.place_of(node).span), f"{node.operator} needs a value on both sides")
@@ -84,13 +93,18 @@ def _operation_on_earlier_line(error: PlanError, site: Location, texts: Texts) -
 def _blame(
     error: PlanError, site: Location, origins: Sequence[Origin], steps: Sequence[Step], texts: Texts
 ) -> Location:
-    """The site or, if that is in a downloaded module, the var file's line or the caller's argument that leads there."""
+    """Return the place to mark for a value error.
+
+    For a downloaded module, that is the user's var file line or argument.
+    """
     if not texts.is_downloaded(site.path):
         if error.kind is ErrorKind.VARIABLE_TYPE and origins and origins[-1].place.anchor is error.place.anchor:
             # The part of a long value that does not fit.
             return locate(texts, origins[-1].place.span)
         return _with_whole_reference(error, site, texts)
-    own = [it for it in origins if it.place.anchor.path and not texts.is_downloaded(it.place.anchor.path)]
+    own = [
+        source for source in origins if source.place.anchor.path and not texts.is_downloaded(source.place.anchor.path)
+    ]
     if own:
         return locate(texts, max(reversed(own), key=lambda origin: origin.rank).place.span)
     own_steps = [step.location for step in steps if not texts.is_downloaded(step.location.path)]
@@ -98,7 +112,9 @@ def _blame(
 
 
 def _with_whole_reference(error: PlanError, site: Location, texts: Texts) -> Location:
-    """A step such as `[0]` is too small to see by itself."""
+    """Widen an error's place from a step such as `[0]`, which is too small to see, back to the start of its
+    reference.
+    """
     step = failing_node(error)
     for node in nodes.walk(error.attribute.tree):
         if isinstance(node, nodes.Traversal) and step in node.steps:

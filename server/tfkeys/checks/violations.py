@@ -1,4 +1,4 @@
-"""The violations of a plan's modules, as findings."""
+"""Turns violations, the mistakes that `terraform validate` finds in the text of a module, into findings."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,8 @@ from tfkeys.validation.violations import ModuleViolation, violations_of
 
 
 def with_violations(findings: Sequence[Finding], plan: Plan, texts: Texts) -> list[Finding]:
-    """The plan's violations, and then its other `findings`, which wait behind the first certain violation.
+    """Put findings for the plan's validation mistakes ahead of `findings`, which Terraform reaches only once those are
+    fixed.
 
     A finding inside an argument or a block that the language does not have is left out, and so is one that is about
     the same piece of text as a violation.
@@ -32,12 +33,16 @@ def with_violations(findings: Sequence[Finding], plan: Plan, texts: Texts) -> li
 
 
 def _covers(entry: ModuleViolation) -> bool:
-    """False for a violation at a block's header, where Terraform reports other errors of the block too."""
+    """Return whether a validation mistake hides the other findings inside its range.
+
+    One on a block's header does not.
+    """
     block = entry.address and entry.module.block(entry.address)
     return not (block and block.header_place == entry.violation.place and entry.violation.unknown_part is None)
 
 
 def is_inside(location: Location, span: Span, texts: Texts) -> bool:
+    """Return whether a line and column fall within a span of a file."""
     if location.path != span.path:
         return False
     lines = texts.lines(span.path)

@@ -1,4 +1,4 @@
-"""The command line that applies one deployment, as its user would type it."""
+"""Builds the command line that applies one deployment, as its user would type it."""
 
 import json
 import os
@@ -14,9 +14,10 @@ from tfkeys.paths import relative, shown
 
 
 def apply_command(snapshot: Snapshot, deployment: Deployment, arguments: Sequence[str]) -> str:
-    """For a POSIX shell in tfkeys' working directory, such as `cd live && terraform apply -var-file prod.tfvars`.
+    """Return the shell command that applies one deployment, such as `cd live && terraform apply -var-file prod.tfvars`.
 
-    Without the deployment's var files and workspace, the apply would change some other environment.
+    It is for a POSIX shell in tfkeys' working directory. It includes the deployment's var files and workspace, without
+    which the apply would change some other environment.
     """
     folder = os.path.dirname(deployment.unit) if deployment.unit else deployment.root
     program = "terragrunt" if deployment.unit else snapshot.plan(deployment).engine.product
@@ -29,7 +30,7 @@ def apply_command(snapshot: Snapshot, deployment: Deployment, arguments: Sequenc
 
 
 def _inputs(snapshot: Snapshot, deployment: Deployment, folder: str) -> Iterator[str]:
-    """The `-var-file` and `-var` options, quoted, and in the order in which they override each other."""
+    """Yield the `-var-file` and `-var` options, quoted, and in the order in which they override each other."""
     root, used = snapshot.plan(deployment).root.module, snapshot.inputs(deployment).var_files
     for given in (*deployment.var_files, *deployment.variables, *snapshot.options.inputs):
         if not isinstance(given, Assignment):
@@ -50,6 +51,9 @@ def _written_out(given: Assignment) -> str:
 
 
 def _from_the_shell(name: str) -> str:
-    """A value that may be a secret is never printed. The shell stops with a message unless the user has set it."""
+    """Write a `-var` assignment that takes its value from the shell's `TF_VAR_name`, so that no secret is printed.
+
+    The shell stops with a message unless the user has set that variable.
+    """
     shell_variable = re.sub(r"[^A-Za-z0-9]", "_", name)
     return f'{shlex.quote(name)}="${{TF_VAR_{shell_variable}:?}}"'

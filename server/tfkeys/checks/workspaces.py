@@ -1,4 +1,4 @@
-"""Whether a root has a workspace that `.tfkeys.toml` gives as optional."""
+"""Works out whether a root module has a workspace that `.tfkeys.toml` lists as optional."""
 
 from tfkeys.checks.downgrades import holds_in
 from tfkeys.evaluation.plan import Plan
@@ -11,7 +11,9 @@ _MISSING_ENTRY = (ErrorKind.INVALID_INDEX, ErrorKind.MISSING_ATTRIBUTE, ErrorKin
 
 
 def missing_entry_for_workspace(plan: Plan) -> PlanError | None:
-    """The first lookup that fails in this workspace and need not fail in another."""
+    """Return the first error that suggests the root is not meant for this workspace, such as a map with no key
+    for it.
+    """
     anywhere = plan.variant(workspace=ANY_WORKSPACE)
     errors = (error for module in plan.modules for error in instance_errors(module))
     certain = (error for error in errors if error.kind in _MISSING_ENTRY and error.conditional_on is None)

@@ -154,7 +154,7 @@ def key_text(key: Key) -> str:
 
 
 def path_prefix(path: ModulePath) -> str:
-    """What goes before an address in a module instance, such as `module.eks["blue"].`."""
+    """Return what goes before an address in a module instance, such as `module.eks["blue"].`."""
     return "".join([f"{step}." for step in path])
 
 

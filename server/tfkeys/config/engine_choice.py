@@ -84,7 +84,11 @@ def engine_of_unit(
     product: str | None,
     constraint: str | None,
 ) -> tuple[Engine, str]:
-    """`detect_engine`, for a Terragrunt unit's `terraform_binary` and `terraform_version_constraint`."""
+    """Choose the engine (Terraform or OpenTofu, and its version) for a Terragrunt unit, and return it with the reason.
+
+    This is `detect_engine`, except that the unit's `terraform_binary` (`product`) and `terraform_version_constraint`
+    (`constraint`) come first.
+    """
     if product:
         uses_tofu, uses_terraform = product == TOFU, product == TERRAFORM
         version_files = {

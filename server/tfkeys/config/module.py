@@ -36,7 +36,9 @@ class ModuleContents(NamedTuple):
 
 
 def is_a_whole_download(file_names: Iterable[str], subfolders: Iterable[str]) -> bool:
-    """Whether a downloaded folder has Terraform files or, as a repository of several modules may, only subfolders."""
+    """Return whether a downloaded folder has Terraform files or, as a repository of several modules may, only
+    subfolders.
+    """
     return any(map(is_config_file, file_names)) or any(not name.startswith(".") for name in subfolders)
 
 

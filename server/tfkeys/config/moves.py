@@ -1,4 +1,4 @@
-"""What `moved` and `removed` blocks do to the addresses in a state."""
+"""Applies `moved` and `removed` blocks to the addresses in a state."""
 
 from __future__ import annotations
 

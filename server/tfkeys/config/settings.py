@@ -96,7 +96,7 @@ def parse_settings(text: str, folder: str, codes: Collection[str]) -> Settings:
 
 
 def rule_level_fault(code: str, level: object, codes: Collection[str]) -> str | None:
-    """What is wrong with one entry of `rules`, in this file or in an editor's settings."""
+    """Return what is wrong with one entry of `rules`, in this file or in an editor's settings."""
     if code not in codes:
         return f"unknown key {code!r}{nearest(code, codes)}"
     if not isinstance(level, str):

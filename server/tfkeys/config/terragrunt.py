@@ -1,4 +1,4 @@
-"""Which modules a Terragrunt file may run, going by the text of its source alone."""
+"""Tells which modules a Terragrunt file may run, going only by the text of its `source`."""
 
 import os
 from pathlib import PurePath
@@ -8,7 +8,9 @@ from tfkeys.syntax.outline import SourceFile
 
 
 def calls_folder(file: SourceFile, folder: str, if_unsure: bool = False) -> bool:
-    """A source built with functions, as in `"${get_repo_root()}/modules/app"`, is matched by how it ends.
+    """Return whether a Terragrunt file seems to run the module in `folder`, going by the text of its `source`. //
+
+    A source built with functions, as in `"${get_repo_root()}/modules/app"`, is matched by how it ends.
 
     `if_unsure` is the answer for a source whose text shows nothing of how it ends.
     """
@@ -32,6 +34,8 @@ def _leads_to(source: Node, start: str, folder: str, if_unsure: bool) -> bool:
 
 
 def ends_in_folder(source: str, folder: str) -> bool:
-    """Whether a remote source such as `git::https://host/infra.git//modules/role` names a folder of this path."""
+    """Return whether a remote source such as `git::https://host/infra.git//modules/role` names a folder of this
+    path.
+    """
     inner = source.partition("?")[0].split("://")[-1].partition("//")[2].strip("/")
     return bool(inner) and not source.startswith("tfr:") and PurePath(folder).as_posix().endswith(f"/{inner}")

@@ -15,6 +15,6 @@ def cache_folder(*names: str) -> str:
 
 
 def is_cached_module(real: str) -> bool:
-    """Whether a path is inside a module that `tfkeys get` has fetched, and not in the records beside those."""
+    """Return whether a path is inside a module that `tfkeys get` has fetched, and not in the records beside those."""
     root, found, inside = real.partition(os.path.join(os.sep, ".terraform", "modules", ""))
     return bool(found) and inside != "modules.json" and os.path.dirname(root) == cache_folder("modules")

@@ -23,7 +23,7 @@ def _padded(parts: list[int], filler: int) -> Version:
 
 
 def newest_allowed(constraints: Iterable[str]) -> Version | None:
-    """The highest version that the constraints leave open, or None if they set no upper limit."""
+    """Return the highest version that the constraints leave open, or None if they set no upper limit."""
     limits = []
     for constraint in constraints:
         for match in filter(None, map(_CONSTRAINT.match, constraint.split(","))):
@@ -40,7 +40,7 @@ def newest_allowed(constraints: Iterable[str]) -> Version | None:
 
 
 def oldest_allowed(constraints: Iterable[str]) -> Version | None:
-    """The lowest version that the constraints leave open, or None if they set no lower limit."""
+    """Return the lowest version that the constraints leave open, or None if they set no lower limit."""
     limits = []
     for constraint in constraints:
         for match in filter(None, map(_CONSTRAINT.match, constraint.split(","))):
@@ -51,13 +51,16 @@ def oldest_allowed(constraints: Iterable[str]) -> Version | None:
 
 
 def required_providers(settings: Iterable[Block]) -> dict[str, Attribute]:
-    """The entries of a module's `required_providers`, by local name. One in an override file replaces the original."""
+    """Return the entries of a module's `required_providers`, by local name.
+
+    One in an override file replaces the original.
+    """
     blocks = [requirements for block in settings for requirements in block.nested("required_providers")]
     return {name: entry for requirements in blocks for name, entry in requirements.attributes.items()}
 
 
 def requirement_parts(entry: Attribute) -> dict[str, Node]:
-    """The `source`, `version` and `configuration_aliases` that one entry of `required_providers` gives."""
+    """Return the `source`, `version` and `configuration_aliases` that one entry of `required_providers` gives."""
     tree = unwrapped(entry.tree)
     if not isinstance(tree, Object):
         return {"version": tree}

@@ -47,6 +47,7 @@ def _definitions_in(files: Sequence[SourceFile]) -> dict[tuple[str, ...], list[A
 
 
 def reads_workspace(files: Sequence[SourceFile]) -> bool:
+    """Return whether any expression in the files refers to `terraform.workspace`."""
     attributes = (attribute for file in files if ".workspace" in file.text for attribute in file.body.all_attributes())
     return any(
         dotted_names(reference) in _WORKSPACE

@@ -1,4 +1,5 @@
-"""Which root modules there are, the ways in which each is deployed, and what each of those has in its state.
+"""Finds the root modules in a repository, the ways in which each is deployed, and the state of each deployment.
 
-Start with `snapshot.py`, which ties the rest together, and `listing.py`, which has the one list of deployments.
+A "deployment" is a root module with one set of inputs and one workspace, such as `live/app` with `prod.tfvars`. Start
+with `snapshot.py`, which ties the rest together, and `listing.py`, which has the one list of deployments.
 """

@@ -1,4 +1,7 @@
-"""The files that are given to `terraform init -backend-config`. They may have any name, so their content tells."""
+"""Finds the files for `terraform init -backend-config`.
+
+They may have any name, so they are recognised by their content.
+"""
 
 import os
 from collections.abc import Collection, Set
@@ -31,7 +34,7 @@ _MAX_DEPTH_BESIDE = 2
 
 
 def backend_files_of(snapshot: Snapshot, root: str) -> list[str]:
-    """Those in or below the root, and those above or beside it.
+    """Return the `-backend-config` files that seem to be for a root module, whether below, above or beside its folder.
 
     One that is not the root's own must have the word `backend` in its path, or else set what the root's `backend`
     block leaves open.
@@ -63,7 +66,9 @@ def backend_files_of(snapshot: Snapshot, root: str) -> list[str]:
 
 
 def has_a_state_without(snapshot: Snapshot, root: str, paths: Collection[str]) -> bool:
-    """Whether the files only override the root's `backend` block, which then names a state of its own."""
+    """Return whether the root's `backend` block names a state by itself, because these backend files only
+    override it.
+    """
     given = {name for path in paths for name in _names_set_by(snapshot.files, path) or ()} & _CHOOSES_A_STATE
     return bool(given) and given <= _names_in(_backends_of(snapshot, root))
 
@@ -73,13 +78,16 @@ def _backends_of(snapshot: Snapshot, root: str) -> list[Block]:
 
 
 def _names_in(backends: Collection[Block]) -> set[str]:
-    """The settings that they give. An empty string only marks a place for `-backend-config` to fill."""
+    """Return the names of the settings that `backend` blocks give.
+
+    An empty string is only a blank for `-backend-config`.
+    """
     given = {name for block in backends for name in block.attributes if block.literal(name) != ""}
     return given | {inner.type for block in backends for inner in block.blocks}
 
 
 def _sets_any(files: Files, path: str, settings: Set[str], variables: Set[str], is_named_so: bool) -> bool:
-    """Whether a file gives one of a backend's settings, and is no var file of the root."""
+    """Return whether a file sets one of these backend settings, and is not a var file of the root."""
     names = _names_set_by(files, path)
     if names is None:
         return is_named_so
@@ -89,7 +97,10 @@ def _sets_any(files: Files, path: str, settings: Set[str], variables: Set[str], 
 
 @from_files
 def _names_set_by(files: Files, path: str) -> frozenset[str] | None:
-    """The settings in a small file of `name = value` lines. Empty for any other file, and None if it cannot be read."""
+    """Return the names that a small file of `name = value` lines sets.
+
+    The set is empty for any other kind of file. Return None if the file cannot be read.
+    """
     status = files.status(path)
     if (status and status.size > _MAX_BYTES) or ".tfstate" in os.path.basename(path):
         return frozenset()

@@ -1,4 +1,4 @@
-"""A git revision taken as deployed: its snapshot, the roots that differ from it, and what each has deployed."""
+"""Treats a git revision (`--base`) as the code that is deployed, and finds the roots that have changed since."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _READS_FILES = re.compile(r"\b(?:template)?file\w*\s*\(")
 
 
 def base_of(snapshot: Snapshot) -> Base | None:
-    """The revision that the options take as deployed, if they name one. Raises InputError."""
+    """Return the git revision that `--base` says is deployed, or None if there is no such option. Raises InputError."""
     return None if snapshot.options.base is None else _base(snapshot.origin, snapshot.options.base)
 
 
@@ -48,8 +48,13 @@ def _base(snapshot: Snapshot, revision: str) -> Base:
 
 
 class Base:
+    """A git revision that is treated as the deployed code, for comparing the current files with."""
+
     def __init__(self, current: Snapshot, label: str, differences: Differences, is_being_edited: bool = False) -> None:
-        """With `is_being_edited`, `current` has unsaved buffers and will go on changing, so the two share nothing."""
+        """Load the revision from its differences with `current`.
+
+        `is_being_edited` says that `current` has unsaved buffers and will go on changing, so the two share no results.
+        """
         self.current = current
         self.label = label
         self.unread = differences.unread
@@ -70,16 +75,19 @@ class Base:
         current.memory.owners.update(self.snapshot.owners)
 
     def close(self) -> None:
-        """Let the memo forget the revision."""
+        """Allow the cached results for this revision to be freed."""
         self.current.memory.owners -= set(self.snapshot.owners) - set(self.current.owners)
 
     def prior(self, deployment: Deployment) -> Prior:
-        """Raises InputError."""
+        """Return what a deployment has deployed, going by the code at this revision. A new deployment has nothing.
+
+        Raises InputError.
+        """
         earlier = self.earlier(deployment)
         return _as_deployed(self.snapshot.plan(earlier)) if earlier else PriorState({})
 
     def earlier(self, deployment: Deployment) -> Deployment | None:
-        """The same deployment at the revision. None for one that is new."""
+        """Return the matching deployment at the base revision, or None if this deployment has been added since."""
         units = self.snapshot.asked.units
         # A unit is the same deployment whichever module it ran then.
         if (unit := self.snapshot.unit_of(deployment)) and (root := units.root_of(unit)):
@@ -87,7 +95,9 @@ class Base:
         root = self.former_root(deployment.root)
         if root is None:
             return None
-        if same := next((it for it in self.snapshot.deployments(root) if it.name == deployment.name), None):
+        if same := next(
+            (candidate for candidate in self.snapshot.deployments(root) if candidate.name == deployment.name), None
+        ):
             return same
         # Only its entry in the settings is new, if its inputs were there before.
         is_old = all(self.texts.get(path, "") is not None for path in deployment.var_files)
@@ -95,7 +105,8 @@ class Base:
         return deployment._replace(root=root) if is_old and not (is_new_entry or deployment.unit) else None
 
     def undeclared(self, root: str) -> list[Deployment]:
-        """The root's deployments that no environment declares, and that the change reaches.
+        """Return the root's deployments that the change affects but `.tfkeys.toml` does not list, such as an unlisted
+        var file.
 
         A var file that cannot be read, such as a template, makes one only if it has changed.
         Raises InputError and LimitError.
@@ -114,7 +125,9 @@ class Base:
         return any(self.current.files.real(path) in self.texts or path in self.texts for path in deployment.var_files)
 
     def lacks_module_of(self, deployment: Deployment) -> bool:
-        """Whether the deployment is a unit that ran a module at the revision which is not at hand."""
+        """Return whether this is a Terragrunt unit whose module, as of the base revision, is not available to
+        tfkeys.
+        """
         unit, units = self.snapshot.unit_of(deployment), self.snapshot.asked.units
         if unit is None or unit.source.text == ".":
             return False
@@ -124,7 +137,10 @@ class Base:
         return units.root_of(unit) is None or (is_unseen and now is not None and now.source.text != unit.source.text)
 
     def former_root(self, root: str) -> str | None:
-        """The root itself or, if its folder has been renamed, the one that had its backend or its files."""
+        """Return the folder that a root module had at the base revision, or None if the root is new.
+
+        A renamed folder is recognised by having the same backend or the same files.
+        """
         if root in self.snapshot.roots or any(map(is_config_file, self.snapshot.files.names(root))):
             return root
         marks = _identifying_marks(self.current, root)
@@ -138,11 +154,11 @@ class Base:
 
     @cached_property
     def reached_roots(self) -> list[str]:
-        """The roots that read a file that differs, in either revision."""
+        """Return the root modules that the change affects: those that read a changed file, in either revision."""
         return self.roots_reading({*self.texts, *self.unread}, self.current.roots)
 
     def roots_reading(self, paths: set[str], roots: Sequence[str]) -> list[str]:
-        """The roots, among these, that read one of the files in either revision."""
+        """Return those of `roots` that read one of the files, either now or at the base revision."""
         paths = self.current.asked.with_links(paths)
         others = {path for path in paths if not is_config_file(os.path.basename(path))}
         if self.current.asked.other_tools and any(map(self._may_be_a_stack_file, others)):
@@ -166,14 +182,19 @@ class Base:
         ]
 
     def _may_be_deployed_with(self, root: str, var_files: set[str]) -> bool:
-        """A root that cannot be loaded counts as reached, so that its failure is reported."""
+        """Return whether a root may be deployed with one of these var files.
+
+        A root that cannot be loaded gives True, so that its failure is reported.
+        """
         with suppress(InputError, LimitError):
             found = undeclared_deployments(self.current, root) if var_files else ()
             return any(var_files.intersection(deployment.var_files) for deployment in found)
         return True
 
     def _may_be_a_stack_file(self, path: str) -> bool:
-        """A tool that tfkeys does not analyse may give any root its inputs from such a file."""
+        """Return whether a file could give any root its inputs through a tool that tfkeys does not analyse,
+        such as Atmos.
+        """
         is_hidden = any(part.startswith(".") for part in relative(path, repository_of(path) or path).split("/"))
         return path.endswith((".yaml", ".yml", ".hcl", ".tm")) and not is_hidden
 
@@ -184,7 +205,11 @@ class Base:
 
 
 def _folders_used_by(snapshot: Snapshot, root: str) -> set[str]:
-    """Those of its modules and of what its units add, and the same for each unit whose outputs those read."""
+    """Return every folder whose files can affect a root module's plan.
+
+    Those are the folders of the modules it calls and of the code its Terragrunt units add, and the same for each unit
+    whose outputs those units read.
+    """
     files, units = snapshot.files, snapshot.asked.units
     dependencies = {name for unit in units.running(root) for name in dependencies_of(files, unit.name)}
     roots = {root, *filter(None, (root_of_unit(files, name) for name in dependencies))}
@@ -198,19 +223,25 @@ def _as_deployed(plan: Plan) -> PriorRevision:
 
 def _identifying_marks(snapshot: Snapshot, root: str) -> set[object]:
     definitions = snapshot.root(root).definitions
-    backends = [it for block in definitions.settings for it in block.blocks if it.type in ("backend", "cloud")]
-    settings = tuple(sorted((it.name, it.text) for block in backends for it in block.all_attributes()))
+    backends = [inner for block in definitions.settings for inner in block.blocks if inner.type in ("backend", "cloud")]
+    settings = tuple(
+        sorted((attribute.name, attribute.text) for block in backends for attribute in block.all_attributes())
+    )
     texts = tuple(snapshot.files.lines(path).text for path in definitions.files)
     return {mark for mark in (texts, settings) if mark}
 
 
 def _inputs_of(files: Files, paths: set[str]) -> set[CellKey]:
-    """The memo's inputs for reading these files. A trial view reads those of its origin, where it shares results."""
+    """Return the cache keys that stand for reading these files, in this view and in the unedited view that it
+    shares with.
+    """
     return {(view.overlay, path) for view in (files, files.origin) for path in paths}
 
 
 def _reads_any(snapshot: Snapshot, root: str, inputs: set[CellKey]) -> bool:
-    """Whether a root takes its inputs or settings from one of the files, or gives one to `file()` or the like."""
+    """Return whether a root takes its inputs or settings from one of the files, or gives one to `file()` or the
+    like.
+    """
     if not inputs:
         return False
     # A root that cannot be loaded counts as reached, so that its failure is reported.
@@ -222,7 +253,7 @@ def _reads_any(snapshot: Snapshot, root: str, inputs: set[CellKey]) -> bool:
 
 @memoised_lasting
 def _read_files_of(snapshot: Snapshot, root: str) -> None:
-    """Evaluate just what reads files, so that the memo learns which files those are."""
+    """Evaluate the parts of a root that call `file()` and the like, so that the cache records which files they read."""
     snapshot.asked.units.listed_under(root)
     for deployment in snapshot.deployments(root):
         with snapshot.memo.budget():
@@ -234,7 +265,9 @@ def _evaluate_what_reads_files(plan: Plan) -> None:
         for address in module.definitions.addresses:
             definition = module.definitions.get(address)
             is_reader = definition is not None and is_file_reader(definition)
-            if is_reader or (definition and any(_READS_FILES.search(it.text) for it in attributes_of(definition))):
+            if is_reader or (
+                definition and any(_READS_FILES.search(attribute.text) for attribute in attributes_of(definition))
+            ):
                 for scope, _ in scopes_of(module):
                     for key in expansion(scope, address).instances:
                         list(arguments_of(scope, address, key))

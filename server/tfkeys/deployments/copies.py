@@ -1,4 +1,4 @@
-"""The copies of remote modules that are at hand: those that any root has installed, and those of `tfkeys get`."""
+"""Finds the downloaded copies of remote modules: those that any root has installed, and those of `tfkeys get`."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,10 @@ class Copy(NamedTuple):
 
 
 def copies_of(files: Files, source: str) -> Sequence[Copy]:
-    """The copies of one source, newest first. Nothing is searched until a module is missing."""
+    """Return the downloaded copies of the module with this source, newest first.
+
+    The search is made on the first call.
+    """
     return _by_source(files).get(canonical_source(source), ())
 
 

@@ -1,4 +1,4 @@
-"""The deployments that a repository declares: the environments of `.tfkeys.toml`, and Terragrunt's units."""
+"""Reads the deployments that a repository declares: the environments of `.tfkeys.toml`, and Terragrunt units."""
 
 import os
 from collections import Counter
@@ -35,7 +35,10 @@ class Environments(NamedTuple):
     files: Files
 
     def deployments(self, units: Sequence[Unit], options: Options) -> list[Deployment]:
-        """The environments and units that the options select, or else the root as it stands. Raises InputError."""
+        """Return the root's environments and Terragrunt units that the options select. Raises InputError.
+
+        A root with neither has one deployment, with no extra inputs.
+        """
         patterns = options.environments
         found: list[Deployment] = []
         for environment in self.settings.environments:
@@ -47,7 +50,10 @@ class Environments(NamedTuple):
             if matches_any([environment.name], patterns) or any(map(is_glob, environment.var_files)):
                 found += self.of_environment(environment)
         uses = Counter(deployment.name for deployment in found)
-        found = [it if uses[it.name] == 1 else it._replace(name=_full_name(it)) for it in found]
+        found = [
+            deployment if uses[deployment.name] == 1 else deployment._replace(name=_full_name(deployment))
+            for deployment in found
+        ]
         found += [deployment_of_unit(self.root, unit) for unit in units]
         found = [deployment for deployment in found if matches_any(names_of(deployment), patterns)]
         return self._in_workspace(found if found or units else [Deployment(self.root)], options)
@@ -62,7 +68,7 @@ class Environments(NamedTuple):
         return [deployment._replace(workspace=deployment.workspace or ambient or None) for deployment in found]
 
     def _selected_workspace(self, options: Options) -> str:
-        """The one that `terraform workspace select` last chose here."""
+        """Return the workspace that `terraform workspace select` last chose in this root, or an empty string."""
         folder = os.path.join(self.root, options.data_folder)
         # `.terraform` may be a link that came with the repository.
         file = self.files.may_read(self.files.real(folder)) and self.files.parsed(os.path.join(folder, "environment"))
@@ -98,7 +104,9 @@ class Environments(NamedTuple):
                 )
 
     def _matches(self, pattern: str | None) -> dict[Match, str]:
-        """The files that a pattern names in the root or, failing that, beside `.tfkeys.toml`."""
+        """Return the var files that a pattern matches in the root's folder or, if there are none, beside
+        `.tfkeys.toml`.
+        """
         if not pattern:
             return {}
         for base in (self.root, self.settings.folder):
@@ -114,19 +122,25 @@ class Environments(NamedTuple):
         return dict(self.files.entries(folder).is_folder) if self.files.may_read(folder) else {}
 
     def _makes_environment(self, path: str, pattern: str) -> bool:
-        """False if Terraform loads the file anyway, or if it is for `init` and only a wildcard let it in."""
+        """Return whether a var file that a glob matched is an environment of its own.
+
+        It is not if Terraform loads it automatically, or if it holds backend settings and only a wildcard matched it.
+        """
         folder, name = os.path.split(path)
         is_automatic = folder == self.root and automatic_var_files([name])
         return not (is_automatic or (configures_backend(name) and "backend" not in pattern))
 
 
 def automatic_var_files(names: Collection[str]) -> list[str]:
-    """The var files among a root's files that Terraform loads unasked, weakest first."""
+    """Pick the var files that Terraform loads automatically, such as `terraform.tfvars`, in the order that it
+    loads them.
+    """
     first = [name for name in ("terraform.tfvars", "terraform.tfvars.json") if name in names]
     return first + sorted(name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json")))
 
 
 def deployment_of_unit(root: str, unit: Unit) -> Deployment:
+    """Return the deployment that a Terragrunt unit makes of the module in `root`."""
     top = repository_of(unit.folder) or os.path.commonpath([root, os.path.dirname(unit.folder)])
     workspace, _ = unit.extra.environment.get("TF_WORKSPACE", (None, None))
     chosen = workspace.data if workspace and isinstance(workspace.data, str) and not secret_in(workspace) else None
@@ -140,7 +154,10 @@ def deployment_of_unit(root: str, unit: Unit) -> Deployment:
 
 
 def names_of(deployment: Deployment) -> list[str]:
-    """The names by which `--environment` selects a deployment. A unit's folder selects it in every environment."""
+    """Return the names by which `--environment` selects a deployment.
+
+    A unit's folder selects it in every environment.
+    """
     folder = deployment.name.removeprefix(f"{deployment.entry}/") if deployment.unit else ""
     return [name for name in (deployment.name, deployment.entry, folder) if name]
 
@@ -150,12 +167,14 @@ def _full_name(deployment: Deployment) -> str:
 
 
 def matches_any(names: Sequence[str], patterns: Sequence[str]) -> bool:
-    """Whether the patterns of `--environment` select one of the names. With no patterns, all are selected."""
-    return not patterns or any(name == it or fnmatchcase(name, it) for name in filter(None, names) for it in patterns)
+    """Return whether the patterns of `--environment` select one of the names. With no patterns, all are selected."""
+    return not patterns or any(
+        name == pattern or fnmatchcase(name, pattern) for name in filter(None, names) for pattern in patterns
+    )
 
 
 def unknown_environment(pattern: str, names: Sequence[str]) -> str | None:
-    """What is wrong with a pattern of `--environment` that matches none of the names."""
+    """Return an error message if an `--environment` pattern matches none of the names, and otherwise None."""
     if matches_any(names, [pattern]):
         return None
     return f"no environment {pattern!r} is defined in .tfkeys.toml{nearest(pattern, names)}"

@@ -1,4 +1,4 @@
-"""Where a deployment's inputs are written."""
+"""Finds where the values of a deployment's variables are written."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from tfkeys.syntax.places import Span
 
 
 def places_that_set(snapshot: Snapshot, deployment: Deployment, variable: str) -> Iterator[Span]:
-    """Each place where the name of a root's variable is written to give it a value. Raises InputError."""
+    """Yield each place that gives a root module's variable a value, such as a line of a var file. Raises InputError."""
     files = snapshot.files
     for file in filter(None, map(files.parsed, snapshot.inputs(deployment).var_files)):
         if attribute := file.body.attributes.get(variable):

@@ -1,4 +1,4 @@
-"""The one list of a root's deployments.
+"""Lists the deployments of a root module, from all the places that can declare one.
 
 It starts with those that the repository declares, which are the ones that `check`, `list` and `diff` judge. It adds
 those of which the repository only has a trace: a var file that no environment uses, a backend's settings, or the
@@ -35,9 +35,9 @@ class RootDeployments(NamedTuple):
 
 
 def deployments_of(snapshot: Snapshot, folder: str, workspaces: Collection[str]) -> RootDeployments:
-    """One for each environment, unit, var file, backend and workspace. Raises InputError.
+    """List a root's deployments: one for each environment, Terragrunt unit, var file, backend file and workspace.
 
-    `workspaces` are those that are known to have a state.
+    `workspaces` are the workspaces that are known to have a state. Raises InputError.
     """
     repository = snapshot.repository
     real = _environments(snapshot, folder)
@@ -56,24 +56,34 @@ def deployments_of(snapshot: Snapshot, folder: str, workspaces: Collection[str])
             has_unnamed_workspaces = set(map(workspace_of, real)) == {DEFAULT} or puts_workspace_in_text(code)
     real += [deployment_of_unit(folder, unit) for unit in units_that_may_run(repository, folder)]
     judged = snapshot.deployments(folder) if folder in snapshot.roots else ()
-    return RootDeployments(real, [it for it in judged if it not in real], has_unnamed_workspaces)
+    return RootDeployments(
+        real, [deployment for deployment in judged if deployment not in real], has_unnamed_workspaces
+    )
 
 
 def units_that_may_run(repository: Repository, folder: str) -> list[Unit]:
+    """Return the Terragrunt units that run the module in a folder, and those whose source may turn out to be
+    that module.
+    """
     units = repository.units
     others = [unit for unit in units.all if units.root_of(unit) != folder and _may_lead_to(unit.source, folder)]
     return units.running(folder) + others
 
 
 def _may_lead_to(source: Source, folder: str) -> bool:
-    """A source that cannot be worked out may be any module, and a git URL may be this very repository's."""
+    """Return whether a Terragrunt unit's source may be the module in this folder.
+
+    A source that cannot be worked out may be any module, and a git URL may be this very repository's.
+    """
     if source.kind in (SourceKind.INSTALLED, SourceKind.NOT_INSTALLED):
         return ends_in_folder(source.text, folder)
     return source.kind is SourceKind.OPAQUE
 
 
 def _environments(snapshot: Snapshot, folder: str) -> list[Deployment]:
-    """All of them, since an edit also reaches those that `--environment` leaves out."""
+    """Return all of a root's environments, ignoring `--environment`, since an edit also affects those that it
+    leaves out.
+    """
     environments = Environments(folder, snapshot.root(folder).settings, snapshot.files)
     listed = environments.deployments(
         snapshot.repository.units.running(folder), snapshot.options._replace(environments=())
@@ -81,7 +91,11 @@ def _environments(snapshot: Snapshot, folder: str) -> list[Deployment]:
     listed = [deployment for deployment in listed if not deployment.unit] or [
         environments.as_it_stands(snapshot.options)
     ]
-    return listed if folder in snapshot.roots else [it._replace(takes_given_var_files=False) for it in listed]
+    return (
+        listed
+        if folder in snapshot.roots
+        else [deployment._replace(takes_given_var_files=False) for deployment in listed]
+    )
 
 
 def _own_files(snapshot: Snapshot, deployment: Deployment) -> list[SourceFile]:
@@ -91,37 +105,45 @@ def _own_files(snapshot: Snapshot, deployment: Deployment) -> list[SourceFile]:
 
 
 def _in_workspaces(deployments: list[Deployment], workspaces: Collection[str]) -> list[Deployment]:
-    """A workspace goes with the environment or the var file of its name, or else is a deployment of its own."""
+    """Give each workspace to the environment or var file of the same name, and add a deployment for each of the
+    others.
+    """
     plain = deployments[0] if len(deployments) == 1 or not deployments[0].name else Deployment(deployments[0].root)
-    found = [it._replace(workspace=it.name) if it.name in workspaces else it for it in deployments]
+    found = [
+        deployment._replace(workspace=deployment.name) if deployment.name in workspaces else deployment
+        for deployment in deployments
+    ]
     others = sorted(set(workspaces) - set(map(workspace_of, found)))
     return found + [plain._replace(name=workspace, workspace=workspace) for workspace in others]
 
 
 def _for_var_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) -> Iterator[Deployment]:
-    """A deployment for each var file that seems to be for this root, and that no listed deployment uses."""
+    """Yield a deployment for each var file that seems to be for this root, and that no listed deployment uses."""
     files, repository = snapshot.files, snapshot.repository
     used = {files.real(path) for deployment in listed for path in snapshot.inputs(deployment).var_files}
     declared = {variable.name for variable in snapshot.root(folder).definitions.variables}
     unit_folders = repository.units.folders
     paths, doubtful = [], []
-    for path in repository.paths(VAR_FILE_SUFFIXES) if declared else ():
-        owner = repository.owner_of(path, folder)
-        is_near = owner == folder or (os.path.dirname(path) != owner and (owner is None or is_within(folder, owner)))
-        if not is_near or files.real(path) in used or os.path.dirname(path) in unit_folders:
-            continue
-        file = files.parsed(path)
-        names = file.body.attributes.keys() if file else set()
-        # A backend's settings are often kept in a .tfvars file too, and may share a name such as `region`.
-        if "backend" in os.path.basename(path) and names - declared:
-            continue
-        known = len(names & declared)
-        # One outside the root may be another root's. But Terraform only warns of a name that is not declared.
-        needed = 1 if owner == folder else max(len(names - declared), 1)
-        if known >= needed or (file and file.problems):
-            paths.append(path)
-        elif known:
-            doubtful.append(path)
+    if declared:
+        for path in repository.paths(VAR_FILE_SUFFIXES):
+            owner = repository.owner_of(path, folder)
+            is_near = owner == folder or (
+                os.path.dirname(path) != owner and (owner is None or is_within(folder, owner))
+            )
+            if not is_near or files.real(path) in used or os.path.dirname(path) in unit_folders:
+                continue
+            file = files.parsed(path)
+            names = file.body.attributes.keys() if file else set()
+            # A backend's settings are often kept in a .tfvars file too, and may share a name such as `region`.
+            if "backend" in os.path.basename(path) and names - declared:
+                continue
+            known = len(names & declared)
+            # One outside the root may be another root's. But Terraform only warns of a name that is not declared.
+            needed = 1 if owner == folder else max(len(names - declared), 1)
+            if known >= needed or (file and file.problems):
+                paths.append(path)
+            elif known:
+                doubtful.append(path)
     folders, is_only_root = set(map(os.path.dirname, paths)), set(repository.uncalled_folders) == {folder}
     paths += [path for path in doubtful if is_only_root or os.path.dirname(path) in folders]
     for path, name in zip(paths, _names_for(paths), strict=True):
@@ -129,7 +151,10 @@ def _for_var_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) ->
 
 
 def _names_for(paths: list[str]) -> list[str]:
-    """`prod` for `prod.tfvars` and for `prod/terraform.tfvars`, and `prod/vpc` if `prod` has several such files."""
+    """Name a deployment after each var file: `prod` for `prod.tfvars` or `prod/terraform.tfvars`.
+
+    If the folder `prod` has several such files, the names are like `prod/vpc`.
+    """
     stems = [os.path.splitext(os.path.basename(path).removesuffix(".json"))[0] for path in paths]
     names = [
         stem if stem != "terraform" and stems.count(stem) == 1 else os.path.basename(os.path.dirname(path))
@@ -139,7 +164,9 @@ def _names_for(paths: list[str]) -> list[str]:
 
 
 def _for_backend_files(snapshot: Snapshot, folder: str, listed: list[Deployment]) -> list[Deployment]:
-    """Each file for `-backend-config` is a state of its own, so more files than deployments means more deployments."""
+    """Return extra deployments if a root has more `-backend-config` files than listed deployments, since each
+    is a state.
+    """
     paths = backend_files_of(snapshot, folder)
     as_it_stands = [Deployment(folder)] if has_a_state_without(snapshot, folder, paths) else []
     if len(paths) + len(as_it_stands) <= len(listed):
@@ -152,10 +179,14 @@ def _for_backend_files(snapshot: Snapshot, folder: str, listed: list[Deployment]
 
 
 def _needs_a_var_file(snapshot: Snapshot, deployments: list[Deployment]) -> bool:
-    """Whether the first deployment lacks a required variable that each of the others sets."""
+    """Return whether the first deployment lacks a required variable that each of the others sets."""
     first, *others = map(snapshot.plan, deployments)
     module = first.root.module
-    required = [it.name for it in module.definitions.variables if "default" not in module.declared_block(it).attributes]
+    required = [
+        variable.name
+        for variable in module.definitions.variables
+        if "default" not in module.declared_block(variable).attributes
+    ]
     return any(
         first.inputs.get(name) is None and all(plan.inputs.get(name) is not None for plan in others)
         for name in required

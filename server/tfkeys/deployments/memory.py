@@ -1,4 +1,4 @@
-"""What is worth keeping in memory. A large repository has no room for the small results of every plan."""
+"""Decides which cached results stay in memory. A large repository has no room for every result of every plan."""
 
 import gc
 from collections.abc import Collection
@@ -28,7 +28,9 @@ class Memory:
         self.warm_comparisons: set[object] = set()
 
     def tidy(self, memo: Memo, also_keep: Collection[object] = ()) -> None:
-        """Let go of every result that is neither lasting nor warm."""
+        """Free the cached results that are neither lasting ones, such as reports, nor part of a plan that the
+        editor is using.
+        """
         owners = self.owners.union(also_keep)
         sources = {ModuleSources(owner) for owner in owners if isinstance(owner, Files)}
 
@@ -36,7 +38,9 @@ class Memory:
             owner = key[1] if len(key) > 1 else None
             if is_lasting(key):
                 # States hold secrets, so those that were pulled for one action go once it is done.
-                if owner not in owners or any(type(it) is StateOptions and it not in owners for it in key[2:3]):
+                if owner not in owners or any(
+                    type(argument) is StateOptions and argument not in owners for argument in key[2:3]
+                ):
                     return Keep.NOTHING
                 is_warm = key[-1] in self.warm_deployments or key[-1] in self.warm_roots
                 return Keep.EVERYTHING if is_warm else Keep.RESULT
@@ -52,7 +56,10 @@ class Memory:
         memo.sweep(keep)
 
     def free(self, files: Files) -> None:
-        """Like `tidy`, between two roots of a long run. Past a limit, the parsed files go too."""
+        """Free memory between two roots of a long run, like `tidy`.
+
+        If many files have been parsed, drop those as well.
+        """
         if files.memo.follows_changes or files.disk.characters_parsed < _MAX_PARSED_CHARACTERS:
             self.tidy(files.memo)
             return

@@ -1,4 +1,4 @@
-"""Loading the module in a folder, and finding the folder that a call's `source` leads to."""
+"""Loads the module in a folder, and finds the folder that a call's `source` leads to."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from tfkeys.providers.catalog import Catalog
 
 
 class ModuleSources(NamedTuple):
-    """Implements `evaluation.scopes.Sources` for one view of the files."""
+    """Finds and loads the code of modules from one view of the files. Implements `evaluation.scopes.Sources`."""
 
     files: Files
 
@@ -51,7 +51,10 @@ class ModuleSources(NamedTuple):
 @bulky
 @from_files
 def _definitions(files: Files, folder: str, reads_tofu: bool) -> Definitions:
-    """The same object after each edit, in which only the definitions that the edit changed are replaced."""
+    """Load the definitions of the module in a folder.
+
+    After an edit this updates and returns the same object, so that only the readers of changed definitions run again.
+    """
     definitions: Definitions = files.previous_result() or Definitions(files.memo)
     paths = (os.path.join(folder, name) for name in visible_files(files.names(folder), reads_tofu))
     definitions.replace(contents_of([file for path in paths if (file := files.parsed(path))]))
@@ -79,20 +82,25 @@ def _validation(files: Files, folder: str, engine: Engine) -> Scope:
     # A module's validation reads the outputs of those that it calls, so a trial can share it only if they are the same.
     if files.origin is not files:
         read = filter(files.may_read, {folder, *folders_called_by(files, folder)})
-        if all(sources.definitions(it, engine) is origin.definitions(it, engine) for it in read):
+        if all(
+            sources.definitions(read_folder, engine) is origin.definitions(read_folder, engine) for read_folder in read
+        ):
             return origin.validation(folder, engine)
     return validation_in(sources, files, folder, engine)
 
 
 def validation_in(sources: Sources, files: Files, folder: str, engine: Engine) -> Scope:
-    """A new scope in which to validate a module. The caller memoises it."""
+    """Return a new scope in which to validate a module. The caller memoises it."""
     setup = RootSetup(sources, folder, engine, catalog_for(files.origin, ()), NoFiles(), RootFacts(files.memo))
     return Plan(setup, Table(files.memo), Validation(), None).root
 
 
 @from_files
 def catalog_for(files: Files, schema_files: tuple[str, ...]) -> Catalog:
-    """What is known of the providers, with the user's own schema files. Raises InputError."""
+    """Return the provider schemas to use: the built-in table together with the user's schema files.
+
+    Raises InputError.
+    """
 
     def checked(text: str) -> Any:
         document = json.loads(text)
@@ -104,7 +112,9 @@ def catalog_for(files: Files, schema_files: tuple[str, ...]) -> Catalog:
 
 @from_files
 def borrowed_copy(files: Files, request: ModuleRequest, engine: Engine) -> str | None:
-    """The folder of the newest copy of a module that another root has installed, or that `tfkeys get` has cached."""
+    """Return the folder of the newest copy of a module that another root has installed, or that `tfkeys get`
+    has cached.
+    """
     for copy in copies_of(files, request.source):
         is_there = copy.module.answers(request) and _holds_a_download(files, copy.folder)
         if is_there and _is_recent_enough(files, copy, request, engine):
@@ -113,7 +123,10 @@ def borrowed_copy(files: Files, request: ModuleRequest, engine: Engine) -> str |
 
 
 def _is_recent_enough(files: Files, copy: Copy, request: ModuleRequest, engine: Engine) -> bool:
-    """A call that allows any release gets the newest, which an old copy that was pinned elsewhere is not."""
+    """Return whether another root's copy of a module can stand in for what `init` would download for this call.
+
+    A call that allows any release would get the newest, so a copy that was pinned to an old one will not do.
+    """
     version = parse_module_version(copy.module.version)
     if version is None or not allows_later_major(request.constraint, version):
         return True

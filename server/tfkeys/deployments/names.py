@@ -1,4 +1,4 @@
-"""The names of deployments, as users give them in `--state WHO=FILE` and `--not-deployed WHO`."""
+"""Matches deployments to the names that users give in `--state WHO=FILE` and `--not-deployed WHO`."""
 
 import os
 import re
@@ -15,7 +15,10 @@ def workspace_of(deployment: Deployment) -> str:
 
 
 def who_is(deployment: Deployment, alone: bool = False) -> str:
-    """The WHO that names a deployment. `alone` says that its root has no other."""
+    """Return the name by which a user selects this deployment in `--state WHO=FILE`, such as `live/app:prod`.
+
+    `alone` says that its root has no other deployment, so that the folder is enough.
+    """
     if deployment.unit:
         return shown(os.path.dirname(deployment.unit)) + (f":{deployment.entry}" if deployment.entry else "")
     root = shown(deployment.root)
@@ -23,7 +26,10 @@ def who_is(deployment: Deployment, alone: bool = False) -> str:
 
 
 def described(deployment: Deployment, alone: bool = False) -> str:
-    """What a sentence calls a deployment. It is the same as its WHO, but the working directory is never called "."."""
+    """Return a deployment's name for use in a sentence.
+
+    It is the name that `--state WHO=FILE` takes, except that the working directory is never called ".".
+    """
     who = who_is(deployment, alone)
     if who == "." or (who.startswith(".:") and not (deployment.name or deployment.workspace)):
         return "this unit" if deployment.unit else "the root module"
@@ -31,12 +37,14 @@ def described(deployment: Deployment, alone: bool = False) -> str:
 
 
 def folder_in(who: Who) -> str | None:
-    """The folder that a WHO names, alone or before a colon."""
+    """Return the existing folder that a deployment selector such as `live/app` or `live/app:prod` names, or None."""
     paths = (real_path(os.path.join(who.base, text)) for text in (who.text, who.text.rpartition(":")[0]) if text)
     return next(filter(os.path.isdir, paths), None)
 
 
 def is_named_by(who: Who, deployment: Deployment) -> bool:
+    """Return whether a selector such as `prod`, `live/app` or `live/app:prod` names this deployment."""
+
     def is_its_folder(text: str) -> bool:
         path = real_path(os.path.join(who.base, text))
         return bool(text) and path in (deployment.root, os.path.dirname(deployment.unit))

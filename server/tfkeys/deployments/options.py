@@ -1,4 +1,4 @@
-"""What the command line or the editor says about the roots. It overrides `.tfkeys.toml`."""
+"""The options that the command line or the editor gives for analysing the roots. They override `.tfkeys.toml`."""
 
 import os
 import sys
@@ -11,7 +11,10 @@ from tfkeys.engines import Engine
 
 
 class Who(NamedTuple):
-    """How the user names deployments: a root's folder, a deployment's name, or `ROOT:NAME`. Empty for all of them."""
+    """The user's selector for deployments: a root's folder, a deployment's name, or `ROOT:NAME`.
+
+    An empty one selects all.
+    """
 
     text: str = ""
     # Where a relative folder starts.
@@ -19,7 +22,7 @@ class Who(NamedTuple):
 
 
 class Pulled:
-    """What a root's backend holds: the state of each workspace that it lists, or why it could not be read."""
+    """The states pulled from one root's backend, by workspace, or the reason why they could not be read."""
 
     def __init__(self, root: str, by_workspace: Mapping[str, State] = {}, failure: str = "") -> None:
         self.root = root
@@ -28,7 +31,9 @@ class Pulled:
 
 
 class StateOptions(NamedTuple):
-    """What the user says is deployed."""
+    """What the user has said about deployed state: state files, deployments with nothing deployed, and pulled
+    states.
+    """
 
     # Each state file, with whose it is. If the user does not say, a relative path is looked for in each root.
     given: tuple[tuple[Who, str], ...] = ()
@@ -37,7 +42,10 @@ class StateOptions(NamedTuple):
 
 
 class Options(NamedTuple):
-    """A relative path is looked for in each root, and applies to those that have it."""
+    """The user's options for one run, such as var files, the workspace and the Terraform release.
+
+    A relative path in them is looked for in each root, and applies to the roots that have it.
+    """
 
     engine: Engine | None = None
     # Var files and single variables. As in Terraform, the later wins.
@@ -57,12 +65,15 @@ class Options(NamedTuple):
 
     @property
     def data_folder(self) -> str:
-        """Where `terraform init` puts what it downloads, from the root."""
+        """Return the folder where `terraform init` puts its downloads: `TF_DATA_DIR`, or `.terraform` in the root."""
         return self.process_environment.get("TF_DATA_DIR") or ".terraform"
 
 
 def terraform_environment() -> dict[str, str]:
-    """The environment variables of this process. Terraform reads some, and Terragrunt's `get_env()` may read any."""
+    """Return the environment variables of this process.
+
+    Terraform reads some, and Terragrunt's `get_env()` may read any.
+    """
     found = dict(os.environ)
     if sys.platform == "win32":
         import nt

@@ -1,4 +1,4 @@
-"""Whether a module may have callers that the repository does not show."""
+"""Judges whether a module is published, and so may have callers outside this repository."""
 
 import os
 
@@ -11,7 +11,7 @@ _SHOWS_USE = {"example", "examples", "test", "tests", "fixtures"}
 
 
 def why_published(snapshot: Snapshot, folder: str) -> str | None:
-    """Why others may call the module in a folder in ways that tfkeys cannot verify. None if nothing suggests so."""
+    """Return a reason to think that a module has callers outside this repository, or None if nothing suggests so."""
     repository = snapshot.repository
     for path, signs in repository.signs():
         if any(ends_in_folder(source, folder) for source in signs.remote_sources):

@@ -1,4 +1,4 @@
-"""Every deployment that an edit reaches, whichever of them the user asked about, and what keeps one from being seen."""
+"""Finds every deployment that an edit affects, even those that the user did not ask about, and what may hide one."""
 
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -30,6 +30,7 @@ class Reached(NamedTuple):
 
 
 def reached_by(snapshot: Snapshot, paths: Collection[str]) -> Reached:
+    """Return the deployments and tests that an edit of `paths` can affect, and what keeps any from being checked."""
     ledger = ledger_of(snapshot)
     repository = ledger.snapshot.repository
     edited = set(map(os.path.dirname, repository.with_links(paths)))
@@ -60,7 +61,7 @@ def reached_by(snapshot: Snapshot, paths: Collection[str]) -> Reached:
 
 
 def _unread(repository: Repository, folders: Collection[str]) -> Iterator[str]:
-    """What was not read may call the module, or use its instances."""
+    """Yield a message for each unreadable file or folder that could call the edited module or use its instances."""
     for folder in repository.unreadable_folders:
         yield f"a caller may be in a folder that cannot be listed ({folder})"
     for path, signs in repository.signs():
@@ -73,7 +74,10 @@ def _unread(repository: Repository, folders: Collection[str]) -> Iterator[str]:
 
 
 def _outside_the_checkout(snapshot: Snapshot, edited: Collection[str]) -> Iterator[str]:
-    """A sparse checkout may leave out a caller, a unit or a var file. git still has them, so they can be looked at."""
+    """Yield a message for each deployment of the edited code that a sparse checkout leaves out.
+
+    The missing files are read from git, to see whether they hold a caller, a Terragrunt unit or a var file.
+    """
     cure = "run `git sparse-checkout disable`, or add that folder to the checkout"
     try:
         for top in filter(repository_of, snapshot.repository.extent.tops):
@@ -94,7 +98,10 @@ def _may_make_a_deployment(name: str) -> bool:
 
 
 def _in_absent_submodules(repository: Repository, edited: Collection[str]) -> Iterator[str]:
-    """A submodule may call a shared module, unless it is a library of modules that this repository calls."""
+    """Yield a message for each git submodule that is not checked out and could call the edited module.
+
+    A submodule that this repository calls is taken to be a library of modules, and no caller.
+    """
     if all(folder in repository.uncalled_folders for folder in edited):
         return
     called = {folder for _, signs in repository.signs() for folder in signs.called_folders}
@@ -108,13 +115,17 @@ def _in_absent_submodules(repository: Repository, edited: Collection[str]) -> It
 def _hard_links(repository: Repository, paths: Collection[str]) -> Iterator[str]:
     for path in paths:
         with suppress(OSError):
-            for other in repository.paths() if os.stat(path).st_nlink > 1 else ():
-                if os.path.realpath(other) != os.path.realpath(path) and os.path.samefile(other, path):
-                    yield f"{shown(other)} is a hard link to {shown(path)}; make it a symlink"
+            if os.stat(path).st_nlink > 1:
+                for other in repository.paths():
+                    if os.path.realpath(other) != os.path.realpath(path) and os.path.samefile(other, path):
+                        yield f"{shown(other)} is a hard link to {shown(path)}; make it a symlink"
 
 
 def _unseen_by_units(repository: Repository, folders: Collection[str], paths: Collection[str]) -> Iterator[str]:
-    """Each unit's plan has the code that the unit adds. What is left is code that no plan shows in full."""
+    """Yield a sentence for each way in which Terragrunt may run the edited files without tfkeys seeing all of it.
+
+    Each unit's plan already has the code that the unit adds, so this is only about code that no plan shows in full.
+    """
     units = repository.units
     for unit in units.all:
         if (root := units.root_of(unit)) and root in folders:
@@ -132,22 +143,28 @@ def _unseen_by_units(repository: Repository, folders: Collection[str], paths: Co
 def _stack_components(repository: Repository, folders: Collection[str]) -> Iterator[str]:
     for path in repository.paths((".tfcomponent.hcl", ".tfstack.hcl")):
         file = repository.files.parsed(path)
-        for component in file.body.nested("component") if file else ():
-            if real_path(os.path.join(os.path.dirname(path), str(component.literal("source")))) in folders:
-                yield f"{shown(path)} deploys it as a component of a Terraform Stack, which tfkeys cannot verify"
+        if file:
+            for component in file.body.nested("component"):
+                if real_path(os.path.join(os.path.dirname(path), str(component.literal("source")))) in folders:
+                    yield f"{shown(path)} deploys it as a component of a Terraform Stack, which tfkeys cannot verify"
 
 
 def _computed_sources(repository: Repository, edited: Collection[str]) -> Iterator[str]:
-    """A call whose source comes from a variable may lead to any module."""
+    """Yield a message for each module call whose `source` is computed, and so could be the edited module."""
     if all(folder in repository.uncalled_folders for folder in edited):
         return
     for path, signs in repository.signs():
         file = repository.files.parsed(path) if signs.has_computed_source else None
-        for call in file.body.nested("module") if file else ():
-            if (source := call.attributes.get("source")) and request_of(call) is None and _may_be_local(source.text):
-                yield f"module {' '.join(call.labels)} in {shown(path)} has a computed source, so may call it"
+        if file:
+            for call in file.body.nested("module"):
+                if (
+                    (source := call.attributes.get("source"))
+                    and request_of(call) is None
+                    and _may_be_local(source.text)
+                ):
+                    yield f"module {' '.join(call.labels)} in {shown(path)} has a computed source, so may call it"
 
 
 def _may_be_local(written: str) -> bool:
-    """False for a source such as `"git::https://host/repo?ref=${var.ref}"`, which is remote whatever it is given."""
+    """Return whether a computed `source` could be a local path. `"git::https://host/repo?ref=${var.ref}"` cannot."""
     return not written.startswith('"') or written.startswith(('".', '"${'))

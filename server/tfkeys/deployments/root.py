@@ -1,4 +1,4 @@
-"""What all the deployments of a root share: its engine, its providers, and what `terraform init` has left in it."""
+"""Loads what all deployments of a root module share: its engine, its providers, and what `init` left in it."""
 
 import os
 from collections.abc import Mapping
@@ -41,7 +41,10 @@ class Root(NamedTuple):
 
 
 def load_root(files: Files, folder: str, units: Units, options: Options, unit: Unit | None = None) -> Root:
-    """As `unit` runs it or, without one, as the first of its units does, if it has any. Raises InputError."""
+    """Read the settings, engine, lock file and provider schemas of the root module in `folder`. Raises InputError.
+
+    Under Terragrunt, the root is read as `unit` runs it or, if none is given, as the first of its units does.
+    """
     unit = unit or next(iter(units.running(folder)), None)
     unreadable: dict[str, str] = {}
 
@@ -87,7 +90,10 @@ def load_root(files: Files, folder: str, units: Units, options: Options, unit: U
     lock = (unit and files.parsed(os.path.join(unit.own_folder, LOCK_FILE))) or files.parsed(
         os.path.join(folder, LOCK_FILE)
     )
-    schemas = (*options.provider_schemas, *(inside_repository(settings, it, files) for it in settings.provider_schemas))
+    schemas = (
+        *options.provider_schemas,
+        *(inside_repository(settings, schema, files) for schema in settings.provider_schemas),
+    )
     definitions, catalog = sources.definitions(folder, engine), catalog_for(files, schemas)
     locked = locked_versions(lock) if lock else {}
     return Root(folder, settings, engine, reason, definitions, catalog, installed, locked, unreadable)

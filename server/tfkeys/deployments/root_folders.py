@@ -1,4 +1,4 @@
-"""Which folders are root modules.
+"""Decides which folders are root modules.
 
 A folder is a root if no module calls it. One that is called is a root too if it shows signs of being deployed by
 itself, as when `examples/basic` calls a folder that has an S3 backend, or if the user names it and gives its inputs.
@@ -20,20 +20,24 @@ from tfkeys.paths import is_within
 
 
 def root_folders(asked: Repository, options: Options) -> list[str]:
+    """Return the folders to check as root modules: those that no module calls, and those also deployed on their own."""
     files, uncalled = asked.files, asked.uncalled_folders
     called = [folder for folder in asked.module_folders if folder not in uncalled]
     roots = {*uncalled, *(folder for folder in called if is_deployed_by_itself(files, folder))}
-    for folder in asked.extent.tops if options.names_roots else ():
-        if folder in called and _is_given_inputs(files, folder, options):
-            # The inputs are for this module, and not for the examples in it that call it.
-            roots -= {caller for caller in asked.folders_calling([folder]) if _is_example_in(files, caller, folder)}
-            roots.add(folder)
+    if options.names_roots:
+        for folder in asked.extent.tops:
+            if folder in called and _is_given_inputs(files, folder, options):
+                # The inputs are for this module, and not for the examples in it that call it.
+                roots -= {caller for caller in asked.folders_calling([folder]) if _is_example_in(files, caller, folder)}
+                roots.add(folder)
     roots -= asked.units.parts_of_modules | setup_modules(files, asked.paths(TEST_SUFFIXES))
     return sorted(roots | asked.units.by_root.keys())
 
 
 def is_deployed_by_itself(files: Files, folder: str) -> bool:
-    """Whether a folder has a backend, a state, or a var file that Terraform loads unasked."""
+    """Return whether a folder shows signs of being a root module: a backend, a local state, or an automatic var
+    file.
+    """
     if automatic_var_files(files.names(folder)) or has_local_state(files, folder):
         return True
     return any(
@@ -46,7 +50,7 @@ def _is_example_in(files: Files, caller: str, folder: str) -> bool:
 
 
 def _is_given_inputs(files: Files, folder: str, options: Options) -> bool:
-    """Whether `--var` or `--var-file` sets a variable that the folder declares."""
+    """Return whether `--var` or `--var-file` sets a variable that the folder declares."""
     given: set[str] = set()
     for source in options.inputs:
         if isinstance(source, Assignment):

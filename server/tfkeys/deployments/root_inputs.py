@@ -1,4 +1,4 @@
-"""What gives each variable of a root its value in one deployment."""
+"""Works out where each variable of a root module gets its value in one deployment."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -43,7 +43,11 @@ class RootInputs(NamedTuple):
 def inputs_of(
     deployment: Deployment, unit: Unit | None, definitions: Definitions, files: Files, options: Options
 ) -> RootInputs:
-    """Raises InputError."""
+    """Collect a deployment's variable values from the environment, var files and options, in Terraform's order of
+    precedence.
+
+    Raises InputError.
+    """
     gathered = _Gathered(deployment, unit, definitions, files, options)
     marked = {name: value for name, (value, given) in gathered.marked.items() if gathered.values[name] is given}
     assumed = {name: cause.name for name, value in marked.items() if (cause := assumption_in(value))}
@@ -58,7 +62,7 @@ def inputs_of(
 
 
 class _Gathered:
-    """Takes in each source of values in turn, so that a later one overrides an earlier one."""
+    """Collects variable values from each source in turn, so that a later source overrides an earlier one."""
 
     def __init__(
         self,
@@ -104,7 +108,10 @@ class _Gathered:
                 self._add_chosen_file(given)
 
     def _find(self, path: str) -> str | None:
-        """An absolute path always applies, so that a missing file is reported."""
+        """Return where a var file is for this deployment, or None if it has no such file.
+
+        An absolute path is returned even if nothing is there, so that the missing file is reported.
+        """
         for folder in self._folders:
             found = canonical(os.path.join(folder, path))
             if os.path.isabs(path) or self._files.exists(found):

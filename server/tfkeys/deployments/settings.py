@@ -1,4 +1,4 @@
-"""Finding the `.tfkeys.toml` that governs a folder."""
+"""Finds the `.tfkeys.toml` that applies to a folder."""
 
 import os
 
@@ -10,7 +10,7 @@ from tfkeys.rules import RULES_AND_FAMILIES
 
 
 class FaultySettings(InputError):
-    """A settings file cannot be used. The editor marks the line."""
+    """Raised when a `.tfkeys.toml` is invalid. It carries the position, so that the editor can mark the line."""
 
     def __init__(self, message: str, path: str, line: int) -> None:
         super().__init__(message)
@@ -19,7 +19,10 @@ class FaultySettings(InputError):
 
 @from_files
 def settings_for(files: Files, folder: str) -> Settings:
-    """The nearest settings file at or above a folder, or the defaults if there is none. Raises FaultySettings."""
+    """Return the nearest settings file at or above a folder, or the defaults if there is none.
+
+    Raises FaultySettings.
+    """
     paths = (os.path.join(above, SETTINGS_FILE) for above in lineage(folder))
     path = next(filter(files.exists, paths), None)
     return _read(files, path) if path else Settings()
@@ -36,7 +39,10 @@ def _read(files: Files, path: str) -> Settings:
 
 
 def inside_repository(settings: Settings, path: str, files: Files) -> str:
-    """The full path of a file that `.tfkeys.toml` names. That comes with the repository, and is trusted no further."""
+    """Resolve a path that `.tfkeys.toml` names. Raise InputError if it leads outside the repository.
+
+    The settings file comes with the repository, so it is not trusted to name files elsewhere.
+    """
     found = canonical(os.path.join(settings.folder, path))
     if not files.may_read(files.real(found)):
         raise InputError(f"{shown(settings.folder)}/.tfkeys.toml names {path}, which is outside the repository")

@@ -1,4 +1,4 @@
-"""One view of the files and the user's options, with what follows from them: roots, deployments and plans."""
+"""Defines `Snapshot`, which gives the roots, deployments and plans for one version of the files and options."""
 
 from __future__ import annotations
 
@@ -37,9 +37,9 @@ from tfkeys.values.errors import LimitError
 
 
 class Snapshot:
-    """Nothing changes a snapshot. Each of its answers is a memoised function of its files.
+    """An unchanging view of the files and options, which gives their roots, deployments and plans on demand.
 
-    `edited` gives a trial snapshot, to ask "what if". A trial shares all that its edits leave alone, and is good until
+    `edited` gives a trial snapshot, to ask "what if". A trial shares all that its edits leave alone, and is valid until
     the `Workspace` takes in the next change.
     """
 
@@ -61,11 +61,14 @@ class Snapshot:
         self._owner: Final = self
 
     def edited(self, texts: Mapping[str, str | None]) -> Snapshot:
-        """The same, but with other texts in some files. None stands for a file that does not exist."""
+        """Return a trial snapshot in which some files have other texts.
+
+        A text of None means that the file does not exist.
+        """
         return Snapshot(self.files.edited(texts), self.asked.extent, self.options, self.memory, self.origin)
 
     def with_states(self, states: StateOptions) -> Snapshot:
-        """The same, but with another word from the user on what is deployed. It shares every plan."""
+        """Return a copy of this snapshot with other options about what is deployed. The two share every plan."""
         other = copy.copy(self)
         vars(other).update(options=self.options._replace(states=states))
         return other
@@ -76,20 +79,25 @@ class Snapshot:
 
     @property
     def repository(self) -> Repository:
-        """Everything that an edit could reach, including what the user did not ask about."""
+        """Return the index of the whole repository, including folders that the user did not ask about but an
+        edit could affect.
+        """
         return Repository(self.files, _whole_extent(self._owner))
 
     @property
     def roots(self) -> Sequence[str]:
-        """The root modules in the folders that the user asked about."""
+        """Return the root modules in the folders that the user asked about."""
         return _roots(self._owner)
 
     def root(self, folder: str) -> Root:
-        """Any folder, taken as a root. Raises InputError."""
+        """Load any folder as a root module, and return what its deployments share. Raises InputError."""
         return _root(self._owner, None, folder)
 
     def deployments(self, root: str) -> Sequence[Deployment]:
-        """The deployments of a root that the options select. `listing.py` finds the others. Raises InputError."""
+        """Return the deployments of a root that the options select.
+
+        `listing.py` finds the others. Raises InputError.
+        """
         return _deployments(self._owner, root)
 
     def unit_of(self, deployment: Deployment) -> Unit | None:
@@ -97,31 +105,43 @@ class Snapshot:
         return name and unit_with_outputs(self._owner, name)
 
     def inputs(self, deployment: Deployment) -> RootInputs:
-        """What gives the root's variables their values in a deployment. Raises InputError."""
+        """Return the values that a deployment gives the root's variables, and the var files that it uses.
+
+        Raises InputError.
+        """
         return _inputs(self._owner, deployment)
 
     def plan(self, deployment: Deployment) -> Plan:
-        """The plan of any deployment, whether or not `deployments` lists it. Raises InputError."""
+        """Return the plan of any deployment, whether or not `deployments` lists it. Raises InputError."""
         return _plan(self._owner, deployment)
 
     def roots_using(self, path: str) -> Sequence[str]:
-        """The roots whose findings may lie in a file, the file's own folder first."""
+        """Return the root modules that use a file, and so may have findings in it.
+
+        The file's own folder comes first.
+        """
         return _roots_using(self._owner, path)
 
     def modules_in(self, folder: str, roots: Iterable[str]) -> Iterator[tuple[Deployment, Module]]:
-        """The module in a folder, once for each place that a deployment of these roots calls it from."""
+        """Yield each call of the module in `folder` in the deployments of these roots, as the deployment and
+        the called module.
+        """
         for root in roots:
             with suppress(InputError, LimitError):
                 for deployment in self.deployments(root):
-                    yield from ((deployment, it) for it in self.plan(deployment).modules if it.folder == folder)
+                    yield from (
+                        (deployment, module) for module in self.plan(deployment).modules if module.folder == folder
+                    )
 
     @property
     def owners(self) -> tuple[object, ...]:
-        """The objects under which the memo keeps this snapshot's lasting results."""
+        """Return the objects that key this snapshot's lasting results in the cache, so that those can be kept
+        or freed.
+        """
         return self._owner, self.files, self.options.states
 
     def tidy(self) -> None:
-        """Let go of the small results that no open file needs."""
+        """Free the intermediate cached results that no file open in the editor needs."""
         self.memory.tidy(self.memo, also_keep=self.owners)
 
 
@@ -132,7 +152,10 @@ def _roots(snapshot: Snapshot) -> list[str]:
 
 @memoised_lasting
 def _whole_extent(snapshot: Snapshot) -> Extent:
-    """Outside a repository, the working directory stands in for one, unless it is plainly more than a project."""
+    """Return the folders to search for everything that an edit could affect: normally the whole git repository.
+
+    Outside a repository the working directory is used, unless it holds the user's home folder.
+    """
     named = {*snapshot.folders, *snapshot.asked.extent.lone_folders}
     tops = {repository_of(folder) or folder for folder in named}
     if not all(map(repository_of, named)):
@@ -159,7 +182,9 @@ def _deployments(snapshot: Snapshot, folder: str) -> list[Deployment]:
         return []
     environments = root.settings.environments
     # Which names a glob or a unit gives shows only once every root is known.
-    if options.environments and not (units.by_root or any(is_glob(it) for env in environments for it in env.var_files)):
+    if options.environments and not (
+        units.by_root or any(is_glob(var_file) for env in environments for var_file in env.var_files)
+    ):
         for pattern in options.environments:
             if fault := unknown_environment(pattern, [environment.name for environment in environments]):
                 raise InputError(fault)
@@ -175,7 +200,10 @@ def _inputs(snapshot: Snapshot, deployment: Deployment) -> RootInputs:
 
 @memoised_eagerly
 def _input_table(snapshot: Snapshot, deployment: Deployment) -> Table[str, RootInput]:
-    """The same table after each edit, so that only the readers of a variable that has changed are worked out again."""
+    """Return a deployment's variable values as a table.
+
+    After an edit this updates the same table, so that only the readers of a changed variable run again.
+    """
     table: Table[str, RootInput] = snapshot.memo.previous_result() or Table(snapshot.memo)
     table.replace(snapshot.inputs(deployment).values)
     return table
@@ -228,5 +256,8 @@ def _reached_from(snapshot: Snapshot, root: str) -> set[str]:
 
 
 def _borrows(snapshot: Snapshot, root: str, path: str) -> bool:
-    """Whether a root with an open file uses another root's download, or the cache's. Asking of all would be slow."""
+    """Return whether a root uses a module at this path that another root or `tfkeys get` downloaded.
+
+    Only roots with a file open in the editor are asked, because asking them all would be slow.
+    """
     return root in snapshot.memory.warm_roots and any(snapshot.modules_in(os.path.dirname(path), [root]))

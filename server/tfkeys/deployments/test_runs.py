@@ -1,4 +1,4 @@
-"""The `run` blocks of a `.tftest.hcl` file, as deployments that start from nothing."""
+"""Turns each `run` block of a `.tftest.hcl` file into a deployment that starts from an empty state."""
 
 import os
 from collections.abc import Iterator
@@ -29,7 +29,9 @@ class ModuleTests(NamedTuple):
 
     @property
     def blocks(self) -> list[Block]:
-        """The runs, and the blocks at the top of the file, which apply to every run."""
+        """Return the `run` blocks that plan this module, and the file's other top-level blocks, which apply to
+        every run.
+        """
         return [block for block in self.file.body.blocks if block.type != "run" or block in self.runs]
 
     @property
@@ -38,37 +40,41 @@ class ModuleTests(NamedTuple):
 
     @property
     def overrides(self) -> list[Block]:
-        """The `override_resource`, `override_data` and `override_module` blocks, which name their target by address."""
+        """Return the `override_resource`, `override_data` and `override_module` blocks that apply to these runs."""
         candidates = [inner for block in self.blocks for inner in (block, *block.blocks)]
         return [block for block in candidates if block.type.startswith("override_")]
 
 
 def runs_in(path: str, repository: Repository) -> Iterator[Run]:
+    """Yield a deployment for each `run` block of a Terraform test file that runs a local module."""
     file = repository.files.parsed(path)
-    for home in _modules_tested_by(path, repository) if file else ():
-        assert file is not None
-        if file.problems or path.endswith(".json"):
-            yield Run(Deployment(home, is_test_run=True), False)
-            continue
-        for run in file.body.nested("run"):
-            sources = [str(block.literal("source")) for block in run.nested("module")]
-            if sources and not is_local_source(sources[0]):
+    if file:
+        for home in _modules_tested_by(path, repository):
+            assert file is not None
+            if file.problems or path.endswith(".json"):
+                yield Run(Deployment(home, is_test_run=True), False)
                 continue
-            folder = real_path(os.path.join(home, *sources[:1]))
-            blocks = [*file.body.nested("variables"), *run.nested("variables")]
-            inputs = {name: attribute for block in blocks for name, attribute in block.attributes.items()}
-            variables = tuple(Assignment(name, it) for name, it in inputs.items() if _is_constant(it))
-            name = f"{shown(path)}, run {' '.join(run.labels)}"
-            is_covered = len(variables) == len(inputs) and _sees_no_keys(run) and not _overrides(file.body, run)
-            yield Run(
-                Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True),
-                is_covered,
-                run,
-            )
+            for run in file.body.nested("run"):
+                sources = [str(block.literal("source")) for block in run.nested("module")]
+                if sources and not is_local_source(sources[0]):
+                    continue
+                folder = real_path(os.path.join(home, *sources[:1]))
+                blocks = [*file.body.nested("variables"), *run.nested("variables")]
+                inputs = {name: attribute for block in blocks for name, attribute in block.attributes.items()}
+                variables = tuple(
+                    Assignment(name, attribute) for name, attribute in inputs.items() if _is_constant(attribute)
+                )
+                name = f"{shown(path)}, run {' '.join(run.labels)}"
+                is_covered = len(variables) == len(inputs) and _sees_no_keys(run) and not _overrides(file.body, run)
+                yield Run(
+                    Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True),
+                    is_covered,
+                    run,
+                )
 
 
 def _modules_tested_by(path: str, repository: Repository) -> set[str]:
-    """A test file lies in its module, or in a folder below it that may have Terraform files of its own."""
+    """Return the folders of the modules that a test file may be testing: its own folder, or the module above it."""
     folder = os.path.dirname(path)
     above = repository.module_around(os.path.dirname(folder))
     if folder in repository.module_folders and not os.path.basename(folder).startswith("test"):
@@ -81,14 +87,16 @@ def _is_constant(attribute: Attribute) -> bool:
 
 
 def _overrides(*blocks: Block) -> bool:
-    """An override names its target by address."""
-    return any(inner.type.startswith("override_") or _overrides(inner) for it in blocks for inner in it.blocks)
+    """Return whether the blocks contain an `override_*` block, whose target address a change of keys could break."""
+    return any(inner.type.startswith("override_") or _overrides(inner) for block in blocks for inner in block.blocks)
 
 
 def _sees_no_keys(run: Block) -> bool:
-    """Whether its assertions read only outputs and numbers of instances, which every fix keeps."""
-    for attribute in (it for block in run.nested("assert") for it in block.attributes.values()):
-        lengths = [it for it in nodes.walk(attribute.tree) if isinstance(it, nodes.Call) and it.name == "length"]
+    """Return whether a test's `run` block asserts only on outputs and numbers of instances, which no fix changes."""
+    for attribute in (attribute for block in run.nested("assert") for attribute in block.attributes.values()):
+        lengths = [
+            node for node in nodes.walk(attribute.tree) if isinstance(node, nodes.Call) and node.name == "length"
+        ]
         counted = [argument for call in lengths for argument in call.arguments]
         for reference in free_references(attribute.tree):
             names = dotted_names(reference)

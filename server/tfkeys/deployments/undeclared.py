@@ -1,4 +1,4 @@
-"""The deployments that a change is judged in although no environment declares them.
+"""Finds deployments that no environment declares, but in which a change must still be checked.
 
 A root may have `envs/prod.tfvars`, or test for the workspace `prod`, while `.tfkeys.toml` lists no environment for it.
 An edit to that file, or to a resource that only prod has, changes nothing in the root as it stands. Taking that for
@@ -16,9 +16,9 @@ from tfkeys.evaluation.memo import memoised_lasting
 
 @memoised_lasting
 def undeclared_deployments(snapshot: Snapshot, root: str) -> list[Deployment]:
-    """One for each var file and each named workspace, unless the user has said which inputs apply.
+    """Return a deployment for each var file and workspace of a root that has no declared environments.
 
-    Raises InputError and LimitError.
+    The list is empty if the user has said which inputs apply. Raises InputError and LimitError.
     """
     judged = snapshot.deployments(root)
     if len(judged) != 1 or judged[0].name or snapshot.options.workspace or snapshot.inputs(judged[0]).has_chosen_file:

@@ -1,4 +1,4 @@
-"""The one object that changes: it takes in the user's edits and the changes on the disk."""
+"""Defines `Workspace`, the only mutable part of the model, which takes in edits and changes on the disk."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,10 @@ from tfkeys.paths import real_path, repository_of
 
 
 class Workspace:
-    """Only what the user really did comes through here. To ask "what if", use `snapshot.edited`."""
+    """The open project, which takes in the user's edits and changes on the disk. It is no Terraform workspace.
+
+    Only what the user really did comes through here. To ask "what if", use `snapshot.edited`.
+    """
 
     def __init__(
         self,
@@ -37,15 +40,15 @@ class Workspace:
 
     @property
     def buffers(self) -> dict[str, str]:
-        """The text of each file that is open in the editor."""
+        """Return the text of each file that is open in the editor."""
         return {path: text for path, text in self._buffers.texts.items() if text is not None}
 
     def set_buffer(self, path: str, text: str | None) -> None:
-        """Give a file its unsaved text or, with None, go back to the disk."""
+        """Use the editor's unsaved text for a file. With None, go back to the text on the disk."""
         self._buffers.set(path, text and without_byte_order_mark(text))
 
     def look_at_disk(self, paths: Iterable[str] | None = None) -> list[str]:
-        """Take in the changes to these files, or to any that were read. Gives the paths that have changed."""
+        """Check the disk for changes to these files, or to any that were read. Return the paths that have changed."""
         return self._disk.look_again(paths)
 
 

@@ -1,4 +1,4 @@
-"""Caching the schema of a provider release that a root has installed, and that the table lacks."""
+"""Caches the schema of a provider release that a root has installed, if tfkeys' built-in table lacks it."""
 
 import glob
 import json
@@ -24,7 +24,7 @@ class InstalledProvider(NamedTuple):
 
 
 def unmeasured_providers(data_folder: str) -> Iterator[InstalledProvider]:
-    """The installed releases that are not in the table. `data_folder` is a root's `.terraform`."""
+    """Yield the installed releases that are not in the table. `data_folder` is a root's `.terraform`."""
     plugins = os.path.join(data_folder, "providers")
     for found in sorted(glob.glob("*/*/*/*/", root_dir=plugins)):
         host, namespace, name, number = os.path.normpath(found).split(os.sep)

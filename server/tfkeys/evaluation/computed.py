@@ -52,19 +52,22 @@ class ComputedAttribute(NamedTuple):
 
     @property
     def format(self) -> Format | None:
-        """The format that is exact with today's inputs."""
+        """Return the format that is exact with today's inputs."""
         return format_for(self.address.type, self.name, self._text_of, self.provider.version)
 
     @property
     def parts(self) -> list[Part]:
-        """How it is spelled. What the block leaves to its provider is a Context. Empty if no format is exact."""
+        """Return the pieces from which this attribute's text can be built, such as an ARN's account, region and name.
+
+        The list is empty if tfkeys has no exact format for the attribute.
+        """
         # A record's fqdn has a precondition on its zone, which a format cannot hold.
         parts = exact.parts if (exact := self.format) and self.name != "fqdn" else []
         parts = [
             self._inherited(part.name)._replace(conversion=part.conversion) if isinstance(part, Argument) else part
             for part in parts
         ]
-        return parts if any(isinstance(it, Argument) for it in parts) else []
+        return parts if any(isinstance(part, Argument) for part in parts) else []
 
     @property
     def arguments(self) -> list[str]:

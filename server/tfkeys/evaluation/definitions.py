@@ -98,12 +98,12 @@ class Definitions:
 
     @property
     def settings(self) -> tuple[Block, ...]:
-        """The `terraform` blocks, and OpenTofu's `language` blocks."""
+        """Return the `terraform` blocks, and OpenTofu's `language` blocks."""
         return self._settings.get()
 
     @property
     def written(self) -> tuple[Block | Attribute, ...]:
-        """Everything at the top level of the module's files, before override files are merged in."""
+        """Return everything at the top level of the module's files, before override files are merged in."""
         return self._written.get()
 
     @property

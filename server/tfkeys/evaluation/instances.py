@@ -255,7 +255,7 @@ def _keys_by_case(scope: Scope, address: Address) -> tuple[frozenset[Key], ...]:
 
 
 def gathered(scope: Scope, address: Address, value_of: Callable[[Key], Value], is_known_by_name: bool = False) -> Value:
-    """A block as expressions see it: one instance, a tuple of them, or an object of them.
+    """Return the value that a reference to a block has: one instance, a tuple for `count`, or an object for `for_each`.
 
     If its keys are not known, its term is made from its instances, unless it `is_known_by_name`.
     """

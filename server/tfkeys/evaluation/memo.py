@@ -494,7 +494,7 @@ def memoised_eagerly(function: F) -> F:
 
 
 def key_of(function: Callable[..., Any], *arguments: Any) -> CellKey:
-    """The key under which the memo keeps one call of a memoised function."""
+    """Return the key under which the memo keeps one call of a memoised function."""
     return (cast(Any, function).__wrapped__, *arguments)
 
 

@@ -25,7 +25,7 @@ def declarations_of(plan: PlanContext) -> Declarations:
 
 
 def has_own_moves(plan: PlanContext) -> bool:
-    """Whether a module that is not downloaded has a `moved` or a `removed` block."""
+    """Return whether a module that is not downloaded has a `moved` or a `removed` block."""
     own = [module.definitions for module in all_modules(plan.root.module) if not is_downloaded(module)]
     return any(definitions.moves or definitions.removals for definitions in own)
 

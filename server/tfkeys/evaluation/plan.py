@@ -34,7 +34,7 @@ class Plan(PlanContext):
 
     @property
     def modules(self) -> list[Module]:
-        """The root and every module that it calls, callers first."""
+        """Return the root and every module that it calls, callers first."""
         return all_modules(self.root.module)
 
     @property

@@ -58,7 +58,10 @@ class Requirement(NamedTuple):
 
 @memoised
 def requirements_in(shared: Scope) -> tuple[Requirement, ...]:
-    """Those in a module's `required_providers`, and the older `version` of its `provider` blocks."""
+    """Return the version constraints that a module puts on providers.
+
+    They come from `required_providers`, and from the older `version` argument of `provider` blocks.
+    """
     definitions, found = shared.module.definitions, []
     for name, entry in required_providers(definitions.settings).items():
         source, constraints = provider_requirement(definitions.settings, name)
@@ -73,7 +76,10 @@ def requirements_in(shared: Scope) -> tuple[Requirement, ...]:
 
 @memoised
 def _constraints_by_source(root: Module) -> dict[str, tuple[str, ...]]:
-    """`init` installs one release of each provider, which must suit every module."""
+    """Return the version constraints of all the modules under a root, by provider source. //
+
+    `init` installs one release of each provider, which must suit every module.
+    """
     found: dict[str, tuple[str, ...]] = {}
     for module in [root] if root.plan.is_validation else all_modules(root):
         for source, constraint, _ in requirements_in(module.shared_scope):
@@ -83,7 +89,9 @@ def _constraints_by_source(root: Module) -> dict[str, tuple[str, ...]]:
 
 @memoised
 def required_release(module: Module, name: str) -> tuple[str, Version | None]:
-    """The source of a module's provider, and its locked release or else the newest that the constraints allow."""
+    """Return the source of a module's provider, and its locked release or else the newest that the constraints
+    allow.
+    """
     world = module.plan.world
     if isinstance(world, Validation) and world.call and module.parent is None:
         return required_release(world.call, name)
@@ -100,7 +108,7 @@ def required_release(module: Module, name: str) -> tuple[str, Version | None]:
 
 
 def named_provider(module: Module, name: str, configuration: Callable[[], BlockBody | None] = lambda: None) -> Provider:
-    """The provider that a module means by a name such as `aws` or `aws.west`."""
+    """Return the provider that a module means by a name such as `aws` or `aws.west`."""
     source, version = required_release(module, name.partition(".")[0])
     namespace, _, type_name = source.partition("/")
     return Provider(type_name, namespace, version, configuration)

@@ -100,6 +100,10 @@ def _wanted_attribute(steps: Sequence[Node], repeated: bool) -> str | None:
 
 @memoised_value
 def local_value(scope: Scope, address: Address) -> Value:
+    """Return the value of `local.name` in a module instance.
+
+    An unknown in it records that it passed through this local.
+    """
     attribute = scope.module.definitions.local(address)
     if attribute is None:
         return undeclared(address)

@@ -51,7 +51,7 @@ class Sources(Protocol):
         """
 
     def holds_a_download(self, folder: str) -> bool:
-        """Whether a folder has Terraform files or, as a repository of several modules may, only subfolders."""
+        """Return whether a folder has Terraform files or, as a repository of several modules may, only subfolders."""
 
     def copy_of(self, request: ModuleRequest, engine: Engine) -> str | None:
         """Return the folder of a copy of this remote module that another root has installed or `tfkeys get` has
@@ -196,7 +196,7 @@ class Module:
         return relative(self.folder, self.plan.setup.folder)
 
     def lineage(self) -> Iterator[Module]:
-        """This module, its caller, and so on up to the root."""
+        """Yield this module, its caller, and so on up to the root."""
         module: Module | None = self
         while module:
             yield module
@@ -286,7 +286,9 @@ def _inside_another_download(module: Module, source: str) -> tuple[Address, str]
 
 
 def _is_in_reach(module: Module, source: str) -> bool:
-    """Whether a source is the absolute path of a folder that may be read, such as Terragrunt's functions give."""
+    """Return whether a source is the absolute path of a folder that may be read, such as Terragrunt's functions
+    give.
+    """
     return os.path.isabs(source) and module.plan.sources.locate(module.folder, source) is not None
 
 

@@ -101,7 +101,7 @@ def _no_text(name: str) -> bool:
 
 @from_files
 def absent_submodules(files: Files, top: str) -> list[str]:
-    """The folders of the git submodules that are not checked out."""
+    """Return the folders of the git submodules that are not checked out."""
     with suppress(Unreadable):
         listed = _SUBMODULE_PATH.findall(files.text(os.path.join(top, ".gitmodules")) or "")
         folders = (os.path.normpath(os.path.join(top, path)) for path in listed)
@@ -125,7 +125,7 @@ def outside_sparse_checkout(files: Files, top: str, is_wanted: Callable[[str], b
 
 @from_files
 def remote_urls(files: Files, top: str) -> list[str]:
-    """Those of the repository's remotes."""
+    """Return the URLs of the git repository's remotes, read from its config file."""
     with suppress(Unreadable):
         # A linked worktree shares the settings of the repository that it belongs to.
         common = (files.text(_in_git_folder(files, top, "commondir")) or "").strip()

@@ -112,7 +112,7 @@ class _Names:
         raise KeyError(name)
 
     def _followed(self, ref: str) -> str:
-        """The branch that a symbolic ref such as HEAD leads to."""
+        """Return the branch that a symbolic ref such as HEAD leads to."""
         for _ in range(_MAX_SYMBOLIC_REFS):
             if (stored := self._stored(ref)).startswith("ref: "):
                 ref = stored.removeprefix("ref: ")

@@ -127,7 +127,7 @@ class _Comparison:
         return found
 
     def _is_left_out(self, name: str, entry: _Entry | None = None) -> bool:
-        """Whether a sparse checkout leaves the file out. With `entry`, it must also be that very file."""
+        """Return whether a sparse checkout leaves the file out. With `entry`, it must also be that very file."""
         if indexed := self._index.get(name):
             is_same = entry is None or indexed.sha == entry.id
             return indexed.skip_worktree and is_same and not os.path.lexists(self._path(name))

@@ -1,4 +1,4 @@
-"""One view of the files: the disk, with the texts of some files laid over it.
+"""Reads files from the disk, except those for which other text is given, such as an editor's unsaved changes.
 
 The editor's view lays its unsaved buffers over the disk. A trial view adds the edits of a fix that is being tried, and
 the view of a git revision adds that revision's text of each file that has changed since.
@@ -158,7 +158,7 @@ class Files:
         return any(part in path for part in self.bounds.download_folders)
 
     def real(self, path: str) -> str:
-        """The path with its links resolved."""
+        """Return the path with its links resolved."""
         return self.disk.observe(real_path, path)
 
     def status(self, path: str) -> Status | None:
@@ -178,7 +178,7 @@ class Files:
         return _entries(self, folder)
 
     def names(self, folder: str) -> set[str]:
-        """The names of the files in a folder, without its subfolders."""
+        """Return the names of the files in a folder, without its subfolders."""
         return {name for name, is_folder in self.entries(folder).is_folder.items() if not is_folder}
 
     def subfolders(self, folder: str) -> list[str]:
@@ -205,7 +205,7 @@ class Files:
         return self.overlay.texts[path] if self.overlay.has(path) else read_text(path)
 
     def content(self, real: str) -> bytes | None:
-        """The bytes of a file, or None if there is no such file. Raises Unreadable."""
+        """Return the bytes of a file, or None if there is no such file. Raises Unreadable."""
         return _content(self, real)
 
     def load(self, path: str, what: str, parse: Callable[[str], T]) -> T:

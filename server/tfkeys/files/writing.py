@@ -1,4 +1,4 @@
-"""The one place that writes the user's files: all of them, or none.
+"""Writes the user's files, either all of them or none. No other module writes them.
 
 New keys without their `moved` blocks would destroy instances, so half of an edit is worse than no edit.
 """

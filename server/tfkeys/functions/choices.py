@@ -1,4 +1,4 @@
-"""Functions that search their arguments in order, and so may stop short of an unknown."""
+"""Terraform's functions that search their arguments in order, such as `coalesce`, and so may stop before an unknown."""
 
 from collections.abc import Sequence
 
@@ -134,7 +134,10 @@ def coalescelist(_: Context, *candidates: Value) -> Value:
 
 
 def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], failure: str) -> Value:
-    """All but the last outcome are opaque, and may or may not be passed over."""
+    """Return the result of `coalesce` or `coalescelist` from its possible outcomes. Raise `failure` if there are none.
+
+    All but the last outcome are values that tfkeys lacks, which may or may not be empty and be skipped.
+    """
     if not outcomes:
         raise EvalError(ErrorKind.FUNCTION_CALL, failure)
     return outcomes[0] if len(outcomes) == 1 else either(opaque_cause(*candidates), outcomes)

@@ -12,25 +12,31 @@ TEXT_PER_STEP = 64
 
 
 class OutOfReach(Exception):
-    """A path that tfkeys may not or cannot read, though Terraform might. The result is opaque."""
+    """Raised for a path that tfkeys may not or cannot read, though Terraform might.
+
+    The function's result is then opaque.
+    """
 
     kind = CauseKind.ENVIRONMENT
 
 
 class NotModelled(OutOfReach):
-    """Terraform has a result that tfkeys cannot reproduce exactly."""
+    """Raised when tfkeys cannot reproduce Terraform's result exactly. The function's result is then opaque."""
 
     kind = CauseKind.UNSUPPORTED
 
 
 class FileAccess(Protocol):
-    """Relative paths start at the root module, as they do in Terraform. Each may raise OutOfReach."""
+    """The interface through which functions such as `file()` read files. Each method may raise OutOfReach.
+
+    Relative paths start at the root module, as they do in Terraform.
+    """
 
     def read(self, path: str) -> bytes | None:
-        """The file's bytes, or None if it does not exist. Raises EvalError for a folder."""
+        """Return the file's bytes, or None if it does not exist. Raises EvalError for a folder."""
 
     def walk(self, path: str) -> list[str]:
-        """The regular files at any depth under a folder, relative to it, with forward slashes."""
+        """Return the regular files at any depth under a folder, relative to it, with forward slashes."""
 
     def absolute(self, path: str) -> str: ...
 
@@ -44,13 +50,18 @@ class Context(Protocol):
 
     @property
     def possible_errors(self) -> list[EvalError]:
-        """Where to add an error that only some values of an opaque argument meet."""
+        """Return the list that collects errors which happen only for some values of an argument that tfkeys lacks."""
 
     def origin(self, kind: CauseKind, message: str) -> Cause:
-        """A new chain that starts at the call being evaluated."""
+        """Start a new explanation of why a value is unknown, opaque or sensitive, located at the current
+        function call.
+        """
 
     def render(self, template: str, variables: dict[str, Value]) -> Value:
         """Evaluate the text of a template file."""
 
     def spend(self, steps: int) -> None:
-        """Count work before doing it. Raises LimitError once a definition has done too much."""
+        """Charge `steps` of work before doing it.
+
+        Raise LimitError once the current expression has used up its budget.
+        """

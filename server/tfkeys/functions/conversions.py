@@ -1,4 +1,4 @@
-"""The `to*` functions."""
+"""Terraform's type conversion functions: `tostring`, `tonumber`, `tobool`, `tolist`, `toset` and `tomap`."""
 
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import INNER_MARKS, NULLS, OPAQUES, STICKY, UNTYPED, Parameter, builtin

@@ -1,4 +1,4 @@
-"""`csvdecode`."""
+"""Terraform's `csvdecode` function."""
 
 from tfkeys.backports import re
 from tfkeys.functions.context import TEXT_PER_STEP, Context

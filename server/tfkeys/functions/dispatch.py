@@ -1,4 +1,4 @@
-"""Calling a function by name."""
+"""Finds a built-in function by its name, and calls it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -47,7 +47,7 @@ NAMES = frozenset(_FAMILY_OF)
 
 
 def call(name: str, arguments: Sequence[Value], context: Context) -> Value:
-    """The result of a call, with the name as written. Raises EvalError or LimitError."""
+    """Call the Terraform function of this name and return its result. Raises EvalError or LimitError."""
     if function := _find(name, context.engine):
         return apply(function, arguments, context)
     if name.startswith("provider::"):
@@ -58,6 +58,7 @@ def call(name: str, arguments: Sequence[Value], context: Context) -> Value:
 
 
 def exists(name: str, engine: Engine) -> bool:
+    """Return whether this release of Terraform or OpenTofu has a built-in function of this name."""
     if name == "convert":
         return engine.has(Behaviour.CONVERT_FUNCTION)
     try:
@@ -67,7 +68,7 @@ def exists(name: str, engine: Engine) -> bool:
 
 
 def declaration_of(name: str) -> Function | None:
-    """The declaration of a built-in function, on whichever engine has it. None for any other name."""
+    """Return the declaration of a built-in function, on whichever engine has it. Return None for any other name."""
     name = name.removeprefix("core::")
     if name not in _FAMILY_OF:
         return None
@@ -77,7 +78,7 @@ def declaration_of(name: str) -> Function | None:
 
 @lru_cache(maxsize=1024)
 def traits_of(name: str) -> Trait:
-    """What a function is known to do with its arguments. A function that tfkeys does not know has no traits."""
+    """Return what a function is known to do with its arguments. A function that tfkeys does not know has no traits."""
     # The evaluator runs try() itself, so it has no declaration.
     if name.removeprefix("core::") == "try":
         return Trait.CHOOSES

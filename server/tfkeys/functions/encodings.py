@@ -1,4 +1,4 @@
-"""Base64, character sets and URL escapes."""
+"""Terraform's functions for Base64, character sets and URL escapes."""
 
 import binascii
 import re

@@ -1,4 +1,4 @@
-"""Paths and files."""
+"""Terraform's functions on paths and files."""
 
 import posixpath
 
@@ -18,6 +18,7 @@ def _clean(path: str) -> str:
 
 
 def read(context: Context, path: str) -> bytes:
+    """Return the bytes of a file for a function such as `file()`. Raise EvalError if it does not exist."""
     data = context.files.read(pathexpand(context, path))
     if data is None:
         raise EvalError(ErrorKind.MISSING_FILE, "there is no such file").of_argument(0)

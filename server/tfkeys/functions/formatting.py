@@ -1,4 +1,4 @@
-"""`format` and `formatlist`."""
+"""Terraform's `format` and `formatlist` functions."""
 
 import re
 from collections.abc import Sequence
@@ -174,7 +174,10 @@ def _real(amount: Number, letter: str, _: str, precision: int | None) -> tuple[s
 
 
 def _significant(amount: Number, count: int | None) -> tuple[str, int]:
-    """The leading digits without trailing zeros, and the power of ten of the first."""
+    """Round a number to `count` significant digits.
+
+    Return them without trailing zeros, and the power of ten of the first.
+    """
     if count is None:
         exact = Decimal(format_number(amount))
     else:

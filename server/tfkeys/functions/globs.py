@@ -1,4 +1,4 @@
-"""The patterns of `fileset`: `*`, `**`, `?`, `[a-z]` and `{a,b}`."""
+"""Matches the patterns of `fileset`: `*`, `**`, `?`, `[a-z]` and `{a,b}`."""
 
 import re
 from collections.abc import Callable
@@ -12,13 +12,14 @@ _WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def literal_folder(pattern: str) -> tuple[str, str]:
-    """The deepest folder that is named without wildcards, and the pattern for paths under it."""
+    """Split a glob into its leading folder without wildcards and the rest: `a/b/*.tf` gives `a/b/` and `*.tf`."""
     literal = re.split(r"[*?\[{\\]", pattern, maxsplit=1)[0]
     cut = literal.rfind("/") + 1
     return pattern[:cut] or ".", pattern[cut:]
 
 
 def glob_matcher(pattern: str) -> Callable[[str], bool]:
+    """Compile a `fileset` pattern into a function that says whether a path matches it."""
     pieces = []
     depth = 0
     for token in _TOKEN.findall(pattern):

@@ -1,4 +1,4 @@
-"""Digests of strings and files."""
+"""Terraform's hash functions on strings and files, such as `sha256` and `filemd5`."""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""Functions whose result differs from run to run."""
+"""Terraform's functions whose result differs from run to run, such as `uuid` and `timestamp`."""
 
 from tfkeys.functions.context import Context
 from tfkeys.functions.signature import AMOUNT, OPAQUES, TEXT, Parameter, builtin, since

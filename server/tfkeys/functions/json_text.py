@@ -1,4 +1,4 @@
-"""`jsonencode` and `jsondecode`."""
+"""Terraform's `jsonencode` and `jsondecode` functions."""
 
 import json
 from collections.abc import Iterator
@@ -38,15 +38,16 @@ def jsonencode(context: Context, value: Value) -> Value:
 
 
 def encoded_term(value: Value) -> Term | None:
-    """Return the term of `jsonencode(value)` as a template, so that two such texts can be told apart.
+    """Make the symbol for `jsonencode(value)` when parts of the value are missing, so that two such texts can be
+    compared.
 
-    It returns None if the value is missing as a whole, or if a missing part of it has no term.
+    Return None if the whole value is missing, or if a missing part of it has no symbol.
     """
     return None if value.unresolved or lacks_term(value) else template_term(_pieces(value))
 
 
 def _pieces(value: Value) -> Iterator[str | Term]:
-    """Yield the known stretches of a value's JSON, and a term for each of the others."""
+    """Yield a value's JSON in pieces: text for what is known, and a symbol for each missing part."""
     data, identity = value.data, term_of(value)
     if identity and value.kind == "string" and not has_cases(value):
         yield '"'
@@ -77,7 +78,7 @@ def _primitive(data: Any) -> str:
 
 
 def encode(context: Context, value: Value) -> str:
-    """The JSON of a value that is wholly known."""
+    """Write a wholly known value as JSON, exactly as Terraform's `jsonencode` does."""
     data = value.data
     if isinstance(data, str):
         context.spend(len(data) // TEXT_PER_STEP)

@@ -1,4 +1,4 @@
-"""Functions on maps and objects."""
+"""Terraform's functions on maps and objects."""
 
 from collections.abc import Sequence
 
@@ -161,7 +161,10 @@ def _check_nulls(context: Context, mappings: Sequence[Value]) -> None:
 
 
 def _has_only_text_keys(value: Value) -> bool:
-    """After a null of no type, Terraform merges anything that does: an empty list, or a set of strings."""
+    """Return whether a value is an empty list or a set of strings.
+
+    `merge` accepts those after an untyped null argument.
+    """
     is_set_of_text = value.kind == "set" and all(type(item.data) is str for item in value.data)
     return is_set_of_text or (value.kind in LISTS and not value.data)
 
@@ -240,6 +243,7 @@ def transpose(context: Context, mapping: Value) -> Value:
     tofu=NEVER,
 )
 def old_map(_: Context, *arguments: Value) -> Value:
+    """Implement the `map("key", value, ...)` function of older Terraform releases."""
     if not arguments or len(arguments) % 2:
         raise EvalError(ErrorKind.FUNCTION_CALL, "an even number of arguments is required")
     if not all(argument.wholly_known for argument in arguments):

@@ -1,4 +1,4 @@
-"""IP addresses and prefixes."""
+"""Terraform's functions on IP addresses and prefixes, such as `cidrsubnet`."""
 
 import ipaddress
 import re

@@ -1,4 +1,4 @@
-"""Functions on numbers."""
+"""Terraform's functions on numbers."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Regular expressions, in RE2's syntax and linear time."""
+"""Terraform's regular expression functions, which use RE2's syntax and run in linear time."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ _REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{(\w+)\})")
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Any:
+    """Compile a regular expression in Terraform's syntax, to match against bytes. Raise EvalError if it is invalid."""
     import re2
 
     if "\\C" in re.findall(r"\\Q.*?(?:\\E|$)|\\.", pattern):
@@ -33,7 +34,9 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def _matches(context: Context, compiled: Any, text: bytes) -> Iterator[Any]:
-    """Unlike in Python, an empty match right after another match does not count."""
+    """Yield the matches of a regular expression as Terraform finds them: an empty match right after another
+    does not count.
+    """
     position, previous_end = 0, -1
     context.spend(len(text) * (1 + compiled.programsize // 64) // TEXT_PER_STEP)
     while position <= len(text) and (match := compiled.search(text, position)):

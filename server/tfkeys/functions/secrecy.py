@@ -1,4 +1,4 @@
-"""Functions that add, remove and test marks."""
+"""Terraform's functions that add, remove and test the sensitive and ephemeral marks."""
 
 from tfkeys.engines import TOFU, Behaviour
 from tfkeys.functions.context import Context

@@ -1,4 +1,4 @@
-"""Functions on lists and tuples."""
+"""Terraform's functions on lists and tuples."""
 
 from collections.abc import Sequence
 
@@ -177,7 +177,10 @@ def _may_be_nested(item: Value) -> bool:
 
 
 def _gather(items: Value, flat: list[Value], gaps: list[Value]) -> Marks | None:
-    """Add the leaves to `flat`, and to `gaps` too if they hide how many elements they make."""
+    """Flatten nested lists into `flat`, and return their sensitive marks.
+
+    Parts of unknown length also go into `gaps`.
+    """
     # What has no type may be a leaf, which keeps its marks to itself.
     marks = None if items.kind == "any" else items.marks
     if items.unresolved or has_uncertain_length(items):
@@ -349,6 +352,7 @@ def matchkeys(context: Context, items: Value, keys: Value, wanted: Value) -> Val
     tofu=NEVER,
 )
 def old_list(_: Context, *items: Value) -> Value:
+    """Implement the `list(a, b, ...)` function of older Terraform releases."""
     if not items:
         raise EvalError(ErrorKind.FUNCTION_CALL, "at least one argument is required")
     return convert(tuple_value(items), list_of(ANY))

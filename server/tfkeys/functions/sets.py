@@ -1,4 +1,4 @@
-"""Functions on sets."""
+"""Terraform's functions on sets."""
 
 from itertools import product
 from math import prod

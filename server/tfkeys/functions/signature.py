@@ -69,6 +69,7 @@ _PlainBody = TypeVar("_PlainBody", bound=Callable[..., Any])
 
 
 def since(*version: int) -> Releases:
+    """Return the range of releases from this version on."""
     return Releases(version)
 
 
@@ -83,7 +84,10 @@ def builtin(
     tofu: Releases = ALL,
     traits: Trait = Trait.NONE,
 ) -> Callable[[_Body], _Body]:
-    """Declare a function whose body takes the context and values."""
+    """Register the decorated function as the Terraform function `name`.
+
+    It receives the context and the argument Values.
+    """
 
     def declare(body: _Body) -> _Body:
         FUNCTIONS.setdefault(name, []).append(
@@ -105,7 +109,7 @@ _WRAPPERS: dict[Type, Callable[[Any], Value]] = {
 def plain(
     name: str, *parameters: Parameter, result: Type = STRING, **options: Any
 ) -> Callable[[_PlainBody], _PlainBody]:
-    """Declare a function whose body takes the context and Python strings and numbers, and returns Python data."""
+    """Register the decorated function as the Terraform function `name`. It receives and returns plain Python data."""
     wrap = _WRAPPERS[result]
 
     def declare(body: _PlainBody) -> _PlainBody:

@@ -1,4 +1,4 @@
-"""Functions on strings."""
+"""Terraform's functions on strings."""
 
 from tfkeys.functions.arguments import spend_on_characters, whole
 from tfkeys.functions.context import TEXT_PER_STEP, Context
@@ -27,7 +27,10 @@ _PARTS = Parameter(STRINGS, WHOLE)
 
 
 def _one_for_one(character: str, *mapped: str) -> str:
-    """Terraform changes case a code point at a time, so `ß` never becomes `SS`."""
+    """Return the first case mapping that is a single character, or else the character itself.
+
+    Terraform changes case one code point at a time, so `ß` never becomes `SS`.
+    """
     return next((candidate for candidate in mapped if len(candidate) == 1), character)
 
 

@@ -1,4 +1,4 @@
-"""`templatefile` and `templatestring`."""
+"""Terraform's `templatefile` and `templatestring` functions."""
 
 import re
 

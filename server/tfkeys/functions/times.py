@@ -1,4 +1,4 @@
-"""RFC 3339 timestamps."""
+"""Terraform's functions on RFC 3339 timestamps, such as `timeadd` and `formatdate`."""
 
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
@@ -24,7 +24,7 @@ _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
 
 def _parse(text: str) -> tuple[datetime, int]:
-    """The whole seconds, and the nanoseconds past them."""
+    """Parse an RFC 3339 timestamp into its time in whole seconds, and the nanoseconds past that."""
     match = _TIMESTAMP.fullmatch(text)
     if not match:
         raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not an RFC 3339 timestamp")

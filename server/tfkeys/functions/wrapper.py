@@ -1,4 +1,4 @@
-"""What every call does around a function's body: conversion, nulls, marks, unresolved values and cases."""
+"""Does the work that all function calls share: converting arguments, and handling null, sensitive and unknown ones."""
 
 from collections.abc import Iterator, Sequence
 
@@ -49,6 +49,7 @@ _TEXT_SHIFT, _PARTS_SHIFT = 8, 2
 
 
 def apply(function: Function, arguments: Sequence[Value], context: Context) -> Value:
+    """Call a built-in function: check and convert its arguments, run its body if it can run, and mark the result."""
     parameters = function.parameters
     if extra := len(arguments) - len(parameters):
         if extra < 0 or function.rest is None:
@@ -113,7 +114,10 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
 
 
 def _kept_its_own_type(argument: Value, wanted: Type) -> bool:
-    """A set of unknown length becomes a list without converting its elements."""
+    """Return whether an unknown argument still has another type than the wanted one after conversion.
+
+    That happens to a set of unknown length, which becomes a list without its elements being converted.
+    """
     return argument.is_unknown and argument.type != wanted and not wanted.has_any
 
 
@@ -212,7 +216,9 @@ def _result_type(function: Function, arguments: Sequence[Value]) -> Type:
 
 
 def _opened(value: Value) -> Value:
-    """An opaque tuple or object that is not null has the parts that its type names."""
+    """Turn a non-null tuple or object that tfkeys lacks into one with an opaque element for each part that its
+    type names.
+    """
     if value.kind not in ("tuple", "object"):
         return value
     parts = [opaque(part, value.data.cause) for part in value.type.parts]

@@ -1,4 +1,7 @@
-"""`yamlencode` and `yamldecode`. PyYAML reads and writes the events; what they mean is Terraform's."""
+"""Terraform's `yamlencode` and `yamldecode` functions.
+
+PyYAML handles the syntax, and Terraform's rules give the types.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -161,11 +164,11 @@ def _mapping(engine: Engine, items: list[Value], merges: set[int]) -> Value:
         if position in merges:
             several = item.kind == "tuple" and engine.has(Behaviour.YAML_MERGES_SEQUENCES)
             merged = item.data if several else [item]
-            if any(it.kind != "object" for it in merged):
+            if any(source.kind != "object" for source in merged):
                 raise EvalError(ErrorKind.FUNCTION_CALL, "only a mapping can be merged")
-            if len({key for it in merged for key in it.data}) < sum(len(it.data) for it in merged):
+            if len({key for source in merged for key in source.data}) < sum(len(source.data) for source in merged):
                 raise NotModelled("which of two merged YAML mappings wins was not measured")
-            entries.update({key: value for it in merged for key, value in it.data.items()})
+            entries.update({key: value for source in merged for key, value in source.data.items()})
         elif key.kind == "string":
             entries[key.data] = item
         elif key.is_null:

@@ -36,7 +36,7 @@ def write_schema(path: str, provider_schema: Mapping[str, Any]) -> None:
 
 
 def cached_versions(namespace: str, name: str) -> list[Version]:
-    """The releases of a provider that are in the cache, oldest first."""
+    """Return the releases of a provider that are in the cache, oldest first."""
     try:
         names = os.listdir(_folder(namespace, name))
     except (OSError, ValueError):
@@ -53,7 +53,10 @@ class CachedRelease:
 
     @staticmethod
     def open(namespace: str, name: str, version: Version) -> CachedRelease | None:
-        """None for a damaged file, which says no more than a missing one. `tfkeys get --update` writes it again."""
+        """Open the cached schema of a provider release, or return None if its file is missing or damaged.
+
+        `tfkeys get --update` writes a damaged file again.
+        """
         import zipfile
 
         # It is read into memory, because forked workers would share the position in an open file.

@@ -40,7 +40,7 @@ class Catalog:
 
     @cached_property
     def only_what_is_certain(self) -> Catalog:
-        """The same catalog, but one that takes no names and no shapes from a release other than the user's.
+        """Return the same catalog, but one that takes no names and no shapes from a release other than the user's.
 
         An error that a plan still has with it does not rest on which release tfkeys happens to have.
         """
@@ -49,7 +49,7 @@ class Catalog:
         return cautious
 
     def match_for(self, provider: Provider) -> SchemaMatch | None:
-        """The schema by which a provider is judged. None if tfkeys has none of any of its releases."""
+        """Return the schema by which a provider is judged. Return None if tfkeys has none of any of its releases."""
         key = provider.namespace, provider.name, provider.version
         if key not in self._matches:
             if provider.name == "terraform" and provider.namespace in ("builtin", "hashicorp"):
@@ -66,14 +66,14 @@ class Catalog:
         return None if block is None else sorted(block.fields)
 
     def has_every_attribute(self, request: Request) -> bool:
-        """Whether the user's release surely has no attribute for this type besides `attribute_names`."""
+        """Return whether the user's release surely has no attribute for this type besides `attribute_names`."""
         match = self.match_for(request.provider)
         if match is _BUILT_IN_MATCH and request.engine.is_newer_than_known:
             return False
         return match is not None and match.is_exact and self._block(request) is not None
 
     def lacks_attribute(self, request: Request, name: str) -> bool:
-        """Whether it is certain that the type has no such attribute."""
+        """Return whether it is certain that the type has no such attribute."""
         block = self._block(request)
         if block is None or name in block.fields or name in request.body.block_names():
             return False
@@ -96,7 +96,9 @@ class Catalog:
         return value
 
     def _doubts_shapes(self, provider: Provider) -> bool:
-        """Whether a list in our schema may be a set or an object in the user's release, as between helm 2 and 3."""
+        """Return whether a list in our schema may be a set or an object in the user's release, as between helm
+        2 and 3.
+        """
         match = self.match_for(provider)
         if match is None or match.is_exact:
             return False
@@ -121,7 +123,9 @@ class Catalog:
         return None if block is None else block.type
 
     def certain_type(self, request: Request) -> Type | None:
-        """`validation_type`, unless the user's release may give its attributes other shapes."""
+        """Return the resource's type as `validation_type` does, or None if it may differ in the user's provider
+        release.
+        """
         return None if self._doubts_shapes(request.provider) else self.validation_type(request)
 
     def _block(self, request: Request) -> Block | None:
@@ -141,7 +145,11 @@ class Catalog:
 
 
 def has_a_shape(field: Field) -> bool:
-    """False for a string, a number, a bool and a map of those, which stay what they are from release to release."""
+    """Return whether a field is a list, set, object or block, which another provider release may turn into another of
+    those.
+
+    Strings, numbers, bools and maps of them stay the same from release to release.
+    """
     content = field.content
     if isinstance(content, Block):
         return True

@@ -42,7 +42,7 @@ def _provider(address: str, schema: Mapping[str, Any]) -> ProviderSchema:
 
 
 def type_documents(schema: Mapping[str, Any], address: str) -> dict[tuple[str, str], Any]:
-    """The JSON of each type of one provider, by mode and type name, and that of its `provider` block."""
+    """Return the JSON of each type of one provider, by mode and type name, and that of its `provider` block."""
     configuration = _object(schema.get("provider", {}), address).get("block")
     return ({CONFIGURATION: configuration} if configuration else {}) | {
         (mode, type_name): entry.get("block")

@@ -1,4 +1,4 @@
-"""Computed values that identify a resource as its id does, although their names would not say so on another type."""
+"""Lists, by resource type, the computed attributes that are as unique as an id although their names do not say so."""
 
 _KEY_MATERIAL = ("private_key_pem", "private_key_openssh", "public_key_pem", "public_key_openssh")
 

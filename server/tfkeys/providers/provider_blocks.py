@@ -18,7 +18,7 @@ def key_of(provider: str, release: Version) -> str:
 
 @cache
 def load(provider: str, release: Version) -> Block | None:
-    """None for a release whose `provider` block was not recorded."""
+    """Return the schema of the `provider` block of one provider release, or None if it was not recorded."""
     document = _documents().get(key_of(provider, release))
     return None if document is None else read_block(document, provider)
 

@@ -1,4 +1,4 @@
-"""Which release of a provider the user has, and which of the schemas at hand stands in for it."""
+"""Chooses which of the provider schemas at hand stands in for the release that the user has."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -47,10 +47,10 @@ class ReleaseSchema(Protocol):
 
     @property
     def version(self) -> Version | None:
-        """None for a schema that does not say which release it is of."""
+        """Return the provider release that this schema is from, or None if it does not say."""
 
     def load(self, mode: str, type_name: str) -> Block | None:
-        """A resource type, a data source or an ephemeral resource type. None if the release lacks it."""
+        """Return the schema of a resource, data source or ephemeral resource type, or None if the release lacks it."""
 
     def type_names(self, mode: str) -> Iterable[str]: ...
 
@@ -67,7 +67,10 @@ class MeasuredRelease(NamedTuple):
         return table.load(self.provider, mode, type_name, self.version)
 
     def type_names(self, mode: str) -> list[str]:
-        """Those of every release in the table, since telling them apart would load each type."""
+        """Return the provider's type names in all the table's releases together.
+
+        Listing only this release's would mean loading each type.
+        """
         return table.type_names(self.provider, mode)
 
 
@@ -105,7 +108,7 @@ class SchemaMatch(NamedTuple):
 
     @property
     def both_releases(self) -> str:
-        """A clause that names the release that tfkeys went by, and the user's."""
+        """Return a clause that names the release that tfkeys went by, and the user's."""
         if self.wanted is None:
             users = "the newest release"
         elif LAST in self.wanted:
@@ -122,7 +125,7 @@ def _dotted(version: Sequence[int]) -> str:
 
 
 def nearest_schema(namespace: str, name: str, version: Version | None) -> SchemaMatch | None:
-    """The best of the schemas in the table and in the cache. None if there is none for this provider."""
+    """Return the best of the schemas in the table and in the cache. Return None if there is none for this provider."""
     last_of_major = _LAST_OF_MAJOR.get(_SERVED_BY.get(name, name), {}) if _releases(namespace, name) else {}
     if version and LAST in version and (last := last_of_major.get(version[0])):
         version = min(version, last)
@@ -144,7 +147,11 @@ def nearest_schema(namespace: str, name: str, version: Version | None) -> Schema
 
 
 def _nearest_cached(namespace: str, name: str, version: Version | None) -> Version | None:
-    """The user's own release. Failing that, and only where the table lacks their major version, a near one of it."""
+    """Return the provider release whose cached schema to use, or None to use the packaged table.
+
+    It is the user's own release if that is cached. Otherwise it is the nearest cached one of the same major version,
+    but only if the table lacks that major version.
+    """
     releases = cached_versions(namespace, name)
     if version in releases:
         return version
@@ -167,7 +174,7 @@ def _releases(namespace: str, name: str) -> Sequence[Version]:
 
 
 def is_in_table(namespace: str, name: str, version: Version | None) -> bool:
-    """Whether the table has this very release."""
+    """Return whether the table has this very release."""
     return version in _releases(namespace, name) and (namespace, name) not in _ONLY_ALIKE
 
 

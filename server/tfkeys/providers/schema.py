@@ -126,7 +126,7 @@ class Block:
 
     @property
     def is_older_sdk(self) -> bool:
-        """Whether this resource type is known to be built on the older plugin SDK."""
+        """Return whether this resource type is known to be built on the older plugin SDK."""
         return "id" in self.fields and OLDER_SDK in self.fields["id"].facts
 
     @cached_property

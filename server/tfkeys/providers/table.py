@@ -35,7 +35,7 @@ def key_of(provider: str, mode: str, type_name: str) -> str:
 
 
 def releases(provider: str) -> list[Version]:
-    """The measured releases of a provider, oldest first."""
+    """Return the measured releases of a provider, oldest first."""
     return _index().releases.get(provider, [])
 
 
@@ -56,7 +56,7 @@ def load(provider: str, mode: str, type_name: str, release: Version) -> Block | 
 
 
 def type_names(provider: str, mode: str) -> list[str]:
-    """The names of a provider's types, in all its releases together."""
+    """Return the names of a provider's types, in all its releases together."""
     first_keys, start = _index().first_keys, f"{provider} "
     positions = range(max(bisect_right(first_keys, start) - 1, 0), bisect_right(first_keys, f"{start}~"))
     key = re.compile(rf"\n{re.escape(provider)} (\S+) {mode}\t".encode())

@@ -49,19 +49,24 @@ _FIXED_LENGTHS = {
 
 
 def is_identifier(type_name: str, path: str) -> bool:
-    """Whether a value that the provider computes is set and unique. `path` is dotted, as in `vpc_config.0.id`."""
+    """Return whether a value that the provider computes is set and unique.
+
+    `path` is dotted, as in `vpc_config.0.id`.
+    """
     if type_name.startswith(_OFTEN_EQUAL) or (type_name, path) == ("random_password", "id"):
         return False
     return path in _IDENTIFIERS or path in IDENTIFIERS_BY_TYPE.get(type_name, ())
 
 
 def is_always_set(type_name: str, path: str) -> bool:
-    """Whether a value that the provider computes is neither null nor empty once the resource exists."""
+    """Return whether a value that the provider computes is neither null nor empty once the resource exists."""
     return path in _ALWAYS_SET or path in IDENTIFIERS_BY_TYPE.get(type_name, ())
 
 
 def may_repeat_in_id(type_name: str, argument: str) -> bool:
-    """Whether a resource's `id` could be just the value of this argument, as a Kubernetes namespace's is its name."""
+    """Return whether a resource's `id` could be just the value of this argument, as a Kubernetes namespace's is
+    its name.
+    """
     if formats := formats_of(type_name, "id"):
         return any(candidate.echoed == argument for candidate in formats)
     is_a_name = any(word in argument for word in ("name", "identifier", "bucket", "alias", "slug", "family", "path"))
@@ -69,30 +74,39 @@ def may_repeat_in_id(type_name: str, argument: str) -> bool:
 
 
 def identifier_condition(type_name: str, path: str) -> tuple[str, str, str] | None:
-    """For a value that is an identifier only if a nested block asks for it: the block, its argument, and the text
-    that the argument must contain."""
+    """Return what a resource must configure for a computed attribute to be an identifier, or None if nothing.
+
+    The result is a nested block, its argument, and the text that the argument must contain.
+    """
     if type_name.startswith("azurerm_") and path == "identity.0.principal_id":
         return "identity", "type", "SystemAssigned"
     return None
 
 
 def argument_handed_back(type_name: str, attribute: str) -> str | None:
-    """The argument whose value an attribute gives back unchanged, such as `input` for terraform_data's `output`."""
+    """Return the argument whose value an attribute gives back unchanged, such as `input` for terraform_data's
+    `output`.
+    """
     return _HANDED_BACK.get((type_name, attribute))
 
 
 def known_key_of(type_name: str, attribute: str) -> str | None:
-    """For a computed set of objects: the attribute that a plan knows, and that tells the objects apart."""
+    """Return the attribute that tells apart the objects in a computed set and is known at plan time, or None."""
     return _KNOWN_KEYS.get((type_name, attribute))
 
 
 def fixed_length_of(type_name: str, attribute: str) -> int | None:
-    """The length of a list that is unknown at plan time, but that the service always fills with as many elements."""
+    """Return the length of a list that is unknown at plan time, but that the service always fills with as many
+    elements.
+    """
     return _FIXED_LENGTHS.get((type_name, attribute))
 
 
 def zone_of_record(type_name: str, attribute: str) -> tuple[str, str] | None:
-    """For a DNS record's full name: the argument that refers to its zone, and the zone's argument for its name."""
+    """Return how to get from a DNS record to the name of its zone, if `attribute` is the record's full name.
+
+    The result is the record's argument that refers to the zone, and the zone's argument that holds its name.
+    """
     return ("zone_id", "name") if (type_name, attribute) == ("aws_route53_record", "fqdn") else None
 
 
@@ -124,22 +138,22 @@ _TRIGGER_ARGUMENTS = {
 
 
 def lives_only_in_state(type_name: str) -> bool:
-    """Whether a resource of this type changes nothing outside the state, unless it has a provisioner."""
+    """Return whether a resource of this type changes nothing outside the state, unless it has a provisioner."""
     return type_name.startswith(_ONLY_IN_STATE)
 
 
 def is_generator(type_name: str) -> bool:
-    """Whether the resource makes up a value, so that its arguments only say what that value looks like."""
+    """Return whether the resource makes up a value, so that its arguments only say what that value looks like."""
     return type_name.startswith(_GENERATORS)
 
 
 def acts_when_created(type_name: str) -> bool:
-    """Whether replacing such a resource has an effect that updating it has not, such as a new password."""
+    """Return whether replacing such a resource has an effect that updating it has not, such as a new password."""
     return type_name.startswith(_ACTS_WHEN_CREATED) or type_name in _SECRET_GENERATORS
 
 
 def generates_a_secret(type_name: str, name: str, arguments: Mapping[str, object]) -> bool:
-    """Whether a resource makes up a password, a token or a key. `name` is the label of its block.
+    """Return whether a resource makes up a password, a token or a key. `name` is the label of its block.
 
     Terraform does not mark the result of `random_id` or `random_string` sensitive, but people make tokens with them.
     One counts as a secret if its label says so, if it is too long for a suffix, or if its size is not known.
@@ -156,12 +170,12 @@ def generates_a_secret(type_name: str, name: str, arguments: Mapping[str, object
 
 
 def is_public_part(attribute: str) -> bool:
-    """Whether an attribute of a resource that generates a secret is meant to be shown, as a public key is."""
+    """Return whether an attribute of a resource that generates a secret is meant to be shown, as a public key is."""
     return attribute.startswith("public_key")
 
 
 def trigger_argument(type_name: str) -> str | None:
-    """The argument that exists only so that a change of its value replaces the resource."""
+    """Return the argument that exists only so that a change of its value replaces the resource."""
     return next((name for prefix, name in _TRIGGER_ARGUMENTS.items() if type_name.startswith(prefix)), None)
 
 
@@ -195,19 +209,20 @@ _RUN_PROGRAMS = ("ansible_", "archive_", "shell_")
 
 
 def looks_nothing_up(type_name: str) -> bool:
-    """Whether a data source only works on its own arguments, or tells who and where the provider is."""
+    """Return whether a data source only works on its own arguments, or tells who and where the provider is."""
     return type_name in _LOOKS_NOTHING_UP
 
 
 def opt_in_for(type_name: str) -> str | None:
-    """The one type of resource that changes the result of a data source which otherwise looks nothing up."""
+    """Return the one type of resource that changes the result of a data source which otherwise looks nothing up."""
     return _OPT_INS.get(type_name)
 
 
 def writers_of_catalogue(type_name: str, name_prefix: str) -> tuple[str, ...] | None:
-    """For a data source that reads a cloud's catalogue: how the types of the resources that add to it start.
+    """Return the prefixes of the resource types that can change what a data source finds in a cloud's catalogue.
 
-    `name_prefix` is the text that its `name` argument is written to start with. None for any other data source.
+    `name_prefix` is the text that the data source's `name` argument starts with. The result is None for a data source
+    that reads no catalogue.
     """
     if type_name in _PUBLIC_NAMES:
         return () if name_prefix.startswith(_PUBLIC_NAMES[type_name]) else None
@@ -215,12 +230,12 @@ def writers_of_catalogue(type_name: str, name_prefix: str) -> tuple[str, ...] | 
 
 
 def is_local_file(type_name: str) -> bool:
-    """Whether it reads or writes the file that its `filename` argument names."""
+    """Return whether a resource or data source of this type reads or writes the file that its `filename` names."""
     return type_name in _FILES
 
 
 def runs_a_program(type_name: str) -> bool:
-    """Whether it runs a program that could do anything."""
+    """Return whether a data source of this type runs a program, which could do anything."""
     return type_name == "external"
 
 

@@ -21,7 +21,7 @@ def unlisted_attribute(request: Request, name: str, type_is_listed: bool) -> Val
 
 
 def untyped_attribute(request: Request, name: str, planned: Value) -> Value:
-    """What is left of a `planned` value if the user's release may give the attribute another type."""
+    """Return what is left of a `planned` value if the user's release may give the attribute another type."""
     if name in request.body.block_names() or request.body.argument(name):
         return unlisted_attribute(request, name, type_is_listed=True)
     if planned.is_unknown:

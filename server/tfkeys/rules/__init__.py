@@ -1,4 +1,8 @@
-"""One object for each rule: its code, its level, its message and its advice. Its page is `docs/rules/CODE.md`."""
+"""Defines each rule that tfkeys reports: its code, its default level, its message and its advice.
+
+Start with `rule.py`, the base class, and `keys.py`, the rules on `for_each` and `count`. Each rule has a page for
+users, `docs/rules/CODE.md`.
+"""
 
 from tfkeys.rules import blocks, keys, notes, structure, values
 from tfkeys.rules.rule import PlanRule, Rule

@@ -1,4 +1,4 @@
-"""What a person can do where no rewrite applies, said for the cause at hand."""
+"""Writes the advice that a finding gives when no automatic fix applies."""
 
 from __future__ import annotations
 
@@ -42,11 +42,13 @@ _BY_FUNCTION = {
 
 
 def for_ephemeral(cause: Cause) -> str:
+    """Return the advice for a `for_each` or `count` that depends on an ephemeral value."""
     origin = _named(cause.origin)
     return f"Decide with an input that is not ephemeral: instances must be the same at apply, and {origin} may not be"
 
 
 def for_sensitive(site: Site, cause: Cause, blamed_file: str) -> str:
+    """Return the advice for a `for_each` or `count` that depends on a sensitive value."""
     argument, origin = _passed_as(site, cause, blamed_file), _named(cause.origin)
     if site.scope.plan.engine.version < (0, 15, 0):
         return f"Leave {origin} out of {argument or 'what decides the instances'}: this release has no nonsensitive()"
@@ -64,7 +66,7 @@ def for_sensitive(site: Site, cause: Cause, blamed_file: str) -> str:
 
 
 def for_deferred_read(origin: Cause) -> str | None:
-    """None unless the value is unknown because a data source is not read until apply."""
+    """Return advice for a value that is unknown because a data source is not read until apply. Otherwise None."""
     if origin.kind is CauseKind.DEPENDS_ON:
         return f"Drop the depends_on on {origin.subject}, and refer to it from the arguments that need it"
     if origin.kind is CauseKind.PENDING_REFERENCE:
@@ -84,6 +86,7 @@ def _has_sensitive_condition(site: Site) -> bool:
 
 
 def for_unknown(site: Site, cause: Cause, blamed_file: str) -> str:
+    """Return the advice for a `for_each` or `count` that is not known until apply."""
     origin, argument = cause.origin, _passed_as(site, cause, blamed_file)
     if advice := for_deferred_read(origin):
         return advice
@@ -108,7 +111,7 @@ def _for_caller(site: Site, origin: Cause, argument: str) -> str:
     if attribute and attribute.can_be_set:
         return f"{need}: set {attribute.name} on {attribute.address}, which leaves it to the provider now"
     if attribute and attribute.arguments:
-        unknown = [it for it in attribute.arguments if attribute.planned(it).is_unknown]
+        unknown = [name for name in attribute.arguments if attribute.planned(name).is_unknown]
         if not unknown:
             *others, last = attribute.arguments
             listed = f"{', '.join(others)} and {last}" if others else last
@@ -126,7 +129,9 @@ def _for_caller(site: Site, origin: Cause, argument: str) -> str:
 
 
 def _passed_as(site: Site, cause: Cause, blamed_file: str) -> str | None:
-    """The argument through which the value enters a downloaded module. Only the caller's side can be changed."""
+    """Return the name of the argument that passes the value into a downloaded module, or None if the module is
+    the user's.
+    """
     passed = [
         step.subject.block.name
         for step in cause.chain()
@@ -136,11 +141,12 @@ def _passed_as(site: Site, cause: Cause, blamed_file: str) -> str | None:
 
 
 def _named(origin: Cause) -> str:
-    """The attribute, variable or function that an origin is about."""
+    """Return the name of the attribute, variable or function that a value comes from, for use in a message."""
     return f"{origin.name}()" if origin.name.isidentifier() else origin.name or str(origin.subject or "it")
 
 
 def for_invalid(site: Site, detail: str, blamed_file: str) -> str:
+    """Return the advice for a `for_each` or `count` whose value is null or of the wrong type."""
     value, argument = site.value, site.attribute.name
     if blamed_file != site.attribute.anchor.path:
         return f"Change what the call passes, so that {site.address} does not get {detail} for its {argument}"
@@ -186,14 +192,14 @@ def _for_own_unknown(site: Site, chain: Sequence[Cause]) -> str:
     kind = attribute.planned(attribute.name).kind if attribute else ""
     if attribute and attribute.can_be_set and kind in PRIMITIVES:
         return f"Set {attribute.name} on {attribute.address}, or keep {origin} out of what decides the instances"
-    if any(isinstance(it, nodes.Call) and it.name == "split" for it in nodes.walk(site.attribute.tree)):
+    if any(isinstance(node, nodes.Call) and node.name == "split" for node in nodes.walk(site.attribute.tree)):
         return f"Keep the list as a list: split() cannot count the parts of a text that holds {origin}"
     # A condition only passes on what an earlier step lost, unless that step only built the text that it tests.
     is_tested = any(step.kind is CauseKind.CONDITION for step in chain)
-    spreads = [it for it in chain if it.kind in _SPREADING and not (is_tested and it.name in _BUILD_TEXT)]
+    spreads = [step for step in chain if step.kind in _SPREADING and not (is_tested and step.name in _BUILD_TEXT)]
     if spreads and kind not in COLLECTIONS:
         # Once a key is unknown, so is the map, whatever takes that in next.
-        return _for_spread(site, chain, next((it for it in spreads if it.kind is CauseKind.KEY), spreads[-1]))
+        return _for_spread(site, chain, next((step for step in spreads if step.kind is CauseKind.KEY), spreads[-1]))
     if kind not in COLLECTIONS and is_tested:
         return _for_condition(site, origin)
     reason = f"Only the apply knows how many elements {origin} has. " if kind in COLLECTIONS else ""
@@ -206,13 +212,15 @@ def _for_own_unknown(site: Site, chain: Sequence[Cause]) -> str:
 
 
 def _untyped_element(site: Site, chain: Sequence[Cause], flatten: Cause) -> str | None:
-    """An attribute of no type, such as a field of decoded JSON, that a flatten() has between its brackets."""
+    """Return the text of an untyped unknown, such as a field of decoded JSON, that is written in a list given
+    to flatten().
+    """
     user = next((step.subject for step in chain[chain.index(flatten) :] if step.kind is CauseKind.LOCAL), None)
     scope = (user and site.scope.plan.scope_at(user.module)) or site.scope
     attribute = (user and scope.module.definitions.local(user.block)) or site.attribute
-    calls = (it for it in nodes.walk(attribute.tree) if attribute.place_of(it) == flatten.place)
-    lists = (it for call in calls for it in nodes.walk(call) if isinstance(it, nodes.Tuple))
-    for item in (item for it in lists for item in it.items):
+    calls = (node for node in nodes.walk(attribute.tree) if attribute.place_of(node) == flatten.place)
+    lists = (node for call in calls for node in nodes.walk(call) if isinstance(node, nodes.Tuple))
+    for item in (item for literal in lists for item in literal.items):
         if isinstance(item, nodes.Traversal) and isinstance(item.steps[-1], nodes.Attr):
             value = evaluate(scope, attribute, {}, item)
             # A plural name is likely to be a list.

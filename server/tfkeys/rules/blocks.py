@@ -1,4 +1,4 @@
-"""The rules on what blocks refer to, are given and promise."""
+"""The rules on variables, conditions, module arguments, undeclared names and cycles."""
 
 import re
 
@@ -42,12 +42,15 @@ class VariableType(_OfVariable):
 
 
 def _authors_message(error: PlanError) -> str:
-    """Terraform, too, keeps back an `error_message` that holds a sensitive value."""
+    """Return a failed condition's own `error_message`, to end a finding with.
+
+    It is empty if it could reveal a secret.
+    """
     message = raised(error).subject
     if message is None or message.flags & HAS_MARKS or may_be_from_state(error) or not isinstance(message.data, str):
         return ""
     # An `error_message` may quote the value that it is about.
-    if raised(error).is_masked and not any(message.data in it.text for it in _error_messages(error)):
+    if raised(error).is_masked and not any(message.data in attribute.text for attribute in _error_messages(error)):
         return ""
     text = " ".join(message.data.split())
     return f": {text if len(text) <= _MAX_AUTHORS_MESSAGE else text[:_MAX_AUTHORS_MESSAGE] + '…'}"
@@ -55,7 +58,7 @@ def _authors_message(error: PlanError) -> str:
 
 def _error_messages(error: PlanError) -> list[Attribute]:
     block = error.scope.module.block(error.address)
-    return [it for it in block.all_attributes() if it.name == "error_message"] if block else []
+    return [attribute for attribute in block.all_attributes() if attribute.name == "error_message"] if block else []
 
 
 class FailedValidation(_OfVariable):

@@ -1,4 +1,4 @@
-"""What a message may say of the values in an error. Nothing that is sensitive, or part of something that is."""
+"""Describes the values in an error for its message, without revealing anything sensitive."""
 
 from collections.abc import Sequence
 
@@ -22,17 +22,21 @@ _MAX_NAMES = 8
 
 
 def raised(error: PlanError) -> EvalError:
+    """Return the evaluation error behind a plan error. Only the errors of `for_each` and `count` have none."""
     assert error.raised is not None, "only the errors of sites have none"
     return error.raised
 
 
 def may_be_from_state(error: PlanError) -> bool:
-    """A value does not say whether it was read from a state, and nothing from one may be shown."""
+    """Return whether the values in an error may have been read from a state file, in which case they must not
+    be shown.
+    """
     plan = error.scope.plan
     return plan.prior is not None and not plan.is_symbolic and not error.in_validation
 
 
 def is_secret(error: PlanError) -> bool:
+    """Return whether the values in an error must be hidden, because they are sensitive or may come from a state."""
     failure = raised(error)
     return (
         failure.sensitive
@@ -42,13 +46,14 @@ def is_secret(error: PlanError) -> bool:
 
 
 def shown(error: PlanError, value: Value | None) -> str:
+    """Write a value from an error for its message, or "(sensitive value)" if it must be hidden."""
     if value is None or is_secret(error):
         return "(sensitive value)"
     return outline(value) if raised(error).is_masked else in_a_report(value)
 
 
 def reads_root_inputs(error: PlanError) -> bool:
-    """Whether the failing value may be made from a var file, `TF_VAR_`, Terragrunt's inputs or the like."""
+    """Return whether the failing value may be made from a var file, `TF_VAR_`, Terragrunt's inputs or the like."""
     module = error.scope.module
     return _is_fed_by_root_inputs(error, [(module, error.address), *attribute_targets(module, error.attribute)])
 
@@ -60,7 +65,9 @@ def _is_fed_by_root_inputs(error: PlanError, starts: list[Vertex]) -> bool:
 
 
 def is_from_input(error: PlanError) -> bool:
-    """Whether the collection that lacks a key may be an input, and not a table in the code that an input looks up."""
+    """Return whether the collection that lacks a key may come from the root's inputs, as opposed to being
+    written in the code.
+    """
     module, step = error.scope.module, failing_node(error)
     for reference in free_references(error.attribute.tree):
         if step in reference.steps and (vertex := referenced(module, reference)):
@@ -73,12 +80,16 @@ def nearest_name(error: PlanError) -> str | None:
 
 
 def listed(names: Sequence[str]) -> str:
+    """Join names with commas for a message, counting the rest if there are many."""
     more = len(names) - _MAX_NAMES
     return ", ".join(cut(name) for name in names[:_MAX_NAMES]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def contents(error: PlanError, value: Value) -> str:
-    """The keys or the length of a collection, as in `it has "a", "b"`. An input's keys are as private as its values."""
+    """Describe a collection's keys or length for a message, as in `it has "a", "b"`.
+
+    The keys of an input are not revealed.
+    """
     if value.kind in MAPPINGS and value.data and not value.unresolved and is_from_input(error):
         return f"it is {outline(value)}"
     if value.kind in MAPPINGS:
@@ -89,16 +100,21 @@ def contents(error: PlanError, value: Value) -> str:
 
 
 def path_text(path: Sequence[str | int]) -> str:
-    """As in `[1].port`."""
+    """Write a path of keys and indexes as HCL, such as `[1].port`."""
     return "".join(
-        f"[{it}]" if isinstance(it, int) else f".{it}" if object_key(it) == it else f"[{quoted(it)}]" for it in path
+        f"[{step}]" if isinstance(step, int) else f".{step}" if object_key(step) == step else f"[{quoted(step)}]"
+        for step in path
     )
 
 
 def failing_node(error: PlanError) -> Node | None:
-    """The innermost node or step at the error's place. None if the place is not in its attribute."""
+    """Return the innermost subexpression at which an error occurs, or None if the error lies outside its attribute."""
     return next(
-        (it for it in reversed(list(nodes.walk(error.attribute.tree))) if error.attribute.place_of(it) == error.place),
+        (
+            node
+            for node in reversed(list(nodes.walk(error.attribute.tree)))
+            if error.attribute.place_of(node) == error.place
+        ),
         None,
     )
 
@@ -108,19 +124,23 @@ def offending_text(error: PlanError) -> str:
 
 
 def offending_reference(error: PlanError) -> str | None:
-    """The reference that gives the offending value, as it is written. Other expressions could spell out a secret."""
+    """Return the text of the reference that gives the offending value.
+
+    Any other expression gives None, as it may be secret.
+    """
     attribute, node = error.attribute, failing_node(error)
-    for outer in nodes.walk(attribute.tree) if node else ():
-        if isinstance(outer, nodes.Traversal) and isinstance(outer.source, nodes.Name) and node in outer.steps:
-            assert node is not None
-            return cut(" ".join(attribute.text[outer.start : node.start].split()))
+    if node:
+        for outer in nodes.walk(attribute.tree):
+            if isinstance(outer, nodes.Traversal) and isinstance(outer.source, nodes.Name) and node in outer.steps:
+                assert node is not None
+                return cut(" ".join(attribute.text[outer.start : node.start].split()))
     if isinstance(node, nodes.Name) or (isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name)):
         return cut(" ".join(attribute.text_of(node).split()))
     return None
 
 
 def failing_instance(error: PlanError) -> str:
-    """The block with the key of the first instance that fails, as in `aws_subnet.a["b"]`."""
+    """Return the block with the key of the first instance that fails, as in `aws_subnet.a["b"]`."""
     key = error.key
     if not isinstance(key, str | int) or error.address.kind is AddressKind.IMPORT or may_be_from_state(error):
         return str(error.address)
@@ -128,7 +148,7 @@ def failing_instance(error: PlanError) -> str:
 
 
 def block_read(error: PlanError) -> Address | None:
-    """The resource or the call whose instance or attribute the failing step names."""
+    """Return the resource or module call whose instance or attribute the failing reference asks for, or None."""
     step = failing_node(error)
     for target in filter(None, map(target_in, free_references(error.attribute.tree))):
         block = error.scope.module.block(target.address)
@@ -140,14 +160,16 @@ def block_read(error: PlanError) -> Address | None:
 
 
 def is_instance_key(step: Node | None) -> bool:
-    """Whether a step is written to name an instance, and not an attribute."""
+    """Return whether a step looks like an instance key: `[0]`, `[count.index]` or `[each.key]`."""
     if not isinstance(step, nodes.Index):
         return False
     return isinstance(step.key, nodes.Numeral) or dotted_names(step.key) in (["count", "index"], ["each", "key"])
 
 
 def misread_instances(error: PlanError) -> str | None:
-    """Why a step fails, if it is because the reference does not match its block's `count` or `for_each`."""
+    """Return a message if a reference fails because it lacks an instance key, or has one for a block with a
+    single instance.
+    """
     step = failing_node(error)
     for reference in free_references(error.attribute.tree):
         target = target_in(reference)
@@ -166,7 +188,7 @@ def misread_instances(error: PlanError) -> str | None:
 
 
 def type_clash(first: Type, second: Type) -> str:
-    """Where two types that do not unify differ."""
+    """Describe where two incompatible types differ, as in "at .port, one is a string and the other a list"."""
     path: list[str | int] = []
     while first.kind == second.kind and (first.names, len(first.parts)) == (second.names, len(second.parts)):
         pairs = enumerate(zip(first.parts, second.parts, strict=True))

@@ -1,4 +1,4 @@
-"""The rules' pages, which ship inside the package."""
+"""Finds the documentation page of each rule, which ships inside the package."""
 
 import os
 
@@ -6,7 +6,7 @@ _HERE = os.path.dirname(os.path.abspath(__file__))
 
 
 def rule_page_path(code: str) -> str:
-    """A wheel holds a copy of `docs/rules`; a checkout has only the original."""
+    """Return the path of a rule's documentation page: in the installed package, or in `docs/rules` of a checkout."""
     packaged = os.path.join(_HERE, "pages")
     folder = packaged if os.path.isdir(packaged) else os.path.join(_HERE, "..", "..", "..", "docs", "rules")
     return os.path.normpath(os.path.join(folder, f"{code}.md"))

@@ -1,4 +1,6 @@
-"""The rules that no PlanError gives: on files, modules, comments, assumed inputs and changes to what is deployed."""
+"""The rules that are not about a failing expression: on files, modules, comments, assumed inputs and deployed
+resources.
+"""
 
 from tfkeys.rules.rule import ERROR, HINT, INFORMATION, WARNING, Rule
 

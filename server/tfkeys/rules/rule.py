@@ -1,4 +1,4 @@
-"""What every rule has."""
+"""The base classes of all rules."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
@@ -28,7 +28,7 @@ class Rule:
         self.family: str | None = None
 
     def level_in(self, levels: Mapping[str, str]) -> str | None:
-        """The level that the settings give it, if they do."""
+        """Return the level that the settings give this rule or its family, or None if they give none."""
         return levels.get(self.code) or levels.get(self.family or "")
 
 
@@ -41,12 +41,18 @@ class PlanRule(Rule, ABC):
 
     @abstractmethod
     def message(self, error: PlanError, block: str) -> str:
-        """Why it fails, in one sentence. `block` is how to name the block that has the error."""
+        """Return the finding's message: one sentence on why the plan fails.
+
+        `block` is the name to use for the failing block.
+        """
 
     @abstractmethod
     def last_step(self, error: PlanError) -> str:
-        """The end of the trace, at the place of the error."""
+        """Return the text of the last step of the finding's trace, which stands at the place of the error."""
 
     @abstractmethod
     def advice(self, error: PlanError, blamed_file: str) -> str:
-        """What a person can do where no rewrite applies. For a downloaded module, `blamed_file` is its caller."""
+        """Return what the user can do if no automatic fix applies.
+
+        For a downloaded module, `blamed_file` is its caller's file.
+        """

@@ -28,7 +28,7 @@ MATCH_THE_REPETITION = "Make the reference match the block's count or for_each"
 
 
 class ValueRule(PlanRule):
-    """A rule on anything that a plan rejects besides the keys of instances."""
+    """The base class of the rules for plan errors other than those of `for_each` and `count`."""
 
     def __init__(self, code: str, summary: str, advice: str, *kinds: ErrorKind, level: str = ERROR) -> None:
         super().__init__(code, summary, *kinds, level=level)
@@ -103,7 +103,7 @@ class MissingPart(ValueRule):
 
 
 def _is_spelled_out(error: PlanError) -> bool:
-    """Whether the key is written in the code, as in `var.sizes["small"]`, and so is no part of an input."""
+    """Return whether the key is written in the code, as in `var.sizes["small"]`, and so is no part of an input."""
     key = raised(error).key
     return key is not None and str(key.data) in error.attribute.text
 
@@ -135,14 +135,16 @@ class FunctionCall(ValueRule):
             return error.detail
         if is_secret(error) or not failure.arguments:
             return f"{failure.function}() fails: {error.detail}"
-        call = f"{failure.function}({', '.join(shown(error, it) for it in failure.arguments[:_MAX_ARGUMENTS])}"
+        call = (
+            f"{failure.function}({', '.join(shown(error, argument) for argument in failure.arguments[:_MAX_ARGUMENTS])}"
+        )
         call += ", …)" if len(failure.arguments) > _MAX_ARGUMENTS else ")"
         which = f" on argument {failure.argument + 1}" if failure.argument is not None and failure.arguments[1:] else ""
         return f"{call} fails{which}: {error.detail}{did_you_mean(error, quote=True)}"
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
         failure = raised(error)
-        is_one_list = [it.kind in SEQUENCES for it in failure.arguments] == [True]
+        is_one_list = [argument.kind in SEQUENCES for argument in failure.arguments] == [True]
         if failure.function in _TAKE_SEVERAL and is_one_list and blamed_file == error.place.anchor.path:
             return f"To pass each element as an argument, write ... after the list: {failure.function}(list...)"
         return super().advice(error, blamed_file)

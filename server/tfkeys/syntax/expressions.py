@@ -101,7 +101,7 @@ class Parser(Tokens):
         return term
 
     def term(self) -> Node:
-        """A name, a literal, a call or something in brackets, without the steps and operators that follow it."""
+        """Return a name, a literal, a call or something in brackets, without the steps and operators that follow it."""
         kind = self.kind
         if kind == "name":
             name = self.name()

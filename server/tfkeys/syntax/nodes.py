@@ -44,6 +44,8 @@ class Unseen(Broken):
 
 
 class Literal(Node):
+    """A plain string, `true`, `false` or `null`."""
+
     __slots__ = ("value",)
 
     def __init__(self, value: str | bool | None) -> None:

@@ -39,7 +39,7 @@ class Attribute:
         return self._tree
 
     def replace_tree(self, tree: Node) -> None:
-        """For generated text, which holds stand-ins for its opaque parts."""
+        """Replace the attribute's parsed expression. It is for generated code, parts of whose text tfkeys lacks."""
         self._tree = tree
 
     @property

@@ -16,7 +16,7 @@ class Anchor:
         self.offset = offset
 
     def span(self, start: int, end: int) -> "Span":
-        """Where a range that counts from here is written."""
+        """Return where a range that counts from here is written."""
         return Span(self.path, self.offset + start, self.offset + end)
 
 

@@ -1,4 +1,4 @@
-"""What can be read of an expression that is still being typed, and so does not parse."""
+"""Reads what it can of an expression that is still being typed, and so does not parse."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,10 @@ _LOOP_START = re.compile(r"(?P<directive>%?)[\[{]~?(?:\s|#.*\n|//.*\n)*(?P<word>
 
 
 class UnfinishedStep(NamedTuple):
-    """In `local.config["net`, the reference is `local.config` and the opener is `["`."""
+    """An attribute or index that the user has begun to type after a reference. //
+
+    In `local.config["net`, the reference is `local.config` and the opener is `["`.
+    """
 
     reference: Node
     opener: str
@@ -28,7 +31,7 @@ class UnfinishedStep(NamedTuple):
 
 
 def unfinished_step(text: str, offset: int) -> UnfinishedStep | None:
-    """The step that is being typed at an offset of an expression. None inside plain text or a comment."""
+    """Return the step that is being typed at an offset of an expression. None inside plain text or a comment."""
     match = _UNFINISHED_STEP.search(text, text.rfind("\n", 0, offset) + 1, offset)
     if match is None or isinstance(reference := parse_expression(match["reference"]), Broken):
         return None
@@ -40,7 +43,9 @@ def unfinished_step(text: str, offset: int) -> UnfinishedStep | None:
 
 
 def open_loops(text: str, offset: int) -> list[tuple[str | None, str, Node]]:
-    """The key's name, the value's name and the collection of each `for` that is open at an offset, outermost first."""
+    """Return the key's name, the value's name and the collection of each `for` that is open at an offset,
+    outermost first.
+    """
     found: list[tuple[bool, tuple[str | None, str, Node]]] = []
     for match in _LOOP_START.finditer(text, 0, offset):
         if match["word"] == "endfor":
@@ -59,7 +64,7 @@ def _parser_at(text: str, offset: int) -> Parser:
 
 
 def _is_closed(text: str, start: int) -> bool:
-    """Whether the bracket at `start` is closed before the text ends."""
+    """Return whether the bracket at `start` is closed before the text ends."""
     with suppress(ParseError):
         _parser_at(text, start).term()
         return True
@@ -67,7 +72,7 @@ def _is_closed(text: str, start: int) -> bool:
 
 
 def _header(text: str, start: int) -> Iterator[tuple[str | None, str, Node]]:
-    """Nothing if the text ends before the header does."""
+    """Yield the variable names and the collection of the `for` at `start`, or nothing if its header is cut short."""
     with suppress(ParseError):
         names, collection = _parser_at(text, start).loop_header()
         yield *names, collection

@@ -1,4 +1,4 @@
-"""Cycles of references. Terraform finds them before it evaluates anything, whichever branches are taken."""
+"""Finds cycles of references. Terraform rejects them before it evaluates anything, whichever branches are taken."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class _Link(NamedTuple):
 
 @memoised
 def cycles_in(module: Module) -> tuple[Cycle, ...]:
-    """Those that start in this module. They may pass through the modules that it calls."""
+    """Return the cycles of references that start in this module. They may pass through the modules that it calls."""
     suspects = _in_apparent_cycles(module.shared_scope)
     starts = [vertex for address in suspects for vertex in _vertices_of(module, address)]
     found = []
@@ -52,7 +52,10 @@ def cycles_in(module: Module) -> tuple[Cycle, ...]:
 
 @memoised
 def _in_apparent_cycles(shared: Scope) -> tuple[Address, ...]:
-    """Taking each call as one block. This leaves the called modules unread, and so is all that most modules cost."""
+    """Return the definitions that may be in a cycle, treating each module call as one block.
+
+    This is a cheap first pass that leaves the called modules unread. For most modules it finds nothing.
+    """
     graph = {address: _addresses_read(shared, address) for address in shared.module.definitions.addresses}
     # Whatever is left once everything that can be ordered is taken away lies in a cycle, or behind one.
     sorter = TopologicalSorter(graph)
@@ -72,8 +75,14 @@ def _addresses_read(shared: Scope, address: Address) -> tuple[Address, ...]:
     # A variable's validation is worked out after the variable, and an action after what triggers it.
     if address.kind in (AddressKind.VARIABLE, AddressKind.ACTION):
         return ()
-    read = [(it, target.address) for it in references_in(shared, address) if (target := target_in(it.node))]
-    return tuple({other: None for it, other in read if other != address or not _may_name_itself(address, it)})
+    read = [
+        (reference, target.address)
+        for reference in references_in(shared, address)
+        if (target := target_in(reference.node))
+    ]
+    return tuple(
+        {other: None for reference, other in read if other != address or not _may_name_itself(address, reference)}
+    )
 
 
 def _may_name_itself(address: Address, reference: Reference) -> bool:
@@ -83,7 +92,10 @@ def _may_name_itself(address: Address, reference: Reference) -> bool:
 
 @memoised
 def _vertices_of(module: Module, address: Address) -> tuple[Vertex, ...]:
-    """The arguments of a call belong to the variables that they set."""
+    """Return the dependency graph's nodes for a definition.
+
+    A module call also has one for each variable that it sets.
+    """
     child = called_module(module, address) if address.kind is AddressKind.MODULE else None
     if not isinstance(child, Module):
         return ((module, address),)
@@ -97,11 +109,15 @@ def _needed_by(vertex: Vertex) -> Iterable[Vertex]:
     if is_unread_call or address.kind is AddressKind.ACTION:
         return ()
     shared = module.shared_scope
-    return [it for it in upstream(*vertex) if it != vertex or address in _addresses_read(shared, address)]
+    return [
+        dependency
+        for dependency in upstream(*vertex)
+        if dependency != vertex or address in _addresses_read(shared, address)
+    ]
 
 
 def _cycles(starts: list[_Node], following: Callable[[_Node], Iterable[_Node]]) -> Iterator[list[_Node]]:
-    """Cycles that share no vertex, each with its first vertex again at the end."""
+    """Yield cycles of a graph that share no node, each with its first node repeated at the end."""
     graph: dict[_Node, Iterable[_Node]] = {}
     pending = list(starts)
     while pending:
@@ -120,7 +136,9 @@ def _cycles(starts: list[_Node], following: Callable[[_Node], Iterable[_Node]]) 
 
 
 def _reference_between(vertex: Vertex, after: Vertex) -> _Link | None:
-    """None where Terraform orders the two by itself, as it does a resource and its provider."""
+    """Return the reference that makes one block depend on another, or None if the dependency is implicit, as on
+    a provider.
+    """
     module, address = vertex
     name = None
     if address.kind is AddressKind.VARIABLE and module.parent:

@@ -1,4 +1,4 @@
-"""Ephemeral values in places where Terraform would have to store them."""
+"""Finds ephemeral values in places where Terraform would have to store them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,7 +24,10 @@ STORING_KINDS = frozenset({AddressKind.RESOURCE, AddressKind.DATA, AddressKind.M
 
 @memoised
 def may_have_ephemeral_values(module: Module) -> bool:
-    """Whether any can arise in the module or enter it. In most modules none can, and nothing needs evaluating."""
+    """Return whether an ephemeral value can arise in a module or be passed to it.
+
+    If not, nothing needs to be evaluated.
+    """
     if _has_a_source(module.shared_scope):
         return True
     return any(_declares_any(child.shared_scope, AddressKind.OUTPUT) for child in child_modules(module))
@@ -62,7 +65,9 @@ def _is_ephemeral(block: Block) -> bool:
 def misplaced_ephemeral_values(
     scope: Scope, address: Address, arguments: Sequence[Argument]
 ) -> Iterator[tuple[Argument, EvalError, Cause]]:
-    """Those of an instance's evaluated `arguments` that hold one and must not, each with where it comes from."""
+    """Yield each argument that holds an ephemeral value where none is allowed, with the error and the value's
+    origin.
+    """
     for argument in arguments:
         cause = _ephemeral_cause(argument.value) if argument.role is Role.CONFIGURATION else None
         if cause and (error := _refusal(scope.module, address, argument)):
@@ -70,7 +75,7 @@ def misplaced_ephemeral_values(
 
 
 def _ephemeral_cause(value: Value) -> Cause | None:
-    """Where the mark comes from, if the value has one whichever of its cases it turns out to be."""
+    """Return why a value is ephemeral, if it is so in every alternative that it may be. Otherwise return None."""
     if not value.flags & HAS_MARKS:
         return None
     if value.marks and value.marks.ephemeral:
@@ -107,7 +112,10 @@ def _error(message: str, error_name: str) -> EvalError:
 
 
 def _is_stored(module: Module, address: Address, argument: Argument) -> bool:
-    """Whether it is certain that an argument is not write-only. Within a major version, one that is stored stays so."""
+    """Return whether an argument is certainly saved in the plan or the state, as opposed to being write-only.
+
+    An argument that is saved stays so throughout a major version of its provider.
+    """
     described = schema_of(module, address)
     if address.kind is AddressKind.DATA:
         return True

@@ -1,4 +1,4 @@
-"""What Terraform would reject in a plan, as data."""
+"""Collects the errors that Terraform would report for a plan."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ from tfkeys.values.types import ANY
 
 
 class PlanError(NamedTuple):
+    """One error that Terraform would report, with the module instance, block and attribute where it occurs."""
+
     kind: ErrorKind
     scope: Scope
     address: Address
@@ -60,13 +62,15 @@ class PlanError(NamedTuple):
 
     @property
     def block(self) -> InstanceAddress:
-        """Without instance keys."""
+        """Return the full address of the block that has the error, without instance keys."""
         return self.scope.module.address_of(self.address)
 
 
 @memoised
 def site_errors(plan: PlanContext) -> tuple[PlanError, ...]:
-    """For each module, those of its validation and then those of each of its instances."""
+    """Return every `for_each`, `count` and `enabled` error of a plan: for each module, validation's and then
+    the plan's.
+    """
     found = []
     for entry in survey(plan):
         # Validation has one scope for a module, whatever its instances, so the first of them stands in.
@@ -95,12 +99,16 @@ def _of_site(site: Site, in_validation: bool) -> PlanError:
 
 @memoised
 def value_errors(plan: PlanContext) -> tuple[PlanError, ...]:
-    """Those that are not at a site, in every definition of every module."""
+    """Return all the errors of a plan other than those of `for_each` and `count`, from every definition of
+    every module.
+    """
     return tuple([error for module in all_modules(plan.root.module) for error in value_errors_in(module)])
 
 
 def instance_errors(module: Module) -> Iterator[PlanError]:
-    """Those of a module's instances, without validation's. Nothing is evaluated past the last one that is taken."""
+    """Yield the errors that planning finds in each instance of a module, evaluating only as far as the caller
+    iterates.
+    """
     addresses = _fallible_definitions(module) if is_downloaded(module) else module.definitions.addresses
     for scope, condition in scopes_of(module):
         for address in addresses:
@@ -110,6 +118,7 @@ def instance_errors(module: Module) -> Iterator[PlanError]:
 
 @memoised
 def value_errors_in(module: Module) -> tuple[PlanError, ...]:
+    """Return one module's errors other than those of `for_each` and `count`, from both planning and validation."""
     found = list(instance_errors(module))
     # A published module has passed validation, and reading the parts that no instance reaches is slow.
     if is_downloaded(module):
@@ -118,8 +127,8 @@ def value_errors_in(module: Module) -> tuple[PlanError, ...]:
     # Validation knows less than the plan does, so it has next to nothing to add where the plan is clean.
     clean = (
         None
-        if any(not it.conditional_on for it in found)
-        else next((it for it, condition in scopes if not condition), None)
+        if any(not error.conditional_on for error in found)
+        else next((instance for instance, condition in scopes if not condition), None)
     )
     for address in module.definitions.addresses:
         found += _reference_errors(scope, address)
@@ -130,15 +139,17 @@ def value_errors_in(module: Module) -> tuple[PlanError, ...]:
 
 @memoised
 def _fallible_definitions(module: Module) -> tuple[Address, ...]:
-    """Of a published module. Most of its variables and outputs cannot fail, whatever it is given."""
+    """Return the definitions of a downloaded module that could fail. Most of its variables and outputs cannot."""
     call, shared = module.call_block, module.shared_scope
     given = call.attributes if call else ()
-    return tuple([it for it, only_if_given in _ways_to_fail(shared) if not only_if_given or it.name in given])
+    return tuple(
+        [address for address, only_if_given in _ways_to_fail(shared) if not only_if_given or address.name in given]
+    )
 
 
 @memoised
 def _ways_to_fail(shared: Scope) -> tuple[tuple[Address, bool], ...]:
-    """Each definition that can fail, and whether it is a variable that only an argument can make fail."""
+    """Return each definition that could fail, with True if it is a variable that fails only when the caller sets it."""
     found = []
     for address in shared.module.definitions.addresses:
         block = shared.module.block(address) if address.kind in (AddressKind.VARIABLE, AddressKind.OUTPUT) else None
@@ -160,12 +171,16 @@ def _is_planned_in_full(scope: Scope, address: Address) -> bool:
         return scope.parent is None or not _only_validation_may_refuse(scope, address)
     if address.kind in (AddressKind.LOCAL, AddressKind.OUTPUT):
         return True
-    has_instance = any(not it.conditional_on for it in expansion(scope, address).instances.values())
+    has_instance = any(not instance.conditional_on for instance in expansion(scope, address).instances.values())
     return has_instance and address.kind is not AddressKind.ACTION and not _planning_errors(scope, address)
 
 
 def _only_validation_may_refuse(scope: Scope, variable: Address) -> bool:
-    """It may know the type of an argument that fails in the plan, and not that of an element which `any` must match."""
+    """Return whether `terraform validate` might reject a variable's argument where the plan shows no type error.
+
+    Validation may know the type of an argument that fails in the plan, and not that of an element which `any` must
+    match.
+    """
     declared = declaration(scope.module, variable)
     if declared is None or declared.constraint is None:
         return False
@@ -174,7 +189,10 @@ def _only_validation_may_refuse(scope: Scope, variable: Address) -> bool:
 
 
 def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
-    """Those of one definition, in all its instances in one module instance. Cycles belong to no one definition."""
+    """Return the errors of one block or local, for all its instances in one module instance.
+
+    Cycles are not included.
+    """
     planning = _planning_errors(scope, address)
     if is_downloaded(scope.module):
         return planning
@@ -184,7 +202,11 @@ def block_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
 @memoised
 def _planning_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     is_bare_variable = address.kind is AddressKind.VARIABLE and not scope.module.declared_block(address).blocks
-    found = [] if is_bare_variable else [as_error_if_never_written(scope, it) for it in rejections_of(scope, address)]
+    found = (
+        []
+        if is_bare_variable
+        else [as_error_if_never_written(scope, rejection) for rejection in rejections_of(scope, address)]
+    )
     if address.kind in TYPED_KINDS and not is_downloaded(scope.module):
         found += reached_references(scope, address)
     if address.kind is AddressKind.VARIABLE:
@@ -205,7 +227,7 @@ def _reference_errors(scope: Scope, address: Address) -> list[PlanError]:
         found += default_rejections(module.shared_scope, address)
     elif address.kind is AddressKind.LOCAL:
         found += rejections_in_duplicate_locals(module.shared_scope).get(address, ())
-    return [_placed(scope, address, it, not it.conditional_on) for it in found]
+    return [_placed(scope, address, rejection, not rejection.conditional_on) for rejection in found]
 
 
 @memoised
@@ -213,12 +235,14 @@ def _validation_errors(scope: Scope, address: Address) -> tuple[PlanError, ...]:
     module = scope.module
     # Every module is validated as a root, but only a real root must declare its secrets.
     skipped = ErrorKind.SENSITIVE_OUTPUT if module.parent else None
-    found = [it for it in _validated(validation_scope(module), address) if it.error.kind is not skipped]
+    found = [
+        rejection for rejection in _validated(validation_scope(module), address) if rejection.error.kind is not skipped
+    ]
     if address.kind is AddressKind.VARIABLE:
         found += validation_rejections(scope, address)
     elif address.kind in TYPED_KINDS:
         found += reached_references(validation_scope(module), address)
-    return tuple([_placed(scope, address, it, True) for it in found if not it.conditional_on])
+    return tuple([_placed(scope, address, rejection, True) for rejection in found if not rejection.conditional_on])
 
 
 @memoised

@@ -1,4 +1,4 @@
-"""Expressions that cannot fail, whatever their inputs. A search for errors skips them, and all that only they read."""
+"""Recognises expressions that cannot fail for any input, so that the search for errors can skip them."""
 
 import re
 from functools import lru_cache
@@ -20,6 +20,7 @@ _PLAIN = re.compile(r'(?:var|local)\.[\w-]+|true|false|null|\d+|"[^"$%\\]*"|\[\]
 # Every instance of a block asks, after every edit that reaches it.
 @lru_cache(maxsize=8192)
 def may_fail(engine: Engine, attribute: Attribute) -> bool:
+    """Return False if an expression's form alone shows that it cannot fail, as for `var.name` or a literal."""
     if reference := _OF_A_PROVIDER.fullmatch(attribute.text):
         # A block that is not enabled is null.
         return bool(reference[1]) and engine.has(Behaviour.LIFECYCLE_ENABLED)

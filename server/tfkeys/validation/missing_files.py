@@ -1,4 +1,4 @@
-"""Files that are missing for good: no build step will write them before the plan."""
+"""Tells whether a file that the code reads is really missing, or a build step may write it before the plan."""
 
 import posixpath
 
@@ -12,7 +12,7 @@ _WRITERS = ("local_file", "local_sensitive_file")
 
 
 def as_error_if_never_written(scope: Scope, rejection: Rejection) -> Rejection:
-    """A missing file is only a warning. One that is sure to stay missing fails its function like any bad argument."""
+    """Raise a missing file from a warning to an error, if no build step can have written the file before the plan."""
     missing = rejection.error
     path = missing.arguments[0].data if missing.kind is ErrorKind.MISSING_FILE and missing.arguments else None
     if not isinstance(path, str):
@@ -29,7 +29,9 @@ def as_error_if_never_written(scope: Scope, rejection: Rejection) -> Rejection:
 
 
 def _is_sentence(path: str) -> bool:
-    """`file("ERROR: set only one of these")` is an old way to stop a plan."""
+    """Return whether a path is really a message, as in `file("ERROR: set only one of these")`, an old way to
+    stop a plan.
+    """
     return len(path.split()) > 3 and "/" not in path.split()[0] and not posixpath.splitext(path)[1][1:].isalnum()
 
 

@@ -1,4 +1,4 @@
-"""Terraform passes over an unknown argument or block at the top of a block that an override file changes."""
+"""Recognises unknown arguments that Terraform ignores, because they are in a block that an override file changes."""
 
 from tfkeys.config.addresses import TYPED_KINDS, Address, AddressKind
 from tfkeys.config.module import address_of, is_override_file
@@ -12,7 +12,9 @@ _MERGED_BEFORE_THE_CHECK = (*TYPED_KINDS, AddressKind.PROVIDER, AddressKind.MODU
 
 
 def is_passed_over(module: Module, address: Address, name: Place) -> bool:
-    """Whether an unknown name at this place is directly inside a block that has an override."""
+    """Return whether Terraform silently ignores this unknown name, because an override file changes the block
+    that holds it.
+    """
     if address.kind not in _MERGED_BEFORE_THE_CHECK:
         return False
     blocks = [part for part in module.definitions.written if isinstance(part, Block) and address_of(part) == address]

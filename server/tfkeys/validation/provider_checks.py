@@ -1,4 +1,4 @@
-"""Whether a plan configures a provider, and whether it then needs a part of the configuration that is unknown."""
+"""Tells whether a plan must configure a provider, and whether an argument that it needs then is unknown."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ _READS_OFFLINE = ("aws_iam_policy_document", "aws_arn", "google_iam_policy", "ku
 
 
 def users_of(module: Module, provider: Address) -> Iterator[tuple[Module, Address]]:
-    """The blocks that a `provider` block serves. Terraform leaves one that serves none unevaluated."""
+    """Yield the resources and data sources that use a `provider` block.
+
+    Terraform does not evaluate one that nothing uses.
+    """
     for inner in all_modules(module):
         for address in inner.definitions.addresses:
             if address.kind in RESOURCE_KINDS and provider_block_of(inner, address) == (module, provider):
@@ -33,6 +36,7 @@ def users_of(module: Module, provider: Address) -> Iterator[tuple[Module, Addres
 
 
 def unknown_configuration(scope: Scope, provider: Address) -> Iterator[Rejection]:
+    """Yield an error if a provider's configuration is unknown until apply, and the plan needs that provider's API."""
     for key in expansion(scope, provider).instances:
         for argument in arguments_of(scope, provider, key):
             found = first_with(HAS_UNKNOWN, [argument.value]) if argument.path[0] not in _ONLY_LABELS else None

@@ -1,4 +1,4 @@
-"""References that Terraform rejects before it evaluates anything: even inside `try`, or in a branch not taken."""
+"""Finds references that Terraform rejects before it evaluates anything, even inside `try` or a branch not taken."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ class Reference(NamedTuple):
 
 @memoised
 def references_in(shared: Scope, address: Address) -> tuple[Reference, ...]:
-    """Every reference of a definition. `shared` is its module's `shared_scope`."""
+    """Return every reference in one block or local of a module. `shared` is the module's `shared_scope`."""
     definition = shared.module.definitions.get(address)
     if isinstance(definition, Attribute):
         return tuple([Reference(definition, node, ()) for node in free_references(definition.tree)])
@@ -104,6 +104,7 @@ def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: b
 
 @memoised
 def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]:
+    """Return the errors in a definition's references, such as undeclared names and missing instance keys."""
     module = shared.module
     return tuple(
         [
@@ -122,7 +123,10 @@ def reference_rejections(shared: Scope, address: Address) -> tuple[Rejection, ..
 
 @memoised
 def rejections_in_duplicate_locals(shared: Scope) -> dict[Address, tuple[Rejection, ...]]:
-    """A local that is defined twice has only its first definition planned. The second may have mistakes of its own."""
+    """Return the bad references in the second definition of each local that is defined twice.
+
+    Only the first definition is planned, so nothing else would find them.
+    """
     module = shared.module
     found: dict[Address, tuple[Rejection, ...]] = {}
     blocks = (block for block in module.definitions.written if isinstance(block, Block) and block.type == "locals")
@@ -135,12 +139,12 @@ def rejections_in_duplicate_locals(shared: Scope) -> dict[Address, tuple[Rejecti
 
 
 def reached_references(scope: Scope, address: Address) -> Iterator[Rejection]:
-    """Those in the content of a dynamic block, for each instance in which the block has elements."""
+    """Yield the invalid references inside a dynamic block, for each instance in which that block has elements."""
     shared = scope.module.shared_scope
-    if not (waiting := [it for it in reference_rejections(shared, address) if it.conditional_on]):
+    if not (waiting := [found for found in reference_rejections(shared, address) if found.conditional_on]):
         return
     for key, instance in expansion(scope, address).instances.items():
-        reached = {it.attribute for it in arguments_of(scope, address, key) if not it.conditional_on}
+        reached = {argument.attribute for argument in arguments_of(scope, address, key) if not argument.conditional_on}
         for rejection in waiting:
             if rejection.attribute in reached:
                 yield rejection._replace(key=key, conditional_on=instance.conditional_on)
@@ -165,7 +169,7 @@ def _error_in(module: Module, reference: Reference) -> EvalError | None:
         return None
     if target:
         place = _place_up_to(reference, len(node.steps) - len(target.rest))
-        declared = [it for it in module.definitions.addresses if it.kind is target.address.kind]
+        declared = [other for other in module.definitions.addresses if other.kind is target.address.kind]
         return _undeclared(f"{target.address} is not declared", place, str(target.address), map(str, declared))
     if root in _NEEDS and root not in reference.context:
         return EvalError(ErrorKind.UNDECLARED, f"{root} has a meaning only in {_NEEDS[root]}", attribute.place_of(node))

@@ -1,4 +1,6 @@
-"""What Terraform rejects as it evaluates one definition: its expressions, its conditions, and what it is for."""
+"""Finds what Terraform rejects as it evaluates one definition: failing expressions, false conditions and unfit
+values.
+"""
 
 from __future__ import annotations
 
@@ -62,22 +64,24 @@ class _Stage(IntEnum):
 
 
 def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
-    """Those of all the definition's instances."""
+    """Evaluate every instance of a block or local, and return the errors that Terraform would report for them."""
     expanded = expansion(scope, address)
     # Validation looks at every expression of a block, whatever fails, but takes an output just as the plan does.
     is_planned = not scope.plan.is_validation or address.kind is AddressKind.OUTPUT
     found = []
     if expanded.attribute:
-        found += [Rejection(expanded.attribute, it, conditional_on=it.conditional_on) for it in expanded.errors]
+        found += [
+            Rejection(expanded.attribute, error, conditional_on=error.conditional_on) for error in expanded.errors
+        ]
     for key, instance in expanded.instances.items():
         staged = list(_of_instance(scope, address, key, is_planned))
         if not staged:
             continue
-        last = min((stage for stage, it in staged if not it.conditional_on), default=_Stage.APPLY)
-        for stage, it in staged:
+        last = min((stage for stage, rejection in staged if not rejection.conditional_on), default=_Stage.APPLY)
+        for stage, original in staged:
             is_hidden = is_planned and (stage > last or stage is _Stage.APPLY)
-            condition = it.conditional_on or instance.conditional_on
-            found.append(it._replace(key=key, conditional_on=condition, is_hidden=is_hidden))
+            condition = original.conditional_on or instance.conditional_on
+            found.append(original._replace(key=key, conditional_on=condition, is_hidden=is_hidden))
     return found
 
 
@@ -92,16 +96,23 @@ def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> 
         return needs_values or may_leak or attribute in demanded or may_fail(engine, attribute)
 
     arguments = list(arguments_of(scope, address, key, wanted))
-    for argument, error in refused_arguments(scope, address, key, arguments) if has_schema else ():
-        yield _stage(argument), Rejection(argument.attribute, error, key, argument.bindings, argument.conditional_on)
-    for argument, error, cause in misplaced_ephemeral_values(scope, address, arguments) if may_leak else ():
-        yield _stage(argument), Rejection(argument.attribute, error, key, None, argument.conditional_on, cause)
+    if has_schema:
+        for argument, error in refused_arguments(scope, address, key, arguments):
+            yield (
+                _stage(argument),
+                Rejection(argument.attribute, error, key, argument.bindings, argument.conditional_on),
+            )
+    if may_leak:
+        for argument, error, cause in misplaced_ephemeral_values(scope, address, arguments):
+            yield _stage(argument), Rejection(argument.attribute, error, key, None, argument.conditional_on, cause)
     for attribute, error in _wiring_errors(scope, address, key, arguments):
         yield _Stage.CONFIGURATION, Rejection(attribute, error, key, bindings_of(scope, address, key))
     for argument in arguments:
         errors = _with_all_errors(scope, argument) if argument.errors else ()
         if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":
-            message = next((it.value for it in arguments if it.path == (*argument.path[:-1], "error_message")), None)
+            message = next(
+                (sibling.value for sibling in arguments if sibling.path == (*argument.path[:-1], "error_message")), None
+            )
             kind = _CONDITION_KINDS.get(str(argument.path[-3]), ErrorKind.FAILED_CONDITION)
             errors = (*errors, *condition_errors(kind, argument.value, message))
         if is_planned and argument.path[-1:] == ("error_message",) and _always_has_its_message_read(address, argument):
@@ -144,7 +155,10 @@ def _stage(argument: Argument) -> _Stage:
 
 
 def condition_errors(kind: ErrorKind, condition: Value, message: Value | None) -> list[EvalError]:
-    """A condition that is false has an error of this `kind`, whose subject is the author's message."""
+    """Return the errors of a `condition` that is false or may be.
+
+    Each is of this `kind`, and carries the `error_message`.
+    """
 
     def check(case: Value) -> Value:
         if as_condition(case).data is False:
@@ -160,7 +174,9 @@ def condition_errors(kind: ErrorKind, condition: Value, message: Value | None) -
 
 
 def _always_has_its_message_read(address: Address, argument: Argument) -> bool:
-    """Only a variable's validation leaves its `error_message` alone while the condition is true."""
+    """Return whether Terraform evaluates this `error_message` even when the condition is true, as it does
+    except in variables.
+    """
     return argument.role is Role.CONDITION and address.kind is not AddressKind.VARIABLE
 
 
@@ -187,7 +203,7 @@ def _exposed_secret(scope: Scope, address: Address, argument: Argument) -> Rejec
     if not (is_plain and scope.plan.engine.has(Behaviour.ROOT_OUTPUTS_DECLARE_SECRETS)):
         return None
     marks = [deep_marks(case) if case.flags & HAS_MARKS else None for case in leaves(value)]
-    causes = [it.sensitive for it in marks if it and it.sensitive]
+    causes = [mark.sensitive for mark in marks if mark and mark.sensitive]
     if not causes:
         return None
     error = EvalError(ErrorKind.SENSITIVE_OUTPUT, "it holds a sensitive value", block.header_place)
@@ -196,5 +212,7 @@ def _exposed_secret(scope: Scope, address: Address, argument: Argument) -> Rejec
 
 
 def _may_be_a_child_module(root: Scope) -> Cause | None:
-    """The outputs of a called module may be sensitive without saying so."""
+    """Return a reason for doubt if this root may really be a called module, whose outputs need not be declared
+    sensitive.
+    """
     return Cause(CauseKind.ASSUMED, "whether this module is a root") if may_be_called_elsewhere(root) else None

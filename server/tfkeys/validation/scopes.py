@@ -1,4 +1,4 @@
-"""The scope in which a module is validated: with no inputs, and before anything is planned."""
+"""Provides the module instance in which `terraform validate` is imitated: it has no inputs, and nothing is planned."""
 
 import re
 
@@ -15,7 +15,10 @@ _READS_WORKSPACE = re.compile(r"(?:terraform|tofu)\W+workspace")
 
 @memoised
 def validation_scope(module: Module) -> Scope:
-    """All the callers of a module share one, unless it depends on files, the workspace or the root's providers."""
+    """Return the instance in which to check a module as `terraform validate` would.
+
+    All its callers share one, unless the module depends on files, the workspace or the root's provider releases.
+    """
     shared = module.shared_scope
     differs = _reads_files(shared) or _reads_workspace(shared) or has_other_releases(module)
     return own_validation(module) if differs else shared
@@ -23,7 +26,7 @@ def validation_scope(module: Module) -> Scope:
 
 @memoised
 def has_other_releases(module: Module) -> bool:
-    """Whether its root gives the module other schemas than those that the module would get by itself."""
+    """Return whether the calling root makes a module use other provider releases or schemas than it would by itself."""
     alone = module.shared_scope.module
     if module.plan.catalog is not alone.plan.catalog:
         return True
@@ -39,7 +42,9 @@ def _providers_used(module: Module) -> tuple[str, ...]:
 
 @memoised
 def own_validation(module: Module) -> Scope:
-    """One that has the files, the paths and the workspace of this module's root."""
+    """Return an instance for validating a module that sees its root's files, paths and workspace, and so is not
+    shared.
+    """
     plan = module.plan
     setup = plan.setup._replace(folder=module.folder, facts=RootFacts(plan.memo))
     return plan.variant(Validation(module), setup=setup).root

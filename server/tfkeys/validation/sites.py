@@ -1,6 +1,7 @@
-"""Every site of a root, judged: first as validation sees it, then as the plan does.
+"""Checks every `for_each`, `count` and `enabled` of a root: first as `terraform validate` would, then as the plan
+would.
 
-A site is a `for_each`, a `count` or an `enabled`, of a block or of a dynamic block.
+The code calls such an argument a "site", whether it is of a block or of a dynamic block.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ _MAX_DYNAMIC_BLOCKS = 200_000
 
 
 class Site(NamedTuple):
-    """A site in one module instance."""
+    """One `for_each`, `count` or `enabled` in one module instance, with its value and whether Terraform accepts it."""
 
     scope: Scope
     address: Address
@@ -50,7 +51,7 @@ class ModuleSites(NamedTuple):
 
 
 class UndecidedSite(NamedTuple):
-    """A site whose verdict depends on a value that tfkeys lacks."""
+    """A `for_each` or `count` that tfkeys could not check, because it depends on a value that tfkeys lacks."""
 
     module: Module
     address: Address
@@ -59,7 +60,10 @@ class UndecidedSite(NamedTuple):
 
 
 def undecided_sites(plan: PlanContext) -> list[UndecidedSite]:
-    """One for each place, whatever its instances. A site that may fail is here as well as among the errors."""
+    """Return each `for_each` or `count` that tfkeys could not check, once for each place in the code.
+
+    One that fails only for some values is listed here as well as among the errors.
+    """
     found: dict[tuple[Module, Attribute], UndecidedSite] = {}
     for entry in survey(plan):
         for site in entry.planned:
@@ -70,6 +74,7 @@ def undecided_sites(plan: PlanContext) -> list[UndecidedSite]:
 
 @memoised
 def survey(plan: PlanContext) -> tuple[ModuleSites, ...]:
+    """Check every `for_each`, `count` and `enabled` in a plan, and return the results module by module."""
     return tuple([_module_sites(module) for module in all_modules(plan.root.module)])
 
 
@@ -90,6 +95,7 @@ def _module_sites(module: Module) -> ModuleSites:
 
 @memoised
 def validation_faults(module: Module) -> tuple[Site, ...]:
+    """Return the `for_each` and `count` arguments of a module that already fail in `terraform validate`."""
     sites = _shared_validation(module.shared_scope)
     if not sites or (all(site.verdict.fails for site in sites) and not has_other_releases(module)):
         return sites
@@ -98,7 +104,9 @@ def validation_faults(module: Module) -> tuple[Site, ...]:
 
 @memoised
 def _shared_validation(scope: Scope) -> tuple[Site, ...]:
-    """The sites that fail, and those that depend on files and paths, which differ from root to root."""
+    """Return the `for_each` and `count` arguments that fail validation, or that read files and so differ from
+    root to root.
+    """
     return tuple(
         site
         for site in _validation_sites(scope)
@@ -114,6 +122,7 @@ def _validation_sites(scope: Scope) -> Iterator[Site]:
 
 @memoised
 def block_sites(scope: Scope, address: Address) -> tuple[Site, ...]:
+    """Check a block's own `for_each` or `count`, and those of its dynamic blocks, in one module instance."""
     block = scope.module.declared_block(address)
     expanded = expansion(scope, address)
     found: dict[object, Site] = {}
@@ -145,7 +154,10 @@ def block_sites(scope: Scope, address: Address) -> tuple[Site, ...]:
 
 
 def judged_again(site: Site, plan: PlanContext) -> list[Site]:
-    """The same site in another plan of the same configuration. Empty if that plan does not reach it."""
+    """Check the same `for_each` or `count` in another plan of the same code.
+
+    The list is empty if that plan never reaches it.
+    """
     scope = plan.scope_at(site.scope.path)
     if scope is None or not _exists(scope):
         return []
@@ -172,8 +184,9 @@ def _dynamic_sites(
         elif attribute := block.attributes.get("for_each"):
             collection = body.collection_of(block)
             yield attribute, collection, judge(SiteKind.DYNAMIC, collection, engine, validating), conditional_on
-            for case in leaves(collection) if _has_dynamic(block) else ():
-                if not judge_case(SiteKind.DYNAMIC, case, engine, validating).fails:
-                    inner_condition = conditional_on or (collection.data.cause if collection.is_opaque else None)
-                    for content in body.contents(block, case):
-                        yield from _dynamic_sites(content, inner_condition)
+            if _has_dynamic(block):
+                for case in leaves(collection):
+                    if not judge_case(SiteKind.DYNAMIC, case, engine, validating).fails:
+                        inner_condition = conditional_on or (collection.data.cause if collection.is_opaque else None)
+                        for content in body.contents(block, case):
+                            yield from _dynamic_sites(content, inner_condition)

@@ -1,4 +1,4 @@
-"""Whether each variable is given a value, and one that it accepts."""
+"""Checks that each variable is given a value, and one that it accepts."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from tfkeys.values.value import HAS_OPAQUE, NULL, Value, object_value, string, u
 
 
 def given_attribute(scope: Scope, address: Address) -> Attribute | None:
-    """The argument of the call, or the line of a var file, that sets a variable."""
+    """Return the argument of the call, or the line of a var file, that sets a variable."""
     if scope.parent:
         return scope.module.argument(address.name)
     given = scope.plan.inputs.get(address.name)
@@ -32,12 +32,13 @@ def given_attribute(scope: Scope, address: Address) -> Attribute | None:
 
 
 def given_place(scope: Scope, address: Address) -> Place:
-    """Where Terraform reports a value that a variable refuses."""
+    """Return where Terraform reports a value that a variable refuses."""
     given = given_attribute(scope, address)
     return given.value_place if given else scope.module.declared_block(address).header_place
 
 
 def type_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
+    """Yield the errors for a variable that is given a value which does not fit its type."""
     if rejection := _not_constant(scope, address):
         yield rejection
     # A value that is refused, in any of its cases, becomes opaque.
@@ -49,7 +50,10 @@ def type_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
 
 @memoised
 def default_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]:
-    """A default that does not fit its variable. Terraform rejects it even if the variable is always given a value."""
+    """Return the error for a default that does not fit its variable.
+
+    Terraform rejects it even if the default is never used.
+    """
     declared = declaration(shared.module, address)
     default = declared and declared.block.attributes.get("default")
     if not (declared and default) or (declared.type == ANY and declared.nullable):
@@ -64,7 +68,9 @@ def default_rejections(shared: Scope, address: Address) -> tuple[Rejection, ...]
 
 
 def _not_constant(scope: Scope, address: Address) -> Rejection | None:
-    """A var file has no names and no functions. The usual slip is a string without its quotes."""
+    """Return the error for a var file's value that has a reference or a function call, usually a string without
+    its quotes.
+    """
     given = None if scope.parent else given_attribute(scope, address)
     if given is None or not given.anchor.path.endswith(".tfvars"):
         return None
@@ -90,11 +96,13 @@ def _refused(
     attribute = given_attribute(scope, address) or next(iter(declared.block.attributes.values()), None)
     if attribute is None:
         return value, []
-    return value, [Rejection(attribute, it.bare(), conditional_on=it.conditional_on) for it in errors]
+    return value, [Rejection(attribute, failure.bare(), conditional_on=failure.conditional_on) for failure in errors]
 
 
 def validation_rejections(scope: Scope, address: Address) -> Iterator[Rejection]:
-    """Validation checks a call's argument too, as far as it is known without any inputs."""
+    """Yield the errors that `terraform validate` finds in a module argument, as far as its value is known
+    without any inputs.
+    """
     module, given = scope.module, given_attribute(scope, address)
     if module.parent is None or given is None or (declared := declaration(module, address)) is None:
         return
@@ -103,7 +111,7 @@ def validation_rejections(scope: Scope, address: Address) -> Iterator[Rejection]
     yield from refused
     if value is None or not (validations := declared.block.nested("validation")):
         return
-    others = {it.name: unknown(ANY, instances.VALIDATION) for it in module.definitions.variables}
+    others = {variable.name: unknown(ANY, instances.VALIDATION) for variable in module.definitions.variables}
     bindings = {"var": object_value({**others, address.name: value.marked(declared.marks)})}
     shared = validation_scope(module)
     for block in validations:
@@ -115,18 +123,20 @@ def validation_rejections(scope: Scope, address: Address) -> Iterator[Rejection]
 
 @memoised
 def argument_rejections(module: Module, call: Address) -> tuple[Rejection, ...]:
-    """The arguments that a call lacks, and those that its module does not declare."""
+    """Return the errors for the required arguments that a module call lacks, and for those that the module does
+    not declare.
+    """
     child, block = called_module(module, call), module.declared_block(call)
     if not (isinstance(child, Module) and module.definitions.is_complete and child.definitions.is_complete):
         return ()
-    unset = [it for it in child.definitions.variables if it.name not in block.attributes]
-    missing = [it.name for it in unset if "default" not in child.declared_block(it).attributes]
+    unset = [variable for variable in child.definitions.variables if variable.name not in block.attributes]
+    missing = [variable.name for variable in unset if "default" not in child.declared_block(variable).attributes]
     found = []
     for name, attribute in block.attributes.items():
         if name not in FILE.blocks["module"].arguments and not child.block(variable_address(name)):
             if is_passed_over(module, call, attribute.name_place):
                 continue
-            choices = object_value({it.name: NULL for it in unset})
+            choices = object_value({variable.name: NULL for variable in unset})
             error = EvalError(ErrorKind.UNKNOWN_ARGUMENT, "no such variable", attribute.name_place, key=string(name))
             error.subject = choices
             found.append(Rejection(attribute, error))

@@ -34,7 +34,7 @@ class Violation(NamedTuple):
     called: Module | None = None
 
     def suggesting(self, written: str, names: Iterable[str], spelling: str = "{}") -> "Violation":
-        """The violation with the name that was most likely meant, if there is one.
+        """Add "Did you mean" to this mistake's message, with the valid name closest to `written`, if there is one.
 
         `spelling` says how a name is written at the violation's place, as in `.{}` for an attribute.
         """
@@ -45,12 +45,17 @@ class Violation(NamedTuple):
 
 
 def type_place(block: Block) -> Place:
-    """The first word of a block's header. In a JSON file, the key that the block stands under."""
+    """Return the place of a block's type keyword, such as `resource`.
+
+    In a JSON file, that is the key above the block.
+    """
     if is_json(block):
         return block.header_place
     return Place(block.anchor, block.start, block.start + len(block.type))
 
 
 def is_json(part: Block | Attribute) -> bool:
-    """Whether it comes from a JSON file, which does not tell nested blocks from objects, nor keywords from strings."""
+    """Return whether a block or attribute is from a JSON file, where blocks look like objects and keywords like
+    strings.
+    """
     return part.anchor.path.endswith(".json")

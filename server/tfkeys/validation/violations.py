@@ -1,4 +1,4 @@
-"""Gathers the violations of a plan's modules, and settles how certain each one is."""
+"""Gathers the mistakes in the text of a plan's modules, and settles how certain each one is."""
 
 from __future__ import annotations
 
@@ -45,7 +45,10 @@ class ModuleViolation(NamedTuple):
 
 @memoised
 def violations_of(plan: PlanContext) -> tuple[ModuleViolation, ...]:
-    """Those of every module. A downloaded one has passed validation, so only its version constraints are read."""
+    """Return the mistakes that `terraform init` and `terraform validate` would find in the text of a plan's modules.
+
+    A downloaded module has passed validation, so only its version constraints are checked.
+    """
     root = plan.root.module
     found = [ModuleViolation(module, None, violation) for module, violation in version_violations(root)]
     for module in all_modules(root):
@@ -88,7 +91,9 @@ def _doubted(entry: ModuleViolation, doubt: str) -> ModuleViolation:
 
 
 def _on_engine(module: Module, engine: Engine) -> list[ModuleViolation]:
-    """What one release would reject in a module. It need not be the release that the module is planned with."""
+    """Return the mistakes that one release of Terraform or OpenTofu would find in a module, whichever the plan
+    itself uses.
+    """
     found = [
         ModuleViolation(module, address, violation) for address, violation in _in_text(module.shared_scope, engine)
     ]
@@ -102,7 +107,7 @@ def _on_engine(module: Module, engine: Engine) -> list[ModuleViolation]:
 
 @memoised
 def _in_text(shared: Scope, engine: Engine) -> tuple[tuple[Address | None, Violation], ...]:
-    """The violations that are the same wherever the module is called from."""
+    """Return the mistakes that a module has wherever it is called from, such as duplicates and unknown functions."""
     found = [(address_of(block), violation) for block, violation in duplicate_violations(shared)]
     found += misuse_violations(shared, engine)
     for address in shared.module.definitions.addresses:
@@ -115,7 +120,7 @@ def _in_text(shared: Scope, engine: Engine) -> tuple[tuple[Address | None, Viola
 
 @memoised
 def _in_definitions(module: Module) -> tuple[ModuleViolation, ...]:
-    """The violations that depend on the providers' releases, and on the modules around this one."""
+    """Return the mistakes in a module that depend on its providers' releases, or on the modules around it."""
     return tuple([entry for address in module.definitions.addresses for entry in _in_definition(module, address)])
 
 
@@ -130,7 +135,9 @@ def _in_definition(module: Module, address: Address) -> tuple[ModuleViolation, .
 
 
 def _with_evaluated_calls(module: Module, found: list[ModuleViolation], engine: Engine) -> list[ModuleViolation]:
-    """An unknown function in a branch or a loop is a certain mistake once the plan is seen to evaluate it."""
+    """Make a doubtful "unknown function" mistake certain if the plan really evaluates that call, and add those
+    in templates.
+    """
     failed = [
         error
         for error in value_errors_in(module)
@@ -153,7 +160,9 @@ def _in_templates(module: Module, failed: list[PlanError], engine: Engine) -> It
 
 
 def _is_in_empty_dynamic_block(entry: ModuleViolation) -> bool:
-    """Terraform looks at a dynamic block's content only if validation, with no variables set, makes a block of it."""
+    """Return whether a mistake is inside a dynamic block that has no elements during validation, where
+    Terraform misses it.
+    """
     for_each = entry.violation.inside_dynamic
     if for_each is None or entry.address is None:
         return False

@@ -28,7 +28,7 @@ _MAX_CHOICES = 3
 
 
 def has_cases(value: Value) -> bool:
-    """Whether the value itself, and not just a part of it, is one of a few cases."""
+    """Return whether the value itself, and not just a part of it, is one of a few cases."""
     return value.unresolved and bool(value.flags & HAS_CASES)
 
 

@@ -43,7 +43,10 @@ def in_a_report(value: Value) -> str:
 
 
 def one_line(value: Value) -> str:
-    """For an editor's list. It shows the parts of a collection, so a report takes `in_a_report` in its place."""
+    """Return a value as one short line, for a list in an editor.
+
+    It shows the elements of a collection, so reports use `in_a_report` instead.
+    """
     return cut(_display(value, 0, BRIEFLY._replace(width=sys.maxsize)))
 
 

@@ -64,7 +64,7 @@ class ErrorKind(Enum):
 
 
 def closest_name(written: str, names: Iterable[str]) -> str | None:
-    """The name that `written` is most likely a misspelling of, if one is close enough."""
+    """Return the name that `written` is most likely a misspelling of, if one is close enough."""
     from difflib import get_close_matches
 
     by_lower_case = {name.lower(): name for name in names}

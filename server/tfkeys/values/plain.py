@@ -1,4 +1,4 @@
-"""Between values and plain Python data, as JSON and YAML libraries hold it."""
+"""Converts between Terraform values and plain Python data, as JSON and YAML libraries hold it."""
 
 from decimal import Decimal
 from typing import Any
@@ -26,7 +26,7 @@ def from_plain(data: Any) -> Value:
 
 
 def to_plain(value: Value) -> Any:
-    """For a value that is wholly known. A number with a fraction becomes the nearest float."""
+    """Convert a wholly known value to plain Python data. A number with a fraction becomes the nearest float."""
     if isinstance(value.data, dict):
         return {key: to_plain(value.data[key]) for key in sorted(value.data)}
     if isinstance(value.data, tuple):

@@ -147,7 +147,10 @@ def json_escaped(text: Term) -> Term:
 
 
 def _with_identified_cases(value: Value, name: Callable[[Value, Term], Value]) -> Value:
-    """A loop or a `for_each` works on each case by itself, so the cases need terms too."""
+    """Return an opaque value with a term (a symbolic name) on each of its possible cases. //
+
+    A loop or a `for_each` works on each case by itself, so the cases need terms too.
+    """
     if not (value.is_opaque and value.data.cases and (whole := term_of(value))):
         return value
     cases = [identified(case, step_term(whole, ["case", at]), name) for at, case in enumerate(value.data.cases)]
@@ -155,13 +158,20 @@ def _with_identified_cases(value: Value, name: Callable[[Value, Term], Value]) -
 
 
 def made_from(value: Value, operation: object, *operands: Value) -> Value:
-    """The value, with a term for each opaque part that has none. `operation` and the operands must decide all of it."""
+    """Return the value with its opaque parts named as the result of `operation` on `operands`.
+
+    Two values with the same name (term) count as equal, so the operation and operands must decide the whole value. A
+    part that already has a term keeps it.
+    """
     whole = derived_term(operation, operands) if lacks_term(value) else None
     return identified(value, whole, if_known_at_plan) if whole else value
 
 
 def if_known_at_plan(value: Value, identity: Term) -> Value:
-    """Gives a term only to a value that Terraform surely has. An unknown is a new value each time."""
+    """Return the value with the term (symbolic name) `identity`, unless it may be unknown at plan time.
+
+    Terraform treats each unknown as a new value, so two of them must not share a name.
+    """
     return value if value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) else with_term(value, identity)
 
 

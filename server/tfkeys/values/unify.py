@@ -71,7 +71,7 @@ def _unify_with_collection(types: Sequence[Type]) -> Type | None:
 
 @lru_cache(maxsize=4096)
 def convertible(source: Type, target: Type) -> bool:
-    """Whether some values of type `source` convert to `target`."""
+    """Return whether some values of type `source` convert to `target`."""
     if source == target or "any" in (source.kind, target.kind):
         return True
     match source.kind, target.kind:
@@ -99,7 +99,7 @@ def convertible(source: Type, target: Type) -> bool:
 
 
 def element_for(structure: Type, collection: Type) -> Type | None:
-    """The element type that a tuple or object takes when it becomes `collection`."""
+    """Return the element type that a tuple or object takes when it becomes `collection`."""
     if collection.element != ANY or not structure.parts:
         return collection.element
     element = unify(structure.parts)

@@ -147,7 +147,7 @@ def length_bounds(value: Value) -> tuple[Number, Number | None]:
 
 
 def length_of(value: Value) -> Value:
-    """The number of elements of an unmarked collection, tuple or object that is not null."""
+    """Return the number of elements of an unmarked collection, tuple or object that is not null."""
     low, high = length_bounds(value)
     if (value.unresolved and value.kind in COLLECTIONS) or low != high:
         return value.derived(length_of, lambda: blocked(NUMBER, value, refinement=Refinement(True, "", low, high)))

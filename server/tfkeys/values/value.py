@@ -221,7 +221,7 @@ def object_value(attributes: dict[str, Value]) -> Value:
 
 
 def list_value(element: Type, items: Iterable[Value]) -> Value:
-    """A list of `items`, which already have the type `element`. For sets, see `sets.set_value`."""
+    """Return a list of `items`, which already have the type `element`. For sets, see `sets.set_value`."""
     return container("list", list_of(element), tuple(items))
 
 

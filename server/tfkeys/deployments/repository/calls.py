@@ -1,4 +1,4 @@
-"""Which folders each module calls.
+"""Finds the folders that each module calls.
 
 A large repository must open quickly, so the text of each file is first searched for what looks like a call. A file is
 parsed only to confirm one.
@@ -25,7 +25,7 @@ _BACKEND = re.compile(r'backend"?\s*["\w:]|cloud"?\s*[{:]')
 
 
 class Signs(NamedTuple):
-    """What the text of a file seems to hold. Any of it may turn out to be in a comment."""
+    """What a quick text search found in a Terraform file: module calls and a backend. Any of it may be in a comment."""
 
     called_folders: frozenset[str] = frozenset()
     remote_sources: frozenset[str] = frozenset()
@@ -37,7 +37,7 @@ class Signs(NamedTuple):
 
 @from_files
 def signs_in_folder(files: Files, folder: str) -> dict[str, Signs]:
-    """The signs in each Terraform file of a folder that has any, by path."""
+    """Search each Terraform file of a folder for module calls and backends, and return what was found, by path."""
     paths = (os.path.join(folder, name) for name in sorted(files.names(folder)) if is_config_file(name))
     return {path: signs for path in paths if (signs := _signs_in(files, path)) != Signs()}
 
@@ -58,7 +58,7 @@ def _signs_in(files: Files, path: str) -> Signs:
 
 @from_files
 def confirmed_calls(files: Files, path: str) -> frozenset[str]:
-    """The local folders that the `module` blocks of a file call."""
+    """Parse a file and return the local folders that its `module` blocks call."""
     file, lookup = files.parsed(path), _lookup_in(files, os.path.dirname(path))
     written = [block.attributes.get("source") for block in file.body.nested("module")] if file else []
     return _local_folders(files, path, [computed_text(source.tree, lookup) or "" for source in written if source])
@@ -73,12 +73,12 @@ def declares_backend(files: Files, path: str) -> bool:
 
 @from_files
 def folders_called_by(files: Files, folder: str) -> frozenset[str]:
-    """The folders that a module seems to call directly."""
+    """Return the local folders that a module calls directly, going by a text search of its files."""
     return frozenset().union(*(signs.called_folders for signs in signs_in_folder(files, folder).values()))
 
 
 def folders_reached_from(files: Files, starts: Iterable[str]) -> set[str]:
-    """These folders, and all that they seem to call at any depth."""
+    """Return these folders and every local module that they call, directly or not, going by a text search."""
     found = list(starts)
     seen = set(found)
     for folder in found:
@@ -89,7 +89,7 @@ def folders_reached_from(files: Files, starts: Iterable[str]) -> set[str]:
 
 
 def _lookup_in(files: Files, folder: str) -> Lookup:
-    """Looks up the module's locals, and the defaults of its variables."""
+    """Return a function that finds the expression of a module's local, or the default of its variable."""
 
     def lookup(address: Address) -> tuple[Node, Lookup] | None:
         names = visible_files(files.names(folder), reads_tofu=True)

@@ -1,4 +1,4 @@
-"""The modules, units and other files in some folders.
+"""Indexes the modules, Terragrunt units and other files under a set of folders.
 
 A snapshot has two of these: the folders that the user asked about, and the whole repository, which an edit can reach.
 They share all that is known of each file.
@@ -19,12 +19,14 @@ _DECLARATIONS = ("variable", "locals", "provider", "terraform")
 
 
 class Repository(NamedTuple):
+    """An index of the modules, Terragrunt units and related files in some folders, built on demand."""
+
     files: Files
     extent: Extent
 
     @property
     def folders(self) -> Mapping[str, Sequence[str]]:
-        """Each folder that was searched, with the names of its files that matter to Terraform."""
+        """Return each folder that was searched, with the names of its files that matter to Terraform."""
         return search(self.files, self.extent).folders
 
     @property
@@ -33,12 +35,12 @@ class Repository(NamedTuple):
 
     @property
     def module_folders(self) -> Collection[str]:
-        """The folders that have Terraform files."""
+        """Return the folders that have Terraform files."""
         return _module_folders(self.files, self.extent)
 
     @property
     def uncalled_folders(self) -> Collection[str]:
-        """The modules that no other module here calls."""
+        """Return the modules that no other module here calls."""
         return _uncalled_folders(self.files, self.extent)
 
     @property
@@ -47,32 +49,40 @@ class Repository(NamedTuple):
 
     @property
     def other_tools(self) -> Mapping[str, str]:
-        """The tools that deploy modules in ways that tfkeys cannot read, such as Atmos, each with one of its files."""
+        """Return the tools that deploy modules in ways that tfkeys cannot read, such as Atmos, each with one of
+        its files.
+        """
         return _other_tools(self.files, self.extent)
 
     def paths(self, endings: tuple[str, ...] = ("",)) -> list[str]:
-        """The files whose names have one of the endings, or all of them."""
+        """Return the files whose names have one of the endings, or all of them."""
         listed = self.folders.items()
         return sorted(
             os.path.join(folder, name) for folder, names in listed for name in names if name.endswith(endings)
         )
 
     def signs(self) -> Iterator[tuple[str, Signs]]:
-        """What the text of each Terraform file seems to hold."""
+        """Yield the path of each Terraform file in which a text search found module calls or a backend, with
+        what it found.
+        """
         for folder in self.module_folders:
             yield from signs_in_folder(self.files, folder).items()
 
     def with_links(self, paths: Collection[str]) -> set[str]:
-        """The files, and every symlink that leads to one of them."""
+        """Return the files, and every symlink that leads to one of them."""
         targets, links = set(map(self.files.real, paths)), _links(self.files, self.extent)
         return {*paths, *targets, *(link for link, target in links.items() if target in targets)}
 
     def folders_calling(self, folders: Collection[str]) -> list[str]:
-        """The modules among these folders, and those that call one of them at any depth."""
-        return [it for it in self.module_folders if not folders_reached_from(self.files, [it]).isdisjoint(folders)]
+        """Return the modules among these folders, and those that call one of them at any depth."""
+        return [
+            caller
+            for caller in self.module_folders
+            if not folders_reached_from(self.files, [caller]).isdisjoint(folders)
+        ]
 
     def module_around(self, path: str) -> str | None:
-        """The nearest folder at or above a file that has Terraform files."""
+        """Return the nearest folder at or above a file that has Terraform files."""
         modules = self.module_folders
         while path not in modules:
             if path == (path := os.path.dirname(path)):
@@ -80,7 +90,7 @@ class Repository(NamedTuple):
         return path
 
     def owner_of(self, path: str, root: str) -> str | None:
-        """The module that a var file or a backend's file lies in, as seen from a root.
+        """Return the folder of the module that a var file or a backend file belongs to, as seen from a root, or None.
 
         A folder that only declares variables for the roots to link to has no claim on the files in and below it.
         """
@@ -90,7 +100,9 @@ class Repository(NamedTuple):
         return owner
 
     def deploys_anything(self, folder: str) -> bool:
-        """False for a folder that only holds declarations, which others link to or copy."""
+        """Return False for a folder with only declarations, such as variables and providers, for others to link
+        to or copy.
+        """
         return not _only_declares(self.files, folder)
 
 

@@ -1,4 +1,4 @@
-"""The variables that a repository's pipelines, scripts and notes seem to give Terraform from outside."""
+"""Finds the variables that a repository's pipelines, scripts and notes seem to give Terraform from outside."""
 
 import os
 import re
@@ -23,7 +23,10 @@ class OutsideVariables(NamedTuple):
 
 
 def variables_set_outside(files: Files, folder: str) -> OutsideVariables:
-    """Those of the repository that holds the folder. It reads many files, so ask only if a variable is unset."""
+    """Return the variables that pipelines and scripts set, in the repository that holds `folder`.
+
+    It reads many files, so call it only when a variable has no value.
+    """
     top = repository_of(folder)
     return _in_folders(files, (top,) if top and files.may_read(top) else outermost(files.bounds.folders))
 

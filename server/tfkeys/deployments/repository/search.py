@@ -1,4 +1,4 @@
-"""Searching folders for Terraform files, and for the files of the tools around Terraform."""
+"""Searches folders for Terraform files, and for the files of the tools around Terraform."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -33,7 +33,7 @@ PathRule = Callable[[str], bool | None]
 
 
 class Extent(NamedTuple):
-    """Which folders are searched."""
+    """The folders to search for Terraform files. With `is_whole`, ignored and excluded files are searched too."""
 
     tops: tuple[str, ...]
     # The folders of files that were opened by themselves. Their subfolders are not searched.
@@ -50,13 +50,14 @@ class SearchResult(NamedTuple):
 
 
 def is_of_interest(name: str) -> bool:
-    """Whether Terraform, or a tool that runs it, may read a file of this name."""
+    """Return whether Terraform, or a tool that runs it, may read a file of this name."""
     is_hcl = name.endswith(HCL_SUFFIXES) and ".lock." not in name
     return is_config_file(name) or is_hcl or name.endswith(VAR_FILE_SUFFIXES + TEST_SUFFIXES) or bool(tool_of(name))
 
 
 @from_files
 def search(files: Files, extent: Extent) -> SearchResult:
+    """Walk the folders, and list the files in each that Terraform or a tool around it may read."""
     folders: dict[str, Sequence[str]] = {}
     unreadable = []
     for top in extent.tops:
@@ -83,7 +84,7 @@ def may_hold_deployments(folder: str) -> bool:
 
 
 class _LeftOut:
-    """What `.gitignore` files and the setting `exclude` leave out of one search."""
+    """Decides which folders and files `.gitignore` and the `exclude` setting leave out of one search."""
 
     def __init__(self, files: Files, top: str) -> None:
         self._files = files
@@ -92,12 +93,15 @@ class _LeftOut:
         ignores = [rule for folder in above for rule in self._ignores_of(folder)]
         # A folder that the user names is checked even if it is ignored or excluded.
         ignores, excludes = (
-            [it for it in rules if not it(top + os.sep)] for rules in (ignores, self._excludes_of(top))
+            [rule for rule in rules if not rule(top + os.sep)] for rules in (ignores, self._excludes_of(top))
         )
         self._rules_in = {top: (ignores, excludes)}
 
     def enter(self, folder: str, names: Sequence[str]) -> Sequence[str] | None:
-        """Take in a folder's own rules, and give the files that count. None if its module is left out."""
+        """Load a folder's own ignore rules, and return its files that are not left out.
+
+        Return None if its module is left out.
+        """
         ignores, excludes = self._rules_in[folder if folder == self._top else os.path.dirname(folder)]
         present = self._files.entries(folder).is_folder
         if ".gitignore" in present:
@@ -116,7 +120,10 @@ class _LeftOut:
         return name[0] != "." and name not in _NEVER_SEARCHED and not self._covers(folder, [folder + os.sep], parent)
 
     def _covers(self, folder: str, paths: Sequence[str], rules_from: str) -> bool:
-        """Whether the rules leave out all these paths of a folder. Only `exclude` can leave out what git tracks."""
+        """Return whether the ignore rules leave out all these paths.
+
+        Only `exclude` can leave out files that git tracks.
+        """
         ignores, excludes = self._rules_in[rules_from]
         if not all(_is_left_out(path, ignores + excludes) for path in paths):
             return False
@@ -142,7 +149,7 @@ def _is_left_out(path: str, rules: Sequence[PathRule]) -> bool:
 
 
 def is_ignored_by_git(files: Files, folder: str) -> bool:
-    """Whether a `.gitignore` covers a folder, which need not exist."""
+    """Return whether a `.gitignore` covers a folder, which need not exist."""
     rules = []
     for above in reversed(list(lineage(os.path.dirname(folder)))):
         with suppress(Unreadable):
@@ -152,7 +159,10 @@ def is_ignored_by_git(files: Files, folder: str) -> bool:
 
 
 def pattern_rule(base: str, patterns: Iterable[str]) -> PathRule:
-    """Patterns as in `.gitignore`. A folder's path must end with a separator."""
+    """Compile `.gitignore` patterns into a function that says whether a path is ignored, or gives None if none matches.
+
+    The path of a folder must end with a separator.
+    """
     import pathspec
 
     valid = []

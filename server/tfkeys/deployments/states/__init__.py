@@ -1,1 +1,1 @@
-"""What each deployment has in its state, or why tfkeys cannot tell. Start with `ledger.py`."""
+"""Finds the Terraform state of each deployment, or the reason why tfkeys cannot see it. Start with `ledger.py`."""

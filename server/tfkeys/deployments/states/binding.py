@@ -1,4 +1,4 @@
-"""Which deployment a state belongs to: the one that the user names, or the only one that accounts for it.
+"""Decides which deployment a state belongs to: the one that the user names, or the only one that fits its instances.
 
 A state is never given to a deployment because the others have one already, or because it is the first that fits.
 `moved` blocks that were worked out from the wrong inputs would swap instances.
@@ -35,6 +35,10 @@ class Binding(NamedTuple):
 
 
 def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Deployment]) -> Binding:
+    """Decide which of the candidate deployments a state belongs to.
+
+    If that is not certain, the result's `problem` says why.
+    """
     if len(candidates) == 1:
         return Binding(source, state, candidates)
     fitting = [deployment for deployment in candidates if accounts_for(snapshot, deployment, state)]
@@ -50,7 +54,9 @@ def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Dep
 
 
 def _argument_that_differs(snapshot: Snapshot, deployment: Deployment, state: State) -> str | None:
-    """The first argument whose value in the state is surely not the one that the deployment gives it."""
+    """Return the first resource argument whose value in the state surely differs from what the deployment sets,
+    or None.
+    """
     plan = snapshot.plan(deployment).variant(OnTopOf(PriorState(state)))
     with plan.memo.budget():
         for instance in plan.instances:
@@ -63,12 +69,14 @@ def _argument_that_differs(snapshot: Snapshot, deployment: Deployment, state: St
 
 
 def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bool:
-    """Whether the deployment, on top of the state, may give every resource instance that is in it."""
+    """Return whether a state could belong to a deployment, because the deployment may declare every instance in it."""
     plan = snapshot.plan(deployment)
     declarations = declarations_of(plan)
     # Blocks that are written and not yet applied move or forget some instances first.
     moved = apply_moves(declarations, state).addresses.values()
-    managed = [it for it in moved if it.block.kind is AddressKind.RESOURCE and not declarations.forgets(it)]
+    managed = [
+        address for address in moved if address.block.kind is AddressKind.RESOURCE and not declarations.forgets(address)
+    ]
     outermost = {address.module[0].name if address.module else address.block for address in managed}
     definitions = plan.root.module.definitions
     if not outermost <= {*definitions.addresses, *(call.name for call in definitions.calls)}:
@@ -83,6 +91,6 @@ def accounts_for(snapshot: Snapshot, deployment: Deployment, state: State) -> bo
 
 
 def call_around(address: InstanceAddress, calls: Sequence[InstanceAddress]) -> InstanceAddress | None:
-    """The call, among these, whose module holds an instance."""
+    """Return the module call, out of `calls`, that an instance lies inside, or None."""
     path = address.without_keys.module
     return next((call for call in calls if path[: len(call.inner_path)] == call.inner_path), None)

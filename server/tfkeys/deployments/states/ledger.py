@@ -1,4 +1,4 @@
-"""Each deployment with what it has deployed: its state, nothing, or why tfkeys cannot tell.
+"""Pairs each deployment with what it has deployed: its state, nothing, or the reason why tfkeys cannot tell.
 
 Nothing in a checkout proves that a root is not deployed. A pipeline may add the backend from outside, and a state that
 git ignores may be in another worktree. So a deployment has nothing deployed only if the user says so, or if a backend
@@ -35,7 +35,10 @@ class Deployed(NamedTuple):
 
 
 def deployed(snapshot: Snapshot, deployment: Deployment) -> Deployed:
-    """Raises InputError if a state that may be its own cannot be read, or could as well be another's."""
+    """Return a deployment's state, or the reason why tfkeys cannot see it.
+
+    Raises InputError if a state that may be its own cannot be read, or could as well be another's.
+    """
     if deployment.is_test_run:
         return Deployed({})
     ledger = ledger_of(snapshot)
@@ -46,7 +49,10 @@ def deployed(snapshot: Snapshot, deployment: Deployment) -> Deployed:
 
 
 def given_states(snapshot: Snapshot, deployment: Deployment) -> list[State]:
-    """The states from `--state` or the editor that a deployment of `check` is held against. Raises InputError."""
+    """Return the states from `--state` or the editor that `check` should plan this deployment against.
+
+    Raises InputError.
+    """
     if not snapshot.options.states.given:
         return []
     judged = {other.name for other in snapshot.deployments(deployment.root)}
@@ -63,7 +69,10 @@ def given_states(snapshot: Snapshot, deployment: Deployment) -> list[State]:
 
 
 def _was_moved_into_a_module(snapshot: Snapshot, binding: Binding, root: str) -> bool:
-    """Once a root's resources have all moved into a module, its state fits that module better than the root."""
+    """Return whether a given state is the root's, although it fits a module that the root calls.
+
+    That happens once all of a root's resources have been moved into that module.
+    """
     is_unnamed = any(binding.source == shown(path) for who, path in snapshot.options.states.given if not who.text)
     called = folders_reached_from(snapshot.files, [root]) - {root} if is_unnamed and snapshot.roots == [root] else set()
     return all(owner.root in called for owner in binding.owners)
@@ -76,16 +85,25 @@ class Ledger(NamedTuple):
     said: StateOptions
 
     def listed(self, root: str) -> RootDeployments:
-        """Raises InputError."""
+        """Return all the deployments of a root, including one for each workspace that has a state.
+
+        Raises InputError.
+        """
         return _listed(*self, root)
 
     @property
     def given(self) -> Sequence[Binding]:
-        """The states that the user gave. Raises InputError for one that cannot be read, or a WHO that names nothing."""
+        """Return the states that the user gave, each matched to its deployment.
+
+        Raises InputError if one cannot be read, or if its `WHO=` names no deployment.
+        """
         return _given(*self)
 
     def of_root(self, root: str) -> Mapping[Deployment, Deployed | str]:
-        """A string says why the deployment's state cannot be told from another's. Raises InputError."""
+        """Return what each deployment of a root has deployed. Raises InputError.
+
+        The value is an error message if the deployment's state cannot be told apart from another's.
+        """
         return _of_root(*self, root)
 
     def has_backend(self, root: str) -> bool:
@@ -94,7 +112,7 @@ class Ledger(NamedTuple):
         return is_declared or local.was_initialised_with_a_backend(files, root, data_folder)
 
     def is_root(self, folder: str) -> bool:
-        """Whether a folder anywhere in the repository may be deployed by itself, even if others call it too."""
+        """Return whether a folder anywhere in the repository may be deployed by itself, even if others call it too."""
         repository = self.snapshot.repository
         return (
             folder in repository.uncalled_folders
@@ -106,14 +124,16 @@ class Ledger(NamedTuple):
         )
 
     def require_usable_options(self) -> None:
-        """Raises InputError."""
+        """Raise InputError if `--state` or `--not-deployed` names a deployment that does not exist, or a state
+        is unreadable.
+        """
         for who in self.said.not_deployed:
             if who.text and not os.path.isdir(os.path.join(who.base, who.text)):
                 self.named_by(who)
         _given(*self)
 
     def named_by(self, who: Who) -> list[Deployment]:
-        """Raises InputError if there is none."""
+        """Return the deployments that a selector such as `live/app:prod` names. Raise InputError if there are none."""
         folder, repository = folder_in(who), self.snapshot.repository
         roots = [*self.snapshot.roots, *([folder] if folder and folder in repository.module_folders else [])]
         units = repository.units
@@ -136,15 +156,16 @@ class Ledger(NamedTuple):
         return next((pulled for pulled in self.said.pulled if pulled.root == root), None)
 
     def workspace_states(self, root: str) -> dict[str, tuple[str, State]]:
-        """What the root's backend holds, if tfkeys can see it: for each workspace, what to call its state, and that."""
+        """Return the local or pulled states of a root by workspace, each with the name to give it in messages."""
         files, found = self.snapshot.files, {}
         # Beside a backend, local states are leftovers, unless the user says that the backend holds nothing.
         if not self.has_backend(root) or self.is_said_not_deployed(Deployment(root)):
             for workspace, path in local.local_state_paths(files, root).items():
                 found[workspace] = shown(path), local.read_local_state(files, path)
-        for workspace, state in pulled.by_workspace.items() if (pulled := self.pulled(root)) else ():
-            if state or workspace not in found:
-                found[workspace] = f"the pulled state of workspace {workspace}", state
+        if pulled := self.pulled(root):
+            for workspace, state in pulled.by_workspace.items():
+                if state or workspace not in found:
+                    found[workspace] = f"the pulled state of workspace {workspace}", state
         return found
 
     def is_said_not_deployed(self, deployment: Deployment) -> bool:
@@ -156,7 +177,11 @@ class Ledger(NamedTuple):
         return any(not who.text or covers(who) for who in self.said.not_deployed)
 
     def why_workspaces_unsettled(self, root: str) -> str:
-        """Code that only puts the workspace into names shows that there are several, but not which."""
+        """Return a message if the root may be deployed in workspaces that tfkeys does not know of, or else an empty
+        string.
+
+        Code that builds names from `terraform.workspace` shows that there are several workspaces, but not which.
+        """
         if not self.listed(root).has_unnamed_workspaces or self.is_said_not_deployed(Deployment(root)):
             return ""
         # A backend that may not be listed still names the workspace default, so only another name shows a whole list.
@@ -171,7 +196,9 @@ class Ledger(NamedTuple):
         )
 
     def without_state(self, deployment: Deployment) -> Deployed:
-        """What is known of a deployment to which no state belongs."""
+        """For a deployment whose state was not found, return either "nothing is deployed" or the reason why
+        something may be.
+        """
         if self.is_said_not_deployed(deployment):
             return Deployed({})
         root, workspace = deployment.root, workspace_of(deployment)
@@ -200,7 +227,10 @@ class Ledger(NamedTuple):
 
 
 def ledger_of(snapshot: Snapshot) -> Ledger:
-    """States are bound to the files as they really are, since a trial edit has not been applied."""
+    """Return the record of which state belongs to which deployment.
+
+    It is made from the real files even for a trial snapshot, because a trial edit has not been applied.
+    """
     return Ledger(snapshot.origin, snapshot.options.states)
 
 
@@ -220,20 +250,26 @@ def _given(snapshot: Snapshot, said: StateOptions) -> list[Binding]:
         else:
             # The editor's setting is a name to look for in each root.
             paths = {root: os.path.join(root, path) for root in snapshot.roots}
-            candidates = {it: ledger.listed(root).real for root, it in paths.items() if snapshot.files.exists(it)}
+            candidates = {
+                state_path: ledger.listed(root).real
+                for root, state_path in paths.items()
+                if snapshot.files.exists(state_path)
+            }
         for file, deployments in candidates.items():
             found.append(bind(snapshot, shown(file), local.read_state(snapshot.files, file), deployments))
     return found
 
 
 def _candidates_for(ledger: Ledger, state: State) -> list[Deployment]:
-    """The deployments of the root that a state without a WHO is for: the one folder named, or those that it fits."""
+    """Return the deployments that a `--state FILE` without `WHO=` may be for: the named folder's, or those of
+    roots it fits.
+    """
     snapshot = ledger.snapshot
     modules = list(snapshot.asked.module_folders)
     named = ledger.in_roots([folder for folder in snapshot.folders if folder in modules and len(snapshot.folders) == 1])
     if any(accounts_for(snapshot, deployment, state) for deployment in named):
         return named
-    fitting = [it.root for it in ledger.in_roots(modules) if accounts_for(snapshot, it, state)]
+    fitting = [deployment.root for deployment in ledger.in_roots(modules) if accounts_for(snapshot, deployment, state)]
     roots = [root for root in fitting if root in snapshot.roots] or fitting
     return ledger.in_roots(roots) or named or ledger.in_roots(snapshot.roots)
 
@@ -249,15 +285,20 @@ def _of_root(snapshot: Snapshot, said: StateOptions, root: str) -> dict[Deployme
             # One set of inputs may be deployed several times over, as with a backend key for each customer.
             found[owner._replace(name=binding.source) if owner in found else owner] = Deployed(binding.state)
     found |= {owner: binding.problem for binding in bindings if binding.problem for owner in binding.owners}
-    return {it: found.get(it) or ledger.without_state(it) for it in [*real, *found] if it.root == root}
+    return {
+        deployment: found.get(deployment) or ledger.without_state(deployment)
+        for deployment in [*real, *found]
+        if deployment.root == root
+    }
 
 
 def _found_states(ledger: Ledger, root: str) -> Iterator[Binding]:
-    """The local states and the pulled ones, less any that the user gave as well."""
+    """Yield a root's local and pulled states, each matched to its deployment, except those that the user also gave."""
     snapshot, real = ledger.snapshot, ledger.listed(root).real
     found = [(*named, _in_workspace(real, workspace)) for workspace, named in ledger.workspace_states(root).items()]
-    for path in [] if ledger.has_backend(root) else local.other_state_paths(snapshot.files, root):
-        found.append((shown(path), local.read_local_state(snapshot.files, path), real))
+    if not ledger.has_backend(root):
+        for path in local.other_state_paths(snapshot.files, root):
+            found.append((shown(path), local.read_local_state(snapshot.files, path), real))
     given = [binding.state for binding in ledger.given if not binding.problem]
     for source, state, candidates in found:
         if state and candidates and state not in given:
@@ -265,11 +306,19 @@ def _found_states(ledger: Ledger, root: str) -> Iterator[Binding]:
 
 
 def _in_workspace(deployments: Sequence[Deployment], workspace: str) -> list[Deployment]:
-    """The deployments that a workspace's state could belong to."""
+    """Return the deployments that a workspace's state could belong to."""
     real = [deployment for deployment in deployments if not deployment.unit]
     inside = [deployment for deployment in real if workspace_of(deployment) == workspace]
-    if namesakes := [it for it in inside if it.name == workspace and (it.var_files or it.variables)]:
+    if namesakes := [
+        deployment
+        for deployment in inside
+        if deployment.name == workspace and (deployment.var_files or deployment.variables)
+    ]:
         return namesakes
     # Nothing says in which workspace a var file is used.
-    loose = [it._replace(workspace=workspace) for it in real if it.workspace is None and it.var_files]
+    loose = [
+        deployment._replace(workspace=workspace)
+        for deployment in real
+        if deployment.workspace is None and deployment.var_files
+    ]
     return inside + [deployment for deployment in loose if deployment._replace(workspace=None) not in inside]

@@ -1,4 +1,4 @@
-"""Reading remote state through the user's own `terraform` or `tofu`. State holds secrets, so it stays in memory."""
+"""Reads remote state through the user's own `terraform` or `tofu`. State holds secrets, so it stays in memory."""
 
 import os
 import re
@@ -20,7 +20,11 @@ _LISTING_HAS_FAILED = re.compile(r"Unable to list non-default workspaces|s3/List
 
 
 def pull_root(root: str, preferred_program: str, cancelled: threading.Event) -> Pulled:
-    """The state of every workspace that the root's backend lists. Asking for any other workspace could create it."""
+    """Run `terraform state pull` for every workspace that the root's backend lists, and return the states or the
+    failure.
+
+    No other workspace is asked for, because asking could create it.
+    """
     try:
         backend = _Backend(root, find_program(preferred_program), cancelled)
         texts = {name: backend.pull(name) for name in backend.workspaces()}
@@ -52,7 +56,7 @@ class _Backend:
         return names
 
     def pull(self, workspace: str) -> str:
-        """The state's JSON, which is empty if nothing was ever applied."""
+        """Return the state's JSON, which is empty if nothing was ever applied."""
         return self._output_of(self._run(["state", "pull"], TF_WORKSPACE=workspace)).strip()
 
     def _run(self, arguments: list[str], **variables: str) -> subprocess.CompletedProcess[str]:

@@ -83,7 +83,7 @@ def call(evaluator: Evaluator, node: nodes.Call) -> Value:
 
 
 def _surely_lacks(evaluator: Evaluator, name: str) -> bool:
-    """Whether a function that tfkeys does not have is one that the engine does not have either."""
+    """Return whether a function that tfkeys does not have is one that the engine does not have either."""
     is_of_a_provider = name.startswith("provider::")
     return evaluator.knows_every_function and not (is_of_a_provider or evaluator.engine.is_newer_than_known)
 

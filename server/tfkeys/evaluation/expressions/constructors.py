@@ -45,6 +45,7 @@ def numeral(evaluator: Evaluator, node: nodes.Numeral) -> Value:
 
 
 def tuple_(evaluator: Evaluator, node: nodes.Tuple) -> Value:
+    """Evaluate a tuple expression, such as `[a, b]`."""
     return tuple_value([evaluator.evaluate(item) for item in node.items])
 
 
@@ -63,6 +64,7 @@ def as_condition(value: Value) -> Value:
 
 
 def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
+    """Evaluate an object expression, such as `{ name = value }`."""
     attributes, missing, marks = {}, [], None
     for key_node, value_node in node.entries:
         if type(key_node) is nodes.Literal and type(key_node.value) is str and key_node.value.isascii():
@@ -81,6 +83,7 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 
 
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
+    """Evaluate a string template, such as `"${var.name}-web"`."""
     parts = [evaluator.evaluate(part) for part in node.parts]
     if all(type(part.data) is str and not part.flags for part in parts):
         return _paid_for(evaluator, concatenate(parts))

@@ -36,12 +36,14 @@ _COMPARISONS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": ope
 
 
 def unary(evaluator: Evaluator, node: nodes.Unary) -> Value:
+    """Evaluate `!x` or `-x`."""
     return evaluator.each_case(
         node.operand, _not if node.operator == "!" else _negate, _operand(evaluator, node.operand)
     )
 
 
 def binary(evaluator: Evaluator, node: nodes.Binary) -> Value:
+    """Evaluate an operator with two operands, such as `a + b`, `a == b` or `a && b`."""
     symbol = node.operator
     if symbol in ("&&", "||"):
         return _logic(evaluator, node)

@@ -9,7 +9,7 @@ _SUBNETWORK = "projects/{project}/regions/{region|LAST_STEP}/subnetworks/{name}"
 
 
 def _path(template: str) -> list[Format]:
-    """Before 3.0, ids had other forms."""
+    """Return the id format for a template, valid from provider 3.0 on. Earlier releases had other forms."""
     return [Format(template, since=(3, 0, 0))]
 
 

@@ -1,4 +1,4 @@
-"""Holding a block against the table: its type, its labels, and the names of its arguments and nested blocks."""
+"""Checks a block against the table of the language: its type, its labels, and the names of its arguments and blocks."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ _BELONG_IN_SETTINGS = FILE.blocks["terraform"].blocks
 
 @memoised
 def top_level_violations(shared: Scope, written: Block | Attribute, engine: Engine) -> tuple[Violation, ...]:
-    """The mistakes in one top-level block or argument. `shared` is its module's `shared_scope`."""
+    """Return the mistakes in one top-level block or argument. `shared` is its module's `shared_scope`."""
     walk = _Walk(shared, engine, is_override_file(written.anchor.path))
     if isinstance(written, Attribute):
         message = (
@@ -32,12 +32,12 @@ def top_level_violations(shared: Scope, written: Block | Attribute, engine: Engi
 
 
 def block_violations(shared: Scope, block: Block, shape: Shape, engine: Engine) -> Iterator[Violation]:
-    """The mistakes in a block that should have this shape."""
+    """Return the mistakes in a block that should have this shape."""
     return _Walk(shared, engine, is_override=False).block(block, shape)
 
 
 def missing_from(engine: Engine, releases: Availability, what: str) -> str:
-    """Sentences that say that the engine lacks a part of the language, and which releases have it."""
+    """Return a message that says that this release lacks a language feature, and which releases have it."""
     having = [
         f"{product} {'.'.join(map(str, span.first))} or later"
         for product, span in (("Terraform", releases.terraform), ("OpenTofu", releases.tofu))
@@ -47,7 +47,7 @@ def missing_from(engine: Engine, releases: Availability, what: str) -> str:
 
 
 def engine_title(engine: Engine) -> str:
-    """As in "Terraform 1.15"."""
+    """Return a release's name for messages, such as "Terraform 1.15"."""
     return f"{'Terraform' if engine.product == TERRAFORM else 'OpenTofu'} {engine.version[0]}.{engine.version[1]}"
 
 
@@ -58,7 +58,7 @@ class _Walk:
         self._is_override = is_override
 
     def nested_block(self, block: Block, around: Shape, around_name: str) -> Iterator[Violation]:
-        """The mistakes in a block, given the shape of the block that holds it."""
+        """Yield the mistakes in a block, given the shape of the block that holds it."""
         shape = around.blocks.get(block.type)
         if shape is None and around.has_schema and block.type not in around.reserved_blocks:
             yield from self._dynamic_blocks(block)
@@ -104,7 +104,10 @@ class _Walk:
         yield from combination_violations(block, self._engine, self._is_override)
 
     def _json_block(self, block: Block, shape: Shape) -> Iterator[Violation]:
-        """In JSON only the names can be checked, since any object may be a nested block."""
+        """Yield the mistakes in a block of a JSON file.
+
+        Only names can be checked, since any object may be a nested block.
+        """
         if len(block.labels) == len(shape.labels):
             yield from _invalid_labels(block, shape)
             if not self._is_override:
@@ -137,7 +140,7 @@ class _Walk:
         return violation.suggesting(name, shape.arguments.keys() - block.attributes.keys())
 
     def _dynamic_blocks(self, block: Block) -> Iterator[Violation]:
-        """The mistakes in the `dynamic` blocks at or under a block that belongs to a schema."""
+        """Yield the mistakes in the `dynamic` blocks at or under a block that belongs to a schema."""
         if block.type != "dynamic":
             for inner in block.blocks:
                 yield from self._dynamic_blocks(inner)

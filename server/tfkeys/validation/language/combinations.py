@@ -24,6 +24,7 @@ _Rule = Callable[[Block, Engine], Iterator[Violation]]
 
 
 def combination_violations(block: Block, engine: Engine, is_override: bool) -> Iterator[Violation]:
+    """Yield the mistakes that involve several parts of one block, such as having both `count` and `for_each`."""
     for rule in _RULES.get(block.type, ()):
         yield from rule(block, engine)
     if is_override:
@@ -62,7 +63,9 @@ def _conditions_use_self(resource: Block, engine: Engine) -> Iterator[Violation]
 
 
 def _triggers_can_be_planned(resource: Block, engine: Engine) -> Iterator[Violation]:
-    """Terraform loads these mistakes without a word, and fails on them as it plans an instance."""
+    """Yield the `replace_triggered_by` entries that Terraform accepts when it loads the file, but rejects
+    during the plan.
+    """
     doubt = "The plan fails only if the resource has an instance." if repetition_name(resource) else ""
     for lifecycle in resource.nested("lifecycle"):
         triggers = lifecycle.attributes.get("replace_triggered_by")
@@ -79,7 +82,9 @@ def _runs_on_destroy(provisioner: Block) -> bool:
 
 def _destroy_provisioners_stand_alone(resource: Block, engine: Engine) -> Iterator[Violation]:
     provisioners = list(filter(_runs_on_destroy, resource.nested("provisioner")))
-    for block in (*provisioners, *resource.nested("connection")) if provisioners else ():
+    if not provisioners:
+        return
+    for block in (*provisioners, *resource.nested("connection")):
         attributes = [attribute for attribute in block.all_attributes() if attribute.name not in ("when", "on_failure")]
         for attribute, reference in _references_in(attributes):
             names = dotted_names(reference)

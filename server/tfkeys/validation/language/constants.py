@@ -1,4 +1,4 @@
-"""Arguments that Terraform reads before it evaluates anything, and that so cannot hold a reference or a call."""
+"""Checks the arguments that Terraform reads before it evaluates anything, which may hold no reference or call."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ from tfkeys.values.types import ANY, BOOL, Type
 
 
 def first_name_or_call(tree: Node) -> Node | None:
-    """The first reference or function call in an expression that Terraform is sure to evaluate."""
+    """Return the first reference or function call in an expression that Terraform is sure to evaluate."""
     pending = [tree]
     while pending:
         node = pending.pop()
@@ -30,7 +30,7 @@ def first_name_or_call(tree: Node) -> Node | None:
 
 
 def always_evaluated_parts(node: Node) -> list[Node]:
-    """The children of a node, without those that Terraform may skip, or whose errors it may pass over."""
+    """Return the children of a node, without those that Terraform may skip, or whose errors it may pass over."""
     if isinstance(node, nodes.Conditional):
         return [node.condition]
     if isinstance(node, nodes.For):
@@ -45,7 +45,7 @@ def always_evaluated_parts(node: Node) -> list[Node]:
 def constant_violation(
     shared: Scope, attribute: Attribute, wanted: Type = ANY, tree: Node | None = None
 ) -> Violation | None:
-    """The mistake in an argument, or in the part `tree` of one, that must be a constant of the type `wanted`."""
+    """Return the mistake in an argument, or in the part `tree` of one, that must be a constant of the type `wanted`."""
     tree = tree or attribute.tree
     if isinstance(tree, nodes.Literal) and (wanted == ANY or type(tree.value) is (bool if wanted == BOOL else str)):
         return None
@@ -68,7 +68,10 @@ def constant_violation(
 
 
 def not_constant(attribute: Attribute, tree: Node) -> Violation | None:
-    """The reference or the function call that keeps an expression from being a constant."""
+    """Return the mistake if an expression that must be a constant has a reference or a function call.
+
+    Otherwise None.
+    """
     node = first_name_or_call(tree)
     if node is None:
         return None
@@ -83,7 +86,9 @@ def not_constant(attribute: Attribute, tree: Node) -> Violation | None:
 
 
 def unknown_during_init(attribute: Attribute) -> Iterator[Violation]:
-    """The references to what only a plan has, in an argument that `init` evaluates."""
+    """Yield a mistake for each reference that `terraform init` cannot evaluate, such as a resource in a
+    module's `source`.
+    """
     for reference in free_references(attribute.tree):
         target = target_in(reference)
         is_of_a_block = target is not None and target.address.kind not in (AddressKind.VARIABLE, AddressKind.LOCAL)

@@ -1,4 +1,4 @@
-"""Whether an argument's value is written in the form that the table gives it."""
+"""Checks that an argument's value is written in the form that the language requires, such as a literal or a list."""
 
 from collections.abc import Iterator
 
@@ -32,6 +32,9 @@ _CHECKS = {
 
 
 def form_violations(shared: Scope, attribute: Attribute, parameter: Parameter, engine: Engine) -> Iterator[Violation]:
+    """Yield the mistakes in an argument that must be written in a special form, such as a constant or a list of
+    references.
+    """
     form = parameter.form
     if form is Form.EXPRESSION or not STRICT_FORMS.includes(engine):
         return
@@ -48,8 +51,9 @@ def form_violations(shared: Scope, attribute: Attribute, parameter: Parameter, e
     elif form is Form.KEYWORD:
         yield from _keyword_violations(attribute, attribute.tree, parameter, engine)
     elif form is Form.KEYWORDS:
-        for item in attribute.tree.items if isinstance(attribute.tree, nodes.Tuple) else ():
-            yield from _keyword_violations(attribute, item, parameter, engine)
+        if isinstance(attribute.tree, nodes.Tuple):
+            for item in attribute.tree.items:
+                yield from _keyword_violations(attribute, item, parameter, engine)
     elif form is Form.BARE_NAME and not isinstance(attribute.tree, nodes.Name):
         message = f"`{attribute.name}` must be a single name without quotes, such as `rule`."
         yield Violation(attribute.value_place, message, "Invalid expression")

@@ -37,7 +37,10 @@ def _is_built_in(name: str, engine: Engine) -> bool:
 
 @memoised
 def function_violations(shared: Scope, address: Address, engine: Engine) -> tuple[Violation, ...]:
-    """The unknown functions in one definition. A call that Terraform may never evaluate has a doubt."""
+    """Return the calls of unknown functions in one definition.
+
+    A call that Terraform may never evaluate is marked uncertain.
+    """
     definition = shared.module.definitions.get(address)
     if isinstance(definition, Block):
         # A provider that nothing uses, and an action that nothing triggers, are never evaluated.
@@ -96,6 +99,7 @@ def _unknown(shared: Scope, attribute: Attribute, call: nodes.Call, engine: Engi
 
 
 def unknown_function(name: str, place: Place, engine: Engine) -> Violation:
+    """Return the error for a call of a function that the engine lacks, with a likely spelling if there is one."""
     message = f"{engine_title(engine)} has no function `{name}`."
     violation = Violation(place, message, "Call to unknown function", ErrorKind.UNKNOWN_FUNCTION, unknown_part=place)
     if name in _NAMES or name in LATER_FUNCTIONS:

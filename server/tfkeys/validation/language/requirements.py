@@ -19,6 +19,7 @@ _EXAMPLE = '`{ source = "hashicorp/aws", version = "~> 6.0" }`'
 
 
 def requirement_violations(attribute: Attribute) -> Iterator[Violation]:
+    """Yield the mistakes in one entry of `required_providers`."""
     yield from provider_name_violations(attribute.name, attribute.name_place)
     tree = unwrapped(attribute.tree)
     if isinstance(tree, nodes.Object):

@@ -1,4 +1,4 @@
-"""How names, provider addresses, module sources and version constraints must be spelt."""
+"""Checks the spelling of names, provider addresses, module sources and version constraints."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def is_identifier(text: str) -> bool:
 
 
 def provider_name_violations(name: str, place: Place) -> Iterator[Violation]:
-    """The mistake in the local name of a provider, such as `aws` or `google-beta`."""
+    """Yield the mistake in the local name of a provider, such as `aws` or `google-beta`."""
     if name != name.lower() or not all(part.isalnum() for part in name.split("-")):
         message = (
             f"`{name}` cannot be the name of a provider. "
@@ -54,7 +54,7 @@ def module_source_violations(source: str, place: Place) -> Iterator[Violation]:
 
 
 def version_constraint_violations(constraint: str, place: Place, of_provider: bool = False) -> Iterator[Violation]:
-    """The mistake in a version constraint. Only that of a provider may not write `v` before a version."""
+    """Yield the mistake in a version constraint. Only that of a provider may not write `v` before a version."""
     is_valid = all(map(_VERSION_BOUND.fullmatch, constraint.split(",")))
     if not is_valid or (of_provider and re.search(r"(?<![\w.-])v\d", constraint)):
         message = (

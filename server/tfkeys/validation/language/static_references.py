@@ -1,4 +1,4 @@
-"""The arguments that name things instead of computing a value: `depends_on`, `provider`, the addresses of a move."""
+"""Checks the arguments that name things instead of computing a value, such as `depends_on` and `provider`."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _READ_EARLY = "Terraform reads it before it evaluates anything"
 
 
 class ProviderReference(NamedTuple):
-    """Such as `aws`, `aws.west`, or in OpenTofu `aws.by_region[each.key]`."""
+    """A reference to a provider configuration, such as `aws`, `aws.west`, or in OpenTofu `aws.by_region[each.key]`."""
 
     name: str
     alias: str
@@ -34,7 +34,10 @@ class ProviderReference(NamedTuple):
 
 
 def as_reference(node: Node) -> nodes.Traversal | None:
-    """The node as a name with steps. Terraform still reads a reference in quotes, as 0.11 wrote them."""
+    """Read an expression as a reference, or return None.
+
+    A reference in quotes, as Terraform 0.11 wrote it, also counts.
+    """
     if isinstance(node, nodes.Literal) and isinstance(node.value, str):
         node = parse_expression(node.value)
     source, steps = (node.source, node.steps) if isinstance(node, nodes.Traversal) else (node, ())
@@ -45,12 +48,13 @@ def as_reference(node: Node) -> nodes.Traversal | None:
 
 
 def as_static_reference(node: Node) -> nodes.Traversal | None:
-    """The node as a reference whose steps are all names and literal keys."""
+    """Read an expression as a reference that has only names and literal keys, or return None if it is not one."""
     reference = as_reference(node)
     return reference if reference and len(static_steps(reference)) == len(reference.steps) else None
 
 
 def provider_reference(node: Node) -> ProviderReference | None:
+    """Read an expression such as `aws`, `aws.west` or `aws.west[key]`. Return None if it is not of that form."""
     reference = as_reference(node)
     if reference is None:
         return None
@@ -64,6 +68,7 @@ def provider_reference(node: Node) -> ProviderReference | None:
 
 
 def provider_violations(attribute: Attribute, node: Node, engine: Engine) -> Iterator[Violation]:
+    """Yield the mistakes in one reference to a provider configuration, such as `aws.west`."""
     reference, place = provider_reference(node), attribute.place_of(node)
     if reference is None or (reference.key and not PROVIDER_INSTANCES.includes(engine)):
         message = (
@@ -76,6 +81,7 @@ def provider_violations(attribute: Attribute, node: Node, engine: Engine) -> Ite
 
 
 def providers_violations(attribute: Attribute, engine: Engine) -> Iterator[Violation]:
+    """Yield the mistakes in the `providers` map of a module call."""
     if not isinstance(attribute.tree, nodes.Object):
         message = "`providers` must be a map that is written out, such as `{ aws = aws.west }`."
         yield Violation(attribute.value_place, message, "Invalid expression")
@@ -96,6 +102,7 @@ def _not_a_list(attribute: Attribute, example: str) -> Violation:
 
 
 def dependency_violations(attribute: Attribute) -> Iterator[Violation]:
+    """Yield the mistakes in a `depends_on` list."""
     if not isinstance(attribute.tree, nodes.Tuple):
         yield _not_a_list(attribute, "[aws_vpc.main]")
         return
@@ -125,6 +132,7 @@ def _goes_past_the_object(kind: AddressKind, steps: Sequence[Node]) -> bool:
 
 
 def ignored_changes_violations(attribute: Attribute) -> Iterator[Violation]:
+    """Yield the mistakes in an `ignore_changes` list."""
     tree = attribute.tree
     if isinstance(tree, nodes.Name) and tree.name == "all":
         return
@@ -144,6 +152,7 @@ def ignored_changes_violations(attribute: Attribute) -> Iterator[Violation]:
 
 
 def trigger_violations(attribute: Attribute) -> Iterator[Violation]:
+    """Yield the mistakes in a `replace_triggered_by` list."""
     if not isinstance(attribute.tree, nodes.Tuple):
         yield _not_a_list(attribute, "[aws_vpc.main.id]")
         return
@@ -159,7 +168,9 @@ def _is_instance_key(node: Node) -> bool:
 
 
 def is_usable_trigger(item: Node) -> bool:
-    """Whether an element of `replace_triggered_by` names a managed resource, with only the steps that a plan takes."""
+    """Return whether an element of `replace_triggered_by` names a managed resource, with only the steps that a
+    plan takes.
+    """
     target = target_in(item)
     if target is None or target.address.kind is not AddressKind.RESOURCE:
         return False
@@ -168,7 +179,10 @@ def is_usable_trigger(item: Node) -> bool:
 
 
 def written_address(node: Node) -> InstanceAddress | None:
-    """The resource or the call that an unquoted address names. Each key that it has is given as 0."""
+    """Read an unquoted expression as the address of a resource or module call, with 0 for each key.
+
+    Return None otherwise.
+    """
     if not (isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name)):
         return None
     parts = [ModuleStep(node.source.name)]

@@ -27,7 +27,10 @@ EVERYWHERE, NOWHERE = Availability(ALL, ALL), Availability(NEVER, NEVER)
 
 
 def since(terraform: str | None = None, tofu: str | None = None) -> Availability:
-    """Available from these releases on. A product that is left out does not have the part at all."""
+    """Describe a language feature that exists from these releases on.
+
+    A product that is left out does not have it at all.
+    """
     terraform_releases, tofu_releases = (
         NEVER if first is None else Releases(tuple(map(int, first.split(".")))) for first in (terraform, tofu)
     )
@@ -35,7 +38,7 @@ def since(terraform: str | None = None, tofu: str | None = None) -> Availability
 
 
 def before_the_fork(terraform: str) -> Availability:
-    """Available from this release of Terraform on, and so in every release of OpenTofu."""
+    """Describe a language feature that exists from this Terraform release on, and in every release of OpenTofu."""
     return since(terraform, "1.6")
 
 
@@ -75,7 +78,9 @@ class Form(Enum):
 
 
 class Parameter(NamedTuple):
-    """An argument that a block takes."""
+    """What the language says of one argument of a block: its form, whether it is required, and which releases
+    have it.
+    """
 
     form: Form = Form.EXPRESSION
     releases: Availability = EVERYWHERE
@@ -86,7 +91,7 @@ class Parameter(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """A type of block."""
+    """What the language allows in one type of block: its labels, its arguments and its nested blocks."""
 
     # What each of its labels is, such as ("type", "name").
     labels: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""A block's body, held against its schema: unknown and missing names, and the number of nested blocks."""
+"""Checks a block against its provider's schema: unknown and missing names, and the number of nested blocks."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ _OF_THE_ENGINE = SchemaMatch("terraform", GivenRelease({}), is_exact=True)
 
 
 def body_violations(module: Module, address: Address) -> tuple[Violation, ...]:
-    """The mistakes in the names of one resource, data source, ephemeral resource or provider block."""
+    """Return the mistakes in the names of one resource, data source, ephemeral resource or provider block."""
     block, described = module.declared_block(address), schema_of(module, address)
     found = list(_provisioner_violations(module, address, block)) if address.kind is AddressKind.RESOURCE else []
     if described and described.block is None:
@@ -81,7 +81,10 @@ def _unknown_type(described: TypeSchema, block: Block) -> Iterator[Violation]:
 
 
 def _if_of_the_engine(described: TypeSchema, part: Block | Attribute) -> Place | None:
-    """The place of a name that only a newer engine, and no provider, could add."""
+    """Return the place of an unknown name if its type is built into Terraform, so that no provider could add it.
+
+    Else None.
+    """
     return part.place if described.match.provider == "terraform" else None
 
 
@@ -117,7 +120,10 @@ class _BodyReader:
     def violations(
         self, body: Block, described: schema.Block, meta: Shape, path: tuple[str, ...] = ()
     ) -> Iterator[Violation]:
-        """`meta` has the names that the language takes for itself, and `path` leads here from the top of the type."""
+        """Yield the unknown, missing and miscounted arguments and blocks in a body, going by its schema.
+
+        `meta` has the names that the language takes for itself, and `path` leads here from the top of the type.
+        """
         for name, attribute in body.attributes.items():
             if name not in meta.arguments and name not in meta.reserved_arguments:
                 yield from self._argument(attribute, body, described, meta, path)
@@ -135,14 +141,18 @@ class _BodyReader:
         return capitalised(f"the `{path[-1]}` block of {title}" if path else title)
 
     def _of_field(self, violation: Violation, path: tuple[str, ...]) -> Iterator[Violation]:
-        """A violation that rests on what the schema says of a field that it has."""
+        """Yield a mistake in a field that the schema has, but only if the user's provider release very likely
+        agrees.
+        """
         if users_release_agrees(self._described, path):
             yield with_doubt(violation._replace(kind=ErrorKind.REFUSED_BY_SCHEMA), self._described.match)
 
     def _unknown(
         self, violation: Violation, part: Block | Attribute, names: list[str], meta: Shape, path: tuple[str, ...]
     ) -> Iterator[Violation]:
-        """A violation about the last name of `path`, which the schema lacks. `names` are those that would fit."""
+        """Yield the mistake for a name that the schema lacks, the last one of `path`, with a suggestion from
+        the valid `names`.
+        """
         written, meta_names = path[-1], [*meta.arguments, *meta.blocks]
         violation = violation._replace(unknown_part=_if_of_the_engine(self._described, part))
         # No release of a provider will add a name that is, or nearly is, one of the language's own.
@@ -237,7 +247,10 @@ class _BodyReader:
     def _numbers_of_blocks(
         self, body: Block, blocks: list[Block], described: schema.Block, written: Counter[str], path: tuple[str, ...]
     ) -> Iterator[Violation]:
-        """Where there is a dynamic block, the number depends on values, and `values.py` checks it."""
+        """Yield a mistake for each type of nested block that is written too few or too many times.
+
+        Where there is a dynamic block, the number depends on values, and `values.py` checks it.
+        """
         dynamic = {nested_type(block) for block in blocks if block.type == "dynamic"}
         for name in dict.fromkeys([*_required_blocks(described), *written]):
             field = described.fields.get(name)
@@ -275,13 +288,16 @@ def _required_blocks(described: schema.Block) -> list[str]:
 
 
 def _is_misspelt_in(body: Block, described: schema.Block, name: str) -> bool:
-    """Whether the body has a slip for a name. That leaves the name missing too, which needs no second finding."""
+    """Return whether the body has a misspelling of `name`. If so, `name` need not be reported as missing too."""
     written = [*body.attributes, *map(nested_type, body.blocks)]
     return any(other not in described.fields and is_slip_for(other, name) for other in written)
 
 
 def _misplaced_meta_name(name: str, part: Block | Attribute, meta: Shape) -> str:
-    """Advice for a name of the language that is written in the wrong way or the wrong place, or else nothing."""
+    """Return advice if one of Terraform's own names, such as `lifecycle`, is in the wrong form or place.
+
+    Else an empty string.
+    """
     if isinstance(part, Block) and part.type == "dynamic" and name in meta.blocks:
         return f"A `dynamic` block cannot generate `{name}`, because Terraform reads that before it evaluates anything."
     if name in meta.blocks:

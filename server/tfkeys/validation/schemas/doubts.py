@@ -1,4 +1,4 @@
-"""What a finding is worth when it goes by the schema of another release than the user's.
+"""Decides how far to trust a finding that goes by the schema of another provider release than the user's.
 
 It is then at most a warning, and is made only if the difference between the two releases is unlikely to explain it.
 """
@@ -16,18 +16,21 @@ FieldPath = Sequence[str]
 
 
 def with_doubt(violation: Violation, match: SchemaMatch) -> Violation:
-    """The violation as it is if the schema is the user's own, and otherwise as a warning that names both releases."""
+    """Turn a schema mistake into a warning that names both provider releases, unless the schema is of the
+    user's own release.
+    """
     if match.is_exact:
         return violation
     return violation._replace(doubt=doubt_about(match))
 
 
 def doubt_about(match: SchemaMatch) -> str:
+    """Return the sentences to add to a finding that rests on the schema of another provider release than the user's."""
     return f"This is not certain, because {match.both_releases}. To settle it, run `init` and then `tfkeys get`."
 
 
 def users_release_lacks(described: TypeSchema, path: FieldPath, known_names: Iterable[str]) -> bool:
-    """Whether a name that our schema lacks is very likely missing from the user's release too."""
+    """Return whether a name that our schema lacks is very likely missing from the user's release too."""
     match = described.match
     if match.has_every_name:
         return True
@@ -41,7 +44,9 @@ def users_release_lacks(described: TypeSchema, path: FieldPath, known_names: Ite
 
 
 def users_release_agrees(described: TypeSchema, path: FieldPath) -> bool:
-    """Whether a field that our schema has very likely has the same type, flags and limits in the user's release."""
+    """Return whether a field that our schema has very likely has the same type, flags and limits in the user's
+    release.
+    """
     match = described.match
     if match.has_every_name or match.is_only_alike or not match.is_same_major:
         return match.has_every_name
@@ -51,7 +56,8 @@ def users_release_agrees(described: TypeSchema, path: FieldPath) -> bool:
 
 
 def is_slip_for(written: str, name: str) -> bool:
-    """Whether one letter was added, dropped, changed or swapped, in a way that providers' new names hardly ever are.
+    """Return whether `written` looks like a one-letter typo of `name`, and not like a new name in a later provider
+    release.
 
     Of the 9,335 names that one major version in the table adds to the one before, 30 are one letter away from an older
     name. All but 2 of those differ in a plural `s` or in a digit, so neither counts as a slip.
@@ -73,7 +79,10 @@ def _has(release: ReleaseSchema, key: tuple[str, str], path: FieldPath) -> bool:
 
 
 def _field_at(block: schema.Block | None, path: FieldPath) -> Field | None:
-    """The field at a path or, if the path goes on into an attribute's type, that attribute."""
+    """Return the schema field at a path of names.
+
+    If the path goes on inside an attribute's value, return that attribute.
+    """
     field = None
     for name in path:
         field = block.fields.get(name) if block else None

@@ -1,4 +1,4 @@
-"""The schema that applies to a block, and to each of its arguments."""
+"""Looks up the provider schema that applies to a block, and to each of its arguments."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _WITHOUT_NESTED_ATTRIBUTES = ("aws", "azurerm", "google", "google-beta")
 
 
 class TypeSchema(NamedTuple):
-    """What tfkeys knows of the type of one block."""
+    """The provider schema for one block's type, and how well it matches the user's release of the provider."""
 
     match: SchemaMatch
     # Such as ("data", "aws_ami").
@@ -32,7 +32,7 @@ class TypeSchema(NamedTuple):
 
     @property
     def title(self) -> str:
-        """How a message names the type."""
+        """Return how a message names the type."""
         mode, type_name = self.key
         if self.key == CONFIGURATION:
             return f"the provider `{self.match.provider}`"
@@ -43,7 +43,7 @@ class TypeSchema(NamedTuple):
 
 @memoised
 def schema_of(module: Module, address: Address) -> TypeSchema | None:
-    """None for a definition that has no provider, or a provider of which tfkeys has no schema."""
+    """Return the provider schema for a resource, data source or `provider` block, or None if tfkeys has none for it."""
     block = module.block(address)
     if block and address.kind in RESOURCE_KINDS:
         name, key = provider_name(block), (block.type, address.type)
@@ -68,7 +68,9 @@ def is_read_only(field: Field) -> bool:
 
 
 def may_be_written_as_blocks(field: Field) -> bool:
-    """True for a nested block, and for an argument such as a security group's `ingress`, which can be either."""
+    """Return whether a field can be written as nested blocks, as some arguments such as a security group's
+    `ingress` can.
+    """
     if BLOCK in field.flags:
         return True
     if not isinstance(field.content, schema.Block) or field.nesting not in ("list", "set"):
@@ -77,27 +79,31 @@ def may_be_written_as_blocks(field: Field) -> bool:
 
 
 def needs_every_attribute(field: Field, provider: str) -> bool:
-    """Whether each object in such an argument must spell out all its attributes, if only as null."""
+    """Return whether each object given to an argument such as `ingress = [...]` must set all its attributes, if
+    only to null.
+    """
     return provider in _WITHOUT_NESTED_ATTRIBUTES and may_be_written_as_blocks(field)
 
 
 def block_limits(field: Field) -> tuple[int, int | None]:
-    """The fewest and the most blocks of a type that may be written. None if there may be any number."""
+    """Return the fewest and the most blocks of a type that may be written. Return None if there may be any number."""
     return field.min_items, 1 if field.nesting in ("single", "group") else field.max_items or None
 
 
 def shape_of(block: Block) -> Shape:
-    """The meta-arguments and meta-blocks of a block that otherwise follows a schema."""
+    """Return the meta-arguments and meta-blocks, such as `count` and `lifecycle`, that this type of block may have."""
     return FILE.blocks[block.type]
 
 
 def bodies_of(nested: Block) -> list[Block]:
-    """The block itself or, for a dynamic block, its content."""
+    """Return the blocks that hold a nested block's arguments: its `content` if it is dynamic, and otherwise the
+    block itself.
+    """
     return nested.nested("content") if nested.type == "dynamic" else [nested]
 
 
 def nested_bodies(body: Block, described: schema.Block) -> Iterator[tuple[Block, schema.Block]]:
-    """A body and all those nested in it, each with its own schema. Blocks that the schema lacks are left out."""
+    """Yield a body and all those nested in it, each with its own schema. Blocks that the schema lacks are left out."""
     yield body, described
     for nested in body.blocks:
         field = described.fields.get(nested_type(nested))

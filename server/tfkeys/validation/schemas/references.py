@@ -1,4 +1,4 @@
-"""References to attributes that a resource does not have. Terraform rejects them even inside `try`."""
+"""Finds references to attributes that a resource does not have. Terraform rejects them even inside `try`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,7 +23,9 @@ from tfkeys.wording import capitalised
 
 
 def attribute_violations(module: Module, address: Address) -> tuple[Violation, ...]:
-    """The mistakes in how one definition reads the attributes of resources, and names them in `ignore_changes`."""
+    """Return the mistakes in how one definition reads the attributes of resources, and names them in
+    `ignore_changes`.
+    """
     found: list[Violation] = []
     for reference in references_in(module.shared_scope, address):
         if reference.root not in ("var", "local", "module") and reference.attribute.name not in NAME_BLOCKS:
@@ -84,7 +86,9 @@ def _of_ignored_changes(module: Module, address: Address, block: Block) -> Itera
 def _first_bad_step(
     described: TypeSchema, attribute: Attribute, steps: Sequence[Node], without_a_dot: Node | None = None
 ) -> Violation | None:
-    """Follow attribute names and literal keys from the top of a type, as far as the schema says what there is."""
+    """Follow a reference's steps through a resource's schema, and return the mistake at the first that does not
+    exist.
+    """
     assert described.block is not None
     # Either the fields of an object, or a plain type. `nesting` says if we are at a collection of those objects.
     content: schema.Block | Type = described.block

@@ -1,4 +1,4 @@
-"""What one instance gives its arguments, held against the schema: types, nulls, and the number of dynamic blocks."""
+"""Checks the values of one instance's arguments against the schema: types, nulls, and the number of dynamic blocks."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ from tfkeys.wording import counted
 
 
 class Demand(NamedTuple):
-    """What a schema asks of one written argument."""
+    """What a provider's schema requires of one argument: its type, and whether it must be set or must not be."""
 
     type: Type
     is_required: bool
@@ -46,7 +46,7 @@ class Demand(NamedTuple):
 
 
 class BlockCount(NamedTuple):
-    """What a schema asks of the blocks of one type in one body, when some of them are dynamic."""
+    """How many blocks of one type a schema allows in a body that has dynamic ones, and how many are written out."""
 
     fewest: int
     most: int | None
@@ -63,7 +63,9 @@ class Demands(NamedTuple):
 
 @memoised
 def demands_on(module: Module, address: Address) -> Demands:
-    """What the schemas ask of a resource, a data source, an ephemeral resource or a provider block."""
+    """Return what the provider's schema requires of a block's arguments and dynamic blocks, for checking their
+    values.
+    """
     block, described = module.declared_block(address), schema_of(module, address)
     arguments: dict[Attribute, Demand] = {}
     counts: dict[Attribute, BlockCount] = {}
@@ -105,7 +107,7 @@ def _counts(body: Block, described: schema.Block) -> Iterator[tuple[Attribute, B
 
 
 def _constraint(field: Field, provider: str) -> Type:
-    """The type that Terraform converts an argument to."""
+    """Return the type that Terraform converts an argument to."""
     if isinstance(field.content, Type):
         return field.content
     if needs_every_attribute(field, provider):
@@ -121,7 +123,10 @@ def _object_constraint(described: schema.Block, provider: str) -> Type:
 
 
 def _could_be_refused(module: Module, attribute: Attribute, demand: Demand) -> bool:
-    """False for the commonest arguments, where the text alone shows that any value will do."""
+    """Return whether the schema could reject an argument's value.
+
+    If its text alone shows not, it need not be evaluated.
+    """
     if demand.type == ANY:
         return demand.is_required
     match attribute.tree:
@@ -140,16 +145,17 @@ def _could_be_refused(module: Module, attribute: Attribute, demand: Demand) -> b
 def refused_arguments(
     scope: Scope, address: Address, key: Key, arguments: Sequence[Argument]
 ) -> Iterator[tuple[Argument, EvalError]]:
-    """Those of an instance's evaluated `arguments` that the schema refuses, each with the reason."""
+    """Yield each evaluated argument of an instance whose value the provider's schema rejects, with the error."""
     demands = demands_on(scope.module, address)
     for argument in arguments:
         demand = demands.arguments.get(argument.attribute)
         error = _refusal(argument, demand) if demand and not argument.errors else None
         if error and _is_checked_by_the_plan(scope, address, key, argument, error):
             yield argument, error
-    for argument, error in _wrong_numbers_of_blocks(demands, arguments) if demands.counts else ():
-        if _users_release_agrees(scope.module, address, argument):
-            yield argument, error
+    if demands.counts:
+        for argument, error in _wrong_numbers_of_blocks(demands, arguments):
+            if _users_release_agrees(scope.module, address, argument):
+                yield argument, error
 
 
 def _refusal(argument: Argument, demand: Demand) -> EvalError | None:
@@ -201,7 +207,9 @@ def _users_release_agrees(module: Module, address: Address, argument: Argument) 
 
 
 def _certain_length(collection: Value) -> int | None:
-    """None unless it is a collection whose elements can be counted. Unknown elements of a set may turn out equal."""
+    """Return the number of elements in a collection, or None if that is uncertain, as in a set with unknown
+    elements.
+    """
     if collection.unresolved or (collection.kind == "set" and not collection.wholly_known):
         return None
     return len(collection.data) if isinstance(collection.data, tuple | dict) else None

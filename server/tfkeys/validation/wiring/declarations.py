@@ -1,4 +1,4 @@
-"""References that name something which is declared, but is not for use in that place."""
+"""Finds references to something that is declared, but may not be used in that place."""
 
 from collections.abc import Iterator
 
@@ -19,12 +19,17 @@ from tfkeys.validation.violation import Violation, is_json
 
 @memoised
 def misuse_violations(shared: Scope, engine: Engine) -> tuple[tuple[Address, Violation], ...]:
-    """Each with the definition that has the reference. `shared` is the module's `shared_scope`."""
+    """Return the references to things that are declared but cannot be used there, such as a `check` block's data
+    source.
+
+    Each comes with the address of the definition that holds it. `shared` is the module's `shared_scope`.
+    """
     found = list(_scoped_data_sources(shared))
-    for call in shared.module.definitions.calls if SOURCES_NEED_CONST.includes(engine) else ():
-        for name in ("source", "version"):
-            if (attribute := shared.module.definitions.argument(call, name)) and attribute.literal is None:
-                found += [(call, violation) for violation in _variables_that_are_not_const(shared, attribute)]
+    if SOURCES_NEED_CONST.includes(engine):
+        for call in shared.module.definitions.calls:
+            for name in ("source", "version"):
+                if (attribute := shared.module.definitions.argument(call, name)) and attribute.literal is None:
+                    found += [(call, violation) for violation in _variables_that_are_not_const(shared, attribute)]
     return tuple(found)
 
 
@@ -32,13 +37,16 @@ def _scoped_data_sources(shared: Scope) -> Iterator[tuple[Address, Violation]]:
     module = shared.module
     checks = module.definitions.of_kind(AddressKind.CHECK)
     owners = {address_of(data): check for check in checks for data in module.declared_block(check).nested("data")}
-    for address in module.definitions.addresses if owners else ():
-        for reference in references_in(shared, address):
-            target = target_in(reference.node)
-            if target and (check := owners.get(target.address)) and check != address:
-                message = f"Only `{check}` can read `{target.address}`, which is inside it. Move it out of the check."
-                place = reference.attribute.place_of(reference.node)
-                yield address, Violation(place, message, "Reference to scoped resource")
+    if owners:
+        for address in module.definitions.addresses:
+            for reference in references_in(shared, address):
+                target = target_in(reference.node)
+                if target and (check := owners.get(target.address)) and check != address:
+                    message = (
+                        f"Only `{check}` can read `{target.address}`, which is inside it. Move it out of the check."
+                    )
+                    place = reference.attribute.place_of(reference.node)
+                    yield address, Violation(place, message, "Reference to scoped resource")
 
 
 def _variables_that_are_not_const(shared: Scope, attribute: Attribute) -> Iterator[Violation]:
@@ -56,7 +64,7 @@ def _variables_that_are_not_const(shared: Scope, attribute: Attribute) -> Iterat
 
 
 def quoted_dependency_violations(shared: Scope, address: Address) -> Iterator[Violation]:
-    """The undeclared names that a block's `depends_on` has in quotes, which the check of references passes over."""
+    """Yield a mistake for each quoted name in `depends_on` that the module does not declare."""
     block = shared.module.block(address)
     depends_on = block.attributes.get("depends_on") if block else None
     if depends_on is None or is_json(depends_on) or not isinstance(depends_on.tree, nodes.Tuple):

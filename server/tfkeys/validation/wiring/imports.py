@@ -1,4 +1,4 @@
-"""Whether each `import` block names a resource that is declared, an instance that exists, and an id."""
+"""Checks that each `import` block names a declared resource, an instance that exists, and an id."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,6 +26,7 @@ _NO_TARGET = "Configuration for import target does not exist"
 
 @memoised
 def import_violations(module: Module, engine: Engine) -> tuple[Violation, ...]:
+    """Return the mistakes in a module's `import` blocks."""
     found = []
     first: dict[InstanceAddress, Place] = {}
     for block in map(module.declared_block, module.definitions.imports):
@@ -91,7 +92,9 @@ def _no_target(module: Module, owner: Module, to: Attribute, missing: Address) -
 def import_errors(
     scope: Scope, address: Address, key: Key, arguments: Sequence[Argument]
 ) -> Iterator[tuple[Attribute, EvalError]]:
-    """What is wrong with the values of one instance of an `import` block."""
+    """Yield the errors in one instance of an `import` block: an empty `id`, or a target instance that does not
+    exist.
+    """
     engine, block = scope.plan.engine, scope.module.declared_block(address)
     if not IMPORTS_CHECK_INSTANCES.includes(engine):
         return
@@ -119,7 +122,9 @@ def _error(message: str, error_name: str) -> EvalError:
 
 
 def _block_without_the_instance(root: Scope, instance: InstanceAddress) -> Address | None:
-    """The call or the resource on the way to an instance that surely lacks the key which the address gives it."""
+    """Return the module call or resource in an address that certainly has no instance with the key given there,
+    or None.
+    """
     scope = root
     for block, key in (
         *((call_address(step.name), step.key) for step in instance.module),

@@ -1,4 +1,4 @@
-"""Whether each resource and each module call gets the provider configurations that it names."""
+"""Checks that each resource and each module call gets the provider configurations that it names."""
 
 from collections.abc import Iterator
 
@@ -25,13 +25,15 @@ _KIND = ErrorKind.PROVIDER_REFERENCE
 
 
 def _passed(providers: Attribute | None) -> dict[str, tuple[Node, Node]]:
-    """The entries of a call's `providers`, by the name that the called module knows each under."""
+    """Return the entries of a call's `providers`, by the name that the called module knows each under."""
     entries = providers.tree.entries if providers and isinstance(providers.tree, nodes.Object) else ()
     return {str(name): (key, value) for key, value in entries if (name := provider_reference(key))}
 
 
 def _uses(module: Module, address: Address) -> Iterator[tuple[Attribute, Node, ProviderReference]]:
-    """Each provider configuration of its own module that a resource or a call names."""
+    """Yield each provider configuration that a resource names in `provider`, or that a module call passes in
+    `providers`.
+    """
     if address.kind is AddressKind.MODULE:
         attribute = module.definitions.argument(address, "providers")
         written = [value for _, value in _passed(attribute).values()]
@@ -45,18 +47,19 @@ def _uses(module: Module, address: Address) -> Iterator[tuple[Attribute, Node, P
 
 @memoised
 def _expected_from_caller(shared: Scope) -> tuple[str, ...]:
-    """The `configuration_aliases` of a module, such as `aws.west`."""
+    """Return the `configuration_aliases` of a module, such as `aws.west`."""
     found = []
     for entry in required_providers(shared.module.definitions.settings).values():
         aliases = requirement_parts(entry).get("configuration_aliases")
-        for item in aliases.items if isinstance(aliases, nodes.Tuple) else ():
-            found += [str(reference)] if (reference := provider_reference(item)) else []
+        if isinstance(aliases, nodes.Tuple):
+            for item in aliases.items:
+                found += [str(reference)] if (reference := provider_reference(item)) else []
     return tuple(found)
 
 
 @memoised
 def _configurations(module: Module) -> tuple[str, ...]:
-    """The names of all the provider configurations that a module has, or is given."""
+    """Return the names of all the provider configurations that a module has, or is given."""
     own = [address.name for address in module.definitions.of_kind(AddressKind.PROVIDER)]
     return *own, *_expected_from_caller(module.shared_scope), *_passed(module.argument("providers"))
 
@@ -66,7 +69,7 @@ def _source(module: Module, name: str) -> str:
 
 
 def provider_violations(module: Module, address: Address) -> tuple[Violation, ...]:
-    """The mistakes in how one resource or one call chooses its providers."""
+    """Return the mistakes in how one resource or one call chooses its providers."""
     found = []
     for attribute, node, reference in _uses(module, address):
         if violation := _missing(module, address, attribute, node, reference) or _wrong_key(
@@ -150,7 +153,10 @@ def _not_taken(module: Module, child: Module) -> Iterator[Violation]:
 
 
 def configures(provider: Block) -> bool:
-    """False for an empty `provider` block, which in a called module only says that it expects to be passed one."""
+    """Return whether a `provider` block sets anything.
+
+    In a called module, an empty one only asks to be passed a provider.
+    """
     return bool(provider.blocks or provider.attributes.keys() - {"alias"})
 
 
@@ -176,7 +182,9 @@ def _own_providers(module: Module, child: Module) -> Iterator[Violation]:
 
 
 def missing_provider_instances(scope: Scope, address: Address, key: Key) -> Iterator[tuple[Attribute, EvalError]]:
-    """In OpenTofu: the keys by which one instance of a block chooses a provider instance that does not exist."""
+    """Yield an error where a block picks an OpenTofu provider instance by a key that the provider's `for_each`
+    does not have.
+    """
     for attribute, _, reference in _uses(scope.module, address):
         provider = Address(AddressKind.PROVIDER, str(reference))
         instances = expansion(scope, provider) if reference.key and scope.module.block(provider) else None

@@ -1,4 +1,4 @@
-"""What only a root module is held to: its backend, and what its outputs may declare."""
+"""Checks what applies only to a root module: its backend, and what its outputs may declare."""
 
 from collections.abc import Iterator
 
@@ -24,6 +24,7 @@ from tfkeys.values.errors import ErrorKind
 
 @memoised
 def root_violations(root: Module, engine: Engine) -> tuple[Violation, ...]:
+    """Return the mistakes in a module's backend and outputs that are errors only in a root module."""
     settings = root.definitions.settings
     backends = [block for outer in settings for block in outer.blocks if block.type in ("backend", "cloud")]
     # Override files come last, and their backend replaces the one before.

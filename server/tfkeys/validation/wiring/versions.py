@@ -1,4 +1,4 @@
-"""Version constraints that cannot be met: on the engine, and on a provider that several modules require."""
+"""Finds version constraints that cannot be met: on the engine, or on a provider that several modules require."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _ERROR_NAME = "Unsupported Terraform Core version"
 
 @memoised
 def version_violations(root: Module) -> tuple[tuple[Module, Violation], ...]:
-    """Each with the module that has the constraint, which may be a downloaded one."""
+    """Return the Terraform and provider version constraints that cannot be met, each with the module that has it."""
     modules = [module for module in all_modules(root) if module.definitions.is_complete]
     return *_of_the_engine(modules, root.plan.engine), *_of_providers(modules)
 
