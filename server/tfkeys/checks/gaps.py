@@ -54,11 +54,12 @@ def gaps_of_root(snapshot: Snapshot, root: str, base: Base | None) -> Iterator[F
         cause = f"tfkeys does not read {tool}, and so judges each module without them"
         cure = "Give the inputs as environments in .tfkeys.toml, and add this file to exclude there."
         yield gap_note(NOT_ANALYSED, Gap(f"The inputs that {tool} give", cause, cure), Location(path))
-    if base:
-        for path, cause in base.unread.items():
-            if base and base.roots_reading({path}, [root]):
-                gap = Gap(f"The change to {shown(path)}", cause, "Fetch the whole revision, with its submodules.")
-                yield gap_note(NOT_ANALYSED, gap, Location(path))
+    if not base:
+        return
+    for path, cause in base.unread.items():
+        if base.roots_reading({path}, [root]):
+            gap = Gap(f"The change to {shown(path)}", cause, "Fetch the whole revision, with its submodules.")
+            yield gap_note(NOT_ANALYSED, gap, Location(path))
 
 
 def tools_around(snapshot: Snapshot, root: str) -> Mapping[str, str]:

@@ -48,11 +48,12 @@ def lines_with_heredocs(file: SourceFile, lines: Lines, line: int) -> range:
     """
     first = last = line
     for attribute in file.body.all_attributes():
-        if "<<" in attribute.text:
-            for node in walk(attribute.tree):
-                if attribute.text.startswith("<<", node.start):
-                    start, end = (lines.position(offset)[0] + 1 for offset in attribute.place_of(node).span[1:])
-                    first, last = (min(first, start), max(last, end)) if start <= line <= end else (first, last)
+        if "<<" not in attribute.text:
+            continue
+        for node in walk(attribute.tree):
+            if attribute.text.startswith("<<", node.start):
+                start, end = (lines.position(offset)[0] + 1 for offset in attribute.place_of(node).span[1:])
+                first, last = (min(first, start), max(last, end)) if start <= line <= end else (first, last)
     return range(first, last + 1)
 
 

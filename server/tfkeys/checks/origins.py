@@ -82,7 +82,6 @@ def _operands(error: PlanError) -> list[Node]:
     if node:
         for outer in nodes.walk(tree):
             if isinstance(outer, nodes.Traversal) and node in outer.steps:
-                assert node is not None
                 return [*node.children(), traversal_of(outer.source, outer.steps[: outer.steps.index(node)])]
             if isinstance(outer, nodes.Conditional) and node is outer.if_true and branches_clash:
                 return [outer.if_true, outer.if_false]
@@ -225,9 +224,10 @@ def _loop_that_binds(tree: Node, name: nodes.Name) -> nodes.For | None:
 
 
 def _dynamic_blocks_around(block: Block | None, attribute: Attribute) -> Iterator[Block]:
-    if block:
-        for inner in block.blocks:
-            if attribute in inner.all_attributes():
-                yield from _dynamic_blocks_around(inner, attribute)
-                if inner.type == "dynamic":
-                    yield inner
+    if not block:
+        return
+    for inner in block.blocks:
+        if attribute in inner.all_attributes():
+            yield from _dynamic_blocks_around(inner, attribute)
+            if inner.type == "dynamic":
+                yield inner

@@ -63,12 +63,13 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
 
 
 def _prevented(plan: Plan, texts: Texts) -> Iterator[Finding]:
-    if plan.prior:
-        for module in all_modules(plan.root.module):
-            for address in module.definitions.of_kind(AddressKind.RESOURCE):
-                guard = lifecycle_argument(module, address, "prevent_destroy")
-                if guard and (lost := list(_guarded_losses(plan, module, address))):
-                    yield _prevented_at(module, guard, module.address_of(address), lost, texts)
+    if not plan.prior:
+        return
+    for module in all_modules(plan.root.module):
+        for address in module.definitions.of_kind(AddressKind.RESOURCE):
+            guard = lifecycle_argument(module, address, "prevent_destroy")
+            if guard and (lost := list(_guarded_losses(plan, module, address))):
+                yield _prevented_at(module, guard, module.address_of(address), lost, texts)
 
 
 def _guarded_losses(plan: Plan, module: Module, resource: Address) -> Iterator[str]:

@@ -155,14 +155,11 @@ def _computed_sources(repository: Repository, edited: Collection[str]) -> Iterat
         return
     for path, signs in repository.signs():
         file = repository.files.parsed(path) if signs.has_computed_source else None
-        if file:
-            for call in file.body.nested("module"):
-                if (
-                    (source := call.attributes.get("source"))
-                    and request_of(call) is None
-                    and _may_be_local(source.text)
-                ):
-                    yield f"module {' '.join(call.labels)} in {shown(path)} has a computed source, so may call it"
+        if not file:
+            continue
+        for call in file.body.nested("module"):
+            if (source := call.attributes.get("source")) and request_of(call) is None and _may_be_local(source.text):
+                yield f"module {' '.join(call.labels)} in {shown(path)} has a computed source, so may call it"
 
 
 def _may_be_local(written: str) -> bool:

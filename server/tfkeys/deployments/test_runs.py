@@ -48,29 +48,29 @@ class ModuleTests(NamedTuple):
 def runs_in(path: str, repository: Repository) -> Iterator[Run]:
     """Yield a deployment for each `run` block of a Terraform test file that runs a local module."""
     file = repository.files.parsed(path)
-    if file:
-        for home in _modules_tested_by(path, repository):
-            assert file is not None
-            if file.problems or path.endswith(".json"):
-                yield Run(Deployment(home, is_test_run=True), False)
+    if not file:
+        return
+    for home in _modules_tested_by(path, repository):
+        if file.problems or path.endswith(".json"):
+            yield Run(Deployment(home, is_test_run=True), False)
+            continue
+        for run in file.body.nested("run"):
+            sources = [str(block.literal("source")) for block in run.nested("module")]
+            if sources and not is_local_source(sources[0]):
                 continue
-            for run in file.body.nested("run"):
-                sources = [str(block.literal("source")) for block in run.nested("module")]
-                if sources and not is_local_source(sources[0]):
-                    continue
-                folder = real_path(os.path.join(home, *sources[:1]))
-                blocks = [*file.body.nested("variables"), *run.nested("variables")]
-                inputs = {name: attribute for block in blocks for name, attribute in block.attributes.items()}
-                variables = tuple(
-                    Assignment(name, attribute) for name, attribute in inputs.items() if _is_constant(attribute)
-                )
-                name = f"{shown(path)}, run {' '.join(run.labels)}"
-                is_covered = len(variables) == len(inputs) and _sees_no_keys(run) and not _overrides(file.body, run)
-                yield Run(
-                    Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True),
-                    is_covered,
-                    run,
-                )
+            folder = real_path(os.path.join(home, *sources[:1]))
+            blocks = [*file.body.nested("variables"), *run.nested("variables")]
+            inputs = {name: attribute for block in blocks for name, attribute in block.attributes.items()}
+            variables = tuple(
+                Assignment(name, attribute) for name, attribute in inputs.items() if _is_constant(attribute)
+            )
+            name = f"{shown(path)}, run {' '.join(run.labels)}"
+            is_covered = len(variables) == len(inputs) and _sees_no_keys(run) and not _overrides(file.body, run)
+            yield Run(
+                Deployment(folder, name, variables=variables, takes_given_var_files=False, is_test_run=True),
+                is_covered,
+                run,
+            )
 
 
 def _modules_tested_by(path: str, repository: Repository) -> set[str]:

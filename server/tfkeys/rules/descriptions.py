@@ -132,7 +132,6 @@ def offending_reference(error: PlanError) -> str | None:
     if node:
         for outer in nodes.walk(attribute.tree):
             if isinstance(outer, nodes.Traversal) and isinstance(outer.source, nodes.Name) and node in outer.steps:
-                assert node is not None
                 return cut(" ".join(attribute.text[outer.start : node.start].split()))
     if isinstance(node, nodes.Name) or (isinstance(node, nodes.Traversal) and isinstance(node.source, nodes.Name)):
         return cut(" ".join(attribute.text_of(node).split()))

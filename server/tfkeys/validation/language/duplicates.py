@@ -32,16 +32,16 @@ def duplicate_violations(shared: Scope) -> tuple[tuple[Block, Violation], ...]:
     found = []
     first: dict[Address | str, Place] = {}
     for block in shared.module.definitions.written:
-        if isinstance(block, Block):
-            for subject, place, is_override in _declarations(shared, block):
-                assert isinstance(block, Block)
-                if is_override:
-                    if subject not in first and _needs_a_base(subject):
-                        found.append((block, _without_a_base(subject, place)))
-                elif subject in first:
-                    found.append((block, _duplicate(subject, place, first[subject])))
-                else:
-                    first[subject] = place
+        if not isinstance(block, Block):
+            continue
+        for subject, place, is_override in _declarations(shared, block):
+            if is_override:
+                if subject not in first and _needs_a_base(subject):
+                    found.append((block, _without_a_base(subject, place)))
+            elif subject in first:
+                found.append((block, _duplicate(subject, place, first[subject])))
+            else:
+                first[subject] = place
     return tuple(found)
 
 
@@ -57,14 +57,15 @@ def _subjects(block: Block) -> Iterator[tuple[Address | str, Place]]:
         has_unread_alias = block.type == "provider" and "alias" in block.attributes and "." not in address.name
         if not has_unread_alias:
             yield address, definition.name_place if isinstance(definition, Attribute) else definition.header_place
-    if block.type == "terraform":
-        for inner in block.blocks:
-            if inner.type in ("backend", "cloud"):
-                yield "`backend` or `cloud` block", inner.header_place
-            elif inner.type == "required_providers":
-                yield "`required_providers` block", inner.header_place
-            elif inner.type == "provider_meta" and inner.labels:
-                yield f"`provider_meta` block for {inner.labels[0]}", inner.header_place
+    if block.type != "terraform":
+        return
+    for inner in block.blocks:
+        if inner.type in ("backend", "cloud"):
+            yield "`backend` or `cloud` block", inner.header_place
+        elif inner.type == "required_providers":
+            yield "`required_providers` block", inner.header_place
+        elif inner.type == "provider_meta" and inner.labels:
+            yield f"`provider_meta` block for {inner.labels[0]}", inner.header_place
 
 
 def _needs_a_base(subject: Address | str) -> bool:

@@ -37,16 +37,15 @@ def _scoped_data_sources(shared: Scope) -> Iterator[tuple[Address, Violation]]:
     module = shared.module
     checks = module.definitions.of_kind(AddressKind.CHECK)
     owners = {address_of(data): check for check in checks for data in module.declared_block(check).nested("data")}
-    if owners:
-        for address in module.definitions.addresses:
-            for reference in references_in(shared, address):
-                target = target_in(reference.node)
-                if target and (check := owners.get(target.address)) and check != address:
-                    message = (
-                        f"Only `{check}` can read `{target.address}`, which is inside it. Move it out of the check."
-                    )
-                    place = reference.attribute.place_of(reference.node)
-                    yield address, Violation(place, message, "Reference to scoped resource")
+    if not owners:
+        return
+    for address in module.definitions.addresses:
+        for reference in references_in(shared, address):
+            target = target_in(reference.node)
+            if target and (check := owners.get(target.address)) and check != address:
+                message = f"Only `{check}` can read `{target.address}`, which is inside it. Move it out of the check."
+                place = reference.attribute.place_of(reference.node)
+                yield address, Violation(place, message, "Reference to scoped resource")
 
 
 def _variables_that_are_not_const(shared: Scope, attribute: Attribute) -> Iterator[Violation]:
