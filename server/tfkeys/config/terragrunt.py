@@ -8,7 +8,7 @@ from tfkeys.syntax.outline import SourceFile
 
 
 def calls_folder(file: SourceFile, folder: str, if_unsure: bool = False) -> bool:
-    """Return whether a Terragrunt file seems to run the module in `folder`, going by the text of its `source`. //
+    """Return whether a Terragrunt file seems to run the module in `folder`, going by the text of its `source`.
 
     A source built with functions, as in `"${get_repo_root()}/modules/app"`, is matched by how it ends.
 

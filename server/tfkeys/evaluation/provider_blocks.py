@@ -76,7 +76,7 @@ def requirements_in(shared: Scope) -> tuple[Requirement, ...]:
 
 @memoised
 def _constraints_by_source(root: Module) -> dict[str, tuple[str, ...]]:
-    """Return the version constraints of all the modules under a root, by provider source. //
+    """Return the version constraints of all the modules under a root, by provider source.
 
     `init` installs one release of each provider, which must suit every module.
     """

@@ -19,7 +19,7 @@ _LOOP_START = re.compile(r"(?P<directive>%?)[\[{]~?(?:\s|#.*\n|//.*\n)*(?P<word>
 
 
 class UnfinishedStep(NamedTuple):
-    """An attribute or index that the user has begun to type after a reference. //
+    """An attribute or index that the user has begun to type after a reference.
 
     In `local.config["net`, the reference is `local.config` and the opener is `["`.
     """

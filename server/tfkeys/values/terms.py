@@ -147,7 +147,7 @@ def json_escaped(text: Term) -> Term:
 
 
 def _with_identified_cases(value: Value, name: Callable[[Value, Term], Value]) -> Value:
-    """Return an opaque value with a term (a symbolic name) on each of its possible cases. //
+    """Return an opaque value with a term (a symbolic name) on each of its possible cases.
 
     A loop or a `for_each` works on each case by itself, so the cases need terms too.
     """
