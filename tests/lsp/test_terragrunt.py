@@ -35,3 +35,27 @@ async def test_an_included_file_has_hovers(editor):
     await editor.start(f"{unit}-- root.hcl --\ninputs = {{\n  on = 1 > 2\n}}\n")
     editor.open("root.hcl")
     assert "`var.on`: bool\n```hcl\nfalse" in await editor.hover("root.hcl", "on =")
+
+
+GENERATES = """
+-- live/terragrunt.hcl --
+generate "main" {
+  path      = "main.tf"
+  if_exists = "overwrite"
+  contents  = <<-EOT
+    resource "terraform_data" "a" { input = "${get_aws_account_id()}" }
+    resource "terraform_data" "b" { count = length(terraform_data.a.id) }
+  EOT
+}
+"""
+
+
+async def test_the_squiggle_in_generated_code_follows_its_line_in_the_block(editor):
+    path = "live/terragrunt.hcl"
+    await editor.start(GENERATES)
+    editor.open(path)
+    await editor.shows(path, (6, "unknown-count"))
+    editor.replace(path, "generate", "# moved\ngenerate")
+    await editor.shows(path, (7, "unknown-count"))
+    editor.replace(path, "length(terraform_data.a.id)", "1")
+    await editor.shows(path)

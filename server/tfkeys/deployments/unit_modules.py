@@ -90,9 +90,8 @@ def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:
 
 def _conflict(file: Generated) -> str:
     verb, argument = ("remove", "if_disabled") if file.is_disabled else ("overwrite", "if_exists")
-    return (
-        f'the module has a {file.name} of its own, which Terragrunt refuses to {verb} with {argument} = "{file.action}"'
-    )
+    setting = f'`{argument} = "{file.action}"`'
+    return f"The module already has a file `{file.name}`, which Terragrunt refuses to {verb} with {setting}."
 
 
 def templates_of(unit: Unit) -> set[str]:

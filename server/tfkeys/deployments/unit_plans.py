@@ -48,7 +48,7 @@ def unit_with_outputs(snapshot: Snapshot, name: UnitName) -> Unit | None:
 
     def outputs_of(folder: str) -> Mapping[str, Value] | None:
         dependency = dependency_in(files, folder, name.environment)
-        return _outputs(snapshot, dependency.name) if dependency and dependency.name in reached else None
+        return _outputs(snapshot, dependency) if dependency and dependency in reached else None
 
     return read_with_outputs(files, name, outputs_of)
 

@@ -302,7 +302,7 @@ class Config:
                     config = Config(file, os.path.dirname(found), self.reading, self)
                 elif attribute and not path.marks:
                     self.faults.append(
-                        UnitFault("this include names a file that does not exist", attribute.value_place)
+                        UnitFault("This include names a file that does not exist.", attribute.value_place)
                     )
         return Include(
             "".join(block.labels), block.header_place, config, strategy.data if strategy else "shallow", path

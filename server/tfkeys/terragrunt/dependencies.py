@@ -48,9 +48,9 @@ class Dependency:
         if outputs is None:
             return fetched(reference), 2
         if len(names) == 3 and names[2] and names[2] not in outputs.data and not outputs.marks:
-            message = f"the unit that dependency.{self._name} names has no output {names[2]}"
+            message = f"The unit that `dependency.{self._name}` names has no output `{names[2]}`."
             if names[2] in self._mocks_as_written:
-                message += ", and its mock is not merged in for plan"
+                message += " Once that unit is applied, Terragrunt does not use the mock for `plan`."
             raise lacking(message, names[2], outputs.data)
         return outputs, 2
 

@@ -18,7 +18,7 @@ class UnitFault(NamedTuple):
 
 def undefined(kind: str, name: str, defined: Iterable[str]) -> EvalError:
     """For a reference such as `local.name`."""
-    return lacking(f"{kind}.{name} is not defined", name, defined)
+    return lacking(f"`{kind}.{name}` is not defined.", name, defined)
 
 
 def lacking(message: str, name: str, present: Iterable[str]) -> EvalError:
@@ -33,14 +33,14 @@ def fault_of(attribute: Attribute, error: EvalError) -> UnitFault | None:
     elif error.kind is ErrorKind.MISSING_ATTRIBUTE and error.subject and error.key and error.subject.kind == "object":
         if error.subject.marks or deep_marks(error.key) or error.template_line is not None:
             return None
-        message = f"this object has no attribute {error.key.data}"
+        message = f"This object has no attribute `{error.key.data}`."
     elif error.kind is ErrorKind.MISSING_FILE and attribute.name == "path" and _searches_for_fixed_name(attribute):
-        message = "no folder above this unit has the file that it includes"
+        message = "No folder above this unit has the file that it includes."
     else:
         return None
     nearest = error.nearest_name()
     return UnitFault(
-        f"{message}; did you mean {nearest}?" if nearest else message, error.place or attribute.value_place
+        f"{message} Did you mean `{nearest}`?" if nearest else message, error.place or attribute.value_place
     )
 
 

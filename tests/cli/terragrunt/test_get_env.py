@@ -102,7 +102,14 @@ def test_no_command_shows_a_value_of_the_process(project, monkeypatch, more, sta
     monkeypatch.setenv("MODE", "hunter2")
     project.write(USES_NAME + unit(more) + f"-- more.tpl --\n{KEYED.replace('NAME', '${name}')}\n")
     assert status in (None, project.check().status)
-    for command in ("check --verbose", "check --format json", "check --format sarif", "list", "fix --diff"):
+    for command in (
+        "check --verbose",
+        "check --format json",
+        "check --format sarif",
+        "list",
+        "fix --diff",
+        "eval var.name",
+    ):
         result = project.run(*command.split())
         assert "hunter2" not in (result.out + result.err).lower()
 

@@ -6,15 +6,15 @@ from terragrunt_units import MODULE, generate, unit
 @pytest.mark.parametrize(
     ("more", "message"),
     [
-        ("inputs = { a = local.nmae }\nlocals { name = 1 }", "local.nmae is not defined; did you mean name?"),
-        ("locals { unused = local.none }", "local.none is not defined"),
-        ("inputs = { a = dependency.net.outputs.id }", "dependency.net is not defined"),
-        ('include { path = "../none.hcl" }', "this include names a file that does not exist"),
+        ("inputs = { a = local.nmae }\nlocals { name = 1 }", "`local.nmae` is not defined. Did you mean `name`?"),
+        ("locals { unused = local.none }", "`local.none` is not defined."),
+        ("inputs = { a = dependency.net.outputs.id }", "`dependency.net` is not defined."),
+        ('include { path = "../none.hcl" }', "This include names a file that does not exist."),
         (
             'include { path = find_in_parent_folders("none.hcl") }',
-            "no folder above this unit has the file that it includes",
+            "No folder above this unit has the file that it includes.",
         ),
-        ('locals { a = read_terragrunt_config("../env.hcl").locals.zone }', "this object has no attribute zone"),
+        ('locals { a = read_terragrunt_config("../env.hcl").locals.zone }', "This object has no attribute `zone`."),
     ],
 )
 def test_a_mistake_in_the_unit_is_an_error_on_its_line(project, more, message):

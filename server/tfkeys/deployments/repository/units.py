@@ -128,13 +128,20 @@ def read_with_outputs(files: Files, name: UnitName, outputs_of: OutputsOf) -> Un
     return unit and unit._replace(environment=_environments(files, folder).get(name.environment, Environment()))
 
 
-def dependency_in(files: Files, folder: str, environment: str) -> Unit | None:
+@from_files
+def dependency_in(files: Files, folder: str, environment: str) -> UnitName | None:
     """The unit in a folder, as a unit that runs in the environment sees it."""
     folder = files.real(folder)
     environment = environment if environment in _environments(files, folder) else ""
-    return next(
-        filter(None, (unit_at(files, UnitName(os.path.join(folder, name), environment)) for name in UNIT_FILES)), None
-    )
+    names = (UnitName(os.path.join(folder, name), environment) for name in UNIT_FILES)
+    return next((name for name in names if unit_at(files, name)), None)
+
+
+@from_files
+def _direct_dependencies(files: Files, name: UnitName) -> list[UnitName]:
+    unit = unit_at(files, name)
+    found = (dependency_in(files, folder, name.environment) for folder in (unit.dependencies if unit else ()))
+    return [dependency for dependency in found if dependency]
 
 
 @from_files
@@ -143,11 +150,9 @@ def dependencies_of(files: Files, name: UnitName) -> set[UnitName]:
     found: set[UnitName] = set()
     pending = [name]
     while pending:
-        unit = unit_at(files, pending.pop())
-        for folder in unit.dependencies if unit else ():
-            if (dependency := dependency_in(files, folder, name.environment)) and dependency.name not in found:
-                found.add(dependency.name)
-                pending.append(dependency.name)
+        new = set(_direct_dependencies(files, pending.pop())) - found
+        found |= new
+        pending += new
     return found
 
 

@@ -48,7 +48,7 @@ def generated_files(unit: Config) -> list[Generated]:
     for layer in unit.layers:
         for label, arguments, place in layer.labelled("generate"):
             if label in blocks and blocks[label][0] not in deep and not layer.is_autoinclude:
-                message = "another generate block has this name, and only a deep include lets one replace the other"
+                message = "Another generate block has this name. Only a deep include lets one replace the other."
                 unit.faults.append(UnitFault(message, place))
             blocks[label] = layer, arguments, place
     found = [_of_generate(unit, label, arguments, place) for label, (_, arguments, place) in blocks.items()]
