@@ -206,7 +206,7 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
     step = f"with this value for var.{name}"
     if "type" not in root.declared_block(variable_address(name)).attributes and becomes_text(inputs[name].value):
         step = f"Terragrunt passes inputs as text, and var.{name} has no type, so it gets a string"
-        message = f"{message}: {step}"
+        message = f"{as_sentence(message)} {step}."
     return finding._replace(blame=where, message=message, trace=(Step(where, step), *finding.trace))
 
 

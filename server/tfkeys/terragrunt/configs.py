@@ -227,7 +227,11 @@ class Config:
         """The arguments of each block of a type. The entries of `generate = { ... }` count as blocks too."""
         for block in self.file.body.nested(type_):
             arguments = {name: self.evaluate(attribute) for name, attribute in block.attributes.items()}
-            yield "".join(block.labels), arguments, block.header_place
+            if self.file.path.endswith(".json") and type_ != "remote_state":
+                # In JSON, the labels read as the arguments of one block.
+                yield from ((label, entries_in(entry), block.header_place) for label, entry in arguments.items())
+            else:
+                yield "".join(block.labels), arguments, block.header_place
         if attribute := self.file.body.attributes.get(type_):
             value = self.evaluate(attribute)
             entries = entries_in(value) if type_ == "generate" and not value.unresolved else {"": value}

@@ -230,3 +230,10 @@ def test_a_local_that_is_generated_again_has_its_own_mistakes_reported(project):
     module = "-- app/z.tf --\nlocals {\n  name = var.nmae\n}\n"
     result = project.write(module + unit(generate('"locals { name = 1 }"'))).check()
     assert result.found == ["app/z.tf:2 error invalid-structure", "app/z.tf:2 error undeclared-name"]
+
+
+def test_a_unit_in_json_generates_files_too(project):
+    block = {"path": "more.tf", "if_exists": "skip", "contents": FAILING}
+    written = json.dumps({"terraform": {"source": "../app"}, "generate": {"more": block}})
+    result = project.write(f"{MODULE}-- live/terragrunt.hcl.json --\n{written}\n").check()
+    assert result.found == ["live/terragrunt.hcl.json:1 error unknown-for-each"]
