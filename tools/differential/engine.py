@@ -35,8 +35,8 @@ class EngineCrash(EngineError):
 class RealEngine:
     def __init__(self, program: str, plugins: Path | None) -> None:
         found = shutil.which(program)
-        if found is None or shutil.which("unshare") is None:
-            raise EngineError(f"{program} and unshare must both be installed")
+        if found is None or not (shutil.which("unshare") and shutil.which("ip")):
+            raise EngineError(f"{program}, unshare and ip must all be installed")
         self._program = os.path.abspath(found)
         self.plugins = plugins
         product, version = self.run(Path.cwd(), "version").stdout.split()[:2]
@@ -65,7 +65,9 @@ class RealEngine:
         isolation = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
         environment = {"PATH": os.environ["PATH"], "HOME": str(root), "GOGC": "400"}
         environment |= {"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": os.devnull}
-        command = [*isolation, self._program, *arguments]
+        # Offline, the google provider retries for minutes. A proxy that refuses the connection fails at once.
+        environment["HTTPS_PROXY"] = "http://127.0.0.1:9"
+        command = [*isolation, "sh", "-c", 'ip link set lo up && exec "$@"', "-", self._program, *arguments]
         return subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, errors="replace")
 
 
