@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfkeys.config.addresses import TYPED_KINDS, Address, AddressKind, InstanceAddress, Key
+from tfkeys.evaluation.deployed import pending
 from tfkeys.evaluation.expressions.evaluator import Bindings
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.memo import memoised
@@ -171,7 +172,11 @@ def _is_planned_in_full(scope: Scope, address: Address) -> bool:
         return scope.parent is None or not _only_validation_may_refuse(scope, address)
     if address.kind in (AddressKind.LOCAL, AddressKind.OUTPUT):
         return True
-    has_instance = any(not instance.conditional_on for instance in expansion(scope, address).instances.values())
+    instances = expansion(scope, address).instances
+    # In a plan, the provider does not see a read that is deferred.
+    if address.kind is AddressKind.DATA and any(pending.deferral(scope, address, key) for key in instances):
+        return False
+    has_instance = any(not instance.conditional_on for instance in instances.values())
     return has_instance and address.kind is not AddressKind.ACTION and not _planning_errors(scope, address)
 
 
