@@ -56,7 +56,8 @@ _ENDINGS = {
 _MANIFEST = "{apiVersion: sample/v1, kind: Sample, metadata: {name: %s, namespace: sample-space}}"
 _WHOLE_VALUES: dict[str, Pair] = {
     "yaml_body": (_MANIFEST % "sample", _MANIFEST % "other"),
-    "region": ("eu-west-3", "eu-west-2"),
+    # Neither is the provider block's region. Taking that one out would change nothing, and so show nothing.
+    "region": ("eu-west-1", "eu-west-2"),
 }
 _CHOICES = re.compile(r"(?:one of|Valid Values|Valid values are):? \[([^]]+)]")
 _SAMPLE = re.compile(r"Value:? \[?(sample-[\w-]+)")
