@@ -157,10 +157,18 @@ def test_the_provider_block_is_an_input(type_name, written, old, new, expected):
     assert plan(type_name, written, written, settings=(old, new)) == expected
 
 
-@pytest.mark.parametrize(("written", "expected"), [({}, "replace"), ({"region": "eu-west-1"}, "nothing")])
-def test_from_aws_6_a_resource_follows_the_region_of_its_provider(written, expected):
-    regions = {"region": "eu-west-1"}, {"region": "eu-west-2"}
-    assert plan("aws_vpc", written, written, version=(6, 46, 0), settings=regions) == expected
+@pytest.mark.parametrize(
+    ("type_name", "version", "new_region", "expected"),
+    [
+        ("aws_vpc", AWS_5, "eu-west-2", "may replace"),
+        ("aws_vpc", AWS_5, "eu-west-1", "nothing"),
+        ("aws_iam_role", AWS_5, "eu-west-2", "nothing"),
+        # From release 6 the state holds each resource's region, and the resource stays there.
+        ("aws_vpc", (6, 46, 0), "eu-west-2", "nothing"),
+    ],
+)
+def test_another_region_in_the_provider_block(type_name, version, new_region, expected):
+    assert plan(type_name, {}, {}, version, settings=({"region": "eu-west-1"}, {"region": new_region})) == expected
 
 
 def test_every_rule_and_cloud_default_names_an_argument_that_some_release_has():

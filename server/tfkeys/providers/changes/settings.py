@@ -14,6 +14,10 @@ from tfkeys.values.value import NULL, Value, object_value
 # By the attribute that holds the merged result: the names that a resource's own tags or labels have.
 MERGED_INTO = {"tags_all": ("tags",), "terraform_labels": ("labels", "resource_labels", "user_labels")}
 _NO_TAGS = object_value({})
+# Before release 6, the aws provider looks for each resource in the provider block's region. If that changes, the
+# refresh finds none of them, and the plan creates them anew. Only the services that have no regions are spared.
+_REGION_OF_THE_PROVIDER = "provider's region"
+_WITHOUT_REGIONS = ("aws_cloudfront_", "aws_iam_", "aws_organizations_", "aws_route53_record", "aws_route53_zone")
 
 
 def inherited(request: Request, block: Block | None) -> dict[str, Value]:
@@ -29,19 +33,26 @@ def inherited(request: Request, block: Block | None) -> dict[str, Value]:
             found[name] = _not_overridden(_defaults(provider) if provider else _NO_TAGS, own)
         elif field.setting and (request.body.argument(name) or NULL).is_null:
             found[name] = deep_unmarked((provider and provider.argument(field.setting)) or NULL)
+    is_aws_before_6 = request.provider.name == "aws" and (request.provider.version or (6,)) < (6,)
+    if is_aws_before_6 and provider and not request.type_name.startswith(_WITHOUT_REGIONS):
+        found[_REGION_OF_THE_PROVIDER] = deep_unmarked(provider.argument("region") or NULL)
     return found
 
 
 def inherited_changes(block: Block, old: dict[str, Value], new: dict[str, Value]) -> Iterator[ArgumentChange]:
     """Yield what an edit of the `provider` block does to a resource, given what it inherited before and after."""
     for name in old.keys() & new.keys():
+        if name == _REGION_OF_THE_PROVIDER:
+            if not old[name].is_null and not new[name].is_null and sameness(old[name], new[name]) is Sameness.DIFFERENT:
+                yield ArgumentChange(name, Effect.NONE, Effect.REPLACE)
+            continue
         verdict = _verdict(block, name)
         outcome = sameness(old[name], new[name])
         if verdict == IGNORED or outcome is Sameness.SAME:
             continue
         # A setting that is not written may come from the environment, with the very value that is written now.
         is_certain = outcome is Sameness.DIFFERENT and not old[name].is_null and not new[name].is_null
-        surely = Effect.REPLACE if verdict == REPLACES else Effect.UPDATE
+        surely = {REPLACES: Effect.REPLACE, IN_PLACE: Effect.UPDATE}.get(str(verdict), Effect.NONE)
         at_most = Effect.UPDATE if verdict == IN_PLACE else Effect.REPLACE
         yield ArgumentChange(name, surely if is_certain else Effect.NONE, at_most)
 
