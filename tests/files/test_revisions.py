@@ -77,6 +77,7 @@ def test_a_replaced_commit_has_the_parents_that_git_gives_it(repository):
     commit(repository, "three\n")
     git(repository, "replace", "--graft", "HEAD", "HEAD~2")
     assert differing(repository, "HEAD~1") == {"main.tf": "one\n"}
+    assert Revision(str(repository), "HEAD").commit_id == git(repository, "rev-parse", "HEAD").strip()
 
 
 def test_three_dots_give_the_commit_at_which_the_branch_left(repository):

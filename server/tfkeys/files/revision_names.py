@@ -25,14 +25,18 @@ _REF_IN_GIT_FOLDER = re.compile(r"([A-Z_]+_)?HEAD")
 _MAX_SYMBOLIC_REFS = 5
 
 
-def commit_named(repository: Repo, name: str) -> Commit:
-    """Return the commit that a git revision name refers to. Raise InputError if there is none.
+def commit_named(repository: Repo, name: str) -> tuple[ObjectID, ObjectID]:
+    """The id of the commit, and that of its tree. Raises InputError."""
+    names = _Names(repository)
+    commit_id = _base_of(repository, names, name)
+    return commit_id, names.commit(commit_id).tree
 
-    For `main...HEAD` that is the commit at which the two diverged, as in `git diff`.
-    """
-    names, parts = _Names(repository), _RANGE.fullmatch(name)
+
+def _base_of(repository: Repo, names: "_Names", name: str) -> ObjectID:
+    """For `main...HEAD` that is the commit at which the two diverged, as in `git diff`."""
+    parts = _RANGE.fullmatch(name)
     if parts is None:
-        return names.commit(names.commit_id(name))
+        return names.commit_id(name)
     start, end = (names.commit_id(parts[side] or "HEAD") for side in ("start", "end"))
     if end != names.commit_id("HEAD"):
         raise InputError(
@@ -40,9 +44,9 @@ def commit_named(repository: Repo, name: str) -> Commit:
             f"Check it out first, or give {parts['start']}{parts['dots']}HEAD"
         )
     if parts["dots"] == "..":
-        return names.commit(start)
+        return start
     if shared := find_merge_base(repository, [start, end]):
-        return max(map(names.commit, shared), key=lambda commit: commit.commit_time)
+        return max(shared, key=lambda commit_id: names.commit(commit_id).commit_time)
     if repository.get_shallow():
         raise InputError(_not_in_shallow_clone(f"the commit at which {name} diverged"))
     raise InputError(f"the two sides of {name} have no commit in common")

@@ -50,9 +50,8 @@ class Revision:
         self.top = top
         self.name = name
         with self._opened() as repository:
-            commit = commit_named(repository, name)
-            self.commit_id = commit.id.decode()
-            self._tree = commit.tree
+            commit_id, self._tree = commit_named(repository, name)
+            self.commit_id = commit_id.decode()
 
     def differences(self) -> Differences:
         """Return the files that differ between this commit and the disk, with the commit's text of each.
