@@ -20,6 +20,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tools.fix_fuzzer", description="Look for harm in tfkeys' fixes.")
     default = "terraform" if shutil.which("terraform") else "tofu"
     parser.add_argument("--engine", default=default, help="a terraform or tofu program (default: the one on PATH)")
+    parser.add_argument("--fix-as", metavar="ENGINE", help="the engine that tfkeys writes for (default: the real one)")
     parser.add_argument("--command", type=shlex.split, help="runs tfkeys (default: the one that Python imports)")
     parser.add_argument("--seed", type=int, default=1, help="of the first stack; each stack takes the next")
     parser.add_argument("--fixes", type=int, default=50, help="stop once this many stacks are fixed")
@@ -33,7 +34,7 @@ def _options() -> argparse.Namespace:
 def main() -> int:
     options = _options()
     engine = RealEngine(options.engine, None)
-    fixer = Fixer(Program(options.command), engine)
+    fixer = Fixer(Program(options.command), options.fix_as or str(engine.release))
     seed, end = options.seed, options.seed + (options.stacks or 10 * options.fixes)
     total: Counter[Verdict] = Counter()
     while total[Verdict.FIXED] + total[Verdict.HARMED] < options.fixes and seed < end:

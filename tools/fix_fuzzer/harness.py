@@ -7,7 +7,7 @@ harness's state under that call.
 import json
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,7 +38,8 @@ class Harness:
         folder.mkdir()
         for name, member in members.items():
             self._add(name, member)
-        self._run("init")
+        if members and (failed := engine.init(folder)):
+            raise EngineCrash(f"init fails on {', '.join(failed)}")
 
     def _add(self, name: str, member: Member) -> None:
         top, deployment = member
@@ -52,6 +53,11 @@ class Harness:
         call = f'module "{name}" {{\nsource = "./{name}/{deployment.root}"\n{inputs}{deployment.other_inputs}}}\n'
         output = f'output "{name}" {{\nvalue = module.{name}\n}}\n'
         (self._folder / f"{name}.tf").write_text(call + output, encoding="utf-8")
+
+    def edit(self, change: Callable[[str], str]) -> None:
+        """Changes the text of every member's files."""
+        for file in self._folder.glob("d*/**/*.tf"):
+            file.write_text(change(file.read_text(encoding="utf-8")), encoding="utf-8")
 
     def deploy(self) -> None:
         """Apply the origins first, which gets past the error, and then the rest."""

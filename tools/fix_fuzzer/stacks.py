@@ -25,6 +25,11 @@ _VARIABLES: dict[str, tuple[str, object, tuple[object, ...]]] = {
 }
 
 
+# Some stacks have a local with a literal in place of one of these variables. A later edit gives it this value.
+LATER_VALUES: dict[str, object] = {"enabled": False, "size": 3, "label": "web", "zones": ["c", "a", "b", "a"]}
+PROVISIONER = '  provisioner "local-exec" {\n    command = "true"\n  }\n'
+
+
 class StateIs(Enum):
     # Beside the root, where the local backend keeps it.
     LOCAL = auto()
@@ -77,6 +82,10 @@ class _Builder:
         self._random = Random(seed)
         self._stack = Stack(seed)
         self._site = generate_site(self._random)
+        if self._random.random() < 0.15:
+            trigger = self._random.choice(("", "  triggers_replace = each.key\n", "  triggers_replace = each.key\n"))
+            header = r'(resource "terraform_data" "it" \{\n  for_each = .*\n)'
+            self._site = self._site._replace(blocks=re.sub(header, rf"\1{trigger}{PROVISIONER}", self._site.blocks))
         self._variables: list[str] = []
 
     def build(self) -> Stack:
@@ -117,12 +126,17 @@ class _Builder:
             for name, arguments in ORIGINS.items()
             if re.search(rf"terraform_data\.{name}\b", body)
         ]
-        self._variables = [name for name in _VARIABLES if f"var.{name}" in "".join([*origins, body])]
+        code = "\n\n".join([*origins, body])
+        for name in LATER_VALUES:
+            if f"var.{name}" in code and self._random.random() < 0.4:
+                code = code.replace(f"var.{name}", f"local.{name}_here")
+                code = f"locals {{\n  {name}_here = {json.dumps(_VARIABLES[name][1])}\n}}\n\n{code}"
+        self._variables = [name for name in _VARIABLES if f"var.{name}" in code]
         variables = [
             f'variable "{name}" {{\n  type = {_VARIABLES[name][0]}\n  default = {json.dumps(_VARIABLES[name][1])}\n}}'
             for name in self._variables
         ]
-        return "\n\n".join([*variables, *origins, body]) + "\n"
+        return "\n\n".join([*variables, code]) + "\n"
 
     def _inputs(self) -> str:
         chosen = [name for name in self._variables if self._random.random() < 0.8]

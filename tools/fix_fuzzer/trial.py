@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tools.differential.engine import RealEngine
 from tools.fix_fuzzer.harness import Harness, Member, member_name, state_of
+from tools.fix_fuzzer.later import later_harms
 from tools.fix_fuzzer.program import Program
 from tools.fix_fuzzer.stacks import Stack, StateIs
 
@@ -31,9 +32,10 @@ class Outcome(NamedTuple):
 class Fixer:
     """`tfkeys fix --unsafe`, as a program."""
 
-    def __init__(self, program: Program, engine: RealEngine) -> None:
+    def __init__(self, program: Program, release: str) -> None:
+        """`release` is the engine that tfkeys is told to write for, such as `terraform-1.15`."""
         self._program = program
-        self._arguments = ["fix", "--unsafe", "--engine", str(engine.release)]
+        self._arguments = ["fix", "--unsafe", "--engine", release]
 
     def fix(self, stack: Stack, top: Path, state: Mapping[str, Any]) -> Outcome:
         """FIXED if it changed a file."""
@@ -111,6 +113,9 @@ def _harms(
         # A fix need not mend every caller. It must not break one that planned, nor bring another kind of error.
         if name not in unfixed.errors or "until apply" not in error:
             yield name, f"a fresh apply fails: {error}"
+
+    as_they_were = {name: member._replace(top=originals / member.top.name) for name, member in fixed.items()}
+    yield from later_harms(engine, scratch, fixed, as_they_were, state) if fixed else ()
 
 
 def _only_addresses_change(changes: Sequence[Mapping[str, Any]]) -> bool:
