@@ -1,4 +1,4 @@
-"""The conditions on new keys, without the proof, which tries only some inputs. Each case breaks one of them."""
+"""The conditions on new keys, without the comparison, which tries only some inputs. Each case breaks one of them."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The conditions on the safe rewrites, and on the readers of what gets new keys, without the proof."""
+"""The conditions on the safe rewrites, and on the readers of what gets new keys, without the comparison."""
 
 import pytest
 

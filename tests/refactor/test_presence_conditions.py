@@ -1,4 +1,4 @@
-"""The conditions on a known test for presence, and on flags, without the proof. Each case breaks one of them."""
+"""The conditions on a known test for presence, and on flags, without the comparison. Each case breaks one of them."""
 
 import pytest
 

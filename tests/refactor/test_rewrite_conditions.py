@@ -1,4 +1,4 @@
-"""The conditions of the rewrites that keep addresses, without the proof. Each case breaks one of them."""
+"""The conditions of the rewrites that keep addresses, without the comparison. Each case breaks one of them."""
 
 import pytest
 

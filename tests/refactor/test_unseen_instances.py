@@ -37,7 +37,7 @@ def reason(fixes):
     return fixes[-1].reason
 
 
-# No input that the proof tries makes this true.
+# No input that verification tries makes this true.
 IN_PRODUCTION = 'length(var.env) == length("production")'
 
 

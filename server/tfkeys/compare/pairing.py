@@ -1,4 +1,4 @@
-"""For the proof of a fix: which instance at a new address is an old one. Only those that are surely alike are paired.
+"""To verify a fix: which instance at a new address is an old one. Only those that are surely alike are paired.
 
 `tfkeys diff` knows less about an edit, and weighs evidence instead: see `twins` and `matching`.
 """

@@ -20,7 +20,7 @@ def why_published(snapshot: Snapshot, folder: str) -> str | None:
         return None
     callers = [caller for caller in repository.folders_calling([folder]) if caller != folder]
     if callers and all(_only_shows_use(caller, folder) for caller in callers):
-        return f"only examples and tests call {shown(folder)}, so its real callers are elsewhere"
+        return "only examples and tests call the module, so its real callers are elsewhere"
     if not callers and is_kept_with_modules(folder):
         return f"nothing here calls {shown(folder)}, so its callers are elsewhere"
     return None

@@ -31,7 +31,7 @@ from tfkeys.providers.traits import (
 from tfkeys.semantics.facts import may_be_unknown
 from tfkeys.semantics.forms import Access, Ambient, Constant, Expr, Text, key_name, meaning, walk
 from tfkeys.semantics.lower import lowered
-from tfkeys.semantics.references import Codebase, attribute_at
+from tfkeys.semantics.references import Codebase, attribute_at, uses_of
 from tfkeys.semantics.values import value_of
 from tfkeys.syntax.expressions import parse_expression
 from tfkeys.syntax.outline import Attribute, Block
@@ -71,8 +71,10 @@ def effect_of_replacement(module: Module, address: Address) -> str | None:
     block, scope = module.declared_block(address), some_scopes_of(module)[0]
     if block.nested("provisioner"):
         return "runs its provisioner again"
+    if is_generator(address.type):
+        return "generates a new value" if uses_of(scope, address) else None
     if acts_when_created(address.type):
-        return "makes it start afresh" if not is_generator(address.type) else "generates a new value"
+        return "makes it start afresh"
     configuration = configuration_of(scope, address, STAND_IN)
     for name in configuration.names:
         nested = [inner for inner in block.blocks if nested_type(inner) == name]

@@ -219,7 +219,7 @@ class _Verification:
                     raise Unsafe(f"The fix would change the type of the input {name} of {shown(folder)}.{others}")
                 for block in sorted(self._outcome(trial).moved, key=str):
                     raise Unsafe(
-                        f"The fix would give {block} other keys for every caller of {shown(folder)}, and tfkeys cannot "
+                        f"The fix would give {block} other keys for every caller of its module, and tfkeys cannot "
                         f"write moved blocks for callers that it does not see.{others}"
                     )
                 for old_inputs, new_inputs in self._proposal.equal_inputs if is_its_purpose else ():
