@@ -42,3 +42,7 @@ def test_a_unit_is_applied_with_terragrunt(project):
         f'-- app/main.tf --{MODULE}-- live/prod/terragrunt.hcl --\nterraform {{\n  source = "../../app"\n}}\n'
     )
     assert command(project) == f"cd live/prod && terragrunt apply {TARGET}"
+    project.write('-- .tfkeys.toml --\n[environments.eu.env]\nREGION = "eu west"\nDB_PASSWORD = "hunter2"\n')
+    assert command(project) == (
+        f"""cd live/prod && env 'REGION=eu west' DB_PASSWORD="${{DB_PASSWORD:?}}" terragrunt apply {TARGET}"""
+    )

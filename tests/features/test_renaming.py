@@ -139,6 +139,8 @@ RENAMES = {
         var-files = ["envs/prod.tfvars.json"]
         [environments.old]
         variables = { NAME = "e" }
+        [environments.piped]
+        outside-variables = ["other", "NAME"]
         -- main.tftest.hcl --
         variables {
           NAME = "f"

@@ -1,7 +1,6 @@
 """Source text for reports to quote, less what may be secret."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -16,12 +15,14 @@ from tfkeys.providers.schema import Block as Schema
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.outline import Attribute, Block
-from tfkeys.syntax.secrets import declared_secrets, literals_in, secret_variables, without_secrets
-
-# For a `provider` block, a module call, or a resource type that tfkeys has no schema of.
-_NAMED_LIKE_A_SECRET = re.compile(
-    r"(?:^|_)(?:password|passphrase|secret|token|credentials|(?:secret|access|private|api)_key)$"
+from tfkeys.syntax.secrets import (
+    declared_secrets,
+    is_named_like_a_secret,
+    literals_in,
+    secret_variables,
+    without_secrets,
 )
+
 _lines_of = lru_cache(maxsize=8)(Lines)
 
 
@@ -74,7 +75,7 @@ def _sensitive_arguments(path: str, text: str) -> set[int]:
 def _secret_arguments_of(block: Block, schema: Schema | None) -> Iterator[Attribute]:
     fields = schema.fields if schema else {}
     for name, attribute in block.attributes.items():
-        if SENSITIVE in fields[name].flags if name in fields else _NAMED_LIKE_A_SECRET.search(name):
+        if SENSITIVE in fields[name].flags if name in fields else is_named_like_a_secret(name):
             yield attribute
     for inner in block.blocks:
         if (field := fields.get(nested_type(inner))) and SENSITIVE in field.flags:

@@ -16,6 +16,14 @@ _COMMENT = re.compile(r"(?<=[\s,]#).*|(?<=\s//).*|(?<=/\*)(?s:.*?)(?=\*/)")
 _START_OF_CODE = re.compile(r'[ \t]*(?:[a-z_]+(?: +"[\w-]+")* +\{|[\w-]+ += )')
 _LITERALS = re.compile(r'".*"|".*|\b\d\w*')
 _HIDDEN = re.compile(r'[^\s"=,:\[\]{}()]')
+_NAMED_LIKE_A_SECRET = re.compile(
+    r"(?:^|_)(?:password|passphrase|secret|token|credentials|(?:secret|access|private|api)_key)$"
+)
+
+
+def is_named_like_a_secret(name: str) -> bool:
+    """Return whether a name such as `db_password` suggests a secret, for a value that nothing declares sensitive."""
+    return _NAMED_LIKE_A_SECRET.search(name.lower()) is not None
 
 
 def without_secrets(path: str, text: str, quoted_at: int, with_literals: bool = True) -> str:

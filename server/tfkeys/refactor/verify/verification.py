@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from tfkeys.config.deployments import Assignment, Deployment
 from tfkeys.config.settings import SETTINGS_FILE
+from tfkeys.deployments.input_places import home_of
 from tfkeys.deployments.names import described
 from tfkeys.deployments.reach import reached_by
 from tfkeys.deployments.repository.search import TEST_SUFFIXES
+from tfkeys.deployments.settings import settings_for
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.states.ledger import Deployed, deployed
 from tfkeys.deployments.test_runs import runs_in
@@ -158,9 +160,10 @@ class _Verification:
     def _after_the_edit(self, deployment: Deployment) -> Deployment:
         """An environment and the run of a test carry their variables with them, and the edit may have changed those."""
         if deployment.entry and any(path.endswith(SETTINGS_FILE) for path in self._texts):
-            environments = self._after.root(deployment.root).settings.environments
-            variables = next(entry.variables for entry in environments if entry.name == deployment.entry)
-            return deployment._replace(variables=tuple(Assignment(*variable) for variable in variables.items()))
+            environments = settings_for(self._after.files, home_of(deployment)).environments
+            entry = next(entry for entry in environments if entry.name == deployment.entry)
+            variables = tuple(Assignment(*variable) for variable in entry.variables.items())
+            return deployment._replace(variables=variables, outside_variables=entry.outside_variables)
         tests = [path for path in self._texts if deployment.is_test_run and path.endswith(TEST_SUFFIXES)]
         runs = (run.deployment for path in tests for run in runs_in(path, self._after.repository))
         return next((run for run in runs if (run.root, run.name) == (deployment.root, deployment.name)), deployment)
