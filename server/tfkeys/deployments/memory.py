@@ -26,11 +26,16 @@ class Memory:
         self.warm_deployments: set[Deployment] = set()
         # The plans that an editor compares with `HEAD` after each edit.
         self.warm_comparisons: set[object] = set()
+        # How many results the memo had left after it was last tidied.
+        self._results_kept = 0
 
     def tidy(self, memo: Memo, also_keep: Collection[object] = ()) -> None:
         """Free the cached results that are neither lasting ones, such as reports, nor part of a plan that the
         editor is using.
         """
+        # A memo that does not record who reads what must look at every result, so it waits until that is worthwhile.
+        if not memo.follows_changes and len(memo) < 1.5 * self._results_kept:
+            return
         owners = self.owners.union(also_keep)
         sources = {ModuleSources(owner) for owner in owners if isinstance(owner, Files)}
 
@@ -54,6 +59,7 @@ class Memory:
             return Keep.NOTHING
 
         memo.sweep(keep)
+        self._results_kept = len(memo)
 
     def free(self, files: Files) -> None:
         """Free memory between two roots of a long run, like `tidy`.
@@ -68,7 +74,7 @@ class Memory:
             return Keep.RESULT if is_lasting(key) and key[1] is files and key[0] not in BULKY else Keep.NOTHING
 
         files.memo.sweep(keep)
-        files.disk.characters_parsed = 0
+        files.disk.characters_parsed = self._results_kept = 0
         gc.collect()
         # What is left lasts for the whole run, so later collections need not walk it again.
         gc.freeze()
