@@ -118,6 +118,12 @@ def _excerpt(finding: Finding) -> tuple[str, int, int]:
     return text, cell_len(text[:start]), max(cell_len(text[start:end]), 1)
 
 
+def _name_of_gap(finding: Finding) -> str:
+    """A subject such as "This unit" says nothing away from its line, so the place stands in for it."""
+    subject = finding.gap.subject if finding.gap else ""
+    return place(finding.blame) if "this " in subject.lower() else subject
+
+
 def _summary(outcome: Outcome) -> Iterator[Line]:
     coverage, severities = outcome.coverage, Counter(finding.severity for finding in outcome.findings)
     found = f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}"
@@ -151,5 +157,5 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
     if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
         yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]
     if outcome.gaps:
-        subjects = some_of((finding.gap.subject for finding in outcome.gaps if finding.gap), outcome.verbose)
+        subjects = some_of(map(_name_of_gap, outcome.gaps), outcome.verbose)
         yield [(f"The check is incomplete. Not analysed: {subjects}.", _STYLES["warning"])]
