@@ -19,11 +19,27 @@ def capitalised(text: str) -> str:
 
 
 # A message often starts with a name from the user's code, which must keep its case. These words are our own.
-_OPENING_WORDS = ("a ", "an ", "the ", "in ", "on ", "two ", "this ", "there ", "references ", "it ", "its ", "only ")
+_OPENING_WORDS = (
+    "a",
+    "an",
+    "the",
+    "in",
+    "on",
+    "two",
+    "this",
+    "there",
+    "references",
+    "it",
+    "its",
+    "only",
+    "every",
+    "no",
+    "whether",
+)
 
 
 def as_sentence(text: str) -> str:
     """The text with a full stop at its end, and with a capital letter unless it starts with a name from the code."""
-    if text.startswith(_OPENING_WORDS):
+    if text.partition(" ")[0] in _OPENING_WORDS:
         text = capitalised(text)
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."

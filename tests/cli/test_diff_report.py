@@ -28,7 +28,7 @@ REPORT = """\
 2 to destroy, 4 to replace, 2 to update, 6 uncertain (of which 4 may destroy or replace) against HEAD, in 1 root
 Only the first uncertain change of each cause is listed. --verbose lists them all.
 
-.:dev, .:prod
+this folder:dev, this folder:prod
   - destroy queue["refunds"]  (its for_each no longer gives ["refunds"])
   ! replace disk  (its triggers_replace changes, as a result of server)
   ! replace server  (its triggers_replace changes)  main.tf:5
@@ -37,7 +37,7 @@ Only the first uncertain change of each cause is listed. --verbose lists them al
       may replace bucket  (its triggers_replace may change)
 
 Notes
-  note: nothing is deployed at aws_vpc.old, so its `moved` block does nothing  main.tf:11  (in .:dev, .:prod)
+  note: nothing is deployed at aws_vpc.old, so its `moved` block does nothing  main.tf:11  (in this folder:dev, this folder:prod)
 """
 
 

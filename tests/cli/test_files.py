@@ -93,7 +93,7 @@ def test_an_unreadable_file_is_named_and_other_roots_are_checked(project, make, 
     make(project.folder / "bad" / name)
     result = project.check()
     assert result.found == [f"bad/{name}:1 error unreadable-file", OTHER]
-    assert result.messages[0].startswith(f"cannot read {name}: {cause}")
+    assert result.messages[0].startswith(f"Cannot read {name}: {cause}")
 
 
 @pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="root may read anything")
@@ -104,7 +104,7 @@ def test_permissions(project):
     result = project.check()
     os.chmod("closed", 0o700)
     assert (result.status, result.found) == (2, ["bad/main.tf:1 error unreadable-file", OTHER])
-    assert result.messages[0] == "cannot read main.tf: permission denied"
+    assert result.messages[0] == "Cannot read main.tf: permission denied."
     assert result.err == "tfkeys: cannot list closed: Permission denied\n"
 
 
@@ -126,7 +126,7 @@ def test_a_loop_of_folders(project):
 def test_a_corrupt_manifest(project, text):
     result = project.write(files(bad="", ok=FAILS) + f"-- bad/.terraform/modules/modules.json --\n{text}").check()
     assert result.found == ["bad/.terraform/modules/modules.json:1 error unreadable-file", OTHER]
-    assert result.messages[0].startswith("cannot read modules.json: it is corrupt")
+    assert result.messages[0].startswith("Cannot read modules.json: it is corrupt")
 
 
 @pytest.mark.parametrize("text", ['{"version": 4, "resources": [', "[]", '{"version": 3}', '{"encrypted_data": ""}'])

@@ -35,10 +35,19 @@ def test_a_site_in_a_downloaded_module_is_silenced_at_its_blame(project):
 @pytest.mark.parametrize(
     ("comment", "message"),
     [
-        ("# tfkeys-ignore: unknown-count", "there is no unknown-count finding here to ignore"),
-        ("# tfkeys-ignore-file: unknown-count", "there is no unknown-count finding in this file to ignore"),
-        ("# tfkeys-ignore: unknown_count", "there is no rule 'unknown_count'; did you mean 'unknown-count'?"),
-        ("# tfkeys-ignore", "this comment names no rule; write `# tfkeys-ignore: CODE reason`"),
+        (
+            "# tfkeys-ignore: unknown-count",
+            "This ignore comment does nothing, because there is no unknown-count finding on the line that it covers. Remove it.",
+        ),
+        (
+            "# tfkeys-ignore-file: unknown-count",
+            "This ignore comment does nothing, because there is no unknown-count finding in this file. Remove it.",
+        ),
+        (
+            "# tfkeys-ignore: unknown_count",
+            "This ignore comment names 'unknown_count', which is not a rule; did you mean 'unknown-count'?",
+        ),
+        ("# tfkeys-ignore", "This ignore comment names no rule. Write it as `# tfkeys-ignore: CODE reason`."),
     ],
 )
 def test_a_comment_that_silences_nothing_is_reported(project, comment, message):
@@ -49,7 +58,9 @@ def test_a_comment_that_silences_nothing_is_reported(project, comment, message):
 
 def test_each_code_of_a_list_must_be_used(project):
     project.write(FAILS.replace(SITE, f"{SITE} # tfkeys-ignore: unknown-count, unknown-for-each"))
-    assert project.check().messages == ["there is no unknown-count finding here to ignore"]
+    assert project.check().messages == [
+        "This ignore comment does nothing, because there is no unknown-count finding on the line that it covers. Remove it."
+    ]
 
 
 def test_text_in_a_string_is_no_comment(project):

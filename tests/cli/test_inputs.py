@@ -182,9 +182,11 @@ def test_text_and_markdown(project):
     assert project.run("inputs", ".", "--all").out.splitlines()[:3] == [
         "ids  main.tf:1",
         "  the keys of var.ids must be known at plan time",
-        "    for_each of terraform_data.site, when var.on is true  main.tf:11",
+        "    used by the for_each of terraform_data.site, when var.on is true  main.tf:11",
     ]
-    assert "2 of 3 inputs with a need; a caller's depends_on broke no site" in project.run("inputs", ".", "--all").out
+    assert (
+        "2 of 3 inputs must be known at plan time, or must not be sensitive." in project.run("inputs", ".", "--all").out
+    )
     assert project.run("inputs", ".", "--all", "--format", "markdown").out.splitlines() == [
         "| Input | Must be known at plan time | Must not be sensitive | Used by |",
         "|---|---|---|---|",
@@ -210,7 +212,7 @@ def test_by_default_only_what_may_take_an_id_is_listed_the_likeliest_first(proje
         "every element of var.role_arns must be known at plan time",
         "every element of var.labels must be known at plan time",
     ]
-    assert "2 of 7 inputs fragile; a caller's depends_on broke no site" in lines
+    assert "2 of 7 inputs would fail the plan if given something like a new resource's id." in lines
     table = project.run("inputs", ".", "--format", "markdown").out.splitlines()[2:]
     assert [row.split("`")[1] for row in table] == ["role_arns", "labels"]
     assert [it["variable"] for it in project.run("inputs", ".", "--format", "json").json["inputs"]] == list(variables)
@@ -221,7 +223,7 @@ def test_the_default_report_fits_one_screen(project):
     project.write(module(f"for_each = toset(concat({', '.join(f'var.{it}' for it in variables)}))", **variables))
     lines = project.run("inputs", ".").out.splitlines()
     assert len(lines) < 24
-    assert "--all lists every site, and 6 more inputs with a need" in lines
+    assert "--all lists every use, and 6 more inputs that must be known or not sensitive." in lines
 
 
 def test_a_constant_is_found_through_locals_and_a_shape_through_any_function(project):
@@ -242,7 +244,10 @@ def test_past_the_limit_the_simpler_sites_are_still_reported(project, monkeypatc
     harder = 'resource "terraform_data" "harder" {\n  for_each = toset(var.on ? var.ids : [])\n}\n'
     project.write(harder + module("count = var.n", n="", on="default = false", ids="type = list(string)"))
     assert needs(project) == ["var.n value"]
-    assert "1 of 2 sites were not analysed: the trials take more than 400 steps" in project.run("inputs", ".").out
+    assert (
+        "1 of 2 for_each and count arguments were not analysed: the trials take more than 400 steps"
+        in project.run("inputs", ".").out
+    )
 
 
 @pytest.mark.parametrize(
@@ -280,6 +285,7 @@ def test_the_editor_may_pause_and_tidy_while_it_asks_about_a_downloaded_module(p
     (fragile,) = stop.value.value
     assert fragile.variable == "ids"
     assert fragile.summary == (
-        "every element of var.ids must be known at plan time: terraform_data.copy's for_each and 1 more site use it"
+        "Every element of var.ids must be known at plan time, "
+        "because the for_each of terraform_data.copy and 1 more block use it."
     )
     assert [site.line for site in fragile.sites] == [3, 5]

@@ -54,7 +54,7 @@ def test_nor_in_an_error_message_that_quotes_it(project, message, is_shown):
 def test_the_keys_of_a_table_in_the_code_are_still_listed(project):
     code = "locals {\n  sizes = { dev = 1, production = 2 }\n}\n" + MODULE % ("string", "local.sizes[var.it]")
     (message,) = project.write("-- app/main.tf --\n" + code + IN_A_VAR_FILE % '"prod"').check().messages
-    assert 'has no key "prod": it has "dev", "production"' in message
+    assert 'has no key "prod": it has only "dev", "production"' in message
 
 
 def test_masking_leaves_code_readable(project):

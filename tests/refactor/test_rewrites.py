@@ -185,7 +185,7 @@ def test_asking_again_gives_the_same_fixes(stack):
 def test_a_filter_on_an_unknown_is_never_dropped(stack):
     fixes = stack.fixes(SOURCES + site('{ for k, s in aws_subnet.zonal : k => s if s.owner_id == "me" }'))
     assert not any(fix.texts for fix in fixes)
-    assert "dropping the filter adds instances" in fixes[0].title
+    assert "removing the filter would add instances" in fixes[0].title
 
 
 DOWNLOADED = """

@@ -10,17 +10,17 @@ from support import check, findings_in, open_workspace, write
     [
         (
             'var.sizes["stagin"]',
-            'var.sizes has no key "stagin": it has "prod", "staging"; did you mean "staging"? Terraform reports "Invalid index".',
+            'var.sizes has no key "stagin": it has only "prod", "staging". Did you mean "staging"? Terraform reports "Invalid index".',
         ),
         ("var.zones[2]", 'var.zones has no element 2: it has 2 elements. Terraform reports "Invalid index".'),
         (
             "var.zones.name",
             'var.zones is a tuple, which has no attribute "name". Terraform reports "Unsupported attribute".',
         ),
-        ("var.nothing.name", "var.nothing is null, and null has no attributes."),
+        ("var.nothing.name", "var.nothing is null, but an attribute cannot be read from null."),
         (
             "{ for zone in var.zones : length(zone) => zone }",
-            'Two elements have the key "1". Terraform reports "Duplicate object key".',
+            'This for expression gives two elements the same key, "1". Terraform reports "Duplicate object key".',
         ),
         (
             "slice(var.zones, 0, 3)",
@@ -172,7 +172,7 @@ def test_a_template_names_the_variable_that_it_lacks(tmp_path):
     )
     assert (
         finding.message
-        == 'On line 1 of the template, name is used, but templatefile() is given only user. Terraform reports "Invalid function argument".'
+        == 'On line 1 of the template, the variable name is used, but templatefile() is given only these: user. Terraform reports "Invalid function argument".'
     )
 
 
@@ -271,7 +271,7 @@ def test_a_reference_that_does_not_match_its_repetition_says_so(tmp_path):
     assert [finding.message for finding in findings] == [
         'module.one has neither count nor for_each, so it takes no instance key. Terraform reports "Invalid index".',
         'module.counted has count, so name an instance, as in module.counted[0].id. Terraform reports "Unsupported attribute".',
-        'terraform_data.keyed has for_each, so it is a map, and [*] lists its instances only as values(terraform_data.keyed)[*]. Terraform reports "Unsupported attribute".',
+        'terraform_data.keyed has for_each, so it is a map, and [*] does not list its instances. Write values(terraform_data.keyed)[*]. Terraform reports "Unsupported attribute".',
     ]
 
 

@@ -25,7 +25,7 @@ def test_an_undeclared_name_is_found_wherever_it_is(tmp_path):
     )
     assert (
         findings[0].message
-        == 'var.regoin is not declared; did you mean var.region? Terraform reports "Reference to undeclared input variable".'
+        == 'var.regoin is not declared. Did you mean var.region? Terraform reports "Reference to undeclared input variable".'
     )
     assert (
         findings[1].message == 'local.nothing is not declared. Terraform reports "Reference to undeclared local value".'
@@ -162,15 +162,15 @@ def test_module_arguments_and_outputs(tmp_path):
     )
     assert (
         misspelt.message
-        == 'module.misspelt has no variable nmae; did you mean name? Terraform reports "Unsupported argument".'
+        == 'module.misspelt sets nmae, but the module has no such variable. Did you mean name? Terraform reports "Unsupported argument".'
     )
     assert (
         missing.message
-        == 'module.missing lacks the required argument name. Terraform reports "Missing required argument".'
+        == 'module.missing does not set the required argument name. Terraform reports "Missing required argument".'
     )
     assert (
         output.message
-        == 'module.fine has no attribute "titel": it has "title"; did you mean "title"? Terraform reports "Unsupported attribute".'
+        == 'module.fine has no attribute "titel": it has only "title". Did you mean "title"? Terraform reports "Unsupported attribute".'
     )
 
 

@@ -74,7 +74,7 @@ resource "terraform_data" "mount" {
     [
         (UNEVEN, "Change the type of var.sizes"),
         (CYCLE, "In local.networks, name each output that you need"),
-        (IMPORT, "Drop the depends_on on terraform_data.first"),
+        (IMPORT, "Remove terraform_data.first from depends_on"),
         (SECRET_KEYS, "Leave var.subnets out of the keys"),
     ],
 )

@@ -152,13 +152,13 @@ def problems_in(file: SourceFile, files: Files) -> Iterator[Finding]:
             return
         else:
             gap = Gap(f"Part of {name}", "it is not valid HCL", "Correct the syntax error.")
-            yield note(SYNTAX_ERROR, problem.message, where)._replace(gap=gap)
+            yield note(SYNTAX_ERROR, f"Syntax error: {problem.message}.", where)._replace(gap=gap)
 
 
 def _unreadable(path: str, cause: str) -> Finding:
     name = os.path.basename(path)
     gap = Gap(name, cause, "Make the file readable.")
-    return note(UNREADABLE_FILE, f"cannot read {name}: {cause}", Location(path))._replace(gap=gap)
+    return note(UNREADABLE_FILE, f"Cannot read {name}: {cause}.", Location(path))._replace(gap=gap)
 
 
 def _of_call(plan: Plan, call: InstanceAddress, reason: Unavailable, files: Files) -> Finding:

@@ -94,7 +94,8 @@ def apply_ignores(findings: Iterable[Finding], ignores: Sequence[Ignore]) -> tup
 
 def _why_unused(ignore: Ignore) -> str:
     if not ignore.code:
-        return f"this comment names no rule; write `{ignore_comment('CODE')}`"
+        return f"This ignore comment names no rule. Write it as `{ignore_comment('CODE')}`."
     if ignore.code not in RULES:
-        return f"there is no rule {ignore.code!r}{nearest(ignore.code, RULES)}"
-    return f"there is no {ignore.code} finding {'in this file' if ignore.lines is None else 'here'} to ignore"
+        return f"This ignore comment names {ignore.code!r}, which is not a rule{nearest(ignore.code, RULES)}"
+    where = "in this file" if ignore.lines is None else "on the line that it covers"
+    return f"This ignore comment does nothing, because there is no {ignore.code} finding {where}. Remove it."

@@ -49,7 +49,8 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
 
     for removal in declarations.removals:
         if removal.source in declarations.blocks and is_own(removal.block):
-            yield finding(removal.block, removal.source, f"{removal.source} is removed, but is still declared"), False
+            message = f"This `removed` block names {removal.source}, which the code still declares. Delete one of them."
+            yield finding(removal.block, removal.source, message), False
     if any(is_own(move.block) for move in declarations.moves):
         declared = Declared(
             declarations, [instance.address for instance in plan.instances if instance.conditional_on is None]
@@ -57,7 +58,7 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
         refused = dict.fromkeys(arrivals(plan).moved.cycle, Refusal.CYCLE) | declared.refused(declarations.moves)
         for move, refusal in refused.items():
             if is_own(move.block):
-                message = f"the move from {move.source} fails: {refusal.value}"
+                message = f"The `moved` block from {move.source} makes the plan fail, because {refusal.value}."
                 is_by_key = refusal is Refusal.STILL_DECLARED and move.source != move.source.without_keys
                 yield finding(move.block, move.from_root[0], message), is_by_key
 
@@ -97,5 +98,5 @@ def _prevented_at(module: Module, guard: Attribute, block: InstanceAddress, lost
     where = locate(texts, guard.place.span)
     blame = own_place(where, module, texts)
     more = f", and {counted(len(lost) - 1, 'other instance')} would be lost too" if len(lost) > 1 else ""
-    message = f"prevent_destroy stops this plan: {lost[0]}{more}"
+    message = f"prevent_destroy stops this plan: {lost[0]}{more}."
     return Finding(PREVENTED_DESTROY.code, PREVENTED_DESTROY.level, message, where, blame, str(block), str(block))

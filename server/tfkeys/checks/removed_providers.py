@@ -36,7 +36,7 @@ def removed_providers(plan: Plan, texts: Texts) -> Iterator[Finding]:
     for provider, resources in needed.items():
         message = (
             f"{provider} is removed, but it is needed to destroy {some_of(resources)}. "
-            "Remove the resources and apply that first, and remove the provider in a later change"
+            "Remove the resources and apply that first, and remove the provider in a later change."
         )
         where = _place(plan, provider, texts)
         block = str(provider.without_keys)

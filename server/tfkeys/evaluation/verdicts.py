@@ -9,7 +9,7 @@ from tfkeys.values.cases import leaves, minimum_of
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.provenance import Cause
-from tfkeys.values.types import BOOL, NUMBER, PRIMITIVES
+from tfkeys.values.types import BOOL, NUMBER, PRIMITIVES, with_article
 from tfkeys.values.unresolved import first_with, possible_unknown
 from tfkeys.values.value import HAS_OPAQUE, HAS_UNKNOWN, Value
 
@@ -107,7 +107,7 @@ def _for_each(value: Value, engine: Engine, validating: bool) -> Verdict:
         return _invalid(ErrorKind.INVALID_FOR_EACH, "null")
     checks_type = not value.is_unknown or engine.has(Behaviour.VALIDATES_TYPE_OF_UNKNOWN_FOR_EACH)
     if checks_type and value.kind not in ("map", "object", "set", "any"):
-        return _invalid(ErrorKind.INVALID_FOR_EACH, f"a {value.kind}")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, with_article(value.kind))
     if value.unresolved or (value.kind == "set" and value.flags & HAS_UNKNOWN):
         return _needs_all(value, ErrorKind.UNKNOWN_FOR_EACH)
     if value.kind != "set" or not value.data:
@@ -123,7 +123,7 @@ def _count(value: Value, engine: Engine, validating: bool) -> Verdict:
     try:
         amount = convert(value, NUMBER)
     except (EvalError, LimitError):
-        return _invalid(ErrorKind.INVALID_COUNT, f"a {value.kind}, not a number")
+        return _invalid(ErrorKind.INVALID_COUNT, f"{with_article(value.kind)}, not a number")
     if verdict := _marked(value, sensitive=False, ephemeral=not engine.has(Behaviour.EPHEMERAL_COUNT)):
         return verdict
     if amount.unresolved:
@@ -141,7 +141,7 @@ def _enabled(value: Value, engine: Engine, validating: bool) -> Verdict:
     try:
         truth = convert(value, BOOL)
     except EvalError:
-        return _invalid(ErrorKind.INVALID_COUNT, f"a {value.kind}, not a bool")
+        return _invalid(ErrorKind.INVALID_COUNT, f"{with_article(value.kind)}, not a bool")
     if truth.is_null:
         return _invalid(ErrorKind.INVALID_COUNT, "null")
     return _marked(value) or _needs_all(truth, ErrorKind.UNKNOWN_ENABLED)
@@ -154,7 +154,7 @@ def _dynamic(value: Value, engine: Engine, validating: bool) -> Verdict:
     if rejects_marks and (verdict := _marked(value)):
         return verdict
     if value.is_null or value.kind in PRIMITIVES:
-        return _invalid(ErrorKind.INVALID_FOR_EACH, "null" if value.is_null else f"a {value.kind}")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, "null" if value.is_null else with_article(value.kind))
     return Verdict(None, value.data.cause) if value.is_opaque else PASSES
 
 
@@ -166,7 +166,7 @@ def _import(value: Value, engine: Engine, validating: bool) -> Verdict:
     if value.is_null or (validating and value.unresolved):
         return PASSES
     if value.kind in PRIMITIVES:
-        return _invalid(ErrorKind.INVALID_FOR_EACH, f"a {value.kind}")
+        return _invalid(ErrorKind.INVALID_FOR_EACH, with_article(value.kind))
     return _marked(value, sensitive=False) or _needs_all(value, ErrorKind.UNKNOWN_FOR_EACH)
 
 

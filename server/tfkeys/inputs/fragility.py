@@ -75,7 +75,8 @@ def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
         if isinstance(why := called_module(module, call), Unavailable)
     ]
     if limit:
-        not_analysed.append(f"{len(uses) - len(results):,} of {len(uses):,} sites were not analysed: {limit}")
+        left = f"{len(uses) - len(results):,} of {len(uses):,}"
+        not_analysed.append(f"{left} for_each and count arguments were not analysed: {limit}")
     found = [(uses[position], it) for position in sorted(results) for it in results[position]]
     return Fragility(list(_by_input(top, names, found, texts)), len(names), len(results), not_analysed)
 

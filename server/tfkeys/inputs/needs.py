@@ -8,6 +8,7 @@ from tfkeys.checks.model import Location
 from tfkeys.inputs.parts import Choice, Choices, Part, Size
 from tfkeys.syntax.quoting import quoted
 from tfkeys.values.value import Value
+from tfkeys.wording import as_sentence
 
 DEPENDS_ON = "depends_on"
 _MAX_CLAUSES = 3
@@ -67,7 +68,7 @@ class Need(NamedTuple):
     @property
     def sentence(self) -> str:
         if self.requirement is Requirement.NO_DEPENDS_ON:
-            return "a call must not have depends_on on anything with pending changes"
+            return "the depends_on of a call to this module must not name anything with pending changes"
         if self.requirement is Requirement.NOTHING_SENSITIVE:
             return f"no part of {self.path} may be sensitive"
         demand = "not be sensitive" if self.requirement.is_about_secrecy else "be known at plan time"
@@ -96,11 +97,12 @@ def summary(needs: Sequence[Need]) -> str:
         need for need in strongest(needs) if need.requirement.is_about_secrecy == needs[0].requirement.is_about_secrecy
     ]
     first = main[0].places[0]
-    site = f"{first.address}'s {first.argument}"
+    site = f"the {first.argument} of {first.address}"
     if others := len({(place.address, place.location) for need in needs for place in need.places}) - 1:
-        site += f" and {others} more site{'s' * (others > 1)}"
+        site += f" and {others} more block{'s' * (others > 1)}"
     if main[0].requirement is Requirement.NO_DEPENDS_ON:
-        return f"{main[0].sentence}: it defers a data source that {site} {'need' if others else 'needs'}"
+        verb = "need" if others else "needs"
+        return as_sentence(f"{main[0].sentence}, because that delays reading a data source that {site} {verb}")
     if len(main) == 1 or main[0].requirement.is_about_secrecy:
         claim = main[0].sentence
     else:
@@ -109,7 +111,7 @@ def summary(needs: Sequence[Need]) -> str:
             subjects.append(f"{len(main) - _MAX_CLAUSES} more of its parts")
         claim = f"{', '.join(subjects[:-1])} and {subjects[-1]} must be known at plan time"
     plural = len(main) > 1 or main[0].requirement is Requirement.KEYS
-    return f"{claim}: {site} {'use' if others else 'uses'} {'them' if plural else 'it'}"
+    return as_sentence(f"{claim}, because {site} {'use' if others else 'uses'} {'them' if plural else 'it'}")
 
 
 def condition(witness: Choices, secret: Collection[str]) -> str:

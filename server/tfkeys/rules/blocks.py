@@ -16,10 +16,10 @@ _MAX_AUTHORS_MESSAGE = 400
 
 class _OfVariable(ValueRule):
     def last_step(self, error: PlanError) -> str:
-        return f"{error.address} refuses it"
+        return f"{error.address} does not accept this value"
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
-        return f"Give {error.address} a value that it accepts"
+        return f"Change the value that {error.address} is given, or change the variable so that it accepts the value"
 
 
 class VariableType(_OfVariable):
@@ -108,12 +108,13 @@ class UndeclaredName(ValueRule):
 class ModuleArgument(ValueRule):
     def describe(self, error: PlanError) -> str:
         if error.kind is ErrorKind.UNKNOWN_ARGUMENT:
-            return f"{error.address} has no variable {error.attribute.name}{did_you_mean(error)}"
+            return (
+                f"{error.address} sets {error.attribute.name}, but the module has no such variable{did_you_mean(error)}"
+            )
         missing = raised(error).subject
         assert missing is not None
-        return (
-            f"{error.address} lacks the required argument{'s' * (len(missing.data) > 1)} {listed(list(missing.data))}"
-        )
+        arguments = "arguments" if len(missing.data) > 1 else "argument"
+        return f"{error.address} does not set the required {arguments} {listed(list(missing.data))}"
 
 
 class Cycle(ValueRule):
@@ -142,20 +143,20 @@ RULES = (
     FailedCondition(
         "failed-condition",
         "A precondition or a postcondition is false.",
-        "Change the inputs that the condition tests",
+        "Change the values that the condition tests, so that it is true",
         ErrorKind.FAILED_CONDITION,
     ),
     FailedCondition(
         "failed-check",
         "An assertion of a check block is false.",
-        "Change the inputs that the assertion tests",
+        "Change the values that the assertion tests, so that it is true",
         ErrorKind.FAILED_CHECK,
         level=WARNING,
     ),
     _WithCause(
         "sensitive-output",
         "A root output holds a sensitive value, and is not declared sensitive.",
-        "Declare the output sensitive, or leave the sensitive part out",
+        "Add sensitive = true to the output, or leave the sensitive part out of its value",
         ErrorKind.SENSITIVE_OUTPUT,
     ),
     UndeclaredName(
@@ -173,26 +174,27 @@ RULES = (
     ModuleArgument(
         "module-argument",
         "A module call lacks a required argument, or has one that the module does not declare.",
-        "Pass the variables that the module declares; after a change of version, run init first",
+        "Make the call's arguments match the module's variables. If you changed its version, run init or `tfkeys get`",
         ErrorKind.UNKNOWN_ARGUMENT,
         ErrorKind.MISSING_ARGUMENT,
     ),
     Cycle(
         "cycle",
         "References form a cycle.",
-        "Drop one of the references, or move it into a resource of its own",
+        "Remove one of the references, or move the argument that has it into a separate resource",
         ErrorKind.CYCLE,
     ),
     _WithCause(
         "unknown-import-id",
         "The id of an import block is not known until apply.",
-        "Build the id from variables, locals or data sources",
+        "Build the id to import from values that are known at plan time, such as variables or data sources",
         ErrorKind.UNKNOWN_IMPORT_ID,
     ),
     _WithCause(
         "unknown-provider-config",
         "A provider's configuration is not known until apply, and the plan needs that provider.",
-        "Create what the provider connects to in an earlier root, or make the read wait with depends_on",
+        "Create what the provider connects to, such as the cluster, in another root module that is applied first. "
+        "Or give the data source a depends_on, so that it is not read until apply",
         ErrorKind.UNKNOWN_PROVIDER_CONFIG,
         level=WARNING,
     ),

@@ -86,7 +86,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def contents(error: PlanError, value: Value) -> str:
-    """Describe a collection's keys or length for a message, as in `it has "a", "b"`.
+    """Describe a collection's keys or length for a message, as in `it has only "a", "b"`.
 
     The keys of an input are not revealed.
     """
@@ -94,9 +94,11 @@ def contents(error: PlanError, value: Value) -> str:
         return f"it is {outline(value)}"
     if value.kind in MAPPINGS:
         names = sorted(value.type.names if value.unresolved else value.data)
-        return f"it has {listed([quoted(name) for name in names])}" if names else "it is empty"
+        if not names:
+            return "it is an empty map" if value.kind == "map" else "it is an empty object, {}"
+        return f"it has only {listed([quoted(name) for name in names])}"
     length = len(value.type.parts if value.unresolved else value.data)
-    return f"it has {length:,} element{'s' * (length != 1)}" if length else "it is empty"
+    return f"it has {length:,} element{'s' * (length != 1)}" if length else "it has no elements"
 
 
 def path_text(path: Sequence[str | int]) -> str:
@@ -182,7 +184,7 @@ def misread_instances(error: PlanError) -> str | None:
         if first is step and is_instance_key(step) and not repetition:
             return stray_key_message(name)
         if isinstance(first, nodes.Splat) and step in first.steps[:1] and repetition == "for_each":
-            return f"{name} has for_each, so it is a map, and [*] lists its instances only as values({name})[*]"
+            return f"{name} has for_each, so it is a map, and [*] does not list its instances. Write values({name})[*]"
     return None
 
 
@@ -202,4 +204,4 @@ def type_clash(first: Type, second: Type) -> str:
     if first.kind != "object":
         return f"{where}they differ in length, and their elements are not all of one type"
     differing = listed(sorted(set(first.names) ^ set(second.names)))
-    return f"{where}only one has {differing}, and their attributes are not all of one type"
+    return f"{where}they have different attributes ({differing}), and those are not all of one type"

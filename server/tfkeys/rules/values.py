@@ -24,7 +24,7 @@ from tfkeys.values.types import MAPPINGS, SEQUENCES, with_article
 
 # Under `[rules]`, this name sets the level of every ValueRule at once.
 FAMILY = "value-errors"
-MATCH_THE_REPETITION = "Make the reference match the block's count or for_each"
+MATCH_THE_REPETITION = "Give the reference an index, such as [0], only if the block that it names has count or for_each"
 
 
 class ValueRule(PlanRule):
@@ -50,13 +50,13 @@ class ValueRule(PlanRule):
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
         if blamed_file != error.place.anchor.path and error.scope.module.path:
-            return f"Change what is passed to {error.scope.module.path[0]}, or report it to the module's author"
+            return f"Change the arguments of {error.scope.module.path[0]}, or report this error to the module's author"
         return self._advice
 
 
 def did_you_mean(error: PlanError, quote: bool = False) -> str:
     name = nearest_name(error)
-    return f"; did you mean {quoted(name) if quote else name}?" if name else ""
+    return f". Did you mean {quoted(name) if quote else name}?" if name else ""
 
 
 class MissingPart(ValueRule):
@@ -87,18 +87,18 @@ class MissingPart(ValueRule):
             if misread_instances(error):
                 return MATCH_THE_REPETITION
             if nearest_name(error):
-                return "Correct the name, or add what is missing"
+                return "Correct the name, or add the key or attribute that is missing"
             if (
                 (block := block_read(error))
                 and error.kind is ErrorKind.INVALID_INDEX
                 and subject
                 and subject.data == ()
             ):
-                return f"Read it only where it exists, or as one({block}[*].ATTRIBUTE), which is null where it does not"
+                return f"Write one({block}[*].ATTRIBUTE), which gives null when the block has no instances"
             if block and block.kind is AddressKind.MODULE and error.kind is ErrorKind.MISSING_ATTRIBUTE:
-                return "Read an output that the module declares, or add this one to it"
+                return "Read an output that the module declares, or add this output to the module"
             if subject and subject.kind == "set":
-                return "A set has no order: read its only element with one(), or make a list of it with tolist()"
+                return "A set has no indexes. Read its only element with one(), or convert it to a list with tolist()"
         return super().advice(error, blamed_file)
 
 
@@ -112,12 +112,12 @@ class DuplicateKey(ValueRule):
     def describe(self, error: PlanError) -> str:
         if is_secret(error) or raised(error).is_masked:
             return error.detail
-        return f"two elements have the key {shown(error, raised(error).key)}"
+        return f"this for expression gives two elements the same key, {shown(error, raised(error).key)}"
 
 
 class NullValue(ValueRule):
     def describe(self, error: PlanError) -> str:
-        return f"{'a value' if raised(error).function else offending_text(error)} is null, and {error.detail}"
+        return f"{'a value' if raised(error).function else offending_text(error)} is null, but {error.detail}"
 
 
 class WrongType(ValueRule):
@@ -158,9 +158,9 @@ class TemplateVariable(FunctionCall):
         if failure.arguments and failure.arguments[0].marks:
             return error.detail
         if is_secret(error) or not failure.subject.data:
-            return f"{failure.key.data} is used, which {failure.function}() is not given"
+            return f"the variable {failure.key.data} is used, but it is not passed to {failure.function}()"
         given = listed(sorted(failure.subject.data))
-        return f"{failure.key.data} is used, but {failure.function}() is given only {given}"
+        return f"the variable {failure.key.data} is used, but {failure.function}() is given only these: {given}"
 
 
 class InconsistentConditional(ValueRule):
@@ -189,55 +189,55 @@ RULES = (
     MissingPart(
         "invalid-index",
         "A map has no such key, or a list has no such element.",
-        "Add what is missing or, if it may be absent, read it with lookup(), one() or try()",
+        "Add the missing key or element. If it is allowed to be absent, read it with lookup(), one() or try()",
         ErrorKind.INVALID_INDEX,
     ),
     MissingPart(
         "missing-attribute",
         "An object has no such attribute, or a module has no such output.",
-        "Add the attribute or, if it may be absent, declare it optional() or read it with try()",
+        "Add the attribute. If it is allowed to be absent, declare it with optional() or read it with try()",
         ErrorKind.MISSING_ATTRIBUTE,
     ),
     DuplicateKey(
         "duplicate-key",
         "A for expression gives two elements the same key.",
-        "Key by something that differs for each element, or group the elements with ...",
+        "Use a key that differs for each element. Or write `...` after the value, to group those that share a key",
         ErrorKind.DUPLICATE_KEY,
     ),
     NullValue(
         "null-value",
         "A null is used where a value is needed.",
-        "Give it a value, or test it for null first, with a conditional",
+        "Set a value that is not null, or use a conditional to test for null first",
         ErrorKind.NULL_VALUE,
     ),
     WrongType(
         "wrong-type",
         "A value cannot be converted to the type that an expression needs.",
-        "Give it a value of that type, or convert it, as with join() or jsonencode()",
+        "Use a value of the required type, or convert this one with a function such as join() or jsonencode()",
         ErrorKind.WRONG_TYPE,
     ),
     FunctionCall(
         "function-call",
         "A function rejects its arguments.",
-        "Change the arguments, or make the call only where they are valid, with a conditional",
+        "Change the arguments, or use a conditional to call the function only when they are valid",
         ErrorKind.FUNCTION_CALL,
     ),
     InconsistentConditional(
         "inconsistent-conditional",
         "The two results of a conditional cannot be converted to one type.",
-        "Give both results the same shape, or use a for expression with a filter",
+        "Give both results of the conditional the same type, or use a for expression with an `if` clause instead",
         ErrorKind.INCONSISTENT_BRANCHES,
     ),
     TemplateVariable(
         "template-variable",
         "A template uses a variable that it is not given.",
-        "Pass the variable or, if the text is meant literally, write $${ in the template",
+        "Pass the variable to the template. If the template should keep the text ${...} as it is, write $${...} there",
         ErrorKind.TEMPLATE_VARIABLE,
     ),
     FunctionCall(
         "missing-file",
         "A function reads a file that does not exist.",
-        "Correct the path, or write the file before you plan",
+        "Correct the path, or create the file before you run the plan",
         ErrorKind.MISSING_FILE,
         level=WARNING,
     ),

@@ -137,7 +137,8 @@ def _harm(deployment: DeploymentDiff) -> tuple[bool, bool]:
 
 
 def _names(deployments: Sequence[Deployment], verbose: bool) -> str:
-    titles = [deployment_title(deployment) for deployment in deployments]
+    # A full stop by itself is not recognisable as the name of a folder.
+    titles = [re.sub(r"^\.(?=:|$)", "this folder", deployment_title(deployment)) for deployment in deployments]
     return some_of(titles, len(titles) if verbose else _MAX_NAMES)
 
 

@@ -20,25 +20,28 @@ def likeliest(found: Fragility, engine: str) -> Iterator[Line]:
     for fragile in listed:
         need, *others = fragile.likely_needs
         site = min(need.places, key=lambda site: len(site.when))
-        more = f" (and {counted(len(others), 'other part')})" if others else ""
+        more = f" (and so must {counted(len(others), 'other part')} of this input)" if others else ""
         yield [(need.sentence, "yellow"), (more, "")]
-        yield [(f"    {site.argument} of {site.address}", ""), (f"  {place(site.location)}", "dim")]
+        yield [(f"    used by the {site.argument} of {site.address}", ""), (f"  {place(site.location)}", "dim")]
     if listed:
         yield ()
     unlisted = len([it for it in found.inputs if it.variable != DEPENDS_ON]) - len(listed)
-    yield from _totals(found, engine, f"{len(found.likely)} of {counted(found.variables, 'input')} fragile")
+    share = f"{len(found.likely)} of {counted(found.variables, 'input')}"
+    yield from _totals(found, engine, f"{share} would fail the plan if given something like a new resource's id.")
     if unlisted or listed:
-        more = f", and {counted(unlisted, 'more input')} with a need" if unlisted else ""
-        yield [(f"--all lists every site{more}", "dim")]
+        more = f", and {counted(unlisted, 'more input')} that must be known or not sensitive" if unlisted else ""
+        yield [(f"--all lists every use{more}.", "dim")]
     if listed:
-        yield [("--fix INPUT adds an input beside it that takes unknown values", "dim")]
+        yield [("--fix INPUT adds a second variable, which accepts values that are unknown until apply.", "dim")]
 
 
 def _totals(found: Fragility, engine: str, count: str) -> Iterator[Line]:
     yield from ([(note, "blue")] for note in found.not_analysed)
-    verdict = "breaks it" if any(it.variable == DEPENDS_ON for it in found.inputs) else "broke no site"
-    yield [(f"{count}; a caller's depends_on {verdict}", "bold")]
-    yield [(f"{counted(found.sites, 'site')} tried as {engine}", "")]
+    yield [(count, "bold")]
+    depends_on_fails = any(fragile.variable == DEPENDS_ON for fragile in found.inputs)
+    verdict = "can make the plan fail" if depends_on_fails else "caused no error"
+    tried = counted(found.sites, "for_each or count argument")
+    yield [(f"Tried {tried} for {engine}. A depends_on on the module call {verdict}.", "")]
 
 
 def every_need(found: Fragility, engine: str) -> Iterator[Line]:
@@ -47,16 +50,20 @@ def every_need(found: Fragility, engine: str) -> Iterator[Line]:
         for position_, need in enumerate(fragile.needs):
             yield [(f"  {need.sentence}", "cyan" if need.requirement.is_about_secrecy else "yellow")]
             if position_ and need.places == fragile.needs[position_ - 1].places and len(need.places) > 1:
-                yield [("    at the same sites", "")]
+                yield [("    used in the same places", "")]
                 continue
             for site in need.places[:_SITES_IN_A_LIST]:
                 when = f", when {site.when}" if site.when else ""
-                yield [(f"    {site.argument} of {site.address}{when}", ""), (f"  {place(site.location)}", "dim")]
+                yield [
+                    (f"    used by the {site.argument} of {site.address}{when}", ""),
+                    (f"  {place(site.location)}", "dim"),
+                ]
             if need.places[_SITES_IN_A_LIST:]:
                 yield [(f"    and {len(need.places) - _SITES_IN_A_LIST} more, which --format json lists", "")]
         yield ()
     variables = [fragile for fragile in found.inputs if fragile.variable != DEPENDS_ON]
-    yield from _totals(found, engine, f"{len(variables)} of {counted(found.variables, 'input')} with a need")
+    share = f"{len(variables)} of {counted(found.variables, 'input')}"
+    yield from _totals(found, engine, f"{share} must be known at plan time, or must not be sensitive.")
 
 
 def document(report: ModuleReport) -> dict[str, Any]:
@@ -94,7 +101,7 @@ def markdown(found: Fragility, with_all: bool) -> Iterator[str]:
         yield "| Input | Must be known at plan time | Must not be sensitive | Used by |"
         yield "|---|---|---|---|"
     else:
-        yield f"No input {'' if with_all else 'that takes ids or the like '}was found that must be known at plan time."
+        yield f"tfkeys found no input {'' if with_all else 'for ids or the like '}that must be known at plan time."
     for fragile in variables:
         needs = strongest(fragile.needs)
         if not with_all:

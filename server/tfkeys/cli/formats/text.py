@@ -124,20 +124,33 @@ def _name_of_gap(finding: Finding) -> str:
     return place(finding.blame) if "this " in subject.lower() else subject
 
 
+def _engine(engine: str, reason: str) -> str:
+    """Name the release of Terraform or OpenTofu that a root was checked for, and say what chose it."""
+    why = {"as asked": "as you asked", "the newest": "the newest release"}.get(reason, f"from {reason}")
+    return f"{engine} ({why})"
+
+
 def _summary(outcome: Outcome) -> Iterator[Line]:
     coverage, severities = outcome.coverage, Counter(finding.severity for finding in outcome.findings)
     found = f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}"
-    if outcome.accepted:
-        found += f", {outcome.accepted:,} more in the baseline"
-    engines = Counter(f"{report.engine} ({report.engine_reason})" for report in outcome.reports if report.engine)
-    judged = ", ".join(f"{counted(roots, 'root')} as {engine}" for engine, roots in engines.most_common())
+    engines = Counter(_engine(report.engine, report.engine_reason) for report in outcome.reports if report.engine)
+    where = "; ".join(
+        f"{counted(roots, 'root module')}, checked for {engine}" for engine, roots in engines.most_common()
+    )
     style = _STYLES["error"] if severities["error"] else _STYLES["warning"] if outcome.headline else "bold green"
-    yield [(found, style), (judged and f" in {judged}", "")]
+    yield [(found, style), (where and f" in {where}", "")]
+    if outcome.accepted:
+        yield [
+            (f"The baseline accepts {counted(outcome.accepted, 'other finding')}, which this report leaves out.", "")
+        ]
     if outcome.base:
         reached = f"{len(outcome.reports):,} of {counted(outcome.roots, 'root')}"
         yield [(f"Taking {outcome.base} as deployed. Analysed the {reached} that the change reaches.", "")]
     undecided = sum(coverage.undecided.values())
-    checked = f"Checked {coverage.sites:,} `for_each` and `count` argument{'' if coverage.sites == 1 else 's'}."
+    checked = {
+        0: "The code that was checked has no `for_each` or `count` argument.",
+        1: "Checked 1 `for_each` or `count` argument.",
+    }.get(coverage.sites, f"Checked {coverage.sites:,} `for_each` and `count` arguments.")
     if coverage.modules_not_analysed:
         checked += f" {counted(coverage.modules_not_analysed, 'module')} could not be analysed."
     yield [(checked, "")]
@@ -153,7 +166,9 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         names = some_of(map(shown, outcome.unused_var_files), outcome.verbose)
         yield [(f"Nothing was checked with the values in {names}. Pass --var-file, or run `tfkeys init`.", "")]
     if absent := sum(len(report.skipped) for report in outcome.reports):
-        yield [(f"{counted(absent, 'optional workspace')} skipped, since the root has no entry for the name.", "dim")]
+        yield [
+            (f"{counted(absent, 'optional workspace')} skipped, since the code has no map entry for the name.", "dim")
+        ]
     if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
         yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]
     if outcome.gaps:

@@ -106,7 +106,7 @@ def _attribute(evaluator: Evaluator, value: Value, name: str) -> Value:
 
 def _no_attributes(value: Value, name: str) -> EvalError:
     if value.is_null:
-        return EvalError(ErrorKind.NULL_VALUE, "null has no attributes", subject=value, key=string(name))
+        return EvalError(ErrorKind.NULL_VALUE, "an attribute cannot be read from null", subject=value, key=string(name))
     message = f"{with_article(value.kind)} has no attributes"
     return EvalError(ErrorKind.MISSING_ATTRIBUTE, message, subject=value, key=string(name))
 
@@ -150,7 +150,7 @@ def _index(evaluator: Evaluator, collection: Value, key: Value) -> Value:
         result = blocked(ANY, collection if collection.unresolved and not key.is_unknown else key)
         return evaluator.with_marks(result, collection.marks)
     if kind not in ("list", "tuple", "map", "object"):
-        raise EvalError(ErrorKind.INVALID_INDEX, f"a {kind} cannot be indexed", subject=collection, key=key)
+        raise EvalError(ErrorKind.INVALID_INDEX, f"{with_article(kind)} cannot be indexed", subject=collection, key=key)
     try:
         key = convert(key, NUMBER if kind in SEQUENCES else STRING)
     except EvalError:
