@@ -180,10 +180,14 @@ def _levels(snapshot: Snapshot, root: str) -> Mapping[str, str]:
 def _judged_in_turn(
     snapshot: Snapshot, deployments: Sequence[Deployment], only_gaps: bool
 ) -> Iterable[DeploymentReport]:
+    size_when_tidied = 0
     for deployment in deployments:
-        # Memory must not grow with the number of deployments.
-        if len(deployments) > MAX_WARM_PLANS or len(snapshot.memo) > _MAX_RESULTS_KEPT:
+        # Memory must not grow with the number of deployments. Tidying looks at every result that is kept, so it waits
+        # until there is as much again to let go.
+        has_doubled = len(deployments) > MAX_WARM_PLANS and len(snapshot.memo) > 2 * size_when_tidied
+        if has_doubled or len(snapshot.memo) > _MAX_RESULTS_KEPT:
             snapshot.tidy()
+            size_when_tidied = len(snapshot.memo)
         yield _judged(snapshot, only_gaps, deployment)
 
 

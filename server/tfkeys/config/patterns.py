@@ -83,9 +83,9 @@ def combinations(globs: Sequence[Mapping[Match, str]]) -> dict[Match, list[str]]
     A glob with fewer wildcards need only agree on the first ones. So a plain path, with none, goes with every match.
     """
     found = {}
-    for match in sorted({match for glob in globs for match in glob}):
-        if any(len(other) > len(match) and other[: len(match)] == match for glob in globs for other in glob):
-            continue
+    matches = {match for glob in globs for match in glob}
+    starts_of_longer = {match[:length] for match in matches for length in range(len(match))}
+    for match in sorted(matches - starts_of_longer):
         starts = [match[:length] for length in range(len(match), -1, -1)]
         paths = [next((glob[start] for start in starts if start in glob), None) for glob in globs]
         # In `common.tfvars` with `*.tfvars`, the shared file is no environment of its own.
