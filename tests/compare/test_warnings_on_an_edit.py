@@ -46,8 +46,8 @@ def warnings_after(folder, before, *replacements):
 
 def test_a_replacement_is_marked_on_its_argument_and_names_what_goes_with_it(tmp_path):
     message = (
-        "this edit would replace aws_vpc.main, because its cidr_block changes. "
-        'That also replaces aws_subnet.private["web"]. That also updates terraform_data.inventory'
+        "This edit would replace aws_vpc.main, because its cidr_block changes. "
+        'That also replaces aws_subnet.private["web"]. That also updates terraform_data.inventory.'
     )
     assert warnings_after(tmp_path, WRITTEN, ("10.1.", "10.2.")) == [("main.tf:7", "replaced-instance", message)]
 

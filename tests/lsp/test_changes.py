@@ -67,7 +67,7 @@ async def test_a_shifted_list_is_flagged_with_no_quick_fix(editor):
     await opened(editor, COUNTED)
     editor.replace("main.tf", '"a", ', "")
     (warning,) = await editor.shows("main.tf", (5, "recreated-instance"))
-    assert "No moved block helps" in warning.message
+    assert "A `moved` block cannot keep it" in warning.message
     assert not await editor.actions("main.tf", '"host"', ["quickfix"])
 
 

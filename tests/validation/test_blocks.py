@@ -28,7 +28,7 @@ module "part" {
 """
     (finding,) = check(tmp_path, fixture + PART)
     assert finding.message == (
-        'In module.part, var.ports does not accept "https": at [1].port, a number is required, not a string. Terraform reports "Invalid value for input variable".'
+        'In module.part, var.ports does not accept "https" at [1].port: a number is required, not a string. Terraform reports "Invalid value for input variable".'
     )
     assert (finding.site.line, finding.trace[-1].location.text) == (3, 'variable "ports" {')
 

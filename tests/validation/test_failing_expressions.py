@@ -29,7 +29,7 @@ from support import check, findings_in, open_workspace, write
         ('"in ${var.zones}"', "A string is required, not a tuple: var.zones is a tuple with 2 elements."),
         (
             "true ? { a = var.zones } : { a = var.sizes }",
-            'The two results cannot be converted to one type: at .a, one is a tuple and the other an object. Terraform reports "Inconsistent conditional result types".',
+            'The two results of this conditional cannot be converted to one type: at .a, one is a tuple and the other an object. Terraform reports "Inconsistent conditional result types".',
         ),
     ],
 )
@@ -270,7 +270,7 @@ def test_a_reference_that_does_not_match_its_repetition_says_so(tmp_path):
     )
     assert [finding.message for finding in findings] == [
         'module.one has neither count nor for_each, so it takes no instance key. Terraform reports "Invalid index".',
-        'module.counted has count, so name an instance, as in module.counted[0].id. Terraform reports "Unsupported attribute".',
+        'module.counted has count, so a reference must pick one instance, as in module.counted[0].id. Terraform reports "Unsupported attribute".',
         'terraform_data.keyed has for_each, so it is a map, and [*] does not list its instances. Write values(terraform_data.keyed)[*]. Terraform reports "Unsupported attribute".',
     ]
 

@@ -34,7 +34,8 @@ def incomplete_headline(gaps: Sequence[Finding], failures: Sequence[str] = ()) -
         return ""
     amount = len({(gap.site.position, gap.gap) for gap in gaps}) + len(failures)
     verb = "was" if amount == 1 else "were"
-    return f"This run is incomplete: {counted(amount, 'part')} of the code {verb} not analysed, and may hide more."
+    parts = counted(amount, "part")
+    return f"This run is incomplete: {parts} of the code {verb} not analysed, so tfkeys may have missed something."
 
 
 def gap_sentence(finding: Finding) -> str:

@@ -52,9 +52,10 @@ def _faulty_moves(changes: InstanceChanges, transition: Transition, texts: Texts
     moved, moves = transition.as_written, transition.declarations.moves
     refused = transition.refused(moves) | dict.fromkeys(moved.cycle, Obstacle.CYCLE)
     for move, obstacle in refused.items():
-        yield Note("refused-move", f"the move from {move.source} makes the plan fail: {obstacle.value}", where(move))
+        message = f"the `moved` block from {move.source} makes the plan fail, because {obstacle.value}"
+        yield Note("refused-move", message, where(move))
     for move in moved.blocked:
-        yield Note("refused-move", f"{move.source} does not move: {Obstacle.TAKEN.value}", where(move))
+        yield Note("refused-move", f"{move.source} does not move, because {Obstacle.TAKEN.value}", where(move))
     # A module's block has done its job if it moves something for any one of the module's callers.
     working = {move.block for move in set(moves) - set(moved.unmatched)}
     for move in {it.block: it for it in moved.unmatched if it.block not in working and it not in refused}.values():
@@ -93,7 +94,7 @@ def _shifted_lists(changes: InstanceChanges, transition: Transition) -> Iterator
             shifted.setdefault(address_at(old[: differing[0]]), set()).add(old[differing[0]])
     for block, positions in shifted.items():
         message = (
-            f"the list that {block} counts over has shifted, which gives {counted(len(positions), 'element')} "
-            "another position. Convert it to for_each first, in a change of its own"
+            f"the list that the count of {block} uses has shifted, which gives {counted(len(positions), 'element')} "
+            "another index. First convert the block to for_each, in a separate change"
         )
         yield Note("shifted-list", message, changes.location(block))

@@ -127,7 +127,7 @@ def _warnings(diff: DeploymentDiff) -> Iterator[Finding]:
             replaced.setdefault(change.edit, []).append(change)
     # A rename also replaces what reads the renamed resource, and a shifted list its first element. One warning will do.
     created = {change.same_as or change.successor for changes in recreated.values() for change in changes} - {None}
-    findings = [note(RECREATED_INSTANCE, _of_recreated(changes), place) for place, changes in recreated.items()]
+    findings = [note(RECREATED_INSTANCE, f"{_of_recreated(changes)}.", place) for place, changes in recreated.items()]
     for place, changes in replaced.items():
         if not all(change.follows in created or change.location in recreated for change in changes):
             findings.append(note(REPLACED_INSTANCE, _of_replaced(changes, diff.changes), place))
@@ -137,15 +137,15 @@ def _warnings(diff: DeploymentDiff) -> Iterator[Finding]:
 
 def _of_recreated(changes: Sequence[InstanceChange]) -> str:
     first = next((change for change in changes if change.same_as), changes[0])
-    more = f", and likewise {counted(len(changes) - 1, 'other instance')}" if len(changes) > 1 else ""
+    more = f". The same goes for {counted(len(changes) - 1, 'other instance')}" if len(changes) > 1 else ""
     if first.same_as:
-        message = f"this edit would destroy {first.address} and create it again as {first.same_as}{more}"
+        message = f"This edit would destroy {first.address} and create it again as {first.same_as}{more}"
         is_kept = any(change.can_be_kept for change in changes)
-        return message if is_kept else f"{message}. No moved block helps: {first.obstacle}"
+        return message if is_kept else f"{message}. A `moved` block cannot keep it, because {first.obstacle}"
     if first.certain:
-        return f"this edit would destroy {first.address} and create {first.successor} in its place{more}"
+        return f"This edit would destroy {first.address} and create {first.successor} in its place{more}"
     return (
-        f"this edit would destroy {first.address}, whose keys are deployed ids, and create new instances such as "
+        f"This edit would destroy {first.address}, whose keys are deployed ids, and create new instances such as "
         f"{first.successor}. To keep them, run `tfkeys diff --state FILE --write-moved`"
     )
 
@@ -153,10 +153,10 @@ def _of_recreated(changes: Sequence[InstanceChange]) -> str:
 def _of_replaced(changes: Sequence[InstanceChange], everything: Sequence[InstanceChange]) -> str:
     addresses = [change.address for change in changes]
     subject = "its" if len(changes) == 1 else "their"
-    message = f"this edit would replace {some_of(addresses)}, because {changes[0].reason.replace('its', subject, 1)}"
+    message = f"This edit would replace {some_of(addresses)}, because {changes[0].reason.replace('its', subject, 1)}"
     starts = set(addresses)
     following = [change for change in everything if change.follows in starts and change.certain]
     for action in ("replace", "update"):
         if others := [change.address for change in following if change.action == action]:
             message += f". That also {action}s {some_of(others)}"
-    return message
+    return f"{message}."

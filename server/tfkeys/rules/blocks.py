@@ -27,9 +27,9 @@ class VariableType(_OfVariable):
         failure = raised(error)
         if is_secret(error):
             return f"{error.address} does not accept its value: {error.detail}"
-        where = f"at {path_text(failure.path)}, " if failure.path else ""
+        where = f" at {path_text(failure.path)}" if failure.path else ""
         given = shown(error, failure.subject) if failure.subject and not failure.subject.unresolved else "its value"
-        return f"{error.address} does not accept {given}: {where}{error.detail}"
+        return f"{error.address} does not accept {given}{where}: {error.detail}"
 
     def advice(self, error: PlanError, blamed_file: str) -> str:
         declared = error.scope.module.declared_block(error.address).attributes.get("type")

@@ -98,7 +98,7 @@ def contents(error: PlanError, value: Value) -> str:
             return "it is an empty map" if value.kind == "map" else "it is an empty object, {}"
         return f"it has only {listed([quoted(name) for name in names])}"
     length = len(value.type.parts if value.unresolved else value.data)
-    return f"it has {length:,} element{'s' * (length != 1)}" if length else "it has no elements"
+    return f"it has {length:,} element{'s' * (length != 1)}" if length else "it is empty"
 
 
 def path_text(path: Sequence[str | int]) -> str:

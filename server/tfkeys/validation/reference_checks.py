@@ -214,7 +214,7 @@ def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
 
 def missing_key_message(address: Address, repetition: str, attribute: str) -> str:
     example = "[0]" if repetition == "count" else '["key"]'
-    return f"{address} has {repetition}, so name an instance, as in {address}{example}.{attribute}"
+    return f"{address} has {repetition}, so a reference must pick one instance, as in {address}{example}.{attribute}"
 
 
 def stray_key_message(address: Address) -> str:

@@ -172,7 +172,9 @@ def shared_type(first: Value, second: Value) -> Type:
     if shared is None and not (first.flags | second.flags) & HAS_OPAQUE:
         both = tuple_value((first, second))
         raise EvalError(
-            ErrorKind.INCONSISTENT_BRANCHES, "the two results cannot be converted to one type", subject=both
+            ErrorKind.INCONSISTENT_BRANCHES,
+            "the two results of this conditional cannot be converted to one type",
+            subject=both,
         )
     return shared or ANY
 
