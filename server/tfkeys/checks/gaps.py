@@ -181,9 +181,9 @@ def _in_unit(unit: Unit, root: str, files: Files) -> Iterator[Finding]:
         cause = f"its source depends on {unit.deciding[0].message}, and tfkeys followed only the one that is local"
         yield gap_note(NOT_ANALYSED, Gap("Part of this unit", cause, _cure_for(unit)), where)
     if unit.has_unread_include and not unit.faults:
-        cause = (
-            "it is a template, which no stack uses" if unit.is_template else "a file that it includes cannot be read"
-        )
+        cause = "a file that it includes cannot be read"
+        if unit.is_template:
+            cause = "it is a template, and finds the file that it includes only where it is copied to"
         yield gap_note(NOT_ANALYSED, Gap("Part of this unit", cause, _cure_for(unit)), where)
     for file in module.unnamed:
         gap = Gap("A generated file", "its path cannot be worked out without running Terragrunt", _ACCEPT)

@@ -30,6 +30,8 @@ from tfkeys.wording import as_sentence
 
 _ANY_INPUT = opaque(ANY, Cause(CauseKind.UNSET_VARIABLE, "an input"))
 _NAMES_SHOWN = 5
+_ONCE_REF_HAS_TEMPLATE = "This happens once the ref in the stack has the template as it is here."
+_UNLESS_INCLUDE_DECLARES = "This happens unless a file that the unit includes generates the declaration."
 _ABOUT_STRUCTURE = {rule.code for rule in structure.RULES}
 
 
@@ -40,6 +42,7 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot
     result = []
     for finding in findings:
         error = error_of(finding, plan)
+        undeclared = _undeclared_in_root(error) if error else None
         if _may_be_cured_by_unseen_code(finding, error, unit, module, files):
             continue
         if error and finding.severity == ERROR:
@@ -47,8 +50,9 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot
         # What validation rejects is wrong in the module as it is here, whoever runs it.
         is_invalid = error.in_validation if error else finding.code in _ABOUT_STRUCTURE
         condition = doubt or (None if is_invalid else doubt_of_source)
-        if condition and finding.severity == ERROR:
-            finding = finding._replace(severity=WARNING, message=f"{as_sentence(finding.message)} {condition}")
+        if undeclared is not None:
+            condition = condition or _doubt_of_declaration(undeclared, unit, module, plan)
+        finding = _only_if(finding, condition)
         if files.is_downloaded(finding.blame.path):
             finding = finding._replace(blame=locate(files, unit.source_place.span))
         result.append(finding)
@@ -59,7 +63,16 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot
 
 def faults_of(unit: Unit, files: Files) -> Iterator[Finding]:
     """What stops Terragrunt before it runs Terraform."""
-    return (note(INVALID_UNIT, fault.message, locate(files, fault.place.span)) for fault in unit.faults)
+    condition = _ONCE_REF_HAS_TEMPLATE if unit.is_from_other_revision else None
+    for fault in unit.faults:
+        yield _only_if(note(INVALID_UNIT, fault.message, locate(files, fault.place.span)), condition)
+
+
+def _only_if(finding: Finding, condition: str | None) -> Finding:
+    """Make an error a warning that ends with the sentence `condition`, if there is one."""
+    if condition and finding.severity == ERROR:
+        return finding._replace(severity=WARNING, message=f"{as_sentence(finding.message)} {condition}")
+    return finding
 
 
 def without_a_unit(findings: list[Finding], plan: Plan, snapshot: Snapshot) -> list[Finding]:
@@ -71,19 +84,24 @@ def without_a_unit(findings: list[Finding], plan: Plan, snapshot: Snapshot) -> l
     unfollowed = units.perhaps_running(folder)
     modules = [unit_module(files, unit, folder) for unit in unfollowed]
     # The files beside a unit are only a part of its module.
-    is_unknown = any(unit.has_unread_include or unit.own_folder == folder for unit in unfollowed)
+    is_unknown = any(_waits_for_include(unit) or unit.own_folder == folder for unit in unfollowed)
     is_unknown |= any(module.may_lack_declarations for module in modules)
     modules += [unit_module(files, unit, folder) for unit in units.running_neighbours(folder)]
     declared = set(map(str, contents_of([file for each in modules for file in each.added_files(files)]).definitions))
 
-    adds_code = is_unknown or any(module.generated or module.copied for module in modules)
+    lacks_include = any(unit.has_unread_include for unit in unfollowed)
+    adds_code = is_unknown or lacks_include or any(module.generated or module.copied for module in modules)
 
     def is_cured(finding: Finding) -> bool:
         error = error_of(finding, plan)
         name = _undeclared_in_root(error) if error else None
         return (adds_code and finding.is_about_absence) or (name is not None and (is_unknown or name in declared))
 
-    return [finding for finding in findings if not is_cured(finding)]
+    def condition(finding: Finding) -> str | None:
+        error = error_of(finding, plan)
+        return _UNLESS_INCLUDE_DECLARES if lacks_include and error and _undeclared_in_root(error) is not None else None
+
+    return [_only_if(finding, condition(finding)) for finding in findings if not is_cured(finding)]
 
 
 def with_secret_inputs(
@@ -125,14 +143,33 @@ def _doubt_of_plan(unit: Unit, module: UnitModule) -> str | None:
 def _doubt_of_source(unit: Unit, snapshot: Snapshot) -> str | None:
     if snapshot.asked.units.stands_in(unit):
         return "This happens once the unit's ref has the module as it is here."
+    if unit.is_from_other_revision:
+        return _ONCE_REF_HAS_TEMPLATE
     return "This happens if the unit's source turns out to be this module." if unit.is_source_guessed else None
+
+
+def _doubt_of_declaration(name: str, unit: Unit, module: UnitModule, plan: Plan) -> str | None:
+    """The sentence that says where a name that seems undeclared, such as `local.tags`, may be declared after all."""
+    if unit.has_unread_include:
+        return _UNLESS_INCLUDE_DECLARES
+    # A file of providers may well declare the locals and the data sources that it needs, or a variable for an input.
+    kind, _, variable = name.partition(".")
+    is_set = variable in unit.inputs.named or _is_overridden(variable, unit, plan)
+    if (kind == "var" and not is_set) or not module.taken_for_settings:
+        return None
+    return f"This happens unless {module.taken_for_settings[0]}, which Terragrunt generates, declares it."
+
+
+def _waits_for_include(unit: Unit) -> bool:
+    """Whether a note asks the user for what it takes to read an include. Nothing makes a template's readable."""
+    return unit.has_unread_include and not unit.is_template
 
 
 def _may_be_cured_by_unseen_code(
     finding: Finding, error: PlanError | None, unit: Unit, module: UnitModule, files: Files
 ) -> bool:
     if error and _undeclared_in_root(error) is not None:
-        return unit.has_unread_include
+        return _waits_for_include(unit)
     if error and error.site:
         return False
     codes = [file.code for file in module.generated.values()]

@@ -15,9 +15,11 @@ from tfkeys.syntax.outline import SourceFile
 from tfkeys.syntax.places import Span
 from tfkeys.terragrunt.faults import UnitFault
 from tfkeys.terragrunt.generated.blocks import SIGNATURE, Generated
+from tfkeys.terragrunt.generated.pieces import sketch_of
 from tfkeys.terragrunt.units import Unit
 
 _NAMED_FOR_SETTINGS = re.compile(r"(?:^|[^a-z])(?:providers?|backend|versions?)(?:[^a-z]|$)")
+_DECLARATION = re.compile(r'^\s*(?:variable|locals|resource|data|module|output)\s*["{]', re.MULTILINE)
 
 
 class UnitModule(NamedTuple):
@@ -39,6 +41,12 @@ class UnitModule(NamedTuple):
     def may_lack_declarations(self) -> bool:
         return bool(self.unnamed) or any(map(may_hide_declarations, self.generated.values()))
 
+    @property
+    def taken_for_settings(self) -> list[str]:
+        """The generated files that have opaque text, and that tfkeys takes to hold only providers and the like."""
+        opaque = (file for file in self.generated.values() if file.code.may_lack_declarations)
+        return [file.name for file in opaque if not may_hide_declarations(file)]
+
     def added_files(self, files: Files) -> list[SourceFile]:
         return [*filter(None, map(files.parsed, self.copied)), *(file.code.file for file in self.generated.values())]
 
@@ -57,8 +65,13 @@ class UnitModule(NamedTuple):
 
 
 def may_hide_declarations(file: Generated) -> bool:
-    """A file such as `provider.tf`, whose text a script gives, is taken to hold only what its name says."""
-    return file.code.may_lack_declarations and not _NAMED_FOR_SETTINGS.search(file.name)
+    """A file such as `provider.tf`, whose text a script gives, is taken to hold only what its name says.
+
+    That does not apply if the part of its text that is known shows a declaration.
+    """
+    return file.code.may_lack_declarations and (
+        not _NAMED_FOR_SETTINGS.search(file.name) or bool(_DECLARATION.search(sketch_of(file.pieces)))
+    )
 
 
 def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:

@@ -17,7 +17,7 @@ from tfkeys.syntax.places import Place
 from tfkeys.terragrunt.dependencies import Dependency, OutputsOf, dependencies_of
 from tfkeys.terragrunt.environment import Variables, assumption_in
 from tfkeys.terragrunt.evaluation import Derivation, UnitEvaluator, fetched, not_understood
-from tfkeys.terragrunt.faults import UnitFault, fault_of, undefined
+from tfkeys.terragrunt.faults import UnitFault, fault_of, lacking, undefined
 from tfkeys.terragrunt.files import Copies, FilesOfCopies, UnitFiles, joined
 from tfkeys.terragrunt.inputs import Input, Inputs, assumed_inputs, merged_inputs, written_inputs
 from tfkeys.values.errors import EvalError
@@ -153,6 +153,9 @@ class Config:
         if root == "feature" and name:
             return object_value({"value": self._once((root, name), lambda: self._feature(name))}), 1
         if root == "values" and self.values:
+            if name and not self.values.others and name not in self.values.named:
+                message = f"`values.{name}` is not set. Add it to the `values` that the stack gives."
+                raise lacking(message, name, self.values.named)
             return self._once(root, self.values.as_value), 0
         if root == "values":
             self.reading.lacks_values = True

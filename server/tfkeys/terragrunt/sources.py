@@ -5,11 +5,16 @@ import posixpath
 import re
 from contextlib import suppress
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from tfkeys.config.module_sources import canonical_source
 from tfkeys.functions.context import OutOfReach
+from tfkeys.syntax.places import Place
+from tfkeys.terragrunt.configs import Reading
 from tfkeys.terragrunt.files import Copies, UnitFiles, joined
+from tfkeys.terragrunt.generated.pieces import pieces_of
+from tfkeys.values.value import Value
 
 CACHE_FOLDER = ".terragrunt-cache"
 _VERSION_FILE = ".terragrunt-source-version"
@@ -56,6 +61,24 @@ def find_source(text: str, unit_folder: str, files: UnitFiles, copies: Copies) -
         return Source(SourceKind.NOT_INSTALLED, text, _in_this_repository(package, inner, unit_folder, files))
     kind = SourceKind.PINNED if is_pinned else SourceKind.LOCAL
     return Source(kind, text, copies.original(joined(joined(unit_folder, path), inner)))
+
+
+def own_source_at_opaque_ref(source: Value, place: Place, unit_folder: str, reading: Reading) -> Source | None:
+    """Return the folder of this repository that an opaque source names, if only what follows its `?` is opaque.
+
+    A catalog writes `git::URL//modules/vpc?ref=${values.version}`, which names the same folder whatever the version.
+    """
+    pieces = pieces_of(source, place, reading.derivations)
+    known_start = "".join(piece.text for piece in takewhile(lambda piece: piece.text or not piece.lacks, pieces))
+    if "?" not in known_start or "\0" in known_start:
+        return None
+    # With the identities, `tfkeys diff` sees an edit to the opaque part.
+    text = "".join(piece.text or (piece.lacks and f"<{piece.identity}>") for piece in pieces)
+    found = find_source(text, unit_folder, reading.files, reading.surroundings.copies)
+    if found.kind is SourceKind.NOT_INSTALLED:
+        # Without its ref, there is nothing that `tfkeys get` could download.
+        found = found._replace(kind=SourceKind.PINNED)
+    return found if found.folder else None
 
 
 def _in_this_repository(package: str, inner: str, unit_folder: str, files: UnitFiles) -> str | None:

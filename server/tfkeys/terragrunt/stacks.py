@@ -13,7 +13,7 @@ from tfkeys.terragrunt.environment import Variables, secret_in
 from tfkeys.terragrunt.faults import UnitFault
 from tfkeys.terragrunt.files import STACK_FILE, STACK_FOLDER, UNIT_FILES, UnitFiles, joined
 from tfkeys.terragrunt.inputs import entries_of
-from tfkeys.terragrunt.sources import SourceKind, find_source
+from tfkeys.terragrunt.sources import Source, SourceKind, find_source, own_source_at_opaque_ref
 from tfkeys.values.value import Value, object_value, string
 
 # A stack may name itself as a source, and then nests without end.
@@ -44,6 +44,8 @@ class StackUnit(NamedTuple):
     faults: tuple[UnitFault, ...] = ()
     # True if the outermost stack is itself a template, which reads values that nothing gives it.
     lacks_values: bool = False
+    # True if it, or a stack above it, is copied from some revision of this repository, and is read as it is now.
+    is_from_other_revision: bool = False
     omission: Omission | None = None
 
 
@@ -93,7 +95,12 @@ def _expanded(stack: StackUnit, files: UnitFiles, depth: int) -> Iterator[StackU
     for type_, member in members:
         if member.omission:
             member = member._replace(surroundings=stack.surroundings)
-        member = member._replace(files=read, faults=faults, lacks_values=stack.lacks_values or reading.lacks_values)
+        member = member._replace(
+            files=read,
+            faults=faults,
+            lacks_values=stack.lacks_values or reading.lacks_values,
+            is_from_other_revision=stack.is_from_other_revision or member.is_from_other_revision,
+        )
         yield from _expanded(member, files, depth + 1) if type_ == "stack" and not member.omission else [member]
 
 
@@ -113,17 +120,15 @@ def _folder_of(config: Config, block: Block, stack_folder: str) -> str | None:
 def _member(config: Config, block: Block, folder: str | None, stack: StackUnit) -> StackUnit:
     """A `unit` or a `stack` block."""
     written, outer = block.attributes.get("source"), stack.surroundings
-    place, source = written.value_place if written else block.header_place, config.argument(block, "source")
-    if folder is None or source is None or not isinstance(source.data, str) or "\0" in source.data:
+    place = written.value_place if written else block.header_place
+    found = _source_of(config, block, place, stack)
+    if folder is None or found is None:
         cure = "If it reads an environment variable, set that in the env table of an environment in .tfkeys.toml."
         omission = Omission("its source or its path in the stack cannot be worked out without running Terragrunt", cure)
         return StackUnit(
             folder or joined(stack.folder, f"{STACK_FOLDER}/{''.join(block.labels)}"), place, omission=omission
         )
     files, wanted = config.reading.files, UNIT_FILES if block.type == "unit" else [STACK_FILE]
-    # With this setting, a relative source starts where the stack is written, and not where it is copied to.
-    start = outer.copies.original(stack.folder) if block.literal("update_source_with_cas") else stack.folder
-    found = find_source(source.data, start, files, outer.copies)
     # Of a remote source, an earlier `terragrunt stack generate` may have left a copy.
     candidates = [found.folder] if found.kind is SourceKind.LOCAL else [folder, found.folder]
     original = next((at for at in candidates if at and any(_exists(files, at, name) for name in wanted)), None)
@@ -133,7 +138,21 @@ def _member(config: Config, block: Block, folder: str | None, stack: StackUnit) 
         return StackUnit(folder, place, omission=Omission("its source in the stack is remote", _GENERATE))
     values = entries_of(config, block.attributes["values"]) if "values" in block.attributes else None
     copies = outer.copies.with_copy(folder, original)
-    return StackUnit(folder, place, Surroundings(outer.variables, copies, values, _autoinclude(config, block)))
+    surroundings = Surroundings(outer.variables, copies, values, _autoinclude(config, block))
+    is_from_other_revision = found.kind is not SourceKind.LOCAL and original != folder
+    return StackUnit(folder, place, surroundings, is_from_other_revision=is_from_other_revision)
+
+
+def _source_of(config: Config, block: Block, place: Place, stack: StackUnit) -> Source | None:
+    """Return where a `unit` or `stack` block is copied from, or None if that cannot be worked out."""
+    source, copies = config.argument(block, "source"), stack.surroundings.copies
+    # With this setting, a relative source starts where the stack is written, and not where it is copied to.
+    start = copies.original(stack.folder) if block.literal("update_source_with_cas") else stack.folder
+    if source and source.unresolved:
+        return own_source_at_opaque_ref(source, place, start, config.reading)
+    if source and isinstance(source.data, str) and "\0" not in source.data:
+        return find_source(source.data, start, config.reading.files, copies)
+    return None
 
 
 def _exists(files: UnitFiles, folder: str, name: str) -> bool:

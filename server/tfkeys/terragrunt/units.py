@@ -17,7 +17,7 @@ from tfkeys.terragrunt.faults import UnitFault
 from tfkeys.terragrunt.files import STACK_FILE, UnitFiles
 from tfkeys.terragrunt.generated.blocks import Generated, generated_files
 from tfkeys.terragrunt.inputs import Inputs
-from tfkeys.terragrunt.sources import Source, SourceKind, find_source
+from tfkeys.terragrunt.sources import Source, SourceKind, find_source, own_source_at_opaque_ref
 from tfkeys.terragrunt.stacks import Omission, StackUnit
 from tfkeys.values.cases import leaves
 from tfkeys.values.provenance import Cause
@@ -62,6 +62,8 @@ class Unit(NamedTuple):
     is_never_planned: bool = False
     # True if it makes sense only where a stack or a person copies it to.
     is_template: bool = False
+    # True if its stack copies it from some revision of this repository, and tfkeys reads it as it is now.
+    is_from_other_revision: bool = False
     has_unread_include: bool = False
     has_hooks: bool = False
     faults: tuple[UnitFault, ...] = ()
@@ -104,7 +106,8 @@ def read_unit(name: UnitName, files: UnitFiles, surroundings: Surroundings, stac
     """None if the file is gone or out of reach. Whatever else cannot be worked out is opaque."""
     if stack and stack.omission:
         unit = Unit(name, name.path, Source(SourceKind.OPAQUE), stack.place, stack.place, omission=stack.omission)
-        return unit._replace(files=stack.files, faults=() if stack.lacks_values else stack.faults)
+        faults = () if stack.lacks_values else stack.faults
+        return unit._replace(files=stack.files, faults=faults, is_from_other_revision=stack.is_from_other_revision)
     with suppress(OutOfReach):
         if config := Reading(os.path.dirname(name.path), files, surroundings).config(name.path):
             return _read(name, config, stack)
@@ -139,6 +142,7 @@ def _read(name: UnitName, config: Config, stack: StackUnit | None) -> Unit:
         files=tuple(dict.fromkeys((*reading.paths, *unit.included, *(stack.files if stack else ())))),
         inputs_place=stack.place if stack else unit.inputs_place,
         is_template=is_template,
+        is_from_other_revision=bool(stack and stack.is_from_other_revision),
         faults=() if is_template else tuple(dict.fromkeys(faults)),
         deciding=(*unit.deciding, *_lacked_in(*(include.path for include in config.includes if include.path))),
     )
@@ -166,6 +170,8 @@ def _of_source(unit: Unit, source: Value, config: Config) -> Unit:
     unit = unit._replace(deciding=tuple(_lacked_in(source)))
     if not source.unresolved:
         return unit._replace(source=found[0]) if found else unit
+    if own := own_source_at_opaque_ref(source, unit.source_place, config.folder, config.reading):
+        return unit._replace(source=own)
     # Many teams run a released copy in production, and the module in the repository everywhere else.
     local = {case.folder: case for case in found if case.kind is SourceKind.LOCAL and case.folder}
     if len(local) == 1:
@@ -202,10 +208,13 @@ def _is_template(unit: Config, stack: StackUnit | None) -> bool:
 
 
 def _is_never_planned(unit: Config) -> bool:
-    """By an `exclude` block with `no_run`, or by the older `skip`. Any other exclusion holds only for `run --all`."""
+    """By an `exclude` block with `no_run`, or by the older `skip`. Any other exclusion holds only for `run --all`.
+
+    Only the unit's own `skip` counts. A shared file often has one just to keep Terragrunt from running that file.
+    """
     blocks = [(config, block) for config in unit.layers for block in config.file.body.nested("exclude")]
     if not blocks:
-        return (unit.setting("skip") or NULL).data is True
+        return (unit.argument(unit.file.body, "skip") or NULL).data is True
     config, block = blocks[-1]
     condition, no_run, actions = (config.argument(block, name) or NULL for name in ("if", "no_run", "actions"))
     is_for_plan = any(action.data in ("plan", "all", "all_except_output") for action in actions.parts)

@@ -101,3 +101,48 @@ def test_an_autoinclude_in_a_stack_may_depend_on_another_of_its_units(project):
     blocks = block(values="", more=autoinclude), block(source="../units/base", name="base"), "locals { on = true }\n"
     result = project.write(MODULE + TEMPLATE + base + stack(*blocks)).check()
     assert result.found == ["prod/terragrunt.stack.hcl:7 error unknown-for-each"]
+
+
+OWN_URL = "github.com/acme/infra/"
+OWN_REMOTE = '-- .git/config --\n[remote "origin"]\n\turl = git@github.com:acme/infra.git\n'
+BRANCH = '${run_cmd("git", "branch")}'
+
+
+def test_a_url_of_this_repository_is_followed_though_its_ref_is_opaque(project):
+    project.write(MODULE + TEMPLATE.replace("${get_repo_root()}/app", f"{OWN_URL}/app?ref=${{values.version}}"))
+    values = f'by_id = true, version = "{BRANCH}"'
+    project.write(stack(block(source=f"{OWN_URL}/units/app?ref={BRANCH}", values=values)))
+    assert project.check().json["summary"]["units_analysed"] == 0
+    assert project.write(OWN_REMOTE).check().found == ["prod/terragrunt.stack.hcl:4 warning unknown-for-each"]
+
+
+def test_a_url_of_this_repository_is_not_followed_if_its_folder_is_opaque(project):
+    project.write(MODULE + OWN_REMOTE + unit(source=f'"{OWN_URL}/app{BRANCH}?ref=v1"'))
+    assert project.check().found == ["live/terragrunt.hcl:1 information not-analysed"]
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ("", "units/app/terragrunt.hcl:2 warning invalid-unit"),
+        ("by_id = true", "prod/terragrunt.stack.hcl:4 warning unknown-for-each"),
+    ],
+)
+def test_a_template_at_a_ref_may_differ_from_the_one_here_so_it_can_only_warn(project, values, expected):
+    project.write(MODULE + TEMPLATE + OWN_REMOTE + stack(block(source=f"{OWN_URL}/units/app?ref=v1", values=values)))
+    result = project.check()
+    assert expected in result.found and result.status == 0
+
+
+def test_a_missing_value_is_named_and_try_may_stand_in_for_it(project):
+    out = project.write(MODULE + TEMPLATE + stack(block(values="byid = true"))).run("check").out
+    assert "`values.by_id` is not set" in out and "Did you mean `byid`?" in out
+    project.write(TEMPLATE.replace("values.by_id", "try(values.by_id, true)"))
+    assert project.check().found == ["units/app/terragrunt.hcl:2 error unknown-for-each"]
+
+
+@pytest.mark.parametrize("source", ['"../../app"', '"git::https://example.com/catalog.git//app?ref=v1"'])
+def test_an_undeclared_name_is_a_warning_in_the_module_of_a_template_that_no_stack_uses(project, source):
+    project.write('-- app/main.tf --\noutput "a" { value = var.nmaes }\n')
+    project.write(unit('include { path = find_in_parent_folders("root.hcl") }', "units/app", source))
+    assert "app/main.tf:1 warning undeclared-name" in project.check().found

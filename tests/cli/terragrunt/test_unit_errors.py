@@ -86,3 +86,9 @@ def test_terraform_binary_chooses_among_the_version_files(project):
     project.write(COMPARES_ID + unit('terraform_binary = "/usr/bin/tofu"') + "-- .terraform-version --\n1.5.7\n")
     [root] = project.check().json["roots"]
     assert root["engine"].startswith("tofu-") and root["engine_from"] == "terraform_binary"
+
+
+def test_a_skip_in_an_included_file_leaves_the_errors_of_a_unit_as_errors(project):
+    more = 'include { path = find_in_parent_folders("root.hcl") }\ninputs = { by_id = true }'
+    result = project.write(MODULE + "-- root.hcl --\nskip = true\n" + unit(more)).check()
+    assert result.found == ["live/terragrunt.hcl:3 error unknown-for-each"]
