@@ -29,6 +29,17 @@ export function createClient(program: string, cwd: string, log: vscode.LogOutput
       },
     },
   );
+  client.registerFeature({
+    fillClientCapabilities: (capabilities) => {
+      capabilities.experimental = { tfkeysSaveFiles: true };
+      // VS Code would confirm a rename in a preview that omits the reason, and in which half of it can be ticked.
+      // Without this capability, the server asks a question instead.
+      delete capabilities.workspace?.workspaceEdit?.changeAnnotationSupport;
+    },
+    initialize: () => undefined,
+    getState: () => ({ kind: "static" }),
+    clear: () => undefined,
+  });
   saveEditedFiles(client);
   return client;
 }

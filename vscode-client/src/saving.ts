@@ -3,14 +3,6 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 
 export function saveEditedFiles(client: LanguageClient): void {
-  client.registerFeature({
-    fillClientCapabilities: (capabilities) => {
-      capabilities.experimental = { tfkeysSaveFiles: true };
-    },
-    initialize: () => undefined,
-    getState: () => ({ kind: "static" }),
-    clear: () => undefined,
-  });
   client.onNotification("tfkeys/saveFiles", async ({ uris }: { uris: string[] }) => {
     for (const uri of uris) {
       const document = await vscode.workspace.openTextDocument(client.protocol2CodeConverter.asUri(uri));

@@ -160,8 +160,11 @@ test("a rename adds its moved block and saves both files, and a root's variable 
     await until("the block on the disk", () => session.read("main.tf").includes("from = terraform_data.old"));
 
     await workbench.rename(3, 1, "amount");
-    await workbench.page.locator(".bulk-edit-panel", { hasText: "TF_VAR_size" }).waitFor();
+    const question = workbench.notification("TF_VAR_size");
+    await question.waitFor();
     assert.match(await workbench.text(), /var\.size/);
+    await question.getByRole("button", { name: "Rename" }).click();
+    await until("the new name", async () => /variable "amount"[^]*var\.amount/.test(await workbench.text()));
   });
 });
 

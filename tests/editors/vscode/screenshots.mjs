@@ -32,6 +32,34 @@ await inSession({ settings }, async (session) => {
   await shoot(page, "fix", [...block, ...rest, await workbench.quickFixes()]);
 });
 
+const TWO_ENVIRONMENTS = {
+  "main.tf": `locals {
+  services = yamldecode(file("\${var.environment}.yaml")).services
+}
+
+resource "aws_ecs_service" "this" {
+  for_each      = local.services
+  name          = each.key
+  desired_count = each.value
+}
+`,
+  "variables.tf": 'variable "environment" {\n  type = string\n}\n',
+  "dev.yaml": "services:\n  web: { image: shop, replicas: 1 }\n",
+  "prod.yaml": "services:\n  web: { image: shop, replicas: 6, waf: true }\n",
+  ".tfkeys.toml": ["dev", "prod"].map((name) => `[environments.${name}.variables]\nenvironment = "${name}"\n`).join(""),
+};
+
+await inSession({ settings, files: TWO_ENVIRONMENTS }, async (session) => {
+  const view = { viewport: { width: 1366, height: 768 }, deviceScaleFactor: 1.5 };
+  const workbench = await session.open("main.tf", { view });
+  const { page } = workbench;
+  await workbench.status("dev, prod").waitFor();
+  await workbench.goToEndOfLine(8);
+  await page.keyboard.type(".");
+  await workbench.suggestion("waf").waitFor();
+  await shoot(page, "completion", [workbench.lineNumber(1), workbench.lineNumber(9), page.locator(".suggest-widget")]);
+});
+
 /** Crops to the smallest rectangle around `parts`. */
 async function shoot(page, name, parts) {
   const boxes = await Promise.all(parts.map((part) => part.boundingBox()));
