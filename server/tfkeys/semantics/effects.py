@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfkeys.config.addresses import STAND_IN, Address
+from tfkeys.config.addresses import STAND_IN, Address, AddressKind
 from tfkeys.config.module import nested_type, repetition_name
 from tfkeys.evaluation.attributes import evaluate
 from tfkeys.evaluation.deployed.changes import configuration_of
@@ -72,7 +72,8 @@ def effect_of_replacement(module: Module, address: Address) -> str | None:
     if block.nested("provisioner"):
         return "runs its provisioner again"
     if is_generator(address.type):
-        return "generates a new value" if uses_of(scope, address) else None
+        is_read = any(use.where.address.kind is not AddressKind.IMPORT for use in uses_of(scope, address))
+        return "generates a new value" if is_read else None
     if acts_when_created(address.type):
         return "makes it start afresh"
     configuration = configuration_of(scope, address, STAND_IN)
