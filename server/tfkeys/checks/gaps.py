@@ -185,8 +185,10 @@ def _in_unit(unit: Unit, root: str, files: Files) -> Iterator[Finding]:
         if unit.is_template:
             cause = "it is a template, and finds the file that it includes only where it is copied to"
         yield gap_note(NOT_ANALYSED, Gap("Part of this unit", cause, _cure_for(unit)), where)
-    for file in module.unnamed:
-        gap = Gap("A generated file", "its path cannot be worked out without running Terragrunt", _ACCEPT)
+    for code in module.unseen:
+        yield gap_note(NOT_ANALYSED, Gap(code.subject, code.cause, _ACCEPT), locate(files, code.place.span))
+    for file in module.in_subfolders:
+        gap = Gap(f"The generated {file.name}", "it is not in the folder of the unit's module", _ACCEPT)
         yield gap_note(NOT_ANALYSED, gap, locate(files, file.place.span))
     for file in module.generated.values():
         yield from problems_in(file.code.file, files)

@@ -1,5 +1,6 @@
 """What a plan's findings mean for the Terragrunt unit that runs it, and the mistakes in the unit itself."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 
 from tfkeys.checks.downgrades import downgraded_to_warning, no_longer_behind_warnings
@@ -19,6 +20,7 @@ from tfkeys.rules.notes import INVALID_UNIT, MISSING_INPUT
 from tfkeys.rules.rule import ERROR, WARNING
 from tfkeys.syntax.outline import Attribute
 from tfkeys.terragrunt.delivery import becomes_text
+from tfkeys.terragrunt.files import joined
 from tfkeys.terragrunt.generated.parsing import has_unseen_part
 from tfkeys.terragrunt.units import Unit
 from tfkeys.validation.errors import PlanError
@@ -52,7 +54,7 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot
         condition = doubt or (None if is_invalid else doubt_of_source)
         if undeclared is not None:
             condition = condition or _doubt_of_declaration(undeclared, unit, module, plan)
-        finding = _only_if(finding, condition)
+        finding = _only_if(finding, condition or _doubt_of_subfolder(finding, module))
         if files.is_downloaded(finding.blame.path):
             finding = finding._replace(blame=locate(files, unit.source_place.span))
         result.append(finding)
@@ -160,6 +162,14 @@ def _doubt_of_declaration(name: str, unit: Unit, module: UnitModule, plan: Plan)
     return f"This happens unless {module.taken_for_settings[0]}, which Terragrunt generates, declares it."
 
 
+def _doubt_of_subfolder(finding: Finding, module: UnitModule) -> str | None:
+    """The sentence for a finding in a called module into which the unit generates a file."""
+    for file in module.in_subfolders:
+        if os.path.dirname(joined(module.folder, file.name)) == os.path.dirname(finding.site.path):
+            return f"This happens unless {file.name}, which Terragrunt generates, changes it."
+    return None
+
+
 def _waits_for_include(unit: Unit) -> bool:
     """Whether a note asks the user for what it takes to read an include. Nothing makes a template's readable."""
     return unit.has_unread_include and not unit.is_template
@@ -174,7 +184,7 @@ def _may_be_cured_by_unseen_code(
         return False
     codes = [file.code for file in module.generated.values()]
     unseen = [each for code in codes for each in code.file.body.all_attributes() if has_unseen_part(each)]
-    lacks_settings = unit.has_unread_include or bool(module.unnamed) or any(code.omitted for code in codes)
+    lacks_settings = unit.has_unread_include or bool(module.unseen) or any(code.omitted for code in codes)
     # What is missing may configure a provider, or choose another release of one.
     if finding.is_about_absence and (lacks_settings or any(each.name == "alias" for each in unseen)):
         return True

@@ -130,7 +130,8 @@ def _unseen_by_units(repository: Repository, folders: Collection[str], paths: Co
     for unit in units.all:
         if (root := units.root_of(unit)) and root in folders:
             module = unit_module(repository.files, unit, root)
-            if module.may_lack_declarations or unit.has_unread_include or unit.is_source_guessed:
+            has_unread_code = module.may_lack_declarations or module.in_subfolders
+            if has_unread_code or unit.has_unread_include or unit.is_source_guessed:
                 yield f"{shown(unit.file)} may run other code than tfkeys can work out without running Terragrunt"
             for path in set(module.copied).intersection(paths):
                 yield f"{shown(path)} is only a part of the module that its unit runs, so edit it by hand"

@@ -7,12 +7,13 @@ what `generate` and `remote_state` say.
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from tfkeys.config.module import ModuleContents, contents_of, is_config_file, visible_files
 from tfkeys.files.view import Files
 from tfkeys.syntax.outline import SourceFile
-from tfkeys.syntax.places import Span
+from tfkeys.syntax.places import Place, Span
 from tfkeys.terragrunt.faults import UnitFault
 from tfkeys.terragrunt.generated.blocks import SIGNATURE, Generated
 from tfkeys.terragrunt.generated.pieces import sketch_of
@@ -22,13 +23,23 @@ _NAMED_FOR_SETTINGS = re.compile(r"(?:^|[^a-z])(?:providers?|backend|versions?)(
 _DECLARATION = re.compile(r'^\s*(?:variable|locals|resource|data|module|output)\s*["{]', re.MULTILINE)
 
 
+class UnseenCode(NamedTuple):
+    """Something that may put Terraform code into a unit's module, where tfkeys does not see it."""
+
+    # These two complete the sentence "... was not analysed, because ...".
+    subject: str
+    cause: str
+    place: Place
+
+
 class UnitModule(NamedTuple):
     folder: str
     # The Terraform files of the source and of the unit's own folder that are left, by name.
     written: Mapping[str, str]
     generated: Mapping[str, Generated]
-    # The blocks whose `path` is opaque, and that may write Terraform files.
-    unnamed: Sequence[Generated]
+    unseen: Sequence[UnseenCode]
+    # The Terraform files that are generated into a folder below the module's. tfkeys does not read them.
+    in_subfolders: Sequence[Generated]
     # Where Terragrunt refuses to replace or remove a file.
     conflicts: Sequence[UnitFault]
 
@@ -39,7 +50,7 @@ class UnitModule(NamedTuple):
 
     @property
     def may_lack_declarations(self) -> bool:
-        return bool(self.unnamed) or any(map(may_hide_declarations, self.generated.values()))
+        return bool(self.unseen) or any(map(may_hide_declarations, self.generated.values()))
 
     @property
     def taken_for_settings(self) -> list[str]:
@@ -77,10 +88,16 @@ def may_hide_declarations(file: Generated) -> bool:
 def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:
     folders = dict.fromkeys([root, files.real(unit.own_folder)])
     written = {
-        name: os.path.join(at, name) for at in folders for name in sorted(files.names(at)) if is_config_file(name)
+        name: os.path.join(at, name)
+        for at in folders
+        for name in sorted(files.names(at))
+        if is_config_file(name) and not any(fnmatchcase(name, each.removeprefix("**/")) for each in unit.not_copied)
     }
     generated: dict[str, Generated] = {}
     conflicts = []
+    unseen = [
+        UnseenCode("The file that this hook writes", "tfkeys runs no hooks", place) for place in unit.hooks_writing_code
+    ]
     for file in unit.generated:
         if not is_config_file(file.name) or "/" in file.name:
             continue
@@ -95,10 +112,19 @@ def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:
             if file.action.startswith("remove"):
                 written.pop(file.name, None)
         elif file.action != "skip" or not (existing or file.name in generated):
-            written.pop(file.name, None)
+            if written.pop(file.name, None) and file.may_be_disabled:
+                cause = "tfkeys cannot tell whether this block, which replaces it, is disabled"
+                unseen.append(UnseenCode(f"The module's own {file.name}", cause, file.place))
             generated[file.name] = file
-    unnamed = [file for file in unit.generated if not (file.name or file.is_disabled)]
-    return UnitModule(root, written, generated, unnamed, conflicts)
+    enabled = [file for file in unit.generated if not file.is_disabled]
+    cause = "its path cannot be worked out without running Terragrunt"
+    unseen += [UnseenCode("A generated file", cause, file.place) for file in enabled if not file.name]
+    in_subfolders = [file for file in enabled if _is_in_subfolder(file.name) and is_config_file(file.name)]
+    return UnitModule(root, written, generated, unseen, in_subfolders, conflicts)
+
+
+def _is_in_subfolder(path: str) -> bool:
+    return "/" in path and not os.path.isabs(path)
 
 
 def _conflict(file: Generated) -> str:

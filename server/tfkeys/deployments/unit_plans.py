@@ -73,8 +73,10 @@ def _outputs(snapshot: Snapshot, name: UnitName) -> dict[str, Value] | None:
 def sources_for(snapshot: Snapshot, name: UnitName, root: str) -> Sources:
     """A unit that adds nothing shares its module, and the validation of that, with all the others."""
     unit = unit_at(snapshot.files, name)
-    adds_code = unit is not None and (unit.generated or unit_module(snapshot.files, unit, root).copied)
-    return UnitSources(snapshot, name, root) if adds_code else snapshot.sources
+    changes_code = unit is not None and (
+        unit.generated or unit.hooks_writing_code or unit.not_copied or unit_module(snapshot.files, unit, root).copied
+    )
+    return UnitSources(snapshot, name, root) if changes_code else snapshot.sources
 
 
 class UnitSources(NamedTuple):

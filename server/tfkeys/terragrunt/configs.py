@@ -160,6 +160,8 @@ class Config:
         if root == "values":
             self.reading.lacks_values = True
             return fetched("the values that a Terragrunt stack gives this unit"), 0
+        if root == "var":
+            raise lacking("A Terragrunt file cannot read Terraform's variables. Use a local instead.", root, ())
         return not_understood(f"{root} is not defined"), 0
 
     @property

@@ -208,7 +208,11 @@ def _read_config(at: UnitEvaluator, path: str, default: Value | None = None) -> 
     unit = os.path.join(path, UNIT_FILES[0])
     config = reading.config(unit if reading.exists(unit) else path)
     if config:
-        return config.as_value()
+        value = config.as_value()
+        if config.faults:
+            # A mistake in the file fails the call, so `try()` can catch it.
+            raise EvalError(ErrorKind.UNDECLARED, *config.faults[0])
+        return value
     if default is None:
         raise EvalError(ErrorKind.MISSING_FILE, "there is no such file")
     return default

@@ -1,6 +1,7 @@
 """A unit: a folder with a `terragrunt.hcl`, which runs one module with one set of inputs."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -25,6 +26,8 @@ from tfkeys.values.value import NULL, Value
 
 # Repositories keep the units that are meant to be copied in folders with these names.
 _TEMPLATE_FOLDERS = {"catalog", "units", "stacks", "templates", "_templates", "template"}
+# A command such as `cp ../common.tf .`, with which teams shared code before Terragrunt had `generate`.
+_WRITES_CODE = re.compile(r"(?:\b(?:cp|ln|mv|rsync)\b|>).*\.(?:tf|tofu)\b", re.DOTALL)
 
 
 class UnitName(NamedTuple):
@@ -66,6 +69,10 @@ class Unit(NamedTuple):
     is_from_other_revision: bool = False
     has_unread_include: bool = False
     has_hooks: bool = False
+    # The hooks whose command seems to put a Terraform file into the module.
+    hooks_writing_code: tuple[Place, ...] = ()
+    # The patterns of `exclude_from_copy`.
+    not_copied: tuple[str, ...] = ()
     faults: tuple[UnitFault, ...] = ()
     # What tfkeys lacks, or only assumes, of the values that decide its source and its includes.
     deciding: tuple[Cause, ...] = ()
@@ -118,9 +125,9 @@ def _read(name: UnitName, config: Config, stack: StackUnit | None) -> Unit:
     reading, layers = config.reading, config.layers
     included = tuple(include.config.file.path for include in config.includes if include.config)
     constraint = config.setting("terraform_version_constraint") or NULL
-    hooks = (
-        block for layer in layers for terraform in layer.file.body.nested("terraform") for block in terraform.blocks
-    )
+    terraform_blocks = [(layer, block) for layer in layers for block in layer.file.body.nested("terraform")]
+    hooks = [hook for _, block in terraform_blocks for hook in block.blocks if "execute" in hook.attributes]
+    exclusions = [(layer.argument(block, "exclude_from_copy") or NULL).parts for layer, block in terraform_blocks]
     unit = _with_source(name, config)._replace(
         inputs=config.inputs,
         extra=extra_arguments(config),
@@ -131,7 +138,11 @@ def _read(name: UnitName, config: Config, stack: StackUnit | None) -> Unit:
         version_constraint=constraint.data if isinstance(constraint.data, str) else None,
         is_never_planned=_is_never_planned(config),
         has_unread_include=any(layer.file.problems for layer in layers) or len(included) < len(config.includes),
-        has_hooks=any(block.type == "before_hook" for block in hooks),
+        has_hooks=any(hook.type == "before_hook" for hook in hooks),
+        hooks_writing_code=tuple(
+            hook.header_place for hook in hooks if _WRITES_CODE.search(hook.attributes["execute"].text)
+        ),
+        not_copied=tuple(each.data for patterns in exclusions for each in patterns if isinstance(each.data, str)),
     )
     # Terragrunt evaluates every local, whether or not anything reads it.
     for layer in layers:

@@ -252,3 +252,47 @@ def test_a_unit_in_json_generates_files_too(project):
     written = json.dumps({"terraform": {"source": "../app"}, "generate": {"more": block}})
     result = project.write(f"{MODULE}-- live/terragrunt.hcl.json --\n{written}\n").check()
     assert result.found == ["live/terragrunt.hcl.json:1 error unknown-for-each"]
+
+
+READS_LOCAL = 'output "a" { value = local.a }\n'
+
+
+def codes(result):
+    return [f"{found['severity']} {found['code']}" for found in result.json["diagnostics"]]
+
+
+def with_terraform_block(*lines):
+    return "\n".join(["-- live/terragrunt.hcl --", "terraform {", 'source = "../app"', *lines, "}\n"])
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ('["cp", "${get_repo_root()}/common.tf", "."]', "information not-analysed"),
+        ('["sh", "-c", "./render > common.tf"]', "information not-analysed"),
+        ('["cp", "a.tfplan", "b.tfplan"]', "error undeclared-name"),
+        ('["tflint", "--filter", "main.tf"]', "error undeclared-name"),
+    ],
+)
+def test_a_hook_that_writes_a_terraform_file_may_declare_anything(project, command, expected):
+    hook = with_terraform_block('after_hook "a" {', 'commands = ["init-from-module"]', f"execute = {command}", "}")
+    assert codes(project.write(f"-- app/main.tf --\n{READS_LOCAL}{hook}").check()) == [expected]
+
+
+@pytest.mark.parametrize("folder", ["app", "live"])
+@pytest.mark.parametrize(("pattern", "status"), [("old.tf", 0), ("**/old*", 0), ("other.tf", 1)])
+def test_a_file_that_is_excluded_from_the_copy_is_no_part_of_the_module(project, folder, pattern, status):
+    project.write(MODULE + f"-- {folder}/old.tf --\n{READS_LOCAL}")
+    assert project.write(with_terraform_block(f'exclude_from_copy = ["{pattern}"]')).check().status == status
+
+
+def test_a_file_that_a_block_may_or_may_not_replace_may_declare_anything(project):
+    project.write(f"-- app/main.tf --\n{READS_LOCAL}-- app/more.tf --\nlocals {{ a = 1 }}\n")
+    project.write(unit(generate('"terraform {}"', more='disable = run_cmd("a") == "yes"\n')))
+    assert codes(project.check()) == ["information not-analysed"]
+
+
+def test_a_file_that_is_generated_into_a_called_module_may_mend_that_module(project):
+    project.write(f'-- app/main.tf --\nmodule "a" {{ source = "./inner" }}\n-- app/inner/main.tf --\n{READS_LOCAL}')
+    project.write(unit(generate('"locals { a = 1 }"', "inner/more.tf")))
+    assert codes(project.check()) == ["warning undeclared-name", "information not-analysed"]

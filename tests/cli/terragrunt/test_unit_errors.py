@@ -92,3 +92,21 @@ def test_a_skip_in_an_included_file_leaves_the_errors_of_a_unit_as_errors(projec
     more = 'include { path = find_in_parent_folders("root.hcl") }\ninputs = { by_id = true }'
     result = project.write(MODULE + "-- root.hcl --\nskip = true\n" + unit(more)).check()
     assert result.found == ["live/terragrunt.hcl:3 error unknown-for-each"]
+
+
+def test_a_terraform_variable_in_a_unit_is_an_error(project):
+    assert project.write(MODULE + unit("inputs = { a = var.a }")).check().found == [
+        "live/terragrunt.hcl:2 error invalid-unit"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ('read_terragrunt_config("../env.hcl")', ["env.hcl:1 error invalid-unit"]),
+        ('try(read_terragrunt_config("../env.hcl"), {})', []),
+    ],
+)
+def test_a_mistake_in_a_file_that_the_unit_reads_is_an_error_on_its_line(project, call, expected):
+    project.write(MODULE + "-- env.hcl --\nlocals { a = local.none }\n" + unit(f"locals {{ env = {call} }}"))
+    assert project.check().found == expected

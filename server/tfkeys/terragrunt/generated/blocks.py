@@ -32,6 +32,8 @@ class Generated(NamedTuple):
     # What Terragrunt does: for a file that it writes, its `if_exists`, and for a disabled one, its `if_disabled`.
     action: str
     is_disabled: bool = False
+    # True if its `disable` is opaque.
+    may_be_disabled: bool = False
     # For a var file: an object of what it sets, which is opaque if the text is.
     variables: Value | None = None
 
@@ -65,7 +67,8 @@ def _of_generate(unit: Config, label: str, arguments: Mapping[str, Value], place
     pieces = pieces_of(contents, place, unit.reading.derivations)
     if disable.unresolved:
         pieces = (Piece("", place, opaque_cause(disable).message, possible_text=sketch_of(pieces)),)
-    file = Generated(name, label, place, pieces, str(arguments.get("if_exists", NULL).data))
+    action = str(arguments.get("if_exists", NULL).data)
+    file = Generated(name, label, place, pieces, action, may_be_disabled=bool(disable.unresolved))
     return file._replace(variables=_variables(file, unit)) if name.endswith(VAR_FILE_ENDINGS) else file
 
 
