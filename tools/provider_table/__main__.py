@@ -1,4 +1,4 @@
-"""Regenerate the provider table from every release in the given mirrors. See docs/providers.md."""
+"""Regenerate the provider table from every release in the given mirrors. See docs/contributing/provider-table.md."""
 
 import argparse
 import pickle

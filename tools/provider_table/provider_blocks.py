@@ -1,4 +1,7 @@
-"""Record the schema of the `provider` block of every release in the given mirrors. See docs/validation.md."""
+"""Record the schema of the `provider` block of every release in the given mirrors.
+
+See docs/contributing/provider-table.md.
+"""
 
 import argparse
 import json
