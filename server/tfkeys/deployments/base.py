@@ -19,7 +19,7 @@ from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.deployments.undeclared import undeclared_deployments
 from tfkeys.evaluation.arguments import arguments_of
 from tfkeys.evaluation.deployed.prior import Prior
-from tfkeys.evaluation.deployed.prior_files import file_read_by, is_file_reader
+from tfkeys.evaluation.deployed.prior_files import digest_of_packed_files, file_read_by, is_file_reader
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.evaluation.instances import expansion
@@ -272,4 +272,6 @@ def _evaluate_what_reads_files(plan: Plan) -> None:
                     for key in expansion(scope, address).instances:
                         list(arguments_of(scope, address, key))
                         if is_reader:
-                            file_read_by(plan.files, request_for(scope, address, key, Phase.READ))
+                            request = request_for(scope, address, key, Phase.READ)
+                            file_read_by(plan.files, request)
+                            digest_of_packed_files(plan.files, request)

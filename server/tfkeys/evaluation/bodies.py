@@ -13,9 +13,10 @@ from tfkeys.evaluation.instances import attribute_outcome, bindings_of
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.provenance import Cause, CauseKind
+from tfkeys.values.terms import derived_term, with_term
 from tfkeys.values.types import ANY, PRIMITIVES
 from tfkeys.values.unresolved import blocked
-from tfkeys.values.value import Marks, Value, object_value, opaque
+from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Marks, Value, object_value, opaque
 
 
 class BlockBody:
@@ -83,11 +84,30 @@ class BlockBody:
                 continue
             collection = self.collection_of(block)
             if collection.unresolved:
-                return collection
+                return self._unlisted_blocks(name, collection)
             if collection.is_null or collection.kind in PRIMITIVES:
                 return opaque(ANY, Cause(CauseKind.FAILED, f"the dynamic block {name} fails", block.header_place))
             found += self.contents(block, collection)
         return found
+
+    def _unlisted_blocks(self, name: str, collection: Value) -> Value:
+        """Return the value that stands for all nested blocks of one type, when tfkeys lacks a `for_each` among them.
+
+        Where two plans are compared, its symbol covers all that is written in those blocks. So an edit to a `content`
+        block, or to a block beside the dynamic one, is a change even though the `for_each` stays the same.
+        """
+        if not self.scope.plan.is_symbolic or collection.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+            return collection
+        parts: list[Value] = []
+        for block in (block for block in self.inner_blocks() if nested_type(block) == name):
+            bodies = [self.inner(block)]
+            if block.type == "dynamic":
+                parts.append(repeated_over := self.collection_of(block))
+                is_iterable = not repeated_over.is_null and repeated_over.kind not in PRIMITIVES
+                bodies = list(self.contents(block, repeated_over)) if is_iterable else []
+            parts += [object_value(dict(body.values())) for body in bodies]
+        blocks = opaque(collection.type, collection.data.cause).marked(collection.marks)
+        return with_term(blocks, derived_term("blocks", parts))
 
     def collection_of(self, dynamic: Block) -> Value:
         attribute = dynamic.attributes.get("for_each")
@@ -107,7 +127,7 @@ class BlockBody:
     def values(self) -> Iterator[tuple[str, Value]]:
         """Yield the dotted path and value of every argument, including those in nested blocks.
 
-        Where a dynamic block's `for_each` is not known, that value is yielded in place of the blocks.
+        Where a dynamic block's `for_each` is not known, one missing value is yielded in place of the blocks.
         """
         for name in self.argument_names():
             yield name, self.value_of(self.block.attributes[name])

@@ -13,10 +13,10 @@ from tfkeys.evaluation.bodies import BlockBody
 from tfkeys.evaluation.deployed import pending
 from tfkeys.evaluation.deployed.changes import Action, change_of
 from tfkeys.evaluation.deployed.differences import ignored_by
-from tfkeys.evaluation.deployed.prior_files import attribute_of_file
+from tfkeys.evaluation.deployed.prior_files import attribute_of_file, with_packed_files
 from tfkeys.evaluation.expressions.access import OTHER_ATTRIBUTES
 from tfkeys.evaluation.memo import memoised, memoised_value
-from tfkeys.evaluation.provider_blocks import provider_block_of
+from tfkeys.evaluation.provider_blocks import provider_block_of, provider_name
 from tfkeys.evaluation.requests import attribute_origin, request_for, schema_type
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.evaluation.worlds import Applied, OnTopOf, Simulated
@@ -138,8 +138,10 @@ class ResourceInstance:
         if plan.is_symbolic:
             from tfkeys.providers.changes.policy_documents import policy_term
 
-            identity = policy_term(request, name)
-            return _with_identity(value, identity or term(_query_term(self._scope, self._address, self._key), name))
+            identity = policy_term(request, name) or term(_query_term(self._scope, self._address, self._key), name)
+            if is_between_revisions:
+                identity = with_packed_files(identity, plan.files, request, name)
+            return _with_identity(value, identity)
         is_asked_anew = any(difference.is_certain for difference in self._change.differences)
         return value if is_asked_anew else self._deployed(name, value) or value
 
@@ -228,10 +230,10 @@ def _query_term(scope: Scope, address: Address, key: Key) -> Term:
     arguments.
     """
     arguments = dict(BlockBody.of(scope, address, key).values())
-    provider = provider_block_of(scope.module, address)
-    asked = derived_term(
-        (address.type, provider and provider[1], sorted(arguments)), (arguments[name] for name in sorted(arguments))
-    )
+    # A provider has the same name with or without a `provider` block, so adding a block changes no data source.
+    configured = provider_block_of(scope.module, address)
+    provider = configured[1].name if configured else provider_name(scope.module.declared_block(address))
+    asked = derived_term((address.type, provider, sorted(arguments)), (arguments[name] for name in sorted(arguments)))
     return asked or term(id(scope), address, key)
 
 

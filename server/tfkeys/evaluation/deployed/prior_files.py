@@ -1,4 +1,7 @@
-"""What a `local_file` data source gives on top of what is deployed. A change may be to its file alone."""
+"""What the `local_file` and `archive_file` data sources give on top of what is deployed.
+
+A change may be to the files that they read, and to no Terraform code at all.
+"""
 
 from contextlib import suppress
 
@@ -7,15 +10,46 @@ from tfkeys.functions.context import FileAccess, OutOfReach
 from tfkeys.providers.request import Request
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.errors import EvalError, LimitError
-from tfkeys.values.value import Value, string
+from tfkeys.values.terms import Term, term
+from tfkeys.values.value import NULL, Value, string
 
 _READERS = ("local_file", "local_sensitive_file")
+_ARCHIVE = "archive_file"
+_ARCHIVE_HASHES = ("id", "output_md5", "output_sha", "output_sha256", "output_sha512")
+_ARCHIVE_HASHES_IN_BASE64 = ("output_base64sha256", "output_base64sha512")
 _HASHES = {"id": "sha1", **{f"content_{it}": it for it in ("md5", "sha1", "sha256", "sha512")}}
 _BASE64_HASHES = {f"content_base64{it}": it for it in ("sha256", "sha512")}
 
 
 def is_file_reader(definition: Attribute | Block) -> bool:
-    return isinstance(definition, Block) and definition.type == "data" and definition.labels[0] in _READERS
+    return isinstance(definition, Block) and definition.type == "data" and definition.labels[0] in (*_READERS, _ARCHIVE)
+
+
+def digest_of_packed_files(files: FileAccess, request: Request) -> str | None:
+    """Return a hash of the files that an `archive_file` packs, or None if it is no archive or they are not at hand."""
+    if request.type_name != _ARCHIVE:
+        return None
+    import hashlib
+
+    file, folder = ((request.body.argument(name) or NULL).data for name in ("source_file", "source_dir"))
+    with suppress(OutOfReach, EvalError, LimitError):
+        if isinstance(folder, str):
+            paths = {name: f"{folder}/{name}" for name in sorted(files.walk(folder))}
+        else:
+            paths = {"": file} if isinstance(file, str) else {}
+        hashes = [(name, hashlib.sha256(files.read(path) or b"").digest()) for name, path in paths.items()]
+        return term(hashes).digest if hashes else None
+    return None
+
+
+def with_packed_files(identity: Term, files: FileAccess, request: Request, name: str) -> Term:
+    """Return the symbol of a data source's attribute. For the hash of an archive, it also covers the packed files."""
+    is_hash = name in (*_ARCHIVE_HASHES, *_ARCHIVE_HASHES_IN_BASE64)
+    if not is_hash or (digest := digest_of_packed_files(files, request)) is None:
+        return identity
+    # Other files surely give another hash, unless `excludes` may leave out the ones that differ.
+    packs_all = "excludes" not in request.body.argument_names()
+    return term(identity, digest)._replace(encoded=(name, Term(digest, (digest,))) if packs_all else None)
 
 
 def file_read_by(files: FileAccess, request: Request) -> bytes | None:

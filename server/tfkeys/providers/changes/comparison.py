@@ -9,6 +9,7 @@ from tfkeys.providers.changes.cloud_defaults import cloud_default
 from tfkeys.providers.changes.model import ArgumentChange, Arguments, Effect
 from tfkeys.providers.changes.rules import rule_for
 from tfkeys.providers.changes.rules.edit import ArgumentEdit, is_empty, judged
+from tfkeys.providers.changes.settings import MERGED_INTO
 from tfkeys.providers.changes.spellings import sameness_to_provider
 from tfkeys.providers.request import Request
 from tfkeys.providers.schema import (
@@ -72,8 +73,16 @@ class EditedResource:
 
     def changes(self, name: str) -> list[ArgumentChange]:
         """Return what differs in one argument or type of nested block. It is empty if the provider sees no change."""
-        place = _Place(name, self._fields.get(name))
+        place = _Place(name, self._field_of(name))
         return list(dict.fromkeys(self._compare(place, self._before.written(name), self._after.written(name))))
+
+    def _field_of(self, name: str) -> Field | None:
+        """Return an argument's field. Labels replace a resource if the attribute that they are merged into does."""
+        field = self._fields.get(name)
+        merged = [self._fields[into] for into, own in MERGED_INTO.items() if name in own and into in self._fields]
+        if field and any(attribute.facts.get(ON_CHANGE) == REPLACES for attribute in merged):
+            return field._replace(facts={**field.facts, **dict.fromkeys(schema.EDITS, REPLACES)})
+        return field
 
     def _compare(self, place: _Place, old: Value, new: Value) -> Iterator[ArgumentChange]:
         if not new.flags & _ANY_UNKNOWN and sameness(old, new) is Sameness.SAME:

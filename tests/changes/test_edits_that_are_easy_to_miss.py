@@ -1,0 +1,103 @@
+"""Edits that change a resource although the value that tfkeys lacks, or the Terraform code, stays the same."""
+
+import pytest
+
+from history import commit
+from support import write
+from tfkeys.cli.arguments import open_analysis
+from tfkeys.deployments.options import Options
+from tfkeys.features.diffing import diff_of
+
+
+def listed(folder, code, old, new):
+    """Each change that replacing `old` with `new` makes. One that is not certain has a question mark."""
+    assert old in code
+    commit(folder, code)
+    write(folder, code.replace(old, new))
+    diff = diff_of(open_analysis([str(folder)], Options(base="HEAD")))
+    assert not diff.failures
+    return [f"{change.action}{'?' * (not change.certain)} {change.address}" for change in diff.changes]
+
+
+DISKS = """
+variable "disks" { type = list(string) }
+variable "on" { type = bool }
+resource "aws_instance" "web" {
+  # A comment.
+  ebs_block_device { device_name = "fixed" }
+  dynamic "ebs_block_device" {
+    for_each = COLLECTION
+    content { device_name = "/dev/${ebs_block_device.value}" }
+  }
+}
+"""
+
+
+@pytest.mark.parametrize("collection", ["var.disks", 'var.on ? ["a"] : []'])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("/dev/", "/mnt/", ["replace? aws_instance.web"]),
+        ("fixed", "other", ["replace? aws_instance.web"]),
+        ("A comment", "Another comment", []),
+    ],
+)
+def test_blocks_are_compared_although_their_for_each_is_missing(tmp_path, collection, old, new, expected):
+    assert listed(tmp_path, DISKS.replace("COLLECTION", collection), old, new) == expected
+
+
+POLICY = """
+variable "buckets" { type = list(string) }
+data "aws_iam_policy_document" "read" {
+  dynamic "statement" {
+    for_each = var.buckets
+    content {
+      actions   = ["s3:GetObject"]
+      resources = [statement.value]
+    }
+  }
+}
+resource "aws_iam_policy" "read" { policy = data.aws_iam_policy_document.read.json }
+"""
+
+
+def test_an_edit_inside_a_dynamic_block_of_a_data_source_reaches_its_readers(tmp_path):
+    assert listed(tmp_path, POLICY, "s3:GetObject", "s3:*") == ["update? aws_iam_policy.read"]
+
+
+LAYER = """
+-- live/main.tf --
+data "archive_file" "code" {
+  type        = "zip"
+  output_path = "code.zip"
+  SOURCE
+}
+resource "aws_lambda_layer_version" "code" { source_code_hash = data.archive_file.code.output_base64sha256 }
+# A comment.
+-- src/handler.py --
+print("one")
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "action"),
+    [
+        ('source_file = "../src/handler.py"', "replace"),
+        ('source_dir = "${path.module}/../src"', "replace"),
+        ('source_dir = "../src"\nexcludes = ["*.md"]', "replace?"),
+    ],
+)
+def test_an_edit_to_what_an_archive_packs_is_a_change(tmp_path, source, action):
+    code = LAYER.replace("SOURCE", source)
+    assert listed(tmp_path / "packed", code, '"one"', '"two"') == [f"{action} aws_lambda_layer_version.code"]
+    assert listed(tmp_path / "comment", code, "A comment", "Another comment") == []
+
+
+def test_labels_replace_a_resource_whose_merged_labels_do(tmp_path):
+    code = 'resource "google_compute_instance_template" "web" { labels = { team = "one" } }\n'
+    assert listed(tmp_path, code, "one", "two") == ["replace google_compute_instance_template.web"]
+
+
+def test_adding_a_provider_block_does_not_put_data_sources_in_doubt(tmp_path):
+    code = '# Here.\ndata "aws_ami" "base" {}\nresource "aws_instance" "web" { ami = data.aws_ami.base.id }\n'
+    assert listed(tmp_path, code, "# Here.", 'provider "aws" { max_retries = 3 }') == []
