@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from history import commit, git
 
 SETTINGS = '-- .tfkeys.toml --\n[environments.dev]\nworkspace = "dev"\n[environments.prod]\nworkspace = "prod"\n'
@@ -82,3 +84,89 @@ resource "terraform_data" "replaced" { triggers_replace = data.acme_zone.z.recor
     assert [(it["kind"], it["message"].split()[-1]) for it in found["notes"]] == [
         ("deferred-read", "terraform_data.updated")
     ]
+
+
+def after_replacing(project, code, old, new):
+    assert old in code
+    return edited(project, code, code.replace(old, new)).run("diff")
+
+
+def test_every_argument_that_forces_the_replacement_is_named(project):
+    code = 'resource "aws_db_instance" "main" {\n  db_name = "one"\n  username = "one"\n  tags = { Name = "one" }\n}\n'
+    assert "(its db_name and username change)" in after_replacing(project, code, "one", "two").out
+
+
+def test_a_replacement_that_prevent_destroy_stops_gets_a_note(project):
+    code = 'resource "aws_s3_bucket" "logs" {\n  bucket = "one"\n  lifecycle { prevent_destroy = true }\n}\n'
+    assert "note: prevent_destroy stops this plan" in after_replacing(project, code, "one", "two").out
+
+
+DESTINATIONS = """\
+terraform {
+  backend "s3" {
+    key          = "prod.tfstate"
+    use_lockfile = false
+  }
+}
+provider "aws" {
+  region      = "eu-west-1"
+  max_retries = 3
+  assume_role { role_arn = "arn:aws:iam::111111111111:role/deploy" }
+}
+provider "aws" {
+  alias  = "us"
+  region = "us-east-1"
+}
+resource "aws_sqs_queue" "jobs" { provider = aws }
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "note"),
+    [
+        ("prod.tfstate", "live.tfstate", "the backend names another state"),
+        ("111111111111", "222222222222", "the provider's assume_role.role_arn changes for aws_sqs_queue.jobs"),
+        ("provider = aws", "provider = aws.us", "the provider's region changes for aws_sqs_queue.jobs"),
+        ("use_lockfile = false", "use_lockfile = true", None),
+        ("max_retries = 3", "max_retries = 4", None),
+        ("us-east-1", "us-east-2", None),
+    ],
+)
+def test_another_state_account_or_region_gets_a_note(project, old, new, note):
+    shown = after_replacing(project, DESTINATIONS, old, new).out
+    assert re.findall(r"note: (.*?)\. ", shown) == ([note] if note else [])
+
+
+IGNORED_CALL = """\
+# tfkeys-ignore: module-not-installed it is private
+module "queue" {
+  source  = "acme/queue/aws"
+  version = "1.0.0"
+}
+resource "terraform_data" "other" { input = "one" }
+"""
+
+
+@pytest.mark.parametrize(("old", "new", "is_reached"), [("1.0.0", "2.0.0", True), ("one", "two", False)])
+def test_a_changed_module_that_was_not_analysed_is_named_despite_an_ignore_comment(project, old, new, is_reached):
+    result = after_replacing(project, IGNORED_CALL, old, new)
+    assert result.status == 0
+    assert ("note: module.queue was not analysed" in result.out) == is_reached
+    assert ("in the part that was compared" in result.out) == is_reached
+
+
+def test_a_locked_var_file_leaves_the_rest_to_be_compared(project):
+    (project.folder / "terraform.tfvars").write_bytes(b"\0GITCRYPT\0\xf1\x9c{")
+    code = 'variable "key" { default = "" }\nresource "terraform_data" "a" { triggers_replace = [var.key, "one"] }\n'
+    result = after_replacing(project, code, "one", "two")
+    assert (result.status, project.run("list").status) == (3, 3)
+    assert "! replace terraform_data.a" in result.out
+    assert "git-crypt unlock" in result.out
+
+
+@pytest.mark.parametrize(("new", "expected"), [("[var.a]", ["destroy"]), ("[var.a, var.c]", ["create", "destroy"])])
+def test_a_set_of_missing_values_that_only_loses_an_element_creates_nothing(project, new, expected):
+    code = "".join(f'variable "{name}" {{ type = string }}\n' for name in "abc")
+    code += 'resource "aws_iam_user" "all" {\n  for_each = toset([var.a, var.b])\n  name = each.key\n}\n'
+    after_replacing(project, code, "[var.a, var.b]", new)
+    assert sorted(change["action"] for change in project.run("diff", "--format=json").json["changes"]) == expected

@@ -27,13 +27,18 @@ def refusals_in(plan: Plan, texts: Texts, has_assumed_inputs: bool) -> list[Find
     One that depends on which instances exist is only a warning if tfkeys has assumed some inputs.
     """
     found = []
-    losses = (*_prevented(plan, texts), *removed_providers(plan, texts))
+    losses = refused_losses(plan, texts)
     for finding, hangs_on_inputs in (*_refused_moves(plan, texts), *((finding, True) for finding in losses)):
         if hangs_on_inputs and has_assumed_inputs:
             message = f"{as_sentence(finding.message)} This happens with inputs that tfkeys only assumed."
             finding = finding._replace(severity=WARNING, message=message)
         found.append(finding._replace(root=plan.setup.folder))
     return found
+
+
+def refused_losses(plan: Plan, texts: Texts) -> list[Finding]:
+    """Return a finding for each destroy that stops the plan, through `prevent_destroy` or a provider that is gone."""
+    return [*_prevented(plan, texts), *removed_providers(plan, texts)]
 
 
 def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:

@@ -24,6 +24,10 @@ from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.terms import fingerprint
 from tfkeys.values.unresolved import first_with, possible_unknown
 from tfkeys.values.value import HAS_UNKNOWN, HAS_UNRESOLVED, NULL, Value
+from tfkeys.wording import some_of
+
+# The most arguments that one reason names.
+_MAX_NAMED = 4
 
 
 class Causes:
@@ -71,6 +75,21 @@ class Causes:
         change = self._change(address)
         worst = max(change.differences, key=lambda found: effect_of(found)[1::-1], default=None)
         return worst if worst and effect_of(worst).reason == change.reason else None
+
+    def with_every_argument(self, address: InstanceAddress) -> str | None:
+        """Return a reason that names all the arguments which do the most to an instance, or None if only one does.
+
+        A reviewer who takes back one edit that replaces a database must know that another replaces it too.
+        """
+        if self.deciding_difference(address) is None:
+            return None
+        edits = [edit for difference in self._change(address).differences for edit in difference.changes]
+        at_most, surely = max((edit.at_most, edit.surely) for edit in edits)
+        paths = list(dict.fromkeys(edit.path for edit in edits if (edit.at_most, edit.surely) == (at_most, surely)))
+        if len(paths) == 1:
+            return None
+        names = some_of(paths, _MAX_NAMED) if len(paths) > _MAX_NAMED else f"{', '.join(paths[:-1])} and {paths[-1]}"
+        return f"its {names} {'change' if surely else 'may change'}"
 
     def _scope(self, address: InstanceAddress) -> Scope:
         scope = self._plan.scope_at(address.module)

@@ -17,6 +17,7 @@ from tfkeys.evaluation.deployed.prior import Prior
 from tfkeys.evaluation.deployed.prior_revision import PriorRevision
 from tfkeys.evaluation.deployed.prior_state import PriorState
 from tfkeys.files.disk import InputError
+from tfkeys.files.view import EncryptedFile
 from tfkeys.paths import shown
 
 
@@ -26,7 +27,7 @@ def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Comp
 
     def compared(deployment: Deployment) -> Compared:
         if earlier := base.earlier(deployment):
-            require_readable(base.snapshot, earlier, f" at {base.label}")
+            require_readable(base.snapshot, earlier, f" at {base.label}", snapshot)
         return _compared(snapshot, deployment, base.prior(deployment))
 
     own = [compared(it) for it in snapshot.deployments(root) if not base.lacks_module_of(it)]
@@ -72,12 +73,22 @@ def _compared(snapshot: Snapshot, deployment: Deployment, prior: Prior) -> Compa
         return Compared(snapshot, deployment, prior)
 
 
-def require_readable(snapshot: Snapshot, deployment: Deployment, when: str = "") -> None:
-    """What a broken file declares would look as if it had been deleted. Raises InputError."""
+def require_readable(snapshot: Snapshot, deployment: Deployment, when: str = "", now: Snapshot | None = None) -> None:
+    """Raise InputError if a file of the deployment is broken, because what it declares would look deleted.
+
+    A var file that git-crypt has locked on disk passes: it declares nothing, and the report names it as not analysed.
+    If `snapshot` is an earlier revision, `when` names it in the message, and `now` has the files on disk.
+    """
     documents = snapshot.files
     paths = [path for module in snapshot.plan(deployment).modules for path in module.definitions.files]
     paths += unit.files if (unit := snapshot.unit_of(deployment)) else ()
-    for file in map(documents.parsed, (*paths, *snapshot.inputs(deployment).var_files)):
+    paths += (path for path in snapshot.inputs(deployment).var_files if not _is_locked(now or snapshot, path))
+    for file in map(documents.parsed, paths):
         for problem in file.problems if file else ():
             line = documents.lines(problem.span.path).position(problem.span.start)[0] + 1
             raise InputError(f"{shown(problem.span.path)}:{line}{when}: {problem.message}")
+
+
+def _is_locked(snapshot: Snapshot, path: str) -> bool:
+    file = snapshot.files.parsed(path)
+    return file is not None and any(isinstance(problem, EncryptedFile) for problem in file.problems)

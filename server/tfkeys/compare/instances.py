@@ -161,10 +161,17 @@ class InstanceChanges:
                 continue
             if self.base and origin and not self.base.surely_keeps(origin, self.plan, address):
                 yield address, self._entry(address, origin, "destroy", False, _MAY_NOT_STAY)
-            if address in self._changing and address not in self.only_read_again:
+            if address in self._changing and address not in self.only_read_again and not self._only_shrinks(address):
                 yield address, self._of_changing(instance, self._changing[address])
             elif origin and origin != address:
                 yield address, self._entry(address, origin, "move", instance.conditional_on is None, "")
+
+    def _only_shrinks(self, address: InstanceAddress) -> bool:
+        """Return whether an instance that seems new stands for elements of a set that were all there before."""
+        change = self._changing[address]
+        if not (self.base and change.origin and change.at_most is Action.CREATE):
+            return False
+        return self.base.surely_had_all(change.origin, self.plan, address)
 
     def _of_changing(self, instance: PlannedInstance, change: Change) -> InstanceChange:
         address, condition, origin = instance.address, instance.conditional_on, change.origin
@@ -176,6 +183,8 @@ class InstanceChanges:
             entry = entry._replace(doubt=self._causes.doubt(address))
         if first := self._causes.first_change(address):
             entry = entry._replace(follows=str(first))
+        elif reason == change.reason:
+            entry = entry._replace(reason=self._causes.with_every_argument(address) or reason)
         is_direct = first is None or self._changing[first].at_most is not Action.REPLACE
         if change.surely is Action.REPLACE and is_direct and self.base and origin:
             difference = self._causes.deciding_difference(address)

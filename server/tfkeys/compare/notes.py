@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from tfkeys.checks.model import Location, Texts, locate
+from tfkeys.checks.refusals import refused_losses
+from tfkeys.compare.destinations import notes_on_destinations
 from tfkeys.compare.instances import InstanceChanges
 from tfkeys.compare.moves import Obstacle, Transition
 from tfkeys.compare.report import Note
@@ -16,6 +18,8 @@ from tfkeys.wording import counted
 
 def notes_on(changes: InstanceChanges, transition: Transition, texts: Texts) -> Iterator[Note]:
     yield from _failing_sites(changes, texts)
+    yield from (Note("fails", finding.message, finding.blame) for finding in refused_losses(changes.plan, texts))
+    yield from notes_on_destinations(changes, texts)
     yield from _faulty_moves(changes, transition, texts)
     yield from _shifted_lists(changes, transition)
     if undecided := changes.undecided:

@@ -7,7 +7,15 @@ from tfkeys.config.deployments import Deployment
 
 ActionName = Literal["destroy", "replace", "forget", "create", "update", "move"]
 NoteKind = Literal[
-    "shifted-list", "unmatched-move", "refused-move", "not-compared", "import", "fails", "deleted-root", "deferred-read"
+    "shifted-list",
+    "unmatched-move",
+    "refused-move",
+    "not-compared",
+    "import",
+    "fails",
+    "deleted-root",
+    "deferred-read",
+    "other-destination",
 ]
 
 
@@ -74,6 +82,8 @@ class Diff(NamedTuple):
     # What the change reaches and was not analysed, and the reports of the roots that say so.
     gaps: tuple[Finding, ...] = ()
     reports: tuple[Report, ...] = ()
+    # True if more code was not analysed, and an ignore comment or a rule that is off accepts that.
+    has_accepted_gaps: bool = False
 
     @property
     def changes(self) -> list[InstanceChange]:

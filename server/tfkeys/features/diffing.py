@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tfkeys.checks.combining import combined
-from tfkeys.checks.model import Finding
+from tfkeys.checks.model import Finding, Report
 from tfkeys.checks.reports import gap_report_of
 from tfkeys.compare.deployments import compared_with_base, compared_with_states, require_readable
 from tfkeys.compare.judging import Compared, judged, texts_with
@@ -53,9 +53,10 @@ def diff_of(analysis: Analysis) -> Diff:
         failures.append("the state fits none of the roots that were named; say whose it is with --state WHO=FILE")
     diffs, blocks = judged(snapshot, compared)
     gaps = [finding for finding in combined(reports, with_unused_ignores=False) if finding.gap]
+    accepted = _accepted_gaps(reports, gaps)
     own_diffs = [diff for diff in diffs if diff.deployment in asked_for]
     news = [_beyond(diff, own_diffs, base) for diff in diffs if base and diff.deployment in undeclared]
-    diffs = _with_gaps(sorted([*own_diffs, *news], key=lambda diff: diff.deployment.root), gaps)
+    diffs = _with_gaps(sorted([*own_diffs, *news], key=lambda diff: diff.deployment.root), [*gaps, *accepted])
     return Diff(
         against=base.label if base else "the state",
         is_against_revision=base is not None,
@@ -69,7 +70,20 @@ def diff_of(analysis: Analysis) -> Diff:
         else (),
         gaps=tuple(gaps),
         reports=tuple(reports),
+        has_accepted_gaps=bool(accepted),
     )
+
+
+def _accepted_gaps(reports: Sequence[Report], counted_gaps: Sequence[Finding]) -> list[Finding]:
+    """Return the gaps that an ignore comment or a setting hides. They fail no run, but a reviewer must hear of them."""
+    counted = {(finding.site, finding.gap) for finding in counted_gaps}
+    cure = "An ignore comment or a setting accepts that, so what the change does there is not listed."
+    return [
+        finding._replace(gap=finding.gap._replace(cure=cure))
+        for report in reports
+        for finding in report.findings
+        if finding.gap and (finding.site, finding.gap) not in counted
+    ]
 
 
 def _compared_as_well(base: Base, root: str, compared: Sequence[Compared]) -> Iterator[Compared]:

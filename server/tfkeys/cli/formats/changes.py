@@ -206,7 +206,7 @@ def _totals(diff: Diff) -> str:
         roots = f"{diff.roots_compared:,} of {roots}"
         if diff.is_against_revision and not diff.failures:
             roots = f"the {roots} that the change reaches"
-    if _headline(diff):
+    if _headline(diff) or diff.has_accepted_gaps:
         return f"{', '.join(parts) or 'Nothing found'} in the part that was compared against {diff.against}, in {roots}"
     return f"{', '.join(parts) or 'No changes'} against {diff.against}, in {roots}"
 
@@ -217,7 +217,6 @@ def _remarks(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> Iterat
     if diff.blocks:
         kept = counted(sum(it.can_be_kept for it in diff.changes), "instance")
         yield f"--write-moved would keep {kept}, with {counted(len(diff.blocks), 'moved block')}."
-    yield from diff.unread
     doubts = Counter((found.deployment, it.doubt) for found in diff.deployments for it in found.changes if it.doubt)
     if not verbose and any(amount > 1 for amount in doubts.values()):
         yield "Only the first uncertain change of each cause is listed. --verbose lists them all."

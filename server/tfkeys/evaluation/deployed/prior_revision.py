@@ -105,6 +105,11 @@ class PriorRevision(Prior):
         old, new = self._conditions(origin, plan, address)
         return all(any(other.implies(condition) for other in old) for condition in new)
 
+    def surely_had_all(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
+        """Return whether every instance that `address` stands for is deployed, as when a set only loses an element."""
+        old, new = self._conditions(origin, plan, address)
+        return all(any(other.implies(condition) for other in new) for condition in old)
+
     def _conditions(
         self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress
     ) -> list[list[Condition]]:
