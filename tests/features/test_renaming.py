@@ -1,5 +1,6 @@
 """In these fixtures, NAME is written wherever the rename must change the name, and `old` wherever it must not."""
 
+import json
 import re
 import textwrap
 
@@ -330,6 +331,22 @@ def test_a_committed_block_may_have_been_applied_so_it_is_reversed_and_never_dro
     assert repository.text() == RESOURCE + EARLIER
 
 
+def test_an_old_block_stays_in_a_folder_that_was_moved_since_the_commit(repository):
+    repository.lay_out(f"-- live/main.tf --\n{RESOURCE}{EARLIER}")
+    repository.rename('"a', "b", "live/main.tf")
+    assert repository.moves("live/main.tf") == [("first", "a"), ("a", "b")]
+
+
+@pytest.mark.parametrize(("name", "moves"), [("c", [("a", "b"), ("b", "c")]), ("a", [("b", "a")])])
+def test_a_rename_that_was_applied_before_a_commit_is_followed(repository, name, moves):
+    commit(repository.folder, RESOURCE)
+    repository.rename('"a', "b")
+    applied = {"mode": "managed", "type": "terraform_data", "name": "b", "instances": [{"attributes": {"id": "1"}}]}
+    (repository.folder / "terraform.tfstate").write_text(json.dumps({"version": 4, "resources": [applied]}))
+    repository.rename('"b', name)
+    assert repository.moves() == moves
+
+
 def test_outside_a_repository_the_blocks_form_a_chain(tmp_path):
     repository = Repository(tmp_path.resolve())
     repository.lay_out(RESOURCE + "-- moved.tf --\n")
@@ -363,6 +380,19 @@ FROM_YAML = '-- terragrunt.hcl --\ninputs = yamldecode(file("inputs.yaml"))\n-- 
         (OLD + RESOURCE, "main.tf", "a", "terraform_data.a is already declared, in .*main.tf:2"),
         (OLD + RESOURCE + EARLIER, "main.tf", "first", "at terraform_data.first, as a moved block in main.tf"),
         (OLD + "removed {\n  from = terraform_data.new\n}\n", "main.tf", "new", "as a removed block"),
+        (
+            f"{CALL}removed {{\n  from = module.m.terraform_data.new\n}}\n-- m/main.tf --\n{OLD}",
+            "m/main.tf",
+            "new",
+            "has left this module",
+        ),
+        (
+            f"{CALL}{RESOURCE}moved {{\n  from = module.m.terraform_data.new\n  to = terraform_data.a\n}}\n"
+            f"-- m/main.tf --\n{OLD}",
+            "m/main.tf",
+            "new",
+            "has left this module",
+        ),
         (OLD + 'terraform {\n  required_version = "~> 1.0.0"\n}\n', "main.tf", "new", "only from release 1.1"),
         (OLD + "-- broken.tf --\nlocals {\n  a = (terraform_data.old.id\n", "main.tf", "new", "cannot be read in full"),
         (OLD + '-- a.tf.json --\n{"locals": {"a": "${terraform_data.old.id}"}}', "main.tf", "new", "in a JSON file"),

@@ -100,14 +100,14 @@ class Project:
         if self.only_in:
             yield self.only_in
             return
-        for deployment in self._deployments(folder):
+        for deployment in self.deployments_using(folder):
             # The verification withholds a fix that reaches a deployment which cannot be planned.
             with suppress(InputError, LimitError):
                 plan = self.snapshot.plan(deployment)
                 if plan.modules:
                     yield plan
 
-    def _deployments(self, folder: str) -> Sequence[Deployment]:
+    def deployments_using(self, folder: str) -> Sequence[Deployment]:
         if folder not in self._reached:
             self._reached[folder] = reached_by(self.snapshot, [os.path.join(folder, "main.tf")]).deployments
         return self._reached[folder]
@@ -122,7 +122,7 @@ class Project:
                 for path in repository.paths(TEST_SUFFIXES)
                 if folder in (os.path.dirname(path), repository.module_around(os.path.dirname(os.path.dirname(path))))
             ]
-            for deployment in self._deployments(folder):
+            for deployment in self.deployments_using(folder):
                 if deployment.root == folder:
                     unit = self.snapshot.unit_of(deployment)
                     paths += [*deployment.var_files, *([unit.file] if unit else [])]
@@ -130,7 +130,7 @@ class Project:
 
     def deployments_rooted_at(self, folder: str) -> list[Deployment]:
         """The deployments and test runs that have the module in a folder as their root."""
-        return [deployment for deployment in self._deployments(folder) if deployment.root == folder]
+        return [deployment for deployment in self.deployments_using(folder) if deployment.root == folder]
 
     def places_that_set(self, folder: str, variable: str) -> Sequence[Span]:
         found: list[Span] = []

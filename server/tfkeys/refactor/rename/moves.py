@@ -1,7 +1,8 @@
 """The `moved` block that keeps a renamed resource or call. It has no keys, so it is right for every deployment.
 
 A block that has been committed may have been applied anywhere, so it stays, and Terraform follows the chain. One that
-has not been committed is taken to be the last rename's: renaming again updates it, and renaming back removes it.
+only records a rename since the last commit, and that no state in sight has applied, is provisional: renaming again
+updates it, and renaming back removes it.
 """
 
 import os
@@ -14,12 +15,15 @@ from tfkeys.compare.moves import NewBlock
 from tfkeys.config.addresses import Address, InstanceAddress
 from tfkeys.config.module import contents_of, is_config_file
 from tfkeys.config.moves import Move, move_in, steps_of
+from tfkeys.deployments.states.ledger import deployed
 from tfkeys.edit.moved import file_for_moves, with_ending
 from tfkeys.files.checkout import differences_from
 from tfkeys.files.disk import InputError, Unreadable, read_text
+from tfkeys.paths import shown
 from tfkeys.refactor.model import Unsafe
 from tfkeys.refactor.project import Project
 from tfkeys.refactor.rename.symbols import Symbol
+from tfkeys.semantics.mentions import MentionKind, mentions_of
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.outline import Block, SourceFile
 
@@ -40,18 +44,40 @@ class MovedHistory(NamedTuple):
 
 def history_of(project: Project, symbol: Symbol) -> MovedHistory:
     old = InstanceAddress((), symbol.address)
-    has_arrived = any(move.target == old and move.is_whole for move in _moves_in(symbol.scope.module.definitions.moves))
-    files = _as_committed(project, symbol.folder) if has_arrived else None
+    moves = _moves_in(symbol.scope.module.definitions.moves)
+    former = [move.source for move in moves if move.target == old and move.is_whole]
+    files = _as_committed(project, symbol.folder) if former else None
     if files is None:
         return MovedHistory()
     contents = contents_of(files)
     committed = _moves_in(contents.moves)
     was_known = symbol.address in contents.definitions or any(_names(move, symbol.address) for move in committed)
-    return MovedHistory(not was_known, frozenset((move.source, move.target) for move in committed))
+    # In a folder that was moved or copied since the commit, even a block that is years old looks uncommitted.
+    was_renamed = not was_known and all(not name.module and name.block in contents.definitions for name in former)
+    return MovedHistory(
+        was_renamed and not _is_in_a_state(project, symbol), frozenset((move.source, move.target) for move in committed)
+    )
 
 
-def require_no_past(symbol: Symbol, new: Address, history: MovedHistory) -> None:
+def _is_in_a_state(project: Project, symbol: Symbol) -> bool:
+    """Whether a state that tfkeys can see has something of that name. One that cannot be read may have."""
+    try:
+        states = [deployed(project.snapshot, user).state for user in project.deployments_using(symbol.folder)]
+    except InputError:
+        return True
+    return any(symbol.address in steps_of(instance) for state in states for instance in state or ())
+
+
+def require_no_past(project: Project, symbol: Symbol, new: Address, history: MovedHistory) -> None:
     """Raises Unsafe if a `moved` or `removed` block names the new address, unless the rename only undoes that block."""
+    for mention in mentions_of(symbol.scope, new, project):
+        is_in_a_caller = os.path.dirname(mention.name.path) != symbol.folder
+        if is_in_a_caller and mention.kind is MentionKind.ADDRESS and mention.expr.where.attribute.name == "from":
+            raise Unsafe(
+                f"A moved or removed block in {shown(mention.name.path)} says that {new} has left this module, so "
+                "Terraform would reject that name. Choose another name, or delete the block once every deployment has "
+                "applied it."
+            )
     definitions, old = symbol.scope.module.definitions, symbol.address
     moves = _moves_in(definitions.moves)
     others = [move for move in moves if not _is(move, new, old)]

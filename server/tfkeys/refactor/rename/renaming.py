@@ -75,7 +75,7 @@ def _edit(project: Project, symbol: Symbol, new: Address) -> Edited:
         if not tested.runs and old.name in tested.file.text:
             raise Unsafe(f"{shown(tested.file.path)} may use {old}, and it is JSON or has a syntax error.")
     history = history_of(project, symbol) if needs_move else MovedHistory()
-    require_no_past(symbol, new, history)
+    require_no_past(project, symbol, new, history)
     mentions = [mention.name for mention in symbol.mentions if not _records_the_past(project, mention, history)]
     editor, in_data = Editor(project), []
     for span in sorted({*symbol.declarations, *mentions}):
