@@ -39,7 +39,7 @@ _OPENING_WORDS = (
 
 
 def as_sentence(text: str) -> str:
-    """The text with a full stop at its end, and with a capital letter unless it starts with a name from the code."""
+    """Return the text with a full stop at its end, and a capital at its start unless that is a name from the code."""
     if text.partition(" ")[0] in _OPENING_WORDS:
         text = capitalised(text)
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."

@@ -48,7 +48,7 @@ def condition_name(condition: Cause) -> str:
 
 
 def explanation_of(cause: str) -> str:
-    """What the `for_each` and `count` arguments that were undecided for one cause depend on, and what would help."""
+    """Return a phrase that says what the `for_each` and `count` arguments undecided for this cause depend on."""
     return _EXPLANATIONS.get(CauseKind(cause), "something that tfkeys cannot work out")
 
 

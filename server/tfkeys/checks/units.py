@@ -1,4 +1,4 @@
-"""What a plan's findings mean for the Terragrunt unit that runs it, and the mistakes in the unit itself."""
+"""Adjusts a plan's findings for the Terragrunt unit that runs it, and reports mistakes in the unit itself."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -38,6 +38,9 @@ _ABOUT_STRUCTURE = {rule.code for rule in structure.RULES}
 
 
 def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot) -> list[Finding]:
+    """Adjust a plan's findings for the Terragrunt unit that runs it, by blaming its inputs and allowing for
+    files it adds.
+    """
     files = snapshot.files
     module = unit_module(files, unit, plan.setup.folder)
     doubt, doubt_of_source = _doubt_of_plan(unit, module), _doubt_of_source(unit, snapshot)
@@ -64,7 +67,7 @@ def for_unit(findings: list[Finding], unit: Unit, plan: Plan, snapshot: Snapshot
 
 
 def faults_of(unit: Unit, files: Files) -> Iterator[Finding]:
-    """What stops Terragrunt before it runs Terraform."""
+    """Return a finding for each mistake in a unit that stops Terragrunt before it runs Terraform."""
     condition = _ONCE_REF_HAS_TEMPLATE if unit.is_from_other_revision else None
     for fault in unit.faults:
         yield _only_if(note(INVALID_UNIT, fault.message, locate(files, fault.place.span)), condition)
@@ -78,9 +81,10 @@ def _only_if(finding: Finding, condition: str | None) -> Finding:
 
 
 def without_a_unit(findings: list[Finding], plan: Plan, snapshot: Snapshot) -> list[Finding]:
-    """For a module that no unit is seen to run: drop what is undeclared only for want of the files that units add.
+    """Return the findings of a module that no known Terragrunt unit runs, less the false "undeclared" errors.
 
-    It may be run by a unit that tfkeys could not follow. Or it is written for the same units as its neighbours.
+    A name is only seemingly undeclared if a file that units add would declare it. The module may be run by a unit that
+    tfkeys could not follow, or be written for the same units as the modules beside it.
     """
     files, folder, units = snapshot.files, plan.setup.folder, snapshot.asked.units
     unfollowed = units.perhaps_running(folder)
@@ -109,10 +113,10 @@ def without_a_unit(findings: list[Finding], plan: Plan, snapshot: Snapshot) -> l
 def with_secret_inputs(
     findings: list[Finding], plan: Plan, inputs: RootInputs, findings_in: Callable[[Plan], Sequence[Finding]]
 ) -> list[Finding]:
-    """Settle what hangs on variables of the process.
+    """Return the findings again, after settling those that depend on environment variables such as TF_VAR_name.
 
-    Every plan takes those as opaque, so that nothing can show them. This one looks at their values, and passes on no
-    more than where it fails.
+    Every other plan takes those values as opaque, so that no message can show them. This makes one plan with the real
+    values, and uses it only to learn where it fails.
     """
     if not inputs.with_secrets:
         return findings
@@ -135,7 +139,7 @@ def with_secret_inputs(
 
 
 def _doubt_of_plan(unit: Unit, module: UnitModule) -> str | None:
-    """The sentence that says why no error of the unit's plan is certain, if that is so."""
+    """Return a sentence that says why no error in a Terragrunt unit's plan is certain, or None if they are."""
     for file in module.generated.values():
         if is_override_file(file.name) and may_hide_declarations(file):
             return f"This happens unless {file.name}, which Terragrunt generates, changes it."
@@ -151,7 +155,7 @@ def _doubt_of_source(unit: Unit, snapshot: Snapshot) -> str | None:
 
 
 def _doubt_of_declaration(name: str, unit: Unit, module: UnitModule, plan: Plan) -> str | None:
-    """The sentence that says where a name that seems undeclared, such as `local.tags`, may be declared after all."""
+    """Return a sentence that says where a seemingly undeclared name, such as `local.tags`, may be declared, or None."""
     if unit.has_unread_include:
         return _UNLESS_INCLUDE_DECLARES
     # A file of providers may well declare the locals and the data sources that it needs, or a variable for an input.
@@ -163,7 +167,10 @@ def _doubt_of_declaration(name: str, unit: Unit, module: UnitModule, plan: Plan)
 
 
 def _doubt_of_subfolder(finding: Finding, module: UnitModule) -> str | None:
-    """The sentence for a finding in a called module into which the unit generates a file."""
+    """Return a sentence of doubt if the finding is in a called module into which Terragrunt generates a file.
+
+    Else None.
+    """
     for file in module.in_subfolders:
         if os.path.dirname(joined(module.folder, file.name)) == os.path.dirname(finding.site.path):
             return f"This happens unless {file.name}, which Terragrunt generates, changes it."
@@ -171,7 +178,10 @@ def _doubt_of_subfolder(finding: Finding, module: UnitModule) -> str | None:
 
 
 def _waits_for_include(unit: Unit) -> bool:
-    """Whether a note asks the user for what it takes to read an include. Nothing makes a template's readable."""
+    """Return whether a unit includes a file that tfkeys cannot read until the user supplies something.
+
+    A template does not count, since nothing that the user supplies makes its includes readable.
+    """
     return unit.has_unread_include and not unit.is_template
 
 
@@ -195,7 +205,7 @@ def _may_be_cured_by_unseen_code(
 
 
 def _undeclared_in_root(error: PlanError) -> str | None:
-    """The name, such as `var.stage`, if the error is that the root module does not declare it."""
+    """Return the name, such as `var.stage`, if the error is that the root module does not declare it."""
     if error.kind is not ErrorKind.UNDECLARED or error.scope.parent is not None:
         return None
     return str(error.raised.key.data) if error.raised and error.raised.key else ""
@@ -233,7 +243,9 @@ def _missing_inputs(unit: Unit, plan: Plan, files: Files, is_certain: bool) -> I
 
 
 def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan, files: Files) -> Finding:
-    """The blame moves to an input if the block need not fail with another value for it."""
+    """Move a finding's marked line to a Terragrunt input, if the error would go away with another value for
+    that input.
+    """
 
     def depends_on(*names: str) -> bool:
         other = plan.variant(inputs=dict.fromkeys(names, _ANY_INPUT))
@@ -258,6 +270,6 @@ def _blamed_on_input(finding: Finding, error: PlanError, unit: Unit, plan: Plan,
 
 
 def _is_overridden(name: str, unit: Unit, plan: Plan) -> bool:
-    """Every var file is stronger than an input."""
+    """Return whether a var file sets this variable, which takes precedence over a Terragrunt input."""
     generated = (file.variables for file in unit.generated if file.variables and not file.variables.unresolved)
     return isinstance(plan.inputs.get(name), Attribute) or any(name in variables.data for variables in generated)

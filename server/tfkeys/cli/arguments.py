@@ -1,4 +1,4 @@
-"""The flags that several commands share, and the analysis that they ask for."""
+"""Defines the flags that several commands share, and turns them into options for the analysis."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -30,6 +30,7 @@ def add_paths(parser: ArgumentParser) -> None:
 
 
 def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
+    """Add the flags that choose a root's inputs and Terraform release, such as `--var-file` and `--engine`."""
     add = parser.add_argument
     add("--engine", help="terraform-X.Y or tofu-X.Y; by default, the newest that the project's files allow")
     # One list for both, since the later of a --var and a --var-file wins.
@@ -59,6 +60,7 @@ def add_input_flags(parser: ArgumentParser, of_a_root: bool = True) -> None:
 
 
 def add_report_flags(parser: ArgumentParser) -> None:
+    """Add the flags that `check` and `fix` share, such as `--format`, `--baseline` and `--fail-on`."""
     add_paths(parser)
     add = parser.add_argument
     add("--format", choices=("text", "json", "sarif", "github"), default="text")
@@ -74,6 +76,7 @@ def add_report_flags(parser: ArgumentParser) -> None:
 
 
 def options_from(arguments: Namespace) -> Options:
+    """Turn the parsed command line into analysis options. Raise InputError for an invalid one."""
     try:
         engine = parse_engine(arguments.engine) if arguments.engine is not None else None
     except ValueError as error:
@@ -113,9 +116,10 @@ def _existing(path: str) -> str:
 
 
 def open_analysis(paths: Sequence[str], options: Options, strict_states: bool = True) -> Analysis:
-    """A file stands for its folder, since Terraform reads whole folders.
+    """Open the folders that the user named for analysis. Raise InputError if they hold no Terraform files.
 
-    With `strict_states`, a state that fits several roots stops the run.
+    A file stands for its folder, since Terraform reads whole folders. With `strict_states`, a state that fits several
+    roots stops the run.
     """
     given = [_existing(path) for path in paths]
     folders = list(dict.fromkeys(real_path(path) if os.path.isdir(path) else os.path.dirname(path) for path in given))

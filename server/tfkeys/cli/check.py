@@ -1,4 +1,4 @@
-"""`tfkeys check`."""
+"""The `tfkeys check` command, which reports what would fail in a plan."""
 
 import importlib
 from argparse import ArgumentParser, Namespace
@@ -49,7 +49,10 @@ class Outcome(NamedTuple):
 
     @property
     def headline(self) -> str:
-        """What an incomplete run says first. Empty for a complete one."""
+        """Return the warning that opens the report if some code was not analysed.
+
+        It is empty if the run is complete.
+        """
         return incomplete_headline(self.gaps, self.failures)
 
 
@@ -60,6 +63,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys check`, and return its exit code."""
     if arguments.base is not None and arguments.state:
         raise InputError("--base and --state each say what is deployed: give one of them")
     if arguments.base is not None and arguments.write_baseline:
@@ -74,6 +78,7 @@ def run(arguments: Namespace) -> int:
 
 
 def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
+    """Check every root, print the findings unless `quiet`, and return the exit code."""
     reports = reports_of(analysis, details=not quiet, verbose=arguments.verbose)
     failures = failures_of(analysis, reports)
     # A comment may be there for an environment or a root that this run did not judge.

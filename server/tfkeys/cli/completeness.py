@@ -1,4 +1,4 @@
-"""What every command says, and how it exits, when code that it was asked about was not analysed."""
+"""Decides what a command prints, and its exit code, when some of the code could not be analysed."""
 
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
@@ -15,13 +15,18 @@ def add_allow_incomplete(parser: ArgumentParser) -> None:
 
 
 def gaps_among(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings that say that some code was not analysed."""
     return [finding for finding in findings if finding.gap]
 
 
 def exit_code(
     has_failed: bool, has_found: bool, gaps: Sequence[Finding], reports: Sequence[Report], allowed: bool
 ) -> int:
-    """A gap counts unless `allowed`, or unless the settings of its root say `allow-incomplete`."""
+    """Return the exit code: 2 if tfkeys failed, 1 if it found something, 3 if some code was not analysed, and otherwise
+    0.
+
+    Code that was not analysed does not count with `allowed`, or if its root's settings say `allow-incomplete`.
+    """
     if has_failed or has_found:
         return CANNOT_RUN if has_failed else FOUND
     lenient = {report.root for report in reports if report.allows_incomplete}
@@ -29,7 +34,9 @@ def exit_code(
 
 
 def incomplete_headline(gaps: Sequence[Finding], failures: Sequence[str] = ()) -> str:
-    """The sentence that an incomplete run begins with. Empty for a complete one."""
+    """Return the sentence that says how many parts of the code were not analysed, or an empty string if there
+    are none.
+    """
     if not (gaps or failures):
         return ""
     amount = len({(gap.site.position, gap.gap) for gap in gaps}) + len(failures)
@@ -39,6 +46,7 @@ def incomplete_headline(gaps: Sequence[Finding], failures: Sequence[str] = ()) -
 
 
 def gap_sentence(finding: Finding) -> str:
+    """Return one line that says where some code was not analysed, and why."""
     return f"{shown(finding.blame.path)}:{finding.blame.line}: {finding.gap}"
 
 

@@ -1,4 +1,4 @@
-"""`tfkeys diff`."""
+"""The `tfkeys diff` command, which shows what a change would destroy, create and move."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys diff`, and return its exit code."""
     if arguments.base is not None and arguments.state:
         raise InputError("--base and --state each say what is deployed: give one of them")
     base = None if arguments.state else "HEAD" if arguments.base is None else arguments.base

@@ -1,4 +1,4 @@
-"""`tfkeys eval`."""
+"""The `tfkeys eval` command, which prints an expression's value in each deployment."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys eval`, and return its exit code."""
     if arguments.state:
         raise InputError("eval does not take --state, because a state holds secrets that are not marked as sensitive")
     found = answers_to(open_analysis(arguments.paths, options_from(arguments)), arguments.expression)
@@ -41,7 +42,7 @@ def _as_json(answer: Answer) -> dict[str, object]:
 
 
 def _lines(answers: Sequence[Answer]) -> Iterator[Line]:
-    """The value of a single deployment is printed bare, as `terraform console` prints it."""
+    """Yield the output lines for an expression's values, with a heading for each deployment if there are several."""
     has_one_root = len({answer.deployment.root for answer in answers}) == 1
     for answer in answers:
         if len(answers) > 1:

@@ -1,4 +1,4 @@
-"""The examples at the end of each command's `--help`. Each is what it is for, and then the command."""
+"""Holds the examples that end each command's `--help`, each as a purpose and a command line."""
 
 EXAMPLES = {
     "check": [

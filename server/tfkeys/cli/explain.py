@@ -1,4 +1,4 @@
-"""`tfkeys explain`."""
+"""The `tfkeys explain` command, which explains a rule, or the findings and values on one line."""
 
 import os
 import re
@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys explain` on a rule's code or on a line of a file, and return its exit code."""
     subject: str = arguments.subject
     if subject in RULES:
         _show_page(rule_page(subject))
@@ -48,7 +49,7 @@ def run(arguments: Namespace) -> int:
     reports = [analysis.report(root) for root in analysis.roots_using(path)]
     if failure := next((failure for report in reports for failure in report.failures), None):
         raise InputError(failure)
-    findings = [it for it in combined(reports) if (path, line) in (it.blame[:2], it.site[:2])]
+    findings = [finding for finding in combined(reports) if (path, line) in (finding.blame[:2], finding.site[:2])]
     for finding in (detailed(analysis, finding) for finding in findings):
         show([*paragraph(finding), *_value(finding), ()])
     show_faults(analysis.take_faults(), arguments.verbose)
@@ -87,7 +88,9 @@ def _values_on(analysis: Analysis, path: str, line: int) -> Iterator[Line]:
     lines = analysis.lines(path)
     text = lines.line(line - 1)
     found = inspect(analysis, path, lines.start(line - 1) + len(text) - len(text.lstrip()))
-    for reading in found.readings if found else ():
+    if not found:
+        return
+    for reading in found.readings:
         where = f" in {', '.join(reading.labels)}" if reading.labels else ""
         yield [(f"{found.subject if found else ''}: {reading.type}{where}", "bold")]
         yield from ([(f"  {part}", "")] for part in reading.text.split("\n"))

@@ -1,4 +1,4 @@
-"""`tfkeys fix`."""
+"""The `tfkeys fix` command, which applies the fixes that pass verification."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -35,6 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys fix`, and return its exit code."""
+
     def wanted(findings: list[Finding]) -> list[Finding]:
         return without_baseline(findings, arguments.baseline)
 
@@ -71,7 +73,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _say_if_incomplete(analysis: Analysis, with_gaps: bool) -> None:
-    """A patch is followed by no report that would name the gaps, so `with_gaps` names them here."""
+    """Warn on standard error if some code was not analysed.
+
+    With `with_gaps`, also name each part, as no report will follow.
+    """
     gaps = gaps_among(combined(map(analysis.report, analysis.roots)))
     if gaps:
         complain(incomplete_headline(gaps))
@@ -88,7 +93,10 @@ def _open(arguments: Namespace) -> Analysis:
 
 
 def _with_pulled_states(analysis: Analysis, wanted: Callable[[list[Finding]], list[Finding]]) -> Analysis:
-    """A backend's word outranks a bare --not-deployed, which then covers only what no pull can show."""
+    """Pull the remote states that the fixes need, and return an analysis that uses them.
+
+    A pulled state overrides a bare `--not-deployed`, which then covers only the deployments that no pull can show.
+    """
     said = analysis.recipe.options.states
     by_name = said._replace(not_deployed=tuple(who for who in said.not_deployed if who.text))
     findings = wanted(combined(map(analysis.report, analysis.roots)))

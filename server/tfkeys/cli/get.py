@@ -1,4 +1,4 @@
-"""`tfkeys get`."""
+"""The `tfkeys get` command, which downloads missing modules and provider schemas into the cache."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys get`, and return its exit code."""
     recipe = open_analysis(arguments.paths, options_from(arguments)._replace(base=arguments.base)).recipe
     fetched = failed = 0
     with stop_signals_held() as stopped:

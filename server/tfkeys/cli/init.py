@@ -1,4 +1,4 @@
-"""`tfkeys init`."""
+"""The `tfkeys init` command, which writes a first `.tfkeys.toml`."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys init`, which writes a first settings file, and return its exit code."""
     if not os.path.isdir(arguments.folder):
         raise InputError(f"{arguments.folder}: no such folder")
     path = write_first_settings(open_analysis([arguments.folder], Options()))

@@ -1,4 +1,4 @@
-"""`tfkeys inputs`."""
+"""The `tfkeys inputs` command, which lists the inputs of a module that must be known at plan time."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys inputs`, and return its exit code."""
     if arguments.diff and not arguments.fix:
         raise InputError("--diff needs --fix INPUT")
     analysis = open_analysis([arguments.module], options_from(arguments))

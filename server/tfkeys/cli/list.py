@@ -1,4 +1,4 @@
-"""`tfkeys list`."""
+"""The `tfkeys list` command, which prints the resource instances that each deployment declares."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run `tfkeys list`, and return its exit code."""
     listing = listing_of(open_analysis(arguments.paths, options_from(arguments)))
     gaps = list(map(gap_sentence, listing.gaps))
     if headline := incomplete_headline(listing.gaps, listing.failures):
@@ -52,9 +53,11 @@ def _as_json(instance: ListedInstance) -> dict[str, object]:
 
 
 def _lines(instances: Sequence[ListedInstance]) -> Iterator[Line]:
-    """One deployment's are bare addresses, as `terraform state list` prints them."""
-    has_several = len({it.deployment for it in instances}) > 1
-    for deployment, group in groupby(instances, key=lambda it: it.deployment):
+    """Yield one line for each instance's address, as `terraform state list` does, with headings if there are
+    several deployments.
+    """
+    has_several = len({listed.deployment for listed in instances}) > 1
+    for deployment, group in groupby(instances, key=lambda listed: listed.deployment):
         if has_several:
             yield [(f"# {deployment_title(deployment)}", "bold")]
         for instance in group:

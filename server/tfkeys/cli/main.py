@@ -1,4 +1,4 @@
-"""Arguments and exit codes. Each command's module is imported only when it runs."""
+"""Parses the command line and runs the command. Each command's module is imported only when it runs."""
 
 import argparse
 import errno
@@ -61,6 +61,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command that the arguments name, and return its exit code."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = _parser(arguments).parse_args(arguments)
@@ -83,7 +84,11 @@ def _cannot_run(cause: str, arguments: Sequence[str]) -> int:
 
 
 def _stop_writing(cause: str = "") -> int:
-    """What is left in the buffer would fail again as Python exits."""
+    """Discard all further standard output after a write has failed, print `cause` if there is one, and return exit code
+    2.
+
+    Otherwise what is left in the buffer would fail again as Python exits.
+    """
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if cause:
         complain(cause)
@@ -102,6 +107,7 @@ def _report_fault(error: Exception) -> int:
 
 
 def run() -> NoReturn:
+    """Run tfkeys as a program, and exit. An unexpected exception or a failed write becomes exit code 2."""
     # Nearly all that a check allocates stays alive, so frequent collections would only slow it.
     gc.set_threshold(1_000_000, 2, 50)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -12,7 +12,10 @@ _CONTEXT = 3
 
 
 def print_patch(changes: Mapping[str, tuple[str | None, str]]) -> None:
-    """Each file's text before and after. None is a file that does not exist yet."""
+    """Print a unified diff, given each file's text before and after.
+
+    A text of None is a file that does not exist yet.
+    """
     lines = [line for path, (before, after) in sorted(changes.items()) for line in _diff(path, before, after)]
     if sys.stdout.isatty():
         sys.stdout.writelines(inert(line.rstrip("\r\n")) + "\n" for line in lines)
@@ -33,8 +36,13 @@ def _diff(path: str, old: str | None, new: str) -> Iterator[str]:
 
 
 def _context_without(secret: set[int], before: list[str], after: list[str]) -> int:
-    """A masked line would not apply, so the context stops short of it."""
-    changed = [it[1:3] for it in difflib.SequenceMatcher(None, before, after).get_opcodes() if it[0] != "equal"]
+    """Return how many context lines a diff can have without showing a secret line.
+
+    Masking one would break the patch.
+    """
+    changed = [
+        opcode[1:3] for opcode in difflib.SequenceMatcher(None, before, after).get_opcodes() if opcode[0] != "equal"
+    ]
     unchanged = secret.difference(*(range(start, end) for start, end in changed))
     gaps = [start - line - 1 if line < start else line - end for line in unchanged for start, end in changed]
     return min([_CONTEXT, *gaps])

@@ -28,7 +28,7 @@ class _StatusLine:
                 terminal.flush()
 
     def make_way(self) -> None:
-        """Take the line away, because the command is about to print."""
+        """Erase the progress line from the terminal, because the command is about to print."""
         self._last_output = time.monotonic()
         if terminal := self._shown_on:
             self._shown_on = None
@@ -40,7 +40,7 @@ _LINE = _StatusLine()
 
 
 class _SharedStream:
-    """Standard output or standard error. Whatever is done with it, the status line makes way first."""
+    """Wraps standard output or standard error, and erases the progress line before anything is written."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -56,7 +56,10 @@ def set_status(status: str) -> None:
 
 @contextmanager
 def showing_progress(command: str) -> Iterator[None]:
-    """Shows the line while the work inside is slow. It does nothing unless standard error is a terminal."""
+    """Show a progress line on the terminal if the `with` block takes long.
+
+    This does nothing unless stderr is a terminal.
+    """
     output, terminal, finished = sys.stdout, sys.stderr, threading.Event()
     if not terminal.isatty():
         yield

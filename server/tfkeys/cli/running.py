@@ -1,4 +1,4 @@
-"""Analysing every root, on all cores when there are many roots, or many environments."""
+"""Analyses every root module, on all cores when there are many roots or environments."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ _worker_analysis: Analysis | None = None
 
 
 def reports_of(analysis: Analysis, details: bool, verbose: bool) -> list[Report]:
-    """Prints the internal errors that it meets."""
+    """Check every root and return the reports, showing progress and printing any internal errors on the way."""
     reports = []
     for report, faults in _analysed(analysis, details):
         reports.append(report)
@@ -35,6 +35,7 @@ def reports_of(analysis: Analysis, details: bool, verbose: bool) -> list[Report]
 
 
 def show_faults(faults: Iterable[InternalError], verbose: bool, already_said: Collection[str] = ()) -> None:
+    """Print each of tfkeys' own internal errors once, with its traceback if `verbose` is set."""
     for fault in dict.fromkeys(faults):
         if verbose:
             print(fault.traceback, file=sys.stderr)
@@ -97,7 +98,9 @@ def _start_worker(recipe: Recipe) -> None:
 
 
 def _end_with_parent() -> None:
-    """However it ends. A pool's workers would otherwise wait for more work for ever."""
+    """Wait in a worker process until its parent ends, and then exit, so that the worker does not wait for work
+    for ever.
+    """
     from multiprocessing import parent_process
 
     if parent := parent_process():

@@ -1,4 +1,4 @@
-"""`tfkeys serve`."""
+"""The `tfkeys serve` command, which runs the language server."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -8,6 +8,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run the language server until the editor stops it, and return the exit code."""
     from tfkeys.lsp.server import serve
 
     return serve()

@@ -1,4 +1,4 @@
-"""Printing. Users' text never reaches a terminal or a CI log as anything but text."""
+"""Prints to the terminal or a CI log, making sure that users' text cannot act as an escape sequence or a command."""
 
 import re
 import sys
@@ -11,16 +11,20 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u
 
 
 def inert(text: str) -> str:
-    """One line with no control characters, which a CI runner will not take for a command."""
+    """Make text safe to print, by replacing control characters and anything that a CI runner would take for a
+    command.
+    """
     text = _CONTROLS.sub("\ufffd", text).replace("##[", "#\ufffd[")
     return re.sub(r"^(\s*):(?=:)", "\\1\ufffd", text)
 
 
 def complain(message: str) -> None:
+    """Print a message on standard error, after `tfkeys: `."""
     print(f"tfkeys: {inert(message)}", file=sys.stderr)
 
 
 def show(lines: Iterable[Line]) -> None:
+    """Print lines on standard output, in colour if it is a terminal. Each line is a list of (text, style) pairs."""
     if not sys.stdout.isatty():
         sys.stdout.writelines(inert("".join(text for text, _ in line)).rstrip() + "\n" for line in lines)
         return

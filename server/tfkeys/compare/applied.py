@@ -1,7 +1,7 @@
-"""A configuration played through as if it had been applied, so that two versions can be compared value by value.
+"""Evaluates a configuration as if it had been applied, so that two versions can be compared value by value.
 
-What a state records has its recorded value. Any other string that a plan would not have gets a placeholder, and
-whatever else is missing gets a term.
+What a state records has its recorded value. Any other string that a plan would not have gets a dummy value, and
+whatever else is missing gets a symbol (see `values.terms`).
 """
 
 from collections.abc import Callable, Mapping
@@ -29,13 +29,16 @@ _NAMES_OF_STRINGS = ("id", "arn", "name", "slug", "email")
 def as_applied(
     plan: Plan, state: State, former: Mapping[InstanceAddress, InstanceAddress] | None = None, descending: bool = False
 ) -> Plan:
-    """`former` has the old address of each instance that moves. With `descending`, made-up ids sort the other way."""
+    """Return a plan that behaves as if it had been applied, with attributes taken from `state` or else made up.
+
+    `former` has the old address of each instance that moves. With `descending`, made-up ids sort the other way.
+    """
     simulation = _Simulation(state, former or {}, descending)
     return plan.variant(Simulated(simulation))
 
 
 class _Simulation:
-    """Implements `evaluation.worlds.Simulation`."""
+    """Supplies resource attributes after a pretended apply. Implements `evaluation.worlds.Simulation`."""
 
     def __init__(self, state: State, former: Mapping[InstanceAddress, InstanceAddress], descending: bool) -> None:
         self._state = state
@@ -56,14 +59,17 @@ class _Simulation:
             return as_recorded(value, self._state[instance][name])
         if name not in scope.module.declared_block(address).attributes:
             predicted = self._predicted(
-                scope, address, name, lambda it: self.attribute(scope, address, key, it, planned)
+                scope, address, name, lambda other_name: self.attribute(scope, address, key, other_name, planned)
             )
             if predicted:
                 return deep_unmarked(predicted).marked(value.marks)
         return self._made_up(value, instance, name)
 
     def _predicted(self, scope: Scope, address: Address, name: str, attribute: Callable[[str], Value]) -> Value | None:
-        """What follows from the configuration: an ARN, say, or the account that a provider works in."""
+        """Return an attribute's value after apply if it follows from the configuration, as an ARN often does.
+
+        Otherwise None.
+        """
         if (address.type, name) == ("null_data_source", "outputs"):
             return attribute("inputs")
         if address.kind is AddressKind.DATA:

@@ -1,4 +1,4 @@
-"""Why an instance changes: which other change it follows from, and why tfkeys is not certain of it.
+"""Explains why an instance changes: which other change it follows from, and why tfkeys is not certain.
 
 A new `cidr_block` replaces a VPC, and so each subnet in it. The subnets follow the VPC. If tfkeys is not certain of
 the VPC, that one doubt is the doubt about all of them, and a report can give it once.
@@ -32,19 +32,24 @@ _MAX_NAMED = 4
 
 class Causes:
     def __init__(self, plan: Plan, changing: Collection[InstanceAddress]) -> None:
-        """`changing` are the declared instances that the plan may create, update or replace."""
+        """Prepare to explain a plan's changes.
+
+        `changing` are the declared instances that it may create, update or replace.
+        """
         self._plan = plan
         self._changing = changing
         self._upstream: dict[InstanceAddress, InstanceAddress | None] = {}
 
     def first_change(self, address: InstanceAddress) -> InstanceAddress | None:
-        """The change that this one follows from: the first replacement on the way here, or else the first change."""
+        """Return the instance whose change causes this one's: the earliest replacement upstream, or else the
+        earliest change.
+        """
         _, *earlier = self._chain(address)
         replaced = [step for step in earlier if self._change(step).at_most is Action.REPLACE]
         return next(reversed(replaced or earlier), None)
 
     def doubt(self, address: InstanceAddress) -> str:
-        """Why the change of a declared instance is not certain, in words that can follow "because"."""
+        """Return why the change of a declared instance is not certain, in words that can follow "because"."""
         start = address
         for earlier in list(self._chain(address))[1:]:
             if self._change(earlier).is_certain or self._change(start).is_certain:
@@ -53,7 +58,7 @@ class Causes:
         return self._own_doubt(start)
 
     def doubt_about_keys(self, origin: InstanceAddress | None, address: InstanceAddress) -> str:
-        """Why it is not certain that an instance was deployed, or that it is declared."""
+        """Return why it is not certain that an instance was deployed, or that it is declared."""
         scope, prior = self._plan.scope_at(address.module), self._plan.prior
         conditions = conditions_of(scope, address) if scope and scope.module.block(address.block) else []
         if origin and isinstance(prior, PriorRevision):
@@ -65,13 +70,17 @@ class Causes:
         return _lacking(missing.data.cause) if missing else "tfkeys cannot list the instances of its block"
 
     def deferred_read(self, address: InstanceAddress) -> Cause | None:
-        """The `depends_on` that holds up a data source until the apply, if that is all that changes the instance."""
+        """Return the `depends_on` that holds up a data source until the apply, if that is all that changes the
+        instance.
+        """
         causes = [self._unknown_in(address, difference) for difference in self._change(address).differences]
         waits = [cause.origin for cause in causes if cause and cause.origin.kind is CauseKind.DEPENDS_ON]
         return waits[0] if waits and len(waits) == len(causes) else None
 
     def deciding_difference(self, address: InstanceAddress) -> Difference | None:
-        """The argument that does the most to the instance. None if something else does, such as a trigger."""
+        """Return the changed argument with the greatest effect on an instance, or None if the cause is
+        something else.
+        """
         change = self._change(address)
         worst = max(change.differences, key=lambda found: effect_of(found)[1::-1], default=None)
         return worst if worst and effect_of(worst).reason == change.reason else None
@@ -120,7 +129,7 @@ class Causes:
             step = self._upstream[step]
 
     def _sources(self, address: InstanceAddress) -> Iterator[InstanceAddress]:
-        """The instances or blocks whose change may be what changes this one."""
+        """Yield the instances or blocks whose own change may be the cause of this instance's change."""
         scope = self._scope(address)
         if difference := self.deciding_difference(address):
             if (cause := self._unknown_in(address, difference)) and (subject := cause.origin.subject):
@@ -173,7 +182,9 @@ def _lacking(cause: Cause) -> str:
 
 
 def why_not_declared(plan: Plan, address: InstanceAddress) -> str:
-    """Which block, or which key of a `count` or `for_each`, is missing on the way to a deployed instance."""
+    """Say why a deployed instance is no longer declared: which block is removed, or which `count` or `for_each`
+    lacks its key.
+    """
     steps: list[tuple[Address, Key]] = [(call_address(step.name), step.key) for step in address.module]
     for depth, (block, key) in enumerate([*steps, (address.block, address.key)]):
         scope, is_own = plan.scope_at(address.module[:depth]), depth == len(steps)

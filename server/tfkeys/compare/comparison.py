@@ -1,4 +1,4 @@
-"""Two versions of one deployment, compared as if each had been applied."""
+"""Compares two versions of one deployment, as if each had been applied."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
 
     @property
     def kept(self) -> Pairs:
-        """Each old instance that is still there, moved or not."""
+        """Map each old instance that still exists, at the same address or a new one, to its address now."""
         return {old: new for old in self.old if (new := self.pairs.get(old, old)) in self.new}
 
     @property
@@ -58,9 +58,10 @@ def compare(
     descending: bool = False,
     added_arguments: Mapping[InstanceAddress, str] = {},
 ) -> Comparison:
-    """`state` is by the addresses of `old`, and `blocks` limits it to some blocks.
+    """Compare two plans of a deployment instance by instance, pairing those that have only moved to a new address.
 
-    `added_arguments` has, for some blocks, the name of an argument that only `new` has and that is not compared.
+    `state` uses the addresses of `old`, and `blocks` limits the comparison to some blocks. `added_arguments` has, for
+    some blocks, the name of an argument that only `new` has and that is not compared.
     """
     before = configured_in(as_applied(old, state or {}, None, descending), blocks)
     pairs: Pairs = {}
@@ -68,10 +69,14 @@ def compare(
         # What reads a moved instance can be paired only once that one has its old id back.
         former = {now: was for was, now in pairs.items()}
         after = configured_in(as_applied(new, state or {}, former, descending), blocks)
-        for address, configured in after.items() if added_arguments else ():
-            configured.arguments.pop((added_arguments.get(address.without_keys, ""),), None)
+        if added_arguments:
+            for address, configured in after.items():
+                configured.arguments.pop((added_arguments.get(address.without_keys, ""),), None)
         comparison = Comparison(before, after, pairs)
-        gone, added = {it: before[it] for it in comparison.gone}, {it: after[it] for it in comparison.added}
+        gone, added = (
+            {old_address: before[old_address] for old_address in comparison.gone},
+            {new_address: after[new_address] for new_address in comparison.added},
+        )
         found = twins(gone, added, pairs)
         if not found:
             return comparison

@@ -1,4 +1,4 @@
-"""What each instance of a plan is configured with: all that decides what an apply does."""
+"""Collects what each instance of a plan is configured with, which is all that decides what an apply does."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -44,20 +44,27 @@ class Configured(NamedTuple):
 
 
 def has_failed(value: Value) -> bool:
+    """Return whether any part of a value comes from an expression that failed to evaluate."""
     if not value.flags & HAS_OPAQUE:
         return False
     return value.data.cause.kind is CauseKind.FAILED if value.unresolved else any(map(has_failed, value.parts))
 
 
 def configured_in(plan: Plan, blocks: Collection[InstanceAddress] | None = None) -> dict[InstanceAddress, Configured]:
-    """For the instances of `blocks`, which have no keys, or else of every block.
+    """Return the evaluated configuration of each instance of `blocks`, or of every block, by address.
 
     A local, a variable or a module's output only hands a value on, so it is listed only if something about it fails.
     """
     found = {}
     for module in plan.modules:
-        addresses = [it for it in module.definitions.addresses if blocks is None or module.address_of(it) in blocks]
-        for scope, _ in scopes_of(module) if addresses else ():
+        addresses = [
+            address
+            for address in module.definitions.addresses
+            if blocks is None or module.address_of(address) in blocks
+        ]
+        if not addresses:
+            continue
+        for scope, _ in scopes_of(module):
             for address in addresses:
                 for key in expansion(scope, address).instances:
                     configured = _configured(scope, address, key)
@@ -67,12 +74,14 @@ def configured_in(plan: Plan, blocks: Collection[InstanceAddress] | None = None)
 
 
 def arguments_without_an_instance(scope: Scope, address: Address) -> dict[Path, Value]:
-    """What a resource that has no instances would be given. Whatever reads `each` or `count` is opaque."""
+    """Evaluate the arguments of a resource that has no instances. Whatever reads `each` or `count` is left opaque."""
     types = _argument_types(scope, address)
     return {
-        it.path: _as_provider_takes(it.value, types.get(str(it.path[0])) if len(it.path) == 1 else None)
-        for it in arguments_of(scope, address, STAND_IN)
-        if it.role in (Role.CONFIGURATION, Role.PROVISIONER)
+        argument.path: _as_provider_takes(
+            argument.value, types.get(str(argument.path[0])) if len(argument.path) == 1 else None
+        )
+        for argument in arguments_of(scope, address, STAND_IN)
+        if argument.role in (Role.CONFIGURATION, Role.PROVISIONER)
     }
 
 
@@ -121,14 +130,17 @@ def _matters(argument: Argument) -> bool:
 
 
 def _levels(scope: Scope, address: Address, key: Key) -> Iterator[tuple[Scope, Address, Key]]:
-    """The calls that lead to an instance, and then the instance."""
+    """Yield each module call instance on the way from the root to an instance, and then the instance itself."""
     if scope.parent:
         yield from _levels(scope.parent, scope.module.call, scope.key)
     yield scope, address, key
 
 
 def _unsettled_repetition(scope: Scope, address: Address, key: Key) -> Value | None:
-    """The `for_each` or `count`, if it does not plainly say that the instance exists."""
+    """Return the value of a block's `for_each` or `count` if it is uncertain whether this instance exists.
+
+    Otherwise None.
+    """
     expanded = expansion(scope, address)
     instance = expanded.instances[key]
     if expanded.verdict.fault and instance.conditional_on:
@@ -137,11 +149,15 @@ def _unsettled_repetition(scope: Scope, address: Address, key: Key) -> Value | N
 
 
 def _references(scope: Scope, address: Address, key: Key) -> dict[Path, Value]:
-    """The attributes that name a thing by a key, which may be computed."""
+    """Evaluate the arguments that name things, such as `provider` and `replace_triggered_by`, into values to
+    compare.
+    """
     block, bindings = scope.module.declared_block(address), bindings_of(scope, address, key)
     found: dict[Path, Value] = {}
     for attribute in filter(None, map(block.attributes.get, ("provider", "providers"))):
-        keys = [evaluate(scope, attribute, bindings, it.key) for it in walk(attribute.tree) if isinstance(it, Index)]
+        keys = [
+            evaluate(scope, attribute, bindings, node.key) for node in walk(attribute.tree) if isinstance(node, Index)
+        ]
         found[attribute.name,] = tuple_value([string(attribute.text.partition("[")[0]), *keys])
     for lifecycle in block.nested("lifecycle"):
         if triggers := lifecycle.attributes.get("replace_triggered_by"):
@@ -152,9 +168,11 @@ def _references(scope: Scope, address: Address, key: Key) -> dict[Path, Value]:
 
 
 def _without_own_keys(triggers: Value) -> Value:
-    """Naming a whole resource means all its instances, whatever their keys."""
+    """Drop the instance keys from whole resources in `replace_triggered_by`, which mean all instances whatever
+    their keys.
+    """
     instances = [
-        sorted(trigger.parts, key=lambda it: repr(fingerprint(it)))
+        sorted(trigger.parts, key=lambda instance: repr(fingerprint(instance)))
         if trigger.kind == "object" and trigger.parts and all(part.kind == "object" for part in trigger.parts)
         else [trigger]
         for trigger in triggers.parts
@@ -168,7 +186,7 @@ def _argument_types(scope: Scope, address: Address) -> dict[str, Type]:
 
 
 def _as_provider_takes(value: Value, type_: Type | None) -> Value:
-    """A list in any order is the same to a provider that takes a set."""
+    """Convert an argument to its type in the schema, so that order is ignored where the provider takes a set."""
     with suppress(EvalError):
         return convert(value, type_) if type_ else value
     return value

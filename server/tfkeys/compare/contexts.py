@@ -1,4 +1,4 @@
-"""The account, partition, region or project that a provider configuration works in, after apply."""
+"""Works out the account, partition, region or project that a provider configuration works in, after apply."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,10 @@ _FACTS = {(context.data_source, context.attribute) for context in CONTEXTS.value
 
 
 class ProviderContexts:
-    """Gives one value for a fact wherever it is read, so that an identifier equals the same one spelled out."""
+    """Supplies a provider's account, region and the like after a pretended apply.
+
+    Each has one value wherever it is read, so that a resource's ARN equals the same ARN written out by hand.
+    """
 
     def __init__(self, state: State, placeholder: Callable[[Term, str], Value]) -> None:
         self._state = state
@@ -25,7 +28,10 @@ class ProviderContexts:
         self._recorded: dict[tuple[str, _Fact], str] | None = None
 
     def read_by(self, scope: Scope, source: Address, attribute: str) -> Value | None:
-        """None unless this attribute of a data source is such a fact, of its own provider configuration."""
+        """Return the value of a data source's attribute if it only reports its provider's account, region or the like.
+
+        Else None.
+        """
         # With an argument, as in `data "aws_region" { name = ... }`, it asks about something else.
         has_arguments = scope.module.declared_block(source).attributes.keys() - {"count", "provider", "depends_on"}
         if (source.type, attribute) not in _FACTS or has_arguments:
@@ -33,7 +39,9 @@ class ProviderContexts:
         return self.of(scope, source, source.type, attribute)
 
     def of(self, scope: Scope, user: Address, data_source: str, attribute: str) -> Value:
-        """A fact of the provider configuration that `user` is given."""
+        """Return the account, region or the like of the provider that the block `user` uses, as this data
+        source would give it.
+        """
         body = provider_of(scope, user, scope.module.declared_block(user)).configuration()
         setting = setting_for(data_source, attribute)
         configured = body.argument(setting) if body and setting else None
@@ -45,7 +53,10 @@ class ProviderContexts:
         return self._placeholder(term(provider, data_source, attribute), attribute)
 
     def _in_state(self, plan: PlanContext) -> dict[tuple[str, _Fact], str]:
-        """A data source that a fix adds is in no state, but the identifiers of deployed resources say what it gives."""
+        """Return each provider's account, region and the like, as read from the ARNs and ids in the state.
+
+        A data source that a fix adds is in no state, so this is how its value is found.
+        """
         if self._recorded is None:
             self._recorded = {}
             for instance, attributes in self._state.items():

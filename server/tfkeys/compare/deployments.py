@@ -1,4 +1,4 @@
-"""Which deployments of a root are compared, and with what.
+"""Chooses which deployments of a root module to compare, and the state or revision to compare each with.
 
 A root's `moved` blocks apply to all its deployments. So where there are blocks to write, those that nobody asked
 about are compared too, and have their say.
@@ -22,7 +22,10 @@ from tfkeys.paths import shown
 
 
 def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Compared]]:
-    """Those that the options select, and the others. Raises InputError and LimitError."""
+    """Compare a root's deployments with the base revision. Return those that the options select, and then the others.
+
+    Raises InputError and LimitError.
+    """
     snapshot = base.current
 
     def compared(deployment: Deployment) -> Compared:
@@ -30,41 +33,55 @@ def compared_with_base(base: Base, root: str) -> tuple[list[Compared], list[Comp
             require_readable(base.snapshot, earlier, f" at {base.label}", snapshot)
         return _compared(snapshot, deployment, base.prior(deployment))
 
-    own = [compared(it) for it in snapshot.deployments(root) if not base.lacks_module_of(it)]
-    return own, [compared(it) for it in _others(snapshot, root, own)]
+    own = [compared(other) for other in snapshot.deployments(root) if not base.lacks_module_of(other)]
+    return own, [compared(other) for other in _others(snapshot, root, own)]
 
 
 def compared_with_states(snapshot: Snapshot, root: str) -> tuple[list[Compared], list[Compared]]:
-    """Those that were given a state, and the others. Raises InputError and LimitError."""
+    """Compare a root's deployments with their states. Return those that were given a state, and then the others.
+
+    Raises InputError and LimitError.
+    """
     for binding in ledger_of(snapshot).given:
-        if binding.problem and len(binding.owners) > 1 and any(it.root == root for it in binding.owners):
+        if binding.problem and len(binding.owners) > 1 and any(owner.root == root for owner in binding.owners):
             raise InputError(binding.problem)
-    given = [(it, state) for it in snapshot.deployments(root) for state in given_states(snapshot, it)]
+    given = [(other, state) for other in snapshot.deployments(root) for state in given_states(snapshot, other)]
     own, others = [_compared(snapshot, deployment, PriorState(state)) for deployment, state in given], []
     for deployment in _others(snapshot, root, own):
         state = deployed(snapshot, deployment).state
         # Without its state, it can still say which addresses it declares.
         prior = PriorRevision(snapshot.plan(deployment)) if state is None else PriorState(state)
         others.append(_compared(snapshot, deployment, prior))
-        for it, (_, its_state) in zip(own, given, strict=True) if state is None else ():
-            shared = [origin for origin in it.transition.pairs if not _is_its_own(origin, it, its_state)]
-            it.transition.ruled_out = dict.fromkeys(shared, Obstacle.OTHER_STATES)
+        if state is not None:
+            continue
+        for selected, (_, its_state) in zip(own, given, strict=True):
+            shared = [origin for origin in selected.transition.pairs if not _is_its_own(origin, selected, its_state)]
+            selected.transition.ruled_out = dict.fromkeys(shared, Obstacle.OTHER_STATES)
     return own, others
 
 
 def _is_its_own(origin: InstanceAddress, compared: Compared, state: State) -> bool:
-    """Whether a move could not take another deployment's instance to the wrong key."""
+    """Return whether an instance's old key holds an id from this state, so that a move cannot affect another
+    deployment.
+    """
     old, new = origin.keys, compared.transition.pairs[origin].keys
-    identifiers = [it[name] for it in state.values() for name in IDENTIFIER_ATTRIBUTES if isinstance(it.get(name), str)]
+    identifiers = [
+        attributes[name]
+        for attributes in state.values()
+        for name in IDENTIFIER_ATTRIBUTES
+        if isinstance(attributes.get(name), str)
+    ]
     lost = [key for key in old if key is not None and key not in new]
-    return all(isinstance(key, str) and any(it and it in key for it in identifiers) for key in lost)
+    return all(
+        isinstance(key, str) and any(identifier and identifier in key for identifier in identifiers) for key in lost
+    )
 
 
 def _others(snapshot: Snapshot, root: str, own: list[Compared]) -> list[Deployment]:
-    if not any(it.transition.pairs for it in own):
+    if not any(selected.transition.pairs for selected in own):
         return []
-    compared = [it.deployment for it in own]
-    return [it for it in ledger_of(snapshot).listed(root).real if it not in compared]
+    compared = [selected.deployment for selected in own]
+    return [other for other in ledger_of(snapshot).listed(root).real if other not in compared]
 
 
 def _compared(snapshot: Snapshot, deployment: Deployment, prior: Prior) -> Compared:
@@ -84,9 +101,10 @@ def require_readable(snapshot: Snapshot, deployment: Deployment, when: str = "",
     paths += unit.files if (unit := snapshot.unit_of(deployment)) else ()
     paths += (path for path in snapshot.inputs(deployment).var_files if not _is_locked(now or snapshot, path))
     for file in map(documents.parsed, paths):
-        for problem in file.problems if file else ():
-            line = documents.lines(problem.span.path).position(problem.span.start)[0] + 1
-            raise InputError(f"{shown(problem.span.path)}:{line}{when}: {problem.message}")
+        if file:
+            for problem in file.problems:
+                line = documents.lines(problem.span.path).position(problem.span.start)[0] + 1
+                raise InputError(f"{shown(problem.span.path)}:{line}{when}: {problem.message}")
 
 
 def _is_locked(snapshot: Snapshot, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""The line that a user edited to change an argument: the argument itself, or a local or an input that it reads."""
+"""Finds the line that a user edited to change an argument: the argument, or a local or input that it reads."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,11 @@ from tfkeys.syntax.outline import Attribute, Block
 def edited_place(
     base: PriorRevision, origin: InstanceAddress, scope: Scope, resource: Address, difference: Difference, texts: Texts
 ) -> Location | None:
-    """None if no line of the user's own shows it, as when an argument is taken out or a module is upgraded."""
+    """Return the user's edited line that changes a resource's argument: the argument, or a local or input that it
+    reads.
+
+    Return None if no such line shows it, as when an argument is taken out or a module is upgraded.
+    """
     path = max(difference.changes, key=lambda change: (change.at_most, change.surely)).path
     arguments = _arguments_at(scope.module.declared_block(resource), path)
     earlier = _arguments_at(base.instances[origin].scope.module.declared_block(origin.block), path)
@@ -25,7 +29,7 @@ def edited_place(
 
 
 def _arguments_at(block: Block, path: str) -> list[Attribute]:
-    """The arguments that a dotted path such as `root_block_device.encrypted` stands for."""
+    """Return the arguments that a dotted path such as `root_block_device.encrypted` stands for."""
     first, *rest = path.split(".")
     if first in block.attributes:
         return [block.attributes[first]]
@@ -34,7 +38,10 @@ def _arguments_at(block: Block, path: str) -> list[Attribute]:
 
 
 def _edited_upstream(base: PriorRevision, module: Module, arguments: Sequence[Attribute]) -> Iterator[Attribute]:
-    """Nearest first. Another resource comes last, since most edits to one do not reach its readers."""
+    """Yield the edited definitions that these arguments read, nearest first.
+
+    Other resources come last, since most edits to a resource do not reach its readers.
+    """
     upstream = ancestors(vertex for argument in arguments for vertex in attribute_targets(module, argument))
     for holder, address in sorted(upstream, key=lambda vertex: vertex[1].kind in RESOURCE_KINDS):
         if earlier := base.plan.scope_at(holder.path):

@@ -1,4 +1,4 @@
-"""The element of a collection that an instance stands for."""
+"""Finds the element of a list or map that a `count` or `for_each` instance was made from."""
 
 from tfkeys.config.addresses import Address, AddressKind, Key
 from tfkeys.config.references import target_in
@@ -12,7 +12,9 @@ from tfkeys.values.value import Value
 
 
 def element_of(scope: Scope, address: Address, key: Key) -> Value | None:
-    """Its `each.value`, or what the list that it is counted over has at its position."""
+    """Return the collection element that an instance was made for: its `each.value`, or the list item at its
+    `count.index`.
+    """
     if each := bindings_of(scope, address, key).get("each"):
         return None if each.unresolved else each.data["value"]
     if isinstance(key, int) and key < len(elements := _counted_over(scope, address)):
@@ -28,10 +30,13 @@ def _counted_over(scope: Scope, address: Address) -> tuple[Value, ...]:
         count = (
             definition if isinstance(definition := scope.module.definitions.get(target.address), Attribute) else None
         )
-    for node in nodes.walk(count.tree) if count else ():
-        if count and isinstance(node, nodes.Call) and node.name == "length" and node.arguments:
-            listed = evaluate(scope, count, None, node.arguments[0])
-            parts = [listed.data[key] for key in sorted(listed.data)] if isinstance(listed.data, dict) else listed.parts
-            if len(elements := tuple(parts)) == len(expanded.instances):
-                return elements
+    if count:
+        for node in nodes.walk(count.tree):
+            if count and isinstance(node, nodes.Call) and node.name == "length" and node.arguments:
+                listed = evaluate(scope, count, None, node.arguments[0])
+                parts = (
+                    [listed.data[key] for key in sorted(listed.data)] if isinstance(listed.data, dict) else listed.parts
+                )
+                if len(elements := tuple(parts)) == len(expanded.instances):
+                    return elements
     return ()

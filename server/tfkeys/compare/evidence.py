@@ -1,4 +1,4 @@
-"""Why a deployed instance and a declared one may be the same thing."""
+"""Gathers the evidence that a deployed instance and a declared one, at different addresses, are the same object."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ _PLACES = {"location", "path", "project", "region", "resource_group_name", "zone
 
 
 class Evidence(IntEnum):
-    """What speaks for a pair, beyond equal arguments. Those alone would give Bob the `random_password` of Alice."""
+    """How strong the sign is that an old and a new instance are the same thing, beyond having equal arguments.
+
+    Equal arguments alone would give Bob the `random_password` of Alice.
+    """
 
     NONE = 0
     # Its arguments are made from its element, and no other instance of the block has them.
@@ -47,6 +50,9 @@ class Evidence(IntEnum):
 
 
 def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
+    """Return whether the instance now declared at `address` has the same arguments and provider as the deployed
+    `origin`.
+    """
     configuration = configuration_of(scope, address.block, address.key)
     # What is ignored still tells two instances apart, unless it is unknown or may have drifted.
     configuration.ignored = [
@@ -58,28 +64,38 @@ def is_configured_alike(prior: Prior, origin: InstanceAddress, scope: Scope, add
 
 
 def differs_only_where_ignored(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
-    """That will do for one that has a name besides, which could not be changed in place."""
+    """Return whether a deployed and a declared instance have the same fixed name, and differ only in
+    `ignore_changes`.
+    """
     configuration = configuration_of(scope, address.block, address.key)
     if not configuration.ignored:
         return False
-    names = (it.name for it in naming_arguments(scope, address) if isinstance(it, Attribute))
-    is_named = any(configuration.catalog.forces_replacement(configuration.request, it) for it in names)
+    names = (argument.name for argument in naming_arguments(scope, address) if isinstance(argument, Attribute))
+    is_named = any(configuration.catalog.forces_replacement(configuration.request, name) for name in names)
     return is_named and not prior.differences(origin, configuration) and _could_be_at(prior, origin, scope, address)
 
 
 def has_same_identifier(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
-    """Whether the arguments that spell its ARN or id are the same, and any others can be changed in place."""
+    """Return whether a deployed and a declared instance would have the same ARN or id, and differ only in
+    updatable arguments.
+    """
     configuration, names = configuration_of(scope, address.block, address.key), identifying_arguments(address)
     configuration.ignored = []
     if all(configuration.written(name).is_null for name in names - _PLACES):
         return False
     differences = prior.differences(origin, configuration)
-    is_in_place = all(it.name not in names and effect_of(it).at_most is Action.UPDATE for it in differences)
+    is_in_place = all(
+        difference.name not in names and effect_of(difference).at_most is Action.UPDATE for difference in differences
+    )
     return is_in_place and _could_be_at(prior, origin, scope, address)
 
 
 def changes_in_place(prior: Prior, origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
-    """Whether a move would at most update the instance, keep its name in the cloud, and leave something as it was."""
+    """Return whether moving a deployed instance to `address` would only update it in place, keeping its name in the
+    cloud.
+
+    At least one argument must also keep its text, as a sign that the two are related.
+    """
     configuration, fixed = configuration_of(scope, address.block, address.key), fixed_arguments(scope, address)
     configuration.ignored = [path for path in configuration.ignored if path and path[0] not in fixed]
     for difference in prior.differences(origin, configuration):
@@ -118,15 +134,20 @@ def _is_unknown(value: Value | None) -> bool:
 
 
 def _surroundings(scope: Scope, address: InstanceAddress) -> list[object]:
-    """The provider configuration, which says where the instance is, and what its provisioners run."""
+    """Return what identifies an instance apart from its arguments: its provider configuration and its provisioners."""
     found: list[object] = []
     if provider := provider_block_of(scope.module, address.block):
         found.append((provider[0].path, provider[1]))
     if scope.module.declared_block(address.block).nested("provisioner"):
-        for it in arguments_of(scope, address.block, address.key):
-            if it.role is Role.PROVISIONER:
+        for argument in arguments_of(scope, address.block, address.key):
+            if argument.role is Role.PROVISIONER:
                 found.append(
-                    (it.path, it.attribute.text if "self" in it.bindings else fingerprint(it.value) or object())
+                    (
+                        argument.path,
+                        argument.attribute.text
+                        if "self" in argument.bindings
+                        else fingerprint(argument.value) or object(),
+                    )
                 )
     return found
 
@@ -138,17 +159,20 @@ def key_evidence(
     address: InstanceAddress,
     modules: set[tuple[ModulePath, ModulePath]],
 ) -> Evidence:
-    """`modules` are the old and new module instances of the pairs so far."""
+    """Return how strongly the instance keys of an old and a new address suggest that they are the same thing.
+
+    `modules` are the old and new module instances of the pairs so far.
+    """
     old_scope = prior.instances[origin].scope if isinstance(prior, PriorRevision) else None
     old, new = list(_keyed_steps(old_scope, origin)), list(_keyed_steps(scope, address))
     if origin.module != address.module and differing_modules(origin, address) in modules:
-        old, new = ([it for it in steps if it[1].kind is not AddressKind.MODULE] for steps in (old, new))
-        if [it[2] for it in old] == [it[2] for it in new]:
+        old, new = ([step for step in steps if step[1].kind is not AddressKind.MODULE] for steps in (old, new))
+        if [step[2] for step in old] == [step[2] for step in new]:
             return Evidence.SAME_ELEMENT
-    lost = [it for it in old if it[2] not in [other[2] for other in new]]
-    gained = [it for it in new if it[2] not in [other[2] for other in old]]
+    lost = [step for step in old if step[2] not in [other[2] for other in new]]
+    gained = [step for step in new if step[2] not in [other[2] for other in old]]
     # A block that gains or loses `count` keeps its only instance.
-    if not (lost and gained) and all(_is_only_instance(*it) for it in (*lost, *gained)):
+    if not (lost and gained) and all(_is_only_instance(*step) for step in (*lost, *gained)):
         return Evidence.SAME_KEYS
     # A state does not say what a position stood for. It may have been Alice, in a list of one.
     may_be_another = lost and gained and old_scope is None and not naming_arguments(scope, address)
@@ -163,7 +187,9 @@ _Step = tuple[Scope | None, Address, Key]
 
 
 def _keyed_steps(scope: Scope | None, address: InstanceAddress) -> Iterator[_Step]:
-    """Each block on the way to an instance that has a key, with the module instance that holds it."""
+    """Yield the resource and each module call in an address that has an instance key, with the module instance
+    that holds it.
+    """
     if address.key is not None:
         yield scope, address.block, address.key
     for step in reversed(address.module):
@@ -179,23 +205,31 @@ def _is_only_instance(scope: Scope | None, address: Address, key: Key) -> bool:
 def _only_changes_repetition(
     prior: Prior, origin: InstanceAddress, address: InstanceAddress, lost: list[_Step], gained: list[_Step]
 ) -> bool:
-    """A block with one instance goes from one of `count`, `for_each` and neither to another, as a flag's may."""
-    if origin.without_keys != address.without_keys or len({it[1] for it in (*lost, *gained)}) != 1:
+    """Return whether a block with a single instance has only switched between `count`, `for_each` and neither."""
+    if origin.without_keys != address.without_keys or len({step[1] for step in (*lost, *gained)}) != 1:
         return False
-    if len({type(it[2]) for it in (*lost, *gained)}) < len(lost) + len(gained):
+    if len({type(step[2]) for step in (*lost, *gained)}) < len(lost) + len(gained):
         return False
     # A list of one has an element to go by.
-    if lost and gained and any(it[0] and isinstance(it[2], int) and element_of(it[0], *it[1:]) for it in lost + gained):
+    if (
+        lost
+        and gained
+        and any(step[0] and isinstance(step[2], int) and element_of(step[0], *step[1:]) for step in lost + gained)
+    ):
         return False
     if not all(scope and len(expansion(scope, block).instances) == 1 for scope, block, _ in gained):
         return False
-    others = (it for it in prior.addresses if it.block == origin.block and it.without_keys == origin.without_keys)
+    others = (
+        deployed
+        for deployed in prior.addresses
+        if deployed.block == origin.block and deployed.without_keys == origin.without_keys
+    )
     kept = [at for at, (old, new) in enumerate(zip(origin.keys, address.keys, strict=True)) if old == new]
-    return all(it == origin or any(it.keys[at] != origin.keys[at] for at in kept) for it in others)
+    return all(deployed == origin or any(deployed.keys[at] != origin.keys[at] for at in kept) for deployed in others)
 
 
 def element_marks(scope: Scope | None, address: InstanceAddress) -> set[object]:
-    """Two instances that stand for the same element have at least one of these in common."""
+    """Return fingerprints of the keys and elements behind an instance. Two instances for the same element share one."""
     return {mark for step in _keyed_steps(scope, address) for marks in _element(*step) for mark in marks}
 
 
@@ -206,7 +240,8 @@ def _stand_for_one_element(old: _Step, new: _Step) -> bool:
 
 
 def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[object], set[object]]:
-    """What identifies an instance's element, and what may identify it under another key.
+    """Return two sets of fingerprints for an instance's element: those that identify it, and those that may under a new
+    key.
 
     The first is its key, or what a counted list holds there. The second is its `each.value` or, since a list of objects
     often becomes a map by one of their attributes, those.
@@ -216,16 +251,20 @@ def _element(scope: Scope | None, address: Address, key: Key) -> tuple[set[objec
     if not isinstance(key, int):
         return {name}, {value} - {None}
     attributes = element.parts if element and element.kind in ("object", "map") else ()
-    return {name, value} - {None}, {fingerprint(it) for it in attributes if isinstance(it.data, str)}
+    return {name, value} - {None}, {
+        fingerprint(attribute) for attribute in attributes if isinstance(attribute.data, str)
+    }
 
 
 def has_own_arguments(origin: InstanceAddress, scope: Scope, address: InstanceAddress) -> bool:
-    """Whether its arguments may name it, and are made from what has changed in its address."""
+    """Return whether an instance has a name-like argument that is built from the part of its address that has
+    changed.
+    """
     # Where a position or no key at all becomes a key, no element has left and none has joined.
     is_restructured = list(map(type, origin.keys)) != list(map(type, address.keys))
     arguments = naming_arguments(scope, address, with_settings=is_restructured and origin.key != address.key)
     if origin.key not in (None, address.key) and address.key is not None:
         return any(map(reads_its_element, arguments))
     if origin.module and address.module and origin.module != address.module:
-        return any(comes_from_caller(scope, it) for it in arguments)
+        return any(comes_from_caller(scope, argument) for argument in arguments)
     return bool(arguments)

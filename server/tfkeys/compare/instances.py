@@ -1,4 +1,4 @@
-"""What a plan on top of what is deployed does to each managed instance."""
+"""Works out what a plan would do to each resource instance, given what is already deployed."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _NAMES: dict[Action, ActionName] = {Action.UPDATE: "update", Action.REPLACE: "re
 
 @memoised
 def plan_of_the_change(fresh: Plan, prior: Prior) -> Plan:
-    """The plan on top of what is deployed, less what every plan does because of a `timestamp()` or the like."""
+    """Return the plan on top of what is deployed, less what every plan does because of a `timestamp()` or the like."""
     return fresh.variant(OnTopOf(prior, is_only_the_change=True))
 
 
@@ -46,11 +46,13 @@ class InstanceChanges:
 
     @cached_property
     def declared(self) -> dict[InstanceAddress, PlannedInstance]:
-        return {it.address: it for it in self.plan.instances}
+        return {instance.address: instance for instance in self.plan.instances}
 
     @cached_property
     def not_compared(self) -> dict[InstanceAddress, str]:
-        """The calls, without keys, whose module is missing on one side or both, each with the reason."""
+        """Return the module calls that cannot be compared because their code is missing, before or after, each
+        with the reason.
+        """
         earlier = unavailable_calls(self.base.plan) if self.base else {}
         found = {call: f"its earlier module is not at hand ({why})" for call, why in earlier.items()}
         return found | dict(unavailable_calls(self.plan))
@@ -64,7 +66,9 @@ class InstanceChanges:
 
     @cached_property
     def _unseen_calls(self) -> set[InstanceAddress]:
-        """Those that are not compared, and those that a `moved` block makes of them."""
+        """Return the module calls that cannot be compared, together with the addresses that `moved` blocks give
+        them.
+        """
         found = set(self.not_compared)
         for move in declarations_of(self.plan).moves:
             source, target = move.from_root
@@ -74,18 +78,24 @@ class InstanceChanges:
 
     @cached_property
     def gone(self) -> dict[InstanceAddress, InstanceAddress]:
-        """By deployed address: where an instance that is no longer declared ends up."""
+        """Map each deployed instance that is no longer declared to its address after the existing `moved` blocks."""
         moved = arrivals(self.plan).moved.addresses
-        return {origin: it for origin, it in moved.items() if it not in self.declared and self.is_compared(it)}
+        return {
+            origin: moved_to
+            for origin, moved_to in moved.items()
+            if moved_to not in self.declared and self.is_compared(moved_to)
+        }
 
     @cached_property
     def new(self) -> list[InstanceAddress]:
         origins = arrivals(self.plan).origins
-        return [it for it in self.declared if it not in origins and self.is_compared(it)]
+        return [address for address in self.declared if address not in origins and self.is_compared(address)]
 
     @cached_property
     def imported(self) -> list[InstanceAddress]:
-        return [it for it in self.new if is_imported(self.declared[it].scope, it.block, it.key)]
+        return [
+            address for address in self.new if is_imported(self.declared[address].scope, address.block, address.key)
+        ]
 
     def location(self, address: InstanceAddress) -> Location | None:
         scope = self.plan.scope_at(address.module)
@@ -98,17 +108,19 @@ class InstanceChanges:
         )
 
     def by_address(self) -> Mapping[tuple[InstanceAddress, ActionName], InstanceChange]:
-        found = {(address, it.action): it for address, it in (*self._of_gone(), *self._of_declared())}
-        return dict(sorted(found.items(), key=lambda it: in_reading_order(it[0][0])))
+        found = {(address, change.action): change for address, change in (*self._of_gone(), *self._of_declared())}
+        return dict(sorted(found.items(), key=lambda entry: in_reading_order(entry[0][0])))
 
     @cached_property
     def _changing(self) -> dict[InstanceAddress, Change]:
-        """The declared instances that the plan may create, update or replace."""
+        """Return the declared instances that the plan may create, update or replace."""
         imported = set(self.imported)
         compared = (address for address in self.declared if self.is_compared(address) and address not in imported)
         changes = {address: change_of(self.declared[address].scope, address.block, address.key) for address in compared}
         # Against a state, every opaque argument would be one that may have changed.
-        return {address: it for address, it in changes.items() if (it.at_most if self.base else it.surely)}
+        return {
+            address: change for address, change in changes.items() if (change.at_most if self.base else change.surely)
+        }
 
     @cached_property
     def _causes(self) -> Causes:
@@ -116,17 +128,23 @@ class InstanceChanges:
 
     @cached_property
     def only_read_again(self) -> dict[InstanceAddress, Cause]:
-        """Those that may be updated only because `depends_on` holds up a data source, each with the cause of that.
+        """Return the instances that the plan may show as updated only because `depends_on` delays a data source, with
+        the cause.
 
         The data source gives what it gave before, so the apply finds nothing to do to them. They get a note.
         """
-        perhaps_updated = (address for address, it in self._changing.items() if it[:2] == (Action.NONE, Action.UPDATE))
+        perhaps_updated = (
+            address for address, change in self._changing.items() if change[:2] == (Action.NONE, Action.UPDATE)
+        )
         return {address: cause for address in perhaps_updated if (cause := self._causes.deferred_read(address))}
 
     def _entry(
         self, address: InstanceAddress, origin: InstanceAddress | None, action: ActionName, certain: bool, reason: str
     ) -> InstanceChange:
-        """An entry that is uncertain because of its keys."""
+        """Build the report's entry for one instance.
+
+        If it is not certain, the doubt is put down to its instance keys.
+        """
         moved_from = str(origin) if origin and origin != address else None
         certain = certain and not address.has_stand_in
         doubt = "" if certain else self._causes.doubt_about_keys(origin, address)
@@ -196,8 +214,17 @@ class InstanceChanges:
 
     @property
     def undecided(self) -> list[InstanceAddress]:
-        """Against a state: the instances whose keys or arguments hang on opaque values."""
-        compared = (it for it in self.declared.values() if self.is_compared(it.address) and not self.base)
-        changes = {it.address: change_of(it.scope, it.address.block, it.address.key) for it in compared}
-        unsure = (address for address, it in changes.items() if it.surely is Action.NONE and not it.is_certain)
+        """Return the instances that cannot be fully compared with the state, because tfkeys lacks some of their
+        values.
+        """
+        compared = (
+            instance for instance in self.declared.values() if self.is_compared(instance.address) and not self.base
+        )
+        changes = {
+            instance.address: change_of(instance.scope, instance.address.block, instance.address.key)
+            for instance in compared
+        }
+        unsure = (
+            address for address, change in changes.items() if change.surely is Action.NONE and not change.is_certain
+        )
         return [address for address in unsure if address not in self.imported]

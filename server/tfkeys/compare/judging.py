@@ -1,4 +1,4 @@
-"""The diff of some deployments, with one set of `moved` blocks for them all."""
+"""Builds the diff of a root's deployments, with one set of `moved` blocks for them all."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ from tfkeys.evaluation.moves import declarations_of
 
 
 class Compared:
-    """One deployment against what it has deployed. It keeps nothing of the plan, which can then be let go."""
+    """The result of comparing one deployment with what it has deployed. It holds no plan, so the plan can be freed."""
 
     def __init__(self, snapshot: Snapshot, deployment: Deployment, prior: Prior) -> None:
         self.deployment = deployment
         changes = InstanceChanges(snapshot.plan(deployment), prior, snapshot.files)
         twins = twins_in(changes)
         self._relies_on = twins.relies_on
-        folders = {tuple(step.name for step in it.path): it.folder for it in changes.plan.modules}
+        folders = {tuple(step.name for step in module.path): module.folder for module in changes.plan.modules}
         self.transition = Transition(
             declarations_of(changes.plan),
             list(prior.addresses),
@@ -54,7 +54,10 @@ class Compared:
         self._notes = tuple(notes_on(changes, self.transition, snapshot.files))
 
     def rule_out_dependents(self, left: Mapping[InstanceAddress, Obstacle]) -> bool:
-        """A twin that reads an instance which cannot be kept would only be replaced. True if any was found."""
+        """Give up moving each instance that reads one in `left`, which cannot be kept. Return whether there were any.
+
+        Such an instance would be replaced anyway.
+        """
         lost = {self.transition.pairs[origin].without_keys for origin in left}
         found = [
             origin for origin, blocks in self._relies_on.items() if origin not in left and lost.intersection(blocks)
@@ -83,21 +86,24 @@ class Compared:
 
 
 def _first_changed(origin: InstanceAddress, twin: InstanceAddress) -> InstanceAddress:
-    """The outermost block whose name or key differs, which is where the edit most likely is."""
+    """Return the outermost part of a new address whose name or key differs from the old one, where the edit
+    most likely is.
+    """
     old, new = steps_of(origin), steps_of(twin)
     shared = next((at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), len(new) - 1)
     return address_at(new[: shared - shared % 2 + 1])
 
 
 def judged(snapshot: Snapshot, compared: Sequence[Compared]) -> tuple[list[DeploymentDiff], list[MovedBlock]]:
-    transitions = [it.transition for it in compared]
+    """Choose the `moved` blocks that suit all these deployments. Return each deployment's diff, and the blocks."""
+    transitions = [deployment.transition for deployment in compared]
     for transition in transitions:
         if snapshot.files.is_downloaded(transition.folders[()] + os.sep):
             transition.ruled_out = dict.fromkeys(transition.pairs, Obstacle.DOWNLOADED)
     solution = fewest_blocks(transitions)
-    while sum(it.rule_out_dependents(left) for it, left in zip(compared, solution.left, strict=True)):
+    while sum(deployment.rule_out_dependents(left) for deployment, left in zip(compared, solution.left, strict=True)):
         solution = fewest_blocks(transitions)
-    diffs = [it.report(left) for it, left in zip(compared, solution.left, strict=True)]
+    diffs = [deployment.report(left) for deployment, left in zip(compared, solution.left, strict=True)]
     return diffs, [_placed(snapshot, block) for block in solution.blocks]
 
 
@@ -106,7 +112,9 @@ def _placed(snapshot: Snapshot, block: NewBlock) -> MovedBlock:
 
 
 def texts_with(snapshot: Snapshot, blocks: Sequence[MovedBlock], rather_than_new: str = "") -> dict[str, str]:
-    """The new text of each file that gets blocks. A new file has the line endings of its neighbours.
+    """Return the new text of each file after the `moved` blocks are added.
+
+    A new file gets its neighbours' line endings.
 
     `rather_than_new` is a file that takes its own module's blocks, if they would otherwise need a new one.
     """

@@ -1,4 +1,4 @@
-"""Deployed instances that lose their address, matched with declared ones that are configured alike."""
+"""Matches deployed instances that have lost their address with newly declared ones that are configured alike."""
 
 from __future__ import annotations
 
@@ -42,12 +42,14 @@ class Candidate(NamedTuple):
 
 
 def scope_in(plan: Plan, address: InstanceAddress) -> Scope:
+    """Return the module instance in a plan that holds the resource instance at `address`. It must exist."""
     scope = plan.scope_at(address.module)
     assert scope is not None
     return scope
 
 
 def is_altered(plan: Plan, address: InstanceAddress, at_least: Action = Action.UPDATE) -> bool:
+    """Return whether the plan surely updates or replaces an instance, or surely does `at_least` that much to it."""
     return change_of(scope_in(plan, address), address.block, address.key).surely >= at_least
 
 
@@ -66,8 +68,10 @@ class Matcher:
         self.new = list(changes.new)
         if not changes.base:
             # A state has the result of a data source only under its old address.
-            self.gone += [it for it, now in self.moved.items() if _is_data(it) and now not in changes.declared]
-            self.new += [it for it in changes.declared if _is_data(it) and it not in self.origins]
+            self.gone += [
+                origin for origin, now in self.moved.items() if _is_data(origin) and now not in changes.declared
+            ]
+            self.new += [address for address in changes.declared if _is_data(address) and address not in self.origins]
         self.deployed = DeployedByArguments(self.prior)
         self.modules = ModuleInstances(changes)
         self.plans: dict[frozenset[object], Plan] = {frozenset(): changes.plan}
@@ -75,7 +79,7 @@ class Matcher:
         self.direct: set[InstanceAddress] = set()
 
     def assuming(self, pairs: Pairs) -> Plan:
-        """The plan as it would be with `moved` blocks for the pairs."""
+        """Return the plan as it would be if there were `moved` blocks for these pairs of old and new addresses."""
         key = frozenset(pairs.items())
         if key not in self.plans:
             self.plans[key] = self.changes.fresh.variant(OnTopOf(self.prior, dict(pairs), is_only_the_change=True))
@@ -83,22 +87,37 @@ class Matcher:
 
     @cached_property
     def staying(self) -> list[InstanceAddress]:
-        """The declared instances that have a deployed one as the files stand."""
-        return [it for it in self.changes.declared if it in self.origins and self.changes.is_compared(it)]
+        """Return the declared instances that already correspond to a deployed one, with no further `moved` blocks."""
+        return [
+            address
+            for address in self.changes.declared
+            if address in self.origins and self.changes.is_compared(address)
+        ]
 
     def altered(self, pairs: Pairs) -> list[InstanceAddress]:
-        """Those that stay, and change even with the pairs. Moves cause no change, so most need no second look."""
-        return [it for it in self.staying if is_altered(self.changes.plan, it) and is_altered(self.assuming(pairs), it)]
+        """Return the instances that keep their address, but would still be updated or replaced after these moves."""
+        return [
+            address
+            for address in self.staying
+            if is_altered(self.changes.plan, address) and is_altered(self.assuming(pairs), address)
+        ]
 
     def spread(self, pairs: Pairs) -> Pairs:
-        """An instance that reads the id of another has a twin only once that one has."""
+        """Find more pairs of old and new instances until none is left.
+
+        One that reads another's id matches only after that one.
+        """
         while found := self.best_pairs(self.gone, self.new, pairs):
             self.direct.update(() if pairs else found)
             pairs = pairs | found
         return pairs
 
     def best_pairs(self, olds: Sequence[InstanceAddress], news: Sequence[InstanceAddress], pairs: Pairs) -> Pairs:
-        """A generated secret is left out. Its address does not show whose it is, so only a reader can pair it."""
+        """Pair old instances with new ones wherever each is the other's single best match.
+
+        A generated secret is left out. Its address does not show whose it is, so only a resource that reads it can pair
+        it.
+        """
         news = [new for new in news if new not in self._secrets]
         return best_of(self.candidates(olds, news, pairs))
 
@@ -109,7 +128,7 @@ class Matcher:
     def candidates(
         self, olds: Sequence[InstanceAddress], news: Sequence[InstanceAddress], pairs: Pairs
     ) -> Iterator[Candidate]:
-        """Among those that have no pair yet: each two that are configured alike."""
+        """Yield each combination of an unpaired old instance and an unpaired new one that are configured alike."""
         free, taken, plan = set(olds) - pairs.keys(), set(pairs.values()), self.assuming(pairs)
         types, modules = {origin.block.type for origin in free}, paired_modules(pairs)
         shortlists = Shortlists(self.prior, free, {now: was for was, now in modules})
@@ -144,7 +163,10 @@ class Matcher:
         modules: set[tuple[ModulePath, ModulePath]],
         stands_out: bool = True,
     ) -> Evidence:
-        """`stands_out` says that no other deployed instance of its block has its arguments."""
+        """Return how strong the sign is that an old and a new instance are the same thing.
+
+        `stands_out` says that no other deployed instance of its block has its arguments.
+        """
         by_keys = key_evidence(self.prior, old, scope, new, modules)
         if _is_data(new):
             return max(by_keys, Evidence.OWN_ARGUMENTS)
@@ -157,30 +179,33 @@ class Matcher:
 
 
 def paired_modules(pairs: Pairs) -> set[tuple[ModulePath, ModulePath]]:
+    """Return the old and new module instances between which the paired resource instances would move."""
     return {differing_modules(old, new) for old, new in pairs.items() if old.module and new.module}
 
 
 def best_of(candidates: Iterator[Candidate], least: Evidence = Evidence.OWN_ARGUMENTS) -> Pairs:
-    """The pairs in which each side has no other candidate that is as good."""
+    """Pick the pairs of old and new instances in which neither side has another candidate that is as good."""
     by_old, by_new = defaultdict(list), defaultdict(list)
-    for it in candidates:
-        if it.evidence >= least:
-            by_old[it.old].append(it)
-            by_new[it.new].append(it)
-    best = (it for it in map(_only_best, by_old.values()) if it)
-    return {it.old: it.new for it in best if _only_best(by_new[it.new]) == it}
+    for candidate in candidates:
+        if candidate.evidence >= least:
+            by_old[candidate.old].append(candidate)
+            by_new[candidate.new].append(candidate)
+    best = (candidate for candidate in map(_only_best, by_old.values()) if candidate)
+    return {candidate.old: candidate.new for candidate in best if _only_best(by_new[candidate.new]) == candidate}
 
 
 def _only_best(candidates: list[Candidate]) -> Candidate | None:
-    first, *rest = sorted(candidates, key=lambda it: it.likeness, reverse=True)
-    rivals = (it for it in rest if it.likeness == first.likeness)
+    first, *rest = sorted(candidates, key=lambda candidate: candidate.likeness, reverse=True)
+    rivals = (rival for rival in rest if rival.likeness == first.likeness)
     # Of an element that a list holds twice, the first is kept.
-    repeats = (it.evidence and it.new == first.new and _is_repeat(it.old, first.old, first.new) for it in rivals)
+    repeats = (
+        rival.evidence and rival.new == first.new and _is_repeat(rival.old, first.old, first.new) for rival in rivals
+    )
     return first if all(repeats) else None
 
 
 def _is_repeat(other: InstanceAddress, old: InstanceAddress, new: InstanceAddress) -> bool:
-    """Whether it is another position of a list that becomes a set."""
+    """Return whether `other` is just a duplicate element of the same `count` list, which is becoming a set."""
     return other.whole_block == old.whole_block and isinstance(other.key, int) and isinstance(new.key, str)
 
 

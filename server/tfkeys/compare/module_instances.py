@@ -1,4 +1,4 @@
-"""Whether a module instance at a new address may be an old one, going by all that is in the two."""
+"""Judges whether a module instance at a new address is an old one that moved, by the resources in both."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class _DifferingArgument(NamedTuple):
 
 
 def differing_modules(origin: InstanceAddress, address: InstanceAddress) -> tuple[ModulePath, ModulePath]:
-    """The module instances of the two, less the inner calls that they have in common."""
+    """Return the module paths of an old and a new address, without the innermost calls that they have in common."""
     old, new = origin.module, address.module
     while old and new and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]
@@ -61,7 +61,7 @@ class ModuleInstances:
         return Kinship.DOUBTFUL if differing and old[-1].name != new[-1].name else Kinship.UNDISPUTED
 
     def _differing(self, old: ModulePath, new: ModulePath) -> Iterator[_DifferingArgument]:
-        """Each argument that differs between two instances that are in the same place in the two modules."""
+        """Yield each argument that differs between corresponding resources of an old and a new module instance."""
         prior, declared = self._changes.prior, self._changes.declared
         for origin in self._gone_inside.get(old, ()):
             counterpart = declared.get(origin._replace(module=new + origin.module[len(old) :]))

@@ -1,4 +1,4 @@
-"""The fewest `moved` blocks that take instances to their new addresses, and the blocks that Terraform refuses."""
+"""Finds the fewest `moved` blocks that take deployed instances to their new addresses, and that Terraform accepts."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class NewBlock(NamedTuple):
 
 
 class Transition:
-    """One deployment on its way from what is deployed to what is declared."""
+    """The moves that one deployment needs: its deployed addresses, its declared ones, and which belong together."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Transition:
         pairs: Mapping[InstanceAddress, InstanceAddress],
         folders: Mapping[CallPath, str],
     ) -> None:
-        """`pairs` maps deployed addresses, before any move, to the declared ones where they belong.
+        """Record one deployment's addresses. `pairs` maps each deployed address, before any move, to where it belongs.
 
         `folders` has the root's folder, under the empty path, and each module's that may take blocks of its own.
         """
@@ -83,8 +83,11 @@ class Transition:
         return Declared(self.declarations, self.declared)
 
     def refused(self, moves: Sequence[Move]) -> dict[Move, Obstacle]:
-        """The moves that make the plan fail, apart from a cycle."""
-        return {move: Obstacle(it.value) for move, it in self.configuration.refused(moves).items()}
+        """Return the `moved` blocks that Terraform would reject in this deployment, each with the reason.
+
+        Cycles are not included.
+        """
+        return {move: Obstacle(refusal.value) for move, refusal in self.configuration.refused(moves).items()}
 
     def moves_with(self, blocks: Sequence[NewBlock]) -> list[Move]:
         paths = defaultdict(list)
@@ -94,7 +97,9 @@ class Transition:
         return [*self.declarations.moves, *added]
 
     def after(self, blocks: Sequence[NewBlock]) -> Moved | None:
-        """None if the blocks make the plan fail, or put any instance where it does not belong."""
+        """Return where each instance ends up with these new `moved` blocks, or None if they fail or misplace an
+        instance.
+        """
         moves = self.moves_with(blocks)
         if len(moves) == len(self.declarations.moves):
             return self.as_written
@@ -102,11 +107,11 @@ class Transition:
             return None
         # Terraform takes unrelated moves in no set order.
         moved, reverse = (
-            apply_moves(self.declarations._replace(moves=it), self.deployed) for it in (moves, moves[::-1])
+            apply_moves(self.declarations._replace(moves=order), self.deployed) for order in (moves, moves[::-1])
         )
         if moved.cycle or moved.addresses != reverse.addresses:
             return None
-        return moved if all(self._is_harmless(*it) for it in moved.addresses.items()) else None
+        return moved if all(self._is_harmless(*move) for move in moved.addresses.items()) else None
 
     def _is_harmless(self, origin: InstanceAddress, address: InstanceAddress) -> bool:
         otherwise = self.as_written.addresses[origin]
@@ -124,7 +129,7 @@ class Transition:
         return set(self.pairs.values())
 
     def obstacle(self, origin: InstanceAddress) -> Obstacle | None:
-        """What plainly rules out any block for a pair."""
+        """Return the reason why no `moved` block can keep this deployed instance, if there is an obvious one."""
         source, target = self.as_written.addresses[origin], self.pairs[origin]
         if origin in self.ruled_out:
             return self.ruled_out[origin]
@@ -148,7 +153,9 @@ class Solution(NamedTuple):
 
 
 class _Option(NamedTuple):
-    """A block, and those that spell out the moves to and from [0] which it would switch off."""
+    """A candidate `moved` block, with the extra blocks needed to replace the automatic `[0]` moves that it
+    switches off.
+    """
 
     block: NewBlock
     companions: tuple[NewBlock, ...]
@@ -161,7 +168,10 @@ _Pair = tuple[int, InstanceAddress]
 
 
 def fewest_blocks(transitions: Sequence[Transition]) -> Solution:
-    """One set of blocks for all the deployments, since they share their files. Each block is tried on all of them."""
+    """Find a small set of `moved` blocks that works for all the deployments, and the instances that it cannot keep.
+
+    The deployments share their files, so each block is tried on all of them.
+    """
     search = _Search(transitions)
     while batch := search.next_batch():
         search.accept_what_holds(batch)
@@ -195,15 +205,20 @@ class _Search:
         ]
 
     def next_batch(self) -> list[_Option]:
-        """The widest options that have not been tried, no two of which serve one instance or share a target."""
+        """Return the untried `moved` blocks that cover the most instances, leaving out any that overlap with
+        another.
+        """
         served: defaultdict[_Option, list[_Pair]] = defaultdict(list)
-        proposers = [_Proposer(*it) for it in zip(self._transitions, self._moved, strict=True)]
+        proposers = [_Proposer(*pair) for pair in zip(self._transitions, self._moved, strict=True)]
         for position, origin in self.unserved():
             if not self._transitions[position].obstacle(origin):
                 for option in set(proposers[position].options(origin)):
                     served[option].append((position, origin))
         batch, claimed = [], set[object]()
-        for option in sorted(served.keys() - self._tried, key=lambda it: (-len(served[it]), it.rank, _order(it.block))):
+        for option in sorted(
+            served.keys() - self._tried,
+            key=lambda candidate: (-len(served[candidate]), candidate.rank, _order(candidate.block)),
+        ):
             folder, source, target = option.block
             steps = steps_of(source)[: -1 if Move(source, target).is_whole else None]
             # What a wider block carries part of the way waits to see where it ends up.
@@ -226,7 +241,9 @@ class _Search:
         self._tried.update(batch)
 
     def _is_progress(self, outcomes: Sequence[Moved], batch: Sequence[_Option]) -> bool:
-        """Whether every new block moves something, and more instances are home with none lost."""
+        """Return whether the new blocks each take at least one more instance to its target address, and take
+        none away from it.
+        """
         gained = 0
         for transition, before, after in zip(self._transitions, self._moved, outcomes, strict=True):
             if set(after.blocked) - set(before.blocked):
@@ -245,11 +262,15 @@ class _Proposer:
         self._moved = moved
         # A module's own blocks also apply in an instance of it that is not deployed yet.
         written = statements_in(transition.declarations.moves, transition.configuration.modules)
-        self._sources = {it.target: it.source for it in (*written, *moved.statements) if not it.implied}
-        self._implied = {it.source[:-1]: it for it in moved.statements if it.implied}
+        self._sources = {
+            statement.target: statement.source for statement in (*written, *moved.statements) if not statement.implied
+        }
+        self._implied = {statement.source[:-1]: statement for statement in moved.statements if statement.implied}
 
     def options(self, origin: InstanceAddress) -> Iterator[_Option]:
-        """The blocks that would take one instance home, from its own to that of the outermost call."""
+        """Yield each `moved` block that would take one instance to its target, from the instance's own to its
+        outermost module's.
+        """
         target, present = steps_of(self._transition.pairs[origin]), steps_of(self._moved.addresses[origin])
         implied = self._implied.get(present[:-1])
         # Naming a resource switches its implied move off, so a block can start from either end of that.
@@ -262,7 +283,10 @@ class _Proposer:
                 yield from self._between(source[: len(source) - shared], end[: len(end) - shared], detour)
 
     def _start_of_chain(self, target: Steps) -> Steps:
-        """Two `from`s cannot share a `to`, so a new block leads to the start of the chain that is there."""
+        """Follow existing `moved` blocks backwards from a target to their first `from`, where a new block must lead.
+
+        Terraform does not allow two blocks with the same `to`.
+        """
         seen = set()
         while target in self._sources and target not in seen:
             seen.add(target)
@@ -281,12 +305,16 @@ class _Proposer:
             return
         folders = self._transition.folders
         named = [self._implied.get(end if is_whole else end[:-1]) for end in (source, target)]
-        switched_off = (it for it in named if it and it.source != source and it.target != target)
-        companions = tuple(NewBlock(folders[()], it.move.source, it.move.target) for it in switched_off)
+        switched_off = (
+            statement for statement in named if statement and statement.source != source and statement.target != target
+        )
+        companions = tuple(
+            NewBlock(folders[()], statement.move.source, statement.move.target) for statement in switched_off
+        )
         yield _Option(NewBlock(folders[()], old, new), companions, (detour, len(source) + len(target), 1))
         for depth in range(1, min(len(old.module), len(new.module)) + 1):
             folder = folders.get(tuple([step.name for step in old.module[:depth]]))
-            inner = [it._replace(module=it.module[depth:]) for it in (old, new)]
+            inner = [address._replace(module=address.module[depth:]) for address in (old, new)]
             # A module's own block serves all its callers, so it cannot name keys that come from one of them.
             if folder and old.module[:depth] == new.module[:depth] and not companions and _suits_any_caller(*inner):
                 yield _Option(NewBlock(folder, *inner), (), (detour, len(source) + len(target) - 4 * depth, 0))

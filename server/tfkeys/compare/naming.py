@@ -1,4 +1,4 @@
-"""What in an instance's arguments could name it, as a setting such as a size or a length could not."""
+"""Finds the arguments that could identify an instance, such as its name, as opposed to settings such as a size."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def is_generated(address: InstanceAddress) -> bool:
 
 
 def is_secret(scope: Scope, address: InstanceAddress) -> bool:
-    """Whether the resource makes up a password or a key, which must never pass to a new owner."""
+    """Return whether the resource makes up a password or a key, which must never pass to a new owner."""
     resource, sizes = address.block, {}
     if is_generated(address):
         configuration = configuration_of(scope, resource, address.key)
@@ -34,30 +34,33 @@ def is_secret(scope: Scope, address: InstanceAddress) -> bool:
 
 
 def naming_arguments(scope: Scope, address: InstanceAddress, with_settings: bool = False) -> list[Attribute | Block]:
-    """Those that hold text, or a number that cannot be changed in place, such as a port."""
+    """Return the arguments that could identify an instance: those with text, or a number that forces replacement."""
     configuration = configuration_of(scope, address.block, address.key)
     block, found = scope.module.declared_block(address.block), list[Attribute | Block]()
     for name in configuration.names:
         if is_generated(address) and name not in _NAMES_OF_GENERATORS:
             continue
         parts = filter(_says_something, leaves_of(configuration.written(name)))
-        kinds = {it.kind for it in parts}
+        kinds = {part.kind for part in parts}
         is_fixed_number = "number" in kinds and configuration.catalog.forces_replacement(configuration.request, name)
         if kinds - {"number", "bool"} or is_fixed_number or (kinds and with_settings):
-            nested = [it for it in block.blocks if name in (it.type, *it.labels)]
+            nested = [inner for inner in block.blocks if name in (inner.type, *inner.labels)]
             found += nested or [block.attributes[name]]
     return found
 
 
 def _says_something(part: Value) -> bool:
-    """An unknown string may start with known text, as `"${each.key}-${random_id.suffix.hex}"` does."""
+    """Return whether a value has any content: it is not null, and if it is unknown, it at least starts with
+    known text.
+    """
     return bool(part.data.refinement.prefix) if part.is_unknown else not part.is_null
 
 
 def fixed_arguments(scope: Scope, address: InstanceAddress) -> set[str]:
-    """The arguments that say which thing in the cloud it is: those that name it, and those that replace it.
+    """Return the arguments that say which cloud object an instance is: its names, and those that force replacement.
 
-    An IAM user can be renamed in place, and Bob would then have the access keys of Alice.
+    Names count even if they can be updated. An IAM user can be renamed in place, and Bob would then have the access
+    keys of Alice.
     """
     configuration = configuration_of(scope, address.block, address.key)
     return identifying_arguments(address) | {
@@ -68,34 +71,43 @@ def fixed_arguments(scope: Scope, address: InstanceAddress) -> set[str]:
 
 
 def identifying_arguments(address: InstanceAddress) -> set[str]:
-    formats = (it for name in IDENTIFIER_ATTRIBUTES for it in formats_of(address.block.type, name))
-    found = {part.name for it in formats for part in it.parts if isinstance(part, Argument)}
+    """Return the names of the arguments from which a resource's id or ARN is built."""
+    formats = (template for name in IDENTIFIER_ATTRIBUTES for template in formats_of(address.block.type, name))
+    found = {part.name for template in formats for part in template.parts if isinstance(part, Argument)}
     return found if address.block.kind is AddressKind.RESOURCE else set()
 
 
 def reads_its_element(argument: Attribute | Block) -> bool:
+    """Return whether an argument or nested block refers to `each` or `count`."""
     if isinstance(argument, Block):
-        references = [it for _, it in block_references(argument)]
+        references = [reference for _, reference in block_references(argument)]
     else:
         references = list(free_references(argument.tree))
-    return any(dotted_names(it)[0] in ("each", "count") for it in references)
+    return any(dotted_names(reference)[0] in ("each", "count") for reference in references)
 
 
 def comes_from_caller(scope: Scope, argument: Attribute | Block) -> bool:
-    """Whether it can differ between two instances of its module, through a variable or another resource."""
+    """Return whether an argument can differ between instances of its module, because it reads a variable or a
+    resource.
+    """
     attributes = argument.all_attributes() if isinstance(argument, Block) else [argument]
-    above = ancestors(vertex for it in attributes for vertex in attribute_targets(scope.module, it))
+    above = ancestors(vertex for attribute in attributes for vertex in attribute_targets(scope.module, attribute))
     return any(
-        module is scope.module and it.kind in (AddressKind.VARIABLE, AddressKind.RESOURCE) for module, it in above
+        module is scope.module and address.kind in (AddressKind.VARIABLE, AddressKind.RESOURCE)
+        for module, address in above
     )
 
 
 def texts_in(value: Value) -> frozenset[str]:
+    """Return every known, non-empty string anywhere in a value."""
     return frozenset(part.data for part in leaves_of(value) if isinstance(part.data, str) and part.data)
 
 
 def contents_of(value: Value) -> frozenset[object] | None:
-    """The texts and numbers in a value, and the term of each missing string. None if one of those has no term."""
+    """Return the set of strings and numbers in a value, with a symbol for each missing string.
+
+    None if one has no symbol.
+    """
     found: set[object] = set()
     for part in leaves_of(value):
         if part.unresolved:
@@ -108,6 +120,7 @@ def contents_of(value: Value) -> frozenset[object] | None:
 
 
 def leaves_of(value: Value) -> Iterator[Value]:
+    """Yield the primitive, null and missing values inside a value, at any depth."""
     if value.unresolved or not isinstance(value.data, dict | tuple):
         yield value
     else:

@@ -1,4 +1,4 @@
-"""What a reader of a diff should know besides the changes."""
+"""Writes the remarks that a reader of `tfkeys diff` needs besides the list of changes."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,7 @@ from tfkeys.wording import counted
 
 
 def notes_on(changes: InstanceChanges, transition: Transition, texts: Texts) -> Iterator[Note]:
+    """Yield the remarks that go with a diff, such as a `for_each` that fails or a `moved` block that is wrong."""
     yield from _failing_sites(changes, texts)
     yield from (Note("fails", finding.message, finding.blame) for finding in refused_losses(changes.plan, texts))
     yield from notes_on_destinations(changes, texts)
@@ -43,7 +44,7 @@ def _deferred_reads(changes: InstanceChanges, texts: Texts) -> Iterator[Note]:
 
 
 def _failing_sites(changes: InstanceChanges, texts: Texts) -> Iterator[Note]:
-    failing = {it.block: it for it in site_errors(changes.plan) if it.conditional_on is None}
+    failing = {error.block: error for error in site_errors(changes.plan) if error.conditional_on is None}
     for block, error in failing.items():
         message = f"the {error.attribute.name} of {block} fails, so this change does not plan; see `tfkeys check`"
         yield Note("fails", message, locate(texts, error.place.span))
@@ -62,7 +63,11 @@ def _faulty_moves(changes: InstanceChanges, transition: Transition, texts: Texts
         yield Note("refused-move", f"{move.source} does not move, because {Obstacle.TAKEN.value}", where(move))
     # A module's block has done its job if it moves something for any one of the module's callers.
     working = {move.block for move in set(moves) - set(moved.unmatched)}
-    for move in {it.block: it for it in moved.unmatched if it.block not in working and it not in refused}.values():
+    for move in {
+        unmatched.block: unmatched
+        for unmatched in moved.unmatched
+        if unmatched.block not in working and unmatched not in refused
+    }.values():
         if _is_suspect(move, changes, transition, texts):
             source = move.from_root[0]
             gone = [address for address in changes.gone.values() if source.block.type in ("", address.block.type)]
@@ -75,17 +80,20 @@ def _faulty_moves(changes: InstanceChanges, transition: Transition, texts: Texts
 
 
 def _is_suspect(move: Move, changes: InstanceChanges, transition: Transition, texts: Texts) -> bool:
-    """A block that has been applied matches nothing either, and people keep those."""
+    """Return whether a `moved` block that matches no deployed instance is probably a mistake.
+
+    An old block that has already been applied matches nothing either, and people keep those.
+    """
     if move.block is None or texts.is_downloaded(move.block.header_place.span.path):
         return False
     source = steps_of(move.from_root[0].without_keys)[:-1]
-    unlisted = [*changes.not_compared, *(it.without_keys for it in transition.deployed if it.has_stand_in)]
-    if any(all(one == other for one, other in zip(source, steps_of(it), strict=False)) for it in unlisted):
+    unlisted = [*changes.not_compared, *(other.without_keys for other in transition.deployed if other.has_stand_in)]
+    if any(all(one == other for one, other in zip(source, steps_of(address), strict=False)) for address in unlisted):
         return False
     if changes.base:
-        return all(it[:3] != move[:3] for it in declarations_of(changes.base.plan).moves)
+        return all(earlier[:3] != move[:3] for earlier in declarations_of(changes.base.plan).moves)
     # A state does not say which blocks are new. One whose target is about to be created has not been applied.
-    targets = [it.target for it in transition.as_written.statements if it.move == move]
+    targets = [statement.target for statement in transition.as_written.statements if statement.move == move]
     return any(steps_of(address)[: len(target)] == target for target in targets for address in changes.new)
 
 
@@ -94,7 +102,11 @@ def _shifted_lists(changes: InstanceChanges, transition: Transition) -> Iterator
     for origin, target in transition.pairs.items():
         old, new = steps_of(transition.as_written.addresses[origin]), steps_of(target)
         differing = [at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now]
-        if len(old) == len(new) and len(differing) == 1 and all(isinstance(it[differing[0]], int) for it in (old, new)):
+        if (
+            len(old) == len(new)
+            and len(differing) == 1
+            and all(isinstance(keys[differing[0]], int) for keys in (old, new))
+        ):
             shifted.setdefault(address_at(old[: differing[0]]), set()).add(old[differing[0]])
     for block, positions in shifted.items():
         message = (

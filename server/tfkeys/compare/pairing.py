@@ -1,4 +1,4 @@
-"""To verify a fix: which instance at a new address is an old one. Only those that are surely alike are paired.
+"""Pairs instances before and after a fix, to verify the fix. Only those that are surely alike are paired.
 
 `tfkeys diff` knows less about an edit, and weighs evidence instead: see `twins` and `matching`.
 """
@@ -17,7 +17,10 @@ Pairs = dict[InstanceAddress, InstanceAddress]
 
 
 def twins(gone: Instances, added: Instances, known: Pairs) -> Pairs:
-    """`known` has the pairs so far. A twin is another instance of the same block."""
+    """Pair each instance that has gone with a new instance of the same block and arguments.
+
+    `known` has the pairs so far.
+    """
     groups: defaultdict[object, tuple[list[InstanceAddress], list[InstanceAddress]]] = defaultdict(lambda: ([], []))
     for side, instances in enumerate((gone, added)):
         for address, configured in instances.items():
@@ -40,15 +43,18 @@ def _among_alike(
     added: Instances,
     modules: Mapping[ModulePath, ModulePath],
 ) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
-    """Their arguments do not tell them apart, so other signs do. What is left is interchangeable."""
+    """Pair old and new instances that have equal arguments, going by their module, key and element.
+
+    Any left over are equal.
+    """
     signs: tuple[Callable[[InstanceAddress, Configured], object], ...] = (
-        lambda address, it: (address.module, _fingerprint_of(it.rest), _elements(it)),
-        lambda address, it: (address.module, address.key),
-        lambda address, it: (_fingerprint_of(it.rest), _elements(it)),
-        lambda address, it: _elements(it) or None,
-        lambda address, it: (address.module, _fingerprint_of(it.rest)),
-        lambda address, it: (_fingerprint_of(it.rest),),
-        lambda address, it: address.without_keys,
+        lambda address, configured: (address.module, _fingerprint_of(configured.rest), _elements(configured)),
+        lambda address, configured: (address.module, address.key),
+        lambda address, configured: (_fingerprint_of(configured.rest), _elements(configured)),
+        lambda address, configured: _elements(configured) or None,
+        lambda address, configured: (address.module, _fingerprint_of(configured.rest)),
+        lambda address, configured: (_fingerprint_of(configured.rest),),
+        lambda address, configured: address.without_keys,
     )
     for sign in signs:
         waiting: defaultdict[object, list[InstanceAddress]] = defaultdict(list)
@@ -58,7 +64,10 @@ def _among_alike(
         pairs = [(matching.pop(0), new) for new in news if (matching := waiting.get(sign(new, added[new])))]
         yield from pairs
         paired = {address for pair in pairs for address in pair}
-        olds, news = [it for it in olds if it not in paired], [it for it in news if it not in paired]
+        olds, news = (
+            [instance for instance in olds if instance not in paired],
+            [instance for instance in news if instance not in paired],
+        )
 
 
 def _fingerprint_of(settings: Mapping[Path, Value]) -> object | None:

@@ -1,4 +1,4 @@
-"""The definitions that an edit could change: those whose text differs, and all that read them."""
+"""Finds the definitions that an edit could change: those whose text differs, and all that read them."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _WORD = re.compile(r"[\w-]+")
 
 
 class Reach(NamedTuple):
-    """Addresses from the root, without instance keys."""
+    """The definitions that an edit could change, as addresses from the root without instance keys."""
 
     # Those whose own text differs, or what is passed to them.
     edited: frozenset[InstanceAddress]
@@ -28,7 +28,10 @@ class Reach(NamedTuple):
 
 
 def reach_of(old: PlanContext, new: Plan) -> Reach:
-    """`new` is the same deployment in a snapshot that was made by editing that of `old`."""
+    """Return the definitions that differ between two plans of one deployment, and all that depend on them.
+
+    `new` must come from a snapshot that was made by editing that of `old`.
+    """
     edits = list(_edits(old, new))
     in_values = [vertex for vertex, name in edits if name not in ("depends_on", "description")]
     everything = [vertex for vertex, _ in edits]
@@ -41,14 +44,16 @@ def _addresses(vertices: list[Vertex]) -> frozenset[InstanceAddress]:
 
 
 def _edits(old: PlanContext, new: Plan) -> Iterator[tuple[Vertex, str]]:
-    """Each vertex that is edited, with the name of the attribute that is."""
+    """Yield each definition whose text differs between two plans, with the name of the attribute that differs."""
     for variable in new.root.module.definitions.variables:
         if _written(old.inputs.get(variable.name)) != _written(new.inputs.get(variable.name)):
             yield (new.root.module, variable), ""
     before = {module.path: module.definitions for module in all_modules(old.root.module)}
     for module in new.modules:
         was, now = before.get(module.path), module.definitions
-        for address in dict.fromkeys([*(was.addresses if was else ()), *now.addresses]) if was is not now else ():
+        if was is now:
+            continue
+        for address in dict.fromkeys([*(was.addresses if was else ()), *now.addresses]):
             texts = [_texts(definitions.get(address)) if definitions else {} for definitions in (was, now)]
             for path in {path for path, _ in texts[0].items() ^ texts[1].items()}:
                 yield from ((vertex, path[-1]) for vertex in _given(module, address, path[-1]))
@@ -70,14 +75,18 @@ def _texts(definition: Definition | None, path: tuple[str, ...] = ()) -> dict[tu
 
 
 def _given(module: Module, address: Address, attribute: str) -> Iterator[Vertex]:
-    """What an attribute decides. For an argument of a call, that is the variable alone."""
+    """Yield the definitions that an attribute directly decides.
+
+    For a module call's argument, that is only the variable.
+    """
     child = called_module(module, address) if address.kind is AddressKind.MODULE else None
     if isinstance(child, Module) and attribute and attribute not in CALL_ARGUMENTS:
         yield child, variable_address(attribute)
         return
     yield module, address
-    for inner in all_modules(child) if isinstance(child, Module) else ():
-        yield from ((inner, definition) for definition in inner.definitions.addresses)
+    if isinstance(child, Module):
+        for inner in all_modules(child):
+            yield from ((inner, definition) for definition in inner.definitions.addresses)
 
 
 def _downstream(starts: list[Vertex], through_ordering: bool) -> list[Vertex]:
@@ -86,7 +95,7 @@ def _downstream(starts: list[Vertex], through_ordering: bool) -> list[Vertex]:
     for vertex in found:
         for module, address, attribute in _readers(*vertex, through_ordering):
             # Most of a module is often reached already, and then its attributes need no parsing.
-            readers = [it for it in _given(module, address, attribute.name) if it not in seen]
+            readers = [given for given in _given(module, address, attribute.name) if given not in seen]
             if readers and _reads(module, attribute, vertex):
                 seen.update(readers)
                 found += readers
@@ -94,7 +103,7 @@ def _downstream(starts: list[Vertex], through_ordering: bool) -> list[Vertex]:
 
 
 def _readers(module: Module, address: Address, through_ordering: bool) -> Iterator[tuple[Module, Address, Attribute]]:
-    """The attributes that may read a vertex, going by the words in them."""
+    """Yield the attributes that may read a definition, because its name occurs in their text."""
     searches = [(module, address.name)]
     if module.parent and (address.kind is AddressKind.OUTPUT or through_ordering):
         searches.append((module.parent, module.call.name))
@@ -120,10 +129,15 @@ def _targets(module: Module, attribute: Attribute) -> frozenset[Vertex]:
 
 @memoised
 def _mentions(module: Module) -> dict[str, list[tuple[Address, Attribute]]]:
-    """The attributes that have each word in their text. Only those need parsing to find a name's readers."""
+    """Index a module's attributes by the words in their text, so that only a few need parsing to find who reads
+    a name.
+    """
     found: dict[str, list[tuple[Address, Attribute]]] = {}
     for address in module.definitions.addresses:
-        for attribute in attributes_of(definition) if (definition := module.definitions.get(address)) else ():
-            for word in set(_WORD.findall(attribute.text)) if "." in attribute.text or "[" in attribute.text else ():
-                found.setdefault(word, []).append((address, attribute))
+        if not (definition := module.definitions.get(address)):
+            continue
+        for attribute in attributes_of(definition):
+            if "." in attribute.text or "[" in attribute.text:
+                for word in set(_WORD.findall(attribute.text)):
+                    found.setdefault(word, []).append((address, attribute))
     return found

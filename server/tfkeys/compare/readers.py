@@ -1,4 +1,6 @@
-"""What the instances that read it say of one that has no name of its own, such as a `random_id`."""
+"""Pairs a moved instance that has no name of its own, such as a `random_id`, by looking at the resources that
+read it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,17 +23,20 @@ _MAX_PLANS = 300
 
 
 def upstream_of(plan: Plan, address: InstanceAddress) -> list[InstanceAddress]:
-    """The blocks that it reads, at any remove, without keys."""
-    return [module.address_of(it) for module, it in ancestors([(scope_in(plan, address).module, address.block)])][1:]
+    """Return the blocks that an instance depends on, directly or not, as addresses without keys."""
+    return [module.address_of(block) for module, block in ancestors([(scope_in(plan, address).module, address.block)])][
+        1:
+    ]
 
 
 def _read_by(plan: Plan, readers: Iterable[InstanceAddress]) -> set[InstanceAddress]:
-    one_of_each_block = {it.without_keys: it for it in readers}.values()
-    return {block for it in one_of_each_block for block in upstream_of(plan, it)}
+    one_of_each_block = {reader.without_keys: reader for reader in readers}.values()
+    return {block for reader in one_of_each_block for block in upstream_of(plan, reader)}
 
 
 def disowned(matcher: Matcher, pairs: Pairs) -> set[InstanceAddress]:
-    """Those with nothing but their keys for evidence, whose readers are all exchanged for others.
+    """Return the old instances that should be unpaired again, because they have no name and all their readers are
+    replaced.
 
     `alice_password` does not become `bob_password` when the user `alice` goes and the user `bob` comes.
     """
@@ -41,14 +46,16 @@ def disowned(matcher: Matcher, pairs: Pairs) -> set[InstanceAddress]:
         for old, new in pairs.items()
         if old.block != new.block and not naming_arguments(scope_in(plan, new), new)
     }
-    lost = [it for it in matcher.gone if it not in pairs]
+    lost = [origin for origin in matcher.gone if origin not in pairs]
     if not (nameless and lost):
         return set()
-    types = {it.block.type for it in lost}
-    read_anew = _read_by(plan, (it for it in matcher.new if it not in taken and it.block.type in types))
+    types = {origin.block.type for origin in lost}
+    read_anew = _read_by(
+        plan, (address for address in matcher.new if address not in taken and address.block.type in types)
+    )
     still_read = _read_by(plan, [*taken, *matcher.staying])
     base = matcher.changes.base
-    was_read = _read_by(base.plan, lost) if base else {it.without_keys for it in nameless}
+    was_read = _read_by(base.plan, lost) if base else {origin.without_keys for origin in nameless}
     return {
         old
         for old, new in nameless.items()
@@ -57,7 +64,10 @@ def disowned(matcher: Matcher, pairs: Pairs) -> set[InstanceAddress]:
 
 
 def confirmed_by_readers(matcher: Matcher, pairs: Pairs) -> Pairs:
-    """The pairs without which a reader would change. Each way to pair them is tried, to see which readers it suits."""
+    """Return more pairs of old and new instances: those without which a resource that reads them would change.
+
+    Each way of pairing them is tried, to see which readers it leaves unchanged.
+    """
     plan, taken = matcher.assuming(pairs), set(pairs.values())
     unpaired = [address for address in matcher.new if address not in taken]
     if not unpaired or all(origin in pairs for origin in matcher.gone) or len(matcher.plans) > _MAX_PLANS:
@@ -89,7 +99,7 @@ def confirmed_by_readers(matcher: Matcher, pairs: Pairs) -> Pairs:
 
 
 class _Witnesses:
-    """How much it says that a reader is unchanged under a guess."""
+    """Judges whether a reader that stays unchanged under a guessed pairing is real evidence for that guess."""
 
     def __init__(self, matcher: Matcher, pairs: Pairs) -> None:
         self._matcher = matcher
@@ -97,12 +107,17 @@ class _Witnesses:
         self._modules = paired_modules(pairs)
 
     def has_own_evidence(self, old: InstanceAddress, new: InstanceAddress) -> bool:
-        """Whether anything but the id that the guess gives it shows that the reader is the same one."""
+        """Return whether a reader is known to be the same old instance for some other reason than the guess
+        that is being tested.
+        """
         scope = scope_in(self._plan, new)
         return self._matcher.moved[old] == new or self._matcher.evidence(old, scope, new, self._modules) > Evidence.NONE
 
     def is_conclusive(self, old: InstanceAddress, new: InstanceAddress) -> bool:
-        """Whether the reader stays: at its address, or under a name of its own. Only such a one confirms a secret."""
+        """Return whether a reader keeps its address or its own name.
+
+        Only such a reader can confirm that a secret has moved.
+        """
         if self._matcher.moved[old] == new:
             return True
         scope = scope_in(self._plan, new)
@@ -116,7 +131,9 @@ def _one_to_one(pairs: set[tuple[InstanceAddress, InstanceAddress]]) -> Pairs:
 
 
 def _traced(matcher: Matcher, pairs: Pairs, altered: Sequence[InstanceAddress]) -> Pairs:
-    """A guess from the readers that stay: where one read the instance A and now reads the new B, B may be A."""
+    """Guess pairs from the readers that keep their address: if one read the old A and now reads the new B, B
+    may be A.
+    """
     plan, free = matcher.assuming(pairs), set(matcher.gone) - pairs.keys()
     unpaired = set(matcher.new) - set(pairs.values())
     found: set[tuple[InstanceAddress, InstanceAddress]] = set()
@@ -137,7 +154,7 @@ def _unknown_arguments(plan: Plan, reader: InstanceAddress) -> Iterator[tuple[st
 
 
 def _sources_of(value: Value) -> Iterator[InstanceAddress]:
-    """For each missing part of a value: the instance whose computed attribute it is made from, or the first of them."""
+    """Yield, for each missing part of a value, the resource instance whose computed attribute it comes from."""
     for part in leaves_of(value):
         origin = part.data.cause.origin if part.unresolved else None
         if origin and origin.subject and origin.kind in (CauseKind.COMPUTED, CauseKind.EXISTING):
@@ -145,10 +162,13 @@ def _sources_of(value: Value) -> Iterator[InstanceAddress]:
 
 
 def _arrangements(candidates: Sequence[Candidate]) -> list[Pairs]:
-    """The likeliest first. Then the rotations, which between them try every pair, and then the other orders."""
+    """Return some ways to pair old and new instances that look alike, the likeliest first.
+
+    Rotations come next, which between them try every pair, and then the other orders.
+    """
     olds_of, groups = defaultdict(list), defaultdict(list)
-    for it in candidates:
-        olds_of[it.new].append(it.old)
+    for candidate in candidates:
+        olds_of[candidate.new].append(candidate.old)
     for new, olds in olds_of.items():
         groups[tuple(olds)].append(new)
     found = [Pairs() for _ in range(_MAX_ARRANGEMENTS)]
@@ -160,22 +180,26 @@ def _arrangements(candidates: Sequence[Candidate]) -> list[Pairs]:
             order = orders[number % len(orders)]
             guess.update({old: news[at] for old, at in zip(alike, order, strict=False) if at < len(news)})
     every = [best_of(iter(candidates), Evidence.NONE), *found]
-    return list({frozenset(it.items()): it for it in every if it}.values())
+    return list({frozenset(arrangement.items()): arrangement for arrangement in every if arrangement}.values())
 
 
 def _suited(matcher: Matcher, pairs: Pairs, guess: Pairs, altered: Sequence[InstanceAddress]) -> Pairs:
-    """The readers that a guess leaves unchanged, at their own address or at a new one."""
+    """Return the readers that would stay unchanged under a guessed pairing, by their old and new addresses."""
     assumed = matcher.spread(pairs | guess)
     plan = matcher.assuming(assumed)
-    deployed = {matcher.origins[it]: it for it in altered}
+    deployed = {matcher.origins[address]: address for address in altered}
     staying = {
-        old: it for old, it in deployed.items() if is_configured_alike(matcher.prior, old, scope_in(plan, it), it)
+        old: address
+        for old, address in deployed.items()
+        if is_configured_alike(matcher.prior, old, scope_in(plan, address), address)
     }
     return staying | {old: new for old, new in assumed.items() if old not in pairs and old not in guess}
 
 
 def _needed(matcher: Matcher, pairs: Pairs, guess: Pairs, witnesses: Pairs) -> Pairs:
-    """The pairs of a guess without which one of the witnesses would change."""
+    """Return those pairs of a guess that are really needed, because without them one of the `witnesses` would
+    change.
+    """
     if not witnesses:
         return {}
     without_guess = matcher.assuming(pairs)
@@ -187,14 +211,19 @@ def _needed(matcher: Matcher, pairs: Pairs, guess: Pairs, witnesses: Pairs) -> P
     upstream = _read_by(without_guess, witnesses.values())
     rest = [old for old, new in possible.items() if old not in found and new.without_keys in upstream]
     assumed = matcher.spread(pairs | guess)
-    for origin in rest[:FEW] if len(matcher.plans) <= _MAX_PLANS else ():
-        plan = matcher.assuming({old: new for old, new in assumed.items() if old != origin})
-        if not all(is_configured_alike(matcher.prior, old, scope_in(plan, new), new) for old, new in witnesses.items()):
-            found[origin] = guess[origin]
+    if len(matcher.plans) <= _MAX_PLANS:
+        for origin in rest[:FEW]:
+            plan = matcher.assuming({old: new for old, new in assumed.items() if old != origin})
+            if not all(
+                is_configured_alike(matcher.prior, old, scope_in(plan, new), new) for old, new in witnesses.items()
+            ):
+                found[origin] = guess[origin]
     return found
 
 
 def _is_rotation(origin: InstanceAddress, address: InstanceAddress) -> bool:
-    """People give a secret a new key in order to get a new one, and its readers are then meant to change."""
+    """Return whether a generated value has a new string key, which people give a secret on purpose in order to
+    rotate it.
+    """
     is_rekeyed = isinstance(origin.key, str) and isinstance(address.key, str) and origin.key != address.key
     return is_rekeyed and is_generated(origin)

@@ -1,4 +1,4 @@
-"""Instances whose key changes along with an argument, as it does in a block that puts `each.key` in a `Name` tag.
+"""Matches instances whose key changes along with an argument, as when `each.key` is in a `Name` tag.
 
     for_each   = { web = "10.0.1.0/24" }    # "web" becomes "frontend"
     cidr_block = each.value
@@ -19,7 +19,9 @@ from tfkeys.config.addresses import AddressKind, InstanceAddress
 
 
 def rekeyed(matcher: Matcher, pairs: Pairs) -> Pairs:
-    """The pairs within one block in which each side has no other candidate, or none for the same element."""
+    """Pair old and new instances of one block whose key has changed along with an updatable argument, where
+    that is clear.
+    """
     return best_of(_candidates(matcher, pairs), Evidence.NONE)
 
 

@@ -1,4 +1,4 @@
-"""What a change does to a deployment, as plain data."""
+"""Defines the plain data that describes what a change does to one deployment."""
 
 from typing import Literal, NamedTuple
 

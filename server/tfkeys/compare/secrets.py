@@ -1,4 +1,4 @@
-"""Passwords, tokens and keys that a resource has generated. No `moved` block may show one, or give one a new owner."""
+"""Recognises generated passwords, tokens and keys, so that no `moved` block shows one or gives it a new owner."""
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.config.state import State
@@ -9,12 +9,17 @@ _SHORTEST_SECRET = 8
 
 
 def generator_of_secret_in(address: InstanceAddress, state: State) -> InstanceAddress | None:
-    """The block whose secret, as the state has it, is a part of one of the keys in an address."""
+    """Return the resource whose generated secret, as the state records it, appears in one of an address's keys,
+    or None.
+    """
     keys = [key for key in address.keys if isinstance(key, str) and len(key) >= _SHORTEST_SECRET]
-    for instance, attributes in state.items() if keys else ():
-        block = instance.block
-        if block.kind is AddressKind.RESOURCE and generates_a_secret(block.type, block.name, attributes):
-            texts = (text for name, text in attributes.items() if isinstance(text, str) and not is_public_part(name))
-            if any(text in key for text in texts if len(text) >= _SHORTEST_SECRET for key in keys):
-                return instance.without_keys
+    if keys:
+        for instance, attributes in state.items():
+            block = instance.block
+            if block.kind is AddressKind.RESOURCE and generates_a_secret(block.type, block.name, attributes):
+                texts = (
+                    text for name, text in attributes.items() if isinstance(text, str) and not is_public_part(name)
+                )
+                if any(text in key for text in texts if len(text) >= _SHORTEST_SECRET for key in keys):
+                    return instance.without_keys
     return None

@@ -1,4 +1,4 @@
-"""Finding the few deployed instances that a declared one could be, without comparing it with all of them.
+"""Narrows down which deployed instances a declared one could be, without comparing it with all of them.
 
 First the arguments narrow the search: a subnet with `cidr_block = "10.0.1.0/24"` can only be one that had that block.
 Where many are left, as with 300 `random_id`s of one length, only those with a related address are looked at.
@@ -32,7 +32,9 @@ class Lookalikes:
         self.members = members
 
     def beside(self, member: InstanceAddress, across_modules: bool) -> Sequence[InstanceAddress]:
-        """The members that come from the same block, in the same module instance or in any. It is one of them."""
+        """Return the lookalikes from the same block as `member`, itself included: in its own module instance,
+        or in any.
+        """
         return self._by_block[member.without_keys if across_modules else (member.module, member.block)]
 
     @cached_property
@@ -55,20 +57,24 @@ class DeployedByArguments:
         self._found: dict[object, Lookalikes] = {}
 
     def like(self, scope: Scope, new: InstanceAddress, only: Collection[str] | None = None) -> Lookalikes:
-        """Those that may have the arguments of a declared instance or, with `only`, just the arguments named."""
+        """Return the deployed instances that may have the same arguments as a declared one.
+
+        `only` limits which are compared.
+        """
         type_, configuration = (new.block.kind, new.block.type), configuration_of(scope, new.block, new.key)
         wanted: dict[str, _Contents] = {}
-        for name in configuration.request.body.argument_names() if len(self._by_type[type_]) > 1 else ():
-            if (only is not None and name not in only) or configuration.ignores(name):
-                continue
-            if configuration.has_unknown(name):
-                return Lookalikes(())
-            # A state records what the provider made of an argument.
-            given = configuration.written(name) if self._prior.is_symbolic else configuration.planned(name)
-            is_partly_ignored = any(path[:1] == (name,) for path in configuration.ignored)
-            if not is_partly_ignored and (contents := contents_of(given)):
-                self._make_index(type_, name, given)
-                wanted[name] = contents
+        if len(self._by_type[type_]) > 1:
+            for name in configuration.request.body.argument_names():
+                if (only is not None and name not in only) or configuration.ignores(name):
+                    continue
+                if configuration.has_unknown(name):
+                    return Lookalikes(())
+                # A state records what the provider made of an argument.
+                given = configuration.written(name) if self._prior.is_symbolic else configuration.planned(name)
+                is_partly_ignored = any(path[:1] == (name,) for path in configuration.ignored)
+                if not is_partly_ignored and (contents := contents_of(given)):
+                    self._make_index(type_, name, given)
+                    wanted[name] = contents
         key = type_, frozenset(wanted.items())
         if key not in self._found:
             self._found[key] = Lookalikes(self._having(type_, wanted))
@@ -92,12 +98,15 @@ class DeployedByArguments:
 
 
 class Shortlists:
-    """For each declared instance, the lookalikes that are worth comparing it with."""
+    """Narrows down, for each declared instance, the similar deployed instances that are worth a full comparison."""
 
     def __init__(
         self, prior: Prior, free: Collection[InstanceAddress], former_modules: Mapping[ModulePath, ModulePath]
     ) -> None:
-        """`free` are those that have no pair yet. `former_modules` has the old path of each module that has moved."""
+        """Start from `free`, the deployed instances with no pair yet.
+
+        `former_modules` has the old path of each moved module.
+        """
         self._prior = prior
         self._free = free
         self._former_modules = former_modules
@@ -127,7 +136,10 @@ class Shortlists:
 
 
 def _marks_of(scope: Scope | None, address: InstanceAddress, module: ModulePath) -> Iterator[object]:
-    """What an address may keep when it changes. `module` is the deployed path of its module."""
+    """Yield the parts of an address that may survive a change, such as its keys, for finding related addresses.
+
+    `module` is the deployed path of its module.
+    """
     keys = tuple(key for key in address.keys if key is not None)
     yield from (("keys", keys), ("keys", keys, address.block), ("key", module, address.key))
     yield "block", module, address.block

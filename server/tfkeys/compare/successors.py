@@ -1,4 +1,4 @@
-"""The new instance that seems to take the place of one that is destroyed, after a key change or a rename.
+"""Finds the new instance that seems to take the place of a destroyed one, after a key change or a rename.
 
 This is weaker than a pair: it does not say that the two are one thing, so it leads to a warning and never to a block.
 """
@@ -15,7 +15,10 @@ from tfkeys.values.value import HAS_OPAQUE
 
 
 def successors_in(changes: InstanceChanges, taken: set[InstanceAddress]) -> dict[InstanceAddress, InstanceAddress]:
-    """By deployed address. `taken` are the new instances that are known to be another deployed one."""
+    """Map each destroyed instance to the new one that seems to take its place, if any.
+
+    By deployed address. `taken` are the new instances that are known to be another deployed one.
+    """
     deployed_blocks = {origin.without_keys for origin in changes.prior.addresses}
     declared_blocks = declarations_of(changes.plan).blocks
     moved_to = {move.from_root[1].without_keys for move in declarations_of(changes.plan).moves}
@@ -36,7 +39,7 @@ def successors_in(changes: InstanceChanges, taken: set[InstanceAddress]) -> dict
 
 
 def _marks_of(address: InstanceAddress, is_renamed: bool) -> Iterator[object]:
-    """What a key change or a rename leaves as it was, from the most telling to the least."""
+    """Yield the parts of an address that survive a key change or a rename, from the most telling to the least."""
     if is_renamed:
         yield from ((address.module, address.block.type, address.key), (address.block, address.key))
         yield from ((address.module, address.block.type), address.block)
@@ -45,7 +48,9 @@ def _marks_of(address: InstanceAddress, is_renamed: bool) -> Iterator[object]:
 
 
 def _is_keyed_by_ids(changes: InstanceChanges, origin: InstanceAddress) -> bool:
-    """Whether its keys are attributes of deployed resources, which the keys that are written now will not equal."""
+    """Return whether a deployed instance was keyed by other resources' ids, which the keys written now will not
+    equal.
+    """
     conditions = conditions_of(changes.base.instances[origin].scope, origin) if changes.base else []
     missing = first_with(HAS_OPAQUE, [condition.value for condition in conditions])
     return missing is not None and missing.data.cause.origin.kind is CauseKind.EXISTING

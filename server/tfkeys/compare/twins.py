@@ -1,4 +1,4 @@
-"""Which deployed instances have a twin at another address: one that a plan would keep if it were moved there."""
+"""Finds each deployed instance's "twin": an instance at a new address that a `moved` block would let it become."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -20,19 +20,22 @@ class Twins(NamedTuple):
 
 
 def twins_in(changes: InstanceChanges) -> Twins:
+    """Pair each deployed instance that has lost its address with the new instance that is the same thing, if
+    there is one.
+    """
     matcher = Matcher(changes)
     gone, pairs = matcher.gone, _found(matcher)
     if strays := disowned(matcher, pairs):
-        matcher.gone = [it for it in matcher.gone if it not in strays]
+        matcher.gone = [origin for origin in matcher.gone if origin not in strays]
         pairs = _found(matcher)
     plan = matcher.assuming(pairs)
     lookalikes: Pairs = {}
-    for it in matcher.candidates(gone, matcher.new, pairs):
-        lookalikes.setdefault(it.old, it.new)
+    for candidate in matcher.candidates(gone, matcher.new, pairs):
+        lookalikes.setdefault(candidate.old, candidate.new)
     # Such as one whose `replace_triggered_by` fires.
     managed = {old: new for old, new in pairs.items() if new.block.kind is AddressKind.RESOURCE}
     pairs = {old: new for old, new in managed.items() if not is_altered(plan, new, Action.REPLACE)}
-    blocks = {it.without_keys for it in pairs.values()}
+    blocks = {address.without_keys for address in pairs.values()}
     relies_on = {
         old: blocks.intersection(upstream_of(plan, new)) for old, new in pairs.items() if old not in matcher.direct
     }
@@ -47,10 +50,16 @@ def _found(matcher: Matcher) -> Pairs:
 
 
 def _displaced(matcher: Matcher, pairs: Pairs) -> Pairs:
-    """Twins of which one's address stays in use, as in a list that has shifted. Blocks can move few of those."""
+    """Return the pairs in which the old or the new address stays in use, as in a `count` list whose elements have
+    shifted.
+
+    `moved` blocks can keep few of those.
+    """
     origins = matcher.origins
     altered = dict.fromkeys(
-        it for it in matcher.altered(pairs) if it.module or it.key != origins[it].key or it.key is not None
+        address
+        for address in matcher.altered(pairs)
+        if address.module or address.key != origins[address].key or address.key is not None
     )
     if not altered:
         return {}

@@ -1,4 +1,4 @@
-"""The module that Terraform finds when a unit runs it.
+"""Works out the files that Terraform finds when a Terragrunt unit runs a module.
 
 Terragrunt copies the source's files into a working folder, copies the unit's own files over those, and then writes
 what `generate` and `remote_state` say.
@@ -45,7 +45,7 @@ class UnitModule(NamedTuple):
 
     @property
     def copied(self) -> list[str]:
-        """The files that come from the unit's own folder."""
+        """Return the files that come from the unit's own folder."""
         return [path for path in self.written.values() if os.path.dirname(path) != self.folder]
 
     @property
@@ -54,7 +54,7 @@ class UnitModule(NamedTuple):
 
     @property
     def taken_for_settings(self) -> list[str]:
-        """The generated files that have opaque text, and that tfkeys takes to hold only providers and the like."""
+        """Return the generated files whose text tfkeys lacks, and assumes to hold only providers and the like."""
         opaque = (file for file in self.generated.values() if file.code.may_lack_declarations)
         return [file.name for file in opaque if not may_hide_declarations(file)]
 
@@ -62,7 +62,10 @@ class UnitModule(NamedTuple):
         return [*filter(None, map(files.parsed, self.copied)), *(file.code.file for file in self.generated.values())]
 
     def contents(self, files: Files, reads_tofu: bool) -> ModuleContents:
-        """Its `files` are only those that a user can open."""
+        """Return what the module declares, in written and generated files together.
+
+        The result's `files` lists only the written ones, which a user can open.
+        """
         names = visible_files([*self.written, *self.generated], reads_tofu)
         parsed = (
             self.generated[name].code.file if name in self.generated else files.parsed(self.written[name])
@@ -76,9 +79,10 @@ class UnitModule(NamedTuple):
 
 
 def may_hide_declarations(file: Generated) -> bool:
-    """A file such as `provider.tf`, whose text a script gives, is taken to hold only what its name says.
+    """Return whether a generated file may declare variables, locals or resources that tfkeys cannot see.
 
-    That does not apply if the part of its text that is known shows a declaration.
+    A file such as `provider.tf`, whose text a script gives, is taken to hold only what its name says, unless the known
+    part of its text shows a declaration.
     """
     return file.code.may_lack_declarations and (
         not _NAMED_FOR_SETTINGS.search(file.name) or bool(_DECLARATION.search(sketch_of(file.pieces)))
@@ -86,6 +90,7 @@ def may_hide_declarations(file: Generated) -> bool:
 
 
 def unit_module(files: Files, unit: Unit, root: str) -> UnitModule:
+    """Return the files that Terraform finds when `unit` runs the module in `root`: its own, copied and generated."""
     folders = dict.fromkeys([root, files.real(unit.own_folder)])
     written = {
         name: os.path.join(at, name)
@@ -134,12 +139,12 @@ def _conflict(file: Generated) -> str:
 
 
 def templates_of(unit: Unit) -> set[str]:
-    """The files whose text a unit's `generate` blocks take, through `file()` or `templatefile()`."""
+    """Return the files whose text a unit's `generate` blocks take, through `file()` or `templatefile()`."""
     return {piece.origin.path for file in unit.generated for piece in file.pieces if isinstance(piece.origin, Span)}
 
 
 def folders_called_by_additions(files: Files, module: UnitModule) -> set[str]:
-    """The local modules that the unit's own files and its generated ones call."""
+    """Return the local modules that the unit's own files and its generated ones call."""
 
     def sources() -> Iterator[str]:
         for file in module.added_files(files):

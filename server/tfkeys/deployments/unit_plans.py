@@ -1,4 +1,4 @@
-"""What a unit's plan needs besides its files: the outputs of its dependencies, and its module with all that it adds."""
+"""Supplies a Terragrunt unit's plan with the outputs of its dependencies and the files that the unit adds."""
 
 from __future__ import annotations
 
@@ -39,6 +39,10 @@ _MAX_DEPENDENCIES = 300
 
 @memoised_eagerly
 def unit_with_outputs(snapshot: Snapshot, name: UnitName) -> Unit | None:
+    """Return a Terragrunt unit, read with the outputs that its dependencies would have once applied.
+
+    The outputs stay opaque if the dependencies form a cycle or are too many.
+    """
     files, unit = snapshot.files, unit_at(snapshot.files, name)
     if unit is None or not unit.dependencies:
         return unit
@@ -55,7 +59,7 @@ def unit_with_outputs(snapshot: Snapshot, name: UnitName) -> Unit | None:
 
 @memoised_lasting
 def _outputs(snapshot: Snapshot, name: UnitName) -> dict[str, Value] | None:
-    """Those of a unit that has been applied. None if tfkeys lacks some of the code that it runs."""
+    """Return the outputs that a unit would have once applied, or None if tfkeys lacks some of the code that it runs."""
     unit, root = unit_at(snapshot.files, name), root_of_unit(snapshot.files, name)
     if not (unit and root) or unit.is_source_guessed or unit.has_unread_include or snapshot.asked.units.stands_in(unit):
         return None
@@ -71,7 +75,10 @@ def _outputs(snapshot: Snapshot, name: UnitName) -> dict[str, Value] | None:
 
 @memoised_eagerly
 def sources_for(snapshot: Snapshot, name: UnitName, root: str) -> Sources:
-    """A unit that adds nothing shares its module, and the validation of that, with all the others."""
+    """Return the object through which a unit's plan reads its modules, including any files that the unit adds.
+
+    A unit that adds nothing shares its module, and the validation of that, with all the others.
+    """
     unit = unit_at(snapshot.files, name)
     changes_code = unit is not None and (
         unit.generated or unit.hooks_writing_code or unit.not_copied or unit_module(snapshot.files, unit, root).copied

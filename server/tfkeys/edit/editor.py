@@ -33,7 +33,7 @@ from tfkeys.syntax.places import Span
 
 
 class Edited(NamedTuple):
-    """The result of an edit."""
+    """The result of an edit: the new text of each file, and the claims that must hold for it to be safe."""
 
     # The whole new text of each file that changes.
     texts: dict[str, str]
@@ -42,6 +42,10 @@ class Edited(NamedTuple):
 
 
 class Editor:
+    """Collects the changes of one edit, such as replaced expressions and added blocks, and then writes the new
+    file texts.
+    """
+
     def __init__(self, codebase: EditableCodebase) -> None:
         self.codebase = codebase
         self._replacements: dict[Spot, Expr] = {}
@@ -70,7 +74,7 @@ class Editor:
         return self._replacements.get(spot_of(old))
 
     def replace_again(self, old: Expr, new: Expr) -> None:
-        """Like `replace`, for an expression whose earlier replacement is no longer wanted there."""
+        """Replace an expression like `replace`, overriding any replacement that it was given earlier."""
         self._replacements.pop(spot_of(old), None)
         self.replace(old, new)
 
@@ -92,7 +96,10 @@ class Editor:
     # Definitions.
 
     def free_address(self, scope: Scope, wanted: Address, purpose: object) -> Address:
-        """An address that is not taken in a module. The same purpose gets the same address again."""
+        """Return an unused address in a module, like `wanted` but numbered if need be.
+
+        Asking again for one purpose gives the same.
+        """
 
         def is_taken(name: str) -> bool:
             address = wanted._replace(name=name)
@@ -135,7 +142,10 @@ class Editor:
         return Reference(scope, address)
 
     def shared(self, expr: Expr, name: str) -> Expr:
-        """An expression that a second place can read. One with a literal moves into a local, so the two stay equal."""
+        """Return an expression that a second place can also use.
+
+        If it has a literal, move it into a local, so the two stay equal.
+        """
         if not any(isinstance(part, Constant) and part.where.stands_alone for part in walk(expr)):
             return expr
         earlier = self.replacement_of(expr)
@@ -227,7 +237,10 @@ class Editor:
     # The result.
 
     def result(self) -> Edited:
-        """Raises CannotWrite."""
+        """Apply all the collected changes, and return the new text of each file.
+
+        Raise CannotWrite if that is not possible.
+        """
         rendering = Rendering(self.codebase, Printer(self._replacements, self._entries))
         additions = [edit for addition in self._additions.values() for edit in addition(rendering)]
         values = {
@@ -250,7 +263,7 @@ class Editor:
         return Edited({path: text for path, text in texts.items() if path not in linked}, rendering.printer.claims)
 
     def _unread_locals(self, values: dict[Span, list[TextEdit]], additions: list[TextEdit]) -> Iterator[Attribute]:
-        """The locals whose every use the edit takes away."""
+        """Yield the locals whose every use the edit takes away."""
         changed = dict(values)
         wholes = [lowered(place.scope, place.address, place.attribute) for place in self._attributes.values()]
         for whole in wholes:

@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(r"(?<![=!<>])=(?![=>])")
 
 
 def _strings_and_comments(text: str) -> Iterator[tuple[int, int]]:
-    """Where each string, heredoc and comment starts and ends, as far as the text can be read."""
+    """Yield where each string, heredoc and comment starts and ends, as far as the text can be read."""
     parser = Parser(text + "\n")
     try:
         while True:
@@ -40,7 +40,11 @@ def comments_in(text: str) -> list[str]:
 
 
 def masked(text: str) -> str:
-    """The text with each string, heredoc and comment as filler of the same length. A line comment starts with `#`."""
+    """Return the text with each string, heredoc and comment overwritten by filler, so that only real code is left to
+    search.
+
+    The length stays the same, and a line comment's filler starts with `#`.
+    """
     pieces, position = [], 0
     for start, end in _strings_and_comments(text):
         is_line_comment = text.startswith(("#", "//"), start)
@@ -50,7 +54,10 @@ def masked(text: str) -> str:
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
-    """Each line with its masked copy. A heredoc is a part of the line that opens it."""
+    """Yield each line, paired with a copy in which strings and comments are blanked.
+
+    A heredoc belongs to the line that opens it.
+    """
     offset = 0
     for mask in masked(text).split("\n"):
         yield text[offset : offset + len(mask)], mask
@@ -58,7 +65,7 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _opened_by(mask: str) -> int:
-    """How many more brackets a line opens than it closes."""
+    """Return how many more brackets a line opens than it closes."""
     return sum(map(mask.count, "([{")) - sum(map(mask.count, ")]}"))
 
 
@@ -79,7 +86,9 @@ def indented(text: str, indent: str) -> str:
 
 
 def realigned(old: str, new: str) -> str:
-    """The new text of a file, with the paragraphs that changed aligned. If they were not aligned before, it stays."""
+    """Line up the `=` signs in the changed paragraphs of a file's new text, unless they were not lined up
+    before the edit.
+    """
     before, after = _paragraphs(old), _paragraphs(new)
     untouched = set(before) & set(after)
     if any(aligned(paragraph) != paragraph for paragraph in before if paragraph not in untouched):
@@ -88,7 +97,7 @@ def realigned(old: str, new: str) -> str:
 
 
 def _paragraphs(text: str) -> list[str]:
-    """Cuts where no alignment can carry on: after a blank line, or after a top-level line that ends in `}`."""
+    """Split HCL into paragraphs that are aligned separately: after each blank line, and after each top-level `}`."""
     cuts = [0, *(match.end() for match in re.finditer(r"\n\r?\n|^[^\s].*\}\r?\n", masked(text), re.MULTILINE))]
     return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
 
@@ -109,7 +118,10 @@ def _with_one_space_before_assignment(line: str, mask: str) -> str:
 
 
 def _lined_up(lines: Sequence[tuple[str, int]]) -> Iterator[str]:
-    """Each line comes with the column of what is to be lined up, or 0 if it has no such thing."""
+    """Pad neighbouring lines so that one column lines up.
+
+    Each line comes with that column, or with 0 if it has none.
+    """
     for has_column, group in groupby(lines, key=lambda line: line[1] > 0):
         run = list(group)
         width = max(len(line[:column].rstrip()) for line, column in run) + 1

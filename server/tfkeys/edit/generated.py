@@ -1,4 +1,4 @@
-"""Files that a tool writes. An edit to one would be lost the next time that the tool runs."""
+"""Recognises files that a tool writes. An edit to one would be lost the next time that the tool runs."""
 
 import re
 
@@ -12,6 +12,6 @@ _SAYS_GENERATED = re.compile(
 
 
 def is_generated(text: str) -> bool:
-    """Whether the comments at the top of a file say so."""
+    """Return whether the comments at the top of a file say that it is generated, or must not be edited."""
     header = _LEADING_COMMENTS.match(text)
     return bool(header and _SAYS_GENERATED.search(header[0]))

@@ -1,4 +1,4 @@
-"""Which file gets a `moved` block, and how the block is added to it. Fixes and `--write-moved` both come here."""
+"""Chooses the file for a new `moved` block and adds the block to it, for both fixes and `--write-moved`."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,10 @@ _SUFFIXES = (".tf", ".tofu")
 
 
 def file_for_moves(snapshot: Snapshot, folder: str, rather_than_new: Iterable[str] = ()) -> str:
-    """The module's `moved.tf`. If it has none, the first suitable file of `rather_than_new` takes its place."""
+    """Choose the file for a module's new `moved` blocks: its `moved.tf`, or else a suitable one of `rather_than_new`.
+
+    If there is neither, a new `moved.tf` is chosen.
+    """
     # OpenTofu skips a `.tf` file that has a `.tofu` file of the same name beside it.
     name = "moved.tofu" if "moved.tofu" in snapshot.files.names(folder) else "moved.tf"
     while not _may_hold_moves(snapshot, os.path.join(folder, name)):
@@ -29,13 +32,19 @@ def file_for_moves(snapshot: Snapshot, folder: str, rather_than_new: Iterable[st
 
 
 def _may_hold_moves(snapshot: Snapshot, path: str) -> bool:
-    """Terraform rejects a `moved` block in an override file, and other modules read a file that they link to."""
+    """Return whether `moved` blocks can go in this file.
+
+    They cannot in an override file, a generated one or a shared one.
+    """
     is_shared = os.path.islink(path) or len(snapshot.origin.repository.with_links([path])) > 1
     return not (is_shared or is_override_file(path) or is_generated(snapshot.files.lines(path).text))
 
 
 def with_ending(snapshot: Snapshot, texts: Mapping[str, str], path: str, addition: str) -> dict[str, str]:
-    """Edited texts, with more at the end of one file. A new file gets the line endings of its neighbours."""
+    """Return `texts` with `addition` appended to the file at `path`.
+
+    A new file gets the line endings of its neighbours.
+    """
     files, folder = snapshot.files, os.path.dirname(path)
     old = texts.get(path, files.lines(path).text)
     neighbour = min((name for name in files.names(folder) if name.endswith(_SUFFIXES)), default=path)

@@ -1,4 +1,4 @@
-"""Names for the things that an edit adds."""
+"""Chooses names for the variables, locals and other things that an edit adds."""
 
 import re
 from collections.abc import Callable
@@ -33,14 +33,14 @@ _SAYS_NOTHING = frozenset({"default", "main", "this"})
 
 
 def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
-    """The name itself or, if that is taken, the first of `name_2`, `name_3` and so on that is not."""
+    """Return the name itself or, if that is taken, the first of `name_2`, `name_3` and so on that is not."""
     if not is_taken(wanted):
         return wanted
     return next(name for number in count(2) if not is_taken(name := f"{wanted}_{number}"))
 
 
 def singular(name: str) -> str:
-    """A name for one element of a collection: `id` for `subnet_ids`."""
+    """Return a name for one element of a collection: `id` for `subnet_ids`."""
     word = re.split(r"[_-]", name.rstrip("_-"))[-1]
     for many, one in (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ss", "ss"), ("s", "")):
         if word.endswith(many) and len(word) > len(many):
@@ -50,19 +50,22 @@ def singular(name: str) -> str:
 
 
 def without_identifier(name: str) -> str:
-    """`subnet` for `subnet_id` or `subnet_arns`."""
+    """Remove a trailing `_id`, `_ids`, `_arn` or `_arns` from a name: `subnet_id` gives `subnet`."""
     return re.sub(r"_(id|arn)s?$", "", name)
 
 
 def noun_for(address: Address) -> str:
-    """What to call a block: its name or, if that is `this` or the like, its type."""
+    """Return what to call a block: its name or, if that is `this` or the like, its type."""
     if address.name in _SAYS_NOTHING and address.type:
         return address.type.partition("_")[2] or address.type
     return without_identifier(address.name)
 
 
 def name_of(collection: Expr) -> str:
-    """The last name in a reference, or in the first one that an expression holds. Empty if there is none."""
+    """Return the last name in a reference, or in the first one that an expression holds.
+
+    It is empty if there is none.
+    """
     for part in walk(collection):
         if isinstance(part, Access) and (name := key_name(part.key)) and name.isidentifier():
             return name
@@ -72,7 +75,9 @@ def name_of(collection: Expr) -> str:
 
 
 def element_name(collection: Expr) -> str:
-    """A loop variable for the elements: `subnet` for `aws_subnet.private`, and `id` for `module.vpc.subnet_ids`."""
+    """Return a loop variable for the elements: `subnet` for `aws_subnet.private`, and `id` for
+    `module.vpc.subnet_ids`.
+    """
     match collection:
         case Vouched(inner):
             return element_name(inner)
@@ -92,7 +97,7 @@ def element_name(collection: Expr) -> str:
 
 
 def key_variable_name(collection: Expr) -> str:
-    """A loop variable for the keys: `zone` for the instances of a block with `for_each = toset(var.zones)`."""
+    """Return a loop variable for the keys: `zone` for the instances of a block with `for_each = toset(var.zones)`."""
     block = instances_in(collection)
     if block and likely_kind(block) == "list":
         return "index"

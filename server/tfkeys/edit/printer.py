@@ -52,11 +52,12 @@ Spot = tuple[Span, type]
 
 
 def spot_of(expr: Expr) -> Spot:
+    """Return a key that identifies an expression by its position in its file."""
     return expr.where.span, type(expr)
 
 
 class CannotWrite(Exception):
-    """An edit cannot be written as HCL. The message says why, for the user."""
+    """Raised when an edit cannot be written as HCL. The message tells the user why."""
 
 
 class _Printed(NamedTuple):
@@ -84,14 +85,17 @@ class _Position(NamedTuple):
 
 class Printer:
     def __init__(self, replacements: Mapping[Spot, Expr], entries: Mapping[Spot, Sequence[tuple[str, Expr]]]) -> None:
-        """`entries` has the attributes that are added to a written object, by the value that they follow."""
+        """Set up printing with an edit's replacements.
+
+        `entries` has the attributes added to objects, by the value they follow.
+        """
         self._replacements, self._entries = replacements, entries
         self._edited = [span for span, _ in (*replacements, *entries)]
         self._folder = ""
         self.claims: list[Claim] = []
 
     def print(self, expr: Expr, folder: str, repetitions: Sequence[Iteration] = (), in_place: bool = False) -> str:
-        """The value of an attribute of the module in `folder`, inside the given `for_each` and dynamic blocks.
+        """Write an expression as HCL, for an attribute of the module in `folder` that lies inside the given loops.
 
         With `in_place`, `expr` is that attribute's own written value. Raises CannotWrite.
         """
@@ -101,7 +105,7 @@ class Printer:
         return _on_one_line_or_in_parentheses((self._in_place if in_place else self._moved)(expr, position)).text
 
     def _moved(self, expr: Expr, position: _Position) -> _Printed:
-        """Prints an expression that is a part of built code."""
+        """Print an expression that stands inside newly built code, checking that it still means the same there."""
         if expr.written is None:
             return self._built(expr, position)
         if spot_of(expr) not in self._replacements or spot_of(expr) in position.replacing:
@@ -132,7 +136,7 @@ class Printer:
         return any(span.path == path and start <= span.start and span.end <= end for span in self._edited)
 
     def _loses_its_spelling(self, expr: Expr, position: _Position) -> bool:
-        """Whether an edit replaces a part that has no text of its own, such as the `.id` of a splat."""
+        """Return whether an edit replaces a part that has no text of its own, such as the `.id` of a splat."""
         pending = [child for child in expr.children if not child.where.stands_alone]
         for part in pending:
             if self._is_replaced(part, position) and not (isinstance(expr, ObjectOf) and _is_a_bare_key(part)):
@@ -170,13 +174,14 @@ class Printer:
             if child.written and not child.written.stands_alone and isinstance(child, Constant):
                 printed = self._moved(child, position)
             printed = _on_one_line_or_in_parentheses(printed) if number % 2 else _as_key(printed)
-            for name, value in self._entries.get(spot_of(child), ()) if child.written and number % 2 else ():
-                added = self._moved(value, position._replace(guards=guards)).text
-                printed = _Printed(f"{printed.text}{_separator_after(child)}{object_key(name)} = {added}")
+            if child.written and number % 2:
+                for name, value in self._entries.get(spot_of(child), ()):
+                    added = self._moved(value, position._replace(guards=guards)).text
+                    printed = _Printed(f"{printed.text}{_separator_after(child)}{object_key(name)} = {added}")
         return printed
 
     def _parts(self, expr: Expr, position: _Position) -> tuple[list[_Printed], _Variables | None]:
-        """Each part's text and, for a loop, the names of its variables."""
+        """Print each subexpression. For a loop, also return the names chosen for its variables."""
         if not isinstance(expr, Loop):
             return [self._part(expr, number, position) for number in range(len(expr.children))], None
         variables = self._variables_of(expr, position)
@@ -203,7 +208,10 @@ class Printer:
         return _Variables(iteration.identity, key, value)
 
     def _names_inside(self, loop: Loop) -> set[str]:
-        """The variables of the written loops in a loop's body. A new variable with such a name would be hidden."""
+        """Return the variables of the written loops in a loop's body.
+
+        A new variable with such a name would be hidden.
+        """
         parts = [part for whole in loop.body for part in walk(whole)]
         for part in parts:
             if part.written and (new := self._replacements.get(spot_of(part))) and new not in parts:
@@ -224,7 +232,9 @@ class Printer:
     # Text.
 
     def _spliced(self, expr: Expr, model: Expr, position: _Position) -> _Printed:
-        """The text of the written `model`, with the parts of `expr` in place of its own."""
+        """Print `expr` in the layout of the user's original `model`, by replacing only the text of its
+        subexpressions.
+        """
         parts, variables = self._parts(expr, position)
         lowest = _lowest_precedences(expr)
         if isinstance(expr, ObjectOf) and isinstance(model, ListOf):
@@ -266,7 +276,7 @@ class Printer:
         return _Printed(_with_brackets_of(expr, model, text), _precedence_of(place.node))
 
     def _structure(self, expr: Expr, position: _Position) -> _Printed:
-        """Prints an expression from its form alone."""
+        """Print an expression from scratch, without using any original text for its own syntax."""
         match expr:
             case Constant(value):
                 return _Printed(_constant(value))
@@ -302,7 +312,9 @@ class Printer:
 
 
 def _with_plain_parts(expr: Expr) -> Expr:
-    """For a written expression that loses its spelling: a copy, so that each part is printed by itself."""
+    """Return a copy of an expression that is detached from its original text, so that each part is printed by
+    itself.
+    """
     if expr.written is None:
         return expr
     copy = expr.with_children([Vouched(child) for child in expr.children])
@@ -317,7 +329,9 @@ def _constant(value: str | bool | int | Fraction | None) -> str:
 
 
 def _step(access: Access, key: str) -> str:
-    """`.name` where that can be written, unless the key picks an instance of a block, or was written in brackets."""
+    """Print an access as `.name` where possible, and as `[key]` for an instance key or where the user wrote
+    brackets.
+    """
     name = access.key.value if isinstance(access.key, Constant) else None
     picks_an_instance = isinstance(access.owner, Reference) and instances_in(access.owner) is not None
     was_in_brackets = access.key.written is not None and access.key.written.stands_alone
@@ -352,7 +366,7 @@ def _template(parts: list[str]) -> str:
 
 
 def _lowest_precedences(expr: Expr) -> list[int]:
-    """For each part, the lowest precedence that it may have without parentheses."""
+    """Return, for each part of an expression, the lowest precedence that it may have without parentheses."""
     match expr:
         case Access():
             return [_TERM, _CONDITIONAL]
@@ -384,7 +398,7 @@ def _at_least(printed: _Printed, lowest: int) -> str:
 
 
 def _on_one_line_or_in_parentheses(printed: _Printed) -> _Printed:
-    """The end of a line ends an attribute, unless it is between brackets."""
+    """Put parentheses around a printed expression if a line break in it would otherwise end the attribute."""
     if "\n" in printed.text and printed.precedence < _TERM and isinstance(parse_expression(printed.text), nodes.Broken):
         return _Printed(f"({printed.text})")
     return printed
@@ -402,14 +416,18 @@ def _is_a_bare_key(part: Expr) -> bool:
 
 
 def _separator_after(value: Expr) -> str:
-    """What goes between the value of an object's attribute and a new attribute: a new line, if the others have one."""
+    """Return what goes between the value of an object's attribute and a new attribute: a new line, if the
+    others have one.
+    """
     after = value.where.attribute.text[value.where.outer.end :]
     ends_its_line = re.match(r"[ \t,]*(\r?\n|#|//)", after)
     return (",\n" if after.startswith(",") else "\n") if ends_its_line else ", "
 
 
 def _fits_into(expr: Expr, model: Expr) -> bool:
-    """Whether a built expression has a part for each part of the written one whose layout it is to keep."""
+    """Return whether a new expression has the same shape as the user's `model`, so that it can keep the model's
+    layout.
+    """
     if not model.where.stands_alone:
         return False
     # A part without text of its own can stay, but nothing else can be put in its place.
@@ -440,7 +458,9 @@ def _fits_into(expr: Expr, model: Expr) -> bool:
 
 
 def _with_brackets_of(expr: Expr, model: Expr, text: str) -> str:
-    """Changes the outside of the model's text, where a list becomes a map or one function becomes another."""
+    """Change the brackets or the function name around reused text, where a list becomes a map or a call becomes
+    another.
+    """
     if isinstance(expr, FunctionCall):
         return f"{expr.name}({text[text.index('(' if isinstance(model, FunctionCall) else '[') + 1 : -1]})"
     becomes_a_map = isinstance(expr, ObjectOf) or (isinstance(expr, Loop) and expr.key is not None)

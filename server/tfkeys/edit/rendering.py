@@ -55,20 +55,23 @@ class Rendering:
         return self._file(path).text
 
     def _indent_at(self, span: Span) -> str:
-        """The white space that the line starts with."""
+        """Return the white space that the line starts with."""
         text = self.text(span.path)
         line = text[text.rfind("\n", 0, span.start) + 1 : span.start]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def _block_around(self, span: Span) -> Block | None:
-        """The innermost block that holds a span, or is that span."""
+        """Return the innermost block that holds a span, or is that span."""
         found, blocks = None, self._file(span.path).body.blocks
         while holding := [block for block in blocks if block.place.span.start <= span.start < block.place.span.end]:
             found, blocks = holding[0], holding[0].blocks
         return found
 
     def _opened_up(self, block: Block | None) -> list[TextEdit]:
-        """The edits that give the only argument of `a { b = c }` a line of its own. Other blocks need none."""
+        """Return the edits that spread a one-line block, `a { b = c }`, over several lines.
+
+        Any other block needs none.
+        """
         if block is None:
             return []
         path, _, end = block.place.span
@@ -163,6 +166,7 @@ def end_of_line(text: str, offset: int) -> int:
 
 
 def applied(old: str, edits: Sequence[TextEdit]) -> str:
+    """Apply sorted edits to a file's text, keeping its line endings. Raise CannotWrite if two of them overlap."""
     newline, pieces, end = newline_of(old), [], 0
     for span, text in edits:
         if span.start < end:

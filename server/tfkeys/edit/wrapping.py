@@ -14,7 +14,10 @@ _BRACKETED = (nodes.Object, nodes.Tuple, nodes.For)
 
 
 def laid_out(text: str, indent: str, column: int) -> str:
-    """An expression that starts at `column`, on a line that starts with `indent`. Lines that fit stay as they are."""
+    """Break a long expression over several lines.
+
+    It starts at `column` of a line with `indent`. Lines that fit are kept.
+    """
     tree = parse_expression(text)
     # A heredoc's white space is part of its value.
     if isinstance(tree, nodes.Broken) or "<<" in text:
@@ -107,7 +110,7 @@ class _Wrapper:
         return _between("(", [*self._by_operand(node.condition, indent + 2), f"? {if_true}", f": {if_false}"], ")")
 
     def _by_operand(self, node: Node, column: int) -> list[str]:
-        """Between parentheses, a long condition can go on with `&&` or `||` on the next line."""
+        """Split a long condition into lines before each `&&` or `||`. The result is valid only between parentheses."""
         fits = column + len(self._flat(node)) <= WIDTH
         if fits or not (isinstance(node, nodes.Binary) and node.operator in ("&&", "||")):
             return [self._flat(node)]

@@ -1,4 +1,7 @@
-"""An evaluator that gives a term to each value that it cannot work out. See `values.terms`."""
+"""An evaluator that labels each value it cannot work out with a symbol, so that it can be compared.
+
+See `values.terms`.
+"""
 
 from __future__ import annotations
 
@@ -107,7 +110,9 @@ class SymbolicEvaluator(Evaluator):
         return self._named(value, identity)
 
     def _is_settled(self, node: Node, result: Value) -> bool:
-        """Whether the node calls a function such as `timestamp()`, and stands for what the last apply got from it."""
+        """Return whether this is a call such as `timestamp()` that should be treated as keeping its value from
+        the last apply.
+        """
         cause, world = result.data.cause, self._scope.plan.world
         if cause.kind is not CauseKind.IMPURE or cause.name != _function_of(node):
             return False
@@ -116,11 +121,15 @@ class SymbolicEvaluator(Evaluator):
         return isinstance(world, Applied)
 
     def _reads_placeholder(self, node: Node) -> bool:
-        """Whether it looks inside a placeholder, whose characters say nothing about those of the real string."""
+        """Return whether a function call inspects the characters of a dummy string, which say nothing about the
+        real one.
+        """
         return Trait.READS_TEXT in traits_of(_function_of(node) or "") and any(map(has_placeholder, self._operands))
 
     def _parsed_around_placeholders(self, node: Node, result: Value) -> bool:
-        """Whether the known text gave the result its shape, and not a placeholder that may stand for a whole list."""
+        """Return whether a call such as `split` got its result's shape from real text, and not from a dummy
+        string alone.
+        """
         function = _function_of(node) or ""
         return Trait.PARSES in traits_of(function) and len(list(result.parts)) > (function == "split")
 
@@ -129,7 +138,9 @@ class SymbolicEvaluator(Evaluator):
         return opaque(type_, cause, UNREFINED if type_ == ANY else NOT_NULL).marked(deep_marks(*self._operands))
 
     def _traversal(self, node: nodes.Traversal) -> Value:
-        """One step at a time, so that `a.b.c` has the same term whether or not a local holds `a.b`."""
+        """Evaluate a reference one step at a time, so that `a.b.c` gets the same symbol whether or not a local
+        holds `a.b`.
+        """
         source, steps = node.source, node.steps
         if isinstance(source, nodes.Name) and source.name not in self.bindings:
             value, used = self.names.resolve(source.name, steps)
@@ -147,7 +158,9 @@ class SymbolicEvaluator(Evaluator):
         return value
 
     def _at_origin(self, root: str, steps: Sequence[Node], value: Value) -> Value:
-        """What comes from outside the configuration is known by where it comes in."""
+        """Label a missing value that comes from outside the code, such as a root variable, with a symbol made
+        from its address.
+        """
         if not lacks_term(value):
             return value
         scope, target = self._scope, target_of(root, steps)
@@ -175,7 +188,10 @@ class SymbolicEvaluator(Evaluator):
 
 
 def _concatenated(node: Node, operands: Sequence[Value]) -> Sequence[Value]:
-    """The parts of a template, or of a `format()` or a `join()` that does no more than one."""
+    """Return the pieces that a template, or a plain `format()` or `join()`, joins into one string.
+
+    Otherwise return nothing.
+    """
     if isinstance(node, nodes.Template):
         return operands
     if not isinstance(node, nodes.Call) or node.expands or len(operands) < 2 or not isinstance(operands[0].data, str):
@@ -188,13 +204,16 @@ def _concatenated(node: Node, operands: Sequence[Value]) -> Sequence[Value]:
         between = ["", *[text] * (len(parts) - 1), ""]
     else:
         return ()
-    if not all(it.unresolved or isinstance(it.data, str) for it in parts):
+    if not all(piece.unresolved or isinstance(piece.data, str) for piece in parts):
         return ()
-    return [*(it for pair in zip(map(string, between), parts, strict=False) for it in pair), string(between[-1])]
+    return [*(piece for pair in zip(map(string, between), parts, strict=False) for piece in pair), string(between[-1])]
 
 
 def _unless_failed(value: Value, identity: Term) -> Value:
-    """To verify an edit, a value that failed is equal to nothing, since it may have failed in any way."""
+    """Label an opaque value with a symbol, unless it comes from an error.
+
+    A failed value must not compare equal to anything.
+    """
     return with_term(value, identity) if value.is_opaque and value.data.cause.kind is not CauseKind.FAILED else value
 
 
@@ -203,7 +222,9 @@ def _function_of(node: Node) -> str | None:
 
 
 def _label(node: Node) -> object:
-    """All that decides what a node makes of its operands."""
+    """Return a key for the operation that a node performs, such as its function name or operator, without its
+    operands.
+    """
     match node:
         case nodes.Call():
             return _function_of(node), node.expands

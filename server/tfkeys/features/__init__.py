@@ -1,4 +1,5 @@
-"""All that the command line and the language server may import. Only plain data goes in and out.
+"""The operations that the command line and the language server call. They take and return only plain data.
 
-`analysis.Analysis` holds the model. Each other module is one feature: functions that take an Analysis.
+Start with `analysis.py`, whose `Analysis` holds everything known about the open folders. Each other module is one
+feature, made of functions that take an Analysis.
 """

@@ -1,4 +1,4 @@
-"""The handle on the model of some folders: changes go in, and reports come out."""
+"""Defines `Analysis`, through which the command line and the editor pass in changes and ask for reports."""
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class Recipe(NamedTuple):
-    """Enough to open the same analysis in another process."""
+    """The folders and options of an analysis, which are enough to open the same one in another process."""
 
     folders: Sequence[str]
     options: Options
@@ -33,17 +33,23 @@ class Recipe(NamedTuple):
 
 
 class Analysis:
-    """The modules of `features` reach the model through `_snapshot`. Nothing outside them may."""
+    """The analysis of some folders, which takes in file changes and gives out reports.
+
+    The modules of `features` reach its internals through `_snapshot`. Nothing outside them may.
+    """
 
     def __init__(self, recipe: Recipe, heartbeat: Callable[[], None] = lambda: None) -> None:
-        """`heartbeat` is called often during work, and stops it by raising Interrupted."""
+        """Open the folders for analysis.
+
+        `heartbeat` is called often during work, and can stop it by raising Interrupted.
+        """
         self.recipe = recipe
         self._workspace = Workspace(*recipe)
         self._workspace.memo.heartbeat = heartbeat
         self._snapshot = self._workspace.snapshot
 
     def with_states(self, states: StateOptions) -> "Analysis":
-        """The same analysis, for one action, with another word from the user on what is deployed."""
+        """Return a copy of this analysis with other options about what is deployed, to use for one action."""
         other = copy.copy(self)
         other.recipe = self.recipe._replace(options=self.recipe.options._replace(states=states))
         other._snapshot = self._snapshot.with_states(states)
@@ -59,19 +65,25 @@ class Analysis:
 
     @property
     def base(self) -> str | None:
-        """What to call the revision that is taken as deployed. Raises InputError."""
+        """Return a label for the `--base` revision, such as "HEAD (1a2b3c4)", or None if there is none.
+
+        Raises InputError.
+        """
         return base.label if (base := base_of(self._snapshot)) else None
 
     @property
     def judged_roots(self) -> Sequence[str]:
-        """With a base revision, only those that the change reaches. Raises InputError."""
+        """Return the root modules to check: all of them, or with `--base` only those that the change affects.
+
+        Raises InputError.
+        """
         return base.reached_roots if (base := base_of(self._snapshot)) else self.roots
 
     def roots_using(self, path: str) -> Sequence[str]:
         return self._snapshot.roots_using(path)
 
     def folders_called_from(self, folder: str) -> set[str]:
-        """The folder itself, and the local modules that it calls at any depth."""
+        """Return the folder itself, and the local modules that it calls at any depth."""
         return folders_reached_from(self._snapshot.files, [folder])
 
     def lines(self, path: str) -> Lines:
@@ -89,17 +101,23 @@ class Analysis:
         return report_of(self._snapshot, root)
 
     def fresh_report(self, root: str) -> Report | None:
-        """The report if it is up to date, without doing any work."""
+        """Return a root's cached report if it is up to date, and otherwise None. This does no analysis."""
         return fresh_report(self._snapshot.origin, root)
 
     def deployments_to_share_out(self, root: str) -> Sequence[Deployment]:
-        """The deployments that other processes may judge for this one. There are none while files may change."""
+        """Return the deployments of a root that other processes may check in parallel.
+
+        There are none if files may still change.
+        """
         with suppress(InputError):
             return () if self._snapshot.memo.follows_changes else self._snapshot.deployments(root)
         return ()
 
     def deployment_report(self, deployment: Deployment) -> DeploymentReport | None:
-        """None if it fails. The report of its root then meets the same failure, and says what it is."""
+        """Check one deployment, or return None if that fails.
+
+        The root's report then meets the same failure, and describes it.
+        """
         with suppress(Exception):
             return deployment_report_of(self._snapshot, deployment)
         return None
@@ -109,12 +127,12 @@ class Analysis:
         take_over_report(self._snapshot, deployment, report)
 
     def take_faults(self) -> list[InternalError]:
-        """The internal errors since the last call."""
+        """Return the internal errors that have occurred since the last call, and forget them."""
         faults, self._snapshot.faults[:] = list(self._snapshot.faults), []
         return faults
 
     def within_limits(self, question: Callable[[], T]) -> T | None:
-        """None if the answer takes too much work."""
+        """Run `question` and return its answer, or None if it exceeds the limit on evaluation steps."""
         with suppress(LimitError), self._snapshot.memo.budget():
             return question()
         return None
@@ -122,7 +140,7 @@ class Analysis:
     # Memory.
 
     def keep_warm(self, roots: Iterable[str]) -> None:
-        """Name the roots whose small results `tidy` keeps, so that an edit to them is answered fast."""
+        """Choose the roots whose intermediate results stay in memory, so that an edit to them is answered quickly."""
         memory = self._snapshot.memory
         memory.warm_roots, memory.warm_deployments = set(roots), set()
         for root in memory.warm_roots:
@@ -133,11 +151,14 @@ class Analysis:
         self._snapshot.tidy()
 
     def stop_following_changes(self) -> None:
-        """Makes reports cheaper. Call it before any is made, and only if no file will change afterwards."""
+        """Stop tracking what each result depends on, which makes reports cheaper.
+
+        Call this before any report is made, and only if no file will change afterwards.
+        """
         self._snapshot.memo.stop_following_changes()
 
     def free_memory(self) -> None:
-        """Call it between two roots of a run."""
+        """Free cached results that are no longer needed. Call this between two roots of a run."""
         # A base revision shares its parsed files with this snapshot, and is slow to read again.
         if self.recipe.options.base:
             self.tidy()
@@ -151,9 +172,9 @@ class Analysis:
         return self._workspace.buffers
 
     def set_buffer(self, path: str, text: str | None) -> None:
-        """Give a file its unsaved text or, with None, go back to the disk."""
+        """Use the editor's unsaved text for a file. With None, go back to the text on the disk."""
         self._workspace.set_buffer(path, text)
 
     def look_at_disk(self, paths: Iterable[str] | None = None) -> list[str]:
-        """Take in the changes to these files, or to any that were read. Gives the paths that have changed."""
+        """Check the disk for changes to these files, or to any that were read. Return the paths that have changed."""
         return self._workspace.look_at_disk(paths)

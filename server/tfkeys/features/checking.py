@@ -1,4 +1,4 @@
-"""What `tfkeys check` needs besides the reports: mistakes in its own options, and baselines."""
+"""Helps `tfkeys check` to find mistakes in its own options, and to read and write baselines."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,9 @@ from tfkeys.values.types import PRIMITIVES
 
 
 def failures_of(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
-    """What kept tfkeys from doing all of its job."""
+    """Return a message for each thing that stopped the check from running in full, such as an unreadable folder
+    or a bad option.
+    """
     snapshot = analysis._snapshot
     failures = [failure for report in reports for failure in report.failures]
     failures += [f"cannot list {folder}" for folder in snapshot.asked.unreadable_folders]
@@ -44,26 +46,30 @@ def _unknown_environments(snapshot: Snapshot) -> Iterator[str]:
 
 
 def unused_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[tuple[str, Location | None]]:
-    """An environment that fits no root is most likely a mistyped path, and must not pass as clean."""
+    """Yield an error message, with its place, for each environment that applies to no root, probably because of
+    a typo.
+    """
     judged = [deployment for report in reports for deployment in report.deployments]
-    used = {(snapshot.root(it.root).settings.folder, it.entry) for it in judged}
+    used = {(snapshot.root(deployment.root).settings.folder, deployment.entry) for deployment in judged}
     # A unit that is not analysed makes no deployment, but its environment is no mistake.
     units = [unit for unit in snapshot.asked.units.all if unit.environment.name]
     used |= {(settings_for(snapshot.files, unit.folder).folder, unit.environment.name) for unit in units}
     files = {(settings := settings_for(snapshot.files, root)).folder: settings for root in snapshot.roots}.values()
     patterns = snapshot.options.environments
-    names = [it.name for settings in files for it in settings.environments]
+    names = [environment.name for settings in files for environment in settings.environments]
     names += [name for deployment in judged for name in names_of(deployment)]
     yield from ((fault, None) for pattern in patterns if (fault := unknown_environment(pattern, names)))
     for settings in files:
-        for name in (it.name for it in settings.environments if matches_any([it.name], patterns)):
+        for name in (
+            environment.name for environment in settings.environments if matches_any([environment.name], patterns)
+        ):
             if settings.folder in snapshot.folders and (settings.folder, name) not in used:
                 fault = f"environment {name} applies to no root: check its var-files and roots"
                 yield fault, place_of_setting(snapshot, settings.folder, "environments", name)
 
 
 def unused_var_files(analysis: Analysis, reports: Sequence[Report]) -> list[str]:
-    """The var files that a check passed over because the user has not yet said which inputs apply."""
+    """Return the var files that a check passed over because the user has not yet said which inputs apply."""
     snapshot = analysis._snapshot
     has_environments = any(deployment.name for report in reports for deployment in report.deployments)
     if has_environments or analysis.base or snapshot.options.inputs:
@@ -82,12 +88,18 @@ def place_of_setting(snapshot: Snapshot, folder: str, *keys: str) -> Location:
 
 
 def _faulty_assignments(snapshot: Snapshot) -> Iterator[str]:
-    """Terraform refuses these. Here they would leave the variable opaque, and the run clean."""
+    """Yield an error message for each `--var` that Terraform would reject: an undeclared name, or a value that
+    is not HCL.
+    """
     for given in snapshot.options.inputs:
         if isinstance(given, str):
             continue
         variable = variable_address(given.name)
-        modules = (snapshot.plan(it).root.module for root in snapshot.roots for it in snapshot.deployments(root))
+        modules = (
+            snapshot.plan(deployment).root.module
+            for root in snapshot.roots
+            for deployment in snapshot.deployments(root)
+        )
         module = next((module for module in modules if module.block(variable)), None)
         declared = module and declaration(module, variable)
         if not declared:
@@ -99,14 +111,14 @@ def _faulty_assignments(snapshot: Snapshot) -> Iterator[str]:
 
 
 def without_baseline(findings: list[Finding], path: str | None) -> list[Finding]:
-    """Raises InputError."""
+    """Return the findings that the baseline file at `path` does not accept. Raise InputError if it cannot be read."""
     if path is None:
         return findings
     return beyond_baseline(findings, load(path, "baseline", parse_baseline), os.path.dirname(canonical(path)))
 
 
 def write_baseline(findings: Sequence[Finding], path: str) -> int:
-    """Gives the number of findings that it lists. Raises InputError."""
+    """Write a baseline file that accepts these findings, and return how many it lists. Raises InputError."""
     from tfkeys.files.writing import overwrite
 
     accepted = [finding for finding in findings if RULES[finding.code].can_baseline]
@@ -115,5 +127,7 @@ def write_baseline(findings: Sequence[Finding], path: str) -> int:
 
 
 def fingerprint(finding: Finding) -> str:
-    """Names a finding in a way that survives moving its line."""
+    """Return an identifier for a finding, made from its root, address and rule, that does not change when its
+    line moves.
+    """
     return " ".join(entry_of(finding, os.getcwd()))

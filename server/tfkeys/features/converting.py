@@ -15,31 +15,37 @@ from tfkeys.semantics.values import holds_unknown, value_of
 
 
 def count_to_for_each(analysis: Analysis, path: str, lines: range, verifies: bool = True) -> Fix | None:
-    """For the block whose header or `count` is on one of the lines, counted from 0, if it counts over a list.
+    """Return the fix that converts a block from `count` over a list to `for_each`, or None if there is no such block.
 
-    Unless it `verifies`, the result has no texts, and has a reason only if the code alone rules the conversion out.
+    The block's header or `count` must be on one of `lines`, counted from 0. Without `verifies`, the fix has no texts,
+    and has a reason only if the code alone rules the conversion out.
     """
     snapshot = analysis._snapshot
     file = snapshot.files.parsed(path)
-    for block in file.body.blocks if file and not analysis.is_downloaded(path) else ():
-        address, count = address_of(block), block.attributes.get("count")
-        if address is None or count is None or not any(it in count.text for it in ("length", "local.")):
-            continue
-        if not any(analysis.lines(path).position(it.place.span.start)[0] in lines for it in (block, count)):
-            continue
-        modules = snapshot.modules_in(os.path.dirname(path), snapshot.roots_using(path))
-        counts = (attribute_at(some_scopes_of(module)[0], address, "count") for _, module in modules)
-        found = [counted for written in counts if written and (counted := counted_list(written))]
-        # A count that is unknown has an error of its own, and its own fixes.
-        if not found or any(holds_unknown(counted.count_value) for counted in found):
-            return None
-        # The call with the most elements says most about them.
-        return _converted(max(found, key=lambda counted: value_of(counted.listed).size), Project(snapshot), verifies)
+    if file and not analysis.is_downloaded(path):
+        for block in file.body.blocks:
+            address, count = address_of(block), block.attributes.get("count")
+            if address is None or count is None or not any(word in count.text for word in ("length", "local.")):
+                continue
+            if not any(analysis.lines(path).position(part.place.span.start)[0] in lines for part in (block, count)):
+                continue
+            modules = snapshot.modules_in(os.path.dirname(path), snapshot.roots_using(path))
+            counts = (attribute_at(some_scopes_of(module)[0], address, "count") for _, module in modules)
+            found = [counted for written in counts if written and (counted := counted_list(written))]
+            # A count that is unknown has an error of its own, and its own fixes.
+            if not found or any(holds_unknown(counted.count_value) for counted in found):
+                return None
+            # The call with the most elements says most about them.
+            return _converted(
+                max(found, key=lambda counted: value_of(counted.listed).size), Project(snapshot), verifies
+            )
     return None
 
 
 def _converted(counted: Counted, project: Project, verifies: bool) -> Fix | None:
-    """The first way to key the block that passes verification, or that waits only for a state."""
+    """Return the first conversion to `for_each` that passes verification or needs only a state, or else a
+    withheld one.
+    """
     fix = None
     try:
         for proposal in propose(counted, project):

@@ -1,4 +1,4 @@
-"""The obvious correction of a finding, if it has one."""
+"""Gives the obvious correction of a finding, such as the right spelling of a name, if there is one."""
 
 from tfkeys.checks.model import Finding
 from tfkeys.features.analysis import Analysis

@@ -1,4 +1,4 @@
-"""The plain data that the features take and give, and the small functions on it."""
+"""Collects the plain data types that the command line and the editor exchange with the features."""
 
 from tfkeys.checks.combining import combined, total_coverage
 from tfkeys.checks.coverage import explanation_of

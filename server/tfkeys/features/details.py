@@ -1,4 +1,4 @@
-"""The parts of a finding that cost more than finding it: a possible fix, advice, and the commands that get past it."""
+"""Adds the costly parts to a finding: a possible fix, advice, and the commands that get past the error."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,11 +18,15 @@ from tfkeys.values.errors import LimitError
 
 
 def with_details(analysis: Analysis, report: Report) -> Report:
+    """Return the report with each finding's possible fix, advice and workaround commands filled in."""
     return report._replace(findings=tuple(detailed(analysis, finding) for finding in report.findings))
 
 
 def detailed(analysis: Analysis, finding: Finding) -> Finding:
-    """No fix is verified for this. If it meets a fault of ours, the finding comes back as it is."""
+    """Add the possible fixes, advice and workaround commands to a finding. The fixes are not verified here.
+
+    If tfkeys hits an internal error, the finding is returned unchanged.
+    """
     snapshot = analysis._snapshot
     with noting_faults(snapshot.faults, f"no advice for {shown(finding.blame.path)}:{finding.blame.line}"):
         if finding.deployment and (error := error_of(finding, snapshot.plan(finding.deployment))):

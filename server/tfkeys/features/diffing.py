@@ -1,4 +1,4 @@
-"""What a change destroys, creates and moves, and the `moved` blocks that keep what can be kept."""
+"""Works out what a change destroys, creates and moves, and which `moved` blocks would keep instances."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,10 @@ _KEY = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]')
 
 
 def diff_of(analysis: Analysis) -> Diff:
-    """Against the base revision in the options, or else against their states. Raises InputError."""
+    """Compare the code with the `--base` revision or the given states, and return what would change.
+
+    Raises InputError.
+    """
     snapshot = analysis._snapshot
     base = base_of(snapshot)
     reports = []
@@ -43,7 +46,7 @@ def diff_of(analysis: Analysis) -> Diff:
                 failures.append(f"{shown(root)} was not compared: {error}")
                 continue
             compared += own + others
-            asked_for.update(it.deployment for it in own)
+            asked_for.update(selected.deployment for selected in own)
             if base or own:
                 reports.append(gap_report_of(snapshot, root))
                 failures += reports[-1].failures
@@ -62,9 +65,9 @@ def diff_of(analysis: Analysis) -> Diff:
         is_against_revision=base is not None,
         deployments=(*diffs, *(_of_gone_roots(base) if base else ())),
         blocks=tuple(blocks),
-        roots_compared=len({it.root for it in asked_for}),
+        roots_compared=len({deployment.root for deployment in asked_for}),
         roots=len(snapshot.roots),
-        failures=(*dict.fromkeys(failures), *(it.message for it in snapshot.faults)),
+        failures=(*dict.fromkeys(failures), *(fault.message for fault in snapshot.faults)),
         unread=tuple(f"{shown(path)} was taken as unchanged: {why}" for path, why in base.unread.items())
         if base
         else (),
@@ -87,7 +90,7 @@ def _accepted_gaps(reports: Sequence[Report], counted_gaps: Sequence[Finding]) -
 
 
 def _compared_as_well(base: Base, root: str, compared: Sequence[Compared]) -> Iterator[Compared]:
-    """The deployments that no environment declares, less those that are compared already."""
+    """Compare the root's deployments that `.tfkeys.toml` does not list, skipping those that are compared already."""
     done = [each.deployment for each in compared]
     for deployment in base.undeclared(root):
         if deployment not in done:
@@ -98,7 +101,7 @@ def _compared_as_well(base: Base, root: str, compared: Sequence[Compared]) -> It
 
 
 def _beyond(undeclared: DeploymentDiff, shown_diffs: Sequence[DeploymentDiff], base: Base) -> DeploymentDiff:
-    """What happens in a deployment that no environment declares, less what its root shows as it stands."""
+    """Reduce an unlisted deployment's diff to the changes and notes that its root's own diff does not show already."""
     own = [diff for diff in shown_diffs if diff.deployment.root == undeclared.deployment.root]
     # After an edit to the code, each deployment has the same change under its own keys, and once is enough.
     with_keys = base.changes_var_file_of(undeclared.deployment)
@@ -116,7 +119,7 @@ def _beyond(undeclared: DeploymentDiff, shown_diffs: Sequence[DeploymentDiff], b
 
 
 def _with_gaps(diffs: Sequence[DeploymentDiff], gaps: Sequence[Finding]) -> list[DeploymentDiff]:
-    """Gives each gap a `not-compared` note, under the first deployment that has it or else under its root."""
+    """Add a `not-compared` note to the diffs for each part of the code that was not analysed."""
     by_deployment = {diff.deployment: diff for diff in diffs}
     for finding in gaps:
         deployment = finding.deployment or Deployment(finding.root)
@@ -135,7 +138,7 @@ def _of_gone_roots(base: Base) -> Iterator[DeploymentDiff]:
 
 
 def write_moved(analysis: Analysis, blocks: Sequence[MovedBlock]) -> None:
-    """All the blocks or none. Raises InputError."""
+    """Add `moved` blocks to the user's files: all of them, or none. Raises InputError."""
     from tfkeys.edit.editor import Edited
     from tfkeys.files.writing import Change, write_all
     from tfkeys.refactor.model import Proposal

@@ -1,4 +1,4 @@
-"""Which environments there are to choose from, and mistakes in the options that choose them."""
+"""Lists the environments to choose from, and finds mistakes in the options that choose them."""
 
 from contextlib import suppress
 
@@ -11,11 +11,12 @@ from tfkeys.files.disk import InputError
 
 
 def workspace_fault(pattern: str) -> str | None:
+    """Return an error message if a `--workspace` value is empty or has an unknown placeholder, and otherwise None."""
     return placeholder_fault(pattern) if pattern else "the name is empty"
 
 
 def environment_names(analysis: Analysis) -> list[str]:
-    """The name of every environment and Terragrunt unit, including those that the options leave out."""
+    """Return the name of every environment and Terragrunt unit, including those that the options leave out."""
     return sorted({name for root in analysis.roots for name in _names_in(analysis._snapshot, root)})
 
 

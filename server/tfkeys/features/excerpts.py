@@ -1,4 +1,4 @@
-"""Source text for reports to quote, less what may be secret."""
+"""Gives source text for reports to quote, with anything that may be secret hidden."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -27,14 +27,14 @@ _lines_of = lru_cache(maxsize=8)(Lines)
 
 
 def text_around(location: Location) -> str:
-    """The whole file, if the analysis could read it."""
+    """Return the whole text of the file that a location is in, or an empty string if it could not be read."""
     with suppress(Unreadable):
         return (location.text and read_text(location.path)) or ""
     return ""
 
 
 def quotable_line(finding: Finding) -> str:
-    """The line that a finding is blamed on, with `*` for what may be secret."""
+    """Return the line that a finding is blamed on, with `*` for what may be secret."""
     location = finding.blame
     lines, line = _lines_of(text_around(location)), location.line - 1
     # The file has changed since it was analysed, so nothing says which parts are safe.
@@ -47,22 +47,28 @@ def quotable_line(finding: Finding) -> str:
 
 
 def secret_lines(path: str, text: str) -> set[int]:
-    """The lines, from 0, that hold a password in a URL, or what the file, its module or a provider calls secret."""
+    """Return the numbers, from 0, of the lines that may hold a secret, such as a sensitive value or a password
+    in a URL.
+    """
     lines, folder = Lines(text), os.path.dirname(path)
     # Var files and tests are often one folder below their module.
     modules = [folder] if is_config_file(os.path.basename(path)) else [folder, os.path.dirname(folder)]
-    spans = declared_secrets(parse_file(path, text), {name for it in modules for name in _secret_variables_in(it)})
+    spans = declared_secrets(
+        parse_file(path, text), {name for module in modules for name in _secret_variables_in(module)}
+    )
     with_urls = {line for line in range(len(lines)) if with_credentials_masked(lines.line(line)) != lines.line(line)}
     return _lines_in(lines, spans) | _sensitive_arguments(path, text) | with_urls
 
 
 def _lines_in(lines: Lines, spans: Iterable[range]) -> set[int]:
-    return {line for it in spans for line in range(lines.position(it.start)[0], lines.position(it.stop)[0] + 1)}
+    return {line for span in spans for line in range(lines.position(span.start)[0], lines.position(span.stop)[0] + 1)}
 
 
 @lru_cache(maxsize=8)
 def _sensitive_arguments(path: str, text: str) -> set[int]:
-    """The lines that spell out an argument which its provider marks sensitive, or which is named like a secret."""
+    """Return the lines that spell out an argument which its provider marks sensitive, or which is named like a
+    secret.
+    """
     found = []
     for block in parse_file(path, text).body.blocks:
         if block.type not in ("variable", "output"):

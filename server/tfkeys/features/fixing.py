@@ -1,4 +1,4 @@
-"""Fixes, as the new texts of files."""
+"""Produces the fixes for findings, as the new texts of the files that they change."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -16,41 +16,50 @@ from tfkeys.syntax.lines import newline_of
 
 
 def possible_fixes(analysis: Analysis, finding: Finding) -> list[PossibleFix]:
-    """What could fix a finding, the best first. It is quick enough for a menu, since nothing is verified."""
+    """Return the fixes that might apply to a finding, best first.
+
+    They are not verified, so this is quick enough for a menu.
+    """
     return list(engine.possible_fixes(finding, analysis._snapshot))
 
 
 def fixes_for_a_menu(analysis: Analysis, finding: Finding) -> list[PossibleFix]:
-    """The possible fixes, with those that take a search to find. Empty if only `fixes_for` can tell."""
+    """Return a finding's unverified fixes for an editor's menu, including those that take a search to find.
+
+    The list is empty if only `fixes_for`, which verifies them, can tell whether there is a fix.
+    """
     quick = possible_fixes(analysis, finding)
     return quick and [*quick, *engine.possible_fixes(finding, analysis._snapshot, searching=True)]
 
 
 def verified_fix(analysis: Analysis, finding: Finding, chosen: PossibleFix) -> Fix:
-    """The edit for one of the possible fixes. If verification withholds it, it has a `reason` and no texts."""
+    """Build and verify the edit for one chosen fix.
+
+    If it fails verification, the result has a `reason` and no texts.
+    """
     return engine.verified_fix(finding, Project(analysis._snapshot), chosen)
 
 
 def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
-    """Every fix that passes verification, the best first. Then advice, and one fix that is withheld."""
+    """Return every fix that passes verification, the best first. Then advice, and one fix that is withheld."""
     return list(engine.fixes_for(finding, Project(analysis._snapshot)))
 
 
 def all_fixes(
     analysis: Analysis, roots: Sequence[str], unsafe: bool, wanted: Callable[[list[Finding]], list[Finding]]
 ) -> FixRun:
-    """Every fix of the findings that `wanted` picks. Nothing is written, and the analysis stays as it is."""
+    """Work out the fixes for all the findings that `wanted` picks, and return the changes. Nothing is written."""
     return fix_all(analysis._snapshot, roots, unsafe, wanted)
 
 
 def write(analysis: Analysis, changes: Mapping[str, Change]) -> None:
-    """All of them or none. Raises InputError."""
+    """Write the changes to the user's files, all of them or none, and update the analysis. Raises InputError."""
     write_all(changes)
     analysis.look_at_disk([*changes, *map(real_path, changes)])
 
 
 def with_ignore_comment(analysis: Analysis, finding: Finding) -> str | None:
-    """The blamed file's text, with a comment that ignores the finding. None if it cannot have one."""
+    """Return the file's text with a `tfkeys-ignore` comment added above a finding, or None if it cannot have one."""
     blame = finding.blame
     if not RULES[finding.code].can_ignore or blame.path.endswith(".json") or analysis.is_downloaded(blame.path):
         return None

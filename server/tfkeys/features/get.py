@@ -39,7 +39,10 @@ class Fetched(NamedTuple):
 def get_missing(
     recipe: Recipe, cancelled: threading.Event, update: bool = False, buffers: Mapping[str, str] = {}
 ) -> Iterator[Fetched]:
-    """Runs the user's engine, and touches no other Analysis, so any thread may call it. Raises InputError."""
+    """Download the missing modules and provider schemas with the user's `terraform` or `tofu`, yielding each result.
+
+    This opens its own analysis, so any thread may call it. Raises InputError.
+    """
     tried: set[object] = set()
     # Each round brings modules that may call others.
     while not cancelled.is_set():
@@ -103,15 +106,16 @@ def _jobs_for(
                 _Job(masked.get(request) or str(request), partial(install_module, request, _program(root, cancelled))),
             )
         data_folder = os.path.join(folder, snapshot.options.data_folder)
-        for provider in unmeasured_providers(data_folder) if with_schemas else ():
-            if update or not os.path.exists(provider.schema_file):
-                job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(root, cancelled)))
-                yield provider.schema_file, job
+        if with_schemas:
+            for provider in unmeasured_providers(data_folder):
+                if update or not os.path.exists(provider.schema_file):
+                    job = _Job(f"the schema of {provider}", partial(cache_schema, provider, _program(root, cancelled)))
+                    yield provider.schema_file, job
         snapshot.tidy()
 
 
 def _wanted_modules(plan: Plan, update: bool) -> Iterator[ModuleRequest]:
-    """Those that are missing, and those whose copy may be older than what `terraform init` would fetch now."""
+    """Yield the modules to download: those that are missing, and those whose cached copy may be out of date."""
     for module in plan.modules:
         for call in module.definitions.calls:
             called, request = called_module(module, call), request_of(module.block(call))

@@ -1,4 +1,4 @@
-"""The inputs that a module's callers must know at plan time."""
+"""Reports which inputs of a module its callers must know at plan time."""
 
 import os
 from collections.abc import Generator, Iterator, Sequence
@@ -48,7 +48,7 @@ class ModuleReport(NamedTuple):
 
 
 def module_report(analysis: Analysis, folder: str) -> ModuleReport:
-    """Raises InputError."""
+    """Find the inputs of the module in a folder that must be known at plan time. Raises InputError."""
     try:
         plan = _readable_plan(analysis._snapshot, folder)
         return ModuleReport(folder, str(plan.engine), finished(fragility_of(plan, analysis._snapshot.files)))
@@ -57,7 +57,11 @@ def module_report(analysis: Analysis, folder: str) -> ModuleReport:
 
 
 def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
-    """A new input beside a fragile one. Without `texts`, its `reason` says why there is none. Raises InputError."""
+    """Return a fix that adds a second variable beside `name`, through which callers can pass values unknown until
+    apply.
+
+    If there is no such fix, the result has a `reason` and no `texts`. Raises InputError.
+    """
     # A report never needs the rewrites, so it does not pay for importing them.
     from tfkeys.inputs.fixing import fix_input
     from tfkeys.refactor.project import Project
@@ -66,7 +70,7 @@ def fix_for_input(analysis: Analysis, folder: str, name: str) -> Fix:
 
 
 def fix_for_hint(analysis: Analysis, finding: Finding) -> Fix | None:
-    """None for any finding but a `fragile-input` hint."""
+    """Return the fix for a `fragile-input` hint, or None for any other finding."""
     if finding.code == FRAGILE_INPUT.code:
         with suppress(InputError):
             return fix_for_input(analysis, os.path.dirname(finding.site.path), finding.address)
@@ -74,6 +78,7 @@ def fix_for_hint(analysis: Analysis, finding: Finding) -> Fix | None:
 
 
 def changes_of(analysis: Analysis, fix: Fix) -> dict[str, Change]:
+    """Return the old and new text of each file that a fix changes, by path."""
     return {path: Change(analysis.lines(path).text, text) for path, text in fix.texts.items()}
 
 
@@ -85,7 +90,9 @@ def _readable_plan(snapshot: Snapshot, folder: str) -> Plan:
 
 
 def _require_readable(snapshot: Snapshot, plan: Plan) -> None:
-    """A list made from half a module would pass for a whole one."""
+    """Raise InputError unless the module's files all parse, since a list of inputs from half a module would
+    look complete.
+    """
     top, documents = plan.root.module, snapshot.files
     if not top.definitions.files:
         raise InputError(f"no Terraform files in {shown(top.folder)} itself: name one module's folder")
@@ -97,7 +104,10 @@ def _require_readable(snapshot: Snapshot, plan: Plan) -> None:
 
 
 def fragile_inputs(analysis: Analysis, folder: str) -> Generator[None, None, list[FragileInput]]:
-    """Pauses after each small trial, and must be abandoned if a file changes. Empty if it cannot be analysed."""
+    """Find the inputs of a module that must be known at plan time, as a generator that pauses after each small trial.
+
+    It must be abandoned if a file changes. The result is empty if the module cannot be analysed.
+    """
     snapshot = analysis._snapshot
     try:
         return (yield from fragility_of(module_plan(snapshot, folder), snapshot.files)).inputs
@@ -106,7 +116,9 @@ def fragile_inputs(analysis: Analysis, folder: str) -> Generator[None, None, lis
 
 
 def modules_worth_hints(analysis: Analysis, path: str) -> Iterator[str]:
-    """The folders of the reusable module whose variables an open file declares, and of those that it calls."""
+    """Yield the module folders to look for `fragile-input` hints in when this file is open: its own, and those
+    that it calls.
+    """
     file, module = analysis._snapshot.files.parsed(path), _first_module(analysis._snapshot, path)
     if file is None or module is None:
         return
@@ -119,6 +131,7 @@ def modules_worth_hints(analysis: Analysis, path: str) -> Iterator[str]:
 
 
 def hints_for(analysis: Analysis, folder: str, found: Sequence[FragileInput]) -> Iterator[Finding]:
+    """Yield a hint at each `variable` block whose value callers must know at plan time. Downloaded modules get none."""
     snapshot = analysis._snapshot
     module = _first_module(snapshot, os.path.join(folder, "main.tf"))
     if module is None or analysis.is_downloaded(folder + os.sep):
@@ -135,5 +148,5 @@ def _first_module(snapshot: Snapshot, path: str) -> Module | None:
 
 
 def _is_deployed_by_itself(module: Module) -> bool:
-    """A module that configures a provider or a backend is no one's to call."""
+    """Return whether a module configures a provider or a backend, which shows that it is a root and not for reuse."""
     return module.definitions.has_backend or bool(module.definitions.of_kind(AddressKind.PROVIDER))

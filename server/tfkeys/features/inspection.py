@@ -1,4 +1,4 @@
-"""What the thing at a position is at plan time, for each call of its module."""
+"""Describes the plan-time value of the code under the cursor, for each call of its module."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -73,6 +73,7 @@ _Reader = Callable[[Scope], Iterator[tuple[str, str, str]]]
 
 
 def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
+    """Return the plan-time values of the expression, variable or block at an offset in a file, for a hover, or None."""
     workspace = analysis._snapshot
     file = workspace.files.parsed(path)
     if file is None:
@@ -86,7 +87,9 @@ def inspect(analysis: Analysis, path: str, offset: int) -> Inspection | None:
 
 
 def _root_input(workspace: Snapshot, file: SourceFile, offset: int) -> Inspection | None:
-    """The variable that a line of a var file, or a key of Terragrunt's `inputs`, sets in each deployment."""
+    """Return the values of the root variable that is set at this offset of a var file or of Terragrunt's
+    `inputs`, or None.
+    """
     roots, name, span = [], "", None
     for root in workspace.roots_using(file.path):
         with suppress(InputError):
@@ -125,7 +128,7 @@ def _in_block(workspace: Snapshot, path: str, block: Block, offset: int) -> Insp
         if block.type == "output":
             return _read(workspace, span, str(address), lambda scope: _one(scope, output_value(scope, address)))
         return _read(workspace, span, str(address), lambda scope: _addresses(scope, address))
-    attribute = next((it for it in block.all_attributes() if _covers(it.place.span, offset)), None)
+    attribute = next((candidate for candidate in block.all_attributes() if _covers(candidate.place.span, offset)), None)
     if attribute is None or attribute.name in _ARGUMENTS_WITHOUT_VALUES:
         return None
     if attribute.name in ("when", "on_failure") and attribute.text in _KEYWORDS:
@@ -162,16 +165,20 @@ def _argument(workspace: Snapshot, span: Span, call: Address, name: str) -> Insp
         module = called_module(scope.module, call)
         if isinstance(module, Module):
             folders.append(module.folder)
-            for key in expansion(scope, call).instances if name != "depends_on" else ():
-                child = scope.child(module, key)
-                yield from _one(child, variable_value(child, variable_address(name)))
+            if name != "depends_on":
+                for key in expansion(scope, call).instances:
+                    child = scope.child(module, key)
+                    yield from _one(child, variable_value(child, variable_address(name)))
 
     found = _read(workspace, span, name, read) or Inspection(span, name, [])
     return found._replace(input=(folders[0], name)) if folders else None
 
 
 def _expression(workspace: Snapshot, address: Address, attribute: Attribute, offset: int) -> Inspection | None:
-    """The innermost expression at the offset that is more than a literal; of a reference, up to the step there."""
+    """Return the values of the innermost non-literal expression at an offset.
+
+    A reference is cut after the step under it.
+    """
     around = [node for node in walk(attribute.tree) if node.start <= offset < node.end]
     whole = [node for node in around if not (_is_literal(node) or isinstance(node, Attr | Index | Splat))]
     if not whole:
@@ -194,7 +201,7 @@ def _up_to(node: Traversal, offset: int, around: list[Node]) -> Node:
     # `local` has no value, and `local.a` has.
     least = 0
     if isinstance(source := node.source, Name):
-        looped = any(isinstance(it, For) and source.name in (it.key_name, it.value_name) for it in around)
+        looped = any(isinstance(outer, For) and source.name in (outer.key_name, outer.value_name) for outer in around)
         target = target_of(source.name, node.steps)
         least = 0 if looped else len(node.steps) - len(target.rest) if target else 1
     return traversal_of(source, node.steps[: max(least, sum(step.start <= offset for step in node.steps))])
@@ -212,8 +219,8 @@ def _node(
     scope: Scope, address: Address, attribute: Attribute, node: Node, instead: Node | None = None
 ) -> Iterator[tuple[str, str, str]]:
     # An import block has no name, so only its module knows its address.
-    imports = ((it, scope.module.declared_block(it)) for it in scope.module.definitions.imports)
-    address = next((it for it, block in imports if attribute in block.attributes.values()), address)
+    imports = ((imported, scope.module.declared_block(imported)) for imported in scope.module.definitions.imports)
+    address = next((imported for imported, block in imports if attribute in block.attributes.values()), address)
     for key, bindings in _bindings_with_self(scope, address, attribute) or bindings_at(scope, address, attribute):
         label = _label(scope) if key is None else str(scope.address_of(address, key))
         for value in values_at(scope, attribute, bindings, node, instead):
@@ -221,7 +228,11 @@ def _node(
 
 
 def _bindings_with_self(scope: Scope, address: Address, attribute: Attribute) -> list[tuple[Key, Bindings]]:
-    """Empty unless the attribute is in a postcondition or a provisioner, and may read `self`."""
+    """Return the names in scope, including `self`, for each instance of an attribute in a postcondition or a
+    provisioner.
+
+    The list is empty for any other attribute.
+    """
     if address.kind not in RESOURCE_KINDS or "self" not in attribute.text:
         return []
     return [
@@ -263,7 +274,10 @@ def _read(workspace: Snapshot, span: Span, subject: str, reader: _Reader) -> Ins
 def _read_in(
     modules: Iterable[tuple[Deployment, Module]], span: Span, subject: str, reader: _Reader
 ) -> Inspection | None:
-    """The deployments take turns, so that the many instances of one cannot push another out."""
+    """Collect the values for a hover from every instance of these modules.
+
+    The deployments take turns, so that the many instances of one cannot push another out.
+    """
     by_deployment: dict[Deployment, list[Module]] = {}
     for deployment, module in modules:
         by_deployment.setdefault(deployment, []).append(module)

@@ -1,4 +1,4 @@
-"""How many instances each `count` and `for_each` of a file makes."""
+"""Counts the instances that each `count` and `for_each` of a file makes."""
 
 import os
 from collections.abc import Iterator
@@ -24,14 +24,19 @@ class InstanceCount(NamedTuple):
 
 
 def instance_counts(analysis: Analysis, path: str, lines: range) -> Iterator[InstanceCount]:
-    """Those that end on some lines, counted from 0, and whose number is certain."""
+    """Yield how many instances each `count` or `for_each` on these lines makes, where that is certain.
+
+    Lines count from 0.
+    """
     snapshot = analysis._snapshot
     file = snapshot.files.parsed(path)
     scopes: list[Scope] = []
     with suppress(LimitError):
         modules = snapshot.modules_in(os.path.dirname(path), snapshot.roots_using(path)[:MAX_ROOTS])
         scopes = [scope for _, module in modules for scope, _ in scopes_of(module)]
-    for block in file.body.blocks if file and scopes else ():
+    if not (file and scopes):
+        return
+    for block in file.body.blocks:
         address = address_of(block)
         attribute = next((block.attributes[name] for name in REPETITION if name in block.attributes), None)
         if address and attribute and analysis.lines(path).position(end := attribute.place.span.end)[0] in lines:

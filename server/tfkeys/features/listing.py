@@ -1,4 +1,4 @@
-"""The instances that each deployment declares."""
+"""Lists the resource instances that each deployment declares, for `tfkeys list`."""
 
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ class Listing(NamedTuple):
 
 
 def listing_of(analysis: Analysis) -> Listing:
+    """List the resource and data source instances that every deployment declares, for `tfkeys list`."""
     snapshot, instances, reports = analysis._snapshot, [], []
     failures: list[str] = []
     for root in analysis.roots:
@@ -66,8 +67,12 @@ def _instances_of(snapshot: Snapshot, deployment: Deployment) -> list[ListedInst
     # A state gives the keys that are made of what has been deployed.
     for state in given_states(snapshot, deployment)[:1]:
         plan = on_top_of(plan, PriorState(state))
-    found = [it for it in plan.instances if it.address.block.kind in _MODES and not has_example_key(it.address)]
-    found.sort(key=lambda it: in_reading_order(it.address))
+    found = [
+        instance
+        for instance in plan.instances
+        if instance.address.block.kind in _MODES and not has_example_key(instance.address)
+    ]
+    found.sort(key=lambda instance: in_reading_order(instance.address))
     return [_listed(snapshot, deployment, instance) for instance in found]
 
 

@@ -1,4 +1,4 @@
-"""What keeps an editor's check from being complete, each with the place where it can be mended."""
+"""Finds what keeps an editor's check from being complete, and the place where each problem can be mended."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,6 +26,7 @@ class Obstacle(NamedTuple):
 
 
 def of_failed_roots(analysis: Analysis, reports: Sequence[Report]) -> Iterator[Obstacle]:
+    """Yield a problem for each root or folder that could not be analysed."""
     snapshot = analysis._snapshot
     for report in reports:
         location = _fault_in_settings(snapshot, report.root) if report.failures else None
@@ -44,20 +45,24 @@ def _fault_in_settings(snapshot: Snapshot, root: str) -> Location | None:
 def of_idle_settings(
     analysis: Analysis, reports: Sequence[Report], files: Mapping[str, Sequence[str]]
 ) -> Iterator[Obstacle]:
-    """Settings that apply to no root, which would hide errors. `files` gives the paths that each setting names."""
+    """Yield a problem for each setting that applies to no root, such as a var file that none has, since it could hide
+    errors.
+
+    `files` gives the paths that each setting names.
+    """
     snapshot = analysis._snapshot
     if not reports:
         return
     for setting, paths in files.items():
         for path in paths:
             # A root reports an absolute path itself.
-            if not (os.path.isabs(path) or any(os.path.lexists(os.path.join(it.root, path)) for it in reports)):
+            if not (os.path.isabs(path) or any(os.path.lexists(os.path.join(report.root, path)) for report in reports)):
                 advice = "a relative path is looked for in each root; begin with ${workspaceFolder}/ for another"
                 yield Obstacle(f"tfkeys.{setting} names {path}, which no root has ({advice})", setting)
     if not any(report.failures for report in reports):
         with suppress(InputError):
             yield from (Obstacle(fault, location=place) for fault, place in unused_environments(snapshot, reports))
-            given = [it.name for it in snapshot.options.inputs if isinstance(it, Assignment)]
+            given = [assignment.name for assignment in snapshot.options.inputs if isinstance(assignment, Assignment)]
             for _, fault in _undeclared(snapshot, given, snapshot.roots):
                 yield Obstacle(f"tfkeys.variables sets {fault}", "variables")
             yield from _undeclared_in_environments(snapshot, reports)
@@ -65,21 +70,23 @@ def of_idle_settings(
 
 def _undeclared_in_environments(snapshot: Snapshot, reports: Sequence[Report]) -> Iterator[Obstacle]:
     by_entry: dict[tuple[str, str], list[Deployment]] = {}
-    for deployment in (it for report in reports for it in report.deployments if it.entry and it.variables):
+    for deployment in (
+        judged for report in reports for judged in report.deployments if judged.entry and judged.variables
+    ):
         by_entry.setdefault((settings_for(snapshot.files, deployment.root).folder, deployment.entry), []).append(
             deployment
         )
     for (folder, entry), deployments in by_entry.items():
         # A file above the workspace may be meant for roots that are out of sight.
         if any(is_within(folder, top) for top in snapshot.folders):
-            given = [it.name for it in deployments[0].variables]
-            for name, fault in _undeclared(snapshot, given, [it.root for it in deployments]):
+            given = [assignment.name for assignment in deployments[0].variables]
+            for name, fault in _undeclared(snapshot, given, [judged.root for judged in deployments]):
                 place = place_of_setting(snapshot, folder, "environments", entry, "variables", name)
                 yield Obstacle(f"environment {entry} sets {fault}", location=place)
 
 
 def _undeclared(snapshot: Snapshot, names: Sequence[str], roots: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each name that none of the roots declares, and what to say of it."""
+    """Yield each of these variable names that none of the roots declares, with the words for a message about it."""
     declared: set[str] = set()
     for root in roots:
         if declared.issuperset(names):
@@ -90,5 +97,6 @@ def _undeclared(snapshot: Snapshot, names: Sequence[str], roots: Sequence[str]) 
 
 
 def first_file_of(analysis: Analysis, root: str) -> str | None:
+    """Return the file in which to show a problem of a whole root module: `main.tf`, or else the first by name."""
     names = sorted(filter(is_config_file, analysis._snapshot.files.names(root)))
     return os.path.join(root, "main.tf" if "main.tf" in names else names[0]) if names else None

@@ -1,4 +1,4 @@
-"""Rename, for the name at a position."""
+"""Renames the resource, variable or other definition whose name is at a position in a file."""
 
 from typing import NamedTuple
 
@@ -21,12 +21,18 @@ class Rename(NamedTuple):
 
 
 def renamable_name(analysis: Analysis, path: str, offset: int) -> tuple[int, int]:
-    """Where the name at an offset starts and ends. Raises InputError, which says why it cannot be renamed."""
+    """Return where the name at an offset starts and ends.
+
+    Raises InputError, with the reason, if it cannot be renamed.
+    """
     return _symbol(Project(analysis._snapshot), path, offset)[1][1:]
 
 
 def rename(analysis: Analysis, path: str, offset: int, name: str) -> Rename:
-    """Raises InputError, which says why the rename is refused."""
+    """Return the verified edit that renames the definition at an offset.
+
+    Raises InputError, with the reason, if refused.
+    """
     project = Project(analysis._snapshot)
     symbol, _ = _symbol(project, path, offset)
     if name == symbol.address.name:

@@ -1,4 +1,4 @@
-"""`tfkeys init`: a first `.tfkeys.toml`."""
+"""Writes a first `.tfkeys.toml`, for `tfkeys init`."""
 
 import os
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ from tfkeys.paths import is_within, relative, shown
 
 
 def write_first_settings(analysis: Analysis) -> str:
-    """Gives the path of the new file, which is in the analysis' first folder. Raises InputError."""
+    """Write a first `.tfkeys.toml` in the analysis' first folder, and return its path. Raises InputError."""
     snapshot = analysis._snapshot
     path = os.path.join(snapshot.folders[0], SETTINGS_FILE)
     if os.path.lexists(path):
@@ -32,7 +32,7 @@ def write_first_settings(analysis: Analysis) -> str:
 
 
 def _without_idle_environments(snapshot: Snapshot, path: str, text: str) -> str:
-    """The settings are guesses, so they are tried, and an environment that applies to no real root is left out."""
+    """Remove the environments that apply to no real root from the guessed text of a new `.tfkeys.toml`."""
     trial, used = snapshot.edited({path: text}), set()
     for root in _real_roots(snapshot):
         with suppress(InputError):
@@ -45,13 +45,15 @@ def _without_idle_environments(snapshot: Snapshot, path: str, text: str) -> str:
 
 
 def _real_roots(snapshot: Snapshot) -> list[str]:
-    """The roots that Terragrunt does not run, less the folders that only hold declarations for others to link to."""
+    """Return the roots that Terragrunt does not run, less the folders that only hold declarations for others to
+    link to.
+    """
     asked = snapshot.asked
     return [root for root in snapshot.roots if root not in asked.units.by_root and asked.deploys_anything(root)]
 
 
 def _fits_roots_near_it(snapshot: Snapshot, path: str, roots: list[str]) -> bool:
-    """Whether the roots beside or below a var file's folder declare all that it sets."""
+    """Return whether the roots beside or below a var file's folder declare all that it sets."""
     top, declared = snapshot.folders[0], set()
     account = os.path.join(top, account_of(relative(path, top), [relative(root, top) for root in roots]))
     for root in (root for root in roots if is_within(root, os.path.normpath(account))):
@@ -93,16 +95,20 @@ def _survey(snapshot: Snapshot, top: str) -> Survey:
 
 
 def _workspaces_of(snapshot: Snapshot, root: str, relative_root: str) -> list[str] | None:
-    """None if the root does not read its workspace."""
+    """Return the workspaces that a root seems to be deployed in, or None if its code never reads
+    `terraform.workspace`.
+    """
     folders = sorted(folders_reached_from(snapshot.files, [root]))
-    paths = [os.path.join(it, name) for it in folders for name in snapshot.asked.folders.get(it, ())]
+    paths = [os.path.join(folder, name) for folder in folders for name in snapshot.asked.folders.get(folder, ())]
     paths = [path for path in paths if is_config_file(os.path.basename(path))]
     text = "\n".join(_texts(snapshot, paths))
     if "terraform.workspace" not in text:
         return None
     # The search for whole names parses every expression, so it comes second.
     named = workspaces_by_ending(text, relative_root)
-    named = named or sorted(workspaces_named_in([file for it in paths if (file := snapshot.files.parsed(it))]))
+    named = named or sorted(
+        workspaces_named_in([file for code_path in paths if (file := snapshot.files.parsed(code_path))])
+    )
     return [*snapshot.files.subfolders(os.path.join(root, "terraform.tfstate.d")), *named]
 
 

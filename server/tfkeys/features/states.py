@@ -1,4 +1,4 @@
-"""Whose a state is, and fetching the remote ones."""
+"""Checks which deployment each given state belongs to, and pulls remote states."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -25,30 +25,32 @@ class RootToPull(NamedTuple):
 
 
 def require_usable_states(analysis: Analysis) -> None:
-    """Raises InputError for a state that cannot be read, or a WHO that names nothing."""
+    """Raise InputError if a given state cannot be read, or if `--state` or `--not-deployed` names no deployment."""
     ledger_of(analysis._snapshot).require_usable_options()
 
 
 def require_one_root_for_each_state(analysis: Analysis) -> None:
-    """Raises InputError."""
+    """Raise InputError if a given state could belong to more than one root module."""
     for binding in ledger_of(analysis._snapshot).given:
         if len({owner.root for owner in binding.owners}) > 1:
             raise InputError(f"a state belongs to one root, and {binding.problem}")
 
 
 def as_if_not_deployed(analysis: Analysis) -> Analysis:
-    """The analysis in which each deployment whose state tfkeys lacks has nothing deployed."""
+    """Return a copy of the analysis that assumes that nothing is deployed wherever tfkeys has no state."""
     return analysis.with_states(analysis.recipe.options.states._replace(not_deployed=(Who(),)))
 
 
 def without_a_state(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[str]:
-    """The names of the deployments that a fix of these findings, or an edit of these files, would need a state for."""
+    """Return the names of the deployments whose state tfkeys lacks, and would need to fix these findings or
+    edit these files.
+    """
     lacking = list(_unsettled(analysis._snapshot, findings, edited))
     return [described(deployment, alone=not (deployment.name or deployment.workspace)) for deployment in lacking]
 
 
 def roots_to_pull(analysis: Analysis, findings: Sequence[Finding], *edited: str) -> list[RootToPull]:
-    """The roots that a fix of these findings, or an edit of these files, could reach and that a pull could settle."""
+    """Return the roots whose remote state is needed to verify a fix for these findings, or an edit of these files."""
     snapshot = analysis._snapshot
     found = [
         RootToPull(deployment.root, snapshot.root(deployment.root).engine.product)
@@ -59,16 +61,18 @@ def roots_to_pull(analysis: Analysis, findings: Sequence[Finding], *edited: str)
 
 
 def _unsettled(snapshot: Snapshot, findings: Sequence[Finding], edited: Sequence[str]) -> Iterator[Deployment]:
-    """The deployments within reach that may be deployed, and whose state tfkeys does not have."""
+    """Yield the deployments that a fix or an edit would affect, that may be deployed, and whose state tfkeys lacks."""
     fixable = [finding for finding in findings if finding.id]
     paths = {*edited, *(place.path for finding in fixable for place in (finding.site, finding.blame))}
     paths |= {path for finding in fixable for path in snapshot.root(finding.root).definitions.files}
-    for deployment in reached_by(snapshot, paths).deployments if paths else ():
+    if not paths:
+        return
+    for deployment in reached_by(snapshot, paths).deployments:
         with suppress(InputError):
             if deployed(snapshot, deployment).why_unsettled:
                 yield deployment
 
 
 def pull_states(roots: Sequence[RootToPull], cancelled: threading.Event) -> Iterator[Pulled]:
-    """This runs the user's `terraform` or `tofu`, and needs no analysis, so any thread may call it."""
+    """Pull each root's remote states with the user's `terraform` or `tofu`. Any thread may call this."""
     return (pull_root(root.folder, root.program, cancelled) for root in roots)

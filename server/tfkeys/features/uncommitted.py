@@ -1,4 +1,4 @@
-"""The instances that the edits since the last commit would replace, or destroy and create again."""
+"""Finds the instances that the edits since the last commit would replace, or destroy and create again."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,7 +24,10 @@ _MAX_WARM_COMPARISONS = 200
 
 
 class LastCommit:
-    """`HEAD` of one repository, as what is deployed. It has a model of its own, which no edit disturbs."""
+    """Treats a repository's `HEAD` as the deployed code, to warn of uncommitted edits that would replace instances.
+
+    It has an analysis of its own, which edits do not invalidate.
+    """
 
     def __init__(self, analysis: Analysis, top: str) -> None:
         self.analysis = analysis
@@ -35,7 +38,7 @@ class LastCommit:
         self._comparisons = 0
 
     def has_moved(self) -> bool:
-        """Whether there has been a commit or a checkout since `read`."""
+        """Return whether there has been a commit or a checkout since `read`."""
         return self._current_id() != self._commit_id
 
     def _current_id(self) -> str | None:
@@ -44,7 +47,7 @@ class LastCommit:
         return None
 
     def read(self) -> None:
-        """Compare the commit with the disk again. Without a commit to read, nothing is ever reported."""
+        """Load `HEAD` and its differences from the disk again. If there is no commit, there will be no warnings."""
         self._commit_id = self._current_id()
         try:
             label, differences = differences_from("HEAD", [self._top])
@@ -72,7 +75,10 @@ class LastCommit:
         return [], []
 
     def _keep_warm(self, base: Base, root: str) -> None:
-        """What is kept includes the results for names that have gone, so now and then it is all let go."""
+        """Keep a root's comparison with `HEAD` in memory for the next edit.
+
+        Now and then, free it all to drop stale results.
+        """
         self._comparisons += 1
         deployments = (
             base.current.deployments(root)[:MAX_WARM_PLANS] if self._comparisons % _MAX_WARM_COMPARISONS else []
@@ -93,7 +99,9 @@ class LastCommit:
         return [finding._replace(root=root) for diff in self._diff(root)[0] for finding in _warnings(diff)]
 
     def has_edit_on(self, path: str, lines: range) -> bool:
-        """Whether one of some lines, counted from 0, is new since the commit, or follows lines that were deleted."""
+        """Return whether one of some lines, counted from 0, is new since the commit, or follows lines that were
+        deleted.
+        """
         if self._base is None:
             return False
         old, new = (
@@ -104,7 +112,9 @@ class LastCommit:
         return any(line in lines for stretch in edited for line in stretch)
 
     def with_moved_blocks(self, finding: Finding) -> dict[str, str]:
-        """The new text of each file that gets blocks, which is the finding's own where that may have them."""
+        """Return the new file texts with the `moved` blocks that fix a warning, preferably placed in the
+        warning's own file.
+        """
         diffs, blocks = self._diff(finding.root)
         helps = any(
             change.can_be_kept and change.location == finding.blame for diff in diffs for change in diff.changes

@@ -1,4 +1,4 @@
-"""Names in a var file that no variable declares. Terraform only warns of one, and then uses the variable's default."""
+"""Finds names in a var file that no variable declares. Terraform only warns, and uses the variable's default."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from tfkeys.rules.notes import UNDECLARED_INPUT
 
 
 def undeclared_inputs(analysis: Analysis, path: str) -> Iterator[Finding]:
-    """Roots may share a var file, so a name counts only if none of those that use the file declares it."""
+    """Yield a warning for each name in a var file that none of the roots which use the file declares as a variable."""
     snapshot = analysis._snapshot
     roots = snapshot.roots_using(path) if path.endswith(VAR_FILE_SUFFIXES) else ()
     file = snapshot.files.parsed(path) if roots else None

@@ -26,14 +26,14 @@ _MAX_SYMBOLIC_REFS = 5
 
 
 def commit_named(repository: Repo, name: str) -> tuple[ObjectID, ObjectID]:
-    """The id of the commit, and that of its tree. Raises InputError."""
+    """Return the ids of the git commit that a name such as `main` stands for, and of its tree. Raises InputError."""
     names = _Names(repository)
     commit_id = _base_of(repository, names, name)
     return commit_id, names.commit(commit_id).tree
 
 
 def _base_of(repository: Repo, names: "_Names", name: str) -> ObjectID:
-    """For `main...HEAD` that is the commit at which the two diverged, as in `git diff`."""
+    """Return the commit to compare with. For `main...HEAD` that is where the two diverged, as in `git diff`."""
     parts = _RANGE.fullmatch(name)
     if parts is None:
         return names.commit_id(name)

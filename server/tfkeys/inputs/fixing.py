@@ -1,4 +1,4 @@
-"""`tfkeys inputs --fix`: an input that must be known at plan time gets another beside it, which need not be."""
+"""Implements `tfkeys inputs --fix`: beside an input that must be known at plan time, it adds one that need not be."""
 
 from collections.abc import Iterator, Mapping
 
@@ -25,7 +25,11 @@ _FIRST, _SECOND = string("tfkeys-first"), string("tfkeys-second")
 
 
 def fix_input(plan: Plan, name: str, project: Project) -> Fix:
-    """`plan` has the module as its root. A fix that is withheld has a `reason` and no texts."""
+    """Return a fix that adds a second variable beside `name`, through which callers can pass values unknown until
+    apply.
+
+    `plan` has the module as its root. A fix that is withheld has a `reason` and no texts.
+    """
     try:
         with plan.memo.budget():
             proposal = _proposal(plan, variable_address(name), project)
@@ -74,7 +78,9 @@ def _proposal(plan: Plan, old: Address, project: Project) -> Proposal:
 
 
 def _settings_that_reach(plan: Plan, name: str) -> Iterator[Inputs]:
-    """Values for the other inputs: those with which `name` fails each site, and then with each flag both ways."""
+    """Yield values for a module's other inputs under which an unknown `name` causes an error, with each flag
+    both ways.
+    """
     reader = Uses(plan.root.module)
     uses = [
         use

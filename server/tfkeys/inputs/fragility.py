@@ -1,4 +1,4 @@
-"""Which inputs of a module must be known at plan time: each part is tried unknown, then sensitive."""
+"""Finds the module inputs that must be known at plan time, by trying each part as unknown and as sensitive."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class FragileInput(NamedTuple):
 
     @property
     def likely_needs(self) -> list[Need]:
-        """Those that a caller may well fail to meet, the likeliest first."""
+        """Return this input's requirements that a caller could plausibly fail to meet, the likeliest first."""
         return sorted((need for need in strongest(self.needs) if need.likelihood), key=lambda need: need.rank)
 
 
@@ -42,8 +42,11 @@ class Fragility(NamedTuple):
 
     @property
     def likely(self) -> list[FragileInput]:
-        """The inputs that plausibly take another resource's attribute, the likeliest first."""
-        return sorted((it for it in self.inputs if it.likely_needs), key=lambda it: it.likely_needs[0].rank)
+        """Return the inputs that plausibly take another resource's attribute, the likeliest first."""
+        return sorted(
+            (fragile for fragile in self.inputs if fragile.likely_needs),
+            key=lambda fragile: fragile.likely_needs[0].rank,
+        )
 
 
 class _Found(NamedTuple):
@@ -53,7 +56,10 @@ class _Found(NamedTuple):
 
 
 def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
-    """`plan` has the module as its root, and its inputs stand in for the defaults. Raises LimitError."""
+    """Find which inputs of a module must be known at plan time or must not be sensitive, by trying each one out.
+
+    `plan` has the module as its root, and its inputs stand in for the defaults. Raises LimitError.
+    """
     top = plan.root.module
     modules = all_modules(top)
     uses = yield from _uses_in(modules)
@@ -77,7 +83,7 @@ def fragility_of(plan: Plan, texts: Texts) -> Stepwise[Fragility]:
     if limit:
         left = f"{len(uses) - len(results):,} of {len(uses):,}"
         not_analysed.append(f"{left} for_each and count arguments were not analysed: {limit}")
-    found = [(uses[position], it) for position in sorted(results) for it in results[position]]
+    found = [(uses[position], result) for position in sorted(results) for result in results[position]]
     return Fragility(list(_by_input(top, names, found, texts)), len(names), len(results), not_analysed)
 
 
@@ -137,7 +143,9 @@ def _at_site(use: Use, trials: Trials, waiting: Trials) -> Stepwise[list[_Found]
 
 
 def _probed(search: Search, part: Part, setting: Setting, read: Sequence[Part]) -> Stepwise[list[_Found]]:
-    """What one site needs of a part and of all that is inside it."""
+    """Set one part of an input to unknown or sensitive, and return what a `for_each` or `count` needs of it and
+    its contents.
+    """
     secrecy = setting is Setting.SENSITIVE
     witness = yield from search.witness({part: setting})
     # Even if the whole does not fail here: it may fail a module call on the way, which hides this site.
@@ -160,7 +168,10 @@ def _probed(search: Search, part: Part, setting: Setting, read: Sequence[Part]) 
 
 
 def _inside(search: Search, part: Part, setting: Setting, read: Sequence[Part]) -> Stepwise[list[_Found]]:
-    """If every part inside it matters, that is one need, of the part itself."""
+    """Return what a `for_each` or `count` needs of the contents of an input.
+
+    If it needs them all, that is one requirement.
+    """
     secrecy = setting is Setting.SENSITIVE
     whole = Requirement.NOTHING_SENSITIVE if secrecy else Requirement.VALUE if part.is_record else Requirement.ELEMENTS
     found: list[_Found] = []
@@ -190,7 +201,9 @@ def _is_total(found: _Found) -> bool:
 
 
 def _with_least_size(search: Search, part: Part, setting: Setting, witness: Choices) -> Stepwise[Choices]:
-    """Adds to the witness that it takes two elements, if one would plan."""
+    """Add "has two elements" to the conditions for a failure, if a collection with just one unknown element
+    would still plan.
+    """
     leaf = part
     while leaf.kind not in PRIMITIVES and (inner := leaf.child(None) or next(iter(leaf.fields), None)):
         leaf = inner

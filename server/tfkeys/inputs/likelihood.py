@@ -1,4 +1,4 @@
-"""How likely a part of an input is to be given another resource's attribute."""
+"""Guesses how likely a caller is to pass another resource's attribute in some part of an input."""
 
 import re
 
@@ -22,7 +22,9 @@ _EASILY_MET = (Requirement.KEYS, Requirement.LENGTH)
 
 
 def likelihood(part: Part, requirement: Requirement) -> int:
-    """From 3, an id or the like, down to 0: a flag, a setting, or an input in a form that takes unknown values."""
+    """Rate how likely callers are to pass an unknown value for an input, from 0 for a flag or setting to 3 for
+    an id.
+    """
     if requirement.is_about_secrecy or requirement in _EASILY_MET or not _holds_text(part):
         return 0
     if requirement is Requirement.NULLNESS and part.kind != "string":
@@ -43,5 +45,10 @@ def _holds_text(part: Part) -> bool:
 
 
 def _is_one_of_a_few(part: Part) -> bool:
-    """Whether the module compares it with a text of its own."""
-    return any(isinstance(it, Value) and isinstance(it.data, str) and it.data for it in part.constants.values())
+    """Return whether the module compares an input with a fixed string, which suggests that it is a choice and
+    not an id.
+    """
+    return any(
+        isinstance(constant, Value) and isinstance(constant.data, str) and constant.data
+        for constant in part.constants.values()
+    )

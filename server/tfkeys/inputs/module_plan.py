@@ -1,4 +1,4 @@
-"""A plan that has a reusable module as its root."""
+"""Builds a plan that has a reusable module as its root, so that inputs can be tried on it."""
 
 import os
 from collections.abc import Sequence
@@ -13,13 +13,16 @@ from tfkeys.files.function_files import RootFiles
 
 
 def downloader_of(folder: str) -> str | None:
-    """The root whose `.terraform` holds a folder."""
+    """Return the root whose `.terraform` holds a folder."""
     root, found, _ = folder.partition(f"{os.sep}.terraform{os.sep}")
     return root if found else None
 
 
 def module_plan(snapshot: Snapshot, folder: str, with_own_inputs: bool = False) -> Plan:
-    """A caller lends its engine, providers and installed modules. Raises InputError."""
+    """Return a plan with a reusable module as its root, using a caller's Terraform release, providers and downloads.
+
+    Raises InputError.
+    """
 
     def own() -> Plan:
         return snapshot.plan(snapshot.deployments(folder)[0])
@@ -28,7 +31,7 @@ def module_plan(snapshot: Snapshot, folder: str, with_own_inputs: bool = False) 
     roots = (
         [downloader]
         if downloader
-        else [it for it in snapshot.roots if folder in folders_reached_from(snapshot.files, [it])]
+        else [root for root in snapshot.roots if folder in folders_reached_from(snapshot.files, [root])]
     )
     for _, module in snapshot.modules_in(folder, roots[:1] if folder not in roots else ()):
         caller = module.plan
@@ -39,7 +42,7 @@ def module_plan(snapshot: Snapshot, folder: str, with_own_inputs: bool = False) 
 
 
 class _FactsFrom(RootFacts):
-    """A root's facts, as they look from one of its modules."""
+    """The installed modules of a root, as seen from one of its modules that is being planned as a root itself."""
 
     def __init__(self, module: Module) -> None:
         super().__init__(module.memo)

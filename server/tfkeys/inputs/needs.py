@@ -1,4 +1,4 @@
-"""What a module needs of an input, and how to say it."""
+"""Describes what a module needs of an input at plan time, and puts that into words."""
 
 from collections.abc import Collection, Sequence
 from enum import Enum
@@ -15,7 +15,10 @@ _MAX_CLAUSES = 3
 
 
 class Requirement(Enum):
-    """Strongest first. The values appear in JSON output."""
+    """What a module can require of an input, such as that its keys are known at plan time. The strongest comes first.
+
+    The values appear in JSON output.
+    """
 
     VALUE = "value"
     ELEMENTS = "elements"
@@ -59,7 +62,9 @@ class Need(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, bool, int]:
-        """The likeliest first; then those that fail with the defaults; then the outermost."""
+        """Return a sort key for requirements: the likeliest first, then those that fail with the defaults, then
+        the outermost.
+        """
         return -self.likelihood, all(place.when for place in self.places), self.path.count(".")
 
     def subject(self, quote: str = "") -> str:
@@ -76,7 +81,10 @@ class Need(NamedTuple):
 
 
 def strongest(needs: Sequence[Need]) -> list[Need]:
-    """Without those that another implies. `needs` is sorted by path, then by strength."""
+    """Drop each requirement on an input that a stronger one implies.
+
+    `needs` must be sorted by path, then by strength.
+    """
     kept: list[Need] = []
     for need in needs:
         if not any(_implies(other, need) for other in kept):
@@ -92,7 +100,10 @@ def _implies(first: Need, second: Need) -> bool:
 
 
 def summary(needs: Sequence[Need]) -> str:
-    """One sentence for an input. It mentions secrecy only if that is all there is to say."""
+    """Put what a module needs of one input into a single sentence.
+
+    It mentions sensitivity only if there is nothing else.
+    """
     main = [
         need for need in strongest(needs) if need.requirement.is_about_secrecy == needs[0].requirement.is_about_secrecy
     ]
@@ -115,6 +126,7 @@ def summary(needs: Sequence[Need]) -> str:
 
 
 def condition(witness: Choices, secret: Collection[str]) -> str:
+    """Describe in words the values of the other inputs under which a failure happens."""
     innermost = [part for part in witness if not any(part in other.lineage[:-1] for other in witness)]
     shown = [part for part in witness if part in innermost or isinstance(witness[part], Size)]
     return " and ".join(f"{part.path} {_described(part, witness[part], secret)}" for part in shown)

@@ -1,4 +1,4 @@
-"""What the real evaluator says of constants, operators and functions, so that `inputs/` needs no rules for them."""
+"""Runs the real evaluator on constants, operators and functions, so that `inputs/` needs no rules for them."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -37,7 +37,10 @@ class Operand(NamedTuple):
 
 
 def constant(scope: Scope, attribute: Attribute, node: nodes.Node) -> Value | None:
-    """The value of a part of an expression, if no input or resource affects it. `scope` is a validation's."""
+    """Return a subexpression's value if it depends on no input or resource, and otherwise None.
+
+    `scope` is a validation's.
+    """
     if any(dotted_names(reference)[0] != "local" for reference in free_references(node)):
         return None
     value = evaluate(scope, attribute, {}, node)
@@ -52,7 +55,10 @@ def kind_of(value: Value | None) -> str:
 
 @memoised
 def operands(scope: Scope, form: str) -> tuple[Operand, ...]:
-    """What an operation does with each operand, seen by running it on samples. `form` is as in `concat({}, {})`."""
+    """Learn what a function or operator does with each operand by running it on samples.
+
+    `form` is like `concat({}, {})`.
+    """
     count = form.count("{}")
     runs: list[tuple[list[str], Value]] = []
     for samples in product(_SAMPLES, repeat=count):
@@ -71,8 +77,9 @@ def _operand(token: str, runs: list[tuple[str, Value]]) -> Operand:
     kinds = {kind for kind, _ in runs}
     only = next(iter(kinds)) if len(kinds) == 1 else ""
     for kind, result in runs:
-        for depth in _depths(token, result) if kind in ("list", "map") else ():
-            return Operand(only, depth == 1 and kind_of(result) == kind, depth)
+        if kind in ("list", "map"):
+            for depth in _depths(token, result):
+                return Operand(only, depth == 1 and kind_of(result) == kind, depth)
     return Operand(only)
 
 

@@ -1,4 +1,4 @@
-"""The parts of a module's inputs, and made-up values for them."""
+"""Splits a module's inputs into parts, such as an object's attributes, and makes up values for them."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _MAX_DEPTH = 8
 
 
 class Setting(Enum):
-    """What a part is given, other than one certain value or a `Size`. A part with no setting is left out."""
+    """The kinds of test value that a part of an input can be given, such as a sample, an unknown or a sensitive one."""
 
     SAMPLE = auto()
     OPAQUE = auto()
@@ -48,7 +48,10 @@ Choices = Mapping["Part", Choice]
 
 
 class Part:
-    """A variable, a field of a part, or all the elements of one. It gathers what the module's uses say of it."""
+    """A part of a module's input: a whole variable, one of its fields, or all its elements.
+
+    It gathers what the module's code shows of that part, such as its type and what it is compared with.
+    """
 
     def __init__(self, name: str | None, type_: Type, parent: Part | None = None) -> None:
         # None for the elements of the parent.
@@ -66,7 +69,7 @@ class Part:
         self.adopt(type_)
 
     def adopt(self, type_: Type) -> None:
-        """Take on a type, wherever there is none yet."""
+        """Fill in this part's type, and those of its fields and elements, wherever none is known yet."""
         if self.type.kind == "any":
             self.type = type_
         if type_.kind == "object":
@@ -108,7 +111,9 @@ class Part:
 
     @property
     def is_record(self) -> bool:
-        """Whether its keys are names that the module knows, rather than the caller's own."""
+        """Return whether this input is used as an object with fixed attribute names, as opposed to a map with
+        the caller's keys.
+        """
         return self.kind == "object" or (bool(self.fields) and not self.iterated)
 
     @property
@@ -116,7 +121,7 @@ class Part:
         return "var" + "".join("[*]" if part.name is None else f".{part.name}" for part in self.lineage)
 
     def options(self) -> Iterator[Choice]:
-        """The choices that could switch something on or off."""
+        """Yield the values worth trying for this part of an input, because they could switch something on or off."""
         if self.kind == "bool":
             yield from (TRUE, FALSE)
         else:
@@ -127,7 +132,10 @@ class Part:
 
 
 def value_for(part: Part, choices: Choices, serial: int = 0) -> Value:
-    """`serial` tells the elements of a collection apart, so that they make distinct keys."""
+    """Build a test value for an input from the `choices` for its parts.
+
+    `serial` makes a collection's elements differ.
+    """
     choice = choices.get(part, Setting.SAMPLE)
     if isinstance(choice, Value):
         return choice

@@ -1,4 +1,4 @@
-"""Looks for values of a module's other inputs with which a probe makes a site fail."""
+"""Searches for values of a module's other inputs with which an unknown input makes a `for_each` or `count` fail."""
 
 from collections.abc import Generator, Iterator, Sequence
 from typing import TypeVar
@@ -28,7 +28,7 @@ _MAX_BACKTRACKS = 24
 
 
 def finished(steps: Stepwise[T]) -> T:
-    """Run to the end, without pausing."""
+    """Run a generator to its end without pausing, and return its result."""
     try:
         while True:
             next(steps)
@@ -56,7 +56,10 @@ class Trials:
         self._values: dict[frozenset[tuple[Part, Choice]], Value] = {}
 
     def fails(self, use: Use, choices: Choices) -> Stepwise[bool]:
-        """Whether the site fails because of the probe, for some values of whatever is opaque. Raises LimitError."""
+        """Return whether a `for_each` or `count` can fail because of the unknown test value in these inputs.
+
+        Raises LimitError.
+        """
         key = use.parts, frozenset(choices.items())
         if key not in self._failing:
             if self._steps > MAX_STEPS:
@@ -92,7 +95,9 @@ class Trials:
             module = child
         for scope, _ in scopes_of(module)[:2]:
             if use.kind is SiteKind.DYNAMIC:
-                faults = [it.verdict.fault for it in block_sites(scope, use.address) if it.attribute is use.attribute]
+                faults = [
+                    site.verdict.fault for site in block_sites(scope, use.address) if site.attribute is use.attribute
+                ]
             else:
                 faults = [expansion(scope, use.address).verdict.fault]
             if any(fault and fault.cause and fault.cause.origin is PROBE for fault in faults):
@@ -112,10 +117,16 @@ class Search:
         return self._trials.fails(self._use, choices)
 
     def witness(self, probe: Choices, size: Choices | None = None) -> Stepwise[Choices | None]:
-        """The other inputs' values, as few as will do, with which the probe fails the site."""
+        """Find the fewest other input values under which the test value `probe` makes this `for_each` or
+        `count` fail, or None.
+        """
         holders = {above: Setting.SAMPLE for part in probe for above in part.lineage[:-1]}
-        free = [part for part in self._parts if part not in holders and not any(it in probe for it in part.lineage)]
-        sizes = [{part: it} for part in holders for it in part.constants.values() if isinstance(it, Size)]
+        free = [
+            part for part in self._parts if part not in holders and not any(holder in probe for holder in part.lineage)
+        ]
+        sizes = [
+            {part: constant} for part in holders for constant in part.constants.values() if isinstance(constant, Size)
+        ]
         for sized in [size] if size else [{}, *sizes]:
             fixed = {**holders, **sized, **probe}
             for start in _starts(free):
@@ -126,7 +137,10 @@ class Search:
         return None
 
     def _settled(self, choices: Choices, fixed: Choices) -> Stepwise[Choices | None]:
-        """An opaque flag takes both branches at once. Give each a real value in turn, keeping the failure."""
+        """Replace each "any value" among the inputs by a real value that keeps the failure.
+
+        Return None if none does.
+        """
         part = next((part for part, choice in choices.items() if choice is Setting.OPAQUE), None)
         if part is None:
             return choices
@@ -153,7 +167,9 @@ class Search:
 
 
 def _starts(free: Sequence[Part]) -> Iterator[Choices]:
-    """The defaults; then with collections filled; then with everything set; then with flags going both ways."""
+    """Yield input sets to start the search from: the defaults, then collections filled, then everything set,
+    then flags open.
+    """
     collections = {part: Setting.SAMPLE for part in free if part.kind not in PRIMITIVES}
     outermost = {part: choice for part, choice in collections.items() if part.parent is None or part.name is None}
     simple = [part for part in free if part not in collections]

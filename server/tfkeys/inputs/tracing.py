@@ -39,7 +39,7 @@ class Definitions(Protocol):
     scratch: Scope
 
     def referenced(self, module: Module, root: str, steps: Sequence[Node]) -> tuple[Flow, Sequence[Node]]:
-        """What a reference starts with, and the steps that follow that."""
+        """Return what a reference starts with, and the steps that follow that."""
 
 
 class Tracer:
@@ -83,7 +83,10 @@ class Tracer:
         return ()
 
     def kind(self, node: Node) -> str:
-        """Empty unless the expression is a constant, or is written between brackets."""
+        """Return an expression's kind, such as "list", if it is a constant or a literal collection.
+
+        Otherwise an empty string.
+        """
         if isinstance(bare := unwrapped(node), nodes.Tuple | nodes.Object):
             return "list" if isinstance(bare, nodes.Tuple) else "map"
         return kind_of(self._value(node))
@@ -103,10 +106,13 @@ class Tracer:
         return elements_of(flow, self._definitions.reads)
 
     def _one_of(self, written: Sequence[Node], flows: Sequence[Flow]) -> Flow:
-        """Alternatives have one kind, which a constant among them gives away."""
+        """Combine the inputs behind alternative results, such as a conditional's, noting the kind that a
+        constant one reveals.
+        """
         found = union(flows)
-        for node in written if found else ():
-            used_as(found, self.kind(node))
+        if found:
+            for node in written:
+                used_as(found, self.kind(node))
         return found
 
     def _binary(self, node: nodes.Binary) -> None:
@@ -175,10 +181,13 @@ class Tracer:
         return union(results)
 
     def _note_tests(self, node: nodes.Call, arguments: Sequence[Flow]) -> None:
-        """The values and sizes that are worth trying for the arguments."""
+        """Record the values and sizes that a call such as contains() or element() makes worth trying for its
+        arguments.
+        """
         if node.name == "contains" and len(arguments) == 2:
             listed = self._value(node.arguments[0])
-            compared_with(arguments[1], *(it for it in (listed.parts if listed else ()) if it.kind in PRIMITIVES))
+            if listed:
+                compared_with(arguments[1], *(item for item in listed.parts if item.kind in PRIMITIVES))
             compared_with(self._elements(arguments[0]), *filter(None, [self._constant(node.arguments[1])]))
         elif node.name in ("length", "keys"):
             iterated(arguments[0])
@@ -190,7 +199,7 @@ class Tracer:
             if isinstance(step, nodes.Attr):
                 found = field_of(found, step.name, not self._tolerant, self._definitions.reads)
             elif isinstance(step, nodes.Splat):
-                lone = tuple(it for it in parts_in(found) if it.type.kind not in ("any", "list", "set"))
+                lone = tuple(part for part in parts_in(found) if part.type.kind not in ("any", "list", "set"))
                 used_as(found, "list")
                 found = (Many(self._steps(lone or self._elements(found), step.steps)),)
             elif isinstance(step, nodes.Index):

@@ -1,6 +1,7 @@
-"""Follows a module's inputs to its sites, to learn which parts each site reads and what shape they have.
+"""Follows a module's inputs to each `for_each` and `count`, to learn which parts of them it reads and what shape they
+have.
 
-This only chooses what to try. Whether a site fails is always the planner's answer.
+This only chooses what to try. Whether one fails is always decided by evaluating it.
 """
 
 from __future__ import annotations
@@ -26,7 +27,9 @@ _MAX_DEPTH = 40
 
 
 class Use(NamedTuple):
-    """A site, with the parts that its expression reads and those that decide whether it is reached."""
+    """A `for_each` or `count`, with the parts of the inputs that it reads and those that decide whether it is
+    evaluated.
+    """
 
     module: Module
     address: Address
@@ -41,11 +44,11 @@ class Use(NamedTuple):
 
 
 class _Postponed(Exception):
-    """Unwinds the stack, so that a definition deep in a chain is followed first."""
+    """Raised to unwind the stack when a chain of definitions is too deep, so that the far end can be followed first."""
 
 
 class Uses:
-    """Follows definitions, each once. `tracing` follows the expressions in them."""
+    """Traces each definition of a module once, to find the inputs that each `for_each` and `count` depends on."""
 
     def __init__(self, top: Module) -> None:
         self.scratch = top.plan.sources.validation(top.folder, top.plan.engine)

@@ -34,7 +34,7 @@ class Entry(NamedTuple):
 
 
 def resolvable_properties(client: types.ClientCapabilities) -> Sequence[str]:
-    """The parts of a code action that an editor asks for only once the action is chosen."""
+    """Return the parts of a code action that the editor can ask for later, once the user has chosen the action."""
     abilities = client.text_document.code_action if client.text_document else None
     can_resolve = abilities and abilities.code_action_literal_support and abilities.data_support
     return abilities.resolve_support.properties if can_resolve and abilities and abilities.resolve_support else ()
@@ -60,7 +60,10 @@ class Menu(NamedTuple):
         return list(self._as_supported(actions))
 
     def entries(self, path: str, asked: types.CodeActionParams) -> list[Entry]:
-        only = [str(getattr(kind, "value", kind)) for kind in asked.context.only or [QUICK_FIX, REWRITE]]
+        only = [
+            kind.value if isinstance(kind, types.CodeActionKind) else kind
+            for kind in asked.context.only or [QUICK_FIX, REWRITE]
+        ]
         lines, found = range(asked.range.start.line, asked.range.end.line + 1), []
         if QUICK_FIX in only:
             found += self._quick_fixes(path, lines)
@@ -93,7 +96,10 @@ class Menu(NamedTuple):
         return [squiggle for squiggle in squiggles_of(findings) if is_here(squiggle.location)]
 
     def _offers(self, squiggle: Squiggle) -> list[Offer]:
-        """What cannot be chosen comes after all that can, and ignoring the finding comes last."""
+        """Return the quick fixes for one underlined finding, in menu order.
+
+        Disabled entries come after those that can be chosen, and ignoring the finding comes last.
+        """
         marked = squiggle.first._replace(blame=squiggle.location)
         offers = list(fix_offers(self.session.analysis, squiggle.first, self._resolves))
         offers += [offer for source in OFFERS for offer in source(self.session, marked)]

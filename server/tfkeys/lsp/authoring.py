@@ -1,4 +1,4 @@
-"""The quick fix of a `fragile-input` hint."""
+"""Offers the quick fix for a `fragile-input` hint."""
 
 from collections.abc import Iterator
 
@@ -9,5 +9,6 @@ from tfkeys.lsp.session import Session
 
 
 def offers(session: Session, finding: Finding) -> Iterator[Offer]:
+    """Yield the quick fix for a `fragile-input` hint, if it has one."""
     if fix := fix_for_hint(session.analysis, finding):
         yield Offer(fix.title, texts=fix.texts, reason=fix.reason, is_preferred=bool(fix.texts))

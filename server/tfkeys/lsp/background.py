@@ -1,4 +1,4 @@
-"""What the worker does when nothing is asked of it: analyse roots, compare with HEAD, look at the disk, find hints."""
+"""Runs the server's idle work: analysing roots, comparing with HEAD, watching the disk and finding hints."""
 
 import time
 
@@ -31,7 +31,7 @@ class Background:
         self._changes.forget()
 
     def step(self) -> float:
-        """Do a little, and give the seconds until there is more to do."""
+        """Do one small piece of background work, and return the number of seconds until there is more to do."""
         if self._session.step():
             return 0
         rested = time.monotonic() - self._changed_at

@@ -1,4 +1,6 @@
-"""Against `HEAD`: a warning where an edit would destroy an instance and create it again, and its quick fix."""
+"""Warns when the edits since `HEAD` would destroy an instance and create it again, and offers `moved` blocks as
+the fix.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +21,9 @@ _MAX_ROOTS_OF_A_FILE = 4
 
 
 class Changes:
-    """Works in small steps, once the diagnostics of an edit have been sent."""
+    """Compares the open files' roots with `HEAD` in the background, one at a time, after an edit's diagnostics
+    are sent.
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -31,7 +35,7 @@ class Changes:
         _OF_SESSION[session] = self
 
     def forget(self) -> None:
-        """A file has changed, and the warnings may now be on the wrong lines."""
+        """Drop the current warnings after a file has changed, since they may now be on the wrong lines."""
         self._session.recreations.clear()
         self._compared.clear()
 
@@ -44,15 +48,20 @@ class Changes:
             self._read_again()
 
     def step(self, may_read_git: bool) -> bool:
-        """False if there was nothing to do. Reading git cannot be interrupted, so it waits for a longer rest."""
+        """Compare one more root with `HEAD`, and return False if there was nothing to do.
+
+        Reading git cannot be interrupted, so that happens only with `may_read_git`.
+        """
         analysis = self._session.analysis
         if self._disk_changes != self._session.disk_changes:
             self._disk_changes = self._session.disk_changes
             self._read_again()
         roots = (
-            it for path in reversed(self._session.versions) for it in analysis.roots_using(path)[:_MAX_ROOTS_OF_A_FILE]
+            using
+            for path in reversed(self._session.versions)
+            for using in analysis.roots_using(path)[:_MAX_ROOTS_OF_A_FILE]
         )
-        for root in (it for it in roots if it not in self._compared):
+        for root in (candidate for candidate in roots if candidate not in self._compared):
             if may_read_git or self._is_read(root):
                 commit = self.commit_of(root)
                 self._session.show_recreations(root, commit.warnings(root) if commit else [])
@@ -85,13 +94,16 @@ _OF_SESSION: WeakKeyDictionary[Session, Changes] = WeakKeyDictionary()
 
 
 def offers(session: Session, finding: Finding) -> Iterator[Offer]:
+    """Yield the "Add moved blocks" quick fix, if the finding is about an instance that would be recreated."""
     commit = _OF_SESSION[session].commit_of(finding.root) if finding.code == RECREATED_INSTANCE.code else None
     if commit and (texts := commit.with_moved_blocks(finding)):
         yield Offer("Add moved blocks", texts=texts, is_preferred=True)
 
 
 def offers_on_edited_lines(session: Session, path: str, lines: range) -> Iterator[Offer]:
-    """The warning is on the block, while the cursor is on the key that was edited, which may be in another file."""
+    """Offer "Add moved blocks" on the lines that the user edited, which may be far from the block that has the
+    warning.
+    """
     for root in session.analysis.roots_using(path):
         commit = _OF_SESSION[session].commit_of(root) if session.recreations.get(root) else None
         if commit and commit.has_edit_on(path, lines):

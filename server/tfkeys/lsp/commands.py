@@ -22,7 +22,7 @@ NEEDS_TRUST = "It runs a program, so the workspace must be trusted"
 
 
 class Context(NamedTuple):
-    """A command runs on the event loop, and reaches the model only through this."""
+    """What an editor command can use. A command runs on the event loop, and reaches the analysis only through this."""
 
     server: LanguageServer
     editor: LspEditor
@@ -30,9 +30,10 @@ class Context(NamedTuple):
     session: Session
 
     async def ask(self, question: Callable[[Session], T], about: str | None = None) -> T:
-        """It may be interrupted and asked again, so it must change nothing. It may raise InputError.
+        """Run `question` on the worker's thread, and return its answer or raise its InputError.
 
-        An edit to the file that it is `about` ends it with Outdated.
+        It may be interrupted and run again, so it must change nothing. An edit to the file that it is `about` ends it
+        with Outdated.
         """
 
         def answer() -> T | InputError:
@@ -46,7 +47,9 @@ class Context(NamedTuple):
         return found
 
     def change(self, apply: Callable[[Session], None]) -> None:
-        """Change the model. The editor then asks for its quick fixes again."""
+        """Run `apply` on the analysis thread to change the session, and then make the editor refresh its quick
+        fixes.
+        """
         self.worker.change(object(), partial(apply, self.session))
         self.worker.change("refresh", self.session.refresh_actions)
 
@@ -63,7 +66,7 @@ class Context(NamedTuple):
                 cancelled.set()
 
     async def ask_with_progress(self, title: str, question: Callable[[Session], T], about: str) -> T | None:
-        """Like `ask`, but the user sees its progress and may cancel it, which gives None."""
+        """Run `question` as `ask` does, while the editor shows progress. Return None if the user cancels."""
         answer = asyncio.ensure_future(self.ask(question, about))
         try:
             async with self._progress(title, answer.cancel):
@@ -74,7 +77,7 @@ class Context(NamedTuple):
 
     @asynccontextmanager
     async def _progress(self, title: str, on_cancel: Callable[[], object]) -> AsyncIterator[bool]:
-        """Gives whether the editor can show progress."""
+        """Show a progress indicator in the editor during the `with` block. Yield whether the editor can show one."""
         token, progress = f"tfkeys/{uuid.uuid4()}", self.server.work_done_progress
         window = self.server.client_capabilities.window
         if not (window and window.work_done_progress):
@@ -89,7 +92,7 @@ class Context(NamedTuple):
             progress.end(token, types.WorkDoneProgressEnd())
 
     async def confirm(self, question: str, consent: str) -> bool:
-        """`consent` is the title of the button that agrees."""
+        """Ask the user a question in the editor, and return whether they pressed the button titled `consent`."""
         agree, cancel = types.MessageActionItem(consent), types.MessageActionItem("Cancel")
         asked = types.ShowMessageRequestParams(types.MessageType.Warning, f"tfkeys: {question}", [agree, cancel])
         return await self.server.window_show_message_request_async(asked) == agree
@@ -130,7 +133,10 @@ class Offer(NamedTuple):
 
 
 async def execute(command: Command, arguments: Sequence[Any], context: Context, trusted: bool | None) -> None:
-    """`trusted` is None in an editor that has no workspace trust, so there the user is asked each time."""
+    """Run an editor command, and show any error. One that starts a program needs a trusted workspace.
+
+    `trusted` is None in an editor that has no workspace trust, so there the user is asked each time.
+    """
     try:
         if command.program and trusted is False:
             raise InputError(f"`{command.program}` runs only in a trusted workspace")

@@ -13,6 +13,8 @@ _TITLE = "Convert count to for_each"
 
 
 def conversions(analysis: Analysis, path: str, lines: range, verifies_later: bool) -> Iterator[Offer]:
+    """Yield the menu entries for converting the `count` on these lines to `for_each`."""
+
     def offer(assuming: Analysis) -> Offer:
         if verifies_later:
             return Offer(_TITLE, verify=partial(count_to_for_each, assuming, path, lines))

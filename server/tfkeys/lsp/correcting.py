@@ -9,5 +9,6 @@ from tfkeys.lsp.session import Session
 
 
 def offers(session: Session, finding: Finding) -> Iterator[Offer]:
+    """Yield the quick fix that corrects a slip such as a misspelt name, if the finding has one."""
     if correction := correction_for(session.analysis, finding):
         yield Offer(correction.title, texts={correction.path: correction.text}, is_preferred=True)

@@ -1,4 +1,4 @@
-"""The two ways on when a fix is withheld for want of a state: pull the state, or take it that there is none.
+"""Offers two choices when a fix needs a state that tfkeys lacks: pull the state, or assume that nothing is deployed.
 
 Each answer serves the one action that it was given for. An editor stays open across applies, after which neither holds.
 """
@@ -22,9 +22,10 @@ STATE_SETTINGS = "Name the state file in the setting tfkeys.states or, if there 
 
 
 def ways_on(lacking: Sequence[str], pull: Offer | None, undeployed: Offer) -> Iterator[Offer]:
-    """The entries for a fix that waits for the states of some deployments. The one that can do no harm comes first.
+    """Yield the menu entries for a fix that cannot be made until the states of some deployments are known.
 
-    `undeployed` is the fix as it would be if nothing were deployed. The fix itself is listed too, and is disabled.
+    The entry that can do no harm comes first. `undeployed` is the fix as it would be if nothing were deployed. The fix
+    itself is listed too, and is disabled.
     """
     action = undeployed.title
     ways = [pull] if pull else []
@@ -40,19 +41,25 @@ def ways_on(lacking: Sequence[str], pull: Offer | None, undeployed: Offer) -> It
 
 
 def pull_offer(title: str, path: str, line: int, action: str, code: str = "") -> Offer:
+    """Return the menu entry that first pulls the state from the backend, and then makes the fix."""
     return Offer(f"Pull the state, and {title[0].lower()}{title[1:]}", PULL_STATE, [path, line, action, code])
 
 
 def same_fix(action: str, fixes: Sequence[Fix]) -> Fix | None:
+    """Return the fix with this action that can be made, or None."""
     return next((fix for fix in fixes if fix.texts and fix.action == action), None)
 
 
 async def _pull_and_fix(context: Context, path: str, line: int, action: str, code: str = "") -> None:
-    """Pull the states, and make the fix of the finding on a line or, without a rule's code, the conversion there."""
+    """Pull the remote states, and then apply the fix for the finding on a line.
+
+    With no `code`, convert its `count` instead.
+    """
 
     def findings_in(session: Session) -> list[Finding]:
         return session.findings_in(
-            path, lambda it: it.code == code and (path, line) in (at[:2] for at in marked_places(it))
+            path,
+            lambda candidate: candidate.code == code and (path, line) in (at[:2] for at in marked_places(candidate)),
         )
 
     def fixes_in(session: Session, analysis: Analysis) -> list[Fix]:

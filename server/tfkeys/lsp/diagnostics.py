@@ -1,4 +1,4 @@
-"""Squiggles as diagnostics."""
+"""Turns the findings at one place in a file into a diagnostic for the editor."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -16,10 +16,13 @@ _MAX_OTHER_CALLS = 5
 
 
 def diagnostic(squiggle: Squiggle, positions: Positions, brief: bool) -> types.Diagnostic:
-    """`brief` is for an editor that shows the related places above our hover, where they would hide the fix."""
+    """Build the editor diagnostic for the findings at one place.
+
+    `brief` is for an editor that shows the related places above our hover, where they would hide the fix.
+    """
     finding = squiggle.first
     steps = _briefly(squiggle) if brief else _in_full(squiggle, positions)
-    related = [types.DiagnosticRelatedInformation(positions.location(it.location), it.message) for it in steps]
+    related = [types.DiagnosticRelatedInformation(positions.location(step.location), step.message) for step in steps]
     return types.Diagnostic(
         range=positions.range(squiggle.location),
         message=headline(squiggle, positions),
@@ -33,7 +36,10 @@ def diagnostic(squiggle: Squiggle, positions: Positions, brief: bool) -> types.D
 
 
 def headline(squiggle: Squiggle, positions: Positions) -> str:
-    """The message, after its environments and roots. They come first, since a list of problems cuts a long line off."""
+    """Return a diagnostic's message, starting with the environments and roots that it applies to.
+
+    Those come first because the editor's list of problems cuts long lines off.
+    """
     where = _where(squiggle.findings, positions)
     if squiggle.has_one_cause:
         return f"{where}: {squiggle.first.message}" if where else squiggle.first.message
@@ -43,7 +49,10 @@ def headline(squiggle: Squiggle, positions: Positions) -> str:
 
 
 def _where(findings: Sequence[Finding], positions: Positions) -> str:
-    """Such as "In dev, prod". It is empty where that goes without saying."""
+    """Name the environments and roots that have these findings, as in "In dev, prod".
+
+    Empty if there is nothing to name.
+    """
     roots = list(dict.fromkeys(finding.root for finding in findings if finding.block and finding.trace))
     environments = list(dict.fromkeys(name for finding in findings for name in finding.environments))
     of_roots = f"{counted(len(roots), 'root')} ({some_of(list(map(positions.name, roots)))})" if roots[1:] else ""
@@ -52,6 +61,7 @@ def _where(findings: Sequence[Finding], positions: Positions) -> str:
 
 
 def seen_from(root: str, path: str) -> str:
+    """Return a path as messages show it: relative to the root module, and without the folder of downloaded modules."""
     return without_download_folder(relative(path, root))
 
 

@@ -1,4 +1,4 @@
-"""What the server tells the editor unasked. Called from the worker's thread; sends from the event loop."""
+"""Sends the editor what it did not ask for, such as diagnostics. It passes them from the worker to the event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,7 +16,10 @@ _MAX_TOASTS = 3
 
 class LspEditor:
     def __init__(self, server: LanguageServer, positions: Positions, changes: Callable[[], tuple[int, int]]) -> None:
-        """`changes` gives how many changes have arrived, and how many the model has taken in."""
+        """Connect to the editor.
+
+        `changes` returns how many changes have arrived, and how many the analysis has taken in.
+        """
         self._server = server
         self.positions = positions
         self._changes = changes
@@ -33,7 +36,7 @@ class LspEditor:
         self._loop.call_soon_threadsafe(self._send, update, self._changes()[1])
 
     def log_fault(self, fault: InternalError) -> None:
-        """Each one goes to the log, though the user is told only of the first of its kind."""
+        """Write an internal error to the editor's log, and show it to the user if it is the first of its kind."""
         entry = types.LogMessageParams(types.MessageType.Error, f"{fault.message}\n{fault.traceback}")
         self._loop.call_soon_threadsafe(self._server.window_log_message, entry)
         self._loop.call_soon_threadsafe(self._show, fault.message)
@@ -56,7 +59,9 @@ class LspEditor:
             state = squiggles, version
             is_refreshed = update.refreshes != self._refreshes and squiggles and version is not None
             if is_refreshed or self._published.get(path, ([], None)) != state:
-                diagnostics = [diagnostic(it, self.positions, update.diagnostics_in_hover) for it in squiggles]
+                diagnostics = [
+                    diagnostic(squiggle, self.positions, update.diagnostics_in_hover) for squiggle in squiggles
+                ]
                 parameters = types.PublishDiagnosticsParams(self.positions.uri(path), diagnostics, version)
                 self._server.text_document_publish_diagnostics(parameters)
                 self._published[path] = state

@@ -1,4 +1,4 @@
-"""Files' new texts as one undoable edit, which an editor refuses if a document has moved on since."""
+"""Turns files' new texts into one undoable edit, which the editor refuses if a document has changed meanwhile."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -22,7 +22,10 @@ _STRAY_BYTES_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 def workspace_edit(
     offer: Offer, session: Session, positions: Positions, client: types.ClientCapabilities
 ) -> types.WorkspaceEdit | None:
-    """None if it needs a new file, and the editor cannot make one."""
+    """Turn a quick fix's new file texts into one editor edit.
+
+    Return None if it needs a new file and the editor cannot make one.
+    """
     texts = offer.texts
     edits = {path: list(_changed_lines(session.analysis.lines(path), text, positions)) for path, text in texts.items()}
     new = [path for path in texts if path not in session.versions and not session.analysis.exists(path)]
@@ -35,7 +38,8 @@ def workspace_edit(
     placeholder = offer.placeholder if abilities.snippet_edit_support else ""
     changes = [
         types.TextDocumentEdit(
-            identify(positions.uri(path), session.versions.get(path)), [_selecting(placeholder, it) for it in changes]
+            identify(positions.uri(path), session.versions.get(path)),
+            [_selecting(placeholder, change) for change in changes],
         )
         for path, changes in edits.items()
     ]
@@ -59,7 +63,7 @@ def _selecting(word: str, edit: types.TextEdit) -> types.TextEdit | types.Snippe
 
 
 def as_command(title: str, edit: types.WorkspaceEdit, saving: types.Command | None) -> types.Command:
-    """For an editor that takes only commands as quick fixes."""
+    """Wrap an edit in a command, for editors whose quick fixes can only be commands."""
     return types.Command(title, APPLY_EDIT.name, arguments=[edit, *(saving.arguments or () if saving else ())])
 
 

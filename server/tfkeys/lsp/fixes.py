@@ -1,4 +1,4 @@
-"""The menu entries for the fixes of a finding.
+"""Builds the entries of the editor's quick-fix menu for the fixes of a finding.
 
 Verifying a fix plans every deployment that it reaches, which can take seconds. An editor that has `codeAction/resolve`
 is therefore offered the fixes that look possible, and only the one that the user chooses is verified.
@@ -16,7 +16,10 @@ from tfkeys.lsp.deployments import pull_offer, same_fix, ways_on
 
 
 def fix_offers(analysis: Analysis, finding: Finding, verifies_later: bool) -> Iterator[Offer]:
-    """The best comes first. Advice comes last, and only once it is known that it is all there is."""
+    """Yield the menu entries for a finding's fixes, the best first.
+
+    Advice comes last, and only once it is known that there is nothing else.
+    """
     possible = fixes_for_a_menu(analysis, finding) if verifies_later else []
     if not possible:
         yield from _verified(analysis, finding)

@@ -1,4 +1,4 @@
-"""`tfkeys get`, as the quick fix of a module that is not installed."""
+"""Offers to run `tfkeys get`, as the quick fix for a module that is not installed."""
 
 import asyncio
 from collections.abc import Iterator
@@ -35,5 +35,6 @@ GET = Command("tfkeys.get", _get, program="terraform get")
 
 
 def offers(session: Session, finding: Finding) -> Iterator[Offer]:
+    """Yield the quick fix that runs `tfkeys get`, if the finding is about a module that is not installed."""
     if finding.code == MODULE_NOT_INSTALLED.code:
         yield Offer("Fetch the missing modules (tfkeys get)", GET)

@@ -15,10 +15,10 @@ class Hints:
         self._job: Generator[None, None, list[FragileInput]] | None = None
 
     def notes(self, folder: str, name: str) -> Sequence[str]:
-        return [it.summary for it in self._found.get(folder, ()) if it.variable == name]
+        return [fragile.summary for fragile in self._found.get(folder, ()) if fragile.variable == name]
 
     def forget(self, path: str | None) -> None:
-        """A file has changed; with None, anything may have."""
+        """Drop the hints that a change to this file may affect. With None, drop them all."""
         analysis, changed = self._session.analysis, path and os.path.dirname(path)
         for folder in list(self._found):
             both_downloaded = path and all(map(analysis.is_downloaded, (path, folder + os.sep)))
@@ -28,7 +28,7 @@ class Hints:
         self._wanted = self._job = None
 
     def step(self) -> bool:
-        """False if there was nothing to do."""
+        """Do one small piece of the search for hints. Return False if there was nothing to do."""
         analysis = self._session.analysis
         if self._wanted is None:
             self._wanted = [folder for folder in dict.fromkeys(self._folders()) if folder not in self._found]

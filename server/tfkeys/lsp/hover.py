@@ -1,4 +1,4 @@
-"""Hovers: why a site fails, and what an expression is at plan time."""
+"""Builds hovers: why a `for_each` or `count` fails, and what an expression's value is at plan time."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -54,13 +54,18 @@ class Hover(NamedTuple):
         def is_here(location: Location) -> bool:
             return location[:2] == (path, line) and location.column <= column <= location.end_column
 
-        findings = self.session.findings_in(path, lambda it: any(map(is_here, (*marked_places(it), it.site))))
+        findings = self.session.findings_in(
+            path, lambda candidate: any(map(is_here, (*marked_places(candidate), candidate.site)))
+        )
         squiggles = squiggles_of(finding for finding in findings if finding.trace)
         # A site in a downloaded module has no squiggle of its own, and is explained all the same.
-        return ([it for it in squiggles if is_here(it.location)] or squiggles)[:_MAX_SQUIGGLES]
+        return ([squiggle for squiggle in squiggles if is_here(squiggle.location)] or squiggles)[:_MAX_SQUIGGLES]
 
     def _explanation(self, finding: Finding, squiggle: Squiggle) -> Iterator[str]:
-        """What to do comes first, since a hover has room for about ten lines."""
+        """Yield the paragraphs of a finding's hover.
+
+        The fixes come before the trace, since a hover shows only about ten lines.
+        """
         markup = self.markup
         if not (self.session.settings.diagnostics_in_hover and self._is_marked(squiggle)):
             yield markup.strong(headline(squiggle, self.positions))
@@ -89,17 +94,19 @@ class Hover(NamedTuple):
 
     def _others(self, squiggle: Squiggle) -> Iterator[str]:
         code, text = self.markup.code, self.markup.text
-        others = list({(it.root, it.block): it for it in squiggle.findings}.values())[1:]
+        others = list({(other.root, other.block): other for other in squiggle.findings}.values())[1:]
         listed = [
-            f"{code(it.block)} {text(self._root_of(it, squiggle))}".rstrip() + f" ({self._lead(it, squiggle)})"
-            for it in others[:_MAX_OTHERS]
+            f"{code(other.block)} {text(self._root_of(other, squiggle))}".rstrip() + f" ({self._lead(other, squiggle)})"
+            for other in others[:_MAX_OTHERS]
         ]
         if listed:
             more = f" and {len(others) - _MAX_OTHERS} more" if len(others) > _MAX_OTHERS else ""
             yield f"It also fails {', '.join(listed)}{more}."
 
     def _lead(self, finding: Finding, squiggle: Squiggle) -> str:
-        """A link to the other end: from a site to its cause, and from a call to the site."""
+        """Return a link to the other end of a finding: from the failing line to its cause, or from a call to
+        the failing line.
+        """
         if finding.site.path != squiggle.location.path:
             return self._link(finding, finding.site)
         return self._link(finding, finding.call or finding.trace[0].location)
@@ -109,7 +116,7 @@ class Hover(NamedTuple):
         return "" if is_obvious else f" in {self.positions.name(finding.root)}"
 
     def _link(self, finding: Finding, location: Location) -> str:
-        """Named by its folder, since every module has a main.tf."""
+        """Return a link to a line, labelled with the file's folder too, since every module has a `main.tf`."""
         is_downloaded = self.session.analysis.is_downloaded(location.path)
         name = seen_from(finding.root, location.path) if is_downloaded else self.positions.name(location.path)
         return self.markup.link(f"{name}:{location.line}", self.positions.uri(location.path), location.line)

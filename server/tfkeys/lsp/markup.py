@@ -1,4 +1,4 @@
-"""A hover's text, as Markdown or, for an editor that shows none, as it reads."""
+"""Formats a hover's text as Markdown, or as plain text for an editor that cannot show Markdown."""
 
 from lsprotocol import types
 
@@ -37,7 +37,7 @@ Markup = Markdown | PlainText
 
 
 def markup_for(client: types.ClientCapabilities) -> Markup:
-    """An editor lists the formats that it can show, the one that it prefers first."""
+    """Return the writer for hovers: Markdown if that is the editor's first choice, and otherwise plain text."""
     hover = client.text_document.hover if client.text_document else None
     formats = hover.content_format if hover else None
     return Markdown() if formats and formats[0] == types.MarkupKind.Markdown else PlainText()

@@ -1,4 +1,4 @@
-"""Where to show what keeps the check from being complete. A toast goes away, so each also gets a diagnostic."""
+"""Shows as diagnostics the problems that keep a check from being complete, since a pop-up message goes away."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -11,18 +11,21 @@ _VSCODE_SETTINGS = os.path.join(".vscode", "settings.json")
 
 
 def as_findings(obstacles: Iterable[Obstacle], analysis: Analysis, open_files: Collection[str]) -> list[Finding]:
+    """Return findings that show the user, in their files, what kept the check from being complete."""
     by_message: dict[str, list[Obstacle]] = {}
     for obstacle in obstacles:
         by_message.setdefault(obstacle.message, []).append(obstacle)
     return [
         Finding(NOT_ANALYSED.code, "error" if alike[0].root else "warning", message, line, line)
         for message, alike in by_message.items()
-        for line in (_whole_line(analysis, it) for it in _places(alike, analysis, open_files))
+        for line in (_whole_line(analysis, place) for place in _places(alike, analysis, open_files))
     ]
 
 
 def _places(alike: Sequence[Obstacle], analysis: Analysis, open_files: Collection[str]) -> list[Location]:
-    """Where it is written if that can be found, else the open files that it concerns, else any one file."""
+    """Choose where to show a problem that blocks the check: at its setting, else in the open files it affects,
+    else any file.
+    """
     if written := alike[0].location or next(_in_editor_settings(alike[0].setting, analysis), None):
         return [written]
     roots = [obstacle.root for obstacle in alike if obstacle.root] or analysis.roots

@@ -1,4 +1,4 @@
-"""Between the editor's URIs and positions, and our paths and character offsets."""
+"""Converts between the editor's URIs and positions, and tfkeys' paths and character offsets."""
 
 import os
 
@@ -39,7 +39,10 @@ class Positions:
         return uris.from_fs_path(os.path.join(self._folders[real], os.path.relpath(path, real)) if real else path) or ""
 
     def name(self, path: str) -> str:
-        """From the workspace folder that holds it, which is named too if there are several."""
+        """Return a file's path for display, relative to its workspace folder.
+
+        That folder is named too if there are several.
+        """
         top = next((folder for folder in self._folders if is_within(path, folder)), os.path.dirname(path))
         return relative(path, top if len(self._folders) <= 1 and path != top else os.path.dirname(top))
 

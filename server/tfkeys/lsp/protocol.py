@@ -1,4 +1,4 @@
-"""Where pygls departs from the specification."""
+"""Corrects the places where the pygls library departs from the Language Server Protocol."""
 
 from typing import Any
 
@@ -17,7 +17,11 @@ class Protocol(LanguageServerProtocol):
             self._send_response(message.id, error=refusal.to_response_error())
 
     def _refusal(self, method: str) -> JsonRpcException | None:
-        """pygls would run a handler before `initialize`, and leave a request after `shutdown` waiting for ever."""
+        """Return the error for a message that arrives before `initialize` or after `shutdown`, or None if it is
+        allowed.
+
+        pygls would run the handler in the first case, and leave the request waiting for ever in the second.
+        """
         if method == types.EXIT:
             return None
         if self._shutdown:
@@ -27,6 +31,8 @@ class Protocol(LanguageServerProtocol):
         return None
 
     def forget_finished(self) -> None:
-        """pygls keeps a finished future for each notification, which would add up over a long day."""
+        """Delete the finished futures that pygls keeps for notifications, which would otherwise fill memory
+        over a long day.
+        """
         for key in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[key]

@@ -1,4 +1,4 @@
-"""Every command, and every source of quick fixes besides the rewrites."""
+"""Lists every editor command, and every source of quick fixes besides the rewrites."""
 
 from collections.abc import Callable, Iterable, Sequence
 

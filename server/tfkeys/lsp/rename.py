@@ -1,4 +1,4 @@
-"""Rename, as the protocol has it: a range to offer, and then an edit or an error that gives the reason."""
+"""Answers the editor's rename requests: first with the range of the name, then with an edit or the reason for none."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -20,6 +20,7 @@ _CONFIRMATION = "tfkeys.rename"
 
 
 async def prepare_rename(context: Context, path: str, position: types.Position) -> types.Range | None:
+    """Return the range of the name to rename, or answer the request with an error that says why it cannot be."""
     positions = context.editor.positions
 
     def extent(session: Session) -> types.Range:
@@ -30,6 +31,7 @@ async def prepare_rename(context: Context, path: str, position: types.Position) 
 
 
 async def rename_edit(context: Context, path: str, position: types.Position, name: str) -> types.WorkspaceEdit | None:
+    """Return the verified edit for a rename, or answer the request with an error that says why it is refused."""
     positions, client = context.editor.positions, context.server.client_capabilities
 
     def verified(session: Session) -> tuple[Rename, types.WorkspaceEdit]:
@@ -57,7 +59,9 @@ async def rename_edit(context: Context, path: str, position: types.Position, nam
 
 
 async def _answered(context: Context, path: str, question: Callable[[Session], T]) -> T:
-    """An editor shows the message of the error beside the name."""
+    """Run `question` on the worker, and turn a refusal into a protocol error, which the editor shows beside the
+    name.
+    """
     try:
         return await context.ask(question, about=path)
     except InputError as refusal:

@@ -15,7 +15,10 @@ _HAS_CHANGED = "The code has changed since the menu was opened. Open it again."
 
 
 async def resolved(context: Context, action: types.CodeAction) -> types.CodeAction:
-    """The action with its edit. If there is none, the user is told why, and the action does nothing."""
+    """Verify the code action that the user chose, and return it with its edit.
+
+    If there is no edit, the user is told why, and the action does nothing.
+    """
     if not isinstance(action.data, dict):
         return action
     asked = converters.get_converter().structure(action.data["request"], types.CodeActionParams)

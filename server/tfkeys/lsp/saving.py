@@ -1,4 +1,4 @@
-"""After an edit that reaches other files, the user must not be left with half of it on the disk.
+"""Asks the editor to save the files of an edit that spans several, so that not just half of it is on disk.
 
 An editor applies such an edit in buffers that are out of sight. If the user then saves only the file in view, the
 warning goes, while Terraform still reads the old `moved.tf`. The protocol has no request to save, so a client that can
@@ -16,7 +16,9 @@ _CAPABILITY, _NOTIFICATION = "tfkeysSaveFiles", "tfkeys/saveFiles"
 
 
 def saving_command(in_view: str, edited: Collection[str], positions: Positions) -> types.Command | None:
-    """What must follow an edit. None if it changes only the file in view."""
+    """Return the command that saves the other files that an edit changed, or None if it changed only the file
+    in view.
+    """
     others = [positions.uri(path) for path in edited if path != in_view]
     return (
         types.Command("Save the edited files", SAVE_EDITED.name, arguments=[positions.uri(in_view), *others])
@@ -26,11 +28,12 @@ def saving_command(in_view: str, edited: Collection[str], positions: Positions) 
 
 
 def can_save(client: types.ClientCapabilities) -> bool:
+    """Return whether the editor has said that it can save files when the server asks."""
     return isinstance(client.experimental, dict) and client.experimental.get(_CAPABILITY) is True
 
 
 async def save_edited(context: Context, in_view: str, *others: str) -> None:
-    """The arguments are URIs."""
+    """Ask the editor to save the edited files, given as URIs. If it cannot, tell the user to save them."""
     server, positions = context.server, context.editor.positions
     if can_save(server.client_capabilities):
         server.protocol.notify(_NOTIFICATION, {"uris": [*others, in_view]})

@@ -1,4 +1,4 @@
-"""The protocol's messages, each handed to the worker."""
+"""Receives the editor's messages, and hands each one to the analysis thread."""
 
 import asyncio
 import gc
@@ -96,7 +96,10 @@ class Server(LanguageServer):
             self.worker.change(path, partial(self.session.set_document, path, text, version))
 
     async def ask(self, uri: str, question: Callable[[str], T], outlives_edits: bool = False) -> T | None:
-        """Ask about a document. An edit to it ends the request with an error, unless it `outlives_edits`."""
+        """Answer a request about a document on the analysis thread.
+
+        An edit to the document cancels it, unless `outlives_edits`.
+        """
 
         def within_limits(path: str) -> T | None:
             answer = self.session.analysis.within_limits(partial(question, path))
@@ -130,7 +133,7 @@ for listed in COMMANDS:
 @server.feature(types.INITIALIZE)
 def initialize(parameters: types.InitializeParams) -> None:
     encoding = server.workspace.position_encoding or "utf-16"
-    server.positions = Positions(getattr(encoding, "value", encoding))
+    server.positions = Positions(encoding.value if isinstance(encoding, types.PositionEncodingKind) else encoding)
     worker = server.worker = Worker(
         lambda: server.background.step(),
         lambda error: server.editor.log_fault(internal_error("a request failed", error)),
@@ -154,7 +157,9 @@ async def initialized(parameters: types.InitializedParams) -> None:
 async def _watch_files() -> None:
     abilities = server.client_capabilities.workspace
     if abilities and abilities.did_change_watched_files and abilities.did_change_watched_files.dynamic_registration:
-        options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(it) for it in _WATCHED])
+        options = types.DidChangeWatchedFilesRegistrationOptions(
+            [types.FileSystemWatcher(pattern) for pattern in _WATCHED]
+        )
         registration = types.Registration("tfkeys/files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         await server.client_register_capability_async(types.RegistrationParams([registration]))
 
@@ -279,6 +284,7 @@ async def on_inlay_hint(parameters: types.InlayHintParams) -> list[types.InlayHi
 
 
 def serve() -> int:
+    """Run the language server on standard input and output until the editor stops it, and return the exit code."""
     protocol_stream = sys.stdout.buffer
     # Whatever else is printed must not land in the protocol.
     sys.stdout = sys.stderr

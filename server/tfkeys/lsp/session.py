@@ -1,4 +1,7 @@
-"""The model as an editor sees it: open documents, and which root to analyse next. Runs on the worker's thread."""
+"""Keeps the state of one editor session: the open documents, and which root to analyse next.
+
+It runs on the worker's thread.
+"""
 
 import os
 import time
@@ -105,7 +108,7 @@ class Session:
         self._touched(None)
 
     def _lone_folders(self) -> list[str]:
-        """The modules of the open Terraform files that lie outside the workspace."""
+        """Return the modules of the open Terraform files that lie outside the workspace."""
         code = [path for path in self.versions if is_config_file(os.path.basename(path))]
         outside = [path for path in code if not any(is_within(path, top) for top in self._folders)]
         return sorted({os.path.dirname(path) for path in outside if not self.analysis.is_downloaded(path)})
@@ -136,7 +139,7 @@ class Session:
             self.reopen()
 
     def look_at_disk(self, paths: Sequence[str] | None = None) -> bool:
-        """Take in the changes to these files, or to any that were read. False if there were none."""
+        """Check the disk for changes to these files, or to any that were read. Return whether there were any."""
         changed = [*self.analysis.look_at_disk(paths), *self._follow_moved_documents()]
         if not (changed or paths):
             return False
@@ -149,7 +152,10 @@ class Session:
         return True
 
     def _follow_moved_documents(self) -> list[str]:
-        """An editor keeps a file open after `mv`, but Terraform no longer reads it. Typing in it brings it back."""
+        """Stop using the text of open files that have been moved or deleted on disk, and return the paths that changed.
+
+        An editor keeps a file open after `mv`, but Terraform no longer reads it. Typing in it brings it back.
+        """
         buffers = self.analysis.buffers
         self._on_disk |= {path: text for path, text in buffers.items() if os.path.lexists(path)}
         moved = [path for path in self._on_disk if os.path.lexists(path) != (path in buffers)]
@@ -158,7 +164,7 @@ class Session:
         return moved
 
     def refresh_actions(self) -> None:
-        """An editor asks for the quick fixes again only when it is sent diagnostics."""
+        """Make the editor ask for its quick fixes again, which it does only when it is sent diagnostics."""
         self._refreshes += 1
         self._needs_update = True
 
@@ -179,7 +185,7 @@ class Session:
             self.step()
 
     def step(self) -> bool:
-        """Analyse one root, the ones behind open files first. False if there was nothing to do."""
+        """Analyse one more root, starting with those that use open files. Return False if there was nothing to do."""
         analysis = self.analysis
         if self._urgent is None:
             self._urgent = self._roots_of_open_files()
@@ -201,7 +207,9 @@ class Session:
         return True
 
     def _waiting(self) -> deque[str]:
-        """The roots from the first that has no report, so that a large workspace is not searched from its start."""
+        """Return the queue of roots still to analyse, after dropping those at its front whose reports are up to
+        date.
+        """
         while self._unreported and self.analysis.fresh_report(self._unreported[0]):
             self._unreported.popleft()
         return self._unreported
@@ -216,7 +224,10 @@ class Session:
             self._editor.log_fault(fault)
 
     def findings_in(self, path: str, wanted: Callable[[Finding], bool]) -> list[Finding]:
-        """From the roots that are up to date. While none has any, those that marked the file before are analysed."""
+        """Return the wanted findings from the roots that use a file, preferring roots whose reports are up to date.
+
+        If those have none, the roots that had findings in this file before are analysed again, one at a time.
+        """
         roots = self.analysis.roots_using(path)
         reports = [self.report(root) for root in roots if root == roots[0] or self.analysis.fresh_report(root)]
         stale = [root for root in roots if not self.analysis.fresh_report(root) and path in self._marked.get(root, ())]
@@ -276,7 +287,7 @@ class Session:
         self._update_due_at = now + max(_SECONDS_BETWEEN_UPDATES, _WORK_PER_UPDATE * (now - started))
 
     def _hint_reports(self) -> list[Report]:
-        """Hints go in as findings of their root, so that levels and ignore comments apply to them too."""
+        """Wrap each hint in a report of its root, so that the configured levels and ignore comments apply to it too."""
         undeclared = (undeclared_inputs(self.analysis, path) for path in self.versions)
         hints = chain(*self.hints.values(), *self.recreations.values(), *undeclared)
         with_reports = ((hint, self.analysis.fresh_report(hint.root)) for hint in hints)
@@ -286,8 +297,9 @@ class Session:
         self._marked = {root: paths for root, paths in self._marked.items() if root in stale}
         unsettled = {path for paths in self._marked.values() for path in paths} - self.versions.keys()
         for report in reports:
-            self._marked[report.root] = {place.path for it in report.findings for place in marked_places(it)}
-        for path in self.versions if stale else ():
-            if (roots := self.analysis.roots_using(path)) and stale.issuperset(roots):
-                unsettled.add(path)
+            self._marked[report.root] = {place.path for finding in report.findings for place in marked_places(finding)}
+        if stale:
+            for path in self.versions:
+                if (roots := self.analysis.roots_using(path)) and stale.issuperset(roots):
+                    unsettled.add(path)
         return unsettled

@@ -71,7 +71,7 @@ class _Section:
         value = self.values.get(name)
         # Lua has one empty table, which may arrive as a list or as an object.
         items = value if isinstance(value, list) else ()
-        if value and not (isinstance(value, kind) and all(isinstance(it, str) for it in items)):
+        if value and not (isinstance(value, kind) and all(isinstance(item, str) for item in items)):
             self.refuse(name, f"it must be {_KINDS[kind]}")
             return kind()
         return value or kind()
@@ -80,7 +80,10 @@ class _Section:
         self.problems.append(Obstacle(f"the setting tfkeys.{name}: {reason}", name))
 
     def misspelt(self) -> list[Obstacle]:
-        """A name that is like none of ours may be a client's own, or a later release's."""
+        """Return a problem for each unknown setting whose name is close to a real one.
+
+        Others may belong to a later release.
+        """
         guesses = {name: nearest(name, self._known) for name in sorted(self.values.keys() - self._known)}
         return [Obstacle(f"there is no setting tfkeys.{name}{guess}", name) for name, guess in guesses.items() if guess]
 
@@ -115,7 +118,10 @@ def _rules(section: _Section) -> dict[str, str]:
 
 
 def _expanded(path: str, folders: Sequence[str]) -> str:
-    """`${workspaceFolder}` is the first folder that has the file, and `${workspaceFolder:NAME}` that of the name."""
+    """Expand `~` and `${workspaceFolder}` in a path from the settings.
+
+    `${workspaceFolder}` is the first folder that has the file, and `${workspaceFolder:NAME}` that of the name.
+    """
     match = _WORKSPACE_FOLDER.match(path)
     if not match:
         return os.path.expanduser(path)

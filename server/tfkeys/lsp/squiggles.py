@@ -1,4 +1,6 @@
-"""Findings as an editor marks them: once for each place and cause, and again at the call that causes them."""
+"""Groups findings into the underlines that an editor shows: one for each place and cause, and one at the module
+call.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -21,12 +23,14 @@ class Squiggle(NamedTuple):
 
 
 def marked_places(finding: Finding) -> Iterator[Location]:
+    """Yield where the editor underlines a finding: the code to blame, and the module call that causes it, if any."""
     yield finding.blame
     if finding.call:
         yield finding.call
 
 
 def squiggles_of(findings: Iterable[Finding]) -> list[Squiggle]:
+    """Group findings into the underlines that an editor shows, so that alike findings at one place share one."""
     groups: dict[tuple[Location, object], dict[str, list[Finding]]] = {}
     for finding in findings:
         for location in marked_places(finding):
@@ -42,7 +46,9 @@ def squiggles_of(findings: Iterable[Finding]) -> list[Squiggle]:
 
 
 def _cause(finding: Finding, location: Location) -> str:
-    """What goes wrong, whichever call it goes wrong in."""
+    """Return a text for what goes wrong in a finding, the same for each call of its module, so that they can be
+    grouped.
+    """
     if finding.trace and finding.site.path != location.path:
         return finding.trace[0].message
     return finding.message.replace(finding.block, "")

@@ -1,4 +1,4 @@
-"""The one thread that owns the model. Changes come first, then their diagnostics, then requests, then the rest."""
+"""Runs the one thread that may use the model. It handles changes first, then diagnostics, requests and idle work."""
 
 import asyncio
 import threading
@@ -18,7 +18,7 @@ _STACK_BYTES = 128 * 2**20
 
 
 class Outdated(Exception):
-    """The document that a request is about was edited before the answer was ready."""
+    """Raised when the document that a request is about was edited before the answer was ready."""
 
 
 @dataclass
@@ -38,7 +38,10 @@ class Worker:
         on_error: Callable[[Exception], None],
         before_answering: Callable[[], object] = lambda: None,
     ) -> None:
-        """`step` does a little background work, and gives the seconds until it has more; None for never."""
+        """Set up the analysis thread.
+
+        `step` does a little background work, and returns the seconds until it has more, or None.
+        """
         self._step = step
         self._on_error = on_error
         self._before_answering = before_answering
@@ -64,7 +67,7 @@ class Worker:
             self._wake.notify()
 
     def change(self, key: Hashable, apply: Callable[[], object]) -> None:
-        """A change replaces one with the same key that is still waiting."""
+        """Queue a change for the analysis thread. It replaces any change with the same key that is still waiting."""
         with self._wake:
             self._changes.pop(key, None)
             self._changes[key] = apply
@@ -74,7 +77,11 @@ class Worker:
             self._wake.notify()
 
     async def ask(self, question: Callable[[], T], subject: Hashable = None) -> T:
-        """A change with the key `subject` ends it with Outdated. Any other interrupts it, and it is asked again."""
+        """Run `question` on the analysis thread and return its answer.
+
+        A change with the key `subject` makes this raise Outdated. Any other change interrupts the question, which is
+        then run again.
+        """
         request = _Request(question, subject)
         with self._wake:
             self._requests.append(request)
@@ -83,7 +90,7 @@ class Worker:
         return answer
 
     def heartbeat(self) -> None:
-        """Raises Interrupted when there is something more urgent to do."""
+        """Raise Interrupted if the analysis thread has something more urgent to do than its current work."""
         if self._is_applying:
             return
         if self._changes or self._stopped:
@@ -121,7 +128,7 @@ class Worker:
             return None
 
     def _answer(self, request: _Request) -> None:
-        """An interrupted request stays first in the queue."""
+        """Run one request and deliver its answer. If it is interrupted, it stays first in the queue."""
         answer = None
         if not (request.is_outdated or request.future.cancelled()):
             self._answering = request

@@ -1,4 +1,4 @@
-"""Every rewrite that cures an error, by the kind of error. Those that disturb least come first."""
+"""Lists every rewrite that fixes an error, by the kind of error. Those that change least come first."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What every fix for an error may need besides its own edit, and which shows only in a plan of the edited code."""
+"""Adds to a fix the further edits that it needs, which show only in a plan of the edited code."""
 
 from collections.abc import Container, Iterator
 from contextlib import suppress
@@ -24,7 +24,9 @@ _MAX_FOLLOWERS = 8
 
 
 def with_same_waits(proposal: Proposal, site: Site, project: Project) -> Proposal:
-    """A reference also orders two blocks. Where an edit takes the last one away, `depends_on` keeps the order."""
+    """Add `depends_on` to a proposed fix if it removes a resource's last reference to another, so that their
+    order is kept.
+    """
     edited = proposal.edited()
     proposal = proposal._replace(edit=edited)
     # On a data source or a call, `depends_on` would defer reads.
@@ -43,12 +45,12 @@ def with_same_waits(proposal: Proposal, site: Site, project: Project) -> Proposa
 
 
 def _awaited(module: Module, address: Address) -> list[Address]:
-    """The resources of its own module that a block waits for."""
+    """Return the resources of its own module that a block waits for."""
     return [above[1] for above in ancestors(upstream(module, address)) if above[0] is module and is_resource(above)]
 
 
 def with_followers(first: Proposal, site: Site, project: Project) -> Proposal:
-    """A block that fails hides the errors of the blocks that read it. A fix that uncovers one takes in its fix too.
+    """Extend a proposed fix with fixes for the errors that it uncovers, which the first error was hiding.
 
     The proposal comes back as it is if it uncovers nothing, or something that cannot be fixed.
     """
@@ -73,7 +75,7 @@ def with_followers(first: Proposal, site: Site, project: Project) -> Proposal:
 
 
 def _follower_for(site: Site, project: Project) -> Proposal | None:
-    """Its claims are about the edited code, so they are checked here."""
+    """Return a proposed fix for an error that an earlier fix uncovered, with its claims already checked, or None."""
     for rewrite in FOLLOWERS:
         with suppress(DoesNotApply, Unsafe, CannotWrite):
             for proposal in rewrite.propose(site, project):

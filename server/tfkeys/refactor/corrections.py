@@ -26,7 +26,9 @@ class Correction(NamedTuple):
 
 
 def correction_of(finding: Finding, snapshot: Snapshot) -> Correction | None:
-    """None unless the finding then goes away, and its line gets no other error."""
+    """Return the obvious correction for a finding, such as a respelt name, or None unless it really makes the
+    finding go away.
+    """
     path, documents = finding.site.path, snapshot.files
     if documents.is_downloaded(path) or not path.endswith((".tf", ".tofu")):
         return None

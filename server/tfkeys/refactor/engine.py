@@ -1,4 +1,4 @@
-"""The fixes for one finding: cheaply proposed for a report or a menu, or verified so that they can be made."""
+"""Finds the fixes for one finding, either cheaply for a report or a menu, or verified so that they can be made."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -34,9 +34,10 @@ from tfkeys.values.errors import LimitError
 
 
 def possible_fixes(finding: Finding, snapshot: Snapshot, searching: bool = False) -> Iterator[PossibleFix]:
-    """What the rewrites propose, the best first. Nothing is verified, so `verified_fix` may yet withhold each.
+    """Yield the fixes that the rewrites propose for a finding, the best first.
 
-    It asks the rewrites that need no trial plans or, with `searching`, only those that do.
+    Nothing is verified, so `verified_fix` may yet withhold each. It asks the rewrites that need no trial plans or, with
+    `searching`, only those that do.
     """
     error = finding.deployment and error_of(finding, snapshot.plan(finding.deployment))
     if not (finding.deployment and error and error.site):
@@ -63,7 +64,10 @@ def _looks_possible(proposal: Proposal, project: Project) -> bool:
 
 
 def verified_fix(finding: Finding, project: Project, chosen: PossibleFix) -> Fix:
-    """One of the possible fixes, verified. If it is withheld, it has a `reason` and no texts."""
+    """Build and verify the edit for one chosen fix.
+
+    If it fails verification, the result has a `reason` and no texts.
+    """
     tried = [
         fix
         for cure in _cure_for(finding, project)
@@ -77,7 +81,7 @@ def verified_fix(finding: Finding, project: Project, chosen: PossibleFix) -> Fix
 
 
 def fixes_for(finding: Finding, project: Project, safe_only: bool = False) -> Iterator[Fix]:
-    """Every fix that passes verification, the best first. Then advice, and one fix that is withheld."""
+    """Yield every fix that passes verification, the best first. Then advice, and one fix that is withheld."""
     for cure in _cure_for(finding, project):
         refused, any_applies = [], False
         for rewrite in REWRITES.get(cure.error.kind, ()):
@@ -100,7 +104,10 @@ def _nearest_to_being_made(refused: Sequence[Fix]) -> Fix:
 
 
 def _cure_for(finding: Finding, project: Project) -> list[Cure]:
-    """Empty for a finding that is no error of a plan."""
+    """Return the plan error and deployment behind a finding, as a list of one.
+
+    It is empty if the finding is no plan error.
+    """
     error = finding.deployment and error_of(finding, project.snapshot.plan(finding.deployment))
     return [Cure(error, finding.deployment)] if finding.deployment and error else []
 
@@ -108,9 +115,13 @@ def _cure_for(finding: Finding, project: Project) -> list[Cure]:
 def _outcomes(
     rewrite: Rewrite, cure: Cure, finding: Finding, project: Project, safe_only: bool = False
 ) -> Iterator[Fix]:
-    """What becomes of each proposal of a rewrite, up to the first that can be made."""
+    """Verify a rewrite's proposals in turn, and yield each as a fix or as a withheld one, stopping at the first
+    that passes.
+    """
     site, tried = cure.error.site, []
-    for proposal in _proposals(rewrite, site, finding, project) if site else ():
+    if not site:
+        return
+    for proposal in _proposals(rewrite, site, finding, project):
         fix = None
         if isinstance(proposal, Unsafe):
             fix = withheld(rewrite.action, proposal)
@@ -131,7 +142,7 @@ def _outcomes(
 
 
 def _proposals(rewrite: Rewrite, site: Site, finding: Finding, project: Project) -> Iterator[Proposal | Unsafe]:
-    """Each is worked out only when it is asked for. The last may be the reason why there are no more."""
+    """Yield a rewrite's proposals one at a time. If the rewrite gives up as unsafe, that reason is yielded last."""
     proposals = iter(rewrite.propose(site, project))
     while True:
         found: Proposal | Unsafe | None = None
@@ -147,7 +158,10 @@ def _proposals(rewrite: Rewrite, site: Site, finding: Finding, project: Project)
 
 
 def _ways_around(site: Site, finding: Finding, project: Project, has_fix: bool) -> list[str]:
-    """Advice that takes trial plans to find. Where the user's own code can be fixed, it would only distract."""
+    """Return advice on other ways round an error, such as an upgrade.
+
+    There is none if the user's own code has a fix.
+    """
     ways: list[str] = []
     if not has_fix or project.why_read_only(site.attribute.anchor.path):
         with _noting_faults(finding, project), suppress(LimitError), project.snapshot.memo.budget():

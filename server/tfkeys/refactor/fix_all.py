@@ -1,4 +1,4 @@
-"""Making fixes, one on top of another, until nothing changes."""
+"""Makes fixes one on top of another, until no more apply."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class FixRun(NamedTuple):
 def fix_all(
     snapshot: Snapshot, roots: Sequence[str], unsafe: bool, wanted: Callable[[list[Finding]], list[Finding]]
 ) -> FixRun:
-    """A fix adds no error, so this ends."""
+    """Apply fixes one on top of another, in memory, until none is left. This ends because no fix adds an error."""
     made: list[tuple[Finding, Fix]] = []
     changes: dict[str, Change] = {}
     withheld: list[tuple[Finding, Fix]] = []
@@ -50,7 +50,10 @@ def fix_all(
 def _next_fix(
     snapshot: Snapshot, findings: list[Finding], unsafe: bool, tried: dict[object, tuple[Finding, Fix] | None]
 ) -> tuple[Finding, Fix] | None:
-    """Adds to `tried` each finding that gets none, with the fix that was withheld from it."""
+    """Return the first untried finding that has a fix, with that fix.
+
+    Record in `tried` those that have none, and why.
+    """
     project = Project(snapshot)
     for finding in sorted(findings, key=lambda finding: finding.behind is not None):
         key = finding.block, finding.code, finding.site.text.strip()

@@ -1,4 +1,4 @@
-"""What a rewrite proposes, the two ways in which it can give up, and the fix that the user is offered."""
+"""Defines what a rewrite proposes, the two ways in which it can give up, and the fix that the user is offered."""
 
 from __future__ import annotations
 
@@ -19,21 +19,24 @@ Declared = tuple[str, Address]
 
 
 class DoesNotApply(Exception):
-    """The code is not of the shape that the rewrite is for. The user is not told."""
+    """Raised by a rewrite when the code is not of the shape that it handles. The user is not told."""
 
 
 class Unsafe(Exception):
-    """The edit could do harm. The message says why in whole sentences. It names addresses, and never a value."""
+    """Raised when a fix could do harm, and must be withheld.
+
+    The message tells the user why, and never shows a value.
+    """
 
     def __init__(self, reason: str, needs_state: bool = False, is_elsewhere: bool = False) -> None:
-        """`Fix` says what `needs_state` and `is_elsewhere` mean."""
+        """Record the reason for withholding a fix. `Fix` explains `needs_state` and `is_elsewhere`."""
         super().__init__(reason)
         self.needs_state = needs_state
         self.is_elsewhere = is_elsewhere
 
 
 class Renaming(NamedTuple):
-    """A definition of the module in a folder gets another name."""
+    """The old and the new address of a definition that is renamed in the module in `folder`."""
 
     folder: str
     old: Address
@@ -68,7 +71,7 @@ class Proposal(NamedTuple):
     equal_inputs: Sequence[tuple[Mapping[str, RootInput], Mapping[str, RootInput]]] = ()
 
     def edited(self) -> Edited:
-        """The new texts. Raises CannotWrite."""
+        """Return the new text of each file that this proposal changes. Raises CannotWrite."""
         return self.edit if isinstance(self.edit, tuple) else self.edit.result()
 
 
@@ -111,6 +114,7 @@ def title_of(action: str, risk: str) -> str:
 
 
 def withheld(action: str, unsafe: Unsafe) -> Fix:
+    """Return a fix that makes no edit, and only tells the user why it is withheld."""
     reason = str(unsafe)
     risk = "needs the state" if unsafe.needs_state else "withheld"
     return Fix(

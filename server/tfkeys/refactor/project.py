@@ -1,4 +1,4 @@
-"""The code that a rewrite may look at and edit."""
+"""Defines `Project`, which tells a rewrite which code it may read and which it may edit."""
 
 from __future__ import annotations
 
@@ -32,15 +32,18 @@ _OLDEST_ASSUMED = (1, 5, 0)
 
 
 def is_data_file(path: str) -> bool:
-    """Whether a file gives variables their values in another language than HCL."""
+    """Return whether a file gives variables their values in JSON or TOML, rather than in HCL."""
     return path.endswith((".tfvars.json", SETTINGS_FILE))
 
 
 class Project:
-    """A snapshot as rewrites see it. It implements `edit.rendering.EditableCodebase`."""
+    """The code that a rewrite may read and edit.
+
+    It wraps a snapshot, and implements `edit.rendering.EditableCodebase`.
+    """
 
     def __init__(self, snapshot: Snapshot, only_in: Plan | None = None) -> None:
-        """With `only_in`, the callers of a module are looked for in that plan alone.
+        """Wrap a snapshot. With `only_in`, the callers of a module are looked for in that plan alone.
 
         That is enough to name a possible fix, and never enough to make one.
         """
@@ -52,13 +55,16 @@ class Project:
         self._last_edited: tuple[Mapping[str, str], Project] | None = None
 
     def edited(self, texts: Mapping[str, str]) -> Project:
-        """The project after an edit. A rewrite often tries its own result just before it is verified."""
+        """Return the project as it would be after an edit.
+
+        The last result is cached, since an edit is often tried twice.
+        """
         if self._last_edited is None or self._last_edited[0] != texts:
             self._last_edited = dict(texts), Project(self.snapshot.edited(texts))
         return self._last_edited[1]
 
     def plan_after(self, plan: PlanContext, texts: Mapping[str, str]) -> Plan:
-        """A plan with the same inputs, of the code after an edit to its modules."""
+        """Return a plan with the same inputs, made from the code as it would be after an edit."""
         setup = plan.setup._replace(sources=self.edited(texts).snapshot.sources)
         return Plan(setup, plan.inputs, plan.world, plan.workspace)
 
@@ -69,7 +75,7 @@ class Project:
         return self.snapshot.files.lines(path).text
 
     def why_read_only(self, path: str, for_a_rename: bool = False) -> str | None:
-        """Where a file is, such as "in a generated file", if tfkeys may not edit it there.
+        """Return why tfkeys may not edit a file, as a phrase such as "in a generated file", or None if it may.
 
         A rename may also edit a JSON var file, since it only replaces a word there.
         """
@@ -129,12 +135,14 @@ class Project:
         return [file for path in dict.fromkeys(paths) if (file := files.parsed(path))]
 
     def deployments_rooted_at(self, folder: str) -> list[Deployment]:
-        """The deployments and test runs that have the module in a folder as their root."""
+        """Return the deployments and test runs that have the module in a folder as their root."""
         return [deployment for deployment in self.deployments_using(folder) if deployment.root == folder]
 
     def places_that_set(self, folder: str, variable: str) -> Sequence[Span]:
+        if self.only_in:
+            return []
         found: list[Span] = []
-        for deployment in () if self.only_in else self.deployments_rooted_at(folder):
+        for deployment in self.deployments_rooted_at(folder):
             with suppress(InputError):
                 found += places_that_set(self.snapshot, deployment, variable)
         return found
@@ -148,8 +156,10 @@ class Project:
 
     @cached_property
     def _tests(self) -> Mapping[str, Sequence[ModuleTests]]:
+        if self.only_in:
+            return {}
         found: dict[str, list[ModuleTests]] = {}
-        for path in () if self.only_in else self.snapshot.repository.paths(TEST_SUFFIXES):
+        for path in self.snapshot.repository.paths(TEST_SUFFIXES):
             runs, file = list(runs_in(path, self.snapshot.repository)), self.parsed(path)
             for folder in dict.fromkeys(run.deployment.root for run in runs):
                 blocks = [run.block for run in runs if run.block and run.deployment.root == folder]
@@ -162,7 +172,7 @@ class Project:
         return self._why_published[folder]
 
     def oldest_engine(self, plan: PlanContext) -> Engine:
-        """The oldest release that new code must work on: the first that `required_version` allows, from 1.5 on.
+        """Return the oldest release that new code must work on: the first that `required_version` allows, from 1.5 on.
 
         A project that pins an older release gets that one.
         """

@@ -1,4 +1,4 @@
-"""The expressions that a failing `for_each` or `count` gets its value from."""
+"""Finds the expressions that a failing `for_each` or `count` gets its value from."""
 
 from collections.abc import Iterator
 
@@ -12,11 +12,14 @@ from tfkeys.values.value import HAS_MARKS, HAS_UNKNOWN, MAY_BE_UNKNOWN
 
 
 def expression_of(site: Site) -> Expr:
+    """Return the `for_each` or `count` expression of a block, in the normal form that rewrites work on."""
     return lowered(site.scope, site.address, site.attribute)
 
 
 def unsettled_attributes(site: Site) -> list[Expr]:
-    """The site's own expression, and each attribute that it gets an unknown or a sensitive value from."""
+    """Return a failing `for_each` or `count` expression, and each attribute that gives it an unknown or
+    sensitive value.
+    """
 
     def is_unsettled(attribute: Expr) -> bool:
         return any(value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN | HAS_MARKS) for value in values_of(attribute))
@@ -25,12 +28,14 @@ def unsettled_attributes(site: Site) -> list[Expr]:
 
 
 def unsettled_parts(site: Site) -> Iterator[Expr]:
-    """Every part of those attributes, the nearest to the site first."""
+    """Yield every subexpression of a failing `for_each` or `count`, and of the attributes that make it unknown
+    or sensitive.
+    """
     return (part for attribute in unsettled_attributes(site) for part in walk(attribute))
 
 
 def inlined(expr: Expr) -> Expr:
-    """The definition of a local that nothing else reads, or else the expression itself.
+    """Return a local's own expression if this is the only reference to it. Otherwise return the expression as it is.
 
     A rewrite may take such a definition apart, since the local then goes. Of any other it would make a second copy,
     which the next edit of the local would leave behind.

@@ -1,4 +1,4 @@
-"""What Terraform calls each error, such as "Invalid for_each argument". That is what people search for."""
+"""Gives Terraform's own name for each error, such as "Invalid for_each argument", which people search for."""
 
 from tfkeys.config.addresses import AddressKind
 from tfkeys.evaluation.verdicts import SiteKind
@@ -38,7 +38,7 @@ _OF_UNDECLARED = {
 
 
 def terraform_name(error: PlanError) -> str:
-    """The heading of Terraform's own error. It is empty where Terraform has several, and tfkeys cannot tell which."""
+    """Return the heading that Terraform gives this error, or "" if it has several and tfkeys cannot tell which."""
     failure = error.raised
     if error.site:
         is_set_of_others = error.kind is ErrorKind.INVALID_FOR_EACH and error.site.value.kind == "set"
@@ -66,7 +66,7 @@ _ALSO_FROM_FUNCTIONS = (ErrorKind.MISSING_ATTRIBUTE, ErrorKind.DUPLICATE_KEY, Er
 
 
 def _fails_at_an_attribute(error: PlanError) -> bool:
-    """Whether the step that fails is written as `.name`, and not as `["name"]`."""
+    """Return whether the step that fails is written as `.name`, and not as `["name"]`."""
     attribute = error.attribute
     return any(
         type(node) is nodes.Attr and attribute.place_of(node) == error.place for node in nodes.walk(attribute.tree)

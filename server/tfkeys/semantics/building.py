@@ -38,18 +38,26 @@ def attribute(owner: Expr, name: str) -> Access:
 
 
 def vouched(expr: Expr) -> Expr:
-    """Marks an expression that the code built around it evaluates only where it has a value. See `Vouched`."""
+    """Wrap an expression to promise that the code built around it evaluates it only where it cannot fail.
+
+    See `Vouched`.
+    """
     return expr if isinstance(expr, Constant) else Vouched(expr)
 
 
 def as_written(expr: Expr) -> Expr:
-    """A copy of a written expression that stays as it is, although the expression itself gets a replacement."""
+    """Return a copy of an expression from a file that prints as its original text, even if the edit replaces
+    the original.
+    """
     copy = replace(expr, written=None, parent=None, like=expr)
     return vouched(copy if expr.children else replace(copy, like=None))
 
 
 def text(parts: Sequence[str | Expr]) -> Expr:
-    """A string template. Neighbouring stretches of text become one, and a single expression stays as it is."""
+    """Build a string template from text and expressions, joining neighbouring texts.
+
+    A lone expression is returned as it is.
+    """
     merged: list[Expr] = []
     for given in parts:
         part = Constant(given) if isinstance(given, str) else given
@@ -61,6 +69,7 @@ def text(parts: Sequence[str | Expr]) -> Expr:
 
 
 def negated(condition: Expr) -> Expr:
+    """Build the opposite of a condition in its simplest form, such as `a != b` for `a == b`."""
     match condition:
         case Constant(bool(truth)):
             return FALSE if truth else TRUE
@@ -81,10 +90,12 @@ def _is_comparison(expr: Expr) -> bool:
 
 
 def both(first: Expr, second: Expr) -> Expr:
+    """Build `first && second`, simplified if one side is a constant."""
     return _joined(first, "&&", second, neutral=True)
 
 
 def either(first: Expr, second: Expr) -> Expr:
+    """Build `first || second`, simplified if one side is a constant."""
     return _joined(first, "||", second, neutral=False)
 
 
@@ -96,7 +107,7 @@ def _joined(first: Expr, operator: str, second: Expr, neutral: bool) -> Expr:
 
 
 def choice(condition: Expr, if_true: Expr, if_false: Expr) -> Expr:
-    """`condition ? if_true : if_false`, or something shorter that means the same on every engine."""
+    """Build `condition ? if_true : if_false`, or something shorter that means the same in every Terraform release."""
     if isinstance(condition, Constant):
         return vouched(if_true if condition.value else if_false)
     if meaning(if_true) == meaning(if_false):
@@ -124,7 +135,7 @@ def _needs_its_guard(condition: Expr) -> bool:
 
 
 def element_at(mapping: Expr, key: Expr) -> Expr:
-    """`mapping[key]`. For `{ for k, s in r : k => s.id }` that is `r[key].id`."""
+    """Build `mapping[key]`, simplified where possible: for `{ for k, s in r : k => s.id }` it is `r[key].id`."""
     if isinstance(mapping, Loop) and mapping.keeps_keys:
         iteration = mapping.iteration
         element = element_at(mapping.source, key)
@@ -133,6 +144,8 @@ def element_at(mapping: Expr, key: Expr) -> Expr:
 
 
 def map_or_empty(mapping: Expr) -> Expr:
-    """What `try(mapping, {})` gives, but with keys that are known even if some of the values are not."""
+    """Build an expression equal to `try(mapping, {})`, whose keys stay known at plan time even if some values
+    are not.
+    """
     iteration = Iteration(Repeats.FOR, call("try", call("keys", mapping), ListOf([])), "key")
     return Loop(iteration, vouched(Access(mapping, iteration.value)), iteration.value)

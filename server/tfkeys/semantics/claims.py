@@ -23,7 +23,8 @@ class Claim(Protocol):
 
 
 class DistinctKeys(NamedTuple):
-    """Two keys of a written `for_each` are equal only if their known parts are, so equal keys stay equal.
+    """The claim that no two keys of a `for_each` can turn out equal during apply, unless their known parts are equal
+    too.
 
     This is checked for every call of its module. The keys of a set are its elements.
     """
@@ -44,7 +45,7 @@ class DistinctKeys(NamedTuple):
 
 
 class DistinctElements(NamedTuple):
-    """No two elements of a collection have the same value at `path`."""
+    """The claim that no two elements of a collection have the same value at `path`."""
 
     collection: Expr
     path: Sequence[Expr] = ()
@@ -57,7 +58,7 @@ class DistinctElements(NamedTuple):
 
 
 class OrderUnobserved(NamedTuple):
-    """Nothing would change if the elements of a written collection came in another order."""
+    """The claim that nothing would change if a collection's elements came in another order."""
 
     collection: Expr
 
@@ -69,7 +70,7 @@ class OrderUnobserved(NamedTuple):
 
 
 class AlwaysOfKind(NamedTuple):
-    """An expression is a "set", a "list", a "map" or a "string" for every input."""
+    """The claim that an expression is of one kind, "set", "list", "map" or "string", for every input."""
 
     expr: Expr
     kind: str
@@ -81,6 +82,11 @@ class AlwaysOfKind(NamedTuple):
 
 
 class NeverNull(NamedTuple):
+    """The claim that an expression is not null for any input.
+
+    `consequence` tells the user what would happen if it were.
+    """
+
     expr: Expr
     # What a null would lead to, as the end of a sentence.
     consequence: str
@@ -92,7 +98,7 @@ class NeverNull(NamedTuple):
 
 
 class CannotFail(NamedTuple):
-    """An expression that is copied out of a `try`, a conditional or a loop has a value without them."""
+    """The claim that an expression still cannot fail once it is copied out of its `try`, conditional or loop."""
 
     expr: Expr
     # What guards it in its new place.
@@ -107,7 +113,7 @@ class CannotFail(NamedTuple):
 
 
 class SameEachTime(NamedTuple):
-    """Two copies of an expression give one value."""
+    """The claim that two copies of an expression give the same value, as two calls of `uuid()` would not."""
 
     expr: Expr
 
@@ -120,7 +126,7 @@ class SameEachTime(NamedTuple):
 
 
 class KnownAtPlan(NamedTuple):
-    """A value is known at plan time on every branch, and for every call of its module."""
+    """The claim that a value is known at plan time on every branch, and for every call of its module."""
 
     expr: Expr
     path: Path = ()

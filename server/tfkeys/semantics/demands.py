@@ -1,4 +1,4 @@
-"""What the code that reads a value needs of it. A reader that tfkeys cannot follow is taken to need everything."""
+"""Works out what the code that reads a value needs of it. A reader that tfkeys cannot follow needs everything."""
 
 from tfkeys.config.addresses import AddressKind, variable_address
 from tfkeys.evaluation.requests import schema_type
@@ -10,7 +10,7 @@ from tfkeys.semantics.references import Codebase, called_scope, is_for_each, nex
 
 
 def reader_of_order(collection: Expr, codebase: Codebase) -> Expr | None:
-    """An expression that could tell if the elements of a written collection came in another order. None if none can."""
+    """Return an expression whose result could change if a collection's elements came in another order, or None."""
     pending = [collection]
     for current in pending:
         following = _order_passes_to(current, codebase)
@@ -21,7 +21,7 @@ def reader_of_order(collection: Expr, codebase: Codebase) -> Expr | None:
 
 
 def _order_passes_to(collection: Expr, codebase: Codebase) -> list[Expr] | None:
-    """The expressions whose order follows from this one's. None if the order itself is used."""
+    """Return the expressions that inherit this collection's order, or None if the code here depends on that order."""
     parent = collection.parent
     match parent:
         case None:
@@ -47,7 +47,9 @@ def _order_passes_to(collection: Expr, codebase: Codebase) -> list[Expr] | None:
 
 
 def _is_taken_as_a_set(value: Expr) -> bool:
-    """Whether an attribute's whole value goes to something that has no order."""
+    """Return whether an attribute's value is used as a set, as by `for_each` or a set argument, so that order
+    is ignored.
+    """
     place = value.where
     if place.attribute.name == "depends_on" or is_for_each(value):
         return True
@@ -62,7 +64,7 @@ def _is_taken_as_a_set(value: Expr) -> bool:
 
 
 def reader_of_type(sequence: Expr, codebase: Codebase) -> Expr | None:
-    """An expression that could tell a written list from a tuple with the same elements. None if none can."""
+    """Return an expression whose result could change if this list became a tuple with the same elements, or None."""
     pending = [sequence]
     for current in pending:
         parent = current.parent

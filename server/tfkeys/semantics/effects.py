@@ -42,7 +42,7 @@ _PLAIN_COMMANDS = frozenset({"cat", "date", "echo", "mkdir", "printf", "sleep", 
 
 
 def evaluated_at_destroy(resource: Block) -> list[Block]:
-    """A resource's destroy provisioners and, if it has any, the `connection` that they use.
+    """Return a resource's destroy provisioners and, if it has any, the `connection` that they use.
 
     Terraform runs them from the state alone, so they may read nothing but `self`, `each.key` and `count.index`.
     """
@@ -56,6 +56,7 @@ def evaluated_at_destroy(resource: Block) -> list[Block]:
 
 
 def acts_outside_the_state(resource: Vertex) -> bool:
+    """Return whether applying a resource changes anything besides the state, through its provider or a provisioner."""
     module, address = resource
     return not lives_only_in_state(address.type) or bool(module.declared_block(address).nested("provisioner"))
 
@@ -67,7 +68,9 @@ def may_write_files(resource: Vertex) -> bool:
 
 
 def effect_of_replacement(module: Module, address: Address) -> str | None:
-    """What replacing a resource does that an update in place would not, such as "runs its provisioner again"."""
+    """Describe what replacing a resource does that an update would not, such as "runs its provisioner again",
+    or return None.
+    """
     block, scope = module.declared_block(address), some_scopes_of(module)[0]
     if block.nested("provisioner"):
         return "runs its provisioner again"
@@ -87,7 +90,9 @@ def effect_of_replacement(module: Module, address: Address) -> str | None:
 
 
 def forcing_arguments(module: Module, address: Address) -> dict[str, list[Attribute]]:
-    """The arguments of a resource that are known to replace it when they change, by paths such as `disk.size`."""
+    """Return the arguments of a resource that are known to replace it when they change, by paths such as
+    `disk.size`.
+    """
     scope = some_scopes_of(module)[0]
     configuration = configuration_of(scope, address, next(iter(expansion(scope, address).instances), STAND_IN))
     found: dict[str, list[Attribute]] = {}
@@ -137,7 +142,10 @@ class ReadsTheSameEarlier(NamedTuple):
         return writers is None or self.has_own_depends_on or has_provisioner or writer_type.startswith(writers)
 
     def _could_write(self, resource: Vertex, path: Expr) -> bool:
-        """A file that a module keeps in its own folder is spared by simple commands that do not name it."""
+        """Return whether applying a resource could write the file at `path`.
+
+        A file in the module's own folder is taken to be safe from simple provisioner commands that do not name it.
+        """
         block = resource[0].declared_block(resource[1])
         names = [os.path.basename(str(filename)) for filename in _in_each_instance(path, "{}")]
         if is_local_file(resource[1].type):
@@ -154,13 +162,15 @@ class ReadsTheSameEarlier(NamedTuple):
 
 
 def _filenames(block: Vertex) -> list[Expr]:
-    """The `filename` of a block, in each instance of its module."""
+    """Return the `filename` of a block, in each instance of its module."""
     found = (attribute_at(scope, block[1], "filename") for scope in some_scopes_of(block[0]))
     return [filename for filename in found if filename]
 
 
 def _in_each_instance(path: Expr, template: str) -> list[object]:
-    """What some HCL gives with an argument put into it, in each instance of the argument's block."""
+    """Put an argument's text into the HCL `template`, and return the result's value in each instance of the
+    argument's block.
+    """
     scope, address, attribute = path.where[:3]
     tree = parse_expression(template.format(attribute.text))
     instances = [bindings for _, bindings in bindings_at(scope, address, attribute)] or [{}]

@@ -1,4 +1,4 @@
-"""The expressions that give a collection its elements, through concat(), flatten(), loops, conditionals and names."""
+"""Finds the expressions that give a collection its elements, through concat(), loops, conditionals and names."""
 
 from __future__ import annotations
 
@@ -46,6 +46,7 @@ class Element(NamedTuple):
 
 
 def elements_of(collection: Expr) -> list[Element]:
+    """Return the expressions that give a collection its elements, looking through names, loops and `concat()`."""
     return list(_elements(collection, Element(collection), flattens=False, depth=0))
 
 
@@ -96,7 +97,10 @@ def _elements(collection: Expr, around: Element, flattens: bool, depth: int) -> 
 
 
 def formatlist_as_loop(call: Expr) -> Loop | None:
-    """`[for item in list : format(pattern, item)]`, for a call of formatlist() that is given one list."""
+    """Rewrite a formatlist() call with one list as `[for item in list : format(pattern, item)]`.
+
+    Otherwise return None.
+    """
     arguments = arguments_of(call, "formatlist")
     lists = [argument for argument in arguments[1:] if likely_kind(argument) not in ("string", "number", "bool")]
     if len(lists) != 1:
@@ -106,7 +110,7 @@ def formatlist_as_loop(call: Expr) -> Loop | None:
 
 
 def keys_of(mapping: Expr) -> Expr:
-    """A list of the keys of a map, in the order in which they are written, and with any key that is given twice."""
+    """Build an expression for the list of a map's keys as they are written, in order and including any duplicates."""
     match mapping:
         case ObjectOf(entries):
             return ListOf([key for key, _ in entries])

@@ -1,4 +1,4 @@
-"""What is true of an expression for every input. Each answer is "not known" unless the code shows otherwise.
+"""Tells what is true of an expression for every input. Each answer is "not known" unless the code shows otherwise.
 
     variable "zones" { default = ["a"] }
     locals { zones = toset(var.zones) }
@@ -64,9 +64,10 @@ _ARITHMETIC = ("+", "-", "*", "/", "%")
 
 
 def kind_of(expr: Expr, path: Path = ()) -> str:
-    """One of "list", "set", "map", "string", "number" and "bool", or "" if that is not known. The value may be null.
+    """Return the kind that an expression has for every input, such as "list", "set", "map" or "string", or "" if not
+    known.
 
-    A tuple counts as a list, and an object as a map.
+    The value may also be null. A tuple counts as a list, and an object as a map.
     """
     found = [origin for origin in origins(expr, path, _AT_VARIABLES) if not is_constant(origin.expr, None)]
     kinds = {_kind_at(origin) for origin in found}
@@ -77,12 +78,15 @@ def kind_of(expr: Expr, path: Path = ()) -> str:
 
 
 def likely_kind(expr: Expr) -> str:
-    """The kind for every input or else, as for a variable of no declared type, the kind that it has today."""
+    """Return an expression's kind, such as "list" or "map": the certain one if there is one, or else the one it
+    has today.
+    """
     tried = arguments_of(expr, "try")
     return kind_of(expr) or simple_kind(value_of(expr).kind) or (likely_kind(tried[0]) if tried else "")
 
 
 def simple_kind(kind: str) -> str:
+    """Return a type's kind with tuples counted as lists and objects as maps. `any` gives the empty string."""
     return {"tuple": "list", "object": "map", "any": ""}.get(kind, kind)
 
 
@@ -131,7 +135,9 @@ def _kind_of_key(iteration: Iteration) -> str:
 
 
 def _type_at(origin: Origin) -> Type:
-    """The type that a variable's declaration, a provider's schema or a function's declaration gives an origin."""
+    """Return the type that a variable's declaration, a provider's schema or a function's declaration gives an
+    origin.
+    """
     expr, path, _ = origin
     type_: Type | None = None
     if read := origin.read:
@@ -153,7 +159,10 @@ def _type_at(origin: Origin) -> Type:
 
 
 def instances_in(expr: Expr) -> Reference | None:
-    """The block, if the expression is all the instances of one with `count` or `for_each`."""
+    """Return the reference to a block if the expression is all its `count` or `for_each` instances.
+
+    Otherwise return None.
+    """
     origin = only_origin(expr, stop_at=[AddressKind.VARIABLE, AddressKind.MODULE])
     if origin and not origin.path and isinstance(origin.expr, Reference):
         return origin.expr if repetition_of(origin.expr.scope, origin.expr.address) else None
@@ -161,13 +170,17 @@ def instances_in(expr: Expr) -> Reference | None:
 
 
 def has_one_instance_at_most(block: Reference) -> bool:
+    """Return whether the code shows that a block's `count` is 0 or 1 for every input."""
     count = attribute_at(block.scope, block.address, "count")
     found = origins(count, stop_at=_AT_VARIABLES) if count else []
     return bool(found) and all(is_constant(origin.expr, 0, 1) for origin in found)
 
 
 def keeps_differences(expr: Expr) -> bool:
-    """Whether it is a call that gives different results for different arguments. `format("%.2s", x)` does not."""
+    """Return whether this is a function call that always gives different results for different arguments.
+
+    `format("%.2s", x)` does not.
+    """
     if not (isinstance(expr, FunctionCall) and Trait.KEEPS_DIFFERENCES in traits_of(expr.name)):
         return False
     pattern = key_name(expr.arguments[0]) if expr.name == "format" and expr.arguments else ""
@@ -175,7 +188,7 @@ def keeps_differences(expr: Expr) -> bool:
 
 
 def is_counted(expr: Expr) -> bool:
-    """Whether each position in a list stands for one instance of a block with `count`.
+    """Return whether each position in a list belongs to one instance of a block with `count`.
 
     Such a position is as steady as the instance's id, so it can be a key.
     """
@@ -194,7 +207,9 @@ def is_counted(expr: Expr) -> bool:
 
 
 def fixed_length(expr: Expr) -> int | None:
-    """The length of a computed list that the service always gives the same number of elements."""
+    """Return the length of a computed list attribute that always has the same number of elements, or None for
+    anything else.
+    """
     origin = only_origin(expr, stop_at=_AT_VARIABLES)
     read = origin.read if origin else None
     return fixed_length_of(read.address.type, read.dotted) if read else None
@@ -204,7 +219,9 @@ def fixed_length(expr: Expr) -> int | None:
 
 
 def may_be_unknown(expr: Expr, path: Path = ()) -> bool:
-    """Whether it holds a value that only the apply gives, with today's inputs or on another branch."""
+    """Return whether an expression can hold a value that is unknown until apply, with today's inputs or on
+    another branch.
+    """
     if not path and holds_unknown(expr):
         return True
     return any(map(_comes_from_the_apply, ingredients(expr, path, through_arguments=False)))
@@ -230,7 +247,9 @@ def _comes_from_the_apply(origin: Origin) -> bool:
 
 
 def planned_value(read: ResourceRead) -> Value:
-    """The attribute that is read, as the plan has it for the first instance, or for one that stands in for it."""
+    """Return the plan-time value of the resource attribute that is read, taken from the first instance or a
+    stand-in.
+    """
     scope, address = read.resource.scope, read.address
     key = next(iter(expansion(scope, address).instances), STAND_IN)
     instance = ResourceInstance(scope, address, key, scope.module.declared_block(address)).value(read.attribute)
@@ -255,12 +274,12 @@ def _parts_at(value: Value, path: Path) -> Iterator[Value]:
 
 
 def is_unsteady(expr: Expr) -> bool:
-    """Whether each copy of the expression would give another value, as `uuid()` does."""
+    """Return whether each copy of the expression would give another value, as `uuid()` does."""
     return any(isinstance(part, FunctionCall) and Trait.UNSTEADY in traits_of(part.name) for part in walk(expr))
 
 
 def is_sensitive(expr: Expr) -> bool:
-    """Whether it is marked sensitive as a whole, with today's inputs."""
+    """Return whether an expression's whole value is sensitive with today's inputs."""
     return any(value.marks and value.marks.sensitive for value in values_of(expr))
 
 
@@ -268,6 +287,7 @@ def is_sensitive(expr: Expr) -> bool:
 
 
 def never_null(expr: Expr) -> bool:
+    """Return whether the code shows that an expression is not null for any input."""
     return all(map(_is_never_null, origins(expr, (), _AT_VARIABLES)))
 
 
@@ -294,7 +314,9 @@ IN_A_LOOP, IN_A_TRY = "loop", "try"
 
 
 def guards_of(expr: Expr) -> set[Guard]:
-    """All that must hold for an error in a written expression to fail the plan."""
+    """Return the guards around an expression, such as conditions, loops and `try`, that can keep its errors
+    from failing a plan.
+    """
     place, child = expr.where, expr
     found: set[Guard] = {loop.identity for loop in repetitions_around(place.scope, place.address, place.attribute)}
     for parent in enclosing(expr):
@@ -304,7 +326,7 @@ def guards_of(expr: Expr) -> set[Guard]:
 
 
 def guards_in(parent: Expr, child: Expr) -> set[Guard]:
-    """The guards that an expression puts around one of its own parts."""
+    """Return the guards that `parent` puts around its part `child`, such as the condition that selects that branch."""
     match parent:
         case Choice(condition) if child is not condition:
             return {(meaning(condition), child is parent.if_true)}
@@ -319,7 +341,7 @@ def guards_in(parent: Expr, child: Expr) -> set[Guard]:
 
 
 def can_fail(expr: Expr, guards: Collection[Guard] = ()) -> bool:
-    """Whether evaluating it could be an error, where the `guards` hold."""
+    """Return whether evaluating an expression could raise an error for some input, assuming that the `guards` hold."""
     match expr:
         case FunctionCall("try", [*_, fallback], False):
             return can_fail(fallback, guards)

@@ -1,4 +1,4 @@
-"""The normal form of expressions.
+"""Defines the normal form of expressions: the tree that rewrites inspect and build, with every name resolved.
 
 Spellings that mean the same have one form:
 
@@ -31,7 +31,7 @@ Primitive = str | bool | int | Fraction | None
 
 
 class Written(NamedTuple):
-    """Where an expression is written: in an attribute of a definition, in one instance of its module."""
+    """The place in the user's code where an expression is written: its attribute, definition and module instance."""
 
     scope: Scope
     address: Address
@@ -50,12 +50,14 @@ class Written(NamedTuple):
 
     @property
     def block(self) -> Block | None:
-        """The top-level block that it is in. A local has none."""
+        """Return the top-level block that the expression is in, or None if it is in a local."""
         return self.scope.module.block(self.address)
 
 
 @dataclass(eq=False)
 class Expr:
+    """An expression in normal form. It either comes from a file, and then has `written`, or was built by a rewrite."""
+
     written: Written | None = field(default=None, kw_only=True, repr=False)
     # The written expression that this is a part of. None for an attribute's whole value, and for a built expression.
     parent: Expr | None = field(default=None, kw_only=True, repr=False)
@@ -64,7 +66,7 @@ class Expr:
 
     @property
     def where(self) -> Written:
-        """`written`, for an expression that is known to come from a file."""
+        """Return the place where this expression is written. It must be one that comes from a file."""
         assert self.written is not None
         return self.written
 
@@ -73,7 +75,9 @@ class Expr:
         return ()
 
     def with_children(self, children: Sequence[Expr]) -> Expr:
-        """A built copy with other parts, or the expression itself if they are the same."""
+        """Return a copy of this expression with other subexpressions, or the expression itself if they are the
+        same ones.
+        """
         if all(new is old for new, old in zip(children, self.children, strict=True)):
             return self
         copy = self._rebuilt(children)
@@ -91,7 +95,7 @@ class Constant(Expr):
 
 @dataclass(eq=False)
 class Reference(Expr):
-    """A whole definition, such as `var.zones` or `aws_subnet.private`."""
+    """A reference to a whole definition, such as `var.zones` or `aws_subnet.private`."""
 
     scope: Scope
     address: Address
@@ -105,7 +109,7 @@ class Ambient(Expr):
 
 
 class Repeats(Enum):
-    """What an iteration belongs to."""
+    """The kinds of loop: a `for` expression, a splat, a block's `for_each` or `count`, or a dynamic block."""
 
     FOR = auto()
     SPLAT = auto()
@@ -116,7 +120,7 @@ class Repeats(Enum):
 
 @dataclass(eq=False)
 class Iteration:
-    """One pass over a collection. Its variables are `key` and `value`."""
+    """A loop over a collection, such as a `for` expression or a `for_each`. Its variables are `key` and `value`."""
 
     repeats: Repeats
     source: Expr
@@ -132,7 +136,7 @@ class Iteration:
 
     @property
     def is_in_expression(self) -> bool:
-        """True for a `for` or a splat, and false for the repetition of a block."""
+        """Return True if this loop is a `for` expression or a splat, and False if it repeats a block."""
         return self.repeats in (Repeats.FOR, Repeats.SPLAT)
 
     @cached_property
@@ -157,7 +161,7 @@ class LoopVariable(Expr):
 
 @dataclass(eq=False)
 class Access(Expr):
-    """An attribute or an element."""
+    """An attribute access or an index: `owner.key` or `owner[key]`."""
 
     owner: Expr
     key: Expr
@@ -238,13 +242,18 @@ class ObjectOf(Expr):
         return ObjectOf(list(zip(children[::2], children[1::2], strict=True)))
 
     def entry(self, name: str) -> Expr | None:
-        """The value that is written for a key. Of two with one key, the last counts."""
+        """Return the expression that this object gives for a key, or None.
+
+        If the key is written twice, the last one counts.
+        """
         return next((value for key, value in reversed(self.entries) if key_name(key) == name), None)
 
 
 @dataclass(eq=False)
 class Loop(Expr):
-    """`[for ... : value if condition]` or, with a key, `{ for ... : key => value if condition }`."""
+    """A `for` expression: `[for ... : value if condition]` or, with a key, `{ for ... : key => value if
+    condition }`.
+    """
 
     iteration: Iteration
     value: Expr
@@ -259,7 +268,7 @@ class Loop(Expr):
 
     @property
     def body(self) -> Sequence[Expr]:
-        """The parts that can read its variables."""
+        """Return the loop's key, value and condition, which are the parts that can read its variables."""
         return [part for part in (self.key, self.value, self.condition) if part]
 
     @property
@@ -278,7 +287,7 @@ class Loop(Expr):
 
     @property
     def keeps_keys(self) -> bool:
-        """Whether it makes a map whose keys are those of its source."""
+        """Return whether this loop builds a map with the same keys as the collection that it runs over."""
         return is_variable(self.key, self.iteration.key) and not self.groups
 
     @property
@@ -322,14 +331,16 @@ class Vouched(Expr):
 
 
 def _rebound(expr: Expr, old: Iteration, new: Iteration) -> Expr:
-    """A written iteration keeps its identity when its source changes. A built one is another object then."""
+    """Make an expression read the variables of the loop `new` in place of those of `old`, unless the two are
+    the same loop.
+    """
     if old.identity == new.identity:
         return expr
     return substituted(expr, [(old.key, new.key), (old.value, new.value)])
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
-    """The expression and every part of it, each before its own parts."""
+    """Yield the expression and all its subexpressions, parents first."""
     pending = [expr]
     while pending:
         current = pending.pop()
@@ -338,52 +349,59 @@ def walk(expr: Expr) -> Iterator[Expr]:
 
 
 def enclosing(expr: Expr) -> Iterator[Expr]:
-    """The written expressions that this is a part of, innermost first."""
+    """Yield the expressions around this one in the user's code, innermost first."""
     while expr.parent:
         expr = expr.parent
         yield expr
 
 
 def is_variable(expr: Expr | None, variable: LoopVariable) -> bool:
+    """Return whether an expression is just this key or value variable of a loop."""
     return isinstance(expr, LoopVariable) and expr.is_key == variable.is_key and expr.of(variable.iteration)
 
 
 def is_constant(expr: Expr | None, *values: Primitive) -> bool:
-    """Whether it is one of these constants. Unlike in Python, `true` is not 1."""
+    """Return whether the expression is a literal with one of these values. Unlike in Python, `true` is not 1."""
     return isinstance(expr, Constant) and any(
         type(expr.value) is type(value) and expr.value == value for value in values
     )
 
 
 def is_empty(expr: Expr) -> bool:
-    """Whether it is an empty collection that is written out, such as `[]`, `{}` or `toset([])`."""
+    """Return whether the expression is a literal empty collection, such as `[]`, `{}` or `toset([])`."""
     if converted := argument_of(expr, "toset", "tolist", "tomap"):
         return is_empty(converted)
     return isinstance(expr, ListOf | ObjectOf) and not expr.children
 
 
 def key_name(key: object) -> str | None:
-    """The text of a constant key. Terraform takes `0` and `"0"` for the same key."""
+    """Return a literal key as text, so that `0` and `"0"` are the same key. Return None for any other expression."""
     if isinstance(key, Constant) and key.value is not None:
         return str(key.value).lower() if isinstance(key.value, bool) else str(key.value)
     return None
 
 
 def arguments_of(expr: Expr | None, *functions: str) -> Sequence[Expr]:
-    """The arguments, if it is a call of one of the functions without `...`. Otherwise there are none."""
+    """Return the arguments if the expression calls one of these functions without `...`.
+
+    Otherwise return an empty tuple.
+    """
     if isinstance(expr, FunctionCall) and expr.name in functions and not expr.expands:
         return expr.arguments
     return ()
 
 
 def argument_of(expr: Expr | None, *functions: str) -> Expr | None:
-    """The only argument, if it is a call of one of the functions."""
+    """Return the single argument if the expression calls one of these functions with just one.
+
+    Otherwise return None.
+    """
     arguments = arguments_of(expr, *functions)
     return arguments[0] if len(arguments) == 1 else None
 
 
 def split_access(expr: Expr) -> tuple[Expr, list[Expr]]:
-    """`a` and the keys `"b"` and `0`, for `a.b[0]`."""
+    """Split a chain of accesses into its start and its keys: `a.b[0]` gives `a` and the keys `"b"` and `0`."""
     keys: list[Expr] = []
     while isinstance(expr, Access):
         keys.insert(0, expr.key)
@@ -392,19 +410,23 @@ def split_access(expr: Expr) -> tuple[Expr, list[Expr]]:
 
 
 def free_variables(expr: Expr) -> list[LoopVariable]:
-    """The loop variables that it reads, apart from those of its own loops."""
+    """Return the loop variables that an expression reads from loops outside itself."""
     parts = list(walk(expr))
     own = {part.iteration.identity for part in parts if isinstance(part, Loop)}
     return [part for part in parts if isinstance(part, LoopVariable) and part.iteration.identity not in own]
 
 
 def varies(expr: Expr) -> bool:
-    """Whether it reads a variable of a `for` or a splat around it."""
+    """Return whether an expression reads a variable of a `for` or splat around it, and so may differ between
+    iterations.
+    """
     return any(variable.iteration.is_in_expression for variable in free_variables(expr))
 
 
 def meaning(expr: Expr, loops: tuple[Hashable, ...] = ()) -> Hashable:
-    """A key that is equal for two expressions that are the same apart from spelling and the names of variables."""
+    """Return a key that is equal for two expressions that are the same apart from spelling and the names of
+    variables.
+    """
     match expr:
         case Constant(value):
             return type(value).__name__, value
@@ -427,12 +449,15 @@ def meaning(expr: Expr, loops: tuple[Hashable, ...] = ()) -> Hashable:
 
 
 def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
-    """A copy in which each outermost part for which `rule` gives something is replaced by that."""
+    """Return a copy of an expression with parts replaced.
+
+    `rule` returns a part's replacement, or None to look inside it.
+    """
     return rule(expr) or expr.with_children([rewritten(child, rule) for child in expr.children])
 
 
 def substituted(expr: Expr, replacements: Sequence[tuple[Expr, Expr]]) -> Expr:
-    """A copy in which each part that means the same as the first of a pair is replaced by the second.
+    """Return a copy of an expression with each (old, new) pair applied: parts that mean the same as `old` become `new`.
 
     An attribute of an object that is put in is taken out of it at once: `{ id = x }.id` becomes `x`.
     """
@@ -450,7 +475,7 @@ def substituted(expr: Expr, replacements: Sequence[tuple[Expr, Expr]]) -> Expr:
 
 
 def written_element(owner: Expr, key: Expr) -> Expr | None:
-    """The part of a written-out object or list that a constant key picks."""
+    """Return the element that a literal key picks from a literal object or list, or None if either is not literal."""
     name = key_name(key)
     if name and isinstance(owner, ObjectOf) and all(isinstance(other, Constant) for other, _ in owner.entries):
         return owner.entry(name)
@@ -460,7 +485,10 @@ def written_element(owner: Expr, key: Expr) -> Expr | None:
 
 
 def shown(expr: Expr) -> str:
-    """How to name an expression in a message. It has no literal of the user's, since that could be a secret."""
+    """Return a name for an expression to use in a message.
+
+    It leaves out the user's literals, which could be secrets.
+    """
     match expr:
         case Reference(address=address):
             return str(address)
@@ -489,7 +517,7 @@ def shown(expr: Expr) -> str:
 
 
 def accessed(owner: Expr, keys: Sequence[Expr]) -> Expr:
-    """`owner` with some steps after it."""
+    """Build `owner[key1][key2]...`, picking the element out directly wherever the owner is a literal."""
     for key in keys:
         owner = written_element(owner, key) or Access(owner, key)
     return owner

@@ -1,4 +1,4 @@
-"""Whether two values that only the apply gives could turn out equal.
+"""Tells whether two values that are unknown until apply could turn out to be equal.
 
 `aws_subnet.a.id` and `aws_subnet.b.id` cannot. `aws_subnet.a.vpc_id` and `aws_subnet.b.vpc_id` can.
 
@@ -39,7 +39,7 @@ _ANY_KNOWN_VALUE = Ambient("(any known value)")
 
 
 def can_be_equal(first: Expr, second: Expr, blanks_are_dropped: bool = False) -> bool:
-    """False only if the code shows that two expressions never have the same value."""
+    """Return whether two expressions could ever have the same value. It is False only if the code rules that out."""
 
     def possible(expr: Expr) -> list[Origin]:
         return [each for each in _values_behind(expr) if not (blanks_are_dropped and is_constant(each.expr, None, ""))]
@@ -48,7 +48,9 @@ def can_be_equal(first: Expr, second: Expr, blanks_are_dropped: bool = False) ->
 
 
 def _values_behind(expr: Expr) -> list[Origin]:
-    """Its origins, where an attribute that repeats an argument and is no identifier counts as that argument."""
+    """Return the origins of an expression's value, following an attribute that only repeats an argument back to
+    that argument.
+    """
     found = []
     for origin in origins(expr):
         read = origin.read
@@ -79,7 +81,7 @@ def _origins_can_be_equal(first: Origin, second: Origin) -> bool:
 
 
 def _holds_what_the_other_lacks(holder: Origin, other: Origin) -> bool:
-    """Whether one value holds an identifier that nothing in the other can be."""
+    """Return whether one value contains a resource's id that the other cannot contain, so that the two must differ."""
     reads = []
     for origin in ingredients(other.expr, other.path):
         read = origin.read
@@ -92,7 +94,7 @@ def _holds_what_the_other_lacks(holder: Origin, other: Origin) -> bool:
 
 
 def held_identifiers(origin: Origin) -> list[ResourceRead]:
-    """The identifiers of resources that a value surely is, or surely has in it."""
+    """Return the resource identifiers, such as ids and ARNs, that a value certainly is or contains."""
     if read := origin.read:
         is_whole_instance = not read.path and read.address.kind is AddressKind.RESOURCE
         return [read] if reads_identifier(read) or is_whole_instance else []
@@ -108,7 +110,7 @@ def held_identifiers(origin: Origin) -> list[ResourceRead]:
 
 
 def reads_identifier(read: ResourceRead) -> bool:
-    """Whether it reads what identifies a managed resource.
+    """Return whether the attribute that is read identifies its own managed resource, as an `id` or an `arn` does.
 
     An argument such as an object's `bucket` or a role assignment's `principal_id` names something else.
     """
@@ -122,7 +124,7 @@ def reads_identifier(read: ResourceRead) -> bool:
 
 
 def is_identifier_read(expr: Expr) -> bool:
-    """Whether an expression is the identifier of a managed resource, on every branch and for every caller."""
+    """Return whether an expression is the identifier of a managed resource, on every branch and for every caller."""
     read = resource_read(expr)
     return read is not None and reads_identifier(read)
 
@@ -135,7 +137,9 @@ def _may_be_one_instance(first: ResourceRead, second: ResourceRead) -> bool:
 
 
 def _texts_differ(first: Constant | Text, second: Constant | Text) -> bool:
-    """Whether two known characters disagree, once what two strings share is taken from one end."""
+    """Return whether two string templates must differ, because their literal text disagrees at the start or at
+    the end.
+    """
     one, other = _pieces(first), _pieces(second)
     if all(isinstance(piece, str) for piece in (*one, *other)):
         return one != other
@@ -147,7 +151,7 @@ def _texts_differ(first: Constant | Text, second: Constant | Text) -> bool:
 
 
 def _pieces(text: Expr) -> list[Hashable]:
-    """A string as its known characters, and a key for each expression between them."""
+    """Split a string template into its literal characters, and a comparable key for each interpolated expression."""
     if isinstance(text, Constant) and text.value is not None:
         return list(key_name(text) or "")
     if isinstance(text, Text):

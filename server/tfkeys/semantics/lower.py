@@ -43,18 +43,20 @@ OPPOSITES = {"==": "!=", "!=": "==", ">": "<=", "<=": ">", "<": ">=", ">=": "<"}
 
 @memoised
 def lowered(scope: Scope, address: Address, attribute: Attribute) -> Expr:
-    """The normal form of an attribute of the definition at `address`."""
+    """Convert an attribute's expression to normal form, with each name bound to its definition or loop."""
     repetitions = {_name_of(iteration): iteration for iteration in repetitions_around(scope, address, attribute)}
     return _Lowering(scope, address, attribute, repetitions, binds_definitions=True).of(attribute.tree, {})
 
 
 def lowered_apart(scope: Scope, address: Address, attribute: Attribute) -> Expr:
-    """The normal form of an attribute in a file with names of its own, such as a var file or `terragrunt.hcl`."""
+    """Convert an attribute of a var file or `terragrunt.hcl` to normal form, without binding its names to the
+    module's.
+    """
     return _Lowering(scope, address, attribute, {}, binds_definitions=False).of(attribute.tree, {})
 
 
 def repetition_of(scope: Scope, address: Address) -> Iteration | None:
-    """The iteration of a block's `for_each` or `count`."""
+    """Return the loop that a block's `for_each` or `count` makes, or None if it has neither."""
     block = scope.module.block(address)
     if block and (for_each := block.attributes.get("for_each")):
         return _repetition(scope, address, for_each, Repeats.FOR_EACH, "each")
@@ -64,7 +66,7 @@ def repetition_of(scope: Scope, address: Address) -> Iteration | None:
 
 
 def repetitions_around(scope: Scope, address: Address, attribute: Attribute) -> list[Iteration]:
-    """The iterations of the block and of the dynamic blocks that an attribute is evaluated in, outermost first."""
+    """Return the `for_each`, `count` and dynamic block loops that an attribute lies inside, outermost first."""
     block = scope.module.block(address)
     if block is None or attribute in (block.attributes.get("for_each"), block.attributes.get("count")):
         return []
@@ -121,7 +123,10 @@ class _Lowering:
         return expr
 
     def _unplaced(self, node: Node, variables: _Variables, stands_alone: bool) -> Expr:
-        """`stands_alone` is false for a template's directive, whose results are stretches of that template."""
+        """Convert one syntax node to normal form, without yet recording where it is written.
+
+        `stands_alone` is false for a template's directive, whose results are stretches of that template.
+        """
 
         def of(child: Node) -> Expr:
             return self.of(child, variables)
@@ -168,7 +173,7 @@ class _Lowering:
         return Ambient(self._attribute.text_of(node))
 
     def _is_interpolated(self, part: Node) -> bool:
-        """Whether a part of a template is between `${` and `}`, and not its own text or a directive."""
+        """Return whether a part of a template is between `${` and `}`, and not its own text or a directive."""
         before = self._attribute.text[: part.start].rstrip().removesuffix("~")
         return before.endswith("${") and not before.endswith("$${")
 
@@ -195,7 +200,10 @@ class _Lowering:
         return expr
 
     def _named(self, name: nodes.Name, steps: Sequence[Node], variables: _Variables) -> tuple[Expr, int]:
-        """What a reference starts with, and how many of its steps are a part of that name."""
+        """Resolve the start of a reference to a definition or a loop variable.
+
+        Also return how many of its steps that used.
+        """
         if name.name in variables:
             return LoopVariable(*variables[name.name]), 0
         if repetition := self._repetitions.get(name.name):
@@ -209,7 +217,9 @@ class _Lowering:
         return Ambient(name.name), 0
 
     def _whole(self, repetition: Iteration, name: Node) -> Expr:
-        """`each` by itself is an object with a key and a value."""
+        """Build the object that a bare `each`, `count` or dynamic iterator stands for, such as `{ key = ...,
+        value = ... }`.
+        """
 
         def entry(member: str, variable: Expr, offset: int) -> tuple[Expr, Expr]:
             place = Node().at(offset, offset)

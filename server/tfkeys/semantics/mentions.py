@@ -1,4 +1,4 @@
-"""Every place in a repository that names a definition: the whole index of uses, as renaming or removing it needs."""
+"""Finds every place in a repository that names a definition, as renaming or removing the definition requires."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ _HAVE_ADDRESSES = ("moved", "import")
 
 
 def mentions_of(scope: Scope, address: Address, codebase: Codebase) -> list[Mention]:
-    """All the mentions of a definition apart from its own declaration. Each place is listed once."""
+    """Return all the mentions of a definition apart from its own declaration. Each place is listed once."""
     unread = [part for whole in _unread_expressions(scope, address.name, codebase) for part in walk(whole)]
     uses = [*uses_of(scope, address), *(part for part in unread if _refers_to(part, address))]
     found = [Mention(MentionKind.REFERENCE, _last_name(use), use) for use in uses]
@@ -76,8 +76,9 @@ def mentions_of(scope: Scope, address: Address, codebase: Codebase) -> list[Ment
     found += _in_addresses(scope, address, codebase)
     for tested in codebase.tests_of(scope.module.folder):
         found += _in_test(scope, address, tested)
-    for file in codebase.input_files(scope.module.folder) if address.kind is AddressKind.VARIABLE else ():
-        found += _in_input_file(scope, address, file)
+    if address.kind is AddressKind.VARIABLE:
+        for file in codebase.input_files(scope.module.folder):
+            found += _in_input_file(scope, address, file)
     # Of two mentions at one place the later is the more exact, as the `to` of an import is no plain reference.
     return list({mention.name: mention for mention in found}.values())
 
@@ -87,17 +88,22 @@ def _refers_to(part: Expr, address: Address) -> bool:
 
 
 def _unread_expressions(scope: Scope, word: str, codebase: Codebase) -> Iterator[Expr]:
-    """The attributes with a word that belong to no definition, such as one that an override file replaces."""
+    """Yield the attributes that contain `word` but that no plan evaluates, such as one that an override file
+    replaces.
+    """
     defined = {attribute for _, attribute in attributes_with_word(scope.module, word)}
     for file in codebase.module_files(scope.module.folder):
-        for block in file.body.blocks if word in file.text else ():
-            for attribute in block.all_attributes() if block.type not in _HAVE_ADDRESSES else ():
-                if word in attribute.text and attribute not in defined:
-                    yield lowered(scope, _NOWHERE, attribute)
+        if word not in file.text:
+            continue
+        for block in file.body.blocks:
+            if block.type not in _HAVE_ADDRESSES:
+                for attribute in block.all_attributes():
+                    if word in attribute.text and attribute not in defined:
+                        yield lowered(scope, _NOWHERE, attribute)
 
 
 def _in_calls(scope: Scope, variable: Address, codebase: Codebase) -> Iterator[Mention]:
-    """An override file may set an argument of a call once more."""
+    """Yield each argument that sets a variable in a call of its module, including those in override files."""
     for called in calls_of(scope, codebase):
         assert called.parent is not None
         for file in codebase.module_files(called.parent.module.folder):
@@ -113,7 +119,7 @@ def _last_name(reference: Expr) -> Span:
 
 
 def _name_in(attribute: Attribute, node: nodes.Node) -> Span:
-    """The name in a step such as `.name` or `["name"]`, or in the key of an object."""
+    """Return the range of just the name inside a step such as `.name` or `["name"]`, or inside an object's key."""
     written = attribute.text_of(node)
     name = written.strip('.[]" \t')
     path, start, _ = attribute.place_of(node).span
@@ -136,7 +142,9 @@ def _reads_of_output(called: Scope, name: str, codebase: Codebase) -> Iterator[M
 
 
 def _lookups(part: Expr, name: str) -> list[tuple[Expr, Expr]]:
-    """The owner and the key, if an expression is `owner.name` or `lookup(owner, "name", default)`."""
+    """Return `[(owner, key)]` if an expression is `owner.name` or `lookup(owner, "name", default)`, and
+    otherwise `[]`.
+    """
     pair = part.children if isinstance(part, Access) else arguments_of(part, "lookup")[:2]
     return [(pair[0], pair[1])] if len(pair) == 2 and key_name(pair[1]) == name else []
 
@@ -146,7 +154,7 @@ def _name_of_key(key: Expr) -> Span:
 
 
 def unfollowed_reads_of_output(scope: Scope, name: str, codebase: Codebase) -> Iterator[Expr]:
-    """The uses of a call that may lead to an output without naming it there, as `value = module.vpc` does."""
+    """Yield the uses of a module call that may read an output without naming it, as `value = module.vpc` does."""
     for called in calls_of(scope, codebase):
         assert called.parent is not None
         pending: list[tuple[Expr, bool]] = [
@@ -161,7 +169,10 @@ def unfollowed_reads_of_output(scope: Scope, name: str, codebase: Codebase) -> I
 
 
 def _next_holders(holder: Expr, is_collection: bool) -> list[tuple[Expr, bool]] | None:
-    """Where an instance of a module, or a collection of instances, goes next. None if that cannot be followed."""
+    """Return the expressions that a module instance, or a collection of them, flows into next.
+
+    None if it cannot be followed.
+    """
     parent, where = holder.parent, holder.where
     if parent is None and where.address.kind is AddressKind.LOCAL:
         return [(use, is_collection) for use in uses_of(where.scope, where.address)]
@@ -194,7 +205,7 @@ def _in_addresses(scope: Scope, address: Address, codebase: Codebase) -> Iterato
 
 
 def _in_overridden_outputs(scope: Scope, output: Address, overrides: list[Block], call: list[str]) -> Iterator[Mention]:
-    """A test's `override_module` gives the outputs of a call by name."""
+    """Yield the places where a test's `override_module` block sets this output by name."""
     for block in overrides:
         target, outputs = block.attributes.get("target"), block.attributes.get("outputs")
         if target and outputs and call and _names_in(target.tree) == call:
@@ -202,14 +213,17 @@ def _in_overridden_outputs(scope: Scope, output: Address, overrides: list[Block]
 
 
 def _names_in(written: nodes.Node) -> list[str]:
-    """The names in an address, without its instance keys."""
+    """Return the names in an address, without its instance keys."""
     if not (isinstance(written, nodes.Traversal) and isinstance(written.source, nodes.Name)):
         return []
     return [written.source.name, *(step.name for step in written.steps if isinstance(step, nodes.Attr))]
 
 
 def _step_that_ends(written: nodes.Node, wanted: list[str]) -> nodes.Node | None:
-    """The step with the last of the names, if an address starts with them. Instance keys do not count."""
+    """If an address starts with the `wanted` names, return the step that has the last of them.
+
+    Instance keys are skipped.
+    """
     if _names_in(written)[: len(wanted)] != wanted:
         return None
     return [step for step in written.children() if isinstance(step, nodes.Attr)][len(wanted) - 2]
@@ -231,13 +245,17 @@ def _in_input_file(scope: Scope, variable: Address, file: SourceFile) -> Iterato
 
 
 def _in_test(scope: Scope, address: Address, tested: ModuleTests) -> Iterator[Mention]:
-    """Its runs read the module's definitions, and any later run may read their outputs, as `run.setup.id`."""
+    """Yield the places where a test file names a module's definition, including an output read as `run.setup.id`."""
     own, runs = set(tested.attributes), [["run", *run.labels] for run in tested.runs]
     for attribute in tested.file.body.all_attributes():
-        for part in walk(lowered(scope, _NOWHERE, attribute)) if address.name in attribute.text else ():
+        if address.name not in attribute.text:
+            continue
+        for part in walk(lowered(scope, _NOWHERE, attribute)):
             if attribute in own and _refers_to(part, address):
                 yield Mention(MentionKind.TEST, _last_name(part), part)
-            for owner, key in _lookups(part, address.name) if address.kind is AddressKind.OUTPUT else ():
+            if address.kind is not AddressKind.OUTPUT:
+                continue
+            for owner, key in _lookups(part, address.name):
                 names = dotted_names(owner.where.node)
                 if names in runs or (attribute in own and names == ["output"]):
                     yield Mention(MentionKind.TEST, _name_of_key(key), part)

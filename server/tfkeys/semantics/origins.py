@@ -47,7 +47,7 @@ _NULL = Constant(None)
 
 
 class Wildcard(Enum):
-    """A step that has no key."""
+    """A step in a path that means "any element" or "any element after flattening", in place of a particular key."""
 
     # Into any one element.
     ELEMENT = auto()
@@ -60,7 +60,7 @@ Path = tuple[Step, ...]
 
 
 class Origin(NamedTuple):
-    """An expression at which the way back ends, and the steps from its value to the one that was asked about."""
+    """A place where a value is made: the expression at which tracing back ends, and the path to the value inside it."""
 
     expr: Expr
     path: Path = ()
@@ -69,7 +69,7 @@ class Origin(NamedTuple):
 
     @property
     def read(self) -> ResourceRead | None:
-        """What is read, if the origin is a resource or a data source."""
+        """Return the resource or data source attribute that this origin reads, or None if it is something else."""
         if not (isinstance(self.expr, Reference) and self.expr.address.kind in RESOURCE_KINDS):
             return None
         is_repeated = repetition_of(self.expr.scope, self.expr.address) is not None
@@ -78,7 +78,7 @@ class Origin(NamedTuple):
 
 
 class ResourceRead(NamedTuple):
-    """A read such as `aws_subnet.private[zone].id`."""
+    """A read of a resource's or data source's attribute, such as `aws_subnet.private[zone].id`."""
 
     resource: Reference
     # The keys of the instances of the calls that lead to it, and then its own key if it has `count` or `for_each`.
@@ -91,23 +91,25 @@ class ResourceRead(NamedTuple):
 
     @property
     def attribute(self) -> str:
-        """Empty if it reads a whole instance."""
+        """Return the name of the attribute that is read, or an empty string if the whole instance is."""
         return (key_name(self.path[0]) or "") if self.path else ""
 
     @property
     def dotted(self) -> str:
-        """The whole path, as in `vpc_config.0.id`. A step that is not constant is `*`."""
+        """Return the whole path, as in `vpc_config.0.id`. A step that is not constant is `*`."""
         return ".".join(key_name(step) or "*" for step in self.path if step is not Wildcard.FLATTENED)
 
     @property
     def argument(self) -> Expr | None:
-        """The argument that the attribute has its value from, if the block sets one."""
+        """Return the expression that the resource's block gives for this attribute, or None if the block does
+        not set it.
+        """
         name = argument_handed_back(self.address.type, self.attribute) or self.attribute
         return attribute_at(self.resource.scope, self.address, name)
 
 
 def origins(expr: Expr, path: Path = (), stop_at: Collection[AddressKind] = ()) -> list[Origin]:
-    """All that an expression, or the part of it at `path`, can turn out to be.
+    """Trace an expression, or its part at `path`, back to every place where its value can be made, on any branch.
 
     The way leads through locals, into the outputs of called modules, and from a variable to what this instance of the
     module is passed. `stop_at` has the kinds of definitions not to go through.
@@ -127,18 +129,19 @@ def origins(expr: Expr, path: Path = (), stop_at: Collection[AddressKind] = ()) 
 
 
 def only_origin(expr: Expr, path: Path = (), stop_at: Collection[AddressKind] = ()) -> Origin | None:
+    """Return the expression in which a value is made, or None unless there is exactly one on all branches."""
     found = origins(expr, path, stop_at)
     return found[0] if len(found) == 1 else None
 
 
 def resource_read(expr: Expr) -> ResourceRead | None:
-    """What an expression reads, if it is one attribute of one block on every branch and whatever the callers pass."""
+    """Return the resource attribute that an expression always is, on every branch and for every caller, or None."""
     origin = only_origin(expr, stop_at=[AddressKind.VARIABLE])
     return origin.read if origin else None
 
 
 def ingredients(expr: Expr, path: Path = (), through_arguments: bool = True) -> Iterator[Origin]:
-    """The origins that can end up in a value, also as a part of a string or a collection.
+    """Yield the origin of everything that can end up inside a value, including as part of a string or a collection.
 
     A condition only chooses among values, so it is no ingredient. With `through_arguments`, an attribute of a resource
     that repeats one of its arguments is followed to that.
@@ -161,7 +164,8 @@ def ingredients(expr: Expr, path: Path = (), through_arguments: bool = True) -> 
 
 
 def attributes_behind(start: Expr, is_wanted: Callable[[Expr], bool] = lambda _: True) -> list[Expr]:
-    """An expression, and then the whole attributes that it reads at any remove and on any branch, the nearest first.
+    """Return an expression followed by every attribute that it depends on, directly or not and on any branch, nearest
+    first.
 
     The search does not go on past an attribute that is not wanted.
     """
@@ -175,7 +179,10 @@ def attributes_behind(start: Expr, is_wanted: Callable[[Expr], bool] = lambda _:
 
 
 def _attributes_read_by(expr: Expr, keys: tuple[str, ...] = ()) -> Iterator[Expr]:
-    """`keys` has the names that are read of `expr`."""
+    """Yield the definitions that an expression reads directly.
+
+    `keys` are the names that are then read from `expr` itself.
+    """
     if isinstance(expr, Access):
         yield from _attributes_read_by(expr.owner, (key_name(expr.key) or "", *keys))
         yield from _attributes_read_by(expr.key)
@@ -210,7 +217,10 @@ def _definitions_of(reference: Reference, keys: tuple[str, ...]) -> list[Expr]:
 
 
 def _one_step_back(origin: Origin, stop_at: Collection[AddressKind]) -> list[Origin] | None:
-    """None if the way ends here. No origins at all means that the part does not exist."""
+    """Trace a value one step back towards where it is made.
+
+    Return None at the end, and an empty list if it does not exist.
+    """
     expr, path, calls = origin
 
     def to(earlier: Expr, *steps: Step) -> Origin:
@@ -305,7 +315,9 @@ def _through_call(call: FunctionCall, path: Path) -> list[Origin] | None:
 
 
 def collections_given_to(call: FunctionCall) -> list[Expr]:
-    """Its arguments, apart from those that must be a number or a string, such as the bounds of slice()."""
+    """Return a call's arguments that may be collections, leaving out numbers and strings such as the bounds of
+    slice().
+    """
     declared = declaration_of(call.name)
     types = [parameter.type for parameter in declared.parameters] if declared else []
     return [

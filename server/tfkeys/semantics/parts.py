@@ -1,4 +1,4 @@
-"""A part of a variable or a local, such as the `subnet_ids` of each element, and the code that writes and reads it."""
+"""Finds the code that writes and reads one part of a variable or local, such as each element's `subnet_ids`."""
 
 from __future__ import annotations
 
@@ -37,6 +37,11 @@ Way = tuple[str, ...]
 
 
 class NamedPart(NamedTuple):
+    """A variable or a local, or a part of one such as the `subnet_ids` of each element.
+
+    `way` is the path to that part.
+    """
+
     scope: Scope
     address: Address
     # Empty for the whole value.
@@ -54,12 +59,16 @@ class NamedPart(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, Address, Way]:
-        """The same in every instance of its module."""
+        """Return a key for this part of a variable or local that is the same in every instance of its module."""
         return self.scope.module.folder, self.address, self.way
 
 
 def part_read(expr: Expr) -> NamedPart | None:
-    """The part that an expression is, such as `var.x`, `local.x.disk`, or `w.disk` where `w` runs over `var.x`."""
+    """Return the part of a variable or local that an expression reads, as in `local.x.disk`, or None if it is something
+    else.
+
+    `w.disk` counts too, where `w` loops over `var.x`.
+    """
     if reference := refers_to(expr, AddressKind.VARIABLE, AddressKind.LOCAL):
         # A local that only names a part of something else is that part.
         defined = through_locals(reference)
@@ -74,7 +83,9 @@ def part_read(expr: Expr) -> NamedPart | None:
 
 
 def _unfiltered(collection: Expr) -> Expr:
-    """Looks through what only picks among the elements of a collection, or gives them other keys."""
+    """Return the variable or local behind a collection that only filters or re-keys its elements, or else the
+    collection itself.
+    """
     written = through_locals(collection)
     inner = written.source if isinstance(written, Loop) and written.keeps_values else None
     inner = inner or argument_of(written, "values", "toset")
@@ -90,7 +101,9 @@ class PartReads(NamedTuple):
 
 
 def reads_of_part(part: NamedPart) -> PartReads:
-    """Every read of a part in its module."""
+    """Find every expression in a module that reads this part of a variable or local, or passes on something
+    that contains it.
+    """
     found = PartReads([], [])
     pending: list[tuple[Expr, Way]] = [(use, part.way) for use in uses_of(part.scope, part.address)]
     for read, way in pending:
@@ -103,7 +116,9 @@ def reads_of_part(part: NamedPart) -> PartReads:
 
 
 def _towards(holder: Expr, way: Way) -> list[tuple[Expr, Way]] | None:
-    """The next reads on the way from an expression to a part of it. None if the expression is handed on whole."""
+    """Return the next expressions on the way from a value to its part at `way`, or None if the value is passed
+    on whole.
+    """
     parent = holder.parent
     looked_up = arguments_of(parent, "lookup")
     key = parent.key if isinstance(parent, Access) and parent.owner is holder else None
@@ -123,7 +138,10 @@ def _towards(holder: Expr, way: Way) -> list[tuple[Expr, Way]] | None:
 
 
 def written_parts(expr: Expr, way: Way) -> Iterator[tuple[Expr, Way]]:
-    """The expressions that give the part at `way`. Where it leads into something else: that, and the way left."""
+    """Yield the subexpressions that give the part of a value at the path `way`, each with what is left of the path.
+
+    Something is left where the path leads into a value that is not written out here.
+    """
     combined = arguments_of(expr, "merge", *(("concat", "tolist", "tomap", "toset") if way[:1] == (EACH,) else ()))
     if isinstance(expr, Choice):
         combined = [expr.if_true, expr.if_false]
@@ -145,7 +163,7 @@ def written_parts(expr: Expr, way: Way) -> Iterator[tuple[Expr, Way]]:
 
 
 def written_type(part: NamedPart) -> Expr | None:
-    """The stretch of a variable's `type` that is about the part, without any `optional()` around it."""
+    """Return the piece of a variable's `type` that describes this part of it, without any `optional()` around it."""
     declared = attribute_at(part.scope, part.address, "type") if part.is_input else None
     for step in part.way:
         attributes = argument_of(declared, "object")
@@ -158,7 +176,9 @@ def written_type(part: NamedPart) -> Expr | None:
 
 
 def default_for_null(part: NamedPart) -> Expr | None:
-    """The default that takes the place of a null which a caller passes for the part, if one does."""
+    """Return the default that Terraform uses when a caller passes null for this variable or attribute, or None
+    if it keeps null.
+    """
     if not part.is_input:
         return None
     if not part.way:

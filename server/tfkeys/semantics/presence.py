@@ -1,4 +1,4 @@
-"""The ways in which code asks whether a value is set, and a known condition that gives the same answer.
+"""Recognises tests of whether a value is set, such as `x != null`, and finds a known condition with the same answer.
 
 `(var.on ? aws_kms_key.main.arn : "") != ""` is unknown until apply. But an ARN is never empty, so it means `var.on`.
 """
@@ -56,7 +56,7 @@ _ASKS_FOR_SOME = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("==", 0): F
 
 
 class PresenceTest(NamedTuple):
-    """`x != null`, `x == ""`, `length(x) > 0`, `x == "create"`, `x != null && x != ""` and the like."""
+    """A test of whether a value is set, such as `x != null`, `x == ""`, `length(x) > 0` or `x != null && x != ""`."""
 
     expr: Expr
     subject: Expr
@@ -68,19 +68,25 @@ class PresenceTest(NamedTuple):
 
     @property
     def is_set(self) -> Expr:
-        """The test itself, as a condition that holds when the subject is set."""
+        """Return this test as a condition that is true when the value is set, negating it if need be."""
         if self.counts:
             return Operation(">", [argument_of(self.expr, "signum") or self.expr, Constant(0)])
         return self.expr if self.asks_if_set else negated(self.expr)
 
     def answered_by(self, is_set: Expr) -> Expr:
-        """What takes the place of the test, given another condition that holds when the subject is set."""
+        """Return the expression to put in place of this test, given another condition that is true when the
+        value is set.
+        """
         if self.counts:
             return choice(is_set, Constant(1), Constant(0))
         return is_set if self.asks_if_set else negated(is_set)
 
 
 def presence_test(expr: Expr) -> PresenceTest | None:
+    """Recognise an expression as a test of whether some value is set, such as `x != null`.
+
+    Return None if it is not one.
+    """
     match expr:
         case FunctionCall("signum", [length], False) if found := _length_is_zero(length):
             return PresenceTest(expr, *found, asks_if_set=True, counts=True)
@@ -104,19 +110,25 @@ def presence_test(expr: Expr) -> PresenceTest | None:
 
 
 def asks_for_some(operator: str, limit: Constant) -> bool | None:
-    """Whether a comparison of a length, such as `> 0`, holds when there are elements. None for one such as `> 2`."""
+    """For a comparison of a length, return True if it means "not empty", as `> 0` does, and False if it means "empty".
+
+    Return None for any other, such as `> 2`.
+    """
     return _ASKS_FOR_SOME.get((operator, limit.value)) if isinstance(limit.value, int) else None
 
 
 def presence_tests(expr: Expr) -> list[PresenceTest]:
-    """The tests inside an expression. One that is a part of a larger test is not listed by itself."""
+    """Find the outermost tests of whether a value is set, such as `x != null`, inside an expression."""
     if test := presence_test(expr):
         return [test]
     return [test for child in expr.children for test in presence_tests(child)]
 
 
 def _can_be_blank(constant: Constant) -> bool:
-    """A text such as "vpc-0a1b" may be the very id that it is compared with, so only a plain word counts."""
+    """Return whether a literal can stand for "not set": null, "", or a plain word.
+
+    A text such as "vpc-0a1b" may be a real id.
+    """
     return constant.value is None or (isinstance(constant.value, str) and bool(_SENTINEL.fullmatch(constant.value)))
 
 
@@ -132,7 +144,11 @@ def _splat_of_a_string(listed: Expr) -> Expr | None:
 
 
 def _equals(tested: Expr, other: Constant) -> tuple[Expr, Blanks]:
-    """The value that an expression is made from, and what that must be for the expression to equal a constant."""
+    """For `tested == other`, return the underlying value that is being tested, and which of its values make the test
+    true.
+
+    For example, `coalesce(x, "none") == "none"` tests whether `x` is null, "" or "none".
+    """
     blank, written = _as_blanks(frozenset({other.value})), through_locals(tested)
     options, tried = arguments_of(written, "coalesce"), arguments_of(written, "try")
     if other.value and len(options) == 2 and is_constant(options[1], other.value):
@@ -163,18 +179,19 @@ def _length_is_zero(length: Expr) -> tuple[Expr, Blanks] | None:
 
 
 class BlankFilter(NamedTuple):
-    """compact(), or a `for` that drops the elements of a list that are not set."""
+    """A compact() call, or a `for` expression that drops the null or empty elements of a list."""
 
     expr: Expr
     source: Expr
     blanks: Blanks
 
     def of(self, other_source: Expr) -> Expr:
-        """The same filter on another list."""
+        """Build the same filter applied to another list."""
         return self.expr.with_children([other_source, *self.expr.children[1:]])
 
 
 def blank_filter(expr: Expr) -> BlankFilter | None:
+    """Recognise an expression that drops null or empty elements, as `compact(x)` does. Return None for any other."""
     if source := argument_of(expr, "compact"):
         return BlankFilter(expr, source, NULL_OR_EMPTY)
     if isinstance(expr, Loop) and expr.condition and expr.keeps_values and not expr.key:
@@ -185,7 +202,7 @@ def blank_filter(expr: Expr) -> BlankFilter | None:
 
 
 def compared_with(subject: Expr, blanks: Blanks) -> Expr:
-    """The plain test of whether a value is none of the blanks."""
+    """Build the plain condition that a value is none of the `blanks`, such as `x != null && x != ""`."""
     tests: list[Expr] = []
     if SPACES in blanks:
         trimmed = call("trimspace", subject)
@@ -199,14 +216,14 @@ def compared_with(subject: Expr, blanks: Blanks) -> Expr:
 
 
 def when_set(expr: Expr) -> Expr:
-    """What an expression is whenever it is neither null nor empty: `x` for `on ? x : ""`."""
+    """Strip the "not set" alternative from an expression: `on ? x : ""` and `try(x, null)` both give `x`."""
     results = [expr.if_true, expr.if_false] if isinstance(expr, Choice) else arguments_of(expr, "try")
     kept = [result for result in results if not is_constant(result, None, "")]
     return when_set(kept[0]) if len(kept) == 1 and len(results) == 2 else expr
 
 
 class NotKnown(Exception):
-    """The code does not settle whether a value will be set. The message says why."""
+    """Raised when the code does not show whether a value will be set after apply. The message says why."""
 
 
 # Answers for a value that comes through a name, such as a variable, whose definition may change apart from its reader.
@@ -215,7 +232,7 @@ Names = Callable[[Expr, Blanks], Expr | None]
 
 
 class Presence:
-    """Writes known conditions that hold when a value is set. Its methods raise NotKnown."""
+    """Builds conditions that are known at plan time and say whether a value will be set. Its methods raise NotKnown."""
 
     def __init__(self, blanks: Blanks, names: Names) -> None:
         self._blanks = blanks
@@ -224,7 +241,7 @@ class Presence:
         self._words = blanks - NULL_OR_EMPTY - {SPACES}
 
     def condition(self, expr: Expr, depth: int = 0) -> Expr:
-        """A condition that can stand wherever `expr` stands."""
+        """Build a condition, known at plan time, that is true when `expr` is set. It is valid wherever `expr` is."""
         if isinstance(expr, Constant):
             is_blank = expr.value in self._blanks or (SPACES in self._blanks and str(expr.value).isspace())
             return FALSE if is_blank else TRUE
@@ -272,7 +289,9 @@ class Presence:
         return choice(condition, if_true, if_false)
 
     def _of_read(self, expr: Expr, depth: int) -> Expr | None:
-        """For an attribute of a resource, which may be reached through a loop or a module's output."""
+        """Build the "is it set" condition for a resource's attribute, even one read through a loop or a module
+        output, or None.
+        """
         found = origins(expr, stop_at=[AddressKind.VARIABLE, AddressKind.LOCAL])
         owner, keys = split_access(expr)
         reads = [origin.read for origin in found]
@@ -330,7 +349,9 @@ class Presence:
 
 
 def _optional_instance(expr: FunctionCall) -> tuple[Expr, Expr, Expr] | None:
-    """For a read of an instance that may not be there: a test of whether it is, the read, and what stands in for it."""
+    """Split a read such as `try(r[0].id, null)` into a test that the instance exists, the read itself, and the
+    fallback.
+    """
     match expr:
         case FunctionCall("try", [read, fallback], False):
             block, keys = split_access(read)
@@ -363,7 +384,9 @@ def _has_some(instances: Expr) -> Expr:
 
 
 def _decodes_a_document(expr: FunctionCall) -> bool:
-    """Whether it is `yamldecode(templatefile(...))` of a template that plainly starts a mapping or a list."""
+    """Return whether this is `yamldecode(templatefile(...))` or the like, of a template that clearly holds a
+    map or a list.
+    """
     rendered = argument_of(expr, "jsondecode", "yamldecode")
     arguments = arguments_of(through_locals(rendered), "templatefile") if rendered else ()
     if not (arguments and arguments[0].written):

@@ -38,52 +38,59 @@ _WORD = re.compile(r"[\w-]+")
 
 
 class Codebase(Protocol):
-    """The code around one module: every deployment that uses it."""
+    """The interface through which a rewrite sees the code around a module: its callers, var files and tests."""
 
     def modules_in(self, folder: str) -> Sequence[Module]:
-        """The module in a folder, at each place where a deployment calls it or runs it as a root."""
+        """Return the module in a folder, at each place where a deployment calls it or runs it as a root."""
 
     def input_files(self, folder: str) -> Sequence[SourceFile]:
-        """The var files, tests and Terragrunt files that give inputs to the module in a folder when it is a root."""
+        """Return the var files, tests and Terragrunt files that give inputs to the module in a folder when it
+        is a root.
+        """
 
     def places_that_set(self, folder: str, variable: str) -> Sequence[Span]:
-        """Where any deployment or test of the module in a folder writes a variable's name to give it a value."""
+        """Return each place where a deployment or test of the module in `folder` gives a variable a value."""
 
     def module_files(self, folder: str) -> Sequence[SourceFile]:
-        """Every Terraform file of a folder, including one that a `.tofu` file of the same name hides."""
+        """Return every Terraform file of a folder, including one that a `.tofu` file of the same name hides."""
 
     def tests_of(self, folder: str) -> Sequence[ModuleTests]:
-        """The test files that run the module in a folder."""
+        """Return the test files that run the module in a folder."""
 
     def why_published(self, folder: str) -> str | None:
-        """Why the module in a folder may have callers that tfkeys cannot see. None if it has none."""
+        """Return a reason to think that the module in a folder has callers that tfkeys cannot see, or None."""
 
 
 # From a name to its definition.
 
 
 def attribute_at(scope: Scope, address: Address, name: str) -> Expr | None:
-    """One of a block's own attributes, such as its `count` or an output's `value`."""
+    """Return one of a block's attributes, such as `count` or an output's `value`, in normal form.
+
+    None if it is not set.
+    """
     block = scope.module.block(address)
     attribute = block.attributes.get(name) if block else None
     return lowered(scope, address, attribute) if attribute else None
 
 
 def expressions_at(scope: Scope, address: Address) -> list[Expr]:
-    """The value of a local, or a block's attributes at any depth."""
+    """Return all the expressions of a definition in normal form: a local's value, or a block's attributes at
+    any depth.
+    """
     definition = scope.module.definitions.get(address)
     return [lowered(scope, address, attribute) for attribute in attributes_of(definition)] if definition else []
 
 
 def local_value(expr: Expr) -> Expr | None:
-    """The expression that defines a local, if this is a reference to one."""
+    """Return the expression that defines a local, if this is a reference to one."""
     if isinstance(expr, Reference) and (local := expr.scope.module.definitions.local(expr.address)):
         return lowered(expr.scope, expr.address, local)
     return None
 
 
 def through_locals(expr: Expr) -> Expr:
-    """The expression that a local stands for, or the expression itself if it is no reference to a local."""
+    """Return the expression that a local stands for, or the expression itself if it is no reference to a local."""
     seen = set()
     while expr not in seen and (defined := local_value(expr)):
         seen.add(expr)
@@ -92,22 +99,25 @@ def through_locals(expr: Expr) -> Expr:
 
 
 def same(first: Expr, second: Expr) -> bool:
-    """Whether two expressions mean the same, also if one of them is reached through a local."""
+    """Return whether two expressions mean the same, also if one of them is reached through a local."""
     return meaning(through_locals(first)) == meaning(through_locals(second))
 
 
 def refers_to(expr: Expr | None, *kinds: AddressKind) -> Reference | None:
-    """The expression itself, if it is a reference to a whole definition of one of the kinds."""
+    """Return the expression if it is a plain reference to a definition of one of these kinds, and otherwise None."""
     return expr if isinstance(expr, Reference) and expr.address.kind in kinds else None
 
 
 def argument_for(scope: Scope, variable: Address) -> Expr | None:
-    """What the call of this instance of a module passes for a variable."""
+    """Return what the call of this instance of a module passes for a variable."""
     return attribute_at(scope.parent, scope.module.call, variable.name) if scope.parent else None
 
 
 def called_scope(scope: Scope, call: Address) -> Scope | None:
-    """A call's first instance, or one that stands in for them if it has none. None if its module is not at hand."""
+    """Return the first instance of a called module, or a stand-in if it has none.
+
+    Return None if the module is unavailable.
+    """
     module = called_module(scope.module, call) if call.kind is AddressKind.MODULE else None
     if not isinstance(module, Module):
         return None
@@ -115,13 +125,16 @@ def called_scope(scope: Scope, call: Address) -> Scope | None:
 
 
 def output_value(scope: Scope, call: Address, name: str) -> Expr | None:
-    """The expression behind an output of a called module."""
+    """Return the expression behind an output of a called module."""
     child = called_scope(scope, call)
     return attribute_at(child, output_address(name), "value") if child else None
 
 
 def calls_of(scope: Scope, codebase: Codebase) -> list[Scope]:
-    """One instance of the module for each `module` block that calls it, in any root. `scope` itself comes first."""
+    """Return one instance of the module for each `module` block that calls it, in any root.
+
+    `scope` itself comes first.
+    """
     found: dict[Span, Scope] = {}
     modules = codebase.modules_in(scope.module.folder)
     for instance in (scope, *(some_scopes_of(module)[0] for module in modules)):
@@ -131,20 +144,22 @@ def calls_of(scope: Scope, codebase: Codebase) -> list[Scope]:
 
 
 def in_every_call(expr: Expr, codebase: Codebase) -> list[Expr]:
-    """A written expression as each deployment sees it: once for each place where its module is called."""
+    """Return a copy of an expression for each call of its module, so that it can be examined with each caller's
+    inputs.
+    """
     own = expr.where.scope
     others = (module for module in codebase.modules_in(own.module.folder) if module is not own.module)
     return [expr, *(_in_instance(expr, some_scopes_of(module)[0]) for module in others)]
 
 
 def _in_instance(expr: Expr, scope: Scope) -> Expr:
-    """The same written expression, in another instance or another call of its module."""
+    """Return the same written expression, in another instance or another call of its module."""
     whole = lowered(scope, expr.where.address, expr.where.attribute)
     return next(part for part in walk(whole) if type(part) is type(expr) and part.where.span == expr.where.span)
 
 
 def arguments_for(scope: Scope, variable: Address, codebase: Codebase) -> list[Expr]:
-    """What each call of the module passes for a variable."""
+    """Return what each call of the module passes for a variable."""
     passed = (argument_for(instance, variable) for instance in calls_of(scope, codebase))
     return [argument for argument in passed if argument]
 
@@ -153,7 +168,7 @@ def arguments_for(scope: Scope, variable: Address, codebase: Codebase) -> list[E
 
 
 def uses_of(scope: Scope, address: Address) -> list[Reference]:
-    """The references to a definition in its own module."""
+    """Return the references to a definition in its own module."""
     return [
         part
         for user, attribute in attributes_with_word(scope.module, address.name)
@@ -163,7 +178,7 @@ def uses_of(scope: Scope, address: Address) -> list[Reference]:
 
 
 def uses_of_variable(variable: LoopVariable) -> list[Expr]:
-    """The reads of a variable of a written loop, or of `each.key`, `each.value` and the like in their block."""
+    """Return the reads of a variable of a written loop, or of `each.key`, `each.value` and the like in their block."""
     source = variable.iteration.written_source
     if source is None:
         return []
@@ -175,7 +190,7 @@ def uses_of_variable(variable: LoopVariable) -> list[Expr]:
 
 
 def iteration_over(source: Expr) -> Iteration | None:
-    """The loop, splat or `for_each` that runs over a written expression, if one does."""
+    """Return the `for`, splat or `for_each` that loops over this expression, or None."""
     if isinstance(source.parent, Loop) and source.parent.source is source:
         return source.parent.iteration
     repetition = repetition_of(source.where.scope, source.where.address) if source.parent is None else None
@@ -184,12 +199,14 @@ def iteration_over(source: Expr) -> Iteration | None:
 
 
 def is_for_each(expr: Expr) -> bool:
-    """Whether it is the whole `for_each` of a resource, a data source or a module call."""
+    """Return whether the expression is the whole `for_each` value of a resource, a data source or a module call."""
     return expr.parent is None and iteration_over(expr) is not None
 
 
 def reads_of_output(scope: Scope, name: str) -> list[Expr] | None:
-    """Each `module.call.name` in the caller of a module. None if the caller also hands all the outputs on at once."""
+    """Return each expression in a module's caller that reads this output, or None if the caller uses all the
+    outputs at once.
+    """
     assert scope.parent is not None
     instances: list[Expr] = [
         use for use in uses_of(scope.parent, scope.module.call) if use.where.attribute.name != "depends_on"
@@ -206,7 +223,9 @@ def reads_of_output(scope: Scope, name: str) -> list[Expr] | None:
 
 
 def element_reads(collection: Expr) -> list[Expr] | None:
-    """The expressions that are one element of a written collection. None if it is used in some other way."""
+    """Return the expressions that take single elements out of this collection, or None if it is used in some
+    other way.
+    """
     parent = collection.parent
     if isinstance(parent, Access) and parent.owner is collection:
         return [parent]
@@ -219,7 +238,7 @@ def element_reads(collection: Expr) -> list[Expr] | None:
 
 
 def next_readers(value: Expr, codebase: Codebase) -> list[Expr] | None:
-    """Who reads the whole value of a local, of an argument of a call or of an output next.
+    """Return the expressions that read this local, module argument or output next.
 
     None if the value leaves the code that tfkeys can follow, as a resource's argument or a root's output does.
     """
@@ -234,7 +253,10 @@ def next_readers(value: Expr, codebase: Codebase) -> list[Expr] | None:
 
 
 def attributes_with_word(module: Module, word: str) -> Iterator[tuple[Address, Attribute]]:
-    """The attributes whose text has a word. Only these can refer to a name, so only these need to be parsed."""
+    """Yield the attributes of a module whose text contains a word.
+
+    Only these can refer to that name, and need parsing.
+    """
     return iter(_attributes_by_word(module).get(word, ()))
 
 
@@ -243,7 +265,9 @@ def _attributes_by_word(module: Module) -> dict[str, list[tuple[Address, Attribu
     found: dict[str, list[tuple[Address, Attribute]]] = {}
     for address in module.definitions.addresses:
         definition = module.definitions.get(address)
-        for attribute in attributes_of(definition) if definition else ():
+        if not definition:
+            continue
+        for attribute in attributes_of(definition):
             # A reference has at least one step.
             if "." in attribute.text or "[" in attribute.text:
                 for word in set(_WORD.findall(attribute.text)):

@@ -1,4 +1,4 @@
-"""Whether a collection could hold one value twice, and which known values tell its elements apart.
+"""Tells whether a collection could hold one value twice, and which known values tell its elements apart.
 
 A set makes one instance of two equal elements, and a map makes two. So before `toset([for s in r : s.id])` becomes a
 map, tfkeys must know that equal elements get equal keys. Here each id is that of another instance, so none are equal.
@@ -40,7 +40,7 @@ from tfkeys.semantics.references import attribute_at, refers_to, through_locals
 
 
 class KeyPart(NamedTuple):
-    """A known expression that goes into the key of a value which changes from one turn of a loop to the next."""
+    """An expression, known at plan time, that helps tell a loop's iterations apart and so can be part of a new key."""
 
     expr: Expr
     # If it stands in for something unknown: that read, the collection that it picks from, and the keys that follow.
@@ -53,9 +53,10 @@ class KeyPart(NamedTuple):
 
 
 def key_parts(value: Expr, loops: Collection[Hashable] | None = None) -> list[KeyPart]:
-    """The known expressions that decide a value in each turn of some loops, by default those in its expression.
+    """Return the expressions, known at plan time, that make a value differ between the iterations of the loops around
+    it.
 
-    For `"${subnet.id}-${port}"` these are the key of `subnet`, and `port`.
+    For `"${subnet.id}-${port}"` these are the key of `subnet`, and `port`. `loops` limits which loops count.
     """
 
     def changes(expr: Expr) -> bool:
@@ -85,7 +86,10 @@ def key_parts(value: Expr, loops: Collection[Hashable] | None = None) -> list[Ke
 
 
 class Repeat(NamedTuple):
-    """Two elements that could be equal. They are one expression if it could give the same value in two turns."""
+    """Two elements of a collection that could be equal.
+
+    Both are the same expression if it could repeat between iterations.
+    """
 
     first: Expr
     second: Expr
@@ -94,7 +98,9 @@ class Repeat(NamedTuple):
 def possible_repeat(
     collection: Expr, path: Sequence[Expr] = (), known_may_repeat: bool = False, without_repeats: Collection[Expr] = ()
 ) -> Repeat | None:
-    """Two elements of a collection that could have the same value at `path`. None if the code rules that out.
+    """Find two elements of a collection that could have the same value at `path`.
+
+    Return None if the code rules that out.
 
     With `known_may_repeat`, elements whose known parts are equal do not count, since they would get the same key.
     `without_repeats` has the sources of loops that are taken to hold no element twice.
@@ -103,7 +109,10 @@ def possible_repeat(
 
 
 def may_ever_repeat(collection: Expr, path: Sequence[Expr] = ()) -> bool:
-    """Like `possible_repeat`, but an input or a local's list may come to hold anything, whatever it holds today."""
+    """Return whether a collection could ever hold one value twice.
+
+    Unlike `possible_repeat`, it assumes that an input or a local's list may later be changed to hold anything.
+    """
     if not path and (_drops_its_repeats(collection) or kind_of(collection) == "set"):
         return False
     is_listed_elsewhere = any(
@@ -116,7 +125,7 @@ def may_ever_repeat(collection: Expr, path: Sequence[Expr] = ()) -> bool:
 
 
 def is_an_input(expr: Expr) -> bool:
-    """Whether, on some branch, it is a variable or a part of one."""
+    """Return whether an expression's value can come straight from a variable, or from a part of one."""
     found = origins(expr, stop_at=[AddressKind.VARIABLE])
     return any(refers_to(origin.expr, AddressKind.VARIABLE) for origin in found)
 
@@ -160,7 +169,9 @@ class _Search:
         return None
 
     def _same_in_two_turns(self, element: Element, known_may_repeat: bool = False) -> Expr | None:
-        """The part of an element that keeps the code from showing that each turn of its loops gives another value."""
+        """Return the part of an element that could have the same value in two iterations of its loops, or None
+        if none could.
+        """
         parts = key_parts(element.expr, {loop.identity for loop in element.loops})
         told_apart = {loop.identity for loop in element.loops if any(self._names_turn(part, loop) for part in parts)}
         if len(told_apart) == len(element.loops):
@@ -179,7 +190,7 @@ class _Search:
         return None
 
     def _names_turn(self, part: KeyPart, loop: Iteration) -> bool:
-        """Whether a value that holds the part is another one in each turn of the loop."""
+        """Return whether this part of a key has a different value in every iteration of the loop."""
         root, path = split_access(part.expr)
         if part.merged_by or not (isinstance(root, LoopVariable) and root.of(loop)):
             return False
@@ -188,7 +199,9 @@ class _Search:
         return root.is_key or not self.repeat_in(loop.source, path)
 
     def _differs_in_unwritten(self, element: Element, path: Sequence[Expr]) -> bool:
-        """Whether the elements of something like a block or a module's output differ at `path`."""
+        """Return whether the elements of a collection that is not written out, such as a block's instances, all
+        differ at `path`.
+        """
         *outer, own = element.loops
         if block := instances_in(own.source):
             return not outer and all(self._differs_by_instance(block, origin) for origin in origins(element.expr))
@@ -203,7 +216,7 @@ class _Search:
         return not outer or (picks_each_once and all(map(_belongs_to_a_call, origins(element.expr))))
 
     def _differs_by_instance(self, block: Reference, origin: Origin) -> bool:
-        """Whether an origin of what is read from a block has another value for each instance of that block."""
+        """Return whether a value read from a block, such as its `id`, is different for each instance of that block."""
         read, repetition = origin.read, repetition_of(block.scope, block.address)
         assert repetition is not None
         if block.address.kind is AddressKind.MODULE:
@@ -225,7 +238,7 @@ class _Search:
 
 
 def _belongs_to_a_call(origin: Origin) -> bool:
-    """Whether a value holds the identifier of a resource inside the module instance that it came out of."""
+    """Return whether a value holds the identifier of a resource inside the module instance that it came out of."""
     if origin.expr.written is None or not origin.calls:
         return isinstance(origin.expr, Reference) and origin.expr.address.kind is AddressKind.MODULE and not origin.path
     depth = len(origin.expr.written.scope.path) - len(origin.calls)
@@ -233,7 +246,9 @@ def _belongs_to_a_call(origin: Origin) -> bool:
 
 
 def _drops_its_repeats(collection: Expr) -> bool:
-    """Whether a collection of known values is a set, or the result of a function such as distinct() or keys()."""
+    """Return whether a collection of known values is a set, or the result of a function such as distinct() or
+    keys().
+    """
     written = through_locals(collection)
     drops_repeats = isinstance(written, FunctionCall) and Trait.DROPS_REPEATS in traits_of(written.name)
     return (drops_repeats or kind_of(collection) == "set") and not may_be_unknown(collection)

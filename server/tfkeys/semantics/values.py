@@ -1,4 +1,4 @@
-"""What a written expression evaluates to with today's inputs.
+"""Evaluates an expression in the normal form with the deployment's present inputs.
 
 These answers find what is wrong, and choose names. They never show that an edit is right: `facts.py` does that.
 """
@@ -20,7 +20,7 @@ _MAX_INSTANCES = 8
 
 
 def values_of(expr: Expr) -> tuple[Value, ...]:
-    """One value for each turn of the loops around it, in the first few instances of its block.
+    """Evaluate an expression with today's inputs, once for each loop iteration in the first few instances of its block.
 
     There are none for a built expression, inside a splat, or where a loop or the block is empty.
     """
@@ -32,22 +32,24 @@ def values_of(expr: Expr) -> tuple[Value, ...]:
 
 
 def value_of(expr: Expr) -> Value:
-    """The first of its values, or an opaque value if it has none."""
+    """Return an expression's first value with today's inputs, or an opaque value if it is never evaluated."""
     return next(iter(values_of(expr)), undeclared("this expression"))
 
 
 def values_of_text(text: str, place: Expr) -> tuple[Value, ...]:
-    """What some other HCL would give in the place of a written expression."""
+    """Evaluate some HCL text as if it stood in the place of an expression in the user's code."""
     return _values(place.where.scope, place.where, parse_expression(text))
 
 
 def holds_unknown(expr: Expr) -> bool:
-    """Whether some part of it is not known until apply, with today's inputs."""
+    """Return whether any part of an expression's value is unknown until apply, with today's inputs."""
     return any(value.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for value in values_of(expr))
 
 
 def is_unknown(expr: Expr) -> bool:
-    """Whether all of it is unknown, so that a plan does not even have its length or its keys."""
+    """Return whether an expression's whole value is unknown until apply, so that a plan has neither its length
+    nor its keys.
+    """
     return any(value.is_unknown for value in values_of(expr))
 
 

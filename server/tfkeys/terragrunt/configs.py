@@ -1,4 +1,4 @@
-"""One Terragrunt file, and what the references in it mean."""
+"""Reads one Terragrunt file, and resolves the references in it."""
 
 from __future__ import annotations
 
@@ -77,19 +77,27 @@ class Reading:
 
     @property
     def paths(self) -> list[str]:
-        """The files that have been read in their own right."""
+        """Return the paths of the files that were loaded as configurations of their own, as opposed to being
+        included.
+        """
         return [config.file.path for config in self._configs.values() if config]
 
     def exists(self, path: str) -> bool:
-        """Raises OutOfReach."""
+        """Return whether a file exists, as Terragrunt would see it. Raise OutOfReach if tfkeys may not look there."""
         return self.files.exists(self.surroundings.copies.original(path))
 
     def parsed(self, path: str) -> SourceFile | None:
-        """Raises OutOfReach."""
+        """Return a parsed file as Terragrunt would see it, or None if it is missing.
+
+        Raise OutOfReach if it may not be read.
+        """
         return self.files.parsed(self.surroundings.copies.original(path))
 
     def config(self, path: str) -> Config | None:
-        """A file in its own right, rather than included in another. Raises OutOfReach."""
+        """Load a Terragrunt file as a configuration of its own, not as an include.
+
+        None if it is missing. Raises OutOfReach.
+        """
         if path not in self._configs:
             if len(self._configs) == _MAX_FILES_READ:
                 raise OutOfReach
@@ -99,13 +107,18 @@ class Reading:
 
 
 class Config:
-    """Implements the evaluator's `Names`."""
+    """One Terragrunt file, whose locals, includes and inputs are evaluated on demand.
+
+    Implements the evaluator's `Names`.
+    """
 
     # Terragrunt has the functions of Terraform built in, whichever engine it goes on to run.
     engine = Engine(TERRAFORM, NEWEST[TERRAFORM])
 
     def __init__(self, file: SourceFile, folder: str, reading: Reading, included_by: Config | None = None) -> None:
-        """`folder` is where Terragrunt finds the file. In a stack, that is not where the original lies."""
+        """Wrap a parsed file. `folder` is where Terragrunt finds it, which in a stack is not where the original
+        lies.
+        """
         self.file = file
         self.folder = folder
         self.reading = reading
@@ -131,7 +144,10 @@ class Config:
         return self.evaluate(block.attributes[name]) if name in block.attributes else None
 
     def setting(self, name: str) -> Value | None:
-        """A top-level attribute, from the strongest of the layers that has it."""
+        """Return a top-level attribute, from the unit's file or an included one, whichever takes precedence.
+
+        None if it is unset.
+        """
         return next(filter(None, (layer.argument(layer.file.body, name) for layer in reversed(self.layers))), None)
 
     def note_failure(self, attribute: Attribute, error: EvalError) -> None:
@@ -174,7 +190,10 @@ class Config:
 
     @cached_property
     def autoinclude(self) -> Config | None:
-        """It is merged like an include, but is stronger than the unit's own file."""
+        """Return the unit's autoinclude file, or None.
+
+        It is merged like an include, but overrides the unit's own file.
+        """
         if self.included_by or self.folder != self.reading.unit_folder:
             return None
         file, names = self.reading.surroundings.autoinclude or (None, {})
@@ -188,13 +207,16 @@ class Config:
 
     @property
     def layers(self) -> list[Config]:
-        """The files whose settings apply, weakest first."""
+        """Return the files whose settings apply, weakest first."""
         included = [include.config for include in self.includes if include.config and include.strategy != "no_merge"]
         return [*included, self, *filter(None, [self.autoinclude])]
 
     @cached_property
     def inputs(self) -> Inputs:
-        """Its own and its autoinclude's, over those of the files that it includes."""
+        """Return the file's `inputs`, merged over those of the files that it includes.
+
+        Its autoinclude's come on top.
+        """
         inputs = written_inputs(self)
         if self.autoinclude:
             inputs = merged_inputs(inputs, self.autoinclude.inputs, deep=False)
@@ -207,7 +229,7 @@ class Config:
 
     @cached_property
     def values(self) -> Inputs | None:
-        """What `values` holds. None if neither a stack nor a file gives it any."""
+        """Return the `values` that a stack or `terragrunt.values.hcl` gives the unit, or None if there are none."""
         reading = self.reading
         if reading.surroundings.values and self.working_folder == reading.unit_folder:
             return reading.surroundings.values
@@ -222,14 +244,17 @@ class Config:
 
     @property
     def dependencies(self) -> Mapping[str, Dependency]:
-        """Those of the file and of the files that it includes, by name."""
+        """Return the `dependency` blocks of this file and of the files that it includes, by name."""
         if self._dependencies is None:
             self._dependencies, self._is_finding_dependencies = {}, True
             self._dependencies, self._is_finding_dependencies = dependencies_of(self), False
         return self._dependencies
 
     def labelled(self, type_: str) -> Iterator[tuple[str, Mapping[str, Value], Place]]:
-        """The arguments of each block of a type. The entries of `generate = { ... }` count as blocks too."""
+        """Yield the label, evaluated arguments and place of each block of a type.
+
+        Entries of `generate = { ... }` count too.
+        """
         for block in self.file.body.nested(type_):
             arguments = {name: self.evaluate(attribute) for name, attribute in block.attributes.items()}
             if self.file.path.endswith(".json") and type_ != "remote_state":
@@ -245,7 +270,7 @@ class Config:
                 yield label, arguments, attribute.name_place
 
     def as_value(self) -> Value:
-        """What `read_terragrunt_config()` and an exposed include give."""
+        """Return this file as the object that `read_terragrunt_config()` or an exposed `include` gives."""
 
         def build() -> Value:
             other = not_understood(f"a setting of {os.path.basename(self.file.path)}")
@@ -263,7 +288,7 @@ class Config:
         return self._once("config", build)
 
     def attributes_as_value(self) -> Value:
-        """For a file of plain `name = value` lines."""
+        """Return a file of plain `name = value` lines, such as a var file, as one object."""
         if self.file.problems:
             return not_understood(f"{os.path.basename(self.file.path)} does not parse")
         return object_value({name: self.evaluate(value) for name, value in self.file.body.attributes.items()})
@@ -332,7 +357,10 @@ class Config:
 
 
 def entries_in(value: Value) -> dict[str, Value]:
-    """Those of a known map or object, each with its marks. Anything else has none."""
+    """Return the entries of a known map or object, each carrying the whole value's marks.
+
+    Any other value gives none.
+    """
     is_known = value.kind in MAPPINGS and isinstance(value.data, dict)
     return {key: entry.marked(value.marks) for key, entry in value.data.items()} if is_known else {}
 

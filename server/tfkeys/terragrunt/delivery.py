@@ -1,4 +1,4 @@
-"""What a variable gets from an input. Terragrunt hands each one to Terraform as the text of `TF_VAR_name`."""
+"""Converts a unit's input to the value that the variable gets. Terragrunt passes each as the text of `TF_VAR_name`."""
 
 import json
 from typing import Any
@@ -17,13 +17,18 @@ _ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u20
 
 
 def parses_text(variable: Block) -> bool:
-    """Terraform reads the text as HCL only for a variable with a declared type that is not a primitive."""
+    """Return whether Terraform parses a `TF_VAR_` value for this variable as HCL, as it does for a declared
+    complex type.
+    """
     declared = variable.attributes.get("type")
     return declared is not None and not (isinstance(declared.tree, Name) and declared.tree.name in PRIMITIVES)
 
 
 def received(value: Value, parses_text: bool) -> Value | str:
-    """A str is text that is still to be parsed as HCL."""
+    """Return what a Terraform variable receives for a Terragrunt input.
+
+    A Python str is text still to be parsed as HCL.
+    """
     if parses_text and isinstance(value.data, str):
         return value.data
     result = for_each_case(_parsed if parses_text else _as_text, value)
@@ -32,7 +37,7 @@ def received(value: Value, parses_text: bool) -> Value | str:
 
 
 def becomes_text(value: Value) -> bool:
-    """Whether a variable with no type gets a string, though the input is something else."""
+    """Return whether a Terragrunt input that is not a string would reach a variable with no `type` as a string."""
     return not value.is_null and value.kind not in ("string", "any")
 
 

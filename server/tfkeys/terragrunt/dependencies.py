@@ -1,4 +1,4 @@
-"""`dependency` blocks. The unit that one names is taken as applied, so its real outputs count before its mocks."""
+"""Evaluates `dependency` blocks. The named unit is taken as applied, so its real outputs come before its mocks."""
 
 from __future__ import annotations
 
@@ -39,7 +39,10 @@ class Dependency:
         self.folder = os.path.dirname(folder) if folder and os.path.basename(folder) in UNIT_FILES else folder
 
     def resolve(self, steps: Sequence[Node]) -> tuple[Value, int]:
-        """`steps` are those after `dependency`. Also gives how many of them were used."""
+        """Evaluate a reference such as `dependency.vpc.outputs`, given the steps after `dependency`.
+
+        Also return how many it used.
+        """
         names = [step_name(step) for step in steps[:3]]
         outputs, reference = self._outputs, ".".join(["dependency", *filter(None, names)])
         if names[1:2] != ["outputs"]:
@@ -62,7 +65,7 @@ class Dependency:
 
     @cached_property
     def _outputs(self) -> Value | None:
-        """An object, or None if its attributes cannot be listed."""
+        """Return the dependency's outputs as an object, real or mocked, or None if tfkeys cannot list them."""
         settings = {name: value for name, value in self._arguments.items() if name != "mock_outputs"}
         if not all(value.wholly_known for value in settings.values()):
             return None
@@ -93,7 +96,10 @@ class Dependency:
 
 
 def dependencies_of(unit: Config) -> dict[str, Dependency]:
-    """A block takes the place of an included one with the same label, unless the include is deep."""
+    """Collect a unit's `dependency` blocks by name.
+
+    Its own block replaces an included one, unless the include is deep.
+    """
     deep = {include.config for include in unit.includes if include.strategy == "deep"}
     found: dict[str, dict[str, Value]] = {}
     merged_deeply = set()
@@ -113,7 +119,10 @@ _OPAQUE = {type_.kind: opaque(type_, _STORED) for type_ in (STRING, NUMBER, BOOL
 
 
 def as_stored(value: Value) -> Value:
-    """An output as Terragrunt reads it from the state: as JSON, in which all that tfkeys lacks is simply opaque."""
+    """Convert an output to what Terragrunt would read from the state's JSON.
+
+    Missing and sensitive parts become opaque.
+    """
     # A sensitive output is opaque too, so that a secret of one unit is not shown in the report of another.
     if value.unresolved or value.marks or has_uncertain_length(value):
         return _OPAQUE.get(value.kind, _OPAQUE["any"])
@@ -127,7 +136,7 @@ def as_stored(value: Value) -> Value:
 
 
 def _named(value: Value, reference: str) -> Value:
-    """Each opaque part becomes a value of its own, which messages call by the reference."""
+    """Give each opaque part of a dependency's output the name `reference`, for use in messages."""
     if value.unresolved:
         return opaque(value.type, Cause(CauseKind.TERRAGRUNT, reference))
     return value.with_parts([_named(part, reference) for part in value.parts]) if value.flags else value

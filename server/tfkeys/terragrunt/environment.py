@@ -1,4 +1,4 @@
-"""`get_env()`, and what follows from where its value came from.
+"""Implements `get_env()`, and tracks where each environment variable's value came from.
 
 A value from the process may be a secret, and a default is only assumed, since the pipeline may set the variable. Both
 facts must survive any function that the value passes through. Terraform's two marks do exactly that, and Terragrunt
@@ -34,41 +34,49 @@ class Variables(NamedTuple):
 
 
 def secret_in(*values: Value) -> Cause | None:
-    """The variable of the process from which some part of the values comes."""
+    """Return the environment variable that some part of the values was read from, which makes it a possible
+    secret, or None.
+    """
     return marks.ephemeral if (marks := deep_marks(*values)) else None
 
 
 def assumption_in(*values: Value) -> Cause | None:
-    """The variable on whose default some part of the values rests."""
+    """Return the environment variable whose `get_env()` default some part of the values relies on, or None."""
     return marks.sensitive if (marks := deep_marks(*values)) else None
 
 
 def as_assumed(value: Value, assumption: Cause | None) -> Value:
+    """Mark a value as relying on a `get_env()` default, if `assumption` names one."""
     return value.marked(Marks(sensitive=assumption)) if assumption else value
 
 
 def as_public(value: Value) -> Value:
-    """For a value that tells nothing of the secret that led to it, such as the text of a file in the repository."""
+    """Remove the "may be secret" mark from a value that reveals nothing, such as the text of a file in the
+    repository.
+    """
     return as_assumed(value.unmarked(), value.marks.sensitive) if value.marks else value
 
 
 def shown_value(value: Value) -> Value:
-    """The value that reports may show: its secret parts are opaque."""
+    """Return the value as reports may show it, with the parts that came from environment variables hidden."""
     return _hiding(value, lambda marks: marks.ephemeral)
 
 
 def certain(value: Value) -> Value:
-    """The value whatever the pipeline sets: its assumed parts are opaque, and so are its secret ones."""
+    """Return only what holds whatever the environment is: the parts from `get_env()`, default or not, become opaque."""
     return _hiding(value, lambda marks: marks.ephemeral or marks.sensitive)
 
 
 def with_secrets(value: Value) -> Value:
-    """Only its assumed parts are opaque. Nothing that is worked out from it may be shown."""
+    """Return the value with its secrets visible, and only the parts from `get_env()` defaults opaque.
+
+    It must never be shown.
+    """
     return _hiding(value, lambda marks: marks.sensitive)
 
 
 def revealed(value: Value) -> Value:
-    """The value that Terragrunt would have in this process."""
+    """Return the full value that Terragrunt would have in this process's environment, secrets included."""
     return _hiding(value, lambda _: None)
 
 

@@ -38,11 +38,12 @@ _MAKE_TEXT = (Literal, Template, Joined, Conditional, Call)
 
 
 def fetched(name: str) -> Value:
-    """A value that Terragrunt gets from outside the repository, such as a dependency's output."""
+    """Return an opaque value for something that Terragrunt gets from outside the repository, such as `run_cmd()`."""
     return with_term(opaque(ANY, Cause(CauseKind.TERRAGRUNT, name), NOT_NULL), term(name))
 
 
 def not_understood(why: str, place: Place | None = None) -> Value:
+    """Return the opaque value that stands for a Terragrunt expression which tfkeys cannot evaluate, with the reason."""
     return opaque(ANY, Cause(CauseKind.UNSUPPORTED, f"in Terragrunt, {why}", place))
 
 
@@ -101,7 +102,9 @@ class UnitEvaluator(Evaluator):
         return value
 
     def _term(self, node: Node, operands: Mapping[Node, Value]) -> Term | None:
-        """How an opaque value is made, so that `tfkeys diff` can tell whether an edit has changed it."""
+        """Make a symbol for how an opaque value is computed, so that `tfkeys diff` can tell whether an edit has
+        changed it.
+        """
         given = list(operands.values())
         if type(node) is Traversal and type(node.source) is Name:
             given.append(self.bindings.get(node.source.name) or self.config.resolve(node.source.name, node.steps)[0])
@@ -116,7 +119,7 @@ class UnitEvaluator(Evaluator):
             self._text = outer
 
     def _file_given(self, operands: Mapping[Node, Value]) -> str:
-        """The file that the first argument of a call names."""
+        """Return the file that the first argument of a call names."""
         path = next(iter(operands.values())).data
         return canonical(self.config.files.original(path)) if isinstance(path, str) and "\0" not in path else ""
 
@@ -175,7 +178,7 @@ def _find_in_parent_folders(at: UnitEvaluator, name: str = UNIT_FILES[0], fallba
 
 
 def _included_folder(at: UnitEvaluator, name: str = "") -> str:
-    """The folder of the included file that a path function is about."""
+    """Return the folder of the included file, for functions such as `path_relative_to_include()`."""
     config = at.config
     if config.is_autoinclude and config.included_by:
         config = config.included_by

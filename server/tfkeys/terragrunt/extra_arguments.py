@@ -31,7 +31,7 @@ class ExtraVariable(NamedTuple):
 
 
 class UnseenArguments(NamedTuple):
-    """Arguments that may set any variable."""
+    """Arguments for `terraform plan` that tfkeys cannot work out, and that could therefore set any variable."""
 
     value: Value
 
@@ -46,6 +46,9 @@ class ExtraArguments(NamedTuple):
 
 
 def extra_arguments(unit: Config) -> ExtraArguments:
+    """Collect the var files, variables and environment that a unit's `extra_arguments` blocks give to
+    `terraform plan`.
+    """
     # A block takes the place of an included one with the same label.
     blocks = {
         tuple(block.labels): (config, block)
@@ -82,14 +85,18 @@ def _arguments_of(config: Config, block: Block) -> Iterator[Argument]:
             yield from _options([word.marked(words.marks) for word in words.parts], block.attributes[name])
         else:
             optional = name == "optional_var_files"
-            yield from (ExtraVarFile(it.data, place, optional) if _is_text(it) else _unseen(it) for it in words.parts)
+            yield from (
+                ExtraVarFile(word.data, place, optional) if _is_text(word) else _unseen(word) for word in words.parts
+            )
 
 
 def _options(words: list[Value], attribute: Attribute) -> Iterator[Argument]:
     place = attribute.name_place
     # An opaque word is read by how it starts, with a mark where the rest would be.
     hidden = next((word for word in words if not _is_text(word)), None)
-    texts = [it.data if _is_text(it) else f"{_written_start(attribute.tree, at)}\0" for at, it in enumerate(words)]
+    texts = [
+        word.data if _is_text(word) else f"{_written_start(attribute.tree, at)}\0" for at, word in enumerate(words)
+    ]
     follows_option = [False, *(text.lstrip("-") in ("var", "var-file") for text in texts)]
     try:
         options = variable_options(texts)
@@ -116,7 +123,7 @@ def _is_text(value: Value) -> bool:
 
 
 def _written_start(words: Node, position: int) -> str:
-    """The text before the first `${` of one word in a list."""
+    """Return the literal text before the first `${` in one element of a written list of arguments."""
     word = words.items[position] if isinstance(words, Tuple) else None
     first = word.parts[0] if isinstance(word, Template) and word.parts else None
     return str(first.value) if isinstance(first, Literal) else ""

@@ -17,17 +17,21 @@ class UnitFault(NamedTuple):
 
 
 def undefined(kind: str, name: str, defined: Iterable[str]) -> EvalError:
-    """For a reference such as `local.name`."""
+    """Build the error for a reference, such as `local.name`, to something that is not among the `defined` names."""
     return lacking(f"`{kind}.{name}` is not defined.", name, defined)
 
 
 def lacking(message: str, name: str, present: Iterable[str]) -> EvalError:
+    """Build an error about a missing name, with the names that are present, so that the nearest can be suggested."""
     names = object_value(dict.fromkeys(present, NULL))
     return EvalError(ErrorKind.UNDECLARED, message, subject=names, key=string(name))
 
 
 def fault_of(attribute: Attribute, error: EvalError) -> UnitFault | None:
-    """None if the failure need not happen in a real run. A pipeline may write a file first, or set a variable."""
+    """Return the mistake to report for a failing Terragrunt attribute, or None if it need not fail in a real run.
+
+    A pipeline may write a file first, or set an environment variable.
+    """
     if error.kind is ErrorKind.UNDECLARED:
         message = error.message
     elif error.kind is ErrorKind.MISSING_ATTRIBUTE and error.subject and error.key and error.subject.kind == "object":

@@ -1,4 +1,4 @@
-"""How a unit reaches the files around it."""
+"""Lets a Terragrunt unit read the files around it, including those that a stack would copy."""
 
 import os
 from typing import NamedTuple, Protocol
@@ -14,25 +14,28 @@ STACK_FOLDER = ".terragrunt-stack"
 
 
 class UnitFiles(Protocol):
-    """Every path is absolute. Each method raises OutOfReach for one that tfkeys may not read."""
+    """The interface through which a Terragrunt unit reads files.
+
+    Every path is absolute. Each method raises OutOfReach for one that tfkeys may not read.
+    """
 
     def parsed(self, path: str) -> SourceFile | None:
-        """None if there is no such file."""
+        """Return the parsed file, or None if it does not exist."""
 
     def exists(self, path: str) -> bool:
-        """Whether there is a file or a folder."""
+        """Return whether there is a file or a folder."""
 
     def subfolders(self, folder: str) -> list[str]:
-        """Their names, in order."""
+        """Return the sorted names of a folder's subfolders."""
 
     def repository(self, folder: str) -> str | None:
-        """The top of the git repository that holds the folder."""
+        """Return the top of the git repository that holds the folder."""
 
     def remotes(self, repository: str) -> list[str]:
-        """The URLs of a repository's git remotes."""
+        """Return the URLs of a repository's git remotes."""
 
     def seen_from(self, folder: str) -> FileAccess:
-        """What `file()` and `fileset()` see when relative paths start at the folder."""
+        """Return what `file()` and `fileset()` see when relative paths start at the folder."""
 
 
 class Copies(NamedTuple):

@@ -1,4 +1,4 @@
-"""A unit's `inputs`: the line that sets each, how includes merge them, and what Terraform receives."""
+"""Reads a unit's `inputs`: the line that sets each, how includes merge them, and what Terraform receives."""
 
 from __future__ import annotations
 
@@ -36,28 +36,28 @@ class Inputs(NamedTuple):
     others: Value | None = None
 
     def as_value(self) -> Value:
-        return self.others or object_value({name: it.value for name, it in self.named.items()})
+        return self.others or object_value({name: given.value for name, given in self.named.items()})
 
 
 def entries_of(config: Config, attribute: Attribute) -> Inputs:
-    """Those of an attribute such as `inputs`, or the `values` that a stack gives a unit."""
+    """Evaluate a map attribute, such as `inputs` or a stack's `values`, into named values that each know their line."""
     return _entries(config, attribute, attribute.tree, 0)
 
 
 def written_inputs(config: Config) -> Inputs:
-    """Those in the file itself."""
+    """Return the `inputs` that a Terragrunt file sets itself, without those of the files that it includes."""
     body = config.file.body
     if config.file.problems:
         return Inputs({}, not_understood("a file does not parse"))
     if attribute := body.attributes.get("inputs"):
         return entries_of(config, attribute)
     # In JSON, `inputs` reads as a block.
-    attributes = [it for block in body.nested("inputs") for it in block.attributes.values()]
-    return Inputs({it.name: Input(as_json(config.evaluate(it)), it.name_place) for it in attributes})
+    attributes = [given for block in body.nested("inputs") for given in block.attributes.values()]
+    return Inputs({given.name: Input(as_json(config.evaluate(given)), given.name_place) for given in attributes})
 
 
 def _entries(config: Config, attribute: Attribute, node: Node, depth: int) -> Inputs:
-    """Takes the expression apart where it can, so that one opaque part does not hide the rest or their lines."""
+    """Evaluate a map expression entry by entry where possible, so that one missing part does not hide the others."""
     node = unwrapped(node)
     if isinstance(node, Object):
         keys = [config.evaluate(attribute, key) for key, _ in node.entries]
@@ -81,29 +81,36 @@ def _entries(config: Config, attribute: Attribute, node: Node, depth: int) -> In
 
 
 def _entry(config: Config, attribute: Attribute, key: Node, value: Node) -> Input:
-    """One that only passes on a stack's value is set where the stack sets that."""
+    """Evaluate one input, and find the line that sets it.
+
+    For one that only passes on `values.x`, that is in the stack.
+    """
     name = _name_in("values", value)
     given = config.values.named.get(name) if name and config.values else None
     return Input(as_json(config.evaluate(attribute, value)), given.place if given else attribute.place_of(key))
 
 
 def _name_in(root: str, node: Node) -> str:
-    """`a` for `local.a`, if the root is `local`. Otherwise empty."""
+    """Return NAME if the expression is exactly `ROOT.NAME`, such as `a` for `local.a`.
+
+    Otherwise return an empty string.
+    """
     if isinstance(node, Traversal) and isinstance(node.source, Name) and node.source.name == root:
         return node.steps[0].name if len(node.steps) == 1 and isinstance(node.steps[0], Attr) else ""
     return ""
 
 
 def assumed_inputs(inputs: Inputs, assumption: Cause | None) -> Inputs:
-    """For those of a file that the default of an environment variable selects."""
+    """Mark all these inputs as assumed, because a `get_env()` default chose the file that they come from."""
     named = {name: given._replace(value=as_assumed(given.value, assumption)) for name, given in inputs.named.items()}
     return Inputs(named, inputs.others)
 
 
 def merged_inputs(weaker: Inputs, stronger: Inputs, deep: bool) -> Inputs:
+    """Merge two Terragrunt `inputs` maps as `include` does. `stronger` wins, and `deep` merges nested values too."""
     named = dict(weaker.named)
     if stronger.others:
-        named = {name: it._replace(value=_any_value(stronger.others)) for name, it in named.items()}
+        named = {name: given._replace(value=_any_value(stronger.others)) for name, given in named.items()}
     for name, given in stronger.named.items():
         earlier = weaker.named[name].value if name in weaker.named else weaker.others
         named[name] = given._replace(value=deeply_merged(earlier, given.value)) if deep and earlier else given
@@ -111,6 +118,9 @@ def merged_inputs(weaker: Inputs, stronger: Inputs, deep: bool) -> Inputs:
 
 
 def deeply_merged(weaker: Value, stronger: Value) -> Value:
+    """Merge two values as Terragrunt's deep merge does: lists are joined, maps are merged, and otherwise
+    `stronger` wins.
+    """
     if stronger.is_null or stronger.kind in PRIMITIVES or weaker.is_null or weaker.kind in PRIMITIVES:
         return stronger
     if weaker.unresolved or stronger.unresolved:
@@ -118,7 +128,9 @@ def deeply_merged(weaker: Value, stronger: Value) -> Value:
     if weaker.kind == stronger.kind == "tuple":
         return tuple_value(weaker.data + stronger.data).marked(weaker.marks).marked(stronger.marks)
     if weaker.kind == stronger.kind == "object":
-        shared = {key: deeply_merged(weaker.data[key], it) for key, it in stronger.data.items() if key in weaker.data}
+        shared = {
+            key: deeply_merged(weaker.data[key], part) for key, part in stronger.data.items() if key in weaker.data
+        }
         return object_value(weaker.data | stronger.data | shared).marked(weaker.marks).marked(stronger.marks)
     return stronger
 
@@ -128,7 +140,7 @@ def _any_value(hidden: Value) -> Value:
 
 
 def as_json(value: Value) -> Value:
-    """Inputs travel as JSON, which has no sets, no maps and no typed nulls."""
+    """Convert a value to what is left of it after Terragrunt passes it as JSON: no sets, no maps and no typed nulls."""
 
     def plain(case: Value) -> Value:
         if case.unresolved:
@@ -137,6 +149,6 @@ def as_json(value: Value) -> Value:
             return NULL
         if case.kind in SEQUENCES:
             return tuple_value(map(as_json, case.data))
-        return object_value({key: as_json(it) for key, it in case.data.items()}) if case.kind in MAPPINGS else case
+        return object_value({key: as_json(part) for key, part in case.data.items()}) if case.kind in MAPPINGS else case
 
     return for_each_case(plain, value.unmarked()).marked(value.marks)

@@ -1,4 +1,4 @@
-"""Where the module that a unit runs is on disk."""
+"""Finds the folder on disk that holds the module which a unit runs."""
 
 import os
 import posixpath
@@ -43,7 +43,10 @@ class Source(NamedTuple):
 
 
 def find_source(text: str, unit_folder: str, files: UnitFiles, copies: Copies) -> Source:
-    """A relative source starts at the unit's folder, even if an included file gives it."""
+    """Work out where the module that a unit's `source` names is on disk, if it is.
+
+    A relative source starts at the unit's folder, even if an included file gives it.
+    """
     forced = _FORCED_GETTER.fullmatch(text)
     getter, address = forced.groups() if forced else ("", text)
     address, _, query = address.partition("?")
@@ -88,7 +91,7 @@ def _in_this_repository(package: str, inner: str, unit_folder: str, files: UnitF
 
 
 def _spellings(getter: str, package: str) -> list[str]:
-    """The URLs that Terragrunt may make of a package, which it completes before it downloads."""
+    """Return the full URLs that Terragrunt may turn a module's source into before it downloads it."""
     if scp_like := re.fullmatch(r"([\w.-]+@[\w.-]+):/?(.*)", package):
         return [f"git::ssh://{scp_like[1]}/{scp_like[2]}"]
     if "://" not in package:
@@ -103,7 +106,9 @@ def _spellings(getter: str, package: str) -> list[str]:
 
 
 def _cached_copy(unit_folder: str, urls: list[str], inner: str, query: str, files: UnitFiles) -> str | None:
-    """The one copy that fits. The cache keeps those of earlier sources too, each under the hash of its URL."""
+    """Return the folder in `.terragrunt-cache` that holds this source at this version, or None unless there is
+    exactly one.
+    """
     cache = os.path.join(unit_folder, CACHE_FOLDER)
     with suppress(OutOfReach):
         runs = [os.path.join(cache, name) for name in files.subfolders(cache)]
@@ -118,7 +123,7 @@ def _cached_copy(unit_folder: str, urls: list[str], inner: str, query: str, file
 
 
 def _version_stamp(query: str) -> bytes:
-    """What Terragrunt writes beside a download, from the `?ref=` or `?version=` of its source."""
+    """Return the hash of a source's `?ref=` or `?version=` that Terragrunt writes beside a download."""
     from urllib.parse import parse_qsl, urlencode
 
     return _hashed(urlencode(sorted(parse_qsl(query, keep_blank_values=True), key=lambda pair: pair[0]))).encode()

@@ -50,7 +50,10 @@ class StackUnit(NamedTuple):
 
 
 def units_of_stack(path: str, files: UnitFiles, variables: Variables) -> list[StackUnit]:
-    """Those of nested stacks too. A block that cannot be followed gives one unit, which has an omission."""
+    """Return the units that a `terragrunt.stack.hcl` would generate, including those of nested stacks.
+
+    A block that cannot be followed gives one unit, whose `omission` says why.
+    """
     top = StackUnit(os.path.dirname(path), Place(Anchor(path, 0), 0, 0), Surroundings(variables))
     found: list[StackUnit] = []
     for unit in _expanded(top, files, 0):
@@ -118,7 +121,7 @@ def _folder_of(config: Config, block: Block, stack_folder: str) -> str | None:
 
 
 def _member(config: Config, block: Block, folder: str | None, stack: StackUnit) -> StackUnit:
-    """A `unit` or a `stack` block."""
+    """Work out the folder, source and values of one `unit` or `stack` block of a Terragrunt stack."""
     written, outer = block.attributes.get("source"), stack.surroundings
     place = written.value_place if written else block.header_place
     found = _source_of(config, block, place, stack)

@@ -1,4 +1,4 @@
-"""A unit: a folder with a `terragrunt.hcl`, which runs one module with one set of inputs."""
+"""Reads a Terragrunt unit: a folder with a `terragrunt.hcl`, which runs one module with one set of inputs."""
 
 import os
 import re
@@ -31,7 +31,7 @@ _WRITES_CODE = re.compile(r"(?:\b(?:cp|ln|mv|rsync)\b|>).*\.(?:tf|tofu)\b", re.D
 
 
 class UnitName(NamedTuple):
-    """One way to run a unit."""
+    """Identifies a Terragrunt unit by its file, together with the environment in which it is run."""
 
     # Its `terragrunt.hcl`. For a unit of a stack, that is where Terragrunt would create it.
     path: str
@@ -95,22 +95,25 @@ class Unit(NamedTuple):
 
     @property
     def written_in(self) -> list[str]:
-        """Its own file, those that it includes, and those of its stacks."""
+        """Return the files that define this unit: its own, those that it includes, and those of its stacks."""
         return [self.file, *self.included, *(path for path in self.files if os.path.basename(path) == STACK_FILE)]
 
     @property
     def deciding_variables(self) -> list[str]:
-        """The environment variables that decide its source or an include, and that the settings do not give."""
+        """Return the environment variables that decide its source or an include, and that the settings do not give."""
         return list(dict.fromkeys(cause.name for cause in self.deciding if cause.name))
 
     @property
     def own_folder(self) -> str:
-        """The folder whose files Terragrunt copies over those of the module."""
+        """Return the folder whose files Terragrunt copies over those of the module."""
         return os.path.dirname(self.file)
 
 
 def read_unit(name: UnitName, files: UnitFiles, surroundings: Surroundings, stack: StackUnit | None) -> Unit | None:
-    """None if the file is gone or out of reach. Whatever else cannot be worked out is opaque."""
+    """Evaluate a Terragrunt unit: its module, inputs and generated files. Return None if its file cannot be read.
+
+    Anything else that cannot be worked out becomes an opaque value.
+    """
     if stack and stack.omission:
         unit = Unit(name, name.path, Source(SourceKind.OPAQUE), stack.place, stack.place, omission=stack.omission)
         faults = () if stack.lacks_values else stack.faults
@@ -219,9 +222,10 @@ def _is_template(unit: Config, stack: StackUnit | None) -> bool:
 
 
 def _is_never_planned(unit: Config) -> bool:
-    """By an `exclude` block with `no_run`, or by the older `skip`. Any other exclusion holds only for `run --all`.
+    """Return whether Terragrunt never plans a unit, because of an `exclude` block with `no_run`, or the older `skip`.
 
-    Only the unit's own `skip` counts. A shared file often has one just to keep Terragrunt from running that file.
+    Any other exclusion holds only for `run --all`. Only the unit's own `skip` counts: a shared file often has one just
+    to keep Terragrunt from running that file.
     """
     blocks = [(config, block) for config in unit.layers for block in config.file.body.nested("exclude")]
     if not blocks:

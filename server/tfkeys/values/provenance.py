@@ -84,7 +84,7 @@ class Cause:
 
     @property
     def as_noun(self) -> str:
-        """The value that tfkeys lacks, in words that can follow "it depends on"."""
+        """Describe the value that tfkeys lacks, in words that can follow "it depends on"."""
         if self.kind is CauseKind.FAILED:
             return f"an expression that has an error ({self.error.message if self.error else self.message})"
         return f"something too large for tfkeys ({self.message})" if self.kind is CauseKind.LIMIT else self.message

@@ -44,7 +44,7 @@ def _position(location: Location | None) -> dict[str, object]:
 def _json(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> None:
     changes = [
         {
-            **deployment_fields(it.deployment),
+            **deployment_fields(compared.deployment),
             "address": change.address,
             "action": change.action,
             "certain": change.certain,
@@ -57,17 +57,22 @@ def _json(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> None:
             "uncertain_because": change.doubt or None,
             **_position(change.location),
         }
-        for it in diff.deployments
-        for change in it.changes
+        for compared in diff.deployments
+        for change in compared.changes
     ]
     notes = [
-        {**deployment_fields(it.deployment), "kind": note.kind, "message": note.message, **_position(note.location)}
-        for it in diff.deployments
-        for note in it.notes
+        {
+            **deployment_fields(compared.deployment),
+            "kind": note.kind,
+            "message": note.message,
+            **_position(note.location),
+        }
+        for compared in diff.deployments
+        for note in compared.notes
     ]
     blocks = [
-        {"file": shown(it.path), "from": it.source, "to": it.target, "written": it in written}
-        for it in (*written, *diff.blocks)
+        {"file": shown(moved.path), "from": moved.source, "to": moved.target, "written": moved in written}
+        for moved in (*written, *diff.blocks)
     ]
     summary = {
         "against": diff.against,
@@ -105,20 +110,22 @@ def _markdown(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> None:
     if room < 0:
         parts.append(f"And {-room:,} more. `tfkeys diff` lists them all.")
     elif diff.blocks and len(diff.blocks) * 6 < room:
-        blocks = (f"# {inert(shown(it.path))}\n{it.text}\n" for it in diff.blocks)
+        blocks = (f"# {inert(shown(moved.path))}\n{moved.text}\n" for moved in diff.blocks)
         parts += ["#### The blocks that keep them", _fenced("\n".join(blocks).rstrip().split("\n"), "hcl")]
     print("\n\n".join(parts))
 
 
 def _fenced(lines: Iterable[str], language: str) -> str:
-    """Inside a fence, users' text stays text."""
-    text = "\n".join(inert(it if language == "hcl" else it[:_MAX_MARKDOWN_WIDTH]).rstrip() for it in lines)
+    """Wrap lines in a Markdown code block whose fence is longer than any run of backticks, so that users' text
+    stays text.
+    """
+    text = "\n".join(inert(line if language == "hcl" else line[:_MAX_MARKDOWN_WIDTH]).rstrip() for line in lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _sections(diff: Diff, verbose: bool) -> Iterator[tuple[str, Sequence[Line]]]:
-    """A title and lines for each deployment, those that lose the most first, and then the notes.
+    """Yield a title and lines for each deployment, those that lose the most first, and then the notes.
 
     Deployments to which the change does just the same share one section.
     """
@@ -183,7 +190,7 @@ def _place(location: Location | None) -> str:
 
 
 def _notes(diff: Diff, verbose: bool) -> Iterator[Line]:
-    """Each note once. One that has no place in the code names its deployments."""
+    """Yield one output line for each distinct note of a diff, naming its deployments where that is needed."""
     having: dict[tuple[str, str], list[Deployment]] = {}
     for deployment in diff.deployments:
         for note in deployment.notes:
@@ -194,7 +201,7 @@ def _notes(diff: Diff, verbose: bool) -> Iterator[Line]:
 
 
 def _totals(diff: Diff) -> str:
-    certain: Counter[str] = Counter(it.action for it in diff.changes if it.certain)
+    certain: Counter[str] = Counter(change.action for change in diff.changes if change.certain)
     parts = [f"{certain[action]:,} to {action}" for action in _ACTIONS if certain[action]]
     if uncertain := [change for change in diff.changes if not change.certain]:
         losses = sum(change.action in _LOSSES for change in uncertain)
@@ -212,12 +219,14 @@ def _totals(diff: Diff) -> str:
 
 
 def _remarks(diff: Diff, written: Sequence[MovedBlock], verbose: bool) -> Iterator[str]:
-    for path, amount in Counter(it.path for it in written).items():
+    for path, amount in Counter(moved.path for moved in written).items():
         yield f"Wrote {counted(amount, 'moved block')} to {shown(path)}."
     if diff.blocks:
-        kept = counted(sum(it.can_be_kept for it in diff.changes), "instance")
+        kept = counted(sum(change.can_be_kept for change in diff.changes), "instance")
         yield f"--write-moved would keep {kept}, with {counted(len(diff.blocks), 'moved block')}."
-    doubts = Counter((found.deployment, it.doubt) for found in diff.deployments for it in found.changes if it.doubt)
+    doubts = Counter(
+        (found.deployment, change.doubt) for found in diff.deployments for change in found.changes if change.doubt
+    )
     if not verbose and any(amount > 1 for amount in doubts.values()):
         yield "Only the first uncertain change of each cause is listed. --verbose lists them all."
 

@@ -15,6 +15,7 @@ _MAX_SHOWN = 10
 
 
 def render(outcome: Outcome) -> None:
+    """Print the result of a check as GitHub Actions workflow commands."""
     levels = Counter(map(_level, outcome.findings))
     total = ", ".join(counted(levels[level], level) for level in ("error", "warning", "notice"))
     # These come first, or they could be among those that are left out.

@@ -1,4 +1,4 @@
-"""Findings that have one cause, so that a report can say it once."""
+"""Groups findings that have the same cause, so that a report explains it once."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +8,7 @@ _MAX_NAMED = 5
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """In the order of their first findings. A group may span roots and environments."""
+    """Group the findings that have the same cause, even across roots and environments, keeping their order."""
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
         groups.setdefault((finding.code, finding.severity, _cause(finding)), []).append(finding)
@@ -26,6 +26,7 @@ def _cause(finding: Finding) -> object:
 
 
 def some_of(names: Iterable[str], everything: bool) -> str:
+    """Join names with commas. Unless `everything` is set, a long list is cut short with "and N more"."""
     distinct: Sequence[str] = list(dict.fromkeys(names))
     if everything or len(distinct) <= _MAX_NAMED + 1:
         return ", ".join(distinct)

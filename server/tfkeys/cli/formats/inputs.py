@@ -16,6 +16,7 @@ _INPUTS_ON_A_SCREEN = 9
 
 
 def likeliest(found: Fragility, engine: str) -> Iterator[Line]:
+    """Yield the default text report: the module inputs that callers are most likely to set to an unknown value."""
     listed = found.likely[:_INPUTS_ON_A_SCREEN]
     for fragile in listed:
         need, *others = fragile.likely_needs
@@ -25,7 +26,7 @@ def likeliest(found: Fragility, engine: str) -> Iterator[Line]:
         yield [(f"    used by the {site.argument} of {site.address}", ""), (f"  {place(site.location)}", "dim")]
     if listed:
         yield ()
-    unlisted = len([it for it in found.inputs if it.variable != DEPENDS_ON]) - len(listed)
+    unlisted = len([entry for entry in found.inputs if entry.variable != DEPENDS_ON]) - len(listed)
     share = f"{len(found.likely)} of {counted(found.variables, 'input')}"
     yield from _totals(found, engine, f"{share} would fail the plan if given something like a new resource's id.")
     if unlisted or listed:
@@ -45,6 +46,9 @@ def _totals(found: Fragility, engine: str, count: str) -> Iterator[Line]:
 
 
 def every_need(found: Fragility, engine: str) -> Iterator[Line]:
+    """Yield the text report for `--all`: every input, with each part of it that must be known or must not be
+    sensitive.
+    """
     for fragile in found.inputs:
         yield [(fragile.variable, "bold"), (f"  {place(fragile.declared)}" if fragile.declared else "", "dim")]
         for position_, need in enumerate(fragile.needs):
@@ -67,6 +71,7 @@ def every_need(found: Fragility, engine: str) -> Iterator[Line]:
 
 
 def document(report: ModuleReport) -> dict[str, Any]:
+    """Return the JSON form of a module's input report."""
     found = report.fragility
     return {
         "module": shown(report.folder),
@@ -95,8 +100,11 @@ def _need(need: Need) -> dict[str, Any]:
 
 
 def markdown(found: Fragility, with_all: bool) -> Iterator[str]:
-    """No paths or line numbers, so that a README changes only when the facts do."""
-    variables = [it for it in found.inputs if it.variable != DEPENDS_ON] if with_all else found.likely
+    """Yield a Markdown table of the inputs that must be known at plan time.
+
+    It has no paths or line numbers, so that a README that includes it changes only when the facts do.
+    """
+    variables = [entry for entry in found.inputs if entry.variable != DEPENDS_ON] if with_all else found.likely
     if variables:
         yield "| Input | Must be known at plan time | Must not be sensitive | Used by |"
         yield "|---|---|---|---|"
@@ -107,7 +115,10 @@ def markdown(found: Fragility, with_all: bool) -> Iterator[str]:
         if not with_all:
             paths = {need.path for need in fragile.likely_needs}
             needs = [need for need in needs if need.path in paths]
-        known, secret = ([it for it in needs if it.requirement.is_about_secrecy == wanted] for wanted in (False, True))
+        known, secret = (
+            [candidate for candidate in needs if candidate.requirement.is_about_secrecy == wanted]
+            for wanted in (False, True)
+        )
         yield f"| `{_cell(fragile.variable)}` | {_subjects(known)} | {_subjects(secret)} | {_users(fragile)} |"
     for fragile in found.inputs:
         if fragile.needs[0].requirement is Requirement.NO_DEPENDS_ON:

@@ -9,6 +9,7 @@ from tfkeys.features.data import Finding, Location, shown
 
 
 def render(outcome: Outcome) -> None:
+    """Print the result of a check as one JSON document."""
     coverage = outcome.coverage
     document = {
         "diagnostics": [_diagnostic(finding) for finding in outcome.findings],
@@ -34,12 +35,12 @@ def render(outcome: Outcome) -> None:
         "skipped": [
             {
                 "root": shown(report.root),
-                "environment": it.environment,
-                "workspace": it.workspace,
-                **position(it.lookup),
+                "environment": skipped.environment,
+                "workspace": skipped.workspace,
+                **position(skipped.lookup),
             }
             for report in outcome.reports
-            for it in report.skipped
+            for skipped in report.skipped
         ],
         "not_analysed": gaps_as_json(outcome.gaps),
         "summary": {

@@ -12,7 +12,10 @@ _END_OF_FILE = 0xFFFF
 
 
 def line_hashes(text: str) -> list[str]:
-    """For each line: a hash of the 100 UTF-16 units from its start, blanks aside, and which occurrence it is."""
+    """Return GitHub's fingerprint for each line of a text: a hash of the next 100 characters, and a count of repeats.
+
+    The characters are UTF-16 units, and spaces and tabs are left out.
+    """
     squeezed = re.sub(r"[ \t]", "", re.sub(r"\r\n?", "\n", text))
     units = [*memoryview(squeezed.encode("utf-16", "surrogatepass")).cast("H")[1:], _END_OF_FILE]
     starts = [0, *(position + 1 for position, unit in enumerate(units) if unit == ord("\n"))]

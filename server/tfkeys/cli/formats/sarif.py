@@ -17,6 +17,7 @@ _LEVELS = {"error": "error", "warning": "warning"}
 
 
 def render(outcome: Outcome) -> None:
+    """Print the result of a check as a SARIF document."""
     rules = [
         {
             "id": code,

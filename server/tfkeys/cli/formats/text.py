@@ -1,4 +1,4 @@
-"""`--format text`."""
+"""Prints findings for a person to read, which is the default `--format text`."""
 
 import sys
 from collections import Counter
@@ -19,12 +19,14 @@ _MAX_OTHER_SITES = 10
 
 
 def render(outcome: Outcome) -> None:
+    """Print the result of a check for a person to read in a terminal."""
     if outcome.headline:
         show([[(outcome.headline, _STYLES["warning"])], ()])
     # A terminal shows the end of the output, and a log is read from its start.
     groups = by_cause(outcome.findings)
     groups.sort(
-        key=lambda it: (SEVERITIES.index(it[0].severity), bool(it[0].missing_source)), reverse=sys.stdout.isatty()
+        key=lambda alike: (SEVERITIES.index(alike[0].severity), bool(alike[0].missing_source)),
+        reverse=sys.stdout.isatty(),
     )
     if outcome.verbose and sys.stdout.isatty():
         show(_undecided(outcome))
@@ -46,6 +48,7 @@ def place(location: Location) -> str:
 def paragraph(
     finding: Finding, others: Sequence[Finding] = (), name_root: bool = False, verbose: bool = False
 ) -> Iterator[Line]:
+    """Yield the lines that show one finding: its message, source line, trace and fixes. `others` share its cause."""
     style, blame = _STYLES[finding.severity], finding.blame
     yield [(f"{finding.severity}[{finding.code}]", style), (f": {finding.message}", "bold")]
     gutter = " " * len(str(blame.line))
@@ -58,8 +61,8 @@ def paragraph(
         yield [(f"{gutter} | ", "blue"), (" " * before + "^" * marked + f" {label}", style)]
     group = [finding, *others]
     # The same block in another root is covered by naming that root.
-    sites = list({(it.block, it.site): it for it in reversed(group) if it.block}.values())[::-1]
-    sites = [it for it in sites if (it.block, it.site) != (finding.block, finding.site)]
+    sites = list({(member.block, member.site): member for member in reversed(group) if member.block}.values())[::-1]
+    sites = [member for member in sites if (member.block, member.site) != (finding.block, finding.site)]
     named = sites if verbose else sites[:_MAX_OTHER_SITES]
     steps += [Step(other.site, f"{other.address} fails for the same reason") for other in named]
     width = min(max((len(step.message) for step in steps), default=0), _MAX_PADDING)
@@ -74,17 +77,17 @@ def paragraph(
     notes += [("workaround", f"run `{command}` first, then apply again.") for command in finding.commands]
     if finding.behind:
         notes.append(("note", f"Terraform reports this only once {place(finding.behind)} is fixed"))
-    if environments := [name for it in group for name in it.environments]:
+    if environments := [name for member in group for name in member.environments]:
         notes.append(("environments", some_of(environments, verbose)))
     if name_root and finding.block:
-        roots = list(dict.fromkeys(shown(it.root) for it in group))
+        roots = list(dict.fromkeys(shown(member.root) for member in group))
         notes.append(("root" if len(roots) == 1 else counted(len(roots), "root"), some_of(roots, verbose)))
     for heading, text in notes:
         yield [(f"  {heading}: ", "green" if heading.startswith("fix") else "cyan"), (text, "")]
 
 
 def _missing_module(group: Sequence[Finding], verbose: bool) -> Iterator[Line]:
-    """One line for a source, however many calls it has."""
+    """Yield the single line that says that a module is not installed, however many calls it has."""
     first, places = group[0], list(dict.fromkeys(place(finding.blame) for finding in group))
     where = ", ".join(places) if verbose or len(places) == 1 else f"{places[0]} and {len(places) - 1:,} more"
     heading = f"{first.severity}[{first.code}]", _STYLES[first.severity]
@@ -106,7 +109,9 @@ def _undecided(outcome: Outcome) -> Iterator[Line]:
 
 
 def _excerpt(finding: Finding) -> tuple[str, int, int]:
-    """The blamed line, and the widths before and of the blamed part."""
+    """Return the source line to quote for a finding, the column where its underline starts, and the underline's
+    width.
+    """
     blame = finding.blame
     text, start, end = quotable_line(finding).replace("\t", " "), blame.column - 1, blame.end_column - 1
     cut = max(start - _MAX_SOURCE // 2, 0) if len(text) > _MAX_SOURCE else 0
@@ -119,7 +124,9 @@ def _excerpt(finding: Finding) -> tuple[str, int, int]:
 
 
 def _name_of_gap(finding: Finding) -> str:
-    """A subject such as "This unit" says nothing away from its line, so the place stands in for it."""
+    """Return a short name for code that was not analysed: its subject or, for one such as "This unit", its file
+    and line.
+    """
     subject = finding.gap.subject if finding.gap else ""
     return place(finding.blame) if "this " in subject.lower() else subject
 
@@ -169,7 +176,7 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         yield [
             (f"{counted(absent, 'optional workspace')} skipped, since the code has no map entry for the name.", "dim")
         ]
-    if missing := {it.missing_source for it in outcome.findings if it.missing_source}:
+    if missing := {finding.missing_source for finding in outcome.findings if finding.missing_source}:
         yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]
     if outcome.gaps:
         subjects = some_of(map(_name_of_gap, outcome.gaps), outcome.verbose)

@@ -1,4 +1,4 @@
-"""Tools other than Terragrunt that run modules: `terraform test`, and those that tfkeys does not analyse."""
+"""Recognises tools besides Terragrunt that run modules: `terraform test`, and some that tfkeys cannot analyse."""
 
 import os
 from collections.abc import Iterable
@@ -19,14 +19,17 @@ _NOT_SETUP = ("examples", "example", "modules")
 
 
 def tool_of(path: str) -> str | None:
-    """The tool that a file belongs to, if it is one that tfkeys does not analyse."""
+    """Return the name of the tool, such as Atmos, that a file belongs to, if tfkeys does not analyse that tool.
+
+    Else None.
+    """
     if not path.endswith(_ALL_ENDINGS):
         return None
     return next(tool for tool, endings in _NOT_ANALYSED.items() if path.endswith(endings))
 
 
 def unanalysed_tools(paths: Iterable[str]) -> dict[str, str]:
-    """Each such tool that the files show, with the one of its files that lies highest."""
+    """Return the deployment tools in use that tfkeys does not analyse, such as Atmos, each with its topmost file."""
     found: dict[str, str] = {}
     for path in sorted(filter(tool_of, paths), key=lambda path: (path.count(os.sep), path)):
         found.setdefault(tool_of(path) or "", path)
@@ -34,7 +37,7 @@ def unanalysed_tools(paths: Iterable[str]) -> dict[str, str]:
 
 
 def setup_modules(files: Files, test_files: Iterable[str]) -> set[str]:
-    """The modules that exist only to prepare a test, as `./tests/setup` does."""
+    """Return the folders of the modules that only prepare a `terraform test` run, as `./tests/setup` does."""
     found = set()
     for path in test_files:
         if file := files.parsed(path):

@@ -1,4 +1,4 @@
-"""The Terragrunt units among some folders, and the module that each one runs.
+"""Finds the Terragrunt units under some folders, and the module that each one runs.
 
 Here the outputs of every dependency are opaque, so finding the units evaluates no module. `Snapshot.unit_of` reads a
 unit again with those outputs.
@@ -48,7 +48,7 @@ class Units(NamedTuple):
 
     @property
     def by_root(self) -> dict[str, tuple[UnitName, ...]]:
-        """The units that run each folder. A unit whose module we lack is under its own folder or its stack's."""
+        """Return the units that run each folder. A unit whose module we lack is under its own folder or its stack's."""
         return _by_root(self.files, self.extent)
 
     @property
@@ -57,16 +57,18 @@ class Units(NamedTuple):
 
     @property
     def parts_of_modules(self) -> set[str]:
-        """The folders whose Terraform files reach a plan only through a unit, and so make no root of their own."""
+        """Return the folders whose Terraform files reach a plan only through a unit, and so make no root of
+        their own.
+        """
         return _parts_of_modules(self.files, self.extent)
 
     @property
     def giving_generated_code(self) -> set[str]:
-        """The Terragrunt files and the templates in which the text of generated files is written."""
+        """Return the Terragrunt files and the templates in which the text of generated files is written."""
         return _giving_generated_code(self.files, self.extent)
 
     def at(self, name: UnitName) -> Unit:
-        """A unit that is known to be there."""
+        """Return the unit with this name, which must exist."""
         unit = unit_at(self.files, name)
         assert unit is not None, "no such unit"
         return unit
@@ -75,15 +77,17 @@ class Units(NamedTuple):
         return [self.at(name) for name in _listed_under(self.files, self.extent, folder)]
 
     def running(self, folder: str) -> list[Unit]:
-        """The units that run the module in a folder."""
+        """Return the units that run the module in a folder."""
         return [unit for unit in self.listed_under(folder) if self.root_of(unit)]
 
     def root_of(self, unit: Unit) -> str | None:
-        """The folder of the module that a unit runs. None if we do not have it."""
+        """Return the folder of the module that a Terragrunt unit runs, or None if tfkeys cannot find it."""
         return root_of_unit(self.files, unit.name)
 
     def stands_in(self, unit: Unit) -> bool:
-        """Whether the unit runs some revision of this repository, for which tfkeys has only the folder as it is now."""
+        """Return whether the unit runs some revision of this repository, for which tfkeys has only the folder
+        as it is now.
+        """
         is_versioned = unit.source.kind in (SourceKind.PINNED, SourceKind.NOT_INSTALLED)
         return (
             is_versioned
@@ -92,35 +96,37 @@ class Units(NamedTuple):
         )
 
     def home_of(self, root: str) -> str:
-        """The folder whose settings govern a root. A downloaded module takes those of the unit that runs it."""
+        """Return the folder whose settings govern a root. A downloaded module takes those of the unit that runs it."""
         names = _listed_under(self.files, self.extent, root) if self.files.is_downloaded(root) else ()
         return os.path.dirname(names[0].path) if names else root
 
     def perhaps_running(self, folder: str) -> list[Unit]:
-        """The units that tfkeys could not follow, and that may run the module in a folder."""
+        """Return the units that tfkeys could not follow, and that may run the module in a folder."""
         return [self.at(name) for name in _perhaps_running(self.files, self.extent, folder)]
 
     def running_neighbours(self, folder: str) -> list[Unit]:
-        """For each module beside a folder, the first unit that runs it."""
+        """Return, for each module in the same parent folder as `folder`, the first Terragrunt unit that runs it."""
         beside = (root for root in self.by_root if os.path.dirname(root) == os.path.dirname(folder))
         return [unit for root in beside for unit in self.running(root)[:1]]
 
     def may_run(self, folder: str) -> bool:
-        """Whether a file seems to name the folder as its source, though it is no part of a unit that we resolved."""
+        """Return whether some Terragrunt file outside the resolved units seems to name this folder as its source."""
         parsed = map(self.files.parsed, _unresolved_files(self.files, self.extent))
         return any(file and calls_folder(file, folder) for file in parsed)
 
     def folders_added_to(self, root: str) -> set[str]:
-        """The folders of the code that units add to a root, and of the modules that this code calls."""
+        """Return the folders of the code that units add to a root, and of the modules that this code calls."""
         return _folders_added_to(self.files, self.extent, root)
 
 
 @from_files
 def unit_at(files: Files, name: UnitName) -> Unit | None:
+    """Return the Terragrunt unit with this name, or None if there is none. Its dependencies' outputs are opaque."""
     return read_with_outputs(files, name, lambda _: None)
 
 
 def read_with_outputs(files: Files, name: UnitName, outputs_of: OutputsOf) -> Unit | None:
+    """Read a Terragrunt unit, taking the outputs of each of its dependencies from `outputs_of`."""
     folder = os.path.dirname(name.path)
     stack = _in_stack(files, folder, name.environment)
     surroundings = stack.surroundings if stack else Surroundings(_variables(files, folder, name.environment))
@@ -130,7 +136,7 @@ def read_with_outputs(files: Files, name: UnitName, outputs_of: OutputsOf) -> Un
 
 @from_files
 def dependency_in(files: Files, folder: str, environment: str) -> UnitName | None:
-    """The unit in a folder, as a unit that runs in the environment sees it."""
+    """Return the unit in a folder, as a unit that runs in the environment sees it."""
     folder = files.real(folder)
     environment = environment if environment in _environments(files, folder) else ""
     names = (UnitName(os.path.join(folder, name), environment) for name in UNIT_FILES)
@@ -146,7 +152,7 @@ def _direct_dependencies(files: Files, name: UnitName) -> list[UnitName]:
 
 @from_files
 def dependencies_of(files: Files, name: UnitName) -> set[UnitName]:
-    """The units whose outputs a unit may read, at any depth. It is among them itself if they form a cycle."""
+    """Return the units whose outputs a unit may read, at any depth. It is among them itself if they form a cycle."""
     found: set[UnitName] = set()
     pending = [name]
     while pending:
@@ -158,6 +164,7 @@ def dependencies_of(files: Files, name: UnitName) -> set[UnitName]:
 
 @from_files
 def root_of_unit(files: Files, name: UnitName) -> str | None:
+    """Return the folder of the module that a Terragrunt unit runs, or None if tfkeys does not have that module."""
     unit = unit_at(files, name)
     if unit is None:
         return None
@@ -174,7 +181,7 @@ def root_of_unit(files: Files, name: UnitName) -> str | None:
 
 
 def _environments(files: Files, folder: str) -> Mapping[str, Environment]:
-    """Those with an `env` table in the settings that govern a folder, by name."""
+    """Return, by name, the environments that have an `env` table in the tfkeys settings for a folder."""
     # A faulty settings file is reported by the roots that it governs.
     with suppress(InputError):
         return {each.name: each for each in settings_for(files, folder).environments if each.env is not None}
@@ -182,7 +189,10 @@ def _environments(files: Files, folder: str) -> Mapping[str, Environment]:
 
 
 def _environments_for(files: Files, folder: str) -> list[str]:
-    """The names of those in which the unit in a folder runs. A unit that none is for runs once, with no name."""
+    """Return the names of the environments in which the unit in a folder runs.
+
+    If no environment applies to it, it runs once, under the empty name.
+    """
     names = [
         name
         for name, environment in _environments(files, folder).items()
@@ -198,13 +208,16 @@ def _variables(files: Files, folder: str, environment: str) -> Variables:
 
 @from_files
 def _stack_units(files: Files, path: str, environment: str) -> dict[str, StackUnit]:
-    """By their folders."""
+    """Return the units that a Terragrunt stack file creates, keyed by their folders."""
     variables = _variables(files, os.path.dirname(path), environment)
     return {unit.folder: unit for unit in units_of_stack(path, _UnitFiles(files), variables)}
 
 
 def _in_stack(files: Files, folder: str, environment: str) -> StackUnit | None:
-    """The outermost stack comes first, since an inner one may be a copy that Terragrunt has left on the disk."""
+    """Return the unit that a Terragrunt stack file in a folder above creates in `folder`, or None.
+
+    The outermost stack comes first, since an inner one may be a copy that Terragrunt has left on the disk.
+    """
     for above in reversed(lineage(folder)):
         path = os.path.join(above, STACK_FILE)
         if (
@@ -224,7 +237,10 @@ def _hcl_files(files: Files, extent: Extent) -> list[str]:
 
 
 def _unit_names(files: Files, extent: Extent) -> Iterator[UnitName]:
-    """What a stack copies is a template, and counts only in its copies."""
+    """Yield the name of every Terragrunt unit, once for each environment that it runs in.
+
+    A folder that a stack copies is only a template, so its copies are yielded and it is not.
+    """
     paths = _hcl_files(files, extent)
     created = [
         (path, UnitName(os.path.join(folder, UNIT_FILES[0]), environment), unit)
@@ -265,7 +281,10 @@ UNIT_INDEX = key_of(_by_root)[0]
 
 @from_files
 def _listed_under(files: Files, extent: Extent, folder: str) -> tuple[UnitName, ...]:
-    """One root's part of `_by_root`, so that a change to another root's units leaves this one's results alone."""
+    """Return the unit files of one root.
+
+    This is cached apart, so a change to another root's units does not invalidate it.
+    """
     return _by_root(files, extent).get(folder, ())
 
 
@@ -316,7 +335,10 @@ def _perhaps_running(files: Files, extent: Extent, folder: str) -> list[UnitName
         return unit.source.kind is SourceKind.OPAQUE and ends_as_written(unit)
 
     def ends_as_written(unit: Unit) -> bool:
-        """An opaque source may be any module, unless its text shows how it ends."""
+        """Return whether the unit's source, which tfkeys could not evaluate, may be the module in `folder`.
+
+        It may be any module, unless its text shows how it ends.
+        """
         file = files.parsed(unit.source_place.anchor.path)
         return file is not None and not unit.omission and calls_folder(file, folder, if_unsure=True)
 
@@ -331,7 +353,7 @@ def _unresolved_files(files: Files, extent: Extent) -> Sequence[str]:
 
 
 class _UnitFiles(NamedTuple):
-    """Implements `terragrunt.files.UnitFiles`."""
+    """Gives Terragrunt evaluation its access to files. Implements `terragrunt.files.UnitFiles`."""
 
     files: Files
 

@@ -1,4 +1,4 @@
-"""What a plan does to each instance, given what is deployed: nothing, an update, a replacement or a creation."""
+"""Works out whether a plan leaves alone, updates, replaces or creates each instance, given what is deployed."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from tfkeys.values.value import HAS_UNKNOWN
 
 
 class Action(IntEnum):
-    """In the order of how much of the deployed instance is lost."""
+    """What a plan does to one instance, ordered by how much of the deployed instance is lost."""
 
     NONE = 0
     UPDATE = 1
@@ -52,7 +52,7 @@ class Change(NamedTuple):
         return self.surely is self.at_most
 
     def condition(self, address: InstanceAddress) -> Cause:
-        """What an uncertain change makes a finding depend on."""
+        """Describe this uncertain change, as in "whether X is replaced", for a finding that depends on it."""
         verb = {Action.CREATE: "is new", Action.REPLACE: "is replaced"}.get(self.at_most, "changes")
         return Cause(CauseKind.EXISTING, f"whether {address} {verb}" + (f" ({self.reason})" if self.reason else ""))
 
@@ -71,6 +71,9 @@ class Arrivals(NamedTuple):
 
 @memoised
 def arrivals(plan: PlanContext) -> Arrivals:
+    """Apply the plan's `moved` blocks to the deployed instances, and return where each arrives and where it
+    came from.
+    """
     moved = apply_moves(declarations_of(plan), plan.prior.addresses if plan.prior else ())
     if isinstance(plan.world, OnTopOf):
         moved.addresses.update(plan.world.assumed_moves)
@@ -81,7 +84,10 @@ def arrivals(plan: PlanContext) -> Arrivals:
 
 
 def change_of(scope: Scope, address: Address, key: Key) -> Change:
-    """For a data source, only `origin` and `differences` mean anything."""
+    """Return what the plan does to one instance: nothing, an update, a replacement or a creation.
+
+    For a data source, only `origin` and `differences` mean anything.
+    """
     world = scope.plan.world
     if isinstance(world, Applied) or (
         isinstance(world, NewEnvironment) and scope.address_of(address) in world.targeted
@@ -93,6 +99,7 @@ def change_of(scope: Scope, address: Address, key: Key) -> Change:
 
 
 def configuration_of(scope: Scope, address: Address, key: Key) -> Configuration:
+    """Return one instance's arguments, ready to compare with what is deployed, without those in `ignore_changes`."""
     phase = Phase.CREATE if address.kind is AddressKind.RESOURCE else Phase.DEFERRED
     request = request_for(scope, address, key, phase)
     return Configuration(scope.plan.catalog, request, ignored_by(scope.module.declared_block(address), request))
@@ -121,8 +128,8 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
             return CREATED
         # The two stand-ins may stand for different elements, and then their arguments differ with no change.
         effects = [*([] if instance.has_stand_in else effects), Change(Action.NONE, Action.CREATE)]
-    surely = max((it.surely for it in effects), default=Action.NONE)
-    worst = max(effects, key=lambda it: (it.at_most, it.surely), default=Change(Action.NONE, Action.NONE))
+    surely = max((effect.surely for effect in effects), default=Action.NONE)
+    worst = max(effects, key=lambda effect: (effect.at_most, effect.surely), default=Change(Action.NONE, Action.NONE))
     return Change(surely, worst.at_most, origin, differences, worst.reason)
 
 
@@ -137,7 +144,10 @@ def effect_of(difference: Difference) -> Change:
 def _changes_of_sensitivity(
     scope: Scope, address: Address, origin: InstanceAddress, configuration: Configuration
 ) -> Iterator[Change]:
-    """Terraform plans an update for these. No provider is asked, so every attribute stays known."""
+    """Yield an update for each argument that becomes sensitive or stops being so.
+
+    Terraform plans these without asking the provider, so every attribute stays known.
+    """
     prior, block = scope.plan.prior, scope.module.declared_block(address)
     assert prior is not None
     written = configuration.request.body.argument_names()
@@ -148,7 +158,7 @@ def _changes_of_sensitivity(
             continue
         # What a provider or a missing module gives may have marks that tfkeys does not see.
         above = ancestors(attribute_targets(scope.module, block.attributes.get(name)))
-        is_certain = not any(_may_hide_marks(*it) for it in above)
+        is_certain = not any(_may_hide_marks(*vertex) for vertex in above)
         verb = ("becomes" if is_sensitive else "stops being") if is_certain else "may become or stop being"
         yield Change(Action.UPDATE if is_certain else Action.NONE, Action.UPDATE, reason=f"its {name} {verb} sensitive")
 
@@ -162,7 +172,9 @@ def _may_hide_marks(module: Module, address: Address) -> bool:
 def _triggers(scope: Scope, address: Address, key: Key) -> Iterator[Change]:
     for lifecycle in scope.module.declared_block(address).nested("lifecycle"):
         attribute = lifecycle.attributes.get("replace_triggered_by")
-        for item in attribute.tree.items if attribute and isinstance(attribute.tree, nodes.Tuple) else ():
+        if not (attribute and isinstance(attribute.tree, nodes.Tuple)):
+            continue
+        for item in attribute.tree.items:
             assert attribute is not None
             for is_certain in _trigger_fires(scope, address, key, attribute, item):
                 verb = "changes" if is_certain else "may change"
@@ -171,15 +183,18 @@ def _triggers(scope: Scope, address: Address, key: Key) -> Iterator[Change]:
 
 
 def _trigger_fires(scope: Scope, address: Address, key: Key, attribute: Attribute, item: nodes.Node) -> Iterator[bool]:
-    """For each instance that may fire the trigger, whether it surely does. Creating one fires nothing."""
+    """Yield a value for each instance that may fire a `replace_triggered_by` entry: True if it certainly does.
+
+    Creating an instance fires nothing.
+    """
     target = target_in(item)
     if target is None or target.address.kind is not AddressKind.RESOURCE or not scope.module.block(target.address):
         return
     bindings, rest, keys = bindings_of(scope, address, key), target.rest, [*expansion(scope, target.address).instances]
     if rest and isinstance(rest[0], nodes.Index) and None not in keys:
         index = evaluate(scope, attribute, bindings, rest[0].key)
-        keys, rest = [it for it in keys if index.unresolved or it == index.data], rest[1:]
-    for change in (change_of(scope, target.address, it) for it in keys):
+        keys, rest = [trigger_key for trigger_key in keys if index.unresolved or trigger_key == index.data], rest[1:]
+    for change in (change_of(scope, target.address, trigger_key) for trigger_key in keys):
         if change.origin is None or change.at_most is Action.NONE:
             continue
         if not rest:

@@ -1,4 +1,4 @@
-"""How an instance's configuration differs from what is deployed."""
+"""Finds the arguments in which an instance's configuration differs from what is deployed."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Configuration:
         return () in self.ignored or (self._as_spelled(name),) in self.ignored
 
     def type_of(self, name: str) -> Type | None:
-        """None if no schema says."""
+        """Return an argument's type in the provider's schema, or None if there is no schema for it."""
         whole = self.catalog.validation_type(self.request)
         return whole.attributes.get(name) if whole else None
 
@@ -63,7 +63,9 @@ class Configuration:
         return self.without_ignored(name, _written(self.request.body, self._as_spelled(name)))
 
     def planned(self, name: str) -> Value:
-        """As the provider would plan it for a new instance: of the schema's type, and with its defaults."""
+        """Return an argument as the provider would plan it for a new instance: converted to its type, and with
+        defaults filled in.
+        """
         field = self.schema.fields.get(name) if self.schema else None
         if (
             field
@@ -76,12 +78,17 @@ class Configuration:
 
     @cached_property
     def inherited(self) -> dict[str, Value]:
-        """What the `provider` block gives the resource, such as its default tags, by the attribute that takes it."""
+        """Return what the `provider` block gives the resource, such as its default tags, by the attribute that
+        takes it.
+        """
         return settings.inherited(self.request, self.schema)
 
     def _as_spelled(self, name: str) -> str:
         names = SYNONYMS.get(self.request.type_name, ())
-        return next((it for it in names if name in names and not _written(self.request.body, it).is_null), name)
+        return next(
+            (spelling for spelling in names if name in names and not _written(self.request.body, spelling).is_null),
+            name,
+        )
 
     def difference(self, name: str, deployed: Arguments) -> Difference | None:
         """Return how the provider takes an argument to differ from the deployed one, or None if it does not."""
@@ -97,11 +104,11 @@ class Configuration:
         return [Difference(change.path, [change]) for change in changes if not self.ignores(change.path)]
 
     def has_unknown(self, name: str) -> bool:
-        """Whether some of what is written is, or may be, unknown. That is a change, whatever it turns out to be."""
+        """Return whether any part of an argument is or may be unknown until apply, which always counts as a change."""
         return bool(self.written(name).flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN))
 
     def is_sensitive(self, name: str) -> bool:
-        """Whether what is written has a sensitive part."""
+        """Return whether the value given to an argument has a sensitive part."""
         marks = deep_marks(_written(self.request.body, name))
         return bool(marks and marks.sensitive)
 
@@ -109,7 +116,7 @@ class Configuration:
         unset = self.request._replace(body=ObjectBody({}), phase=Phase.EXISTS)
         type_ = self.type_of(name)
         # The schema may also mark a part of a nested object.
-        has_objects = type_ is not None and "object" in (type_.kind, *(it.kind for it in type_.parts))
+        has_objects = type_ is not None and "object" in (type_.kind, *(part.kind for part in type_.parts))
         return type_ is None or has_objects or self.catalog.attribute(unset, name).marks is not None
 
     def without_ignored(self, name: str, value: Value) -> Value:
@@ -128,8 +135,12 @@ def _written(body: Body, name: str) -> Value:
         return blocks
     if not blocks:
         return NULL
-    written = [{key: _written(it, key) for key in (*it.argument_names(), *it.block_names())} for it in blocks]
-    return tuple_value(object_value({key: it for key, it in block.items() if not it.is_null}) for block in written)
+    written = [
+        {key: _written(nested, key) for key in (*nested.argument_names(), *nested.block_names())} for nested in blocks
+    ]
+    return tuple_value(
+        object_value({key: part for key, part in block.items() if not part.is_null}) for block in written
+    )
 
 
 def _without(value: Value, path: Path) -> Value:
@@ -137,20 +148,24 @@ def _without(value: Value, path: Path) -> Value:
         return value if path else NULL
     step, rest = path[0], path[1:]
     if isinstance(value.data, dict):
-        kept = {key: _without(it, rest) if key == step else it for key, it in value.data.items() if rest or key != step}
+        kept = {
+            key: _without(part, rest) if key == step else part
+            for key, part in value.data.items()
+            if rest or key != step
+        }
         return container("object", None, kept)
     if isinstance(value.data, tuple):
-        return tuple_value(_without(it, rest) if str(at) == step else it for at, it in enumerate(value.data))
+        return tuple_value(_without(part, rest) if str(at) == step else part for at, part in enumerate(value.data))
     return value
 
 
 def ignored_by(block: Block, request: Request) -> list[Path]:
-    """What `ignore_changes` names. `all` is the empty path."""
+    """Return the attribute paths in a resource's `ignore_changes`. The keyword `all` gives the empty path."""
     found: list[Path] = []
     for lifecycle in block.nested("lifecycle"):
         if attribute := lifecycle.attributes.get("ignore_changes"):
             tree = attribute.tree
-            found += [_ignored_path(it, request) for it in tree.items] if isinstance(tree, nodes.Tuple) else [()]
+            found += [_ignored_path(item, request) for item in tree.items] if isinstance(tree, nodes.Tuple) else [()]
     return found
 
 
@@ -172,7 +187,7 @@ def _is_map_at(body: Body, path: Path) -> bool:
     value = _written(body, path[0])
     for step in path[1:]:
         parts = dict(enumerate(value.data)) if type(value.data) is tuple else value.data
-        value = next((it for key, it in parts.items() if str(key) == step), NULL) if type(parts) is dict else NULL
+        value = next((part for key, part in parts.items() if str(key) == step), NULL) if type(parts) is dict else NULL
     return value.kind == "map"
 
 

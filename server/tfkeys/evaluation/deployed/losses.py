@@ -1,4 +1,4 @@
-"""The deployed instances that a plan no longer declares, and what becomes of them."""
+"""Finds the deployed instances that a plan no longer declares, and works out what becomes of them."""
 
 from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import Address, InstanceAddress
@@ -15,7 +15,9 @@ from tfkeys.syntax.outline import Attribute
 
 @memoised
 def surely_gone(plan: Plan) -> dict[InstanceAddress, InstanceAddress]:
-    """Each instance that is surely deployed and surely not declared: its address after the moves, by its old one."""
+    """Map each instance that is certainly deployed and certainly no longer declared to its address after the
+    `moved` blocks.
+    """
     prior, declared = plan.prior, AddressSet(instance.address for instance in plan.instances)
     return {
         origin: address
@@ -26,7 +28,7 @@ def surely_gone(plan: Plan) -> dict[InstanceAddress, InstanceAddress]:
 
 
 def is_forgotten(plan: Plan, origin: InstanceAddress, address: InstanceAddress) -> bool:
-    """Whether the instance is dropped from the state where it would otherwise be destroyed.
+    """Return whether the instance is dropped from the state where it would otherwise be destroyed.
 
     `destroy = false` asks for that, in a `removed` block or in the resource's own `lifecycle`.
     """
@@ -47,7 +49,10 @@ def lifecycle_argument(module: Module, resource: Address, name: str) -> Attribut
 
 
 def lifecycle_setting(scope: Scope, resource: Address, name: str) -> bool | None:
-    """A true-or-false argument of a resource's `lifecycle`. None if it is not set, or tfkeys lacks its value."""
+    """Return a true-or-false argument of a resource's `lifecycle`.
+
+    Return None if it is not set, or tfkeys lacks its value.
+    """
     attribute = lifecycle_argument(scope.module, resource, name)
     value = evaluate(scope, attribute).data if attribute else None
     return True if value in (True, "true") else False if value in (False, "false") else None

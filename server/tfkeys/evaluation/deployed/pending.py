@@ -1,4 +1,4 @@
-"""Which resources have changes pending, and so which data sources wait until apply."""
+"""Works out which resources have changes pending, and so which data sources are not read until apply."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ from tfkeys.values.value import HAS_UNKNOWN
 
 
 class Wait(NamedTuple):
-    """A read waits because of `cause`; with a `conditional_on`, only for some values of that opaque input."""
+    """Why a data source is not read until apply.
+
+    With `conditional_on`, that happens only for some values of that input.
+    """
 
     cause: Cause
     conditional_on: Cause | None = None
@@ -53,7 +56,7 @@ _Conditional = TypeVar("_Conditional", Wait, _Pending)
 
 
 def _surest(candidates: Iterable[_Conditional | None]) -> _Conditional | None:
-    """The first that is certain, without looking further; else the first."""
+    """Return the first candidate that is certain, without looking further. If none is certain, return the first one."""
     found = None
     for candidate in candidates:
         if candidate and candidate.conditional_on is None:
@@ -93,11 +96,14 @@ def _pending_anywhere(module: Module, address: Address) -> _Pending | None:
 
 
 def _left_behind(module: Module, address: Address) -> Iterator[_Pending]:
-    """What is deployed in an instance of the module that has gone or, for WHOLE, of a block of it that has."""
+    """Yield the deployed resources that the plan destroys because their module instance is gone.
+
+    If `address` is WHOLE, yield those whose block is gone from the module instead.
+    """
     if module.plan.prior is None:
         return
     declared = {scope.address_of(address) for scope, _ in scopes_of(module)}
-    are_listed = not any(it.has_stand_in for it in declared)
+    are_listed = not any(declared_block.has_stand_in for declared_block in declared)
     for block in _deployed_in(module.plan).get(module.path, ()):
         if address == WHOLE:
             is_gone = module.block(block.block) is None
@@ -109,7 +115,7 @@ def _left_behind(module: Module, address: Address) -> Iterator[_Pending]:
 
 @memoised
 def _deployed_in(plan: PlanContext) -> dict[ModulePath, list[InstanceAddress]]:
-    """By the path of a module, without keys: the resources in each of its instances."""
+    """Return the deployed resources, grouped by the path of their module without instance keys."""
     found: dict[ModulePath, list[InstanceAddress]] = {}
     for block in arrivals(plan).keys:
         if block.block.kind is AddressKind.RESOURCE:
@@ -131,7 +137,9 @@ def _pending_among(scope: Scope, vertices: Iterable[Vertex]) -> _Pending | None:
 
 
 def _named_by(module: Module, depends_on: Attribute | None) -> Iterator[Vertex]:
-    """Naming a resource or a data source means just that; naming anything else, all that is upstream of it."""
+    """Yield what a `depends_on` waits for: each resource or data source it names, and all that anything else
+    depends on.
+    """
     targets = attribute_targets(module, depends_on)
     direct = [vertex for vertex in targets if vertex[1].kind in RESOURCE_KINDS]
     yield from direct
@@ -140,7 +148,7 @@ def _named_by(module: Module, depends_on: Attribute | None) -> Iterator[Vertex]:
 
 @memoised
 def _module_wait(module: Module, reader: str = "") -> Wait | None:
-    """The `depends_on` of an enclosing call that holds up every data source in a module."""
+    """Return why every data source in a module waits until apply, if a `depends_on` on a call above it makes them."""
     if module.parent is None:
         world = module.plan.world
         return Wait(world.caller_waits_for) if isinstance(world, NewEnvironment) and world.caller_waits_for else None
@@ -148,7 +156,9 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
     # Unlike a data source's own, a call's `depends_on` reaches through the resources that it names.
     references = list(free_references(depends_on.tree)) if depends_on else []
     if not module.plan.engine.has(Behaviour.CALLS_WAIT_FOR_NAMED_INSTANCES):
-        references = [it for it in references if not any(isinstance(step, Index) for step in it.steps)]
+        references = [
+            candidate for candidate in references if not any(isinstance(step, Index) for step in candidate.steps)
+        ]
     vertices = ancestors(filter(None, [referenced(module.parent, reference) for reference in references]))
     pending = _surest(_pending_anywhere(*vertex) for vertex in vertices if _may_be_pending(vertex))
     own = None
@@ -163,7 +173,7 @@ def _module_wait(module: Module, reader: str = "") -> Wait | None:
 
 @memoised
 def deferral(scope: Scope, address: Address, key: Key) -> Wait | None:
-    """Why a data source or an ephemeral resource is not read during plan, if it is not."""
+    """Return why a data source or ephemeral resource is not read until apply, or None if it is read during the plan."""
     block = scope.module.declared_block(address)
     return _surest(_reasons(scope, address, key, block))
 

@@ -1,4 +1,4 @@
-"""Whether an instance whose existence tfkeys cannot decide exists in the same circumstances in two revisions.
+"""Tells whether an instance that may or may not exist does so under the same conditions in two revisions.
 
     for_each = var.enabled ? toset(["a"]) : []         # before
     for_each = var.enabled ? toset(["a", "b"]) : []    # after
@@ -29,7 +29,7 @@ class Condition(NamedTuple):
         return is_same or sameness(self.value, other.value) is Sameness.SAME
 
     def implies(self, other: "Condition") -> bool:
-        """Whether `other` gives every instance that this one gives."""
+        """Return whether `other` gives every instance that this condition gives."""
         if self.key is other.key is STAND_IN and _is_listed_set(self.value) and _is_listed_set(other.value):
             own, others = (_missing_elements(condition.value) for condition in (self, other))
             return None not in own and own <= others
@@ -37,7 +37,10 @@ class Condition(NamedTuple):
 
 
 def conditions_of(scope: Scope, address: InstanceAddress) -> list[Condition]:
-    """Those on the way to an instance: of its own block, and of the calls that lead to it."""
+    """Return the undecided `count` and `for_each` values that an instance's existence depends on.
+
+    They are those of its own block, and of the module calls that lead to it.
+    """
     found = [(expansion(scope, address.block), address.key)]
     while scope.parent:
         found.append((expansion(scope.parent, scope.module.call), scope.key))
@@ -50,7 +53,7 @@ def conditions_of(scope: Scope, address: InstanceAddress) -> list[Condition]:
 
 
 def surely_lacks_key(scope: Scope, address: InstanceAddress) -> bool:
-    """Whether a `for_each` lacks a key, although tfkeys does not have the whole text of some of its elements."""
+    """Return whether a `for_each` surely lacks an instance's key, although some of its elements are not fully known."""
     elements = expansion(scope, address.block).value
     if not (isinstance(address.key, str) and _is_listed_set(elements)):
         return False
@@ -58,7 +61,10 @@ def surely_lacks_key(scope: Scope, address: InstanceAddress) -> bool:
 
 
 def _circumstances(value: Value, key: Key) -> object:
-    """Equal for two values that give the key in just the same circumstances. None if that cannot be told."""
+    """Return a token that is equal for two `for_each` values which give `key` under just the same conditions.
+
+    It is None if that cannot be told.
+    """
     if has_cases(value) and isinstance(choice := value.data.choice, Opaque) and choice.term:
         cases = [_circumstances(case, key) for case in value.data.cases]
         return None if None in cases else (choice.term.digest, cases)

@@ -1,4 +1,4 @@
-"""What a plan starts from: the instances that are deployed already."""
+"""Represents the instances that are already deployed when a plan starts."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Prior(ABC):
-    """A state, or another revision taken as applied. Its addresses are those from before any move."""
+    """What is deployed before a plan: a state, or another revision of the code that is assumed to have been applied.
+
+    Its addresses are those from before any `moved` block.
+    """
 
     # Whether a plan on top of it gives a term to each value that tfkeys lacks, to compare it with the deployed one.
     is_symbolic = False
@@ -26,10 +29,13 @@ class Prior(ABC):
 
     @abstractmethod
     def attribute(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
-        """A deployed attribute, with the type and marks of `like`. None if it is not recorded."""
+        """Return a deployed attribute, with the type and marks of `like`. Return None if it is not recorded."""
 
     def argument(self, origin: InstanceAddress, name: str, like: Value) -> Value | None:
-        """What an argument was given, as far as that is recorded. A state has only the attribute of the same name."""
+        """Return the value that a deployed instance's argument was given.
+
+        A state has only the attribute of the same name.
+        """
         return self.attribute(origin, name, like)
 
     @abstractmethod
@@ -37,26 +43,35 @@ class Prior(ABC):
 
     @abstractmethod
     def inherited_differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
-        """What differs because the `provider` block does, such as `tags_all` after an edit of `default_tags`."""
+        """Return what differs because the `provider` block does, such as `tags_all` after an edit of `default_tags`."""
 
     @abstractmethod
     def sensitivities(self, origin: InstanceAddress, names: list[str], configuration: Configuration) -> dict[str, bool]:
-        """Whether each deployed argument has a sensitive part, for those that can be held against `configuration`."""
+        """Return whether each of these arguments was sensitive when deployed, leaving out those for which that
+        is not recorded.
+        """
 
     @abstractmethod
     def may_have(self, address: InstanceAddress) -> bool:
-        """Whether an instance that is not among the addresses may be deployed all the same."""
+        """Return whether an instance may be deployed although it is not listed, because some instance keys are
+        not known.
+        """
 
     def surely_has(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
-        """False if an opaque value decides whether `origin` is there whenever `plan` declares `address`."""
+        """Return whether `origin` is certainly deployed whenever `plan` declares `address`, whatever the values
+        tfkeys lacks.
+        """
         return True
 
     def surely_lacks(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
-        """For a stand-in: whether one of the instances that it stands for is new."""
+        """For a block whose keys are not known, return whether at least one of its instances is certainly new."""
         return False
 
     def has_expression(self, text: str) -> bool:
-        """Whether the deployed code has an argument or a local that is written like this. A state has no code."""
+        """Return whether the deployed code has an argument or a local that is written like this.
+
+        A state has no code.
+        """
         return False
 
     def is_tainted(self, origin: InstanceAddress) -> bool:

@@ -17,11 +17,12 @@ _READERS = ("local_file", "local_sensitive_file")
 _ARCHIVE = "archive_file"
 _ARCHIVE_HASHES = ("id", "output_md5", "output_sha", "output_sha256", "output_sha512")
 _ARCHIVE_HASHES_IN_BASE64 = ("output_base64sha256", "output_base64sha512")
-_HASHES = {"id": "sha1", **{f"content_{it}": it for it in ("md5", "sha1", "sha256", "sha512")}}
-_BASE64_HASHES = {f"content_base64{it}": it for it in ("sha256", "sha512")}
+_HASHES = {"id": "sha1", **{f"content_{algorithm}": algorithm for algorithm in ("md5", "sha1", "sha256", "sha512")}}
+_BASE64_HASHES = {f"content_base64{algorithm}": algorithm for algorithm in ("sha256", "sha512")}
 
 
 def is_file_reader(definition: Attribute | Block) -> bool:
+    """Return whether a definition is a data source that reads a local file, such as `local_file`."""
     return isinstance(definition, Block) and definition.type == "data" and definition.labels[0] in (*_READERS, _ARCHIVE)
 
 
@@ -53,7 +54,9 @@ def with_packed_files(identity: Term, files: FileAccess, request: Request, name:
 
 
 def file_read_by(files: FileAccess, request: Request) -> bytes | None:
-    """None if it reads no file, or one that is not at hand."""
+    """Return the bytes that a `local_file` data source reads, or None for another data source or an unavailable
+    file.
+    """
     path = request.body.argument("filename") if request.type_name in _READERS else None
     if path is not None and isinstance(path.data, str):
         with suppress(OutOfReach, EvalError):
@@ -62,6 +65,9 @@ def file_read_by(files: FileAccess, request: Request) -> bytes | None:
 
 
 def attribute_of_file(files: FileAccess, request: Request, name: str) -> Value | None:
+    """Return an attribute of a `local_file` data source, such as `content`, worked out from the file itself, or
+    None.
+    """
     if (data := file_read_by(files, request)) is None:
         return None
     import hashlib

@@ -1,4 +1,4 @@
-"""Another revision of the configuration as what is deployed: applied, up to date, and with no drift."""
+"""Treats another revision of the configuration as what is deployed: applied, up to date, and with no drift."""
 
 from __future__ import annotations
 
@@ -29,7 +29,11 @@ class PriorRevision(Prior):
 
     @cached_property
     def instances(self) -> dict[InstanceAddress, PlannedInstance]:
-        return {it.address: it for it in self.plan.instances if it.address.block.kind is not AddressKind.EPHEMERAL}
+        return {
+            instance.address: instance
+            for instance in self.plan.instances
+            if instance.address.block.kind is not AddressKind.EPHEMERAL
+        }
 
     @property
     def addresses(self) -> Collection[InstanceAddress]:
@@ -96,12 +100,16 @@ class PriorRevision(Prior):
         scope = plan.scope_at(address.module)
         assert scope is not None
         old, new = expansion(self.instances[origin].scope, origin.block).value, expansion(scope, address.block).value
-        if address.key is not STAND_IN or any(it.unresolved or it.kind != "set" for it in (old, new)):
+        if address.key is not STAND_IN or any(
+            collection.unresolved or collection.kind != "set" for collection in (old, new)
+        ):
             return False
         return any(all(sameness(was, now) is Sameness.DIFFERENT for was in old.parts) for now in new.parts)
 
     def surely_keeps(self, origin: InstanceAddress, plan: PlanContext, address: InstanceAddress) -> bool:
-        """False if an opaque value decides whether `plan` declares `address` whenever `origin` is there."""
+        """Return whether `plan` certainly declares `address` whenever `origin` is deployed, whatever the values
+        tfkeys lacks.
+        """
         old, new = self._conditions(origin, plan, address)
         return all(any(other.implies(condition) for other in old) for condition in new)
 

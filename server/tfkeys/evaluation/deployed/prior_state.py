@@ -1,4 +1,4 @@
-"""A state as what is deployed."""
+"""Treats a Terraform state as what is deployed."""
 
 from __future__ import annotations
 
@@ -60,7 +60,10 @@ class PriorState(Prior):
         return [found for name in compared if (found := _difference(name, recorded, configuration))]
 
     def inherited_differences(self, origin: InstanceAddress, configuration: Configuration) -> list[Difference]:
-        """A state does not say which tags were defaults, so only a default that is new or has changed is seen."""
+        """Return the provider's default tags or labels that are new or changed compared with the state.
+
+        A state does not say which tags were defaults, so a removed default is not seen.
+        """
         deployed = {}
         for name, defaults in configuration.inherited.items():
             recorded = self.state[origin].get(name)
@@ -84,7 +87,9 @@ class _RecordedArguments(NamedTuple):
 
 
 def _difference(name: str, recorded: dict[str, Any], configuration: Configuration) -> Difference | None:
-    """A state also holds what the cloud filled in, so that is set aside before the provider's own comparison."""
+    """Return how an argument differs from the state, ignoring values that the cloud filled in, or None if it
+    does not.
+    """
     written = configuration.written(name)
     outcome = Sameness.DIFFERENT
     if not configuration.has_unknown(name):
@@ -118,24 +123,30 @@ def _sameness_with_state(name: str, recorded: dict[str, Any], configuration: Con
 
 
 def _has_another_kind(planned: Value, type_: Any) -> bool:
-    """For an attribute that takes any type, a list differs from a tuple and a map from an object."""
+    """Return whether a value is of another kind than the state recorded, such as a list for a tuple or a map for an
+    object.
+
+    That is a change for an attribute that accepts any type.
+    """
     if planned.unresolved or planned.is_null or not (isinstance(type_, list) and len(type_) == 2):
         return False
     kind, inner = type_
     if kind == planned.kind == "object" and isinstance(inner, dict):
-        return any(_has_another_kind(it, inner.get(name)) for name, it in planned.data.items())
+        return any(_has_another_kind(part, inner.get(name)) for name, part in planned.data.items())
     if kind == planned.kind == "tuple" and isinstance(inner, list):
         return any(map(_has_another_kind, planned.data, inner))
-    return kind != planned.kind or any(_has_another_kind(it, inner) for it in planned.parts)
+    return kind != planned.kind or any(_has_another_kind(part, inner) for part in planned.parts)
 
 
 def _against(planned: Value, recorded: Value, is_verbatim: bool) -> Sameness:
-    """Whether a recorded value has all that is known of a planned one."""
+    """Compare a planned value with the one in the state, looking only at the parts of the planned value that
+    are known.
+    """
     new, old = planned.data, recorded.data
     if planned.unresolved or (not is_verbatim and (new is None or (new == () and old is None))):
         return Sameness.SAME
     if isinstance(new, dict) and isinstance(old, dict):
-        parts = [_against(it, old.get(name, NULL), is_verbatim) for name, it in new.items()]
+        parts = [_against(part, old.get(name, NULL), is_verbatim) for name, part in new.items()]
         if is_verbatim and new.keys() != old.keys():
             parts.append(Sameness.DIFFERENT)
         elif planned.kind == "map" and old.keys() - new.keys():
@@ -145,12 +156,12 @@ def _against(planned: Value, recorded: Value, is_verbatim: bool) -> Sameness:
     if isinstance(new, tuple) and isinstance(old, tuple):
         if len(new) != len(old):
             # A provider reports nested blocks that nobody wrote.
-            has_objects = any(it.kind == "object" for it in old)
+            has_objects = any(part.kind == "object" for part in old)
             is_doubtful = (has_objects and not is_verbatim and len(new) < len(old)) or not planned.wholly_known
             return Sameness.CANNOT_TELL if is_doubtful else Sameness.DIFFERENT
         if planned.kind == "set":
-            return all_of(any_of(_against(it, other, is_verbatim) for other in old) for it in new)
-        return all_of(_against(it, other, is_verbatim) for it, other in zip(new, old, strict=True))
+            return all_of(any_of(_against(part, other, is_verbatim) for other in old) for part in new)
+        return all_of(_against(part, other, is_verbatim) for part, other in zip(new, old, strict=True))
     if new == old and isinstance(new, bool) == isinstance(old, bool):
         return Sameness.SAME
     return Sameness.DIFFERENT if is_verbatim else as_providers_see(recorded, planned)

@@ -1,4 +1,4 @@
-"""Whether a change reaches a call whose module is not at hand. If it does not, nothing inside the module changes."""
+"""Tells whether a change reaches a call of a module that tfkeys lacks. If not, nothing in that module changes."""
 
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.module import CALL_ARGUMENTS, REPETITION
@@ -13,7 +13,7 @@ from tfkeys.values.value import Value, string
 
 
 def is_call_unchanged(plan: Plan, call: InstanceAddress) -> bool:
-    """Whether the deployed revision has the same call, with the same source, instances and arguments."""
+    """Return whether the deployed revision has the same call, with the same source, instances and arguments."""
     if not isinstance(plan.prior, PriorRevision):
         return False
     old, new = _given_to(plan.prior.plan, call), _given_to(plan, call)
@@ -23,7 +23,10 @@ def is_call_unchanged(plan: Plan, call: InstanceAddress) -> bool:
 
 
 def _given_to(plan: Plan, call: InstanceAddress) -> dict[object, Value] | None:
-    """Everything that decides what the call's instances are. None if the plan lacks the call, or has its module."""
+    """Return the source, keys and arguments of a call whose module is not available, for comparing two revisions.
+
+    Return None if the plan has no such call, or does have its module.
+    """
     caller = plan.scope_at(call.module)
     block = caller.module.block(call.block) if caller else None
     if caller is None or block is None or isinstance(called := called_module(caller.module, call.block), Module):
@@ -37,5 +40,7 @@ def _given_to(plan: Plan, call: InstanceAddress) -> dict[object, Value] | None:
         expanded = expansion(scope, call.block)
         found[scope.path] = expanded.value
         for key in expanded.instances:
-            found |= {(scope.path, key, it.path): it.value for it in arguments_of(scope, call.block, key)}
+            found |= {
+                (scope.path, key, argument.path): argument.value for argument in arguments_of(scope, call.block, key)
+            }
     return found

@@ -1,4 +1,4 @@
-"""The attributes and keys that really exist after `each.value.` or `local.config["`, with their values."""
+"""Finds the attributes and keys that really exist after `each.value.` or `local.config["`, with their values."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -55,6 +55,7 @@ _PartsByDeployment = dict[Deployment, list[Mapping[str, Value]]]
 
 
 def completions_at(analysis: Analysis, path: str, offset: int) -> Completions:
+    """Return the attributes and keys that can follow the reference being typed at an offset of a file."""
     snapshot = analysis._snapshot
     found = attribute_at(snapshot, path, offset)
     if found is None:
@@ -87,7 +88,7 @@ def completions_at(analysis: Analysis, path: str, offset: int) -> Completions:
 
 
 def _is_left_to_other_servers(step: UnfinishedStep, evaluation: Evaluation) -> bool:
-    """terraform-ls completes declared names, such as after `var.` or `each.`, and the attributes of a resource."""
+    """Return whether terraform-ls completes this already, as it does after `var.`, `each.` or a resource's name."""
     root, reference = dotted_names(step.reference)[0], step.reference
     if root in evaluation.elements:
         return isinstance(reference, Name) and evaluation.elements[root].is_pair
@@ -98,8 +99,13 @@ def _is_left_to_other_servers(step: UnfinishedStep, evaluation: Evaluation) -> b
 
 
 def _parts_of(value: Value) -> Iterator[Mapping[str, Value]]:
-    """The parts of each value that it may turn out to be. The keys of a sensitive value are sensitive too."""
-    for case in () if value.marks else leaves(value):
+    """Yield the keys and values of each object that a value may be.
+
+    A sensitive value yields none, since its keys are secret.
+    """
+    if value.marks:
+        return
+    for case in leaves(value):
         if case.marks:
             continue
         if isinstance(case.data, dict):
@@ -109,7 +115,10 @@ def _parts_of(value: Value) -> Iterator[Mapping[str, Value]]:
 
 
 def _edit(key: str, text: str, opener_at: int, offset: int) -> tuple[str, int, int]:
-    """The whole step is written again, since a key that is not a name cannot follow a dot."""
+    """Return the text and the range that complete a key.
+
+    A key that is not a plain name replaces the dot with `["key"]`.
+    """
     if text[opener_at] == ".":
         return (key, opener_at + 1, offset) if is_name(key) else (f"[{quoted(key)}]", opener_at, offset)
     # An editor may have closed the quote and the bracket already.

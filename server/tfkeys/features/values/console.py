@@ -43,7 +43,10 @@ class Answers(NamedTuple):
 
 
 def answers_to(analysis: Analysis, text: str) -> Answers:
-    """A root that does not declare what the expression names is left out, unless none does. Raises InputError."""
+    """Evaluate an expression in every deployment, for `tfkeys eval`.
+
+    A root that does not declare what the expression names is left out, unless none does. Raises InputError.
+    """
     expression = Attribute("the expression", Anchor("", 0), 0, 0, text.strip())
     if isinstance(tree := expression.tree, Broken):
         raise InputError(f"the expression is not valid HCL at character {tree.start + 1}: {tree.message}")
@@ -87,7 +90,7 @@ def _answer(deployment: Deployment, module: Module, expression: Attribute) -> An
 
 
 def _error_in(value: Value) -> str:
-    """The first error that the value, or a part of it, stands for."""
+    """Return the message of the first evaluation error inside a value, or an empty string if there is none."""
     if value.is_opaque and not value.marks and (error := value.data.cause.origin.error):
         return _described(error)
     return "" if value.wholly_known or value.marks else next(filter(None, map(_error_in, value.parts)), "")

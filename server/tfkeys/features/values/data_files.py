@@ -1,4 +1,4 @@
-"""Where a part of a YAML or JSON file is written."""
+"""Finds the position in a YAML or JSON file at which a part of its data is written."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,9 @@ _MERGE_KEY = "tag:yaml.org,2002:merge"
 
 
 def extent_in_data(text: str, keys: Sequence[object], is_json: bool) -> tuple[int, int]:
-    """The start and end of the key or element that the keys lead to, or of the last one on the way that is there."""
+    """Return the start and end offsets of the entry at a path of keys in YAML or JSON text, or of its nearest
+    existing parent.
+    """
     extent = 0, 0
     with suppress(yaml.YAMLError, RecursionError):
         # JSON is YAML, apart from tabs between its tokens.
@@ -27,8 +29,13 @@ def extent_in_data(text: str, keys: Sequence[object], is_json: bool) -> tuple[in
 
 
 def _entries(node: yaml.Node | None) -> Iterator[tuple[yaml.Node, yaml.Node]]:
-    """The keys and values of a mapping, with those that `<<` merges in. Of two equal keys, the later comes first."""
-    for key, value in reversed(node.value) if isinstance(node, yaml.MappingNode) else ():
+    """Yield the keys and values of a mapping, with those that `<<` merges in.
+
+    Of two equal keys, the later comes first.
+    """
+    if not isinstance(node, yaml.MappingNode):
+        return
+    for key, value in reversed(node.value):
         if key.tag != _MERGE_KEY:
             yield key, value
         else:

@@ -1,4 +1,4 @@
-"""Each time that Terraform evaluates an attribute: once for every deployment, module instance and turn of a loop."""
+"""Lists each evaluation of an attribute: one for every deployment, module instance and turn of a loop."""
 
 from __future__ import annotations
 
@@ -60,13 +60,15 @@ class Evaluation(NamedTuple):
         return evaluate(self.scope, self.attribute, self.bindings, node)
 
     def turns(self, key_name: str | None, value_name: str, collection: Node) -> Iterator[Evaluation]:
-        """One for each turn of `for key_name, value_name in collection`."""
+        """Yield a copy of this evaluation for each iteration of `for key_name, value_name in collection`, with
+        those names bound.
+        """
         for key, value in _pairs(self.value_of(collection)):
             bound = {value_name: value, **({key_name: key} if key_name else {})}
             yield self._with(bound, dict.fromkeys(bound, Element(self, collection, key)))
 
     def pairs(self, name: str, collection: Attribute) -> Iterator[Evaluation]:
-        """One for each element of a `for_each`, which `name` then holds."""
+        """Yield a copy of this evaluation for each element of a `for_each`, with `name` bound to its key and value."""
         outer = self._replace(attribute=collection)
         for key, value in _pairs(outer.value_of(collection.tree)):
             element = Element(outer, collection.tree, key, is_pair=True)
@@ -77,7 +79,10 @@ class Evaluation(NamedTuple):
 
 
 def _pairs(collection: Value) -> Iterator[tuple[Value, Value]]:
-    """An empty collection gives one stand-in, since its type still says which attributes an element has."""
+    """Yield the keys and values of a collection.
+
+    An empty one yields a stand-in, whose type still shows an element's attributes.
+    """
     if collection.kind in COLLECTIONS and not collection.data:
         collection = opaque(collection.type, _ANY_ELEMENT).marked(collection.marks)
     if not (collection.is_null or collection.kind in PRIMITIVES):
@@ -86,7 +91,7 @@ def _pairs(collection: Value) -> Iterator[tuple[Value, Value]]:
 
 
 def in_instance(scope: Scope, address: Address, key: Key, attribute: Attribute) -> Evaluation:
-    """An attribute of one instance of a block, outside its dynamic blocks."""
+    """Prepare to evaluate an attribute for one instance of its block, with `each` or `count` bound."""
     expanded = expansion(scope, address)
     bindings = expanded.instances[key].bindings if key in expanded.instances else {}
     if not (expanded.attribute and "each" in bindings):
@@ -103,7 +108,10 @@ class AttributeInFile(NamedTuple):
     attribute: Attribute
 
     def evaluations(self, snapshot: Snapshot) -> Iterator[tuple[Deployment, Iterator[Evaluation]]]:
-        """By deployment, and so once more for each further call of the module."""
+        """Yield each deployment that uses this attribute, with all the evaluations of it.
+
+        A deployment repeats for each call.
+        """
         modules = snapshot.modules_in(os.path.dirname(self.path), snapshot.roots_using(self.path)[:MAX_ROOTS])
         for deployment, module in islice(modules, MAX_DEPLOYMENTS):
             with suppress(LimitError):
@@ -127,18 +135,19 @@ class AttributeInFile(NamedTuple):
 
 
 def attribute_at(snapshot: Snapshot, path: str, offset: int) -> AttributeInFile | None:
-    """The attribute whose value holds the offset, or ends there."""
+    """Return the attribute whose value holds the offset, or ends there."""
     file = snapshot.files.parsed(path)
-    for block in file.body.blocks if file else ():
-        if block.type not in BLOCKS_WITHOUT_VALUES and block.place.span.start <= offset <= block.place.span.end:
-            for attribute in block.all_attributes():
-                if attribute.value_place.span.start <= offset <= attribute.value_place.span.end:
-                    return AttributeInFile(path, block, attribute)
+    if file:
+        for block in file.body.blocks:
+            if block.type not in BLOCKS_WITHOUT_VALUES and block.place.span.start <= offset <= block.place.span.end:
+                for attribute in block.all_attributes():
+                    if attribute.value_place.span.start <= offset <= attribute.value_place.span.end:
+                        return AttributeInFile(path, block, attribute)
     return None
 
 
 def _dynamic_blocks_around(block: Block, attribute: Attribute) -> Iterator[Block]:
-    """The outermost comes first."""
+    """Yield the `dynamic` blocks whose iterator is in scope at an attribute, outermost first."""
     for inner in block.blocks:
         if attribute in inner.all_attributes():
             if inner.type == "dynamic" and inner.attributes.get("for_each") not in (None, attribute):
@@ -161,7 +170,7 @@ class Loop(NamedTuple):
 
 
 def in_loops(evaluation: Evaluation, loops: Sequence[Loop]) -> Iterator[Evaluation]:
-    """One for each turn of some nested loops, of which the outermost comes first."""
+    """Yield an evaluation for each iteration of some nested `for` expressions, which are given outermost first."""
     if not loops:
         yield evaluation
         return
@@ -170,7 +179,7 @@ def in_loops(evaluation: Evaluation, loops: Sequence[Loop]) -> Iterator[Evaluati
 
 
 def deployment_labels(deployments: Sequence[Deployment]) -> dict[Deployment, str]:
-    """What to call each deployment among these: by its environment, and by its root if they have several."""
+    """Return what to call each deployment among these: by its environment, and by its root if they have several."""
     has_several_roots = len({deployment.root for deployment in deployments}) > 1
     return {
         deployment: " ".join(

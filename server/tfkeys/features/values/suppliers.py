@@ -45,7 +45,7 @@ _Path = tuple[_Key, ...]
 
 
 class _Lead(NamedTuple):
-    """The value that is looked for lies at `path` inside the value of `node`."""
+    """Where the search for a value's definition goes next: to `path` inside the value of the expression `node`."""
 
     evaluation: Evaluation
     node: Node
@@ -55,7 +55,9 @@ class _Lead(NamedTuple):
 
 
 def suppliers_at(analysis: Analysis, path: str, offset: int) -> list[Location]:
-    """Each line that supplies the reference at an offset, in any environment, instance or turn of a loop."""
+    """Return the lines that supply the value of the reference at an offset, in any environment, instance or
+    loop iteration.
+    """
     snapshot = analysis._snapshot
     found = attribute_at(snapshot, path, offset)
     if found is None:
@@ -135,7 +137,7 @@ class _Search(NamedTuple):
         return self._block(scope, target.address, inner)
 
     def _block(self, scope: Scope, address: Address, path: _Path) -> _Lead | Location:
-        """The output of a call, or the argument of a resource."""
+        """Follow the search for a value's definition into a module's output or a resource's argument."""
         block, expanded = scope.module.declared_block(address), expansion(scope, address)
         key, path = (path[0], path[1:]) if expanded.attribute and path else (None, path)
         name = path[0] if path and isinstance(path[0], str) else ""
@@ -165,9 +167,9 @@ class _Search(NamedTuple):
         return (given and self._outside_terraform(address.name, path)) or self._located(block.header_place)
 
     def _outside_terraform(self, name: str, path: _Path) -> Location | None:
-        """The line of `.tfkeys.toml` or of a Terragrunt file that sets a root's variable."""
+        """Return the line of `.tfkeys.toml` or of a Terragrunt file that sets a root's variable."""
         snapshot, deployment = self
-        if any(getattr(given, "name", None) == name for given in snapshot.options.inputs):
+        if any(not isinstance(given, str) and given.name == name for given in snapshot.options.inputs):
             return None
         if any(variable.name == name for variable in deployment.variables):
             folder = snapshot.root(deployment.root).settings.folder
@@ -176,16 +178,21 @@ class _Search(NamedTuple):
         if not (unit and (given := unit.inputs.named.get(name))):
             return None
         file = snapshot.files.parsed(given.place.anchor.path)
-        for attribute in file.body.all_attributes() if file else ():
-            for node in nodes.walk(attribute.tree):
-                for key, value in node.entries if isinstance(node, nodes.Object) else ():
-                    if attribute.place_of(key).span == given.place.span:
-                        part = part_at(value, [step for step in path if not isinstance(step, Value)])
-                        return self._located(attribute.place_of(part or key))
+        if file:
+            for attribute in file.body.all_attributes():
+                for node in nodes.walk(attribute.tree):
+                    if not isinstance(node, nodes.Object):
+                        continue
+                    for key, value in node.entries:
+                        if attribute.place_of(key).span == given.place.span:
+                            part = part_at(value, [step for step in path if not isinstance(step, Value)])
+                            return self._located(attribute.place_of(part or key))
         return self._located(given.place)
 
     def _in_data_file(self, evaluation: Evaluation, call: nodes.Call, path: _Path) -> _Lead | Location | None:
-        """For `yamldecode(file(…))` and `jsondecode(file(…))`."""
+        """Follow the search for a value's definition through `yamldecode(file(…))` or `jsondecode(file(…))`
+        into that file.
+        """
         reader = nodes.unwrapped(call.arguments[0]) if call.arguments else None
         if call.name not in ("yamldecode", "jsondecode") or not isinstance(reader, nodes.Call):
             return None
@@ -203,7 +210,7 @@ class _Search(NamedTuple):
 
 
 def _reference_among(around: Sequence[Node], offset: int) -> Node | None:
-    """The innermost reference, up to the step at the offset but no shorter than `local.name` or `each.value`."""
+    """Return the innermost reference, up to the step at the offset but no shorter than `local.name` or `each.value`."""
     references = [
         node for node in around if isinstance(node.source if isinstance(node, nodes.Traversal) else node, nodes.Name)
     ]
@@ -226,7 +233,10 @@ def _key_of(value: Value) -> str | int | None:
 
 
 def _path_through(evaluation: Evaluation, steps: Sequence[Node], path: _Path) -> _Path | None:
-    """The path inside `x` that leads where `path` does inside `x` with these steps. None if a key is not known."""
+    """Put a reference's steps in front of a path of keys: `x.a` with ("b",) gives ("a", "b").
+
+    None if a key is not known.
+    """
     for step in reversed(steps):
         key: _Key | None
         if isinstance(step, nodes.Splat):
@@ -243,7 +253,9 @@ def _path_through(evaluation: Evaluation, steps: Sequence[Node], path: _Path) ->
 
 
 def _with_position(lead: _Lead) -> _Lead:
-    """An element of a set has a position in the list that the set was made from."""
+    """Replace a set element at the start of the search's path by its position in the list that the set was made
+    from.
+    """
     if not (lead.path and isinstance(wanted := lead.path[0], Value)):
         return lead
     whole = lead.evaluation.value_of(lead.node)
@@ -269,7 +281,7 @@ def _part(value: Value | None, path: _Path) -> Value | None:
 
 
 def _in_constructor(evaluation: Evaluation, node: Node, path: _Path) -> _Lead | None:
-    """The part of an object, a tuple or a `for` expression that gives the first key of the path."""
+    """Return the part of an object, a tuple or a `for` expression that gives the first key of the path."""
     key, rest, place_of = path[0], path[1:], evaluation.attribute.place_of
     if isinstance(node, nodes.Object):
         for name, item in reversed(node.entries):
@@ -289,7 +301,9 @@ def _in_constructor(evaluation: Evaluation, node: Node, path: _Path) -> _Lead | 
 
 
 def _in_argument(evaluation: Evaluation, call: nodes.Call, path: _Path) -> _Lead | None:
-    """The argument that a function passes on. It is found by its value, so most functions need no case here."""
+    """Follow the search for a value's definition into the function argument that the value came from, found by
+    comparing values.
+    """
     arguments = [(node, evaluation.value_of(node)) for node in call.arguments]
     if call.name in ("lookup", "element") and len(arguments) > 1:
         (node, collection), key = arguments[0], _key_of(arguments[1][1])
@@ -305,9 +319,11 @@ def _in_argument(evaluation: Evaluation, call: nodes.Call, path: _Path) -> _Lead
         for node, value in candidates:
             if (same_place := _part(value, path[:depth])) and _is_same(same_place, wanted):
                 return _Lead(evaluation, node, path)
+        if depth == 0:
+            continue
         found = [
             _Lead(evaluation, node, (*inner, *path[depth:]))
-            for node, value in (candidates if depth else ())
+            for node, value in candidates
             for inner, part in islice(_parts_within(value, ()), _MAX_PARTS_SEARCHED)
             if _is_same(part, wanted)
         ]
@@ -328,13 +344,17 @@ def _parts_within(value: Value, path: _Path) -> Iterator[tuple[_Path, Value]]:
 
 
 def _optional_attribute(declared_type: Attribute | None, given: Value, path: _Path) -> Place | None:
-    """The `name = optional(…)` of a variable's type, if the path leads through an attribute that was left out."""
+    """Return the `name = optional(…)` of a variable's type, if the path leads through an attribute that was
+    left out.
+    """
     for depth, key in enumerate(path):
         holder, part = _part(given, path[:depth]), _part(given, path[: depth + 1])
         if not (declared_type and holder and isinstance(holder.data, dict)) or (part and not part.is_null):
             continue
         for node in nodes.walk(declared_type.tree):
-            for name, type_ in node.entries if isinstance(node, nodes.Object) else ():
+            if not isinstance(node, nodes.Object):
+                continue
+            for name, type_ in node.entries:
                 is_optional = isinstance(type_, nodes.Call) and type_.name == "optional"
                 if is_optional and isinstance(name, nodes.Literal) and name.value == key:
                     return declared_type.place_of(name)

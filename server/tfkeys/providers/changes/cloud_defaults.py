@@ -1,4 +1,4 @@
-"""What a cloud chooses for arguments that are not written, where the provider has no default of its own.
+"""Lists what a cloud chooses for arguments that are not written, where the provider has no default of its own.
 
 A schema marks these as optional and computed, and says no more. With the cloud's choice at hand, writing it out is no
 change, and writing another value is a certain one. Only choices that hold for every account and region belong here.

@@ -132,14 +132,22 @@ class EditedResource:
         return _CHOSEN_BY_THE_CLOUD if chosen is None else _typed(place, from_plain(chosen))
 
     def _sameness_of_empty_values(self, place: _Place, old: Value, new: Value) -> Sameness:
-        """Writing `false` or `0` changes nothing if the state has it already, because the cloud reported it."""
+        """Decide whether going between two empty values, such as from unset to `false` or `0`, is a change for the
+        provider.
+
+        It is not if the state has that value already, because the cloud reported it.
+        """
         if not old.is_null or new.kind not in ("bool", "number") or new.is_null:
             return Sameness.SAME
         is_never_reported = any(word in place.path for word in _ONLY_IN_THE_PROVIDER)
         return Sameness.CANNOT_TELL if is_never_reported or place.fact(ON_ADD) != IN_PLACE else Sameness.SAME
 
     def _by_table(self, place: _Place, old: Value, new: Value) -> str | None:
-        """Return the table's verdict on the edit. Where a value may or may not be null, all the edits must agree."""
+        """Return the built-in table's verdict on an argument's edit, such as "replaces" or "in-place", or None if it
+        has none.
+
+        Where a value may or may not be null, all the possible edits must agree.
+        """
         kinds = set()
         for was in leaves(old):
             for now in leaves(new):

@@ -65,7 +65,7 @@ def _compared(first: Any, second: Any, is_ordered: bool) -> Sameness:
 
 
 def _is_missing(node: Any) -> bool:
-    """Whether this stands for a whole value that tfkeys lacks, which may be a list or an object too."""
+    """Return whether this stands for a whole value that tfkeys lacks, which may be a list or an object too."""
     return isinstance(node, str) and node.startswith(_WHOLE_VALUE)
 
 

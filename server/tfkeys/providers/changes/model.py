@@ -1,4 +1,4 @@
-"""The question that is put to a provider about an edit, and its answer."""
+"""Defines the data that describes an edit to a resource, and what its provider would plan for that edit."""
 
 from enum import IntEnum
 from typing import NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""What `data "aws_iam_policy_document"` renders, so that two policies can be compared by what they allow.
+"""Renders `data "aws_iam_policy_document"`, so that two policies can be compared by what they allow.
 
 The data source asks nothing of the cloud. Its result stays opaque, and gets a term that spells out the document.
 """
@@ -22,11 +22,13 @@ _PRINCIPALS = {"principals": "Principal", "not_principals": "NotPrincipal"}
 
 
 class _NotRendered(Exception):
-    """tfkeys lacks more of the document than the text of some strings, such as how many statements it has."""
+    """Raised when a policy cannot be rendered, because tfkeys lacks part of its structure, such as its number
+    of statements.
+    """
 
 
 def policy_term(request: Request, name: str) -> Term | None:
-    """Return the term of the attribute `name` of a data source, if it is a policy that can be rendered."""
+    """Return a symbol that spells out the JSON of an `aws_iam_policy_document`, or None if tfkeys cannot render it."""
     if request.type_name != "aws_iam_policy_document" or name not in ("json", "minified_json"):
         return None
     renderer = _Renderer()

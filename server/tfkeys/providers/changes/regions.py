@@ -1,4 +1,4 @@
-"""The data sources that only repeat what the `provider` block says: `aws_region`, and the `aws_partition` of it.
+"""Evaluates `aws_region` and `aws_partition`, the data sources that follow from the `provider` block alone.
 
 Modules make keys from these, as in `toset(["arn:${data.aws_partition.current.partition}:iam::aws:policy/X"])`. Without
 the value, tfkeys could neither list those instances nor write a `moved` block for them.
@@ -18,7 +18,10 @@ _PARTITIONS = {
 
 
 def attribute_from_region(request: Request, name: str) -> Value | None:
-    """Return an attribute of one of those data sources, or None if it is another or the region is not written."""
+    """Return an attribute of the `aws_region` or `aws_partition` data source, worked out from the provider's `region`.
+
+    Return None for any other data source, and if the region is not written.
+    """
     if request.type_name not in ("aws_partition", "aws_region") or request.body.argument_names():
         return None
     provider = request.provider.configuration()

@@ -27,7 +27,9 @@ def inherited(request: Request, block: Block | None) -> dict[str, Value]:
     such as `project` or `region` it is the provider's setting, unless the resource has its own.
     """
     provider, found = request.provider.configuration(), {}
-    for name, field in block.fields.items() if block else ():
+    if not block:
+        return {}
+    for name, field in block.fields.items():
         if name in MERGED_INTO:
             own = next(filter(None, map(request.body.argument, MERGED_INTO[name])), NULL)
             found[name] = _not_overridden(_defaults(provider) if provider else _NO_TAGS, own)

@@ -1,4 +1,4 @@
-"""Values that are written differently, and that a provider takes for the same."""
+"""Recognises values that are written differently, but that a provider treats as the same."""
 
 import re
 from collections.abc import Callable
@@ -58,12 +58,15 @@ _NAMES_A_PROTOCOL = re.compile(r"aws_\w*(security_group|network_acl)\w* (\w+\.)?
 
 
 def keeps_arguments_as_written(provider: Provider) -> bool:
-    """Whether the provider stores each argument just as it is written. Any other may respell it, or fill it in."""
+    """Return whether the provider stores each argument just as it is written.
+
+    Any other may respell it, or fill it in.
+    """
     return provider.name in ("terraform", "null", "random", "time", "local")
 
 
 def sameness_to_provider(request: Request, path: str, field: Field | None, old: Value, new: Value) -> Sameness:
-    """Whether the provider would take two values of an argument for the same."""
+    """Return whether the provider would take two values of an argument for the same."""
     type_ = field.type if field else None
     if keeps_arguments_as_written(request.provider):
         return _as_typed(old, new, type_, sameness)
@@ -119,7 +122,9 @@ def _without_facts(old: Value, new: Value) -> Sameness:
 
 
 def as_providers_see(old: Value, new: Value) -> Sameness:
-    """For two known values that are not equal: whether a provider of which nothing is known would plan a change."""
+    """Decide whether a typical provider would plan a change between two unequal known values, when nothing is
+    known of it.
+    """
     if all(value.is_null or value.data in ("", (), {}) for value in (old, new)):
         return Sameness.SAME
     if isinstance(old.data, str) and isinstance(new.data, str) and _may_be_respelled(old.data, new.data):
@@ -128,7 +133,9 @@ def as_providers_see(old: Value, new: Value) -> Sameness:
 
 
 def _may_be_respelled(first: str, second: str) -> bool:
-    """Such as a name and its ARN or URL, a document in two layouts, or a text and its hash."""
+    """Return whether two strings may be the same value in two forms, such as a name and its ARN, or a text and
+    its hash.
+    """
     short, long = sorted((text.strip().lower().rstrip("./") for text in (first, second)), key=len)
     if short == long or (short and long.endswith((f"/{short}", f":{short}"))) or long.startswith(f"{short}."):
         return True
@@ -136,7 +143,7 @@ def _may_be_respelled(first: str, second: str) -> bool:
 
 
 def _without_nulls(value: Value) -> Value:
-    """Providers drop a key whose value is null from a map, as in `tags = { Team = null }`."""
+    """Drop the keys whose value is null from a map, as providers do with `tags = { Team = null }`."""
     if not isinstance(value.data, dict):
         return value
     return object_value({key: item for key, item in value.data.items() if not item.is_null})

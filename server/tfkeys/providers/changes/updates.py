@@ -40,7 +40,9 @@ _DECIDED_ELSEWHERE = {
 
 
 def forces_replacement(request: Request, block: Block | None, path: str) -> bool | None:
-    """Whether any other value of an argument would replace the resource. None if that is unknown, or varies.
+    """Return whether any other value of an argument would replace the resource.
+
+    Return None if that is unknown, or varies.
 
     `path` may lead into nested blocks, as `root_block_device.encrypted` does.
     """
@@ -56,7 +58,7 @@ def forces_replacement(request: Request, block: Block | None, path: str) -> bool
 
 
 def _is_set(body: Body, path: str) -> bool:
-    """Whether the argument or block is surely written, in every block on the way to it."""
+    """Return whether the argument or block is surely written, in every block on the way to it."""
     name, _, rest = path.partition(".")
     if name not in body.block_names():
         return not rest and not (body.argument(name) or NULL).is_null
@@ -65,7 +67,8 @@ def _is_set(body: Body, path: str) -> bool:
 
 
 def between_releases(earlier: Block, later: Block, done: dict[tuple[Block, Block], Block] | None = None) -> Block:
-    """Return a type for a release between two measured ones, with no verdict on which those two disagree.
+    """Return a resource's schema for a provider release between two measured ones, marking facts they disagree on as
+    disputed.
 
     An argument that could not be updated in the earlier release may have become updatable after the user's.
     """

@@ -1,1 +1,4 @@
-"""What a caller can do about a module that they cannot edit: use its other input, or upgrade the engine."""
+"""Fixes for an error inside a module that the user cannot edit: use another input of it, or upgrade Terraform.
+
+Start with `other_input.py`. `required_version.py` and `upgrades.py` handle upgrades.
+"""

@@ -1,4 +1,4 @@
-"""A call passes its value through another input of the module, which has static keys or answers a test.
+"""Fixes an error by passing the value through another input of the module, one with static keys or a flag.
 
     subnet_ids = [azurerm_subnet.nodes.id]          becomes     subnet_ids_by_name = { nodes = azurerm_subnet.nodes.id }
 
@@ -71,6 +71,7 @@ class OtherInput(NamedTuple):
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose passing the value through another input of the called module, with which its keys are known."""
     # The instances of another block cannot be paired with the old ones, so that is only advised.
     if (found := other_input_for(site, project)) and found[0].keeps_block:
         other, argument = found
@@ -80,7 +81,10 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def other_input_for(site: Site, project: Project) -> tuple[OtherInput, Expr] | None:
-    """The input that cures a site, and the argument that holds the unknown value today."""
+    """Find another input of the module that avoids a `for_each` error.
+
+    Return it with the argument that is unknown today.
+    """
     entry = _entry(site, project)
     if entry is None:
         return None
@@ -96,18 +100,21 @@ def other_input_for(site: Site, project: Project) -> tuple[OtherInput, Expr] | N
 
 
 def _entry(site: Site, project: Project) -> tuple[Scope, Expr] | None:
-    """The last module that the unknown enters through a call of the user's own, and the argument that it is in."""
+    """Return the module instance and argument through which the unknown value last leaves the user's editable
+    code, or None.
+    """
     cause = site.verdict.fault and site.verdict.fault.cause
-    for step in reversed(cause.chain()) if cause else ():
-        if (
-            step.kind is CauseKind.ARGUMENT
-            and step.subject
-            and step.place
-            and not project.why_read_only(step.place.anchor.path)
-        ):
-            callee = site.scope.plan.scope_at(step.subject.module)
-            argument = argument_for(callee, step.subject.block) if callee else None
-            return (callee, argument) if callee and argument else None
+    if cause:
+        for step in reversed(cause.chain()):
+            if (
+                step.kind is CauseKind.ARGUMENT
+                and step.subject
+                and step.place
+                and not project.why_read_only(step.place.anchor.path)
+            ):
+                callee = site.scope.plan.scope_at(step.subject.module)
+                argument = argument_for(callee, step.subject.block) if callee else None
+                return (callee, argument) if callee and argument else None
     return None
 
 
@@ -119,7 +126,9 @@ def _fails_less(site: Site, trial: Plan) -> bool:
 
 
 def _made_by(plan: PlanContext, callee: Scope) -> Counter[object]:
-    """The types and arguments of the resources and data sources of a call, whatever their addresses and their ids."""
+    """Summarise the resources that a module call makes, by type and arguments but not address, to compare two
+    ways of calling it.
+    """
     instances = with_named_unknowns(plan).instances
     inside = (instance for instance in instances if instance.address.module[: len(callee.path)] == callee.path)
     return Counter((instance.address.block.type, sketch_of(instance)) for instance in inside)
@@ -153,7 +162,7 @@ def _candidates(site: Site, callee: Scope, argument: Expr) -> Iterator[OtherInpu
 
 
 def _siblings(site: Site) -> Iterator[Site]:
-    """The sites of the module's other blocks of the same type, and then the site itself."""
+    """Yield the `for_each` or `count` of each other block of the same type in the module, and then the failing one."""
     for address in site.scope.module.definitions.with_sites:
         if address != site.address and (address.kind, address.type) == (site.address.kind, site.address.type):
             yield from block_sites(site.scope, address)[:1]
@@ -161,7 +170,7 @@ def _siblings(site: Site) -> Iterator[Site]:
 
 
 def _inputs_of(site: Site, callee: Scope) -> list[str]:
-    """The variables of `callee` that a site reads."""
+    """Return the names of the variables of the module `callee` that a `for_each` or `count` depends on."""
     parts = (
         part for whole in attributes_behind(expression_of(site)) if whole.where.scope is callee for part in walk(whole)
     )
@@ -171,7 +180,9 @@ def _inputs_of(site: Site, callee: Scope) -> list[str]:
 
 
 def _settings(callee: Scope, name: str, argument: Expr) -> list[Expr]:
-    """The values that a flag or a count could be given, besides its default."""
+    """Return the other values worth trying for a module's bool or number variable: the opposite, or the
+    argument's length.
+    """
     default = variable_value(callee, variable_address(name))
     if default.kind == "bool":
         return [Constant(truth) for truth in (True, False) if default.data is not truth]
@@ -179,7 +190,7 @@ def _settings(callee: Scope, name: str, argument: Expr) -> list[Expr]:
 
 
 def _shapes(callee: Scope, name: str, argument: Expr, sibling: Site) -> Iterator[Expr]:
-    """The argument, written in each way that another input might take it."""
+    """Yield a module argument rewritten in each shape that the input `name` might accept, such as a list or a map."""
     default, is_single = variable_value(callee, variable_address(name)), value_of(argument).kind in PRIMITIVES
     items = argument.items if isinstance(argument, ListOf) else [argument] if is_single else []
     if default.kind in SEQUENCES:
@@ -201,7 +212,7 @@ def _shapes(callee: Scope, name: str, argument: Expr, sibling: Site) -> Iterator
 
 
 def _fields_read(site: Site) -> list[str]:
-    """Each `name` in the block's `each.value.name`."""
+    """Return the attribute names that a block reads from `each.value`."""
     iteration = repetition_of(site.scope, site.address)
     reads = [read.parent for read in uses_of_variable(iteration.value)] if iteration else []
     return list(dict.fromkeys(name for read in reads if isinstance(read, Access) and (name := key_name(read.key))))

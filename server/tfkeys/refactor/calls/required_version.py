@@ -1,4 +1,4 @@
-"""A `required_version` that pins one release is moved to the patch release that plans the site.
+"""Fixes an error by raising a pinned `required_version` to a patch release that can plan the block.
 
     required_version = "0.15.1"         becomes     required_version = "0.15.4"
 
@@ -21,6 +21,7 @@ ACTION = "Require a newer patch release"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose raising `required_version` to the first patch release that can plan the failing block."""
     plan = site.scope.plan
     # A pin in another file, or an engine that was asked for, would still select the old release.
     if project.snapshot.root(plan.setup.folder).engine_reason != BY_REQUIRED_VERSION:

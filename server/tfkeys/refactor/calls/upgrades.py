@@ -1,4 +1,4 @@
-"""Whether a newer engine or provider would plan a site as it stands."""
+"""Finds out whether a newer Terraform or provider release would accept a failing `for_each` or `count` as it is."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -24,11 +24,12 @@ def engine_name(engine: Engine) -> str:
 
 
 def is_same_series(first: Engine, second: Engine) -> bool:
+    """Return whether two engines have the same major and minor version, as 1.9.2 and 1.9.8 do."""
     return first.version[:2] == second.version[:2]
 
 
 def first_engine_that_plans(site: Site) -> Engine | None:
-    """The oldest release of the site's own engine from which on it plans."""
+    """Return the oldest newer release of Terraform or OpenTofu in which this `for_each` or `count` works, or None."""
     setup = site.scope.plan.setup
     product, current = setup.engine.product, setup.engine.version
     rows = (row[product != TERRAFORM] for row in BEHAVIOURS.values())
@@ -42,7 +43,7 @@ def first_engine_that_plans(site: Site) -> Engine | None:
 
 
 def upgrades_for(site: Site, has_fix: bool) -> Iterator[str]:
-    """Advice, one sentence for each upgrade that cures the site."""
+    """Yield a sentence of advice for each upgrade of Terraform or a provider that would make this error go away."""
     engine = first_engine_that_plans(site)
     # Within a series, the fix has said so.
     if engine and not (has_fix and is_same_series(engine, site.scope.plan.engine)):
@@ -72,9 +73,9 @@ def _provider_upgrade(site: Site) -> Iterator[str]:
 
 def _plans(site: Site, setup: RootSetup) -> bool:
     again = judged_again(site, site.scope.plan.variant(setup=setup))
-    for it in again:
-        undecided_by = it.verdict.conditional_on
+    for retried in again:
+        undecided_by = retried.verdict.conditional_on
         # A site that no longer evaluates has no error either.
-        if it.verdict.fault or (undecided_by and undecided_by.kind is CauseKind.FAILED):
+        if retried.verdict.fault or (undecided_by and undecided_by.kind is CauseKind.FAILED):
             return False
-    return bool(again) and not any(it.address == site.address for it in validation_faults(again[0].scope.module))
+    return bool(again) and not any(fault.address == site.address for fault in validation_faults(again[0].scope.module))

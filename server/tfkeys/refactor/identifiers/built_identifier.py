@@ -1,4 +1,4 @@
-"""An ARN, an email address or an id is spelled from what its resource is configured with, so a plan knows it.
+"""Fixes an unknown ARN, email address or id by building it from its resource's arguments, which a plan knows.
 
     policy_arns = [aws_iam_policy.app.arn]
 
@@ -51,6 +51,7 @@ _MAX_TEMPLATE = 90
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose building an unknown ARN, email address or id from its resource's arguments, which a plan knows."""
     origin = site.verdict.fault.cause.origin if site.verdict.fault and site.verdict.fault.cause else None
     first = computed_attribute(site.scope.plan, origin) if origin else None
     if first is None or not first.parts:
@@ -93,17 +94,18 @@ class FormatApplies(NamedTuple):
     def doubt(self, codebase: Codebase) -> str | None:
         scope, address, name = self.computed
         exact = self.computed.format
-        for argument_name, pattern in exact.requires.items() if exact else ():
-            inherited = [found.parts[0] for found in formats_of(address.type, argument_name)]
-            argument = attribute_at(scope, address, argument_name)
-            if argument is None and inherited and isinstance(inherited[0], Context):
-                argument = _setting_of(inherited[0], self.computed)
-            # An argument that is left out has a fixed default, unless it comes from the provider's settings.
-            if not (_always_matches(argument, pattern) if argument else not inherited):
-                return (
-                    f"The {name} of {address} has another format for some values of {argument_name}, "
-                    "and the code does not rule those out."
-                )
+        if exact:
+            for argument_name, pattern in exact.requires.items():
+                inherited = [found.parts[0] for found in formats_of(address.type, argument_name)]
+                argument = attribute_at(scope, address, argument_name)
+                if argument is None and inherited and isinstance(inherited[0], Context):
+                    argument = _setting_of(inherited[0], self.computed)
+                # An argument that is left out has a fixed default, unless it comes from the provider's settings.
+                if not (_always_matches(argument, pattern) if argument else not inherited):
+                    return (
+                        f"The {name} of {address} has another format for some values of {argument_name}, "
+                        "and the code does not rule those out."
+                    )
         return None
 
 
@@ -131,7 +133,9 @@ def _spelled(found: AttributeRead, computed: ComputedAttribute, editor: Editor, 
 
 
 def _converted(value: Expr, part: Argument | Context, computed: ComputedAttribute) -> Expr:
-    """The value as the identifier spells it. It stays as it is where the block shows that it needs no conversion."""
+    """Wrap a value in the conversion that an ARN or id applies to it, such as lower case, unless it is known to
+    need none.
+    """
     if isinstance(part, Argument):
         written = attribute_at(computed.scope, computed.address, part.name)
     else:
@@ -150,7 +154,7 @@ def _converted(value: Expr, part: Argument | Context, computed: ComputedAttribut
 
 
 def _setting_of(context: Context, computed: ComputedAttribute) -> Expr | None:
-    """The argument of the resource's `provider` block that gives it, such as its `region`."""
+    """Return the argument of the resource's `provider` block, such as `region`, that gives a part of its identifier."""
     provider = provider_block_of(computed.scope.module, computed.address)
     return attribute_at(some_scopes_of(provider[0])[0], provider[1], context.setting) if provider else None
 
@@ -160,13 +164,18 @@ def _always_matches(argument: Expr, pattern: str) -> bool:
 
 
 def _samples(argument: Expr) -> list[str]:
-    """The most awkward texts that an argument could be. Any text may fill a gap in a string, or be a name's value."""
+    """Return sample texts that an argument could have, with awkward fillers in place of each part that is not
+    literal.
+    """
     parts = argument.parts if isinstance(argument, Text) else [argument]
     return ["".join(key_name(part) or filler for part in parts) for filler in ("", "x", "/A:b/")]
 
 
 def _output_for(found: AttributeRead, argument: str) -> str:
-    """The output that returns an argument of the resource just as another returns its identifier."""
+    """Return the name of a module output that gives this argument of the same resource as `found`.
+
+    Raises DoesNotApply.
+    """
     scope, name = found.read.resource.scope, found.read.attribute
     outputs = {
         address.name: attribute_at(scope, address, "value")

@@ -1,4 +1,4 @@
-"""An expression for a provider's account, region, project or subscription, with the data source that it needs."""
+"""Builds an expression for a provider's account, region, project or subscription, and adds its data source."""
 
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.edit.editor import Editor
@@ -17,21 +17,26 @@ from tfkeys.syntax.references import dotted_names
 
 
 def name_in_caller(module: Module, provider: str) -> str:
-    """What a module's caller calls one of the module's providers."""
+    """Return the name that a module's provider has in its caller, following the call's `providers` argument."""
     call_block = module.call_block
     if call_block is None or module.block(Address(AddressKind.PROVIDER, provider)):
         raise DoesNotApply
     passed = call_block.attributes["providers"].tree if "providers" in call_block.attributes else None
-    for key, value in passed.entries if isinstance(passed, nodes.Object) else ():
-        if (key.value if isinstance(key, nodes.Literal) else ".".join(dotted_names(key))) == provider:
-            return ".".join(dotted_names(value))
+    if isinstance(passed, nodes.Object):
+        for key, value in passed.entries:
+            if (key.value if isinstance(key, nodes.Literal) else ".".join(dotted_names(key))) == provider:
+                return ".".join(dotted_names(value))
     return provider
 
 
 def context_expression(
     context: Context, scope: Scope, provider: str, near: Address, editor: Editor, project: Project
 ) -> Expr:
-    """For use in the module of `scope`. What it needs is added after the block at `near`. Raises Unsafe."""
+    """Return an expression for a provider's account, region or project, adding a data source after `near` if one is
+    needed.
+
+    The expression is for use in the module of `scope`. Raises Unsafe.
+    """
     module = scope.module
     owner, configuration = configured_in(module, provider) or (module, None)
     block = owner.declared_block(configuration) if configuration else None

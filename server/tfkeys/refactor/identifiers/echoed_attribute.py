@@ -1,4 +1,4 @@
-"""An attribute that only repeats an argument is replaced by that argument, which a plan knows.
+"""Fixes an unknown attribute that only repeats an argument, by using that argument, which a plan knows.
 
     aws_s3_bucket.logs.id           becomes     aws_s3_bucket.logs.bucket
     terraform_data.config.output    becomes     terraform_data.config.input
@@ -25,7 +25,11 @@ ACTION = "Read the argument itself"
 
 
 def propose(site: Site, project: Project, of_stored_values: bool = False) -> Iterator[Proposal]:
-    """With `of_stored_values` it is only for a resource that hands a value back. Without, it is for all the others."""
+    """Propose to read a resource's argument in place of a computed attribute that only repeats it.
+
+    With `of_stored_values` this is only for resources that hand a value back, such as `terraform_data`. Without, it is
+    for all the others.
+    """
     changes = []
     for found in attribute_reads(site):
         read = found.read
@@ -57,7 +61,7 @@ def _echoed_argument(read: ResourceRead) -> str | None:
 
 
 def _is_fully_qualified(record: ResourceRead, name: Expr) -> bool:
-    """Whether the block shows that a DNS record's name ends in its zone's, and is in lower case."""
+    """Return whether the block shows that a DNS record's name ends in its zone's, and is in lower case."""
     arguments = zone_of_record(record.address.type, record.attribute)
     zone_id = attribute_at(record.resource.scope, record.address, arguments[0]) if arguments else None
     zone = resource_read(zone_id) if zone_id else None

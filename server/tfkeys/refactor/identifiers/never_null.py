@@ -1,4 +1,4 @@
-"""An unknown string that a module only tests for null is passed through format(), whose result is never null.
+"""Fixes a null test of an unknown string by passing the string through format(), whose result is never null.
 
     tags = { cluster = random_string.suffix.result }
 
@@ -29,6 +29,9 @@ _COMMENT = "format() lets a plan know that {} is not null."
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose passing an unknown string through `format()`, so that Terraform knows at plan time that it is not
+    null.
+    """
     tests = (test for whole in unsettled_attributes(site) for test in presence_tests(whole))
     if not site.scope.plan.engine.has(Behaviour.REFINEMENTS) or not any(test.blanks == {None} for test in tests):
         return

@@ -1,4 +1,4 @@
-"""The places that read a computed attribute, and how another expression takes their place."""
+"""Finds the places that read a computed attribute, and replaces them with another expression."""
 
 from __future__ import annotations
 
@@ -25,7 +25,9 @@ _MAX_ORIGINS = 20
 
 
 class AttributeRead(NamedTuple):
-    """A written `holder.name` that gives an attribute of a managed resource, itself or through a module's output."""
+    """An expression such as `holder.name` that gives a managed resource's attribute, directly or through a
+    module's output.
+    """
 
     expr: Access
     name: str
@@ -59,7 +61,7 @@ class NoDormantLookup(NamedTuple):
 
 
 def attribute_reads(site: Site) -> Iterator[AttributeRead]:
-    """The reads that a site gets its unknown values from."""
+    """Yield the reads of resource attributes from which a `for_each` or `count` gets its unknown values."""
     for part in unsettled_parts(site):
         if not (isinstance(part, Access) and (name := key_name(part.key))):
             continue
@@ -76,7 +78,10 @@ def attribute_reads(site: Site) -> Iterator[AttributeRead]:
 
 
 def blocking_origins(site: Site) -> list[Cause]:
-    """Every computed attribute that keeps a site from planning. Empty if anything else does too."""
+    """Return every computed attribute that makes a `for_each` or `count` unknown.
+
+    The list is empty if anything else does too.
+    """
     # A value records one cause, so take each resource as applied in turn until the site plans.
     plan, fault = site.scope.plan, site.verdict.fault
     found: dict[InstanceAddress, Cause] = {}
@@ -93,7 +98,10 @@ def blocking_origins(site: Site) -> list[Cause]:
 
 
 def blocking_reads(site: Site, project: Project) -> list[AttributeRead]:
-    """The editable reads of the attributes that keep a site from planning, the nearest to each attribute."""
+    """Return the editable expressions that read the computed attributes which make a `for_each` or `count` unknown.
+
+    For each attribute, the read nearest to the resource is chosen.
+    """
     wanted = {(origin.subject.without_keys, origin.name) for origin in blocking_origins(site) if origin.subject}
 
     def is_wanted(found: AttributeRead) -> bool:
@@ -108,7 +116,10 @@ def blocking_reads(site: Site, project: Project) -> list[AttributeRead]:
 
 
 def respell(found: AttributeRead, new: Expr, comment: str, editor: Editor) -> None:
-    """Puts an expression in place of a read. For a block with one instance it goes in a local, which says why."""
+    """Replace a read of an attribute by another expression.
+
+    For a single-instance block, put that in a local with a comment.
+    """
     block = found.expr.owner
     is_switchable = (
         isinstance(block, Reference)

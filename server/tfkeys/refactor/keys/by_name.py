@@ -1,4 +1,4 @@
-"""For a module's author: a list input whose elements become keys gets a map beside it, with no failing caller at hand.
+"""Adds a map input beside a list input whose elements become keys, for a module's author who has no failing call.
 
     for_each = toset(var.policy_arns)
 
@@ -33,7 +33,12 @@ from tfkeys.semantics.references import attribute_at, same, through_locals, uses
 
 
 def with_map_beside(scope: Scope, variable: Address, project: Project) -> tuple[Proposal, Address]:
-    """The edit, and the new input. `scope` is the module as a root, with an unknown element in the list."""
+    """Propose a new map input, `NAME_by_name`, beside a list input whose elements become keys.
+
+    Also return its address.
+
+    `scope` is the module planned as a root, with an unknown element in the list.
+    """
     added = variable_address(variable.name + BY_NAME)
     old, keying = Reference(scope, variable), Keying(project, InputStyle.GETS_A_MAP, adds_attributes=True)
     holds_text = AlwaysOfKind(Access(old, Constant(0)), "string")
@@ -66,7 +71,9 @@ def with_map_beside(scope: Scope, variable: Address, project: Project) -> tuple[
 
 
 def _keyed_by(variable: Reference) -> list[Expr]:
-    """Each `for_each` in the module whose keys are made of the list's elements, other than through another block."""
+    """Return each `for_each` in the module whose keys are made of the list's elements, other than through
+    another block.
+    """
     scope, found = variable.scope, []
     for address in scope.module.definitions.with_sites:
         for_each = attribute_at(scope, address, "for_each")
@@ -81,7 +88,10 @@ def _keyed_by(variable: Reference) -> list[Expr]:
 
 
 def _all_elements(old: Reference, more: Reference, editor: Editor) -> Expr:
-    """A local with the elements of both inputs. It is the old input itself for a caller who passes only that."""
+    """Add a local that combines the old list input with the new map's values, and return a reference to it.
+
+    It equals the old input for a caller who passes only that.
+    """
     may_be_null = is_constant(attribute_at(old.scope, old.address, "default"), None)
     listed = call("coalesce", old, ListOf([])) if may_be_null else old
     joined = call("setunion" if kind_of(old) == "set" else "concat", listed, call("values", more))

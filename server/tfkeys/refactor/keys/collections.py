@@ -1,4 +1,4 @@
-"""A value that `for_each` or `count` does not take becomes one that it does.
+"""Fixes a `for_each` or `count` that is given the wrong kind of value, such as a list or null, by converting it.
 
     for_each = var.names            becomes    for_each = toset(var.names)
     for_each = var.users            becomes    for_each = { for user in var.users : user.name => user }
@@ -46,6 +46,7 @@ _CHOOSES_KEYS = "chooses the instance keys"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose converting a null, list or tuple that `for_each` or `count` rejects into a value that it accepts."""
     if site.value.is_null and site.kind is not SiteKind.ENABLED:
         yield _for_null(site, Editor(project))
     elif site.kind is SiteKind.FOR_EACH and site.value.kind in SEQUENCES:
@@ -92,7 +93,7 @@ def _for_null(site: Site, editor: Editor) -> Proposal:
 
 
 def _root_variable_behind(expr: Expr, whole_only: bool) -> Address | None:
-    """The root's input that a null may come from. With `whole_only`, an optional part of one does not count."""
+    """Return the root's input that a null may come from. With `whole_only`, an optional part of one does not count."""
     for origin in origins(expr) if whole_only else ingredients(expr):
         variable = refers_to(origin.expr, AddressKind.VARIABLE)
         if variable and variable.scope.parent is None and not (whole_only and origin.path):
@@ -101,7 +102,10 @@ def _root_variable_behind(expr: Expr, whole_only: bool) -> Address | None:
 
 
 def _for_sequence(written: Expr, value: Value) -> tuple[str, Expr, str] | None:
-    """What to do, the new `for_each`, and its risk."""
+    """Convert a list that is given to `for_each` into a set or a map.
+
+    Return the fix's title, the new value and its risk.
+    """
     elements = list(value.parts)
     kinds = {element.kind for element in elements} or {part.kind for part in value.type.parts} or {"string"}
     source = argument_of(written, "toset") or written
@@ -132,7 +136,9 @@ def _for_sequence(written: Expr, value: Value) -> tuple[str, Expr, str] | None:
 
 
 def names_each(elements: Sequence[Value], name: str) -> bool:
-    """Whether an attribute is another known text in each of today's elements, and no secret."""
+    """Return whether the attribute `name` is a different, known and non-sensitive string in each element, and
+    so can be a key.
+    """
     values = [
         element.data.get(name) if isinstance(element.data, dict) and not element.marks else None for element in elements
     ]

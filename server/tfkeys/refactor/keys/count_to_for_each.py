@@ -1,4 +1,4 @@
-"""Keys in place of positions. This cures no error, so it is offered as a refactoring.
+"""Converts `count` over a list to `for_each`. This fixes no error, so it is offered as a refactoring.
 
     count = length(var.names)
     name  = var.names[count.index]
@@ -80,6 +80,9 @@ class _Keys(NamedTuple):
 
 
 def counted_list(count: Expr) -> Counted | None:
+    """Return the list whose length a `count` is, as in `length(var.names)`, or None if the `count` is of
+    another form.
+    """
     results = (
         [result for result in count.children[1:] if not is_constant(result, 0)]
         if isinstance(count, Choice)
@@ -90,7 +93,10 @@ def counted_list(count: Expr) -> Counted | None:
 
 
 def propose(counted: Counted, project: Project) -> Iterator[Proposal]:
-    """The plainest comes first. Raises Unsafe."""
+    """Propose each way to convert a `count` over a list to `for_each`, simplest first.
+
+    Raise Unsafe if there is none.
+    """
     ways = list(_ways_to_key(counted.listed))
     if not ways:
         raise Unsafe("Nothing in the elements of the list is known at plan time and could name them.")
@@ -130,7 +136,10 @@ def _ways_to_key(listed: Expr) -> Iterator[_Keys]:
 
 
 def _may_repeat(listed: Expr, path: Sequence[Expr] = ()) -> bool:
-    """Whoever converts a block sees its own list. They do not see what its callers pass."""
+    """Return whether a list may hold one value twice, which would give two instances the same `for_each` key.
+
+    A list that comes from an input is judged more strictly, because the user cannot see what callers pass.
+    """
     return may_ever_repeat(listed, path) if is_an_input(listed) else possible_repeat(listed, path) is not None
 
 
@@ -140,7 +149,9 @@ def _splat(listed: Expr, path: Sequence[Expr]) -> Expr:
 
 
 def _with_repeats(each: Iteration, path: Sequence[Expr], claims: Sequence[Claim]) -> Iterator[_Keys]:
-    """`count` takes a repeated or null element, so the keys must too. Such an element's key has its position."""
+    """Yield key expressions that also work for duplicate or null elements, as `count` does, by adding their
+    position.
+    """
     name = accessed(each.value, path)
     first = call("index", _splat(each.source, path), name)
     for position, other in (
@@ -151,7 +162,9 @@ def _with_repeats(each: Iteration, path: Sequence[Expr], claims: Sequence[Claim]
 
 
 def _is_validated_as_distinct(listed: Expr) -> bool:
-    """Whether a variable has a condition such as `length(distinct(var.x)) == length(var.x)`."""
+    """Return whether a list variable has a validation that forbids duplicates, such as `length(distinct(x)) ==
+    length(x)`.
+    """
     variable = refers_to(listed, AddressKind.VARIABLE)
     if variable is None:
         return False
@@ -165,7 +178,7 @@ def _can_be_key(value: Value) -> bool:
 
 
 def _naming_attributes(value: Value) -> list[str]:
-    """The attributes that tell today's elements apart. Those that read like a name come first."""
+    """Return the attributes that tell today's elements apart. Those that read like a name come first."""
     elements = [] if value.unresolved else list(value.parts)
     if not elements:
         types = value.type.element.attributes if value.kind == "list" else {}
@@ -231,7 +244,9 @@ def _replace_position(position: Expr, listed: Expr, editor: Editor, key_list: Ca
 
 
 def _keep_order(use: Reference, editor: Editor, key_list: Callable[[], Expr]) -> None:
-    """For a reference to the block, which was a list and is now a map."""
+    """Rewrite a reference to a converted block, which was a list and is now a map, so that it gives what it
+    gave before.
+    """
     parent, name = use.parent, use.where.attribute.name
     indexed = parent if isinstance(parent, Access) and parent.owner is use else None
     if name == "depends_on":

@@ -1,4 +1,4 @@
-"""Lists that come through a name: a local, a module's input or a module's output.
+"""Turns a list into a map when the list comes through a local, a module's input or a module's output.
 
 A local or an input becomes a map where it is written, if its other readers cannot tell. Otherwise the list stays, and
 gets its keys beside it: `zipmap(local.ids_keys, local.ids)`. That fails loudly if only one of them gains an element.
@@ -104,7 +104,9 @@ class NamedLists:
         return Choice(Operation("!=", [keys, Constant(None)]), call("zipmap", keys, read), known_map(read, around))
 
     def optional_as_map(self, read: FunctionCall, around: Around) -> Expr:
-        """For `lookup(x, "ids", [])` and `try(x.ids, [])`."""
+        """Turn the optional list attribute in `lookup(x, "ids", [])` or `try(x.ids, [])` into a map, and return
+        the new read.
+        """
         first, name = read.arguments[0], key_name(read.arguments[1])
         holder = part_read(first)
         part = holder.inner(name) if holder and name and read.name == "lookup" else holder
@@ -117,7 +119,9 @@ class NamedLists:
     # In place.
 
     def _can_convert(self, read: Expr, part: NamedPart, was_set: bool, around: Around) -> bool:
-        """Whatever the other readers do with it, they must get the same elements."""
+        """Return whether a local or input can be turned from a list into a map without changing what its other
+        readers get.
+        """
         if part.identity in self._converted:
             return True
         project = self._keying.project
@@ -164,7 +168,10 @@ class NamedLists:
         return value
 
     def _redeclare(self, part: NamedPart, around: Around) -> None:
-        """With another type, a caller that was not updated fails loudly."""
+        """Change a variable's type from a list to a map, along with its default and the values that var files give it.
+
+        A caller that was not updated then fails loudly.
+        """
         declared, editor = written_type(part), self._editor
         if argument_of(declared, "list", "set") and isinstance(declared, FunctionCall):
             editor.replace(declared, FunctionCall("map", declared.arguments, like=declared))
@@ -178,12 +185,13 @@ class NamedLists:
             if mention.kind is MentionKind.INPUT:
                 self._convert_given(mention.expr, part.way, around)
         self._keying.interface_changes.append(f"The input {part} becomes a map.")
-        for written in expressions_at(part.scope, part.address) if not part.way else ():
-            if isinstance(written, Constant) and written.where.attribute.name in ("description", "error_message"):
-                self._reword(written)
+        if not part.way:
+            for written in expressions_at(part.scope, part.address):
+                if isinstance(written, Constant) and written.where.attribute.name in ("description", "error_message"):
+                    self._reword(written)
 
     def _convert_given(self, given: Expr, way: Way, around: Around) -> None:
-        """For a value in a var file, a test or a Terragrunt file, which runs the module as a root."""
+        """Turn a list in a var file, a test or a Terragrunt file into the map that its variable now takes."""
         for value, rest in written_parts(given, way):
             if isinstance(value, ListOf) and not around.old_key and all(map(key_name, value.items)):
                 as_map: Expr = ObjectOf([(Constant(key_name(item)), item) for item in value.items], like=value)
@@ -202,7 +210,10 @@ class NamedLists:
             self._editor.replace(written, Constant(words))
 
     def adapt_readers(self) -> list[Expr]:
-        """Makes the other readers of what became a map read that. Returns each `for_each` that takes its keys."""
+        """Update the other readers of each list that became a map.
+
+        Return each `for_each` that now takes the map's keys.
+        """
         sites = []
         for part, was_set in self._converted.values():
             for exact in reads_of_part(part).exact:
@@ -245,7 +256,7 @@ class NamedLists:
     # Beside a list that stays.
 
     def keys_in_order(self, listed: Expr, around: Around) -> Expr:
-        """A list with the new key of each element of a written list, in the same order."""
+        """Build an expression for the new keys of a list's elements, in the list's own order."""
         if part := part_read(listed):
             if part.is_input and not part.way:
                 return self._keys_input(part, around)
@@ -294,7 +305,10 @@ class NamedLists:
         return call("merge", known_map(listed, around), more)
 
     def _output_beside(self, read: Expr, around: Around) -> Expr:
-        """A list output stays, as a part of the module's interface, and gets a map output beside it."""
+        """Add a map output beside a module's list output, and return a read of it.
+
+        The list output stays for other callers.
+        """
         origin = only_origin(read, stop_at=[AddressKind.MODULE, AddressKind.VARIABLE, AddressKind.LOCAL])
         name = key_name(read.key) if isinstance(read, Access) else None
         block = refers_to(origin.expr, AddressKind.MODULE) if origin else None
@@ -316,7 +330,7 @@ class NamedLists:
 
 
 def _optional_map(read: Expr) -> Expr:
-    """`lookup(x, "ids", [])` or `try(x.ids, [])`, once the attribute holds a map."""
+    """Rewrite `lookup(x, "ids", [])` or `try(x.ids, [])` for an attribute that now holds a map."""
     if not (isinstance(read, FunctionCall) and is_empty(read.arguments[-1])):
         raise DoesNotApply
     if read.name == "lookup":
@@ -325,7 +339,7 @@ def _optional_map(read: Expr) -> Expr:
 
 
 def _simplified(keys: Expr) -> Expr:
-    """`keys(r)` for `[for key, _ in r : key]`, and the list itself for one whose elements are their own keys."""
+    """Simplify an expression for a list of keys, such as `[for key, _ in r : key]` to `keys(r)`."""
     if isinstance(keys, Loop) and not keys.condition:
         source = argument_of(keys.source, "toset") or keys.source
         if is_variable(keys.value, keys.iteration.key):

@@ -1,7 +1,7 @@
-"""When a map's keys change, the blocks that it feeds take the new keys, and all other code must still get the old ones.
+"""Updates the readers of a map whose keys change: the blocks that it feeds take the new keys, other code the old.
 
 for_each = toset([aws_subnet.a.id])         for_each = { a = aws_subnet.a.id }
-name     = "nat-${each.key}"                name     = "nat-${each.value}"
+name     = "nat-${each.key}"                name     = "nat-${each.value}".
 """
 
 from __future__ import annotations
@@ -79,11 +79,11 @@ class OldKeys(NamedTuple):
         return call("lookup", self.table(), key, key) if self.is_partial else Access(self.table(), key)
 
     def without_elements(self) -> OldKeys:
-        """For a map with the same keys and other values."""
+        """Return a version for a map with the same keys but other values, from which the old keys cannot be read."""
         return self._replace(spell=lambda key, _: self.spell(key, None))
 
     def elsewhere(self) -> OldKeys:
-        """For another module, which can read nothing but the map itself."""
+        """Return a version for use in another module, where the old keys can come only from the map itself."""
 
         def spell(key: Expr, element: Expr | None) -> Expr | None:
             probe = self.spell(Ambient("key"), element and Ambient("element"))
@@ -103,7 +103,10 @@ class RekeyedBlock(NamedTuple):
 
 
 class Followers:
-    """Call `follow` for each map whose keys change, and then `finish`. Both may raise DoesNotApply or Unsafe."""
+    """Updates the code that reads a map whose keys change, so that it still gets the values it got before.
+
+    Call `follow` for each map whose keys change, and then `finish`. Both may raise DoesNotApply or Unsafe.
+    """
 
     def __init__(self, keying: Keying) -> None:
         self._keying, self._editor, self._project = keying, keying.editor, keying.project
@@ -131,7 +134,9 @@ class Followers:
             self._readers.append((mapping, keys))
 
     def _onward(self, mapping: Expr) -> list[Expr]:
-        """The expressions that have this map's keys next."""
+        """Return the expressions that directly inherit this map's keys, such as a `merge` of it or a local that
+        holds it.
+        """
         parent = mapping.parent
         if parent is None:
             return next_readers(mapping, self._project) or []
@@ -234,7 +239,7 @@ class Followers:
         return index if names_its_own_key and self._share_keys(block, read) else None
 
     def _share_keys(self, block: RekeyedBlock, read: Expr) -> bool:
-        """Whether a block gets the same new keys as a map that it reads."""
+        """Return whether a block gets the same new keys as a map that it reads."""
         return any(keys.table is block.keys.table for other, keys in self._readers if other is read)
 
     def _old_key_in(self, block: RekeyedBlock, read: Expr) -> Expr:
@@ -263,7 +268,7 @@ class Followers:
                 self._editor.replace(read, self._old_key_of(loop.source, keys, iteration.key, element))
 
     def _old_key_of(self, mapping: Expr, keys: OldKeys, key: Expr, element: Expr | None) -> Expr:
-        """An instance that holds its old key in an argument spares the code a table of them."""
+        """Build an expression for an element's old key, read from an argument of its instance if one holds it."""
         instances = instances_in(mapping)
         block = self.blocks.get((instances.scope.module.folder, instances.address)) if instances else None
         if block and element and not keys.spell(key, element) and lives_only_in_state(block.address.type):
@@ -309,7 +314,9 @@ class Followers:
         )
 
     def _hides_its_order(self, loop: Loop) -> bool:
-        """A map has no order. Nor have merged maps, if the loop's key is a part of all their keys."""
+        """Return whether the order in which a loop visits its elements cannot affect anything, as when it
+        builds a map.
+        """
         is_merged = isinstance(loop.parent, FunctionCall) and loop.parent.name == "merge"
         inner_key = loop.value.key if isinstance(loop.value, Loop) else None
         if is_merged and inner_key and any(is_variable(part, loop.iteration.key) for part in walk(inner_key)):
@@ -318,7 +325,7 @@ class Followers:
 
 
 def _set_of_keys(mapping: Expr) -> Expr | None:
-    """The `toset(keys(mapping))` around it."""
+    """Return the `toset(keys(...))` expression around a map, or None if it is not used in that way."""
     listed = mapping.parent
     return listed.parent if listed and argument_of(listed, "keys") and argument_of(listed.parent, "toset") else None
 
@@ -328,7 +335,7 @@ def _index_after(read: Expr) -> Expr | None:
 
 
 def _argument_with_old_key(block: RekeyedBlock) -> list[Expr] | None:
-    """The way to an argument of a block, or to an attribute of one, that is written to be its old key."""
+    """Return the path of an argument of a block that is set to the instance's old key, or None if there is none."""
     old_keys = [block.iteration.key, block.keys.spell(block.iteration.key, block.iteration.value)]
     for name in block.scope.module.declared_block(block.address).attributes:
         value = attribute_at(block.scope, block.address, name)

@@ -1,4 +1,4 @@
-"""What the parts of one change of keys share."""
+"""Holds the options and the state that all the steps of one change of `for_each` keys share."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class InputStyle(Enum):
 
 
 class OldKeyRule(NamedTuple):
-    """How a loop made a key of each element of a list of objects."""
+    """The expression by which a loop made each old key from an element of a list of objects."""
 
     iteration: Iteration
     key: Expr
@@ -36,7 +36,10 @@ class OldKeyRule(NamedTuple):
 
 
 class Around(NamedTuple):
-    """What the code around a list does with it."""
+    """What the code around a list does with it, such as dropping duplicates or flattening.
+
+    The new map must do the same.
+    """
 
     # Equal elements became one, as in toset(). Otherwise equal keys were an error, so any finer key will do.
     drops_repeats: bool = False
@@ -70,8 +73,10 @@ class KeyPair(NamedTuple):
 
 
 class Keying:
+    """The working state of one fix that changes instance keys: its editor, the keys used so far, and its claims."""
+
     def __init__(self, project: Project, inputs: InputStyle, adds_attributes: bool) -> None:
-        """`adds_attributes` says whether an object that a loop builds may get the loop's key as one more attribute."""
+        """Start a change of keys. `adds_attributes` allows adding the loop's key to objects that a loop builds."""
         self.project = project
         self.inputs = inputs
         self.adds_attributes = adds_attributes
@@ -83,7 +88,7 @@ class Keying:
         self.interface_changes: list[str] = []
 
     def new_key_for(self, old: Expr) -> Expr | None:
-        """An expression for the new key of the instance that had the key `old`, if the code spells one."""
+        """Return an expression for the new key of the instance that had the key `old`, if the code spells one."""
         _, steps = split_access(through_locals(old))
         for pair in self.pairs:
             if pair.iteration is None:

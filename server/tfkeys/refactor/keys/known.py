@@ -1,4 +1,4 @@
-"""Elements that are known keep the keys that they had, so their instances stay where they are."""
+"""Keeps the old keys for the elements that are known at plan time, so that their instances need not move."""
 
 from tfkeys.edit.naming import element_name
 from tfkeys.refactor.keys.keying import Around
@@ -26,7 +26,7 @@ _LONG_KEY = 30
 
 
 def known_map(listed: Expr, around: Around) -> Expr:
-    """The map for a list whose elements are known: each under the key that it had, so its instance stays."""
+    """Build a map from a list of known elements, each under the key that it had before, so that its instance stays."""
     if is_constant(listed, None):
         return listed
     if is_empty(listed):
@@ -58,13 +58,15 @@ def known_map(listed: Expr, around: Around) -> Expr:
 
 
 def reads_best_as_an_object(listed: ListOf, around: Around) -> bool:
-    """Whether its items are short literals. Otherwise a loop saves writing each of them twice."""
+    """Return whether a list's items are short literals, which read better as `{ a = "a" }` than as a `for`
+    expression.
+    """
     texts = [key_name(item) for item in listed.items]
     return around.old_key is None and all(text is not None and len(text) < _LONG_KEY for text in texts)
 
 
 def as_text(known: Expr) -> Expr:
-    """A set makes text of a number that is among strings."""
+    """Convert a number or bool expression to a string, as a set of strings would. Any other is returned as it is."""
     if isinstance(known, Constant):
         return Constant(key_name(known))
     return call("tostring", known) if likely_kind(known) in ("number", "bool") else known

@@ -1,4 +1,4 @@
-"""Static keys, named after where their values come from: `private` for `aws_subnet.private.id`."""
+"""Makes up static keys from where their values come from, such as `private` for `aws_subnet.private.id`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,7 +34,9 @@ class Labels:
         self._meets_other_keys = False
 
     def reserve(self, neighbours: Sequence[Expr]) -> None:
-        """Known elements and maps keep their keys, and merge() would silently drop an element with the same one."""
+        """Mark the keys of known neighbouring elements as taken, since merge() would silently drop a new
+        element with the same key.
+        """
         for neighbour in neighbours:
             value = value_of(neighbour)
             texts = value.data if isinstance(value.data, dict) else [part.data for part in (value, *value.parts)]
@@ -44,7 +46,10 @@ class Labels:
                 self._meets_other_keys = True
 
     def apart(self, steps: Iterable[Callable[[], Expr]]) -> list[Expr]:
-        """Runs the steps for the branches of a conditional or for different callers, whose keys never meet."""
+        """Run each step with the same keys free, and return the results.
+
+        It is for branches or callers whose keys never meet.
+        """
         before, after, results = set(self._taken), set(self._taken), []
         for step in steps:
             self._taken = set(before)
@@ -54,7 +59,9 @@ class Labels:
         return results
 
     def fresh(self, element: Expr, neighbours: Sequence[Expr] = ()) -> str:
-        """The best name that is free, and that would not suit one of its neighbours just as well."""
+        """Choose an unused static key for an element, preferring a name that would not fit its neighbours
+        equally well.
+        """
         candidates = _names_for(element)
         shared = {name for other in neighbours if other is not element for name in _names_for(other)}
         candidates = [name for name in candidates if name not in shared] + candidates
@@ -67,7 +74,9 @@ class Labels:
 
 
 def _unlike_any_word(element: Expr, name: str) -> str:
-    """An input may come to hold any word, such as `admin`. It will not hold `aws_iam_role.admin` or `<admin>`."""
+    """Turn a key such as `admin` into one that no input is likely to equal, such as `aws_iam_role.admin` or
+    `<admin>`.
+    """
     if isinstance(element, Text):
         return "".join(key_name(part) or f"<{name_of(part)}>" for part in element.parts)
     read = _first_unknown_read(through_locals(element))
@@ -78,7 +87,7 @@ def _unlike_any_word(element: Expr, name: str) -> str:
 
 
 def _reads_in(expr: Expr) -> Iterator[Expr]:
-    """The references in an expression, each with all its steps."""
+    """Yield the references in an expression, each with all its steps."""
     if isinstance(split_access(expr)[0], Reference | LoopVariable):
         yield expr
     else:
@@ -92,7 +101,7 @@ def _first_unknown_read(expr: Expr) -> Expr | None:
 
 
 def _names_for(element: Expr) -> list[str]:
-    """The best comes first."""
+    """Return candidate keys for an element, made from the names and text in its expression, best first."""
     if isinstance(element, ObjectOf):
         return _names_for_object(element)
     read = _first_unknown_read(element)

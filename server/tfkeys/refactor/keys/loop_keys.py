@@ -1,4 +1,4 @@
-"""Keys inside `for` expressions: whatever is unknown gives way to the key of the instance that it comes from.
+"""Replaces an unknown key in a `for` expression with the key of the instance that the value comes from.
 
     [for subnet in aws_subnet.private : subnet.id]
     { for key, subnet in aws_subnet.private : key => subnet.id }
@@ -69,9 +69,9 @@ class LoopKeys:
         self._new_sources: dict[Hashable, _NewSource] = {}
 
     def key_for(self, old: Expr, around: Around, label: str = "") -> Expr | None:
-        """A known key that differs from one turn of the loops around `old` to the next wherever `old` does.
+        """Build a key, known at plan time, to replace `old`. It differs between loop iterations wherever `old` does.
 
-        None if `old` is the same in every turn.
+        Return None if `old` is the same in every iteration.
         """
         parts = key_parts(old)
         known = [self._known_forms(part, old, around) for part in parts]
@@ -91,7 +91,10 @@ class LoopKeys:
         return text(joined[:-1])
 
     def _like_the_old_key(self, old: Expr, parts: list[KeyPart], known: list[list[Expr]]) -> Expr | None:
-        """The old key with each unknown element swapped for its key. An element that is known then keeps its key."""
+        """Build a new key in the old key's format, with each unknown element swapped for its own key, or return None.
+
+        An element that is known then keeps the key that it had.
+        """
         swaps = [
             (part.read, forms[0]) for part, forms in zip(parts, known, strict=True) if part.read and len(forms) == 1
         ]
@@ -120,7 +123,10 @@ class LoopKeys:
         return self._of_built_objects(iteration, part, around) or [self._own_key(iteration, old, around)]
 
     def _own_key(self, iteration: Iteration, old: Expr, around: Around) -> Expr:
-        """The loop's key variable. If it runs over a list of unknown values, that becomes a map first."""
+        """Return the loop's key variable to use as a key.
+
+        If the loop runs over a list of unknown values, make that a map first.
+        """
         source = iteration.source
         if not _has_keys(source) and iteration.identity not in self._new_sources:
             uses_its_key = bool(uses_of_variable(iteration.key))
@@ -134,7 +140,7 @@ class LoopKeys:
         return iteration.key
 
     def _of_built_objects(self, iteration: Iteration, part: KeyPart, around: Around) -> list[Expr]:
-        """For objects that other loops build: the attributes through which those loops' keys reach this one."""
+        """For a loop over objects that another loop builds, return the attributes that carry that other loop's keys."""
         origin = only_origin(iteration.value, stop_at=[AddressKind.VARIABLE])
         built, name = origin.expr if origin else None, key_name(part.path[0]) if len(part.path) == 1 else None
         value = built.entry(name) if isinstance(built, ObjectOf) and name else None
@@ -158,7 +164,9 @@ class LoopKeys:
         return [attribute(iteration.value, added)]
 
     def _of_product(self, iteration: Iteration, factors: Sequence[Expr], part: KeyPart, around: Around) -> list[Expr]:
-        """A loop over `setproduct()` combines the keys of instances in place of their ids, and looks the ids up."""
+        """Return the keys for a loop over `setproduct()`, changing it to combine instance keys and look the
+        unknown ids up.
+        """
         if uses_of_variable(iteration.key):
             raise DoesNotApply
         elements: list[Expr] = [Access(iteration.value, Constant(position)) for position in range(len(factors))]
@@ -188,7 +196,10 @@ class LoopKeys:
         return [picked] if picked else keys
 
     def rebuilt(self, loop: Loop, key: Expr | None, value: Expr, condition: Expr | None) -> Loop:
-        """The loop with other parts, and with its new source if it has one. Only `key` is in terms of that already."""
+        """Return a loop with a new key, value and condition, running over its new collection if it was given one.
+
+        `key` must already be written for the new collection. The other parts are adapted here.
+        """
         change = self._new_sources.pop(loop.iteration.identity, None)
         like = loop if loop.written else loop.like
         if change is None:
@@ -204,7 +215,10 @@ class LoopKeys:
         return self.rebuilt(loop, loop.key, loop.value, loop.condition) if is_changed else loop
 
     def _in_place_of(self, old: Expr, new: Expr) -> Expr:
-        """A `setproduct()` that a local holds is changed in that local."""
+        """Return what a loop should now run over.
+
+        If a local holds its `setproduct()`, edit that local and keep the reference.
+        """
         written = inlined(old)
         if written is not old and new.like is written:
             self._keying.editor.replace(written, new)
@@ -212,7 +226,7 @@ class LoopKeys:
         return new
 
     def finish(self) -> None:
-        """Gives their new sources to the loops that still make lists."""
+        """Switch the remaining loops, which still build lists, to the new collections that they must run over."""
         for iteration, source, reads in self._new_sources.values():
             loop, editor = iteration.source.parent, self._keying.editor
             if not isinstance(loop, Loop):
@@ -224,18 +238,22 @@ class LoopKeys:
 
 
 def is_a_name(expr: Expr) -> bool:
-    """Whether it is a reference, perhaps with some constant steps, so that it can be written twice."""
+    """Return whether an expression is a plain reference such as `local.a.b`, which is short and safe to write twice."""
     root, keys = split_access(expr)
     return isinstance(root, Reference) and all(isinstance(key, Constant) for key in keys)
 
 
 def _has_keys(collection: Expr | None) -> bool:
-    """Whether a collection's own keys or positions are known, and as steady as its elements."""
+    """Return whether a collection has keys that can be reused: it is a map, or a list of the instances of a
+    `count` block.
+    """
     return collection is not None and (likely_kind(collection) == "map" or is_counted(collection))
 
 
 def _may_hold_known(listed: Expr) -> bool:
-    """Whether a list without keys could have an element that is known, and that is deployed under its own key."""
+    """Return whether a list could have an element that is known at plan time, and so is already deployed under
+    its own key.
+    """
     if _has_keys(listed):
         return False
     elements = elements_of(listed)
@@ -248,7 +266,9 @@ def _list_of_keys(mapping: Expr) -> Expr:
 
 
 def _rule_for(iteration: Iteration, old: Expr) -> OldKeyRule | None:
-    """What told the elements of a loop's source apart. None if they are strings that were used whole."""
+    """Return how the old key was made from each element of a loop's collection, or None if the element itself
+    was the key.
+    """
     reads = [part.read or part.expr for part in key_parts(old, {iteration.identity})]
     if all(isinstance(read, LoopVariable) for read in reads) and likely_kind(iteration.value) not in ("map", "list"):
         return None
@@ -259,7 +279,9 @@ def _rule_for(iteration: Iteration, old: Expr) -> OldKeyRule | None:
 
 
 def _without_redundant(pieces: list[Expr]) -> list[Expr]:
-    """A loop's own key says all that there is to say about its turn."""
+    """Drop the duplicate pieces of a new key, and those that add nothing because their loop's own key is in it
+    already.
+    """
     keyed = {piece.iteration.identity for piece in pieces if isinstance(piece, LoopVariable) and piece.is_key}
     kept = {}
     for piece in pieces:
@@ -270,7 +292,7 @@ def _without_redundant(pieces: list[Expr]) -> list[Expr]:
 
 
 def _texts_of(piece: Expr) -> list[str]:
-    """What a piece of a key is with today's inputs."""
+    """Return the strings that one piece of a key evaluates to with today's inputs."""
     if (
         isinstance(piece, LoopVariable)
         and piece.is_key

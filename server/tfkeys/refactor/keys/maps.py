@@ -58,7 +58,10 @@ from tfkeys.semantics.values import holds_unknown
 
 
 class MapBuilder:
-    """Its methods raise DoesNotApply or Unsafe. What it changes elsewhere than in the result goes to the editor."""
+    """Turns list and set expressions into maps with static keys. Its methods raise DoesNotApply or Unsafe.
+
+    Changes that are needed elsewhere than in the returned expression go to the editor.
+    """
 
     def __init__(self, keying: Keying, scope: Scope) -> None:
         self._keying, self._labels = keying, keying.labels
@@ -94,7 +97,10 @@ class MapBuilder:
         return self.definitions.as_map(listed, around)
 
     def known_condition(self, condition: Expr) -> Expr:
-        """A condition that a plan can decide. Only a test of whether something is set can be made so."""
+        """Return an equivalent condition that is known at plan time.
+
+        Only tests of whether a value is set can be converted.
+        """
         if not holds_unknown(condition):
             return condition
         tests = [test for test in presence_tests(inlined(condition)) if holds_unknown(test.expr)]
@@ -147,7 +153,7 @@ class MapBuilder:
         return maps[0] if len(maps) == 1 else FunctionCall("merge", maps, like=listed)
 
     def _can_name_literals(self, listed: ListOf, known: list[Expr], around: Around) -> bool:
-        """Whether a long literal may get a short key too, and so move like the unknown elements beside it.
+        """Return whether a long literal in a list may be given a short key too, like the unknown elements beside it.
 
         No element from elsewhere may equal it, and its instances must be in the root that needs a state anyway.
         """
@@ -160,7 +166,9 @@ class MapBuilder:
     def _of_item(
         self, item: Expr, items: Sequence[Expr], around: Around, names_literals: bool
     ) -> tuple[Expr, Expr] | Expr:
-        """One entry or, if the item may be no element or several, a map of its own."""
+        """Convert one list item to a (key, value) entry, or to a map of its own if it may stand for no element
+        or for several.
+        """
         if around.flattens and likely_kind(item) in ("list", "set"):
             several = len(items) > 1
             return self.as_map(
@@ -216,14 +224,16 @@ class MapBuilder:
         return _without_repeats(keyed) if around.drops_repeats else keyed
 
     def _keyed(self, loop: Loop, own_key: Expr, around: Around) -> Expr:
-        """Gives a built loop its key, along with what tells the turns of the loops around it apart."""
+        """Give a newly built loop its key, prefixed with whatever tells the iterations of the loops around it apart."""
         label = self._labels.fresh(loop.value) if around.shares_keys else ""
         outer = self.loops.key_for(loop.value.children[0], around, label) or (Constant(label) if label else None)
         return replace(loop, key=text([outer, "/", own_key]) if outer else own_key)
 
 
 def _without_repeats(loop: Loop) -> Expr:
-    """Two turns may give one element, as when two services share a subnet. A `for` rejects a key that comes twice."""
+    """Make a loop that builds a map tolerate duplicate keys if it could have any, as when two services share a
+    subnet.
+    """
     assert loop.key is not None
     iteration = loop.iteration
     pieces = loop.key.parts if isinstance(loop.key, Text) else [loop.key]

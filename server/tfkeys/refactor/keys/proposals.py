@@ -1,4 +1,4 @@
-"""From maps with new keys to whole proposals."""
+"""Turns a change of keys into a complete proposed fix, including the updates to the code that reads the old keys."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ _STYLES = [
 
 
 def proposals(site: Site, project: Project, rekey: Rekey) -> Iterator[Proposal]:
-    """The change of keys in each of its styles. Raises Unsafe if none could be built, and one of them gave a reason."""
+    """Yield a proposed change of keys in each possible style.
+
+    Raise Unsafe if none could be built and one gave a reason.
+    """
     refusals, any_built = [], False
     for inputs, adds_attributes in _STYLES:
         try:
@@ -49,6 +52,7 @@ def proposals(site: Site, project: Project, rekey: Rekey) -> Iterator[Proposal]:
 
 
 def rekeying_proposal(scope: Scope, keying: Keying, rekey: Rekey) -> Proposal:
+    """Return one proposed fix that gives maps new keys with `rekey`, and updates the code that reads the old keys."""
     builder, followers = MapBuilder(keying, scope), Followers(keying)
     rekeyed = list(rekey(keying, builder))
     builder.loops.finish()
@@ -75,7 +79,7 @@ def rekeying_proposal(scope: Scope, keying: Keying, rekey: Rekey) -> Proposal:
 
 
 def values_as_old_keys(mapping: Expr, keying: Keying) -> OldKeys:
-    """For a map that was a set, so that each of its values is an old key."""
+    """Return how to get the old `each.key` after a set has become a map: it is now `each.value`."""
     new = keying.editor.replacement_of(mapping) or mapping
     name = table_name(mapping, mapping)
 
@@ -89,7 +93,7 @@ def values_as_old_keys(mapping: Expr, keying: Keying) -> OldKeys:
 
 
 def named(mapping: Expr, new: Expr, name: str, editor: Editor) -> Expr:
-    """A reference to the new map that takes the place of a written one. If need be, the map moves into a local."""
+    """Return a reference to the new map that replaces `mapping`, moving the map into a local if it has no name yet."""
     place = mapping.where
     if is_a_name(new):
         return new
@@ -101,7 +105,9 @@ def named(mapping: Expr, new: Expr, name: str, editor: Editor) -> Expr:
 
 
 def table_name(old_keys: Expr, mapping: Expr) -> str:
-    """`subnet_ids`, if that is what the old keys were. Otherwise it is named after the block that had them."""
+    """Choose a name for a local that holds the old keys: after what they were, such as `subnet_ids`, or else
+    after the block.
+    """
     reads = {
         (read.address, read.attribute)
         for origin in ingredients(old_keys, through_arguments=False)

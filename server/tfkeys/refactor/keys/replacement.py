@@ -39,7 +39,12 @@ from tfkeys.syntax.outline import Attribute
 
 
 def keep_replacement(block: RekeyedBlock, editor: Editor) -> bool:
-    """Adds the argument if it is needed, and says whether it did. Raises Unsafe if the block cannot have one."""
+    """Add a trigger argument if a block needs one to go on being replaced when its old key changes.
+
+    Return whether it did.
+
+    Raises Unsafe if the block needs one and cannot have it.
+    """
     if block.address.kind is not AddressKind.RESOURCE or _is_replaced_through_an_argument(block):
         return False
     module, address = block.scope.module, block.address
@@ -56,7 +61,7 @@ def keep_replacement(block: RekeyedBlock, editor: Editor) -> bool:
 
 
 def _is_replaced_through_an_argument(block: RekeyedBlock) -> bool:
-    """Whether all that could change in the old key goes into arguments that force a replacement."""
+    """Return whether all that could change in the old key goes into arguments that force a replacement."""
     iteration = block.iteration
     forcing = [
         lowered(block.scope, block.address, attribute) for attribute in _forcing_arguments(block.scope, block.address)
@@ -73,7 +78,7 @@ def _is_replaced_through_an_argument(block: RekeyedBlock) -> bool:
 
 
 def _reads_of(iteration: Iteration, expr: Expr) -> Iterator[Expr]:
-    """The reads of `each` in an expression, each with all its steps. A dynamic block counts as its source."""
+    """Yield the reads of `each` in an expression, each with all its steps. A dynamic block counts as its source."""
     root = split_access(expr)[0]
     if isinstance(root, LoopVariable) and root.of(iteration):
         yield expr

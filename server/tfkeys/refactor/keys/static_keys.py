@@ -1,4 +1,4 @@
-"""A set of unknown values becomes a map with static keys.
+"""Fixes a `for_each` over a set of unknown values by turning the set into a map with static keys.
 
     for_each = toset([aws_subnet.private.id, aws_subnet.public.id])
     subnet   = each.key
@@ -31,6 +31,7 @@ from tfkeys.validation.sites import Site
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose replacing a `for_each` over a set of unknown values with a map whose keys are known."""
     for_each = expression_of(site)
     if site.kind is SiteKind.FOR_EACH and likely_kind(for_each) in ("set", "list") and may_be_unknown(for_each):
         for proposal in proposals(site, project, partial(rekey_set, for_each)):
@@ -38,6 +39,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def rekey_set(for_each: Expr, keying: Keying, builder: MapBuilder) -> list[tuple[Expr, OldKeys]]:
+    """Rewrite a `for_each` set as a map with known keys. Return each rewritten expression with its old keys."""
     as_map = builder.as_map(for_each, Around(drops_repeats=True))
     keying.editor.replace(for_each, as_map)
     old_keys, rekeyed = values_as_old_keys(for_each, keying), [for_each]
@@ -50,7 +52,9 @@ def rekey_set(for_each: Expr, keying: Keying, builder: MapBuilder) -> list[tuple
 
 
 def _in_step_with(for_each: Expr) -> list[Expr]:
-    """The same `for_each` in blocks that look each other's instances up by key, and so must change together."""
+    """Return the identical `for_each` of each block that looks this block's instances up by key, and so must
+    change with it.
+    """
     scope = for_each.where.scope
     others = (attribute_at(scope, address, "for_each") for address in scope.module.definitions.with_sites)
     alike = [other for other in others if other and other is not for_each and meaning(other) == meaning(for_each)]

@@ -1,4 +1,4 @@
-"""A map whose keys are unknown gets keys that are known: those of what it loops over, or names.
+"""Fixes a `for_each` map with unknown keys by giving it known ones: those of what it loops over, or names.
 
     for_each = { for subnet in aws_subnet.private : subnet.id => subnet.cidr_block }
 
@@ -62,12 +62,17 @@ from tfkeys.validation.sites import Site
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose giving known keys to a `for_each` map whose keys are unknown at plan time."""
     for_each = expression_of(site)
     if site.kind is SiteKind.FOR_EACH and likely_kind(for_each) not in ("set", "list"):
         yield from proposals(site, project, partial(rekey_map, for_each))
 
 
 def rekey_map(for_each: Expr, keying: Keying, builder: MapBuilder) -> list[tuple[Expr, OldKeys]]:
+    """Rewrite each expression that makes a `for_each` map's keys, and return each with its old keys.
+
+    Raises DoesNotApply if there is no such expression.
+    """
     homes = _where_keys_are_made(for_each)
     if not homes:
         raise DoesNotApply
@@ -75,7 +80,9 @@ def rekey_map(for_each: Expr, keying: Keying, builder: MapBuilder) -> list[tuple
 
 
 def _sources_of_keys(mapping: Expr) -> Sequence[Expr]:
-    """The maps in the same expression that this one has its keys from."""
+    """Return the subexpressions that give a map its keys, such as the arguments of merge() or the branches of a
+    conditional.
+    """
     match mapping:
         case Choice():
             return mapping.children[1:]
@@ -99,7 +106,10 @@ def _leaves(mapping: Expr) -> list[Expr]:
 
 
 def _merges_equal_keys(mapping: Expr) -> bool:
-    """A plain `for` rejects a key that comes twice. With merge(), an object, zipmap() or `...`, one entry is left."""
+    """Return whether a map expression silently merges duplicate keys, as merge() does.
+
+    A plain `for` rejects them instead.
+    """
     if isinstance(mapping, Choice):
         return any(map(_merges_equal_keys, mapping.children[1:]))
     if isinstance(mapping, Loop):
@@ -113,7 +123,7 @@ def _makes_unknown_keys(leaf: Expr) -> bool:
 
 
 def _where_keys_are_made(for_each: Expr) -> list[Expr]:
-    """The whole attributes in which the unknown keys of a map are made."""
+    """Return the attributes, such as locals or the `for_each` itself, in which a map's unknown keys are created."""
     found, homes = [for_each], []
     for whole in found:
         leaves = _leaves(whole)
@@ -171,7 +181,7 @@ class _Rekeying:
         return OldKeys(name, lambda key, element: None, table, is_partial=True)
 
     def _with_leaves(self, mapping: Expr, leaves: Mapping[Expr, Expr]) -> Expr:
-        """The expression with some of its leaves replaced. A loop around one gets its new source, if it has one."""
+        """Return a map expression with some of its innermost maps replaced, updating the loops around them."""
         if mapping in leaves:
             return leaves[mapping]
         rebuilt = mapping.with_children([self._with_leaves(child, leaves) for child in mapping.children])
@@ -267,7 +277,9 @@ class _Rekeying:
         return _Rekeyed(zipped.with_children([keys, values]), call("zipmap", keys, old_keys), spell)
 
     def _of_transposed(self, transposed: Expr, lists: Expr) -> _Rekeyed:
-        """The lists' elements become the keys. If each is an id of one block's instances, their keys can stand in."""
+        """Give new keys to a `transpose()` result whose keys are the ids of one block's instances, by using
+        their instance keys.
+        """
         groups = inlined(lists)
         ids = [inner.expr for outer in elements_of(groups) for inner in elements_of(outer.expr)]
         reads = [split_access(read) for read in ids]

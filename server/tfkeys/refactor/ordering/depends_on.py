@@ -1,4 +1,4 @@
-"""A `depends_on` that defers a data source is removed, or narrowed to the resources that need it.
+"""Fixes a data source that `depends_on` defers until apply, by removing or narrowing the `depends_on`.
 
     module "cluster" {                          module "cluster" {
       network    = module.network.id              network = module.network.id
@@ -41,6 +41,7 @@ _DESCRIPTION = "What this module's resources must wait for. Unlike depends_on, i
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose removing or narrowing the `depends_on` that keeps a data source from being read at plan time."""
     fault = site.verdict.fault
     origin = fault.cause.origin if fault and fault.cause else None
     if origin is None or origin.kind is not CauseKind.DEPENDS_ON:
@@ -116,7 +117,10 @@ def _proposal(listed: Expr, project: Project) -> Proposal:
 
 
 def _would_be_read_early(vertex: Vertex, project: Project) -> bool:
-    """A data source is deferred only by a resource that it refers to itself. One behind a variable does not count."""
+    """Return whether a data source would be read during the plan once the `depends_on` is removed.
+
+    It would unless it refers to a resource directly. A resource behind a variable does not delay it.
+    """
     module, address = vertex
     if address.kind is not AddressKind.DATA or any(map(is_resource, upstream(*vertex))):
         return False
@@ -126,7 +130,7 @@ def _would_be_read_early(vertex: Vertex, project: Project) -> bool:
 
 
 def _waits_for(start: Vertex, call_vertex: Vertex) -> set[Vertex]:
-    """What is upstream of something inside a call, other than through the call's own `depends_on`."""
+    """Return everything that a block inside a module depends on, not counting the `depends_on` of the module's call."""
     found, seen = [start], {start, call_vertex}
     for vertex in found:
         above = [earlier for earlier in upstream(*vertex) if earlier not in seen]
@@ -136,7 +140,9 @@ def _waits_for(start: Vertex, call_vertex: Vertex) -> set[Vertex]:
 
 
 def _argument_that_waits(listed: Expr, awaited: set[Vertex]) -> str | None:
-    """The first of the call's arguments that reads an awaited resource, if between them they wait for all of those."""
+    """Return the module argument that reads most of the awaited resources, or None unless the arguments
+    together read them all.
+    """
     module, block = listed.where.scope.module, listed.where.block
     arguments = (
         [argument for argument in block.attributes.values() if argument.name not in CALL_ARGUMENTS] if block else []
@@ -150,7 +156,10 @@ def _argument_that_waits(listed: Expr, awaited: set[Vertex]) -> str | None:
 
 
 def _narrow(module: Module, deciding: set[Vertex], editor: Editor, project: Project, done: set[str]) -> bool:
-    """Makes all of a module wait for its input, except the data sources behind its keys. False if it cannot."""
+    """Make a module's resources depend on a new `wait_for` input, sparing the data sources that decide keys.
+
+    False if it cannot.
+    """
     blocks = {address: block for address in module.definitions.addresses if (block := module.block(address))}
     if module.folder in done:
         return True

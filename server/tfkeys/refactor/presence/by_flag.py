@@ -1,4 +1,4 @@
-"""For a module's author: a string input that is tested for being set gets a flag, with no failing caller at hand.
+"""Adds a bool input beside a string input that is tested for being set. It serves a module's author, with no caller.
 
     count = var.key_id != null ? 1 : 0      becomes     count = coalesce(var.has_key_id, var.key_id != null) ? 1 : 0
 
@@ -21,7 +21,10 @@ from tfkeys.validation.sites import block_sites
 
 
 def with_flag(scope: Scope, variable: Address, project: Project) -> tuple[Proposal, Address]:
-    """The edit, and the new input. `scope` is the module as a root. Raises Unsafe."""
+    """Propose a `has_NAME` flag beside an input that the module tests for being set. Also return the flag's address.
+
+    `scope` is the module planned as a root. Raises Unsafe.
+    """
     added, old = variable_address(f"has_{variable.name}"), Reference(scope, variable)
     sites = [site for address in scope.module.definitions.with_sites for site in block_sites(scope, address)]
     behind = [whole for site in sites for whole in attributes_behind(expression_of(site)) if whole.where.scope is scope]

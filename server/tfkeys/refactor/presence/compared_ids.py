@@ -1,4 +1,4 @@
-"""A comparison of the ids of two instances of one block becomes a comparison of their keys.
+"""Fixes a comparison of the unknown ids of two instances of one block, by comparing their keys instead.
 
     { for name, vpc in module.vpc : name => vpc if vpc.id != module.vpc[var.hub].id }
 
@@ -37,6 +37,7 @@ class _InstanceRead(NamedTuple):
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose comparing the keys of two instances of one block, where the code compares their unknown ids."""
     editor, claims = Editor(project), []
     for part in unsettled_parts(site):
         if not (isinstance(part, Operation) and part.operator in ("==", "!=") and holds_unknown(part)):
@@ -71,7 +72,9 @@ def _instance_read(expr: Expr) -> _InstanceRead | None:
 
 
 def _key_at(read: _InstanceRead, comparison: Expr, editor: Editor) -> Expr:
-    """The key, of the type that the block's own keys have: an index converts its key, and `==` does not."""
+    """Return an instance key to compare, converted to the type of the block's keys, since `==` does not convert
+    as `[]` does.
+    """
     key = read.key
     if key.written and key.written.attribute is not comparison.where.attribute:
         key = editor.shared(key, f"{without_identifier(key.written.address.name)}_key")

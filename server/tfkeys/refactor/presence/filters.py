@@ -1,4 +1,4 @@
-"""compact(), and a `for` that does the same, written so that a plan knows how many elements are left."""
+"""Rewrites compact(), or a `for` that does the same, so that a plan knows how many elements are left."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ from tfkeys.semantics.values import holds_unknown
 
 
 def with_known_length(blanks: BlankFilter, editor: Editor, flags: Flags, project: Project) -> None:
-    """Raises DoesNotApply or Unsafe."""
+    """Rewrite a compact() or a similar filter so that the length of its result is known at plan time.
+
+    Raises DoesNotApply or Unsafe.
+    """
     listed, question = inlined(blanks.source), _asks_for_any(blanks.expr)
     if isinstance(listed, ListOf) and question:
         answers = [flags.is_set(item, blanks.blanks, in_a_local=True) for item in listed.items]
@@ -31,7 +34,7 @@ def with_known_length(blanks: BlankFilter, editor: Editor, flags: Flags, project
 
 
 def _asks_for_any(filtered: Expr) -> PresenceTest | None:
-    """The `length(...) > 0` around a list, however it is spelled."""
+    """Return the "is it empty" test around a list, such as `length(...) > 0`, or None if it is used in another way."""
     length = filtered.parent
     comparison = length.parent if length and argument_of(length, "length") else None
     if not (isinstance(comparison, Operation) and isinstance(limit := comparison.operands[-1], Constant)):
@@ -45,7 +48,7 @@ def _joined(pieces: list[Expr]) -> Expr:
 
 
 def _pieces(listed: Expr, blanks: BlankFilter, flags: Flags) -> list[Expr]:
-    """Lists of known lengths that, one after another, hold what the filter leaves of a list."""
+    """Rewrite a filtered list as several lists, each of a known length, whose concatenation gives the same elements."""
     if not may_be_unknown(listed):
         return [blanks.of(listed)]
     written = inlined(listed)

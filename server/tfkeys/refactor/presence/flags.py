@@ -1,4 +1,4 @@
-"""A flag beside a name, which says that its value is set although the value itself is not known until apply.
+"""Adds a bool beside a variable or other name, to say that its value is set although it is unknown until apply.
 
     module "db" {                                       count = coalesce(var.has_kms_key, var.kms_key != null) ? 1 : 0
       kms_key     = aws_kms_key.main.arn
@@ -87,17 +87,26 @@ class Flag(NamedTuple):
 
 
 class Flags:
-    """Its methods raise DoesNotApply or Unsafe."""
+    """Adds flags such as `has_kms_key`, which say at plan time whether an unknown value is set.
+
+    Its methods raise DoesNotApply or Unsafe.
+    """
 
     def __init__(self, editor: Editor, project: Project, changes_objects: bool = True) -> None:
-        """Without `changes_objects`, no object gains an attribute, and a module says whether its output is set."""
+        """Prepare to add flags.
+
+        Without `changes_objects` no object gains an attribute, and a module gains an output instead.
+        """
         self._editor, self._project, self._changes_objects = editor, project, changes_objects
         self._made: dict[object, Flag] = {}
         self.claims: list[Claim] = []
         self.interface_changes: list[str] = []
 
     def answer(self, test: PresenceTest, wanted: Flag | None = None) -> Expr:
-        """What takes the place of a test. `wanted` is the flag to add if the test is about an input itself."""
+        """Return a condition, known at plan time, to replace an "is it set" test.
+
+        `wanted` is the flag to add for an input.
+        """
         part = _part_behind(test.subject)
         if part and part.is_input and not part.way:
             flag = self.flag_of(part, test.blanks, wanted or Flag(f"has_{part.address.name}"))
@@ -109,7 +118,10 @@ class Flags:
         return test.answered_by(self.is_set(test.subject, test.blanks))
 
     def is_set(self, expr: Expr, blanks: Blanks, in_a_local: bool = False) -> Expr:
-        """A known condition for whether a value is set. With `in_a_local`, the test of an input's flag gets a name."""
+        """Build a condition, known at plan time, for whether a value is set.
+
+        With `in_a_local`, an input's test goes in a local.
+        """
         try:
             condition = Presence(blanks, self._of_name).condition(expr)
         except NotKnown as doubt:
@@ -120,7 +132,7 @@ class Flags:
         return condition
 
     def all_set(self, listed: Expr, blanks: Blanks) -> Expr | None:
-        """A known condition under which no element of a list is blank. None if there is none."""
+        """Return a known condition under which no element of a list is blank. Return None if there is none."""
         part = _part_behind(listed)
         if part and not part.way:
             flag = self.flag_of(part, blanks, Flag(f"all_{part.address.name}_set", Says.ALL_SET))
@@ -134,7 +146,10 @@ class Flags:
     # Reading a flag.
 
     def _of_name(self, subject: Expr, blanks: Blanks) -> Expr | None:
-        """Implements `semantics.presence.Names`."""
+        """Build the "is it set" condition for a variable, local or output by adding a flag.
+
+        Implements `presence.Names`.
+        """
         optional = _optional_read(subject)
         part = _part_behind(optional or subject)
         if part is None:
@@ -165,7 +180,10 @@ class Flags:
         )
 
     def _of_output(self, read: Expr, subject: Expr, blanks: Blanks) -> Expr | None:
-        """A module says itself whether its output is set, where that depends on what only the module can read."""
+        """Build the "is it set" condition for a module's output, adding a flag output if only the module can know.
+
+        Or None.
+        """
         origin = only_origin(read, stop_at=[AddressKind.MODULE, AddressKind.VARIABLE, AddressKind.LOCAL])
         block = refers_to(origin.expr, AddressKind.MODULE) if origin else None
         name = key_name(read.key) if isinstance(read, Access) else None
@@ -187,7 +205,9 @@ class Flags:
         return call("try", attribute(read.owner, added), self.is_set(subject.children[-1], blanks))
 
     def _of_written_map(self, subject: Expr, blanks: Blanks) -> Expr | None:
-        """For the element of a map that is written where it is looped over: the answers go there too."""
+        """Build the "is it set" condition for an element of a literal map in a loop, as a lookup in a second
+        map of answers.
+        """
         element, path = split_access(subject)
         if not isinstance(element, LoopVariable) or element.is_key:
             return None
@@ -200,7 +220,9 @@ class Flags:
     # Adding a flag.
 
     def flag_of(self, part: NamedPart, blanks: Blanks, wanted: Flag) -> Flag:
-        """The flag beside a local or an input. It is added, and passed by each caller, unless it is there already."""
+        """Return the flag that says whether a local or an input is set, adding it and passing it from each
+        caller if it is new.
+        """
         identity = part.identity, blanks, wanted.says in (Says.SET, Says.NOT_SET) or wanted.says
         if identity in self._made:
             return self._made[identity]
@@ -229,7 +251,7 @@ class Flags:
 
     @contextmanager
     def _skipping_other_callers(self, argument: Expr, scope: Scope) -> Iterator[None]:
-        """Another caller that cannot answer keeps its error, which is a finding of its own."""
+        """Ignore a failure to add a flag in any module call but the one being fixed. That call keeps its own error."""
         try:
             yield
         except (DoesNotApply, Unsafe):
@@ -259,7 +281,9 @@ class Flags:
         self.interface_changes.append(f"The module gets the optional input {flag.name}.")
 
     def _value_of(self, flag: Flag, given: Expr, way: Way, blanks: Blanks) -> Expr:
-        """The value of a flag, from the expression that gives the value which it is about."""
+        """Build the expression to assign to a flag, from the expression `given` for the value that the flag is
+        about.
+        """
         handed_on = _part_behind(given)
         if (
             handed_on
@@ -296,7 +320,7 @@ class Flags:
         return negated(answer) if flag.says is Says.NOT_SET else answer
 
     def _answers_by_key(self, mapping: Expr, way: Way, blanks: Blanks) -> Expr:
-        """`{ db = true }`, for the unknown values of a map, or for an attribute of those."""
+        """Build a map such as `{ db = true }` that says, for each unknown value of a map, whether it is set."""
         written, path = _last_merged(mapping), [*map(Constant, way)]
         if isinstance(written, Loop) and written.key and not written.groups:
             return replace(written, value=self.is_set(accessed(written.value, path), blanks), written=None, parent=None)
@@ -356,7 +380,7 @@ class Flags:
 
 
 def flag_or_test(scope: Scope, flag: Flag, is_set: Expr) -> Expr:
-    """Whether an input is set: what its flag says or, if that is null, what the test said before."""
+    """Build the condition for whether an input is set: its flag, or the old test if the flag is null."""
     variable = Reference(scope, variable_address(flag.name))
     if flag.says is Says.SET:
         return call("coalesce", variable, is_set)
@@ -364,7 +388,7 @@ def flag_or_test(scope: Scope, flag: Flag, is_set: Expr) -> Expr:
 
 
 def _earlier_flag(part: NamedPart, blanks: Blanks) -> Flag | None:
-    """A flag that answers the same test elsewhere in the module already."""
+    """Return the flag that the module already uses elsewhere to say whether this input is set, or None."""
     for outer in (outer for use in uses_of(part.scope, part.address) for outer in enclosing(use)):
         options = arguments_of(outer, "coalesce")
         flag = refers_to(options[0], AddressKind.VARIABLE) if len(options) == 2 else None
@@ -375,7 +399,7 @@ def _earlier_flag(part: NamedPart, blanks: Blanks) -> Flag | None:
 
 
 def _part_behind(expr: Expr) -> NamedPart | None:
-    """The part of a local, or of an input that callers give, that an expression reads."""
+    """Return the part of a local, or of an input that callers give, that an expression reads."""
     root, keys = split_access(expr)
     if isinstance(root, LoopVariable) and not root.is_key:
         # The entries of the last map of a merge() are in its result, whatever the others hold.
@@ -391,7 +415,7 @@ def _last_merged(mapping: Expr) -> Expr:
 
 
 def _optional_read(expr: Expr) -> Expr | None:
-    """The `x.name` in `try(x.name, ...)` or `lookup(x, "name", ...)`."""
+    """Return the `x.name` inside `try(x.name, ...)` or `lookup(x, "name", ...)`, or None for any other expression."""
     looked_up, tried = arguments_of(expr, "lookup"), arguments_of(expr, "try")
     if len(looked_up) == 3 and key_name(looked_up[1]):
         return Access(looked_up[0], looked_up[1])

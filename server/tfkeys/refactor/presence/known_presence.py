@@ -1,4 +1,4 @@
-"""A test of whether an unknown value is set is replaced by a condition that is known and means the same.
+"""Fixes a test of whether an unknown value is set, by replacing it with a known condition that means the same.
 
     count = var.kms_key_id == null ? 1 : 0
 
@@ -40,6 +40,9 @@ _ASSUMPTION = "It assumes that the id of a resource is never null or empty once 
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose replacing a test such as `var.id != null`, on an unknown value, with a known condition that means
+    the same.
+    """
     attributes = unsettled_attributes(site)
     tests = [test for whole in attributes for test in presence_tests(whole) if holds_unknown(test.expr)]
     found = (blank_filter(part) for whole in attributes for part in walk(whole))
@@ -90,7 +93,7 @@ def _proposal(
 
 
 def _same_test_elsewhere(test: PresenceTest) -> list[PresenceTest]:
-    """The same test of an input in other blocks' `count` and `for_each`, which fail for the same reason."""
+    """Return the same test of an input in other blocks' `count` and `for_each`, which fail for the same reason."""
     part = part_read(test.subject)
     if part is None or not part.is_input or EACH in part.way:
         return []
@@ -109,7 +112,9 @@ def _same_test_elsewhere(test: PresenceTest) -> list[PresenceTest]:
 
 
 def _flag_for(test: PresenceTest) -> Flag | None:
-    """`create_bucket_policy`, for a test that is all that decides whether one block has its instance."""
+    """Return a flag named after a block, such as `create_bucket_policy`, if this test alone decides whether the
+    block exists.
+    """
     parent, place = test.expr.parent, test.expr.where
     address = place.address
     if address.kind is AddressKind.LOCAL and address.name.startswith("create_") and parent is None:
@@ -129,7 +134,9 @@ def _flag_for(test: PresenceTest) -> Flag | None:
 
 
 def put_condition(editor: Editor, old: Expr, new: Expr, allows_null: bool = False) -> None:
-    """Puts a condition in, and tidies what is around it, since nobody would write `true ? 1 : 0`."""
+    """Replace a condition, and simplify the code around it, so that the result is never something like `true ?
+    1 : 0`.
+    """
     parent = old.parent
     is_settled, is_negated = isinstance(new, Constant), isinstance(new, Operation) and new.operator == "!"
     if parent and not parent.where.stands_alone:

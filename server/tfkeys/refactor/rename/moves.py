@@ -37,12 +37,15 @@ class MovedHistory(NamedTuple):
     committed: frozenset[tuple[InstanceAddress, InstanceAddress]] = frozenset()
 
     def follows_the_name(self, block: Block) -> bool:
-        """Whether the old name is replaced in a `moved` block, which is otherwise a record of the past."""
+        """Return whether a rename should also update this `moved` block. Only an uncommitted one is updated."""
         move = move_in(block, ())
         return self.is_provisional and move is not None and (move.source, move.target) not in self.committed
 
 
 def history_of(project: Project, symbol: Symbol) -> MovedHistory:
+    """Return what the `moved` blocks at git's HEAD say about a definition, and whether its present name is
+    uncommitted.
+    """
     old = InstanceAddress((), symbol.address)
     moves = _moves_in(symbol.scope.module.definitions.moves)
     former = [move.source for move in moves if move.target == old and move.is_whole]
@@ -69,7 +72,7 @@ def _is_in_a_state(project: Project, symbol: Symbol) -> bool:
 
 
 def require_no_past(project: Project, symbol: Symbol, new: Address, history: MovedHistory) -> None:
-    """Raises Unsafe if a `moved` or `removed` block names the new address, unless the rename only undoes that block."""
+    """Raise Unsafe if a `moved` or `removed` block names the new address, unless the rename only undoes that block."""
     for mention in mentions_of(symbol.scope, new, project):
         is_in_a_caller = os.path.dirname(mention.name.path) != symbol.folder
         if is_in_a_caller and mention.kind is MentionKind.ADDRESS and mention.expr.where.attribute.name == "from":
@@ -98,7 +101,7 @@ def require_no_past(project: Project, symbol: Symbol, new: Address, history: Mov
 def with_move(
     project: Project, texts: Mapping[str, str], symbol: Symbol, new: Address, history: MovedHistory
 ) -> dict[str, str]:
-    """The renamed texts, with the block that the rename needs, and without one that it undoes."""
+    """Return the renamed files' texts with the `moved` block that the rename needs, and without one that it undoes."""
     old, result = symbol.address, dict(texts)
     for file in project.edited(texts).module_files(symbol.folder):
         for move in reversed(_moves_in(file.body.nested("moved"))):
@@ -129,7 +132,7 @@ def _removes(block: Block, address: Address) -> bool:
 
 
 def _as_committed(project: Project, folder: str) -> list[SourceFile] | None:
-    """A module's files at `HEAD`. None outside a repository, and before its first commit."""
+    """Return a module's files as they are at `HEAD`, or None if there is no repository or no commit yet."""
     with suppress(InputError, Unreadable):
         changed = differences_from("HEAD", [folder])[1].texts
         return list(_files_with(project, folder, changed))
@@ -137,7 +140,9 @@ def _as_committed(project: Project, folder: str) -> list[SourceFile] | None:
 
 
 def _files_with(project: Project, folder: str, changed: Mapping[str, str | None]) -> Iterator[SourceFile]:
-    """A file that has not `changed` is as it is on the disk, whatever an editor's unsaved text says."""
+    """Yield a module's parsed files, with the texts in `changed` and otherwise those on disk, ignoring unsaved
+    edits.
+    """
     for path in sorted({*changed, *(file.path for file in project.module_files(folder))}):
         if os.path.dirname(path) == folder and is_config_file(os.path.basename(path)):
             text = changed[path] if path in changed else read_text(path)
@@ -145,7 +150,7 @@ def _files_with(project: Project, folder: str, changed: Mapping[str, str | None]
 
 
 def _without(text: str, block: Block) -> str:
-    """The text without a block and the blank line that set it apart."""
+    """Return the text without a block and the blank line that set it apart."""
     _, start, end = block.place.span
     before, after = text[:start], re.sub(r"\A[ \t]*\r?\n", "", text[end:])
     if after.strip():

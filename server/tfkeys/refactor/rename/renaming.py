@@ -1,4 +1,4 @@
-"""From a symbol and its new name to a verified edit."""
+"""Builds and verifies the edit that gives a definition a new name."""
 
 import re
 from itertools import groupby
@@ -27,14 +27,17 @@ _RESERVED = CALL_ARGUMENTS | {"lifecycle", "locals", "provider", "_"}
 
 
 def require_renamable(project: Project, symbol: Symbol) -> None:
-    """Raises Unsafe if tfkeys does not edit the declaration, whatever the new name."""
+    """Raise Unsafe if the definition is declared in a file that tfkeys does not edit, such as a generated one."""
     for declaration in symbol.declarations:
         if where := project.why_read_only(declaration.path):
             raise Unsafe(f"{symbol.address} is declared {where}, which tfkeys does not edit.")
 
 
 def renamed(project: Project, symbol: Symbol, name: str) -> Fix:
-    """The edit. If it is refused, it has a `reason` and no texts."""
+    """Return the verified fix that renames a definition.
+
+    If the rename is refused, the fix has a `reason` and no texts.
+    """
     new = symbol.address._replace(name=name)
     action = f"Rename {symbol.address} to {new}"
     try:
@@ -66,11 +69,12 @@ def _edit(project: Project, symbol: Symbol, new: Address) -> Edited:
     old, needs_move = symbol.address, symbol.address.kind in _IN_STATE
     if needs_move and not project.oldest_engine(symbol.scope.plan).has(Behaviour.MOVED_BLOCKS):
         raise Unsafe(f"Renaming {old} takes a moved block, and Terraform has those only from release 1.1 on.")
-    for read in unfollowed_reads_of_output(symbol.scope, old.name, project) if old.kind is AddressKind.OUTPUT else ():
-        raise Unsafe(
-            f"{_line_of(project, read.where.span)} hands on all the outputs of the module at once, so tfkeys cannot "
-            f"find every use of {old.name}. Name the outputs that are needed there, and rename again."
-        )
+    if old.kind is AddressKind.OUTPUT:
+        for read in unfollowed_reads_of_output(symbol.scope, old.name, project):
+            raise Unsafe(
+                f"{_line_of(project, read.where.span)} hands on all the outputs of the module at once, so tfkeys "
+                f"cannot find every use of {old.name}. Name the outputs that are needed there, and rename again."
+            )
     for tested in project.tests_of(symbol.folder):
         if not tested.runs and old.name in tested.file.text:
             raise Unsafe(f"{shown(tested.file.path)} may use {old}, and it is JSON or has a syntax error.")
@@ -103,7 +107,7 @@ def _records_the_past(project: Project, mention: Mention, history: MovedHistory)
 
 
 def why_confirm(project: Project, symbol: Symbol) -> str:
-    """Who outside the repository may depend on the name. Empty if nobody can."""
+    """Return a warning about who outside the repository may depend on the name, or "" if nobody can."""
     address = symbol.address
     if address.kind not in (AddressKind.VARIABLE, AddressKind.OUTPUT):
         return ""
@@ -125,7 +129,10 @@ def why_confirm(project: Project, symbol: Symbol) -> str:
 
 
 def _remote_readers(project: Project, name: str) -> list[str]:
-    """They read the state and not the code, so they must not change before the rename has been applied."""
+    """Return the files that seem to read an output of this name from a state, as `outputs.name`.
+
+    They read the state and not the code, so they must not change before the rename has been applied.
+    """
     read = re.compile(rf'\boutputs(?:\.|\["){re.escape(name)}(?![\w-])')
     paths = project.snapshot.repository.paths((".tf", ".tofu", ".hcl"))
     return [path for path in paths if read.search(project.snapshot.files.text(path) or "")]

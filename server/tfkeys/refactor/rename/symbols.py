@@ -1,4 +1,4 @@
-"""Which definition the name at the cursor stands for, and everywhere that its name is written."""
+"""Finds the definition that the name at the cursor stands for, and every place where its name is written."""
 
 import os
 import re
@@ -38,7 +38,10 @@ class Symbol(NamedTuple):
 
 
 def symbol_at(project: Project, path: str, offset: int) -> tuple[Symbol, Span] | None:
-    """The symbol, and where its name is written here. The cursor may also be on the `local` of `local.name`."""
+    """Return the definition named at an offset, and the span of its name there, or None.
+
+    The cursor may also be on the `local` of `local.name`.
+    """
     text = project.text(path)
     on_line = _WORD.finditer(text, text.rfind("\n", 0, offset) + 1)
     first = next((word for word in on_line if word.end() >= offset), None)
@@ -60,7 +63,7 @@ def symbol_at(project: Project, path: str, offset: int) -> tuple[Symbol, Span] |
 
 
 def _modules_in_sight(project: Project, path: str) -> list[Module]:
-    """One module for each folder whose definitions a file may name. The file's own module comes first."""
+    """Return one module for each folder whose definitions a file may name. The file's own module comes first."""
     snapshot, folder = project.snapshot, os.path.dirname(path)
     around = snapshot.repository.module_around(path)
     folders = [folder] if is_config_file(os.path.basename(path)) else [*snapshot.roots_using(path), around or folder]
@@ -84,7 +87,7 @@ def _symbols_named(project: Project, modules: list[Module], name: str) -> Iterat
 
 
 def declarations_in(project: Project, folder: str, address: Address) -> list[Span]:
-    """Where a name is declared, in any file of a module that Terraform or OpenTofu reads."""
+    """Return the span of the name in each declaration of an address, in any of the module's files."""
     found = []
     for file in project.module_files(folder):
         for declared, definition in (pair for block in file.body.blocks for pair in declared_by(block)):

@@ -1,4 +1,4 @@
-"""A flag or a number that decides which instances exist stops being ephemeral, since the state shows it anyway.
+"""Fixes a `count` or `for_each` on an ephemeral flag or number by removing `ephemeral`. The state shows it anyway.
 
     variable "enabled" {                becomes     variable "enabled" {
       type      = bool                                type = bool
@@ -24,6 +24,7 @@ ACTION = "Remove ephemeral from the variable"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose removing `ephemeral = true` from the flags and numbers that decide which instances exist."""
     editor, names = Editor(project), dict[str, None]()
     for part in unsettled_parts(site):
         variable = refers_to(part, AddressKind.VARIABLE)

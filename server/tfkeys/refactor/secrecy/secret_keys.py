@@ -1,4 +1,4 @@
-"""A sensitive map is iterated by its keys alone, and a sensitive condition is disclosed by itself.
+"""Fixes a sensitive `for_each` or `count` by applying nonsensitive() to only the map's keys, or the condition.
 
     for_each = var.secrets                  becomes     for_each = toset(nonsensitive(keys(var.secrets)))
     value    = each.value                               value    = var.secrets[each.key]
@@ -82,7 +82,9 @@ class KeysAreNoSecrets(NamedTuple):
 
 
 def disclosed(expr: Expr, project: Project, plan: PlanContext) -> Expr:
-    """`nonsensitive(expr)`. Before Terraform 1.7 that fails if some caller's value is not sensitive."""
+    """Build `nonsensitive(expr)`, in a form that also works before Terraform 1.7 if some caller's value is not
+    sensitive.
+    """
     engine = project.oldest_engine(plan)
     if engine.version < _FIRST_WITH_NONSENSITIVE:
         raise DoesNotApply
@@ -100,6 +102,7 @@ def disclosed(expr: Expr, project: Project, plan: PlanContext) -> Expr:
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose using `nonsensitive()` on just the keys or the condition that a `for_each` or `count` needs."""
     disclose, for_each = partial(disclosed, project=project, plan=site.scope.plan), expression_of(site)
     # Inside a loop over a sensitive collection everything counts as sensitive, and the condition is not the cause.
     choosing = (part for part in unsettled_parts(site) if not (isinstance(part, Loop) and is_sensitive(part.source)))
@@ -128,9 +131,10 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
         iteration = next((found for found in iterations if found.source is for_each), None)
     else:
         return
-    for read in uses_of_variable(iteration.value) if iteration else ():
-        assert isinstance(read, LoopVariable)
-        editor.replace(read, Access(as_written(for_each), read.iteration.key))
+    if iteration:
+        for read in uses_of_variable(iteration.value):
+            assert isinstance(read, LoopVariable)
+            editor.replace(read, Access(as_written(for_each), read.iteration.key))
     keys = (
         call("toset", disclose(call("keys", for_each)))
         if is_a_map
@@ -143,7 +147,10 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def _naming_attribute(loop: Loop) -> str | None:
-    """For a loop that keys sensitive objects by their names, which are marked only because the whole list is."""
+    """Return the attribute, such as `name`, by which a loop keys a sensitive list of objects, or None if it does not.
+
+    Such names are sensitive only because the whole list is.
+    """
     key = loop.key
     name = key_name(key.key) if isinstance(key, Access) and is_variable(key.owner, loop.iteration.value) else None
     has_other_attributes = all(len([*element.parts]) > 1 for element in value_of(loop.source).parts)

@@ -1,4 +1,4 @@
-"""A sensitive collection that a call passes to a module is unmarked, and each of its elements is marked instead.
+"""Fixes a call that passes a sensitive collection to a module, by marking each element instead of the whole.
 
     volumes = [for id in local.secret_ids : { kms_key_id = id }]
 
@@ -27,6 +27,9 @@ _MAX_PROPOSALS = 4
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose marking a collection's elements sensitive instead of the whole, when the failing module cannot be
+    edited.
+    """
     if project.can_edit(expression_of(site)):
         return
     own = filter(project.can_edit, unsettled_attributes(site))
@@ -48,7 +51,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def _marked_parts(expr: Expr) -> Iterator[Expr]:
-    """The outermost parts of an expression that are sensitive as a whole."""
+    """Yield the outermost parts of an expression that are sensitive as a whole."""
     if is_sensitive(expr):
         yield expr
     elif not isinstance(expr, Access | Text):

@@ -1,4 +1,4 @@
-"""The length of a list that always has the same number of elements is written as that number.
+"""Fixes length() of an unknown list that always has the same number of elements, by writing that number.
 
     count = length(aws_ses_domain_dkim.mail.dkim_tokens)        becomes     count = 3
 
@@ -20,6 +20,7 @@ ACTION = "Write the length as a number"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose replacing `length()` of an unknown list with a number, if the service always gives that many elements."""
     for part in unsettled_parts(site):
         listed = argument_of(part, "length")
         if listed and is_unknown(listed) and (length := fixed_length(listed)):

@@ -1,4 +1,4 @@
-"""`try` and `can` give an unknown for a value that is only partly unknown. A test for the key does not.
+"""Replaces try() and can(), which are unknown for a partly unknown value, with a test for the key, which is known.
 
     try(var.settings.queues, {})        becomes     { for key in try(keys(var.settings.queues), []) : key => ... }
     can(item.payload)                   becomes     contains(try(keys(item), []), "payload")
@@ -47,6 +47,7 @@ _MAX_TRIED_ALONE = 3
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose replacing `try()` or `can()`, on a partly unknown value, with a test of whether the key exists."""
     changes: dict[Expr, Expr] = {}
     for part in unsettled_parts(site):
         if not any(outer in changes for outer in enclosing(part)) and (new := _instance_test(part) or _key_test(part)):
@@ -87,7 +88,10 @@ def _key_test(guarded: Expr) -> Expr | None:
 
 
 def _instance_test(test: Expr) -> Expr | None:
-    """`try(resource[0], null) == null` and `can(resource[0])` only ask whether there is an instance."""
+    """Rewrite `can(r[0])` or `try(r[0], null) == null` as a test of `length(r)`.
+
+    Return None for any other expression.
+    """
     read, asks_if_there = argument_of(test, "can"), True
     if isinstance(test, Operation) and test.operator in ("==", "!=") and is_constant(test.operands[1], None):
         tried = arguments_of(through_locals(test.operands[0]), "try")

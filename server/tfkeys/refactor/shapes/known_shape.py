@@ -1,4 +1,4 @@
-"""An unknown condition moves to where it decides values, and no longer decides how many there are.
+"""Moves an unknown condition so that it decides the elements' values, and no longer how many there are.
 
     unknown ? ["blue"] : ["green"]              becomes     [unknown ? "blue" : "green"]
     { for k, v in unknown : k => v if var.on }  becomes     var.on ? { for k, v in unknown : k => v } : {}
@@ -24,6 +24,7 @@ ACTION = "Move the condition"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose moving an unknown condition, so that it decides the elements' values and no longer how many there are."""
     for part in unsettled_parts(site):
         if isinstance(part, Choice | Loop) and part.where.stands_alone and is_unknown(part):
             for rewrite in (_choice_per_element, _filter_outside, _known_side_first):

@@ -1,4 +1,4 @@
-"""A set with unknown parts can be looped over, but a list that is made from it has no known length. So none is made.
+"""Avoids turning a set with unknown parts into a list, because that list's length is unknown at plan time.
 
     for pool in tolist(var.pools)                               becomes     for pool in var.pools
     zipmap([for pool in pools : pool.name], tolist(pools))      becomes     { for pool in pools : pool.name => pool }
@@ -24,6 +24,7 @@ _WHY = "tolist() hides from a plan how many elements a set has, if some part of 
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose dropping a `tolist()` or `zipmap()` that makes the length of a partly unknown set unknown."""
     for part in unsettled_parts(site):
         inner = argument_of(part, "tolist")
         if inner and value_of(inner).kind == "set" and is_unknown(part) and not value_of(inner).unresolved:

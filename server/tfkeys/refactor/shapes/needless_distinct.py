@@ -1,4 +1,4 @@
-"""distinct() and toset() must compare elements, so an unknown part hides their length. They go where nothing is equal.
+"""Removes a distinct() or toset() whose elements cannot be equal, since unknown elements make its length unknown.
 
     distinct([aws_subnet.a.id, aws_subnet.b.id])       becomes    tolist([aws_subnet.a.id, aws_subnet.b.id])
     distinct([for n in var.names : [n, local.id]])     becomes    tolist([for n in distinct(var.names) : [n, local.id]])
@@ -29,6 +29,7 @@ ACTION = "Remove the search for repeats"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose dropping a `distinct()` or `toset()` that makes the length of a partly unknown list unknown."""
     for part in unsettled_parts(site):
         listed = argument_of(part, "distinct", "toset")
         if listed is None or not holds_unknown(listed) or _becomes_keys(part, site):
@@ -49,12 +50,17 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def _becomes_keys(collection: Expr, site: Site) -> bool:
-    """Whether the elements themselves are the keys. They then need other keys, which is another rewrite's work."""
+    """Return whether the failing `for_each` is a set or list, whose elements are its keys.
+
+    Another rewrite handles that.
+    """
     return site.kind is SiteKind.FOR_EACH and likely_kind(expression_of(site)) in ("set", "list")
 
 
 def _known_lists_looped_over(listed: Expr) -> list[Expr]:
-    """The sources of its loops that could hold an element twice. Their repeats can be dropped before the loop."""
+    """Return the known lists that a collection loops over and that may hold duplicates, so that distinct() can
+    move there.
+    """
     loops = {loop.source: loop for element in elements_of(listed) if element.is_written_out for loop in element.loops}
     return [
         source

@@ -1,4 +1,4 @@
-"""One unknown variable makes all of a template's result unknown. The keys come from a second rendering, without it.
+"""Gets known keys from a template that one unknown variable makes wholly unknown, by rendering it again without it.
 
     for_each = yamldecode(templatefile("apps.yaml", { id = random_id.release.hex }))
 
@@ -45,6 +45,7 @@ _STAND_IN, _ANOTHER = "known-after-apply", "another"
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
+    """Propose taking the `for_each` keys from a second rendering of a template, made without its unknown variables."""
     home = through_locals(expression_of(site))
     loop = home if isinstance(home, Loop) else None
     source = loop.source if loop else expression_of(site)
@@ -75,13 +76,13 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
 
 
 def _today(built: Expr, place: Expr) -> object:
-    """What a built expression would give in the place of a written one, with today's inputs."""
+    """Evaluate a newly built expression with today's inputs, as if it stood at `place`, and return its plain data."""
     printed = Printer({}, {}).print(built, place.where.scope.module.folder)
     return next((value.data for value in values_of_text(printed, place)), None)
 
 
 def _rendered_with(expr: Expr, stand_in: str, depth: int) -> Expr:
-    """The expression with its locals written out, and with a fixed text for each id that a template is given."""
+    """Return the expression with its locals written out, and with a fixed text for each id that a template is given."""
     if not holds_unknown(expr):
         return expr
     written = through_locals(expr)

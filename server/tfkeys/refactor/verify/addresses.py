@@ -1,4 +1,4 @@
-"""Each deployed instance whose key changes needs a `moved` block, and so a state that says what its key is."""
+"""Checks that each deployed instance whose key a fix changes can get a `moved` block, which takes a state."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class Migration(NamedTuple):
 
 
 def migration_of(trial: Trial, outcome: TrialOutcome, deployed: Deployed, cured: ErrorKind | None) -> Migration:
-    """Raises Unsafe if some instance could be lost."""
+    """Work out which deployed instances a fix gives new keys in one deployment. Raise Unsafe if any could be lost."""
     # A deployment that tfkeys has not seen may also be passed a value of the old type.
     if deployed.why_unsettled and (outcome.rekeyed or trial.retyped_inputs):
         change = "instance keys" if outcome.rekeyed else "the type of an input"
@@ -73,7 +73,9 @@ def _require_no_first_trigger(trial: Trial, deployed: Deployed) -> None:
 
 
 def _from_count(comparison: Comparison, state: State, cured: ErrorKind | None) -> Pairs:
-    """A block that never planned as it is written may have been deployed while it still had `count`."""
+    """Pair instances deployed under `count` with the same positions as string keys, for a block that fails as
+    it is now.
+    """
     unlisted = NeverPlanned(comparison, cured)
     counted = [address for address in state if isinstance(address.key, int) and address in unlisted]
     return {old: new for old in counted if (new := old._replace(key=str(old.key))) in comparison.new}
@@ -82,13 +84,18 @@ def _from_count(comparison: Comparison, state: State, cured: ErrorKind | None) -
 def _require_accounted_for(
     trial: Trial, state: State, comparison: Comparison, pairs: Pairs, rekeyed: frozenset[InstanceAddress]
 ) -> None:
-    """A state with instances that the inputs do not give may be another deployment's, or the inputs may be wrong."""
+    """Raise Unsafe if the state has instances that the code does not declare with these inputs.
+
+    The state may then be another deployment's, or the inputs may be wrong.
+    """
     given = {instance.address for instance in as_applied(trial.today.of(trial.old), state).instances}
     # Where its instances cannot be listed and its keys stay, a block accounts for any.
-    unlisted = {it.without_keys for it in given if _is_vague(it)} - rekeyed
+    unlisted = {instance.without_keys for instance in given if _is_vague(instance)} - rekeyed
     forgets = declarations_of(trial.old).forgets
     gaps = list(unavailable_calls(trial.old))
-    for address in (it for it in state if it.block.kind is AddressKind.RESOURCE and not forgets(it)):
+    for address in (
+        deployed for deployed in state if deployed.block.kind is AddressKind.RESOURCE and not forgets(deployed)
+    ):
         call = call_around(address, gaps)
         if call in rekeyed:
             raise Unsafe(
@@ -107,7 +114,10 @@ def _is_vague(address: InstanceAddress) -> bool:
 
 
 def moved_blocks(migrations: Sequence[Migration]) -> list[NewBlock]:
-    """The fewest that serve every deployment, since those of one root share its files. Raises Unsafe."""
+    """Return the fewest `moved` blocks that keep the instances of every deployment.
+
+    Raise Unsafe if some cannot be kept.
+    """
     if not any(migration.pairs or _reaches_written_moves(migration.trial) for migration in migrations):
         return []
     roots = {migration.trial.deployment.root for migration in migrations}
@@ -121,7 +131,10 @@ def moved_blocks(migrations: Sequence[Migration]) -> list[NewBlock]:
 
 
 def _reaches_written_moves(trial: Trial) -> bool:
-    """Many published modules have `moved` blocks, and holding them against a fix takes listing every instance."""
+    """Return whether a fix affects a block that an existing `moved` block names.
+
+    Only then is the slow check of those needed.
+    """
     reached = set(map(_block_in_root, trial.reach.values))
     moves = declarations_of(trial.new).moves
     return _adds_moves(trial) or any(_block_in_root(move.from_root[0]) in reached for move in moves)
@@ -139,17 +152,19 @@ def _transition(migration: Migration, roots: set[str]) -> Transition:
     declared = [instance.address for instance in migration.applied.instances]
     # One deployment's root may be a module of another, which then gets its blocks too.
     folders = {
-        tuple(step.name for step in it.path): it.folder for it in migration.applied.modules if it.folder in roots
+        tuple(step.name for step in module.path): module.folder
+        for module in migration.applied.modules
+        if module.folder in roots
     }
     return Transition(declarations_of(migration.trial.new), list(migration.state), declared, migration.pairs, folders)
 
 
 def _require_written_moves_hold(migration: Migration, transition: Transition) -> None:
-    """A new key must not be one that a `moved` block moves away from."""
+    """Raise Unsafe if one of the fix's new keys is the `from` of an existing `moved` block."""
     if refused := transition.refused(transition.declarations.moves):
         before = as_applied(migration.trial.today.of(migration.trial.old), {})
         declarations = declarations_of(migration.trial.old)
-        old = Transition(declarations, [], [it.address for it in before.instances], {}, {})
+        old = Transition(declarations, [], [instance.address for instance in before.instances], {}, {})
         if len(refused) > len(old.refused(declarations.moves)):
             if _adds_moves(migration.trial):
                 raise Unsafe(

@@ -1,4 +1,4 @@
-"""For every input tried, an apply must do what it did: the same instances, with the same settings."""
+"""Checks that after a fix, an apply does what it did before for every input tried: the same instances and settings."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -31,7 +31,7 @@ _HANDING_ON = (AddressKind.LOCAL, AddressKind.VARIABLE, AddressKind.MODULE)
 
 
 class TrialOutcome(NamedTuple):
-    """What differs, though no instance does."""
+    """What comparing the code before and after a fix showed, such as which blocks get new keys."""
 
     # With today's inputs, and made-up ids.
     today: Comparison
@@ -48,7 +48,10 @@ class TrialOutcome(NamedTuple):
 
 
 def same_behaviour(trial: Trial, cured: ErrorKind | None) -> TrialOutcome:
-    """Raises Unsafe."""
+    """Compare the code before and after a fix with many inputs.
+
+    Raise Unsafe if any instance or setting would differ.
+    """
     # Twice, with ids that sort both ways, since nothing may hang on their order.
     todays = [compared(trial, trial.today, cured, descending=descending) for descending in (False, True)]
     for comparison in todays:
@@ -76,7 +79,9 @@ def same_behaviour(trial: Trial, cured: ErrorKind | None) -> TrialOutcome:
 
 
 def _is_rejected(trial: Trial, scenario: Scenario) -> bool:
-    """Whether a provider refuses these inputs in the old code already, as it does a null for a required argument."""
+    """Return whether a provider refuses these inputs in the old code already, as it does a null for a required
+    argument.
+    """
     resources = frozenset(module.address_of(address) for module, address in filter(is_resource, trial.upstream))
 
     def errors(plan: Plan) -> int:
@@ -89,14 +94,19 @@ def _is_rejected(trial: Trial, scenario: Scenario) -> bool:
 def compared(
     trial: Trial, scenario: Scenario, cured: ErrorKind | None, state: State | None = None, descending: bool = False
 ) -> Comparison:
-    """Raises Unsafe unless the two versions are surely alike."""
+    """Compare the code before and after a fix with one set of inputs.
+
+    Raise Unsafe unless the two certainly do the same.
+    """
     comparison = _comparison(trial, scenario, state, descending)
     _require_same(trial, scenario, comparison, cured)
     return comparison
 
 
 def require_same_with(trial: Trial, old_inputs: Mapping[str, RootInput], new_inputs: Mapping[str, RootInput]) -> None:
-    """A caller who moves to a module's new input must get the same instances, whatever their keys."""
+    """Raise Unsafe unless a caller who switches to a module's new input gets the same instances, apart from
+    their keys.
+    """
     old, new = (Scenario("", {**trial.today.inputs, **inputs}) for inputs in (old_inputs, new_inputs))
     comparison = compare(old.of(trial.old), new.of(trial.new))
     for side in (comparison.old, comparison.new):
@@ -115,9 +125,10 @@ class NeverPlanned:
 
     def __init__(self, comparison: Comparison, cured: ErrorKind | None) -> None:
         self._keys: dict[InstanceAddress, list[tuple[Key, ...]]] = {}
-        for address, configured in comparison.old.items() if cured in _NEVER_PLANNED else ():
-            if configured.fails:
-                self._keys.setdefault(address.without_keys, []).append(address.keys)
+        if cured in _NEVER_PLANNED:
+            for address, configured in comparison.old.items():
+                if configured.fails:
+                    self._keys.setdefault(address.without_keys, []).append(address.keys)
         self.blocks = frozenset(self._keys)
 
     def __contains__(self, address: InstanceAddress) -> bool:
@@ -158,7 +169,7 @@ def _require_same(trial: Trial, scenario: Scenario, comparison: Comparison, cure
             if answer is Sameness.DIFFERENT:
                 raise Unsafe(f"The fix would change {setting}{when}.")
             raise Unsafe(f"tfkeys cannot tell whether the fix would change {setting}{when}.")
-    declared = [{it.without_keys for it in side} for side in (comparison.old, comparison.new)]
+    declared = [{address.without_keys for address in side} for side in (comparison.old, comparison.new)]
     for address in (*comparison.gone, *comparison.added):
         block = address.without_keys
         # Reading a data source more or less changes nothing.
@@ -176,15 +187,18 @@ def _named(path: Path) -> str:
 def _require_same_secrecy(
     trial: Trial, comparison: Comparison, unlisted: NeverPlanned, cured: ErrorKind | None
 ) -> None:
-    """A fix for sensitive keys marks the elements in place of the whole, so there a value may become sensitive.
+    """Raise Unsafe if a fix changes whether some argument is sensitive.
 
-    A sensitive `dynamic` block also marks all its neighbours. Those of the block that is cured may lose that mark.
+    There are two exceptions. A fix for sensitive keys marks the elements in place of the whole, so a value may become
+    sensitive. And the neighbours of a sensitive `dynamic` block that is fixed may lose the mark that it gave them.
     """
     is_about_secrecy = cured is ErrorKind.SENSITIVE_KEYS
     failing = (error for error in site_errors(trial.old) if error.kind is cured) if is_about_secrecy else ()
     cured_blocks = {error.scope.address_of(error.address, None) for error in failing}
     for old, new in comparison.kept.items():
-        for path, value in comparison.old[old].arguments.items() if old not in unlisted else ():
+        if old in unlisted:
+            continue
+        for path, value in comparison.old[old].arguments.items():
             was, now = bool(deep_marks(value)), bool(deep_marks(comparison.new[new].arguments[path]))
             is_in_a_cured_block = len(path) > 1 and old.whole_block in cured_blocks
             if was != now and not ((now and is_about_secrecy) or is_in_a_cured_block):
@@ -192,14 +206,18 @@ def _require_same_secrecy(
 
 
 def _require_plan_holds(trial: Trial, applied: Instances) -> None:
-    """An apply fails if it finds a value other than the one planned, as when a set's order hangs on an id."""
+    """Raise Unsafe if, after the fix, the apply could find another value than the plan showed, which makes Terraform
+    fail.
+
+    That can happen when a set's order depends on an id.
+    """
     for address, planned in configured_in(trial.new, trial.reach.values).items():
         is_certain = not address.has_stand_in and not any(path[0] == "repetition" for path in planned.rest)
         if not is_certain or address.block.kind is not AddressKind.RESOURCE:
             continue
         final = applied[address].arguments if address in applied else None
         if final is None or not all(
-            _may_become(it, final[path]) for path, it in planned.arguments.items() if path in final
+            _may_become(part, final[path]) for path, part in planned.arguments.items() if path in final
         ):
             raise Unsafe(f"After the fix, the apply could contradict the plan for {address.without_keys}.")
 
@@ -210,12 +228,14 @@ def _may_become(planned: Value, final: Value) -> bool:
     if planned.unresolved or final.unresolved or "set" in (planned.kind, final.kind):
         return True
     if isinstance(planned.data, dict):
-        return all(key in (final.data or ()) and _may_become(it, final.data[key]) for key, it in planned.data.items())
+        return all(
+            key in (final.data or ()) and _may_become(part, final.data[key]) for key, part in planned.data.items()
+        )
     return len(planned.data) == len(final.data or ()) and all(map(_may_become, planned.data, final.data))
 
 
 def _require_no_silent_emptying(scenario: Scenario, today: Comparison, other: Comparison) -> None:
-    """A root variable that is forgotten must go on failing, and not come to mean "destroy everything"."""
+    """Raise Unsafe if leaving a root variable unset fails today, but would destroy instances after the fix."""
     if scenario.change not in (Change.NULL, Change.SET):
         return
     unset, given = (other, today) if scenario.change is Change.NULL else (today, other)
@@ -231,14 +251,14 @@ def _managed(instances: Collection[InstanceAddress]) -> list[InstanceAddress]:
 
 
 def _require_stable_keys(scenario: Scenario, today: Comparison, other: Comparison) -> None:
-    """If changing an input kept an instance before the fix, it must keep that instance after the fix.
+    """Raise Unsafe if changing an input keeps an instance today, but would replace it after the fix.
 
     Otherwise one state would fit both inputs, and the `moved` blocks for one would swap instances under the other.
     """
     by_position = {old for old in _managed(today.kept) if _loses_a_position(old, today.kept[old])}
     # Keys that replace positions are meant to follow the elements. If the arguments show those, no state fits both.
     has_other_elements = any(_shows_another_element(old, today.old, other.old) for old in by_position)
-    for old in (it for it in _managed(today.kept) if not (has_other_elements and it in by_position)):
+    for old in (kept for kept in _managed(today.kept) if not (has_other_elements and kept in by_position)):
         if _is_untouched(old, today.old, other.old) and not _is_untouched(today.kept[old], today.new, other.new):
             raise Unsafe(f"Under its new keys, {old.without_keys} would be replaced{scenario.when}. Today it is kept.")
 
@@ -250,12 +270,14 @@ def _loses_a_position(old: InstanceAddress, new: InstanceAddress) -> bool:
 def _shows_another_element(address: InstanceAddress, before: Instances, after: Instances) -> bool:
     if address not in after or _is_untouched(address, before, after):
         return False
-    return any(it is not Sameness.SAME for it in map(sameness, before[address].elements, after[address].elements))
+    return any(
+        outcome is not Sameness.SAME for outcome in map(sameness, before[address].elements, after[address].elements)
+    )
 
 
 def _is_untouched(address: InstanceAddress, before: Instances, after: Instances) -> bool:
     if address not in after or before[address].arguments.keys() != after[address].arguments.keys():
         return False
     return all(
-        sameness(it, after[address].arguments[at]) is Sameness.SAME for at, it in before[address].arguments.items()
+        sameness(part, after[address].arguments[at]) is Sameness.SAME for at, part in before[address].arguments.items()
     )

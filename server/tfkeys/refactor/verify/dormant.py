@@ -1,4 +1,4 @@
-"""A block may have instances in production that it has with no input that was tried."""
+"""Checks a fix against blocks that have no instances with any input that was tried, but may have some in production."""
 
 from collections.abc import Collection
 
@@ -17,11 +17,14 @@ from tfkeys.values.sameness import Sameness, sameness
 
 
 def rekeyed_blocks(trial: Trial, outcome: TrialOutcome) -> set[Declared]:
+    """Return the module folder and the address of each block whose instance keys a fix changes."""
     return {(module.folder, address) for module, address in vertices_at(trial.old, outcome.rekeyed)}
 
 
 def with_dormant_blocks(trial: Trial, outcome: TrialOutcome, rekeyed: Collection[Declared]) -> TrialOutcome:
-    """A block that gets new keys for one caller is taken to get them wherever other inputs could give it such keys."""
+    """Also count a block as getting new keys in deployments where it has no such instances now, but other
+    inputs could give some.
+    """
     dormant = []
     for module, address in vertices_at(trial.old, trial.reach.values - outcome.rekeyed):
         if (module.folder, address) in rekeyed:
@@ -33,9 +36,9 @@ def with_dormant_blocks(trial: Trial, outcome: TrialOutcome, rekeyed: Collection
 
 
 def require_same_once_switched_on(trial: Trial, outcome: TrialOutcome, rekeys: bool) -> None:
-    """A resource that no input gave an instance is compared as far as it can be without one."""
+    """Raise Unsafe if a fix changes the arguments of a resource that had no instances with any of the inputs tried."""
     dormant = trial.reach.values - outcome.exercised
-    if not any(it.block.kind is AddressKind.RESOURCE for it in dormant):
+    if not any(address.block.kind is AddressKind.RESOURCE for address in dormant):
         return
     former = {now: was for was, now in outcome.today.pairs.items()}
     old, new = as_applied(trial.today.of(trial.old), {}), as_applied(trial.today.of(trial.new), {}, former)
@@ -45,7 +48,8 @@ def require_same_once_switched_on(trial: Trial, outcome: TrialOutcome, rekeys: b
         # In a call that has no instances, those with new keys were not paired, and so have other ids.
         if block in counterparts and (scopes_of(module) or not rekeys):
             before, after = (
-                arguments_without_an_instance(some_scopes_of(it)[0], address) for it in (module, counterparts[block])
+                arguments_without_an_instance(some_scopes_of(holder)[0], address)
+                for holder in (module, counterparts[block])
             )
             for path in (path for path in before if path in after):
                 if sameness(before[path], after[path]) is Sameness.DIFFERENT:
@@ -53,7 +57,9 @@ def require_same_once_switched_on(trial: Trial, outcome: TrialOutcome, rekeys: b
 
 
 def deciding_instances(module: Module, address: Address) -> list[Vertex]:
-    """All that is upstream of a block's `count` or `for_each`, and of those of the calls around it."""
+    """Return everything that a block's `count` or `for_each` depends on, including those of the module calls
+    above it.
+    """
     repeats = repetition(module.declared_block(address), module.plan.engine)
     call = [(module.parent, module.call)] if module.parent else []
     return list(ancestors([*attribute_targets(module, repeats[1] if repeats else None), *call]))

@@ -1,4 +1,4 @@
-"""A function such as file() waits for the apply while its path is unknown, and so can read what a script makes."""
+"""Checks that a fix does not make file() run at plan time, before a script has made the file during the apply."""
 
 from collections import Counter
 
@@ -15,6 +15,9 @@ from tfkeys.semantics.values import holds_unknown
 
 
 def require_no_earlier_file_read(old: Vertex, new: Vertex) -> None:
+    """Raise Unsafe if a fix makes `file()` or the like run during the plan, before a resource that may write
+    the file.
+    """
     for function in _reads_left_to_the_apply(old) - _reads_left_to_the_apply(new):
         for module, writer in filter(may_write_files, filter(is_resource, ancestors([old]))):
             reader = old[0].address_of(old[1])
@@ -24,13 +27,16 @@ def require_no_earlier_file_read(old: Vertex, new: Vertex) -> None:
 
 
 def _reads_left_to_the_apply(vertex: Vertex) -> Counter[str]:
-    """How many calls of each function have an unknown path."""
+    """Count, for each file-reading function, the calls in a definition that wait until apply because the path
+    is unknown.
+    """
     module, address = vertex
     definition = module.definitions.get(address)
     found: Counter[str] = Counter()
     # Each such function has "file" in its name, so most attributes need not be parsed.
-    for written in (written for written in attributes_of(definition) if "file" in written.text) if definition else ():
-        for part in walk(lowered(some_scopes_of(module)[0], address, written)):
-            if isinstance(part, FunctionCall) and Trait.READS_FILES in traits_of(part.name):
-                found[part.name] += any(map(holds_unknown, part.arguments[: 2 if part.name == "fileset" else 1]))
+    if definition:
+        for written in (written for written in attributes_of(definition) if "file" in written.text):
+            for part in walk(lowered(some_scopes_of(module)[0], address, written)):
+                if isinstance(part, FunctionCall) and Trait.READS_FILES in traits_of(part.name):
+                    found[part.name] += any(map(holds_unknown, part.arguments[: 2 if part.name == "fileset" else 1]))
     return found

@@ -14,6 +14,7 @@ _MAX_TEMPLATES = 6
 
 
 def with_moved_blocks(texts: Mapping[str, str], blocks: Sequence[NewBlock], project: Project) -> Mapping[str, str]:
+    """Return the files' texts with the `moved` blocks appended, each to a file of the module that it belongs in."""
     # By their new addresses, which a reader knows. The old ones are mostly ids.
     blocks = sorted(blocks, key=lambda block: str(block.target))
     for folder in dict.fromkeys(block.folder for block in blocks):
@@ -23,7 +24,9 @@ def with_moved_blocks(texts: Mapping[str, str], blocks: Sequence[NewBlock], proj
 
 
 def with_moved_template(texts: Mapping[str, str], root: str, pairs: Pairs, project: Project) -> Mapping[str, str]:
-    """For a root with a backend that is said not to be deployed: what to fill in, should that be wrong."""
+    """Add commented-out `moved` blocks to a root that the user says is not deployed, to fill in should that be
+    wrong.
+    """
     managed = [(old, new) for old, new in pairs.items() if old.block.kind is AddressKind.RESOURCE]
     blocks = [str(NewBlock("", old.with_keys(_readable), new.with_keys(_readable))) for old, new in managed]
     lines = [
@@ -44,7 +47,10 @@ def _readable(key: Key) -> Key:
 
 
 def _home(root: str, texts: Mapping[str, str], project: Project) -> str:
-    """Not every editor can create a file. So the blocks go beside the root's others, or in a file that is edited."""
+    """Choose the file for a root's `moved` blocks.
+
+    An existing file is preferred, since not every editor can create one.
+    """
     definitions = project.snapshot.root(root).definitions
     with_moves = [block.anchor.path for block in definitions.moves]
     by_name = sorted(definitions.files, key=lambda path: os.path.basename(path) != "main.tf")

@@ -1,4 +1,4 @@
-"""The error must go, and no other may appear: of any kind, in any block that the edit reaches."""
+"""Checks that a fix removes its error, and causes no other error in any block that the edit reaches."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,13 +29,14 @@ _ALLOWED_AT_DESTROY = (["self"], ["path"], ["terraform"], ["each", "key"], ["cou
 
 
 def is_cured(trial: Trial, error: PlanError) -> bool:
-    """Whether the deployment has fewer such errors at the block. True if it had none."""
+    """Return whether a fix leaves the failing block with fewer errors of this kind in a deployment, or with none."""
     blocks = frozenset({error.block})
     before, after = (errors_by_block(plan, blocks)[error.block, error.kind] for plan in (trial.old, trial.new))
     return after < before or not after
 
 
 def require_no_new_error(trial: Trial) -> None:
+    """Raise Unsafe if a fix causes an error that was not there before, in any block that it affects."""
     require_no_new_error_with(trial, [Scenario("", {})])
     # A cycle belongs to no one block, and starts in a module that is edited or that calls one.
     starts = {
@@ -52,6 +53,7 @@ def require_no_new_error(trial: Trial) -> None:
 
 
 def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> None:
+    """Raise Unsafe if, with any of these sets of inputs, the fixed code has an error that the old code did not."""
     for scenario in scenarios:
         after = errors_by_block(scenario.of(trial.new), trial.reach.everything)
         before = errors_by_block(scenario.of(trial.old), frozenset(block for block, _ in after))
@@ -63,7 +65,10 @@ def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> No
 
 
 def require_it_works_on(engine: Engine, trial: Trial, variations: Sequence[Scenario]) -> None:
-    """What applies on an older engine must go on doing so. For example, `x != null && x.on` fails before 1.12."""
+    """Raise Unsafe if code that works on an older Terraform release would fail there after the fix.
+
+    For example, `x != null && x.on` fails for a null before 1.12.
+    """
     if all(engine.has(behaviour) == trial.new.engine.has(behaviour) for behaviour in Behaviour):
         return
 
@@ -80,7 +85,7 @@ def require_it_works_on(engine: Engine, trial: Trial, variations: Sequence[Scena
 
 
 def errors_by_block(plan: Plan, blocks: frozenset[InstanceAddress]) -> _Tally:
-    """How many attributes of each of some blocks have each kind of error."""
+    """Return, for each of these blocks and each kind of error, how many attributes have that error."""
     found = {
         (module.address_of(address), kind, place)
         for module, address in vertices_at(plan, blocks)
@@ -106,9 +111,13 @@ def _errors_at(vertex: Vertex) -> Iterator[tuple[ErrorKind, object]]:
 def _require_self_contained_destroy(vertex: Vertex) -> None:
     module, address = vertex
     block = module.declared_block(address) if address.kind is AddressKind.RESOURCE else None
-    for part in evaluated_at_destroy(block) if block else ():
+    if not block:
+        return
+    for part in evaluated_at_destroy(block):
         for attribute in part.all_attributes():
-            for reference in free_references(attribute.tree) if attribute.name not in ("when", "on_failure") else ():
+            if attribute.name in ("when", "on_failure"):
+                continue
+            for reference in free_references(attribute.tree):
                 names = dotted_names(reference)
                 if not any(names[: len(allowed)] == allowed for allowed in _ALLOWED_AT_DESTROY):
                     raise Unsafe(f"The destroy provisioner of {module.address_of(address)} may read only its own key.")

@@ -1,4 +1,4 @@
-"""Whatever waited for a resource must go on waiting, and a data source must not be read before what it reads exists."""
+"""Checks that a fix keeps the order of an apply, and makes no data source read something before it exists."""
 
 from collections.abc import Collection, Iterator
 
@@ -18,9 +18,14 @@ from tfkeys.semantics.effects import ReadsTheSameEarlier
 
 
 def require_same_order(trial: Trial, let_go: Collection[InstanceAddress]) -> None:
-    """`let_go` has the resources that the proposal owns up to no longer waiting for."""
+    """Raise Unsafe if, after a fix, a block would no longer wait for a resource that it waited for before.
+
+    `let_go` has the resources for which the fix openly says that this happens.
+    """
     before, after = _Waits(), _Waits()
-    excused = {it for vertex in vertices_at(trial.old, frozenset(let_go)) for it in before.of(vertex)}.union(let_go)
+    excused = {awaited for vertex in vertices_at(trial.old, frozenset(let_go)) for awaited in before.of(vertex)}.union(
+        let_go
+    )
     now = {
         module.address_of(address): (module, address)
         for module, address in vertices_at(trial.new, trial.reach.everything)
@@ -38,7 +43,10 @@ def require_same_order(trial: Trial, let_go: Collection[InstanceAddress]) -> Non
 
 
 class _Waits:
-    """The managed resources upstream of each vertex. Long chains are common, so it does not recurse."""
+    """Finds and caches the managed resources that each block depends on.
+
+    It does not recurse, since long chains are common.
+    """
 
     def __init__(self) -> None:
         self._found: dict[Vertex, frozenset[InstanceAddress]] = {}
@@ -53,7 +61,9 @@ class _Waits:
                 continue
             pending.pop()
             if vertex not in found:
-                direct = frozenset(module.address_of(it) for module, it in filter(is_resource, upstream(*vertex)))
+                direct = frozenset(
+                    module.address_of(resource) for module, resource in filter(is_resource, upstream(*vertex))
+                )
                 found[vertex] = direct.union(*(found.get(above, ()) for above in upstream(*vertex)))
         return found[start]
 
@@ -67,13 +77,19 @@ def _require_still_readable(old: Vertex, new: Vertex) -> None:
     early = [(scope, key) for scope, key in _instances(new) if waited and not deferral(scope, address, key)]
     if not early:
         return
-    asked = [it for it in new[0].declared_block(address).all_attributes() if it.name not in META_ARGUMENTS]
-    sources = filter(is_resource, ancestors(vertex for it in asked for vertex in attribute_targets(new[0], it)))
+    asked = [
+        argument for argument in new[0].declared_block(address).all_attributes() if argument.name not in META_ARGUMENTS
+    ]
+    sources = filter(
+        is_resource, ancestors(vertex for argument in asked for vertex in attribute_targets(new[0], argument))
+    )
     # It may also find a resource by a name or a path that both spell out.
     texts = {text for scope, key in early for text in _texts(scope, address, key)}
     awaited = filter(is_resource, ancestors([old]) if texts else ())
     namesakes = (
-        it for it in awaited if any(texts.intersection(_texts(scope, it[1], key)) for scope, key in _instances(it))
+        candidate
+        for candidate in awaited
+        if any(texts.intersection(_texts(scope, candidate[1], key)) for scope, key in _instances(candidate))
     )
     for module, resource in (*sources, *namesakes):
         raise Unsafe(
@@ -88,6 +104,6 @@ def _instances(vertex: Vertex) -> Iterator[tuple[Scope, Key]]:
 
 
 def _texts(scope: Scope, address: Address, key: Key) -> set[str]:
-    """The strings that could name something, among an instance's arguments."""
+    """Return the non-empty strings among an instance's arguments, any of which could be the name of something."""
     values = [part for _, value in BlockBody.of(scope, address, key).values() for part in (value, *value.parts)]
     return {value.data.removeprefix("./") for value in values if isinstance(value.data, str) and value.data}

@@ -1,4 +1,4 @@
-"""After a rename, every deployment must have the same inputs, instances and settings, under the new name."""
+"""Checks that after a rename every deployment has the same inputs, instances and settings, under the new name."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ class _NewAddresses:
 
 
 def require_same_under_new_name(trial: Trial, renaming: Renaming) -> None:
-    """Raises Unsafe."""
+    """Raise Unsafe unless a deployment has the same inputs, instances and settings after a rename as before."""
     addresses = _NewAddresses(trial.old, renaming)
     require_same_inputs(trial, renaming)
     _require_state_follows(trial, addresses)
@@ -73,18 +73,23 @@ def require_same_under_new_name(trial: Trial, renaming: Renaming) -> None:
 
 
 def _possible_users(plan: Plan, renaming: Renaming) -> Iterator[Vertex]:
-    """The definitions that have the old name anywhere in their text. This search does not rely on the index of uses."""
+    """Yield the definitions whose text contains the old name.
+
+    This is a plain text search, to check the index of uses.
+    """
     name = renaming.old.name
     for module in plan.modules:
         is_near = renaming.folder in (module.folder, *(child.folder for child in child_modules(module)))
-        for address in module.definitions.addresses if is_near else ():
+        if not is_near:
+            continue
+        for address in module.definitions.addresses:
             attributes = attributes_of(definition) if (definition := module.definitions.get(address)) else ()
             if address.name == name or any(name == part.name or name in part.text for part in attributes):
                 yield module, address
 
 
 def _settings_of(plan: Plan, blocks: frozenset[InstanceAddress]) -> dict[tuple[InstanceAddress, Path], Value]:
-    """The arguments of each instance of some blocks. A variable has its value, so that a lost argument shows."""
+    """Return the value of each argument of each instance of these blocks, and the value of each variable among them."""
     found: dict[tuple[InstanceAddress, Path], Value] = {}
     for module, address in vertices_at(plan, blocks):
         for scope, _ in scopes_of(module):
@@ -101,7 +106,10 @@ def _settings_of(plan: Plan, blocks: frozenset[InstanceAddress]) -> dict[tuple[I
 
 
 def _is_alike(old: Value | None, new: Value | None) -> bool:
-    """This finds a use that was missed inside `try()` or `lookup()`, where it is no error but gives the fallback."""
+    """Return whether an argument seems to have the same value before and after a rename.
+
+    This finds a use that was missed inside `try()` or `lookup()`, where it is no error but gives the fallback.
+    """
     if old is None or new is None:
         return old is new
     is_as_known = (old.wholly_known, has_failed(old)) == (new.wholly_known, has_failed(new))
@@ -109,7 +117,10 @@ def _is_alike(old: Value | None, new: Value | None) -> bool:
 
 
 def sharing_inputs(snapshot: Snapshot, renaming: Renaming) -> Iterator[Deployment]:
-    """The deployments of other modules that have a variable of either name, and so may read a file that is edited."""
+    """Yield the deployments of other modules that have a variable with the old or the new name.
+
+    They may read a var file that the rename edits.
+    """
     repository, ledger = snapshot.repository, ledger_of(snapshot)
     if renaming.old.kind is not AddressKind.VARIABLE:
         return
@@ -122,7 +133,10 @@ def sharing_inputs(snapshot: Snapshot, renaming: Renaming) -> Iterator[Deploymen
 
 
 def require_same_inputs(trial: Trial, renaming: Renaming) -> None:
-    """A variable that loses its value falls back to its default without a word, so each is looked at."""
+    """Raise Unsafe if a rename changes the value given to any root variable.
+
+    A variable that loses its value falls back to its default with no error, so each one is compared.
+    """
     deployment, old, new = trial.deployment, trial.old, trial.new
     for variable in old.root.module.definitions.variables:
         is_renamed = (deployment.root, variable) == (renaming.folder, renaming.old)
@@ -141,7 +155,7 @@ def require_same_inputs(trial: Trial, renaming: Renaming) -> None:
 
 
 def _require_state_follows(trial: Trial, addresses: _NewAddresses) -> None:
-    """Whatever a state may have, at a declared address or at one that a `moved` block leaves, must end up declared."""
+    """Raise Unsafe unless every address that a state may have still leads to a declared block after the rename."""
     before, after = declarations_of(trial.old), declarations_of(trial.new)
     for old in before.blocks:
         if addresses.of(old) not in after.blocks:

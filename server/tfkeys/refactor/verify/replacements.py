@@ -1,4 +1,4 @@
-"""An instance whose key was a server's id was replaced along with the server. Where that matters, it still must be."""
+"""Checks that an instance keyed by a server's id is still replaced with the server after a fix, where that matters."""
 
 from tfkeys.compare.applied import as_applied
 from tfkeys.compare.comparison import Comparison
@@ -15,6 +15,7 @@ from tfkeys.values.sameness import Sameness, sameness
 
 
 def lost_replacement(block: object, origin: object, effect: str) -> Unsafe:
+    """Return the refusal of a fix after which a block would be updated where today it is replaced."""
     return Unsafe(
         f"Today {block} is replaced along with {origin}, which {effect}. With static keys it would stay. "
         "Put the old key into an argument that forces a replacement, and try again."
@@ -22,7 +23,10 @@ def lost_replacement(block: object, origin: object, effect: str) -> Unsafe:
 
 
 def require_same_replacements(trial: Trial, today: Comparison) -> None:
-    """Replaces each resource behind the old keys in turn, and compares what is replaced along with it."""
+    """Raise Unsafe if an instance that is replaced along with another resource today would no longer be after the fix.
+
+    It replaces each resource behind the old keys in turn, in both versions of the code.
+    """
     resources = filter(is_resource, vertices_at(trial.old, trial.reach.values) if today.pairs else ())
     effects = {module.address_of(address): effect_of_replacement(module, address) for module, address in resources}
     if not any(effects.values()):
@@ -51,7 +55,9 @@ class _Replacing:
         }
 
     def along_with(self, origin: InstanceAddress) -> set[InstanceAddress]:
-        """The instances of a block, and all that lose their key or get another forcing argument through new ids."""
+        """Return the instances that are replaced when a block is: its own, and all whose key or forcing
+        argument has its ids.
+        """
         replaced = set(configured_in(as_applied(self._plan, {}, self._former), [origin]))
         while True:
             # An id is made up from the address that the instance is taken to have had.

@@ -1,4 +1,4 @@
-"""The inputs that a fix is tried with besides today's: flags both ways, null, empty, duplicates and more."""
+"""Makes the other inputs that a fix is tried with: flags both ways, null, empty collections, duplicates and more."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum
@@ -25,7 +25,7 @@ _MAX_PAIRS = 12
 
 
 class Change(Enum):
-    """Each value ends the sentence "with var.x ..."."""
+    """The ways in which verification varies an input. Each value ends the sentence "with var.x ..."."""
 
     FLIPPED = "the other way"
     NULL = "null"
@@ -37,6 +37,8 @@ class Change(Enum):
 
 
 class Scenario(NamedTuple):
+    """One set of changed inputs, or another workspace, with which the code before and after a fix is compared."""
+
     # Such as "with var.zones empty". It never quotes a value.
     description: str
     inputs: Mapping[str, RootInput]
@@ -45,7 +47,7 @@ class Scenario(NamedTuple):
 
     @property
     def when(self) -> str:
-        """The description with a space before it, for the end of a sentence. Empty for today's inputs."""
+        """Return the description with a space before it, for the end of a sentence. It is empty for today's inputs."""
         return f" {self.description}".rstrip()
 
     def of(self, plan: Plan) -> Plan:
@@ -55,13 +57,17 @@ class Scenario(NamedTuple):
 
 
 def stand_in_inputs(plan: Plan, upstream: Collection[Vertex]) -> dict[str, Value]:
-    """Made-up values for the root variables that tfkeys does not have in full, so that their keys can be listed."""
+    """Make up values for the root variables that tfkeys lacks, so that the instances which depend on them can
+    be listed.
+    """
     values = {address: variable_value(plan.root, address) for address in root_variables(upstream)}
-    return {address.name: _filled(it, str(address)) for address, it in values.items() if not it.wholly_known}
+    return {address.name: _filled(value, str(address)) for address, value in values.items() if not value.wholly_known}
 
 
 def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> Iterator[Scenario]:
-    """Each root input upstream of an edit, changed in turn. The variables in `fixed` are left as they are."""
+    """Yield the test inputs for a fix: each root variable that it depends on changed in turn, except those in
+    `fixed`.
+    """
     values = _root_values(plan, upstream, fixed)
     tested = tested_values(upstream)
     for name, value in values.items():
@@ -69,8 +75,9 @@ def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str])
         for change, other in _others(value, f"var.{name}", tested, not declared or declared.nullable, 0):
             yield Scenario(f"with var.{name} {change.value}", {name: other}, change)
         is_untyped = "type" not in plan.root.module.declared_block(variable_address(name)).attributes
-        for text in _as_text(value) if is_untyped else ():
-            yield Scenario(f"with var.{name} given as text, as -var and TF_VAR_ give it", {name: text})
+        if is_untyped:
+            for text in _as_text(value):
+                yield Scenario(f"with var.{name} given as text, as -var and TF_VAR_ give it", {name: text})
     flags = {name: boolean(not value.data) for name, value in values.items() if isinstance(value.data, bool)}
     for size in range(2, len(flags) + 1) if len(flags) <= _MAX_COMBINED_FLAGS else [len(flags)]:
         for names in combinations(flags, size):
@@ -84,14 +91,16 @@ def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str])
 def paired_variations(
     plan: Plan, upstream: Collection[Vertex], fixed: Collection[str], singles: Sequence[Scenario]
 ) -> Iterator[Scenario]:
-    """Two inputs at once: made equal, which a set merges; or another environment with one flag the other way."""
+    """Yield test inputs that change two variables at once: making them equal, or flipping a flag in another
+    environment.
+    """
     values = _root_values(plan, upstream, fixed)
     textual = [name for name, value in values.items() if _holds_only_text(value)]
     alike = [(one, other) for one, other in combinations(textual, 2) if values[one].kind == values[other].kind]
     for one, other in alike[:_MAX_PAIRS]:
         yield Scenario(f"with {_listed([one, other])} equal", {other: values[one]})
-    places = [it for it in singles if it.workspace or it.change is Change.OTHER]
-    flips = [it for it in singles if it.change is Change.FLIPPED]
+    places = [single for single in singles if single.workspace or single.change is Change.OTHER]
+    flips = [single for single in singles if single.change is Change.FLIPPED]
     pairs = ((place, flip) for place in places for flip in flips if place.inputs.keys() != flip.inputs.keys())
     for place, flip in islice(pairs, _MAX_PAIRS):
         description = f"{place.description} and {flip.description}"
@@ -99,8 +108,12 @@ def paired_variations(
 
 
 def _root_values(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str]) -> dict[str, Value]:
-    variables = [it for it in root_variables(upstream) if it.name not in fixed and declaration(plan.root.module, it)]
-    return {it.name: deep_unmarked(variable_value(plan.root, it)) for it in variables}
+    variables = [
+        variable
+        for variable in root_variables(upstream)
+        if variable.name not in fixed and declaration(plan.root.module, variable)
+    ]
+    return {variable.name: deep_unmarked(variable_value(plan.root, variable)) for variable in variables}
 
 
 def _as_text(value: Value) -> list[Value]:
@@ -110,7 +123,7 @@ def _as_text(value: Value) -> list[Value]:
 
 
 def _holds_only_text(value: Value) -> bool:
-    return all(isinstance(it.data, str) and it.data for it in value.parts or [value])
+    return all(isinstance(part.data, str) and part.data for part in value.parts or [value])
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -131,7 +144,7 @@ def _filled(value: Value, name: str) -> Value:
     return (
         value
         if value.wholly_known
-        else value.with_parts([_filled(it, f"{name}[{at}]") for at, it in enumerate(value.parts)])
+        else value.with_parts([_filled(part, f"{name}[{at}]") for at, part in enumerate(value.parts)])
     )
 
 
@@ -146,14 +159,19 @@ def _sample(type_: Type, name: str) -> Value:
         return placeholder(term(name), name)
     items = [_sample(type_.element, f"{name}[{at}]") for at in range(3)]
     if type_.kind == "map":
-        return object_value({placeholder(term(name, at), f"a key of {name}").data: it for at, it in enumerate(items)})
+        return object_value(
+            {placeholder(term(name, at), f"a key of {name}").data: item for at, item in enumerate(items)}
+        )
     # Out of order, so that sorting them shows.
     low, middle, high = sorted(items, key=lambda item: str(item.data))
     return tuple_value([middle, low, high])
 
 
 def _others(value: Value, name: str, tested: Tested, nullable: bool, depth: int) -> Iterator[tuple[Change, Value]]:
-    """Values of the same type that could take another branch, each differing in one part."""
+    """Yield other values to try for an input, such as null or the opposite bool.
+
+    Each differs from `value` in one part.
+    """
     if value.unresolved or depth > _MAX_DEPTH:
         return
     if value.is_null:
@@ -168,7 +186,7 @@ def _others(value: Value, name: str, tested: Tested, nullable: bool, depth: int)
         yield Change.FLIPPED, boolean(not value.data)
     elif value.kind == "number":
         others = dict.fromkeys([0, 1, value.data + 1, *tested.numbers])
-        yield from ((Change.OTHER, number(it)) for it in others if it != value.data)
+        yield from ((Change.OTHER, number(amount)) for amount in others if amount != value.data)
     elif value.kind == "string":
         yield (Change.EMPTY, string("")) if value.data else (Change.SET, _sample(value.type, name))
         yield from ((Change.OTHER, string(text)) for text in tested.strings if text != value.data)
@@ -182,7 +200,9 @@ def _other_containers(value: Value, name: str, tested: Tested, depth: int) -> It
 
     def of(changed: Sequence[tuple[object, Value]]) -> Value:
         return (
-            object_value({str(key): it for key, it in changed}) if is_mapping else tuple_value(it for _, it in changed)
+            object_value({str(key): item for key, item in changed})
+            if is_mapping
+            else tuple_value(item for _, item in changed)
         )
 
     is_record = value.kind == "object"
@@ -202,7 +222,9 @@ def _other_containers(value: Value, name: str, tested: Tested, depth: int) -> It
 
 
 def _another(like: Value, name: str) -> Value:
-    """An element of the same shape that equals no real one."""
+    """Make up a value with the same shape as `like` but different contents, to insert into a collection as a
+    new element.
+    """
     if like.unresolved or like.is_null or like.kind == "bool":
         return like
     if like.kind in ("string", "number"):

@@ -1,4 +1,4 @@
-"""The values that the code tests for, since an input that has one of them takes another branch."""
+"""Finds the values that the code compares its inputs with, so that a fix is tried on each branch."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -32,11 +32,16 @@ class Tested(NamedTuple):
 
 
 def tested_values(upstream: Collection[Vertex]) -> Tested:
+    """Collect the strings and numbers that the code compares its inputs with, as values worth trying for those
+    inputs.
+    """
     strings: dict[str, None] = {}
     numbers: dict[int, None] = {}
     # The nearer a test is to the root, the likelier it is about one of the root's inputs.
-    for module, attribute in sorted(attributes_at(upstream), key=lambda it: len(it[0].path)):
-        for node in nodes.walk(attribute.tree) if any(sign in attribute.text for sign in "=<>([") else ():
+    for module, attribute in sorted(attributes_at(upstream), key=lambda entry: len(entry[0].path)):
+        if not any(sign in attribute.text for sign in "=<>(["):
+            continue
+        for node in nodes.walk(attribute.tree):
             if len(strings) < _MAX_STRINGS:
                 strings |= dict.fromkeys(filter(None, _strings(module, attribute, node)))
             numbers |= dict.fromkeys(_numbers(node))
@@ -44,7 +49,7 @@ def tested_values(upstream: Collection[Vertex]) -> Tested:
 
 
 def attributes_at(vertices: Collection[Vertex]) -> Iterator[tuple[Module, Attribute]]:
-    """Each with the module that it is written in. A variable's include the argument that sets it."""
+    """Yield every attribute of these definitions with its module. For a variable, include the argument that sets it."""
     for module, address in vertices:
         if definition := module.definitions.get(address):
             yield from ((module, attribute) for attribute in attributes_of(definition))
@@ -54,36 +59,41 @@ def attributes_at(vertices: Collection[Vertex]) -> Iterator[tuple[Module, Attrib
 
 
 def _strings(module: Module, attribute: Attribute, node: nodes.Node) -> Iterator[str]:
-    """What something is compared with, or the keys of the map that it is looked up in."""
+    """Yield the strings that this expression tests a value against: by comparing, matching, or looking it up in
+    a map.
+    """
     options = [options for subject, options in choices_in(node) if next(free_references(subject), None)]
     if isinstance(node, nodes.Call) and node.name in _PART_TESTS:
         options += node.arguments[1:]
     if isinstance(node, nodes.Call) and node.name in ("regex", "regexall"):
-        patterns = [it.value for it in node.arguments[:1] if isinstance(it, nodes.Literal)]
+        patterns = [argument.value for argument in node.arguments[:1] if isinstance(argument, nodes.Literal)]
         yield from (word for pattern in patterns for word in _WORD_IN_PATTERN.findall(str(pattern)))
     if isinstance(node, nodes.Call) and node.name in ("file", "templatefile") and node.arguments:
         yield from _names_of_files(module, attribute, node.arguments[0])
     for option in options:
         # A resource has no constants, and is costly to evaluate.
-        if all(dotted_names(it)[0] in ("var", "local") for it in free_references(option)):
+        if all(dotted_names(reference)[0] in ("var", "local") for reference in free_references(option)):
             value = evaluate(some_scopes_of(module)[0], attribute, {}, option)
-            found = value.data if isinstance(value.data, dict) else [it.data for it in (value, *value.parts)]
+            found = value.data if isinstance(value.data, dict) else [part.data for part in (value, *value.parts)]
             yield from (text for text in found if isinstance(text, str))
 
 
 def _names_of_files(module: Module, attribute: Attribute, path: nodes.Node) -> list[str]:
-    """`dev` and `prod`, for `"envs/${var.env}.yaml"` and the files that are there."""
+    """Return the names that fit the gap in a file path: `dev` and `prod` for `"envs/${var.env}.yaml"`, if those
+    files exist.
+    """
     named = _PATH_WITH_A_NAME.fullmatch(attribute.text_of(path))
     if named is None:
         return []
     folder, before, after = named.groups()
     listing = parse_expression(f'fileset({folder or "path.root"}, "{before}*{after}")')
     files = evaluate(some_scopes_of(module)[0], attribute, {}, listing).parts
-    return [it.data.removeprefix(before).removesuffix(after) for it in files if isinstance(it.data, str)]
+    return [file.data.removeprefix(before).removesuffix(after) for file in files if isinstance(file.data, str)]
 
 
 def _numbers(node: nodes.Node) -> Iterator[int]:
-    """Those on either side of a threshold. 0 and 1 are always tried."""
-    for operand in node.children() if isinstance(node, nodes.Binary) and node.operator[0] in "=!<>" else ():
-        if isinstance(operand, nodes.Numeral) and operand.digits.isdigit() and len(operand.digits) <= _MAX_DIGITS:
-            yield from (it for it in (int(operand.digits), int(operand.digits) + 1) if it > 1)
+    """Yield N and N + 1 for a comparison with a small number N. 0 and 1 are left out, because they are always tried."""
+    if isinstance(node, nodes.Binary) and node.operator[0] in "=!<>":
+        for operand in node.children():
+            if isinstance(operand, nodes.Numeral) and operand.digits.isdigit() and len(operand.digits) <= _MAX_DIGITS:
+                yield from (number for number in (int(operand.digits), int(operand.digits) + 1) if number > 1)

@@ -1,4 +1,4 @@
-"""One deployment, before and after a proposal."""
+"""Holds the plans of one deployment before and after a proposed fix, for the checks to compare."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -15,6 +15,8 @@ from tfkeys.refactor.verify.scenarios import Scenario, paired_variations, stand_
 
 
 class Trial:
+    """One deployment's plans before and after a proposed fix, with the inputs to compare them on."""
+
     def __init__(
         self,
         deployment: Deployment,
@@ -32,7 +34,7 @@ class Trial:
 
     @cached_property
     def added_triggers(self) -> dict[InstanceAddress, str]:
-        """The blocks that get an argument such as `triggers_replace`, each with that argument's name."""
+        """Return the blocks that get an argument such as `triggers_replace`, each with that argument's name."""
         return {
             module.address_of(address): str(trigger_argument(address.type))
             for folder, address in self._adds_triggers_to
@@ -46,30 +48,34 @@ class Trial:
 
     @cached_property
     def upstream(self) -> list[Vertex]:
-        """All that decides what the edit reaches, in the old code."""
+        """Return everything in the old code that the blocks affected by the fix depend on."""
         return list(ancestors(vertices_at(self.old, self.reach.values)))
 
     @cached_property
     def compared(self) -> frozenset[InstanceAddress]:
-        """With the variables upstream, whose validations say which inputs are allowed at all."""
-        variables = [module.address_of(it) for module, it in self.upstream if it.kind is AddressKind.VARIABLE]
+        """Return the definitions to compare: those that the fix affects, and the variables they read, whose
+        validations matter.
+        """
+        variables = [
+            module.address_of(variable) for module, variable in self.upstream if variable.kind is AddressKind.VARIABLE
+        ]
         return self.reach.values.union(variables)
 
     @cached_property
     def redeclared(self) -> list[InstanceAddress]:
-        """The variables whose type differs, or that only one version has."""
-        edited = frozenset(it for it in self.reach.edited if it.block.kind is AddressKind.VARIABLE)
+        """Return the variables whose type differs, or that only one version has."""
+        edited = frozenset(variable for variable in self.reach.edited if variable.block.kind is AddressKind.VARIABLE)
         before, after = (_declared_types(plan, edited) for plan in (self.old, self.new))
-        return [it for it in edited if before.get(it) != after.get(it)]
+        return [variable for variable in edited if before.get(variable) != after.get(variable)]
 
     @cached_property
     def retyped(self) -> list[InstanceAddress]:
-        """Those of them that the old code has too."""
+        """Return the existing variables whose type the fix changes."""
         return list(_declared_types(self.old, frozenset(self.redeclared)))
 
     @cached_property
     def retyped_inputs(self) -> list[str]:
-        """The names of the root's own variables among those."""
+        """Return the names of the root module's own variables whose type the fix changes."""
         return sorted(variable.block.name for variable in self.retyped if not variable.module)
 
     @cached_property
@@ -80,7 +86,9 @@ class Trial:
     def variations(self) -> list[Scenario]:
         # The two versions give a reshaped root variable different types, so no one value suits both.
         reshaped = [
-            it.block.name for it in self.reach.edited if not it.module and it.block.kind is AddressKind.VARIABLE
+            variable.block.name
+            for variable in self.reach.edited
+            if not variable.module and variable.block.kind is AddressKind.VARIABLE
         ]
         plan = self.today.of(self.old)
         singles = list(variations(plan, self.upstream, reshaped))
@@ -88,12 +96,25 @@ class Trial:
 
 
 def _declared_types(plan: Plan, variables: frozenset[InstanceAddress]) -> dict[InstanceAddress, str]:
-    blocks = {module.address_of(it): module.declared_block(it) for module, it in vertices_at(plan, variables)}
-    return {address: it.attributes["type"].text if "type" in it.attributes else "any" for address, it in blocks.items()}
+    blocks = {
+        module.address_of(variable): module.declared_block(variable)
+        for module, variable in vertices_at(plan, variables)
+    }
+    return {
+        address: block.attributes["type"].text if "type" in block.attributes else "any"
+        for address, block in blocks.items()
+    }
 
 
 def vertices_at(plan: Plan, blocks: frozenset[InstanceAddress]) -> list[Vertex]:
-    """Those of the blocks that the plan has, in the order in which they are declared."""
+    """Return the module and address of each of these blocks that the plan has, in the order in which they are
+    declared.
+    """
     paths = {block.module for block in blocks}
     modules: list[Module] = [module for module in plan.modules if module.path in paths]
-    return [(it, address) for it in modules for address in it.definitions.addresses if it.address_of(address) in blocks]
+    return [
+        (holder, address)
+        for holder in modules
+        for address in holder.definitions.addresses
+        if holder.address_of(address) in blocks
+    ]

@@ -1,4 +1,4 @@
-"""From a proposal to a fix: its claims are shown from the code, and its result is tested in every deployment."""
+"""Turns a proposal into a verified fix, by checking its claims in the code and its result in every deployment."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -50,7 +50,9 @@ class Cure(NamedTuple):
 
 
 def verify(proposal: Proposal, project: Project, cure: Cure | None = None) -> Fix:
-    """The fix, with any `moved` blocks that it needs. If it could do harm, it has a `reason` and no texts.
+    """Verify a proposed edit, and return it as a fix with any `moved` blocks.
+
+    If it could do harm, it has only a `reason`.
 
     Raises DoesNotApply if the edit changes nothing, or if it is meant to cure an error and does not.
     """
@@ -87,8 +89,8 @@ class _Verification:
         reached = reached_by(self._before, list(self._texts))
         # An edit that only adds `moved` blocks changes no value, so code that tfkeys cannot read is not affected.
         only_moves = reached.obstacles and reached.deployments and not any(map(self._reaches, reached.deployments))
-        for obstacle in () if only_moves else reached.obstacles:
-            raise Unsafe(f"tfkeys cannot verify the fix: {obstacle}.")
+        if reached.obstacles and not only_moves:
+            raise Unsafe(f"tfkeys cannot verify the fix: {reached.obstacles[0]}.")
         if renaming := self._proposal.renames:
             return self._rename(renaming, reached.deployments)
         self._require_unseen_callers_unharmed()
@@ -96,8 +98,11 @@ class _Verification:
         rekeys = any(outcome.rekeyed for outcome in outcomes.values())
         reshapes = any(self._trial(deployment).redeclared for deployment in outcomes)
         retypes = any(self._trial(deployment).retyped for deployment in outcomes)
-        for path in reached.tests if rekeys or retypes else ():
-            raise Unsafe(f"The fix changes keys or inputs, and tfkeys cannot tell if {shown(path)} would still pass.")
+        if rekeys or retypes:
+            for path in reached.tests:
+                raise Unsafe(
+                    f"The fix changes keys or inputs, and tfkeys cannot tell if {shown(path)} would still pass."
+                )
         migrations = [self._migration(deployment, outcome) for deployment, outcome in outcomes.items()]
         blocks = moved_blocks(migrations)
         texts = with_moved_blocks(self._with_templates(migrations, outcomes), blocks, self._project)
@@ -120,7 +125,10 @@ class _Verification:
         )
 
     def _rename(self, renaming: Renaming, deployments: Sequence[Deployment]) -> Fix:
-        """A rename brings its own `moved` block. Whether callers outside may break is for the user to say."""
+        """Verify a rename in every deployment that it reaches, and return it as a safe fix.
+
+        A rename brings its own `moved` block. Whether callers outside may break is for the user to say.
+        """
         for deployment in deployments or [Deployment(renaming.folder)]:
             with self._checking(deployment) as trial:
                 require_same_under_new_name(trial, renaming)
@@ -153,12 +161,14 @@ class _Verification:
         return self._trials[deployment]
 
     def _reaches(self, deployment: Deployment) -> bool:
-        """Whether the edit changes some definition in a deployment."""
+        """Return whether the edit changes some definition in a deployment."""
         with self._checking(deployment) as trial:
             return bool(trial.reach.everything)
 
     def _after_the_edit(self, deployment: Deployment) -> Deployment:
-        """An environment and the run of a test carry their variables with them, and the edit may have changed those."""
+        """Return a deployment with its variables read again, since the edit may change them in settings or a
+        test file.
+        """
         if deployment.entry and any(path.endswith(SETTINGS_FILE) for path in self._texts):
             environments = settings_for(self._after.files, home_of(deployment)).environments
             entry = next(entry for entry in environments if entry.name == deployment.entry)
@@ -170,7 +180,10 @@ class _Verification:
 
     @contextmanager
     def _checking(self, deployment: Deployment) -> Iterator[Trial]:
-        """Gives the work on a deployment its own budget, and names the deployment in a reason unless that is plain."""
+        """Yield the before-and-after plans of one deployment, under a step budget.
+
+        Add its name to an Unsafe raised inside.
+        """
         try:
             with self._before.memo.budget():
                 yield self._trial(deployment)
@@ -210,7 +223,10 @@ class _Verification:
         return outcomes
 
     def _require_unseen_callers_unharmed(self) -> None:
-        """A published module's interface may only grow. It is tried by itself, with inputs that any caller may pass."""
+        """Raise Unsafe if a fix changes input types or instance keys of a module that other repositories may call.
+
+        The module is tried by itself, with inputs that any caller may pass.
+        """
         for folder in sorted(set(map(os.path.dirname, self._texts))):
             is_its_purpose = folder == self._proposal.for_callers_of
             why = self._project.why_published(folder)
@@ -225,8 +241,9 @@ class _Verification:
                         f"The fix would give {block} other keys for every caller of its module, and tfkeys cannot "
                         f"write moved blocks for callers that it does not see.{others}"
                     )
-                for old_inputs, new_inputs in self._proposal.equal_inputs if is_its_purpose else ():
-                    require_same_with(trial, old_inputs, new_inputs)
+                if is_its_purpose:
+                    for old_inputs, new_inputs in self._proposal.equal_inputs:
+                        require_same_with(trial, old_inputs, new_inputs)
 
     def _migration(self, deployment: Deployment, outcome: TrialOutcome) -> Migration:
         with self._checking(deployment) as trial:
@@ -246,7 +263,7 @@ class _Verification:
 
 
 def _risk_of_new_keys(migrations: Sequence[Migration], blocks: int) -> tuple[str, str]:
-    """In a few words for the title, and as a sentence."""
+    """Describe the risk of a fix that changes instance keys: in a few words for its title, and as a whole sentence."""
     if kept := sum(len(migration.pairs) for migration in migrations):
         instances = counted(kept, "instance")
         return f"moves {instances}", f"It writes {counted(blocks, 'moved block')} to keep {instances}."
@@ -256,6 +273,6 @@ def _risk_of_new_keys(migrations: Sequence[Migration], blocks: int) -> tuple[str
 
 
 def _notes_on(texts: Mapping[str, str], project: Project) -> list[str]:
-    """What is worth saying about a fix, though it is no reason to withhold it."""
+    """Return what is worth saying about a fix, though it is no reason to withhold it."""
     names = [os.path.basename(path) for path, text in texts.items() if breaks_syntax(project.text(path), text)]
     return [f"Terraform will read {' and '.join(names)}, but tools that use python-hcl2 no longer will."] * bool(names)

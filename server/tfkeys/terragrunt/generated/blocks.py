@@ -44,7 +44,10 @@ class Generated(NamedTuple):
 
 
 def generated_files(unit: Config) -> list[Generated]:
-    """A block takes the place of an included one with the same label. Only a deep include allows such a pair."""
+    """Return the files that a unit's `generate` and `remote_state` blocks write into its module.
+
+    A block takes the place of an included one with the same label. Only a deep include allows such a pair.
+    """
     deep = {include.config for include in unit.includes if include.strategy == "deep"}
     blocks: dict[str, tuple[Config, Mapping[str, Value], Place]] = {}
     for layer in unit.layers:
@@ -73,7 +76,10 @@ def _of_generate(unit: Config, label: str, arguments: Mapping[str, Value], place
 
 
 def _of_remote_state(arguments: Mapping[str, Value], place: Place) -> Generated | None:
-    """Only the type of the backend is written. Its settings change nothing in a plan."""
+    """Return the backend file that a `remote_state` block generates, or None. It holds only the backend's type.
+
+    The backend's settings change nothing in a plan.
+    """
     generate, backend = entries_in(arguments.get("generate", NULL)), arguments.get("backend", NULL)
     name = _name(generate.get("path", NULL))
     if not name.endswith((".tf", ".tofu")):

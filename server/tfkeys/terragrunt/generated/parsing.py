@@ -26,7 +26,10 @@ _ESCAPE = re.compile(r"\\(?:u.{4}|U.{8}|.)")
 
 
 class GeneratedCode(NamedTuple):
-    """Every place in it is one in the Terragrunt file or the template that gives the text."""
+    """A generated Terraform file, parsed.
+
+    Its positions point into the Terragrunt file or template that gives the text.
+    """
 
     file: SourceFile
     # The opaque pieces that stand for more than a value, and so are missing from `file`.
@@ -38,6 +41,7 @@ class GeneratedCode(NamedTuple):
 # Many units generate the very same file.
 @lru_cache(maxsize=512)
 def parse_generated(path: str, pieces: tuple[Piece, ...]) -> GeneratedCode:
+    """Parse the text of a generated file as Terraform code, even if tfkeys lacks some pieces of it."""
     code = _parsed(path, pieces)
     assumed = [piece for piece in pieces if piece.text and piece.lacks]
     if assumed and (any(piece in assumed for piece in code.omitted) or _has_opaque_source(code.file)):
@@ -52,6 +56,7 @@ def _has_opaque_source(file: SourceFile) -> bool:
 
 
 def has_unseen_part(attribute: Attribute) -> bool:
+    """Return whether tfkeys lacks some of the text of an argument in a file that Terragrunt generates."""
     return any(isinstance(node, Unseen) for node in nodes.walk(attribute.tree))
 
 
@@ -88,7 +93,7 @@ def _parsed(path: str, pieces: tuple[Piece, ...]) -> GeneratedCode:
 
 
 def _standing_for_lines(pieces: Sequence[Piece], texts: Sequence[str]) -> Iterator[int]:
-    """The opaque pieces that start a line, and either fill it or are known to hold whole lines."""
+    """Yield the indexes of the missing pieces of a generated text that seem to stand for whole lines of code."""
     at_line_start = True
     for index, piece in enumerate(pieces):
         if not piece.lacks:
@@ -117,7 +122,10 @@ def _names_in(block: Block) -> Iterator[str]:
 
 
 def _with_unseen_parts(node: Node, pieces: Sequence[Piece]) -> Node:
-    """A copy, since equal texts share one tree."""
+    """Return a copy of an expression in which each made-up name for a missing piece is an `Unseen` node.
+
+    The original is not changed, because equal texts share one tree.
+    """
 
     def unseen(stand_in: re.Match[str]) -> Node:
         piece = pieces[int(stand_in[1])]
@@ -149,7 +157,7 @@ def _with_unseen_parts(node: Node, pieces: Sequence[Piece]) -> Node:
 
 
 class _Origins:
-    """Where each character of a generated text is written."""
+    """Maps each character of a generated text back to where it is written in a Terragrunt file or template."""
 
     def __init__(self, pieces: Sequence[Piece], texts: Sequence[str]) -> None:
         self._pieces = pieces
@@ -170,7 +178,9 @@ class _Origins:
 
 
 def _offset_in_written(piece: Piece, offset: int) -> int:
-    """What is written may have more than the text: quotes or a heredoc's marker, indentation, and escapes."""
+    """Convert an offset in a piece's text to one in its source, allowing for quotes, heredoc markers,
+    indentation and escapes.
+    """
     written, text = piece.written, piece.text
     if written == text:
         return offset
@@ -190,7 +200,10 @@ def _offset_in_written(piece: Piece, offset: int) -> int:
 
 
 class _GeneratedAnchor(Anchor):
-    """It has the path of the generated file, whose name says if it is an override. Its places are at their origins."""
+    """The anchor of a definition in a generated file. Its places resolve to where the text is written in Terragrunt.
+
+    It keeps the generated file's path, whose name says whether the file is an override.
+    """
 
     __slots__ = ("_origins",)
 

@@ -1,4 +1,4 @@
-"""A generated text, in pieces that each know where they are written.
+"""Splits the text of a generated file into pieces, and records where in the Terragrunt files each is written.
 
 The text `role = "arn:${get_aws_account_id()}:ci"` is opaque as a value. As pieces it is `role = "arn:`, one opaque
 piece, and `:ci"`, so all but the account id can be analysed.
@@ -46,12 +46,15 @@ class Piece(NamedTuple):
 
 
 def pieces_of(text: Value, place: Place, derivations: Mapping[Value, Derivation]) -> tuple[Piece, ...]:
-    """`place` is the origin of whatever cannot be traced further."""
+    """Split a generated string into pieces that each know where they are written.
+
+    `place` is used for any that do not.
+    """
     return tuple(_Tracer(derivations).pieces(text, place))
 
 
 def sketch_of(pieces: Sequence[Piece]) -> str:
-    """Text that holds all that the pieces may hold, with a name in place of each opaque value."""
+    """Join the pieces into an approximate text of the generated file, with a dummy name for each missing value."""
     texts = (piece.text or piece.possible_text or ("opaque" if piece.lacks else "") for piece in pieces)
     return "".join(texts)
 
@@ -161,7 +164,10 @@ def _whole(value: Value, origin: Place | Span) -> Piece:
 
 
 def _is_secret_as_a_whole(value: Value) -> bool:
-    """Its parts then carry no mark of their own, so they must not be looked at."""
+    """Return whether a whole value is marked as a possible secret.
+
+    Its parts then have no marks, and must not be shown.
+    """
     return value.marks is not None and secret_in(value) is not None
 
 

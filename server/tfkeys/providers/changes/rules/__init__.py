@@ -26,7 +26,9 @@ def rules_of(type_name: str) -> dict[str, ChangeRule]:
 
 
 def replaces_nearly_always(type_name: str, path: str) -> bool:
-    """Whether the argument has a rule by which every change from one real value to another replaces the resource."""
+    """Return whether the argument has a rule by which every change from one real value to another replaces the
+    resource.
+    """
     return rules_of(type_name).get(path) in (always, unless_only_nulls_are_added)
 
 

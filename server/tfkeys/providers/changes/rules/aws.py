@@ -29,7 +29,11 @@ def _user_data(edit: ArgumentEdit) -> bool:
 
 
 def _architecture(instance_type: str) -> str:
-    """Graviton families have a g after their generation, as in `m7g` or `c6gn`. So have the first, `a1`, and Macs."""
+    """Return the processor architecture of an EC2 instance type.
+
+    Graviton families have a g after their generation, as in `m7g` or `c6gn`. The first, `a1`, and Macs are special
+    cases.
+    """
     family = instance_type.partition(".")[0]
     if family.startswith("mac"):
         return "intel mac" if family == "mac1" else "apple mac"
@@ -41,12 +45,20 @@ def _instance_type(edit: ArgumentEdit) -> bool:
 
 
 def _launch_template_version(edit: ArgumentEdit) -> bool | None:
-    """`$Latest` and `$Default` may stand for the version that the instance has already."""
+    """Return True if a launch template version goes from one number to another, which replaces the resource.
+
+    Else None.
+
+    `$Latest` and `$Default` may stand for the version that the instance has already.
+    """
     return True if edit.old.isdigit() and edit.new.isdigit() else None
 
 
 def _load_balancer_subnets(edit: ArgumentEdit) -> bool:
-    """A network load balancer can only gain subnets."""
+    """Return whether a change of subnets replaces a load balancer.
+
+    A network load balancer can only gain subnets in place.
+    """
     return edit.after("load_balancer_type") == "network" and edit.growth <= 0
 
 
@@ -68,7 +80,10 @@ def _capacity_provider_strategy(edit: ArgumentEdit) -> bool:
 
 
 def _search_version(edit: ArgumentEdit) -> bool | None:
-    """The provider asks AWS which upgrades it offers. Those within a major version always are."""
+    """Return whether a change of search engine version replaces the domain, or None if only AWS can say.
+
+    The provider asks AWS which upgrades it offers. Those within a major version always are.
+    """
     old, new = version_of(edit.old), version_of(edit.new)
     if edit.old.rstrip("0123456789.") != edit.new.rstrip("0123456789."):
         return None
@@ -86,7 +101,10 @@ def _search_encryption(version_argument: str) -> ChangeRule:
 
 
 def _batch_resources(edit: ArgumentEdit) -> bool | None:
-    """Only an environment with a progressive allocation strategy, and Batch's own role, can be updated."""
+    """Return whether an edit of `compute_resources` replaces an AWS Batch environment, or None if that cannot be told.
+
+    Only an environment with a progressive allocation strategy, and Batch's own role, can be updated.
+    """
     if str(edit.after("compute_resources.type")).upper().startswith("FARGATE"):
         return False
     if str(edit.before("compute_resources.allocation_strategy")).upper() in ("NONE", "BEST_FIT"):

@@ -23,7 +23,7 @@ from tfkeys.providers.changes.rules.edit import (
 
 
 def _replication_type(edit: ArgumentEdit) -> bool:
-    """An account cannot move between the replication types that span zones and those that do not."""
+    """Return whether a storage account is replaced, because its replication type starts or stops spanning zones."""
     return bool(edit.old.upper().endswith("ZRS") != edit.new.upper().endswith("ZRS"))
 
 
@@ -45,7 +45,10 @@ def _network_plugin(edit: ArgumentEdit) -> bool:
 
 
 def _storage_account(edit: ArgumentEdit) -> bool | None:
-    """Going from `storage_account_name` to `storage_account_id` can keep the object."""
+    """Return True if the object moves to another storage account, which replaces it. Otherwise return None.
+
+    Going from `storage_account_name` to `storage_account_id` can keep the object.
+    """
     return True if not edit.old_value.is_null and not edit.new_value.is_null else None
 
 

@@ -1,4 +1,4 @@
-"""What a rule is given, and the rules that many arguments share.
+"""Defines `ArgumentEdit`, which each replacement rule receives, and the rules that many arguments share.
 
 A rule takes an `ArgumentEdit` whose value differs, or may differ. It returns True if the edit replaces the resource,
 False if it is made in place, and None if that cannot be told. For example:
@@ -20,7 +20,7 @@ from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
 
 
 class _NotAtHand(Exception):
-    """A rule has read a value that tfkeys lacks."""
+    """Raised when a rule reads a value that tfkeys lacks, which makes the rule's answer "cannot tell"."""
 
 
 class Disregarded(Exception):
@@ -44,7 +44,7 @@ class ArgumentEdit:
 
     @property
     def was_set(self) -> bool:
-        """Whether the old value is anything but null, "", 0, false or empty. It need not be known for that."""
+        """Return whether the old value is anything but null, "", 0, false or empty. It need not be known for that."""
         return _is_set(self.old_value)
 
     @property
@@ -68,12 +68,12 @@ class ArgumentEdit:
 
     @property
     def growth(self) -> int:
-        """How many more elements or blocks the new value has than the old."""
+        """Return how many more elements or blocks the new value has than the old."""
         return len(_elements(self.new_value)) - len(_elements(self.old_value))
 
     @property
     def kept(self) -> int:
-        """How many of the old elements or blocks the new value still has."""
+        """Return how many of the old elements or blocks the new value still has."""
         news = _elements(self.new_value)
         return sum(_decided(any_of(sameness(old, new) for new in news)) for old in _elements(self.old_value))
 
@@ -82,7 +82,7 @@ class ArgumentEdit:
         return self.growth < 0 or self.kept < len(_elements(self.old_value))
 
     def is_before(self, *release: int) -> bool:
-        """Whether the user's provider is older than a release."""
+        """Return whether the user's provider is older than a release."""
         return self._version is not None and self._version < release
 
 
@@ -90,7 +90,9 @@ ChangeRule = Callable[[ArgumentEdit], bool | None]
 
 
 def judged(rule: ChangeRule, edit: ArgumentEdit) -> str:
-    """Return a rule's answer in the words of the table."""
+    """Run a replacement rule on an edit, and return its answer as one of the verdicts REPLACES, IN_PLACE,
+    IGNORED or VARIES.
+    """
     try:
         replaces = rule(edit)
     except Disregarded:
@@ -102,7 +104,7 @@ def judged(rule: ChangeRule, edit: ArgumentEdit) -> str:
 
 
 def is_empty(value: Value) -> bool:
-    """Whether a value is null, "", 0, false or an empty collection, which the older SDK cannot tell apart."""
+    """Return whether a value is null, "", 0, false or an empty collection, which the older SDK cannot tell apart."""
     return not value.unresolved and not value.data
 
 
@@ -137,43 +139,54 @@ def _decided(outcome: Sameness) -> bool:
 
 
 def always(edit: ArgumentEdit) -> bool:
-    """For an argument whose exceptions are so narrow that a probe may have met one, such as a value after an import."""
+    """The rule that any change replaces the resource.
+
+    It is for an argument with exceptions so narrow, such as just after an import, that measuring may have hit one.
+    """
     return True
 
 
 def never(edit: ArgumentEdit) -> bool:
-    """For an argument that is updated in place, and that no probe can change alone."""
+    """The rule that no change replaces the resource.
+
+    It is for an argument that could not be measured by changing it alone.
+    """
     return False
 
 
 def cannot_tell(edit: ArgumentEdit) -> None:
-    """For an argument about which the provider asks the cloud, or whose rule is not written yet."""
+    """The rule that gives no answer, for an argument about which the provider asks the cloud, or that has no
+    rule yet.
+    """
 
 
 def when_removed(edit: ArgumentEdit) -> bool:
-    """Taking the argument or block out, emptying it or turning it off replaces the resource."""
+    """The rule that removing, emptying or turning off the argument or block replaces the resource."""
     return not edit.is_set and edit.was_set
 
 
 def when_added(edit: ArgumentEdit) -> bool:
+    """Return whether the argument was unset and now is set."""
     return not edit.was_set and edit.is_set
 
 
 def when_added_or_removed(edit: ArgumentEdit) -> bool:
+    """Return whether the argument goes from unset to set, or from set to unset."""
     return edit.was_set != edit.is_set
 
 
 def once_set(edit: ArgumentEdit) -> bool:
-    """The argument can be added in place, and after that any change replaces the resource."""
+    """The rule that the argument can be added in place, but that any later change replaces the resource."""
     return edit.was_set
 
 
 def when_changed_to_a_value(edit: ArgumentEdit) -> bool:
-    """Only taking the argument out is done in place."""
+    """The rule that setting the argument to any new value replaces the resource, while removing it is done in place."""
     return edit.is_set
 
 
 def when_smaller(edit: ArgumentEdit) -> bool:
+    """Return whether the argument's new number is smaller than its old one. Unset counts as 0."""
     return bool((edit.new or 0) < (edit.old or 0))
 
 
@@ -182,6 +195,7 @@ def when_an_element_goes(edit: ArgumentEdit) -> bool:
 
 
 def when_downgraded(edit: ArgumentEdit) -> bool:
+    """Return whether the argument's new version number is lower than its old one."""
     return version_of(edit.new) < version_of(edit.old)
 
 
@@ -191,20 +205,25 @@ def version_of(text: str) -> list[int]:
 
 
 def when_leaving(*choices: str) -> ChangeRule:
+    """Make the rule that the resource is replaced when the value goes from one of `choices` to anything else."""
     return lambda edit: edit.old in choices and edit.new not in choices
 
 
 def when_entering_or_leaving(*choices: str) -> ChangeRule:
+    """Make the rule that the resource is replaced when the value starts or stops being one of `choices`."""
     return lambda edit: (edit.old in choices) != (edit.new in choices)
 
 
 def when_going(start: Collection[str], end: Collection[str]) -> ChangeRule:
+    """Make the rule that the resource is replaced when the value goes from one of `start` to one of `end`."""
     return lambda edit: edit.old in start and edit.new in end
 
 
 def unless_going(start: Collection[str | None], end: Collection[str | None]) -> ChangeRule:
+    """Make the rule that any change replaces the resource, except one from a value in `start` to a value in `end`."""
     return lambda edit: not (edit.old in start and edit.new in end)
 
 
 def when_lower_in(*order: str) -> ChangeRule:
+    """Make the rule that the resource is replaced when the value moves to an earlier entry of `order`."""
     return lambda edit: order.index(edit.new) < order.index(edit.old)

@@ -30,7 +30,9 @@ def _table_schema(edit: ArgumentEdit) -> bool | None:
 
 
 def _breaks_a_column(old: dict[str, dict[str, Any]], new: dict[str, dict[str, Any]]) -> bool:
-    """Whether a required column is added, or one gets another type, a stricter mode or fewer fields."""
+    """Return whether a BigQuery schema change adds a required column, or gives one a new type, a stricter mode
+    or fewer fields.
+    """
     for name, column in new.items():
         was = old.get(name)
         if was is None:
@@ -53,14 +55,22 @@ def _transfer_parameters(edit: ArgumentEdit) -> bool:
 
 
 def _network_ip(edit: ArgumentEdit) -> bool | None:
-    """An address can only change together with its subnetwork. With several interfaces, that is not followed."""
+    """Return whether a new `network_ip` replaces a compute instance.
+
+    It does unless the network or subnetwork changes too.
+
+    Return None for an instance with several interfaces.
+    """
     if len(edit.of("network_interface").new_value.data) > 1:
         return None
     return not any(edit.of(f"network_interface.{name}").differs for name in ("network", "subnetwork"))
 
 
 def _startup_script(edit: ArgumentEdit) -> bool | None:
-    """Moving the same script to or from `metadata` keeps the instance."""
+    """Return True if one startup script gives way to another, which replaces the instance. Otherwise return None.
+
+    Moving the same script to or from `metadata` keeps the instance.
+    """
     return True if edit.was_set and edit.is_set else None
 
 
@@ -77,7 +87,7 @@ def _composer_network(edit: ArgumentEdit) -> bool:
 
 
 def _forwarding_target(edit: ArgumentEdit) -> bool | None:
-    """Only a change from one service attachment to another replaces the rule."""
+    """Return whether a new `target` replaces a forwarding rule. Only a change between two service attachments does."""
     if edit.is_before(7, 31) or edit.after("load_balancing_scheme"):
         return False
     return "/serviceAttachments/" in edit.old and "/serviceAttachments/" in edit.new

@@ -5,7 +5,9 @@ from tfkeys.values.sameness import Sameness, all_of, sameness
 
 
 def unless_only_nulls_are_added(edit: ArgumentEdit) -> bool | None:
-    """A new key whose value is null is added in place."""
+    """The rule that any change to `keepers` or `triggers` replaces the resource, except adding keys whose value
+    is null.
+    """
     if edit.old_value.unresolved or edit.new_value.unresolved:
         return True
     old, new = edit.old_value.data or {}, edit.new_value.data or {}

@@ -16,7 +16,10 @@ def _when_storage_shrinks(edit: ArgumentEdit) -> bool:
 
 
 def _when_it_names_another_object(edit: ArgumentEdit) -> bool | None:
-    """The cluster's own schemas decide whether any other change of a manifest can be made in place."""
+    """Return True if a manifest gets another API version, kind, name or namespace, which replaces it. Otherwise None.
+
+    The cluster's own schemas decide whether any other change of a manifest can be made in place.
+    """
     old, new = (
         (manifest["apiVersion"], manifest["kind"], manifest["metadata"]["name"], manifest["metadata"].get("namespace"))
         for manifest in (edit.old, edit.new)
