@@ -101,3 +101,41 @@ def test_labels_replace_a_resource_whose_merged_labels_do(tmp_path):
 def test_adding_a_provider_block_does_not_put_data_sources_in_doubt(tmp_path):
     code = '# Here.\ndata "aws_ami" "base" {}\nresource "aws_instance" "web" { ami = data.aws_ami.base.id }\n'
     assert listed(tmp_path, code, "# Here.", 'provider "aws" { max_retries = 3 }') == []
+
+
+BY_TEAM = """
+-- live/main.tf --
+variable "team" { type = string }
+resource "aws_launch_configuration" "web" { user_data = file("${path.module}/../scripts/${var.team}.sh") }
+resource "aws_launch_configuration" "any" { user_data = file("${path.module}/${var.team}") }
+# A comment.
+-- live/README.md --
+A manual.
+-- scripts/red.sh --
+echo red
+-- scripts/red.txt --
+A list.
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "expected"),
+    [("echo red", ["replace? aws_launch_configuration.web"]), ("A list", []), ("A comment", []), ("A manual", [])],
+)
+def test_an_edit_to_a_file_that_a_partly_missing_path_may_name_is_a_change(tmp_path, old, expected):
+    assert listed(tmp_path, BY_TEAM, old, "edited") == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "address"),
+    [
+        ("count = var.on ? 1 : 0", "count = 1", "aws_instance.web[0]"),
+        ("for_each = toset([var.a])", "for_each = toset([var.a, var.b])", "aws_instance.web[*]"),
+    ],
+)
+def test_an_instance_that_may_be_new_may_also_be_replaced(tmp_path, old, new, address):
+    code = 'variable "on" { type = bool }\nvariable "a" { type = string }\nvariable "b" { type = string }\n'
+    code += f'resource "aws_instance" "web" {{\n  {old}\n  ami = "one"\n}}\n'
+    assert listed(tmp_path / "keys", code, old, new) == [f"create? {address}"]
+    edited = listed(tmp_path / "both", code, f'{old}\n  ami = "one"', f'{new}\n  ami = "two"')
+    assert edited == [f"replace? {address}", f"create? {address}"]

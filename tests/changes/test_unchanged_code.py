@@ -116,7 +116,7 @@ OPAQUE = '"${var.names[0]}-a"'
         (
             f"for_each = toset([{OPAQUE}, var.names[1]])",
             f"for_each = toset([{OPAQUE}])",
-            ["destroy? r[*]", "create? r[*]"],
+            ["destroy? r[*]"],
         ),
     ],
 )

@@ -170,3 +170,11 @@ def test_a_set_of_missing_values_that_only_loses_an_element_creates_nothing(proj
     code += 'resource "aws_iam_user" "all" {\n  for_each = toset([var.a, var.b])\n  name = each.key\n}\n'
     after_replacing(project, code, "[var.a, var.b]", new)
     assert sorted(change["action"] for change in project.run("diff", "--format=json").json["changes"]) == expected
+
+
+def test_a_trigger_is_named_once(project):
+    code = 'resource "terraform_data" "a" { input = "one" }\n'
+    code += 'resource "terraform_data" "b" {\n  lifecycle { replace_triggered_by = [terraform_data.a] }\n}\n'
+    assert (
+        "(terraform_data.a, in its replace_triggered_by, changes)" in after_replacing(project, code, "one", "two").out
+    )

@@ -13,7 +13,7 @@ from tfkeys.compare.report import ActionName, InstanceChange
 from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import in_reading_order
-from tfkeys.evaluation.deployed.changes import Action, Change, arrivals, change_of
+from tfkeys.evaluation.deployed.changes import Action, Change, arrivals, change_of, effect_of
 from tfkeys.evaluation.deployed.losses import is_forgotten
 from tfkeys.evaluation.deployed.presence import surely_lacks_key
 from tfkeys.evaluation.deployed.prior import Prior
@@ -179,10 +179,24 @@ class InstanceChanges:
                 continue
             if self.base and origin and not self.base.surely_keeps(origin, self.plan, address):
                 yield address, self._entry(address, origin, "destroy", False, _MAY_NOT_STAY)
+            if entry := self._if_deployed(address):
+                yield address, entry
             if address in self._changing and address not in self.only_read_again and not self._only_shrinks(address):
                 yield address, self._of_changing(instance, self._changing[address])
             elif origin and origin != address:
                 yield address, self._entry(address, origin, "move", instance.conditional_on is None, "")
+
+    def _if_deployed(self, address: InstanceAddress) -> InstanceChange | None:
+        """Return what its arguments do to an instance that may be new, in case it is deployed after all."""
+        change = self._changing.get(address)
+        if not (self.base and change and change.origin and change.at_most is Action.CREATE):
+            return None
+        # Two stand-ins may stand for different elements, so only a difference that holds for any element counts.
+        effects = [effect_of(found) for found in change.differences if found.is_certain or not address.has_stand_in]
+        if not effects:
+            return None
+        worst = max(effects, key=lambda effect: (effect.at_most, effect.surely))
+        return self._entry(address, change.origin, _NAMES[worst.at_most], False, worst.reason)
 
     def _only_shrinks(self, address: InstanceAddress) -> bool:
         """Return whether an instance that seems new stands for elements of a set that were all there before."""

@@ -27,6 +27,7 @@ from tfkeys.evaluation.memo import CellKey, key_of, memoised, memoised_lasting
 from tfkeys.evaluation.modules import scopes_of
 from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.requests import request_for
+from tfkeys.evaluation.worlds import Applied
 from tfkeys.files.checkout import Differences, differences_from
 from tfkeys.files.disk import InputError
 from tfkeys.files.view import Files, Overlay
@@ -257,7 +258,8 @@ def _read_files_of(snapshot: Snapshot, root: str) -> None:
     snapshot.asked.units.listed_under(root)
     for deployment in snapshot.deployments(root):
         with snapshot.memo.budget():
-            _evaluate_what_reads_files(snapshot.plan(deployment))
+            # Only a plan that is to be compared reads the files which a partly missing path may name.
+            _evaluate_what_reads_files(snapshot.plan(deployment).variant(Applied()))
 
 
 def _evaluate_what_reads_files(plan: Plan) -> None:

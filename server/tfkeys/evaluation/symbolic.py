@@ -11,6 +11,7 @@ from tfkeys.config.addresses import RESOURCE_KINDS, AddressKind
 from tfkeys.config.references import step_name, target_of
 from tfkeys.evaluation.expressions.access import follow
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator, Names
+from tfkeys.evaluation.file_digests import digest_of_possible_files
 from tfkeys.evaluation.scopes import Module, Scope, called_module
 from tfkeys.evaluation.worlds import Applied, MakesUpStrings, OnTopOf, Simulated
 from tfkeys.functions.dispatch import traits_of
@@ -105,6 +106,8 @@ class SymbolicEvaluator(Evaluator):
             if identity := encoded_term(self._operands[0]):
                 return self._named(value, identity)
         identity, function = derived_term(_label(node), self._operands), _function_of(node)
+        if identity and not self._simulation and self._operands and Trait.READS_FILES in traits_of(function or ""):
+            identity = term(identity, digest_of_possible_files(self.files, self._operands[0]))
         if identity and function in _ENCODERS and (text := term_of(self._operands[0])):
             identity = identity._replace(encoded=(function, text))
         return self._named(value, identity)

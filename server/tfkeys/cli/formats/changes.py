@@ -182,7 +182,9 @@ def _details(change: InstanceChange) -> Iterator[str]:
         way = "a moved block would keep it" if change.can_be_kept else f"no moved block helps: {change.obstacle}"
         yield f"same as {change.same_as}; {way}"
     elif change.reason:
-        yield f"{change.reason}, as a result of {change.follows}" if change.follows else change.reason
+        # A reason that quotes replace_triggered_by already starts with the address.
+        names_its_source = change.follows is None or change.reason.startswith(f"{change.follows},")
+        yield change.reason if names_its_source else f"{change.reason}, as a result of {change.follows}"
 
 
 def _place(location: Location | None) -> str:

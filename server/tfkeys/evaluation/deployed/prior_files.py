@@ -5,6 +5,7 @@ A change may be to the files that they read, and to no Terraform code at all.
 
 from contextlib import suppress
 
+from tfkeys.evaluation.file_digests import digest_of_files, digest_of_folder
 from tfkeys.functions.arguments import to_base64
 from tfkeys.functions.context import FileAccess, OutOfReach
 from tfkeys.providers.request import Request
@@ -30,17 +31,10 @@ def digest_of_packed_files(files: FileAccess, request: Request) -> str | None:
     """Return a hash of the files that an `archive_file` packs, or None if it is no archive or they are not at hand."""
     if request.type_name != _ARCHIVE:
         return None
-    import hashlib
-
     file, folder = ((request.body.argument(name) or NULL).data for name in ("source_file", "source_dir"))
-    with suppress(OutOfReach, EvalError, LimitError):
-        if isinstance(folder, str):
-            paths = {name: f"{folder}/{name}" for name in sorted(files.walk(folder))}
-        else:
-            paths = {"": file} if isinstance(file, str) else {}
-        hashes = [(name, hashlib.sha256(files.read(path) or b"").digest()) for name, path in paths.items()]
-        return term(hashes).digest if hashes else None
-    return None
+    if isinstance(folder, str):
+        return digest_of_folder(files, folder)
+    return digest_of_files(files, {"": file}) if isinstance(file, str) else None
 
 
 def with_packed_files(identity: Term, files: FileAccess, request: Request, name: str) -> Term:
