@@ -2,7 +2,7 @@
 
 import pytest
 
-from tfkeys.compare.moves import Obstacle, Transition, fewest_blocks
+from tfkeys.compare.moves import MoveObstacle, Transition, fewest_blocks
 from tfkeys.config.addresses import STAND_IN, parse_address
 from tfkeys.config.moves import Declarations, Move, Repetition, apply_moves, removal_in
 from tfkeys.engines import parse_engine
@@ -83,7 +83,7 @@ def test_moves_that_do_nothing_or_are_refused():
         moves("a>b a[0]>b[x]")
     )
     refused = transition("", "a[0] b", "").refused(moves("a>c a[0]>d a>a[1] y>b z>b"))
-    assert list(refused.values()) == [Obstacle.STILL_DECLARED, Obstacle.STILL_DECLARED, Obstacle.AMBIGUOUS]
+    assert list(refused.values()) == [MoveObstacle.STILL_DECLARED, MoveObstacle.STILL_DECLARED, MoveObstacle.AMBIGUOUS]
 
 
 @pytest.mark.parametrize(
@@ -167,17 +167,17 @@ def test_a_shared_module_takes_a_rename_but_not_its_callers_keys():
 def test_deployments_share_their_blocks():
     first = transition("a[0]", "a[x]", "a[0]>a[x]")
     assert blocks_for(first, transition("a[1]", "a[x]", "a[1]>a[x]")) == ("a[0]>a[x] a[1]>a[0]", [])
-    assert blocks_for(first, transition("a[0]", "a[y]", "a[0]>a[y]")) == ("a[0]>a[x]", [Obstacle.CONFLICT])
+    assert blocks_for(first, transition("a[0]", "a[y]", "a[0]>a[y]")) == ("a[0]>a[x]", [MoveObstacle.CONFLICT])
     assert blocks_for(transition("a[x]", "a[y]", "a[x]>a[y]"), transition("a[x]", "a[x]", "")) == (
         "",
-        [Obstacle.CONFLICT],
+        [MoveObstacle.CONFLICT],
     )
 
 
 def test_what_no_block_can_do():
     shifted = transition("a[0] a[1] a[2]", "a[0] a[1]", "a[1]>a[0] a[2]>a[1]")
-    assert blocks_for(shifted) == ("", [Obstacle.STILL_DECLARED, Obstacle.TAKEN])
-    assert blocks_for(transition("a", "b", "a>b", engine="terraform-1.0")) == ("", [Obstacle.NO_MOVED_BLOCKS])
+    assert blocks_for(shifted) == ("", [MoveObstacle.STILL_DECLARED, MoveObstacle.TAKEN])
+    assert blocks_for(transition("a", "b", "a>b", engine="terraform-1.0")) == ("", [MoveObstacle.NO_MOVED_BLOCKS])
 
 
 def test_keys_that_are_not_known_move_only_as_a_whole():
@@ -185,5 +185,5 @@ def test_keys_that_are_not_known_move_only_as_a_whole():
     assert blocks_for(Transition(declarations("b[x]"), [old], [new], {old: new}, {(): ""})) == ("a>b", [])
     assert blocks_for(Transition(declarations("b[x]"), [old], [single], {old: single}, {(): ""})) == (
         "",
-        [Obstacle.KEY_NOT_KNOWN],
+        [MoveObstacle.KEY_NOT_KNOWN],
     )

@@ -9,10 +9,14 @@ import sys
 import pytest
 
 from tfkeys.files.disk import InputError
-from tfkeys.files.writing import Change, overwrite, write_all
+from tfkeys.files.writing import FileChange, overwrite, write_all
 
 BEFORE = {"a.tf": "old a", "b.tf": "old b"}
-CHANGES = {"new.tf": Change(None, "new"), "a.tf": Change("old a", "new a"), "b.tf": Change("old b", "new b")}
+CHANGES = {
+    "new.tf": FileChange(None, "new"),
+    "a.tf": FileChange("old a", "new a"),
+    "b.tf": FileChange("old b", "new b"),
+}
 ACCESS_ACL, DEFAULT_ACL = "system.posix_acl_access", "system.posix_acl_default"
 
 
@@ -51,7 +55,7 @@ def test_every_file_is_written_and_no_draft_is_left(folder):
 
 def test_a_byte_order_mark_and_stray_bytes_stay(folder):
     (folder / "a.tf").write_bytes(b"\xef\xbb\xbf# caf\xe9\r\nold")
-    write_all({"a.tf": Change("# caf\udce9\r\nold", "# caf\udce9\r\nnew")})
+    write_all({"a.tf": FileChange("# caf\udce9\r\nold", "# caf\udce9\r\nnew")})
     assert (folder / "a.tf").read_bytes() == b"\xef\xbb\xbf# caf\xe9\r\nnew"
 
 
@@ -96,7 +100,7 @@ def test_a_file_that_does_not_fit(folder, linked):
     before = texts(folder)
     done = run_python(
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
-        "write_all(changes | {'b.tf': Change('old b', 'x' * 200)})"
+        "write_all(changes | {'b.tf': FileChange('old b', 'x' * 200)})"
     )
     assert "InputError: cannot write b.tf" in done.stderr
     assert texts(folder) == before
@@ -126,7 +130,7 @@ def test_an_ignored_signal_stops_nothing(folder, monkeypatch):
 def test_links_stay_links(folder):
     os.symlink("a.tf", "soft.tf")
     os.link("b.tf", "hard.tf")
-    write_all({"soft.tf": CHANGES["a.tf"], "a.tf": CHANGES["a.tf"], "b.tf": Change("old b", "b")})
+    write_all({"soft.tf": CHANGES["a.tf"], "a.tf": CHANGES["a.tf"], "b.tf": FileChange("old b", "b")})
     assert os.path.islink("soft.tf")
     assert texts(folder) == {"a.tf": "new a", "soft.tf": "new a", "b.tf": "b", "hard.tf": "b"}
 
@@ -134,7 +138,7 @@ def test_links_stay_links(folder):
 def test_one_file_cannot_take_two_edits(folder):
     os.symlink("a.tf", "soft.tf")
     with pytest.raises(InputError, match="are one file"):
-        write_all({"a.tf": CHANGES["a.tf"], "soft.tf": Change("old a", "other")})
+        write_all({"a.tf": CHANGES["a.tf"], "soft.tf": FileChange("old a", "other")})
     assert texts(folder)["a.tf"] == "old a"
 
 

@@ -5,14 +5,14 @@ from lsprotocol import types
 
 from tfkeys.features.data import InputError
 from tfkeys.lsp.actions import Menu
-from tfkeys.lsp.commands import NEEDS_TRUST, Command, Context, Offer, execute
+from tfkeys.lsp.commands import NEEDS_TRUST, Command, CommandContext, Offer, execute
 from tfkeys.lsp.settings import parse_editor_settings
 
 
 class Window:
     def __init__(self, answer=None):
         self.answer, self.events = answer, []
-        self.context = Context(self, None, None, None)
+        self.context = CommandContext(self, None, None, None)
 
     async def run(self, context, folder):
         self.events.append(f"ran in {folder}")

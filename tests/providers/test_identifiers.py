@@ -2,7 +2,7 @@
 
 import pytest
 
-from tfkeys.providers.identifiers import FORMATS, Argument, context_in, formats_of, setting_for, spelled
+from tfkeys.providers.identifiers import FORMATS, ArgumentPart, context_in, formats_of, setting_for, spelled
 from tfkeys.providers.releases import measured_block
 from tfkeys.providers.request import Provider
 from tfkeys.values.plain import from_plain
@@ -64,7 +64,7 @@ def test_every_name_in_a_format_is_in_the_providers_schema(type_name):
     provider = Provider(type_name.partition("_")[0], "hashicorp", None, lambda: None)
     names = set(FORMATS[type_name])
     for found in (found for attribute in FORMATS[type_name] for found in formats_of(type_name, attribute)):
-        names |= {part.name for part in found.parts if isinstance(part, Argument)} | set(found.requires)
+        names |= {part.name for part in found.parts if isinstance(part, ArgumentPart)} | set(found.requires)
     assert names - {"region"} <= set(measured_block(provider, "resource", type_name).fields)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tfkeys.providers import table
-from tfkeys.providers.schema import Block, Field
+from tfkeys.providers.schema import BlockSchema, Field
 from tfkeys.values.types import NUMBER, STRING, map_of
 from tools.provider_table import wire
 from tools.provider_table.choices import find_choices
@@ -12,7 +12,7 @@ from tools.provider_table.packing import pack
 from tools.provider_table.samples import Complaint, Pending, Refused, has_pending
 
 LATER = Pending.ANYTHING
-THING = Block(
+THING = BlockSchema(
     {
         "name": Field("", STRING),
         "zone": Field("oc", STRING),
@@ -20,7 +20,7 @@ THING = Block(
         "tags": Field("o", map_of(STRING)),
         "id": Field("oc", STRING),
         "email": Field("c", STRING),
-        "disk": Field("bo", Block({"kind": Field("o", STRING), "serial": Field("c", STRING)}), "list"),
+        "disk": Field("bo", BlockSchema({"kind": Field("o", STRING), "serial": Field("c", STRING)}), "list"),
     }
 )
 

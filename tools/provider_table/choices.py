@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 from tfkeys.values.types import STRING
 from tools.provider_table.samples import Complaint, Recipe, Refused, Sampler, Style
 
@@ -12,7 +12,7 @@ _MAX_CHOICES = 5
 _ONE_OF = re.compile(r"(?:expected|Attribute) (\w+) (?:to|value must) be one of:? \[([^]]+)]")
 
 
-def find_choices(root: Block, complaints: Callable[[dict[str, Any]], list[Complaint]]) -> dict[str, list[str]]:
+def find_choices(root: BlockSchema, complaints: Callable[[dict[str, Any]], list[Complaint]]) -> dict[str, list[str]]:
     """The first few choices of each top-level argument that has any."""
     sampler = Sampler(root)
     found = {}

@@ -6,12 +6,12 @@ from typing import Any
 
 from tfkeys.providers import schema
 from tfkeys.providers.rewrites import REWRITES
-from tfkeys.providers.schema import CONSTANT, KEPT, OPAQUE, UNKNOWN, UNSET, Block, Field, Outcome
+from tfkeys.providers.schema import CONSTANT, KEPT, OPAQUE, UNKNOWN, UNSET, BlockSchema, Field, Outcome
 from tools.provider_table.samples import Path, Pending, has_pending
 
 
 class Observations:
-    def __init__(self, root: Block, telltales: Mapping[str, str]) -> None:
+    def __init__(self, root: BlockSchema, telltales: Mapping[str, str]) -> None:
         self._root, self._telltales = root, telltales
         # By field, then by the key of a fact: what was given and what was planned.
         self._seen: dict[Path, dict[str, list[tuple[Any, Any]]]] = defaultdict(lambda: defaultdict(list))
@@ -31,7 +31,7 @@ class Observations:
         if given == field.nothing:
             self._seen[path][UNSET].append((siblings, planned))
             return
-        if isinstance(field.content, Block) and given and not isinstance(given, Pending):
+        if isinstance(field.content, BlockSchema) and given and not isinstance(given, Pending):
             if pair := _only_objects(field, given, planned):
                 for name, inner in field.content.fields.items():
                     self._add(inner, (*path, name), pair[0][name], pair[1][name], pair[0])
@@ -39,11 +39,11 @@ class Observations:
             planned = given
         self._seen[path][situation(given)].append((given, planned))
 
-    def measured(self) -> Block:
+    def measured(self) -> BlockSchema:
         return self._block(self._root, ())
 
-    def _block(self, block: Block, path: Path) -> Block:
-        return Block({name: self._field(field, (*path, name)) for name, field in block.fields.items()})
+    def _block(self, block: BlockSchema, path: Path) -> BlockSchema:
+        return BlockSchema({name: self._field(field, (*path, name)) for name, field in block.fields.items()})
 
     def _field(self, field: Field, path: Path) -> Field:
         if not self._seen.get(path):
@@ -61,7 +61,7 @@ class Observations:
                 facts[key] = outcome
         if UNSET not in self._seen[path] and schema.OPTIONAL in field.flags:
             facts[UNSET] = OPAQUE
-        content = self._block(field.content, path) if isinstance(field.content, Block) else field.content
+        content = self._block(field.content, path) if isinstance(field.content, BlockSchema) else field.content
         return field._replace(flags=field.flags + schema.MEASURED, content=content, facts=dict(sorted(facts.items())))
 
     def _unset(self, pairs: list[tuple[dict[str, Any], Any]]) -> Outcome:

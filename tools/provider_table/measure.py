@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from tfkeys.providers.schema import COMPUTED, WHEN_SET, WHEN_UNKNOWN, Block
+from tfkeys.providers.schema import COMPUTED, WHEN_SET, WHEN_UNKNOWN, BlockSchema
 from tools.provider_table.facts import Observations
 from tools.provider_table.samples import (
     Pending,
@@ -28,7 +28,9 @@ _HUGE, _MAX_HUGE_PLANS = 4000, 4
 _USUAL_CAUSES = ("tags", "labels", "annotations")
 
 
-def measure(root: Block, plan: Plan, telltales: Mapping[str, str], choices: Mapping[str, Sequence[str]]) -> Block:
+def measure(
+    root: BlockSchema, plan: Plan, telltales: Mapping[str, str], choices: Mapping[str, Sequence[str]]
+) -> BlockSchema:
     """The block with its facts. Raises Refused if no configuration plans."""
     sampler = Sampler(root)
     style, base = _least_configuration(sampler, plan, choices)
@@ -69,17 +71,17 @@ def _least_configuration(
     return recipe.required, given
 
 
-def _size(block: Block) -> int:
-    return sum(_size(field.content) if isinstance(field.content, Block) else 1 for field in block.fields.values())
+def _size(block: BlockSchema) -> int:
+    return sum(_size(field.content) if isinstance(field.content, BlockSchema) else 1 for field in block.fields.values())
 
 
-def _probes(root: Block, sampler: Sampler, base: Style) -> Iterator[Configuration]:
+def _probes(root: BlockSchema, sampler: Sampler, base: Style) -> Iterator[Configuration]:
     """Changes to the least configuration, the most telling first."""
     deepest = sampler.depth
     plain = sampler.configuration(Recipe(Style.PLAIN, Style.PLAIN, Style.PLAIN, deepest))
     for name, field in root.fields.items():
         # Alone, so that the other optional and computed arguments are seen unset beside it.
-        if name in _USUAL_CAUSES or (COMPUTED in field.flags and not isinstance(field.content, Block)):
+        if name in _USUAL_CAUSES or (COMPUTED in field.flags and not isinstance(field.content, BlockSchema)):
             yield {name: plain[name]}
         if name in _USUAL_CAUSES and plain[name] is not None:
             yield {name: Pending.ANYTHING}
@@ -99,7 +101,7 @@ def _probes(root: Block, sampler: Sampler, base: Style) -> Iterator[Configuratio
 class _Experiment:
     def __init__(
         self,
-        root: Block,
+        root: BlockSchema,
         plan: Plan,
         telltales: Mapping[str, str],
         base: Configuration,

@@ -8,19 +8,19 @@ from typing import Any
 
 from tfkeys.engines import Version
 from tfkeys.providers import table
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 from tfkeys.values.types import COLLECTIONS, Type
 
 # Larger chunks compress better, and take longer to load one type from.
 _CHUNK_BYTES = 128_000
 
-Types = Mapping[tuple[str, str], Block]
+Types = Mapping[tuple[str, str], BlockSchema]
 
 
 def pack(providers: Mapping[str, Mapping[Version, Types]]) -> bytes:
     lines: dict[str, str] = {}
     for provider, by_release in providers.items():
-        variants: dict[tuple[str, str], list[Block | None]] = defaultdict(list)
+        variants: dict[tuple[str, str], list[BlockSchema | None]] = defaultdict(list)
         for key in {key for types in by_release.values() for key in types}:
             variants[key] = [by_release[release].get(key) for release in sorted(by_release)]
         lines |= {table.key_of(provider, *key): _entry(blocks) for key, blocks in variants.items()}
@@ -35,7 +35,7 @@ def pack(providers: Mapping[str, Mapping[Version, Types]]) -> bytes:
 
 def unpack() -> dict[str, dict[Version, Types]]:
     """Everything in the packaged table."""
-    found: dict[str, dict[Version, dict[tuple[str, str], Block]]] = defaultdict(lambda: defaultdict(dict))
+    found: dict[str, dict[Version, dict[tuple[str, str], BlockSchema]]] = defaultdict(lambda: defaultdict(dict))
     for provider, mode, name in table.all_types():
         for release in table.releases(provider):
             if block := table.load(provider, mode, name, release):
@@ -55,15 +55,15 @@ def _chunks(lines: Mapping[str, str]) -> Iterable[list[str]]:
     yield keys
 
 
-def _entry(variants: Sequence[Block | None]) -> str:
+def _entry(variants: Sequence[BlockSchema | None]) -> str:
     """Equal blocks are stored once, within a release and across them."""
     positions: dict[str, int] = {}
 
-    def store(block: Block) -> int:
+    def store(block: BlockSchema) -> int:
         encoded = {}
         for name, (flags, content, nesting, facts, min_items, max_items) in block.fields.items():
             limits = [min_items, max_items] if min_items or max_items else []
-            shape = [nesting, store(content), *limits] if isinstance(content, Block) else _type_as_json(content)
+            shape = [nesting, store(content), *limits] if isinstance(content, BlockSchema) else _type_as_json(content)
             encoded[name] = [flags, shape, facts] if facts else [flags, shape]
         return positions.setdefault(_compact(encoded), len(positions))
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from tfkeys.engines import Version
 from tfkeys.providers.documents import ProviderSchema, read_document
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 from tools.provider_table import offline
 from tools.provider_table.changes.measuring import measure_changes, with_facts
 from tools.provider_table.changes.outline import Outline
@@ -39,7 +39,7 @@ class Release(NamedTuple):
 
 
 class Measurement(NamedTuple):
-    types: dict[tuple[str, str], Block]
+    types: dict[tuple[str, str], BlockSchema]
     # Why each resource type could not be planned, as a new resource or as one that exists.
     refusals: dict[str, str]
 

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from tfkeys.providers.schema import COMPUTED, OPTIONAL, Block, Field
+from tfkeys.providers.schema import COMPUTED, OPTIONAL, BlockSchema, Field
 from tfkeys.values.types import STRING, Type
 
 Path = tuple[str, ...]
@@ -73,13 +73,13 @@ def has_pending(value: Any) -> bool:
     return isinstance(value, Pending)
 
 
-def completed(block: Block, given: dict[str, Any]) -> dict[str, Any]:
+def completed(block: BlockSchema, given: dict[str, Any]) -> dict[str, Any]:
     """`given` with all the fields of the block, as the protocol wants."""
     result = {name: given.get(name, field.nothing) for name, field in block.fields.items()}
     for name, field in block.fields.items():
-        if isinstance(field.content, Block) and isinstance(result[name], list):
+        if isinstance(field.content, BlockSchema) and isinstance(result[name], list):
             result[name] = [completed(field.content, item) for item in result[name]]
-        elif isinstance(field.content, Block) and isinstance(result[name], dict):
+        elif isinstance(field.content, BlockSchema) and isinstance(result[name], dict):
             result[name] = completed(field.content, result[name])
         elif field.content == STRING and isinstance(result[name], bool):
             result[name] = str(result[name]).lower()
@@ -87,12 +87,12 @@ def completed(block: Block, given: dict[str, Any]) -> dict[str, Any]:
 
 
 class Sampler:
-    def __init__(self, root: Block) -> None:
+    def __init__(self, root: BlockSchema) -> None:
         self._root = root
-        queue: list[tuple[Path, Block]] = [((), root)]
+        queue: list[tuple[Path, BlockSchema]] = [((), root)]
         for path, block in queue:
             for name, field in block.fields.items():
-                if isinstance(field.content, Block) and is_settable(field) and len(queue) <= _MAX_BLOCKS:
+                if isinstance(field.content, BlockSchema) and is_settable(field) and len(queue) <= _MAX_BLOCKS:
                     queue.append(((*path, name), field.content))
         self._reached = {path for path, _ in queue}
         self.depth = max(map(len, self._reached))
@@ -104,7 +104,7 @@ class Sampler:
                 given[name] = field.nothing
         return given
 
-    def _object(self, block: Block, path: Path, recipe: Recipe) -> dict[str, Any]:
+    def _object(self, block: BlockSchema, path: Path, recipe: Recipe) -> dict[str, Any]:
         return {name: self._field(field, (*path, name), recipe) for name, field in block.fields.items()}
 
     def _field(self, field: Field, path: Path, recipe: Recipe) -> Any:
@@ -120,12 +120,12 @@ class Sampler:
         return {"list": [item], "set": [item], "map": {"key": item}}.get(field.nesting, item)
 
 
-def unknown_blocks(root: Block) -> dict[str, Any]:
+def unknown_blocks(root: BlockSchema) -> dict[str, Any]:
     """Every block as a `dynamic` block over an unknown collection leaves it."""
     return {
         name: Pending.ANYTHING
         for name, field in root.fields.items()
-        if isinstance(field.content, Block) and is_settable(field) and name not in LEFT_ALONE
+        if isinstance(field.content, BlockSchema) and is_settable(field) and name not in LEFT_ALONE
     }
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from tfkeys.providers import schema
 from tfkeys.providers.changes.rules import rules_of
 from tfkeys.providers.changes.rules.edit import cannot_tell
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 from tools.provider_table.changes.outline import Outline, way_to
 from tools.provider_table.packing import unpack
 
 
-def outcomes(type_name: str, block: Block) -> Iterator[tuple[str, str]]:
+def outcomes(type_name: str, block: BlockSchema) -> Iterator[tuple[str, str]]:
     """Yield the dotted path of each argument, and whether the "table" or a "rule" decides it, or it is "open"."""
     outline, rules = Outline(block), rules_of(type_name)
     for path in outline.arguments:

@@ -19,7 +19,7 @@ from tfkeys.providers.bodies import ObjectBody
 from tfkeys.providers.changes.comparison import EditedResource
 from tfkeys.providers.changes.model import Effect
 from tfkeys.providers.request import Phase, Provider, Request
-from tfkeys.providers.schema import Block, Field
+from tfkeys.providers.schema import BlockSchema, Field
 from tfkeys.values.plain import from_plain
 from tfkeys.values.provenance import Cause
 from tfkeys.values.value import Value
@@ -39,7 +39,7 @@ HIDDEN_REPLACEMENT = "hides a replacement"
 class _Written(NamedTuple):
     """A configuration, as the provider's comparison reads it."""
 
-    block: Block
+    block: BlockSchema
     given: Configuration
     settings: dict[str, str]
 
@@ -51,7 +51,7 @@ class _Written(NamedTuple):
 
 
 def _as_written(field: Field, given: Any) -> Any:
-    if not isinstance(field.content, Block):
+    if not isinstance(field.content, BlockSchema):
         return given
     fields = field.content.fields
     items = [{name: _as_written(fields[name], part) for name, part in item.items()} for item in items_of(field, given)]

@@ -34,7 +34,7 @@ _MAX_DEPTH = 30
 _ANY_DEFINITION, _DEFAULT, _ARGUMENT, _ROOT_ARGUMENT, _VAR_FILE = range(5)
 
 
-class Origin(NamedTuple):
+class OriginStep(NamedTuple):
     """One definition that an offending value passes through.
 
     `said`, followed by the value, makes a sentence of the trace.
@@ -63,7 +63,7 @@ class _Expression(NamedTuple):
         return evaluate(self.scope, self.attribute, self.bindings, node)
 
 
-def origins_of(error: PlanError) -> list[Origin]:
+def origins_of(error: PlanError) -> list[OriginStep]:
     """Trace the values in a failing expression back to their definitions.
 
     For each operand, the steps go from the input that most likely causes the error to the last definition before it.
@@ -92,7 +92,7 @@ def _operands(error: PlanError) -> list[Node]:
 
 
 # A step back, and the expression from which to go on.
-_Source = tuple[Origin, _Expression | None]
+_Source = tuple[OriginStep, _Expression | None]
 
 
 class _Search:
@@ -100,8 +100,8 @@ class _Search:
         self._failure = raised(error)
         self._seen: set[tuple[Scope, Attribute]] = set()
 
-    def best(self, sources: Iterator[_Source] | Sequence[_Source], depth: int) -> list[Origin]:
-        best: list[Origin] = []
+    def best(self, sources: Iterator[_Source] | Sequence[_Source], depth: int) -> list[OriginStep]:
+        best: list[OriginStep] = []
         for origin, expression in sources:
             way = [origin]
             if expression and depth < _MAX_DEPTH and len(self._seen) < _MAX_VISITS:
@@ -177,7 +177,7 @@ class _Search:
         elif (default := block.attributes.get("default")) and (scope.parent or not scope.plan.inputs.get(address.name)):
             expression, said, rank = _Expression(scope, address, None, default, {}), f"{address} defaults to", _DEFAULT
         else:
-            return Origin(block.header_place, f"{address} is", variable_value(scope, address), _DEFAULT), None
+            return OriginStep(block.header_place, f"{address} is", variable_value(scope, address), _DEFAULT), None
         origin, _ = self._step(expression, said)
         # The mark that a variable declares covers what it is given.
         return origin._replace(value=origin.value.marked(variable_value(scope, address).marks), rank=rank), expression
@@ -190,13 +190,15 @@ class _Search:
             part = (
                 part_at(attribute.tree, failure.path) if failure.path else wanted and part_like(attribute.tree, wanted)
             )
-        return Origin(attribute.place_of(part) if part else attribute.place, said, expression.value_of()), expression
+        return OriginStep(
+            attribute.place_of(part) if part else attribute.place, said, expression.value_of()
+        ), expression
 
 
 def _repetition(scope: Scope, address: Address) -> Iterator[_Source]:
     expanded = expansion(scope, address)
     if attribute := expanded.attribute:
-        origin = Origin(attribute.place, f"the {attribute.name} of {address} is", expanded.value)
+        origin = OriginStep(attribute.place, f"the {attribute.name} of {address} is", expanded.value)
         yield origin, _Expression(scope, address, None, attribute, {})
 
 

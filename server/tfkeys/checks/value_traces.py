@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tfkeys.checks.blame import own_call, steps_to
 from tfkeys.checks.model import Finding, Location, Step, Texts, locate
-from tfkeys.checks.origins import Origin, origins_of
+from tfkeys.checks.origins import OriginStep, origins_of
 from tfkeys.rules.descriptions import failing_node, is_secret, raised, reads_root_inputs, shown
 from tfkeys.syntax import nodes
 from tfkeys.validation.errors import PlanError
@@ -39,7 +39,7 @@ def with_trace(finding: Finding, error: PlanError, texts: Texts) -> Finding:
     return finding._replace(blame=blame, trace=tuple(dict.fromkeys([*steps, last])), is_about_secrets=is_about_secrets)
 
 
-def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts) -> Location | None:
+def _causing_argument(error: PlanError, origins: Sequence[OriginStep], texts: Texts) -> Location | None:
     """For an error inside a local module, return the place of the module argument that passes the offending
     value in.
     """
@@ -50,7 +50,7 @@ def _causing_argument(error: PlanError, origins: Sequence[Origin], texts: Texts)
     return locate(texts, first.place.span) if first and is_inside else None
 
 
-def _step(error: PlanError, origin: Origin, hides: bool, texts: Texts) -> Step:
+def _step(error: PlanError, origin: OriginStep, hides: bool, texts: Texts) -> Step:
     """Build one step of a trace, which shows a definition and its value.
 
     An input's value is shown only in outline unless it is the failing value itself, as in Terraform's own errors.
@@ -91,7 +91,7 @@ def _operation_on_earlier_line(error: PlanError, site: Location, texts: Texts) -
 
 
 def _blame(
-    error: PlanError, site: Location, origins: Sequence[Origin], steps: Sequence[Step], texts: Texts
+    error: PlanError, site: Location, origins: Sequence[OriginStep], steps: Sequence[Step], texts: Texts
 ) -> Location:
     """Return the place to mark for a value error.
 

@@ -25,7 +25,7 @@ from tfkeys.features.data import (
 )
 
 
-class Outcome(NamedTuple):
+class CheckOutcome(NamedTuple):
     findings: Sequence[Finding]
     reports: Sequence[Report]
     # How many findings the baseline left out.
@@ -90,7 +90,7 @@ def check(analysis: Analysis, arguments: Namespace, quiet: bool = False) -> int:
         failures.append(str(error))
     if not quiet and (arguments.format == "sarif" or analysis.base or any(report.engine for report in reports)):
         renderer = importlib.import_module(f"tfkeys.cli.formats.{arguments.format}")
-        outcome = Outcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose)
+        outcome = CheckOutcome(findings, reports, len(everything) - len(findings), failures, arguments.verbose)
         unused = unused_var_files(analysis, reports)
         renderer.render(outcome._replace(base=analysis.base, roots=len(analysis.roots), unused_var_files=unused))
     for failure in failures:

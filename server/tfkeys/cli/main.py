@@ -76,10 +76,10 @@ def _cannot_run(cause: str, arguments: Sequence[str]) -> int:
     complain(cause)
     # A workflow uploads the file whatever the exit code, and an empty one would hide the cause behind its own error.
     if "--format=sarif" in arguments or ("--format", "sarif") in pairwise(arguments):
-        from tfkeys.cli.check import Outcome
+        from tfkeys.cli.check import CheckOutcome
         from tfkeys.cli.formats import sarif
 
-        sarif.render(Outcome([], [], failures=[cause]))
+        sarif.render(CheckOutcome([], [], failures=[cause]))
     return CANNOT_RUN
 
 

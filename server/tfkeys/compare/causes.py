@@ -11,7 +11,7 @@ from functools import cached_property
 
 from tfkeys.compare.naming import leaves_of
 from tfkeys.config.addresses import STAND_IN, Address, InstanceAddress, Key, call_address, key_text
-from tfkeys.evaluation.deployed.changes import Action, Change, change_of, configuration_of, effect_of
+from tfkeys.evaluation.deployed.changes import Action, PlannedChange, change_of, configuration_of, effect_of
 from tfkeys.evaluation.deployed.differences import Difference
 from tfkeys.evaluation.deployed.losses import lifecycle_argument
 from tfkeys.evaluation.deployed.presence import conditions_of
@@ -105,7 +105,7 @@ class Causes:
         assert scope is not None
         return scope
 
-    def _change(self, address: InstanceAddress) -> Change:
+    def _change(self, address: InstanceAddress) -> PlannedChange:
         return change_of(self._scope(address), address.block, address.key)
 
     def _written(self, address: InstanceAddress, name: str) -> Value:

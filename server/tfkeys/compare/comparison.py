@@ -12,7 +12,7 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.values.sameness import Sameness, sameness
 
 
-class Difference(NamedTuple):
+class ValueDifference(NamedTuple):
     # The instance's old address, and the setting that is not surely the same.
     address: InstanceAddress
     path: Path
@@ -39,14 +39,14 @@ class Comparison(NamedTuple):
         taken = set(self.kept.values())
         return [new for new in self.new if new not in taken]
 
-    def differences(self) -> Iterator[Difference]:
+    def differences(self) -> Iterator[ValueDifference]:
         for old, new in self.kept.items():
             before, after = self.old[old].settings, self.new[new].settings
             for path in before | after:
                 is_on_both = path in before and path in after
                 answer = sameness(before[path], after[path]) if is_on_both else Sameness.DIFFERENT
                 if answer is not Sameness.SAME:
-                    yield Difference(old, path, answer)
+                    yield ValueDifference(old, path, answer)
 
 
 def compare(

@@ -5,7 +5,7 @@ about are compared too, and have their say.
 """
 
 from tfkeys.compare.judging import Compared
-from tfkeys.compare.moves import Obstacle
+from tfkeys.compare.moves import MoveObstacle
 from tfkeys.compare.naming import IDENTIFIER_ATTRIBUTES
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.deployments import Deployment
@@ -56,7 +56,7 @@ def compared_with_states(snapshot: Snapshot, root: str) -> tuple[list[Compared],
             continue
         for selected, (_, its_state) in zip(own, given, strict=True):
             shared = [origin for origin in selected.transition.pairs if not _is_its_own(origin, selected, its_state)]
-            selected.transition.ruled_out = dict.fromkeys(shared, Obstacle.OTHER_STATES)
+            selected.transition.ruled_out = dict.fromkeys(shared, MoveObstacle.OTHER_STATES)
     return own, others
 
 

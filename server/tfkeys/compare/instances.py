@@ -13,7 +13,7 @@ from tfkeys.compare.report import ActionName, InstanceChange
 from tfkeys.config.address_sets import AddressSet
 from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
 from tfkeys.config.moves import in_reading_order
-from tfkeys.evaluation.deployed.changes import Action, Change, arrivals, change_of, effect_of
+from tfkeys.evaluation.deployed.changes import Action, PlannedChange, arrivals, change_of, effect_of
 from tfkeys.evaluation.deployed.losses import is_forgotten
 from tfkeys.evaluation.deployed.presence import surely_lacks_key
 from tfkeys.evaluation.deployed.prior import Prior
@@ -112,7 +112,7 @@ class InstanceChanges:
         return dict(sorted(found.items(), key=lambda entry: in_reading_order(entry[0][0])))
 
     @cached_property
-    def _changing(self) -> dict[InstanceAddress, Change]:
+    def _changing(self) -> dict[InstanceAddress, PlannedChange]:
         """Return the declared instances that the plan may create, update or replace."""
         imported = set(self.imported)
         compared = (address for address in self.declared if self.is_compared(address) and address not in imported)
@@ -205,7 +205,7 @@ class InstanceChanges:
             return False
         return self.base.surely_had_all(change.origin, self.plan, address)
 
-    def _of_changing(self, instance: PlannedInstance, change: Change) -> InstanceChange:
+    def _of_changing(self, instance: PlannedInstance, change: PlannedChange) -> InstanceChange:
         address, condition, origin = instance.address, instance.conditional_on, change.origin
         reason = change.reason or (f"it depends on {condition.origin.as_noun}" if condition else "")
         if change.at_most is Action.REPLACE and origin and is_forgotten(self.plan, origin, address):

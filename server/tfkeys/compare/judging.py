@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from tfkeys.compare.instances import InstanceChanges
-from tfkeys.compare.moves import NewBlock, Obstacle, Transition, fewest_blocks
+from tfkeys.compare.moves import MoveObstacle, NewBlock, Transition, fewest_blocks
 from tfkeys.compare.notes import notes_on
 from tfkeys.compare.report import DeploymentDiff, MovedBlock
 from tfkeys.compare.secrets import generator_of_secret_in
@@ -40,7 +40,10 @@ class Compared:
         )
         state = prior.state if isinstance(prior, PriorState) else {}
         with_secrets = [origin for origin in self.transition.pairs if generator_of_secret_in(origin, state)]
-        self.transition.ruled_out = {**self.transition.ruled_out, **dict.fromkeys(with_secrets, Obstacle.SECRET_KEY)}
+        self.transition.ruled_out = {
+            **self.transition.ruled_out,
+            **dict.fromkeys(with_secrets, MoveObstacle.SECRET_KEY),
+        }
         self._entries = changes.by_address()
         self._lookalikes = twins.lookalikes
         self._twin_locations = {
@@ -53,7 +56,7 @@ class Compared:
         }
         self._notes = tuple(notes_on(changes, self.transition, snapshot.files))
 
-    def rule_out_dependents(self, left: Mapping[InstanceAddress, Obstacle]) -> bool:
+    def rule_out_dependents(self, left: Mapping[InstanceAddress, MoveObstacle]) -> bool:
         """Give up moving each instance that reads one in `left`, which cannot be kept. Return whether there were any.
 
         Such an instance would be replaced anyway.
@@ -62,10 +65,10 @@ class Compared:
         found = [
             origin for origin, blocks in self._relies_on.items() if origin not in left and lost.intersection(blocks)
         ]
-        self.transition.ruled_out = {**self.transition.ruled_out, **dict.fromkeys(found, Obstacle.READS_LOST)}
+        self.transition.ruled_out = {**self.transition.ruled_out, **dict.fromkeys(found, MoveObstacle.READS_LOST)}
         return bool(found)
 
-    def report(self, left: Mapping[InstanceAddress, Obstacle]) -> DeploymentDiff:
+    def report(self, left: Mapping[InstanceAddress, MoveObstacle]) -> DeploymentDiff:
         entries, moved = dict(self._entries), self.transition.as_written.addresses
         for origin, other in self._lookalikes.items():
             if (entry := entries.get((moved[origin], "destroy"))) and not origin.has_stand_in:
@@ -99,7 +102,7 @@ def judged(snapshot: Snapshot, compared: Sequence[Compared]) -> tuple[list[Deplo
     transitions = [deployment.transition for deployment in compared]
     for transition in transitions:
         if snapshot.files.is_downloaded(transition.folders[()] + os.sep):
-            transition.ruled_out = dict.fromkeys(transition.pairs, Obstacle.DOWNLOADED)
+            transition.ruled_out = dict.fromkeys(transition.pairs, MoveObstacle.DOWNLOADED)
     solution = fewest_blocks(transitions)
     while sum(deployment.rule_out_dependents(left) for deployment, left in zip(compared, solution.left, strict=True)):
         solution = fewest_blocks(transitions)

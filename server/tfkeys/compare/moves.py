@@ -27,7 +27,7 @@ from tfkeys.config.refused_moves import Declared, Refusal
 from tfkeys.engines import Behaviour
 
 
-class Obstacle(Enum):
+class MoveObstacle(Enum):
     STILL_DECLARED = Refusal.STILL_DECLARED.value
     TAKEN = "another deployed instance is at the new address"
     AMBIGUOUS = Refusal.AMBIGUOUS.value
@@ -72,7 +72,7 @@ class Transition:
         self.pairs = pairs
         self.folders = folders
         # Pairs that must get no block, for a reason that the addresses do not show.
-        self.ruled_out: Mapping[InstanceAddress, Obstacle] = {}
+        self.ruled_out: Mapping[InstanceAddress, MoveObstacle] = {}
 
     @cached_property
     def as_written(self) -> Moved:
@@ -82,12 +82,12 @@ class Transition:
     def configuration(self) -> Declared:
         return Declared(self.declarations, self.declared)
 
-    def refused(self, moves: Sequence[Move]) -> dict[Move, Obstacle]:
+    def refused(self, moves: Sequence[Move]) -> dict[Move, MoveObstacle]:
         """Return the `moved` blocks that Terraform would reject in this deployment, each with the reason.
 
         Cycles are not included.
         """
-        return {move: Obstacle(refusal.value) for move, refusal in self.configuration.refused(moves).items()}
+        return {move: MoveObstacle(refusal.value) for move, refusal in self.configuration.refused(moves).items()}
 
     def moves_with(self, blocks: Sequence[NewBlock]) -> list[Move]:
         paths = defaultdict(list)
@@ -128,18 +128,18 @@ class Transition:
     def _goals(self) -> set[InstanceAddress]:
         return set(self.pairs.values())
 
-    def obstacle(self, origin: InstanceAddress) -> Obstacle | None:
+    def obstacle(self, origin: InstanceAddress) -> MoveObstacle | None:
         """Return the reason why no `moved` block can keep this deployed instance, if there is an obvious one."""
         source, target = self.as_written.addresses[origin], self.pairs[origin]
         if origin in self.ruled_out:
             return self.ruled_out[origin]
         if not self.declarations.engine.has(Behaviour.MOVED_BLOCKS):
-            return Obstacle.NO_MOVED_BLOCKS
+            return MoveObstacle.NO_MOVED_BLOCKS
         if self.as_written.cycle:
-            return Obstacle.CYCLE
+            return MoveObstacle.CYCLE
         if source in self.declared and origin in self.declared:
-            return Obstacle.STILL_DECLARED
-        return Obstacle.TAKEN if target in self._staying else None
+            return MoveObstacle.STILL_DECLARED
+        return MoveObstacle.TAKEN if target in self._staying else None
 
     @cached_property
     def _staying(self) -> set[InstanceAddress]:
@@ -149,7 +149,7 @@ class Transition:
 class Solution(NamedTuple):
     blocks: list[NewBlock]
     # For each transition: the pairs that no block can serve, by deployed address.
-    left: list[dict[InstanceAddress, Obstacle]]
+    left: list[dict[InstanceAddress, MoveObstacle]]
 
 
 class _Option(NamedTuple):
@@ -175,12 +175,12 @@ def fewest_blocks(transitions: Sequence[Transition]) -> Solution:
     search = _Search(transitions)
     while batch := search.next_batch():
         search.accept_what_holds(batch)
-    left: list[dict[InstanceAddress, Obstacle]] = [{} for _ in transitions]
+    left: list[dict[InstanceAddress, MoveObstacle]] = [{} for _ in transitions]
     for position, origin in search.unserved():
         transition = transitions[position]
         hidden = origin.has_stand_in or transition.pairs[origin].has_stand_in
         left[position][origin] = transition.obstacle(origin) or (
-            Obstacle.KEY_NOT_KNOWN if hidden else Obstacle.CONFLICT
+            MoveObstacle.KEY_NOT_KNOWN if hidden else MoveObstacle.CONFLICT
         )
     return Solution(sorted(search.blocks, key=_order), left)
 

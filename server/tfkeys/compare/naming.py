@@ -7,7 +7,7 @@ from tfkeys.config.addresses import AddressKind, InstanceAddress
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.graph import ancestors, attribute_targets, block_references
 from tfkeys.evaluation.scopes import Scope
-from tfkeys.providers.identifiers import Argument, formats_of
+from tfkeys.providers.identifiers import ArgumentPart, formats_of
 from tfkeys.providers.traits import generates_a_secret, is_generator
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import dotted_names, free_references
@@ -73,7 +73,7 @@ def fixed_arguments(scope: Scope, address: InstanceAddress) -> set[str]:
 def identifying_arguments(address: InstanceAddress) -> set[str]:
     """Return the names of the arguments from which a resource's id or ARN is built."""
     formats = (template for name in IDENTIFIER_ATTRIBUTES for template in formats_of(address.block.type, name))
-    found = {part.name for template in formats for part in template.parts if isinstance(part, Argument)}
+    found = {part.name for template in formats for part in template.parts if isinstance(part, ArgumentPart)}
     return found if address.block.kind is AddressKind.RESOURCE else set()
 
 

@@ -6,7 +6,7 @@ from tfkeys.checks.model import Location, Texts, locate
 from tfkeys.checks.refusals import refused_losses
 from tfkeys.compare.destinations import notes_on_destinations
 from tfkeys.compare.instances import InstanceChanges
-from tfkeys.compare.moves import Obstacle, Transition
+from tfkeys.compare.moves import MoveObstacle, Transition
 from tfkeys.compare.report import Note
 from tfkeys.config.addresses import InstanceAddress
 from tfkeys.config.moves import Move, address_at, steps_of
@@ -55,12 +55,12 @@ def _faulty_moves(changes: InstanceChanges, transition: Transition, texts: Texts
         return locate(texts, move.block.header_place.span) if move.block else None
 
     moved, moves = transition.as_written, transition.declarations.moves
-    refused = transition.refused(moves) | dict.fromkeys(moved.cycle, Obstacle.CYCLE)
+    refused = transition.refused(moves) | dict.fromkeys(moved.cycle, MoveObstacle.CYCLE)
     for move, obstacle in refused.items():
         message = f"the `moved` block from {move.source} makes the plan fail, because {obstacle.value}"
         yield Note("refused-move", message, where(move))
     for move in moved.blocked:
-        yield Note("refused-move", f"{move.source} does not move, because {Obstacle.TAKEN.value}", where(move))
+        yield Note("refused-move", f"{move.source} does not move, because {MoveObstacle.TAKEN.value}", where(move))
     # A module's block has done its job if it moves something for any one of the module's callers.
     working = {move.block for move in set(moves) - set(moved.unmatched)}
     for move in {

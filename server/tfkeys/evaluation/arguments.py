@@ -45,7 +45,7 @@ class Argument(NamedTuple):
     attribute: Attribute
     value: Value
     role: Role
-    # Its own, as in `attributes.Outcome`.
+    # Its own, as in `AttributeOutcome`.
     errors: tuple[EvalError, ...]
     # What `each`, `count`, `self` and dynamic iterators hold for it.
     bindings: Bindings

@@ -18,14 +18,14 @@ from tfkeys.values.value import Value, opaque
 _STEPS_PER_ATTRIBUTE = 20
 
 
-class Outcome(NamedTuple):
+class AttributeOutcome(NamedTuple):
     # If it fails, this is opaque.
     value: Value
     # Its own errors, and not those of what it refers to. Some may be conditional on an opaque input.
     errors: tuple[EvalError, ...] = ()
 
 
-def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Node | None = None) -> Outcome:
+def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Node | None = None) -> AttributeOutcome:
     """Evaluate an attribute, or just its subexpression `node`, and return the value with any errors.
 
     This never raises.
@@ -36,7 +36,7 @@ def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Nod
     if is_reusable and (earlier := earlier_evaluation(expression, names)):
         # It is charged in full, so that whether a root is past its limit does not depend on what came before it.
         scope.memo.spend(earlier.steps + _STEPS_PER_ATTRIBUTE)
-        return Outcome(earlier.value)
+        return AttributeOutcome(earlier.value)
     evaluator = (
         SymbolicEvaluator(scope, names, attribute, bindings) if is_symbolic else Evaluator(names, attribute, bindings)
     )
@@ -48,7 +48,7 @@ def outcome_of(scope: Scope, attribute: Attribute, bindings: Bindings, node: Nod
         errors += (cause.error,)
     if is_reusable and not errors:
         remember(expression, names, value, evaluator.steps)
-    return Outcome(value, errors)
+    return AttributeOutcome(value, errors)
 
 
 def evaluate(scope: Scope, attribute: Attribute, bindings: Bindings | None = None, node: Node | None = None) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tfkeys.config.addresses import Address, Key
 from tfkeys.config.module import META_ARGUMENTS, META_BLOCKS, iterator_name, nested_type
-from tfkeys.evaluation.attributes import Outcome, outcome_of, undeclared
+from tfkeys.evaluation.attributes import AttributeOutcome, outcome_of, undeclared
 from tfkeys.evaluation.expressions.evaluator import Bindings
 from tfkeys.evaluation.expressions.loops import elements
 from tfkeys.evaluation.instances import attribute_outcome, bindings_of
@@ -54,7 +54,7 @@ class BlockBody:
     def value_of(self, attribute: Attribute) -> Value:
         return self.outcome(attribute).value
 
-    def outcome(self, attribute: Attribute) -> Outcome:
+    def outcome(self, attribute: Attribute) -> AttributeOutcome:
         if self.instance:
             return attribute_outcome(self.scope, *self.instance, attribute)
         return outcome_of(self.scope, attribute, self.bindings)

@@ -7,7 +7,7 @@ from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.provider_blocks import provider_of
 from tfkeys.evaluation.resources import ResourceInstance
 from tfkeys.evaluation.scopes import PlanContext, Scope
-from tfkeys.providers.identifiers import Argument, Context, Part, format_for, formats_of
+from tfkeys.providers.identifiers import ArgumentPart, Part, ProviderPart, format_for, formats_of
 from tfkeys.providers.identifiers.model import Format
 from tfkeys.providers.releases import measured_block
 from tfkeys.providers.request import Provider
@@ -64,25 +64,25 @@ class ComputedAttribute(NamedTuple):
         # A record's fqdn has a precondition on its zone, which a format cannot hold.
         parts = exact.parts if (exact := self.format) and self.name != "fqdn" else []
         parts = [
-            self._inherited(part.name)._replace(conversion=part.conversion) if isinstance(part, Argument) else part
+            self._inherited(part.name)._replace(conversion=part.conversion) if isinstance(part, ArgumentPart) else part
             for part in parts
         ]
-        return parts if any(isinstance(part, Argument) for part in parts) else []
+        return parts if any(isinstance(part, ArgumentPart) for part in parts) else []
 
     @property
     def arguments(self) -> list[str]:
         """Return the names of the resource's own arguments from which this attribute's text can be built."""
-        return list(dict.fromkeys(part.name for part in self.parts if isinstance(part, Argument)))
+        return list(dict.fromkeys(part.name for part in self.parts if isinstance(part, ArgumentPart)))
 
-    def _inherited(self, name: str) -> Argument | Context:
+    def _inherited(self, name: str) -> ArgumentPart | ProviderPart:
         formats = [] if name in self.block.attributes else formats_of(self.address.type, name)
         context, version = formats[0].parts[0] if formats else None, self.provider.version
-        if not isinstance(context, Context) or (version and context.own_since and version >= context.own_since):
-            return Argument(name)
+        if not isinstance(context, ProviderPart) or (version and context.own_since and version >= context.own_since):
+            return ArgumentPart(name)
         return context
 
     def _text_of(self, name: str) -> object:
-        if isinstance(part := self._inherited(name), Context):
+        if isinstance(part := self._inherited(name), ProviderPart):
             settings = self.provider.configuration()
             value = settings.argument(part.setting) if settings else None
         else:

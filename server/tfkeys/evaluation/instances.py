@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tfkeys.config.addresses import STAND_IN, TYPED_KINDS, Address, AddressKind, InstanceAddress, Key
 from tfkeys.engines import Behaviour, Engine
-from tfkeys.evaluation.attributes import Outcome, outcome_of
+from tfkeys.evaluation.attributes import AttributeOutcome, outcome_of
 from tfkeys.evaluation.expressions.evaluator import Bindings
 from tfkeys.evaluation.expressions.loops import elements
 from tfkeys.evaluation.memo import memoised
@@ -221,7 +221,7 @@ def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:
 
 
 @memoised
-def attribute_outcome(scope: Scope, address: Address, key: Key, attribute: Attribute) -> Outcome:
+def attribute_outcome(scope: Scope, address: Address, key: Key, attribute: Attribute) -> AttributeOutcome:
     """Evaluate a local, or an attribute of one instance of a block, and return its value with any errors.
 
     This is not for attributes inside dynamic blocks, which need their iterator.

@@ -48,7 +48,7 @@ def configured_in(module: Module, name: str) -> tuple[Module, Address] | None:
     return configured_in(module.parent, name)
 
 
-class Requirement(NamedTuple):
+class VersionRequirement(NamedTuple):
     """A version constraint that a module puts on a provider."""
 
     source: str
@@ -57,7 +57,7 @@ class Requirement(NamedTuple):
 
 
 @memoised
-def requirements_in(shared: Scope) -> tuple[Requirement, ...]:
+def requirements_in(shared: Scope) -> tuple[VersionRequirement, ...]:
     """Return the version constraints that a module puts on providers.
 
     They come from `required_providers`, and from the older `version` argument of `provider` blocks.
@@ -65,12 +65,12 @@ def requirements_in(shared: Scope) -> tuple[Requirement, ...]:
     definitions, found = shared.module.definitions, []
     for name, entry in required_providers(definitions.settings).items():
         source, constraints = provider_requirement(definitions.settings, name)
-        found += [Requirement(source, constraint, entry) for constraint in constraints]
+        found += [VersionRequirement(source, constraint, entry) for constraint in constraints]
     for address in definitions.of_kind(AddressKind.PROVIDER):
         version = shared.module.declared_block(address).attributes.get("version")
         if version and isinstance(version.literal, str):
             source, _ = provider_requirement(definitions.settings, address.name.partition(".")[0])
-            found.append(Requirement(source, version.literal, version))
+            found.append(VersionRequirement(source, version.literal, version))
     return tuple(found)
 
 

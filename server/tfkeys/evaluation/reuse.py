@@ -106,16 +106,16 @@ class ScopeNames:
         return answer
 
 
-class Evaluation(NamedTuple):
+class ReusableResult(NamedTuple):
     reads: Sequence[_ReferenceRead | _FileRead]
     value: Value
     steps: int
 
 
-_recent: WeakKeyDictionary[Memo, OrderedDict[Hashable, list[Evaluation]]] = WeakKeyDictionary()
+_recent: WeakKeyDictionary[Memo, OrderedDict[Hashable, list[ReusableResult]]] = WeakKeyDictionary()
 
 
-def earlier_evaluation(expression: Node, names: ScopeNames) -> Evaluation | None:
+def earlier_evaluation(expression: Node, names: ScopeNames) -> ReusableResult | None:
     """Return a remembered evaluation of this expression whose references and files have the same values here,
     or None.
     """
@@ -136,6 +136,6 @@ def remember(expression: Node, names: ScopeNames, value: Value, steps: int) -> N
         return
     remembered = _recent.setdefault(names.scope.memo, OrderedDict())
     key = expression, names.engine
-    remembered[key] = [Evaluation(reads, value, steps), *remembered.pop(key, ())][:_MAX_VALUES]
+    remembered[key] = [ReusableResult(reads, value, steps), *remembered.pop(key, ())][:_MAX_VALUES]
     if len(remembered) > _MAX_EXPRESSIONS:
         remembered.popitem(last=False)

@@ -140,7 +140,7 @@ def _of_gone_roots(base: Base) -> Iterator[DeploymentDiff]:
 def write_moved(analysis: Analysis, blocks: Sequence[MovedBlock]) -> None:
     """Add `moved` blocks to the user's files: all of them, or none. Raises InputError."""
     from tfkeys.edit.editor import Edited
-    from tfkeys.files.writing import Change, write_all
+    from tfkeys.files.writing import FileChange, write_all
     from tfkeys.refactor.model import Proposal
     from tfkeys.refactor.project import Project
     from tfkeys.refactor.verify.verification import verify
@@ -150,4 +150,4 @@ def write_moved(analysis: Analysis, blocks: Sequence[MovedBlock]) -> None:
     if texts and (reason := verify(Proposal("Write the moved blocks", Edited(texts, ())), Project(snapshot)).reason):
         raise InputError(f"no moved block was written. {reason}")
     before = {path: snapshot.files.parsed(path) for path in texts}
-    write_all({path: Change(file.text if (file := before[path]) else None, text) for path, text in texts.items()})
+    write_all({path: FileChange(file.text if (file := before[path]) else None, text) for path, text in texts.items()})

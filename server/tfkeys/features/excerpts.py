@@ -10,8 +10,7 @@ from tfkeys.config.module import is_config_file, nested_type
 from tfkeys.config.module_sources import with_credentials_masked
 from tfkeys.files.disk import Unreadable, read_text
 from tfkeys.providers.releases import schema_of_any_release
-from tfkeys.providers.schema import SENSITIVE
-from tfkeys.providers.schema import Block as Schema
+from tfkeys.providers.schema import SENSITIVE, BlockSchema
 from tfkeys.syntax.files import parse_file
 from tfkeys.syntax.lines import Lines
 from tfkeys.syntax.outline import Attribute, Block
@@ -78,7 +77,7 @@ def _sensitive_arguments(path: str, text: str) -> set[int]:
     return _lines_in(Lines(text), found)
 
 
-def _secret_arguments_of(block: Block, schema: Schema | None) -> Iterator[Attribute]:
+def _secret_arguments_of(block: Block, schema: BlockSchema | None) -> Iterator[Attribute]:
     fields = schema.fields if schema else {}
     for name, attribute in block.attributes.items():
         if SENSITIVE in fields[name].flags if name in fields else is_named_like_a_secret(name):
@@ -86,7 +85,7 @@ def _secret_arguments_of(block: Block, schema: Schema | None) -> Iterator[Attrib
     for inner in block.blocks:
         if (field := fields.get(nested_type(inner))) and SENSITIVE in field.flags:
             yield from inner.all_attributes()
-        content = field.content if field and isinstance(field.content, Schema) else None
+        content = field.content if field and isinstance(field.content, BlockSchema) else None
         yield from _secret_arguments_of(inner, schema if inner.type == "content" else content)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from tfkeys.checks.ignores import ignore_comment, lines_with_heredocs
 from tfkeys.checks.model import Finding
 from tfkeys.features.analysis import Analysis
-from tfkeys.files.writing import Change, write_all
+from tfkeys.files.writing import FileChange, write_all
 from tfkeys.paths import real_path
 from tfkeys.refactor import engine
 from tfkeys.refactor.fix_all import FixRun, fix_all
@@ -52,7 +52,7 @@ def all_fixes(
     return fix_all(analysis._snapshot, roots, unsafe, wanted)
 
 
-def write(analysis: Analysis, changes: Mapping[str, Change]) -> None:
+def write(analysis: Analysis, changes: Mapping[str, FileChange]) -> None:
     """Write the changes to the user's files, all of them or none, and update the analysis. Raises InputError."""
     write_all(changes)
     analysis.look_at_disk([*changes, *map(real_path, changes)])

@@ -13,7 +13,7 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, called_module
 from tfkeys.features.analysis import Analysis
 from tfkeys.files.disk import InputError
-from tfkeys.files.writing import Change
+from tfkeys.files.writing import FileChange
 from tfkeys.inputs.fragility import FragileInput, Fragility, fragility_of
 from tfkeys.inputs.module_plan import module_plan
 from tfkeys.inputs.needs import DEPENDS_ON, Need, Requirement, strongest
@@ -77,9 +77,9 @@ def fix_for_hint(analysis: Analysis, finding: Finding) -> Fix | None:
     return None
 
 
-def changes_of(analysis: Analysis, fix: Fix) -> dict[str, Change]:
+def changes_of(analysis: Analysis, fix: Fix) -> dict[str, FileChange]:
     """Return the old and new text of each file that a fix changes, by path."""
-    return {path: Change(analysis.lines(path).text, text) for path, text in fix.texts.items()}
+    return {path: FileChange(analysis.lines(path).text, text) for path, text in fix.texts.items()}
 
 
 def _readable_plan(snapshot: Snapshot, folder: str) -> Plan:

@@ -49,7 +49,7 @@ _ARGUMENTS_WITHOUT_VALUES = ("provider", "providers", "ignore_changes", "iterato
 _KEYWORDS = ("create", "destroy", "continue", "fail")
 
 
-class Reading(NamedTuple):
+class ShownValue(NamedTuple):
     # The calls and instances in which it has this value.
     labels: tuple[str, ...]
     text: str
@@ -59,7 +59,7 @@ class Reading(NamedTuple):
 class Inspection(NamedTuple):
     span: Span
     subject: str
-    readings: list[Reading]
+    readings: list[ShownValue]
     # Whether there are calls or instances that were not looked at.
     partial: bool = False
     # For a variable or a module argument: the folder of the module that declares it, and its name.
@@ -297,6 +297,6 @@ def _read_in(
     for label, text, type_ in filter(None, chain(*islice(zip_longest(*found), share))):
         alike.setdefault((text, type_), {})[label] = None
     partial = len(shown) < len(by_deployment) or any(len(own) > share for own in found)
-    merged = [Reading(tuple(filter(None, labels)), *value) for value, labels in alike.items()]
+    merged = [ShownValue(tuple(filter(None, labels)), *value) for value, labels in alike.items()]
     leading = len({own[0][1:] for own in found if own})
     return Inspection(span, subject, merged, partial, leading=leading) if merged else None

@@ -15,13 +15,13 @@ from tfkeys.paths import shown
 from tfkeys.signals import stop_signals_held
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     # The text that the edit was made from, or None for a new file. Neither text has a byte order mark.
     before: str | None
     after: str
 
 
-def write_all(changes: Mapping[str, Change]) -> None:
+def write_all(changes: Mapping[str, FileChange]) -> None:
     """Write changes to several files as one transaction: all of them, or raise InputError and leave every file as it
     was.
 
@@ -49,7 +49,7 @@ def write_all(changes: Mapping[str, Change]) -> None:
 def overwrite(path: str, text: str) -> None:
     """Replace the contents of a file that tfkeys owns, such as a baseline. Raise InputError if it cannot be written."""
     content = _content_of(path)
-    write_all({path: Change(None if content is None else decoded(content), text)})
+    write_all({path: FileChange(None if content is None else decoded(content), text)})
 
 
 class _Write:
@@ -59,7 +59,7 @@ class _Write:
     the file's place unnoticed (it has hard links, or an owner that we cannot give the draft), it is written in place.
     """
 
-    def __init__(self, path: str, change: Change) -> None:
+    def __init__(self, path: str, change: FileChange) -> None:
         self.path = path
         # Through a symlink, so that it stays one.
         self._target = os.path.realpath(path)
@@ -125,7 +125,7 @@ class _Write:
             raise InputError(f"cannot write {shown(self.path)}: {error.strerror}; no file was changed") from None
 
 
-def _one_for_each_file(changes: Mapping[str, Change]) -> dict[str, Change]:
+def _one_for_each_file(changes: Mapping[str, FileChange]) -> dict[str, FileChange]:
     """Keep one change for each real file, where links give it several paths.
 
     Raise InputError if their changes differ.

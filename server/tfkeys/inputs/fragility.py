@@ -11,7 +11,7 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import Module, Unavailable, called_module
 from tfkeys.evaluation.verdicts import SiteKind
 from tfkeys.inputs.likelihood import likelihood
-from tfkeys.inputs.needs import DEPENDS_ON, Need, Place, Requirement, condition, strongest, summary
+from tfkeys.inputs.needs import DEPENDS_ON, InputUse, Need, Requirement, condition, strongest, summary
 from tfkeys.inputs.parts import Choices, Part, Setting, Size
 from tfkeys.inputs.search import Search, Stepwise, Trials
 from tfkeys.inputs.uses import Use, Uses
@@ -105,12 +105,12 @@ def _by_input(top: Module, names: list[str], found: list[tuple[Use, _Found]], te
     secret = {
         name for name in names if (block := top.block(variable_address(name))) and "sensitive" in block.attributes
     }
-    places: dict[str | None, dict[tuple[str, Requirement], list[Place]]] = {}
+    places: dict[str | None, dict[tuple[str, Requirement], list[InputUse]]] = {}
     likelihoods: dict[tuple[str, Requirement], int] = {}
     for use, (part, requirement, witness) in found:
         location = locate(texts, use.attribute.value_place.span)
         argument = "dynamic block" if use.kind is SiteKind.DYNAMIC else use.attribute.name
-        place = Place(location, str(use.module.address_of(use.address)), argument, condition(witness, secret))
+        place = InputUse(location, str(use.module.address_of(use.address)), argument, condition(witness, secret))
         name, path = (part.lineage[0].name, part.path) if part else (DEPENDS_ON, DEPENDS_ON)
         places.setdefault(name, {}).setdefault((path, requirement), []).append(place)
         likelihoods[path, requirement] = likelihood(part, requirement) if part else 0

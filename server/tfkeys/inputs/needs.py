@@ -45,7 +45,7 @@ _SUBJECTS = {
 }
 
 
-class Place(NamedTuple):
+class InputUse(NamedTuple):
     location: Location
     address: str
     argument: str
@@ -56,7 +56,7 @@ class Place(NamedTuple):
 class Need(NamedTuple):
     path: str
     requirement: Requirement
-    places: tuple[Place, ...]
+    places: tuple[InputUse, ...]
     # How likely a caller is to pass something unknown there: see `likelihood.likelihood`.
     likelihood: int = 0
 

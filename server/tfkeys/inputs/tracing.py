@@ -33,7 +33,7 @@ Bound = Mapping[str, Flow]
 _MAX_SIZE = 8
 
 
-class Definitions(Protocol):
+class DefinitionTracer(Protocol):
     reads: Reads
     # Any one scope in which to try functions.
     scratch: Scope
@@ -43,7 +43,7 @@ class Definitions(Protocol):
 
 
 class Tracer:
-    def __init__(self, definitions: Definitions, module: Module, attribute: Attribute, bound: Bound) -> None:
+    def __init__(self, definitions: DefinitionTracer, module: Module, attribute: Attribute, bound: Bound) -> None:
         self._definitions = definitions
         self._module = module
         self._attribute = attribute

@@ -21,7 +21,7 @@ T = TypeVar("T")
 NEEDS_TRUST = "It runs a program, so the workspace must be trusted"
 
 
-class Context(NamedTuple):
+class CommandContext(NamedTuple):
     """What an editor command can use. A command runs on the event loop, and reaches the analysis only through this."""
 
     server: LanguageServer
@@ -103,7 +103,7 @@ class Context(NamedTuple):
 
 class Command(NamedTuple):
     name: str
-    # Takes a Context, then the arguments. An InputError is shown to the user.
+    # Takes a CommandContext, then the arguments. An InputError is shown to the user.
     run: Callable[..., Awaitable[None]]
     # The program that it runs, if any, as the user knows it: "terraform state pull".
     program: str = ""
@@ -132,7 +132,7 @@ class Offer(NamedTuple):
         return bool(self.texts or self.command or self.verify)
 
 
-async def execute(command: Command, arguments: Sequence[Any], context: Context, trusted: bool | None) -> None:
+async def execute(command: Command, arguments: Sequence[Any], context: CommandContext, trusted: bool | None) -> None:
     """Run an editor command, and show any error. One that starts a program needs a trusted workspace.
 
     `trusted` is None in an editor that has no workspace trust, so there the user is asked each time.
@@ -148,7 +148,7 @@ async def execute(command: Command, arguments: Sequence[Any], context: Context, 
         context.editor.log_fault(internal_error(f"{command.name} failed", error))
 
 
-async def _is_allowed(command: Command, context: Context) -> bool:
+async def _is_allowed(command: Command, context: CommandContext) -> bool:
     return await context.confirm(
         f"run `{command.program}` in this workspace? Do so only if you trust its files.", "Run"
     )

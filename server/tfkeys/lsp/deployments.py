@@ -12,7 +12,7 @@ from tfkeys.features.converting import count_to_for_each
 from tfkeys.features.data import Finding, Fix, InputError, Pulled
 from tfkeys.features.fixing import fixes_for
 from tfkeys.features.states import RootToPull, pull_states, roots_to_pull
-from tfkeys.lsp.commands import Command, Context, Offer
+from tfkeys.lsp.commands import Command, CommandContext, Offer
 from tfkeys.lsp.edits import apply_texts
 from tfkeys.lsp.session import Session
 from tfkeys.lsp.squiggles import marked_places
@@ -50,7 +50,7 @@ def same_fix(action: str, fixes: Sequence[Fix]) -> Fix | None:
     return next((fix for fix in fixes if fix.texts and fix.action == action), None)
 
 
-async def _pull_and_fix(context: Context, path: str, line: int, action: str, code: str = "") -> None:
+async def _pull_and_fix(context: CommandContext, path: str, line: int, action: str, code: str = "") -> None:
     """Pull the remote states, and then apply the fix for the finding on a line.
 
     With no `code`, convert its `count` instead.

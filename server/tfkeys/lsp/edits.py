@@ -9,7 +9,7 @@ from typing import Any
 from lsprotocol import converters, types
 
 from tfkeys.features.data import Fix, InputError, Lines, split_lines
-from tfkeys.lsp.commands import Command, Context, Offer
+from tfkeys.lsp.commands import Command, CommandContext, Offer
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.saving import save_edited, saving_command
 from tfkeys.lsp.session import Session
@@ -67,14 +67,14 @@ def as_command(title: str, edit: types.WorkspaceEdit, saving: types.Command | No
     return types.Command(title, APPLY_EDIT.name, arguments=[edit, *(saving.arguments or () if saving else ())])
 
 
-async def _apply(context: Context, edit: Any, *to_save: str) -> None:
+async def _apply(context: CommandContext, edit: Any, *to_save: str) -> None:
     structured = converters.get_converter().structure(edit, types.WorkspaceEdit)
     result = await context.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(structured))
     if result.applied and to_save:
         await save_edited(context, *to_save)
 
 
-async def apply_texts(context: Context, in_view: str, make_fix: Callable[[Session], Fix]) -> Fix:
+async def apply_texts(context: CommandContext, in_view: str, make_fix: Callable[[Session], Fix]) -> Fix:
     """Work out a fix on the worker's thread, and have the editor make its edits. Raises InputError."""
 
     def fix_and_edit(session: Session) -> tuple[Fix, types.WorkspaceEdit | None]:

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterator
 
 from tfkeys.features.data import MODULE_NOT_INSTALLED, Finding, InputError
-from tfkeys.lsp.commands import Command, Context, Offer
+from tfkeys.lsp.commands import Command, CommandContext, Offer
 from tfkeys.lsp.session import Session
 
 _running = asyncio.Lock()
 
 
-async def _get(context: Context) -> None:
+async def _get(context: CommandContext) -> None:
     from tfkeys.features.get import get_missing
 
     if _running.locked():

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from tfkeys.features.data import DISPLAY_ONLY, Finding, Location, Remedy
 from tfkeys.features.details import detailed
-from tfkeys.features.inspection import Inspection, Reading, inspect
+from tfkeys.features.inspection import Inspection, ShownValue, inspect
 from tfkeys.lsp.diagnostics import headline, seen_from
 from tfkeys.lsp.markup import Markup
 from tfkeys.lsp.positions import Positions
@@ -124,7 +124,7 @@ class Hover(NamedTuple):
     def _values(self, found: Inspection) -> Iterator[str]:
         markup = self.markup
 
-        def heading_of(reading: Reading) -> str:
+        def heading_of(reading: ShownValue) -> str:
             heading = f"{markup.code(found.subject)}: {markup.text(reading.type)}"
             if len(found.readings) > 1 and reading.labels:
                 heading += f" in {some_of([markup.code(label) for label in reading.labels], 2)}"

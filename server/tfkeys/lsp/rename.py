@@ -8,7 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from tfkeys.features.data import InputError
 from tfkeys.features.renaming import Rename, renamable_name, rename
-from tfkeys.lsp.commands import Context, Offer
+from tfkeys.lsp.commands import CommandContext, Offer
 from tfkeys.lsp.edits import NEEDS_A_NEW_FILE, workspace_edit
 from tfkeys.lsp.saving import can_save, warn_of_unsaved
 from tfkeys.lsp.session import Session
@@ -19,7 +19,7 @@ T = TypeVar("T")
 _CONFIRMATION = "tfkeys.rename"
 
 
-async def prepare_rename(context: Context, path: str, position: types.Position) -> types.Range | None:
+async def prepare_rename(context: CommandContext, path: str, position: types.Position) -> types.Range | None:
     """Return the range of the name to rename, or answer the request with an error that says why it cannot be."""
     positions = context.editor.positions
 
@@ -30,7 +30,9 @@ async def prepare_rename(context: Context, path: str, position: types.Position) 
     return await _answered(context, path, extent)
 
 
-async def rename_edit(context: Context, path: str, position: types.Position, name: str) -> types.WorkspaceEdit | None:
+async def rename_edit(
+    context: CommandContext, path: str, position: types.Position, name: str
+) -> types.WorkspaceEdit | None:
     """Return the verified edit for a rename, or answer the request with an error that says why it is refused."""
     positions, client = context.editor.positions, context.server.client_capabilities
 
@@ -58,7 +60,7 @@ async def rename_edit(context: Context, path: str, position: types.Position, nam
     return edit
 
 
-async def _answered(context: Context, path: str, question: Callable[[Session], T]) -> T:
+async def _answered(context: CommandContext, path: str, question: Callable[[Session], T]) -> T:
     """Run `question` on the worker, and turn a refusal into a protocol error, which the editor shows beside the
     name.
     """

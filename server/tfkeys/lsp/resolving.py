@@ -4,7 +4,7 @@ from lsprotocol import converters, types
 
 from tfkeys.features.data import SAFE, Fix, InputError
 from tfkeys.lsp.actions import Menu, resolvable_properties
-from tfkeys.lsp.commands import Context, Offer
+from tfkeys.lsp.commands import CommandContext, Offer
 from tfkeys.lsp.deployments import STATE_SETTINGS
 from tfkeys.lsp.edits import NEEDS_A_NEW_FILE, workspace_edit
 from tfkeys.lsp.saving import saving_command, warn_of_unsaved
@@ -14,7 +14,7 @@ from tfkeys.lsp.worker import Outdated
 _HAS_CHANGED = "The code has changed since the menu was opened. Open it again."
 
 
-async def resolved(context: Context, action: types.CodeAction) -> types.CodeAction:
+async def resolved(context: CommandContext, action: types.CodeAction) -> types.CodeAction:
     """Verify the code action that the user chose, and return it with its edit.
 
     If there is no edit, the user is told why, and the action does nothing.

@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from lsprotocol import types
 
-from tfkeys.lsp.commands import Command, Context
+from tfkeys.lsp.commands import Command, CommandContext
 from tfkeys.lsp.positions import Positions
 
 _CAPABILITY, _NOTIFICATION = "tfkeysSaveFiles", "tfkeys/saveFiles"
@@ -32,7 +32,7 @@ def can_save(client: types.ClientCapabilities) -> bool:
     return isinstance(client.experimental, dict) and client.experimental.get(_CAPABILITY) is True
 
 
-async def save_edited(context: Context, in_view: str, *others: str) -> None:
+async def save_edited(context: CommandContext, in_view: str, *others: str) -> None:
     """Ask the editor to save the edited files, given as URIs. If it cannot, tell the user to save them."""
     server, positions = context.server, context.editor.positions
     if can_save(server.client_capabilities):
@@ -44,7 +44,7 @@ async def save_edited(context: Context, in_view: str, *others: str) -> None:
         await server.window_show_document_async(types.ShowDocumentParams(others[0], take_focus=True))
 
 
-def warn_of_unsaved(context: Context, paths: Collection[str]) -> None:
+def warn_of_unsaved(context: CommandContext, paths: Collection[str]) -> None:
     names = ", ".join(map(context.editor.positions.name, paths))
     context.say(f"The edit also changed {names}. Save all files before you plan.", types.MessageType.Warning)
 

@@ -19,7 +19,7 @@ from tfkeys.features.data import internal_error
 from tfkeys.features.values.suppliers import suppliers_at
 from tfkeys.lsp.actions import FIX_ALL, REWRITE, Action, Menu
 from tfkeys.lsp.background import Background
-from tfkeys.lsp.commands import Command, Context, execute
+from tfkeys.lsp.commands import Command, CommandContext, execute
 from tfkeys.lsp.completion import TRIGGERS, completion_list
 from tfkeys.lsp.editor import LspEditor
 from tfkeys.lsp.hover import Hover
@@ -114,8 +114,8 @@ class Server(LanguageServer):
             raise JsonRpcException("the document has changed", types.LSPErrorCodes.ContentModified.value) from None
 
     @property
-    def context(self) -> Context:
-        return Context(self, self.editor, self.worker, self.session)
+    def context(self) -> CommandContext:
+        return CommandContext(self, self.editor, self.worker, self.session)
 
     def add_command(self, command: Command) -> None:
         # pygls tests a first parameter of any other name with issubclass, which Python 3.10 refuses for Any.

@@ -57,14 +57,14 @@ class Update(NamedTuple):
     checked_environments: list[str]
 
 
-class Editor(Protocol):
+class EditorClient(Protocol):
     def update(self, update: Update) -> None: ...
 
     def log_fault(self, fault: InternalError) -> None: ...
 
 
 class Session:
-    def __init__(self, editor: Editor, heartbeat: Callable[[], None]) -> None:
+    def __init__(self, editor: EditorClient, heartbeat: Callable[[], None]) -> None:
         self._editor = editor
         self._heartbeat = heartbeat
         self._folders: list[str] = []

@@ -1,11 +1,11 @@
 """The schemas that come with the engine: its own resource types, its provisioners and their connections."""
 
 from tfkeys.providers import schema
-from tfkeys.providers.schema import COMPUTED, MEASURED, ON_CHANGE, ON_UPDATE, OPTIONAL, UNSET, Block, Field
+from tfkeys.providers.schema import COMPUTED, MEASURED, ON_CHANGE, ON_UPDATE, OPTIONAL, UNSET, BlockSchema, Field
 from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of
 
-BUILT_IN: dict[tuple[str, str], Block] = {
-    ("resource", "terraform_data"): Block(
+BUILT_IN: dict[tuple[str, str], BlockSchema] = {
+    ("resource", "terraform_data"): BlockSchema(
         {
             "id": Field(COMPUTED + MEASURED, STRING, facts={UNSET: schema.UNKNOWN_NOT_NULL, ON_UPDATE: schema.KEPT}),
             "input": Field(OPTIONAL + MEASURED, ANY, facts={ON_CHANGE: schema.IN_PLACE}),
@@ -13,7 +13,7 @@ BUILT_IN: dict[tuple[str, str], Block] = {
             "triggers_replace": Field(OPTIONAL + MEASURED, ANY, facts={ON_CHANGE: schema.REPLACES}),
         }
     ),
-    ("data", "terraform_remote_state"): Block(
+    ("data", "terraform_remote_state"): BlockSchema(
         {
             "backend": Field("", STRING),
             "config": Field(OPTIONAL, ANY),
@@ -25,9 +25,9 @@ BUILT_IN: dict[tuple[str, str], Block] = {
 }
 
 
-def _arguments(required: dict[str, Type], optional: dict[str, Type]) -> Block:
+def _arguments(required: dict[str, Type], optional: dict[str, Type]) -> BlockSchema:
     fields = {name: Field("", type_) for name, type_ in required.items()}
-    return Block(fields | {name: Field(OPTIONAL, type_) for name, type_ in optional.items()})
+    return BlockSchema(fields | {name: Field(OPTIONAL, type_) for name, type_ in optional.items()})
 
 
 PROVISIONERS = {

@@ -13,7 +13,7 @@ from tfkeys.config.user_cache import cache_folder
 from tfkeys.config.versions import parse_version
 from tfkeys.engines import Version
 from tfkeys.providers.documents import read_block, type_documents
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -67,7 +67,7 @@ class CachedRelease:
             return CachedRelease(zipfile.ZipFile(io.BytesIO(file.read())), version)
         return None
 
-    def load(self, mode: str, type_name: str) -> Block | None:
+    def load(self, mode: str, type_name: str) -> BlockSchema | None:
         import zipfile
         import zlib
 

@@ -14,7 +14,7 @@ from tfkeys.providers.releases import GivenRelease, MeasuredRelease, SchemaMatch
 from tfkeys.providers.request import Phase, Provider, Request
 from tfkeys.providers.resource import Resource
 from tfkeys.providers.rules import RULES
-from tfkeys.providers.schema import MEASURED, Block, Field
+from tfkeys.providers.schema import MEASURED, BlockSchema, Field
 from tfkeys.providers.unlisted import unlisted_attribute, untyped_attribute
 from tfkeys.values.types import PRIMITIVES, Type
 from tfkeys.values.value import Value
@@ -30,12 +30,12 @@ class Catalog:
 
         Raise ValueError on anything else.
         """
-        self._supplied: dict[str, dict[tuple[str, str], Block]] = {}
+        self._supplied: dict[str, dict[tuple[str, str], BlockSchema]] = {}
         for document in schemas:
             for provider in read_document(document):
                 self._supplied.setdefault(provider.name, {}).update(provider.types)
         self._matches: dict[tuple[object, ...], SchemaMatch | None] = {}
-        self._blocks: dict[tuple[object, ...], Block | None] = {}
+        self._blocks: dict[tuple[object, ...], BlockSchema | None] = {}
         self.trusts_other_releases = True
 
     @cached_property
@@ -104,7 +104,7 @@ class Catalog:
             return False
         return not self.trusts_other_releases or (match.wanted is not None and not match.is_same_major)
 
-    def block_of(self, request: Request) -> Block | None:
+    def block_of(self, request: Request) -> BlockSchema | None:
         """Return the type's schema with its measured facts, which `providers.changes` takes. None if there is none."""
         return self._block(request)
 
@@ -128,7 +128,7 @@ class Catalog:
         """
         return None if self._doubts_shapes(request.provider) else self.validation_type(request)
 
-    def _block(self, request: Request) -> Block | None:
+    def _block(self, request: Request) -> BlockSchema | None:
         provider, type_key = request.provider, (request.mode, request.type_name)
         key = (provider.namespace, provider.name, provider.version, *type_key)
         if key not in self._blocks:
@@ -137,7 +137,7 @@ class Catalog:
             self._blocks[key] = _with_facts(supplied, measured) if supplied and measured else supplied or measured
         return self._blocks[key]
 
-    def _users_block(self, provider: Provider, mode: str, type_name: str) -> Block | None:
+    def _users_block(self, provider: Provider, mode: str, type_name: str) -> BlockSchema | None:
         match = self.match_for(provider)
         if match is None or isinstance(match.schema, MeasuredRelease):
             return None
@@ -151,22 +151,24 @@ def has_a_shape(field: Field) -> bool:
     Strings, numbers, bools and maps of them stay the same from release to release.
     """
     content = field.content
-    if isinstance(content, Block):
+    if isinstance(content, BlockSchema):
         return True
     return (content.element if content.kind == "map" else content).kind not in PRIMITIVES
 
 
-def _with_facts(supplied: Block, measured: Block) -> Block:
+def _with_facts(supplied: BlockSchema, measured: BlockSchema) -> BlockSchema:
     """Add tfkeys' measured plan-time facts to a schema that the user supplied, for each field that is the same
     in both.
     """
-    return Block({name: _field_with_facts(field, measured.fields.get(name)) for name, field in supplied.fields.items()})
+    return BlockSchema(
+        {name: _field_with_facts(field, measured.fields.get(name)) for name, field in supplied.fields.items()}
+    )
 
 
 def _field_with_facts(supplied: Field, measured: Field | None) -> Field:
     if measured is None or (supplied.flags, supplied.nesting) != (measured.flags.rstrip(MEASURED), measured.nesting):
         return supplied
-    if isinstance(supplied.content, Block) and isinstance(measured.content, Block):
+    if isinstance(supplied.content, BlockSchema) and isinstance(measured.content, BlockSchema):
         content = _with_facts(supplied.content, measured.content)
         return supplied._replace(flags=measured.flags, content=content, facts=measured.facts)
     return measured if supplied.content == measured.content else supplied

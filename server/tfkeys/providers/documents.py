@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from tfkeys.providers.schema import BLOCK, COMPUTED, OPTIONAL, SENSITIVE, WRITE_ONLY, Block, Field
+from tfkeys.providers.schema import BLOCK, COMPUTED, OPTIONAL, SENSITIVE, WRITE_ONLY, BlockSchema, Field
 from tfkeys.values.types import COLLECTIONS, Type, type_from_json
 
 _SECTIONS = {"resource": "resource_schemas", "data": "data_source_schemas", "ephemeral": "ephemeral_resource_schemas"}
@@ -16,8 +16,8 @@ _NESTINGS = ("single", "group", "list", "set", "map")
 class ProviderSchema(NamedTuple):
     namespace: str
     name: str
-    configuration: Block
-    types: dict[tuple[str, str], Block]  # by mode and type name
+    configuration: BlockSchema
+    types: dict[tuple[str, str], BlockSchema]  # by mode and type name
 
 
 def read_document(document: Any) -> list[ProviderSchema]:
@@ -38,7 +38,7 @@ def read_document(document: Any) -> list[ProviderSchema]:
 def _provider(address: str, schema: Mapping[str, Any]) -> ProviderSchema:
     namespace, name = ["hashicorp", *address.lower().split("/")][-2:]
     types = {key: read_block(block, key[1]) for key, block in type_documents(schema, address).items()}
-    return ProviderSchema(namespace, name, types.get(CONFIGURATION, Block({})), types)
+    return ProviderSchema(namespace, name, types.get(CONFIGURATION, BlockSchema({})), types)
 
 
 def type_documents(schema: Mapping[str, Any], address: str) -> dict[tuple[str, str], Any]:
@@ -51,7 +51,7 @@ def type_documents(schema: Mapping[str, Any], address: str) -> dict[tuple[str, s
     }
 
 
-def read_block(block: Any, where: str) -> Block:
+def read_block(block: Any, where: str) -> BlockSchema:
     """Read the JSON schema of one resource type or nested block. `where` names it in error messages."""
     fields = {}
     for name, attribute in _members(block, "attributes", where).items():
@@ -61,7 +61,7 @@ def read_block(block: Any, where: str) -> Block:
         fewest, most = _limit(nested, "min_items", inner), _limit(nested, "max_items", inner)
         flags = BLOCK if fewest else BLOCK + OPTIONAL
         fields[name] = Field(flags, read_block(nested.get("block"), inner), _nesting(nested, inner), {}, fewest, most)
-    return Block(fields)
+    return BlockSchema(fields)
 
 
 def _attribute(attribute: Mapping[str, Any], where: str) -> Field:
@@ -91,7 +91,7 @@ def _from_type(flags: str, type_: Type) -> Field:
     can_be_set = OPTIONAL in flags or COMPUTED not in flags
     if can_be_set and type_.kind in ("list", "set") and type_.element.kind == "object":
         fields = {name: _from_type(OPTIONAL, part) for name, part in type_.element.attributes.items()}
-        return Field(flags, Block(fields), type_.kind)
+        return Field(flags, BlockSchema(fields), type_.kind)
     return Field(flags, type_)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tfkeys.engines import Version
 from tfkeys.providers.documents import read_block
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 
 PATH = os.path.join(os.path.dirname(__file__), "provider_blocks.json")
 
@@ -17,7 +17,7 @@ def key_of(provider: str, release: Version) -> str:
 
 
 @cache
-def load(provider: str, release: Version) -> Block | None:
+def load(provider: str, release: Version) -> BlockSchema | None:
     """Return the schema of the `provider` block of one provider release, or None if it was not recorded."""
     document = _documents().get(key_of(provider, release))
     return None if document is None else read_block(document, provider)

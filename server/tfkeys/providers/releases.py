@@ -10,7 +10,7 @@ from tfkeys.providers.cached import CachedRelease, cached_versions
 from tfkeys.providers.changes.updates import between_releases
 from tfkeys.providers.documents import CONFIGURATION
 from tfkeys.providers.request import Provider
-from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNKNOWN, UNSET, Block, Field
+from tfkeys.providers.schema import MEASURED, PERHAPS_UNKNOWN, UNKNOWN, UNSET, BlockSchema, Field
 
 # Where the measured providers are or were published. `-` is what Terraform 0.12 left in addresses.
 _OFFICIAL = ("hashicorp", "opentofu", "-", "")
@@ -49,7 +49,7 @@ class ReleaseSchema(Protocol):
     def version(self) -> Version | None:
         """Return the provider release that this schema is from, or None if it does not say."""
 
-    def load(self, mode: str, type_name: str) -> Block | None:
+    def load(self, mode: str, type_name: str) -> BlockSchema | None:
         """Return the schema of a resource, data source or ephemeral resource type, or None if the release lacks it."""
 
     def type_names(self, mode: str) -> Iterable[str]: ...
@@ -61,7 +61,7 @@ class MeasuredRelease(NamedTuple):
     provider: str
     version: Version
 
-    def load(self, mode: str, type_name: str) -> Block | None:
+    def load(self, mode: str, type_name: str) -> BlockSchema | None:
         if (mode, type_name) == CONFIGURATION:
             return provider_blocks.load(self.provider, self.version)
         return table.load(self.provider, mode, type_name, self.version)
@@ -79,10 +79,10 @@ class GivenRelease:
 
     version = None
 
-    def __init__(self, types: Mapping[tuple[str, str], Block]) -> None:
+    def __init__(self, types: Mapping[tuple[str, str], BlockSchema]) -> None:
         self._types = types
 
-    def load(self, mode: str, type_name: str) -> Block | None:
+    def load(self, mode: str, type_name: str) -> BlockSchema | None:
         return self._types.get((mode, type_name))
 
     def type_names(self, mode: str) -> list[str]:
@@ -178,7 +178,7 @@ def is_in_table(namespace: str, name: str, version: Version | None) -> bool:
     return version in _releases(namespace, name) and (namespace, name) not in _ONLY_ALIKE
 
 
-def measured_block(provider: Provider, mode: str, type_name: str) -> Block | None:
+def measured_block(provider: Provider, mode: str, type_name: str) -> BlockSchema | None:
     """Return a resource type's schema from the built-in table, at the release nearest to the user's that has the type.
 
     Return None if no release has it.
@@ -200,7 +200,7 @@ def _nearest_first(releases: Sequence[Version], version: Version | None) -> Sequ
     return sorted(releases, key=lambda release: (abs(release[0] - version[0]), release < version))
 
 
-def _hedged(block: Block, before: Block) -> Block:
+def _hedged(block: BlockSchema, before: BlockSchema) -> BlockSchema:
     """Combine the schemas of the measured releases before and after the user's, keeping only what is certain for it.
 
     For example, an attribute that is unknown at plan time only in the later release becomes "perhaps unknown".
@@ -210,14 +210,14 @@ def _hedged(block: Block, before: Block) -> Block:
         new = fields.get(name)
         if new and MEASURED in old.flags and _is_unknown_when_unset(new) and not _is_unknown_when_unset(old):
             fields[name] = new._replace(facts={**new.facts, UNSET: PERHAPS_UNKNOWN})
-    return between_releases(before, Block(fields))
+    return between_releases(before, BlockSchema(fields))
 
 
 def _is_unknown_when_unset(field: Field) -> bool:
     return field.facts.get(UNSET, field.usual_when_unset) == UNKNOWN
 
 
-def schema_of_any_release(mode: str, type_name: str) -> Block | None:
+def schema_of_any_release(mode: str, type_name: str) -> BlockSchema | None:
     """Return the newest schema of a resource type, guessing its provider from the type's name, or None if there
     is none.
     """

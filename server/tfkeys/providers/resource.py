@@ -10,7 +10,18 @@ from tfkeys.providers import schema
 from tfkeys.providers.bodies import ObjectBody, conformed, typed_argument
 from tfkeys.providers.request import Body, Phase, Request
 from tfkeys.providers.rewrites import REWRITES
-from tfkeys.providers.schema import BLOCK, COMPUTED, KEPT, MEASURED, OPAQUE, OPTIONAL, UNKNOWN, Block, Field, Outcome
+from tfkeys.providers.schema import (
+    BLOCK,
+    COMPUTED,
+    KEPT,
+    MEASURED,
+    OPAQUE,
+    OPTIONAL,
+    UNKNOWN,
+    BlockSchema,
+    Field,
+    Outcome,
+)
 from tfkeys.values.cases import for_each_case, perhaps
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.plain import from_plain
@@ -45,7 +56,7 @@ _ANY_UNKNOWN = HAS_UNKNOWN | MAY_BE_UNKNOWN
 class Resource:
     """Plans the attributes of one resource instance, or of one object nested in it, as its provider would."""
 
-    def __init__(self, request: Request, block: Block, body: Body, prefix: str = "") -> None:
+    def __init__(self, request: Request, block: BlockSchema, body: Body, prefix: str = "") -> None:
         self.request = request
         self.fields = block.fields
         self._body = body
@@ -55,7 +66,7 @@ class Resource:
         field = self.fields[name]
         if schema.WRITE_ONLY in field.flags:
             value = null(field.type)
-        elif isinstance(field.content, Block) and name in self._body.block_names():
+        elif isinstance(field.content, BlockSchema) and name in self._body.block_names():
             value = self._from_blocks(name, field.content)
         elif BLOCK in field.flags or (given := self._body.argument(name)) is None:
             value = self._unset(name)
@@ -90,14 +101,14 @@ class Resource:
         field = self.fields[name]
         if given.is_null:
             return self._unset(name).marked(given.marks)
-        if isinstance(field.content, Block) and not given.unresolved:
+        if isinstance(field.content, BlockSchema) and not given.unresolved:
             value = self._from_objects(name, field.content, given.unmarked())
         else:
             value = conformed(given.unmarked(), field.type, name)
         # A set takes on the marks of its elements.
         return self._configured(name, value.unmarked()).marked(value.marks).marked(given.marks)
 
-    def _from_blocks(self, name: str, block: Block) -> Value:
+    def _from_blocks(self, name: str, block: BlockSchema) -> Value:
         bodies = self._body.blocks(name)
         field = self.fields[name]
         if isinstance(bodies, Value):
@@ -114,7 +125,7 @@ class Resource:
         value = _collection(field, [self._nested(name, block, body) for body in bodies])
         return self._configured(name, value.unmarked()).marked(value.marks)
 
-    def _from_objects(self, name: str, block: Block, given: Value) -> Value:
+    def _from_objects(self, name: str, block: BlockSchema, given: Value) -> Value:
         """Plan an argument that holds objects, filling in each object's defaults and computed attributes as for
         a nested block.
         """
@@ -134,7 +145,7 @@ class Resource:
             return map_value(block.type, dict(zip(given.data, items, strict=True)))
         return _collection(field, items)
 
-    def _nested(self, name: str, block: Block, body: Body) -> Value:
+    def _nested(self, name: str, block: BlockSchema, body: Body) -> Value:
         inner = Resource(self.request, block, body, f"{self._prefix}{name}.")
         return object_value({key: inner.attribute(key) for key in block.fields})
 

@@ -52,7 +52,7 @@ class Field(NamedTuple):
 
     flags: str
     # The type of a plain attribute, or the fields of each nested object.
-    content: Type | Block
+    content: Type | BlockSchema
     nesting: str = ""  # single, group, list, set or map
     facts: Mapping[str, Outcome] = {}
     # The fewest and the most nested blocks of this type that the schema allows. 0 means that there is no limit.
@@ -108,7 +108,7 @@ class Field(NamedTuple):
         return {} if self.nesting == "map" else []
 
 
-class Block:
+class BlockSchema:
     def __init__(self, fields: dict[str, Field]) -> None:
         self.fields = fields
 
@@ -122,7 +122,7 @@ class Block:
         field = self.fields.get(name)
         if field is None or not rest:
             return field
-        return field.content.field_at(rest) if isinstance(field.content, Block) else None
+        return field.content.field_at(rest) if isinstance(field.content, BlockSchema) else None
 
     @property
     def is_older_sdk(self) -> bool:

@@ -17,7 +17,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from tfkeys.engines import Version
-from tfkeys.providers.schema import Block, Field
+from tfkeys.providers.schema import BlockSchema, Field
 from tfkeys.values.types import type_from_json
 
 PATH = os.path.join(os.path.dirname(__file__), "table.bin")
@@ -40,7 +40,7 @@ def releases(provider: str) -> list[Version]:
 
 
 @cache
-def load(provider: str, mode: str, type_name: str, release: Version) -> Block | None:
+def load(provider: str, mode: str, type_name: str, release: Version) -> BlockSchema | None:
     """Load one resource type's schema from the built-in table, for one of the provider's `releases`.
 
     None if it is not there.
@@ -88,7 +88,7 @@ def _chunk(position: int) -> bytes:
         return zlib.decompress(file.read(end - start))
 
 
-def _decode(blocks: list[dict[str, Any]], position: int, done: dict[int, Block]) -> Block:
+def _decode(blocks: list[dict[str, Any]], position: int, done: dict[int, BlockSchema]) -> BlockSchema:
     if position not in done:
         fields = {}
         for name, (flags, shape, *facts) in blocks[position].items():
@@ -97,5 +97,5 @@ def _decode(blocks: list[dict[str, Any]], position: int, done: dict[int, Block])
                 fields[name] = Field(flags, _decode(blocks, inner, done), nesting, facts[0] if facts else {}, *limits)
             else:
                 fields[name] = Field(flags, type_from_json(shape), "", *facts)
-        done[position] = Block(fields)
+        done[position] = BlockSchema(fields)
     return done[position]

@@ -7,7 +7,7 @@ from tfkeys.checks.combining import combined
 from tfkeys.checks.model import Finding
 from tfkeys.checks.reports import report_of
 from tfkeys.deployments.snapshot import Snapshot
-from tfkeys.files.writing import Change
+from tfkeys.files.writing import FileChange
 from tfkeys.refactor.engine import fixes_for
 from tfkeys.refactor.model import Fix
 from tfkeys.refactor.project import Project
@@ -16,7 +16,7 @@ from tfkeys.refactor.project import Project
 class FixRun(NamedTuple):
     # In order. Each one's texts include those before it.
     made: Sequence[tuple[Finding, Fix]]
-    changes: Mapping[str, Change]
+    changes: Mapping[str, FileChange]
     # For each finding that is left, the fix that it would have had.
     withheld: Sequence[tuple[Finding, Fix]]
 
@@ -26,7 +26,7 @@ def fix_all(
 ) -> FixRun:
     """Apply fixes one on top of another, in memory, until none is left. This ends because no fix adds an error."""
     made: list[tuple[Finding, Fix]] = []
-    changes: dict[str, Change] = {}
+    changes: dict[str, FileChange] = {}
     withheld: list[tuple[Finding, Fix]] = []
     snapshot = snapshot.edited({})
     before = -1
@@ -39,7 +39,7 @@ def fix_all(
                 for path, text in found[1].texts.items():
                     # The text that the fix was made from. To read the disk again would hide a save.
                     file = snapshot.files.parsed(path)
-                    changes[path] = Change(changes[path].before if path in changes else file and file.text, text)
+                    changes[path] = FileChange(changes[path].before if path in changes else file and file.text, text)
                 snapshot = snapshot.edited(found[1].texts)
                 snapshot.tidy()
             withheld += filter(None, tried.values())

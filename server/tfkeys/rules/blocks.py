@@ -117,7 +117,7 @@ class ModuleArgument(ValueRule):
         return f"{error.address} does not set the required {arguments} {listed(list(missing.data))}"
 
 
-class Cycle(ValueRule):
+class CycleRule(ValueRule):
     def describe(self, error: PlanError) -> str:
         return f"references form a cycle: {error.detail}"
 
@@ -178,7 +178,7 @@ RULES = (
         ErrorKind.UNKNOWN_ARGUMENT,
         ErrorKind.MISSING_ARGUMENT,
     ),
-    Cycle(
+    CycleRule(
         "cycle",
         "References form a cycle.",
         "Remove one of the references, or move the argument that has it into a separate resource",

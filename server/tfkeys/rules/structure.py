@@ -20,14 +20,14 @@ class StructureRule(ValueRule):
         self.family = FAMILY
 
 
-class ProviderSchema(StructureRule):
+class ProviderSchemaRule(StructureRule):
     def describe(self, error: PlanError) -> str:
         path = () if is_secret(error) else raised(error).path
         where = f" (at `{error.attribute.name}{path_text(path)}`)" if path else ""
         return f"{failing_instance(error)} {error.detail}{where}"
 
 
-class ProviderReference(StructureRule):
+class ProviderReferenceRule(StructureRule):
     def describe(self, error: PlanError) -> str:
         return f"{error.detail} {shown(error, raised(error).key)}{did_you_mean(error, quote=True)}"
 
@@ -61,7 +61,7 @@ RULES = (
         "Change the constraint",
         ErrorKind.UNMET_VERSION,
     ),
-    ProviderReference(
+    ProviderReferenceRule(
         "provider-reference",
         "A resource or a module call does not get the provider configuration that it needs.",
         "Use a key that the provider's for_each has, or add this one to it",
@@ -79,7 +79,7 @@ RULES = (
         "Use a write-only argument, or declare the module's variable or output with ephemeral = true",
         ErrorKind.MISPLACED_EPHEMERAL,
     ),
-    ProviderSchema(
+    ProviderSchemaRule(
         "provider-schema",
         "A block has a type, a name or a value that its provider's schema does not allow.",
         "Give the argument a value that the provider accepts",

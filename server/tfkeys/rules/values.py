@@ -128,7 +128,7 @@ class WrongType(ValueRule):
         )
 
 
-class FunctionCall(ValueRule):
+class FunctionCallRule(ValueRule):
     def describe(self, error: PlanError) -> str:
         failure = raised(error)
         if not failure.function:
@@ -150,7 +150,7 @@ class FunctionCall(ValueRule):
         return super().advice(error, blamed_file)
 
 
-class TemplateVariable(FunctionCall):
+class TemplateVariable(FunctionCallRule):
     def describe(self, error: PlanError) -> str:
         failure = raised(error)
         assert failure.subject is not None and failure.key is not None
@@ -216,7 +216,7 @@ RULES = (
         "Use a value of the required type, or convert this one with a function such as join() or jsonencode()",
         ErrorKind.WRONG_TYPE,
     ),
-    FunctionCall(
+    FunctionCallRule(
         "function-call",
         "A function rejects its arguments.",
         "Change the arguments, or use a conditional to call the function only when they are valid",
@@ -234,7 +234,7 @@ RULES = (
         "Pass the variable to the template. If the template should keep the text ${...} as it is, write $${...} there",
         ErrorKind.TEMPLATE_VARIABLE,
     ),
-    FunctionCall(
+    FunctionCallRule(
         "missing-file",
         "A function reads a file that does not exist.",
         "Correct the path, or create the file before you run the plan",

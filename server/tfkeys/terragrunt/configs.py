@@ -19,7 +19,7 @@ from tfkeys.terragrunt.environment import Variables, assumption_in
 from tfkeys.terragrunt.evaluation import Derivation, UnitEvaluator, fetched, not_understood
 from tfkeys.terragrunt.faults import UnitFault, fault_of, lacking, undefined
 from tfkeys.terragrunt.files import Copies, FilesOfCopies, UnitFiles, joined
-from tfkeys.terragrunt.inputs import Input, Inputs, assumed_inputs, merged_inputs, written_inputs
+from tfkeys.terragrunt.inputs import Inputs, UnitInput, assumed_inputs, merged_inputs, written_inputs
 from tfkeys.values.errors import EvalError
 from tfkeys.values.types import MAPPINGS
 from tfkeys.values.value import Value, object_value
@@ -239,7 +239,7 @@ class Config:
                 return Inputs({}, config.attributes_as_value())
             if config and config is not self:
                 written = config.file.body.attributes.items()
-                return Inputs({name: Input(config.evaluate(value), value.name_place) for name, value in written})
+                return Inputs({name: UnitInput(config.evaluate(value), value.name_place) for name, value in written})
         return None
 
     @property

@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 8
 
 
-class Input(NamedTuple):
+class UnitInput(NamedTuple):
     # It may be marked as secret or assumed: see `environment.py`.
     value: Value
     place: Place
 
 
 class Inputs(NamedTuple):
-    named: Mapping[str, Input]
+    named: Mapping[str, UnitInput]
     # An opaque value if there may be more inputs, whose names we do not have.
     others: Value | None = None
 
@@ -53,7 +53,7 @@ def written_inputs(config: Config) -> Inputs:
         return entries_of(config, attribute)
     # In JSON, `inputs` reads as a block.
     attributes = [given for block in body.nested("inputs") for given in block.attributes.values()]
-    return Inputs({given.name: Input(as_json(config.evaluate(given)), given.name_place) for given in attributes})
+    return Inputs({given.name: UnitInput(as_json(config.evaluate(given)), given.name_place) for given in attributes})
 
 
 def _entries(config: Config, attribute: Attribute, node: Node, depth: int) -> Inputs:
@@ -77,17 +77,19 @@ def _entries(config: Config, attribute: Attribute, node: Node, depth: int) -> In
     if value.unresolved:
         return Inputs({}, _any_value(value))
     entries_of_value = value.data.items() if value.kind in MAPPINGS and not value.is_null else ()
-    return Inputs({name: Input(item.marked(value.marks), attribute.place_of(node)) for name, item in entries_of_value})
+    return Inputs(
+        {name: UnitInput(item.marked(value.marks), attribute.place_of(node)) for name, item in entries_of_value}
+    )
 
 
-def _entry(config: Config, attribute: Attribute, key: Node, value: Node) -> Input:
+def _entry(config: Config, attribute: Attribute, key: Node, value: Node) -> UnitInput:
     """Evaluate one input, and find the line that sets it.
 
     For one that only passes on `values.x`, that is in the stack.
     """
     name = _name_in("values", value)
     given = config.values.named.get(name) if name and config.values else None
-    return Input(as_json(config.evaluate(attribute, value)), given.place if given else attribute.place_of(key))
+    return UnitInput(as_json(config.evaluate(attribute, value)), given.place if given else attribute.place_of(key))
 
 
 def _name_in(root: str, node: Node) -> str:

@@ -12,7 +12,7 @@ from tfkeys.config.references import target_in
 from tfkeys.evaluation.graph import WHOLE, Vertex, referenced, upstream
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.scopes import Module, Scope, called_module
-from tfkeys.validation.reference_checks import Reference, references_in
+from tfkeys.validation.reference_checks import WrittenReference, references_in
 from tfkeys.validation.rejections import Rejection
 from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.provenance import Cause, CauseKind
@@ -32,7 +32,7 @@ class _Link(NamedTuple):
 
     module: Module
     address: Address
-    reference: Reference
+    reference: WrittenReference
 
 
 @memoised
@@ -85,7 +85,7 @@ def _addresses_read(shared: Scope, address: Address) -> tuple[Address, ...]:
     )
 
 
-def _may_name_itself(address: Address, reference: Reference) -> bool:
+def _may_name_itself(address: Address, reference: WrittenReference) -> bool:
     is_dependency = reference.attribute.name == "depends_on" and address.kind in RESOURCE_KINDS
     return is_dependency or "self" in reference.context
 

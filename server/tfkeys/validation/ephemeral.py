@@ -121,15 +121,15 @@ def _is_stored(module: Module, address: Address, argument: Argument) -> bool:
         return True
     if described is None or described.block is None or not described.match.is_same_major:
         return False
-    content: schema.Block | Type = described.block
+    content: schema.BlockSchema | Type = described.block
     for name in (step for step in argument.path if isinstance(step, str)):
-        field = content.fields.get(name) if isinstance(content, schema.Block) else None
+        field = content.fields.get(name) if isinstance(content, schema.BlockSchema) else None
         if field is None or WRITE_ONLY in field.flags:
             return False
         content = field.content
     return not _has_write_only_part(content)
 
 
-def _has_write_only_part(content: schema.Block | Type) -> bool:
-    fields = content.fields.values() if isinstance(content, schema.Block) else ()
+def _has_write_only_part(content: schema.BlockSchema | Type) -> bool:
+    fields = content.fields.values() if isinstance(content, schema.BlockSchema) else ()
     return any(WRITE_ONLY in field.flags or _has_write_only_part(field.content) for field in fields)

@@ -53,7 +53,7 @@ _IF_IT_HAS_ELEMENTS = Cause(CauseKind.UNSUPPORTED, "whether the dynamic block ha
 _TYPE_KEYWORDS = ("string", "number", "bool", "any", "list", "map")
 
 
-class Reference(NamedTuple):
+class WrittenReference(NamedTuple):
     attribute: Attribute
     node: Traversal
     # Which of `each`, `count` and `self` have a meaning there.
@@ -68,18 +68,20 @@ class Reference(NamedTuple):
 
 
 @memoised
-def references_in(shared: Scope, address: Address) -> tuple[Reference, ...]:
+def references_in(shared: Scope, address: Address) -> tuple[WrittenReference, ...]:
     """Return every reference in one block or local of a module. `shared` is the module's `shared_scope`."""
     definition = shared.module.definitions.get(address)
     if isinstance(definition, Attribute):
-        return tuple([Reference(definition, node, ()) for node in free_references(definition.tree)])
+        return tuple([WrittenReference(definition, node, ()) for node in free_references(definition.tree)])
     if definition is None:
         return ()
     context = {name for name, given in (("each", "for_each"), ("count", "count")) if given in definition.attributes}
     return tuple(_in_block(definition, (), context, is_top=True))
 
 
-def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: bool = False) -> Iterator[Reference]:
+def _in_block(
+    block: Block, bound: Collection[str], context: set[str], is_top: bool = False
+) -> Iterator[WrittenReference]:
     skipped = _NOT_EXPRESSIONS.get(block.type, ())
     context = context | {"self", "caller"} if block.type in _WITH_SELF else context
     inner = {*bound, iterator_name(block)} if block.type == "dynamic" else bound
@@ -88,10 +90,10 @@ def _in_block(block: Block, bound: Collection[str], context: set[str], is_top: b
             is_repetition = name in ("for_each", "count")
             names = bound if is_repetition else inner
             for node in free_references(attribute.tree, names):
-                yield Reference(attribute, node, () if is_top and is_repetition else context)
+                yield WrittenReference(attribute, node, () if is_top and is_repetition else context)
         elif name in _ADDRESSES_WITH_KEYS:
             for key in (step.key for step in walk(attribute.tree) if isinstance(step, Index)):
-                yield from (Reference(attribute, node, context) for node in free_references(key))
+                yield from (WrittenReference(attribute, node, context) for node in free_references(key))
     for nested in block.blocks:
         # A check's data source is a definition of its own.
         if (block.type, nested.type) != ("check", "data"):
@@ -133,7 +135,7 @@ def rejections_in_duplicate_locals(shared: Scope) -> dict[Address, tuple[Rejecti
     for address, local in (declared for block in blocks for declared in declared_by(block)):
         kept = module.definitions.local(address)
         if isinstance(local, Attribute) and kept and kept is not local and not is_override_file(kept.anchor.path):
-            errors = (_error_in(module, Reference(local, node, ())) for node in free_references(local.tree))
+            errors = (_error_in(module, WrittenReference(local, node, ())) for node in free_references(local.tree))
             found[address] = (*found.get(address, ()), *(Rejection(local, error) for error in errors if error))
     return found if module.definitions.is_complete else {}
 
@@ -150,7 +152,7 @@ def reached_references(scope: Scope, address: Address) -> Iterator[Rejection]:
                 yield rejection._replace(key=key, conditional_on=instance.conditional_on)
 
 
-def _error_in(module: Module, reference: Reference) -> EvalError | None:
+def _error_in(module: Module, reference: WrittenReference) -> EvalError | None:
     attribute, node, root = reference.attribute, reference.node, reference.root
     target = target_in(node)
     if target and (definition := module.definitions.get(target.address)):
@@ -191,12 +193,12 @@ def _undeclared(message: str, place: Place, written: str, declared: Iterator[str
     return EvalError(ErrorKind.UNDECLARED, message, place, subject=choices, key=string(written))
 
 
-def _place_up_to(reference: Reference, steps: int) -> Place:
+def _place_up_to(reference: WrittenReference, steps: int) -> Place:
     end = reference.attribute.place_of(reference.node.steps[steps - 1]).end
     return reference.attribute.place_of(reference.node)._replace(end=end)
 
 
-def _wrong_instance_key(reference: Reference, block: Block) -> EvalError | None:
+def _wrong_instance_key(reference: WrittenReference, block: Block) -> EvalError | None:
     target = target_in(reference.node)
     assert target is not None
     step = target.rest[0] if target.rest else None

@@ -2,14 +2,14 @@
 
 import pytest
 
-from tfkeys.providers.schema import Block, Field
+from tfkeys.providers.schema import BlockSchema, Field
 from tfkeys.values.types import BOOL, NUMBER, STRING
 from tools.provider_table.changes.measuring import measure_changes
 from tools.provider_table.changes.settling import settled
 from tools.provider_table.changes.starting_values import starting_values
 from tools.provider_table.samples import Complaint, Pending, Refused
 
-DISK = Block(
+DISK = BlockSchema(
     {
         "id": Field("c", STRING),
         "zone": Field("", STRING),
@@ -19,7 +19,7 @@ DISK = Block(
         "tier": Field("o", STRING),
         "broken": Field("o", BOOL),
         "revision": Field("c", NUMBER),
-        "mount": Field("bo", Block({"host": Field("o", STRING), "mode": Field("o", STRING)}), "set"),
+        "mount": Field("bo", BlockSchema({"host": Field("o", STRING), "mode": Field("o", STRING)}), "set"),
     }
 )
 
@@ -111,12 +111,12 @@ def settled_facts(type_name, *releases):
 
 
 def test_an_argument_that_could_not_be_probed_takes_its_facts_from_another_release():
-    probed = Block({name: Field("o", STRING, facts={"change": "replaces"}) for name in ("zone", "size")})
-    unprobed = Block({"zone": Field("o", STRING), "size": Field("o", NUMBER)})
+    probed = BlockSchema({name: Field("o", STRING, facts={"change": "replaces"}) for name in ("zone", "size")})
+    unprobed = BlockSchema({"zone": Field("o", STRING), "size": Field("o", NUMBER)})
     assert settled_facts("acme_disk", probed, unprobed)[1] == {"zone": {"change": "replaces"}, "size": {}}
 
 
 def test_a_rule_holds_only_from_the_release_in_which_not_every_change_replaces():
-    old, new = (Block({"size": Field("o", NUMBER, facts={"change": seen})}) for seen in ("replaces", "in-place"))
+    old, new = (BlockSchema({"size": Field("o", NUMBER, facts={"change": seen})}) for seen in ("replaces", "in-place"))
     found = settled_facts("google_compute_disk", old, new)
     assert [release["size"]["change"] for release in found] == ["replaces", "varies"]

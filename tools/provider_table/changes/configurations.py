@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tfkeys.providers.schema import BLOCK, COMPUTED, OPTIONAL, Block, Field
+from tfkeys.providers.schema import BLOCK, COMPUTED, OPTIONAL, BlockSchema, Field
 from tfkeys.values.types import Type
 from tools.provider_table.changes.realistic import TIME, Values, guessed_value
 from tools.provider_table.samples import Path, Pending, is_required
@@ -15,7 +15,7 @@ Written = Mapping[Path, Any]
 ZEROS: dict[str, Any] = {"string": "", "number": 0, "bool": False, "list": [], "set": [], "map": {}}
 
 
-def configuration(root: Block, written: Written, values: Values) -> Configuration:
+def configuration(root: BlockSchema, written: Written, values: Values) -> Configuration:
     """Return a configuration with what is `written`, the blocks that hold it, and whatever else is required."""
     needed = {path[:length] for path, given in written.items() if given is not None for length in range(len(path))}
 
@@ -31,7 +31,7 @@ def configuration(root: Block, written: Written, values: Values) -> Configuratio
     return {name: value(field, (name,)) for name, field in root.fields.items()}
 
 
-def applied(root: Block, planned: Configuration, is_sparse: bool = False) -> Configuration:
+def applied(root: BlockSchema, planned: Configuration, is_sparse: bool = False) -> Configuration:
     """Return a state that applying the plan could lead to, with a sample in place of each unknown.
 
     With `is_sparse`, an unknown argument becomes empty instead, as if the cloud had chosen no value for it.
@@ -43,7 +43,7 @@ def applied(root: Block, planned: Configuration, is_sparse: bool = False) -> Con
     return state
 
 
-def _with_samples(block: Block, planned: Configuration, is_sparse: bool) -> Configuration:
+def _with_samples(block: BlockSchema, planned: Configuration, is_sparse: bool) -> Configuration:
     def value(field: Field, name: str, part: Any) -> Any:
         if isinstance(field.content, Type):
             if is_sparse and isinstance(part, Pending) and OPTIONAL in field.flags:
@@ -70,7 +70,7 @@ def _filled(type_: Type, name: str, value: Any) -> Any:
     return value
 
 
-def proposed(block: Block, state: Configuration, given: Configuration) -> Configuration:
+def proposed(block: BlockSchema, state: Configuration, given: Configuration) -> Configuration:
     """Return what Terraform hands a provider beside a configuration: that, with the computed values of the state."""
     return {name: _proposed_field(field, state[name], given[name]) for name, field in block.fields.items()}
 
@@ -91,12 +91,12 @@ def _proposed_field(field: Field, deployed: Any, given: Any) -> Any:
     return wrapped(field, merged)
 
 
-def values_at(block: Block, data: Configuration, path: Path) -> Iterator[Any]:
+def values_at(block: BlockSchema, data: Configuration, path: Path) -> Iterator[Any]:
     """Yield the value at a path, once for each nested block on the way to it."""
     field, value = block.fields[path[0]], data[path[0]]
     if len(path) == 1 or isinstance(value, Pending):
         yield value
-    elif isinstance(field.content, Block):
+    elif isinstance(field.content, BlockSchema):
         for item in items_of(field, value):
             yield from values_at(field.content, item, path[1:])
 

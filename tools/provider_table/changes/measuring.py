@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tfkeys.providers import schema
-from tfkeys.providers.schema import IN_PLACE, ON_CHANGE, ON_UPDATE, REPLACES, VARIES, Block, Field
+from tfkeys.providers.schema import IN_PLACE, ON_CHANGE, ON_UPDATE, REPLACES, VARIES, BlockSchema, Field
 from tools.provider_table.changes.effects import Effects, Facts
 from tools.provider_table.changes.outline import Outline
 from tools.provider_table.changes.planning import EditPlanner, PlannedEdit, ResourceType
@@ -22,7 +22,7 @@ _MERGED = (
 )
 
 
-def measure_changes(provider: str, root: Block, resource: ResourceType, starting: StartingValues) -> Block:
+def measure_changes(provider: str, root: BlockSchema, resource: ResourceType, starting: StartingValues) -> BlockSchema:
     """Return the block with its facts about edits. Raises Refused if no configuration plans on its own state."""
     outline = Outline(root)
     planner = EditPlanner(outline, resource)
@@ -61,16 +61,16 @@ def _changes_of_defaults(planner: EditPlanner) -> Iterator[tuple[str, PlannedEdi
                 yield name, trial
 
 
-def with_facts(outline: Outline, facts: Facts) -> Block:
+def with_facts(outline: Outline, facts: Facts) -> BlockSchema:
     """Return the type with these facts about edits in place of those that it had."""
 
     def rebuilt(field: Field, path: Path) -> Field:
         path = outline.probed_at(path, field)
         kept = {key: outcome for key, outcome in field.facts.items() if key not in ABOUT_EDITS}
         field = field._replace(facts=kept | facts.get(path, {}))
-        return field._replace(content=block(field.content, path)) if isinstance(field.content, Block) else field
+        return field._replace(content=block(field.content, path)) if isinstance(field.content, BlockSchema) else field
 
-    def block(content: Block, path: Path) -> Block:
-        return Block({name: rebuilt(field, (*path, name)) for name, field in content.fields.items()})
+    def block(content: BlockSchema, path: Path) -> BlockSchema:
+        return BlockSchema({name: rebuilt(field, (*path, name)) for name, field in content.fields.items()})
 
     return block(outline.root, ())

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
-from tfkeys.providers.schema import Block
+from tfkeys.providers.schema import BlockSchema
 from tfkeys.values.types import Type
 from tools.provider_table.changes.configurations import (
     Configuration,
@@ -44,7 +44,7 @@ class ResourceType(Protocol):
 class PlannedEdit(NamedTuple):
     """A plan of an edit."""
 
-    root: Block
+    root: BlockSchema
     given: Configuration
     state: Configuration
     planned: Configuration
@@ -278,7 +278,7 @@ class EditPlanner:
             if name not in block.fields:
                 return path[: length - 1]
             content = block.fields[name].content
-            if not isinstance(content, Block):
+            if not isinstance(content, BlockSchema):
                 return path[:length]
             block = content
         return path

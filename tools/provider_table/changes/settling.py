@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from tfkeys.engines import Version
 from tfkeys.providers import schema
 from tfkeys.providers.changes.rules import rules_of
-from tfkeys.providers.schema import EDITS, IGNORED, IN_PLACE, ON_ADD, ON_CHANGE, REPLACES, VARIES, Block, Field
+from tfkeys.providers.schema import EDITS, IGNORED, IN_PLACE, ON_ADD, ON_CHANGE, REPLACES, VARIES, BlockSchema, Field
 from tools.provider_table.changes.measuring import ABOUT_EDITS
 from tools.provider_table.packing import Types
 from tools.provider_table.samples import is_settable
@@ -36,7 +36,7 @@ class _Settler:
     def __init__(self, type_name: str, version: Version) -> None:
         self._rules, self._version = rules_of(type_name), version
 
-    def block(self, block: Block, prefix: str, others: Mapping[Version, Block | None]) -> Block:
+    def block(self, block: BlockSchema, prefix: str, others: Mapping[Version, BlockSchema | None]) -> BlockSchema:
         fields = {}
         for name, field in block.fields.items():
             twins = {
@@ -45,7 +45,7 @@ class _Settler:
                 if other and (twin := other.fields.get(name)) and _is_same_field(field, twin)
             }
             fields[name] = self._field(field, prefix + name, twins)
-        return Block(fields)
+        return BlockSchema(fields)
 
     def _field(self, field: Field, path: str, twins: Mapping[Version, Field]) -> Field:
         if not _has_verdict(field) and schema.ON_UPDATE not in field.facts:
@@ -56,8 +56,8 @@ class _Settler:
                 facts={**{key: donor.facts[key] for key in ABOUT_EDITS if key in donor.facts}, **field.facts}
             )
         facts = dict(field.facts)
-        if isinstance(field.content, Block):
-            inner = {version: twin.content for version, twin in twins.items() if isinstance(twin.content, Block)}
+        if isinstance(field.content, BlockSchema):
+            inner = {version: twin.content for version, twin in twins.items() if isinstance(twin.content, BlockSchema)}
             content = self.block(field.content, f"{path}.", inner)
             field = field._replace(content=content)
             facts.pop(ON_CHANGE, None)
@@ -75,7 +75,7 @@ class _Settler:
 
 def _is_same_field(first: Field, second: Field) -> bool:
     """Whether two releases declare a field alike. The fields inside a nested block are compared one by one."""
-    types = [None if isinstance(field.content, Block) else field.content for field in (first, second)]
+    types = [None if isinstance(field.content, BlockSchema) else field.content for field in (first, second)]
     flags = [field.flags.rstrip(schema.MEASURED) for field in (first, second)]
     return types[0] == types[1] and flags[0] == flags[1] and first.nesting == second.nesting
 
@@ -92,7 +92,7 @@ def _replaces_always(field: Field) -> bool:
     return _effects(field) == {REPLACES}
 
 
-def _summary(field: Field, content: Block) -> str | None:
+def _summary(field: Field, content: BlockSchema) -> str | None:
     """Return the one effect that every edit of a block or of anything in it has, if there is one."""
     inner: Sequence[Field] = [part for part in content.fields.values() if is_settable(part)]
     effects = {field.facts.get(edit) for edit in (ON_ADD, schema.ON_REMOVE) if edit in field.facts} - {IGNORED}

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 
-from tfkeys.cli.check import Outcome
+from tfkeys.cli.check import CheckOutcome
 from tfkeys.cli.formats.job_summary import job_summary
 from tfkeys.cli.formats.text import place
 from tfkeys.cli.terminal import complain, inert
@@ -14,7 +14,7 @@ _LEVELS = {"error": "error", "warning": "warning"}
 _MAX_SHOWN = 10
 
 
-def render(outcome: Outcome) -> None:
+def render(outcome: CheckOutcome) -> None:
     """Print the result of a check as GitHub Actions workflow commands."""
     levels = Counter(map(_level, outcome.findings))
     total = ", ".join(counted(levels[level], level) for level in ("error", "warning", "notice"))
@@ -37,7 +37,7 @@ def _level(finding: Finding) -> str:
     return _LEVELS.get(finding.severity, "notice")
 
 
-def _annotate(outcome: Outcome) -> None:
+def _annotate(outcome: CheckOutcome) -> None:
     for finding in outcome.findings:
         blame = finding.blame
         properties = {

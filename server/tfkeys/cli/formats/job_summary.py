@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tfkeys.cli.check import Outcome
+from tfkeys.cli.check import CheckOutcome
 from tfkeys.cli.terminal import inert
 from tfkeys.features.data import counted, shown
 from tfkeys.lsp.markdown import text
@@ -11,7 +11,7 @@ from tfkeys.lsp.markdown import text
 _MAX_BYTES = 500_000
 
 
-def job_summary(outcome: Outcome, total: str) -> str:
+def job_summary(outcome: CheckOutcome, total: str) -> str:
     lines = [f"### tfkeys: {total}", ""]
     if outcome.headline:
         lines.append(f"**{outcome.headline}**\n")
@@ -21,7 +21,7 @@ def job_summary(outcome: Outcome, total: str) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def _rows(outcome: Outcome) -> Iterator[str]:
+def _rows(outcome: CheckOutcome) -> Iterator[str]:
     size = 0
     errors_first = sorted(outcome.findings, key=lambda finding: finding.severity != "error")
     for listed, finding in enumerate(errors_first):

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from tfkeys.cli.check import Outcome
+from tfkeys.cli.check import CheckOutcome
 from tfkeys.cli.completeness import gaps_as_json
 from tfkeys.features.data import Finding, Location, shown
 
 
-def render(outcome: Outcome) -> None:
+def render(outcome: CheckOutcome) -> None:
     """Print the result of a check as one JSON document."""
     coverage = outcome.coverage
     document = {

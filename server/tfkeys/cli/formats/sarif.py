@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from tfkeys import __version__
-from tfkeys.cli.check import Outcome
+from tfkeys.cli.check import CheckOutcome
 from tfkeys.cli.completeness import gap_sentence
 from tfkeys.cli.formats.json import dumps
 from tfkeys.cli.formats.line_hashes import line_hashes
@@ -16,7 +16,7 @@ from tfkeys.features.excerpts import text_around
 _LEVELS = {"error": "error", "warning": "warning"}
 
 
-def render(outcome: Outcome) -> None:
+def render(outcome: CheckOutcome) -> None:
     """Print the result of a check as a SARIF document."""
     rules = [
         {

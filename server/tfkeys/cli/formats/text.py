@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tfkeys.cli.check import Outcome
+from tfkeys.cli.check import CheckOutcome
 from tfkeys.cli.formats.groups import by_cause, some_of
 from tfkeys.cli.terminal import Line, show
 from tfkeys.features.data import DISPLAY_ONLY, SEVERITIES, Finding, Location, Step, counted, explanation_of, shown
@@ -18,7 +18,7 @@ _MAX_PADDING = 72
 _MAX_OTHER_SITES = 10
 
 
-def render(outcome: Outcome) -> None:
+def render(outcome: CheckOutcome) -> None:
     """Print the result of a check for a person to read in a terminal."""
     if outcome.headline:
         show([[(outcome.headline, _STYLES["warning"])], ()])
@@ -94,7 +94,7 @@ def _missing_module(group: Sequence[Finding], verbose: bool) -> Iterator[Line]:
     yield [heading, (f": {first.missing_source} is not installed", ""), (f"  {where}", "dim")]
 
 
-def _undecided(outcome: Outcome) -> Iterator[Line]:
+def _undecided(outcome: CheckOutcome) -> Iterator[Line]:
     for report in outcome.reports:
         for site in report.coverage.listed:
             where = [shown(report.root)] if len(outcome.reports) > 1 else []
@@ -137,7 +137,7 @@ def _engine(engine: str, reason: str) -> str:
     return f"{engine} ({why})"
 
 
-def _summary(outcome: Outcome) -> Iterator[Line]:
+def _summary(outcome: CheckOutcome) -> Iterator[Line]:
     coverage, severities = outcome.coverage, Counter(finding.severity for finding in outcome.findings)
     found = f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}"
     engines = Counter(_engine(report.engine, report.engine_reason) for report in outcome.reports if report.engine)

@@ -146,7 +146,9 @@ def dependency_in(files: Files, folder: str, environment: str) -> UnitName | Non
 @from_files
 def _direct_dependencies(files: Files, name: UnitName) -> list[UnitName]:
     unit = unit_at(files, name)
-    found = (dependency_in(files, folder, name.environment) for folder in (unit.dependencies if unit else ()))
+    if unit is None:
+        return []
+    found = (dependency_in(files, folder, name.environment) for folder in unit.dependencies)
     return [dependency for dependency in found if dependency]
 
 

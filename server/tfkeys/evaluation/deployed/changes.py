@@ -37,7 +37,7 @@ class Action(IntEnum):
     CREATE = 3
 
 
-class Change(NamedTuple):
+class PlannedChange(NamedTuple):
     # The least and the most that the plan may do. They differ where tfkeys cannot tell.
     surely: Action
     at_most: Action
@@ -57,8 +57,8 @@ class Change(NamedTuple):
         return Cause(CauseKind.EXISTING, f"whether {address} {verb}" + (f" ({self.reason})" if self.reason else ""))
 
 
-CREATED = Change(Action.CREATE, Action.CREATE)
-_IMPORTED = Change(Action.NONE, Action.UPDATE, reason="it is imported")
+CREATED = PlannedChange(Action.CREATE, Action.CREATE)
+_IMPORTED = PlannedChange(Action.NONE, Action.UPDATE, reason="it is imported")
 
 
 class Arrivals(NamedTuple):
@@ -83,7 +83,7 @@ def arrivals(plan: PlanContext) -> Arrivals:
     return Arrivals(moved, {address: origin for origin, address in moved.addresses.items()}, keys)
 
 
-def change_of(scope: Scope, address: Address, key: Key) -> Change:
+def change_of(scope: Scope, address: Address, key: Key) -> PlannedChange:
     """Return what the plan does to one instance: nothing, an update, a replacement or a creation.
 
     For a data source, only `origin` and `differences` mean anything.
@@ -92,7 +92,7 @@ def change_of(scope: Scope, address: Address, key: Key) -> Change:
     if isinstance(world, Applied) or (
         isinstance(world, NewEnvironment) and scope.address_of(address) in world.targeted
     ):
-        return Change(Action.NONE, Action.NONE)
+        return PlannedChange(Action.NONE, Action.NONE)
     if isinstance(world, OnTopOf):
         return _against_prior(scope, address, key)
     return _IMPORTED if is_imported(scope, address, key) else CREATED
@@ -106,16 +106,16 @@ def configuration_of(scope: Scope, address: Address, key: Key) -> Configuration:
 
 
 @memoised
-def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
+def _against_prior(scope: Scope, address: Address, key: Key) -> PlannedChange:
     plan, instance = scope.plan, scope.address_of(address, key)
     prior, origin = plan.prior, arrivals(plan).origins.get(instance)
     assert prior is not None
     if origin is None:
         if is_imported(scope, address, key):
             return _IMPORTED
-        return Change(Action.NONE, Action.CREATE) if prior.may_have(instance) else CREATED
+        return PlannedChange(Action.NONE, Action.CREATE) if prior.may_have(instance) else CREATED
     if prior.is_tainted(origin):
-        return Change(Action.REPLACE, Action.REPLACE, origin, reason="it is tainted")
+        return PlannedChange(Action.REPLACE, Action.REPLACE, origin, reason="it is tainted")
     configuration = configuration_of(scope, address, key)
     differences = tuple(prior.differences(origin, configuration))
     if address.kind is AddressKind.RESOURCE:
@@ -127,23 +127,25 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> Change:
         if prior.surely_lacks(origin, plan, instance):
             return CREATED
         # The two stand-ins may stand for different elements, and then their arguments differ with no change.
-        effects = [*([] if instance.has_stand_in else effects), Change(Action.NONE, Action.CREATE)]
+        effects = [*([] if instance.has_stand_in else effects), PlannedChange(Action.NONE, Action.CREATE)]
     surely = max((effect.surely for effect in effects), default=Action.NONE)
-    worst = max(effects, key=lambda effect: (effect.at_most, effect.surely), default=Change(Action.NONE, Action.NONE))
-    return Change(surely, worst.at_most, origin, differences, worst.reason)
+    worst = max(
+        effects, key=lambda effect: (effect.at_most, effect.surely), default=PlannedChange(Action.NONE, Action.NONE)
+    )
+    return PlannedChange(surely, worst.at_most, origin, differences, worst.reason)
 
 
-def effect_of(difference: Difference) -> Change:
+def effect_of(difference: Difference) -> PlannedChange:
     """Return what one difference does to its resource. The reason names the argument that does the most."""
     worst = max(difference.changes, key=lambda change: (change.at_most, change.surely))
     surely = max(change.surely for change in difference.changes)
     verb = "changes" if worst.surely else "may change"
-    return Change(Action(surely), Action(worst.at_most), reason=f"its {worst.path} {verb}")
+    return PlannedChange(Action(surely), Action(worst.at_most), reason=f"its {worst.path} {verb}")
 
 
 def _changes_of_sensitivity(
     scope: Scope, address: Address, origin: InstanceAddress, configuration: Configuration
-) -> Iterator[Change]:
+) -> Iterator[PlannedChange]:
     """Yield an update for each argument that becomes sensitive or stops being so.
 
     Terraform plans these without asking the provider, so every attribute stays known.
@@ -160,7 +162,9 @@ def _changes_of_sensitivity(
         above = ancestors(attribute_targets(scope.module, block.attributes.get(name)))
         is_certain = not any(_may_hide_marks(*vertex) for vertex in above)
         verb = ("becomes" if is_sensitive else "stops being") if is_certain else "may become or stop being"
-        yield Change(Action.UPDATE if is_certain else Action.NONE, Action.UPDATE, reason=f"its {name} {verb} sensitive")
+        yield PlannedChange(
+            Action.UPDATE if is_certain else Action.NONE, Action.UPDATE, reason=f"its {name} {verb} sensitive"
+        )
 
 
 def _may_hide_marks(module: Module, address: Address) -> bool:
@@ -169,7 +173,7 @@ def _may_hide_marks(module: Module, address: Address) -> bool:
     return address.kind in RESOURCE_KINDS
 
 
-def _triggers(scope: Scope, address: Address, key: Key) -> Iterator[Change]:
+def _triggers(scope: Scope, address: Address, key: Key) -> Iterator[PlannedChange]:
     for lifecycle in scope.module.declared_block(address).nested("lifecycle"):
         attribute = lifecycle.attributes.get("replace_triggered_by")
         if not (attribute and isinstance(attribute.tree, nodes.Tuple)):
@@ -179,7 +183,7 @@ def _triggers(scope: Scope, address: Address, key: Key) -> Iterator[Change]:
             for is_certain in _trigger_fires(scope, address, key, attribute, item):
                 verb = "changes" if is_certain else "may change"
                 reason = f"{attribute.text_of(item)}, in its replace_triggered_by, {verb}"
-                yield Change(Action.REPLACE if is_certain else Action.NONE, Action.REPLACE, reason=reason)
+                yield PlannedChange(Action.REPLACE if is_certain else Action.NONE, Action.REPLACE, reason=reason)
 
 
 def _trigger_fires(scope: Scope, address: Address, key: Key, attribute: Attribute, item: nodes.Node) -> Iterator[bool]:

@@ -46,7 +46,7 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
             ]
     if not failures and (plain := _plain_choice(condition, *branches)):
         return plain
-    return Choice(evaluator, node, failures).decide(condition, *branches)
+    return BranchPicker(evaluator, node, failures).decide(condition, *branches)
 
 
 def _plain_choice(condition: Value, if_true: Value, if_false: Value) -> Value | None:
@@ -75,7 +75,7 @@ def _can_meet(error: EvalError, condition: Value, truth: bool) -> bool:
     return assume(condition, choice, position).data is not (not truth)
 
 
-class Choice:
+class BranchPicker:
     """Picks between the values of a conditional's branches. `failures` holds the error of each branch that failed."""
 
     def __init__(self, evaluator: Evaluator, node: nodes.Conditional, failures: dict[bool, EvalError]) -> None:

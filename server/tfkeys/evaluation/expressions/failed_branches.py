@@ -62,7 +62,9 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
             case nodes.Conditional():
                 branches = part(node.if_true), part(node.if_false)
                 type_ = conditionals.shared_type(*branches)
-                return conditionals.Choice(evaluator, node, {}).decide(evaluator.evaluate(node.condition), *branches)
+                return conditionals.BranchPicker(evaluator, node, {}).decide(
+                    evaluator.evaluate(node.condition), *branches
+                )
     return unknown(type_, evaluator.cause(CauseKind.FAILED, "this branch fails", node))
 
 

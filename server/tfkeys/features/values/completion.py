@@ -13,7 +13,7 @@ from tfkeys.features.analysis import Analysis
 from tfkeys.features.values.evaluations import (
     MAX_EVALUATIONS,
     Evaluation,
-    Loop,
+    LoopHeader,
     attribute_at,
     deployment_labels,
     in_loops,
@@ -64,7 +64,7 @@ def completions_at(analysis: Analysis, path: str, offset: int) -> Completions:
     step = unfinished_step(text, offset - start)
     if step is None:
         return Completions()
-    loops = [Loop(*header) for header in open_loops(text, offset - start)]
+    loops = [LoopHeader(*header) for header in open_loops(text, offset - start)]
     parts: _PartsByDeployment = {}
     for deployment, evaluations in found.evaluations(snapshot):
         turns = (turn for evaluation in evaluations for turn in in_loops(evaluation, loops))

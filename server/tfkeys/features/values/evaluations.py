@@ -37,7 +37,7 @@ BLOCKS_WITHOUT_VALUES = ("terraform", "moved", "removed")
 _ANY_ELEMENT = Cause(CauseKind.ASSUMED, "the elements, of which there are none yet")
 
 
-class Element(NamedTuple):
+class BoundElement(NamedTuple):
     """What a loop variable, `each` or a dynamic block's iterator stands for: one element of a collection."""
 
     evaluation: Evaluation
@@ -54,7 +54,7 @@ class Evaluation(NamedTuple):
     scope: Scope
     attribute: Attribute
     bindings: Mapping[str, Value] = {}
-    elements: Mapping[str, Element] = {}
+    elements: Mapping[str, BoundElement] = {}
 
     def value_of(self, node: Node) -> Value:
         return evaluate(self.scope, self.attribute, self.bindings, node)
@@ -65,16 +65,16 @@ class Evaluation(NamedTuple):
         """
         for key, value in _pairs(self.value_of(collection)):
             bound = {value_name: value, **({key_name: key} if key_name else {})}
-            yield self._with(bound, dict.fromkeys(bound, Element(self, collection, key)))
+            yield self._with(bound, dict.fromkeys(bound, BoundElement(self, collection, key)))
 
     def pairs(self, name: str, collection: Attribute) -> Iterator[Evaluation]:
         """Yield a copy of this evaluation for each element of a `for_each`, with `name` bound to its key and value."""
         outer = self._replace(attribute=collection)
         for key, value in _pairs(outer.value_of(collection.tree)):
-            element = Element(outer, collection.tree, key, is_pair=True)
+            element = BoundElement(outer, collection.tree, key, is_pair=True)
             yield self._with({name: object_value({"key": key, "value": value})}, {name: element})
 
-    def _with(self, bindings: Bindings, bound_elements: Mapping[str, Element]) -> Evaluation:
+    def _with(self, bindings: Bindings, bound_elements: Mapping[str, BoundElement]) -> Evaluation:
         return self._replace(bindings={**self.bindings, **bindings}, elements={**self.elements, **bound_elements})
 
 
@@ -97,7 +97,7 @@ def in_instance(scope: Scope, address: Address, key: Key, attribute: Attribute) 
     if not (expanded.attribute and "each" in bindings):
         return Evaluation(scope, attribute, bindings)
     collection = Evaluation(scope, expanded.attribute)
-    each = Element(collection, expanded.attribute.tree, bindings["each"].data.get("key", number(0)), is_pair=True)
+    each = BoundElement(collection, expanded.attribute.tree, bindings["each"].data.get("key", number(0)), is_pair=True)
     return Evaluation(scope, attribute, bindings, {} if bindings["each"].unresolved else {"each": each})
 
 
@@ -163,13 +163,13 @@ def _in_dynamic_blocks(evaluation: Evaluation, blocks: Sequence[Block]) -> Itera
         yield from _in_dynamic_blocks(inner, blocks[1:])
 
 
-class Loop(NamedTuple):
+class LoopHeader(NamedTuple):
     key_name: str | None
     value_name: str
     collection: Node
 
 
-def in_loops(evaluation: Evaluation, loops: Sequence[Loop]) -> Iterator[Evaluation]:
+def in_loops(evaluation: Evaluation, loops: Sequence[LoopHeader]) -> Iterator[Evaluation]:
     """Yield an evaluation for each iteration of some nested `for` expressions, which are given outermost first."""
     if not loops:
         yield evaluation

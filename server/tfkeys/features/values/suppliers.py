@@ -23,7 +23,14 @@ from tfkeys.evaluation.variables import declaration, given_value
 from tfkeys.features.analysis import Analysis
 from tfkeys.features.checking import place_of_setting
 from tfkeys.features.values.data_files import extent_in_data
-from tfkeys.features.values.evaluations import MAX_EVALUATIONS, Evaluation, Loop, attribute_at, in_instance, in_loops
+from tfkeys.features.values.evaluations import (
+    MAX_EVALUATIONS,
+    Evaluation,
+    LoopHeader,
+    attribute_at,
+    in_instance,
+    in_loops,
+)
 from tfkeys.functions.context import OutOfReach
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
@@ -68,7 +75,7 @@ def suppliers_at(analysis: Analysis, path: str, offset: int) -> list[Location]:
     if reference is None:
         return []
     loops = [
-        Loop(node.key_name, node.value_name, node.source)
+        LoopHeader(node.key_name, node.value_name, node.source)
         for node in around
         if isinstance(node, nodes.For) and node.source.end < within
     ]

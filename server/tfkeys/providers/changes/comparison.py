@@ -23,7 +23,7 @@ from tfkeys.providers.schema import (
     ON_UNKNOWN,
     REPLACES,
     VARIES,
-    Block,
+    BlockSchema,
     Field,
 )
 from tfkeys.values.cases import leaves
@@ -66,7 +66,7 @@ class _Place(NamedTuple):
 class EditedResource:
     """A deployed resource beside its new configuration."""
 
-    def __init__(self, request: Request, block: Block | None, before: Arguments, after: Arguments) -> None:
+    def __init__(self, request: Request, block: BlockSchema | None, before: Arguments, after: Arguments) -> None:
         self._request, self._before, self._after = request, before, after
         self._fields = block.fields if block else {}
         self._is_older_sdk = block is not None and block.is_older_sdk
@@ -89,7 +89,7 @@ class EditedResource:
             return
         if place.path == "timeouts":
             yield ArgumentChange(place.path, Effect.UPDATE, Effect.UPDATE)
-        elif place.field and isinstance(place.field.content, Block):
+        elif place.field and isinstance(place.field.content, BlockSchema):
             yield from self._compare_blocks(place, old, new)
         else:
             yield from self._compare_values(place, old, new)
@@ -182,10 +182,10 @@ class EditedResource:
         first, *rest = path.split(".")
         field, value = self._fields.get(first), side.written(first)
         for name in rest:
-            field = field.content.fields.get(name) if field and isinstance(field.content, Block) else None
+            field = field.content.fields.get(name) if field and isinstance(field.content, BlockSchema) else None
             items = _items(value)
             value = value if items is None else items[0].data.get(name, NULL) if items else NULL
-        if field is None or isinstance(field.content, Block):
+        if field is None or isinstance(field.content, BlockSchema):
             return value
         return self._in_effect(_Place(path, field), value, side)
 
@@ -228,7 +228,7 @@ class EditedResource:
 
     def _compare_items(self, place: _Place, old: Value | None, new: Value | None) -> Iterator[ArgumentChange]:
         """Compare two nested blocks of one type. None stands for a block that is not there."""
-        assert place.field is not None and isinstance(place.field.content, Block)
+        assert place.field is not None and isinstance(place.field.content, BlockSchema)
         fields = place.field.content.fields
         was, now = old.data if old else {}, new.data if new else {}
         inside: list[ArgumentChange] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tfkeys.providers.bodies import conformed
 from tfkeys.providers.changes.model import ArgumentChange, Effect
 from tfkeys.providers.request import Body, Request
-from tfkeys.providers.schema import IGNORED, IN_PLACE, ON_CHANGE, ON_REMOVE, REPLACES, Block
+from tfkeys.providers.schema import IGNORED, IN_PLACE, ON_CHANGE, ON_REMOVE, REPLACES, BlockSchema
 from tfkeys.values.marks import deep_unmarked
 from tfkeys.values.sameness import Sameness, sameness
 from tfkeys.values.types import STRING
@@ -20,7 +20,7 @@ _REGION_OF_THE_PROVIDER = "provider's region"
 _WITHOUT_REGIONS = ("aws_cloudfront_", "aws_iam_", "aws_organizations_", "aws_route53_record", "aws_route53_zone")
 
 
-def inherited(request: Request, block: Block | None) -> dict[str, Value]:
+def inherited(request: Request, block: BlockSchema | None) -> dict[str, Value]:
     """Return what the `provider` block gives a resource, by the attribute that takes it.
 
     For `tags_all` and `terraform_labels` that is the defaults which the resource does not override. For an argument
@@ -41,7 +41,7 @@ def inherited(request: Request, block: Block | None) -> dict[str, Value]:
     return found
 
 
-def inherited_changes(block: Block, old: dict[str, Value], new: dict[str, Value]) -> Iterator[ArgumentChange]:
+def inherited_changes(block: BlockSchema, old: dict[str, Value], new: dict[str, Value]) -> Iterator[ArgumentChange]:
     """Yield what an edit of the `provider` block does to a resource, given what it inherited before and after."""
     for name in old.keys() & new.keys():
         if name == _REGION_OF_THE_PROVIDER:
@@ -59,7 +59,7 @@ def inherited_changes(block: Block, old: dict[str, Value], new: dict[str, Value]
         yield ArgumentChange(name, surely if is_certain else Effect.NONE, at_most)
 
 
-def _verdict(block: Block, name: str) -> str | None:
+def _verdict(block: BlockSchema, name: str) -> str | None:
     field = block.fields[name]
     if name not in MERGED_INTO:
         # A setting that changes is planned like an argument that is taken out: the state and the setting disagree.

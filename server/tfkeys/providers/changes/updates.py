@@ -6,7 +6,7 @@ from enum import Enum, auto
 from tfkeys.providers import schema
 from tfkeys.providers.changes.rules import replaces_nearly_always
 from tfkeys.providers.request import Body, Request
-from tfkeys.providers.schema import BLOCK, COMPUTED, ON_ADD, ON_CHANGE, ON_UPDATE, Block, Field
+from tfkeys.providers.schema import BLOCK, COMPUTED, ON_ADD, ON_CHANGE, ON_UPDATE, BlockSchema, Field
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.value import NULL, Value
 
@@ -39,7 +39,7 @@ _DECIDED_ELSEWHERE = {
 }
 
 
-def forces_replacement(request: Request, block: Block | None, path: str) -> bool | None:
+def forces_replacement(request: Request, block: BlockSchema | None, path: str) -> bool | None:
     """Return whether any other value of an argument would replace the resource.
 
     Return None if that is unknown, or varies.
@@ -66,7 +66,9 @@ def _is_set(body: Body, path: str) -> bool:
     return not isinstance(blocks, Value) and bool(blocks) and all(not rest or _is_set(one, rest) for one in blocks)
 
 
-def between_releases(earlier: Block, later: Block, done: dict[tuple[Block, Block], Block] | None = None) -> Block:
+def between_releases(
+    earlier: BlockSchema, later: BlockSchema, done: dict[tuple[BlockSchema, BlockSchema], BlockSchema] | None = None
+) -> BlockSchema:
     """Return a resource's schema for a provider release between two measured ones, marking facts they disagree on as
     disputed.
 
@@ -77,11 +79,11 @@ def between_releases(earlier: Block, later: Block, done: dict[tuple[Block, Block
         fields = dict(later.fields)
         for name in fields.keys() & earlier.fields.keys():
             old, new = earlier.fields[name], fields[name]
-            if isinstance(old.content, Block) and isinstance(new.content, Block):
+            if isinstance(old.content, BlockSchema) and isinstance(new.content, BlockSchema):
                 new = new._replace(content=between_releases(old.content, new.content, done))
             disputed = [kind for kind in schema.EDITS if _disagree(old.effect_of(kind), new.effect_of(kind))]
             fields[name] = new._replace(facts={**new.facts, **dict.fromkeys(disputed, schema.DISPUTED)})
-        done[earlier, later] = Block(fields)
+        done[earlier, later] = BlockSchema(fields)
     return done[earlier, later]
 
 
@@ -93,7 +95,9 @@ def _disagree(first: str | None, second: str | None) -> bool:
     )
 
 
-def after_update(request: Request, block: Block | None, name: str, changed: Collection[str]) -> AfterUpdate | None:
+def after_update(
+    request: Request, block: BlockSchema | None, name: str, changed: Collection[str]
+) -> AfterUpdate | None:
     """Return what an attribute becomes when the arguments `changed` are updated in place, or None if not known."""
     field = block.fields.get(name) if block else None
     if block is None or field is None:
@@ -114,7 +118,7 @@ def after_update(request: Request, block: Block | None, name: str, changed: Coll
 
 
 def _measured(
-    block: Block, field: Field, name: str, changed: Collection[str], is_switched_on: bool
+    block: BlockSchema, field: Field, name: str, changed: Collection[str], is_switched_on: bool
 ) -> AfterUpdate | None:
     are_all_measured = all(_is_measured(block, other) for other in changed)
     match field.facts.get(ON_UPDATE):
@@ -134,12 +138,14 @@ def _measured(
     return None
 
 
-def _is_measured(block: Block, name: str) -> bool:
+def _is_measured(block: BlockSchema, name: str) -> bool:
     facts = block.fields[name].facts if name in block.fields else {}
     return ON_CHANGE in facts or ON_ADD in facts or name == "timeouts"
 
 
-def with_kept_parts(block: Block | None, name: str, planned: Value, deployed: Value, changed: Collection[str]) -> Value:
+def with_kept_parts(
+    block: BlockSchema | None, name: str, planned: Value, deployed: Value, changed: Collection[str]
+) -> Value:
     """Return edited nested blocks with the computed attributes that the update keeps, as they are deployed.
 
     An example is `vpc_config[0].cluster_security_group_id` of an EKS cluster whose `public_access_cidrs` change.
@@ -149,9 +155,11 @@ def with_kept_parts(block: Block | None, name: str, planned: Value, deployed: Va
     return _with_kept_parts(block, block.fields[name], planned, deployed, changed)
 
 
-def _with_kept_parts(block: Block, field: Field, planned: Value, deployed: Value, changed: Collection[str]) -> Value:
+def _with_kept_parts(
+    block: BlockSchema, field: Field, planned: Value, deployed: Value, changed: Collection[str]
+) -> Value:
     if (
-        not isinstance(field.content, Block)
+        not isinstance(field.content, BlockSchema)
         or field.nesting in ("set", "map")
         or type(planned.data) is not type(deployed.data)
     ):

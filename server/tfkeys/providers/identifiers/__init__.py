@@ -9,16 +9,16 @@ from collections.abc import Callable, Mapping
 
 from tfkeys.engines import Version
 from tfkeys.providers.identifiers import aws, azure, google
-from tfkeys.providers.identifiers.model import CONTEXTS, Argument, Context, Conversion, Format, Formats, Part
+from tfkeys.providers.identifiers.model import CONTEXTS, ArgumentPart, Conversion, Format, Formats, Part, ProviderPart
 from tfkeys.values.value import Value, string
 
 __all__ = [
     "FORMATS",
-    "Argument",
-    "Context",
+    "ArgumentPart",
     "Conversion",
     "Format",
     "Part",
+    "ProviderPart",
     "context_in",
     "format_for",
     "formats_of",
@@ -72,7 +72,7 @@ def spelled(
         return argument(found.echoed)
 
     def text_of(part: Part) -> object:
-        if isinstance(part, Context):
+        if isinstance(part, ProviderPart):
             return context(part.data_source, part.attribute).data
         if isinstance(part, str):
             return part
@@ -117,12 +117,12 @@ def _context_matched(
 ) -> dict[tuple[str, str], str]:
     pattern, contexts = "", []
     for part in candidate.parts:
-        if isinstance(part, Argument) and part.name not in recorded:
+        if isinstance(part, ArgumentPart) and part.name not in recorded:
             part = next((found_format.parts[0] for found_format in formats_of(type_name, part.name)), part)
-        if isinstance(part, Context):
+        if isinstance(part, ProviderPart):
             pattern += "([^:/]+)"
             contexts.append((part.data_source, part.attribute))
-        elif isinstance(part, Argument):
+        elif isinstance(part, ArgumentPart):
             argument = str(recorded.get(part.name))
             pattern += re.escape(part.conversion.of(argument) if part.conversion else argument)
         else:

@@ -31,7 +31,7 @@ class Conversion(Enum):
         }[self]
 
 
-class Context(NamedTuple):
+class ProviderPart(NamedTuple):
     """A part of an identifier that comes from the provider, such as the account id, with the data source that
     gives it.
     """
@@ -49,22 +49,22 @@ class Context(NamedTuple):
     conversion: Conversion | None = None
 
 
-class Argument(NamedTuple):
+class ArgumentPart(NamedTuple):
     """A part of an identifier that comes from the resource's own attribute of this name."""
 
     name: str
     conversion: Conversion | None = None
 
 
-Part = str | Argument | Context
+Part = str | ArgumentPart | ProviderPart
 
 CONTEXTS = {
-    "ACCOUNT": Context("aws_caller_identity", "account_id", skipped_by="skip_requesting_account_id"),
-    "PARTITION": Context("aws_partition", "partition"),
-    "DNS_SUFFIX": Context("aws_partition", "dns_suffix"),
-    "AWS_REGION": Context("aws_region", "name", "region", own_since=(6, 0, 0)),
-    "PROJECT": Context("google_client_config", "project", "project", holds_a_token=True),
-    "SUBSCRIPTION": Context("azurerm_client_config", "subscription_id"),
+    "ACCOUNT": ProviderPart("aws_caller_identity", "account_id", skipped_by="skip_requesting_account_id"),
+    "PARTITION": ProviderPart("aws_partition", "partition"),
+    "DNS_SUFFIX": ProviderPart("aws_partition", "dns_suffix"),
+    "AWS_REGION": ProviderPart("aws_region", "name", "region", own_since=(6, 0, 0)),
+    "PROJECT": ProviderPart("google_client_config", "project", "project", holds_a_token=True),
+    "SUBSCRIPTION": ProviderPart("azurerm_client_config", "subscription_id"),
 }
 
 
@@ -82,7 +82,9 @@ class Format(NamedTuple):
     def parts(self) -> list[Part]:
         found: list[Part] = []
         for text, name, conversion in re.findall(r"([^{]+)|\{(\w+)\|?(\w*)\}", self.template):
-            found.append(text or CONTEXTS.get(name) or Argument(name, Conversion[conversion] if conversion else None))
+            found.append(
+                text or CONTEXTS.get(name) or ArgumentPart(name, Conversion[conversion] if conversion else None)
+            )
         return found
 
     @property
@@ -92,7 +94,7 @@ class Format(NamedTuple):
         Otherwise return None.
         """
         first, *rest = self.parts
-        return first.name if isinstance(first, Argument) and not rest else None
+        return first.name if isinstance(first, ArgumentPart) and not rest else None
 
     def holds_in(self, version: Version | None) -> bool:
         """Return whether this template is valid in a release of the provider.

@@ -21,8 +21,8 @@ from tfkeys.edit.editor import Editor
 from tfkeys.evaluation.computed import ComputedAttribute, computed_attribute
 from tfkeys.evaluation.modules import some_scopes_of
 from tfkeys.evaluation.provider_blocks import provider_block_of, provider_name
-from tfkeys.providers.identifiers import Argument, formats_of
-from tfkeys.providers.identifiers.model import Context, Conversion
+from tfkeys.providers.identifiers import ArgumentPart, formats_of
+from tfkeys.providers.identifiers.model import Conversion, ProviderPart
 from tfkeys.refactor.identifiers.contexts import context_expression, name_in_caller
 from tfkeys.refactor.identifiers.reads import AttributeRead, NoDormantLookup, blocking_reads, respell
 from tfkeys.refactor.model import DoesNotApply, Proposal
@@ -98,7 +98,7 @@ class FormatApplies(NamedTuple):
             for argument_name, pattern in exact.requires.items():
                 inherited = [found.parts[0] for found in formats_of(address.type, argument_name)]
                 argument = attribute_at(scope, address, argument_name)
-                if argument is None and inherited and isinstance(inherited[0], Context):
+                if argument is None and inherited and isinstance(inherited[0], ProviderPart):
                     argument = _setting_of(inherited[0], self.computed)
                 # An argument that is left out has a fixed default, unless it comes from the provider's settings.
                 if not (_always_matches(argument, pattern) if argument else not inherited):
@@ -121,7 +121,7 @@ def _spelled(found: AttributeRead, computed: ComputedAttribute, editor: Editor, 
         if isinstance(part, str):
             pieces.append(part)
             continue
-        if isinstance(part, Argument):
+        if isinstance(part, ArgumentPart):
             planned = computed.planned(part.name)
             if planned.flags & (HAS_UNKNOWN | HAS_MARKS):
                 raise DoesNotApply
@@ -132,11 +132,11 @@ def _spelled(found: AttributeRead, computed: ComputedAttribute, editor: Editor, 
     return _joined(pieces)
 
 
-def _converted(value: Expr, part: Argument | Context, computed: ComputedAttribute) -> Expr:
+def _converted(value: Expr, part: ArgumentPart | ProviderPart, computed: ComputedAttribute) -> Expr:
     """Wrap a value in the conversion that an ARN or id applies to it, such as lower case, unless it is known to
     need none.
     """
-    if isinstance(part, Argument):
+    if isinstance(part, ArgumentPart):
         written = attribute_at(computed.scope, computed.address, part.name)
     else:
         written = _setting_of(part, computed)
@@ -153,7 +153,7 @@ def _converted(value: Expr, part: Argument | Context, computed: ComputedAttribut
     }[conversion]
 
 
-def _setting_of(context: Context, computed: ComputedAttribute) -> Expr | None:
+def _setting_of(context: ProviderPart, computed: ComputedAttribute) -> Expr | None:
     """Return the argument of the resource's `provider` block, such as `region`, that gives a part of its identifier."""
     provider = provider_block_of(computed.scope.module, computed.address)
     return attribute_at(some_scopes_of(provider[0])[0], provider[1], context.setting) if provider else None

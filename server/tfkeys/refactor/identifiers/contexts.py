@@ -5,7 +5,7 @@ from tfkeys.edit.editor import Editor
 from tfkeys.edit.rendering import AddedBlock
 from tfkeys.evaluation.provider_blocks import configured_in, provider_name
 from tfkeys.evaluation.scopes import Module, Scope
-from tfkeys.providers.identifiers.model import Context
+from tfkeys.providers.identifiers.model import ProviderPart
 from tfkeys.refactor.keys.loop_keys import is_a_name
 from tfkeys.refactor.model import DoesNotApply, Unsafe
 from tfkeys.refactor.project import Project
@@ -30,7 +30,7 @@ def name_in_caller(module: Module, provider: str) -> str:
 
 
 def context_expression(
-    context: Context, scope: Scope, provider: str, near: Address, editor: Editor, project: Project
+    context: ProviderPart, scope: Scope, provider: str, near: Address, editor: Editor, project: Project
 ) -> Expr:
     """Return an expression for a provider's account, region or project, adding a data source after `near` if one is
     needed.

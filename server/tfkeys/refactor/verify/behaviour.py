@@ -14,7 +14,7 @@ from tfkeys.evaluation.plan import Plan
 from tfkeys.evaluation.scopes import RootInput
 from tfkeys.refactor.model import Unsafe
 from tfkeys.refactor.verify.imports import require_same_imports
-from tfkeys.refactor.verify.scenarios import Change, Scenario
+from tfkeys.refactor.verify.scenarios import InputChange, Scenario
 from tfkeys.refactor.verify.trial import Trial, vertices_at
 from tfkeys.validation.errors import block_errors, site_errors
 from tfkeys.values.errors import ErrorKind
@@ -236,9 +236,9 @@ def _may_become(planned: Value, final: Value) -> bool:
 
 def _require_no_silent_emptying(scenario: Scenario, today: Comparison, other: Comparison) -> None:
     """Raise Unsafe if leaving a root variable unset fails today, but would destroy instances after the fix."""
-    if scenario.change not in (Change.NULL, Change.SET):
+    if scenario.change not in (InputChange.NULL, InputChange.SET):
         return
-    unset, given = (other, today) if scenario.change is Change.NULL else (today, other)
+    unset, given = (other, today) if scenario.change is InputChange.NULL else (today, other)
     newly_plans = failing_blocks(unset.old) - failing_blocks(given.old) and not failing_blocks(
         unset.new
     ) - failing_blocks(given.new)

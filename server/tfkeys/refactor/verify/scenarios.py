@@ -24,7 +24,7 @@ _MAX_COMBINED_FLAGS = 4
 _MAX_PAIRS = 12
 
 
-class Change(Enum):
+class InputChange(Enum):
     """The ways in which verification varies an input. Each value ends the sentence "with var.x ..."."""
 
     FLIPPED = "the other way"
@@ -42,7 +42,7 @@ class Scenario(NamedTuple):
     # Such as "with var.zones empty". It never quotes a value.
     description: str
     inputs: Mapping[str, RootInput]
-    change: Change | None = None
+    change: InputChange | None = None
     workspace: str | None = None
 
     @property
@@ -81,7 +81,7 @@ def variations(plan: Plan, upstream: Collection[Vertex], fixed: Collection[str])
     flags = {name: boolean(not value.data) for name, value in values.items() if isinstance(value.data, bool)}
     for size in range(2, len(flags) + 1) if len(flags) <= _MAX_COMBINED_FLAGS else [len(flags)]:
         for names in combinations(flags, size):
-            yield Scenario(f"with {_listed(names)} {Change.FLIPPED.value}", {name: flags[name] for name in names})
+            yield Scenario(f"with {_listed(names)} {InputChange.FLIPPED.value}", {name: flags[name] for name in names})
     if reads_workspace(upstream):
         for name in dict.fromkeys([*tested.strings, "default", "another"]):
             if name and name != (plan.workspace or "default"):
@@ -99,8 +99,8 @@ def paired_variations(
     alike = [(one, other) for one, other in combinations(textual, 2) if values[one].kind == values[other].kind]
     for one, other in alike[:_MAX_PAIRS]:
         yield Scenario(f"with {_listed([one, other])} equal", {other: values[one]})
-    places = [single for single in singles if single.workspace or single.change is Change.OTHER]
-    flips = [single for single in singles if single.change is Change.FLIPPED]
+    places = [single for single in singles if single.workspace or single.change is InputChange.OTHER]
+    flips = [single for single in singles if single.change is InputChange.FLIPPED]
     pairs = ((place, flip) for place in places for flip in flips if place.inputs.keys() != flip.inputs.keys())
     for place, flip in islice(pairs, _MAX_PAIRS):
         description = f"{place.description} and {flip.description}"
@@ -167,7 +167,7 @@ def _sample(type_: Type, name: str) -> Value:
     return tuple_value([middle, low, high])
 
 
-def _others(value: Value, name: str, tested: Tested, nullable: bool, depth: int) -> Iterator[tuple[Change, Value]]:
+def _others(value: Value, name: str, tested: Tested, nullable: bool, depth: int) -> Iterator[tuple[InputChange, Value]]:
     """Yield other values to try for an input, such as null or the opposite bool.
 
     Each differs from `value` in one part.
@@ -176,25 +176,25 @@ def _others(value: Value, name: str, tested: Tested, nullable: bool, depth: int)
         return
     if value.is_null:
         if not value.type.has_any:
-            yield Change.SET, _sample(value.type, name)
+            yield InputChange.SET, _sample(value.type, name)
         if value.kind in ("string", "bool"):
-            yield Change.SET, string("") if value.kind == "string" else boolean(False)
+            yield InputChange.SET, string("") if value.kind == "string" else boolean(False)
         return
     if nullable:
-        yield Change.NULL, null(value.type)
+        yield InputChange.NULL, null(value.type)
     if value.kind == "bool":
-        yield Change.FLIPPED, boolean(not value.data)
+        yield InputChange.FLIPPED, boolean(not value.data)
     elif value.kind == "number":
         others = dict.fromkeys([0, 1, value.data + 1, *tested.numbers])
-        yield from ((Change.OTHER, number(amount)) for amount in others if amount != value.data)
+        yield from ((InputChange.OTHER, number(amount)) for amount in others if amount != value.data)
     elif value.kind == "string":
-        yield (Change.EMPTY, string("")) if value.data else (Change.SET, _sample(value.type, name))
-        yield from ((Change.OTHER, string(text)) for text in tested.strings if text != value.data)
+        yield (InputChange.EMPTY, string("")) if value.data else (InputChange.SET, _sample(value.type, name))
+        yield from ((InputChange.OTHER, string(text)) for text in tested.strings if text != value.data)
     else:
         yield from _other_containers(value, name, tested, depth)
 
 
-def _other_containers(value: Value, name: str, tested: Tested, depth: int) -> Iterator[tuple[Change, Value]]:
+def _other_containers(value: Value, name: str, tested: Tested, depth: int) -> Iterator[tuple[InputChange, Value]]:
     is_mapping = isinstance(value.data, dict)
     entries = list(value.data.items() if is_mapping else enumerate(value.data))
 
@@ -209,13 +209,13 @@ def _other_containers(value: Value, name: str, tested: Tested, depth: int) -> It
     if not entries:
         # With no type to go by, its elements are taken to be strings. If they cannot be, the old code fails too.
         guessed = map_of(STRING) if is_mapping else list_of(STRING)
-        yield Change.SET, _sample(value.type if value.kind in COLLECTIONS else guessed, name)
+        yield InputChange.SET, _sample(value.type if value.kind in COLLECTIONS else guessed, name)
         return
     if not is_record:
         first = entries[0][1]
-        yield Change.EMPTY, of([])
-        yield Change.DUPLICATE, of([*entries, ("tfkeys-duplicate", first)])
-        yield Change.INSERTED, of([("0-tfkeys", _another(first, name)), *entries])
+        yield InputChange.EMPTY, of([])
+        yield InputChange.DUPLICATE, of([*entries, ("tfkeys-duplicate", first)])
+        yield InputChange.INSERTED, of([("0-tfkeys", _another(first, name)), *entries])
     for at, (key, part) in enumerate(entries if is_record else entries[:1]):
         for change, other in _others(part, f"{name}.{key}", tested, is_record, depth + 1):
             yield change, of([*entries[:at], (key, other), *entries[at + 1 :]])

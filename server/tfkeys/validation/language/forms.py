@@ -11,7 +11,7 @@ from tfkeys.syntax.references import dotted_names, free_references
 from tfkeys.validation.language import spellings, static_references
 from tfkeys.validation.language.constants import constant_violation, unknown_during_init
 from tfkeys.validation.language.requirements import requirement_violations
-from tfkeys.validation.language.table import STRICT_FORMS, Form, Parameter
+from tfkeys.validation.language.table import STRICT_FORMS, Form, LanguageArgument
 from tfkeys.validation.language.type_constraints import type_violations
 from tfkeys.validation.violation import Violation
 from tfkeys.values.types import ANY, BOOL, STRING
@@ -31,7 +31,9 @@ _CHECKS = {
 }
 
 
-def form_violations(shared: Scope, attribute: Attribute, parameter: Parameter, engine: Engine) -> Iterator[Violation]:
+def form_violations(
+    shared: Scope, attribute: Attribute, parameter: LanguageArgument, engine: Engine
+) -> Iterator[Violation]:
     """Yield the mistakes in an argument that must be written in a special form, such as a constant or a list of
     references.
     """
@@ -63,7 +65,7 @@ def form_violations(shared: Scope, attribute: Attribute, parameter: Parameter, e
 
 
 def _constant_violations(
-    shared: Scope, attribute: Attribute, parameter: Parameter, engine: Engine
+    shared: Scope, attribute: Attribute, parameter: LanguageArgument, engine: Engine
 ) -> Iterator[Violation]:
     form, place = parameter.form, attribute.value_place
     text = attribute.text if isinstance(attribute.tree, nodes.Numeral) else attribute.literal
@@ -94,7 +96,9 @@ def _constant_violations(
         yield Violation(place, message, "Invalid provider configuration alias")
 
 
-def _keyword_violations(attribute: Attribute, node: Node, parameter: Parameter, engine: Engine) -> Iterator[Violation]:
+def _keyword_violations(
+    attribute: Attribute, node: Node, parameter: LanguageArgument, engine: Engine
+) -> Iterator[Violation]:
     keywords = [word for word, releases in parameter.keywords.items() if releases.includes(engine)]
     reference = static_references.as_reference(node)
     written = ".".join(dotted_names(reference)) if reference else ""

@@ -77,7 +77,7 @@ class Form(Enum):
     UNCHECKED = auto()
 
 
-class Parameter(NamedTuple):
+class LanguageArgument(NamedTuple):
     """What the language says of one argument of a block: its form, whether it is required, and which releases
     have it.
     """
@@ -95,13 +95,13 @@ class Shape(NamedTuple):
 
     # What each of its labels is, such as ("type", "name").
     labels: tuple[str, ...] = ()
-    arguments: Mapping[str, Parameter] = {}
+    arguments: Mapping[str, LanguageArgument] = {}
     blocks: Mapping[str, Shape] = {}
     releases: Availability = EVERYWHERE
     # Whether the block around it may hold only one of these.
     is_single: bool = False
     # What any other argument is, in a block whose author chooses the names. None if it takes no others.
-    other_arguments: Parameter | None = None
+    other_arguments: LanguageArgument | None = None
     # Whether a schema, and not the language, says which other arguments and blocks it takes.
     has_schema: bool = False
     # The names that such a block refuses all the same, because the language keeps them for itself.
@@ -109,9 +109,9 @@ class Shape(NamedTuple):
     reserved_blocks: tuple[str, ...] = ()
 
 
-_EXPRESSION, _REQUIRED = Parameter(), Parameter(is_required=True)
-_TEXT, _FLAG, _UNCHECKED = Parameter(Form.TEXT), Parameter(Form.FLAG), Parameter(Form.UNCHECKED)
-_DEPENDS_ON, _PROVIDER = Parameter(Form.DEPENDENCIES), Parameter(Form.PROVIDER)
+_EXPRESSION, _REQUIRED = LanguageArgument(), LanguageArgument(is_required=True)
+_TEXT, _FLAG, _UNCHECKED = LanguageArgument(Form.TEXT), LanguageArgument(Form.FLAG), LanguageArgument(Form.UNCHECKED)
+_DEPENDS_ON, _PROVIDER = LanguageArgument(Form.DEPENDENCIES), LanguageArgument(Form.PROVIDER)
 _EPHEMERAL_VALUES, _DEPRECATION = since("1.10", "1.11"), since("1.15", "1.10")
 _ACTIONS = since("1.13")
 # OpenTofu evaluates variables and locals before it loads modules and backends.
@@ -120,7 +120,7 @@ PROVIDER_INSTANCES = since(tofu="1.9")
 
 _REPETITION = {"count": _EXPRESSION, "for_each": _EXPRESSION}
 _RESOURCE_ARGUMENTS = {**_REPETITION, "provider": _PROVIDER, "depends_on": _DEPENDS_ON}
-_ENABLED = {"enabled": Parameter(releases=since(tofu="1.11"))}
+_ENABLED = {"enabled": LanguageArgument(releases=since(tofu="1.11"))}
 # What is in a `_` block is never taken as a meta-argument.
 _ESCAPE = {"_": Shape(releases=before_the_fork("0.15"), is_single=True, has_schema=True)}
 
@@ -130,7 +130,7 @@ def _keywords(*words: str) -> dict[str, Availability]:
 
 
 def _assertion(releases: Availability) -> Shape:
-    arguments = {"condition": Parameter(Form.CONDITION, is_required=True), "error_message": _REQUIRED}
+    arguments = {"condition": LanguageArgument(Form.CONDITION, is_required=True), "error_message": _REQUIRED}
     return Shape(arguments=arguments, releases=releases)
 
 
@@ -138,7 +138,7 @@ _CONDITIONS = dict.fromkeys(("precondition", "postcondition"), _assertion(before
 
 DYNAMIC = Shape(
     labels=("type",),
-    arguments={"for_each": _REQUIRED, "iterator": Parameter(Form.BARE_NAME), "labels": _EXPRESSION},
+    arguments={"for_each": _REQUIRED, "iterator": LanguageArgument(Form.BARE_NAME), "labels": _EXPRESSION},
     blocks={"content": Shape(is_single=True, has_schema=True)},
 )
 
@@ -146,8 +146,8 @@ _CONNECTION = Shape(is_single=True, has_schema=True)
 _PROVISIONER = Shape(
     labels=("type",),
     arguments={
-        "when": Parameter(Form.KEYWORD, keywords=_keywords("create", "destroy")),
-        "on_failure": Parameter(Form.KEYWORD, keywords=_keywords("continue", "fail")),
+        "when": LanguageArgument(Form.KEYWORD, keywords=_keywords("create", "destroy")),
+        "on_failure": LanguageArgument(Form.KEYWORD, keywords=_keywords("continue", "fail")),
     },
     blocks={"connection": _CONNECTION, **_ESCAPE},
     has_schema=True,
@@ -158,10 +158,10 @@ _EVENTS = _keywords("before_create", "after_create", "before_update", "after_upd
 _EVENTS |= dict.fromkeys(("before_destroy", "after_destroy"), since("1.16"))
 _ACTION_TRIGGER = Shape(
     arguments={
-        "events": Parameter(Form.KEYWORDS, is_required=True, keywords=_EVENTS),
+        "events": LanguageArgument(Form.KEYWORDS, is_required=True, keywords=_EVENTS),
         "actions": _REQUIRED,
         "condition": _EXPRESSION,
-        "on_failure": Parameter(Form.KEYWORD, since("1.16"), keywords=_keywords("halt", "taint", "continue")),
+        "on_failure": LanguageArgument(Form.KEYWORD, since("1.16"), keywords=_keywords("halt", "taint", "continue")),
     },
     releases=_ACTIONS,
 )
@@ -173,10 +173,10 @@ _RESOURCE = Shape(
         "lifecycle": Shape(
             arguments={
                 "create_before_destroy": _FLAG,
-                "prevent_destroy": Parameter(Form.FLAG, evaluated_in=since(tofu="1.12")),
-                "ignore_changes": Parameter(Form.IGNORED_CHANGES),
-                "replace_triggered_by": Parameter(Form.REPLACEMENT_TRIGGERS, before_the_fork("1.2")),
-                "destroy": Parameter(releases=since("1.16", "1.12")),
+                "prevent_destroy": LanguageArgument(Form.FLAG, evaluated_in=since(tofu="1.12")),
+                "ignore_changes": LanguageArgument(Form.IGNORED_CHANGES),
+                "replace_triggered_by": LanguageArgument(Form.REPLACEMENT_TRIGGERS, before_the_fork("1.2")),
+                "destroy": LanguageArgument(releases=since("1.16", "1.12")),
                 **_ENABLED,
             },
             blocks={**_CONDITIONS, "action_trigger": _ACTION_TRIGGER},
@@ -200,14 +200,14 @@ _DATA = _RESOURCE._replace(
 _VARIABLE = Shape(
     labels=("name",),
     arguments={
-        "type": Parameter(Form.TYPE),
-        "default": Parameter(Form.CONSTANT),
+        "type": LanguageArgument(Form.TYPE),
+        "default": LanguageArgument(Form.CONSTANT),
         "description": _TEXT,
-        "sensitive": Parameter(Form.FLAG, before_the_fork("0.14")),
-        "nullable": Parameter(Form.FLAG, before_the_fork("1.1")),
-        "ephemeral": Parameter(Form.FLAG, _EPHEMERAL_VALUES),
-        "deprecated": Parameter(Form.TEXT, _DEPRECATION),
-        "const": Parameter(Form.FLAG, since("1.15", "1.12")),
+        "sensitive": LanguageArgument(Form.FLAG, before_the_fork("0.14")),
+        "nullable": LanguageArgument(Form.FLAG, before_the_fork("1.1")),
+        "ephemeral": LanguageArgument(Form.FLAG, _EPHEMERAL_VALUES),
+        "deprecated": LanguageArgument(Form.TEXT, _DEPRECATION),
+        "const": LanguageArgument(Form.FLAG, since("1.15", "1.12")),
     },
     blocks={"validation": _assertion(EVERYWHERE)},
 )
@@ -219,9 +219,9 @@ _OUTPUT = Shape(
         "description": _TEXT,
         "sensitive": _FLAG,
         "depends_on": _DEPENDS_ON,
-        "ephemeral": Parameter(Form.FLAG, _EPHEMERAL_VALUES),
-        "deprecated": Parameter(Form.TEXT, _DEPRECATION),
-        "type": Parameter(Form.TYPE, since("1.15")),
+        "ephemeral": LanguageArgument(Form.FLAG, _EPHEMERAL_VALUES),
+        "deprecated": LanguageArgument(Form.TEXT, _DEPRECATION),
+        "type": LanguageArgument(Form.TYPE, since("1.15")),
     },
     blocks={"precondition": _CONDITIONS["precondition"]},
 )
@@ -229,12 +229,12 @@ _OUTPUT = Shape(
 _MODULE = Shape(
     labels=("name",),
     arguments={
-        "source": Parameter(Form.MODULE_SOURCE, is_required=True, evaluated_in=since("1.15", "1.8")),
-        "version": Parameter(Form.VERSION_CONSTRAINT, evaluated_in=since("1.15", "1.8")),
+        "source": LanguageArgument(Form.MODULE_SOURCE, is_required=True, evaluated_in=since("1.15", "1.8")),
+        "version": LanguageArgument(Form.VERSION_CONSTRAINT, evaluated_in=since("1.15", "1.8")),
         **_REPETITION,
         "depends_on": _DEPENDS_ON,
-        "providers": Parameter(Form.PROVIDERS),
-        "ignore_nested_deprecations": Parameter(Form.FLAG, since("1.15")),
+        "providers": LanguageArgument(Form.PROVIDERS),
+        "ignore_nested_deprecations": LanguageArgument(Form.FLAG, since("1.15")),
     },
     blocks={"lifecycle": Shape(arguments=_ENABLED, releases=since(tofu="1.11"), is_single=True), **_ESCAPE},
     other_arguments=_EXPRESSION,
@@ -243,9 +243,9 @@ _MODULE = Shape(
 _PROVIDER_BLOCK = Shape(
     labels=("name",),
     arguments={
-        "alias": Parameter(Form.QUOTED_NAME),
-        "version": Parameter(Form.VERSION_CONSTRAINT),
-        "for_each": Parameter(releases=PROVIDER_INSTANCES),
+        "alias": LanguageArgument(Form.QUOTED_NAME),
+        "version": LanguageArgument(Form.VERSION_CONSTRAINT),
+        "for_each": LanguageArgument(releases=PROVIDER_INSTANCES),
     },
     blocks=_ESCAPE,
     has_schema=True,
@@ -255,22 +255,22 @@ _PROVIDER_BLOCK = Shape(
 
 _SETTINGS = Shape(
     arguments={
-        "required_version": Parameter(Form.VERSION_CONSTRAINT),
+        "required_version": LanguageArgument(Form.VERSION_CONSTRAINT),
         "experiments": _UNCHECKED,
-        "language": Parameter(Form.KEYWORD, before_the_fork("0.15"), keywords=_keywords("TF2021")),
+        "language": LanguageArgument(Form.KEYWORD, before_the_fork("0.15"), keywords=_keywords("TF2021")),
     },
     blocks={
-        "required_providers": Shape(other_arguments=Parameter(Form.PROVIDER_REQUIREMENT)),
+        "required_providers": Shape(other_arguments=LanguageArgument(Form.PROVIDER_REQUIREMENT)),
         # `wiring/root_module.py` checks what is in these two, since only the root module's count.
         "backend": Shape(labels=("type",), has_schema=True),
         "cloud": Shape(releases=before_the_fork("1.1"), has_schema=True),
-        "provider_meta": Shape(labels=("provider",), other_arguments=Parameter(Form.CONSTANT), has_schema=True),
+        "provider_meta": Shape(labels=("provider",), other_arguments=LanguageArgument(Form.CONSTANT), has_schema=True),
         "encryption": Shape(releases=since(tofu="1.7"), has_schema=True),
     },
 )
 
 _REMOVED = Shape(
-    arguments={"from": Parameter(Form.REMOVED_ADDRESS, is_required=True)},
+    arguments={"from": LanguageArgument(Form.REMOVED_ADDRESS, is_required=True)},
     blocks={
         "lifecycle": Shape(arguments={"destroy": _FLAG}, releases=since("1.7", "1.10")),
         "provisioner": _PROVISIONER._replace(releases=since("1.9", "1.10")),
@@ -281,10 +281,10 @@ _REMOVED = Shape(
 
 _IMPORT = Shape(
     arguments={
-        "to": Parameter(Form.IMPORT_ADDRESS, is_required=True),
-        "id": Parameter(Form.TEXT, evaluated_in=since("1.6", "1.6")),
-        "identity": Parameter(releases=since("1.12", "1.12")),
-        "for_each": Parameter(releases=since("1.7", "1.7")),
+        "to": LanguageArgument(Form.IMPORT_ADDRESS, is_required=True),
+        "id": LanguageArgument(Form.TEXT, evaluated_in=since("1.6", "1.6")),
+        "identity": LanguageArgument(releases=since("1.12", "1.12")),
+        "for_each": LanguageArgument(releases=since("1.7", "1.7")),
         "provider": _PROVIDER,
     },
     releases=before_the_fork("1.5"),
@@ -323,7 +323,7 @@ FILE = Shape(
             releases=before_the_fork("1.5"),
         ),
         "moved": Shape(
-            arguments=dict.fromkeys(("from", "to"), Parameter(Form.MOVED_ADDRESS, is_required=True)),
+            arguments=dict.fromkeys(("from", "to"), LanguageArgument(Form.MOVED_ADDRESS, is_required=True)),
             releases=before_the_fork("1.1"),
         ),
         "removed": _REMOVED,
@@ -331,7 +331,9 @@ FILE = Shape(
         "language": Shape(
             arguments={"edition": _UNCHECKED, "experiments": _UNCHECKED},
             blocks={
-                "compatible_with": Shape(arguments={"opentofu": Parameter(Form.VERSION_CONSTRAINT)}, has_schema=True)
+                "compatible_with": Shape(
+                    arguments={"opentofu": LanguageArgument(Form.VERSION_CONSTRAINT)}, has_schema=True
+                )
             },
             releases=since(tofu="1.12"),
         ),

@@ -118,7 +118,7 @@ class _BodyReader:
         self._described = described
 
     def violations(
-        self, body: Block, described: schema.Block, meta: Shape, path: tuple[str, ...] = ()
+        self, body: Block, described: schema.BlockSchema, meta: Shape, path: tuple[str, ...] = ()
     ) -> Iterator[Violation]:
         """Yield the unknown, missing and miscounted arguments and blocks in a body, going by its schema.
 
@@ -166,7 +166,7 @@ class _BodyReader:
             yield with_doubt(violation._replace(kind=ErrorKind.REFUSED_BY_SCHEMA), self._described.match)
 
     def _argument(
-        self, attribute: Attribute, body: Block, described: schema.Block, meta: Shape, path: tuple[str, ...]
+        self, attribute: Attribute, body: Block, described: schema.BlockSchema, meta: Shape, path: tuple[str, ...]
     ) -> Iterator[Violation]:
         name, field = attribute.name, described.fields.get(attribute.name)
         if (field and BLOCK not in field.flags) or (is_json(attribute) and (field or name in meta.blocks)):
@@ -184,10 +184,12 @@ class _BodyReader:
             violation = Violation(attribute.name_place, message, "Unsupported argument")
             yield from self._unknown(violation, attribute, unset, meta, (*path, name))
 
-    def _nested(self, block: Block, described: schema.Block, meta: Shape, path: tuple[str, ...]) -> Iterator[Violation]:
+    def _nested(
+        self, block: Block, described: schema.BlockSchema, meta: Shape, path: tuple[str, ...]
+    ) -> Iterator[Violation]:
         name, is_dynamic = nested_type(block), block.type == "dynamic"
         field, place = described.fields.get(name), block.header_place if is_dynamic else type_place(block)
-        if field and isinstance(field.content, schema.Block) and may_be_written_as_blocks(field):
+        if field and isinstance(field.content, schema.BlockSchema) and may_be_written_as_blocks(field):
             if field.nesting == "map" and is_json(block):
                 return
             yield from self._labels(block, field, (*path, name))
@@ -224,7 +226,7 @@ class _BodyReader:
             yield from self._of_field(Violation(block.header_place, message, f"Extraneous label for {path[-1]}"), path)
 
     def _missing_arguments(
-        self, body: Block, described: schema.Block, written: Counter[str], path: tuple[str, ...]
+        self, body: Block, described: schema.BlockSchema, written: Counter[str], path: tuple[str, ...]
     ) -> Iterator[Violation]:
         for name in _required_arguments(described):
             attribute = body.attributes.get(name)
@@ -245,7 +247,12 @@ class _BodyReader:
         return original is not None and attribute.name not in original.attributes
 
     def _numbers_of_blocks(
-        self, body: Block, blocks: list[Block], described: schema.Block, written: Counter[str], path: tuple[str, ...]
+        self,
+        body: Block,
+        blocks: list[Block],
+        described: schema.BlockSchema,
+        written: Counter[str],
+        path: tuple[str, ...],
     ) -> Iterator[Violation]:
         """Yield a mistake for each type of nested block that is written too few or too many times.
 
@@ -279,15 +286,15 @@ class _BodyReader:
                 )
 
 
-def _required_arguments(described: schema.Block) -> list[str]:
+def _required_arguments(described: schema.BlockSchema) -> list[str]:
     return [name for name, field in described.fields.items() if BLOCK not in field.flags and is_required(field)]
 
 
-def _required_blocks(described: schema.Block) -> list[str]:
+def _required_blocks(described: schema.BlockSchema) -> list[str]:
     return [name for name, field in described.fields.items() if field.min_items]
 
 
-def _is_misspelt_in(body: Block, described: schema.Block, name: str) -> bool:
+def _is_misspelt_in(body: Block, described: schema.BlockSchema, name: str) -> bool:
     """Return whether the body has a misspelling of `name`. If so, `name` need not be reported as missing too."""
     written = [*body.attributes, *map(nested_type, body.blocks)]
     return any(other not in described.fields and is_slip_for(other, name) for other in written)

@@ -78,7 +78,7 @@ def _has(release: ReleaseSchema, key: tuple[str, str], path: FieldPath) -> bool:
     return block is not None and (not path or _field_at(block, path) is not None)
 
 
-def _field_at(block: schema.Block | None, path: FieldPath) -> Field | None:
+def _field_at(block: schema.BlockSchema | None, path: FieldPath) -> Field | None:
     """Return the schema field at a path of names.
 
     If the path goes on inside an attribute's value, return that attribute.
@@ -86,7 +86,7 @@ def _field_at(block: schema.Block | None, path: FieldPath) -> Field | None:
     field = None
     for name in path:
         field = block.fields.get(name) if block else None
-        if field is None or not isinstance(field.content, schema.Block):
+        if field is None or not isinstance(field.content, schema.BlockSchema):
             break
         block = field.content
     return field
@@ -95,5 +95,5 @@ def _field_at(block: schema.Block | None, path: FieldPath) -> Field | None:
 def _outline(field: Field | None) -> object:
     if field is None:
         return None
-    type_ = None if isinstance(field.content, schema.Block) else field.content
+    type_ = None if isinstance(field.content, schema.BlockSchema) else field.content
     return field.flags.rstrip(MEASURED), field.nesting, field.min_items, field.max_items, type_

@@ -28,7 +28,7 @@ class TypeSchema(NamedTuple):
     # Such as ("data", "aws_ami").
     key: tuple[str, str]
     # None if the release does not have the type.
-    block: schema.Block | None
+    block: schema.BlockSchema | None
 
     @property
     def title(self) -> str:
@@ -73,7 +73,7 @@ def may_be_written_as_blocks(field: Field) -> bool:
     """
     if BLOCK in field.flags:
         return True
-    if not isinstance(field.content, schema.Block) or field.nesting not in ("list", "set"):
+    if not isinstance(field.content, schema.BlockSchema) or field.nesting not in ("list", "set"):
         return False
     return all(inner.flags.rstrip(MEASURED) == OPTIONAL for inner in field.content.fields.values())
 
@@ -102,11 +102,11 @@ def bodies_of(nested: Block) -> list[Block]:
     return nested.nested("content") if nested.type == "dynamic" else [nested]
 
 
-def nested_bodies(body: Block, described: schema.Block) -> Iterator[tuple[Block, schema.Block]]:
+def nested_bodies(body: Block, described: schema.BlockSchema) -> Iterator[tuple[Block, schema.BlockSchema]]:
     """Yield a body and all those nested in it, each with its own schema. Blocks that the schema lacks are left out."""
     yield body, described
     for nested in body.blocks:
         field = described.fields.get(nested_type(nested))
-        if field and isinstance(field.content, schema.Block):
+        if field and isinstance(field.content, schema.BlockSchema):
             for inner in bodies_of(nested):
                 yield from nested_bodies(inner, field.content)

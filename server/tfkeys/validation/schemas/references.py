@@ -13,7 +13,7 @@ from tfkeys.syntax.nodes import Node
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.syntax.references import dotted_names, static_steps
 from tfkeys.validation.language.static_references import as_static_reference
-from tfkeys.validation.reference_checks import NAME_BLOCKS, Reference, references_in
+from tfkeys.validation.reference_checks import NAME_BLOCKS, WrittenReference, references_in
 from tfkeys.validation.schemas.doubts import users_release_agrees, users_release_lacks, with_doubt
 from tfkeys.validation.schemas.lookup import TypeSchema, schema_of
 from tfkeys.validation.violation import Violation, is_json
@@ -35,7 +35,7 @@ def attribute_violations(module: Module, address: Address) -> tuple[Violation, .
     return tuple(found)
 
 
-def _of_reference(module: Module, address: Address, reference: Reference) -> Iterator[Violation]:
+def _of_reference(module: Module, address: Address, reference: WrittenReference) -> Iterator[Violation]:
     node, attribute = reference.node, reference.attribute
     if reference.root == "self" and "self" in reference.context:
         read, steps, is_repeated = address, node.steps, False
@@ -91,7 +91,7 @@ def _first_bad_step(
     """
     assert described.block is not None
     # Either the fields of an object, or a plain type. `nesting` says if we are at a collection of those objects.
-    content: schema.Block | Type = described.block
+    content: schema.BlockSchema | Type = described.block
     nesting = ""
     path: list[str] = []
     for step in steps:
@@ -99,7 +99,7 @@ def _first_bad_step(
         if kind in ("any", "tuple"):
             break
         if kind == "map" or (kind == "list" and isinstance(step, nodes.Index)):
-            content = content if nesting or isinstance(content, schema.Block) else content.element
+            content = content if nesting or isinstance(content, schema.BlockSchema) else content.element
             nesting = ""
         elif kind != "object":
             return _has_no_such_part(described, attribute, step, kind, path)
@@ -107,7 +107,7 @@ def _first_bad_step(
             break
         elif isinstance(content, Type) and step.name in content.names:
             content, path = content.attributes[step.name], [*path, step.name]
-        elif isinstance(content, schema.Block) and (field := content.fields.get(step.name)):
+        elif isinstance(content, schema.BlockSchema) and (field := content.fields.get(step.name)):
             content, path = field.content, [*path, step.name]
             nesting = "" if field.nesting in ("single", "group") else field.nesting
         else:

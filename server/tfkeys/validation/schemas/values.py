@@ -89,7 +89,7 @@ def demands_on(module: Module, address: Address) -> Demands:
     return Demands(arguments, counts)
 
 
-def _provisioner_bodies(resource: Block) -> Iterator[tuple[Block, schema.Block]]:
+def _provisioner_bodies(resource: Block) -> Iterator[tuple[Block, schema.BlockSchema]]:
     provisioners = resource.nested("provisioner") if resource.type == "resource" else []
     for provisioner in provisioners:
         if described := PROVISIONERS.get("".join(provisioner.labels)):
@@ -98,7 +98,7 @@ def _provisioner_bodies(resource: Block) -> Iterator[tuple[Block, schema.Block]]
             yield connection, CONNECTION
 
 
-def _counts(body: Block, described: schema.Block) -> Iterator[tuple[Attribute, BlockCount]]:
+def _counts(body: Block, described: schema.BlockSchema) -> Iterator[tuple[Attribute, BlockCount]]:
     for dynamic in body.nested("dynamic"):
         name, for_each = nested_type(dynamic), dynamic.attributes.get("for_each")
         field = described.fields.get(name)
@@ -117,7 +117,7 @@ def _constraint(field: Field, provider: str) -> Type:
 
 
 @lru_cache(maxsize=256)
-def _object_constraint(described: schema.Block, provider: str) -> Type:
+def _object_constraint(described: schema.BlockSchema, provider: str) -> Type:
     attributes = {name: _constraint(field, provider) for name, field in described.fields.items()}
     return object_of(attributes, [name for name, field in described.fields.items() if not is_required(field)])
 

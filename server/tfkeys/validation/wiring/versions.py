@@ -9,7 +9,7 @@ from tfkeys.config.versions import newest_allowed, oldest_allowed
 from tfkeys.engines import OLDEST, TERRAFORM, TOFU, Engine
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.modules import all_modules
-from tfkeys.evaluation.provider_blocks import Requirement, requirements_in
+from tfkeys.evaluation.provider_blocks import VersionRequirement, requirements_in
 from tfkeys.evaluation.scopes import Module, Scope
 from tfkeys.syntax.outline import Attribute
 from tfkeys.validation.language.blocks import engine_title
@@ -67,7 +67,7 @@ def _of_the_engine(modules: list[Module], engine: Engine) -> Iterator[tuple[Modu
 
 
 def _of_providers(modules: list[Module]) -> Iterator[tuple[Module, Violation]]:
-    by_source: dict[str, list[Requirement]] = {}
+    by_source: dict[str, list[VersionRequirement]] = {}
     for module in modules:
         for requirement in requirements_in(module.shared_scope):
             accepted = by_source.setdefault(requirement.source, [])
