@@ -47,6 +47,32 @@ def test_a_backend_that_is_said_to_hold_nothing_gets_a_comment_to_fill_in(stack)
     assert "\nmoved {" not in files["main.tf"]
 
 
+def test_a_second_fix_in_a_root_gets_a_comment_of_its_own(stack):
+    nowhere = StateOptions(not_deployed=(Who("", ""),))
+    _, files = stack.fix(ATTACH + BACKEND, states=nowhere)
+    second = ATTACH[ATTACH.index('resource "terraform_data" "it"') :].replace('"it"', '"other"')
+    _, files = stack.fix(files["main.tf"] + second, states=nowhere)
+    assert '#   to   = terraform_data.other["a"]' in files["main.tf"]
+
+
+def test_the_comment_names_keys_that_come_from_an_input_with_no_value(stack):
+    fixture = """
+variable "zones" {
+  type = map(string)
+}
+resource "terraform_data" "subnet" {
+  for_each = var.zones
+}
+resource "terraform_data" "it" {
+  for_each = toset([for subnet in terraform_data.subnet : subnet.id])
+  input    = each.key
+}
+"""
+    _, files = stack.fix(fixture + BACKEND, states=StateOptions(not_deployed=(Who("", ""),)))
+    (line,) = (line for line in files["main.tf"].splitlines() if line.startswith("#   from"))
+    assert line.endswith(r'it["<terraform_data.subnet[\"<a key of var.zones>\"].id>"]')
+
+
 def test_a_backend_without_its_state_withholds_new_keys(stack):
     fixes = stack.fixes(ATTACH + BACKEND)
     assert [fix.texts for fix in fixes] == [{}, {}]

@@ -18,12 +18,17 @@ from tfkeys.evaluation.worlds import Simulated
 from tfkeys.providers.identifiers import spelled
 from tfkeys.providers.traits import fixed_length_of
 from tfkeys.values.marks import deep_unmarked
-from tfkeys.values.terms import Term, identified, placeholder, step_term, term, with_term
+from tfkeys.values.terms import Term, identified, placeholder, readable, step_term, term, with_term
 from tfkeys.values.types import STRING
 from tfkeys.values.value import NOT_NULL, UNREFINED, Value, list_value, opaque
 
 # Where no schema gives an attribute's type, these are strings all the same.
 _NAMES_OF_STRINGS = ("id", "arn", "name", "slug", "email")
+
+
+def readable_key(key: Key) -> Key:
+    """Return an instance key as users should see it, with each placeholder in it shown as `<label>`."""
+    return readable(key) if isinstance(key, str) else key
 
 
 def as_applied(
@@ -86,8 +91,8 @@ class _Simulation:
         return found or next(filter(has_failed, read), None)
 
     def _made_up(self, value: Value, instance: InstanceAddress, name: str) -> Value:
-        label = f"{instance}.{name}"
-        whole = term(label)
+        whole = term(f"{instance}.{name}")
+        label = f"{instance.with_keys(readable_key)}.{name}"
         if value.unresolved and (length := fixed_length_of(instance.block.type, name)):
             return list_value(
                 STRING, [self.placeholder(step_term(whole, at), f"{label}[{at}]") for at in range(length)]

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from tfkeys.compare.applied import readable_key
 from tfkeys.compare.moves import NewBlock
 from tfkeys.compare.pairing import Pairs
-from tfkeys.config.addresses import AddressKind, Key
+from tfkeys.config.addresses import AddressKind
 from tfkeys.edit.moved import file_for_moves, with_ending
 from tfkeys.refactor.project import Project
-from tfkeys.values.terms import readable
 
 _MAX_TEMPLATES = 6
 
@@ -28,22 +28,22 @@ def with_moved_template(texts: Mapping[str, str], root: str, pairs: Pairs, proje
     wrong.
     """
     managed = [(old, new) for old, new in pairs.items() if old.block.kind is AddressKind.RESOURCE]
-    blocks = [str(NewBlock("", old.with_keys(_readable), new.with_keys(_readable))) for old, new in managed]
+    # The keys of an input that has no value all read the same.
+    blocks = sorted(
+        {str(NewBlock("", old.with_keys(readable_key), new.with_keys(readable_key))) for old, new in managed}
+    )
     lines = [
         "If this is already deployed, fill in each old key (see `terraform state list`) and",
         "uncomment. Without these blocks, Terraform destroys and recreates the instances.",
         *"\n".join(blocks[:_MAX_TEMPLATES]).split("\n"),
         *([f"And so on for the other {len(blocks) - _MAX_TEMPLATES}."] if blocks[_MAX_TEMPLATES:] else []),
     ]
-    # Another deployment of the same root may have added it already.
-    if not blocks or any(lines[0] in text for path, text in texts.items() if os.path.dirname(path) == root):
+    # Another deployment of the same root may have added it already. The comment of an earlier fix is for other blocks.
+    in_root = {path: text for path, text in texts.items() if os.path.dirname(path) == root}
+    if not blocks or any(text.count(lines[0]) > project.text(path).count(lines[0]) for path, text in in_root.items()):
         return texts
     comment = "\n".join(f"# {line}" for line in lines)
     return with_ending(project.snapshot, texts, _home(root, texts, project), comment)
-
-
-def _readable(key: Key) -> Key:
-    return readable(key) if isinstance(key, str) else key
 
 
 def _home(root: str, texts: Mapping[str, str], project: Project) -> str:
