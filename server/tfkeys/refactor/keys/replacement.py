@@ -18,13 +18,17 @@ from tfkeys.config.addresses import STAND_IN, Address, AddressKind
 from tfkeys.edit.editor import Editor
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.scopes import Scope
+from tfkeys.functions.dispatch import traits_of
+from tfkeys.functions.traits import Trait
 from tfkeys.providers.traits import trigger_argument
 from tfkeys.refactor.keys.followers import RekeyedBlock
 from tfkeys.refactor.verify.replacements import lost_replacement
 from tfkeys.semantics.effects import effect_of_replacement, forcing_arguments
 from tfkeys.semantics.forms import (
+    Choice,
     Constant,
     Expr,
+    FunctionCall,
     Iteration,
     LoopVariable,
     ObjectOf,
@@ -66,7 +70,7 @@ def _is_replaced_through_an_argument(block: RekeyedBlock) -> bool:
     forcing = [
         lowered(block.scope, block.address, attribute) for attribute in _forcing_arguments(block.scope, block.address)
     ]
-    reads = [read for argument in forcing for read in _reads_of(iteration, argument)]
+    reads = [read for argument in forcing for read in _reads_on_every_branch(iteration, argument)]
     if any(is_variable(read, iteration.key) for read in reads) or (block.is_chained and reads):
         return True
     old_key = block.keys.spell(iteration.key, iteration.value)
@@ -87,6 +91,18 @@ def _reads_of(iteration: Iteration, expr: Expr) -> Iterator[Expr]:
     else:
         for child in expr.children:
             yield from _reads_of(iteration, child)
+
+
+def _reads_on_every_branch(iteration: Iteration, expr: Expr) -> list[Expr]:
+    """`var.follow ? each.key : null` stops forcing a replacement once somebody switches `follow` off."""
+    if isinstance(expr, Choice):
+        otherwise = set(map(meaning, _reads_on_every_branch(iteration, expr.if_false)))
+        return [read for read in _reads_on_every_branch(iteration, expr.if_true) if meaning(read) in otherwise]
+    if isinstance(split_access(expr)[0], LoopVariable):
+        return list(_reads_of(iteration, expr))
+    chooses = isinstance(expr, FunctionCall) and Trait.CHOOSES in traits_of(expr.name)
+    parts = expr.children[:1] if chooses else expr.children
+    return [read for part in parts for read in _reads_on_every_branch(iteration, part)]
 
 
 def _forcing_arguments(scope: Scope, address: Address) -> list[Attribute]:

@@ -32,6 +32,7 @@ from tfkeys.semantics.forms import (
     Loop,
     LoopVariable,
     ObjectOf,
+    Reference,
     argument_of,
     arguments_of,
     is_variable,
@@ -74,11 +75,31 @@ class KeysAreNoSecrets(NamedTuple):
             )
             if isinstance(part, Loop) and part.key and not (part.keeps_keys and likely_kind(part.source) == "map"):
                 keys.append(part.key)
-            if any(value.flags & HAS_MARKS for key in keys if not argument_of(key, "keys") for value in values_of(key)):
+            if any(map(_may_hold_a_secret, keys)):
                 return (
                     f"The keys are made from sensitive values in {part.where.address}, and every plan would show them."
                 )
         return None
+
+
+def _may_hold_a_secret(key: Expr) -> bool:
+    """In a loop that is empty or unknown today a key has no value to look at, so what it is made from decides."""
+    if argument_of(key, "keys"):
+        return False
+    if values := values_of(key):
+        return any(value.flags & HAS_MARKS for value in values)
+    if isinstance(key, LoopVariable):
+        source = key.iteration.source
+        return not (key.is_key and likely_kind(source) in ("map", "list")) and _may_hold_a_secret(source)
+    if isinstance(key, Reference):
+        behind = [part for whole in attributes_behind(key) for part in walk(whole)]
+        return any(_is_declared_sensitive(part) or is_sensitive(part) for part in behind)
+    return any(map(_may_hold_a_secret, key.children))
+
+
+def _is_declared_sensitive(expr: Expr) -> bool:
+    variable = refers_to(through_locals(expr), AddressKind.VARIABLE)
+    return bool(variable and variable.scope.module.declared_block(variable.address).literal("sensitive"))
 
 
 def disclosed(expr: Expr, project: Project, plan: PlanContext) -> Expr:
@@ -89,12 +110,8 @@ def disclosed(expr: Expr, project: Project, plan: PlanContext) -> Expr:
     if engine.version < _FIRST_WITH_NONSENSITIVE:
         raise DoesNotApply
     parts = list(walk(expr))
-    variables = (refers_to(through_locals(part), AddressKind.VARIABLE) for part in parts)
-    is_declared_so = any(
-        variable and variable.scope.module.declared_block(variable.address).literal("sensitive")
-        for variable in variables
-    )
-    is_always_sensitive = is_declared_so and not any(isinstance(part, Choice | Loop) for part in parts)
+    has_branches = any(isinstance(part, Choice | Loop) for part in parts)
+    is_always_sensitive = any(map(_is_declared_sensitive, parts)) and not has_branches
     return call(
         "nonsensitive",
         expr if is_always_sensitive or engine.has(Behaviour.NONSENSITIVE_TAKES_ANY_VALUE) else call("sensitive", expr),

@@ -9,7 +9,9 @@ For a set it also relies on no reader seeing the order, since a set sorts its el
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from tfkeys.config.addresses import AddressKind
 from tfkeys.edit.editor import Editor
 from tfkeys.evaluation.verdicts import SiteKind
 from tfkeys.refactor.model import Proposal
@@ -20,12 +22,29 @@ from tfkeys.semantics.claims import Claim, DistinctElements, OrderUnobserved
 from tfkeys.semantics.elements import elements_of
 from tfkeys.semantics.facts import likely_kind, may_be_unknown
 from tfkeys.semantics.forms import Expr, argument_of, enclosing
-from tfkeys.semantics.references import uses_of_variable
+from tfkeys.semantics.origins import Wildcard, origins
+from tfkeys.semantics.references import Codebase, refers_to, uses_of_variable
 from tfkeys.semantics.repeats import may_ever_repeat
 from tfkeys.semantics.values import holds_unknown
 from tfkeys.validation.sites import Site
 
 ACTION = "Remove the search for repeats"
+
+
+class _NotChosenByCallers(NamedTuple):
+    """The claim that a list's unknown elements are no inputs. Today's callers say nothing about the next one."""
+
+    listed: Expr
+
+    def doubt(self, codebase: Codebase) -> str | None:
+        for origin in origins(self.listed, (Wildcard.ELEMENT,), stop_at=[AddressKind.VARIABLE]):
+            variable = refers_to(origin.expr, AddressKind.VARIABLE)
+            if variable and not origin.calls and may_be_unknown(variable, origin.path):
+                return (
+                    f"A caller could pass the same value twice through {variable.address}. The module drops such a "
+                    "repeat today, and after the fix it would not."
+                )
+        return None
 
 
 def propose(site: Site, project: Project) -> Iterator[Proposal]:
@@ -39,6 +58,7 @@ def propose(site: Site, project: Project) -> Iterator[Proposal]:
         for source in sources:
             editor.replace(source, call("distinct", source))
         claims: list[Claim] = [DistinctElements(listed, without_repeats=sources)]
+        claims.append(_NotChosenByCallers(listed))
         if is_a_set:
             claims.append(OrderUnobserved(part))
         editor.replace(part, listed if argument_of(part.parent, "length") else call("tolist", listed))
