@@ -44,7 +44,7 @@ class Renaming(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """An edit that has not been verified."""
+    """An edit that a rewrite suggests as a fix. It is not made until `refactor.verify` has checked it."""
 
     # What it does, as the start of a title: "Use static keys".
     action: str

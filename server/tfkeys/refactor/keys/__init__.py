@@ -1,6 +1,6 @@
-"""Rewrites that give instances other keys.
+"""Rewrites that give a block's instances other keys, usually ones that are known at plan time.
 
-`static_keys.py` is for a set of unknown values, and `unknown_keys.py` for a map whose keys are unknown. Both use:
+Start with `static_keys.py`, for a set of unknown values. `unknown_keys.py` is for a map with unknown keys. Both use:
 
 - `maps.py`, which turns a list or a set into a map with the same elements, with `loop_keys.py` and `labels.py` for the
   keys, and `definitions.py` where the list comes through a local, an input or an output;

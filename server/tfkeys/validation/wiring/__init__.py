@@ -1,4 +1,4 @@
-"""How the modules of one root fit together: their providers, their versions, their imports and the root's backend.
+"""Checks that the modules of one root fit together: their providers, versions and imports, and the root's backend.
 
-Each file gives the violations of one module at one place in the tree of calls. `providers.py` is the largest.
+Each file finds one kind of mistake in one module, at one place in the tree of calls. Start with `providers.py`.
 """

@@ -1,6 +1,7 @@
-"""Arguments that replace a resource for some values and not for others, such as a disk's size when it shrinks.
+"""Rules for arguments that replace a resource for some values only, such as a disk's size when it shrinks.
 
-Each provider's file lists every such argument of its newest releases in the table. `edit.py` says how to write a rule.
+Start with `edit.py`, which says how to write a rule. Each provider's file lists every such argument of that provider's
+newest releases in the table.
 """
 
 from functools import cache
