@@ -96,6 +96,7 @@ def test_other_readers_of_a_set_get_a_set(tmp_path):
     ("code", "name", "reason"),
     [
         (counted("length(compact(var.names))"), "names", "No for_each in this module"),
+        (site("toset(var.names)", '  provisioner "local-exec" {\n    command = each.key\n  }'), "names", "runs its provisioner again"),
         ('locals {\n  names = var.names\n}\n' + site("toset(local.names)") + 'output "o" { value = local.names }\n', "names", "does more with the elements"),
         (counted('var.key == "x" ? 1 : 0'), "key", "than test whether it is set"),
         (counted("var.key != null ? 1 : 0") + counted('var.key == "x" ? 1 : 0', "b"), "key", "would still need"),

@@ -65,9 +65,9 @@ def rekeying_proposal(scope: Scope, keying: Keying, rekey: Rekey) -> Proposal:
         *keying.interface_changes,
         *builder.flags.interface_changes,
     ]
-    triggered = []
-    if keying.inputs is not InputStyle.GETS_A_MAP:
-        triggered = [place for place, block in followers.blocks.items() if keep_replacement(block, keying.editor)]
+    # Where a map is added beside a list, a new trigger would replace the instances of every caller who passes the list.
+    may_add = keying.inputs is not InputStyle.GETS_A_MAP
+    triggered = [place for place, block in followers.blocks.items() if keep_replacement(block, keying.editor, may_add)]
     details += [
         f"{address} gets {trigger_argument(address.type)}, so that it is still replaced when its old key changes."
         for _, address in triggered

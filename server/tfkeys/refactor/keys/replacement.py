@@ -42,7 +42,7 @@ from tfkeys.semantics.lower import lowered
 from tfkeys.syntax.outline import Attribute
 
 
-def keep_replacement(block: RekeyedBlock, editor: Editor) -> bool:
+def keep_replacement(block: RekeyedBlock, editor: Editor, may_add_a_trigger: bool) -> bool:
     """Add a trigger argument if a block needs one to go on being replaced when its old key changes.
 
     Return whether it did.
@@ -56,7 +56,7 @@ def keep_replacement(block: RekeyedBlock, editor: Editor) -> bool:
     if effect is None:
         return False
     name, declared = trigger_argument(address.type), module.declared_block(address)
-    if name is None or name in declared.attributes or _is_ignored(block.scope, address, name):
+    if not (name and may_add_a_trigger) or name in declared.attributes or _is_ignored(block.scope, address, name):
         raise lost_replacement(address, "the resources behind its keys", effect)
     old_key = block.keys.of(block.iteration.key, block.iteration.value)
     value = old_key if name == "triggers_replace" else ObjectOf([(Constant("key"), old_key)])
