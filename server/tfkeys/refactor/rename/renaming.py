@@ -1,5 +1,6 @@
 """Builds and verifies the edit that gives a definition a new name."""
 
+import os
 import re
 from itertools import groupby
 
@@ -75,6 +76,10 @@ def _edit(project: Project, symbol: Symbol, new: Address) -> Edited:
                 f"{_line_of(project, read.where.span)} hands on all the outputs of the module at once, so tfkeys "
                 f"cannot find every use of {old.name}. Name the outputs that are needed there, and rename again."
             )
+    for name in sorted(project.snapshot.files.names(symbol.folder)):
+        path = os.path.join(symbol.folder, name)
+        if name.endswith(".tfquery.hcl") and re.search(rf"\b{re.escape(str(old))}(?![\w-])", project.text(path)):
+            raise Unsafe(f"{shown(path)} uses {old}, and tfkeys does not edit query files.")
     for tested in project.tests_of(symbol.folder):
         if not tested.runs and old.name in tested.file.text:
             raise Unsafe(f"{shown(tested.file.path)} may use {old}, and it is JSON or has a syntax error.")
