@@ -139,3 +139,9 @@ def test_an_instance_that_may_be_new_may_also_be_replaced(tmp_path, old, new, ad
     assert listed(tmp_path / "keys", code, old, new) == [f"create? {address}"]
     edited = listed(tmp_path / "both", code, f'{old}\n  ami = "one"', f'{new}\n  ami = "two"')
     assert edited == [f"replace? {address}", f"create? {address}"]
+
+
+@pytest.mark.parametrize("argument", ["name", "location", "resource_group_name"])
+def test_an_azure_resource_is_replaced_to_rename_or_relocate_it_although_its_type_was_not_measured(tmp_path, argument):
+    code = f'resource "azurerm_postgresql_flexible_server" "main" {{ {argument} = "eastus" }}\n'
+    assert listed(tmp_path, code, "eastus", "westus") == ["replace azurerm_postgresql_flexible_server.main"]

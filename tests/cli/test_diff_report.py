@@ -178,3 +178,13 @@ def test_a_trigger_is_named_once(project):
     assert (
         "(terraform_data.a, in its replace_triggered_by, changes)" in after_replacing(project, code, "one", "two").out
     )
+
+
+def test_a_replacement_through_a_postponed_read_names_the_data_source(project):
+    code = """\
+resource "aws_vpc" "main" { tags = { Team = "one" } }
+data "aws_subnet" "first" { vpc_id = aws_vpc.main.id }
+resource "aws_instance" "web" { subnet_id = data.aws_subnet.first.id }
+"""
+    reason = "its subnet_id is unknown because data.aws_subnet.first is read during apply, as a result of aws_vpc.main"
+    assert f"! replace aws_instance.web  ({reason})" in after_replacing(project, code, "one", "two").out

@@ -100,6 +100,17 @@ class Causes:
         names = some_of(paths, _MAX_NAMED) if len(paths) > _MAX_NAMED else f"{', '.join(paths[:-1])} and {paths[-1]}"
         return f"its {names} {'change' if surely else 'may change'}"
 
+    def with_postponed_read(self, address: InstanceAddress) -> str | None:
+        """Return a reason that names the data source whose late read makes the deciding argument unknown, if one does.
+
+        Without it, a reviewer cannot see why a new tag on one resource replaces another.
+        """
+        difference = self.deciding_difference(address)
+        if difference is None or not difference.is_certain or not (cause := self._unknown_in(address, difference)):
+            return None
+        read = next((step for step in cause.chain() if step.kind is CauseKind.DEFERRED and step.subject), None)
+        return f"its {difference.name} is unknown because {read.subject} is read during apply" if read else None
+
     def _scope(self, address: InstanceAddress) -> Scope:
         scope = self._plan.scope_at(address.module)
         assert scope is not None

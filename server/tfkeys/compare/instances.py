@@ -215,8 +215,9 @@ class InstanceChanges:
             entry = entry._replace(doubt=self._causes.doubt(address))
         if first := self._causes.first_change(address):
             entry = entry._replace(follows=str(first))
-        elif reason == change.reason:
-            entry = entry._replace(reason=self._causes.with_every_argument(address) or reason)
+        if reason == change.reason:
+            explain = self._causes.with_postponed_read if first else self._causes.with_every_argument
+            entry = entry._replace(reason=explain(address) or reason)
         is_direct = first is None or self._changing[first].at_most is not Action.REPLACE
         if change.surely is Action.REPLACE and is_direct and self.base and origin:
             difference = self._causes.deciding_difference(address)

@@ -17,6 +17,9 @@ FILES = {"aws": "aws", "azurerm": "azurerm", "google": "google", "kubernetes": "
     ("null", "random"), "keepers"
 )
 
+# Azure cannot rename or relocate a resource in place. That decides these arguments of a type that no probe could plan.
+_PLACE_IN_AZURE = ("name", "location", "resource_group_name")
+
 
 @cache
 def rules_of(type_name: str) -> dict[str, ChangeRule]:
@@ -37,4 +40,7 @@ def rule_for(request: Request, path: str, field: Field | None) -> ChangeRule | N
     """Return the rule for an argument, unless the user's release may be an older one in which any change replaces."""
     if field is not None and field.facts.get(ON_CHANGE) in (REPLACES, DISPUTED):
         return None
+    is_unmeasured = field is not None and ON_CHANGE not in field.facts
+    if is_unmeasured and request.provider.name == "azurerm" and path in _PLACE_IN_AZURE:
+        return always
     return rules_of(request.type_name).get(path)
