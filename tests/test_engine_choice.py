@@ -82,6 +82,11 @@ def detected(files, version_files=None, **evidence):
 LANGUAGE = 'language {\n  compatible_with { opentofu = "%s" }\n}\n'
 
 
+def test_a_language_block_is_given_as_the_reason_for_the_engine():
+    blocks = parse_file("/r/a.tf", LANGUAGE % ">= 1.12").body.blocks
+    assert detect_engine({}, blocks, False)[1] == "the language block"
+
+
 @pytest.mark.parametrize(
     ("files", "engine"),
     [

@@ -23,6 +23,7 @@ from tfkeys.checks.missing_variables import missing_variables
 from tfkeys.checks.model import Coverage, Finding, Report, Skipped, locate
 from tfkeys.checks.refusals import refusals_in
 from tfkeys.checks.units import faults_of, for_unit, with_secret_inputs, without_a_unit
+from tfkeys.checks.var_file_blocks import blocks_in_var_files
 from tfkeys.checks.violations import with_violations
 from tfkeys.checks.workspaces import missing_entry_for_workspace
 from tfkeys.config.deployments import Deployment
@@ -237,7 +238,7 @@ def _findings_and_gaps(
     def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
         found, coverage = findings_of(plan, files, families)
         if structure.FAMILY in families:
-            found = with_violations(found, plan, files)
+            found = [*blocks_in_var_files(snapshot, deployment), *with_violations(found, plan, files)]
         if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
             found = allowing_for_assumptions(found, plan, _suppliers(snapshot, deployment), as_they_are, inputs)
         return [*found, *missing_variables(snapshot, deployment, plan)], coverage

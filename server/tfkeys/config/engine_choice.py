@@ -60,6 +60,8 @@ def detect_engine(
             break
     product = TOFU if uses_tofu else TERRAFORM
     version, reason = _newest_allowed_release(product, required)
+    if reason == BY_REQUIRED_VERSION and not any(attribute.name == "required_version" for attribute in constraints):
+        reason = "the language block"
     # OpenTofu starts at 1.6, so a project that allows only older releases runs Terraform.
     product_is_assumed = not (uses_tofu or uses_terraform) and version >= OLDEST[TOFU]
     return Engine(product, version, True, product_is_assumed), reason

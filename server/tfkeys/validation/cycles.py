@@ -11,6 +11,7 @@ from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind, variab
 from tfkeys.config.references import target_in
 from tfkeys.evaluation.graph import WHOLE, Vertex, referenced, upstream
 from tfkeys.evaluation.memo import memoised
+from tfkeys.evaluation.provider_blocks import provider_name
 from tfkeys.evaluation.scopes import Module, Scope, called_module
 from tfkeys.validation.reference_checks import WrittenReference, references_in
 from tfkeys.validation.rejections import Rejection
@@ -80,9 +81,11 @@ def _addresses_read(shared: Scope, address: Address) -> tuple[Address, ...]:
         for reference in references_in(shared, address)
         if (target := target_in(reference.node))
     ]
-    return tuple(
-        {other: None for reference, other in read if other != address or not _may_name_itself(address, reference)}
-    )
+    needed = [other for reference, other in read if other != address or not _may_name_itself(address, reference)]
+    if address.kind in RESOURCE_KINDS:
+        provider = Address(AddressKind.PROVIDER, provider_name(shared.module.declared_block(address)))
+        needed += [provider] if shared.module.block(provider) else []
+    return tuple(dict.fromkeys(needed))
 
 
 def _may_name_itself(address: Address, reference: WrittenReference) -> bool:

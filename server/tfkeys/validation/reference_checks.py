@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address
+from tfkeys.config.addresses import RESOURCE_KINDS, TYPED_KINDS, Address, AddressKind
 from tfkeys.config.module import declared_by, is_override_file, iterator_name, repetition_name
-from tfkeys.config.references import step_name, target_in
+from tfkeys.config.references import target_in
 from tfkeys.evaluation.arguments import arguments_of
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.memo import memoised
@@ -42,7 +42,7 @@ NAME_BLOCKS = ("depends_on", "replace_triggered_by", "actions")
 _WITH_SELF = ("provisioner", "connection", "postcondition", "action_trigger", "action")
 _BUILT_IN = {
     "path": ("module", "root", "cwd"),
-    "terraform": ("workspace", "applying", "env"),
+    "terraform": ("workspace", "applying"),
     "tofu": ("workspace", "applying"),
     "each": ("key", "value"),
     "count": ("index",),
@@ -50,6 +50,13 @@ _BUILT_IN = {
 _NEEDS = {"each": "a block with for_each", "count": "a block with count", "self": "a provisioner or a postcondition"}
 # Terraform checks the references in a dynamic block's content only as it makes a block of it.
 _IF_IT_HAS_ELEMENTS = Cause(CauseKind.UNSUPPORTED, "whether the dynamic block has elements")
+_WHOLE_REFERENCES = {"var": "var.NAME", "local": "local.NAME", "module": "module.NAME", "data": "data.TYPE.NAME"}
+_MISTAKEN_STARTS = {
+    "locals": AddressKind.LOCAL,
+    "vars": AddressKind.VARIABLE,
+    "variable": AddressKind.VARIABLE,
+    "modules": AddressKind.MODULE,
+}
 _TYPE_KEYWORDS = ("string", "number", "bool", "any", "list", "map")
 
 
@@ -156,6 +163,8 @@ def _error_in(module: Module, reference: WrittenReference) -> EvalError | None:
     attribute, node, root = reference.attribute, reference.node, reference.root
     target = target_in(node)
     if target and (definition := module.definitions.get(target.address)):
+        if not all(isinstance(step, Attr) for step in node.steps[: len(node.steps) - len(target.rest)]):
+            return _invalid(reference, f"a name cannot be given in brackets here. Write `{target.address}`")
         needs_instance = target.address.kind in RESOURCE_KINDS and attribute.name not in NAME_BLOCKS
         return _wrong_instance_key(reference, definition) if needs_instance and isinstance(definition, Block) else None
     # JSON does not tell nested blocks from objects, so there any other name may be a dynamic block's iterator.
@@ -171,24 +180,47 @@ def _error_in(module: Module, reference: WrittenReference) -> EvalError | None:
         return None
     if target:
         place = _place_up_to(reference, len(node.steps) - len(target.rest))
-        declared = [other for other in module.definitions.addresses if other.kind is target.address.kind]
-        return _undeclared(f"{target.address} is not declared", place, str(target.address), map(str, declared))
+        meant = _with_another_start(module, target.address)
+        declared = meant or [str(other) for other in module.definitions.addresses if other.kind is target.address.kind]
+        return _undeclared(f"{target.address} is not declared", place, str(target.address), declared)
     if root in _NEEDS and root not in reference.context:
         return EvalError(ErrorKind.UNDECLARED, f"{root} has a meaning only in {_NEEDS[root]}", attribute.place_of(node))
     if root in _BUILT_IN:
-        written = step_name(node.steps[0]) if node.steps else None
-        if written is None or written in _BUILT_IN[root]:
-            return None
         names = [f"{root}.{name}" for name in _BUILT_IN[root]]
+        if not (node.steps and isinstance(node.steps[0], Attr)):
+            return _invalid(reference, f"`{root}` must be followed by a dot and a name, as in `{names[0]}`")
+        if (written := node.steps[0].name) in _BUILT_IN[root]:
+            return None
+        if (root, written) == ("terraform", "env"):
+            return _invalid(reference, "`terraform.env` was removed in Terraform 0.12. Write `terraform.workspace`")
         return _undeclared(f"there is no {root}.{written}", _place_up_to(reference, 1), f"{root}.{written}", names)
     # `convert()` takes a type as its argument.
     if root in reference.context or (root in _TYPE_KEYWORDS and "convert" in attribute.text):
         return None
-    message = f"{root} is not declared, and is no whole reference; a string needs quotes"
-    return EvalError(ErrorKind.UNDECLARED, message, attribute.place_of(node.source))
+    if example := _WHOLE_REFERENCES.get(root):
+        return _invalid(reference, f"this reference is not complete. It must have the form `{example}`")
+    return _invalid(reference, f"`{root}` is not a valid reference. If you meant a string, put it in quotes")
 
 
-def _undeclared(message: str, place: Place, written: str, declared: Iterator[str] | list[str]) -> EvalError:
+def _invalid(reference: WrittenReference, message: str) -> EvalError:
+    return EvalError(ErrorKind.UNDECLARED, message, reference.attribute.place_of(reference.node.source))
+
+
+def _with_another_start(module: Module, written: Address) -> list[str]:
+    """Return what an undeclared reference means if only its first word is wrong or missing.
+
+    For example, `locals.name` means `local.name`, and `aws_ami.ubuntu` may mean `data.aws_ami.ubuntu`.
+    """
+    meant = []
+    for declared in module.definitions.addresses:
+        if declared.name == written.name:
+            is_other_mode = {declared.kind, written.kind} <= set(RESOURCE_KINDS) and declared.type == written.type
+            if is_other_mode or _MISTAKEN_STARTS.get(written.type) is declared.kind:
+                meant.append(str(declared))
+    return meant
+
+
+def _undeclared(message: str, place: Place, written: str, declared: list[str]) -> EvalError:
     choices = object_value(dict.fromkeys(declared, NULL))
     return EvalError(ErrorKind.UNDECLARED, message, place, subject=choices, key=string(written))
 

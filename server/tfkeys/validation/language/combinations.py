@@ -19,6 +19,7 @@ from tfkeys.validation.language.static_references import (
     written_address,
 )
 from tfkeys.validation.violation import Violation
+from tfkeys.values.errors import ErrorKind
 
 _Rule = Callable[[Block, Engine], Iterator[Violation]]
 
@@ -146,6 +147,13 @@ def _version_needs_a_registry(call: Block, engine: Engine) -> Iterator[Violation
         yield Violation(version.place, message, "Invalid registry module source address")
 
 
+def _calls_take_a_map_of_providers(call: Block, engine: Engine) -> Iterator[Violation]:
+    if provider := call.attributes.get("provider"):
+        message = "A `module` block has no argument `provider`. Pass a map instead: `providers = { aws = aws.west }`."
+        kind = ErrorKind.PROVIDER_REFERENCE
+        yield Violation(provider.name_place, message, "Unsupported argument", kind, unknown_part=provider.place)
+
+
 def _instances_need_an_alias(provider: Block, engine: Engine) -> Iterator[Violation]:
     for_each = provider.attributes.get("for_each")
     if for_each and table.PROVIDER_INSTANCES.includes(engine):
@@ -227,7 +235,7 @@ _RULES: dict[str, tuple[_Rule, ...]] = {
     "data": (_one_kind_of_repetition, _conditions_use_self),
     "ephemeral": (_one_kind_of_repetition, _conditions_use_self),
     "action": (_one_kind_of_repetition,),
-    "module": (_one_kind_of_repetition, _version_needs_a_registry),
+    "module": (_one_kind_of_repetition, _version_needs_a_registry, _calls_take_a_map_of_providers),
     "variable": (_variable_rules, _validations_test_their_variable),
     "provider": (_instances_need_an_alias,),
     "check": (_needs_a_block("assert", "Zero assert blocks"),),

@@ -23,6 +23,7 @@ from tfkeys.values.errors import ErrorKind
 # Finds every function name in an expression's text, and some other words, without walking its tree.
 _BEFORE_A_BRACKET = re.compile(r"([\w:-]+)\s*\(")
 _NAMES = [*sorted(NAMES), "try", "can", "convert"]
+_REPLACED = {"list": "tolist([a, b])", "map": "tomap({ key = value })"}
 _MAY_BE_SKIPPED = (
     "The plan fails as soon as it evaluates this call, which it may not do with the values that it has now."
 )
@@ -102,6 +103,8 @@ def unknown_function(name: str, place: Place, engine: Engine) -> Violation:
     """Return the error for a call of a function that the engine lacks, with a likely spelling if there is one."""
     message = f"{engine_title(engine)} has no function `{name}`."
     violation = Violation(place, message, "Call to unknown function", ErrorKind.UNKNOWN_FUNCTION, unknown_part=place)
+    if name in _REPLACED:
+        return violation._replace(message=f"{message} Terraform 0.15 removed it. Write `{_REPLACED[name]}` instead.")
     if name in _NAMES or name in LATER_FUNCTIONS:
         return violation._replace(message=f"{message} It belongs to another release of Terraform or OpenTofu.")
     return violation.suggesting(name, _NAMES)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from tfkeys.config.addresses import Address, AddressKind
+from tfkeys.config.addresses import RESOURCE_KINDS, Address, AddressKind
 from tfkeys.config.module import address_of, is_override_file, nested_type
+from tfkeys.config.versions import required_providers
+from tfkeys.evaluation.provider_blocks import named_provider
 from tfkeys.evaluation.scopes import Module
 from tfkeys.providers import schema
 from tfkeys.providers.builtin import CONNECTION, PROVISIONERS
@@ -47,6 +49,8 @@ def body_violations(module: Module, address: Address) -> tuple[Violation, ...]:
     found = list(_provisioner_violations(module, address, block)) if address.kind is AddressKind.RESOURCE else []
     if described and described.block is None:
         found += _unknown_type(described, block)
+    elif described is None and address.kind in RESOURCE_KINDS:
+        found += _misspelt_provider(module, block)
     elif described and described.block:
         found += _BodyReader(module, address, described).violations(block, described.block, shape_of(block))
     # Terraform never looks at the configuration of a provider that nothing uses.
@@ -78,6 +82,36 @@ def _unknown_type(described: TypeSchema, block: Block) -> Iterator[Violation]:
         violation = violation.suggesting(type_name, names, "" if is_json(block) else header)
     if users_release_lacks(described, (), names):
         yield with_doubt(violation._replace(unknown_part=_if_of_the_engine(described, block)), match)
+
+
+def _misspelt_provider(module: Module, block: Block) -> Iterator[Violation]:
+    """Yield the mistake in a type such as `asw_vpc` or `azure_subnet`, whose first word names no provider.
+
+    Terraform looks for `hashicorp/asw` in the registry. tfkeys cannot, so it speaks only if that word is nearly the
+    name of a provider that the module declares, and that provider has the type.
+    """
+    written, _, rest = block.labels[0].partition("_")
+    declared = [*required_providers(module.definitions.settings)]
+    declared += [address.name.partition(".")[0] for address in module.definitions.of_kind(AddressKind.PROVIDER)]
+    if "provider" in block.attributes or written in declared:
+        return
+    for name in declared:
+        is_near = is_slip_for(written, name) or name.startswith(written) or written == f"{name}s"
+        match = module.plan.catalog.match_for(named_provider(module, name)) if is_near else None
+        if match and match.schema.load(block.type, meant := f"{name}_{rest}"):
+            message = (
+                f"The type `{block.labels[0]}` asks for a provider `{written}`, which this module does not declare. "
+                f"Did you mean `{meant}`?"
+            )
+            yield Violation(
+                block.header_place,
+                message,
+                "Failed to query available provider packages",
+                ErrorKind.PROVIDER_REFERENCE,
+                replacement="" if is_json(block) else f'{block.type} "{meant}" "{block.labels[1]}"',
+                is_about_absence=True,
+            )
+            return
 
 
 def _if_of_the_engine(described: TypeSchema, part: Block | Attribute) -> Place | None:

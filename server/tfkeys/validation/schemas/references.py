@@ -78,6 +78,9 @@ def _of_ignored_changes(module: Module, address: Address, block: Block) -> Itera
             if reference := as_static_reference(item):
                 first = nodes.Attr(dotted_names(reference)[0]).at(reference.source.start, reference.source.end)
                 if violation := _first_bad_step(described, ignored, [first, *reference.steps], first):
+                    if dotted_names(reference) == ["all"]:
+                        advice = "To ignore every change, write `ignore_changes = all` without the brackets."
+                        violation = violation._replace(message=f"{violation.message} {advice}")
                     # The steps of a name in quotes have no places of their own in the file.
                     is_quoted = isinstance(item, nodes.Literal)
                     yield violation._replace(place=ignored.place_of(item), replacement="") if is_quoted else violation
