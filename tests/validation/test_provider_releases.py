@@ -131,3 +131,9 @@ def test_an_empty_provider_block_of_a_called_module_needs_no_nested_block(tmp_pa
     assert levels(tmp_path / "root", site) == ["error"]
     called = site.replace("versions.tf", "a/versions.tf")
     assert levels(tmp_path / "caller", f'module "a" {{ source = "./a" }}\n-- a/main.tf --\n{called}') == []
+
+
+@pytest.mark.parametrize(("release", "level"), [("5.100.0", "error"), ("5.90.0", "warning")])
+def test_a_whole_resource_in_place_of_its_id_is_judged_by_the_release_too(tmp_path, release, level):
+    fixture = 'resource "aws_vpc" "a" {}\nresource "aws_subnet" "a" { vpc_id = aws_vpc.a }\n'
+    assert levels(tmp_path, fixture + locking(release)) == [level]

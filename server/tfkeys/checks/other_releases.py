@@ -39,7 +39,11 @@ def _judged(error: PlanError) -> PlanError | None:
     )
     match = described.match
     is_whole_resource = described.block is not None and described.block.fields.keys() == set(names)
-    if is_whole_resource and (key is None or is_instance_key(failing_node(error))):
+    own = schema_of(*vertex_of(error)) if error.kind is ErrorKind.REFUSED_BY_SCHEMA else None
+    if own and not own.match.is_exact:
+        # What the argument takes is in doubt, whatever it is given.
+        match = own.match
+    elif is_whole_resource and (key is None or is_instance_key(failing_node(error))):
         # It fails for being an object, whichever attributes it has. A resource is an object in every release.
         return error
     if match.has_every_name or error.kind is ErrorKind.REFUSED_BY_SCHEMA:
