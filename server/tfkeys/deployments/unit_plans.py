@@ -87,7 +87,7 @@ def sources_for(snapshot: Snapshot, name: UnitName, root: str) -> Sources:
 
 
 class UnitSources(NamedTuple):
-    """Implements `evaluation.scopes.Sources` for one unit, whose root has more files than its folder does."""
+    """Finds the modules of one Terragrunt unit's plan. Its root module also has the files that Terragrunt adds."""
 
     snapshot: Snapshot
     unit: UnitName

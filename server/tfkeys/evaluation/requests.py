@@ -35,6 +35,6 @@ def schema_type(scope: Scope, address: Address) -> Type | None:
 
 
 def attribute_origin(scope: Scope, address: Address, kind: CauseKind, path: str) -> Cause:
-    """Build the first step of the explanation of why a resource's attribute is unknown, opaque or sensitive."""
+    """Build the first step of the explanation of why a resource's attribute is sensitive, or has no value in tfkeys."""
     name, place = f"{address}.{path}", scope.module.declared_block(address).header_place
     return Cause(kind, _MESSAGES.get(kind, "{}").format(name), place, subject=scope.address_of(address), name=name)

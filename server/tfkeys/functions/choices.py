@@ -134,9 +134,10 @@ def coalescelist(_: Context, *candidates: Value) -> Value:
 
 
 def _first_that_applies(candidates: Sequence[Value], outcomes: list[Value], failure: str) -> Value:
-    """Return the result of `coalesce` or `coalescelist` from its possible outcomes. Raise `failure` if there are none.
+    """Return the result of `coalesce` or `coalescelist`, given the arguments that could be the first non-empty one.
 
-    All but the last outcome are values that tfkeys lacks, which may or may not be empty and be skipped.
+    Those are the `outcomes`. There are several if tfkeys does not have an argument's value, since it may be empty.
+    If there is none, raise an error with the message `failure`.
     """
     if not outcomes:
         raise EvalError(ErrorKind.FUNCTION_CALL, failure)

@@ -186,7 +186,7 @@ class BlankFilter(NamedTuple):
     blanks: Blanks
 
     def of(self, other_source: Expr) -> Expr:
-        """Build the same filter applied to another list."""
+        """Build an expression that drops the null or empty elements of another list, in the way that this one does."""
         return self.expr.with_children([other_source, *self.expr.children[1:]])
 
 

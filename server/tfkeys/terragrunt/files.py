@@ -55,7 +55,10 @@ class Copies(NamedTuple):
 
 
 class FilesOfCopies(NamedTuple):
-    """Implements `FileAccess` for a Terragrunt file in `folder`, which may exist only once a stack is generated."""
+    """The files that `file()` and the like can read from a Terragrunt file in `folder`.
+
+    A stack makes its units by copying template folders. tfkeys copies nothing, so it reads the template in their place.
+    """
 
     files: UnitFiles
     copies: Copies

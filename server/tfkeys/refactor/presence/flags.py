@@ -370,7 +370,7 @@ class Flags:
             elif rest:
                 raise Unsafe(
                     f"tfkeys cannot find where {part.way[-1]} is written in {shown(value)}, "
-                    "so it cannot put a flag beside it."
+                    "so it cannot add a bool that says whether it is set."
                 )
             elif isinstance(holder, ObjectOf) and holder.entry(name):
                 raise DoesNotApply

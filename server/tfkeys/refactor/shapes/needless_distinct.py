@@ -32,7 +32,7 @@ ACTION = "Remove the search for repeats"
 
 
 class _NotChosenByCallers(NamedTuple):
-    """The claim that a list's unknown elements are no inputs. Today's callers say nothing about the next one."""
+    """The claim that no caller supplies a list's unknown elements. A future caller could pass one value twice."""
 
     listed: Expr
 
