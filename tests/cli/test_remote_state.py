@@ -52,12 +52,16 @@ def test_each_environment_gets_the_moves_of_its_own_state(project):
     assert MOVED in source(project) and 'from = terraform_data.route["s-b"]' in source(project)
 
 
-def test_a_state_does_not_go_to_the_last_deployment_without_one(project):
+@pytest.mark.parametrize(
+    ("arguments", "is_fixed"),
+    [(["--state", "p.json"], True), (["--not-deployed", "prod"], False), ([], False)],
+    ids=["prod has its own state", "it may be an old state of prod", "prod has no state"],
+)
+def test_a_state_that_two_environments_fit_goes_to_the_one_with_exactly_its_instances(project, arguments, is_fixed):
     smaller = ENVIRONMENTS.replace(', "d"', "")
     project.write(f"{REMOTE}{smaller}-- p.json --\n{zoned_state('abc')}-- s.json --\n{zoned_state('bc', prefix='s')}")
-    result = project.run("fix", "--unsafe", "--state", "s.json", "--state", "p.json")
-    assert source(project) == REMOTE
-    assert "s.json could belong to" in result.err
+    project.run("fix", "--unsafe", "--state", "s.json", *arguments)
+    assert ('from = terraform_data.route["s-b"]' in source(project), source(project) != REMOTE) == (is_fixed, is_fixed)
 
 
 def test_check_holds_each_environment_against_its_own_state(project):

@@ -13,6 +13,7 @@ from tfkeys.config.deployments import Deployment
 from tfkeys.config.moves import apply_moves
 from tfkeys.config.state import State
 from tfkeys.deployments.names import who_is
+from tfkeys.deployments.options import StateOptions
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.evaluation.deployed.changes import change_of
 from tfkeys.evaluation.deployed.prior_state import PriorState
@@ -34,7 +35,9 @@ class Binding(NamedTuple):
     problem: str = ""
 
 
-def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Deployment]) -> Binding:
+def bind(
+    snapshot: Snapshot, said: StateOptions, source: str, state: State, candidates: Sequence[Deployment]
+) -> Binding:
     """Decide which of the candidate deployments a state belongs to.
 
     If that is not certain, the result's `problem` says why.
@@ -42,6 +45,13 @@ def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Dep
     if len(candidates) == 1:
         return Binding(source, state, candidates)
     fitting = [deployment for deployment in candidates if accounts_for(snapshot, deployment, state)]
+    if len(fitting) > 1:
+        # The state of a small environment also fits a larger one, but its values or its instances may tell them apart.
+        fitting = [one for one in fitting if not _argument_that_differs(snapshot, one, state)] or fitting
+    # It could still be the larger one's state, a few applies behind. That one then lacks a state, which withholds the
+    # fix, unless `--not-deployed` covers it.
+    if len(fitting) > 1 and not said.not_deployed:
+        fitting = [one for one in fitting if _creates_nothing(snapshot, one, state)] or fitting
     if len(fitting) == 1:
         # It may be the state of a deployment that the repository does not show, and that has the same addresses.
         differing = _argument_that_differs(snapshot, fitting[0], state)
@@ -51,6 +61,15 @@ def bind(snapshot: Snapshot, source: str, state: State, candidates: Sequence[Dep
     names = [who_is(owner) for owner in owners[:_NAMES_SHOWN]] + ["another"] * (len(owners) > _NAMES_SHOWN)
     fault = "could belong to" if fitting else "has instances that are not accounted for by"
     return Binding(source, state, owners, f"{source} {fault} {' or '.join(names)}; {_CURE}")
+
+
+def _creates_nothing(snapshot: Snapshot, deployment: Deployment, state: State) -> bool:
+    """Return whether the state already has every resource instance that the deployment declares."""
+    plan = snapshot.plan(deployment).variant(OnTopOf(PriorState(state)))
+    deployed = set(apply_moves(declarations_of(plan), state).addresses.values())
+    with plan.memo.budget():
+        declared = [instance.address for instance in plan.instances]
+    return all(address in deployed for address in declared if address.block.kind is AddressKind.RESOURCE)
 
 
 def _argument_that_differs(snapshot: Snapshot, deployment: Deployment, state: State) -> str | None:

@@ -256,7 +256,7 @@ def _given(snapshot: Snapshot, said: StateOptions) -> list[Binding]:
                 if snapshot.files.exists(state_path)
             }
         for file, deployments in candidates.items():
-            found.append(bind(snapshot, shown(file), local.read_state(snapshot.files, file), deployments))
+            found.append(bind(snapshot, said, shown(file), local.read_state(snapshot.files, file), deployments))
     return found
 
 
@@ -302,7 +302,7 @@ def _found_states(ledger: Ledger, root: str) -> Iterator[Binding]:
     given = [binding.state for binding in ledger.given if not binding.problem]
     for source, state, candidates in found:
         if state and candidates and state not in given:
-            yield bind(snapshot, source, state, candidates)
+            yield bind(snapshot, ledger.said, source, state, candidates)
 
 
 def _in_workspace(deployments: Sequence[Deployment], workspace: str) -> list[Deployment]:
