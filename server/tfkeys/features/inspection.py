@@ -175,10 +175,7 @@ def _argument(workspace: Snapshot, span: Span, call: Address, name: str) -> Insp
 
 
 def _expression(workspace: Snapshot, address: Address, attribute: Attribute, offset: int) -> Inspection | None:
-    """Return the values of the innermost non-literal expression at an offset.
-
-    A reference is cut after the step under it.
-    """
+    """Return the values of the expression under the cursor. With the cursor on `b` in `var.b.c`, that is `var.b`."""
     around = [node for node in walk(attribute.tree) if node.start <= offset < node.end]
     whole = [node for node in around if not (_is_literal(node) or isinstance(node, Attr | Index | Splat))]
     if not whole:

@@ -85,9 +85,7 @@ class Units(NamedTuple):
         return root_of_unit(self.files, unit.name)
 
     def stands_in(self, unit: Unit) -> bool:
-        """Return whether the unit runs some revision of this repository, for which tfkeys has only the folder
-        as it is now.
-        """
+        """Return whether the unit's source is a `ref` of this repository, for which today's files stand in."""
         is_versioned = unit.source.kind in (SourceKind.PINNED, SourceKind.NOT_INSTALLED)
         return (
             is_versioned
