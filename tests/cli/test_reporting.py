@@ -104,7 +104,9 @@ def test_what_is_remembered_does_not_grow_with_environments(project, monkeypatch
         assert len(report_of(workspace, str(project.folder)).deployments) == environments
         return sum(isinstance(key[1], Scope) for key in workspace.memo._cells if len(key) > 1)
 
-    assert remembered(20) == remembered(60)
+    # A few environments keep all their results. Many are tidied now and then, so only the last few keep theirs.
+    of_two, of_four = remembered(2), remembered(4)
+    assert remembered(60) - of_two < 10 * (of_four - of_two) / 2
     monkeypatch.setattr("tfkeys.checks.reports._MAX_RESULTS_KEPT", 1)
     for path in project.folder.glob("*.tfvars"):
         path.unlink()

@@ -33,9 +33,6 @@ class Memory:
         """Free the cached results that are neither lasting ones, such as reports, nor part of a plan that the
         editor is using.
         """
-        # A memo that does not record who reads what must look at every result, so it waits until that is worthwhile.
-        if not memo.follows_changes and len(memo) < 1.5 * self._results_kept:
-            return
         owners = self.owners.union(also_keep)
         sources = {ModuleSources(owner) for owner in owners if isinstance(owner, Files)}
 
@@ -67,7 +64,9 @@ class Memory:
         If many files have been parsed, drop those as well.
         """
         if files.memo.follows_changes or files.disk.characters_parsed < _MAX_PARSED_CHARACTERS:
-            self.tidy(files.memo)
+            # Tidying looks at every result that is kept, so it waits until there are enough new ones to let go.
+            if len(files.memo) > 1.5 * self._results_kept:
+                self.tidy(files.memo)
             return
 
         def keep(key: CellKey) -> Keep:
