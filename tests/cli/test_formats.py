@@ -14,7 +14,7 @@ def test_text_points_at_the_expression_and_sums_up(project):
         "  |              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^",
     ]
     assert lines[-2:] == [
-        "1 error, 0 warnings in 1 root module, checked for tofu-1.11.0 (as you asked)",
+        "1 error, 0 warnings. Checked 1 root as tofu-1.11.0 would (as you asked).",
         "Checked 1 `for_each` or `count` argument.",
     ]
 

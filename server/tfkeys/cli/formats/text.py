@@ -134,18 +134,16 @@ def _name_of_gap(finding: Finding) -> str:
 def _engine(engine: str, reason: str) -> str:
     """Name the release of Terraform or OpenTofu that a root was checked for, and say what chose it."""
     why = {"as asked": "as you asked", "the newest": "the newest release"}.get(reason, f"from {reason}")
-    return f"{engine} ({why})"
+    return f"{engine} would ({why})"
 
 
 def _summary(outcome: CheckOutcome) -> Iterator[Line]:
     coverage, severities = outcome.coverage, Counter(finding.severity for finding in outcome.findings)
     found = f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}"
     engines = Counter(_engine(report.engine, report.engine_reason) for report in outcome.reports if report.engine)
-    where = "; ".join(
-        f"{counted(roots, 'root module')}, checked for {engine}" for engine, roots in engines.most_common()
-    )
+    where = "; ".join(f"{counted(roots, 'root')} as {engine}" for engine, roots in engines.most_common())
     style = _STYLES["error"] if severities["error"] else _STYLES["warning"] if outcome.headline else "bold green"
-    yield [(found, style), (where and f" in {where}", "")]
+    yield [(found, style), (where and f". Checked {where}.", "")]
     if outcome.accepted:
         yield [
             (f"The baseline accepts {counted(outcome.accepted, 'other finding')}, which this report leaves out.", "")
