@@ -199,24 +199,6 @@ class Editor:
 
         self._add((scope.module.folder, address, name), anchor.path, edits)
 
-    def add_to_lifecycle(self, scope: Scope, address: Address, name: str, item: Expr) -> None:
-        """Adds an item to a list in a resource's `lifecycle` block, and adds the list or the block if need be."""
-        block = scope.module.declared_block(address)
-        lifecycle = next(iter(block.nested("lifecycle")), None)
-        if lifecycle and name in lifecycle.attributes:
-            return self._extend(lowered(scope, address, lifecycle.attributes[name]), [item])
-
-        def edits(rendering: Rendering) -> list[TextEdit]:
-            repetition = repetition_of(scope, address)
-            line = (
-                f"{name} = [{rendering.printer.print(item, scope.module.folder, [repetition] if repetition else [])}]"
-            )
-            return rendering.line_added(
-                (lifecycle or block).place.span, False, line if lifecycle else f"lifecycle {{\n{line}\n}}"
-            )
-
-        return self._add((scope.module.folder, address, name), block.anchor.path, edits)
-
     def add_dependencies(self, scope: Scope, address: Address, awaited: Sequence[Expr]) -> None:
         if written := attribute_at(scope, address, "depends_on"):
             self._extend(written, awaited)
