@@ -22,7 +22,7 @@ def test_a_result_keeps_its_line_hash_when_its_line_moves(project):
 
 def test_braces_in_a_message_are_doubled(project):
     (result,) = project.write("a b\n").run("check", "--format", "sarif").json["runs"][0]["results"]
-    assert result["message"]["text"].endswith("or `{{` for a block")
+    assert result["message"]["text"].endswith("or `{{` for a block.")
 
 
 @pytest.mark.parametrize(
