@@ -90,3 +90,37 @@ def test_an_edit_to_one_key_redoes_only_the_readers_of_that_key(tmp_path, evalua
     workspace.set_buffer(str(tmp_path / "main.tf"), text.replace('"eu"', '"us"'))
     report_of(snapshot, root)
     assert [name for name in evaluated if name.startswith("of_")] == ["of_region"]
+
+
+SIZED = """\
+module "small" {
+  source = "./sized"
+  size   = 2
+}
+module "large" {
+  source = "./sized"
+  size   = 1000
+}
+resource "terraform_data" "network" {}
+resource "terraform_data" "route" {
+  for_each = toset([terraform_data.network.id])
+}
+-- sized/main.tf --
+variable "size" {}
+resource "terraform_data" "part" {
+  count = var.size
+  input = range(1024)
+}
+locals {
+  names = [for n in range(30) : "${n}-${length(terraform_data.part[*].input)}"]
+}
+resource "terraform_data" "named" {
+  for_each = toset(local.names)
+}
+"""
+
+
+def test_a_value_too_large_in_one_module_instance_does_not_hide_the_errors_of_its_root(tmp_path):
+    write(tmp_path, SIZED)
+    report = report_of(open_workspace(tmp_path), str(tmp_path))
+    assert "terraform_data.route" in [finding.address for finding in report.findings]

@@ -44,8 +44,12 @@ class _ReferenceRead(NamedTuple):
     used: int
 
     def holds_in(self, names: ScopeNames) -> bool:
-        value, used = names.resolve(self.root, self.steps)
-        return used == self.used and identical(value, self.value)
+        try:
+            value, used = names.resolve(self.root, self.steps)
+            return used == self.used and identical(value, self.value)
+        except (EvalError, LimitError, RecursionError):
+            # The evaluation that follows meets the same failure, and confines it to this one expression.
+            return False
 
 
 class _FileRead(NamedTuple):
