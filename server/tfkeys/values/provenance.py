@@ -80,7 +80,7 @@ class Cause:
     @property
     def step(self) -> tuple[object, ...]:
         """Return this step's own fields without its parent, so that two steps can be compared."""
-        return self.kind, self.message, self.place, self.subject, self.name, self.error
+        return self.kind, self.message, self.place, self.subject, self.key, self.name, self.error
 
     @property
     def as_noun(self) -> str:
