@@ -38,3 +38,19 @@ def test_nothing_is_shown_in_a_log(capsys):
     with progress.showing_progress("check"):
         assert sys.stderr is log
     assert capsys.readouterr().err == ""
+
+
+def test_the_status_line_stays_off_a_pager_that_shows_the_output(monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_UPDATES", 0.001)
+    monkeypatch.setattr(sys, "stdout", pipe := io.StringIO())
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    with progress.showing_progress("list"):
+        progress.set_status("1 of 2 roots done")
+        assert not sys.stdout.isatty()
+        assert terminal.has_status.wait(60)
+        sys.stdout.writelines(["aws_vpc.main\n"])
+        terminal.has_status.clear()
+        assert not terminal.has_status.wait(0.2)
+        assert terminal.getvalue().endswith("\r\x1b[K")
+    assert pipe.getvalue() == "aws_vpc.main\n"

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -40,12 +40,19 @@ _LINE = _StatusLine()
 
 
 class _SharedStream:
-    """Wraps standard output or standard error, and erases the progress line before anything is written."""
+    """Wraps standard output or standard error, and erases the progress line before anything is written.
 
-    def __init__(self, stream: TextIO) -> None:
+    Output into a pipe ends the progress line for good. A pager such as `less` may now be using the terminal, and
+    the command may wait for as long as the user reads.
+    """
+
+    def __init__(self, stream: TextIO, stop_drawing: Callable[[], None]) -> None:
         self._stream = stream
+        self._stop_drawing = stop_drawing
 
     def __getattr__(self, name: str) -> Any:
+        if name in ("write", "writelines", "buffer") and not self._stream.isatty():
+            self._stop_drawing()
         _LINE.make_way()
         return getattr(self._stream, name)
 
@@ -65,12 +72,16 @@ def showing_progress(command: str) -> Iterator[None]:
         yield
         return
     drawer = threading.Thread(target=_LINE.keep_showing, args=(command, terminal, finished), daemon=True)
-    sys.stdout, sys.stderr = _SharedStream(output), _SharedStream(terminal)
+
+    def stop_drawing() -> None:
+        finished.set()
+        drawer.join()
+
+    sys.stdout, sys.stderr = _SharedStream(output, stop_drawing), _SharedStream(terminal, stop_drawing)
     drawer.start()
     try:
         yield
     finally:
-        finished.set()
-        drawer.join()
+        stop_drawing()
         _LINE.make_way()
         sys.stdout, sys.stderr = output, terminal
