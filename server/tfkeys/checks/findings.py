@@ -37,7 +37,8 @@ _CONDITIONS = {
 }
 _OTHER_CONDITION = "Whether this happens depends on {}."
 MAY_BE_NEWER = (
-    "The module may be newer than tfkeys' copy of it. To settle it, run `init` here, or `tfkeys get --update`."
+    "The module may be newer than tfkeys' copy of it. "
+    "To find out, run `terraform init` (or `tofu init`) here, or `tfkeys get --update`."
 )
 
 

@@ -175,7 +175,7 @@ def _summary(outcome: CheckOutcome) -> Iterator[Line]:
             (f"{counted(absent, 'optional workspace')} skipped, since the code has no map entry for the name.", "dim")
         ]
     if missing := {finding.missing_source for finding in outcome.findings if finding.missing_source}:
-        yield [(f"{counted(len(missing), 'module source')} not installed: run `tfkeys get`.", "dim")]
+        yield [(f"Run `tfkeys get` to fetch the {counted(len(missing), 'remote module')} that tfkeys lacks.", "dim")]
     if outcome.gaps:
         subjects = some_of(map(_name_of_gap, outcome.gaps), outcome.verbose)
         yield [(f"The check is incomplete. Not analysed: {subjects}.", _STYLES["warning"])]

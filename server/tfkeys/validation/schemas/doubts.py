@@ -26,7 +26,10 @@ def with_doubt(violation: Violation, match: SchemaMatch) -> Violation:
 
 def doubt_about(match: SchemaMatch) -> str:
     """Return the sentences to add to a finding that rests on the schema of another provider release than the user's."""
-    return f"This is not certain, because {match.both_releases}. To settle it, run `init` and then `tfkeys get`."
+    return (
+        f"This is not certain, because {match.both_releases}. "
+        "To find out, run `terraform init` (or `tofu init`) and then `tfkeys get`."
+    )
 
 
 def users_release_lacks(described: TypeSchema, path: FieldPath, known_names: Iterable[str]) -> bool:
