@@ -122,3 +122,10 @@ def test_a_run_that_follows_no_changes_reports_the_same_and_refuses_one(project)
         assert frozen.report(root) == workspace.report(root)
     with pytest.raises(AssertionError, match="does not follow changes"):
         frozen.set_buffer(str(project.folder / "m/main.tf"), "")
+
+
+def test_a_root_with_many_errors_names_a_fix_for_the_first_ten_and_advice_for_the_rest(project):
+    block = 'resource "terraform_data" "copy{}" {{\n  for_each = toset([terraform_data.source.id])\n}}\n'
+    project.write('resource "terraform_data" "source" {}\n' + "".join(map(block.format, range(12))))
+    safeties = [[fix["safety"] for fix in found["fixes"]] for found in project.check().json["diagnostics"]]
+    assert safeties == [["unsafe"]] * 10 + [["display-only"]] * 2

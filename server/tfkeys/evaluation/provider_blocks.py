@@ -98,7 +98,7 @@ def required_release(module: Module, name: str) -> tuple[str, Version | None]:
     source, _ = provider_requirement(module.definitions.settings, name)
     if upgraded := module.plan.facts.upgraded.get(source):
         return source, upgraded
-    constraints = _constraints_by_source(module.plan.root.module).get(source, ())
+    constraints = _constraints_by_source(module.plan.with_same_calls.root.module).get(source, ())
     locked = module.plan.facts.locked.get(source)
     # A lock file that the constraints have left behind says nothing: `init -upgrade` must replace it first.
     newest = newest_allowed(constraints)

@@ -109,6 +109,8 @@ class PlanContext(ABC):
         self.catalog: Final = setup.catalog
         self.files: Final = setup.files
         self.facts: Final = setup.facts
+        # The first plan that is sure to call the same modules. What follows from those alone is worked out there, once.
+        self.with_same_calls: PlanContext = self
         self.root: Final = Scope(Module(self, setup.folder, None, call_address("")), None, None)
 
     @abstractmethod
@@ -130,7 +132,10 @@ class PlanContext(ABC):
         `inputs` are added to this plan's, and win over them.
         """
         table = self.inputs if inputs is None else self.inputs.overlaid(inputs)
-        return type(self)(setup or self.setup, table, world or self.world, workspace or self.workspace)
+        other = type(self)(setup or self.setup, table, world or self.world, workspace or self.workspace)
+        if inputs is None and setup is None and other.is_validation == self.is_validation:
+            other.with_same_calls = self.with_same_calls
+        return other
 
     def scope_at(self, path: ModulePath) -> Scope | None:
         """Return the module instance at a path such as `module.a["x"]`, or None if the module cannot be found.
