@@ -174,9 +174,7 @@ def _error_in(module: Module, reference: WrittenReference) -> EvalError | None:
     if root == "caller" and root in reference.context:
         return None
     # A block of a type that we do not know has its own finding, and may well declare the name.
-    if root not in FILE.blocks and any(
-        isinstance(part, Block) and part.type == root for part in module.definitions.written
-    ):
+    if root in _unknown_block_types(module):
         return None
     if target:
         place = _place_up_to(reference, len(node.steps) - len(target.rest))
@@ -200,6 +198,13 @@ def _error_in(module: Module, reference: WrittenReference) -> EvalError | None:
     if example := _WHOLE_REFERENCES.get(root):
         return _invalid(reference, f"this reference is not complete. It must have the form `{example}`")
     return _invalid(reference, f"`{root}` is not a valid reference. If you meant a string, put it in quotes")
+
+
+@memoised
+def _unknown_block_types(module: Module) -> frozenset[str]:
+    """Return the types of the module's top-level blocks that are not part of the language as tfkeys knows it."""
+    written = {part.type for part in module.definitions.written if isinstance(part, Block)}
+    return frozenset(block_type for block_type in written if block_type not in FILE.blocks)
 
 
 def _invalid(reference: WrittenReference, message: str) -> EvalError:
