@@ -1,6 +1,7 @@
 """Terraform's functions that search their arguments in order, such as `coalesce`, and so may stop before an unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from tfkeys.engines import Behaviour
 from tfkeys.functions.arguments import LISTS, require
@@ -15,7 +16,7 @@ from tfkeys.values.sets import has_uncertain_length
 from tfkeys.values.types import ANY, BOOL, NUMBER, SEQUENCES, STRING, Type, list_of
 from tfkeys.values.unify import unify
 from tfkeys.values.unresolved import blocked, has_hidden_type, length_bounds, maybe_blocked, opaque_cause, refined
-from tfkeys.values.value import FALSE, TRUE, Value, null, number, opaque, unknown
+from tfkeys.values.value import FALSE, HAS_UNKNOWN, MAY_BE_UNKNOWN, TRUE, Value, null, number, opaque, unknown
 
 _BOOLEANS = Parameter(list_of(BOOL))
 _CANDIDATE = Parameter(ANY, NULLS | UNKNOWNS | OPAQUES | UNTYPED)
@@ -41,10 +42,13 @@ def anytrue(_: Context, items: Value) -> Value:
     return _any(items.data)
 
 
-def _any(truths: Sequence[Value]) -> Value:
-    if any(truth.data is True for truth in truths):
-        return TRUE
-    unresolved = [truth for truth in truths if truth.unresolved]
+def _any(truths: Iterable[Value]) -> Value:
+    unresolved = []
+    for truth in truths:
+        if truth.data is True:
+            return TRUE
+        if truth.unresolved:
+            unresolved.append(truth)
     if not unresolved:
         return FALSE
     hidden = next((truth for truth in unresolved if truth.is_opaque), None)
@@ -61,7 +65,11 @@ def _any(truths: Sequence[Value]) -> Value:
 def contains(context: Context, items: Value, needle: Value) -> Value:
     require(items, SEQUENCES)
     context.spend(items.size)
-    return _any([equals(needle, item) for item in items.data])
+    matches = (equals(needle, item) for item in items.data)
+    if needle.is_opaque and not (items.flags | needle.flags) & (HAS_UNKNOWN | MAY_BE_UNKNOWN):
+        # No element is sure to match, and none can make the answer unknown, so the first that may match settles it.
+        return _any(islice((match for match in matches if match.unresolved), 1))
+    return _any(matches)
 
 
 @builtin("index", VALUE, _NEEDLE, result=NUMBER, traits=Trait.TAKES_LISTS)

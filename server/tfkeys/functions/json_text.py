@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
+from json.encoder import encode_basestring
 from typing import Any, NoReturn
 
-from tfkeys.engines import Behaviour
+from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import TEXT_PER_STEP, Context
+from tfkeys.functions.decoding import remembering
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
 from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import has_cases
@@ -19,7 +20,7 @@ from tfkeys.values.types import ANY, BOOL, MAPPINGS, NUMBER, SEQUENCES, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import Refinement, Value, string
 
-_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+_ESCAPES = {character: f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 _OPENERS = {"string": '"'} | dict.fromkeys(SEQUENCES, "[") | dict.fromkeys(MAPPINGS, "{")
 _TYPE_BY_OPENER = {'"': STRING} | dict.fromkeys("tf", BOOL) | dict.fromkeys("-.0123456789", NUMBER)
 
@@ -68,7 +69,14 @@ def _pieces(value: Value) -> Iterator[str | Term]:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).translate(_ESCAPES)
+    return _safe_in_html(encode_basestring(text))
+
+
+def _safe_in_html(text: str) -> str:
+    """Escape the characters that Terraform escapes beyond what JSON asks for. They occur only inside strings."""
+    for character, escape in _ESCAPES.items():
+        text = text.replace(character, escape)
+    return text
 
 
 def _primitive(data: Any) -> str:
@@ -79,15 +87,19 @@ def _primitive(data: Any) -> str:
 
 def encode(context: Context, value: Value) -> str:
     """Write a wholly known value as JSON, exactly as Terraform's `jsonencode` does."""
-    data = value.data
-    if isinstance(data, str):
-        context.spend(len(data) // TEXT_PER_STEP)
-    if isinstance(data, tuple):
-        context.spend(len(data))
-        return "[" + ",".join([encode(context, item) for item in data]) + "]"
-    if isinstance(data, dict):
-        context.spend(len(data))
-        entries = [f"{encode(context, string(key))}:{encode(context, data[key])}" for key in sorted(data)]
+    context.spend(value.size - 1)
+    return _safe_in_html(_written(context, value.data))
+
+
+def _written(context: Context, data: Any) -> str:
+    if type(data) is str:
+        if len(data) >= TEXT_PER_STEP:
+            context.spend(len(data) // TEXT_PER_STEP)
+        return encode_basestring(data)
+    if type(data) is tuple:
+        return "[" + ",".join([_written(context, item.data) for item in data]) + "]"
+    if type(data) is dict:
+        entries = [f"{_written(context, key)}:{_written(context, data[key].data)}" for key in sorted(data)]
         return "{" + ",".join(entries) + "}"
     return _primitive(data)
 
@@ -107,17 +119,16 @@ def jsondecode(context: Context, text: Value) -> Value:
         return blocked(_TYPE_BY_OPENER.get(opener, ANY), text)
     context.spend(len(text.data) // TEXT_PER_STEP + text.data.count(","))
     try:
-        return _decoded(text.data, context.engine.has(Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE))
+        return _decoded(text.data, context.engine)
     except ValueError:
         raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid JSON") from None
     except (RecursionError, ArithmeticError):
         raise LimitError("the JSON is too deep, or a number in it too large") from None
 
 
-# Each environment of a root decodes the same files, and a loop may decode one for each of its elements.
-@lru_cache(maxsize=4)
-def _decoded(text: str, checks_duplicates: bool) -> Value:
-    hook = _checked_object if checks_duplicates else None
+@remembering
+def _decoded(text: str, engine: Engine) -> Value:
+    hook = _checked_object if engine.has(Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE) else None
     data = json.loads(text, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject, object_pairs_hook=hook)
     return from_plain(data)
 

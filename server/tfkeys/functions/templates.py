@@ -23,12 +23,13 @@ from tfkeys.values.errors import ErrorKind, EvalError
 from tfkeys.values.types import ANY, MAPPINGS, STRING
 from tfkeys.values.value import Value
 
+_IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 _VARIABLES = Parameter(ANY, also=((Behaviour.UNKNOWN_LOOKUPS_KEEP_MARKS, UNTYPED_LOSES_MARKS),))
 
 
 def _render(context: Context, template: str, variables: Value) -> Value:
     require(variables, MAPPINGS)
-    if not all(re.fullmatch(r"[^\W\d][\w-]*", name) for name in variables.data):
+    if not all(map(_IDENTIFIER.fullmatch, variables.data)):
         raise EvalError(ErrorKind.FUNCTION_CALL, "a template variable's name is not an identifier")
     return context.render(template, variables.data)
 

@@ -6,13 +6,13 @@ PyYAML handles the syntax, and Terraform's rules give the types.
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
-from functools import lru_cache
 from typing import Any
 
 import yaml
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
+from tfkeys.functions.decoding import remembering
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import NULLS, TEXT, UNTYPED, WHOLE, Parameter, builtin
 from tfkeys.functions.traits import Trait
@@ -26,7 +26,6 @@ from tfkeys.values.value import FALSE, MAX_PARTS, NULL, TRUE, Value, number, obj
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _MAX_DEPTH = 100
-_LARGE_TEXT = 20_000
 _PARTS_PER_STEP = 4
 _CORE = "tag:yaml.org,2002:"
 _WORDS = {
@@ -81,21 +80,17 @@ def _events(context: Context, value: Value) -> Iterator[yaml.Event]:
 @builtin("yamldecode", TEXT, result=ANY, nullable=True, traits=Trait.READS_TEXT | Trait.PARSES)
 def yamldecode(context: Context, text: Value) -> Value:
     context.spend(len(text.data) // TEXT_PER_STEP)
-    decode = _decode_small if len(text.data) < _LARGE_TEXT else _decode_large
-    value = decode(text.data, context.engine)
+    value = _decode(text.data, context.engine)
     context.spend(value.size // _PARTS_PER_STEP)
     return value
 
 
+@remembering
 def _decode(text: str, engine: Engine) -> Value:
     try:
         return _Decoder(text, engine).document()
     except yaml.YAMLError:
         raise EvalError(ErrorKind.FUNCTION_CALL, "the text is not valid YAML") from None
-
-
-# Validation, each deployment and each trial of a fix decode the same files again.
-_decode_small, _decode_large = lru_cache(maxsize=1024)(_decode), lru_cache(maxsize=4)(_decode)
 
 
 class _Decoder:

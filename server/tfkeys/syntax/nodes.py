@@ -6,6 +6,7 @@ Their offsets count from the start of the attribute's value, so a tree stays val
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 
 class Node:
@@ -46,17 +47,21 @@ class Unseen(Broken):
 class Literal(Node):
     """A plain string, `true`, `false` or `null`."""
 
-    __slots__ = ("value",)
+    __slots__ = ("evaluated", "value")
 
     def __init__(self, value: str | bool | None) -> None:
         self.value = value
+        # The evaluator keeps its result here, since that is the same every time.
+        self.evaluated: Any = None
 
 
 class Numeral(Node):
-    __slots__ = ("digits",)
+    __slots__ = ("digits", "evaluated")
 
     def __init__(self, digits: str) -> None:
         self.digits = digits
+        # As for `Literal`.
+        self.evaluated: Any = None
 
 
 class Name(Node):

@@ -12,6 +12,8 @@ from tfkeys.values.value import FALSE, HAS_MARKS, HAS_OPAQUE, NOT_NULL, TRUE, Va
 
 def equals(left: Value, right: Value) -> Value:
     """Evaluate `left == right` as Terraform does. The result is sensitive or ephemeral if any part of an operand is."""
+    if type(left.data) is str and not left.flags | right.flags:
+        return TRUE if left.data == right.data else FALSE
     if (left.flags | right.flags) & HAS_MARKS:
         return _equals(deep_unmarked(left), deep_unmarked(right)).marked(deep_marks(left, right))
     return _equals(left, right)

@@ -12,17 +12,18 @@ def from_plain(data: Any) -> Value:
 
     Read JSON with `parse_float=Decimal`, so that numbers keep their digits.
     """
-    if data is None:
-        return NULL
     if isinstance(data, str):
         return string(data)
+    if isinstance(data, dict):
+        keys = data if "".join(data).isascii() else map(normalised, data)
+        return object_value(dict(zip(keys, map(from_plain, data.values()), strict=True)))
+    if data is None:
+        return NULL
     if isinstance(data, bool):
         return boolean(data)
     if isinstance(data, int | float | Decimal):
         return number(parse_number(str(data)))
-    if isinstance(data, dict):
-        return object_value({normalised(key): from_plain(item) for key, item in data.items()})
-    return tuple_value([from_plain(item) for item in data])
+    return tuple_value(map(from_plain, data))
 
 
 def to_plain(value: Value) -> Any:

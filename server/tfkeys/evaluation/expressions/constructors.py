@@ -11,15 +11,14 @@ from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError, LimitError
 from tfkeys.values.graphemes import safe_prefix
 from tfkeys.values.numbers import parse_number
+from tfkeys.values.plain import from_plain
 from tfkeys.values.provenance import CauseKind
 from tfkeys.values.types import ANY, BOOL, STRING
 from tfkeys.values.unresolved import blocked
 from tfkeys.values.value import (
     MAX_STRING,
-    NULL,
     Refinement,
     Value,
-    boolean,
     merge_marks,
     number,
     object_value,
@@ -35,13 +34,17 @@ _CHARACTERS_PER_STEP = 64
 
 
 def literal(evaluator: Evaluator, node: nodes.Literal) -> Value:
-    if isinstance(node.value, str):
-        return string(node.value)
-    return NULL if node.value is None else boolean(node.value)
+    value: Value | None = node.evaluated
+    if value is None:
+        value = node.evaluated = from_plain(node.value)
+    return value
 
 
 def numeral(evaluator: Evaluator, node: nodes.Numeral) -> Value:
-    return number(parse_number(node.digits))
+    value: Value | None = node.evaluated
+    if value is None:
+        value = node.evaluated = number(parse_number(node.digits))
+    return value
 
 
 def tuple_(evaluator: Evaluator, node: nodes.Tuple) -> Value:
@@ -85,8 +88,9 @@ def object_(evaluator: Evaluator, node: nodes.Object) -> Value:
 def template(evaluator: Evaluator, node: nodes.Template) -> Value:
     """Evaluate a string template, such as `"${var.name}-web"`."""
     parts = [evaluator.evaluate(part) for part in node.parts]
-    if all(type(part.data) is str and not part.flags for part in parts):
-        return _paid_for(evaluator, concatenate(parts))
+    texts = [part.data for part in parts if type(part.data) is str and not part.flags]
+    if len(texts) == len(parts):
+        return _paid_for(evaluator, string(_joined(texts)))
     # Several choices in one text multiply into more cases than are kept, so none is followed.
     several = sum(map(has_cases, parts)) > 1
     try:
@@ -133,10 +137,14 @@ def concatenate(parts: Sequence[Value]) -> Value:
         converted = convert(part, STRING).data
         if not missing:
             texts.append(converted)
-    if sum(map(len, texts)) > MAX_STRING:
-        raise LimitError(f"a string has more than {MAX_STRING:,} characters")
-    text = "".join(texts)
+    text = _joined(texts)
     if not missing:
         return string(text).marked(marks)
     refinement = Refinement(True, safe_prefix(text.encode()[:_MAX_PREFIX].decode(errors="ignore")))
     return blocked(STRING, *missing, refinement=refinement).marked(marks)
+
+
+def _joined(texts: Sequence[str]) -> str:
+    if sum(map(len, texts)) > MAX_STRING:
+        raise LimitError(f"a string has more than {MAX_STRING:,} characters")
+    return "".join(texts)

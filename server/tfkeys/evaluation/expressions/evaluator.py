@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Protocol
 
 from tfkeys.engines import Behaviour, Engine
@@ -140,7 +141,7 @@ class Evaluator:
     def may_fail(self, error: EvalError, conditional_on: Cause) -> None:
         """Record an error that Terraform reports only for some values of an input that tfkeys lacks."""
         error.conditional_on = conditional_on
-        self.possible_errors.append(error)
+        self.possible_errors.append(error.bare())
         self.unchecked_operations += 1
 
     def checkpoint(self) -> tuple[int, int]:
@@ -200,8 +201,8 @@ class Evaluator:
         if isinstance(tree, nodes.Broken) and not tree.too_deep:
             message = f"line {_line_of(tree, template)} of the template does not parse"
             raise EvalError(ErrorKind.FUNCTION_CALL, message + "; a ${ meant literally is written $${")
-        for reference in free_references(tree):
-            if (name := _root_name(reference)) not in variables:
+        for name, reference in _variables_of(tree).items():
+            if name not in variables:
                 message = "the template uses a variable that it is not given"
                 error = EvalError(
                     ErrorKind.TEMPLATE_VARIABLE, message, subject=object_value(variables), key=string(name)
@@ -223,9 +224,15 @@ def _line_of(node: Node, template: str) -> int:
     return template.count("\n", 0, node.start) + 1
 
 
-def _root_name(reference: nodes.Traversal) -> str:
-    assert isinstance(reference.source, nodes.Name)
-    return reference.source.name
+# As many as `parse_template` keeps.
+@lru_cache(maxsize=1024)
+def _variables_of(template: Node) -> Mapping[str, nodes.Traversal]:
+    """Return the name of each variable that a template uses, with the first place where it does."""
+    first: dict[str, nodes.Traversal] = {}
+    for reference in free_references(template):
+        assert isinstance(reference.source, nodes.Name)
+        first.setdefault(reference.source.name, reference)
+    return first
 
 
 def _broken(evaluator: Evaluator, node: nodes.Broken) -> Value:

@@ -72,6 +72,8 @@ def _unknown_type(described: TypeSchema, block: Block) -> Iterator[Violation]:
     message = f"The provider `{match.provider}` has no {what} `{type_name}`."
     violation = Violation(block.header_place, message, f"Invalid {what}", ErrorKind.REFUSED_BY_SCHEMA)
     names = [name for name in match.schema.type_names(mode) if name != type_name]
+    if not users_release_lacks(described, (), names):
+        return
     other_mode = next((other for other in _UNKNOWN_TYPE_ERRORS if match.schema.load(other, type_name)), None)
     if other_mode:
         violation = violation._replace(
@@ -80,8 +82,7 @@ def _unknown_type(described: TypeSchema, block: Block) -> Iterator[Violation]:
     else:
         header = " ".join([block.type, '"{}"', f'"{block.labels[1]}"'])
         violation = violation.suggesting(type_name, names, "" if is_json(block) else header)
-    if users_release_lacks(described, (), names):
-        yield with_doubt(violation._replace(unknown_part=_if_of_the_engine(described, block)), match)
+    yield with_doubt(violation._replace(unknown_part=_if_of_the_engine(described, block)), match)
 
 
 def _misspelt_provider(module: Module, block: Block) -> Iterator[Violation]:
