@@ -109,7 +109,7 @@ def _report_fault(error: Exception) -> int:
 def run() -> NoReturn:
     """Run tfkeys as a program, and exit. An unexpected exception or a failed write becomes exit code 2."""
     # Nearly all that a check allocates stays alive, so frequent collections would only slow it.
-    gc.set_threshold(1_000_000, 2, 50)
+    gc.set_threshold(3_000_000, 2, 50)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

@@ -76,7 +76,8 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
                 work += len(argument.data) >> _TEXT_SHIFT
             elif parameter.type.parts:
                 work += argument.size >> _PARTS_SHIFT
-            argument = convert(argument, parameter.type)
+            if parameter.type is not ANY:
+                argument = convert(argument, parameter.type)
             if argument.flags & HAS_UNKNOWN and _kept_its_own_type(argument, parameter.type):
                 raise EvalError(ErrorKind.FUNCTION_CALL, f"{parameter.type} is required, not {argument.type}")
             if argument.data is None:
@@ -103,7 +104,7 @@ def _apply(function: Function, parameters: Sequence[Parameter], given: Sequence[
         suspects = given if error.argument is None else [given[error.argument]]
         if hidden := [argument for argument in suspects if has_hidden_type(argument)]:
             error.conditional_on = opaque_cause(*hidden)
-            context.possible_errors.append(error)
+            context.possible_errors.append(error.bare())
             return opaque(ANY, error.conditional_on)
         raise
     if not result.flags & HAS_UNRESOLVED:

@@ -4,7 +4,7 @@ For example, `var.on ? a : b` is either `a` or `b` when `var.on` has no value. A
 every case is reported as an error, and one that fails only in some as a warning.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from tfkeys.values.errors import EvalError
 from tfkeys.values.identity import identical
@@ -25,6 +25,7 @@ from tfkeys.values.value import (
 
 _MAX_LEAVES = 8
 _MAX_CHOICES = 3
+_RISKY = HAS_UNKNOWN | MAY_BE_UNKNOWN
 
 
 def has_cases(value: Value) -> bool:
@@ -38,32 +39,47 @@ def either(cause: Cause, cases: Sequence[Value], choice: object = None) -> Value
     `cause` is the missing input that decides.
     """
     first = cases[0]
-    if all(identical(first, case) for case in cases[1:]):
+    for case in cases[1:]:
+        if not identical(first, case):
+            break
+    else:
         return first
-    type_ = first.type if all(case.kind == first.kind and case.type == first.type for case in cases) else ANY
-    refinement = NOT_NULL if all(case.never_null for case in cases) else UNREFINED
-    marks = first.marks if all(case.marks for case in cases) else None
+    kind, marks, refinement, flags, size = first.kind, first.marks, NOT_NULL, 0, 0
+    found: list[Value] = []
+    for case in cases:
+        flags |= case.flags
+        size = max(size, case.size)
+        if case.kind != kind:
+            kind = "any"
+        if case.marks is None:
+            marks = None
+        if not case.never_null:
+            refinement = UNREFINED
+        if case.unresolved and case.flags & HAS_CASES:
+            found += leaves(case)
+        else:
+            found.append(case)
+    type_ = ANY if kind == "any" else first.type
+    if type_.parts or kind in ("tuple", "object"):
+        type_ = type_ if all(case.type == type_ for case in cases) else ANY
     if (
-        all(case.is_unknown for case in cases)
+        first.is_unknown
         and type_ != ANY
-        and all(case.data.refinement == first.data.refinement for case in cases)
+        and all(case.is_unknown and case.data.refinement == first.data.refinement for case in cases)
     ):
         return unknown(type_, first.data.cause, first.data.refinement).marked(marks)
-    found = [leaf for case in cases for leaf in leaves(case)]
-    plain = opaque(type_, cause, refinement)
-    if all(leaf.is_opaque and not leaf.marks for leaf in found):
-        return plain
+    if found[0].is_opaque and all(leaf.is_opaque and not leaf.marks for leaf in found):
+        return opaque(type_, cause, refinement)
     if len(found) > _MAX_LEAVES:
         # Too many to follow: keep one that could fail a site.
-        worst = next((leaf for leaf in found if leaf.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN)), None)
+        plain = opaque(type_, cause, refinement)
+        worst = next((leaf for leaf in found if leaf.flags & _RISKY), None)
         if worst is None:
             return plain.marked(marks)
-        cases, choice = (worst, plain), None
-    flags = HAS_OPAQUE | HAS_CASES
-    if any(case.flags & (HAS_UNKNOWN | MAY_BE_UNKNOWN) for case in cases):
-        flags |= MAY_BE_UNKNOWN
+        cases, choice, size = (worst, plain), None, worst.size
     data = Opaque(cause, refinement, tuple(cases), object() if choice is None else choice)
-    return Value(type_.kind, type_, data, flags, max(case.size for case in cases)).marked(marks)
+    flags = HAS_OPAQUE | HAS_CASES | (MAY_BE_UNKNOWN if flags & _RISKY else 0)
+    return Value(type_.kind, type_, data, flags, size).marked(marks)
 
 
 def perhaps(cause: Cause, example: Value) -> Value:
@@ -91,13 +107,17 @@ def minimum_of(value: Value) -> Value | None:
     return value.data.cases[0].marked(value.marks) if has_cases(value) and value.data.has_minimum else None
 
 
-def leaves(value: Value) -> Iterator[Value]:
-    """Yield each alternative that the value may be, flattening cases inside cases. An ordinary value yields itself."""
-    if has_cases(value):
-        for case in value.data.cases:
-            yield from leaves(case.marked(value.marks))
-    else:
-        yield value
+def leaves(value: Value) -> list[Value]:
+    """Return each alternative that the value may be, flattening cases inside cases. An ordinary value gives itself."""
+    if not (value.is_opaque and value.data.cases):
+        return [value]
+    found = []
+    for case in value.data.cases:
+        if case.is_opaque and case.data.cases:
+            found += leaves(case)
+        else:
+            found.append(case)
+    return [leaf.marked(value.marks) for leaf in found] if value.marks else found
 
 
 def assume(value: Value, choice: object, case: int) -> Value:
@@ -137,16 +157,16 @@ def for_each_case(
         return operation(*(_plain(item) for item in operands))
     results, errors = [], []
     for case in range(len(data.cases)):
-        narrowed = [
-            item.data.cases[case].marked(item.marks) if has_cases(item) and item.data.choice is data.choice else item
-            for item in operands
-        ]
+        narrowed = []
+        for item in operands:
+            is_decided = item.is_opaque and item.data.choice is data.choice
+            narrowed.append(item.data.cases[case].marked(item.marks) if is_decided else item)
         try:
             results.append(
                 for_each_case(operation, *narrowed, monotonic=monotonic, rejected=rejected, _depth=_depth + 1)
             )
         except EvalError as error:
-            errors.append((case, error))
+            errors.append((case, error.bare()))
             results.append(opaque(ANY, data.cause))
     if len(errors) == len(results):
         raise errors[0][1]

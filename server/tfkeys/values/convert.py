@@ -16,6 +16,8 @@ from tfkeys.values.value import (
     HAS_MARKS,
     HAS_OPAQUE,
     HAS_UNKNOWN,
+    NOT_NULL,
+    UNREFINED,
     Refinement,
     Value,
     boolean,
@@ -97,12 +99,12 @@ def _convert_primitive(value: Value, target: Type) -> Value:
 
 
 def _convert_missing(value: Value, target: Type) -> Value:
-    if not convertible(value.type, target):
+    type_ = _type_after_conversion(value.type, target)
+    if type_ is None:
         raise _mismatch(value, target)
-    type_ = _resolve_any(value.type, target.without_optional())
     if value.is_null:
         return null(type_)
-    refinement = Refinement(value.never_null)
+    refinement = NOT_NULL if value.never_null else UNREFINED
     if type_.kind in COLLECTIONS and value.kind != "any":
         low, high = length_bounds(value)
         refinement = Refinement(value.never_null, "", min(low, 1) if type_.kind == "set" else low, high)
@@ -111,6 +113,13 @@ def _convert_missing(value: Value, target: Type) -> Value:
         is_itself = type_.kind in PRIMITIVES or type_ == value.type
         converted = with_term(converted, value.data.term) if is_itself else part_of(value, type_, converted)
     return refined(converted, refinement)
+
+
+def _type_after_conversion(source: Type, target: Type) -> Type | None:
+    """Return the type that a null or a missing value has once it is converted, or None if it cannot be."""
+    if source.kind == "any" and not target.parts:
+        return target
+    return _resolve_any(source, target.without_optional()) if convertible(source, target) else None
 
 
 def _resolve_any(source: Type, target: Type) -> Type:

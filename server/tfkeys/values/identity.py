@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tfkeys.values.provenance import Cause
+from tfkeys.values.types import PRIMITIVES
 from tfkeys.values.value import Value
 
 
@@ -18,6 +19,8 @@ def identical(first: Value, second: Value) -> bool:
         return False
     if first.unresolved:
         return first.data is second.data
+    if first.kind in PRIMITIVES:
+        return bool(first.data == second.data)
     return _have_the_same_parts(first, second, identical)
 
 
@@ -47,7 +50,7 @@ def _have_the_same_parts(first: Value, second: Value, same: Callable[[Value, Val
         return len(first.data) == len(second.data) and all(map(same, first.data, second.data))
     if type(first.data) is dict:
         others = second.data
-        return first.data.keys() == others.keys() and all(same(part, others[key]) for key, part in first.data.items())
+        return first.data.keys() == others.keys() and all(map(same, first.data.values(), map(others.get, first.data)))
     return bool(first.data == second.data)
 
 

@@ -9,6 +9,7 @@ PRIMITIVES = frozenset({"string", "number", "bool"})
 COLLECTIONS = frozenset({"list", "set", "map"})
 SEQUENCES = frozenset({"list", "set", "tuple"})
 MAPPINGS = frozenset({"map", "object"})
+_NONE_OPTIONAL: frozenset[str] = frozenset()
 
 
 class Type(NamedTuple):
@@ -17,7 +18,7 @@ class Type(NamedTuple):
     parts: tuple[Type, ...] = ()
     names: tuple[str, ...] = ()
     # Only a type constraint has optional attributes; the type of a value never does.
-    optional: frozenset[str] = frozenset()
+    optional: frozenset[str] = _NONE_OPTIONAL
 
     @property
     def element(self) -> Type:
@@ -68,7 +69,8 @@ def tuple_of(items: Iterable[Type]) -> Type:
 
 def object_of(attributes: Mapping[str, Type], optional: Iterable[str] = ()) -> Type:
     names = tuple(sorted(attributes))
-    return Type("object", tuple([attributes[name] for name in names]), names, frozenset(optional))
+    parts = tuple(map(attributes.__getitem__, names))
+    return Type("object", parts, names, frozenset(optional) or _NONE_OPTIONAL)
 
 
 def with_article(kind: str) -> str:

@@ -67,6 +67,8 @@ def blocked(type_: Type, *blockers: Value, refinement: Refinement = UNREFINED) -
 
     It is unknown if any of those parts is unknown, and otherwise opaque. It takes over that part's cause.
     """
+    if len(blockers) == 1 and blockers[0].is_opaque and not blockers[0].flags & MAY_BE_UNKNOWN:
+        return opaque(type_, blockers[0].data.cause, refinement)
     if found := first_with(HAS_UNKNOWN, blockers):
         result = unknown(type_, found.data.cause)
         return result if refinement is UNREFINED else refined(result, refinement)
@@ -125,6 +127,8 @@ def refined(value: Value, refinement: Refinement) -> Value:
             return list_value(value.type.element, items).marked(value.marks)
         if value.kind == "set" and high == 1:
             return set_value(value.type.element, items).marked(value.marks)
+    if refinement == value.data.refinement and value.size == 1:
+        return value
     return Value(value.kind, value.type, value.data._replace(refinement=refinement), value.flags, 1, value.marks)
 
 

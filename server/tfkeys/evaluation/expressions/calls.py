@@ -165,7 +165,7 @@ def _attempt(
         raise _all_failed(evaluator, node, failures)
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
     # Modules give defaults like this by the hundred. Only the last argument's error is ever shown.
-    if precise and len(options) > 1 and _lacks_attribute(evaluator, options[0]):
+    if precise and (is_can or len(options) > 1) and _lacks_attribute(evaluator, options[0]):
         return _attempt(evaluator, node, options[1:], is_can, failures)
     checkpoint = evaluator.checkpoint()
     inputs = [] if precise else _referenced(evaluator, options[0])

@@ -109,7 +109,7 @@ class BranchPicker:
             try:
                 results.append(self._known(case, *branches) if isinstance(case, bool) else self.decide(case, *branches))
             except EvalError as error:
-                errors.append((position, error))
+                errors.append((position, error.bare()))
                 results.append(opaque(ANY, data.cause))
         if len(errors) == len(results):
             raise errors[0][1]
