@@ -4,7 +4,9 @@ import pytest
 
 from support import editable_workspace, open_workspace, write
 from tfkeys.checks.reports import report_of
+from tfkeys.evaluation import scopes
 from tfkeys.evaluation.expressions.evaluator import Evaluator
+from tfkeys.evaluation.resources import ResourceInstance
 
 NAMES = """\
 variable "prefix" {}
@@ -80,16 +82,104 @@ locals {
 """
 
 
-def test_an_edit_to_one_key_redoes_only_the_readers_of_that_key(tmp_path, evaluated):
-    text, workspace = write(tmp_path, CONTEXT)["main.tf"], editable_workspace(tmp_path)
-    snapshot, root = workspace.snapshot, str(tmp_path)
+def edited(folder, fixture, old, new, evaluated):
+    """Check the fixture, make one edit to main.tf, and check again. `evaluated` is left with what the edit cost."""
+    text, workspace = write(folder, fixture)["main.tf"], editable_workspace(folder)
+    snapshot, root = workspace.snapshot, str(folder)
     snapshot.memory.warm_deployments.update(snapshot.deployments(root))
-    workspace.set_buffer(str(tmp_path / "main.tf"), text)
+    workspace.set_buffer(str(folder / "main.tf"), text)
     report_of(snapshot, root)
     evaluated.clear()
-    workspace.set_buffer(str(tmp_path / "main.tf"), text.replace('"eu"', '"us"'))
-    report_of(snapshot, root)
+    assert old in text
+    workspace.set_buffer(str(folder / "main.tf"), text.replace(old, new))
+    return report_of(snapshot, root)
+
+
+def test_an_edit_to_one_key_redoes_only_the_readers_of_that_key(tmp_path, evaluated):
+    edited(tmp_path, CONTEXT, '"eu"', '"us"', evaluated)
     assert [name for name in evaluated if name.startswith("of_")] == ["of_region"]
+
+
+USERS = """\
+locals {
+  users = { ann = { team = "web" }, bob = { team = "data" }, cy = { team = "ops" } }
+}
+resource "terraform_data" "user" {
+  for_each         = local.users
+  input            = upper(each.value.team)
+  triggers_replace = upper(local.users[each.key].team)
+}
+module "user" {
+  source   = "./user"
+  for_each = local.users
+  users    = local.users
+  name     = each.key
+}
+-- user/main.tf --
+variable "users" {}
+variable "name" {}
+locals {
+  of_own_user = upper(var.users[var.name].team)
+}
+"""
+
+
+@pytest.mark.parametrize("attribute", ["input", "triggers_replace", "of_own_user"])
+def test_an_edit_to_one_element_redoes_only_the_instance_that_picks_it(tmp_path, evaluated, attribute):
+    report = edited(tmp_path, USERS, '"data"', '"sales"', evaluated)
+    assert not report.findings
+    assert evaluated.count(attribute) == 1
+
+
+def test_an_error_that_an_edit_brings_to_one_element_is_found_in_each_of_its_readers(tmp_path, evaluated):
+    report = edited(tmp_path, USERS, '{ team = "data" }', "{}", evaluated)
+    assert sorted(finding.address for finding in report.findings) == [
+        'module.user["bob"].local.of_own_user',
+        'terraform_data.user["bob"]',
+        'terraform_data.user["bob"]',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("[local.names[local.choice]]", ["first"]),
+        ('[for local in [{ choice = "b" }] : var.names[local.choice]]', ["second"]),
+        ('[for each in [{ key = "b" }] : local.names[each.key]]', ["second"]),
+        ('[for var in [{ names = { a = "own" } }] : var.names[local.choice]]', ["own"]),
+        ("[local.list[local.position]]", ["one"]),
+    ],
+)
+def test_a_key_that_a_name_holds_picks_the_same_element_as_any_other_key(tmp_path, keys, expected):
+    names = '{ a = "first", b = "second" }'
+    values = f'names = {names}\n choice = "a"\n list = ["zero", "one"]\n position = "1"'
+    site = f'resource "terraform_data" "a" {{\n for_each = toset({keys})\n}}\n'
+    write(tmp_path, f'variable "names" {{\n default = {names}\n}}\nlocals {{\n {values}\n}}\n{site}')
+    assert keys_in(open_workspace(tmp_path), tmp_path) == expected
+
+
+def test_an_element_that_is_picked_by_a_sensitive_key_is_sensitive(tmp_path):
+    values = 'locals {\n names = tomap({ a = "first" })\n choice = sensitive("a")\n}\n'
+    write(tmp_path, values + 'resource "terraform_data" "a" {\n for_each = toset([local.names[local.choice]])\n}\n')
+    assert [finding.code for finding in report_of(open_workspace(tmp_path), str(tmp_path)).findings] == [
+        "sensitive-keys"
+    ]
+
+
+def test_an_edit_to_an_argument_of_a_call_does_not_look_for_its_module_again(tmp_path, evaluated, monkeypatch):
+    request_in = scopes.request_in
+    monkeypatch.setattr(scopes, "request_in", lambda *given: evaluated.append("source") or request_in(*given))
+    edited(tmp_path, CONTEXT, '"web"', '"data"', evaluated)
+    assert "context" in evaluated
+    assert "source" not in evaluated
+
+
+def test_an_edit_to_one_element_plans_only_that_instance_of_a_resource_again(tmp_path, evaluated, monkeypatch):
+    value = ResourceInstance.value
+    monkeypatch.setattr(ResourceInstance, "value", lambda self, only: evaluated.append("whole") or value(self, only))
+    fixture = USERS.replace("locals {\n", "locals {\n  all = values(terraform_data.user)\n", 1)
+    edited(tmp_path, fixture, '"data"', '"sales"', evaluated)
+    assert evaluated.count("whole") == 1
 
 
 SIZED = """\

@@ -6,10 +6,12 @@ from tfkeys.checks.blame import own_place
 from tfkeys.checks.model import Finding, Texts, locate
 from tfkeys.checks.removed_providers import removed_providers
 from tfkeys.config.addresses import Address, AddressKind, InstanceAddress
+from tfkeys.config.moves import Move
 from tfkeys.config.refused_moves import Declared, Refusal
 from tfkeys.evaluation.deployed.changes import Action, arrivals, change_of
 from tfkeys.evaluation.deployed.losses import lifecycle_argument, lifecycle_setting, surely_gone
 from tfkeys.evaluation.instances import expansion
+from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.modules import all_modules, scopes_of
 from tfkeys.evaluation.moves import declarations_of
 from tfkeys.evaluation.plan import Plan
@@ -57,15 +59,19 @@ def _refused_moves(plan: Plan, texts: Texts) -> Iterator[tuple[Finding, bool]]:
             message = f"This `removed` block names {removal.source}, which the code still declares. Delete one of them."
             yield finding(removal.block, removal.source, message), False
     if any(is_own(move.block) for move in declarations.moves):
-        declared = Declared(
-            declarations, [instance.address for instance in plan.instances if instance.conditional_on is None]
-        )
-        refused = dict.fromkeys(arrivals(plan).moved.cycle, Refusal.CYCLE) | declared.refused(declarations.moves)
-        for move, refusal in refused.items():
+        for move, refusal in _refusals_by_move(plan).items():
             if is_own(move.block):
                 message = f"The `moved` block from {move.source} makes the plan fail, because {refusal.value}."
                 is_by_key = refusal is Refusal.STILL_DECLARED and move.source != move.source.without_keys
                 yield finding(move.block, move.from_root[0], message), is_by_key
+
+
+@memoised
+def _refusals_by_move(plan: Plan) -> dict[Move, Refusal]:
+    declarations = declarations_of(plan)
+    certain = [instance.address for instance in plan.instances if instance.conditional_on is None]
+    in_a_cycle = dict.fromkeys(arrivals(plan).moved.cycle, Refusal.CYCLE)
+    return in_a_cycle | Declared(declarations, certain).refused(declarations.moves)
 
 
 def _prevented(plan: Plan, texts: Texts) -> Iterator[Finding]:

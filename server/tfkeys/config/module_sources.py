@@ -3,11 +3,12 @@
 import operator
 import posixpath
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from tfkeys.config.computed_sources import Lookup, computed_text
-from tfkeys.syntax.outline import Block
+from tfkeys.syntax.outline import Attribute, Block
 
 _PUBLIC_REGISTRY = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
 _REGISTRY_ADDRESS = re.compile(r"(?:(?!github\.com/|bitbucket\.org/)[^/@]+\.[^/@]+/)?[\w-]+/[\w-]+/\w+(?://[^?]*)?")
@@ -61,12 +62,17 @@ class ModuleVersion(NamedTuple):
         return (*self.numbers, 0, 0)[:3], not self.prerelease, self.prerelease
 
 
-def request_of(call: Block | None, lookup: Lookup = lambda _: None) -> ModuleRequest | None:
-    """Return the `source` and `version` of a module call, or None if the source cannot be worked out before a plan.
+def request_of(call: Block | None) -> ModuleRequest | None:
+    """Return the `source` and `version` of a module call, or None if the source is not plain text."""
+    return request_in(call.attributes.get, lambda _: None) if call else None
+
+
+def request_in(argument: Callable[[str], Attribute | None], lookup: Lookup) -> ModuleRequest | None:
+    """Return the `source` and `version` among a call's arguments, or None if the source is not known before a plan.
 
     A source may be plain text, or be joined from the locals and variables that `lookup` finds.
     """
-    written = [call.attributes.get(name) if call else None for name in ("source", "version")]
+    written = argument("source"), argument("version")
     source, version = (computed_text(attribute.tree, lookup) if attribute else None for attribute in written)
     return None if source is None else ModuleRequest(source, version or "")
 

@@ -216,6 +216,15 @@ def has_example_key(address: InstanceAddress) -> bool:
 
 def bindings_of(scope: Scope, address: Address, key: Key) -> Bindings:
     """Return the value of `each` or `count` for one instance of a block."""
+    if key is None:
+        instance = expansion(scope, address).instances.get(None)
+        return instance.bindings if instance else {}
+    return _bindings_at(scope, address, key)
+
+
+@memoised
+def _bindings_at(scope: Scope, address: Address, key: Key) -> Bindings:
+    # This is cached by key, so that an edit to one element of a `for_each` leaves the other instances as they are.
     instance = expansion(scope, address).instances.get(key)
     return instance.bindings if instance else {}
 
@@ -231,8 +240,7 @@ def attribute_outcome(scope: Scope, address: Address, key: Key, attribute: Attri
 
 def given_instance(scope: Scope, address: Address, key: Key, value: Value) -> Value:
     """Narrow a value that has several alternatives to the one in which this instance of the block exists."""
-    chooser = expansion(scope, address).value
-    if not (value.flags & HAS_CASES and has_cases(chooser)):
+    if not (value.flags & HAS_CASES and has_cases(chooser := expansion(scope, address).value)):
         return value
     having = [position for position, keys in enumerate(_keys_by_case(scope, address)) if key in keys]
     return assume(value, chooser.data.choice, having[0]) if len(having) == 1 else value

@@ -253,8 +253,14 @@ class Memo:
         """
         if self._frozen_inputs is not None:
             # Nothing says what a kept result has read, so everything with the same first argument stays too.
+            by_first_argument: dict[object, Keep] = {}
             for key, cell in list(self._cells.items()):
-                if not cell.busy and keep(key if key[0] in _LASTING else key[:2]) is Keep.NOTHING:
+                if key[0] in _LASTING:
+                    wanted = keep(key)
+                else:
+                    first = key[1:2]
+                    wanted = by_first_argument.get(first) or by_first_argument.setdefault(first, keep(key[:2]))
+                if wanted is Keep.NOTHING and not cell.busy:
                     del self._cells[key]
                     cell.value = cell if cell.value is cell else None
             self._frozen_inputs.clear()
@@ -389,7 +395,10 @@ class Memo:
             raise
         finally:
             self._reads = outer
-        self._store(cell, value, reads)
+        if self._frozen_inputs is None:
+            self._store(cell, value, reads)
+        else:
+            cell.value, cell.state = value, _CLEAN
 
     def _compute_lasting(self, cell: _Cell) -> None:
         """Compute a lasting result and cache it.

@@ -1,10 +1,10 @@
 """Collects what a plan's modules declare about addresses: their blocks, `moved` blocks and `removed` blocks."""
 
 from tfkeys.config.addresses import AddressKind, InstanceAddress
-from tfkeys.config.moves import Declarations, Repetition, move_in, removal_in
+from tfkeys.config.moves import Declarations, Move, Removal, Repetition, move_in, removal_in
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.modules import all_modules
-from tfkeys.evaluation.scopes import PlanContext, Unavailable, called_module, is_downloaded
+from tfkeys.evaluation.scopes import Module, PlanContext, Unavailable, called_module, is_downloaded
 from tfkeys.syntax.outline import Block
 
 
@@ -13,15 +13,28 @@ def declarations_of(plan: PlanContext) -> Declarations:
     """Collect the resources, data sources, module calls, `moved` blocks and `removed` blocks of every module in
     a plan.
     """
-    blocks, moves, removals = {}, [], []
+    blocks: dict[InstanceAddress, Repetition] = {}
+    moves: list[Move] = []
+    removals: list[Removal] = []
     for module in all_modules(plan.root.module):
-        definitions, path = module.definitions, tuple([step.name for step in module.path])
-        for kind in (AddressKind.RESOURCE, AddressKind.DATA, AddressKind.MODULE):
-            for address in definitions.of_kind(kind):
-                blocks[module.address_of(address)] = _repetition(module.declared_block(address))
-        moves += [move for block in definitions.moves if (move := move_in(block, path))]
-        removals += [removal for block in definitions.removals if (removal := removal_in(block, path, plan.engine))]
+        own = _declarations_in(module)
+        blocks |= own.blocks
+        moves += own.moves
+        removals += own.removals
     return Declarations(plan.engine, blocks, tuple(moves), tuple(removals))
+
+
+@memoised
+def _declarations_in(module: Module) -> Declarations:
+    definitions, engine, path = module.definitions, module.plan.engine, tuple([step.name for step in module.path])
+    blocks = {
+        module.address_of(address): _repetition(module.declared_block(address))
+        for kind in (AddressKind.RESOURCE, AddressKind.DATA, AddressKind.MODULE)
+        for address in definitions.of_kind(kind)
+    }
+    moves = [move for block in definitions.moves if (move := move_in(block, path))]
+    removals = [removal for block in definitions.removals if (removal := removal_in(block, path, engine))]
+    return Declarations(engine, blocks, tuple(moves), tuple(removals))
 
 
 def has_own_moves(plan: PlanContext) -> bool:

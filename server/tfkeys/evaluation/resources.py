@@ -51,10 +51,21 @@ def resource_value(scope: Scope, address: Address, only: str | None) -> Value:
         return _as_validated(scope, address, block, only).marked(marks)
 
     def value_of(key: Key) -> Value:
+        if only is None and key is not None:
+            return _whole_instance(scope, address, key).marked(marks)
         return ResourceInstance(scope, address, key, block).value(only).marked(marks)
 
     # A new tag on these instances must not put the keys of a `for_each` over them in doubt.
     return instances.gathered(scope, address, value_of, is_known_by_name=only is None and block.type == "resource")
+
+
+@memoised
+def _whole_instance(scope: Scope, address: Address, key: Key) -> Value:
+    """Return one instance of a repeated resource with all its attributes.
+
+    That is costly, so it is cached apart from the other instances, which an edit may not concern.
+    """
+    return ResourceInstance(scope, address, key, scope.module.declared_block(address)).value(None)
 
 
 def _as_validated(scope: Scope, address: Address, block: Block, only: str | None) -> Value:

@@ -6,6 +6,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Final, NamedTuple, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
@@ -13,7 +14,7 @@ from tfkeys.config.addresses import Address, InstanceAddress, Key, ModulePath, M
 from tfkeys.config.computed_sources import Lookup
 from tfkeys.config.manifest import InstalledModule
 from tfkeys.config.module import is_local_source
-from tfkeys.config.module_sources import ModuleRequest, request_of
+from tfkeys.config.module_sources import ModuleRequest, request_in, request_of
 from tfkeys.engines import Engine, Version
 from tfkeys.evaluation.definitions import Definitions
 from tfkeys.evaluation.memo import Memo, Table, memoised
@@ -251,7 +252,8 @@ class NotInstalled(Unavailable):
 @memoised
 def called_module(module: Module, call: Address) -> Module | Unavailable:
     """Return the module that a `module` block calls, or an Unavailable that says why it cannot be read."""
-    plan, request = module.plan, request_of(module.block(call), _lookup_in(module))
+    # Nearly every result depends on which modules are called, so this must not read the call's other arguments.
+    plan, request = module.plan, request_in(partial(module.definitions.argument, call), _lookup_in(module))
     if request and (inside := _inside_another_download(module, request.source)):
         if isinstance(package := called_module(module, inside[0]), Unavailable):
             return package

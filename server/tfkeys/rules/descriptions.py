@@ -59,9 +59,9 @@ def reads_root_inputs(error: PlanError) -> bool:
 
 
 def _is_fed_by_root_inputs(error: PlanError, starts: list[Vertex]) -> bool:
-    above, inputs = ancestors(starts), error.scope.plan.inputs
-    variables = (address for owner, address in above if owner.parent is None and address.kind is AddressKind.VARIABLE)
-    return any(inputs.get(variable.name) is not None for variable in variables)
+    root, inputs = error.scope.plan.root.module, error.scope.plan.inputs
+    given = {(root, variable) for variable in root.definitions.variables if inputs.get(variable.name) is not None}
+    return bool(given) and not given.isdisjoint(ancestors(starts))
 
 
 def is_from_input(error: PlanError) -> bool:

@@ -15,6 +15,7 @@ from tfkeys.evaluation.expressions.all_errors import all_errors
 from tfkeys.evaluation.expressions.constructors import as_condition
 from tfkeys.evaluation.expressions.evaluator import Bindings, Evaluator
 from tfkeys.evaluation.instances import bindings_of, expansion
+from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.reuse import ScopeNames
 from tfkeys.evaluation.scopes import Scope
 from tfkeys.syntax.outline import Attribute
@@ -73,8 +74,10 @@ def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
         found += [
             Rejection(expanded.attribute, error, conditional_on=error.conditional_on) for error in expanded.errors
         ]
+    # An edit often concerns only some of the instances, so each has its own result in the memo.
+    of_instance = _of_one_among_many if len(expanded.instances) > 1 else _of_instance
     for key, instance in expanded.instances.items():
-        staged = list(_of_instance(scope, address, key, is_planned))
+        staged = list(of_instance(scope, address, key, is_planned))
         if not staged:
             continue
         last = min((stage for stage, rejection in staged if not rejection.conditional_on), default=_Stage.APPLY)
@@ -83,6 +86,13 @@ def rejections_of(scope: Scope, address: Address) -> list[Rejection]:
             condition = original.conditional_on or instance.conditional_on
             found.append(original._replace(key=key, conditional_on=condition, is_hidden=is_hidden))
     return found
+
+
+@memoised
+def _of_one_among_many(
+    scope: Scope, address: Address, key: Key, is_planned: bool
+) -> tuple[tuple[_Stage, Rejection], ...]:
+    return tuple(_of_instance(scope, address, key, is_planned))
 
 
 def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> Iterator[tuple[_Stage, Rejection]]:

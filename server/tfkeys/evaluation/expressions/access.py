@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import Behaviour
@@ -47,8 +48,47 @@ def traversal(evaluator: Evaluator, node: nodes.Traversal) -> Value:
         return follow(evaluator, evaluator.evaluate(source), steps)
     if source.name in evaluator.bindings:
         return follow(evaluator, evaluator.bindings[source.name], steps)
+    if len(steps) > 1 and source.name in ("var", "local"):
+        steps = _with_key_spelled_out(evaluator, node)
     value, used = evaluator.names.resolve(source.name, steps)
     return value if used == len(steps) else follow(evaluator, value, steps[used:])
+
+
+def _with_key_spelled_out(evaluator: Evaluator, node: nodes.Traversal) -> Sequence[Node]:
+    """Return the steps of `var.users[each.key].name` as those of `var.users["ann"].name`, if the key is known.
+
+    A reference that spells out its key depends on that element alone, so an edit to another does not concern it.
+    """
+    for position, step in enumerate(node.steps):
+        if position and type(step) is nodes.Index and (key := _named_key(evaluator, step.key)) is not None:
+            return _with_literal_key(node, position, key)
+        if type(step) is not nodes.Attr:
+            break
+    return node.steps
+
+
+def _named_key(evaluator: Evaluator, key: Node) -> str | None:
+    """Return the value of a key such as `each.key`, `var.name` or `local.name`, if it is a plain, known string.
+
+    Looking these up cannot fail, so it makes no difference that they come before the collection that they index.
+    """
+    match key:
+        case nodes.Traversal(source=nodes.Name(name=root), steps=[nodes.Attr(name=name)]):
+            if holder := evaluator.bindings.get(root):
+                value = holder.data.get(name) if root == "each" and type(holder.data) is dict else None
+            else:
+                value = evaluator.names.resolve(root, key.steps)[0] if root in ("var", "local") else None
+            if value and type(value.data) is str and not (value.marks or (holder and holder.marks)):
+                return value.data
+    return None
+
+
+# In a loop, the same steps must come back, or each turn would count as another read.
+@lru_cache(maxsize=256)
+def _with_literal_key(node: nodes.Traversal, position: int, key: str) -> Sequence[Node]:
+    steps, step = node.steps, node.steps[position]
+    literal = nodes.Literal(key).at(step.start, step.end)
+    return (*steps[:position], nodes.Index(literal).at(step.start, step.end), *steps[position + 1 :])
 
 
 def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
@@ -81,6 +121,10 @@ def _step(evaluator: Evaluator, value: Value, step: Node) -> Value:
 
 def indexed(evaluator: Evaluator, collection: Value, step: Node, key: Value) -> Value:
     """Evaluate `collection[key]`. An error is reported at `step`."""
+    is_plain_lookup = type(collection.data) is dict and type(key.data) is str and not (collection.marks or key.marks)
+    if is_plain_lookup and key.data in collection.data:
+        found: Value = collection.data[key.data]
+        return found
     evaluator.unchecked_operations += key.is_opaque
     return evaluator.each_case(step, lambda *case: _index(evaluator, *case), collection, key)
 
