@@ -1,6 +1,6 @@
 """Marks an error as uncertain if it rests on the schema of another provider release than the user's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tfkeys.checks.downgrades import holds_in
 from tfkeys.checks.ordering import vertex_of
@@ -29,9 +29,11 @@ def _judged(error: PlanError) -> PlanError | None:
     Otherwise make it conditional, or drop it as None.
     """
     plan = error.scope.plan
-    doubted = [] if error.kind in _ABOUT_NAMES or error.conditional_on else _inexact_schemas_behind(error)
-    if not doubted or holds_in(_with_only_what_is_certain(plan), error):
+    if error.kind in _ABOUT_NAMES or error.conditional_on or not any(_inexact_schemas_behind(error)):
         return error
+    if holds_in(_with_only_what_is_certain(plan), error):
+        return error
+    doubted = list(_inexact_schemas_behind(error))
     subject, key = (error.raised.subject, error.raised.key) if error.raised else (None, None)
     names = subject.type.names if subject and subject.kind == "object" else ()
     described = next(
@@ -56,12 +58,13 @@ def _judged(error: PlanError) -> PlanError | None:
     return error._replace(conditional_on=Cause(CauseKind.OTHER_RELEASE, doubt_about(match))) if is_likely else None
 
 
-def _inexact_schemas_behind(error: PlanError) -> list[TypeSchema]:
-    """Return the schemas that are not of the user's exact provider release, for the failing block and all that
+def _inexact_schemas_behind(error: PlanError) -> Iterator[TypeSchema]:
+    """Yield the schemas that are not of the user's exact provider release, for the failing block and all that
     it reads.
     """
-    schemas = [schema_of(*vertex) for vertex in ancestors([vertex_of(error)])]
-    return [described for described in schemas if described and not described.match.is_exact]
+    for vertex in ancestors([vertex_of(error)]):
+        if (described := schema_of(*vertex)) and not described.match.is_exact:
+            yield described
 
 
 @memoised

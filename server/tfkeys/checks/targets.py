@@ -8,6 +8,7 @@ from tfkeys.config.deployments import Deployment
 from tfkeys.deployments.snapshot import Snapshot
 from tfkeys.engines import Behaviour
 from tfkeys.evaluation.graph import ancestors, upstream
+from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.scopes import PlanContext
 from tfkeys.evaluation.verdicts import UNKNOWN_UNTIL_APPLY
 from tfkeys.evaluation.worlds import NewEnvironment
@@ -53,9 +54,15 @@ def _targets(site: Site) -> list[InstanceAddress]:
         if origin.subject in targets or len(targets) == _MAX_TARGETS or origin.subject.has_stand_in:
             return []
         targets.append(origin.subject)
-        applied = plan.variant(NewEnvironment(targeted=frozenset(targets)))
+        applied = _after_applying(plan, frozenset(targets))
         faults = [again.verdict.fault for again in judged_again(site, applied) if again.verdict.fault]
     return targets
+
+
+# Many errors of one root tend to wait for the same resource.
+@memoised
+def _after_applying(plan: PlanContext, targets: frozenset[InstanceAddress]) -> PlanContext:
+    return plan.variant(NewEnvironment(targeted=targets))
 
 
 def _without_implied(targets: list[InstanceAddress], plan: PlanContext) -> list[InstanceAddress]:

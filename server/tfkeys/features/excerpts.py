@@ -18,6 +18,7 @@ from tfkeys.syntax.secrets import (
     declared_secrets,
     is_named_like_a_secret,
     literals_in,
+    parsed_for_quoting,
     secret_variables,
     without_secrets,
 )
@@ -53,7 +54,7 @@ def secret_lines(path: str, text: str) -> set[int]:
     # Var files and tests are often one folder below their module.
     modules = [folder] if is_config_file(os.path.basename(path)) else [folder, os.path.dirname(folder)]
     spans = declared_secrets(
-        parse_file(path, text), {name for module in modules for name in _secret_variables_in(module)}
+        parsed_for_quoting(path, text), {name for module in modules for name in _secret_variables_in(module)}
     )
     with_urls = {line for line in range(len(lines)) if with_credentials_masked(lines.line(line)) != lines.line(line)}
     return _lines_in(lines, spans) | _sensitive_arguments(path, text) | with_urls
@@ -69,7 +70,7 @@ def _sensitive_arguments(path: str, text: str) -> set[int]:
     secret.
     """
     found = []
-    for block in parse_file(path, text).body.blocks:
+    for block in parsed_for_quoting(path, text).body.blocks:
         if block.type not in ("variable", "output"):
             mode, type_name = block.type, "".join(block.labels[:1])
             schema = schema_of_any_release(mode, type_name) if mode in ("resource", "data", "ephemeral") else None

@@ -49,7 +49,7 @@ def is_input(file: SourceFile, offset: int) -> bool:
 # A report often quotes one file many times.
 @lru_cache(maxsize=8)
 def _without_secrets(path: str, text: str, quoted_at: int, with_literals: bool) -> str:
-    file = parse_file(path, text)
+    file = parsed_for_quoting(path, text)
     spans = list(_spans_to_hide(file, quoted_at))
     if not with_literals:
         spans += [span for attribute in file.body.all_attributes() for span in literals_in(attribute)]
@@ -60,6 +60,12 @@ def _without_secrets(path: str, text: str, quoted_at: int, with_literals: bool) 
             pieces += [text[done:start], _HIDDEN.sub("*", text[start : span.stop])]
             done = span.stop
     return "".join(pieces) + text[done:]
+
+
+@lru_cache(maxsize=1)
+def parsed_for_quoting(path: str, text: str) -> SourceFile:
+    """Parse a file that a report quotes, once for the several searches for secrets in it."""
+    return parse_file(path, text)
 
 
 def literals_in(attribute: Attribute) -> Iterator[range]:

@@ -44,19 +44,19 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
             evaluator.possible_errors[checkpoint[1] :] = [
                 possible for possible in errors if _can_meet(possible, condition, truth)
             ]
-    if not failures and (plain := _plain_choice(condition, *branches)):
+    is_settled = type(condition.data) is bool and not condition.marks and condition.data not in failures
+    if is_settled and (plain := _plain_choice(evaluator, *(branches if condition.data else branches[::-1]))):
         return plain
     return BranchPicker(evaluator, node, failures).decide(condition, *branches)
 
 
-def _plain_choice(condition: Value, if_true: Value, if_false: Value) -> Value | None:
-    """Return the chosen branch of a conditional if everything is known and needs no conversion.
+def _plain_choice(evaluator: Evaluator, taken: Value, other: Value) -> Value | None:
+    """Return the branch that is taken if the other has no effect on it, as when both are strings or the other is null.
 
     Otherwise return None.
     """
-    if type(condition.data) is not bool or condition.flags | if_true.flags | if_false.flags:
+    if taken.marks or other.marks or taken.is_opaque or other.is_opaque or (taken.flags and not evaluator.refines):
         return None
-    taken, other = (if_true, if_false) if condition.data else (if_false, if_true)
     return taken if other.kind == "any" or (other.kind == taken.kind and taken.kind in PRIMITIVES) else None
 
 
