@@ -76,14 +76,14 @@ def _tools_above(files: Files, root: str) -> Mapping[str, str]:
 
 
 def gaps_of_deployment(
-    snapshot: Snapshot, deployment: Deployment, on_top: Plan | None, finds_missing_folders: bool
+    snapshot: Snapshot, deployment: Deployment, plan: Plan, on_top: Plan | None, finds_missing_folders: bool
 ) -> Iterator[Finding]:
     """Yield a finding for each thing in one deployment that was not analysed, such as a module that is not installed.
 
     `on_top` is its plan on top of a base revision. With that, a call counts only if the change reaches it. With
     `finds_missing_folders`, a call whose local folder does not exist is an error.
     """
-    files, plan = snapshot.files, snapshot.plan(deployment)
+    files = snapshot.files
     for call, reason in unavailable_calls(plan).items():
         found = _of_call(plan, call, reason, files)
         if finds_missing_folders and (caller := plan.scope_at(call.module)):

@@ -88,13 +88,8 @@ def gap_report_of(snapshot: Snapshot, root: str) -> Report:
     return _report(snapshot, True, root)
 
 
-def deployment_report_of(snapshot: Snapshot, deployment: Deployment) -> DeploymentReport:
-    """Check one deployment (a root module in one environment), and return its findings."""
-    return _judged(snapshot, False, deployment)
-
-
 def take_over_report(snapshot: Snapshot, deployment: Deployment, report: DeploymentReport) -> None:
-    """Store in the cache a deployment's report that another process has computed."""
+    """Store in the cache a deployment's report that was worked out elsewhere, such as in another process."""
     snapshot.memo.take_over(key_of(_judged, snapshot, False, deployment), report)
 
 
@@ -194,7 +189,11 @@ def _judged_in_turn(
 
 @memoised_lasting
 def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> DeploymentReport:
-    plan = snapshot.plan(deployment)
+    return judge(snapshot, only_gaps, deployment, snapshot.plan(deployment))
+
+
+def judge(snapshot: Snapshot, only_gaps: bool, deployment: Deployment, plan: Plan) -> DeploymentReport:
+    """Check one deployment in a plan that has its inputs. With `only_gaps`, list only what could not be analysed."""
     if deployment.is_optional:
         with suppress(LimitError), plan.memo.budget():
             if missing := missing_entry_for_workspace(plan):
@@ -202,7 +201,7 @@ def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> Depl
                 return DeploymentReport(skipped=Skipped(deployment.name, deployment.workspace or "", lookup))
     try:
         with plan.memo.budget():
-            findings, coverage, failure = _findings_and_gaps(snapshot, deployment, only_gaps)
+            findings, coverage, failure = _findings_and_gaps(snapshot, deployment, plan, only_gaps)
             paths = [path for module in plan.modules for path in module.definitions.files]
     except LimitError as error:
         findings, coverage = [past_the_budget(snapshot, deployment.root, str(error))], Coverage(modules_not_analysed=1)
@@ -217,13 +216,13 @@ def _judged(snapshot: Snapshot, only_gaps: bool, deployment: Deployment) -> Depl
 
 
 def _findings_and_gaps(
-    snapshot: Snapshot, deployment: Deployment, only_gaps: bool
+    snapshot: Snapshot, deployment: Deployment, plan: Plan, only_gaps: bool
 ) -> tuple[list[Finding], Coverage, str]:
     """Check one deployment. Return its findings, its coverage, and a message if its deployed state could not be read.
 
     Raises LimitError.
     """
-    files, plan, base = snapshot.files, snapshot.plan(deployment), base_of(snapshot)
+    files, base = snapshot.files, base_of(snapshot)
     inputs = snapshot.inputs(deployment)
     levels, priors, failure = _levels(snapshot, deployment.root), [], ""
     families = frozenset(rule.family for rule in RULES.values() if rule.family and rule.level_in(levels) != "off")
@@ -268,7 +267,7 @@ def _findings_and_gaps(
     finds_missing_folders = (
         not (only_gaps or deployment.unit) and RULE_FOR[ErrorKind.INVALID_STRUCTURE].level_in(levels) != "off"
     )
-    findings += gaps_of_deployment(snapshot, deployment, on_top, finds_missing_folders)
+    findings += gaps_of_deployment(snapshot, deployment, plan, on_top, finds_missing_folders)
     if base and on_top:
         findings += gaps_of_earlier_code(base, deployment, on_top, with_deleted=only_gaps)
     return findings, coverage, failure

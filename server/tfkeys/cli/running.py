@@ -14,6 +14,8 @@ from tfkeys.features.data import Deployment, DeploymentReport, InternalError, Re
 from tfkeys.features.details import with_details
 
 _ROOTS_WORTH_A_POOL, _ENVIRONMENTS_WORTH_A_POOL = 8, 32
+# With fewer, keeping track of what the environments share costs more than it saves.
+_ENVIRONMENTS_WORTH_SHARING = 5
 # Windows refuses a larger pool.
 _MAX_WORKERS = 61
 
@@ -51,17 +53,24 @@ def _analysed(analysis: Analysis, details: bool) -> Iterator[_Result]:
     for root in roots:
         if root != roots[0]:
             analysis.free_memory()
-        _judge_environments_on_all_cores(analysis, root)
+        _judge_environments(analysis, root, may_use_all_cores=True)
         yield _report(analysis, root, details)
 
 
-def _judge_environments_on_all_cores(analysis: Analysis, root: str) -> None:
+def _judge_environments(analysis: Analysis, root: str, may_use_all_cores: bool) -> None:
+    """Check the environments of a root that has many, ahead of its report and more quickly than that would."""
     deployments = analysis.deployments_to_share_out(root)
-    if len(deployments) >= _ENVIRONMENTS_WORTH_A_POOL and _cores() > 1:
-        for position, report in enumerate(_on_all_cores(analysis, _judge_in_worker, deployments)):
+    reports: Iterable[DeploymentReport | None] = ()
+    if may_use_all_cores and len(deployments) >= _ENVIRONMENTS_WORTH_A_POOL and _cores() > 1:
+        reports = _on_all_cores(analysis, _judge_in_worker, deployments)
+    # Terragrunt gives each unit its own copy of the code, so units have nothing to share.
+    elif len(deployments) >= _ENVIRONMENTS_WORTH_SHARING and not any(deployment.unit for deployment in deployments):
+        reports = map(analysis.deployment_report, deployments)
+    for position, report in enumerate(reports):
+        if may_use_all_cores:
             set_status(f"{position + 1} of {len(deployments)} environments done")
-            if report:
-                analysis.take_over(deployments[position], report)
+        if report:
+            analysis.take_over(deployments[position], report)
 
 
 def _cores() -> int:
@@ -111,12 +120,12 @@ def _end_with_parent() -> None:
 def _report_in_worker(details: bool, root: str) -> _Result:
     assert _worker_analysis is not None
     _worker_analysis.free_memory()
+    with_room_to_recurse(partial(_judge_environments, _worker_analysis, root, may_use_all_cores=False))
     return with_room_to_recurse(partial(_report, _worker_analysis, root, details))
 
 
 def _judge_in_worker(deployment: Deployment) -> DeploymentReport | None:
     assert _worker_analysis is not None
-    _worker_analysis.tidy()
     return with_room_to_recurse(partial(_worker_analysis.deployment_report, deployment))
 
 

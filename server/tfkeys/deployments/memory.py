@@ -17,6 +17,11 @@ MAX_WARM_PLANS = 8
 _MAX_PARSED_CHARACTERS = 1_000_000
 
 
+def has_parsed_too_much(files: Files) -> bool:
+    """Return whether a run that follows no changes should let go of the files that it has parsed."""
+    return not files.memo.follows_changes and files.disk.characters_parsed >= _MAX_PARSED_CHARACTERS
+
+
 class Memory:
     def __init__(self) -> None:
         # The snapshots and views whose lasting results stay. Those of a trial go once the trial is over.
@@ -63,7 +68,7 @@ class Memory:
 
         If many files have been parsed, drop those as well.
         """
-        if files.memo.follows_changes or files.disk.characters_parsed < _MAX_PARSED_CHARACTERS:
+        if not has_parsed_too_much(files):
             # Tidying looks at every result that is kept, so it waits until there are enough new ones to let go.
             if len(files.memo) > 1.5 * self._results_kept:
                 self.tidy(files.memo)

@@ -17,7 +17,7 @@ from tfkeys.config.module import is_local_source
 from tfkeys.config.module_sources import ModuleRequest, request_in, request_of
 from tfkeys.engines import Engine, Version
 from tfkeys.evaluation.definitions import Definitions
-from tfkeys.evaluation.memo import Memo, Table, memoised
+from tfkeys.evaluation.memo import Input, Memo, Table, memoised
 from tfkeys.evaluation.worlds import OnTopOf, Validation, World, is_symbolic
 from tfkeys.functions.context import FileAccess
 from tfkeys.paths import relative
@@ -99,8 +99,7 @@ class PlanContext(ABC):
         self.setup: Final = setup
         self.inputs: Final = inputs
         self.world: Final = world
-        # None where nobody chose one, so that `default` is assumed. It may also be ANY_WORKSPACE.
-        self.workspace: Final = workspace
+        self._workspace = Input(setup.sources.memo, workspace)
         self.is_validation: Final = isinstance(world, Validation)
         self.is_symbolic: Final = is_symbolic(world)
         self.prior: Final = world.prior if isinstance(world, OnTopOf) else None
@@ -113,6 +112,16 @@ class PlanContext(ABC):
         # The first plan that is sure to call the same modules. What follows from those alone is worked out there, once.
         self.with_same_calls: PlanContext = self
         self.root: Final = Scope(Module(self, setup.folder, None, call_address("")), None, None)
+
+    @property
+    def workspace(self) -> str | None:
+        """Return `terraform.workspace`, or ANY_WORKSPACE, or None if nobody chose one, so that `default` is assumed."""
+        return self._workspace.get()
+
+    def change_inputs(self, inputs: Mapping[str, RootInput], workspace: str | None) -> None:
+        """Turn this into the plan of another environment. The results that read neither of the two stay cached."""
+        self.inputs.replace(inputs)
+        self._workspace.set(workspace)
 
     @abstractmethod
     def resolve(self, scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
@@ -133,7 +142,9 @@ class PlanContext(ABC):
         `inputs` are added to this plan's, and win over them.
         """
         table = self.inputs if inputs is None else self.inputs.overlaid(inputs)
-        other = type(self)(setup or self.setup, table, world or self.world, workspace or self.workspace)
+        other = type(self)(setup or self.setup, table, world or self.world, workspace)
+        if not workspace:
+            other._workspace = self._workspace
         if inputs is None and setup is None and other.is_validation == self.is_validation:
             other.with_same_calls = self.with_same_calls
         return other

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from tfkeys.checks.model import Report
-from tfkeys.checks.reports import DeploymentReport, deployment_report_of, fresh_report, report_of, take_over_report
+from tfkeys.checks.reports import DeploymentReport, fresh_report, report_of, take_over_report
+from tfkeys.checks.turns import EnvironmentsInTurn
 from tfkeys.config.deployments import Deployment
 from tfkeys.deployments.base import base_of
-from tfkeys.deployments.memory import MAX_WARM_PLANS
+from tfkeys.deployments.memory import MAX_WARM_PLANS, has_parsed_too_much
 from tfkeys.deployments.options import Options, StateOptions
 from tfkeys.deployments.repository.calls import folders_reached_from
 from tfkeys.deployments.workspace import Workspace
@@ -47,6 +48,7 @@ class Analysis:
         self._workspace = Workspace(*recipe)
         self._workspace.memo.heartbeat = heartbeat
         self._snapshot = self._workspace.snapshot
+        self._in_turn: EnvironmentsInTurn | None = None
 
     def with_states(self, states: StateOptions) -> "Analysis":
         """Return a copy of this analysis with other options about what is deployed, to use for one action."""
@@ -105,25 +107,27 @@ class Analysis:
         return fresh_report(self._snapshot.origin, root)
 
     def deployments_to_share_out(self, root: str) -> Sequence[Deployment]:
-        """Return the deployments of a root that other processes may check in parallel.
+        """Return the deployments of a root that `deployment_report` may check, in this process or in others.
 
-        There are none if files may still change.
+        There are none if files may still change, or if listing them fails. The root's report describes that failure.
         """
-        with suppress(InputError):
+        with suppress(Exception):
             return () if self._snapshot.memo.follows_changes else self._snapshot.deployments(root)
         return ()
 
     def deployment_report(self, deployment: Deployment) -> DeploymentReport | None:
-        """Check one deployment, or return None if that fails.
+        """Check one deployment, reusing what it shares with the one that was checked before. None if that fails.
 
         The root's report then meets the same failure, and describes it.
         """
         with suppress(Exception):
-            return deployment_report_of(self._snapshot, deployment)
+            # Reuse needs to know what each result has read, which this analysis no longer records.
+            self._in_turn = self._in_turn or EnvironmentsInTurn(Workspace(*self.recipe).snapshot)
+            return self._in_turn.report(deployment)
         return None
 
     def take_over(self, deployment: Deployment, report: DeploymentReport) -> None:
-        """Use another process's report on a deployment, in place of working it out."""
+        """Use a result of `deployment_report` in the root's report, in place of working it out again."""
         take_over_report(self._snapshot, deployment, report)
 
     def take_faults(self) -> list[InternalError]:
@@ -159,6 +163,8 @@ class Analysis:
 
     def free_memory(self) -> None:
         """Free cached results that are no longer needed. Call this between two roots of a run."""
+        if has_parsed_too_much(self._snapshot.files):
+            self._in_turn = None
         # A base revision shares its parsed files with this snapshot, and is slow to read again.
         if self.recipe.options.base:
             self.tidy()
