@@ -347,6 +347,27 @@ def test_a_rename_that_was_applied_before_a_commit_is_followed(repository, name,
     assert repository.moves() == moves
 
 
+BACKEND = 'terraform {\n  backend "http" {}\n}\n'
+
+
+@pytest.mark.parametrize(("name", "moves"), [("c", [("a", "b"), ("b", "c")]), ("a", [("b", "a")])])
+def test_a_saved_rename_may_have_been_applied_to_a_backend_so_it_is_followed(repository, name, moves):
+    commit(repository.folder, BACKEND + RESOURCE)
+    repository.rename('"a', "b")
+    repository.rename('"b', name)
+    assert repository.moves() == moves
+
+
+def test_a_rename_that_was_never_saved_is_in_no_backend_so_its_block_is_updated(repository):
+    commit(repository.folder, BACKEND + RESOURCE)
+    analysis, path = repository.analysis(), str(repository.folder / "main.tf")
+    text = repository.text()
+    for old, new in ("ab", "bc"):
+        text = rename(analysis, path, text.index(f'"{old}"') + 1, new).texts[path]
+        analysis.set_buffer(path, text)
+    assert re.findall(r"terraform_data\.(\w+)", text) == ["a", "c"]
+
+
 def test_outside_a_repository_the_blocks_form_a_chain(tmp_path):
     repository = Repository(tmp_path.resolve())
     repository.lay_out(RESOURCE + "-- moved.tf --\n")

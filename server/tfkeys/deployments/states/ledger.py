@@ -111,6 +111,10 @@ class Ledger(NamedTuple):
         is_declared = self.snapshot.root(root).definitions.has_backend
         return is_declared or local.was_initialised_with_a_backend(files, root, data_folder)
 
+    def keeps_its_state_elsewhere(self, deployment: Deployment) -> bool:
+        """Return whether an apply would leave no state file in this checkout, as with a backend or with Terragrunt."""
+        return bool(deployment.unit or self.has_backend(deployment.root) or self.snapshot.repository.other_tools)
+
     def is_root(self, folder: str) -> bool:
         """Return whether a folder anywhere in the repository may be deployed by itself, even if others call it too."""
         repository = self.snapshot.repository

@@ -1,8 +1,8 @@
 """The `moved` block that keeps a renamed resource or call. It has no keys, so it is right for every deployment.
 
 A block that has been committed may have been applied anywhere, so it stays, and Terraform follows the chain. One that
-only records a rename since the last commit, and that no state in sight has applied, is provisional: renaming again
-updates it, and renaming back removes it.
+only records a rename since the last commit, and that cannot have been applied, is provisional: renaming again updates
+it, and renaming back removes it.
 """
 
 import os
@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from tfkeys.compare.moves import NewBlock
 from tfkeys.config.addresses import Address, InstanceAddress
-from tfkeys.config.module import contents_of, is_config_file
+from tfkeys.config.module import ModuleContents, contents_of, is_config_file
 from tfkeys.config.moves import Move, move_in, steps_of
-from tfkeys.deployments.states.ledger import deployed
+from tfkeys.deployments.states.ledger import deployed, ledger_of
 from tfkeys.edit.moved import file_for_moves, with_ending
 from tfkeys.files.checkout import differences_from
 from tfkeys.files.disk import InputError, Unreadable, read_text
@@ -54,21 +54,34 @@ def history_of(project: Project, symbol: Symbol) -> MovedHistory:
         return MovedHistory()
     contents = contents_of(files)
     committed = _moves_in(contents.moves)
-    was_known = symbol.address in contents.definitions or any(_names(move, symbol.address) for move in committed)
+    was_known = _knows(contents, symbol.address)
     # In a folder that was moved or copied since the commit, even a block that is years old looks uncommitted.
     was_renamed = not was_known and all(not name.module and name.block in contents.definitions for name in former)
     return MovedHistory(
-        was_renamed and not _is_in_a_state(project, symbol), frozenset((move.source, move.target) for move in committed)
+        was_renamed and not _may_be_applied(project, symbol),
+        frozenset((move.source, move.target) for move in committed),
     )
 
 
-def _is_in_a_state(project: Project, symbol: Symbol) -> bool:
-    """Whether a state that tfkeys can see has something of that name. One that cannot be read may have."""
+def _knows(contents: ModuleContents, address: Address) -> bool:
+    """Return whether a module declares an address, or names it in a `moved` block."""
+    return address in contents.definitions or any(_names(move, address) for move in _moves_in(contents.moves))
+
+
+def _may_be_applied(project: Project, symbol: Symbol) -> bool:
+    """Return whether a state may have something under the symbol's present name.
+
+    tfkeys does not look into a backend by itself. A name may be there as soon as it has been saved to disk.
+    """
+    ledger, users = ledger_of(project.snapshot), list(project.deployments_using(symbol.folder))
     try:
-        states = [deployed(project.snapshot, user).state for user in project.deployments_using(symbol.folder)]
-    except InputError:
+        states = {user: deployed(project.snapshot, user).state for user in users}
+        has_unseen = any(state is None and ledger.keeps_its_state_elsewhere(user) for user, state in states.items())
+        if has_unseen and _knows(contents_of(list(_files_with(project, symbol.folder, {}))), symbol.address):
+            return True
+    except (InputError, Unreadable):
         return True
-    return any(symbol.address in steps_of(instance) for state in states for instance in state or ())
+    return any(symbol.address in steps_of(instance) for state in states.values() for instance in state or ())
 
 
 def require_no_past(project: Project, symbol: Symbol, new: Address, history: MovedHistory) -> None:
