@@ -145,3 +145,26 @@ def test_an_instance_that_may_be_new_may_also_be_replaced(tmp_path, old, new, ad
 def test_an_azure_resource_is_replaced_to_rename_or_relocate_it_although_its_type_was_not_measured(tmp_path, argument):
     code = f'resource "azurerm_postgresql_flexible_server" "main" {{ {argument} = "eastus" }}\n'
     assert listed(tmp_path, code, "eastus", "westus") == ["replace azurerm_postgresql_flexible_server.main"]
+
+
+SETTINGS = """
+variable "settings" {
+  type = object({ name = string, disks = list(object({ size = optional(number, 10), label = optional(string) })) })
+}
+resource "terraform_data" "sized" { triggers_replace = var.settings.disks[0].size }
+resource "terraform_data" "other" { triggers_replace = "fixed" }
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("number, 10", "number, 20", ["replace? terraform_data.sized"]),
+        ("number, 10", "number", ["replace? terraform_data.sized"]),
+        ("number, 10", "number, 10.0", []),
+        ("optional(string)", "optional(string, null)", []),
+        ("name = string", 'name = string, tier = optional(string, "web")', []),
+    ],
+)
+def test_a_default_inside_the_type_of_a_variable_that_has_no_value_may_be_in_use(tmp_path, old, new, expected):
+    assert listed(tmp_path, SETTINGS, old, new) == expected

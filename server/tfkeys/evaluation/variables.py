@@ -96,7 +96,9 @@ def variable_value(scope: Scope, address: Address) -> Value:
         kind = CauseKind.FAILED if scope.parent else CauseKind.UNSET_VARIABLE
         cause = Cause(kind, str(address), block.header_place, subject=scope.address_of(address))
         unset = opaque(type_, cause, UNREFINED if declared.nullable else NOT_NULL).marked(declared.marks)
-        return made_from(unset, str(scope.address_of(address))) if scope.parent and scope.plan.is_symbolic else unset
+        if scope.parent and scope.plan.is_symbolic:
+            return made_from(unset, str(scope.address_of(address)))
+        return _after_a_new_default(scope, address, constraint, unset)
     try:
         value = accepted_value(scope, declared, given)
     except EvalError as error:
@@ -105,9 +107,23 @@ def variable_value(scope: Scope, address: Address) -> Value:
     if scope.parent and scope.plan.is_symbolic:
         written = [block.attributes[name].text for name in ("type", "default", "nullable") if name in block.attributes]
         value = made_from(value, written, given or NULL)
+    elif not value.wholly_known:
+        value = _after_a_new_default(scope, address, constraint, value)
     if step and value.flags:
         scope.memo.spend(value.size // _PARTS_PER_STEP**2)
     return (traced(value, step) if step else value).marked(declared.marks)
+
+
+def _after_a_new_default(scope: Scope, address: Address, constraint: Constraint, value: Value) -> Value:
+    """Give a root variable that tfkeys lacks a new symbol, if an `optional()` default in its type has changed.
+
+    The variable is taken to be given what it was given before, but that may leave out the attribute with the default.
+    """
+    prior = scope.plan.prior if scope.parent is None else None
+    earlier = prior and prior.constraint_of(address)
+    if earlier and constraint.changes_a_default_of(earlier):
+        return made_from(value, (str(address), "with another default"))
+    return value
 
 
 def accepted_value(

@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from tfkeys.config.addresses import InstanceAddress
+from tfkeys.config.addresses import Address, InstanceAddress
+from tfkeys.evaluation.expressions.constraints import Constraint
 from tfkeys.values.value import Value
 
 if TYPE_CHECKING:
@@ -73,6 +74,10 @@ class Prior(ABC):
         A state has no code.
         """
         return False
+
+    def constraint_of(self, variable: Address) -> Constraint | None:
+        """Return the `type` that a root module's variable has in the deployed code. A state has no code."""
+        return None
 
     def is_tainted(self, origin: InstanceAddress) -> bool:
         return False

@@ -6,16 +6,18 @@ from collections.abc import Collection
 from functools import cached_property
 
 from tfkeys.config.address_sets import AddressSet
-from tfkeys.config.addresses import STAND_IN, AddressKind, InstanceAddress, call_address
+from tfkeys.config.addresses import STAND_IN, Address, AddressKind, InstanceAddress, call_address
 from tfkeys.config.module import attributes_of
 from tfkeys.evaluation.deployed.changes import configuration_of
 from tfkeys.evaluation.deployed.differences import Configuration, Difference
 from tfkeys.evaluation.deployed.presence import Condition, conditions_of
 from tfkeys.evaluation.deployed.prior import Prior
+from tfkeys.evaluation.expressions.constraints import Constraint
 from tfkeys.evaluation.instances import expansion
 from tfkeys.evaluation.plan import Plan, PlannedInstance
 from tfkeys.evaluation.resources import ResourceInstance
 from tfkeys.evaluation.scopes import PlanContext
+from tfkeys.evaluation.variables import declaration
 from tfkeys.evaluation.worlds import Applied
 from tfkeys.values.sameness import Sameness, sameness
 from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
@@ -81,6 +83,10 @@ class PriorRevision(Prior):
     @cached_property
     def _deployed(self) -> AddressSet:
         return AddressSet(self.instances)
+
+    def constraint_of(self, variable: Address) -> Constraint | None:
+        declared = declaration(self.plan.root.module, variable)
+        return declared.constraint if declared else None
 
     def has_expression(self, text: str) -> bool:
         return "".join(text.split()) in self._expressions

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.values.cases import for_each_case, has_cases
 from tfkeys.values.convert import convert, unify_values
 from tfkeys.values.errors import ErrorKind, EvalError
+from tfkeys.values.identity import identical
 from tfkeys.values.sets import set_value
 from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, Type, object_of, tuple_of
 from tfkeys.values.unresolved import refined
-from tfkeys.values.value import NOT_NULL, Value, object_value, opaque, tuple_value
+from tfkeys.values.value import NOT_NULL, NULL, Value, object_value, opaque, tuple_value
 
 
 class Constraint(NamedTuple):
@@ -25,6 +26,22 @@ class Constraint(NamedTuple):
 
     def apply(self, value: Value) -> Value:
         return convert(_with_defaults(value, self), self.type)
+
+    def changes_a_default_of(self, earlier: Constraint) -> bool:
+        """Return whether an attribute that is optional in both types has another default in this one."""
+        now, before = dict(_optional_attributes(self.type, self)), dict(_optional_attributes(earlier.type, earlier))
+        return any(not identical(now[path], before[path]) for path in now.keys() & before.keys())
+
+
+def _optional_attributes(type_: Type, constraint: Constraint | None) -> Iterator[tuple[tuple[object, ...], Value]]:
+    """Yield the path of each optional attribute, at any depth, with its default or else null."""
+    defaults, parts = (constraint.defaults, constraint.parts) if constraint else ({}, {})
+    for name in type_.optional:
+        default = defaults.get(name, NULL)
+        yield (name,), NULL if default.is_null else default
+    for position, part in enumerate(type_.parts):
+        step = type_.names[position] if type_.names else position if type_.kind == "tuple" else None
+        yield from (((step, *path), default) for path, default in _optional_attributes(part, parts.get(step)))
 
 
 def parse_constraint(node: Node, evaluate: Callable[[Node], Value]) -> Constraint:
