@@ -4,7 +4,14 @@ import io
 import sys
 import threading
 
+import pytest
+
 from tfkeys.cli import progress
+
+
+@pytest.fixture(autouse=True)
+def capable_terminal(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
 
 
 class Terminal(io.StringIO):
@@ -38,6 +45,13 @@ def test_nothing_is_shown_in_a_log(capsys):
     with progress.showing_progress("check"):
         assert sys.stderr is log
     assert capsys.readouterr().err == ""
+
+
+def test_nothing_is_shown_on_a_terminal_that_cannot_erase_a_line(monkeypatch):
+    monkeypatch.setenv("TERM", "dumb")
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    with progress.showing_progress("check"):
+        assert sys.stderr is terminal
 
 
 def test_the_status_line_stays_off_a_pager_that_shows_the_output(monkeypatch):

@@ -13,7 +13,7 @@ _CURES = {
     CauseKind.DATA_RESULT: "only a real plan has these, and they are known by then",
     CauseKind.PROVIDER_DEFAULT: "set the argument, or leave it to a real plan",
     CauseKind.TERRAGRUNT: "only a real run has these, and they are known by then",
-    CauseKind.NO_SCHEMA: "install the provider with `init`, then run `tfkeys get`",
+    CauseKind.NO_SCHEMA: "install the provider with `terraform init`, then run `tfkeys get`",
     CauseKind.EXISTING: "pass --state",
     CauseKind.NOT_INSTALLED: "run `tfkeys get`",
     CauseKind.FAILED: "fix what fails, or name the right workspace and var files with `tfkeys init`",

@@ -1,5 +1,6 @@
 """One line on the terminal that shows a slow command to be at work: `tfkeys check: 12 of 40 roots done (5 s)`."""
 
+import os
 import sys
 import threading
 import time
@@ -65,10 +66,10 @@ def set_status(status: str) -> None:
 def showing_progress(command: str) -> Iterator[None]:
     """Show a progress line on the terminal if the `with` block takes long.
 
-    This does nothing unless stderr is a terminal.
+    This does nothing unless stderr is a terminal that can erase a line.
     """
     output, terminal, finished = sys.stdout, sys.stderr, threading.Event()
-    if not terminal.isatty():
+    if not terminal.isatty() or os.environ.get("TERM") == "dumb":
         yield
         return
     drawer = threading.Thread(target=_LINE.keep_showing, args=(command, terminal, finished), daemon=True)
