@@ -7,7 +7,7 @@ and a few variables, and the memo then redoes only what reads those.
 from tfkeys.checks.reports import DeploymentReport, judge
 from tfkeys.config.deployments import Deployment
 from tfkeys.deployments.snapshot import Snapshot
-from tfkeys.evaluation.memo import Input, Table, memoised_lasting
+from tfkeys.evaluation.memo import Input, memoised_lasting
 from tfkeys.evaluation.plan import Plan
 
 _Turn = tuple[Deployment, Plan]
@@ -24,9 +24,7 @@ class EnvironmentsInTurn:
         """Check one deployment, reusing all that it shares with the one before. Raises InputError."""
         snapshot = self._snapshot
         own = snapshot.plan(deployment)
-        if self._plan is None or self._plan.setup != own.setup:
-            self._plan = Plan(own.setup, Table(snapshot.memo), own.world, None)
-        self._plan.change_inputs(snapshot.inputs(deployment).values, deployment.workspace)
+        self._plan = self._plan.reused_for(own) if self._plan else own.own_copy()
         self._turn.set((deployment, self._plan))
         snapshot.memory.warm_roots = {deployment.root}
         report = _report_on(snapshot, self._turn, deployment.root)

@@ -545,6 +545,11 @@ class Table(Generic[K, V]):
         self.memo.depend((self, name))
         return self._entries.get(name)
 
+    @property
+    def entries(self) -> Mapping[K, V]:
+        self.memo.depend((self,))
+        return self._entries
+
     def replace(self, entries: Mapping[K, V]) -> None:
         old, self._entries = self._entries, entries
         changed = [name for name in old.keys() | entries.keys() if old.get(name) != entries.get(name)]
@@ -558,8 +563,7 @@ class Table(Generic[K, V]):
 
         The copy does not follow later changes to this one.
         """
-        self.memo.depend((self,))
-        return Table(self.memo, {**self._entries, **entries})
+        return Table(self.memo, {**self.entries, **entries})
 
 
 class Input(Generic[V]):

@@ -118,10 +118,21 @@ class PlanContext(ABC):
         """Return `terraform.workspace`, or ANY_WORKSPACE, or None if nobody chose one, so that `default` is assumed."""
         return self._workspace.get()
 
-    def change_inputs(self, inputs: Mapping[str, RootInput], workspace: str | None) -> None:
-        """Turn this into the plan of another environment. The results that read neither of the two stay cached."""
-        self.inputs.replace(inputs)
-        self._workspace.set(workspace)
+    def reused_for(self: _Plan, other: _Plan) -> _Plan:
+        """Return a plan that gives the same results as `other`, but shares this one's cached results if it can.
+
+        For the same code, this plan takes on the other's inputs and workspace, and redoes only what reads those. So
+        call it only on a plan of your own, from `own_copy`, and be done with its results before you call it again.
+        """
+        if (self.setup, self.world) != (other.setup, other.world):
+            return other.own_copy()
+        self.inputs.replace(other.inputs.entries)
+        self._workspace.set(other.workspace)
+        return self
+
+    def own_copy(self: _Plan) -> _Plan:
+        """Return a copy of this plan that shares neither inputs nor results with it, to use with `reused_for`."""
+        return type(self)(self.setup, self.inputs.overlaid({}), self.world, self.workspace)
 
     @abstractmethod
     def resolve(self, scope: Scope, root: str, steps: Sequence[Node]) -> tuple[Value, int]:

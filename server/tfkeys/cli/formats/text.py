@@ -166,7 +166,8 @@ def _summary(outcome: CheckOutcome) -> Iterator[Line]:
         cause = max(coverage.undecided, key=coverage.undecided.__getitem__)
         listing = "" if outcome.verbose else " --verbose lists them."
         yield [(f"For {undecided:,} of those arguments, tfkeys lacks a value that the plan will have.{listing}", "")]
-        yield [(f"The most common reason is that they depend on {explanation_of(cause)}.", "dim")]
+        lead = "It depends" if undecided == 1 else "The most common reason is that they depend"
+        yield [(f"{lead} on {explanation_of(cause)}.", "dim")]
     if outcome.unused_var_files:
         names = some_of(map(shown, outcome.unused_var_files), outcome.verbose)
         yield [(f"Nothing was checked with the values in {names}. Pass --var-file, or run `tfkeys init`.", "")]

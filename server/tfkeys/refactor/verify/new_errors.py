@@ -37,7 +37,7 @@ def is_cured(trial: Trial, error: PlanError) -> bool:
 
 def require_no_new_error(trial: Trial) -> None:
     """Raise Unsafe if a fix causes an error that was not there before, in any block that it affects."""
-    require_no_new_error_with(trial, [Scenario("", {})])
+    _require_no_new_error_in(trial, Scenario("", {}), trial.new)
     # A cycle belongs to no one block, and starts in a module that is edited or that calls one.
     starts = {
         caller.path for module, _ in vertices_at(trial.new, trial.reach.everything) for caller in module.lineage()
@@ -54,14 +54,21 @@ def require_no_new_error(trial: Trial) -> None:
 
 def require_no_new_error_with(trial: Trial, scenarios: Iterable[Scenario]) -> None:
     """Raise Unsafe if, with any of these sets of inputs, the fixed code has an error that the old code did not."""
+    # One scenario differs little from the next, so a single plan serves them all.
+    fixed = trial.new.own_copy()
     for scenario in scenarios:
-        after = errors_by_block(scenario.of(trial.new), trial.reach.everything)
-        before = errors_by_block(scenario.of(trial.old), frozenset(block for block, _ in after))
-        for block, kind in after - before:
-            # A block that rejected these inputs anyway may do so in other words, as for a null or a duplicate.
-            if scenario.change and before[block, ErrorKind.INVALID_FOR_EACH]:
-                continue
-            raise Unsafe(f"After the fix, {block} would have another error{scenario.when} ({kind.value}).")
+        fixed = fixed.reused_for(scenario.of(trial.new))
+        _require_no_new_error_in(trial, scenario, fixed)
+
+
+def _require_no_new_error_in(trial: Trial, scenario: Scenario, fixed: Plan) -> None:
+    after = errors_by_block(fixed, trial.reach.everything)
+    before = errors_by_block(scenario.of(trial.old), frozenset(block for block, _ in after))
+    for block, kind in after - before:
+        # A block that rejected these inputs anyway may do so in other words, as for a null or a duplicate.
+        if scenario.change and before[block, ErrorKind.INVALID_FOR_EACH]:
+            continue
+        raise Unsafe(f"After the fix, {block} would have another error{scenario.when} ({kind.value}).")
 
 
 def require_it_works_on(engine: Engine, trial: Trial, variations: Sequence[Scenario]) -> None:
