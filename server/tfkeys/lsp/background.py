@@ -41,6 +41,7 @@ class Background:
             return 0
         if rested < _SECONDS_OF_REST:
             return _SECONDS_OF_REST - rested
+        self._session.tidy()
         if (started := time.monotonic()) >= self._look_due_at:
             self._changes.look_for_commits()
             has_changed = self._session.look_at_disk()

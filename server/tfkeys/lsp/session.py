@@ -84,8 +84,8 @@ class Session:
         self._checked_environments: list[str] = []
         self._urgent: list[str] | None = None
         self._unreported: deque[str] = deque()
-        self._update_due_at = self._tidy_due_at = 0.0
-        self._needs_update = False
+        self._update_due_at = 0.0
+        self._needs_update = self._needs_tidying = False
         self._refreshes = 0
         self.disk_changes = 0
         # Told of each file that changes, or of None when any may have.
@@ -200,11 +200,18 @@ class Session:
         is_last = next(stale, None) is None
         if is_last or root in self._urgent or self._needs_update or time.monotonic() > self._update_due_at:
             self._update()
-        # Tidying looks at every root, so after each of thousands it would take longer than they do.
-        if is_last or root in self._urgent or time.monotonic() > self._tidy_due_at:
-            analysis.tidy()
-            self._tidy_due_at = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+        analysis.free_memory()
+        self._needs_tidying = True
         return True
+
+    def tidy(self) -> None:
+        """Free the cached results that the edits have left unused. Call this once the user has stopped typing.
+
+        Until then they are worth keeping, because the next keystroke often needs what the last one did not.
+        """
+        if self._needs_tidying:
+            self._needs_tidying = False
+            self.analysis.tidy()
 
     def _waiting(self) -> deque[str]:
         """Return the queue of roots still to analyse, after dropping those at its front whose reports are up to
