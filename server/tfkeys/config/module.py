@@ -13,6 +13,7 @@ META_ARGUMENTS = frozenset({*REPETITION, "depends_on", "provider"})
 META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection"})
 CALL_ARGUMENTS = frozenset({*REPETITION, "depends_on", "providers", "source", "version"})
 
+_KINDS = {kind.value: kind for kind in AddressKind}
 _LABEL_COUNTS = {kind.value: 2 if kind in TYPED_KINDS else 1 for kind in AddressKind}
 del _LABEL_COUNTS[AddressKind.LOCAL], _LABEL_COUNTS[AddressKind.IMPORT]
 
@@ -62,7 +63,7 @@ def address_of(block: Block) -> Address | None:
     """
     if _LABEL_COUNTS.get(block.type) != len(block.labels):
         return None
-    kind = AddressKind(block.type)
+    kind = _KINDS[block.type]
     if kind in TYPED_KINDS:
         return Address(kind, block.labels[1], block.labels[0])
     alias = block.literal("alias") if kind is AddressKind.PROVIDER else None

@@ -11,6 +11,7 @@ from tfkeys.syntax.outline import Attribute, Block
 class Definitions:
     def __init__(self, memo: Memo) -> None:
         self._by_address: Table[Address, Definition] = Table(memo)
+        self._is_declared: Table[Address, bool] = Table(memo)
         self._arguments: Table[tuple[Address, str], Attribute] = Table(memo)
         self._by_kind: Table[AddressKind, tuple[Address, ...]] = Table(memo)
         self._addresses: Input[tuple[Address, ...]] = Input(memo, ())
@@ -28,6 +29,7 @@ class Definitions:
         for address in definitions:
             by_kind.setdefault(address.kind, []).append(address)
         self._by_address.replace(definitions)
+        self._is_declared.replace(dict.fromkeys(definitions, True))
         calls = [(at, it) for at in by_kind.get(AddressKind.MODULE, ()) if isinstance(it := definitions[at], Block)]
         self._arguments.replace(
             {(at, name): argument for at, call in calls for name, argument in call.attributes.items()}
@@ -52,6 +54,10 @@ class Definitions:
 
     def get(self, address: Address) -> Definition | None:
         return self._by_address.get(address)
+
+    def declares(self, address: Address) -> bool:
+        """Return whether there is such a definition. A cached result that asks stays valid when that is edited."""
+        return bool(self._is_declared.get(address))
 
     def block(self, address: Address) -> Block | None:
         found = self._by_address.get(address)

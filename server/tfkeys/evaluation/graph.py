@@ -60,14 +60,14 @@ def referenced(module: Module, reference: Traversal) -> Vertex | None:
     For a module call, that is one output or else the whole module.
     """
     target = target_in(reference)
-    if target is None or module.definitions.get(target.address) is None:
+    if target is None or not module.definitions.declares(target.address):
         return None
     child = called_module(module, target.address) if target.address.kind is AddressKind.MODULE else None
     if not isinstance(child, Module):
         return module, target.address
     rest = static_steps(reference)[len(reference.steps) - len(target.rest) :]
     rest = rest[1:] if rest and isinstance(rest[0], Index) else rest
-    if rest and isinstance(rest[0], Attr) and child.definitions.get(output_address(rest[0].name)):
+    if rest and isinstance(rest[0], Attr) and child.definitions.declares(output_address(rest[0].name)):
         return child, output_address(rest[0].name)
     return child, WHOLE
 

@@ -454,13 +454,16 @@ class Memo:
                 reader.state = _DIRTY
 
     def _link(self, cell: _Cell, reads: Collection[_Cell]) -> None:
+        sources = tuple(reads)
+        if sources == cell.reads:
+            return
         for source in cell.reads:
             if source not in reads:
                 source.readers.discard(cell)
                 self._maybe_unread.append(source)
-        for source in reads:
+        for source in sources:
             source.readers.add(cell)
-        cell.reads = tuple(reads)
+        cell.reads = sources
 
 
 def _same(old: Any, new: Any) -> bool:
@@ -552,7 +555,8 @@ class Table(Generic[K, V]):
 
     def replace(self, entries: Mapping[K, V]) -> None:
         old, self._entries = self._entries, entries
-        changed = [name for name in old.keys() | entries.keys() if old.get(name) != entries.get(name)]
+        changed = [name for name, entry in entries.items() if old.get(name) != entry]
+        changed += old.keys() - entries.keys()
         for name in changed:
             self.memo.touch((self, name))
         if changed:

@@ -77,15 +77,15 @@ class ScopeNames:
         self.scope = scope
         self.engine = scope.plan.engine
         # In the order of reading, which matters: a later read may happen only because of what an earlier one gave.
+        # Few evaluations are remembered, so a reference is only a plain tuple here: its root, its steps and its answer.
         self.reads: dict[Hashable, Any] = {}
         self.has_failed_read = False
 
     def resolve(self, root: str, steps: Sequence[Node]) -> tuple[Value, int]:
-        if (read := self.reads.get((root, id(steps)))) is not None:
-            return read.value, read.used
-        value, used = self.scope.plan.resolve(self.scope, root, steps)
-        self.reads[root, id(steps)] = _ReferenceRead(root, steps, value, used)
-        return value, used
+        if (read := self.reads.get((root, id(steps)))) is None:
+            read = self.reads[root, id(steps)] = root, steps, self.scope.plan.resolve(self.scope, root, steps)
+        answer: tuple[Value, int] = read[2]
+        return answer
 
     @property
     def files(self) -> ScopeNames:
@@ -135,7 +135,7 @@ def remember(expression: Node, names: ScopeNames, value: Value, steps: int) -> N
     """Store an expression's value for reuse, if it was costly and both it and all that it read are wholly known."""
     if steps < _MIN_STEPS or value.flags or names.has_failed_read:
         return
-    reads = tuple(names.reads.values())
+    reads = [read if type(read) is _FileRead else _ReferenceRead(*read[:2], *read[2]) for read in names.reads.values()]
     if any(type(read) is _ReferenceRead and read.value.flags for read in reads):
         return
     remembered = _recent.setdefault(names.scope.memo, OrderedDict())

@@ -31,8 +31,8 @@ from tfkeys.validation.schemas.lookup import (
 from tfkeys.values.cases import for_each_case
 from tfkeys.values.convert import convert
 from tfkeys.values.errors import ErrorKind, EvalError
-from tfkeys.values.types import ANY, PRIMITIVES, STRING, Type, object_of
-from tfkeys.values.value import HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
+from tfkeys.values.types import ANY, COLLECTIONS, PRIMITIVES, STRING, Type, object_of
+from tfkeys.values.value import HAS_CASES, HAS_UNKNOWN, MAY_BE_UNKNOWN, Value
 from tfkeys.wording import counted
 
 
@@ -166,7 +166,7 @@ def _refusal(argument: Argument, demand: Demand) -> EvalError | None:
         unconfigurable.error_name = "Value for unconfigurable attribute"
         return unconfigurable
     try:
-        if value.kind not in PRIMITIVES or value.kind != demand.type.kind:
+        if not _plainly_has_type(value, demand.type):
             for_each_case(lambda case: convert(case, demand.type), value, rejected=[])
     except EvalError as error:
         error.kind, error.place, error.error_name = ErrorKind.REFUSED_BY_SCHEMA, None, "Incorrect attribute value type"
@@ -177,6 +177,17 @@ def _refusal(argument: Argument, demand: Demand) -> EvalError | None:
         missing.error_name = "Missing required argument"
         return missing
     return None
+
+
+def _plainly_has_type(value: Value, wanted: Type) -> bool:
+    """Return True for the commonest arguments, such as a string or a list of strings, without converting them."""
+    if wanted.kind in PRIMITIVES:
+        return value.kind == wanted.kind or (value.kind == "any" and not value.flags & HAS_CASES)
+    if wanted.kind not in COLLECTIONS or type(value.data) is not (dict if wanted.kind == "map" else tuple):
+        return False
+    element = wanted.element.kind
+    is_of_its_kind = value.kind not in COLLECTIONS or value.type.element.kind == element
+    return element in PRIMITIVES and is_of_its_kind and all(part.kind == element for part in value.parts)
 
 
 def _is_checked_by_the_plan(scope: Scope, address: Address, key: Key, argument: Argument, error: EvalError) -> bool:
