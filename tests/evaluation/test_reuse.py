@@ -214,3 +214,35 @@ def test_a_value_too_large_in_one_module_instance_does_not_hide_the_errors_of_it
     write(tmp_path, SIZED)
     report = report_of(open_workspace(tmp_path), str(tmp_path))
     assert "terraform_data.route" in [finding.address for finding in report.findings]
+
+
+RULES = """\
+locals {
+  ports   = [22, 443]
+  network = "10.0.0.0/8"
+  all     = values(aws_security_group.web)
+}
+resource "aws_security_group" "web" {
+  for_each = toset(["a"])
+  dynamic "ingress" {
+    for_each = local.ports
+    content {
+      from_port   = abs(ingress.value)
+      to_port     = 1000
+      protocol    = "tcp"
+      cidr_blocks = [cidrsubnet(local.network, 8, 1)]
+    }
+  }
+}
+"""
+
+
+def test_an_edit_redoes_only_what_reads_it_in_a_dynamic_block_and_that_once_for_each_element(tmp_path, evaluated):
+    report = edited(tmp_path, RULES, "10.0.0.0/8", "11.0.0.0/8", evaluated)
+    assert not report.findings
+    assert (evaluated.count("cidr_blocks"), evaluated.count("from_port")) == (2, 0)
+
+
+def test_an_edit_to_the_elements_of_a_dynamic_block_reaches_its_content(tmp_path, evaluated):
+    [finding] = edited(tmp_path, RULES, "[22, 443]", '[22, "https"]', evaluated).findings
+    assert "abs(ingress.value)" in finding.site.text
