@@ -8,6 +8,7 @@ from pygls.lsp.server import LanguageServer
 
 from tfkeys.features.data import InternalError
 from tfkeys.lsp.diagnostics import diagnostic
+from tfkeys.lsp.garbage import collect_early
 from tfkeys.lsp.positions import Positions
 from tfkeys.lsp.session import Update
 
@@ -73,6 +74,7 @@ class LspEditor:
         self._send_status(update)
         self._send_progress(update)
         self.after_update()
+        collect_early()
 
     def _send_status(self, update: Update) -> None:
         status = {

@@ -1,7 +1,6 @@
 """Receives the editor's messages, and hands each one to the analysis thread."""
 
 import asyncio
-import gc
 import logging
 import os
 import sys
@@ -22,6 +21,7 @@ from tfkeys.lsp.background import Background
 from tfkeys.lsp.commands import Command, CommandContext, execute
 from tfkeys.lsp.completion import TRIGGERS, completion_list
 from tfkeys.lsp.editor import LspEditor
+from tfkeys.lsp.garbage import set_up_collector
 from tfkeys.lsp.hover import Hover
 from tfkeys.lsp.inlays import inlay_hints
 from tfkeys.lsp.markup import markup_for
@@ -292,8 +292,6 @@ def serve() -> int:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     # The event loop shares the interpreter with the worker, and should not wait long for its turn.
     sys.setswitchinterval(0.001)
-    # Small collections, since each one delays an answer.
-    gc.set_threshold(50_000, 20, 50)
-    gc.freeze()
+    set_up_collector()
     server.start_io(stdout=protocol_stream)
     return 0 if server.was_shut_down else 1
