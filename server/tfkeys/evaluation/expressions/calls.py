@@ -202,13 +202,20 @@ def _attempt(
 
 
 def _lacks_attribute(evaluator: Evaluator, option: Node) -> bool:
-    """Return True if a reference such as `each.value.name` is sure to fail, because its object is null or has
-    no `name`.
+    """Return True if a reference such as `each.value.name` or `var.defaults.name` is sure to fail, because its object
+    is null or has no `name`.
     """
     if type(option) is not nodes.Traversal or type(option.source) is not nodes.Name:
         return False
-    value = evaluator.bindings.get(option.source.name)
-    for step in option.steps:
+    root, steps = option.source.name, option.steps
+    value = evaluator.bindings.get(root)
+    if value is None and root == "var" and len(steps) == 2 and type(steps[1]) is nodes.Attr:
+        try:
+            value, used = evaluator.names.resolve(root, steps)
+        except EvalError:
+            return False
+        steps = steps[used:]
+    for step in steps:
         if value is None or type(step) is not nodes.Attr:
             return False
         if type(value.data) is not dict:
