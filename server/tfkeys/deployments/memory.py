@@ -13,6 +13,8 @@ from tfkeys.files.view import BULKY, Files
 
 # Of a root with an open file, this many deployments keep all their results.
 MAX_WARM_PLANS = 8
+# About 20 MB.
+_MAX_UNTIDIED_RESULTS = 20_000
 # Each takes about 60 bytes, with its trees and its validation.
 _MAX_PARSED_CHARACTERS = 1_000_000
 
@@ -64,13 +66,13 @@ class Memory:
         self._results_kept = len(memo)
 
     def free(self, files: Files) -> None:
-        """Free memory between two roots of a long run, like `tidy`.
+        """Free memory between two roots or two edits, like `tidy`, if enough results are new to make that worthwhile.
 
         If many files have been parsed, drop those as well.
         """
         if not has_parsed_too_much(files):
             # Tidying looks at every result that is kept, so it waits until there are enough new ones to let go.
-            if len(files.memo) > 1.5 * self._results_kept:
+            if len(files.memo) - self._results_kept > min(self._results_kept / 2, _MAX_UNTIDIED_RESULTS):
                 self.tidy(files.memo)
             return
 
