@@ -168,3 +168,19 @@ resource "terraform_data" "other" { triggers_replace = "fixed" }
 )
 def test_a_default_inside_the_type_of_a_variable_that_has_no_value_may_be_in_use(tmp_path, old, new, expected):
     assert listed(tmp_path, SETTINGS, old, new) == expected
+
+
+CLUSTER = """
+variable "networks" { type = list(string) }
+resource "aws_eks_cluster" "main" {
+  dynamic "vpc_config" {
+    for_each = var.networks
+    content { public_access_cidrs = ["10.0.0.0/8"] }
+  }
+}
+resource "terraform_data" "reader" { input = aws_eks_cluster.main.vpc_config }
+"""
+
+
+def test_edited_blocks_that_cannot_be_listed_in_either_revision_reach_their_readers(tmp_path):
+    assert "update? terraform_data.reader" in listed(tmp_path, CLUSTER, "10.0.0.0/8", "11.0.0.0/8")

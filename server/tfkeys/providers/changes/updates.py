@@ -161,6 +161,7 @@ def _with_kept_parts(
     if (
         not isinstance(field.content, BlockSchema)
         or field.nesting in ("set", "map")
+        or planned.unresolved
         or type(planned.data) is not type(deployed.data)
     ):
         return planned
