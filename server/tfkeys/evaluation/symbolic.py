@@ -93,6 +93,8 @@ class SymbolicEvaluator(Evaluator):
         else:
             if self._reads_placeholder(node) and not self._parsed_around_placeholders(node, value):
                 value = self._after_apply(node, ANY if value.kind in ("tuple", "object") else value.type)
+        if not value.flags:
+            return value
         if value.is_unknown and self._is_settled(node, value):
             value = opaque(STRING, self.cause(CauseKind.ENVIRONMENT, f"{_function_of(node)}()", node), NOT_NULL)
         if isinstance(node, nodes.Name) or not lacks_term(value):
@@ -127,7 +129,9 @@ class SymbolicEvaluator(Evaluator):
         """Return whether a function call inspects the characters of a dummy string, which say nothing about the
         real one.
         """
-        return Trait.READS_TEXT in traits_of(_function_of(node) or "") and any(map(has_placeholder, self._operands))
+        if type(node) is not nodes.Call:
+            return False
+        return Trait.READS_TEXT in traits_of(node.name) and any(map(has_placeholder, self._operands))
 
     def _parsed_around_placeholders(self, node: Node, result: Value) -> bool:
         """Return whether a call such as `split` got its result's shape from real text, and not from a dummy
@@ -183,8 +187,9 @@ class SymbolicEvaluator(Evaluator):
     def _named(self, value: Value, whole: Term | None, is_element: bool = False) -> Value:
         def name(part: Value, identity: Term) -> Value:
             is_plain_text = part.kind == "string" and not has_cases(part) and (part.never_null or is_element)
-            if is_plain_text and not identity.pieces and isinstance(self._simulation, MakesUpStrings):
-                return self._simulation.placeholder(identity).marked(part.marks)
+            simulation = self._simulation
+            if simulation and is_plain_text and not identity.pieces and isinstance(simulation, MakesUpStrings):
+                return simulation.placeholder(identity).marked(part.marks)
             return with_term(part, identity)
 
         return identified(value, whole, name) if whole else value

@@ -16,6 +16,8 @@ from tfkeys.values.value import HAS_UNKNOWN, HAS_UNRESOLVED, MAY_BE_UNKNOWN, Opa
 _PLACEHOLDER_START, _PLACEHOLDER_END = "\ue000", "\ue001"
 # Before its start, a placeholder has one character that decides how it sorts, and the 24 of a digest.
 _RANK_LENGTH = 25
+# For a value with this many parts, an answer is quicker to remember than to find again.
+_LARGE = 16
 
 
 class Term(NamedTuple):
@@ -48,8 +50,18 @@ def derived_term(operation: object, operands: Iterable[Value]) -> Term | None:
 
     Return None if a missing part of an operand has no symbol of its own.
     """
-    prints = [fingerprint(operand) for operand in operands]
+    prints = [_digest(operand) if operand.parts else fingerprint(operand) for operand in operands]
     return None if None in prints else term(operation, prints)
+
+
+def _digest(collection: Value) -> str | None:
+    """Return a hash of a collection's fingerprint. A loop may look up each of its elements in the same large map."""
+
+    def hashed() -> str | None:
+        found = fingerprint(collection)
+        return None if found is None else term(found).digest
+
+    return collection.remembered(_digest, hashed)
 
 
 def fingerprint(value: Value) -> object | None:
@@ -123,7 +135,9 @@ def lacks_term(value: Value) -> bool:
         return False
     if value.unresolved:
         return value.data.term is None or (value.is_opaque and any(map(lacks_term, value.data.cases)))
-    return any(map(lacks_term, value.parts))
+    if value.size < _LARGE:
+        return any(map(lacks_term, value.parts))
+    return value.remembered(lacks_term, lambda: any(map(lacks_term, value.parts)))
 
 
 def identified(value: Value, whole: Term, name: Callable[[Value, Term], Value] = with_term) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tfkeys.values.errors import LimitError
 from tfkeys.values.numbers import Number
@@ -14,6 +14,8 @@ from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type, list_of, map_of
 
 if TYPE_CHECKING:
     from tfkeys.values.terms import Term
+
+T = TypeVar("T")
 
 # Bits of `Value.flags`. Each says that the value, or some part of it, is so.
 HAS_UNKNOWN = 1
@@ -80,7 +82,7 @@ class Value:
     of values (map, object; in no set order), an Unknown or an Opaque.
     """
 
-    __slots__ = ("_derived", "_type", "data", "flags", "is_opaque", "is_unknown", "kind", "marks", "size", "unresolved")
+    __slots__ = ("_answers", "_type", "data", "flags", "is_opaque", "is_unknown", "kind", "marks", "size", "unresolved")
 
     def __init__(
         self, kind: str, type_: Type | None, data: Any, flags: int = 0, size: int = 1, marks: Marks | None = None
@@ -155,11 +157,16 @@ class Value:
 
         Two conditions on that object, such as two tests of `length(var.x)`, are then known to agree.
         """
-        if not self.is_opaque:
-            return answer()
-        if not hasattr(self, "_derived"):
-            self._derived: dict[Hashable, Value] = {}
-        return self._derived.get(question) or self._derived.setdefault(question, answer())
+        return self.remembered(question, answer) if self.is_opaque else answer()
+
+    def remembered(self, question: Hashable, answer: Callable[[], T]) -> T:
+        """Return `answer()`, which must follow from this value alone, and keep it for the next time it is asked for."""
+        if not hasattr(self, "_answers"):
+            self._answers: dict[Hashable, Any] = {}
+        if question not in self._answers:
+            self._answers[question] = answer()
+        found: T = self._answers[question]
+        return found
 
     def __repr__(self) -> str:
         return f"<{self.type} {'(marked)' if self.marks else repr(self.data)}>"
