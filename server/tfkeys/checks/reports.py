@@ -236,7 +236,8 @@ def _findings_and_gaps(
 
     def judged(plan: Plan) -> tuple[list[Finding], Coverage]:
         found, coverage = findings_of(plan, files, families)
-        if structure.FAMILY in families:
+        # A mistake in the text is the same for all inputs, so it is never what leaves a part unanalysed.
+        if structure.FAMILY in families and not only_gaps:
             found = [*blocks_in_var_files(snapshot, deployment), *with_violations(found, plan, files)]
         if any(finding.severity == ERROR or RULES[finding.code].family for finding in found):
             found = allowing_for_assumptions(found, plan, _suppliers(snapshot, deployment), as_they_are, inputs)
