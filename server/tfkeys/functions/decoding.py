@@ -4,20 +4,38 @@ Validation, each deployment and each trial of a fix decode the same files again,
 its elements. They all get the very same value, which also makes it quick to see that two such values are equal.
 """
 
-import math
+from collections import OrderedDict
 from collections.abc import Callable
-from functools import lru_cache
 
 from tfkeys.engines import Engine
 from tfkeys.values.value import Value
 
-Decoder = Callable[[str, Engine], Value]
+# A part of a value, such as one string of a list, takes about 150 bytes. So this is about 25 MB for each decoder.
+_MAX_PARTS_KEPT = 150_000
+_CHARACTERS_PER_PART = 75
+# So many are kept however large they are, since a large text is the one that costs most to decode again.
+_ALWAYS_KEPT = 4
 
-# Of the texts that are shorter than the first number, the second is how many are remembered.
-_HOW_MANY_BY_LENGTH = ((20_000, 1024), (200_000, 32), (math.inf, 4))
+
+class RememberingDecoder:
+    """Wraps a decoder, and keeps its latest results as far as they fit into a fixed amount of memory."""
+
+    def __init__(self, decode: Callable[[str, Engine], Value]) -> None:
+        self._decode = decode
+        self._kept: OrderedDict[tuple[str, Engine], Value] = OrderedDict()
+        self._parts = 0
+
+    def __call__(self, text: str, engine: Engine) -> Value:
+        if value := self._kept.get((text, engine)):
+            self._kept.move_to_end((text, engine))
+            return value
+        value = self._kept[text, engine] = self._decode(text, engine)
+        self._parts += _weight(text, value)
+        while self._parts > _MAX_PARTS_KEPT and len(self._kept) > _ALWAYS_KEPT:
+            (oldest_text, _), oldest = self._kept.popitem(last=False)
+            self._parts -= _weight(oldest_text, oldest)
+        return value
 
 
-def remembering(decode: Decoder) -> Decoder:
-    """Cache the results of a decoder: many for short texts, and few for long ones, so that memory stays bounded."""
-    caches = [(length, lru_cache(maxsize=count)(decode)) for length, count in _HOW_MANY_BY_LENGTH]
-    return lambda text, engine: next(cached for length, cached in caches if len(text) < length)(text, engine)
+def _weight(text: str, value: Value) -> int:
+    return value.size + len(text) // _CHARACTERS_PER_PART

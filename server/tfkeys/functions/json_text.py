@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import TEXT_PER_STEP, Context
-from tfkeys.functions.decoding import remembering
+from tfkeys.functions.decoding import RememberingDecoder
 from tfkeys.functions.signature import NULLS, OPAQUES, UNKNOWNS_IF_REFINED, UNTYPED, Parameter, builtin
 from tfkeys.functions.traits import Trait
 from tfkeys.values.cases import has_cases
@@ -126,7 +126,7 @@ def jsondecode(context: Context, text: Value) -> Value:
         raise LimitError("the JSON is too deep, or a number in it too large") from None
 
 
-@remembering
+@RememberingDecoder
 def _decoded(text: str, engine: Engine) -> Value:
     hook = _checked_object if engine.has(Behaviour.JSON_DUPLICATES_MUST_SHARE_A_TYPE) else None
     data = json.loads(text, parse_float=Decimal, parse_int=Decimal, parse_constant=_reject, object_pairs_hook=hook)

@@ -12,7 +12,7 @@ import yaml
 
 from tfkeys.engines import Behaviour, Engine
 from tfkeys.functions.context import TEXT_PER_STEP, Context, NotModelled
-from tfkeys.functions.decoding import remembering
+from tfkeys.functions.decoding import RememberingDecoder
 from tfkeys.functions.json_text import encode
 from tfkeys.functions.signature import NULLS, TEXT, UNTYPED, WHOLE, Parameter, builtin
 from tfkeys.functions.traits import Trait
@@ -85,7 +85,7 @@ def yamldecode(context: Context, text: Value) -> Value:
     return value
 
 
-@remembering
+@RememberingDecoder
 def _decode(text: str, engine: Engine) -> Value:
     try:
         return _Decoder(text, engine).document()
