@@ -25,7 +25,7 @@ from tfkeys.evaluation.scopes import Scope
 from tfkeys.functions.context import OutOfReach
 from tfkeys.syntax.nodes import Node
 from tfkeys.values.errors import EvalError, LimitError
-from tfkeys.values.identity import identical
+from tfkeys.values.identity import interchangeable
 from tfkeys.values.value import Value
 
 _Answer = TypeVar("_Answer")
@@ -46,7 +46,7 @@ class _ReferenceRead(NamedTuple):
     def holds_in(self, names: ScopeNames) -> bool:
         try:
             value, used = names.resolve(self.root, self.steps)
-            return used == self.used and identical(value, self.value)
+            return used == self.used and interchangeable(value, self.value)
         except (EvalError, LimitError, RecursionError):
             # The evaluation that follows meets the same failure, and confines it to this one expression.
             return False

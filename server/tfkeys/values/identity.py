@@ -29,12 +29,19 @@ def interchangeable(first: Value, second: Value) -> bool:
 
     This is like `identical`, but two unknown values also match if they came about in the same way. An edit to one key
     of a map creates its other unknown values anew, and the cache must see that those have not changed.
+
+    Two maps must also have their keys in the same order, which decides the element that a finding names.
     """
-    if not first.flags or first is second:
-        return identical(first, second)
+    if first is second:
+        return True
     if first.kind != second.kind or first.flags != second.flags or type(first.data) is not type(second.data):
         return False
-    if not all(map(_tell_the_same_story, first.marks or (None, None), second.marks or (None, None))):
+    if first.size != second.size and not first.flags:
+        return False
+    if type(first.data) is dict and list(first.data) != list(second.data):
+        return False
+    marks = first.marks or (None, None), second.marks or (None, None)
+    if (first.marks or second.marks) and not all(map(_tell_the_same_story, *marks)):
         return False
     if first.is_unknown:
         one, other = first.data, second.data
