@@ -12,6 +12,7 @@ from tfkeys.evaluation.expressions.loops import elements
 from tfkeys.evaluation.instances import attribute_outcome, bindings_of
 from tfkeys.evaluation.memo import memoised
 from tfkeys.evaluation.scopes import Scope
+from tfkeys.syntax.nodes import Literal, Numeral, Traversal
 from tfkeys.syntax.outline import Attribute, Block
 from tfkeys.values.provenance import Cause, CauseKind
 from tfkeys.values.terms import derived_term, with_term
@@ -69,7 +70,8 @@ class BlockBody:
         return self.outcome(attribute).value
 
     def outcome(self, attribute: Attribute) -> AttributeOutcome:
-        if type(self.owner) is _Element:
+        # A block may be generated thousands of times, and these are as quick to evaluate as to look up.
+        if type(self.owner) is _Element and type(attribute.tree) not in (Literal, Numeral, Traversal):
             return _outcome_for(self.scope, self.owner, attribute)
         if isinstance(self.owner, tuple):
             return attribute_outcome(self.scope, *self.owner, attribute)
@@ -135,14 +137,16 @@ class BlockBody:
         """
         if not (collection.unresolved or collection.data):
             return
-        if self.owner:
-            made = _elements_of(self.scope, self.owner, dynamic, collection)
+        # The cache of a block's content takes memory for each element, which pays only if there will be edits.
+        owner = self.owner if self.scope.memo.follows_changes else None
+        if owner:
+            made = _elements_of(self.scope, owner, dynamic, collection)
         else:
             made = _with_each_iterator(self.bindings, dynamic, collection)
         for element in made:
             for content in dynamic.nested("content"):
                 body = BlockBody(self.scope, content, element.bindings, True, collection.marks)
-                body.owner = self.owner and element
+                body.owner = owner and element
                 yield body
 
     def values(self) -> Iterator[tuple[str, Value]]:
