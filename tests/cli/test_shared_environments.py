@@ -4,7 +4,9 @@ import random
 
 import pytest
 
+from tfkeys.checks import turns
 from tfkeys.cli import running
+from tfkeys.evaluation import memo
 from tfkeys.evaluation.expressions.evaluator import Evaluator
 
 ROOT = """\
@@ -84,6 +86,29 @@ def test_what_reads_no_input_is_evaluated_once_for_all_the_environments(project,
     evaluated, run = [], Evaluator.run
     monkeypatch.setattr(Evaluator, "run", lambda self, *node: evaluated.append(self.attribute.name) or run(self, *node))
     project.write('locals {\n  shared = upper("text")\n  own    = upper(terraform.workspace)\n}\n')
-    project.write("-- .tfkeys.toml --\n" + "".join(f'[environments.e{n}]\nworkspace = "w{n}"\n' for n in range(12)))
+    project.write(workspaces(12))
     assert project.check(".").status == 0
     assert (evaluated.count("shared"), evaluated.count("own")) == (1, 12)
+
+
+def workspaces(count):
+    return "-- .tfkeys.toml --\n" + "".join(f'[environments.e{n}]\nworkspace = "w{n}"\n' for n in range(count))
+
+
+def test_an_environment_is_past_the_limit_whatever_was_checked_before_it(project, monkeypatch):
+    for module in (memo, turns):
+        monkeypatch.setattr(module, "MAX_TOTAL_STEPS", 10_000)
+    # Each turn of the outer loop takes about 200 steps. So w2's own part is within the limit, and its whole is not.
+    loop = "length([for a in range({}) : [for b in range(100) : b]])"
+    own = loop.format('terraform.workspace == "w2" ? 40 : 0')
+    project.write(f"locals {{\n shared = {loop.format(20)}\n own = {own}\n}}\n{workspaces(5)}")
+    assert [finding["environments"] for finding in project.check(".").json["diagnostics"]] == [["e2"]]
+
+
+def test_the_order_of_a_maps_keys_in_one_environment_has_no_say_in_the_next(project):
+    project.write('variable "m" {}\nmodule "c" {\n  source = "./c"\n  m      = var.m\n}\n')
+    project.write('-- c/main.tf --\nvariable "m" { type = map(number) }\n-- e0.tfvars --\nm = { a = "x", b = "y" }\n')
+    project.write("".join(f'-- e{n}.tfvars --\nm = {{ b = "y", a = "x" }}\n' for n in range(1, 5)))
+    project.write('-- .tfkeys.toml --\n[environments.all]\nvar-files = ["*.tfvars"]\n')
+    found = sorted(finding["environments"] for finding in project.check().json["diagnostics"])
+    assert found == [["e0"], ["e1", "e2", "e3", "e4"]]

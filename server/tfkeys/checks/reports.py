@@ -88,6 +88,11 @@ def gap_report_of(snapshot: Snapshot, root: str) -> Report:
     return _report(snapshot, True, root)
 
 
+def deployment_report_of(snapshot: Snapshot, deployment: Deployment) -> DeploymentReport:
+    """Check one deployment (a root module in one environment), and return its findings."""
+    return _judged(snapshot, False, deployment)
+
+
 def take_over_report(snapshot: Snapshot, deployment: Deployment, report: DeploymentReport) -> None:
     """Store in the cache a deployment's report that was worked out elsewhere, such as in another process."""
     snapshot.memo.take_over(key_of(_judged, snapshot, False, deployment), report)

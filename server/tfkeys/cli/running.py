@@ -14,7 +14,7 @@ from tfkeys.features.data import Deployment, DeploymentReport, InternalError, Re
 from tfkeys.features.details import with_details
 
 _ROOTS_WORTH_A_POOL, _ENVIRONMENTS_WORTH_A_POOL = 8, 32
-# With fewer, keeping track of what the environments share costs more than it saves.
+# Keeping track of what environments share adds about a third to the first. With fewer, that is seldom won back.
 _ENVIRONMENTS_WORTH_SHARING = 5
 # Windows refuses a larger pool.
 _MAX_WORKERS = 61
@@ -63,8 +63,7 @@ def _judge_environments(analysis: Analysis, root: str, may_use_all_cores: bool) 
     reports: Iterable[DeploymentReport | None] = ()
     if may_use_all_cores and len(deployments) >= _ENVIRONMENTS_WORTH_A_POOL and _cores() > 1:
         reports = _on_all_cores(analysis, _judge_in_worker, deployments)
-    # Terragrunt gives each unit its own copy of the code, so units have nothing to share.
-    elif len(deployments) >= _ENVIRONMENTS_WORTH_SHARING and not any(deployment.unit for deployment in deployments):
+    elif len(deployments) >= _ENVIRONMENTS_WORTH_SHARING:
         reports = map(analysis.deployment_report, deployments)
     for position, report in enumerate(reports):
         if may_use_all_cores:

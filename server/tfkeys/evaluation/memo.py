@@ -151,7 +151,7 @@ class Memo:
         return cell.value if cell and cell.state == _CLEAN else None
 
     def take_over(self, key: CellKey, value: Any) -> None:
-        """Store a result that another process computed.
+        """Store a result that was computed with another memo, such as in another process.
 
         What it read is not known, so no input may change afterwards.
         """

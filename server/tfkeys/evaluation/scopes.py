@@ -119,7 +119,7 @@ class PlanContext(ABC):
         return self._workspace.get()
 
     def reused_for(self: _Plan, other: _Plan) -> _Plan:
-        """Return a plan that gives the same results as `other`, but shares this one's cached results if it can.
+        """Return a plan with the code and inputs of `other`, which shares this one's cached results if it can.
 
         For the same code, this plan takes on the other's inputs and workspace, and redoes only what reads those. So
         call it only on a plan of your own, from `own_copy`, and be done with its results before you call it again.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from tfkeys.checks.model import Report
-from tfkeys.checks.reports import DeploymentReport, fresh_report, report_of, take_over_report
+from tfkeys.checks.reports import DeploymentReport, deployment_report_of, fresh_report, report_of, take_over_report
 from tfkeys.checks.turns import EnvironmentsInTurn
 from tfkeys.config.deployments import Deployment
 from tfkeys.deployments.base import base_of
@@ -121,6 +121,10 @@ class Analysis:
         The root's report then meets the same failure, and describes it.
         """
         with suppress(Exception):
+            # Terragrunt gives each unit its own copy of the code, so units have nothing to share.
+            if deployment.unit:
+                self.free_memory()
+                return deployment_report_of(self._snapshot, deployment)
             # Reuse needs to know what each result has read, which this analysis no longer records.
             self._in_turn = self._in_turn or EnvironmentsInTurn(Workspace(*self.recipe).snapshot)
             return self._in_turn.report(deployment)
@@ -162,7 +166,7 @@ class Analysis:
         self._snapshot.memo.stop_following_changes()
 
     def free_memory(self) -> None:
-        """Free cached results that are no longer needed. Call this between two roots of a run."""
+        """Free the cached results that are no longer needed, if there are enough. Call this after a root or an edit."""
         if has_parsed_too_much(self._snapshot.files):
             self._in_turn = None
         # A base revision shares its parsed files with this snapshot, and is slow to read again.

@@ -70,7 +70,7 @@ def _with_key_spelled_out(evaluator: Evaluator, node: nodes.Traversal) -> Sequen
 def _named_key(evaluator: Evaluator, key: Node) -> str | None:
     """Return the value of a key such as `each.key`, `var.name` or `local.name`, if it is a plain, known string.
 
-    Looking these up cannot fail, so it makes no difference that they come before the collection that they index.
+    Terraform has no error to raise for these, so it does not matter that they are looked up before the collection.
     """
     match key:
         case nodes.Traversal(source=nodes.Name(name=root), steps=[nodes.Attr(name=name)]):
