@@ -164,9 +164,9 @@ def _summary(outcome: CheckOutcome) -> Iterator[Line]:
         yield [(f"Analysed {coverage.units_analysed:,} of {counted(units, 'Terragrunt unit')}.{rest}", "")]
     if undecided:
         cause = max(coverage.undecided, key=coverage.undecided.__getitem__)
-        listing = "" if outcome.verbose else " --verbose lists them."
+        listing = "" if outcome.verbose else f" --verbose lists {'it' if undecided == 1 else 'them'}."
         yield [(f"For {undecided:,} of those arguments, tfkeys lacks a value that the plan will have.{listing}", "")]
-        lead = "It depends" if undecided == 1 else "The most common reason is that they depend"
+        lead = "That argument depends" if undecided == 1 else "The most common reason is that they depend"
         yield [(f"{lead} on {explanation_of(cause)}.", "dim")]
     if outcome.unused_var_files:
         names = some_of(map(shown, outcome.unused_var_files), outcome.verbose)
