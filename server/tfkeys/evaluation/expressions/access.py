@@ -91,6 +91,31 @@ def _with_literal_key(node: nodes.Traversal, position: int, key: str) -> Sequenc
     return (*steps[:position], nodes.Index(literal).at(step.start, step.end), *steps[position + 1 :])
 
 
+def lacks_attribute(evaluator: Evaluator, node: Node) -> bool:
+    """Return True if a reference such as `each.value.name` or `var.defaults.name` is sure to fail, because its object
+    is null or has no `name`.
+    """
+    if type(node) is not nodes.Traversal or type(node.source) is not nodes.Name:
+        return False
+    root, steps = node.source.name, node.steps
+    value = evaluator.bindings.get(root)
+    if value is None and root == "var" and len(steps) == 2 and type(steps[1]) is nodes.Attr:
+        try:
+            value, used = evaluator.names.resolve(root, steps)
+        except EvalError:
+            return False
+        steps = steps[used:]
+    for step in steps:
+        if value is None or type(step) is not nodes.Attr:
+            return False
+        if type(value.data) is not dict:
+            return value.data is None
+        if step.name not in value.data:
+            return OTHER_ATTRIBUTES not in value.data
+        value = value.data[step.name]
+    return False
+
+
 def follow(evaluator: Evaluator, value: Value, steps: Sequence[Node]) -> Value:
     """Apply attribute, index and splat steps to a value, one after the other."""
     for step in steps:

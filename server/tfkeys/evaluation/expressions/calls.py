@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tfkeys.engines import TERRAFORM, Behaviour
-from tfkeys.evaluation.expressions.access import OTHER_ATTRIBUTES
+from tfkeys.evaluation.expressions.access import lacks_attribute
 from tfkeys.evaluation.expressions.constraints import parse_constraint
 from tfkeys.functions import dispatch
 from tfkeys.syntax import nodes
@@ -165,7 +165,7 @@ def _attempt(
         raise _all_failed(evaluator, node, failures)
     precise = evaluator.engine.has(Behaviour.PRECISE_TRY)
     # Modules give defaults like this by the hundred. Only the last argument's error is ever shown.
-    if precise and (is_can or len(options) > 1) and _lacks_attribute(evaluator, options[0]):
+    if precise and (is_can or len(options) > 1) and lacks_attribute(evaluator, options[0]):
         return _attempt(evaluator, node, options[1:], is_can, failures)
     checkpoint = evaluator.checkpoint()
     inputs = [] if precise else _referenced(evaluator, options[0])
@@ -199,31 +199,6 @@ def _attempt(
         evaluator.may_fail(error, deciding_input)
         return result
     return either(deciding_input, (result, fallback))
-
-
-def _lacks_attribute(evaluator: Evaluator, option: Node) -> bool:
-    """Return True if a reference such as `each.value.name` or `var.defaults.name` is sure to fail, because its object
-    is null or has no `name`.
-    """
-    if type(option) is not nodes.Traversal or type(option.source) is not nodes.Name:
-        return False
-    root, steps = option.source.name, option.steps
-    value = evaluator.bindings.get(root)
-    if value is None and root == "var" and len(steps) == 2 and type(steps[1]) is nodes.Attr:
-        try:
-            value, used = evaluator.names.resolve(root, steps)
-        except EvalError:
-            return False
-        steps = steps[used:]
-    for step in steps:
-        if value is None or type(step) is not nodes.Attr:
-            return False
-        if type(value.data) is not dict:
-            return value.data is None
-        if step.name not in value.data:
-            return OTHER_ATTRIBUTES not in value.data
-        value = value.data[step.name]
-    return False
 
 
 def _all_failed(evaluator: Evaluator, node: nodes.Call, failures: Sequence[EvalError]) -> EvalError:

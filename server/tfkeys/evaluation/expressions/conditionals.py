@@ -30,6 +30,9 @@ def conditional(evaluator: Evaluator, node: nodes.Conditional) -> Value:
     evaluator.unchecked_operations += condition.is_opaque
     branches, failures = [], {}
     for truth, branch in ((True, node.if_true), (False, node.if_false)):
+        if condition.data is (not truth) and (unused := failed_branches.value_if_it_plainly_fails(evaluator, branch)):
+            branches.append(unused)
+            continue
         checkpoint = evaluator.checkpoint()
         try:
             branches.append(evaluator.evaluate(branch))

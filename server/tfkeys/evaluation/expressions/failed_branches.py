@@ -14,7 +14,7 @@ from tfkeys.syntax.nodes import Node, unwrapped
 from tfkeys.syntax.references import traversal_of
 from tfkeys.values.errors import EvalError
 from tfkeys.values.provenance import CauseKind
-from tfkeys.values.types import ANY, BOOL, NUMBER, STRING
+from tfkeys.values.types import ANY, BOOL, NUMBER, STRING, Type
 from tfkeys.values.value import Value, object_value, tuple_value, unknown
 
 if TYPE_CHECKING:
@@ -65,6 +65,23 @@ def failed_branch_value(evaluator: Evaluator, node: Node) -> Value:
                 return conditionals.BranchPicker(evaluator, node, {}).decide(
                     evaluator.evaluate(node.condition), *branches
                 )
+    return _stand_in(evaluator, node, type_)
+
+
+def value_if_it_plainly_fails(evaluator: Evaluator, node: Node) -> Value | None:
+    """Return what `failed_branch_value` would for a branch such as `lower(x.name)`, if `x` is null or has no `name`.
+
+    Return None for any other. Most branches that fail are like this, and to raise their errors only takes time.
+    """
+    first = node
+    if type(node) is nodes.For:
+        first = node.source
+    elif type(node) is nodes.Call and node.arguments and node.name.removeprefix("core::") not in ("try", "can"):
+        first = node.arguments[0]
+    return _stand_in(evaluator, node) if access.lacks_attribute(evaluator, first) else None
+
+
+def _stand_in(evaluator: Evaluator, node: Node, type_: Type = ANY) -> Value:
     return unknown(type_, evaluator.cause(CauseKind.FAILED, "this branch fails", node))
 
 
