@@ -1,6 +1,7 @@
 """Describes the values in an error for its message, without revealing anything sensitive."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.module import repetition_name
@@ -8,6 +9,8 @@ from tfkeys.config.references import target_in
 from tfkeys.evaluation.graph import Vertex, ancestors, attribute_targets, referenced
 from tfkeys.syntax import nodes
 from tfkeys.syntax.nodes import Node
+from tfkeys.syntax.outline import Attribute
+from tfkeys.syntax.places import Place
 from tfkeys.syntax.quoting import object_key, quoted
 from tfkeys.syntax.references import dotted_names, free_references
 from tfkeys.validation.errors import PlanError
@@ -111,14 +114,14 @@ def path_text(path: Sequence[str | int]) -> str:
 
 def failing_node(error: PlanError) -> Node | None:
     """Return the innermost subexpression at which an error occurs, or None if the error lies outside its attribute."""
-    return next(
-        (
-            node
-            for node in reversed(list(nodes.walk(error.attribute.tree)))
-            if error.attribute.place_of(node) == error.place
-        ),
-        None,
-    )
+    return _innermost_at(error.attribute, error.place)
+
+
+# The message, the trace and the advice of one finding each ask.
+@lru_cache(maxsize=16)
+def _innermost_at(attribute: Attribute, place: Place) -> Node | None:
+    found = [node for node in nodes.walk(attribute.tree) if attribute.place_of(node) == place]
+    return found[-1] if found else None
 
 
 def offending_text(error: PlanError) -> str:

@@ -180,6 +180,8 @@ def _is_planned_in_full(scope: Scope, address: Address) -> bool:
     return has_instance and address.kind is not AddressKind.ACTION and not _planning_errors(scope, address)
 
 
+# Without the cache, each edit to a variable's value would have all the errors of its module collected again.
+@memoised
 def _only_validation_may_refuse(scope: Scope, variable: Address) -> bool:
     """Return whether `terraform validate` might reject a variable's argument where the plan shows no type error.
 
