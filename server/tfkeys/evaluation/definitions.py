@@ -2,6 +2,8 @@
 that read it.
 """
 
+from collections.abc import Mapping
+
 from tfkeys.config.addresses import Address, AddressKind
 from tfkeys.config.module import Definition, ModuleContents, has_sites
 from tfkeys.evaluation.memo import Input, Memo, Table
@@ -76,6 +78,10 @@ class Definitions:
 
     def of_kind(self, kind: AddressKind) -> tuple[Address, ...]:
         return self._by_kind.get(kind) or ()
+
+    @property
+    def by_address(self) -> Mapping[Address, Definition]:
+        return self._by_address.entries
 
     @property
     def addresses(self) -> tuple[Address, ...]:

@@ -117,7 +117,10 @@ def _of_instance(scope: Scope, address: Address, key: Key, is_planned: bool) -> 
             yield _stage(argument), Rejection(argument.attribute, error, key, None, argument.conditional_on, cause)
     for attribute, error in _wiring_errors(scope, address, key, arguments):
         yield _Stage.CONFIGURATION, Rejection(attribute, error, key, bindings_of(scope, address, key))
+    may_be_unfit = needs_values or address.kind is AddressKind.IMPORT
     for argument in arguments:
+        if not (argument.errors or may_be_unfit or argument.role is Role.CONDITION):
+            continue
         errors = _with_all_errors(scope, argument) if argument.errors else ()
         if is_planned and argument.role is Role.CONDITION and argument.path[-1] == "condition":
             message = next(

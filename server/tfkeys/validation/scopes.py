@@ -57,15 +57,16 @@ def reads_workspace(module: Module) -> bool:
 # With the scope for their only argument, these two are kept between edits.
 @memoised
 def _reads_workspace(shared: Scope) -> bool:
-    return _mentions(shared, _READS_WORKSPACE)
+    return _mentions(shared, "workspace", _READS_WORKSPACE)
 
 
 @memoised
 def _reads_files(shared: Scope) -> bool:
-    return _mentions(shared, _READS_FILES)
+    return _mentions(shared, "file", _READS_FILES)
 
 
-def _mentions(shared: Scope, pattern: re.Pattern[str]) -> bool:
-    definitions = shared.module.definitions
-    found = filter(None, map(definitions.get, definitions.addresses))
-    return any(pattern.search(attribute.text) for definition in found for attribute in attributes_of(definition))
+def _mentions(shared: Scope, word: str, pattern: re.Pattern[str]) -> bool:
+    """Return whether an expression in a module matches a pattern. `word` is in every match, and quicker to find."""
+    found = shared.module.definitions.by_address.values()
+    texts = [attribute.text for definition in found for attribute in attributes_of(definition)]
+    return any(pattern.search(text) for text in texts if word in text)
