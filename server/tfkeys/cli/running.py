@@ -63,7 +63,7 @@ def _judge_environments(analysis: Analysis, root: str, may_use_all_cores: bool) 
     reports: Iterable[DeploymentReport | None] = ()
     if may_use_all_cores and len(deployments) >= _ENVIRONMENTS_WORTH_A_POOL and _cores() > 1:
         reports = _on_all_cores(analysis, _judge_in_worker, deployments)
-    elif len(deployments) >= _ENVIRONMENTS_WORTH_SHARING:
+    elif len(deployments) >= _ENVIRONMENTS_WORTH_SHARING and not any(deployment.unit for deployment in deployments):
         reports = map(analysis.deployment_report, deployments)
     for position, report in enumerate(reports):
         if may_use_all_cores:

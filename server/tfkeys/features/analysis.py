@@ -123,7 +123,7 @@ class Analysis:
         with suppress(Exception):
             # Terragrunt gives each unit its own copy of the code, so units have nothing to share.
             if deployment.unit:
-                self.free_memory()
+                self.tidy()
                 return deployment_report_of(self._snapshot, deployment)
             # Reuse needs to know what each result has read, which this analysis no longer records.
             self._in_turn = self._in_turn or EnvironmentsInTurn(Workspace(*self.recipe).snapshot)
