@@ -163,7 +163,7 @@ class Causes:
             return self.doubt_about_keys(change.origin, address)
         if difference is None:
             return f"tfkeys cannot tell what happens to {address}: {change.reason}"
-        path = max(difference.changes, key=lambda found: (found.at_most, found.surely)).path
+        path = difference.worst_change.path
         new = self._written(address, difference.name)
         if possible := possible_unknown([new]):
             return _lacking(possible[0])

@@ -20,7 +20,7 @@ def edited_place(
 
     Return None if no such line shows it, as when an argument is taken out or a module is upgraded.
     """
-    path = max(difference.changes, key=lambda change: (change.at_most, change.surely)).path
+    path = difference.worst_change.path
     arguments = _arguments_at(scope.module.declared_block(resource), path)
     earlier = _arguments_at(base.instances[origin].scope.module.declared_block(origin.block), path)
     edits = (*_not_among(arguments, earlier), *_edited_upstream(base, scope.module, arguments), *arguments)

@@ -137,7 +137,7 @@ def _against_prior(scope: Scope, address: Address, key: Key) -> PlannedChange:
 
 def effect_of(difference: Difference) -> PlannedChange:
     """Return what one difference does to its resource. The reason names the argument that does the most."""
-    worst = max(difference.changes, key=lambda change: (change.at_most, change.surely))
+    worst = difference.worst_change
     surely = max(change.surely for change in difference.changes)
     verb = "changes" if worst.surely else "may change"
     return PlannedChange(Action(surely), Action(worst.at_most), reason=f"its {worst.path} {verb}")

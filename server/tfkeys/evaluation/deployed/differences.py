@@ -35,6 +35,11 @@ class Difference(NamedTuple):
     def is_certain(self) -> bool:
         return any(change.surely is not Effect.NONE for change in self.changes)
 
+    @property
+    def worst_change(self) -> ArgumentChange:
+        """Return the part of this difference that may do the most to the resource."""
+        return max(self.changes, key=lambda change: (change.at_most, change.surely))
+
 
 class Configuration:
     """The arguments of one instance, less what `ignore_changes` names."""
