@@ -71,7 +71,8 @@ def tools_around(snapshot: Snapshot, root: str) -> Mapping[str, str]:
 def _tools_above(files: Files, root: str) -> Mapping[str, str]:
     paths = [os.path.join(folder, name) for folder in lineage(root) for name in files.names(folder) if tool_of(name)]
     if paths and (settings := settings_for(files, root)).exclude:
-        paths = [path for path in paths if not pattern_rule(settings.folder, settings.exclude)(path)]
+        is_excluded = pattern_rule(settings.folder, settings.exclude)
+        paths = [path for path in paths if not is_excluded(path)]
     return unanalysed_tools(paths)
 
 
