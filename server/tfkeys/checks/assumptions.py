@@ -64,9 +64,9 @@ def allowing_for_assumptions(
     if any(supplier.variables is None and supplier.may_add_code for supplier in suppliers or ()):
         # A caller that we cannot evaluate may generate files, with more declarations.
         kept = [
-            kept_finding
-            for kept_finding in kept
-            if not (kept_finding.is_about_absence or _is_undeclared_in_root(error_of(kept_finding, plan)))
+            finding
+            for finding in kept
+            if not (finding.is_about_absence or _is_undeclared_in_root(error_of(finding, plan)))
         ]
     for assumption in _assumptions(plan, suppliers, inputs):
         judged = [(finding, error_of(finding, plan)) for finding in kept]
@@ -89,9 +89,9 @@ def allowing_for_assumptions(
             # What failed on the defaults hid everything that reads it, so look again with the inputs left open.
             found = {finding.id for finding in kept}
             kept += [
-                kept_finding
-                for kept_finding in findings_in(assumption.without)
-                if kept_finding.severity == ERROR and kept_finding.id not in found
+                finding
+                for finding in findings_in(assumption.without)
+                if finding.severity == ERROR and finding.id not in found
             ]
     return no_longer_behind_warnings([*kept, note] if note else kept)
 

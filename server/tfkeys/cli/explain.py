@@ -92,5 +92,5 @@ def _values_on(analysis: Analysis, path: str, line: int) -> Iterator[Line]:
         return
     for reading in found.readings:
         where = f" in {', '.join(reading.labels)}" if reading.labels else ""
-        yield [(f"{found.subject if found else ''}: {reading.type}{where}", "bold")]
+        yield [(f"{found.subject}: {reading.type}{where}", "bold")]
         yield from ([(f"  {part}", "")] for part in reading.text.split("\n"))

@@ -109,7 +109,7 @@ class Base:
         """Return the root's deployments that the change affects but `.tfkeys.toml` does not list, such as an unlisted
         var file.
 
-        A var file that cannot be read, such as a template, makes one only if it has changed.
+        A var file that does not parse, such as a template, counts as a deployment only if that file has changed.
         Raises InputError and LimitError.
         """
         files, found = self.current.files, undeclared_deployments(self.current, root)

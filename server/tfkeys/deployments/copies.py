@@ -42,7 +42,7 @@ def _by_source(files: Files) -> dict[str, list[Copy]]:
         roots += [folder for folder in files.walk(top, _may_hold_roots) if ".terraform" in files.subfolders(folder)]
     found: dict[str, list[Copy]] = {}
     copies = [copy for root in dict.fromkeys(roots) for copy in _copies_in(files, root)]
-    for copy in sorted(copies, key=_age, reverse=True):
+    for copy in sorted(copies, key=_newness, reverse=True):
         found.setdefault(canonical_source(copy.module.source), []).append(copy)
     return found
 
@@ -66,7 +66,7 @@ def _copies_in(files: Files, root: str) -> Iterator[Copy]:
             yield Copy(module, folder, root, status.modified_ns, folders.get(parent, root), name)
 
 
-def _age(copy: Copy) -> tuple[tuple[tuple[int, ...], bool, str], int]:
+def _newness(copy: Copy) -> tuple[tuple[tuple[int, ...], bool, str], int]:
     version = parse_module_version(copy.module.version)
     return version.order if version else ((), False, ""), copy.installed_at
 

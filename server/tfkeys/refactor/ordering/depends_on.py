@@ -125,8 +125,8 @@ def _would_be_read_early(vertex: Vertex, project: Project) -> bool:
     if address.kind is not AddressKind.DATA or any(map(is_resource, upstream(*vertex))):
         return False
     # A downloaded module has many that are switched off, and the fix changes this call of it alone.
-    is_downloaded_code = project.why_read_only(module.declared_block(address).anchor.path)
-    return not is_downloaded_code or any(expansion(scope, address).instances for scope, _ in scopes_of(module))
+    is_read_only = project.why_read_only(module.declared_block(address).anchor.path)
+    return not is_read_only or any(expansion(scope, address).instances for scope, _ in scopes_of(module))
 
 
 def _waits_for(start: Vertex, call_vertex: Vertex) -> set[Vertex]:
